@@ -1,0 +1,87 @@
+//! The half of `create` that talks to the cluster.
+
+use std::time::Duration;
+
+use anyhow::{anyhow, bail, ensure};
+use kube::api::{DynamicObject, PostParams};
+use kube::{Api, Client};
+use tokio::time::{Instant, sleep};
+
+use crate::capabilities::{Capabilities, Kind, Policy};
+use crate::cli::output;
+use crate::ingress::{connect, encode};
+use crate::object::Object;
+use crate::outcome::Reason;
+use crate::transport::words;
+use crate::{crd, discovery, status};
+
+const UPGRADE: &str = "run `ingress-operator crd | kubectl apply -f -`";
+const POLL_EVERY: Duration = Duration::from_millis(200);
+
+/// Tries every object on the server first, so that a refusal leaves none of them behind.
+pub async fn rehearse(client: &Client, objects: &[Object], will_wait: bool) -> anyhow::Result<()> {
+    let capabilities = Capabilities::new(discovery::probe(client, None).await?, &Policy::default());
+    if let Some(why) = capabilities.missing(Kind::FunctionIngress) {
+        bail!(why);
+    }
+    ensure!(
+        !will_wait || capabilities.served.status_subresource,
+        "--wait needs status, which this CRD lacks; {UPGRADE}"
+    );
+    let resource = Kind::FunctionIngress.resource(crd::API_VERSION);
+    for object in objects {
+        let api = Api::<DynamicObject>::namespaced_with(client.clone(), object.key.namespace(), &resource);
+        let wire = serde_json::from_value(encode(object, crd::API_VERSION))?;
+        let dry_run = PostParams { dry_run: true, ..PostParams::default() };
+        let stored = api.create(&dry_run, &wire).await.map_err(|error| refused(object, &error))?;
+        let mut fields = object.json().as_object().into_iter().flatten().map(|(field, _)| field);
+        if let Some(field) = fields.find(|&field| stored.data["spec"][field] != object.json()[field]) {
+            bail!("the cluster would not keep spec.{field} of {object}; if its CRD is an earlier one, {UPGRADE}");
+        }
+    }
+    Ok(())
+}
+
+pub async fn create(client: &Client, object: &Object) -> anyhow::Result<()> {
+    let created = connect(client, Kind::FunctionIngress, crd::API_VERSION).create(object).await;
+    created.map(drop).map_err(|error| refused(object, &error))
+}
+
+fn refused(object: &Object, error: &kube::Error) -> anyhow::Error {
+    anyhow!("cannot create {object}: {}", words(error))
+}
+
+/// The URLs, once all are Ready. Gives up at once on a problem that needs a change to the spec.
+pub async fn wait(client: &Client, objects: &[Object], timeout: Duration) -> anyhow::Result<Vec<String>> {
+    let api = connect(client, Kind::FunctionIngress, crd::API_VERSION);
+    let started = Instant::now();
+    let mut urls = Vec::new();
+    for object in objects {
+        let mut said = String::new();
+        let url = loop {
+            let status = api.get(&object.key).await.map(|live| status::current(&live));
+            let progress = match status.as_ref().map(|status| (status::outcome_in(status), status)) {
+                Ok((Some(outcome), status)) => match outcome.reason {
+                    Reason::Reconciled => break status.url.clone(),
+                    Reason::BackendNotFound | Reason::NotAccepted | Reason::WriteFailed => outcome.to_string(),
+                    _ => bail!("{object} is not Ready: {outcome}"),
+                },
+                Ok((None, _)) => "the operator has not reported on it".into(),
+                Err(error) => words(error),
+            };
+            ensure!(
+                started.elapsed() < timeout,
+                "{object} is not Ready after {}: {progress}",
+                humantime::format_duration(timeout)
+            );
+            if progress != said {
+                output::note(format_args!("waiting for {object}: {progress}"));
+                said = progress;
+            }
+            sleep(POLL_EVERY).await;
+        };
+        output::note(format_args!("{object} is Ready"));
+        urls.extend(url);
+    }
+    Ok(urls)
+}

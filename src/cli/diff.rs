@@ -1,0 +1,89 @@
+//! `diff`: what the operator would change in the cluster now.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use anyhow::bail;
+use clap::builder::styling::Style;
+use similar::TextDiff;
+
+use super::flags::Shared;
+use super::output::{self, BOLD, GREEN, RED};
+use super::snapshot;
+use crate::capabilities::{Capabilities, Kind};
+use crate::ingress::encode;
+use crate::object::{Key, Object};
+use crate::world::World;
+use crate::{discovery, simulate};
+
+pub const HELP: &str = "It only reads. Give it the flags that the operator has, or will have.
+Exits 0 if nothing would change, 1 if something would, and 2 on trouble.
+
+Examples:
+  ingress-operator diff
+  ingress-operator diff -A --default-class traefik";
+
+pub async fn run(shared: &Shared) -> anyhow::Result<bool> {
+    let client = shared.client().await?;
+    let capabilities = Capabilities::new(discovery::probe(&client, None).await?, &shared.policy());
+    let no_crd = capabilities.missing(Kind::FunctionIngress).filter(|_| !capabilities.served.old_crd);
+    if let Some(why) = no_crd.or(capabilities.missing(Kind::Ingress)) {
+        bail!(why);
+    }
+    let (mut world, refusals) = snapshot::take(&client, &capabilities, &shared.namespaces()?).await;
+    for ((kind, _), why) in refusals {
+        if kind.is_required() {
+            bail!(why);
+        }
+        output::warning(format_args!("{why}; an operator that can read them may do otherwise"));
+    }
+
+    // A Certificate that is taken over is nobody's before.
+    let mut before = owned(&world);
+    before.extend(world.all(Kind::Certificate).map(|object| ((object.key.clone(), object.kind), object)));
+    for (key, report) in simulate::settle(&mut world, &shared.settings()) {
+        let messages = report.problems.iter().map(ToString::to_string).chain(report.warnings);
+        messages.for_each(|message| output::warning(format_args!("FunctionIngress {key}: {message}")));
+    }
+    let all: BTreeSet<_> = before.keys().cloned().chain(owned(&world).into_keys()).collect();
+
+    let mut text = String::new();
+    for (key, kind) in all {
+        let (old, new) = (before.remove(&(key.clone(), kind)), world.get(kind, &key));
+        if old == new {
+            continue;
+        }
+        let verb = if old.is_none() {
+            "create"
+        } else if new.is_none() {
+            "delete"
+        } else {
+            "update"
+        };
+        let yaml = |object: Option<Object>| match object.zip(capabilities.api_version(kind)) {
+            Some((object, version)) => output::yaml(&encode(&object, version)),
+            None => Ok(String::new()),
+        };
+        let (old, new) = (yaml(old)?, yaml(new)?);
+        let name = format!("{} {key}", kind.name());
+        writeln!(text, "{BOLD}--- {name}{BOLD:#}\n{BOLD}+++ {name} ({verb}){BOLD:#}")?;
+        for line in TextDiff::from_lines(&old, &new).unified_diff().to_string().lines() {
+            let style = match line.chars().next() {
+                Some('+') => GREEN,
+                Some('-') => RED,
+                _ => Style::new(),
+            };
+            writeln!(text, "{style}{line}{style:#}")?;
+        }
+    }
+    output::print(&text)?;
+    Ok(text.is_empty())
+}
+
+fn owned(world: &World) -> BTreeMap<(Key, Kind), Object> {
+    world
+        .tenants()
+        .flat_map(|key| world.owned_by(key))
+        .map(|object| ((object.key.clone(), object.kind), object))
+        .collect()
+}

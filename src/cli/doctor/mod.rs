@@ -1,0 +1,119 @@
+//! `doctor`: what is wrong, and how to mend it. It changes nothing.
+
+mod installation;
+mod permissions;
+mod routes;
+mod upgrade;
+
+use std::fmt::{Display, Write};
+
+use clap::builder::styling::Style;
+use kube::Client;
+use kube::api::{Api, ApiResource, DynamicObject};
+
+use super::flags::Shared;
+use super::output::{self, BOLD, GREEN, RED, YELLOW};
+use super::snapshot;
+use crate::capabilities::{Capabilities, Kind, parse_version};
+use crate::model::dns_name;
+use crate::object::Key;
+use crate::{discovery, simulate};
+
+#[derive(clap::Args)]
+#[command(after_help = "It only reads. Give it the flags that the operator has. Exits 1 if it finds a problem.
+
+Examples:
+  ingress-operator doctor
+  ingress-operator doctor --service-account openfaas/ingress-operator
+  ingress-operator doctor -A --target-version 1.22")]
+pub struct Args {
+    /// Also report what an upgrade to this Kubernetes version would change
+    #[arg(long, value_parser = parse_version, value_name = "VERSION")]
+    target_version: Option<semver::Version>,
+    /// Check this ServiceAccount's permissions in place of your own
+    #[arg(long, value_parser = account, value_name = "NAMESPACE/NAME")]
+    service_account: Option<Key>,
+}
+
+fn account(typed: &str) -> Result<Key, String> {
+    let (namespace, name) = typed.split_once(['/', ':']).ok_or("write it as NAMESPACE/NAME")?;
+    Ok(Key::new(&dns_name(namespace)?, &dns_name(name)?))
+}
+
+#[derive(Default)]
+struct Findings {
+    text: String,
+    problems: usize,
+}
+
+impl Findings {
+    fn section(&mut self, title: impl Display) {
+        let gap = if self.text.is_empty() { "" } else { "\n" };
+        let _ = writeln!(self.text, "{gap}{BOLD}{title}{BOLD:#}");
+    }
+
+    fn line(&mut self, style: Style, label: &str, finding: impl Display) {
+        let _ = writeln!(self.text, "  {style}{label:7}{style:#}  {finding}");
+    }
+
+    fn ok(&mut self, finding: impl Display) {
+        self.line(GREEN, "ok", finding);
+    }
+
+    fn note(&mut self, finding: impl Display) {
+        self.line(YELLOW, "note", finding);
+    }
+
+    fn problem(&mut self, cause_and_mend: impl Display) {
+        self.problems += 1;
+        self.line(RED, "problem", cause_and_mend);
+    }
+}
+
+pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
+    let client = shared.client().await?;
+    let (namespaces, settings) = (shared.namespaces()?, shared.settings());
+    let capabilities = Capabilities::new(discovery::probe(&client, None).await?, &shared.policy());
+    let mut findings = Findings::default();
+
+    findings.section("Cluster");
+    if let Some(version) = discovery::server_version(&client).await {
+        findings.ok(format_args!("Kubernetes {version}"));
+    }
+    for kind in Kind::ALL.into_iter().filter(|&kind| kind != Kind::Service) {
+        match (capabilities.api_version(kind), capabilities.missing(kind)) {
+            (Some(version), _) => findings.ok(format_args!("{} as {version}", kind.name())),
+            (_, Some(why)) if kind.is_required() => findings.problem(why),
+            _ => findings.ok(format_args!("no {}, which is needed only for {}", kind.name(), kind.about().needed_for)),
+        }
+    }
+    installation::check_crd(&client, &capabilities, &mut findings).await;
+    let operators = installation::check_deployments(&client, &namespaces, &mut findings).await;
+
+    permissions::check(&client, &capabilities, &namespaces, args.service_account.as_ref(), &mut findings).await;
+
+    let (mut world, refusals) = snapshot::take(&client, &capabilities, &namespaces).await;
+    let reports = simulate::settle(&mut world, &settings);
+    routes::check(&client, &world, &reports, &settings, &mut findings).await;
+    refusals.iter().for_each(|(_, why)| findings.note(format_args!("not checked: {why}")));
+
+    if let Some(target) = &args.target_version {
+        upgrade::check(target, &mut world, &reports, shared, &operators, &mut findings);
+    }
+    findings.section(match findings.problems {
+        0 => "No problems".into(),
+        1 => "1 problem".into(),
+        count => format!("{count} problems"),
+    });
+    output::print(&findings.text)?;
+    Ok(findings.problems == 0)
+}
+
+/// A kind that only `doctor` reads.
+fn api(client: &Client, api_version: &str, plural: &str, namespace: Option<&str>) -> Api<DynamicObject> {
+    let resource = ApiResource { plural: plural.into(), ..Kind::Service.resource(api_version) };
+    match namespace {
+        Some(namespace) => Api::namespaced_with(client.clone(), namespace, &resource),
+        None => Api::all_with(client.clone(), &resource),
+    }
+}

@@ -1,0 +1,94 @@
+//! Asks the API server whether the operator may do each thing that it would.
+
+use futures::future::join_all;
+use kube::Client;
+use kube::api::PostParams;
+use serde_json::json;
+
+use super::{Findings, api};
+use crate::capabilities::{Capabilities, Kind};
+use crate::controller::Namespaces;
+use crate::object::Key;
+use crate::transport::words;
+
+struct Need {
+    group: String,
+    resource: &'static str,
+    verbs: &'static [&'static str],
+    namespace: Option<String>,
+    purpose: &'static str,
+}
+
+fn needs(capabilities: &Capabilities, namespaces: &Namespaces) -> Vec<Need> {
+    let mut needs = Vec::new();
+    let mut add = |scoped_as, group: &str, resource, verbs, purpose| {
+        let scopes = namespaces.scopes(scoped_as).into_iter();
+        needs.extend(scopes.map(|(_, namespace)| Need { group: group.into(), resource, verbs, namespace, purpose }));
+    };
+    for (kind, version) in capabilities.in_use() {
+        let verbs: &[_] = match kind {
+            Kind::FunctionIngress => &["get", "list", "watch"],
+            _ if kind.is_written() => &["list", "watch", "create", "patch", "delete"],
+            _ => &["list", "watch"],
+        };
+        add(kind, &kind.resource(version).group, kind.about().plural, verbs, kind.about().needed_for);
+    }
+    add(Kind::FunctionIngress, "openfaas.com", "functioningresses/status", &["patch"], "status");
+    add(Kind::FunctionIngress, "", "events", &["create"], "Events");
+    needs
+}
+
+pub async fn check(
+    client: &Client,
+    capabilities: &Capabilities,
+    namespaces: &Namespaces,
+    account: Option<&Key>,
+    findings: &mut Findings,
+) {
+    findings
+        .section(account.map_or("Permissions (yours; see --service-account)".into(), |account| {
+            format!("Permissions of {account}")
+        }));
+    let earlier = findings.problems;
+    for need in needs(capabilities, namespaces) {
+        let answers = join_all(need.verbs.iter().map(|verb| is_allowed(client, &need, verb, account))).await;
+        let answers = match answers.into_iter().collect::<kube::Result<Vec<_>>>() {
+            Ok(answers) => answers,
+            Err(error) => return findings.note(format_args!("not checked: {}", words(&error))),
+        };
+        let denied: Vec<_> =
+            need.verbs.iter().zip(answers).filter(|(_, allowed)| !allowed).map(|(verb, _)| *verb).collect();
+        if !denied.is_empty() {
+            let Need { group, resource, namespace, purpose, .. } = need;
+            let role = namespace.map_or("a ClusterRole".into(), |namespace| format!("a Role in {namespace}"));
+            let verbs = denied.join(", ");
+            findings.problem(format_args!(
+                "cannot {verbs} {resource}, needed for {purpose}; grant that in {role}, for the API group {group:?}"
+            ));
+        }
+    }
+    if findings.problems == earlier {
+        findings.ok("everything that the operator does is allowed");
+    }
+}
+
+/// A review is a question, although it is asked with a POST.
+async fn is_allowed(client: &Client, need: &Need, verb: &str, account: Option<&Key>) -> kube::Result<bool> {
+    const API_VERSION: &str = "authorization.k8s.io/v1";
+    let (resource, subresource) = need.resource.split_once('/').unwrap_or((need.resource, ""));
+    let mut spec = json!({"resourceAttributes": {
+        "group": need.group, "resource": resource, "subresource": subresource, "verb": verb, "namespace": need.namespace,
+    }});
+    let mut kind = "SelfSubjectAccessReview";
+    if let Some(account) = account {
+        let namespace = account.namespace();
+        kind = "SubjectAccessReview";
+        spec["user"] = json!(format!("system:serviceaccount:{namespace}:{}", account.name()));
+        spec["groups"] =
+            json!(["system:authenticated", "system:serviceaccounts", format!("system:serviceaccounts:{namespace}")]);
+    }
+    let review = json!({"apiVersion": API_VERSION, "kind": kind, "metadata": {}, "spec": spec});
+    let review = serde_json::from_value(review).map_err(kube::Error::SerdeError)?;
+    let reviews = api(client, API_VERSION, &format!("{}s", kind.to_ascii_lowercase()), None);
+    Ok(reviews.create(&PostParams::default(), &review).await?.data["status"]["allowed"] == true)
+}

@@ -1,0 +1,132 @@
+//! The classes in use, and each FunctionIngress.
+
+use std::collections::BTreeMap;
+
+use kube::Client;
+
+use super::{Findings, api};
+use crate::capabilities::Kind;
+use crate::model::annotation::{self, CERT_MANAGER};
+use crate::model::{Settings, Site};
+use crate::object::Key;
+use crate::render::dialect::Class;
+use crate::status::Report;
+use crate::transport::{code, words};
+use crate::validate::validate;
+use crate::world::{View, World};
+
+pub fn sites(world: &World, settings: &Settings) -> Vec<Site> {
+    world.all(Kind::FunctionIngress).filter_map(|object| validate(&object, settings).ok()).collect()
+}
+
+pub fn class_of(site: &Site, world: &World) -> Option<Class> {
+    Some(Class::resolve(site.class.as_ref()?, site, &View::new(world, &site.key)))
+}
+
+pub async fn check(
+    client: &Client,
+    world: &World,
+    reports: &BTreeMap<Key, Report>,
+    settings: &Settings,
+    findings: &mut Findings,
+) {
+    let sites = sites(world, settings);
+    let classes: BTreeMap<_, _> =
+        sites.iter().filter_map(|site| class_of(site, world)).map(|class| (class.name.clone(), class)).collect();
+    let existing: Vec<_> = world.all(Kind::IngressClass).map(|class| class.key.name().to_owned()).collect();
+    if !classes.is_empty() {
+        findings.section("Classes");
+    }
+    for (name, class) in classes {
+        let dialect = class.dialect.name;
+        match &class.controller {
+            Some(controller) if class.is_known() => findings.ok(format_args!("{name} is {controller}, dialect {dialect}")),
+            Some(controller) => findings.note(format_args!(
+                "{name} is {controller}, whose dialect is unknown; its routes need bypassGateway, or their own rewrite and rewrite: false"
+            )),
+            None if existing.is_empty() => findings.note(format_args!(
+                "no IngressClass is visible, so {name} goes by annotation, dialect {dialect}; check that a controller serves it"
+            )),
+            None => findings.problem(format_args!(
+                "no IngressClass is called {name}; create it, or set ingressType to one of: {}",
+                existing.join(", ")
+            )),
+        }
+    }
+
+    findings.section("FunctionIngresses");
+    let mut checked = BTreeMap::new();
+    let mut well = 0;
+    for (key, report) in reports {
+        let earlier = findings.problems;
+        report.problems.iter().for_each(|problem| findings.problem(format_args!("{key}: {problem}")));
+        report.warnings.iter().for_each(|warning| findings.note(format_args!("{key}: {warning}")));
+        if let Some(source) =
+            sites.binary_search_by_key(&key, |site| &site.key).ok().and_then(|at| Source::of(&sites[at], world))
+        {
+            if !checked.contains_key(&source) {
+                checked.insert(source.clone(), source.exists(client).await);
+            }
+            match checked.get(&source) {
+                Some(Ok(false)) => {
+                    findings.problem(format_args!("{key}: {} does not exist; {}", source.label, source.mend))
+                }
+                Some(Err(why)) => findings.note(format_args!("{key}: {} was not checked: {why}", source.label)),
+                _ => {}
+            }
+        }
+        well += usize::from(findings.problems == earlier);
+    }
+    if well > 0 || reports.is_empty() {
+        findings.ok(format_args!("{well} of {} can be served as written", reports.len()));
+    }
+}
+
+/// Where a site's certificate comes from. The operator has no need to read these, and so no right to.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Source {
+    api_version: &'static str,
+    plural: &'static str,
+    namespace: Option<String>,
+    name: String,
+    label: String,
+    mend: &'static str,
+}
+
+impl Source {
+    fn of(site: &Site, world: &World) -> Option<Self> {
+        let secret = site.key.sibling(site.secret()?);
+        let here = Some(site.key.namespace().to_owned());
+        let Some(issuer) = &site.tls.as_ref()?.issuer else {
+            let is_coming = annotation::asks_for_certificate(&site.annotations)
+                || View::new(world, &site.key).holders(&crate::world::Claim::Asks(secret.clone())).next().is_some();
+            let (label, mend) = (format!("Secret {secret}"), "create it, or set spec.tls.issuerRef");
+            return (!is_coming).then(|| Self {
+                api_version: "v1",
+                plural: "secrets",
+                namespace: here,
+                name: secret.name().into(),
+                label,
+                mend,
+            });
+        };
+        let (plural, namespace) = if issuer.kind == "Issuer" { ("issuers", here) } else { ("clusterissuers", None) };
+        (issuer.group == CERT_MANAGER).then(|| Self {
+            api_version: "cert-manager.io/v1",
+            plural,
+            namespace,
+            name: issuer.name.clone(),
+            label: format!("{} {}", issuer.kind, issuer.name),
+            mend: "install cert-manager and create it, or correct spec.tls.issuerRef",
+        })
+    }
+
+    /// Only the metadata is fetched, so no key leaves the cluster.
+    async fn exists(&self, client: &Client) -> Result<bool, String> {
+        match api(client, self.api_version, self.plural, self.namespace.as_deref()).get_metadata(&self.name).await {
+            Ok(_) => Ok(true),
+            Err(error) if code(&error) == Some(404) => Ok(false),
+            Err(error) => Err(words(&error)),
+        }
+    }
+}

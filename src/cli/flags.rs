@@ -1,0 +1,142 @@
+//! The flags that the operator and its commands share, so that a command sees what the operator would.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, anyhow};
+use clap::builder::BoolishValueParser;
+use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
+use kube::{Client, Config};
+
+use crate::capabilities::{Feature, IngressPin, Policy};
+use crate::controller::Namespaces;
+use crate::model::{Backend, Settings, dns_label};
+use crate::transport::{self, Fence};
+
+const DEFAULT_NAMESPACE: &str = "openfaas";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Cluster and defaults")]
+pub struct Shared {
+    /// The kubeconfig [default: $KUBECONFIG, else in-cluster, else ~/.kube/config]
+    #[arg(long, global = true, env = "INGRESS_OPERATOR_KUBECONFIG", value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context
+    #[arg(long, global = true, env = "INGRESS_OPERATOR_CONTEXT", value_name = "NAME")]
+    context: Option<String>,
+    /// The API server, in place of the kubeconfig's
+    #[arg(long, global = true, env = "INGRESS_OPERATOR_MASTER", value_name = "URL")]
+    master: Option<http::Uri>,
+    /// The namespaces of the FunctionIngresses [default: $ingress_namespace, else openfaas]
+    #[arg(long, short, global = true, env = "INGRESS_OPERATOR_NAMESPACE", value_name = "A,B")]
+    namespace: Vec<String>,
+    /// Every namespace
+    #[arg(long, short = 'A', global = true, env = "INGRESS_OPERATOR_ALL_NAMESPACES", value_parser = BoolishValueParser::new())]
+    all_namespaces: bool,
+    /// The Ingress version to write; auto is v1 wherever that is served
+    #[arg(
+        long,
+        global = true,
+        env = "INGRESS_OPERATOR_INGRESS_API",
+        value_enum,
+        ignore_case = true,
+        default_value_t,
+        value_name = "VERSION"
+    )]
+    ingress_api: IngressPin,
+    /// Integrations to leave unused, although the cluster serves them
+    #[arg(long, global = true, env = "INGRESS_OPERATOR_DISABLE", value_delimiter = ',', value_parser = feature, value_name = "FEATURES", long_help = "Integrations to leave unused, although the cluster serves them: ingress-classes, traefik, cert-manager, gateway-api")]
+    disable: Vec<Option<Feature>>,
+    /// The class of a FunctionIngress with no ingressType
+    #[arg(long, global = true, env = "INGRESS_OPERATOR_DEFAULT_CLASS", default_value = "nginx", value_name = "CLASS", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    default_class: String,
+    /// The OpenFaaS gateway's Service, in each FunctionIngress's namespace; PORT may be a name
+    #[arg(
+        long,
+        global = true,
+        env = "INGRESS_OPERATOR_GATEWAY_SERVICE",
+        default_value = "gateway:8080",
+        value_name = "NAME:PORT"
+    )]
+    gateway_service: Backend,
+}
+
+/// Lists come with spaces, and from templates with empty items.
+fn feature(typed: &str) -> Result<Option<Feature>, String> {
+    let name = Some(typed.trim()).filter(|name| !name.is_empty());
+    let known = name.map(|name| clap::ValueEnum::from_str(name, true)).transpose();
+    known.map_err(|_| "use ingress-classes, traefik, cert-manager or gateway-api".into())
+}
+
+impl Shared {
+    pub fn settings(&self) -> Settings {
+        Settings { default_class: self.default_class.trim().into(), gateway: self.gateway_service.clone() }
+    }
+
+    pub fn policy(&self) -> Policy {
+        Policy { pin: self.ingress_api, disabled: self.disable.iter().flatten().copied().collect() }
+    }
+
+    pub fn namespaces(&self) -> anyhow::Result<Namespaces> {
+        let mut typed = self.namespace.join(",");
+        if typed.trim().is_empty() {
+            typed = std::env::var("ingress_namespace").unwrap_or_else(|_| DEFAULT_NAMESPACE.into());
+        }
+        // To openfaas/ingress-operator, an empty `ingress_namespace` means all of them.
+        if self.all_namespaces || typed.is_empty() {
+            return Ok(Namespaces(None));
+        }
+        let mut names = Vec::new();
+        for name in typed.split(',').filter(|name| !name.trim().is_empty()) {
+            let name = dns_label(name).map_err(|cause| anyhow!("--namespace: {cause}"))?;
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        anyhow::ensure!(!names.is_empty(), "--namespace: {typed:?} names no namespace");
+        Ok(Namespaces(Some(names)))
+    }
+
+    /// For what has to go in one namespace.
+    pub fn first_namespace(&self) -> anyhow::Result<String> {
+        Ok(self.namespaces()?.0.into_iter().flatten().next().unwrap_or_else(|| DEFAULT_NAMESPACE.into()))
+    }
+
+    pub fn is_in_cluster(&self) -> bool {
+        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        is_set("KUBERNETES_SERVICE_HOST")
+            && !is_set("KUBECONFIG")
+            && self.kubeconfig.is_none()
+            && self.context.is_none()
+    }
+
+    pub async fn config(&self) -> anyhow::Result<Config> {
+        let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
+        let mut config = if self.is_in_cluster() {
+            Config::incluster().context("cannot use the pod's ServiceAccount")?
+        } else {
+            match (self.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from), &self.master) {
+                (Ok(file), _) => Config::from_custom_kubeconfig(file, &options).await.map_err(unusable)?,
+                (Err(KubeconfigError::FindPath | KubeconfigError::ReadConfig(..)), Some(url))
+                    if self.kubeconfig.is_none() =>
+                {
+                    Config::new(url.clone())
+                }
+                (Err(error), _) => return Err(unusable(error)),
+            }
+        };
+        if let Some(url) = &self.master {
+            config.cluster_url = url.clone();
+        }
+        Ok(config)
+    }
+
+    pub async fn client(&self) -> anyhow::Result<Client> {
+        Ok(transport::client(self.config().await?, Fence::open())?)
+    }
+}
+
+/// Only the first line: a YAML error goes on to quote the file, credentials and all.
+fn unusable(error: KubeconfigError) -> anyhow::Error {
+    let text = error.to_string();
+    anyhow!("no usable kubeconfig: {}; check --kubeconfig and --context", text.lines().next().unwrap_or_default())
+}

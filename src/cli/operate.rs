@@ -1,0 +1,95 @@
+//! Running the operator.
+
+use std::net::SocketAddr;
+
+use anyhow::Context;
+use clap::builder::BoolishValueParser;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use super::flags::Shared;
+use crate::model::{dns_label, dns_name};
+use crate::object::Key;
+use crate::supervisor::{self, Options};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Operator")]
+pub struct Args {
+    /// Write only while holding a Lease, so that several replicas can run
+    #[arg(long, env = "INGRESS_OPERATOR_LEADER_ELECT", value_parser = BoolishValueParser::new())]
+    leader_elect: bool,
+    /// The Lease's name
+    #[arg(long, env = "INGRESS_OPERATOR_LEASE_NAME", default_value = "ingress-operator", value_parser = dns_name, value_name = "NAME")]
+    lease_name: String,
+    /// The Lease's namespace [default: the pod's, else the first that is watched]
+    #[arg(long, env = "INGRESS_OPERATOR_LEASE_NAMESPACE", value_parser = dns_label, value_name = "NAME")]
+    lease_namespace: Option<String>,
+    /// Serve /healthz, /readyz and /metrics here
+    #[arg(long, env = "INGRESS_OPERATOR_LISTEN", value_parser = address, value_name = "ADDR:PORT")]
+    listen: Option<SocketAddr>,
+    /// How many FunctionIngresses are worked on at once
+    #[arg(long, env = "INGRESS_OPERATOR_CONCURRENCY", default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..=512), value_name = "N")]
+    concurrency: u16,
+    /// How log lines are written; RUST_LOG sets the level
+    #[arg(
+        long,
+        env = "INGRESS_OPERATOR_LOG_FORMAT",
+        value_enum,
+        ignore_case = true,
+        default_value_t,
+        value_name = "FORMAT"
+    )]
+    log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum LogFormat {
+    #[default]
+    Text,
+    Json,
+}
+
+/// Takes `:8081` and `localhost:8081` too, as Go programs do.
+fn address(typed: &str) -> Result<SocketAddr, String> {
+    let full = match typed.trim().rsplit_once(':') {
+        Some(("", port)) => format!("0.0.0.0:{port}"),
+        Some(("localhost", port)) => format!("127.0.0.1:{port}"),
+        _ => typed.trim().into(),
+    };
+    full.parse().map_err(|_| "write it as 0.0.0.0:8081 or [::]:8081".into())
+}
+
+pub async fn run(args: Args, shared: &Shared) -> anyhow::Result<()> {
+    start_logging(args.log_format)?;
+    let config = shared.config().await?;
+    let lease_namespace = match args.lease_namespace {
+        Some(namespace) => namespace,
+        None if shared.is_in_cluster() => config.default_namespace.clone(),
+        None => shared.first_namespace()?,
+    };
+    supervisor::run(Options {
+        config,
+        namespaces: shared.namespaces()?,
+        policy: shared.policy(),
+        settings: shared.settings(),
+        lease: args.leader_elect.then(|| Key::new(&lease_namespace, &args.lease_name)),
+        listen: args.listen,
+        concurrency: args.concurrency.into(),
+    })
+    .await
+}
+
+fn start_logging(format: LogFormat) -> anyhow::Result<()> {
+    let asked = std::env::var("RUST_LOG").unwrap_or_default();
+    // kube logs every failed attempt. We say the same once, with the mend.
+    let directives =
+        ["info", "kube=off"].into_iter().chain(asked.split(',').map(str::trim).filter(|part| !part.is_empty()));
+    let filter: Targets = directives.collect::<Vec<_>>().join(",").parse().context("RUST_LOG")?;
+    let lines =
+        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    let lines = match format {
+        LogFormat::Text => lines.boxed(),
+        LogFormat::Json => lines.json().flatten_event(true).with_span_list(false).boxed(),
+    };
+    Ok(tracing_subscriber::registry().with(filter).with(lines).try_init()?)
+}

@@ -1,0 +1,66 @@
+//! `host/path[*]=function[.namespace][:port][,tls[=secret]]`, which extends `kubectl create ingress`'s rule.
+
+use std::str::FromStr;
+
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+
+use crate::crd::RouteSpec;
+use crate::model::{Host, PathType, Port};
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub host: Host,
+    pub route: RouteSpec,
+    /// With TLS, the secret, which is empty if none is named.
+    pub secret: Option<String>,
+    /// What followed the comma, if that was not `tls`. kubectl takes any word for it.
+    pub odd_option: Option<String>,
+}
+
+impl FromStr for Rule {
+    type Err = String;
+
+    fn from_str(typed: &str) -> Result<Self, String> {
+        let shape = || "write it as host/path[*]=function[.namespace][:port][,tls[=secret]]".to_owned();
+        let typed = typed.trim();
+        if typed.contains("://") {
+            return Err("leave the scheme out; add ,tls for HTTPS".into());
+        }
+        let (route, option) = typed.split_once(',').map_or((typed, None), |(route, option)| (route, Some(option)));
+        let (place, target) = route.split_once('=').ok_or_else(shape)?;
+        let (host, path) = place.split_at(place.find('/').ok_or_else(shape)?);
+        let (path, path_type) = path.strip_suffix('*').map_or((path, PathType::Exact), |path| (path, PathType::Prefix));
+        let option = option.map(|option| option.split_once('=').unwrap_or((option, "")));
+        Ok(Self {
+            host: Host::parse(host)?,
+            route: route_to(target, path, path_type)?,
+            secret: option.map(|(_, secret)| secret.trim().into()),
+            odd_option: option.map(|(word, _)| word.trim().to_owned()).filter(|word| !word.eq_ignore_ascii_case("tls")),
+        })
+    }
+}
+
+/// With a port, straight to the Service, as kubectl means it. Without one, through the gateway.
+pub fn route_to(target: &str, path: &str, path_type: PathType) -> Result<RouteSpec, String> {
+    let (name, port) = match target.trim().split_once(':') {
+        Some((name, port)) => (name, Some(port.parse()?)),
+        None => (target.trim(), None),
+    };
+    let (function, namespace) =
+        name.split_once('.').map_or((name, None), |(function, namespace)| (function, Some(namespace)));
+    if function.is_empty() || namespace == Some("") {
+        return Err(format!("{target:?} is not function[.namespace][:port]"));
+    }
+    Ok(RouteSpec {
+        function: function.into(),
+        function_namespace: namespace.map(String::from),
+        path: Some(path.into()),
+        path_type: Some(path_type.to_string()),
+        r#async: None,
+        bypass_gateway: port.is_some().then_some(true),
+        port: port.map(|port| match port {
+            Port::Number(number) => IntOrString::Int(number),
+            Port::Name(name) => IntOrString::String(name),
+        }),
+    })
+}

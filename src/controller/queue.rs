@@ -1,0 +1,93 @@
+//! Runs due reconciles, a bounded number at once and never two for one FunctionIngress, and retries failures.
+
+use std::collections::{HashMap, HashSet};
+use std::future::poll_fn;
+use std::time::Duration;
+
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
+use tokio_util::sync::CancellationToken;
+use tokio_util::time::{DelayQueue, delay_queue};
+
+use super::Controller;
+use super::reconcile::{Next, Pass};
+use crate::backoff::backoff;
+use crate::object::Key;
+
+const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
+
+#[derive(Default)]
+struct Retries {
+    timers: DelayQueue<Key>,
+    pending: HashMap<Key, delay_queue::Key>,
+    failures: HashMap<Key, u32>,
+}
+
+impl Retries {
+    fn note(&mut self, key: &Key, next: Next) {
+        if let Some(timer) = self.pending.remove(key) {
+            self.timers.remove(&timer);
+        }
+        let failures = self.failures.remove(key).unwrap_or_default();
+        let delay = match next {
+            Next::Rest => return,
+            Next::After(delay) => delay,
+            Next::Backoff => {
+                self.failures.insert(key.clone(), failures.saturating_add(1));
+                backoff(failures.saturating_add(1), LONGEST_BACKOFF)
+            }
+        };
+        self.pending.insert(key.clone(), self.timers.insert(key.clone(), delay));
+    }
+}
+
+impl Controller {
+    /// Returns once `stop` has fired and the reconciles under way have finished.
+    pub async fn work(&self, concurrency: usize, stop: &CancellationToken) {
+        let mut running = FuturesUnordered::new();
+        let mut busy = HashSet::new();
+        let mut retries = Retries::default();
+        loop {
+            while busy.len() < concurrency && !stop.is_cancelled() {
+                let Some(pass) = self.next_pass(&busy) else { break };
+                let failures = retries.failures.get(pass.key()).copied().unwrap_or_default();
+                busy.insert(pass.key().clone());
+                running.push(self.reconcile(pass, failures));
+            }
+            self.events.hold(!busy.is_empty());
+            if stop.is_cancelled() && busy.is_empty() {
+                return;
+            }
+            tokio::select! {
+                Some((key, next)) = running.next() => {
+                    busy.remove(&key);
+                    retries.note(&key, next);
+                    // A pass that writes nothing never waits, and thousands in a row must not starve the Lease.
+                    tokio::task::consume_budget().await;
+                }
+                Some(timer) = poll_fn(|context| retries.timers.poll_expired(context)) => {
+                    let key = timer.into_inner();
+                    retries.pending.remove(&key);
+                    let world = &mut self.state.lock().world;
+                    world.wake(&key);
+                    if !world.is_tenant(&key) {
+                        retries.failures.remove(&key);
+                    }
+                }
+                () = self.nudge.notified() => {}
+                () = stop.cancelled(), if !stop.is_cancelled() => {}
+            }
+        }
+    }
+
+    fn next_pass(&self, busy: &HashSet<Key>) -> Option<Pass> {
+        let mut state = self.state.lock();
+        while self.fence.is_open() && state.is_synced() {
+            let key = state.world.next_due(|key| !busy.contains(key))?;
+            if let Some(pass) = Pass::plan(&mut state, &key, &self.settings) {
+                return Some(pass);
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,49 @@
+//! An Ingress's spec, in no particular version.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Backend, PathType};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct IngressSpec {
+    pub class: Option<String>,
+    pub default_backend: Option<IngressBackend>,
+    pub tls: Vec<TlsEntry>,
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TlsEntry {
+    pub hosts: Vec<String>,
+    pub secret: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rule {
+    /// Empty for any host.
+    pub host: String,
+    pub paths: Vec<IngressPath>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct IngressPath {
+    pub path: Option<String>,
+    pub path_type: Option<PathType>,
+    pub backend: IngressBackend,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum IngressBackend {
+    Service(Backend),
+    Resource { group: Option<String>, kind: String, name: String },
+}
+
+impl IngressPath {
+    /// Whether an ACME client put this here to answer one challenge.
+    pub fn is_acme_challenge(&self) -> bool {
+        let token = self.path.as_deref().and_then(|path| path.strip_prefix("/.well-known/acme-challenge/"));
+        token.is_some_and(|token| {
+            !token.is_empty() && token.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+        })
+    }
+}

@@ -1,0 +1,27 @@
+//! Any other controller. Without a rewrite a domain would serve the whole gateway, so there is no such route.
+
+use super::{Dialect, Draft, Job, Rewrite};
+
+pub static DIALECT: Dialect =
+    Dialect { name: "unknown", controllers: &[], class: None, domains: &[], splits_hosts: |_| false, write };
+
+fn write(job: &Job, draft: &mut Draft) -> Result<(), String> {
+    if let Rewrite::Ours(target) = job.rewrite() {
+        let class = match &job.class.controller {
+            Some(controller) => format!("class {} (controller {controller})", job.class.name),
+            None => format!("class {}, for which no IngressClass is visible", job.class.name),
+        };
+        return Err(format!(
+            "no rewrite is known for {class}; check ingressType, set bypassGateway: true, \
+             or rewrite to {target}/ with your own annotations and set rewrite: false"
+        ));
+    }
+    draft.paths = job.as_typed();
+    if job.site.timeout_seconds.is_some() {
+        job.cannot_set("spec.timeout", draft);
+    }
+    if job.site.redirect().is_some() {
+        job.cannot_set("spec.tls.redirect", draft);
+    }
+    Ok(())
+}

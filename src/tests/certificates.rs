@@ -1,0 +1,132 @@
+//! TLS on Ingresses.
+
+use k8s_openapi::jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::sim::{Sim, annotations, key, yaml};
+use crate::capabilities::Kind;
+use crate::object::to_json;
+use crate::status;
+
+fn tls(sim: &Sim, name: &str) -> Value {
+    let mut asking = annotations(&sim.ingress(name));
+    asking.as_object_mut().unwrap().retain(|key, _| key.starts_with("cert-manager.io/"));
+    json!([sim.ingress(name)["spec"]["tls"], asking])
+}
+
+#[test]
+fn each_way_to_a_certificate_leaves_just_its_own_annotations() {
+    let mut sim = Sim::new();
+    let entry = "[{hosts: [a.b], secretName: a.b-cert}]";
+    for (spec, expected) in [
+        ("enabled: true, issuerRef: {name: ca}", format!("[{entry}, {{cert-manager.io/issuer: ca}}]")),
+        (
+            "enabled: true, issuerRef: {name: ca, kind: ClusterIssuer}",
+            format!("[{entry}, {{cert-manager.io/cluster-issuer: ca}}]"),
+        ),
+        ("enabled: false, issuerRef: {name: ca, kind: ClusterIssuer}", "[~, {}]".into()),
+        (
+            "enabled: true, issuerRef: {name: ca, kind: StepIssuer, group: step.sm}",
+            format!(
+                "[{entry}, {{cert-manager.io/issuer: ca, cert-manager.io/issuer-kind: StepIssuer, cert-manager.io/issuer-group: step.sm}}]"
+            ),
+        ),
+        ("enabled: true", format!("[{entry}, {{}}]")),
+        ("enabled: true, secretName: mine", "[[{hosts: [a.b], secretName: mine}], {}]".into()),
+        ("enabled: true, secretName: ''", "[[{hosts: [a.b]}], {}]".into()),
+    ] {
+        sim.apply("api", &format!("{{domain: a.b, function: f, tls: {{{spec}}}}}"));
+        assert_eq!(tls(&sim, "api"), yaml(&expected), "{spec}");
+    }
+    sim.annotated(
+        "api",
+        "cert-manager.io/cluster-issuer: mine",
+        "{domain: a.b, function: f, tls: {enabled: true, issuerRef: {name: ca}}}",
+    );
+    assert_eq!(tls(&sim, "api")[1], yaml("cert-manager.io/cluster-issuer: mine"));
+}
+
+#[test]
+fn every_domain_gets_a_valid_secret_name() {
+    let mut sim = Sim::new();
+    let longest = format!("{0}.{0}.{0}.{1}", "a".repeat(63), "b".repeat(61));
+    for (domain, start) in
+        [("*.apps.example.com", "wildcard.apps.example.com-cert"), ("", "api-cert"), (&longest, "aaa")]
+    {
+        sim.apply("api", &format!("{{domain: '{domain}', function: f, tls: {{enabled: true}}}}"));
+        let name = tls(&sim, "api")[0][0]["secretName"].as_str().unwrap().to_owned();
+        assert!(name.starts_with(start) && crate::model::dns_name(&name).is_ok(), "{name}");
+    }
+}
+
+#[test]
+fn exactly_one_ingress_asks_for_all_who_share_a_secret_and_another_takes_over() {
+    let mut sim = Sim::new();
+    let shared = "tls: {enabled: true, issuerRef: {name: ca}}";
+    sim.apply("first", &format!("{{domain: a.b, function: f, routes: [{{path: /x, function: x}}], {shared}}}"));
+    sim.apply("second", &format!("{{domain: a.b, aliases: [c.d], path: /b, function: f, {shared}}}"));
+    let askers = |sim: &Sim| {
+        sim.all(Kind::Ingress)
+            .iter()
+            .filter(|ingress| annotations(ingress).get("cert-manager.io/issuer").is_some())
+            .count()
+    };
+    let asking = yaml("[[{hosts: [a.b, c.d], secretName: a.b-cert}], {cert-manager.io/issuer: ca}]");
+    assert_eq!((askers(&sim), tls(&sim, "first")), (1, asking.clone()));
+    sim.delete("first");
+    assert_eq!((askers(&sim), tls(&sim, "second")), (1, asking));
+}
+
+#[test]
+fn key_vault_tls_is_what_aks_would_write() {
+    let mut sim = Sim::new();
+    let managed = "kubernetes.azure.com/tls-cert-keyvault-managed: 'true'";
+    let spec = "{domain: z.b, aliases: [a.b], function: f}";
+    sim.annotated("api", managed, spec);
+    assert!(sim.report("api").warnings[0].contains("add kubernetes.azure.com/tls-cert-keyvault-uri"));
+    let both = format!("{managed}\nkubernetes.azure.com/tls-cert-keyvault-uri: https://vault.example/certificates/a");
+    sim.annotated("api", &both, spec);
+    assert_eq!(tls(&sim, "api"), yaml("[[{hosts: [z.b, a.b], secretName: keyvault-api}], {}]"));
+    sim.annotated(&"a".repeat(253), &both, "{domain: c.d, function: f}");
+    assert_eq!(tls(&sim, &"a".repeat(253))[0][0]["secretName"], format!("keyvault-{}", "a".repeat(244)));
+}
+
+#[test]
+fn certificate_ready_mirrors_the_certificate_and_conditions_keep_their_time() {
+    let mut sim = Sim::new();
+    sim.apply("api", "{domain: a.b, function: f, tls: {enabled: true, issuerRef: {name: ca}}}");
+    let conditions = |sim: &mut Sim, second| {
+        let (subject, owned) =
+            (sim.world.get(Kind::FunctionIngress, &key("api")).unwrap(), sim.world.owned_by(&key("api")));
+        let status = to_json(status::settle(
+            &subject,
+            sim.report("api"),
+            &owned,
+            sim.world.capabilities(),
+            Timestamp::from_second(second).unwrap(),
+        ));
+        sim.edit(Kind::FunctionIngress, "api", |object| object.status = status.clone());
+        let brief = |found: &Value| {
+            json!([
+                found["type"],
+                found["status"],
+                found["reason"],
+                found["lastTransitionTime"].as_str().unwrap()[17..]
+            ])
+        };
+        status["conditions"].as_array().unwrap().iter().map(brief).collect::<Value>()
+    };
+    assert_eq!(
+        conditions(&mut sim, 1),
+        yaml("[[Ready, 'True', Reconciled, 01Z], [CertificateReady, Unknown, Pending, 01Z]]")
+    );
+    sim.put(
+        Kind::Certificate,
+        "a.b-cert",
+        yaml("status: {conditions: [{type: Ready, status: 'False', reason: Failed, message: no luck}]}"),
+    );
+    assert_eq!(
+        conditions(&mut sim, 2),
+        yaml("[[Ready, 'True', Reconciled, 01Z], [CertificateReady, 'False', Failed, 02Z]]")
+    );
+}

@@ -1,0 +1,150 @@
+//! Two FunctionIngresses that want one path.
+
+use serde_json::{Value, json};
+
+use super::sim::{Sim, annotations, paths, yaml};
+use crate::capabilities::Kind;
+use crate::outcome::Reason;
+
+fn at(path: &str) -> String {
+    format!("{{domain: a.b, function: f, path: '{path}'}}")
+}
+
+#[test]
+fn the_older_gets_a_free_path_and_the_other_takes_over_when_it_goes() {
+    let mut sim = Sim::new();
+    for (name, path) in [("z/old", "/a"), ("b/young", "/a/(.*)"), ("a/youngest", "/a/")] {
+        sim.insert(Kind::FunctionIngress, name, json!({"spec": yaml(&at(path))}));
+    }
+    sim.settle();
+    sim.assert_ready("z/old");
+    sim.assert_outcome("b/young", Reason::RouteConflict, "FunctionIngress z/old holds a.b/a on nginx");
+    assert_eq!(sim.ingress("b/young"), Value::Null);
+    sim.delete("z/old");
+    sim.assert_ready("b/young");
+    sim.assert_outcome("a/youngest", Reason::RouteConflict, "b/young");
+}
+
+#[test]
+fn a_served_path_is_kept_against_an_older_claim_and_through_a_bad_edit() {
+    let mut sim = Sim::new();
+    sim.apply("old", &at("/old"));
+    sim.apply("young", &at("/a"));
+    sim.apply("young", &at("/a/(*.)"));
+    sim.apply("old", &at("/a"));
+    sim.assert_outcome("old", Reason::RouteConflict, "young");
+    assert_eq!(
+        (paths(&sim.ingress("old"))[0].as_str(), paths(&sim.ingress("young"))[0].as_str()),
+        ("/old/(.*)", "/a/(.*)")
+    );
+}
+
+#[test]
+fn other_classes_hosts_and_path_types_and_canaries_do_not_conflict() {
+    let mut sim = Sim::new();
+    sim.apply("first", &at("/a"));
+    sim.apply("class", "{domain: a.b, function: f, path: /a, ingressType: traefik}");
+    sim.apply("host", "{domain: '*.b', function: f, path: /a}");
+    sim.apply("exact", "{domain: a.b, function: f, path: /a, pathType: Exact}");
+    sim.annotated("canary", "nginx.ingress.kubernetes.io/canary: 'true'", &at("/a"));
+    ["first", "class", "host", "exact", "canary"].into_iter().for_each(|name| sim.assert_ready(name));
+}
+
+#[test]
+fn one_route_in_conflict_through_an_alias_does_not_hold_up_the_others() {
+    let mut sim = Sim::new();
+    sim.apply("first", &at("/a"));
+    sim.apply("api", "{domain: c.d, aliases: [a.b], function: f, routes: [{path: /a, function: g}]}");
+    sim.assert_outcome("api", Reason::RouteConflict, "spec.routes[0]");
+    assert_eq!((paths(&sim.ingress("api")), sim.all(Kind::Ingress).len()), (vec!["/(.*)".into()], 2));
+}
+
+#[test]
+fn duplicates_that_exist_are_reported_and_kept() {
+    let mut sim = Sim::new();
+    for name in ["old", "young"] {
+        let record = json!({"metadata": {"name": name}, "spec": {"domain": "a.b", "function": "f"}}).to_string();
+        let notes = json!({"com.openfaas.spec": record, "kubernetes.io/ingress.class": "nginx"});
+        sim.insert(
+            Kind::Ingress,
+            name,
+            json!({"metadata": {"annotations": notes}, "spec": {"rules": [{"host": "a.b"}]}}),
+        );
+        sim.insert(Kind::FunctionIngress, name, json!({"spec": yaml(&at("/"))}));
+    }
+    sim.settle();
+    sim.assert_ready("old");
+    sim.assert_outcome("young", Reason::RouteConflict, "openfaas/old also serves");
+    assert_eq!(annotations(&sim.ingress("young")), annotations(&sim.ingress("old")));
+}
+
+#[test]
+fn paths_can_be_traded_round_a_circle() {
+    let mut sim = Sim::new();
+    for edits in [[("a", "/1"), ("b", "/2"), ("c", "/3")], [("a", "/2"), ("b", "/3"), ("c", "/1")]] {
+        edits.into_iter().for_each(|(name, path)| sim.apply(name, &at(path)));
+        for (name, path) in edits {
+            sim.assert_ready(name);
+            assert_eq!(paths(&sim.ingress(name))[0], format!("{path}/(.*)"));
+        }
+    }
+}
+
+#[test]
+fn one_more_path_on_a_crowded_host_wakes_no_crowd() {
+    let mut sim = Sim::new();
+    let spec = |number: usize| {
+        json!({"spec": {
+            "domain": "a.b", "function": "f", "path": format!("/{number}"), "pathType": "Prefix",
+            "bypassGateway": number % 2 == 1, "tls": {"enabled": true, "issuerRef": {"name": "ca"}},
+        }})
+    };
+    (0..50).for_each(|number| sim.insert(Kind::FunctionIngress, &format!("f{number}"), spec(number)));
+    sim.settle();
+    sim.insert(Kind::FunctionIngress, "more", spec(50));
+    let planned = crate::simulate::settle(&mut sim.world, &sim.settings);
+    assert_eq!(
+        planned.keys().map(|key| key.name()).collect::<Vec<_>>(),
+        ["f0", "more"],
+        "only it, and the one that asks for the certificate"
+    );
+}
+
+/// `Sim::settle` checks after each step that everyone who was affected was woken, and that writes stop.
+#[test]
+fn after_any_edits_no_path_is_served_twice_and_each_secret_has_one_asker() {
+    for controller in ["k8s.io/ingress-nginx", "traefik.io/ingress-controller", "nginx.org/ingress-controller"] {
+        let mut rng = fastrand::Rng::with_seed(3);
+        let mut sim = Sim::with_controller(controller);
+        for step in 0..250 {
+            let name = format!("f{}", rng.u8(0..6));
+            if rng.u8(0..6) == 0 {
+                sim.world
+                    .owned_by(&super::sim::key(&name))
+                    .iter()
+                    .for_each(|object| sim.world.remove(object.kind, &object.key));
+                sim.delete(&name);
+                continue;
+            }
+            let tls = rng.bool().then(|| json!({"enabled": true, "secretName": "shared", "issuerRef": {"name": "ca"}}));
+            let (domain, path) = (rng.choice(["a.b", "c.d"]), rng.choice(["/", "/a", "/a/b", "/c"]));
+            let spec =
+                json!({"domain": domain, "function": "f", "path": path, "bypassGateway": rng.bool(), "tls": tls});
+            sim.put(Kind::FunctionIngress, &name, json!({"spec": spec}));
+
+            let all = sim.all(Kind::Ingress);
+            let mut seats: Vec<_> = all
+                .iter()
+                .flat_map(|ingress| {
+                    paths(ingress).into_iter().map(|path| (ingress["spec"]["rules"][0]["host"].to_string(), path))
+                })
+                .collect();
+            seats.sort();
+            assert!(seats.windows(2).all(|pair| pair[0] != pair[1]), "{controller}, step {step}: {seats:?}");
+            let askers =
+                all.iter().filter(|ingress| annotations(ingress).get("cert-manager.io/issuer").is_some()).count();
+            let is_needed = tls.is_some() && sim.outcome(&name).reason == Reason::Reconciled;
+            assert!(askers == 1 || (askers == 0 && !is_needed), "{controller}, step {step}: {askers} askers");
+        }
+    }
+}

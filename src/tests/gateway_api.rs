@@ -1,0 +1,215 @@
+//! HTTPRoutes, and what goes with them.
+
+use serde_json::{Value, json};
+
+use super::sim::{Sim, annotations, yaml};
+use crate::capabilities::Kind;
+use crate::object::{items, text};
+use crate::outcome::Reason;
+
+const ENVOY: &str = "gateway.envoyproxy.io/gatewayclass-controller";
+const ISSUER: &str = "tls: {enabled: true, issuerRef: {name: ca}}";
+const HTTPS: &str =
+    "{listeners: [{name: http, protocol: HTTP, port: 80}, {name: https, protocol: HTTPS, port: 443, hostname: '*.b'}]}";
+
+pub fn with_gateway(controller: &str, spec: &str) -> Sim {
+    let mut sim = Sim::new();
+    let mut spec = yaml(spec);
+    spec["gatewayClassName"] = json!("class");
+    if spec["listeners"].is_null() {
+        spec["listeners"] = yaml("[{name: http, protocol: HTTP, port: 80}]");
+    }
+    sim.put(Kind::GatewayClass, "/class", json!({"spec": {"controllerName": controller}}));
+    sim.put(Kind::Gateway, "infra/edge", json!({"spec": spec}));
+    sim
+}
+
+fn spec(fields: &str) -> String {
+    format!("{{domain: a.b, function: f, parentRefs: [{{name: edge, namespace: infra}}], {fields}}}")
+}
+
+/// Answers for every parent, as a Gateway's controller would.
+fn answer(sim: &mut Sim, status: &str) {
+    for kind in [Kind::ListenerSet, Kind::HttpRoute] {
+        for manifest in sim.all(kind) {
+            sim.edit(kind, text(&manifest["metadata"]["name"]), |object| {
+                let conditions = json!([{"type": "Accepted", "status": status, "reason": "Because", "observedGeneration": object.meta.generation}]);
+                let parents: Vec<_> = items(&manifest["spec"]["parentRefs"]).iter().map(|parent| json!({"parentRef": parent, "conditions": conditions})).collect();
+                object.status = json!({"parents": parents, "conditions": conditions});
+                object.meta.uid = "made".into();
+            });
+        }
+    }
+}
+
+fn sections(route: &Value) -> Value {
+    items(&route["spec"]["parentRefs"]).iter().map(|parent| json!([parent["kind"], parent["sectionName"]])).collect()
+}
+
+#[test]
+fn ready_follows_the_parents_answer_to_the_current_generation() {
+    let mut sim = with_gateway(ENVOY, "{}");
+    sim.apply("api", &spec("timeout: 2m"));
+    sim.assert_outcome("api", Reason::NotAccepted, "Gateway infra/edge has not answered");
+    assert_eq!(sim.get(Kind::HttpRoute, "api")["spec"]["rules"][0]["timeouts"], json!({"request": "120s"}));
+    answer(&mut sim, "False");
+    sim.assert_outcome("api", Reason::NotAccepted, "Because");
+    answer(&mut sim, "True");
+    sim.assert_ready("api");
+    sim.apply("api", &spec("path: /b"));
+    sim.assert_outcome("api", Reason::NotAccepted, "has not answered");
+}
+
+#[test]
+fn without_a_known_safe_rewrite_only_a_bypass_is_written() {
+    let mut unreadable = Sim::new();
+    unreadable.world.set_unreadable(&(Kind::Gateway, None), Some("forbidden".into()));
+    for (mut sim, reason, words) in [
+        (with_gateway("example.com/other", "{}"), Reason::Unsupported, "bypassGateway"),
+        (with_gateway("io.cilium/gateway-controller", "{}"), Reason::Unsupported, "mount the function under a path"),
+        (unreadable, Reason::Unsupported, "forbidden"),
+        (Sim::new(), Reason::NotAccepted, "Gateway infra/edge does not exist"),
+    ] {
+        sim.apply("api", &spec(""));
+        sim.assert_outcome("api", reason, words);
+        assert!(sim.all(Kind::HttpRoute).is_empty());
+        sim.apply("api", &spec("bypassGateway: true"));
+        assert_eq!(sim.all(Kind::HttpRoute).len(), 1);
+    }
+}
+
+#[test]
+fn the_ingress_goes_only_once_the_httproute_is_accepted() {
+    let mut sim = with_gateway(ENVOY, "{}");
+    sim.apply("api", "{domain: a.b, function: f}");
+    sim.apply("api", &spec(""));
+    answer(&mut sim, "False");
+    assert_eq!(sim.all(Kind::Ingress).len(), 1);
+    answer(&mut sim, "True");
+    assert!(sim.all(Kind::Ingress).is_empty());
+}
+
+#[test]
+fn access_control_is_never_silently_lost() {
+    for key in [
+        "nginx.ingress.kubernetes.io/auth-url",
+        "nginx.ingress.kubernetes.io/whitelist-source-range",
+        "traefik.ingress.kubernetes.io/router.middlewares",
+        "haproxy.org/allow-list",
+    ] {
+        let mut sim = with_gateway(ENVOY, "{}");
+        sim.annotated("api", &format!("{key}: x"), &spec("ingressType: nginx"));
+        sim.assert_outcome("api", Reason::Unsupported, key);
+        assert_eq!((sim.all(Kind::Ingress).len(), sim.all(Kind::HttpRoute).len()), (1, 0));
+
+        sim.apply("api", "{domain: a.b, function: f}");
+        sim.edit(Kind::Ingress, "api", |ingress| drop(ingress.meta.annotations.insert(key.into(), "by hand".into())));
+        sim.apply("api", &spec(""));
+        sim.assert_outcome("api", Reason::Unsupported, key);
+    }
+}
+
+#[test]
+fn routes_are_split_at_the_limit_and_stay_where_they_are() {
+    let mut sim = with_gateway("traefik.io/gateway-controller", "{}");
+    let routes = |from: usize| {
+        format!(
+            "routes: [{}]",
+            (from..100).map(|n| format!("{{path: /{n}, function: f}}")).collect::<Vec<_>>().join(",")
+        )
+    };
+    sim.apply("api", &spec(&routes(0)));
+    let before = sim.all(Kind::HttpRoute);
+    let sizes: Vec<_> = before.iter().map(|route| items(&route["spec"]["rules"]).len()).collect();
+    assert!(sizes.iter().all(|&size| size <= 16) && sizes.iter().sum::<usize>() == 202, "{sizes:?}");
+    sim.apply("api", &spec(&routes(1)));
+    assert_eq!(sim.all(Kind::HttpRoute)[1..], before[1..]);
+}
+
+#[test]
+fn conflicts_are_for_one_parent_and_a_blocked_edit_loses_no_route() {
+    let mut sim = with_gateway(ENVOY, "{}");
+    sim.apply("first", &spec("path: /a"));
+    sim.apply("ingress", "{domain: a.b, function: f, path: /a}");
+    sim.assert_ready("ingress");
+    sim.apply("second", &spec("path: /b, routes: [{path: /c, function: c}]"));
+    let before = sim.get(Kind::HttpRoute, "second");
+    sim.apply("second", &spec("path: /a, routes: [{path: /c, function: c}]"));
+    sim.assert_outcome("second", Reason::RouteConflict, "openfaas/first holds a.b/a on infra/edge");
+    assert_eq!(sim.get(Kind::HttpRoute, "second"), before);
+}
+
+#[test]
+fn a_redirect_takes_the_http_listeners_and_leaves_the_route_the_https_ones() {
+    let mut sim = with_gateway(ENVOY, HTTPS);
+    sim.apply("api", &spec("tls: {enabled: true, redirect: true}"));
+    let routes = sim.all(Kind::HttpRoute);
+    assert_eq!([sections(&routes[0]), sections(&routes[1])], [yaml("[[Gateway, https]]"), yaml("[[Gateway, http]]")]);
+    assert_eq!(
+        routes[1]["spec"]["rules"][0]["filters"][0]["requestRedirect"],
+        yaml("{scheme: https, statusCode: 301}")
+    );
+    assert_eq!(sim.report("api").url.as_deref(), Some("https://a.b"));
+}
+
+#[test]
+fn a_missing_listener_is_named_and_keeps_the_ingress() {
+    let mut sim = with_gateway(ENVOY, "{}");
+    sim.apply("api", &format!("{{domain: a.b, function: f, {ISSUER}}}"));
+    sim.apply("api", &spec(ISSUER));
+    answer(&mut sim, "True");
+    sim.assert_outcome(
+        "api",
+        Reason::Unsupported,
+        "no HTTPS listener for a.b; add one with the secret openfaas/a.b-cert",
+    );
+    assert_eq!(sim.all(Kind::Ingress).len(), 1);
+}
+
+#[test]
+fn those_who_share_a_domain_share_one_certificate_and_one_listener_set() {
+    let mut sim = with_gateway(ENVOY, "{allowedListeners: {namespaces: {from: All}}}");
+    sim.apply("first", &spec(ISSUER));
+    sim.apply("second", &spec(&format!("path: /b, aliases: [c.d], {ISSUER}")));
+    answer(&mut sim, "True");
+    sim.edit(Kind::Certificate, "a.b-cert", |certificate| certificate.meta.uid = "made".into());
+    for owner in ["first", "second"] {
+        sim.assert_ready(owner);
+        assert_eq!(sections(&sim.get(Kind::HttpRoute, owner)), yaml("[[Gateway, ~], [ListenerSet, ~]]"));
+        let [set, certificate] =
+            [Kind::ListenerSet, Kind::Certificate].map(|kind| <[_; 1]>::try_from(sim.all(kind)).unwrap()[0].clone());
+        assert_eq!(
+            items(&set["spec"]["listeners"]).iter().map(|listener| text(&listener["hostname"])).collect::<Vec<_>>(),
+            ["a.b", "c.d"]
+        );
+        assert_eq!(certificate["spec"]["dnsNames"], json!(["a.b", "c.d"]));
+        assert_eq!(
+            [&set, &certificate].map(|object| object["metadata"]["ownerReferences"][0]["name"].clone()),
+            [owner, owner]
+        );
+        sim.delete(owner);
+    }
+}
+
+#[test]
+fn a_certificate_changes_hands_both_ways_with_its_spec_untouched() {
+    let mut sim = with_gateway(ENVOY, HTTPS);
+    let on_ingress = format!("{{domain: a.b, function: f, {ISSUER}}}");
+    sim.apply("api", &on_ingress);
+    let made = yaml(
+        "metadata: {ownerReferences: [{apiVersion: networking.k8s.io/v1, kind: Ingress, name: api, uid: '1', controller: true}]}
+spec: {secretName: a.b-cert, dnsNames: [a.b], issuerRef: {name: ca}, usages: [server auth]}",
+    );
+    sim.put(Kind::Certificate, "a.b-cert", made.clone());
+    for (spec, owner, asks) in
+        [(spec(&format!("ingressType: nginx, {ISSUER}")), "FunctionIngress", false), (on_ingress, "Ingress", true)]
+    {
+        sim.apply("api", &spec);
+        let certificate = sim.get(Kind::Certificate, "a.b-cert");
+        assert_eq!(
+            (&certificate["spec"], text(&certificate["metadata"]["ownerReferences"][0]["kind"])),
+            (&made["spec"], owner)
+        );
+        assert_eq!(annotations(&sim.ingress("api")).get("cert-manager.io/issuer").is_some(), asks);
+    }
+}

@@ -1,0 +1,10 @@
+//! What users can rely on, tested with no server: FunctionIngresses go in, and objects and outcomes come out.
+
+mod certificates;
+mod conflicts;
+mod dialects;
+mod gateway_api;
+mod ownership;
+mod requests;
+mod sim;
+mod typing;

@@ -1,0 +1,179 @@
+//! A cluster in memory, for tests of everything that needs no server.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use crate::capabilities::{Capabilities, Kind, Policy, Served};
+use crate::ingress::{decode, encode};
+use crate::model::Settings;
+use crate::object::{Key, Object, items, merge_patch, text};
+use crate::outcome::{Outcome, Reason};
+use crate::simulate;
+use crate::status::Report;
+use crate::world::World;
+
+pub struct Sim {
+    pub world: World,
+    pub settings: Settings,
+    reports: BTreeMap<Key, Report>,
+    clock: i64,
+}
+
+pub fn yaml(text: &str) -> Value {
+    serde_saphyr::from_str(text).unwrap()
+}
+
+pub fn key(name: &str) -> Key {
+    let (namespace, name) = name.split_once('/').unwrap_or(("openfaas", name));
+    Key::new(namespace, name)
+}
+
+impl Sim {
+    /// The newest Kubernetes with every CRD, where Services are out of sight.
+    pub fn new() -> Self {
+        Self::serving(Served::assumed(34))
+    }
+
+    pub fn serving(served: Served) -> Self {
+        let mut world = World::default();
+        world.set_capabilities(Capabilities::new(served, &Policy::default()));
+        world.set_unreadable(&(Kind::Service, None), Some("forbidden".into()));
+        let settings = Settings { default_class: "nginx".into(), gateway: "gateway:8080".parse().unwrap() };
+        Self { world, settings, reports: BTreeMap::new(), clock: 0 }
+    }
+
+    pub fn without_middlewares(minor: u64) -> Self {
+        let mut served = Served::assumed(minor);
+        served.kinds.retain(|(kind, _)| *kind != Kind::Middleware);
+        Self::serving(served)
+    }
+
+    /// With the class `nginx` belonging to this controller.
+    pub fn with_controller(controller: &str) -> Self {
+        let mut sim = Self::new();
+        sim.put(Kind::IngressClass, "/nginx", json!({"spec": {"controller": controller}}));
+        sim
+    }
+
+    /// Adds or replaces an object, without letting the operator run.
+    pub fn insert(&mut self, kind: Kind, name: &str, mut manifest: Value) {
+        let key = key(name);
+        manifest["metadata"]["name"] = json!(key.name());
+        manifest["metadata"]["namespace"] = json!(key.namespace());
+        let mut object = decode(kind, self.version(kind), serde_json::from_value(manifest).unwrap());
+        self.clock += 1;
+        object.meta.created = self.world.get(kind, &key).map_or(self.clock, |old| old.meta.created);
+        if object.meta.uid.is_empty() {
+            object.meta.uid = format!("uid-{}", object.meta.created);
+        }
+        self.world.put(object, 0);
+    }
+
+    pub fn put(&mut self, kind: Kind, name: &str, manifest: Value) {
+        self.insert(kind, name, manifest);
+        self.settle();
+    }
+
+    pub fn apply(&mut self, name: &str, spec: &str) {
+        self.annotated(name, "{}", spec);
+    }
+
+    pub fn annotated(&mut self, name: &str, annotations: &str, spec: &str) {
+        self.put(
+            Kind::FunctionIngress,
+            name,
+            json!({"metadata": {"annotations": yaml(annotations)}, "spec": yaml(spec)}),
+        );
+    }
+
+    /// Changes an object as someone else would.
+    pub fn edit(&mut self, kind: Kind, name: &str, change: impl FnOnce(&mut Object)) {
+        let mut object = self.world.get(kind, &key(name)).unwrap();
+        change(&mut object);
+        self.world.put(object, 0);
+        self.settle();
+    }
+
+    /// Deletes a FunctionIngress. Nothing collects its objects.
+    pub fn delete(&mut self, name: &str) {
+        self.world.remove(Kind::FunctionIngress, &key(name));
+        self.settle();
+    }
+
+    /// Runs the operator, and checks that it then has nothing left to write, even after a restart.
+    pub fn settle(&mut self) {
+        self.reports.extend(simulate::settle(&mut self.world, &self.settings));
+        for key in self.world.tenants().cloned().collect::<Vec<_>>() {
+            let plan = crate::plan::plan(&mut self.world, &key, &self.settings).unwrap();
+            let writes: Vec<_> = plan
+                .writes
+                .iter()
+                .map(|write| merge_patch(&json!(write.old.as_ref().map(|old| self.wire(old))), &self.wire(&write.new)))
+                .collect();
+            assert!(
+                writes.is_empty() && plan.deletes.is_empty(),
+                "{key} was not woken for {writes:?} {:?}",
+                plan.deletes
+            );
+            assert_eq!(plan.report.outcome(), self.reports[&key].outcome(), "{key} was not woken");
+        }
+    }
+
+    pub fn report(&self, name: &str) -> &Report {
+        &self.reports[&key(name)]
+    }
+
+    pub fn outcome(&self, name: &str) -> Outcome {
+        self.report(name).outcome()
+    }
+
+    #[track_caller]
+    pub fn assert_outcome(&self, name: &str, reason: Reason, words: &str) {
+        let outcome = self.outcome(name);
+        assert!(outcome.reason == reason && outcome.message.contains(words), "{name}: {outcome}");
+    }
+
+    #[track_caller]
+    pub fn assert_ready(&self, name: &str) {
+        self.assert_outcome(name, Reason::Reconciled, "");
+    }
+
+    /// An object's manifest, or null.
+    pub fn get(&self, kind: Kind, name: &str) -> Value {
+        self.world.get(kind, &key(name)).map_or(Value::Null, |object| self.wire(&object))
+    }
+
+    pub fn ingress(&self, name: &str) -> Value {
+        self.get(Kind::Ingress, name)
+    }
+
+    /// The manifests of a kind that living FunctionIngresses own.
+    pub fn all(&self, kind: Kind) -> Vec<Value> {
+        let owned = self.world.tenants().flat_map(|key| self.world.owned_by(key));
+        owned.filter(|object| object.kind == kind).map(|object| self.wire(&object)).collect()
+    }
+
+    fn version(&self, kind: Kind) -> &'static str {
+        self.world.capabilities().api_version(kind).unwrap()
+    }
+
+    fn wire(&self, object: &Object) -> Value {
+        encode(object, self.version(object.kind))
+    }
+}
+
+/// An object's annotations, less the two records.
+pub fn annotations(manifest: &Value) -> Value {
+    let mut annotations = manifest["metadata"]["annotations"].as_object().cloned().unwrap_or_default();
+    annotations.retain(|key, _| key != crate::record::ANNOTATION && key != crate::record::INCUMBENT_ANNOTATION);
+    annotations.into()
+}
+
+/// The first rule's paths, such as `Exact /a`.
+pub fn paths(ingress: &Value) -> Vec<String> {
+    let describe = |path: &Value| {
+        format!("{} {}", text(&path["pathType"]).replace("ImplementationSpecific", ""), text(&path["path"]))
+    };
+    items(&ingress["spec"]["rules"][0]["http"]["paths"]).iter().map(|path| describe(path).trim().to_owned()).collect()
+}
