@@ -1,0 +1,9 @@
+{{- /* A template, and not in crds/, because Helm never upgrades what is there. */}}
+{{- if .Values.crds.enabled }}
+{{- $crd := .Files.Get "files/crd.yaml" | fromYaml }}
+{{- $_ := set $crd.metadata "labels" (include "operator.labels" . | fromYaml) }}
+{{- if .Values.crds.keep }}
+{{- $_ := set $crd.metadata "annotations" (dict "helm.sh/resource-policy" "keep") }}
+{{- end }}
+{{ toYaml $crd }}
+{{- end }}
