@@ -11,7 +11,8 @@ pub fn serve(listener: &TcpListener, name: &str) {
 }
 
 fn answer(mut stream: &TcpStream, name: &str) -> Result<()> {
-    let head: Vec<_> = BufReader::new(stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let head: Vec<_> =
+        BufReader::new(stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let path = head.first().and_then(|line| line.split(' ').nth(1)).unwrap_or_default();
     let body = format!("{name} got {path}");
     write!(stream, "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}", body.len())

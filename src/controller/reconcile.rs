@@ -74,7 +74,7 @@ impl Pass {
 impl Controller {
     pub(super) async fn reconcile(&self, mut pass: Pass, failures: u32) -> (Key, Next) {
         let key = pass.key().clone();
-        let span = info_span!("reconcile", namespace = key.namespace(), name = key.name());
+        let span = info_span!("reconcile", namespace = key.namespace(), function_ingress = key.name());
         let next = async {
             let written = self.write(&pass).await;
             pass.plan.writes.iter().for_each(|write| self.state.lock().world.claim(&key, &write.new, false));

@@ -1,0 +1,267 @@
+//! Things that break while the operator works. Nothing may be lost, and nothing wrongly deleted.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use crate::harness::proxy::{Action, Proxy, is_watch};
+use crate::harness::*;
+
+fn create(cluster: &Cluster, numbers: std::ops::Range<usize>) {
+    numbers.for_each(|n| cluster.fni(&format!("f{n}"), &format!("domain: f{n}.test, function: f")));
+}
+
+#[track_caller]
+fn assert_all_served(cluster: &Cluster, count: usize) {
+    (0..count).for_each(|n| drop(cluster.ready(&format!("f{n}"))));
+    assert_eq!(cluster.list("Ingress").len(), count);
+    assert_eq!(cluster.writes().iter().find(|write| write.starts_with("delete")), None);
+}
+
+#[test]
+fn a_burst_outlives_the_death_of_the_api_server_and_of_the_operator() {
+    let mut cluster = Cluster::start("1.34");
+    let slowly = ["--concurrency", "1"];
+    create(&cluster, 0..150);
+    let operator = cluster.operator(&slowly);
+    cluster.ready("f0");
+    cluster.kill();
+    assert!(operator.metric("queue_depth") > Some(0.0), "the burst was over too soon");
+    until_eq(|| [operator.status("/healthz"), operator.status("/readyz")], [200, 503]);
+    cluster.run("1.34");
+    assert_all_served(&cluster, 150);
+
+    drop(operator);
+    create(&cluster, 150..300);
+    let operator = cluster.operator(&slowly);
+    cluster.ready("f150");
+    drop(operator);
+    assert!(cluster.list("Ingress").len() < 300, "the burst was over too soon");
+    let operator = cluster.operator(&[]);
+    assert_all_served(&cluster, 300);
+    cluster.assert_quiet_restart(operator, &[]);
+}
+
+#[test]
+fn stalls_broken_connections_and_server_errors_only_delay() {
+    let cluster = Cluster::start("1.34");
+    let proxy = Proxy::start(&cluster, &[cluster.port]);
+    let operator = cluster.operator(&[&proxy.master()]);
+    let (mut rng, mut stalls) = (fastrand::Rng::with_seed(6), 3);
+    proxy.rule(move |request| match rng.u8(0..30) {
+        0..=9 if stalls > 0 && request.uri().path().contains("/ingresses") && request.method() == "POST" => {
+            stalls -= 1;
+            Action::Stall
+        }
+        0 => Action::Refuse(429),
+        1 => Action::Refuse(500),
+        2 => Action::Refuse(503),
+        3 | 4 => Action::LoseAnswer,
+        _ => Action::Forward(0),
+    });
+    for batch in 0..4 {
+        create(&cluster, batch * 10..batch * 10 + 10);
+        cluster.ready(&format!("f{}", batch * 10));
+        proxy.cut();
+    }
+    assert_all_served(&cluster, 40);
+    assert!(operator.metric("reconciles_total{result=\"error\"}") > Some(0.0));
+    proxy.rule(|_| Action::Forward(0));
+    cluster.assert_quiet_restart(operator, &[]);
+}
+
+#[test]
+fn no_write_is_sent_before_retry_after_has_passed() {
+    let cluster = Cluster::start("1.34");
+    let proxy = Proxy::start(&cluster, &[cluster.port]);
+    let _operator = cluster.operator(&[&proxy.master()]);
+    let times = Arc::new(Mutex::new(Vec::new()));
+    let seen = times.clone();
+    proxy.rule(move |request| {
+        if request.method() == "GET" {
+            return Action::Forward(0);
+        }
+        seen.lock().push(std::time::Instant::now());
+        if seen.lock().len() < 3 { Action::Refuse(429) } else { Action::Forward(0) }
+    });
+    create(&cluster, 0..1);
+    assert_all_served(&cluster, 1);
+    assert!(times.lock()[..3].windows(2).all(|pair| (pair[1] - pair[0]).as_secs() >= 1));
+}
+
+#[test]
+fn servers_of_two_versions_can_take_turns() {
+    let cluster = Cluster::start("1.21");
+    let port = free_port();
+    let _newer = cluster.api_server_at("1.22", port);
+    let proxy = Proxy::start(&cluster, &[cluster.port, port]);
+    let mut turn = 0;
+    proxy.rule(move |_| {
+        turn += 1;
+        Action::Forward(turn % 2)
+    });
+    let _operator = cluster.operator(&[&proxy.master()]);
+    create(&cluster, 0..10);
+    assert_all_served(&cluster, 10);
+    let first = cluster.list("Ingress");
+    proxy.cut();
+    create(&cluster, 10..20);
+    assert_all_served(&cluster, 20);
+    let all = cluster.list("Ingress");
+    assert!(first.iter().all(|ingress| all.contains(ingress)));
+}
+
+#[test]
+fn a_watch_that_goes_silent_and_then_expires_misses_no_deletion() {
+    let cluster = Cluster::start("1.34");
+    let proxy = Proxy::start(&cluster, &[cluster.port]);
+    let _operator = cluster.operator(&[&proxy.master()]);
+    create(&cluster, 0..2);
+    assert_all_served(&cluster, 2);
+    cluster.fni("waiting", "domain: f1.test, function: g");
+    cluster.reason("waiting", "RouteConflict");
+
+    let mut expired = std::collections::HashSet::new();
+    proxy.rule(move |request| {
+        if is_watch(request) && expired.insert(request.uri().path().to_owned()) {
+            Action::Expire
+        } else {
+            Action::Forward(0)
+        }
+    });
+    proxy.silence();
+    cluster.delete("Ingress", "f0");
+    cluster.delete("FunctionIngress", "f1");
+    cluster.ready("waiting");
+    until(|| cluster.ingress("f0"), Value::is_object);
+}
+
+#[test]
+fn a_broken_aggregated_api_holds_up_only_what_needs_it() {
+    let cluster = Cluster::start("1.34");
+    for (group, version) in [("metrics.k8s.io", "v1beta1"), ("traefik.io", "v1alpha1")] {
+        let spec = format!(
+            "group: {group}, version: {version}, service: {{namespace: openfaas, name: missing}}, groupPriorityMinimum: 1, versionPriority: 1"
+        );
+        cluster.set("APIService", &format!("{version}.{group}"), &format!("spec: {{{spec}}}"));
+        until(
+            || cluster.call("GET", &format!("/apis/{group}/{version}"), &Value::Null).err(),
+            |refusal| matches!(refusal, Some((503, _))),
+        );
+    }
+    let _operator = cluster.operator(&[]);
+    create(&cluster, 0..1);
+    cluster.fni("needs-it", "domain: a.test, function: f, ingressType: traefik");
+    cluster.problem("needs-it", "Unsupported", "middlewares cannot be read");
+    assert_all_served(&cluster, 1);
+}
+
+#[test]
+fn a_permission_can_be_revoked_and_restored() {
+    let cluster = Cluster::start("1.34");
+    let everything = "[{apiGroups: ['*'], resources: ['*'], verbs: ['*']}]";
+    cluster.grant(everything);
+    let _operator = cluster.operator_as(&cluster.file("limited.kubeconfig"), &[]).ready();
+    create(&cluster, 0..1);
+    cluster.ready("f0");
+    cluster.grant("[{apiGroups: [openfaas.com, ''], resources: ['*'], verbs: ['*']}]");
+    until_eq(|| cluster.cli("limited", &["diff"]).code, 2);
+    create(&cluster, 1..2);
+    cluster.problem("f1", "WriteFailed", "forbidden");
+    // An open watch outlasts its permission, so this waits for the next.
+    cluster.problem("f0", "WriteFailed", "ingresses cannot be read");
+    cluster.grant(everything);
+    assert_all_served(&cluster, 2);
+}
+
+#[test]
+fn a_rotated_token_file_is_read_again() {
+    let cluster = Cluster::start("1.34");
+    let binding = "{roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}, subjects: [{kind: Group, name: 'system:serviceaccounts'}]}";
+    cluster.set("RoleBinding", "accounts", binding);
+    let rotate = |account: &str| {
+        cluster.set("ServiceAccount", account, "{}");
+        cluster.write("token", &cluster.token_of(account))
+    };
+    let _operator = cluster
+        .operator_as(&cluster.kubeconfig_with("rotating", &format!("tokenFile: {}", rotate("old"))), &[])
+        .ready();
+    let old = cluster.token_of("old");
+    cluster.kubeconfig_with("old.kubeconfig", &format!("token: {old}"));
+    rotate("new");
+    cluster.delete("ServiceAccount", "old");
+    until_eq(|| cluster.cli("old", &["diff"]).code, 2);
+    create(&cluster, 0..1);
+    let audit = || std::fs::read_to_string(cluster.file(&format!("audit-{}.log", cluster.port))).unwrap();
+    assert_all_served(&cluster, 1);
+    assert!(audit().contains("system:serviceaccount:openfaas:new"));
+}
+
+#[test]
+fn after_random_edits_and_restarts_the_cluster_is_what_render_gives() {
+    let cluster = Cluster::start("1.34");
+    cluster.install("traefik");
+    let (_collector, mut operator) = (cluster.serve("collector", &["1.34"]), cluster.operator(&[]));
+    let mut rng = fastrand::Rng::with_seed(2026);
+    for _ in 0..200 {
+        let number = rng.u8(0..8);
+        let name = format!("f{number}");
+        let owned = cluster.list(if rng.bool() { "Ingress" } else { "Middleware" });
+        let victim = rng.choice(&owned).map(|object| {
+            cluster.path(
+                if object["kind"] == "Middleware" { "Middleware" } else { "Ingress" },
+                text(&object["metadata"]["name"]),
+            )
+        });
+        match (rng.u8(0..20), victim) {
+            (0, _) => {
+                drop(operator);
+                operator = cluster.operator(&[]);
+            }
+            (1 | 2, _) => drop(cluster.call("DELETE", &cluster.path("FunctionIngress", &name), &Value::Null)),
+            (3 | 4, Some(victim)) => drop(cluster.call("DELETE", &victim, &Value::Null)),
+            (5..=7, Some(victim)) => drop(cluster.call(
+                "PATCH",
+                &victim,
+                &yaml("spec: {rules: [{host: by-hand.test}], addPrefix: {prefix: /by-hand}}"),
+            )),
+            _ => {
+                // Paths and secrets are each one's own: who wins a shared one depends on who came first.
+                let routes: Vec<_> = ["a", "a/b", "c"]
+                    .into_iter()
+                    .filter(|_| rng.bool())
+                    .map(|path| json!({"path": format!("/{number}/{path}"), "function": "r"}))
+                    .collect();
+                let tls = rng.bool().then(|| json!({"enabled": true, "secretName": name, "redirect": rng.bool()}));
+                let spec = json!({
+                    "domain": rng.choice(["a.test", "b.test"]), "path": format!("/{number}"), "function": rng.choice(["one", "two"]),
+                    "ingressType": rng.choice(["nginx", "traefik"]), "routes": routes, "tls": tls,
+                });
+                let notes = rng.bool().then(|| json!({"note": rng.u8(..).to_string()}));
+                cluster.put(
+                    json!({"kind": "FunctionIngress", "metadata": {"name": name, "annotations": notes}, "spec": spec}),
+                );
+            }
+        }
+    }
+
+    let essence = |objects: &[Value]| -> std::collections::BTreeMap<_, _> {
+        objects
+            .iter()
+            .map(|object| {
+                (
+                    object["metadata"]["name"].to_string(),
+                    json!([object["metadata"]["annotations"], object["metadata"]["ownerReferences"], object["spec"]]),
+                )
+            })
+            .collect()
+    };
+    let expected =
+        yaml(&cli(&["render", "-f", "-", "-o", "json"], cluster.get("FunctionIngress", "").to_string()).success());
+    assert!(items(&expected["items"]).len() > 10);
+    until_eq(
+        || essence(&[cluster.list("Ingress"), cluster.list("Middleware")].concat()),
+        essence(items(&expected["items"])),
+    );
+    cluster.assert_quiet_restart(operator, &[]);
+}

@@ -1,0 +1,19 @@
+//! The built binary against real servers. `hack/test` fetches them; a test that cannot start one fails.
+//!
+//! These are one binary because linking is slow.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "the helpers are test code too")]
+
+mod availability;
+mod chart;
+mod create;
+mod doctor;
+mod faults;
+mod gateway_api;
+mod harness;
+mod lifecycle;
+mod offline;
+mod routing;
+mod takeover;
+mod tls;
+mod upgrades;
