@@ -6,7 +6,7 @@ mod names;
 use std::collections::BTreeMap;
 
 pub use mount::{Mount, PathType, escape};
-pub use names::{Backend, Host, Port, derived_name, dns_label, dns_name};
+pub use names::{Backend, Host, Port, collapse, derived_name, dns_label, dns_name};
 
 use crate::object::Key;
 

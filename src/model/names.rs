@@ -91,14 +91,17 @@ pub fn dns_name(typed: &str) -> Result<String, String> {
     Err(format!("{typed:?} is not a valid name; use at most 253 letters, digits, inner dashes and dots"))
 }
 
-/// A stable name of at most 63 characters that starts like `stem` and differs whenever `stem` or `parts` do.
-///
-/// Traefik collapses each run of punctuation in a name to one dash, so these names have no other punctuation.
+/// A name as Traefik sees it: with each run of punctuation as one dash, so that `x.y` is `x-y`.
+pub fn collapse(name: &str) -> String {
+    name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+}
+
+/// A stable name of at most 63 characters that starts like `stem` and differs whenever `stem` or `parts` do,
+/// even once it is collapsed.
 pub fn derived_name(stem: &str, parts: &[&str]) -> String {
     let digest = Sha256::digest(format!("{stem}\0{}", parts.join("\0")));
     let hash: String = digest.iter().take(5).map(|byte| format!("{byte:02x}")).collect();
-    let words: Vec<_> = stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let mut start = words.join("-");
+    let mut start = collapse(stem);
     start.truncate(52);
     format!("{}-{hash}", start.trim_end_matches('-'))
 }

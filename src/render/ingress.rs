@@ -102,7 +102,8 @@ impl Builder<'_> {
             backend: IngressBackend::Service(job.route.backend.clone()),
         };
         let rule = |host: &&Host| Rule { host: host.as_str().into(), paths: draft.paths.iter().map(path).collect() };
-        let rules = job.hosts.iter().map(rule).collect();
+        let empty = Rule { host: self.site.host.as_str().into(), paths: Vec::new() };
+        let rules = std::iter::repeat_n(empty, draft.empty_rules).chain(job.hosts.iter().map(rule)).collect();
         let ingress = self.ingress(&job.ingress_name, draft.annotations, rules, vec![job.route.mount.clone()]);
         self.objects.push(Desired { needs, ..ingress });
     }
@@ -151,15 +152,17 @@ impl Builder<'_> {
             if is_minion {
                 continue;
             }
-            let own_hosts =
-                || spec.rules.iter().map(|rule| rule.host.clone()).filter(|host| !host.is_empty()).collect();
+            let mut hosts: Vec<_> =
+                spec.rules.iter().map(|rule| rule.host.clone()).filter(|host| !host.is_empty()).collect();
+            // AKS lists the host of every rule.
+            hosts.dedup_by(|a, b| a == b && tls.secret != Secret::KeyVault);
             let secret = match &tls.secret {
                 Secret::Named(name) => Some(name.clone()),
                 Secret::ControllerDefault => None,
                 // As AKS app routing names it, so that its own write of `spec.tls` changes nothing.
                 Secret::KeyVault => Some(format!("keyvault-{}", object.key.name()).chars().take(253).collect()),
             };
-            spec.tls = vec![TlsEntry { hosts: if is_asker { duty.hosts(site, view) } else { own_hosts() }, secret }];
+            spec.tls = vec![TlsEntry { hosts: if is_asker { duty.hosts(site, view) } else { hosts }, secret }];
             record.tls = true;
         }
     }

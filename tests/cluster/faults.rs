@@ -186,15 +186,19 @@ fn a_rotated_token_file_is_read_again() {
     let _operator = cluster
         .operator_as(&cluster.kubeconfig_with("rotating", &format!("tokenFile: {}", rotate("old"))), &[])
         .ready();
-    let old = cluster.token_of("old");
-    cluster.kubeconfig_with("old.kubeconfig", &format!("token: {old}"));
+    cluster.kubeconfig_with(
+        "old.kubeconfig",
+        &format!("token: {}", std::fs::read_to_string(cluster.file("token")).unwrap()),
+    );
+
     rotate("new");
     cluster.delete("ServiceAccount", "old");
     until_eq(|| cluster.cli("old", &["diff"]).code, 2);
     create(&cluster, 0..1);
     let audit = || std::fs::read_to_string(cluster.file(&format!("audit-{}.log", cluster.port))).unwrap();
     assert_all_served(&cluster, 1);
-    assert!(audit().contains("system:serviceaccount:openfaas:new"));
+    let last = audit().lines().rfind(|line| line.contains("/ingresses")).map(yaml).unwrap();
+    assert_eq!(last["user"]["username"], "system:serviceaccount:openfaas:new");
 }
 
 #[test]

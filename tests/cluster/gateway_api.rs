@@ -96,6 +96,7 @@ fn requests_reach_the_right_function_through_a_traefik_gateway() {
     let operator = cluster.operator(&[]);
     check_the_table(&cluster, &traefik, PARENT);
     check_https(&cluster, &traefik, PARENT);
+    until(|| cluster.events("wild"), |events| events.contains(&"Warning CheckSpec".into()));
     let status = until(|| cluster.ready("secure"), |status| status["addresses"] == json!(["192.0.2.1"]));
     assert_eq!(status["url"], format!("https://secure.example.test:{}/v1", traefik.https));
     assert_eq!(cluster.list("Ingress"), [] as [Value; 0]);

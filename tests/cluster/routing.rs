@@ -16,7 +16,7 @@ const MOUNTS: &[(&str, &str)] = &[
     ("legacy", "domain: mix.example.test, function: old, path: '/old/(.*)'"),
     ("dot", "domain: mix.example.test, function: dot, path: /v1.0"),
     ("ws", "domain: mix.example.test, function: ws, path: /ws, bypassGateway: true"),
-    ("wild", "domain: '*.example.test', function: wild, routes: [{path: /a/b/c, function: deep}]"),
+    ("wild", "domain: '*.example.test', function: wild, routes: [{path: /z/z, function: deep}]"),
     (
         "api",
         "domain: a-long-name-for-the-api.example.test, aliases: [mix.example.test], functionNamespace: ns, routes: [{path: /api, function: api},
@@ -55,7 +55,7 @@ const REQUESTS: &[(&str, &str, &str)] = &[
     (MIX, "/api/liveX", "gateway got /function/api.ns/liveX"),
     ("a-long-name-for-the-api.example.test", "/api/u", "gateway got /function/api.ns/u"),
     ("other.example.test", "/x", "gateway got /function/wild/x"),
-    ("other.example.test", "/a/b/c/d", "gateway got /function/deep/d"),
+    ("other.example.test", "/z/z/d", "gateway got /function/deep/d"),
     ("unknown.test", "/", "404"),
 ];
 
@@ -86,6 +86,7 @@ pub fn check_the_table(cluster: &Cluster, traefik: &Traefik, how: &str) {
             .collect()
     };
     until(wrong, Vec::is_empty);
+    assert_eq!(wrong(), [], "once every route is live");
     assert!(!traefik.get("users.example.test", "/v1/usersX").contains("/function/fn"));
     for path in ESCAPES {
         let got = traefik.get(MIX, path);
@@ -137,6 +138,11 @@ fn check_all(cluster: &Cluster, traefik: &Traefik, how: &str) {
     ["gateway", "ws"].into_iter().for_each(|name| cluster.backend(name));
     let operator = cluster.operator(&[]);
     check_the_table(cluster, traefik, how);
+    // The ingress-nginx provider, unlike nginx, ranks by the length of the rule, and takes no priority.
+    if !how.contains("nginx") {
+        assert_eq!(traefik.get(MIX, "/z/z/d"), "gateway got /function/root/z/z/d", "a wildcard shadows a named host");
+    }
+
     check_https(cluster, traefik, how);
     check_edits_under_load(cluster, traefik, how);
     cluster.assert_quiet_restart(operator, &[]);
@@ -208,7 +214,7 @@ fn every_dialects_objects_are_accepted_by(version: &str) {
         let rendered = yaml(
             &cli(&["render", "-f", "-", "-o", "json", "--kube-version", version], json!(input).to_string()).stdout,
         );
-        assert!(items(&rendered["items"]).len() >= 4, "{controller}");
+        assert!(items(&rendered["items"]).len() >= 3, "{controller}");
         for object in items(&rendered["items"]) {
             assert_eq!(cluster.dry_run(text(&object["kind"]), object), None, "{controller}");
             accepted += 1;

@@ -68,6 +68,8 @@ type Paths = Vec<(String, PathType)>;
 #[derive(Default)]
 pub struct Draft {
     pub paths: Paths,
+    /// How many rules with no paths come first.
+    pub empty_rules: usize,
     /// Starts as the user's.
     pub annotations: Labels,
     pub middlewares: Vec<Object>,

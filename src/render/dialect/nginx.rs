@@ -5,7 +5,8 @@
 //! in `$1`, where users' own `rewrite-target`s expect it.
 
 use super::{Dialect, Draft, Job, Paths, access};
-use crate::model::{Labels, Mount, PathType, annotation, escape};
+use crate::capabilities::Kind;
+use crate::model::{Labels, Mount, PathType, annotation, collapse, escape};
 use crate::world::Claim;
 
 const DOMAIN: &str = "nginx.ingress.kubernetes.io";
@@ -49,6 +50,14 @@ fn write(job: &Job, draft: &mut Draft) -> Result<(), String> {
             draft.paths = regexes(job);
         }
         None => draft.paths = job.as_typed(),
+    }
+    // Traefik's ingress-nginx provider names a router by the Ingress's collapsed name and the rule's position, so
+    // `x.y` would lose its routers to `x-y`. Its rules go after as many empty ones as the other has.
+    if let twin = collapse(&job.ingress_name)
+        && twin != job.ingress_name
+        && let Some(twin) = job.view.get(Kind::Ingress, &job.site.key.sibling(&twin)).found()
+    {
+        draft.empty_rules = twin.ingress().map_or(0, |spec| spec.rules.len());
     }
     if let Some(seconds) = job.site.timeout_seconds {
         draft.suggest(DOMAIN, "proxy-read-timeout", seconds);

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Dialect, Draft, Job, Paths, Rewrite};
 use crate::capabilities::Kind;
-use crate::model::{Mount, PathType, derived_name, escape};
+use crate::model::{Mount, PathType, collapse, derived_name, escape};
 use crate::object::{Key, Object, Spec, items, text};
 use crate::render::ingress::route_name;
 use crate::world::{Lookup, View};
@@ -111,9 +111,9 @@ fn rewriter(mount: &Mount, target: &str, earlier: Effect) -> Value {
 fn add(job: &Job, draft: &mut Draft, name: &str, spec: Value) -> String {
     let mut middleware = Object::new(Kind::Middleware, job.site.key.sibling(name), Spec::Json(spec));
     middleware.meta.labels = job.site.labels.clone();
-    let reference = format!("{}@kubernetescrd", middleware.key);
+    let reference = format!("{}@kubernetescrd", collapse(&middleware.key.to_string()));
     draft.middlewares.push(middleware);
-    reference.split(['/', '-']).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+    reference
 }
 
 fn segments(job: &Job, draft: &mut Draft) -> Result<Paths, String> {

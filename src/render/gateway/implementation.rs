@@ -13,6 +13,8 @@ pub struct Implementation {
     suffix: &'static str,
     /// It resolves `..` after adding the prefix, so `/..%2fother` would reach another function.
     cleans_late: bool,
+    /// It ranks routes by path, then by the length of the host and the number of rules that follow.
+    pub ranks_hosts_last: bool,
     pub has_timeouts: bool,
     /// Listener ports that its chart publishes as 80 and 443.
     pub inner_ports: &'static [i64],
@@ -26,6 +28,7 @@ const ENVOY: Implementation = Implementation {
     root_suffix: Some("//"),
     suffix: "",
     cleans_late: false,
+    ranks_hosts_last: false,
     has_timeouts: true,
     inner_ports: &[],
 };
@@ -57,6 +60,7 @@ static KNOWN: [Implementation; 6] = [
         root_suffix: Some(""),
         suffix: "",
         cleans_late: true,
+        ranks_hosts_last: true,
         has_timeouts: false,
         inner_ports: &[8000, 8443],
     },

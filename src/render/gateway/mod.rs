@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use self::implementation::Implementation;
 use self::listeners::Attachment;
+use self::packing::Packing;
 use super::certificate::Duty;
 use super::{Keep, Rendered, access, conflicts, port_number, url};
 use crate::capabilities::{GATEWAY_V1, Kind};
@@ -64,9 +65,15 @@ pub fn render(site: &Site, view: &View, duty: &Duty, out: &mut Rendered) {
     }
     out.url = url(site, attachment.https, attachment.port);
     let redirects = routes.iter().map(|(route, _)| (*route, vec![redirect_rule(route, attachment.port)])).collect();
-    packing::pack(site, view, "httproute", &attachment.serving, routes, out);
+    let shadows = parents.iter().any(|parent| parent.implementation.as_ref().is_ok_and(|known| known.ranks_hosts_last))
+        && site.hosts().any(|host| host.is_wildcard() || host.is_any());
+    if shadows && (!site.aliases.is_empty() || routes.iter().any(|(route, _)| !route.mount.is_root())) {
+        out.warn("this Gateway ranks paths before hosts, so the wildcard's paths can take requests from hosts that other routes name");
+    }
+    let packing = Packing { site, view, rank_low: shadows };
+    packing.pack("httproute", &attachment.serving, routes, out);
     if !attachment.redirecting.is_empty() {
-        packing::pack(site, view, "redirect", &attachment.redirecting, redirects, out);
+        packing.pack("redirect", &attachment.redirecting, redirects, out);
     }
 
     let absent = parents.iter().filter_map(|parent| parent.implementation.as_ref().err());

@@ -6,7 +6,7 @@ use std::process::Command;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use tempfile::TempDir;
 
-use super::process::{isolated, tools};
+use super::process::tools;
 use super::*;
 
 pub struct Cluster {

@@ -12,9 +12,9 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 pub use api::{annotation, items, paths, text};
-pub use cluster::{Cluster, real_crds, stand_in_crds};
+pub use cluster::{Cluster, connect, real_crds, stand_in_crds};
 pub use operator::{Operator, Output, binary, cli};
-pub use process::{Process, free_port, tool};
+pub use process::{Process, free_port, isolated, tool};
 pub use serde_json::{Value, json};
 pub use traffic::{Traefik, get, under_load};
 

@@ -4,7 +4,6 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::process::isolated;
 use super::*;
 
 pub struct Operator {
@@ -13,7 +12,10 @@ pub struct Operator {
 }
 
 pub fn binary() -> Command {
-    isolated(env!("CARGO_BIN_EXE_ingress-operator"))
+    let installed = std::env::var("INGRESS_OPERATOR_TEST_BINARY");
+    let mut command = isolated(installed.as_deref().unwrap_or(env!("CARGO_BIN_EXE_ingress-operator")));
+    command.current_dir("/");
+    command
 }
 
 impl Cluster {
@@ -23,8 +25,11 @@ impl Cluster {
     }
 
     pub fn operator_as(&self, kubeconfig: &Path, args: &[&str]) -> Operator {
+        self.run_operator(binary(), kubeconfig, args)
+    }
+
+    pub fn run_operator(&self, mut command: Command, kubeconfig: &Path, args: &[&str]) -> Operator {
         let port = free_port();
-        let mut command = binary();
         command.env("KUBECONFIG", kubeconfig).env("INGRESS_OPERATOR_LISTEN", format!("127.0.0.1:{port}"));
         // Arguments such as `RUST_LOG=debug` are for the environment.
         for arg in args {

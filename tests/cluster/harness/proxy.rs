@@ -9,7 +9,6 @@ use futures::{StreamExt, stream};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::cluster::connect;
 use super::*;
 
 pub enum Action {
