@@ -1,0 +1,84 @@
+//! Making load, and watching its effects without adding to it.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::time::{Duration, Instant};
+
+use futures::StreamExt;
+
+use crate::harness::*;
+
+pub async fn send(client: &kube::Client, method: &str, path: &str, body: &Value) -> String {
+    let kind = if method == "PATCH" { "application/merge-patch+json" } else { "application/json" };
+    let request = http::Request::builder().method(method).uri(path).header("content-type", kind);
+    client.request_text(request.body(body.to_string().into()).unwrap()).await.unwrap()
+}
+
+/// Does `each` for all the items, 16 at a time.
+pub fn in_parallel<T>(items: impl IntoIterator<Item = T>, each: impl AsyncFn(T)) {
+    RUNTIME.block_on(futures::stream::iter(items).for_each_concurrent(16, |item| each(item)));
+}
+
+pub fn create_all(cluster: &Cluster, kind: &str, objects: impl IntoIterator<Item = Value>) {
+    let path = cluster.path(kind, "");
+    in_parallel(objects, async |object| drop(send(&cluster.client, "POST", &path, &object).await));
+}
+
+/// With a host of its own, or a path of its own on one host with one certificate.
+pub fn function_ingress(number: usize, one_host: bool) -> Value {
+    let name = format!("function-{number}");
+    let mut spec = json!({"domain": format!("{name}.example.test"), "function": name});
+    if one_host {
+        spec = json!({"domain": "api.example.test", "function": name, "path": format!("/{name}"), "tls": {"enabled": true, "issuerRef": {"name": "ca"}}});
+    }
+    json!({"apiVersion": "openfaas.com/v1", "kind": "FunctionIngress", "metadata": {"name": name}, "spec": spec})
+}
+
+/// Counts successful writes as the audit log shows them, which costs the API server nothing more.
+pub struct Audit {
+    log: BufReader<File>,
+    line: String,
+    pub ingresses: usize,
+    pub statuses: usize,
+    pub events: usize,
+    pub all: usize,
+}
+
+impl Audit {
+    pub fn new(cluster: &Cluster) -> Self {
+        let path = cluster.file(&format!("audit-{}.log", cluster.port));
+        let log = BufReader::new(File::options().create(true).append(true).read(true).open(path).unwrap());
+        Self { log, line: String::new(), ingresses: 0, statuses: 0, events: 0, all: 0 }
+    }
+
+    pub fn until(&mut self, is_done: impl Fn(&Self) -> bool) {
+        let started = Instant::now();
+        loop {
+            while self.log.read_line(&mut self.line).unwrap() > 0 && self.line.ends_with('\n') {
+                let line = std::mem::take(&mut self.line);
+                let count = |words| usize::from(line.contains("\"code\":20") && line.contains(words));
+                self.ingresses += count("\"resource\":\"ingresses\"");
+                self.statuses += count("\"subresource\":\"status\"");
+                self.events += count("\"resource\":\"events\"");
+                self.all += 1;
+            }
+            if is_done(self) {
+                return;
+            }
+            assert!(started.elapsed().as_secs() < 3600, "stuck at {} Ingresses", self.ingresses);
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+}
+
+pub fn peak_mib(operator: &Operator) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", operator.process.id())).unwrap();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+    peak.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1024.0
+}
+
+pub fn cpu_seconds(operator: &Operator) -> f64 {
+    let stat = std::fs::read_to_string(format!("/proc/{}/stat", operator.process.id())).unwrap();
+    let user_and_system = stat.rsplit(')').next().unwrap().split_whitespace().skip(11).take(2);
+    user_and_system.map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
+}

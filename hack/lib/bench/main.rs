@@ -1,0 +1,62 @@
+//! The benchmark behind `hack/bench`. docs/performance.md gives the method.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a measurement that fails should stop")]
+
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+#[path = "../../../tests/cluster/harness/mod.rs"]
+mod harness;
+mod load;
+mod recovery;
+mod speed;
+
+use harness::*;
+
+/// The operator that is measured.
+pub struct Subject {
+    binary: String,
+    /// Another operator, which may write no status and take none of our flags.
+    is_peer: bool,
+}
+
+impl Subject {
+    fn start(&self, cluster: &Cluster, args: &[&str]) -> Operator {
+        let kubeconfig = cluster.file("operator.kubeconfig");
+        let flag = format!("-kubeconfig={}", kubeconfig.display());
+        cluster.run_operator(
+            isolated(&self.binary),
+            &kubeconfig,
+            &[&["ingress_namespace=openfaas", &flag], args].concat(),
+        )
+    }
+}
+
+fn row(measure: &str, figure: &str, target: &str) {
+    println!("| {measure} | {figure} | {target} |");
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+fn main() {
+    let mut args = std::env::args().skip(1).filter(|arg| arg != "--bench").peekable();
+    let subject =
+        Subject { binary: args.next().expect("run hack/bench"), is_peer: args.next_if_eq("--peer").is_some() };
+    let chosen: Vec<_> = args.collect();
+    let parts = [
+        ("start", speed::start as fn(&Subject)),
+        ("latency", speed::latency),
+        ("memory", speed::memory),
+        ("recovery", recovery::all),
+    ];
+    if let Some(unknown) = chosen.iter().find(|name| parts.iter().all(|part| part.0 != *name)) {
+        panic!("{unknown} is not one of start, latency, memory and recovery");
+    }
+    println!("| Measure | Result | Target |\n|---|---|---|");
+    parts
+        .iter()
+        .filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|wanted| wanted == name))
+        .for_each(|(_, part)| part(&subject));
+    row("Binary", &format!("{:.1} MB", std::fs::metadata(&subject.binary).unwrap().len() as f64 / 1e6), "10 MB");
+}
