@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use kube::Client;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 
 use crate::capabilities::{Kind, Served, parse_version};
 use crate::crd;
@@ -17,6 +17,8 @@ use crate::transport::{code, words};
 pub const OLD_CRD: &str = "openfaas.com/v1alpha2";
 /// After this long, a server that answers but is not ready is taken at its word all the same.
 const PATIENCE: Duration = Duration::from_secs(20);
+/// An aggregated API that hangs must not hold up the probe.
+const OPTIONAL_DEADLINE: Duration = Duration::from_secs(3);
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -54,7 +56,15 @@ pub async fn probe(client: &Client, last: Option<&Served>) -> Result<Served, Err
     let all =
         || Kind::ALL.into_iter().flat_map(|kind| kind.about().versions.iter().map(move |&version| (kind, version)));
     let versions: BTreeSet<_> = all().map(|(_, version)| version).filter(|version| version.contains('/')).collect();
-    let answers = join_all(versions.iter().map(|version| resources(client, version))).await;
+    let ask = async |version: &&str| {
+        if all().any(|(kind, of)| kind.is_required() && of == *version) {
+            return resources(client, version).await;
+        }
+        timeout(OPTIONAL_DEADLINE, resources(client, version))
+            .await
+            .unwrap_or_else(|late| Err(kube::Error::Service(late.into())))
+    };
+    let answers = join_all(versions.iter().map(ask)).await;
     let answers: BTreeMap<_, _> = versions.into_iter().zip(answers).collect();
 
     let mut served = Served::default();
@@ -62,9 +72,9 @@ pub async fn probe(client: &Client, last: Option<&Served>) -> Result<Served, Err
         let is_served = match answers.get(version) {
             None => true,
             Some(Ok(names)) => names.iter().any(|name| name == kind.about().plural),
+            Some(Err(_)) if !kind.is_required() => last.is_none_or(|last| last.kinds.contains(&(kind, version))),
             Some(Err(error)) if code(error).is_none() => return Err(Error::Unreachable(words(error))),
-            Some(Err(error)) if kind.is_required() => return Err(Error::Failed(version, words(error))),
-            Some(Err(_)) => last.is_none_or(|last| last.kinds.contains(&(kind, version))),
+            Some(Err(error)) => return Err(Error::Failed(version, words(error))),
         };
         served.kinds.extend(is_served.then_some((kind, version)));
     }

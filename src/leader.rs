@@ -25,6 +25,10 @@ const RENEW_EVERY: Duration = Duration::from_secs(2);
 const POLL_EVERY: Duration = Duration::from_millis(750);
 /// Short enough for a second try within the term.
 const ROUND_DEADLINE: Duration = Duration::from_secs(4);
+/// How much longer a replica that cannot serve waits for a free Lease.
+const HANDICAP: Duration = Duration::from_secs(3);
+/// A leader that has been unable to serve for this long gives the others a chance.
+const LONGEST_UNABLE: Duration = Duration::from_secs(60);
 
 pub struct Election {
     api: Api<Lease>,
@@ -52,12 +56,20 @@ impl Election {
         self.trouble.lock().as_ref().map(|trouble| format!("cannot use Lease {}: {trouble}", self.lease))
     }
 
-    /// Campaigns for ever, and tells `elected` of each renewal.
-    pub async fn run(&self, elected: &Notify) {
+    /// Campaigns for ever, and tells `elected` of each renewal. A replica that cannot serve lets one that can go
+    /// first. It still leads if there is none, as someone has to say in the status what is wrong.
+    pub async fn run(&self, can_serve: impl Fn() -> bool, elected: &Notify) {
+        let mut last_able = Instant::now();
         let mut seen = (None, Instant::now());
         let mut was_leader = false;
         loop {
-            let trouble = match timeout(ROUND_DEADLINE, self.round(&mut seen)).await {
+            let handicap = if can_serve() { Duration::ZERO } else { HANDICAP };
+            if handicap.is_zero() || !was_leader {
+                last_able = Instant::now();
+            } else if last_able.elapsed() > LONGEST_UNABLE {
+                let _ = timeout(ROUND_DEADLINE, self.resign()).await;
+            }
+            let trouble = match timeout(ROUND_DEADLINE, self.round(&mut seen, handicap)).await {
                 Ok(Ok(())) => None,
                 Ok(Err(error)) if code(&error) == Some(409) => None,
                 Ok(Err(error)) => Some(words(&error)),
@@ -82,7 +94,7 @@ impl Election {
     }
 
     /// `seen` is the Lease's spec, and when it was first seen so.
-    async fn round(&self, seen: &mut (Option<LeaseSpec>, Instant)) -> kube::Result<()> {
+    async fn round(&self, seen: &mut (Option<LeaseSpec>, Instant), handicap: Duration) -> kube::Result<()> {
         let found = self.api.get_opt(self.lease.name()).await?;
         // A Lease that was deleted goes on counting as last seen: its holder does not know yet.
         if let Some(spec) = found.as_ref().map(|lease| lease.spec.clone().unwrap_or_default())
@@ -95,7 +107,7 @@ impl Election {
         let is_ours = holder == self.identity;
         let lasts =
             old.lease_duration_seconds.map_or(DURATION, |seconds| Duration::from_secs(seconds.unsigned_abs().into()));
-        if !is_ours && !holder.is_empty() && seen.1.elapsed() < lasts {
+        if !is_ours && seen.1.elapsed() < handicap + if holder.is_empty() { Duration::ZERO } else { lasts } {
             self.fence.move_to(Instant::now());
             return Ok(());
         }

@@ -37,6 +37,12 @@ pub struct Record {
     /// Kept so that an IngressClass or CRD that drops out of sight changes no rewrite.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dialect: Option<String>,
+    /// On an HTTPRoute, each Gateway and listener, whichever way the route attaches to them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parents: Vec<(String, String)>,
+    /// On an F5 NGINX master, its rank among those who could own it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub master: Option<u8>,
     /// `spec.tls` is ours.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub tls: bool,

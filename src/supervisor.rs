@@ -17,7 +17,7 @@ use tracing::{error, info, warn};
 
 use crate::backoff::backoff;
 use crate::capabilities::{Capabilities, Kind, Policy};
-use crate::controller::{Controller, Namespaces};
+use crate::controller::{Controller, Namespaces, Watches};
 use crate::discovery::{self, Readiness};
 use crate::leader::Election;
 use crate::model::Settings;
@@ -51,7 +51,8 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
     let client = transport::client(config.clone(), fence.clone())?;
     let (events, outbox) = events::channel();
     let controller = Arc::new(Controller::new(client.clone(), settings, fence.clone(), events));
-    // The Lease has a client of its own, so that throttled writes do not cost the leadership.
+    // Events and the Lease have clients of their own, so that throttling one does not hold up the others.
+    let event_client = transport::client(config.clone(), fence.clone())?;
     let election = lease.map(|lease| {
         transport::client(config, Fence::open()).map(|client| Arc::new(Election::new(client, lease, fence)))
     });
@@ -65,7 +66,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
     }
     if let Some(election) = election.clone() {
         let controller = controller.clone();
-        background.spawn(async move { election.run(&controller.nudge).await });
+        background.spawn(async move { election.run(|| controller.unready().is_none(), &controller.nudge).await });
     }
     background.spawn(follow_cluster(client.clone(), controller.clone(), namespaces, policy));
 
@@ -81,7 +82,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         sleep(DRAIN).await;
     };
     tokio::select! {
-        _ = futures::future::join(work, outbox.deliver(&client, &controller.metrics, drained.cancelled())) => {}
+        _ = futures::future::join(work, outbox.deliver(&event_client, &controller.metrics, drained.cancelled())) => {}
         () = deadline => {}
     }
     background.shutdown().await;
@@ -98,7 +99,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
 async fn follow_cluster(client: Client, controller: Arc<Controller>, namespaces: Namespaces, policy: Policy) {
     let mut readiness = Readiness::default();
     let mut current: Option<Capabilities> = None;
-    let mut watches = JoinSet::new();
+    let mut watches = Watches::new();
     let mut failures = 0;
     let mut complaint = None;
     loop {
@@ -122,8 +123,7 @@ async fn follow_cluster(client: Client, controller: Arc<Controller>, namespaces:
             info!("the API server is answering");
         }
         if current.as_ref() != Some(&capabilities) {
-            watches.shutdown().await;
-            watches = controller.watch(&capabilities, &namespaces);
+            controller.follow(&capabilities, &namespaces, &mut watches);
             announce(&capabilities, current.as_ref(), discovery::server_version(&client).await);
         }
         controller.probed.send_replace(());

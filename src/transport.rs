@@ -1,16 +1,24 @@
 //! What every call to the API server goes through: a deadline, `Retry-After`, and the leader's fence.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use http::{Method, Request, Response, StatusCode, header};
 use kube::client::Body;
+use kube::runtime::watcher;
 use kube::{Client, Config};
 use parking_lot::Mutex;
-use tokio::time::{Instant, sleep_until, timeout_at};
+use tokio::time::{Instant, sleep_until, timeout};
 use tower::BoxError;
 
-const DEADLINE: Duration = Duration::from_secs(15);
+use crate::world::Unreadable;
+
+const READ_DEADLINE: Duration = Duration::from_secs(15);
+/// An admission webhook may take 30 s, and the server's account of that is worth waiting for.
+const WRITE_DEADLINE: Duration = Duration::from_secs(35);
+/// kube reopens a watch that ends cleanly at once, however soon it ended.
+const WATCH_SPACING: Duration = Duration::from_millis(500);
 const LONGEST_RETRY_AFTER: u64 = 60;
 
 /// The moment up to which this replica may write.
@@ -34,8 +42,15 @@ impl Fence {
         self.0.lock().is_none_or(|until| Instant::now() < until)
     }
 
-    fn cut(&self, deadline: Instant) -> Instant {
-        self.0.lock().map_or(deadline, |until| until.min(deadline))
+    /// Resolves when the fence closes, however often it is moved before then.
+    async fn closing(&self) {
+        while self.is_open() {
+            let until = *self.0.lock();
+            match until {
+                Some(until) => sleep_until(until).await,
+                None => std::future::pending().await,
+            }
+        }
     }
 }
 
@@ -47,8 +62,12 @@ pub fn client(mut config: Config, fence: Fence) -> kube::Result<Client> {
         http::HeaderValue::from_static(concat!("ingress-operator/", env!("CARGO_PKG_VERSION"))),
     ));
     let namespace = config.default_namespace.clone();
-    let guard =
-        Arc::new(Guard { inner: Client::try_from(config)?, fence, throttled_until: Mutex::new(Instant::now()) });
+    let guard = Arc::new(Guard {
+        inner: Client::try_from(config)?,
+        fence,
+        throttled_until: Mutex::new(Instant::now()),
+        last_watch: Mutex::default(),
+    });
     Ok(Client::new(tower::service_fn(move |request| guard.clone().send(request)), namespace))
 }
 
@@ -56,6 +75,7 @@ struct Guard {
     inner: Client,
     fence: Fence,
     throttled_until: Mutex<Instant>,
+    last_watch: Mutex<HashMap<String, Instant>>,
 }
 
 impl Guard {
@@ -69,16 +89,16 @@ impl Guard {
         {
             sleep_until(until).await;
         }
-        let mut deadline = Instant::now() + DEADLINE;
-        if request.method() != Method::GET {
-            if !self.fence.is_open() {
-                return Err("this replica is not the leader".into());
+        let late = |_| BoxError::from("the API server did not answer in time");
+        let response = if request.method() == Method::GET {
+            timeout(READ_DEADLINE, self.exchange(request)).await.map_err(late)??
+        } else {
+            tokio::select! {
+                biased;
+                () = self.fence.closing() => return Err("this replica is not the leader".into()),
+                answer = timeout(WRITE_DEADLINE, self.exchange(request)) => answer.map_err(late)??,
             }
-            deadline = self.fence.cut(deadline);
-        }
-        let response = timeout_at(deadline, self.exchange(request))
-            .await
-            .map_err(|_| "the API server did not answer in time")??;
+        };
 
         let asked =
             response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse::<u64>().ok());
@@ -96,6 +116,12 @@ impl Guard {
     /// Reads the body too, so that the deadline covers it. A watch has a deadline for each event instead.
     async fn exchange(&self, request: Request<Body>) -> kube::Result<Response<Body>> {
         let is_watch = request.uri().query().is_some_and(|query| query.split('&').any(|pair| pair == "watch=true"));
+        if is_watch {
+            let last = self.last_watch.lock().insert(request.uri().path().into(), Instant::now());
+            if let Some(last) = last {
+                sleep_until(last + WATCH_SPACING).await;
+            }
+        }
         let response = self.inner.send(request).await?;
         if is_watch && response.status().is_success() {
             return Ok(response);
@@ -121,4 +147,18 @@ pub fn words(error: &kube::Error) -> String {
         kube::Error::Api(status) => status.message.chars().take(900).collect(),
         _ => anyhow::Chain::new(error).last().map(ToString::to_string).unwrap_or_default(),
     }
+}
+
+/// The failed call behind a watcher's error.
+pub fn cause(error: watcher::Error) -> kube::Error {
+    use watcher::Error::{InitialListFailed, NoResourceVersion, WatchError, WatchFailed, WatchStartFailed};
+    match error {
+        InitialListFailed(error) | WatchStartFailed(error) | WatchFailed(error) => error,
+        WatchError(status) => kube::Error::Api(status),
+        NoResourceVersion => kube::Error::Service(error.into()),
+    }
+}
+
+pub fn unreadable(error: &kube::Error, why: String) -> Unreadable {
+    if code(error) == Some(403) { Unreadable::Forbidden(why) } else { Unreadable::Failing(why) }
 }

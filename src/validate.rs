@@ -149,7 +149,9 @@ fn route(
     let namespace = given(&typed.function_namespace).map(dns_label).transpose();
     let namespace = namespace.map_err(|cause| ("functionNamespace", cause))?;
     let path_type = given(&typed.path_type).map(PathType::parse).transpose().map_err(|cause| ("pathType", cause))?;
-    let path = given(&typed.path).map(|path| if path.starts_with('/') { path.into() } else { format!("/{path}") });
+    let path = given(&typed.path)
+        .map(|path| path.trim_start_matches('^'))
+        .map(|path| if path.starts_with('/') { path.into() } else { format!("/{path}") });
     let bypass = typed.bypass_gateway == Some(true);
     let parse = if bypass { Mount::parse_literal } else { Mount::parse };
     let mount = parse(path.as_deref().unwrap_or("/"), path_type).map_err(|cause| ("path", cause))?;

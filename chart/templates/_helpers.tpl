@@ -1,5 +1,7 @@
 {{- define "operator.name" -}}
-{{- ternary .Release.Name (printf "%s-ingress-operator" .Release.Name) (contains "ingress-operator" .Release.Name) | trunc 63 | trimSuffix "-" -}}
+{{- /* It names a Service, so it starts with a letter and has no dot. */}}
+{{- $release := replace "." "-" .Release.Name }}
+{{- ternary $release (print "ingress-operator-" $release) (regexMatch "^([a-z].*)?ingress-operator" $release) | trunc 63 | trimSuffix "-" -}}
 {{- end }}
 
 {{/* For objects outside the release's namespace, where releases of one name from two namespaces can meet. */}}

@@ -3,7 +3,7 @@
 {{- range $value, $feature := dict "ingressClasses" "ingress-classes" "traefik" "traefik" "certManager" "cert-manager" "gatewayAPI" "gateway-api" }}
 {{- if not (get $.Values.capabilities $value) }}{{ $disabled = append $disabled $feature }}{{ end }}
 {{- end }}
-{{- $security := deepCopy .Values.podSecurityContext }}
+{{- $security := .Values.podSecurityContext | default dict | deepCopy }}
 {{- /* Earlier clusters refuse the field. */}}
 {{- if semverCompare ">=1.19.0-0" .Capabilities.KubeVersion.Version }}
 {{- $security = merge $security (dict "seccompProfile" (dict "type" "RuntimeDefault")) }}

@@ -54,6 +54,7 @@ fn address(typed: &str) -> Result<SocketAddr, String> {
     let full = match typed.trim().rsplit_once(':') {
         Some(("", port)) => format!("0.0.0.0:{port}"),
         Some(("localhost", port)) => format!("127.0.0.1:{port}"),
+        Some(("::", port)) => format!("[::]:{port}"),
         _ => typed.trim().into(),
     };
     full.parse().map_err(|_| "write it as 0.0.0.0:8081 or [::]:8081".into())

@@ -16,7 +16,7 @@ use crate::object::{Key, Object, Spec, text};
 use crate::outcome::Reason;
 use crate::simulate;
 use crate::validate::validate;
-use crate::world::World;
+use crate::world::{Unreadable, World};
 
 /// The implementation that OpenFaaS recommends.
 const ASSUMED_GATEWAY: &str = "gateway.envoyproxy.io/gatewayclass-controller";
@@ -49,7 +49,7 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     let settings = shared.settings();
     let mut world = World::default();
     world.set_capabilities(capabilities.clone());
-    world.set_unreadable(&(Kind::Service, None), Some("the Service is not in the input".into()));
+    world.set_unreadable(&(Kind::Service, None), Some(Unreadable::Forbidden("the Service is not in the input".into())));
 
     let mut sources = BTreeMap::new();
     let mut order = Vec::new();
@@ -104,13 +104,21 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
 fn assume_gateways(world: &mut World, key: &Key, settings: &Settings) {
     let site = world.get(Kind::FunctionIngress, key).and_then(|object| validate(&object, settings).ok());
     for parent in site.into_iter().flat_map(|site| site.parents) {
-        let gateway = world.get(Kind::Gateway, &parent.gateway).unwrap_or_else(|| {
-            let spec = json!({"gatewayClassName": format!("of {}", parent.gateway), "listeners": [
+        let stand_in = format!("of {}", parent.gateway);
+        let mut gateway = world.get(Kind::Gateway, &parent.gateway).unwrap_or_else(|| {
+            let spec = json!({"gatewayClassName": stand_in, "listeners": [
                 {"name": "http", "protocol": "HTTP", "port": 80},
                 {"name": "https", "protocol": "HTTPS", "port": 443},
             ]});
             Object::new(Kind::Gateway, parent.gateway.clone(), Spec::Json(spec))
         });
+        if let (Some(section), Spec::Json(spec)) = (&parent.section, &mut gateway.spec)
+            && spec["gatewayClassName"] == *stand_in
+            && let Some(listeners) = spec["listeners"].as_array_mut()
+            && listeners.iter().all(|listener| listener["name"] != **section)
+        {
+            listeners.push(json!({"name": section, "protocol": "HTTPS", "port": 443}));
+        }
         let class = Key::new("", text(&gateway.json()["gatewayClassName"]));
         if world.get(Kind::GatewayClass, &class).is_none() {
             output::warning(format_args!(

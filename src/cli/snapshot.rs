@@ -2,13 +2,13 @@
 
 use futures::StreamExt;
 use kube::Client;
-use kube::runtime::watcher::{self, Event};
+use kube::runtime::watcher::Event;
 
 use crate::capabilities::{Capabilities, Kind};
 use crate::controller::Namespaces;
 use crate::discovery::OLD_CRD;
 use crate::ingress;
-use crate::transport::words;
+use crate::transport::{cause, unreadable, words};
 use crate::world::{Scope, World};
 
 /// The world, and why each scope that could not be listed could not.
@@ -30,13 +30,12 @@ pub async fn take(
                     Some(Ok(Event::Init)) => {}
                     Some(Ok(Event::InitApply(object))) => world.put(object, 0),
                     Some(Ok(_)) | None => break None,
-                    Some(Err(watcher::Error::InitialListFailed(error))) => break Some(words(&error)),
-                    Some(Err(error)) => break Some(error.to_string()),
+                    Some(Err(error)) => break Some(cause(error)),
                 }
             };
-            if let Some(words) = failure {
-                let why = format!("{} cannot be read ({words})", kind.about().plural);
-                world.set_unreadable(&scope, Some(why.clone()));
+            if let Some(error) = failure {
+                let why = format!("{} cannot be read ({})", kind.about().plural, words(&error));
+                world.set_unreadable(&scope, Some(unreadable(&error, why.clone())));
                 refusals.push((scope, why));
             }
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
-use kube::runtime::watcher::{self, Event};
+use kube::runtime::watcher::Event;
 use tokio::time::{Instant, sleep};
 use tracing::{debug, info, warn};
 
@@ -13,7 +13,7 @@ use crate::backoff::backoff;
 use crate::capabilities::Kind;
 use crate::ingress::ObjectApi;
 use crate::object::{Key, Object};
-use crate::transport::{code, words};
+use crate::transport::{cause, code, unreadable, words};
 use crate::world::Scope;
 
 /// A watch that fails twice within this time is given up, and the kind is listed afresh.
@@ -26,7 +26,7 @@ pub struct Feed {
     listing: u32,
     /// The highest `resourceVersion` that it has delivered since.
     position: u64,
-    /// Whether a refusal has been logged, and its end has not.
+    /// Whether the operator has said that it is going without it.
     complained: bool,
 }
 
@@ -35,38 +35,46 @@ enum Phase {
     #[default]
     Loading,
     Live,
+    /// It can be listed but not watched, so it is listed after each probe.
+    Polled,
     /// The operator goes on without it.
-    Refused,
+    Blind,
 }
 
 impl Feed {
-    pub fn restarted(self) -> Self {
-        Self { phase: Phase::Loading, ..self }
-    }
-
     pub fn is_loading(&self) -> bool {
         self.phase == Phase::Loading
     }
 
-    pub fn is_refused(&self) -> bool {
-        self.phase == Phase::Refused
+    pub fn is_blind(&self) -> bool {
+        self.phase == Phase::Blind
     }
+}
+
+/// How one attempt to list and watch ended.
+struct Ending {
+    error: kube::Error,
+    has_listed: bool,
+    /// It had been working for a while.
+    was_steady: bool,
 }
 
 pub async fn run(controller: Arc<Controller>, api: Arc<dyn ObjectApi>, scope: Scope) {
     let mut probed = controller.probed.subscribe();
-    let (mut failures, mut refusals) = (0, 0);
+    let (mut failures, mut forbidden) = (0, 0);
     loop {
-        let (error, was_steady) = follow(&controller, api.as_ref(), &scope).await;
-        if was_steady {
-            (failures, refusals) = (0, 0);
+        let started = Instant::now();
+        let ending = follow(&controller, api.as_ref(), &scope).await;
+        if ending.was_steady {
+            (failures, forbidden) = (0, 0);
         }
         failures += 1;
-        refusals = if code(&error).is_some() { refusals + 1 } else { 0 };
-        debug!(kind = scope.0.name(), namespace = scope.1, "watch failed: {}", words(&error));
-        // Each attempt after the first follows a good probe, so these come from a server that is ready.
-        let is_refused = (code(&error) == Some(403) && refusals >= 2) || (!scope.0.is_required() && refusals >= 3);
-        if controller.state.lock().fail(&scope, is_refused.then(|| words(&error))) {
+        forbidden = if code(&ending.error) == Some(403) { forbidden + 1 } else { 0 };
+        debug!(kind = scope.0.name(), namespace = scope.1, "watch failed: {}", words(&ending.error));
+        // Each attempt after the first follows a good probe, so the server as a whole is not to blame.
+        let patience = if started.elapsed() > STEADY { 2 } else { 3 };
+        let gives_up = forbidden >= 2 || (!scope.0.is_required() && !ending.has_listed && failures >= patience);
+        if controller.state.lock().fail(&scope, gives_up.then_some(&ending)) {
             controller.nudge.notify_one();
         } else {
             sleep(backoff(failures, Duration::from_secs(2))).await;
@@ -79,8 +87,8 @@ pub async fn run(controller: Arc<Controller>, api: Arc<dyn ObjectApi>, scope: Sc
     }
 }
 
-/// Lists and watches until that fails, and says whether it had been working for a while.
-async fn follow(controller: &Controller, api: &dyn ObjectApi, scope: &Scope) -> (kube::Error, bool) {
+/// Lists and watches until that fails.
+async fn follow(controller: &Controller, api: &dyn ObjectApi, scope: &Scope) -> Ending {
     let mut events = api.watch(scope.1.as_deref());
     let mut live_since = None;
     let mut was_steady = false;
@@ -96,18 +104,12 @@ async fn follow(controller: &Controller, api: &dyn ObjectApi, scope: &Scope) -> 
                 controller.nudge.notify_one();
                 continue;
             }
-            Some(Err(watcher::Error::WatchError(status))) => kube::Error::Api(status),
-            Some(Err(
-                watcher::Error::InitialListFailed(error)
-                | watcher::Error::WatchStartFailed(error)
-                | watcher::Error::WatchFailed(error),
-            )) => error,
-            Some(Err(watcher::Error::NoResourceVersion)) | None => {
-                kube::Error::Service("the watch lost its place".into())
-            }
+            Some(Err(error)) => cause(error),
+            None => kube::Error::Service("the watch ended".into()),
         };
-        if live_since.replace(Instant::now()).is_none_or(|since: Instant| since.elapsed() <= STEADY) {
-            return (error, was_steady);
+        let since = live_since.replace(Instant::now());
+        if since.is_none_or(|since: Instant| since.elapsed() <= STEADY) {
+            return Ending { error, has_listed: since.is_some(), was_steady };
         }
         was_steady = true;
         controller.probe_wanted.notify_one();
@@ -143,13 +145,14 @@ impl State {
             Event::InitDone => {
                 feed.phase = Phase::Live;
                 world.sweep(scope, Some(feed.listing));
-                world.set_unreadable(scope, None);
-                if std::mem::take(&mut feed.complained) {
+                if world.is_unreadable(scope) {
+                    feed.complained = false;
+                    world.set_unreadable(scope, None);
                     info!("{} can be read again {}", scope.0.about().plural, place(scope));
                 }
                 if scope.0.is_required() {
                     // Whatever failed during the outage need not sit out its backoff.
-                    world.wake_all();
+                    world.rouse_all();
                 }
             }
             Event::Apply(object) if is_news(&object) => world.put(object, feed.listing),
@@ -158,28 +161,25 @@ impl State {
         }
     }
 
-    /// Notes a failure, and says whether the operator is going on without this feed.
-    fn fail(&mut self, scope: &Scope, refusal: Option<String>) -> bool {
+    /// Notes a failure, and says whether the operator is going on regardless.
+    fn fail(&mut self, scope: &Scope, given_up: Option<&Ending>) -> bool {
         let Some(feed) = self.feeds.get_mut(scope) else { return false };
-        if let Some(words) = refusal {
+        if let Some(Ending { error, has_listed, .. }) = given_up {
             let about = scope.0.about();
-            let why = format!(
-                "{} cannot be read {} ({words}); let the operator list and watch them",
-                about.plural,
-                place(scope)
-            );
+            let mend = if code(error) == Some(403) { "let the operator list and watch them" } else { "check that API" };
+            let why = format!("{} cannot be read {} ({}); {mend}", about.plural, place(scope), words(error));
             if !std::mem::replace(&mut feed.complained, true) {
-                warn!("going without {}: {why}", about.needed_for);
+                warn!("going without {}: {why}", if *has_listed { "prompt updates" } else { about.needed_for });
             }
-            feed.phase = Phase::Refused;
-            self.world.set_unreadable(scope, Some(why));
+            feed.phase = if *has_listed { Phase::Polled } else { Phase::Blind };
+            self.world.set_unreadable(scope, (!has_listed).then(|| unreadable(error, why)));
         } else if feed.phase == Phase::Live {
             feed.phase = Phase::Loading;
         }
-        feed.is_refused()
+        !feed.is_loading()
     }
 
-    fn feed_of(&self, kind: Kind, key: &Key) -> Option<&Feed> {
+    pub(super) fn feed_of(&self, kind: Kind, key: &Key) -> Option<&Feed> {
         self.feeds.get(&(kind, None)).or_else(|| self.feeds.get(&(kind, Some(key.namespace().into()))))
     }
 

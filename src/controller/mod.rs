@@ -36,6 +36,8 @@ impl Namespaces {
     }
 }
 
+pub type Watches = BTreeMap<Kind, JoinSet<()>>;
+
 pub struct Controller {
     client: Client,
     settings: Settings,
@@ -84,24 +86,27 @@ impl Controller {
         }
     }
 
-    /// Starts to use these capabilities, and gives the watches. Dropping them stops them; what they saw stays.
-    pub fn watch(self: &Arc<Self>, capabilities: &Capabilities, namespaces: &Namespaces) -> JoinSet<()> {
+    /// Starts to use these capabilities. Only the kinds whose version has changed are listed again.
+    pub fn follow(self: &Arc<Self>, capabilities: &Capabilities, namespaces: &Namespaces, watches: &mut Watches) {
         let mut state = self.state.lock();
-        state.world.set_capabilities(capabilities.clone());
-        state.apis = capabilities
-            .in_use()
-            .map(|(kind, version)| (kind, ingress::connect(&self.client, kind, version)))
-            .collect();
-        let mut earlier = std::mem::take(&mut state.feeds);
-        let mut watches = JoinSet::new();
-        for (kind, api) in state.apis.clone() {
-            for scope in namespaces.scopes(kind) {
-                state.feeds.insert(scope.clone(), earlier.remove(&scope).map(Feed::restarted).unwrap_or_default());
-                watches.spawn(feed::run(self.clone(), api.clone(), scope));
+        for kind in Kind::ALL {
+            let version = capabilities.api_version(kind);
+            if version == state.world.capabilities().api_version(kind) {
+                continue;
             }
+            // Dropping the watches stops them. What they saw stays until the new ones know better.
+            let tasks = watches.entry(kind).insert_entry(JoinSet::new()).into_mut();
+            state.feeds.retain(|scope, _| scope.0 != kind);
+            state.apis.remove(&kind);
+            let Some(api) = version.map(|version| ingress::connect(&self.client, kind, version)) else { continue };
+            for scope in namespaces.scopes(kind) {
+                state.feeds.insert(scope.clone(), Feed::default());
+                tasks.spawn(feed::run(self.clone(), api.clone(), scope));
+            }
+            state.apis.insert(kind, api);
         }
+        state.world.set_capabilities(capabilities.clone());
         self.nudge.notify_one();
-        watches
     }
 
     /// What keeps this replica from serving at once, if it led.
@@ -113,7 +118,7 @@ impl Controller {
         }
         // One forbidden namespace among several is that namespace's problem.
         let is_forbidden =
-            |kind| state.feeds.iter().filter(|(scope, _)| scope.0 == kind).all(|(_, feed)| feed.is_refused());
+            |kind| state.feeds.iter().filter(|(scope, _)| scope.0 == kind).all(|(_, feed)| feed.is_blind());
         let problem = |kind: Kind| {
             capabilities
                 .missing(kind)

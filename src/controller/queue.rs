@@ -61,15 +61,19 @@ impl Controller {
             tokio::select! {
                 Some((key, next)) = running.next() => {
                     busy.remove(&key);
+                    if matches!(next, Next::Backoff) {
+                        self.state.lock().world.rest(&key);
+                    }
                     retries.note(&key, next);
                     // A pass that writes nothing never waits, and thousands in a row must not starve the Lease.
                     tokio::task::consume_budget().await;
                 }
-                Some(timer) = poll_fn(|context| retries.timers.poll_expired(context)) => {
+                // Retries get half of the room at most, so that slow failures never keep new work out.
+                Some(timer) = poll_fn(|context| retries.timers.poll_expired(context)), if busy.len() < concurrency.div_ceil(2) => {
                     let key = timer.into_inner();
                     retries.pending.remove(&key);
                     let world = &mut self.state.lock().world;
-                    world.wake(&key);
+                    world.rouse(&key);
                     if !world.is_tenant(&key) {
                         retries.failures.remove(&key);
                     }

@@ -55,6 +55,10 @@ impl Failure {
 impl Pass {
     /// Plans, and claims what the plan will write before the lock is let go.
     pub(super) fn plan(state: &mut State, key: &Key, settings: &Settings) -> Option<Self> {
+        // What was last seen of a FunctionIngress that can no longer be watched may be long gone.
+        if state.feed_of(Kind::FunctionIngress, key).is_none_or(|feed| feed.is_blind()) {
+            return None;
+        }
         let started = Instant::now();
         let plan = plan::plan(&mut state.world, key, settings)?;
         plan.writes.iter().for_each(|write| state.world.claim(key, &write.new, true));
@@ -84,10 +88,7 @@ impl Controller {
             debug!("{message}");
             if failure.is_refusal() || failures >= QUIET_FAILURES {
                 pass.plan.report.problems.insert(0, Reason::WriteFailed.because(message));
-                if self.report(&pass).await.is_ok() {
-                    // Our own status is no reason to try again before the backoff is over.
-                    self.state.lock().world.unwake(&key);
-                }
+                self.report(&pass).await?;
             }
             Err(failure)
         }
@@ -99,7 +100,7 @@ impl Controller {
 
     async fn write(&self, pass: &Pass) -> Result<(), Failure> {
         let plan = &pass.plan;
-        if plan.adopts() {
+        if plan.needs_live_owner() {
             self.confirm_owner(pass).await?;
         }
         // One route that is refused does not hold up the others.
@@ -138,7 +139,7 @@ impl Controller {
     }
 
     /// An ownerReference to something that is gone gets the object collected, so the cache is not enough here:
-    /// `kubectl delete --cascade=orphan` looks just like a lost reference.
+    /// the collector's work on a deleted FunctionIngress looks just like a lost reference or a lost object.
     async fn confirm_owner(&self, pass: &Pass) -> Result<(), Failure> {
         let cached = &pass.plan.function_ingress;
         let confirmed = async {

@@ -30,7 +30,11 @@ enum Status {
 impl Controller {
     pub(super) async fn report(&self, pass: &Pass) -> Result<Next, Failure> {
         let (subject, report) = (&pass.plan.function_ingress, &pass.plan.report);
-        let status = self.write_status(pass).await?;
+        let status = self.write_status(pass).await;
+        // The FunctionIngress has changed or gone since the plan, which is then nothing to announce.
+        if status.as_ref().is_err_and(|failure| matches!(code(&failure.error), Some(404 | 409))) {
+            return status.map(|_| Next::Rest);
+        }
         let outcome = report.outcome();
         let memo = Memo {
             reason: Some(outcome.reason),
@@ -41,11 +45,10 @@ impl Controller {
 
         // A new process knows what was said only from the status, and must not say it all again.
         let wrote = !pass.plan.writes.is_empty() || !pass.plan.deletes.is_empty();
-        let has_status = matches!(status, Status::Unchanged | Status::Written);
-        let outcome_is_news = if has_status {
-            status::outcome_in(&status::current(subject)).as_ref() != Some(&outcome)
-        } else {
-            said.outcome != memo.outcome && (said.outcome != 0 || wrote || outcome.reason != Reason::Reconciled)
+        let outcome_is_news = match status::outcome_in(&status::current(subject)) {
+            _ if said.outcome != 0 => said.outcome != memo.outcome,
+            Some(stored) => stored != outcome,
+            None => wrote || outcome.reason != Reason::Reconciled || matches!(status, Ok(Status::Written)),
         };
         if outcome_is_news {
             match outcome.reason {
@@ -54,13 +57,13 @@ impl Controller {
             }
             self.events.outcome(subject, outcome);
         }
-        if said.warnings != memo.warnings && (said.warnings != 0 || wrote || status != Status::Unchanged) {
+        if said.warnings != memo.warnings && (said.warnings != 0 || wrote || !matches!(status, Ok(Status::Unchanged))) {
             for warning in &report.warnings {
                 warn!("{warning}");
                 self.events.warning(subject, warning);
             }
         }
-        Ok(if status == Status::Forbidden { Next::After(STATUS_RETRY) } else { Next::Rest })
+        Ok(if status? == Status::Forbidden { Next::After(STATUS_RETRY) } else { Next::Rest })
     }
 
     async fn write_status(&self, pass: &Pass) -> Result<Status, Failure> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use regex_syntax::ast::{ErrorKind, parse::Parser};
+use regex_syntax::ast::parse::Parser;
 use serde::{Deserialize, Serialize};
 
 /// How openfaas/ingress-operator's users end a prefix.
@@ -49,6 +49,9 @@ impl Mount {
         if path.contains("//") || path.split('/').any(|segment| matches!(segment, "." | "..")) {
             return refuse("has an empty, . or .. segment, which no request can match; remove it");
         }
+        if path.split_once('?').is_some_and(|(before, after)| !before.ends_with('(') && after.contains('=')) {
+            return refuse("has a query; leave it out, as only the path is matched");
+        }
         let literal = path.strip_suffix(REST).filter(|_| path_type != Some(PathType::Exact)).unwrap_or(path);
         let is_regex = literal.contains(|c| REGEX.contains(c));
         let allowed = |c: char| {
@@ -63,11 +66,8 @@ impl Mount {
             }
             Some(PathType::Exact) => Ok(Self::Exact(literal.into())),
             _ if !is_regex => Ok(Self::Prefix(literal.trim_end_matches('/').into())),
-            // One bad regex stops nginx from reloading for everyone. Its dialect is wider than this parser's.
-            _ => match Parser::new().parse(path).as_ref().map_err(|error| error.kind()) {
-                Ok(_) | Err(ErrorKind::UnsupportedLookAround | ErrorKind::UnsupportedBackreference) => {
-                    Ok(Self::Regex(path.into()))
-                }
+            _ => match check_regex(path) {
+                Ok(()) => Ok(Self::Regex(path.into())),
                 Err(cause) => refuse(&format!("is not a valid regex ({cause}); mend it, or give a plain prefix")),
             },
         }
@@ -115,4 +115,15 @@ const REGEX: &str = r"()[]{}*+?|^$\";
 /// A plain path as a regex. Brackets, because not every controller passes a backslash on.
 pub fn escape(plain: &str) -> String {
     plain.chars().map(|c| if ".*+()$".contains(c) { format!("[{c}]") } else { c.into() }).collect()
+}
+
+/// One bad regex stops nginx from reloading for everyone. Its dialect has look-arounds, which this parser lacks,
+/// and no repeated repetitions, which this parser takes.
+fn check_regex(regex: &str) -> Result<(), String> {
+    if ["**", "+*", "?*"].iter().any(|twice| regex.contains(twice)) {
+        return Err("a repetition is repeated; a plain prefix already matches everything below it".into());
+    }
+    let plain =
+        ["(?=", "(?!", "(?<=", "(?<!"].iter().fold(regex.to_owned(), |text, opener| text.replace(opener, "(?:"));
+    Parser::new().parse(&plain).map(drop).map_err(|error| error.kind().to_string())
 }

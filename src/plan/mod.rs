@@ -2,10 +2,12 @@
 
 mod merge;
 
+use std::collections::BTreeSet;
+
 use crate::capabilities::Kind;
 use crate::crd;
-use crate::model::Settings;
-use crate::object::{Id, Key, Object};
+use crate::model::{Settings, Site};
+use crate::object::{Id, Key, Object, items};
 use crate::outcome::{Outcome, Reason};
 use crate::record::{self, Record};
 use crate::render::{self, Desired, Keep, Rendered};
@@ -31,10 +33,14 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Whether a write puts our ownerReference on an object that lacks it.
-    pub fn adopts(&self) -> bool {
+    /// Whether a write puts our ownerReference on an object that lacks it, or brings back one that has gone.
+    pub fn needs_live_owner(&self) -> bool {
         let is_ours = |old: &Object| old.controller().is_some_and(|owner| owner.uid == self.function_ingress.meta.uid);
-        self.writes.iter().filter_map(|write| write.old.as_ref()).any(|old| !is_ours(old))
+        let was_written = |new: &Object| {
+            let written = items(&self.function_ingress.status["resources"]);
+            written.iter().any(|old| old["kind"] == new.kind.name() && old["name"] == new.key.name())
+        };
+        self.writes.iter().any(|write| write.old.as_ref().map_or_else(|| was_written(&write.new), |old| !is_ours(old)))
     }
 
     /// The object due for deletion that a refusal blames. ingress-nginx's webhook refuses a path that another
@@ -52,10 +58,14 @@ pub fn plan(world: &mut World, key: &Key, settings: &Settings) -> Option<Plan> {
     let site = validate(&function_ingress, settings);
     let mut rendered = match &site {
         Ok(site) => render::render(site, &view),
-        Err(problem) => Rendered { problems: vec![problem.clone()], keep: Keep::Everything, ..Rendered::default() },
+        Err(problem) => Rendered { problems: vec![problem.clone()], keep: Keep::EVERYTHING, ..Rendered::default() },
     };
     let (mut writes, wanted) = writes(&function_ingress, &mut rendered, &view);
     let deletes = retire(&wanted, rendered.keep, &view, &mut writes);
+
+    if let Ok(site) = &site {
+        tell_of_leftovers(site, &wanted, &deletes, &view, &mut rendered.problems);
+    }
 
     let in_conflict = rendered.problems.iter().any(|problem| problem.reason == Reason::RouteConflict);
     let waiting = if in_conflict { std::mem::take(&mut rendered.seats) } else { Vec::new() };
@@ -128,10 +138,8 @@ fn existing(desired: &Object, view: &View) -> Result<Option<Object>, Outcome> {
 fn retire(wanted: &[Id], keep: Keep, view: &View, writes: &mut Vec<Write>) -> Vec<Object> {
     // A copy that someone made of one of our objects has our ownerReference, but no record of its own name.
     let is_ours = |object: &Object| object.key == *view.key || Record::of(object).is_some();
-    let is_kept = |object: &Object| match keep {
-        Keep::Nothing => false,
-        Keep::Ingresses => matches!(object.kind, Kind::Ingress | Kind::Middleware),
-        Keep::Everything => true,
+    let is_kept = |object: &Object| {
+        if matches!(object.kind, Kind::Ingress | Kind::Middleware) { keep.ingresses } else { keep.http_routes }
     };
     let mut deletes = Vec::new();
     for object in
@@ -147,4 +155,16 @@ fn retire(wanted: &[Id], keep: Keep, view: &View, writes: &mut Vec<Write>) -> Ve
         }
     }
     deletes
+}
+
+/// A path that the spec no longer has may be the last good form of one that is withheld, so it stays. Whoever
+/// removed it on purpose has to be told.
+fn tell_of_leftovers(site: &Site, wanted: &[Id], deletes: &[Object], view: &View, problems: &mut [Outcome]) {
+    let kept = view.owned.iter().filter(|object| !wanted.contains(&object.id()) && !deletes.contains(object));
+    let mounts = kept.filter_map(Record::of).flat_map(|record| record.mounts);
+    let gone = mounts.filter(|mount| site.routes.iter().all(|route| route.mount != *mount));
+    let gone: BTreeSet<_> = gone.map(|mount| mount.to_string()).collect();
+    if let Some(worst) = problems.iter_mut().min_by_key(|problem| problem.reason).filter(|_| !gone.is_empty()) {
+        worst.message += &format!(". Still served until then: {}", Vec::from_iter(gone).join(", "));
+    }
 }

@@ -2,54 +2,25 @@
 
 use crate::model::Labels;
 
-/// Whether an ingress controller's annotation can decide who gets through. Snippets and filters can do anything.
+/// Whether an annotation can decide who gets through.
 pub fn controls_access(key: &str) -> bool {
-    const CONTROLLERS: [&str; 9] = [
-        "ingress.kubernetes.io",
-        "nginx.org",
-        "nginx.com",
-        "f5.com",
-        "haproxy.org",
-        "haproxy.com",
-        "haproxy-ingress.github.io",
-        "zalando.org",
-        "konghq.com",
-    ];
-    const WORDS: [&str; 22] = [
-        "auth",
-        "jwt",
-        "oidc",
-        "satisfy",
-        "allowlist",
-        "allow-list",
-        "whitelist",
-        "denylist",
-        "deny-list",
-        "blacklist",
-        "allowed-hosts",
-        "modsecurity",
-        "owasp",
-        "waf",
-        "app-protect",
-        "policies",
-        "plugins",
-        "snippet",
-        "config-backend",
-        "middlewares",
-        "tls.options",
-        "skipper-",
-    ];
+    /// Whole words that mean so under any domain.
+    const WORDS: &str = "auth authentication authorization oauth jwt oidc mtls allowlist whitelist denylist blacklist blocklist cidrs waf wafv2";
+    const CONTROLLERS: &str = "ingress.kubernetes.io nginx.org nginx.com f5.com haproxy.org haproxy.com \
+        haproxy-ingress.github.io zalando.org konghq.com apisix.apache.org pomerium.io";
+    /// Parts of names that mean so to those controllers. Snippets, filters and plugins can do anything.
+    const PARTS: &str = "allow-list deny-list allowed client-ca satisfy modsecurity owasp app-protect polic plugin security-groups \
+        snippet config-backend middlewares tls.options skipper-filter skipper-predicate skipper-routes";
     let (domain, name) = key.split_once('/').unwrap_or_default();
-    let is_redirect = name == "skipper-ingress-redirect";
-    CONTROLLERS.iter().any(|known| domain.ends_with(known))
-        && !is_redirect
-        && WORDS.iter().any(|word| name.contains(word))
+    name.split(['-', '_', '.']).any(|word| WORDS.split(' ').any(|known| known == word))
+        || (CONTROLLERS.split(' ').any(|known| domain.ends_with(known))
+            && PARTS.split(' ').any(|part| name.contains(part)))
 }
 
 /// The annotations with which the user sends requests to a function. Asking a function about a request, as
 /// `auth-url` does, leaves the request's own path alone.
 pub fn rewrites(annotations: &Labels) -> impl Iterator<Item = &String> {
-    const ASIDES: [&str; 6] = ["auth", "mirror", "redirect", "error", "health", "app-root"];
+    const ASIDES: [&str; 7] = ["auth", "header", "mirror", "redirect", "error", "health", "app-root"];
     let is_rewrite = |key: &str, value: &str| {
         let name = key.rsplit('/').next().unwrap_or(key);
         names_a_function(value) && !ASIDES.iter().any(|word| name.contains(word))

@@ -9,24 +9,26 @@ use crate::world::{Claim, Seat, View};
 /// A class, or a Gateway's `namespace/name`, and the one listener that is meant, if any.
 pub type Entrance = (String, String);
 
-fn seats<'a>(site: &'a Site, route: &'a Route, entrances: &'a [Entrance]) -> impl Iterator<Item = (Seat, &'a str)> {
-    entrances.iter().flat_map(move |(entrance, section)| {
-        let seat = move |host: &crate::model::Host| Seat {
-            entrance: entrance.clone(),
-            host: host.as_str().into(),
-            mount: route.mount.clone(),
-        };
-        site.hosts().map(move |host| (seat(host), section.as_str()))
-    })
-}
-
 /// The routes that may be written. Whoever serves a seat keeps it; where two already do, both stay, and the
 /// younger is told.
-pub fn winners<'a>(site: &'a Site, entrances: &[Entrance], view: &View, out: &mut Rendered) -> Vec<&'a Route> {
-    let wanted: Vec<_> =
-        site.routes.iter().flat_map(|route| seats(site, route, entrances)).map(|(seat, _)| seat).collect();
+pub fn winners<'a>(
+    site: &'a Site,
+    entrances: &[Entrance],
+    dialect: &str,
+    view: &View,
+    out: &mut Rendered,
+) -> Vec<&'a Route> {
+    let seats = |route: &Route| -> Vec<_> {
+        let places = entrances.iter().flat_map(|entrance| site.hosts().map(move |host| (entrance, host)));
+        places
+            .map(|((entrance, section), host)| {
+                (Seat::new(entrance.clone(), host.as_str(), &route.mount, dialect), section)
+            })
+            .collect()
+    };
+    let wanted: Vec<_> = site.routes.iter().flat_map(seats).map(|(seat, _)| seat).collect();
     let mut wins = |route: &Route| {
-        for (seat, section) in seats(site, route, entrances) {
+        for (seat, section) in seats(route) {
             let claim = Claim::Serves(seat.clone());
             let overlaps = |other: &str| other == section || other.is_empty() || section.is_empty();
             let serving = view.holders(&claim).any(|(other, holder)| holder == view.key && overlaps(other));

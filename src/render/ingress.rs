@@ -2,7 +2,7 @@
 
 use super::certificate::{self, Duty};
 use super::dialect::{self, Class, Draft, Job, f5, nginx};
-use super::{Desired, Keep, Rendered, conflicts, url};
+use super::{Desired, Rendered, conflicts, url};
 use crate::capabilities::Kind;
 use crate::ingress::{IngressBackend, IngressPath, IngressSpec, Rule, TlsEntry};
 use crate::model::{Host, Labels, Mount, PathType, Route, Secret, Site, annotation, derived_name};
@@ -22,9 +22,9 @@ pub fn render(site: &Site, class: &str, view: &View, duty: &Duty, asks: bool, ou
         };
         return out.withhold(reason.because(why));
     }
-    let is_canary = nginx::is_canary(&site.annotations);
+    let is_canary = nginx::is_canary(class.dialect.name, &site.annotations);
     let entrances = Vec::from_iter((!is_canary).then(|| (class.name.clone(), String::new())));
-    let routes = conflicts::winners(site, &entrances, view, out);
+    let routes = conflicts::winners(site, &entrances, class.dialect.name, view, out);
     let mut builder = Builder { site, class: &class, view, objects: Vec::new() };
     for route in routes {
         if let Err(cause) = builder.route(route, out) {
@@ -109,8 +109,9 @@ impl Builder<'_> {
     }
 
     /// A master goes first: a minion without one is not served.
-    fn master(&mut self, f5::Master { name, host, annotations }: f5::Master) {
-        let master = self.ingress(&name, annotations, vec![Rule { host, paths: Vec::new() }], Vec::new());
+    fn master(&mut self, f5::Master { name, host, annotations, rank }: f5::Master) {
+        let mut master = self.ingress(&name, annotations, vec![Rule { host, paths: Vec::new() }], Vec::new());
+        master.record.master = Some(rank);
         self.objects.insert(0, master);
     }
 
@@ -135,7 +136,7 @@ impl Builder<'_> {
         let is_asking = |object: &Object| annotation::asks_for_certificate(&object.meta.annotations);
         let is_rendered = |object: &Object| self.objects.iter().any(|desired| desired.object.id() == object.id());
         let kept_one_asks =
-            out.keep == Keep::Everything && view.owned.iter().any(|object| is_asking(object) && !is_rendered(object));
+            out.keep.ingresses && view.owned.iter().any(|object| is_asking(object) && !is_rendered(object));
         // cert-manager updates a Certificate only for the Ingress that it was made for, so the asker stays.
         let candidates = self
             .objects

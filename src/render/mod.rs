@@ -26,15 +26,18 @@ pub struct Desired {
     pub needs: Vec<Id>,
 }
 
-/// Which objects stay although they were not rendered.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Keep {
-    #[default]
-    Nothing,
-    /// The HTTPRoutes that replace them do not serve yet.
-    Ingresses,
-    /// Something could not be rendered, so what exists may be its last good form.
-    Everything,
+/// Which objects stay although they were not rendered: they may be the last good form of something that could
+/// not be, or their replacements may not serve yet.
+#[derive(Clone, Copy, Default)]
+pub struct Keep {
+    /// With their Middlewares.
+    pub ingresses: bool,
+    /// With their ListenerSets and Certificates.
+    pub http_routes: bool,
+}
+
+impl Keep {
+    pub const EVERYTHING: Self = Self { ingresses: true, http_routes: true };
 }
 
 #[derive(Default)]
@@ -57,7 +60,7 @@ impl Rendered {
     /// Reports why something is not written, and keeps what was written before.
     pub fn withhold(&mut self, problem: Outcome) {
         self.problems.push(problem);
-        self.keep = Keep::Everything;
+        self.keep = Keep::EVERYTHING;
     }
 
     fn warn(&mut self, warning: impl Into<String>) {
@@ -81,7 +84,12 @@ pub fn render(site: &Site, view: &View) -> Rendered {
         ingress::render(site, class, view, &duty, duty.asks && !owns_certificate, &mut out);
     }
     if !site.parents.is_empty() {
+        let for_ingresses = out.keep.ingresses;
         gateway::render(site, view, &duty, &mut out);
+        // Ingresses that are still wanted do not wait for the HTTPRoutes beside them.
+        if site.class.is_some() {
+            out.keep.ingresses = for_ingresses;
+        }
     }
     let backends: BTreeSet<_> = site.routes.iter().map(|route| &route.backend).collect();
     out.problems.extend(backends.into_iter().filter_map(|backend| port_number(backend, view).err()));

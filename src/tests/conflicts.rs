@@ -148,3 +148,46 @@ fn after_any_edits_no_path_is_served_twice_and_each_secret_has_one_asker() {
         }
     }
 }
+
+#[test]
+fn case_and_canaries_count_as_each_controller_counts_them() {
+    let canary = "nginx.ingress.kubernetes.io/canary: 'true'";
+    for (class, annotations, path, reason) in [
+        ("nginx", "{}", "/API", Reason::RouteConflict),
+        ("traefik", "{}", "/API", Reason::Reconciled),
+        ("traefik", canary, "/api", Reason::RouteConflict),
+    ] {
+        let mut sim = Sim::new();
+        sim.apply("first", &format!("{{domain: a.b, function: f, path: /api, ingressType: {class}}}"));
+        sim.annotated(
+            "second",
+            annotations,
+            &format!("{{domain: a.b, function: f, path: {path}, ingressType: {class}}}"),
+        );
+        sim.assert_outcome("second", reason, "");
+    }
+}
+
+#[test]
+fn a_path_that_is_kept_during_a_conflict_is_named_and_goes_afterwards() {
+    let mut sim = Sim::new();
+    sim.apply("first", &at("/a"));
+    sim.apply("api", "{domain: a.b, routes: [{path: /admin, function: f}]}");
+    sim.apply("api", "{domain: a.b, routes: [{path: /a, function: f}]}");
+    sim.assert_outcome("api", Reason::RouteConflict, "Still served until then: /admin");
+    sim.delete("first");
+    assert_eq!(sim.all(Kind::Ingress).iter().map(|ingress| paths(ingress).remove(0)).collect::<Vec<_>>(), ["/a/(.*)"]);
+}
+
+#[test]
+fn one_that_is_backing_off_is_woken_by_its_own_edit_and_not_by_a_neighbours() {
+    let mut sim = Sim::new();
+    sim.apply("holder", &at("/a"));
+    sim.apply("failing", &at("/a"));
+    sim.world.rest(&super::sim::key("failing"));
+    sim.world.remove(Kind::FunctionIngress, &super::sim::key("holder"));
+    assert_eq!(sim.world.due_count(), 0);
+    sim.insert(Kind::FunctionIngress, "failing", json!({"spec": yaml(&at("/b"))}));
+    sim.world.rest(&super::sim::key("failing"));
+    assert_eq!(sim.world.due_count(), 1, "an edit during the failing pass counts too");
+}

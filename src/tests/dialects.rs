@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::sim::{Sim, annotations, paths, yaml};
 use crate::capabilities::{Capabilities, Kind, Policy, Served};
 use crate::outcome::Reason;
+use crate::world::Unreadable;
 
 const F5: &str = "nginx.org/ingress-controller";
 const FULL: &str = "{domain: a.b, function: fn, path: /v1.0/users, timeout: 2m, tls: {enabled: true, redirect: true}}";
@@ -171,7 +172,10 @@ fn a_traefik_users_middlewares_stay_first_and_ours_is_left_out_if_theirs_rewrite
     assert_eq!(list(&sim), format!("openfaas-basic-auth@kubernetescrd,openfaas-{ours}@kubernetescrd"));
     for theirs in ["openfaas-prefix@kubernetescrd", "openfaas-both@kubernetescrd"] {
         sim.annotated("api", &format!("{LIST}: {theirs}"), ON_TRAEFIK);
-        assert_eq!((list(&sim), paths(&sim.ingress("api"))), (theirs.into(), vec!["/v1".into()]));
+        assert_eq!(
+            (list(&sim), paths(&sim.ingress("api"))),
+            (theirs.into(), vec!["Exact /v1".into(), "Prefix /v1/".into()])
+        );
         assert!(sim.all(Kind::Middleware).is_empty());
     }
     sim.put(Kind::Middleware, "prefix", yaml("spec: {headers: {}}"));
@@ -184,7 +188,8 @@ fn a_traefik_users_middlewares_stay_first_and_ours_is_left_out_if_theirs_rewrite
 #[test]
 fn without_permission_on_middlewares_only_a_users_list_is_trusted() {
     let mut sim = Sim::new();
-    sim.world.set_unreadable(&(Kind::Middleware, Some("openfaas".into())), Some("forbidden".into()));
+    sim.world
+        .set_unreadable(&(Kind::Middleware, Some("openfaas".into())), Some(Unreadable::Forbidden("forbidden".into())));
     sim.apply("api", ON_TRAEFIK);
     sim.assert_outcome("api", Reason::Unsupported, "forbidden");
     sim.annotated("api", &format!("{LIST}: openfaas-x@kubernetescrd"), ON_TRAEFIK);
@@ -205,7 +210,7 @@ fn no_rewrite_no_route() {
     assert_eq!(paths(&sim.ingress("api")), ["/(.*)"]);
     sim.apply("api", "{domain: a.b, function: fn, ingressType: kong, rewrite: false, path: /v1, timeout: 1m}");
     assert_eq!(paths(&sim.ingress("api")), ["/v1"]);
-    assert!(sim.report("api").warnings[0].contains("spec.timeout"));
+    assert!(sim.report("api").warnings.iter().any(|warning| warning.contains("spec.timeout")));
     sim.apply("api", "{domain: a.b, function: fn, ingressType: kong, bypassGateway: true}");
     assert_eq!(paths(&sim.ingress("api")), ["/"]);
 }
@@ -264,4 +269,87 @@ fn the_class_goes_in_the_field_only_while_its_ingress_class_exists_and_no_annota
     assert_eq!(annotations(&sim.ingress("api")), yaml("nginx.ingress.kubernetes.io/rewrite-target: /function/fn/$1"));
     sim.annotated("api", "kubernetes.io/ingress.class: nginx", spec);
     assert_eq!(class(&sim), json!([null, "nginx"]));
+}
+
+#[test]
+fn a_mention_of_a_function_is_not_taken_for_a_rewrite() {
+    for (controller, mention, ours) in [
+        (
+            "zalando.org/skipper",
+            r#"zalando.org/skipper-filter: webhook("http://gateway:8080/function/auth")"#,
+            "modPath(",
+        ),
+        ("haproxy.org/ingress-controller", "haproxy.org/set-host: /function/fn", "path-rewrite"),
+        ("haproxy.org/ingress-controller", "ingress.kubernetes.io/rewrite-target: /function/fn", "path-rewrite"),
+        (F5, "nginx.org/location-snippets: auth_request /function/auth;", "rewrite=/function/fn/"),
+    ] {
+        let mut sim = Sim::with_controller(controller);
+        sim.annotated("api", mention, "{domain: a.b, function: fn}");
+        assert!(annotations(&sim.ingress("api")).to_string().contains(ours), "{mention}");
+    }
+}
+
+#[test]
+fn a_rewrite_for_a_bypass_route_does_not_replace_another_routes() {
+    let mut sim = Sim::new();
+    let key = "nginx.ingress.kubernetes.io/rewrite-target";
+    let spec =
+        "{domain: a.b, function: app, bypassGateway: true, path: '/app/(.*)', routes: [{path: /b, function: b}]}";
+    sim.annotated("api", &format!("{key}: /$1"), spec);
+    let targets: Vec<_> = sim.all(Kind::Ingress).iter().map(|ingress| annotations(ingress)[key].clone()).collect();
+    assert_eq!(targets, ["/$1", "/function/b/$1"]);
+}
+
+#[test]
+fn losing_sight_of_middlewares_or_classes_publishes_nothing_unrewritten() {
+    let mut sim = Sim::new();
+    let auth = format!("{LIST}: openfaas-auth@kubernetescrd");
+    sim.put(Kind::Middleware, "auth", yaml("spec: {basicAuth: {secret: users}}"));
+    sim.annotated("api", &auth, ON_TRAEFIK);
+    let before = sim.ingress("api");
+    sim.world.set_unreadable(&(Kind::Middleware, None), Some(Unreadable::Forbidden("forbidden".into())));
+    sim.settle();
+    assert_eq!(sim.ingress("api"), before);
+
+    for (kind, spec) in [(Kind::Middleware, ON_TRAEFIK), (Kind::IngressClass, "{domain: a.b, function: fn}")] {
+        let mut sim = Sim::new();
+        sim.world.set_unreadable(&(kind, None), Some(Unreadable::Failing("HTTP 503".into())));
+        sim.annotated("api", &auth, spec);
+        sim.assert_outcome("api", Reason::Unsupported, "HTTP 503");
+        assert_eq!(sim.ingress("api"), Value::Null);
+    }
+}
+
+#[test]
+fn a_regex_on_the_host_does_not_hide_a_bypass_path() {
+    let mut sim = Sim::new();
+    sim.apply("ws", "{domain: a.b, function: ws, bypassGateway: true, path: /ws}");
+    sim.apply("rest", "{domain: a.b, function: fn, path: '/(.+)'}");
+    assert_eq!(paths(&sim.ingress("ws")), ["/ws/(.*)", "/ws$(.*)"]);
+}
+
+#[test]
+fn a_prefix_gives_up_its_bare_path_only_on_the_host_that_has_it_as_exact() {
+    let mut sim = Sim::with_controller("haproxy-ingress.github.io/controller");
+    sim.apply("exact", "{domain: c.d, function: e, path: /a, pathType: Exact}");
+    sim.apply("api", "{domain: a.b, aliases: [c.d], function: fn, path: /a}");
+    let all: Vec<_> = sim.all(Kind::Ingress).iter().map(paths).collect();
+    assert_eq!(all, [vec!["Exact /a", "Prefix /a/"], vec!["Prefix /a/"], vec!["Exact /a"]]);
+}
+
+#[test]
+fn two_who_each_ask_for_a_certificate_on_an_f5_host_have_one_master() {
+    let mut sim = Sim::with_controller(F5);
+    for name in ["a", "b"] {
+        let tls = format!("{{enabled: true, secretName: {name}, issuerRef: {{name: ca}}}}");
+        sim.apply(name, &format!("{{domain: a.b, aliases: [{name}.c], function: f, path: /{name}, tls: {tls}}}"));
+    }
+    assert_eq!(sim.all(Kind::Ingress).iter().filter(|ingress| paths(ingress).is_empty()).count(), 1);
+}
+
+#[test]
+fn a_class_that_no_ingress_class_matches_gets_a_warning() {
+    let mut sim = Sim::new();
+    sim.apply("api", "{domain: a.b, function: fn, bypassGateway: true, ingressType: ngnix}");
+    assert!(sim.report("api").warnings[0].contains("no IngressClass is called ngnix"));
 }

@@ -63,7 +63,9 @@ fn ready_follows_the_parents_answer_to_the_current_generation() {
 #[test]
 fn without_a_known_safe_rewrite_only_a_bypass_is_written() {
     let mut unreadable = Sim::new();
-    unreadable.world.set_unreadable(&(Kind::Gateway, None), Some("forbidden".into()));
+    unreadable
+        .world
+        .set_unreadable(&(Kind::Gateway, None), Some(crate::world::Unreadable::Forbidden("forbidden".into())));
     for (mut sim, reason, words) in [
         (with_gateway("example.com/other", "{}"), Reason::Unsupported, "bypassGateway"),
         (with_gateway("io.cilium/gateway-controller", "{}"), Reason::Unsupported, "mount the function under a path"),
@@ -96,6 +98,10 @@ fn access_control_is_never_silently_lost() {
         "nginx.ingress.kubernetes.io/whitelist-source-range",
         "traefik.ingress.kubernetes.io/router.middlewares",
         "haproxy.org/allow-list",
+        "haproxy.org/client-ca",
+        "haproxy.router.openshift.io/ip_whitelist",
+        "alb.ingress.kubernetes.io/inbound-cidrs",
+        "ingress.pomerium.io/policy",
     ] {
         let mut sim = with_gateway(ENVOY, "{}");
         sim.annotated("api", &format!("{key}: x"), &spec("ingressType: nginx"));
@@ -212,4 +218,52 @@ spec: {secretName: a.b-cert, dnsNames: [a.b], issuerRef: {name: ca}, usages: [se
         );
         assert_eq!(annotations(&sim.ingress("api")).get("cert-manager.io/issuer").is_some(), asks);
     }
+}
+
+#[test]
+fn an_edit_that_cannot_attach_leaves_the_route_that_does() {
+    for (edit, reason, words) in [
+        (
+            "parentRefs: [{name: edge, namespace: infra, sectionName: htpp}]",
+            Reason::NotAccepted,
+            "use one of: http, https",
+        ),
+        ("parentRefs: [{name: egde, namespace: infra}]", Reason::NotAccepted, "does not exist"),
+        (
+            "parentRefs: [{name: edge, namespace: infra}], aliases: [c.d], tls: {enabled: true, redirect: true}",
+            Reason::Unsupported,
+            "no HTTPS listener for c.d",
+        ),
+    ] {
+        let mut sim = with_gateway(ENVOY, HTTPS);
+        sim.annotated("api", "example.com/author: me", &spec("bypassGateway: true"));
+        let before = sim.all(Kind::HttpRoute);
+        sim.apply("api", &format!("{{domain: a.b, function: f, bypassGateway: true, {edit}}}"));
+        sim.assert_outcome("api", reason, words);
+        assert_eq!((sim.all(Kind::HttpRoute), before.len()), (before.clone(), 1));
+    }
+}
+
+#[test]
+fn routes_conflict_on_the_listeners_that_they_end_up_on() {
+    let mut sim = with_gateway(ENVOY, HTTPS);
+    let on = |section, more| {
+        format!(
+            "{{domain: a.b, function: f, parentRefs: [{{name: edge, namespace: infra, sectionName: {section}}}], {more}}}"
+        )
+    };
+    sim.apply("first", &on("https", ""));
+    sim.apply("second", &on("http", "tls: {enabled: true}"));
+    sim.assert_outcome("second", Reason::RouteConflict, "first");
+    sim.apply("second", &on("http", ""));
+    sim.assert_outcome("second", Reason::NotAccepted, "has not answered");
+}
+
+#[test]
+fn a_route_removed_from_the_ingresses_goes_although_the_httproute_is_refused() {
+    let mut sim = with_gateway(ENVOY, "{}");
+    let auth = "nginx.ingress.kubernetes.io/auth-type: basic";
+    sim.annotated("api", auth, &spec("ingressType: nginx, routes: [{path: /admin, function: a}]"));
+    sim.annotated("api", auth, &spec("ingressType: nginx"));
+    assert_eq!(sim.all(Kind::Ingress).len(), 1);
 }

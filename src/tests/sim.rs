@@ -38,7 +38,7 @@ impl Sim {
     pub fn serving(served: Served) -> Self {
         let mut world = World::default();
         world.set_capabilities(Capabilities::new(served, &Policy::default()));
-        world.set_unreadable(&(Kind::Service, None), Some("forbidden".into()));
+        world.set_unreadable(&(Kind::Service, None), Some(crate::world::Unreadable::Forbidden("forbidden".into())));
         let settings = Settings { default_class: "nginx".into(), gateway: "gateway:8080".parse().unwrap() };
         Self { world, settings, reports: BTreeMap::new(), clock: 0 }
     }

@@ -25,6 +25,7 @@ fn untidy_input_gives_the_same_objects_as_clean_input() {
         ("domain: a.b, function: f, path: '/(.*)'", "domain: a.b, function: f, path: /"),
         ("domain: a.b, function: f, path: ' v1/users/ '", "domain: a.b, function: f, path: /v1/users"),
         ("domain: a.b, function: f, path: /a, pathType: exact", "domain: a.b, function: f, path: /a, pathType: Exact"),
+        ("domain: a.b, function: f, path: '^/a/(.*)'", "domain: a.b, function: f, path: '/a/(.*)'"),
         ("domain: a.b, function: f.other", "domain: a.b, function: f, functionNamespace: other"),
         ("domain: a.b, function: f, timeout: 1m 29.5S", "domain: a.b, function: f, timeout: 90s"),
         (
@@ -65,6 +66,9 @@ fn a_wrong_spec_names_its_field_and_cause_and_writes_nothing() {
         ("path: '/a/(.*'", "not a valid regex"),
         ("path: '/a\";return 200;'", "spec.path"),
         ("path: '/a b'", "spec.path"),
+        ("path: '/api/**'", "a plain prefix already matches"),
+        ("path: '/(?=a)('", "not a valid regex"),
+        ("path: '/search?q=1'", "has a query"),
         ("path: /a/../b", ".. segment"),
         ("path: '/a/(.*)', pathType: Exact", "is a regex"),
         ("pathType: Regex", "spec.pathType"),

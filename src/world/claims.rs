@@ -16,6 +16,19 @@ pub struct Seat {
     pub mount: Mount,
 }
 
+impl Seat {
+    pub fn new(entrance: String, host: &str, mount: &Mount, dialect: &str) -> Self {
+        let mut mount = mount.clone();
+        if let Mount::Prefix(path) | Mount::Exact(path) = &mut mount
+            && dialect == nginx::DIALECT.name
+        {
+            // nginx matches paths without regard to case.
+            path.make_ascii_lowercase();
+        }
+        Self { entrance, host: host.into(), mount }
+    }
+}
+
 /// A holder makes each claim with a detail, which is empty unless said otherwise.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Claim {
@@ -27,21 +40,30 @@ pub enum Claim {
     Covers(Key),
     /// Has an ingress-nginx rewrite on this class and host.
     Rewrites(String, String),
+    /// Has a regex of the user's own on this ingress-nginx class and host.
+    MatchesByRegex(String, String),
     /// Has a path on this F5 NGINX class and host.
     Shares(String, String),
-    /// Has the F5 NGINX master of this class and host. The detail is its [`f5::rank`].
+    /// Has the F5 NGINX master of this class and host. The detail is its rank.
     Masters(String, String),
 }
 
 impl Claim {
     pub fn only_presence_matters(&self) -> bool {
-        matches!(self, Self::Rewrites(..) | Self::Shares(..))
+        matches!(self, Self::Rewrites(..) | Self::MatchesByRegex(..) | Self::Shares(..))
     }
 }
 
 pub fn made_by(object: &Object) -> Vec<(Claim, String)> {
     let record = Record::of(object).unwrap_or_default();
     let annotations = &object.meta.annotations;
+    // The incumbent records no dialect, and rewrites only for nginx.
+    let dialect =
+        record.dialect.as_deref().unwrap_or(if nginx::uses_regexes(annotations) && object.kind == Kind::Ingress {
+            nginx::DIALECT.name
+        } else {
+            ""
+        });
     let mut claims = Vec::new();
     let mut entrances = Vec::new();
     let mut hosts = Vec::new();
@@ -55,15 +77,18 @@ pub fn made_by(object: &Object) -> Vec<(Claim, String)> {
         hosts.extend(rules.map(|rule| rule.host.as_str()));
         for &host in &hosts {
             let (class, host) = (class.clone(), host.to_owned());
-            if f5::is_master(object) {
-                claims.push((Claim::Masters(class, host), f5::rank(object).to_string()));
-            } else if record.dialect.as_deref() == Some(f5::DIALECT.name) {
+            if let Some(rank) = record.master {
+                claims.push((Claim::Masters(class, host), rank.to_string()));
+            } else if dialect == f5::DIALECT.name {
                 claims.push((Claim::Shares(class, host), String::new()));
             } else if nginx::uses_regexes(annotations) {
+                if record.mounts.iter().any(|mount| matches!(mount, Mount::Regex(_))) {
+                    claims.push((Claim::MatchesByRegex(class.clone(), host.clone()), String::new()));
+                }
                 claims.push((Claim::Rewrites(class, host), String::new()));
             }
         }
-        if !nginx::is_canary(annotations) {
+        if !nginx::is_canary(dialect, annotations) {
             entrances.push((class, ""));
         }
     } else if object.kind == Kind::HttpRoute {
@@ -72,21 +97,18 @@ pub fn made_by(object: &Object) -> Vec<(Claim, String)> {
         if hosts.is_empty() {
             hosts.push("");
         }
-        entrances.extend(items(&spec["parentRefs"]).iter().map(|parent| {
-            let namespace = parent["namespace"].as_str().unwrap_or(object.key.namespace());
-            (Key::new(namespace, text(&parent["name"])).to_string(), text(&parent["sectionName"]))
-        }));
+        entrances.extend(record.parents.iter().map(|(gateway, section)| (gateway.clone(), section.as_str())));
     } else if object.kind == Kind::Certificate {
         claims.push((Claim::Asks(object.key.clone()), String::new()));
     }
 
     for (entrance, section) in entrances {
         for (&host, mount) in hosts.iter().flat_map(|host| record.mounts.iter().map(move |mount| (host, mount))) {
-            let seat = Seat { entrance: entrance.clone(), host: host.into(), mount: mount.clone() };
+            let seat = Seat::new(entrance.clone(), host, mount, dialect);
             claims.push((Claim::Serves(seat), section.into()));
         }
     }
-    if let Some(secret) = record.secret.map(|name| object.key.sibling(&name)) {
+    if let Some(secret) = record.secret.as_ref().map(|name| object.key.sibling(name)) {
         claims.extend(
             hosts.iter().filter(|host| !host.is_empty()).map(|&host| (Claim::Covers(secret.clone()), host.into())),
         );

@@ -23,6 +23,15 @@ use crate::record;
 /// A kind in one namespace, or in all.
 pub type Scope = (Kind, Option<String>);
 
+/// Why a scope cannot be listed.
+#[derive(Clone)]
+pub enum Unreadable {
+    /// By someone's choice, so the operator makes do with what it can see.
+    Forbidden(String),
+    /// By accident, so nothing is concluded from it.
+    Failing(String),
+}
+
 /// Something that a plan can depend on, as a keyed 64-bit hash: a tenth of the memory of its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Topic(u64);
@@ -34,8 +43,7 @@ pub type Seniority = (i64, Key);
 pub struct World {
     capabilities: Capabilities,
     objects: BTreeMap<(Kind, Key), Packed>,
-    /// The API server's words, for each scope that it would not list.
-    unreadable: BTreeMap<Scope, String>,
+    unreadable: BTreeMap<Scope, Unreadable>,
     /// The FunctionIngresses that are not being deleted.
     tenants: BTreeMap<Key, Tenant>,
     /// The owner, then the object.
@@ -56,6 +64,18 @@ struct Tenant {
     created: i64,
     reads: Box<[Topic]>,
     memo: Memo,
+    attention: Attention,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Attention {
+    /// Any change to what it read makes it due.
+    #[default]
+    Normal,
+    /// It is due for a reason of its own, since its last plan began.
+    Roused,
+    /// It is backing off. Two that fail and share a claim would otherwise wake each other without end.
+    Resting,
 }
 
 /// What was last said about a FunctionIngress, so that it is said once. Zero stands for nothing yet.
@@ -77,18 +97,22 @@ impl World {
             self.unreadable.retain(|scope, _| scope.0 != kind);
         }
         self.capabilities = capabilities;
-        self.wake_all();
+        self.rouse_all();
     }
 
     /// Notes why a scope cannot be listed, or that it can. What was last known of it stays.
-    pub fn set_unreadable(&mut self, scope: &Scope, why: Option<String>) {
+    pub fn set_unreadable(&mut self, scope: &Scope, why: Option<Unreadable>) {
         let was = match &why {
             Some(why) => self.unreadable.insert(scope.clone(), why.clone()),
             None => self.unreadable.remove(scope),
         };
-        if was.is_some() != why.is_some() {
-            self.wake_all();
+        if was.as_ref().map(std::mem::discriminant) != why.as_ref().map(std::mem::discriminant) {
+            self.rouse_all();
         }
+    }
+
+    pub fn is_unreadable(&self, scope: &Scope) -> bool {
+        self.unreadable.contains_key(scope)
     }
 
     pub fn get(&self, kind: Kind, key: &Key) -> Option<Object> {
@@ -162,6 +186,7 @@ impl World {
     /// path to the older of two that want it.
     pub fn next_due(&mut self, ready: impl Fn(&Key) -> bool) -> Option<Key> {
         let next = self.due.iter().find(|(_, key)| ready(key))?.clone();
+        self.tenants.entry(next.1.clone()).and_modify(|tenant| tenant.attention = Attention::Normal);
         self.due.take(&next).map(|(_, key)| key)
     }
 
@@ -169,18 +194,35 @@ impl World {
         self.due.len()
     }
 
-    pub fn wake(&mut self, key: &Key) {
-        self.due.extend(self.seniority(key));
+    fn wake(&mut self, key: &Key) {
+        if self.tenants.get(key).is_some_and(|tenant| tenant.attention != Attention::Resting) {
+            self.due.extend(self.seniority(key));
+        }
     }
 
-    pub fn unwake(&mut self, key: &Key) {
+    fn unwake(&mut self, key: &Key) {
         if let Some(entry) = self.seniority(key) {
             self.due.remove(&entry);
         }
     }
 
-    pub fn wake_all(&mut self) {
+    /// Makes it due, even if it is resting.
+    pub fn rouse(&mut self, key: &Key) {
+        self.tenants.entry(key.clone()).and_modify(|tenant| tenant.attention = Attention::Roused);
+        self.wake(key);
+    }
+
+    pub fn rouse_all(&mut self) {
+        self.tenants.values_mut().for_each(|tenant| tenant.attention = Attention::Roused);
         self.due.extend(self.tenants.iter().map(|(key, tenant)| (tenant.created, key.clone())));
+    }
+
+    /// After a failure: it is not due until it is roused, by its timer or by an edit.
+    pub fn rest(&mut self, key: &Key) {
+        if let Some(tenant) = self.tenants.get_mut(key).filter(|tenant| tenant.attention != Attention::Roused) {
+            tenant.attention = Attention::Resting;
+            self.unwake(key);
+        }
     }
 
     /// Notes what the latest plan for `key` read, and what it is waiting for.
@@ -220,6 +262,17 @@ impl World {
 
     fn changed(&mut self, kind: Kind, key: &Key, old: Option<&Object>, new: Option<&Object>) {
         if kind == Kind::FunctionIngress {
+            let asked = |object: &Object| {
+                (
+                    object.spec.clone(),
+                    object.meta.annotations.clone(),
+                    object.meta.labels.clone(),
+                    object.meta.uid.clone(),
+                )
+            };
+            if old.map(asked) != new.map(asked) {
+                self.rouse(key);
+            }
             return self.tenant_changed(key, new.filter(|new| !new.meta.terminating));
         }
         let owner = |object| Some((self.shared(record::owner_of(object)?), object));
@@ -268,9 +321,8 @@ impl World {
 
     fn wake_readers(&mut self, topic: Topic, except: Option<&Key>) {
         let readers = self.readers.range((topic, Key::default())..).take_while(|(of, _)| *of == topic);
-        let woken: Vec<_> =
-            readers.filter(|(_, key)| Some(key) != except).filter_map(|(_, key)| self.seniority(key)).collect();
-        self.due.extend(woken);
+        let woken: Vec<_> = readers.map(|(_, key)| key).filter(|&key| Some(key) != except).cloned().collect();
+        woken.iter().for_each(|key| self.wake(key));
     }
 
     /// The living holders of a claim, in order of detail, starting at `from`.

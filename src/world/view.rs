@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::hash::Hash;
 
-use super::{Claim, Seat, Topic, World};
+use super::{Claim, Seat, Topic, Unreadable, World};
 use crate::capabilities::{Capabilities, Kind};
 use crate::object::{Key, Object};
 
@@ -47,8 +47,24 @@ impl<'a> View<'a> {
 
     /// Why objects of this kind cannot be seen in this namespace, if so.
     pub fn blind_to(&self, kind: Kind, namespace: &str) -> Option<String> {
-        let refused = |namespace| self.world.unreadable.get(&(kind, namespace)).cloned();
-        self.capabilities().missing(kind).or_else(|| refused(None)).or_else(|| refused(Some(namespace.into())))
+        let (Unreadable::Forbidden(why) | Unreadable::Failing(why)) = match self.unreadable(kind, namespace) {
+            Some(unreadable) => unreadable,
+            None => return self.capabilities().missing(kind),
+        };
+        Some(why.clone())
+    }
+
+    /// Why this kind cannot be seen from here, if that is only an accident.
+    pub fn failing(&self, kind: Kind) -> Option<&'a str> {
+        match self.unreadable(kind, self.key.namespace())? {
+            Unreadable::Failing(why) => Some(why),
+            Unreadable::Forbidden(_) => None,
+        }
+    }
+
+    fn unreadable(&self, kind: Kind, namespace: &str) -> Option<&'a Unreadable> {
+        let unreadable = &self.world.unreadable;
+        unreadable.get(&(kind, None)).or_else(|| unreadable.get(&(kind, Some(namespace.into()))))
     }
 
     pub fn get(&self, kind: Kind, key: &Key) -> Lookup {

@@ -15,6 +15,7 @@ fn serves(cluster: &Cluster, leader: &Operator, name: &str) {
 fn a_standby_is_ready_writes_nothing_and_takes_over_from_a_leader_that_stops_or_dies() {
     let cluster = Cluster::start("1.34");
     let mut first = cluster.operator(&[ELECT]);
+    until_eq(|| first.is_leader(), true);
     let second = cluster.operator(&[ELECT]);
     serves(&cluster, &first, "one");
     assert!(first.is_leader() && !second.is_leader());
@@ -35,6 +36,7 @@ fn a_leader_that_cannot_renew_stops_writing_before_another_starts() {
     let cluster = Cluster::start("1.34");
     let proxy = Proxy::start(&cluster, &[cluster.port]);
     let mut cut_off = cluster.operator(&[ELECT, &proxy.master()]);
+    until_eq(|| cut_off.is_leader(), true);
     let mut rival = cluster.operator(&[ELECT]);
     // It can still reach everything else, so only its own clock can stop it.
     proxy.rule(|request| if request.uri().path().contains("/leases") { Action::Stall } else { Action::Forward(0) });
@@ -97,4 +99,16 @@ fn metrics_count_what_happened_and_logs_are_json_with_a_span_and_no_token() {
     cluster.write("broken.kubeconfig", "users: [{name: a, user: {token: s3cret}}\nclusters: 7");
     let refusal = cluster.cli("broken", &[]);
     assert!(refusal.code == 1 && !refusal.stderr.contains("s3cret"), "{refusal:?}");
+}
+
+#[test]
+fn a_replica_that_cannot_serve_leaves_a_free_lease_to_one_that_can() {
+    let cluster = Cluster::start("1.34");
+    let mut leader = cluster.operator(&[ELECT]);
+    until_eq(|| leader.is_leader(), true);
+    let unable = cluster.operator_as(&cluster.file("operator.kubeconfig"), &[ELECT, "--ingress-api=v1beta1"]);
+    unable.logs("set it to auto");
+    let able = cluster.operator(&[ELECT]);
+    leader.process.terminate();
+    serves(&cluster, &able, "one");
 }

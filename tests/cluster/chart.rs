@@ -117,3 +117,20 @@ fn monitoring_is_rendered_where_it_is_served_and_names_real_metrics() {
         assert!(metrics.lines().any(|line| line.starts_with(name)), "{name}");
     }
 }
+
+#[test]
+fn odd_release_names_and_values_give_valid_objects() {
+    let cluster = Cluster::bare("1.34");
+    let values = "podSecurityContext=null,nodeSelector.zone=a,tolerations[0].operator=Exists,image.pullSecrets={pull},podLabels.team=x";
+    cluster
+        .tool("helm-3.19", &["install", "1.prod", &format!("{ROOT}/chart"), "-n", "openfaas", "--set", values])
+        .success();
+    let pod = &cluster.get("Deployment", "ingress-operator-1-prod")["spec"]["template"];
+    let set = json!([
+        pod["metadata"]["labels"]["team"],
+        pod["spec"]["nodeSelector"]["zone"],
+        pod["spec"]["tolerations"],
+        pod["spec"]["imagePullSecrets"]
+    ]);
+    assert_eq!(set, yaml("[x, a, [{operator: Exists}], [{name: pull}]]"));
+}

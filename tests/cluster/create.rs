@@ -134,3 +134,19 @@ fn it_creates_all_or_nothing_and_waits_for_the_url() {
         .cli("admin", &["create", "again", "--rule", "a.test/v1*=f", "--wait"])
         .says(1, &["RouteConflict", "openfaas/api"]);
 }
+
+#[test]
+fn a_bare_tls_with_an_issuer_annotation_gets_a_secret_to_fill() {
+    let args = [
+        "create",
+        "a",
+        "--rule",
+        "a.test/*=svc:80,tls",
+        "--annotation",
+        "cert-manager.io/cluster-issuer=le",
+        "--dry-run",
+        "-o",
+        "json",
+    ];
+    cli(&["render", "-f", "-"], cli(&args, "").success()).says(0, &["secretName: a.test-cert", "cluster-issuer: le"]);
+}

@@ -269,3 +269,65 @@ fn after_random_edits_and_restarts_the_cluster_is_what_render_gives() {
     );
     cluster.assert_quiet_restart(operator, &[]);
 }
+
+#[test]
+fn refused_writes_back_off_although_their_objects_share_a_secret() {
+    let cluster = Cluster::start("1.34");
+    let proxy = Proxy::start(&cluster, &[cluster.port]);
+    let _operator = cluster.operator(&[&proxy.master()]);
+    let times = Arc::new(Mutex::new(Vec::new()));
+    let seen = times.clone();
+    proxy.rule(move |request| {
+        if request.method() != "POST" || !request.uri().path().ends_with("/ingresses") {
+            return Action::Forward(0);
+        }
+        seen.lock().push(std::time::Instant::now());
+        Action::Refuse(403)
+    });
+    for name in ["a", "b"] {
+        cluster.fni(
+            name,
+            &format!("domain: a.test, function: f, path: /{name}, tls: {{enabled: true, issuerRef: {{name: ca}}}}"),
+        );
+    }
+    let times = until(|| times.lock().clone(), |times| times.len() >= 10);
+    // One of them has tried five times, and the first four waits add up to more than this.
+    assert!((times[9] - times[0]).as_secs() >= 2);
+    assert_eq!(cluster.events("a"), ["Warning WriteFailed"]);
+}
+
+#[test]
+fn an_optional_api_that_hangs_or_throttles_holds_up_no_route() {
+    let cluster = Cluster::start("1.34");
+    cluster.install("cert-manager");
+    let proxy = Proxy::start(&cluster, &[cluster.port]);
+    proxy.rule(|request| match request.uri().path() {
+        path if path.contains("cert-manager.io") => Action::Stall,
+        path if path.ends_with("/events") => Action::Refuse(429),
+        _ => Action::Forward(0),
+    });
+    let operator = cluster.operator(&[&proxy.master()]);
+    create(&cluster, 0..20);
+    assert_all_served(&cluster, 20);
+    operator.logs("going without CertificateReady");
+}
+
+#[test]
+fn a_deleted_function_ingress_is_not_served_again_from_a_stale_cache() {
+    let cluster = Cluster::start("1.34");
+    create(&cluster, 0..1);
+    let proxy = Proxy::start(&cluster, &[cluster.port]);
+    proxy.rule(|request| {
+        if is_watch(request) && request.uri().path().ends_with("/functioningresses") {
+            Action::Stall
+        } else {
+            Action::Forward(0)
+        }
+    });
+    let operator = cluster.operator(&[&proxy.master()]);
+    until_eq(|| cluster.events("f0"), ["Normal Reconciled"]);
+    cluster.delete("FunctionIngress", "f0");
+    cluster.delete("Ingress", "f0");
+    until(|| operator.metric("reconciles_total{result=\"error\"}"), |errors| *errors > Some(0.0));
+    assert_eq!(cluster.ingress("f0"), Value::Null);
+}

@@ -37,6 +37,7 @@ pub fn all(subject: &Subject) {
     let mut leader = replica();
     for (signal, target, first) in [("SIGTERM", "3 s", 0), ("SIGKILL", "20 s", 10)] {
         worst(&format!("Failover after {signal}"), target, |round| {
+            until_eq(|| leader.is_leader(), true);
             let mut old = std::mem::replace(&mut leader, replica());
             let since = Instant::now();
             if signal == "SIGTERM" {

@@ -12,6 +12,7 @@ use super::rule::{Rule, route_to};
 use crate::capabilities::Kind;
 use crate::crd::{self, IssuerRef, ParentRef, RouteSpec, TlsSpec};
 use crate::ingress::encode;
+use crate::model::annotation::asks_for_certificate;
 use crate::model::{Host, Mount, PathType, derived_name, dns_name};
 use crate::object::{Key, Object, Spec, to_json};
 use crate::validate::validate;
@@ -184,11 +185,12 @@ fn spec(args: &Args, host: &Host) -> crd::Spec {
         Some(IssuerRef { name: name.clone()?, kind: Some(kind.into()), group: None })
     };
     let issuer_ref = issuer(&args.issuer, "Issuer").or(issuer(&args.cluster_issuer, "ClusterIssuer"));
+    let has_issuer = issuer_ref.is_some() || asks_for_certificate(&args.annotation.iter().cloned().collect());
     let secret = rules().find_map(|rule| rule.secret.clone());
     let tls = (secret.is_some() || issuer_ref.is_some()).then(|| TlsSpec {
         enabled: Some(true),
         // A bare `tls` is the controller's default certificate, unless an issuer is there to make one.
-        secret_name: secret.filter(|name| !name.is_empty() || issuer_ref.is_none()),
+        secret_name: secret.filter(|name| !name.is_empty() || !has_issuer),
         issuer_ref,
         redirect: None,
     });

@@ -14,6 +14,8 @@ pub struct Class {
     pub dialect: &'static Dialect,
     /// Its IngressClass's `spec.controller`.
     pub controller: Option<String>,
+    /// Why the IngressClass cannot be read for now. A guess from the name could be no rewrite at all.
+    pub in_doubt: Option<String>,
 }
 
 impl Class {
@@ -53,7 +55,9 @@ impl Class {
         } else {
             dialect.unwrap_or(&unknown::DIALECT)
         };
-        Self { name, in_spec: in_spec && !is_annotated, dialect, controller }
+        let in_doubt =
+            view.failing(Kind::IngressClass).filter(|_| controller.is_none() && recorded.is_none()).map(String::from);
+        Self { name, in_spec: in_spec && !is_annotated, dialect, controller, in_doubt }
     }
 
     pub fn is_known(&self) -> bool {

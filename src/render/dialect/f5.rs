@@ -4,7 +4,7 @@
 //! a master, which has the TLS and no paths.
 
 use super::{Dialect, Draft, Job, Rewrite};
-use crate::model::{Host, Labels, Mount, Site, annotation, derived_name};
+use crate::model::{Host, Labels, Mount, Site, derived_name};
 use crate::object::Object;
 use crate::world::{Claim, View};
 
@@ -15,7 +15,12 @@ pub static DIALECT: Dialect = Dialect {
     name: "f5",
     controllers: &["nginx.org/ingress-controller"],
     class: None,
-    domains: &[DOMAIN, "nginx.com"],
+    rewrite_keys: Some(&[
+        "nginx.org/rewrites",
+        "nginx.org/rewrite-target",
+        "nginx.org/location-snippets",
+        "nginx.org/server-snippets",
+    ]),
     splits_hosts: |job| job.hosts.iter().any(|host| is_shared(job.site, &job.class.name, host, job.view)),
     write,
 };
@@ -76,11 +81,14 @@ pub struct Master {
     pub name: String,
     pub host: String,
     pub annotations: Labels,
+    /// Asking for the certificate beats only having TLS, which beats having none.
+    pub rank: u8,
 }
 
 /// The masters that are this site's to own. One stays with its owner until someone with more TLS comes.
 pub fn masters(site: &Site, class: &str, view: &View, asks: bool) -> Vec<Master> {
-    let own_rank = rank_of(site.tls.is_some(), asks).to_string();
+    let rank = 1 + u8::from(site.tls.is_some()) + u8::from(asks);
+    let own_rank = rank.to_string();
     let is_ours = |host: &Host| {
         let claim = Claim::Masters(class.into(), host.as_str().into());
         let beats = |(rank, other): (&str, _)| {
@@ -96,24 +104,9 @@ pub fn masters(site: &Site, class: &str, view: &View, asks: bool) -> Vec<Master>
         draft.suggest(DOMAIN, "mergeable-ingress-type", "master");
         redirect(site, &mut draft);
         let name = derived_name(site.key.name(), &[site.key.namespace(), "master", host.as_str()]);
-        Master { name, host: host.as_str().into(), annotations: draft.annotations }
+        Master { name, host: host.as_str().into(), annotations: draft.annotations, rank }
     };
     site.hosts().filter(|host| is_shared(site, class, host, view) && is_ours(host)).map(master).collect()
-}
-
-/// A master that asks for a certificate beats one that only has TLS, which beats one that has none.
-pub fn rank(master: &Object) -> u8 {
-    let has_tls = master.ingress().is_some_and(|spec| !spec.tls.is_empty());
-    // Only one of a site's masters asks, so the others' rank is lower than the site's, which does no harm.
-    rank_of(has_tls, annotation::asks_for_certificate(&master.meta.annotations))
-}
-
-fn rank_of(has_tls: bool, asks: bool) -> u8 {
-    u8::from(has_tls) + u8::from(has_tls && asks)
-}
-
-pub fn is_master(object: &Object) -> bool {
-    object.meta.annotations.get(MERGEABLE).is_some_and(|role| role == "master")
 }
 
 pub fn is_minion(object: &Object) -> bool {

@@ -3,6 +3,7 @@
 //! A Prefix matches whole segments on a named host, but any text on a wildcard one, so it is written in two parts.
 
 use super::{Dialect, Draft, Job, Rewrite};
+use crate::model::Mount;
 
 const DOMAIN: &str = "haproxy-ingress.github.io";
 
@@ -10,8 +11,13 @@ pub static DIALECT: Dialect = Dialect {
     name: "haproxy-ingress",
     controllers: &["haproxy-ingress.github.io/controller"],
     class: None,
-    domains: &[DOMAIN, "ingress.kubernetes.io"],
-    splits_hosts: |_| false,
+    rewrite_keys: Some(&[
+        "haproxy-ingress.github.io/rewrite-target",
+        "ingress.kubernetes.io/rewrite-target",
+        "haproxy-ingress.github.io/config-backend",
+    ]),
+    // A Prefix leaves its bare path to an Exact route, but only on the hosts that have that.
+    splits_hosts: |job| matches!(&job.route.mount, Mount::Prefix(path) if job.is_mounted(&Mount::Exact(path.clone()))),
     write,
 };
 

@@ -9,7 +9,12 @@ pub static DIALECT: Dialect = Dialect {
     name: "haproxy",
     controllers: &["haproxy.org/ingress-controller"],
     class: None,
-    domains: &[DOMAIN, "haproxy.com", "ingress.kubernetes.io"],
+    rewrite_keys: Some(&[
+        "haproxy.org/path-rewrite",
+        "haproxy.com/path-rewrite",
+        "ingress.kubernetes.io/path-rewrite",
+        "haproxy.org/backend-config-snippet",
+    ]),
     splits_hosts: |_| false,
     write,
 };

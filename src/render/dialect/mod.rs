@@ -24,8 +24,8 @@ pub struct Dialect {
     controllers: &'static [&'static str],
     /// The class that means this controller where no IngressClass says.
     class: Option<&'static str>,
-    /// The domains of the annotations that the controller reads.
-    domains: &'static [&'static str],
+    /// The annotations with which a user can rewrite the path. `None` where it could be any.
+    rewrite_keys: Option<&'static [&'static str]>,
     /// Whether a route needs an Ingress for each host.
     pub splits_hosts: fn(&Job) -> bool,
     /// Fills in the draft, or says why the controller cannot serve the route safely.
@@ -88,16 +88,23 @@ pub fn draft(job: &Job) -> Result<Draft, String> {
             draft.annotations.remove(key);
         }
     }
+    if let Some(why) = &job.class.in_doubt {
+        return Err(format!("the controller of class {} is not known yet, as {why}", job.class.name));
+    }
     (job.class.dialect.write)(job, &mut draft)?;
     Ok(draft)
 }
 
 impl<'a> Job<'a> {
     fn user_rewrites(&self) -> impl Iterator<Item = &'a String> {
-        let domains = self.class.dialect.domains;
-        let is_read =
-            move |key: &&String| domains.is_empty() || key.split_once('/').is_some_and(|(of, _)| domains.contains(&of));
-        access::rewrites(&self.site.annotations).filter(is_read)
+        let (keys, annotations) = (self.class.dialect.rewrite_keys, &self.site.annotations);
+        // A snippet or a filter can name a function for other reasons, such as to ask it for permission.
+        let does_rewrite = move |key: &str| {
+            let verbs = ["rewrite ", "set-path", "replace-path", "setPath(", "modPath("];
+            !access::controls_access(key) || verbs.iter().any(|verb| annotations[key].contains(verb))
+        };
+        access::rewrites(annotations)
+            .filter(move |key| keys.is_none_or(|keys| keys.contains(&key.as_str()) && does_rewrite(key)))
     }
 
     fn rewrite(&self) -> Rewrite<'a> {
@@ -154,7 +161,9 @@ impl<'a> Job<'a> {
     /// Whether any FunctionIngress has this mount on one of the hosts.
     fn is_mounted(&self, mount: &Mount) -> bool {
         self.site.routes.iter().any(|route| route.mount == *mount)
-            || self.others_claim(|entrance, host| Claim::Serves(Seat { entrance, host, mount: mount.clone() }))
+            || self.others_claim(|entrance, host| {
+                Claim::Serves(Seat::new(entrance, &host, mount, self.class.dialect.name))
+            })
     }
 
     fn others_claim(&self, claim: impl Fn(String, String) -> Claim) -> bool {

@@ -6,7 +6,7 @@
 
 use super::{Dialect, Draft, Job, Paths, access};
 use crate::capabilities::Kind;
-use crate::model::{Labels, Mount, PathType, annotation, collapse, escape};
+use crate::model::{Labels, Mount, PathType, Route, annotation, collapse, escape};
 use crate::world::Claim;
 
 const DOMAIN: &str = "nginx.ingress.kubernetes.io";
@@ -20,13 +20,13 @@ pub static DIALECT: Dialect = Dialect {
         "approuting.kubernetes.azure.com",
     ],
     class: Some("nginx"),
-    domains: &[DOMAIN],
+    rewrite_keys: Some(&[REWRITE_TARGET, "nginx.ingress.kubernetes.io/configuration-snippet"]),
     splits_hosts: |_| false,
     write,
 };
 
-pub fn is_canary(annotations: &Labels) -> bool {
-    annotation::is_true(annotations, "nginx.ingress.kubernetes.io/canary")
+pub fn is_canary(dialect: &str, annotations: &Labels) -> bool {
+    dialect == DIALECT.name && annotation::is_true(annotations, "nginx.ingress.kubernetes.io/canary")
 }
 
 pub fn uses_regexes(annotations: &Labels) -> bool {
@@ -37,6 +37,10 @@ fn write(job: &Job, draft: &mut Draft) -> Result<(), String> {
     match &job.route.target {
         Some(_) if !job.site.rewrite => draft.paths = job.as_typed(),
         Some(target) => {
+            // The user's own is for the top-level route, or for those that bypass the gateway.
+            if job.route.index.is_some() {
+                draft.annotations.remove(REWRITE_TARGET);
+            }
             if draft.annotations.get(REWRITE_TARGET).is_some_and(|own| !access::names_a_function(own)) {
                 draft
                     .warnings
@@ -95,7 +99,10 @@ fn bypass_needs_regexes(job: &Job) -> bool {
         Some(PathType::Exact | PathType::Prefix) => host_has_regexes(),
         _ => {
             let hides = |above: &str| escape(above).len() + "/(.*)".len() >= route.mount.path().len();
-            job.mount_above().is_some_and(hides) && host_has_regexes()
+            let is_free_form = |route: &Route| matches!(route.mount, Mount::Regex(_));
+            (job.mount_above().is_some_and(hides) && host_has_regexes())
+                || job.site.routes.iter().any(is_free_form)
+                || job.others_claim(Claim::MatchesByRegex)
         }
     }
 }

@@ -13,7 +13,7 @@ pub static DIALECT: Dialect = Dialect {
     name: "skipper",
     controllers: &["zalando.org/skipper"],
     class: Some("skipper"),
-    domains: &[DOMAIN],
+    rewrite_keys: Some(&[FILTER]),
     splits_hosts: |_| false,
     write,
 };

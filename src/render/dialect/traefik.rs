@@ -16,8 +16,7 @@ pub static DIALECT: Dialect = Dialect {
     name: "traefik",
     controllers: &["traefik.io/ingress-controller"],
     class: Some("traefik"),
-    // None of its annotations can rewrite. One left from Traefik 1.7 must not pass for the user's rewrite.
-    domains: &["traefik.io"],
+    rewrite_keys: Some(&[]),
     splits_hosts: |job| has_priority(job),
     write,
 };
@@ -37,7 +36,7 @@ fn write(job: &Job, draft: &mut Draft) -> Result<(), String> {
         listed.split(',').map(str::trim).filter(|name| !name.is_empty()).map(String::from).collect();
     let blind = job.view.blind_to(Kind::Middleware, job.site.key.namespace());
     let effect = match &blind {
-        Some(_) if !list.is_empty() && job.view.capabilities().served.versions(Kind::Middleware).next().is_some() => {
+        Some(_) if !list.is_empty() && can_trust(job) => {
             draft
                 .warnings
                 .push(format!("{MIDDLEWARES} is trusted to rewrite the path, because Middlewares cannot be read"));
@@ -61,6 +60,7 @@ fn write(job: &Job, draft: &mut Draft) -> Result<(), String> {
         // After a rewrite, the redirect would show the rewritten path.
         list.insert(if effect == Effect::Keeps { list.len() } else { 0 }, redirect);
     }
+    let is_segmented = job.site.rewrite && !job.route.mount.is_root() && !matches!(job.route.mount, Mount::Regex(_));
     draft.paths = match rewrite {
         Rewrite::Ours(target) => {
             if let Some(why) = blind {
@@ -79,6 +79,8 @@ fn write(job: &Job, draft: &mut Draft) -> Result<(), String> {
         Rewrite::None if job.route.path_type == Some(PathType::Prefix) && job.mount_above().is_some() => {
             segments(job, draft)?
         }
+        // As text, `/s` would also match `/system`, which their Middleware may leave as it is.
+        Rewrite::Theirs if is_segmented => segments(job, draft)?,
         Rewrite::None | Rewrite::Theirs => job.as_typed_plain(),
     };
     if !list.is_empty() {
@@ -86,13 +88,24 @@ fn write(job: &Job, draft: &mut Draft) -> Result<(), String> {
             .annotations
             .insert(MIDDLEWARES.into(), if draft.middlewares.is_empty() { listed } else { list.join(",") });
     }
-    if has_priority(job) && !matches!((rewrite, job.route.path_type), (Rewrite::Theirs, None)) {
+    if has_priority(job) && (is_segmented || !matches!((rewrite, job.route.path_type), (Rewrite::Theirs, None))) {
         draft.suggest(DOMAIN, "router.priority", priority(job));
     }
     if job.site.timeout_seconds.is_some() {
         job.cannot_set("spec.timeout", draft);
     }
     Ok(())
+}
+
+/// Whether a list that cannot be checked is taken to rewrite. Not by accident, and not once we have seen that it
+/// does not: the Ingress would lose the only rewrite that it has.
+fn can_trust(job: &Job) -> bool {
+    let ours = route_name(job.site, job.route, "rewrite");
+    let earlier =
+        job.view.own(Kind::Ingress, &job.ingress_name).and_then(|ingress| ingress.meta.annotations.get(MIDDLEWARES));
+    job.view.capabilities().served.versions(Kind::Middleware).next().is_some()
+        && job.view.failing(Kind::Middleware).is_none()
+        && earlier.is_none_or(|list| !list.contains(&ours))
 }
 
 /// Each form matches every path, so nothing gets through unrewritten, even while an edit is half applied.

@@ -11,7 +11,12 @@ pub static DIALECT: Dialect = Dialect {
     name: "traefik1",
     controllers: &[],
     class: None,
-    domains: &[DOMAIN, "ingress.kubernetes.io"],
+    rewrite_keys: Some(&[
+        "traefik.ingress.kubernetes.io/rewrite-target",
+        "traefik.ingress.kubernetes.io/request-modifier",
+        "ingress.kubernetes.io/rewrite-target",
+        "ingress.kubernetes.io/request-modifier",
+    ]),
     splits_hosts: |job| job.route.target.is_some() || job.route.path_type.is_some(),
     write,
 };

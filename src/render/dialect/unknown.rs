@@ -1,9 +1,10 @@
 //! Any other controller. Without a rewrite a domain would serve the whole gateway, so there is no such route.
 
 use super::{Dialect, Draft, Job, Rewrite};
+use crate::capabilities::Kind;
 
 pub static DIALECT: Dialect =
-    Dialect { name: "unknown", controllers: &[], class: None, domains: &[], splits_hosts: |_| false, write };
+    Dialect { name: "unknown", controllers: &[], class: None, rewrite_keys: None, splits_hosts: |_| false, write };
 
 fn write(job: &Job, draft: &mut Draft) -> Result<(), String> {
     if let Rewrite::Ours(target) = job.rewrite() {
@@ -17,6 +18,9 @@ fn write(job: &Job, draft: &mut Draft) -> Result<(), String> {
         ));
     }
     draft.paths = job.as_typed();
+    if job.class.controller.is_none() && job.view.blind_to(Kind::IngressClass, "").is_none() {
+        draft.warnings.push(format!("no IngressClass is called {}; check that a controller serves it", job.class.name));
+    }
     if job.site.timeout_seconds.is_some() {
         job.cannot_set("spec.timeout", draft);
     }

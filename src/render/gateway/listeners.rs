@@ -6,7 +6,7 @@ use super::Resolved;
 use crate::capabilities::{GATEWAY_GROUP, Kind};
 use crate::model::{Host, Site, derived_name};
 use crate::object::{Key, Object, Spec, items, text, to_json};
-use crate::outcome::Reason;
+use crate::outcome::{Outcome, Reason};
 use crate::record::{self, Record};
 use crate::render::certificate::Duty;
 use crate::render::{Desired, Rendered};
@@ -21,6 +21,8 @@ pub struct Attachment {
     pub serving: Vec<Value>,
     /// The `parentRefs` of the routes that redirect to HTTPS.
     pub redirecting: Vec<Value>,
+    /// Listeners that the Gateways lack.
+    pub flaws: Vec<Outcome>,
     pub https: bool,
     /// The port that clients have to name.
     pub port: Option<i64>,
@@ -81,7 +83,17 @@ impl Attachment {
         // A parent that names the HTTP listener means the whole Gateway when TLS is asked for.
         let secure: Vec<_> =
             of("HTTPS").filter(|listener| is_named(listener) || (site.tls.is_some() && !names_https)).collect();
-        let set = site.tls.as_ref().and_then(|_| attach_certificate(site, gateway, &secure, view, duty, out));
+        let set = site.tls.as_ref().and_then(|_| {
+            attach_certificate(site, gateway, &secure, view, duty, out).unwrap_or_else(|flaw| {
+                self.flaws.push(flaw);
+                None
+            })
+        });
+        if let Some(section) = section.filter(|_| !all.iter().any(|listener| is_named(&listener))) {
+            let names = all.iter().map(|listener| text(&listener["name"])).collect::<Vec<_>>().join(", ");
+            self.flaws
+                .push(Reason::NotAccepted.because(format!("{gateway} has no listener {section}; use one of: {names}")));
+        }
 
         let by_name = |listener: &Value| parent_ref(Kind::Gateway, key, listener["name"].as_str());
         if !redirects {
@@ -112,7 +124,7 @@ fn attach_certificate(
     view: &View,
     duty: &Duty,
     out: &mut Rendered,
-) -> Option<Key> {
+) -> Result<Option<Key>, Outcome> {
     let secret = site.secret().map(|name| site.key.sibling(name));
     let holds_secret = |listener: &Value| {
         let key =
@@ -132,7 +144,7 @@ fn attach_certificate(
         .hosts()
         .filter(|host| !secure.iter().any(|listener| covers(listener, host) && holds_secret(listener)))
         .collect();
-    let first_unserved = unserved.first()?;
+    let Some(first_unserved) = unserved.first() else { return Ok(None) };
 
     let allowed = match text(&gateway.json()["allowedListeners"]["namespaces"]["from"]) {
         "All" => true,
@@ -148,13 +160,13 @@ fn attach_certificate(
         let mut hosts = duty.hosts(site, view);
         hosts.retain(|host| !is_taken(host));
         let port = secure.first().and_then(|listener| listener["port"].as_i64()).unwrap_or(443);
-        return Some(listener_set(site, gateway, secret, &hosts, port, view, out));
+        return Ok(Some(listener_set(site, gateway, secret, &hosts, port, view, out)));
     }
 
     let with_secret =
         secret.map(|secret| format!(" with the secret {secret} in tls.certificateRefs")).unwrap_or_default();
     match uncovered {
-        Some(host) => out.problems.push(Reason::Unsupported.because(format!(
+        Some(host) => return Err(Reason::Unsupported.because(format!(
             "spec.tls: {gateway} has no HTTPS listener for {host}; add one{with_secret}, or allow ListenerSets from this namespace"
         ))),
         None if site.tls.as_ref().is_some_and(|tls| tls.issuer.is_some()) => out.warn(format!(
@@ -162,7 +174,7 @@ fn attach_certificate(
         )),
         None => {}
     }
-    None
+    Ok(None)
 }
 
 /// Two sets for one host would conflict, so those who share a secret share the set. Whoever made it owns it.

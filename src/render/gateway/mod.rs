@@ -40,10 +40,11 @@ pub fn render(site: &Site, view: &View, duty: &Duty, out: &mut Rendered) {
         parents.iter().flat_map(|parent| &parent.gateway).flat_map(|gateway| items(&gateway.status["addresses"]));
     out.addresses.extend(published.map(|address| text(&address["value"]).to_owned()));
 
-    let entrances: Vec<_> =
-        site.parents.iter().map(|p| (p.gateway.to_string(), p.section.clone().unwrap_or_default())).collect();
+    // With TLS, a route attaches to more of a Gateway's listeners than the one that it names.
+    let section = |parent: &Parent| parent.section.clone().filter(|_| site.tls.is_none()).unwrap_or_default();
+    let entrances: Vec<_> = site.parents.iter().map(|parent| (parent.gateway.to_string(), section(parent))).collect();
     let mut routes = Vec::new();
-    for route in conflicts::winners(site, &entrances, view, out) {
+    for route in conflicts::winners(site, &entrances, "", view, out) {
         match rules(site, route, &parents, view, out) {
             Ok(rules) => routes.push((route, rules)),
             Err(problem) => out.withhold(problem),
@@ -59,8 +60,14 @@ pub fn render(site: &Site, view: &View, duty: &Duty, out: &mut Rendered) {
 
     let earlier_problems = out.problems.len();
     let attachment = Attachment::new(site, &parents, view, duty, out);
-    if attachment.serving.is_empty() {
-        out.keep = Keep::Everything;
+    let absent = parents.iter().filter_map(|parent| parent.implementation.as_ref().err());
+    let absent = absent.filter(|problem| problem.reason == Reason::NotAccepted).cloned();
+    let flaws: Vec<_> = absent.chain(attachment.flaws).collect();
+    // What is known not to attach must not replace what may be serving.
+    let would_harm = !flaws.is_empty() && view.owned.iter().any(|object| object.kind == Kind::HttpRoute);
+    out.problems.extend(flaws);
+    if would_harm || attachment.serving.is_empty() {
+        out.keep = Keep::EVERYTHING;
         return;
     }
     out.url = url(site, attachment.https, attachment.port);
@@ -70,19 +77,15 @@ pub fn render(site: &Site, view: &View, duty: &Duty, out: &mut Rendered) {
     if shadows && (!site.aliases.is_empty() || routes.iter().any(|(route, _)| !route.mount.is_root())) {
         out.warn("this Gateway ranks paths before hosts, so the wildcard's paths can take requests from hosts that other routes name");
     }
-    let packing = Packing { site, view, rank_low: shadows };
+    let packing = Packing { site, view, entrances: &entrances, rank_low: shadows };
     packing.pack("httproute", &attachment.serving, routes, out);
     if !attachment.redirecting.is_empty() {
         packing.pack("redirect", &attachment.redirecting, redirects, out);
     }
 
-    let absent = parents.iter().filter_map(|parent| parent.implementation.as_ref().err());
-    out.problems.extend(absent.filter(|problem| problem.reason == Reason::NotAccepted).cloned());
     let refusals: Vec<_> = out.objects.iter().filter_map(|desired| acceptance::check(&desired.object, view)).collect();
     out.problems.extend(refusals);
-    if out.problems.len() > earlier_problems {
-        out.keep = out.keep.max(Keep::Ingresses);
-    }
+    out.keep.ingresses |= out.problems.len() > earlier_problems;
 }
 
 /// An annotation that an HTTPRoute would ignore, although it guards or steers the Ingress's requests.

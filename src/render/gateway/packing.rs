@@ -6,6 +6,7 @@ use crate::capabilities::Kind;
 use crate::model::{Route, Site, derived_name};
 use crate::object::{Object, Spec};
 use crate::record::Record;
+use crate::render::conflicts::Entrance;
 use crate::render::{Desired, Rendered};
 use crate::world::View;
 
@@ -14,6 +15,7 @@ const MAX_RULES: usize = 16;
 pub struct Packing<'a> {
     pub site: &'a Site,
     pub view: &'a View<'a>,
+    pub entrances: &'a [Entrance],
     /// Makes each route the last rule of an HTTPRoute of its own. On Traefik that is the only way for a wildcard
     /// to lose to a named host with the same path.
     pub rank_low: bool,
@@ -22,7 +24,7 @@ pub struct Packing<'a> {
 impl Packing<'_> {
     /// A route stays in the HTTPRoute that it is in, because a move takes two writes and would leave a gap.
     pub fn pack(&self, role: &str, parents: &[Value], mut routes: Vec<(&Route, Vec<Value>)>, out: &mut Rendered) {
-        let Self { site, view, rank_low } = *self;
+        let Self { site, view, entrances, rank_low } = *self;
         let name = |number: usize| match (role, number) {
             ("httproute", 0) => site.key.name().to_owned(),
             _ => derived_name(site.key.name(), &[site.key.namespace(), role, &number.to_string()]),
@@ -59,6 +61,7 @@ impl Packing<'_> {
             (object.meta.annotations, object.meta.labels) = (site.annotations.clone(), site.labels.clone());
             let mut record = Record::default();
             record.mounts = inside().map(|(route, _)| route.mount.clone()).collect();
+            record.parents = entrances.to_vec();
             record.secret = site.secret().map(String::from);
             out.objects.push(Desired { object, record, needs: Vec::new() });
         }
