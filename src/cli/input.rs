@@ -65,11 +65,14 @@ fn collect(mut document: Value, namespace: &str, objects: &mut Vec<Object>) -> a
         document = document["items"].take();
     }
     let label = format!("{kind} {}", document["metadata"]["name"].as_str().unwrap_or("with no name"));
+    // A misspelt kind must not pass for some other program's object.
+    let is_meant = kind.to_ascii_lowercase().starts_with("functioningres")
+        || (api_version.starts_with("openfaas.com/") && document["spec"].get("domain").is_some());
     match document {
         Value::Null => {}
         Value::Array(items) => items.into_iter().try_for_each(|item| collect(item, namespace, objects))?,
         _ if kind.is_empty() => bail!("a document has no kind, so it is not a Kubernetes object"),
-        _ if kind.to_ascii_lowercase().starts_with("functioningres") => {
+        _ if is_meant => {
             check(&document).with_context(|| label.clone())?;
             objects.push(object(Kind::FunctionIngress, document, namespace).context(label)?);
         }

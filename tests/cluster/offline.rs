@@ -70,7 +70,7 @@ fn render_names_the_file_the_object_and_the_field() {
         (format!("{API}tls: {{enabled: true}}"), "unknown field tls"),
         (API.replace("  name: api", "  name: api\n  annotation: {}"), "unknown field metadata.annotation"),
         (format!("{API}  bypassGateway: 'true'"), "spec.bypassGateway: invalid type"),
-        (API.replace("FunctionIngress", "FunctionIngres"), "write it as FunctionIngress"),
+        (API.replace("FunctionIngress", "FuntionIngress"), "write it as FunctionIngress"),
         (API.replace("a.test", "https://a.test"), "FunctionIngress openfaas/api: InvalidSpec: spec.domain"),
         (format!("{API}  ingressType: kong"), "Unsupported"),
         (format!("{API}---\n{}", API.replace("api\n", "other\n")), "RouteConflict"),
