@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::capabilities::Kind;
 use crate::ingress::IngressSpec;
-use crate::model::Labels;
+use crate::model::{Labels, annotation};
 
 /// `namespace/name`, cheap to clone. The namespace of a cluster-wide object is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -100,6 +100,12 @@ impl Object {
             Spec::Ingress(spec) => Some(spec),
             Spec::Json(_) => None,
         }
+    }
+
+    /// An Ingress's class, whichever way it is named.
+    pub fn class(&self) -> Option<&str> {
+        let spec = self.ingress()?;
+        self.meta.annotations.get(annotation::CLASS).or(spec.class.as_ref()).map(String::as_str)
     }
 
     /// The spec of any kind but Ingress.

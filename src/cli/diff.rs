@@ -38,6 +38,10 @@ pub async fn run(shared: &Shared) -> anyhow::Result<bool> {
         output::warning(format_args!("{why}; an operator that can read them may do otherwise"));
     }
 
+    if world.tenants().next().is_none() {
+        output::warning(snapshot::NONE_FOUND);
+    }
+
     // A Certificate that is taken over is nobody's before.
     let mut before = owned(&world);
     before.extend(world.all(Kind::Certificate).map(|object| ((object.key.clone(), object.kind), object)));

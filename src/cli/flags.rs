@@ -9,7 +9,8 @@ use kube::{Client, Config};
 
 use crate::capabilities::{Feature, IngressPin, Policy};
 use crate::controller::Namespaces;
-use crate::model::{Backend, Settings, dns_label};
+use crate::model::{Backend, Settings, dns_label, dns_name};
+use crate::object::Key;
 use crate::transport::{self, Fence};
 
 const DEFAULT_NAMESPACE: &str = "openfaas";
@@ -58,6 +59,15 @@ pub struct Shared {
         value_name = "NAME:PORT"
     )]
     gateway_service: Backend,
+    /// Write only while holding a Lease, so that several replicas can run
+    #[arg(long, global = true, env = "INGRESS_OPERATOR_LEADER_ELECT", value_parser = BoolishValueParser::new())]
+    leader_elect: bool,
+    /// The Lease's name
+    #[arg(long, global = true, env = "INGRESS_OPERATOR_LEASE_NAME", default_value = "ingress-operator", value_parser = dns_name, value_name = "NAME")]
+    lease_name: String,
+    /// The Lease's namespace [default: the pod's, else the first that is watched]
+    #[arg(long, global = true, env = "INGRESS_OPERATOR_LEASE_NAMESPACE", value_parser = dns_label, value_name = "NAME")]
+    lease_namespace: Option<String>,
 }
 
 /// Lists come with spaces, and from templates with empty items.
@@ -101,7 +111,16 @@ impl Shared {
         Ok(self.namespaces()?.0.into_iter().flatten().next().unwrap_or_else(|| DEFAULT_NAMESPACE.into()))
     }
 
-    pub fn is_in_cluster(&self) -> bool {
+    pub fn lease(&self, own_namespace: &str) -> anyhow::Result<Option<Key>> {
+        let namespace = match &self.lease_namespace {
+            Some(namespace) => namespace.clone(),
+            None if self.is_in_cluster() => own_namespace.into(),
+            None => self.first_namespace()?,
+        };
+        Ok(self.leader_elect.then(|| Key::new(&namespace, &self.lease_name)))
+    }
+
+    fn is_in_cluster(&self) -> bool {
         let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
         is_set("KUBERNETES_SERVICE_HOST")
             && !is_set("KUBECONFIG")

@@ -3,27 +3,15 @@
 use std::net::SocketAddr;
 
 use anyhow::Context;
-use clap::builder::BoolishValueParser;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::flags::Shared;
-use crate::model::{dns_label, dns_name};
-use crate::object::Key;
 use crate::supervisor::{self, Options};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Operator")]
 pub struct Args {
-    /// Write only while holding a Lease, so that several replicas can run
-    #[arg(long, env = "INGRESS_OPERATOR_LEADER_ELECT", value_parser = BoolishValueParser::new())]
-    leader_elect: bool,
-    /// The Lease's name
-    #[arg(long, env = "INGRESS_OPERATOR_LEASE_NAME", default_value = "ingress-operator", value_parser = dns_name, value_name = "NAME")]
-    lease_name: String,
-    /// The Lease's namespace [default: the pod's, else the first that is watched]
-    #[arg(long, env = "INGRESS_OPERATOR_LEASE_NAMESPACE", value_parser = dns_label, value_name = "NAME")]
-    lease_namespace: Option<String>,
     /// Serve /healthz, /readyz and /metrics here
     #[arg(long, env = "INGRESS_OPERATOR_LISTEN", value_parser = address, value_name = "ADDR:PORT")]
     listen: Option<SocketAddr>,
@@ -63,17 +51,13 @@ fn address(typed: &str) -> Result<SocketAddr, String> {
 pub async fn run(args: Args, shared: &Shared) -> anyhow::Result<()> {
     start_logging(args.log_format)?;
     let config = shared.config().await?;
-    let lease_namespace = match args.lease_namespace {
-        Some(namespace) => namespace,
-        None if shared.is_in_cluster() => config.default_namespace.clone(),
-        None => shared.first_namespace()?,
-    };
     supervisor::run(Options {
+        lease: shared.lease(&config.default_namespace)?,
         config,
         namespaces: shared.namespaces()?,
         policy: shared.policy(),
         settings: shared.settings(),
-        lease: args.leader_elect.then(|| Key::new(&lease_namespace, &args.lease_name)),
+
         listen: args.listen,
         concurrency: args.concurrency.into(),
     })

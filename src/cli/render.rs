@@ -96,6 +96,10 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
             manifests.extend(capabilities.api_version(object.kind).map(|version| encode(&object, version)));
         }
     }
+    let is_unsupported = reports.values().any(|report| report.outcome().reason == Reason::Unsupported);
+    if is_unsupported && world.all(Kind::IngressClass).next().is_none() {
+        output::note("The input has no IngressClass. To tell a class's controller, add it with another -f.");
+    }
     output::objects(&manifests, args.output)?;
     Ok(all_well)
 }

@@ -11,6 +11,8 @@ use crate::ingress;
 use crate::transport::{cause, unreadable, words};
 use crate::world::{Scope, World};
 
+pub const NONE_FOUND: &str = "there is no FunctionIngress in these namespaces; check --namespace";
+
 /// The world, and why each scope that could not be listed could not.
 pub async fn take(
     client: &Client,

@@ -38,6 +38,13 @@ pub enum IngressBackend {
     Resource { group: Option<String>, kind: String, name: String },
 }
 
+impl Rule {
+    /// Whether it is there for more than ACME challenges.
+    pub fn is_route(&self) -> bool {
+        self.paths.is_empty() || !self.paths.iter().all(IngressPath::is_acme_challenge)
+    }
+}
+
 impl IngressPath {
     /// Whether an ACME client put this here to answer one challenge.
     pub fn is_acme_challenge(&self) -> bool {

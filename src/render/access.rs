@@ -28,6 +28,8 @@ pub fn rewrites(annotations: &Labels) -> impl Iterator<Item = &String> {
     annotations.iter().filter(move |(key, value)| is_rewrite(key, value)).map(|(key, _)| key)
 }
 
+/// A link to a function, or to a page about one, is no path to rewrite to.
 pub fn names_a_function(value: &str) -> bool {
-    value.contains("/function/") || value.contains("/async-function/")
+    let mut words = value.split_whitespace().filter(|word| !word.contains("://"));
+    words.any(|word| word.contains("/function/") || word.contains("/async-function/"))
 }

@@ -31,7 +31,8 @@ pub fn render(site: &Site, class: &str, view: &View, duty: &Duty, asks: bool, ou
             out.withhold(Reason::Unsupported.because(format!("{}: {cause}", route.field())));
         }
     }
-    if builder.objects.is_empty() {
+    // Were only some routes to move to another host or class, the rest would get their requests.
+    if builder.objects.is_empty() || (out.keep.ingresses && is_moving(site, &class.name, view)) {
         return;
     }
     out.url = url(site, site.tls.is_some(), None);
@@ -42,6 +43,13 @@ pub fn render(site: &Site, class: &str, view: &View, duty: &Duty, asks: bool, ou
     }
     builder.secure(duty, asks, out);
     out.objects.append(&mut builder.objects);
+}
+
+fn is_moving(site: &Site, class: &str, view: &View) -> bool {
+    view.owned.iter().any(|object| {
+        let mut served = object.ingress().into_iter().flat_map(|spec| &spec.rules).filter(|rule| rule.is_route());
+        served.any(|rule| object.class() != Some(class) || site.hosts().all(|host| host.as_str() != rule.host))
+    })
 }
 
 /// A stable name for an object of a route. The top-level route's does not depend on its path, so that an edit

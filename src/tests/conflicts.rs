@@ -191,3 +191,14 @@ fn one_that_is_backing_off_is_woken_by_its_own_edit_and_not_by_a_neighbours() {
     sim.world.rest(&super::sim::key("failing"));
     assert_eq!(sim.world.due_count(), 1, "an edit during the failing pass counts too");
 }
+
+#[test]
+fn routes_move_to_another_host_together_or_not_at_all() {
+    let mut sim = Sim::new();
+    sim.apply("holder", "{domain: c.d, function: f}");
+    sim.apply("api", "{domain: a.b, function: a, routes: [{path: /b, function: b}]}");
+    let before = sim.all(Kind::Ingress);
+    sim.apply("api", "{domain: c.d, function: a, routes: [{path: /b, function: b}]}");
+    sim.assert_outcome("api", Reason::RouteConflict, "holder");
+    assert_eq!(sim.all(Kind::Ingress), before);
+}

@@ -201,7 +201,11 @@ fn without_permission_on_middlewares_only_a_users_list_is_trusted() {
 fn no_rewrite_no_route() {
     let mut sim = Sim::new();
     let spec = "{domain: a.b, function: fn, ingressType: kong}";
-    for not_a_rewrite in ["{}", "{example.com/auth-url: 'http://gateway:8080/function/auth'}"] {
+    for not_a_rewrite in [
+        "{}",
+        "{description: 'see https://wiki.test/function/a'}",
+        "{example.com/auth-url: 'http://gateway:8080/function/auth'}",
+    ] {
         sim.annotated("api", not_a_rewrite, spec);
         sim.assert_outcome("api", Reason::Unsupported, "set rewrite: false");
         assert_eq!(sim.ingress("api"), Value::Null);
@@ -352,4 +356,20 @@ fn a_class_that_no_ingress_class_matches_gets_a_warning() {
     let mut sim = Sim::new();
     sim.apply("api", "{domain: a.b, function: fn, bypassGateway: true, ingressType: ngnix}");
     assert!(sim.report("api").warnings[0].contains("no IngressClass is called ngnix"));
+}
+
+#[test]
+fn what_is_written_as_asked_but_looks_like_a_mistake_gets_a_warning() {
+    for (fields, warning) in [
+        ("rewrite: false", Some("whole gateway")),
+        ("path: '/b/*'", Some("first group")),
+        ("path: '/api(/|$)(.*)'", Some("first group")),
+        ("path: '/(?:a|b)/(.+)'", None),
+    ] {
+        let mut sim = Sim::new();
+        sim.apply("api", &format!("{{domain: a.b, function: fn, {fields}}}"));
+        sim.assert_ready("api");
+        let said = sim.report("api").warnings.concat();
+        assert!(warning.map_or(said.is_empty(), |words| said.contains(words)), "{fields}: {said}");
+    }
 }

@@ -69,12 +69,8 @@ pub fn made_by(object: &Object) -> Vec<(Claim, String)> {
     let mut hosts = Vec::new();
 
     if let Some(ingress) = object.ingress() {
-        let class = annotations.get(annotation::CLASS).or(ingress.class.as_ref()).cloned().unwrap_or_default();
-        let rules = ingress
-            .rules
-            .iter()
-            .filter(|rule| rule.paths.is_empty() || !rule.paths.iter().all(|path| path.is_acme_challenge()));
-        hosts.extend(rules.map(|rule| rule.host.as_str()));
+        let class = object.class().unwrap_or_default().to_owned();
+        hosts.extend(ingress.rules.iter().filter(|rule| rule.is_route()).map(|rule| rule.host.as_str()));
         for &host in &hosts {
             let (class, host) = (class.clone(), host.to_owned());
             if let Some(rank) = record.master {

@@ -58,10 +58,14 @@ fn it_serves_every_kind_on_1_34_with_exactly_what_the_chart_gives_it() {
     assert_eq!(items(&cluster.ready("team/api")["resources"]).len(), 1);
     assert_nothing_is_forbidden(&operator);
     let doctor = |flags: &[&str]| {
-        cluster.cli("admin", &[&["doctor", "--service-account", "openfaas/ingress-operator"], flags].concat())
+        cluster.cli(
+            "admin",
+            &[&["doctor", "--service-account", "openfaas/ingress-operator", "--leader-elect"], flags].concat(),
+        )
     };
     doctor(&["-n", "openfaas,team"]).says(0, &["everything that the operator does is allowed"]);
-    doctor(&["-n", "infra"]).says(1, &["grant that in a Role in infra"]);
+    doctor(&["-n", "infra"])
+        .says(1, &["grant that in a Role in infra", "cannot get, update leases", "check --namespace"]);
 
     operator.process.terminate();
     let off = ",allNamespaces=true,capabilities.traefik=false,capabilities.gatewayAPI=false,capabilities.certManager=false,capabilities.ingressClasses=false";

@@ -66,7 +66,9 @@ pub async fn wait(client: &Client, objects: &[Object], timeout: Duration) -> any
                     Reason::BackendNotFound | Reason::NotAccepted | Reason::WriteFailed => outcome.to_string(),
                     _ => bail!("{object} is not Ready: {outcome}"),
                 },
-                Ok((None, _)) => "the operator has not reported on it".into(),
+                Ok((None, _)) => {
+                    "the operator has not reported on it; it has to be running, and to watch this namespace".into()
+                }
                 Err(error) => words(error),
             };
             ensure!(

@@ -90,7 +90,16 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     installation::check_crd(&client, &capabilities, &mut findings).await;
     let operators = installation::check_deployments(&client, &namespaces, &mut findings).await;
 
-    permissions::check(&client, &capabilities, &namespaces, args.service_account.as_ref(), &mut findings).await;
+    let lease = shared.lease(client.default_namespace())?;
+    permissions::check(
+        &client,
+        &capabilities,
+        &namespaces,
+        lease.as_ref(),
+        args.service_account.as_ref(),
+        &mut findings,
+    )
+    .await;
 
     let (mut world, refusals) = snapshot::take(&client, &capabilities, &namespaces).await;
     let reports = simulate::settle(&mut world, &settings);

@@ -16,14 +16,23 @@ struct Need {
     resource: &'static str,
     verbs: &'static [&'static str],
     namespace: Option<String>,
+    /// The one object that is meant.
+    name: Option<String>,
     purpose: &'static str,
 }
 
-fn needs(capabilities: &Capabilities, namespaces: &Namespaces) -> Vec<Need> {
+fn needs(capabilities: &Capabilities, namespaces: &Namespaces, lease: Option<&Key>) -> Vec<Need> {
     let mut needs = Vec::new();
     let mut add = |scoped_as, group: &str, resource, verbs, purpose| {
         let scopes = namespaces.scopes(scoped_as).into_iter();
-        needs.extend(scopes.map(|(_, namespace)| Need { group: group.into(), resource, verbs, namespace, purpose }));
+        needs.extend(scopes.map(|(_, namespace)| Need {
+            group: group.into(),
+            resource,
+            verbs,
+            namespace,
+            name: None,
+            purpose,
+        }));
     };
     for (kind, version) in capabilities.in_use() {
         let verbs: &[_] = match kind {
@@ -35,6 +44,13 @@ fn needs(capabilities: &Capabilities, namespaces: &Namespaces) -> Vec<Need> {
     }
     add(Kind::FunctionIngress, "openfaas.com", "functioningresses/status", &["patch"], "status");
     add(Kind::FunctionIngress, "", "events", &["create"], "Events");
+    if let Some(lease) = lease {
+        // A create cannot be limited by name.
+        for (verbs, name) in [(&["create"][..], None), (&["get", "update"], Some(lease.name().into()))] {
+            let (group, namespace) = ("coordination.k8s.io".into(), Some(lease.namespace().into()));
+            needs.push(Need { group, resource: "leases", verbs, namespace, name, purpose: "leader election" });
+        }
+    }
     needs
 }
 
@@ -42,6 +58,7 @@ pub async fn check(
     client: &Client,
     capabilities: &Capabilities,
     namespaces: &Namespaces,
+    lease: Option<&Key>,
     account: Option<&Key>,
     findings: &mut Findings,
 ) {
@@ -50,7 +67,7 @@ pub async fn check(
             format!("Permissions of {account}")
         }));
     let earlier = findings.problems;
-    for need in needs(capabilities, namespaces) {
+    for need in needs(capabilities, namespaces, lease) {
         let answers = join_all(need.verbs.iter().map(|verb| is_allowed(client, &need, verb, account))).await;
         let answers = match answers.into_iter().collect::<kube::Result<Vec<_>>>() {
             Ok(answers) => answers,
@@ -77,7 +94,8 @@ async fn is_allowed(client: &Client, need: &Need, verb: &str, account: Option<&K
     const API_VERSION: &str = "authorization.k8s.io/v1";
     let (resource, subresource) = need.resource.split_once('/').unwrap_or((need.resource, ""));
     let mut spec = json!({"resourceAttributes": {
-        "group": need.group, "resource": resource, "subresource": subresource, "verb": verb, "namespace": need.namespace,
+        "group": need.group, "resource": resource, "subresource": subresource, "verb": verb,
+        "namespace": need.namespace, "name": need.name,
     }});
     let mut kind = "SelfSubjectAccessReview";
     if let Some(account) = account {

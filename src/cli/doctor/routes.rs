@@ -6,6 +6,7 @@ use kube::Client;
 
 use super::{Findings, api};
 use crate::capabilities::Kind;
+use crate::cli::snapshot::NONE_FOUND;
 use crate::model::annotation::{self, CERT_MANAGER};
 use crate::model::{Settings, Site};
 use crate::object::Key;
@@ -77,8 +78,11 @@ pub async fn check(
         }
         well += usize::from(findings.problems == earlier);
     }
-    if well > 0 || reports.is_empty() {
-        findings.ok(format_args!("{well} of {} can be served as written", reports.len()));
+    let summary = format!("{well} of {} can be served as written", reports.len());
+    match reports.len() {
+        0 => findings.note(NONE_FOUND),
+        all if all == well => findings.ok(summary),
+        _ => findings.note(summary),
     }
 }
 
@@ -117,7 +121,7 @@ impl Source {
             namespace,
             name: issuer.name.clone(),
             label: format!("{} {}", issuer.kind, issuer.name),
-            mend: "install cert-manager and create it, or correct spec.tls.issuerRef",
+            mend: "create it, or correct spec.tls.issuerRef",
         })
     }
 

@@ -28,11 +28,7 @@ impl Class {
         let is_known = matches!(lookup, Lookup::Found(_)) || by_name.is_some();
         let name = if is_known && !is_annotated { lower } else { typed.into() };
 
-        let class_of = |object: &Object| object.ingress().and_then(|spec| spec.class.clone());
-        let earlier = view.owned.iter().find(|object| {
-            class_of(object).as_ref().or(object.meta.annotations.get(annotation::CLASS)) == Some(&name)
-                && object.kind == Kind::Ingress
-        });
+        let earlier = view.owned.iter().find(|object| object.class() == Some(&name));
         let recorded = earlier.and_then(Record::of).and_then(|record| record.dialect);
         let recorded = DIALECTS.into_iter().find(|dialect| Some(dialect.name) == recorded.as_deref());
 
@@ -40,7 +36,7 @@ impl Class {
             Lookup::Found(class) => (true, Some(text(&class.json()["controller"]).to_owned())),
             Lookup::Missing => (false, None),
             // Not being able to look is no reason to change what works.
-            Lookup::Unknown(_) => (earlier.and_then(class_of).is_some(), None),
+            Lookup::Unknown(_) => (earlier.and_then(Object::ingress).is_some_and(|spec| spec.class.is_some()), None),
         };
         let dialect = match &controller {
             Some(controller) => DIALECTS.into_iter().find(|dialect| dialect.runs_as(controller)).or(by_name),

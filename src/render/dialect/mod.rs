@@ -13,7 +13,7 @@ mod unknown;
 pub use class::Class;
 
 use super::access;
-use crate::model::{Host, Labels, Mount, PathType, Route, Site};
+use crate::model::{Host, Labels, Mount, PathType, Route, Site, annotation};
 use crate::object::Object;
 use crate::world::{Claim, Seat, View};
 
@@ -87,6 +87,15 @@ pub fn draft(job: &Job) -> Result<Draft, String> {
             }
             draft.annotations.remove(key);
         }
+    }
+    if !job.site.rewrite
+        && job.route.target.is_some()
+        && job.site.annotations.keys().all(|key| key == annotation::CLASS)
+    {
+        draft.warnings.push(
+            "rewrite is false, and there is no annotation to rewrite with, so the whole gateway may be published"
+                .into(),
+        );
     }
     if let Some(why) = &job.class.in_doubt {
         return Err(format!("the controller of class {} is not known yet, as {why}", job.class.name));
@@ -179,6 +188,15 @@ impl<'a> Job<'a> {
     /// A bypass route's paths: as typed, unless a mount above it could hide it.
     fn bypass(&self, exposed: fn(&Self) -> Result<Paths, String>) -> Result<Paths, String> {
         if self.mount_above().is_some() { exposed(self) } else { Ok(self.as_typed_plain()) }
+    }
+
+    /// Warns of a regex that does not leave the rest of the path in `$1`, as `/a/*` and `/a(/|$)(.*)` do not.
+    fn check_capture(&self, draft: &mut Draft) {
+        if let Mount::Regex(regex) = &self.route.mount
+            && regex.matches('(').count() != 1 + regex.matches("(?").count() + regex.matches("\\(").count()
+        {
+            draft.warnings.push(format!("{regex:?} is taken for a regex, and the function gets only its first group; a plain prefix passes on the whole rest"));
+        }
     }
 
     /// Warns of `spec.timeout` or `spec.tls.redirect`, for which the controller has no setting.

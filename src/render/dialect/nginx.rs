@@ -46,6 +46,9 @@ fn write(job: &Job, draft: &mut Draft) -> Result<(), String> {
                     .warnings
                     .push(format!("{REWRITE_TARGET} names no function, so it can publish the gateway's own pages"));
             }
+            if !draft.annotations.contains_key(REWRITE_TARGET) {
+                job.check_capture(draft);
+            }
             draft.suggest(DOMAIN, "rewrite-target", format!("{target}/$1"));
             draft.paths = regexes(job);
         }

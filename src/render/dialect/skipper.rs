@@ -43,6 +43,7 @@ fn write(job: &Job, draft: &mut Draft) -> Result<(), String> {
                     format!("{target}${{1}}"),
                 ),
             };
+            job.check_capture(draft);
             // Skipper's strings are escaped as JSON's are.
             filters.push(format!("modPath({}, {})", json!(regex), json!(replacement)));
             job.native().unwrap_or_else(|_| job.as_typed())

@@ -66,9 +66,14 @@ fn write(job: &Job, draft: &mut Draft) -> Result<(), String> {
             if let Some(why) = blind {
                 return Err(format!("Traefik rewrites through a Middleware, but {why}"));
             }
-            if effect == Effect::Unseen {
+            for name in listed
+                .split(',')
+                .map(str::trim)
+                .filter(|name| !name.is_empty() && effect_of(name, job.view, 0) == Effect::Unseen)
+            {
                 draft.warnings.push(format!(
-                    "{MIDDLEWARES} names a Middleware that cannot be found; if it rewrites the path, set rewrite: false"
+                    "Middleware {name} cannot be found; create it or correct the name, or Traefik drops the route. \
+                     If it is defined out of sight and rewrites the path, set rewrite: false"
                 ));
             }
             let spec = rewriter(&job.route.mount, target, effect);

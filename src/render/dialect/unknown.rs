@@ -10,10 +10,10 @@ fn write(job: &Job, draft: &mut Draft) -> Result<(), String> {
     if let Rewrite::Ours(target) = job.rewrite() {
         let class = match &job.class.controller {
             Some(controller) => format!("class {} (controller {controller})", job.class.name),
-            None => format!("class {}, for which no IngressClass is visible", job.class.name),
+            None => format!("class {}, whose IngressClass is missing or out of sight", job.class.name),
         };
         return Err(format!(
-            "no rewrite is known for {class}; check ingressType, set bypassGateway: true, \
+            "no rewrite is known for {class}; check ingressType and its IngressClass, set bypassGateway: true, \
              or rewrite to {target}/ with your own annotations and set rewrite: false"
         ));
     }

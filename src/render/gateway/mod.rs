@@ -65,12 +65,14 @@ pub fn render(site: &Site, view: &View, duty: &Duty, out: &mut Rendered) {
     let flaws: Vec<_> = absent.chain(attachment.flaws).collect();
     // What is known not to attach must not replace what may be serving.
     let would_harm = !flaws.is_empty() && view.owned.iter().any(|object| object.kind == Kind::HttpRoute);
+    if flaws.is_empty() {
+        out.url = url(site, attachment.https, attachment.port);
+    }
     out.problems.extend(flaws);
     if would_harm || attachment.serving.is_empty() {
         out.keep = Keep::EVERYTHING;
         return;
     }
-    out.url = url(site, attachment.https, attachment.port);
     let redirects = routes.iter().map(|(route, _)| (*route, vec![redirect_rule(route, attachment.port)])).collect();
     let shadows = parents.iter().any(|parent| parent.implementation.as_ref().is_ok_and(|known| known.ranks_hosts_last))
         && site.hosts().any(|host| host.is_wildcard() || host.is_any());
