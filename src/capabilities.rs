@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use kube::core::ApiResource;
-use serde::{Deserialize, Serialize};
+
+use crate::crd::APPLY;
 
 pub const NETWORKING_V1: &str = "networking.k8s.io/v1";
 pub const NETWORKING_V1BETA1: &str = "networking.k8s.io/v1beta1";
@@ -11,7 +12,7 @@ pub const GATEWAY_GROUP: &str = "gateway.networking.k8s.io";
 pub const GATEWAY_V1: &str = "gateway.networking.k8s.io/v1";
 
 /// Ordered so that an object comes after those that it can refer to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     FunctionIngress,
     Service,
@@ -20,6 +21,8 @@ pub enum Kind {
     Gateway,
     Certificate,
     Middleware,
+    /// Traefik 2.10 and 2.11 also read Middlewares in their former API group, where users may still have theirs.
+    FormerMiddleware,
     ListenerSet,
     Ingress,
     HttpRoute,
@@ -45,7 +48,7 @@ pub struct About {
 }
 
 impl Kind {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::FunctionIngress,
         Self::Service,
         Self::IngressClass,
@@ -53,6 +56,7 @@ impl Kind {
         Self::Gateway,
         Self::Certificate,
         Self::Middleware,
+        Self::FormerMiddleware,
         Self::ListenerSet,
         Self::Ingress,
         Self::HttpRoute,
@@ -71,6 +75,7 @@ impl Kind {
             Self::Gateway => ("Gateway", "gateways", GATEWAY, Some(Feature::GatewayApi), "Gateway API"),
             Self::Certificate => ("Certificate", "certificates", &["cert-manager.io/v1"], Some(Feature::CertManager), "CertificateReady"),
             Self::Middleware => ("Middleware", "middlewares", TRAEFIK, Some(Feature::Traefik), "rewrites on Traefik 2 and 3"),
+            Self::FormerMiddleware => ("Middleware", "middlewares", &TRAEFIK[1..], Some(Feature::Traefik), "seeing users' traefik.containo.us Middlewares"),
             Self::ListenerSet => ("ListenerSet", "listenersets", &[GATEWAY_V1], Some(Feature::GatewayApi), "attaching certificates to a Gateway"),
             Self::Ingress => ("Ingress", "ingresses", NETWORKING, None, "every Ingress"),
             Self::HttpRoute => ("HTTPRoute", "httproutes", GATEWAY, Some(Feature::GatewayApi), "Gateway API"),
@@ -166,6 +171,11 @@ impl Capabilities {
         let allowed = |kind: Kind, version| match (kind, policy.pin) {
             (Kind::Ingress, IngressPin::V1) => version == NETWORKING_V1,
             (Kind::Ingress, IngressPin::V1beta1) => version == NETWORKING_V1BETA1,
+            (Kind::FormerMiddleware, _)
+                if served.versions(Kind::Middleware).next().is_none_or(|used| used == version) =>
+            {
+                false
+            }
             _ => kind.about().feature.is_none_or(|feature| !policy.disabled.contains(&feature)),
         };
         let choose = |kind| Some((kind, served.versions(kind).find(|&version| allowed(kind, version))?));
@@ -197,12 +207,11 @@ impl Capabilities {
             return None;
         }
         let name = kind.name();
-        let apply = "run `ingress-operator crd | kubectl apply -f -`";
         Some(match (kind, self.served.versions(kind).next()) {
             (Kind::FunctionIngress, _) if self.served.old_crd => {
-                format!("the FunctionIngress CRD is too old, as it serves only v1alpha2; {apply}")
+                format!("the FunctionIngress CRD is too old, as it serves only v1alpha2; {APPLY}")
             }
-            (Kind::FunctionIngress, _) => format!("the FunctionIngress CRD is not installed; {apply}"),
+            (Kind::FunctionIngress, _) => format!("the FunctionIngress CRD is not installed; {APPLY}"),
             (Kind::Ingress, Some(served)) => format!(
                 "--ingress-api pins a version that this cluster does not serve; it serves {served}, so set it to auto"
             ),

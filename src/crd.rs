@@ -12,6 +12,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub const API_VERSION: &str = "openfaas.com/v1";
+/// The mend for a CRD that is missing or old.
+pub const APPLY: &str = "run `ingress-operator crd | kubectl apply -f -`";
 pub const MAX_ALIASES: usize = 15;
 pub const MAX_ROUTES: usize = 100;
 

@@ -18,6 +18,7 @@ use tracing::{error, info, warn};
 use crate::backoff::backoff;
 use crate::capabilities::{Capabilities, Kind, Policy};
 use crate::controller::{Controller, Namespaces, Watches};
+use crate::crd::APPLY;
 use crate::discovery::{self, Readiness};
 use crate::leader::Election;
 use crate::model::Settings;
@@ -138,7 +139,7 @@ async fn follow_cluster(client: Client, controller: Arc<Controller>, namespaces:
 fn announce(new: &Capabilities, old: Option<&Capabilities>, version: Option<semver::Version>) {
     let (used, unused): (Vec<_>, Vec<_>) = Kind::ALL
         .into_iter()
-        .filter(|kind| kind.about().feature.is_some())
+        .filter(|&kind| kind.about().feature.is_some() && kind != Kind::FormerMiddleware)
         .partition(|&kind| new.api_version(kind).is_some());
     let names = |kinds: Vec<Kind>| kinds.into_iter().map(Kind::name).collect::<Vec<_>>().join(",");
     let kubernetes = version.map(|version| version.to_string());
@@ -159,7 +160,7 @@ fn announce(new: &Capabilities, old: Option<&Capabilities>, version: Option<semv
     let lacks_status = |of: &Capabilities| of.missing(Kind::FunctionIngress).is_none() && !of.served.status_subresource;
     if lacks_status(new) && !old.is_some_and(lacks_status) {
         warn!(
-            "going without status and the newer fields, as the CRD is an earlier one; problems show as Events. To get them, run `ingress-operator crd | kubectl apply -f -`"
+            "going without status and the newer fields, as the CRD is an earlier one; problems show as Events. To get them, {APPLY}"
         );
     }
 }

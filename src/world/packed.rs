@@ -62,7 +62,7 @@ fn trim(object: &mut Object) {
         }
         Kind::IngressClass | Kind::GatewayClass => (pick(spec, &["controller", "controllerName"]), Value::Null),
         Kind::Gateway => (spec.clone(), pick(&object.status, &["addresses"])),
-        Kind::Middleware => (spec.clone(), Value::Null),
+        Kind::Middleware | Kind::FormerMiddleware => (spec.clone(), Value::Null),
         Kind::Ingress | Kind::HttpRoute | Kind::ListenerSet => (Value::Null, Value::Null),
     };
     let controller = object.controller().filter(|_| object.kind.is_written()).cloned();

@@ -152,7 +152,25 @@ fn check_all(cluster: &Cluster, traefik: &Traefik, how: &str) {
 fn through_traefik_2() {
     let cluster = Cluster::start("1.34");
     ["traefik", "traefik-containo"].into_iter().for_each(|set| cluster.install(set));
-    check_all(&cluster, &cluster.traefik_for_ingress("2.11"), "ingressType: traefik");
+    let traefik = cluster.traefik_for_ingress("2.11");
+    check_all(&cluster, &traefik, "ingressType: traefik");
+
+    // A user's own rewrite, still in the former API group.
+    let _operator = cluster.operator(&[]);
+    cluster.set(
+        "Middleware",
+        "mine",
+        "{apiVersion: traefik.containo.us/v1alpha1, spec: {addPrefix: {prefix: /function/fn.ns}}}",
+    );
+    let list = "{traefik.ingress.kubernetes.io/router.middlewares: openfaas-mine@kubernetescrd}";
+    cluster.set(
+        "FunctionIngress",
+        "own",
+        &format!(
+            "{{metadata: {{annotations: {list}}}, spec: {{domain: own.test, function: fn, ingressType: traefik}}}}"
+        ),
+    );
+    until_eq(|| traefik.get("own.test", "/x"), "gateway got /function/fn.ns/x");
 }
 
 #[test]

@@ -9,13 +9,13 @@ use tokio::time::{Instant, sleep};
 
 use crate::capabilities::{Capabilities, Kind, Policy};
 use crate::cli::output;
+use crate::crd::APPLY;
 use crate::ingress::{connect, encode};
 use crate::object::Object;
 use crate::outcome::Reason;
 use crate::transport::words;
 use crate::{crd, discovery, status};
 
-const UPGRADE: &str = "run `ingress-operator crd | kubectl apply -f -`";
 const POLL_EVERY: Duration = Duration::from_millis(200);
 
 /// Tries every object on the server first, so that a refusal leaves none of them behind.
@@ -24,10 +24,7 @@ pub async fn rehearse(client: &Client, objects: &[Object], will_wait: bool) -> a
     if let Some(why) = capabilities.missing(Kind::FunctionIngress) {
         bail!(why);
     }
-    ensure!(
-        !will_wait || capabilities.served.status_subresource,
-        "--wait needs status, which this CRD lacks; {UPGRADE}"
-    );
+    ensure!(!will_wait || capabilities.served.status_subresource, "--wait needs status, which this CRD lacks; {APPLY}");
     let resource = Kind::FunctionIngress.resource(crd::API_VERSION);
     for object in objects {
         let api = Api::<DynamicObject>::namespaced_with(client.clone(), object.key.namespace(), &resource);
@@ -36,7 +33,7 @@ pub async fn rehearse(client: &Client, objects: &[Object], will_wait: bool) -> a
         let stored = api.create(&dry_run, &wire).await.map_err(|error| refused(object, &error))?;
         let mut fields = object.json().as_object().into_iter().flatten().map(|(field, _)| field);
         if let Some(field) = fields.find(|&field| stored.data["spec"][field] != object.json()[field]) {
-            bail!("the cluster would not keep spec.{field} of {object}; if its CRD is an earlier one, {UPGRADE}");
+            bail!("the cluster would not keep spec.{field} of {object}; if its CRD is an earlier one, {APPLY}");
         }
     }
     Ok(())

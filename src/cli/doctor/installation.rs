@@ -7,11 +7,9 @@ use serde_json::Value;
 use super::{Findings, api};
 use crate::capabilities::{Capabilities, Kind};
 use crate::controller::Namespaces;
-use crate::crd;
+use crate::crd::{self, APPLY};
 use crate::object::{items, text, to_json};
 use crate::transport::words;
-
-const APPLY: &str = "run `ingress-operator crd | kubectl apply -f -`";
 
 pub async fn check_crd(client: &Client, capabilities: &Capabilities, findings: &mut Findings) {
     if capabilities.missing(Kind::FunctionIngress).is_some() {

@@ -80,7 +80,7 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     if let Some(version) = discovery::server_version(&client).await {
         findings.ok(format_args!("Kubernetes {version}"));
     }
-    for kind in Kind::ALL.into_iter().filter(|&kind| kind != Kind::Service) {
+    for kind in Kind::ALL.into_iter().filter(|&kind| !matches!(kind, Kind::Service | Kind::FormerMiddleware)) {
         match (capabilities.api_version(kind), capabilities.missing(kind)) {
             (Some(version), _) => findings.ok(format_args!("{} as {version}", kind.name())),
             (_, Some(why)) if kind.is_required() => findings.problem(why),

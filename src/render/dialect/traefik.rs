@@ -7,7 +7,7 @@ use crate::capabilities::Kind;
 use crate::model::{Mount, PathType, collapse, derived_name, escape};
 use crate::object::{Key, Object, Spec, items, text};
 use crate::render::ingress::route_name;
-use crate::world::{Lookup, View};
+use crate::world::View;
 
 pub const DOMAIN: &str = "traefik.ingress.kubernetes.io";
 const MIDDLEWARES: &str = "traefik.ingress.kubernetes.io/router.middlewares";
@@ -182,7 +182,8 @@ fn effect_of(reference: &str, view: &View, depth: u8) -> Effect {
 
 fn effect_at(key: &Key, view: &View, depth: u8) -> Option<Effect> {
     const CHANGERS: [&str; 5] = ["addPrefix", "replacePath", "replacePathRegex", "stripPrefix", "stripPrefixRegex"];
-    let Lookup::Found(middleware) = view.get(Kind::Middleware, key) else { return None };
+    let middleware =
+        [Kind::Middleware, Kind::FormerMiddleware].into_iter().find_map(|kind| view.get(kind, key).found())?;
     let spec = middleware.json();
     if CHANGERS.iter().any(|field| spec.get(field).is_some()) {
         return Some(Effect::Changes);
