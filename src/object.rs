@@ -65,7 +65,7 @@ pub struct Meta {
 
 /// An ownerReference.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase")]
 pub struct Owner {
     pub api_version: String,
     pub kind: String,

@@ -128,8 +128,7 @@ impl State {
             feed.position = feed.position.max(object.version());
         }
         // The answer to our own write can come before the watch's earlier news of the same object.
-        let is_news =
-            |object: &Object| world.version(object.kind, &object.key).is_none_or(|known| known <= object.version());
+        let known = |object: &Object| world.version(object.kind, &object.key);
         match event {
             Event::Init => {
                 self.listings += 1;
@@ -155,8 +154,8 @@ impl State {
                     world.rouse_all();
                 }
             }
-            Event::Apply(object) if is_news(&object) => world.put(object, feed.listing),
-            Event::Delete(object) if is_news(&object) => world.remove(object.kind, &object.key),
+            Event::Apply(object) if known(&object) < Some(object.version()) => world.put(object, feed.listing),
+            Event::Delete(object) if known(&object) <= Some(object.version()) => world.remove(object.kind, &object.key),
             Event::Apply(_) | Event::Delete(_) => {}
         }
     }

@@ -7,12 +7,12 @@ use async_trait::async_trait;
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt};
 use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions};
-use kube::core::{ApiResource, DynamicObject};
+use kube::core::{ApiResource, Request};
 use kube::runtime::watcher::{self, Event};
 use kube::{Api, Client};
 use serde_json::{Value, json};
 
-use super::{ObjectApi, decode, encode};
+use super::{ObjectApi, Wire, decode, encode};
 use crate::capabilities::Kind;
 use crate::object::{Key, Object, merge_patch};
 
@@ -33,18 +33,18 @@ struct Versioned {
 }
 
 impl Versioned {
-    fn api(&self, namespace: Option<&str>) -> Api<DynamicObject> {
+    fn api(&self, namespace: Option<&str>) -> Api<Wire> {
         match namespace {
             Some(namespace) => Api::namespaced_with(self.client.clone(), namespace, &self.resource),
             None => Api::all_with(self.client.clone(), &self.resource),
         }
     }
 
-    fn beside(&self, key: &Key) -> Api<DynamicObject> {
+    fn beside(&self, key: &Key) -> Api<Wire> {
         self.api(self.kind.is_namespaced().then(|| key.namespace()))
     }
 
-    fn read(&self, wire: DynamicObject) -> Object {
+    fn read(&self, wire: Wire) -> Object {
         decode(self.kind, self.api_version, wire)
     }
 
@@ -79,8 +79,9 @@ impl ObjectApi for Versioned {
     }
 
     async fn create(&self, new: &Object) -> kube::Result<Object> {
-        let wire = serde_json::from_value(encode(new, self.api_version)).map_err(kube::Error::SerdeError)?;
-        Ok(self.read(self.beside(&new.key).create(&PostParams::default(), &wire).await?))
+        let body = encode(new, self.api_version).to_string().into();
+        let request = Request::new(self.beside(&new.key).resource_url()).create(&PostParams::default(), body);
+        Ok(self.read(self.client.request(request.map_err(kube::Error::BuildRequest)?).await?))
     }
 
     async fn update(&self, old: &Object, new: &Object) -> kube::Result<Object> {

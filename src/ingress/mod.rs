@@ -4,18 +4,19 @@ mod client;
 mod model;
 mod v1;
 mod v1beta1;
+mod wire;
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
-use kube::core::DynamicObject;
 use kube::runtime::watcher;
 use serde_json::{Value, json};
 
 pub use client::connect;
 pub use model::{IngressBackend, IngressPath, IngressSpec, Rule, TlsEntry};
 
+use self::wire::Wire;
 use crate::capabilities::{Kind, NETWORKING_V1};
-use crate::object::{Key, Meta, Object, Owner, Spec, to_json};
+use crate::object::{Key, Object, Spec, to_json};
 
 /// One kind, at the version that the cluster serves. Callers see only the model.
 #[async_trait]
@@ -33,38 +34,15 @@ pub trait ObjectApi: Send + Sync {
 }
 
 /// Reads an object as `api_version` spells it. An Ingress that cannot be read counts as empty.
-pub fn decode(kind: Kind, api_version: &str, mut wire: DynamicObject) -> Object {
-    let mut take = |field| wire.data.get_mut(field).map(Value::take).unwrap_or_default();
-    let (spec, status) = (take("spec"), take("status"));
+pub fn decode(kind: Kind, api_version: &str, mut wire: Wire) -> Object {
+    let (key, meta) = (wire.key(), wire.take_meta());
+    let Wire { spec, status, .. } = wire;
     let spec = match (kind, api_version) {
         (Kind::Ingress, NETWORKING_V1) => Spec::Ingress(serde_json::from_value(spec).map(v1::read).unwrap_or_default()),
         (Kind::Ingress, _) => Spec::Ingress(serde_json::from_value(spec).map(v1beta1::read).unwrap_or_default()),
         _ => Spec::Json(spec),
     };
-    let meta = wire.metadata;
-    Object {
-        kind,
-        key: Key::new(&meta.namespace.unwrap_or_default(), &meta.name.unwrap_or_default()),
-        meta: Meta {
-            uid: meta.uid.unwrap_or_default(),
-            resource_version: meta.resource_version.unwrap_or_default(),
-            generation: meta.generation.unwrap_or_default(),
-            created: meta.creation_timestamp.map_or(0, |time| time.0.as_second()),
-            terminating: meta.deletion_timestamp.is_some(),
-            annotations: meta.annotations.unwrap_or_default(),
-            labels: meta.labels.unwrap_or_default(),
-            owners: read_list(meta.owner_references, |owner| Owner {
-                api_version: owner.api_version,
-                kind: owner.kind,
-                name: owner.name,
-                uid: owner.uid,
-                controller: owner.controller,
-                block_owner_deletion: owner.block_owner_deletion,
-            }),
-        },
-        spec,
-        status,
-    }
+    Object { kind, key, meta, spec, status }
 }
 
 /// The manifest of `object` as `api_version` spells it, with nothing that the server fills in.

@@ -127,7 +127,11 @@ pub fn latency(subject: &Subject) {
     let mut audit = Audit::new(&cluster);
     let _operator = subject.start(&cluster, &[]);
     one_more(subject, &cluster, &mut audit, SAMPLES);
-    let watch = http::Request::get("/apis/networking.k8s.io/v1/ingresses?watch=true").body(Vec::new()).unwrap();
+    let from = cluster.ingress(&format!("function-{SAMPLES}"))["metadata"]["resourceVersion"].clone();
+    let watch =
+        http::Request::get(format!("/apis/networking.k8s.io/v1/ingresses?watch=true&resourceVersion={}", text(&from)))
+            .body(Vec::new())
+            .unwrap();
     let mut seen = Box::pin(RUNTIME.block_on(cluster.client.request_stream(watch)).unwrap().lines());
     let objects: Vec<_> = (0..SAMPLES).map(|number| function_ingress(number, false)).collect();
 
