@@ -120,11 +120,16 @@ async fn follow_cluster(client: Client, controller: Arc<Controller>, namespaces:
             }
         };
         failures = 0;
-        if complaint.take().is_some() {
+        let was_down = complaint.take().is_some();
+        if was_down {
             info!("the API server is answering");
         }
-        if current.as_ref() != Some(&capabilities) {
-            controller.follow(&capabilities, &namespaces, &mut watches);
+        let has_changed = current.as_ref() != Some(&capabilities);
+        // A watch that was opened while the server was starting can hang for many seconds, so none is trusted.
+        if has_changed || was_down {
+            controller.follow(&capabilities, &namespaces, was_down, &mut watches);
+        }
+        if has_changed {
             announce(&capabilities, current.as_ref(), discovery::server_version(&client).await);
         }
         controller.probed.send_replace(());

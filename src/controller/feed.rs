@@ -42,6 +42,13 @@ enum Phase {
 }
 
 impl Feed {
+    /// Nothing is planned until it has been listed again, unless the operator was going on without that anyway.
+    pub fn interrupt(&mut self) {
+        if self.phase == Phase::Live {
+            self.phase = Phase::Loading;
+        }
+    }
+
     pub fn is_loading(&self) -> bool {
         self.phase == Phase::Loading
     }
@@ -133,9 +140,7 @@ impl State {
             Event::Init => {
                 self.listings += 1;
                 (feed.listing, feed.position) = (self.listings, 0);
-                if feed.phase == Phase::Live {
-                    feed.phase = Phase::Loading;
-                }
+                feed.interrupt();
             }
             Event::InitApply(object) => {
                 feed.phase = Phase::Loading;
@@ -172,9 +177,8 @@ impl State {
             }
             feed.phase = if *has_listed { Phase::Polled } else { Phase::Blind };
             self.world.set_unreadable(scope, (!has_listed).then(|| unreadable(error, why)));
-        } else if feed.phase == Phase::Live {
-            feed.phase = Phase::Loading;
         }
+        feed.interrupt();
         !feed.is_loading()
     }
 

@@ -86,21 +86,27 @@ impl Controller {
         }
     }
 
-    /// Starts to use these capabilities. Only the kinds whose version has changed are listed again.
-    pub fn follow(self: &Arc<Self>, capabilities: &Capabilities, namespaces: &Namespaces, watches: &mut Watches) {
+    /// Starts to use these capabilities. The kinds whose version has changed are listed again, or `afresh` all.
+    pub fn follow(
+        self: &Arc<Self>,
+        capabilities: &Capabilities,
+        namespaces: &Namespaces,
+        afresh: bool,
+        watches: &mut Watches,
+    ) {
         let mut state = self.state.lock();
         for kind in Kind::ALL {
             let version = capabilities.api_version(kind);
-            if version == state.world.capabilities().api_version(kind) {
+            if !afresh && version == state.world.capabilities().api_version(kind) {
                 continue;
             }
             // Dropping the watches stops them. What they saw stays until the new ones know better.
             let tasks = watches.entry(kind).insert_entry(JoinSet::new()).into_mut();
-            state.feeds.retain(|scope, _| scope.0 != kind);
+            let mut earlier: BTreeMap<_, _> = state.feeds.extract_if(.., |scope, _| scope.0 == kind).collect();
             state.apis.remove(&kind);
             let Some(api) = version.map(|version| ingress::connect(&self.client, kind, version)) else { continue };
             for scope in namespaces.scopes(kind) {
-                state.feeds.insert(scope.clone(), Feed::default());
+                state.feeds.entry(scope.clone()).or_insert(earlier.remove(&scope).unwrap_or_default()).interrupt();
                 tasks.spawn(feed::run(self.clone(), api.clone(), scope));
             }
             state.apis.insert(kind, api);

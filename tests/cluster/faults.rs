@@ -1,6 +1,7 @@
 //! Things that break while the operator works. Nothing may be lost, and nothing wrongly deleted.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
@@ -330,4 +331,26 @@ fn a_deleted_function_ingress_is_not_served_again_from_a_stale_cache() {
     cluster.delete("Ingress", "f0");
     until(|| operator.metric("reconciles_total{result=\"error\"}"), |errors| *errors > Some(0.0));
     assert_eq!(cluster.ingress("f0"), Value::Null);
+}
+
+#[test]
+fn a_watch_that_hangs_on_a_starting_server_is_not_waited_for() {
+    let cluster = Cluster::start("1.34");
+    let proxy = Proxy::start(&cluster, &[cluster.port]);
+    let has_hung = Arc::new(AtomicBool::new(false));
+    let hung = has_hung.clone();
+    proxy.rule(move |request| {
+        let hangs =
+            is_watch(request) && request.uri().path().ends_with("/functioningresses") && !hung.swap(true, Relaxed);
+        if hangs { Action::Stall } else { Action::Forward(0) }
+    });
+    let operator = cluster.operator(&[&proxy.master(), "RUST_LOG=debug"]);
+    until_eq(|| has_hung.load(Relaxed), true);
+    proxy.rule(|request| if request.uri().path() == "/readyz" { Action::Refuse(500) } else { Action::Forward(0) });
+    proxy.cut();
+    operator.logs("the API server is not ready");
+    proxy.rule(|_| Action::Forward(0));
+    create(&cluster, 0..1);
+    assert_all_served(&cluster, 1);
+    assert!(!operator.process.log().contains("did not answer in time"));
 }

@@ -35,6 +35,8 @@ pub fn all(subject: &Subject) {
     let cluster = Cluster::start("1.34");
     let replica = || subject.start(&cluster, &["--leader-elect"]).ready();
     let mut leader = replica();
+    // The API server holds back the first create after a new CRD.
+    serving(&cluster, 99, Instant::now());
     for (signal, target, first) in [("SIGTERM", "3 s", 0), ("SIGKILL", "20 s", 10)] {
         worst(&format!("Failover after {signal}"), target, |round| {
             until_eq(|| leader.is_leader(), true);
