@@ -106,7 +106,9 @@ impl Controller {
             state.apis.remove(&kind);
             let Some(api) = version.map(|version| ingress::connect(&self.client, kind, version)) else { continue };
             for scope in namespaces.scopes(kind) {
-                state.feeds.entry(scope.clone()).or_insert(earlier.remove(&scope).unwrap_or_default()).interrupt();
+                let mut feed = earlier.remove(&scope).unwrap_or_default();
+                feed.interrupt();
+                state.feeds.insert(scope.clone(), feed);
                 tasks.spawn(feed::run(self.clone(), api.clone(), scope));
             }
             state.apis.insert(kind, api);

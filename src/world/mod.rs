@@ -262,14 +262,9 @@ impl World {
 
     fn changed(&mut self, kind: Kind, key: &Key, old: Option<&Object>, new: Option<&Object>) {
         if kind == Kind::FunctionIngress {
-            let asked = |object: &Object| {
-                (
-                    object.spec.clone(),
-                    object.meta.annotations.clone(),
-                    object.meta.labels.clone(),
-                    object.meta.uid.clone(),
-                )
-            };
+            fn asked(object: &Object) -> impl PartialEq {
+                (&object.spec, &object.meta.annotations, &object.meta.labels, &object.meta.uid)
+            }
             if old.map(asked) != new.map(asked) {
                 self.rouse(key);
             }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
 
+use axum::extract::Request;
 use parking_lot::Mutex;
 
 use crate::harness::proxy::{Action, Proxy, is_watch};
@@ -10,6 +12,25 @@ use crate::harness::*;
 
 fn create(cluster: &Cluster, numbers: std::ops::Range<usize>) {
     numbers.for_each(|n| cluster.fni(&format!("f{n}"), &format!("domain: f{n}.test, function: f")));
+}
+
+/// Notes when each request that `is_meant` arrives, and treats it as `action` says for the count so far.
+fn time_requests(
+    proxy: &Proxy,
+    is_meant: fn(&Request) -> bool,
+    action: fn(usize) -> Action,
+) -> Arc<Mutex<Vec<Instant>>> {
+    let times = Arc::new(Mutex::new(Vec::new()));
+    let seen = times.clone();
+    proxy.rule(move |request| {
+        if !is_meant(request) {
+            return Action::Forward(0);
+        }
+        let mut seen = seen.lock();
+        seen.push(Instant::now());
+        action(seen.len())
+    });
+    times
 }
 
 #[track_caller]
@@ -76,15 +97,8 @@ fn no_write_is_sent_before_retry_after_has_passed() {
     let cluster = Cluster::start("1.34");
     let proxy = Proxy::start(&cluster, &[cluster.port]);
     let _operator = cluster.operator(&[&proxy.master()]);
-    let times = Arc::new(Mutex::new(Vec::new()));
-    let seen = times.clone();
-    proxy.rule(move |request| {
-        if request.method() == "GET" {
-            return Action::Forward(0);
-        }
-        seen.lock().push(std::time::Instant::now());
-        if seen.lock().len() < 3 { Action::Refuse(429) } else { Action::Forward(0) }
-    });
+    let twice = |count| if count < 3 { Action::Refuse(429) } else { Action::Forward(0) };
+    let times = time_requests(&proxy, |request| request.method() != "GET", twice);
     create(&cluster, 0..1);
     assert_all_served(&cluster, 1);
     assert!(times.lock()[..3].windows(2).all(|pair| (pair[1] - pair[0]).as_secs() >= 1));
@@ -196,7 +210,7 @@ fn a_rotated_token_file_is_read_again() {
     cluster.delete("ServiceAccount", "old");
     until_eq(|| cluster.cli("old", &["diff"]).code, 2);
     create(&cluster, 0..1);
-    let audit = || std::fs::read_to_string(cluster.file(&format!("audit-{}.log", cluster.port))).unwrap();
+    let audit = || std::fs::read_to_string(cluster.audit_log()).unwrap();
     assert_all_served(&cluster, 1);
     let last = audit().lines().rfind(|line| line.contains("/ingresses")).map(yaml).unwrap();
     assert_eq!(last["user"]["username"], "system:serviceaccount:openfaas:new");
@@ -276,15 +290,8 @@ fn refused_writes_back_off_although_their_objects_share_a_secret() {
     let cluster = Cluster::start("1.34");
     let proxy = Proxy::start(&cluster, &[cluster.port]);
     let _operator = cluster.operator(&[&proxy.master()]);
-    let times = Arc::new(Mutex::new(Vec::new()));
-    let seen = times.clone();
-    proxy.rule(move |request| {
-        if request.method() != "POST" || !request.uri().path().ends_with("/ingresses") {
-            return Action::Forward(0);
-        }
-        seen.lock().push(std::time::Instant::now());
-        Action::Refuse(403)
-    });
+    let is_create = |request: &Request| request.method() == "POST" && request.uri().path().ends_with("/ingresses");
+    let times = time_requests(&proxy, is_create, |_| Action::Refuse(403));
     for name in ["a", "b"] {
         cluster.fni(
             name,

@@ -14,7 +14,7 @@ fn becomes_the_right_ingress(version: &str, written_as: &str) {
     let status = cluster.ready("api");
     assert_eq!(status["url"], "https://api.example.test");
     assert_eq!(status["resources"], json!([{"apiVersion": written_as, "kind": "Ingress", "name": "api"}]));
-    let audit = std::fs::read_to_string(cluster.file(&format!("audit-{}.log", cluster.port))).unwrap();
+    let audit = std::fs::read_to_string(cluster.audit_log()).unwrap();
     assert!(audit.contains(&format!("/apis/{written_as}/namespaces/openfaas/ingresses")));
     cluster.ready("feed");
 

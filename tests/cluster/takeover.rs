@@ -159,21 +159,8 @@ fn the_chart_takes_over_without_deleting_the_crd(helm: &str, extra: &[&str]) {
     cluster
         .tool("kubectl-1.34", &["annotate", "crd", "functioningresses.openfaas.com", "helm.sh/resource-policy=keep"])
         .success();
-    cluster
-        .tool(
-            helm,
-            &[
-                "upgrade",
-                "openfaas",
-                &theirs,
-                "-n",
-                "openfaas",
-                "--reuse-values",
-                "--set",
-                "ingressOperator.create=false",
-            ],
-        )
-        .success();
+    let upgrade_theirs = ["upgrade", "openfaas", &theirs, "-n", "openfaas", "--reuse-values", "--set"];
+    cluster.tool(helm, &[&upgrade_theirs[..], &["ingressOperator.create=false"]].concat()).success();
     cluster
         .tool(helm, &[&["install", "ingress-operator", &ours, "-n", "openfaas", "--take-ownership"], extra].concat())
         .success();
@@ -182,18 +169,8 @@ fn the_chart_takes_over_without_deleting_the_crd(helm: &str, extra: &[&str]) {
     drop(operator);
 
     cluster.tool(helm, &["uninstall", "ingress-operator", "-n", "openfaas"]).success();
-    let back = [
-        "upgrade",
-        "openfaas",
-        &theirs,
-        "-n",
-        "openfaas",
-        "--reuse-values",
-        "--set",
-        "ingressOperator.create=true",
-        "--take-ownership",
-    ];
-    cluster.tool(helm, &[&back, extra].concat()).success();
+    let back = ["ingressOperator.create=true", "--take-ownership"];
+    cluster.tool(helm, &[&upgrade_theirs[..], &back, extra].concat()).success();
     assert_eq!(crd()["metadata"]["uid"], uid);
     assert_eq!(cluster.ingress("plain")["metadata"]["uid"], ingress["metadata"]["uid"]);
     assert_eq!(cluster.get("FunctionIngress", "plain")["spec"]["function"], "plain");

@@ -46,7 +46,7 @@ pub struct Audit {
 
 impl Audit {
     pub fn new(cluster: &Cluster) -> Self {
-        let path = cluster.file(&format!("audit-{}.log", cluster.port));
+        let path = cluster.audit_log();
         let log = BufReader::new(File::options().create(true).append(true).read(true).open(path).unwrap());
         Self { log, line: String::new(), ingresses: 0, statuses: 0, events: 0, all: 0 }
     }

@@ -126,9 +126,13 @@ impl Cluster {
         self.put_all(real.iter().filter(|object| object["kind"] == "CustomResourceDefinition").cloned().chain(missing));
     }
 
+    pub fn audit_log(&self) -> PathBuf {
+        self.file(&format!("audit-{}.log", self.port))
+    }
+
     /// What anyone but the test itself has written, or tried to, such as `patch ingresses api`. Leases aside.
     pub fn writes(&self) -> Vec<String> {
-        let log = std::fs::read_to_string(self.file(&format!("audit-{}.log", self.port))).unwrap_or_default();
+        let log = std::fs::read_to_string(self.audit_log()).unwrap_or_default();
         let events = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
         let describe = |event: Value| {
             let target = &event["objectRef"];
