@@ -139,7 +139,10 @@ impl Cluster {
         // With many on a host, one more changes nobody's answer, and waking them all would be quadratic.
         let is_one_of_many = claim.only_presence_matters()
             && self.holders(topic, "").filter(|(_, key)| *key != holder && self.schedule.has(key)).nth(1).is_some();
-        if !is_one_of_many {
+        if matches!(claim, Claim::Covers(_)) {
+            // Its reader writes every host of the secret, and as the oldest, would do so once for each that is new.
+            self.schedule.wake_readers_last(topic, holder);
+        } else if !is_one_of_many {
             self.schedule.wake_readers(topic, Some(holder));
         }
         self.schedule.wake_readers(self.topic(&(claim, holder)), Some(holder));

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::api::{Key, Kind, PathType};
+use crate::api::{Key, PathType};
 use crate::model::{ListenerSet, Location, Meaning, Mount, Profile, Purpose, Shared, Support, Threat};
 
 /// A FunctionIngress makes each claim with a detail, which is empty unless said otherwise.
@@ -53,24 +53,21 @@ pub fn made_by(meaning: &Meaning) -> Vec<(Claim, String)> {
     let Meaning { object, record, .. } = meaning;
     let hosts = meaning.hosts();
     let mut claims = Vec::new();
-    if object.kind == Kind::HttpRoute {
+    if let Some(spec) = object.http_route() {
+        let above = BTreeSet::from_iter(record.mounts.iter().flat_map(Mount::ancestors));
+        let mut outranking = Vec::new();
+        for mount in &record.outranking {
+            let all = mount.conditions_in(&spec.rules).into_iter();
+            outranking.extend(all.map(|conditions| (mount, serde_json::to_string(&conditions).unwrap_or_default())));
+        }
         // Conflicts go by the Gateway that the spec names, whichever way the route attaches to it.
         for ((gateway, listener), host) in record.parents.iter().flat_map(|to| hosts.iter().map(move |on| (to, on))) {
             let serves = |mount| (Claim::Serves(Location::on_gateway(gateway, "", host, mount)), listener.clone());
             claims.extend(record.mounts.iter().map(serves));
             let outranks = |mount: &Mount| Claim::Outranks(Location::on_gateway(gateway, "", host, mount));
-            for mount in &record.outranking {
-                let all = object.http_route().into_iter().flat_map(|spec| mount.conditions_in(&spec.rules));
-                claims.extend(
-                    all.map(|conditions| (outranks(mount), serde_json::to_string(&conditions).unwrap_or_default())),
-                );
-            }
-            let above = BTreeSet::from_iter(record.mounts.iter().flat_map(Mount::ancestors));
-            claims.extend(
-                above
-                    .into_iter()
-                    .map(|path| (Claim::AdaptsTo(outranks(&Mount::Prefix(path.into())).into()), String::new())),
-            );
+            claims.extend(outranking.iter().map(|(mount, conditions)| (outranks(mount), conditions.clone())));
+            let adapts = |&path: &&str| Claim::AdaptsTo(outranks(&Mount::Prefix(path.into())).into());
+            claims.extend(above.iter().map(|path| (adapts(path), String::new())));
         }
     } else if !meaning.proxy.is_some_and(|proxy| proxy.is_on(Purpose::Canary, &object.meta.annotations)) {
         claims.extend(meaning.locations().into_iter().map(|location| (Claim::Serves(location), String::new())));

@@ -26,7 +26,7 @@ pub use schedule::{Memo, Pruning, Schedule};
 pub use tasks::Task;
 pub use view::{Lookup, View};
 
-use self::packed::Packed;
+use self::packed::{Packed, Packer};
 use crate::api::{Capabilities, Key, Kind, Object};
 use crate::model::{Grant, Location, Profiles};
 
@@ -62,6 +62,7 @@ pub struct Cluster {
     profiles: Profiles,
     capabilities: Capabilities,
     objects: BTreeMap<(Kind, Key), Packed>,
+    packer: Packer,
     unreadable: BTreeMap<Scope, Unreadable>,
     namespaces: Namespaces,
     /// Each DomainGrant as it has been read, since every one of a team's passes asks about them.
@@ -91,6 +92,7 @@ impl Cluster {
             profiles,
             capabilities: Capabilities::default(),
             objects: BTreeMap::new(),
+            packer: Packer::default(),
             unreadable: BTreeMap::new(),
             namespaces: Namespaces::default(),
             grants: BTreeMap::new(),
@@ -141,12 +143,12 @@ impl Cluster {
 
     pub fn get(&self, kind: Kind, key: &Key) -> Option<Object> {
         let ((_, key), packed) = self.objects.get_key_value(&(kind, key.clone()))?;
-        packed.unpack(kind, key)
+        self.packer.unpack(packed, kind, key)
     }
 
     pub fn all(&self, kind: Kind) -> impl Iterator<Item = Object> {
         let range = self.objects.range((kind, Key::default())..).take_while(move |(id, _)| id.0 == kind);
-        range.filter_map(|((kind, key), packed)| packed.unpack(*kind, key))
+        range.filter_map(|((kind, key), packed)| self.packer.unpack(packed, *kind, key))
     }
 
     /// The `resourceVersion` at which an object was last put.
@@ -163,17 +165,20 @@ impl Cluster {
     /// Adds or replaces an object. `listing` tells [`Self::sweep`] which list saw it.
     pub fn put(&mut self, mut object: Object, listing: u32) {
         object.key = self.interned(object.key);
-        let packed = Packed::new(&mut object, listing, self.profiles);
+        let packed = self.packer.pack(&mut object, listing, self.profiles);
         let (kind, key) = (object.kind, object.key.clone());
-        let old = self.objects.insert((kind, key.clone()), packed);
-        if old.as_ref().is_none_or(|old| self.objects.get(&(kind, key.clone())).is_none_or(|new| !new.same_as(old))) {
-            self.changed(kind, &key, old.and_then(|old| old.unpack(kind, &key)).as_ref(), Some(&object));
+        let id = (kind, key.clone());
+        let is_same = self.objects.get(&id).is_some_and(|old| self.packer.are_same(old, &packed, kind));
+        let old = self.objects.insert(id, packed);
+        if !is_same {
+            let old = old.and_then(|old| self.packer.unpack(&old, kind, &key));
+            self.changed(kind, &key, old.as_ref(), Some(&object));
         }
     }
 
     pub fn remove(&mut self, kind: Kind, key: &Key) {
         if let Some(old) = self.objects.remove(&(kind, key.clone())) {
-            self.changed(kind, key, old.unpack(kind, key).as_ref(), None);
+            self.changed(kind, key, self.packer.unpack(&old, kind, key).as_ref(), None);
         }
     }
 

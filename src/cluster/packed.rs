@@ -1,4 +1,8 @@
-//! How an object is kept in memory: only the fields that planning reads, as MessagePack.
+//! How an object is kept in memory: only the fields that planning reads, as compressed MessagePack.
+
+use std::collections::BTreeMap;
+
+use lz4_flex::block::{compress_prepend_size_with_dict, decompress_size_prepended_with_dict};
 
 use super::index::bears_on_host;
 use crate::api::annotation::LAST_APPLIED;
@@ -8,41 +12,66 @@ use crate::model::{Profiles, Record, comparable, record};
 /// Of an annotation on someone else's Ingress: the longest name of a class.
 const MAX_VALUE: usize = 253;
 
+/// An object that takes more bytes than this has something new, and becomes a sample if there is room.
+const NOVEL: usize = 200;
+/// The bytes of one kind's samples. Packing takes longer with more.
+const MAX_SAMPLES: usize = 4096;
+
 #[derive(Clone)]
 pub struct Packed {
     bytes: Box<[u8]>,
     /// The annotations that are shared with other objects, and so are not in the bytes. Few objects have any.
     large: Option<Box<Labels>>,
+    /// How many bytes of samples there were when it was packed.
+    samples: u16,
     pub version: u64,
     pub listing: u32,
 }
 
-impl Packed {
+/// Objects of one kind are much alike, so each is compressed with some of the first as LZ4's dictionary.
+#[derive(Clone, Default)]
+pub struct Packer {
+    /// They are only ever added to.
+    samples: BTreeMap<Kind, Vec<u8>>,
+}
+
+impl Packer {
     /// Leaves `object` as it will be when unpacked.
-    pub fn new(object: &mut Object, listing: u32, profiles: Profiles) -> Self {
+    pub fn pack(&mut self, object: &mut Object, listing: u32, profiles: Profiles) -> Packed {
         let version = object.version();
         trim(object, profiles);
         let large = Labels::from_iter(object.meta.annotations.extract_if(.., |_, value| value.is_large()));
-        let bytes = rmp_serde::to_vec(&(&object.meta, &object.spec, &object.status)).unwrap_or_default();
+        let plain = rmp_serde::to_vec(&(&object.meta, &object.status, &object.spec)).unwrap_or_default();
         object.meta.annotations.extend(large.clone());
+
+        let samples = self.samples.entry(object.kind).or_default();
+        let (bytes, used) = (compress_prepend_size_with_dict(&plain, samples), samples.len() as u16);
+        if bytes.len() > NOVEL && samples.len() + plain.len() <= MAX_SAMPLES {
+            samples.extend(plain);
+        }
         // A copy of the exact size: shrinking the buffer in place leaves holes in the heap.
-        Self { bytes: bytes.as_slice().into(), large: (!large.is_empty()).then(|| large.into()), version, listing }
+        let (bytes, large) = (bytes.as_slice().into(), (!large.is_empty()).then(|| large.into()));
+        Packed { bytes, large, samples: used, version, listing }
     }
 
-    pub fn unpack(&self, kind: Kind, key: &Key) -> Option<Object> {
-        let (mut meta, spec, status): (Meta, _, _) = rmp_serde::from_slice(&self.bytes).ok()?;
-        meta.annotations.extend(self.large.iter().flat_map(|large| (**large).clone()));
+    pub fn unpack(&self, packed: &Packed, kind: Kind, key: &Key) -> Option<Object> {
+        let (mut meta, status, spec): (Meta, _, _) = rmp_serde::from_slice(&self.plain(packed, kind)?).ok()?;
+        meta.annotations.extend(packed.large.iter().flat_map(|large| (**large).clone()));
         Some(Object { kind, key: key.clone(), meta, spec, status })
     }
 
     /// For an object whose spec is large, and is not needed.
-    pub fn unpack_without_spec(&self, kind: Kind, key: &Key) -> Option<Object> {
-        let (meta, serde::de::IgnoredAny, status) = rmp_serde::from_slice(&self.bytes).ok()?;
+    pub fn unpack_without_spec(&self, packed: &Packed, kind: Kind, key: &Key) -> Option<Object> {
+        let (meta, status, serde::de::IgnoredAny) = rmp_serde::from_slice(&self.plain(packed, kind)?).ok()?;
         Some(Object { kind, key: key.clone(), meta, spec: Spec::Unread, status })
     }
 
-    pub fn same_as(&self, other: &Self) -> bool {
-        (&self.bytes, &self.large) == (&other.bytes, &other.large)
+    pub fn are_same(&self, one: &Packed, other: &Packed, kind: Kind) -> bool {
+        one.large == other.large && self.plain(one, kind) == self.plain(other, kind)
+    }
+
+    fn plain(&self, packed: &Packed, kind: Kind) -> Option<Vec<u8>> {
+        decompress_size_prepended_with_dict(&packed.bytes, self.samples.get(&kind)?.get(..packed.samples.into())?).ok()
     }
 }
 

@@ -17,6 +17,8 @@ pub struct Schedule {
     entries: BTreeMap<Key, Entry>,
     readers: BTreeSet<(Topic, Key)>,
     due: BTreeSet<Seniority>,
+    /// Those that are due once no other is.
+    due_last: BTreeSet<Seniority>,
 }
 
 #[derive(Clone, Default)]
@@ -102,15 +104,16 @@ impl Schedule {
     }
 
     pub fn due_count(&self) -> usize {
-        self.due.len()
+        self.due.len() + self.due_last.difference(&self.due).count()
     }
 
     /// The oldest FunctionIngress that is due and that `is_free` lets through. Oldest first is what gives a free
     /// path to the older of two that want it.
     pub fn next_due(&mut self, is_free: impl Fn(&Key) -> bool) -> Option<Key> {
-        let next = self.due.iter().find(|(_, key)| is_free(key))?.clone();
-        self.update(&next.1, |entry| entry.waking = Waking::OnChange);
-        self.due.take(&next).map(|(_, key)| key)
+        let next = self.due.iter().chain(&self.due_last).find(|(_, key)| is_free(key))?.1.clone();
+        self.update(&next, |entry| entry.waking = Waking::OnChange);
+        self.put_to_sleep(&next);
+        Some(next)
     }
 
     /// Makes it due, even if it is backing off.
@@ -129,25 +132,35 @@ impl Schedule {
     pub fn back_off(&mut self, key: &Key) {
         if let Some(entry) = self.entries.get_mut(key).filter(|entry| entry.waking != Waking::Forced) {
             entry.waking = Waking::BackingOff;
-            self.due.remove(&(entry.created, key.clone()));
+            self.put_to_sleep(key);
         }
     }
 
     pub(super) fn add(&mut self, key: &Key, created: i64) {
-        let entry = self.entries.entry(key.clone()).or_default();
-        self.due.remove(&(std::mem::replace(&mut entry.created, created), key.clone()));
+        self.put_to_sleep(key);
+        self.entries.entry(key.clone()).or_default().created = created;
         self.wake(key);
     }
 
     pub(super) fn remove(&mut self, key: &Key) {
         self.set_reads(key, Vec::new());
-        if let Some(entry) = self.entries.remove(key) {
-            self.due.remove(&(entry.created, key.clone()));
+        self.put_to_sleep(key);
+        self.entries.remove(key);
+    }
+
+    fn put_to_sleep(&mut self, key: &Key) {
+        if let Some(place) = self.seniority(key) {
+            self.due.remove(&place);
+            self.due_last.remove(&place);
         }
     }
 
+    fn can_be_woken(&self, key: &Key) -> bool {
+        self.entries.get(key).is_some_and(|entry| entry.waking != Waking::BackingOff)
+    }
+
     pub(super) fn wake(&mut self, key: &Key) {
-        if self.entries.get(key).is_some_and(|entry| entry.waking != Waking::BackingOff) {
+        if self.can_be_woken(key) {
             self.due.extend(self.seniority(key));
         }
     }
@@ -155,6 +168,16 @@ impl Schedule {
     pub(super) fn wake_readers(&mut self, topic: Topic, except: Option<&Key>) {
         self.tasks.wake_readers(topic);
         self.readers_of(topic).iter().filter(|&key| Some(key) != except).for_each(|key| self.wake(key));
+    }
+
+    /// For a change that others are likely to make too, so that one pass takes in all of them.
+    pub(super) fn wake_readers_last(&mut self, topic: Topic, except: &Key) {
+        self.tasks.wake_readers(topic);
+        for key in self.readers_of(topic) {
+            if key != *except && self.can_be_woken(&key) {
+                self.due_last.extend(self.seniority(&key));
+            }
+        }
     }
 
     /// For a change that may withdraw a route, and so must not wait for a backoff to end.

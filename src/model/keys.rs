@@ -57,8 +57,8 @@ pub enum Guards {
 
 impl Keys {
     pub fn has(&self, key: &str) -> bool {
-        let name = key.split_once('/').filter(|(domain, _)| self.1.contains(domain));
-        name.is_some_and(|(_, name)| self.2.iter().any(|pattern| fits(pattern, name)))
+        let name = self.1.iter().find_map(|domain| key.strip_prefix(domain)?.strip_prefix('/'));
+        name.is_some_and(|name| self.2.iter().any(|pattern| fits(pattern, name)))
     }
 }
 

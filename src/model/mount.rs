@@ -144,7 +144,7 @@ impl Mount {
 
     /// Whether a rule is one of this mount's, whatever else it asks of a request.
     pub fn has_rule(&self, rule: &Rule) -> bool {
-        rule.matches.first().is_some_and(|first| first.path == self.matcher().path)
+        rule.matches.first().is_some_and(|first| first.path.value == self.path() && first.path == self.matcher().path)
     }
 
     /// What this mount's rules ask of a request besides its path.

@@ -203,7 +203,11 @@ impl Profile {
 
     /// The first of these annotations that has this purpose here.
     pub fn find<'a>(&self, purpose: Purpose, annotations: &'a Labels) -> Option<(&'a String, &'a Text)> {
-        annotations.iter().find(|(key, _)| self.purpose_of(key) == Some(purpose))
+        let mut able = self.keys.iter().filter(|keys| keys.0 == purpose).peekable();
+        able.peek()?;
+        annotations
+            .iter()
+            .find(|(key, _)| able.clone().any(|keys| keys.has(key)) && self.purpose_of(key) == Some(purpose))
     }
 
     /// Whether the annotation that has this purpose here is true.

@@ -45,7 +45,7 @@ impl<E> Applied<E> {
 /// What the steps have done so far.
 #[derive(Default)]
 struct Done<'a> {
-    /// Each object that they have created or updated, as it is stored.
+    /// Each object that they have created or updated and that may be written again, as it is stored.
     stored: BTreeMap<&'a Id, Object>,
     /// Those that are now as they should be, or gone.
     finished: BTreeSet<&'a Id>,
@@ -95,7 +95,7 @@ async fn take_steps<'a, W: Writer>(plan: &'a Plan, writer: &mut W, done: &mut Do
     let (mut refusal, mut skipped) = (None, None);
     // Only needed after a refusal: until then every step is known to be safe.
     let mut progress = None;
-    let mut unnoted = Vec::new();
+    let (mut unnoted, written_again) = (Vec::new(), plan.written_twice());
     for step in &plan.steps {
         let write = match step {
             Step::Pause if writer.pause_has_elapsed() => continue,
@@ -111,7 +111,8 @@ async fn take_steps<'a, W: Writer>(plan: &'a Plan, writer: &mut W, done: &mut Do
         }
         match make(write, done.stored.get(&write.id), writer).await {
             Ok(stored) => {
-                done.stored.extend(stored.map(|object| (&write.id, object)));
+                done.stored
+                    .extend(stored.filter(|_| written_again.contains(&write.id)).map(|object| (&write.id, object)));
                 done.finished.extend((!write.is_partial).then_some(&write.id));
                 unnoted.push(&**write);
             }

@@ -1,8 +1,8 @@
 //! What an object does to requests, in a form that can be compared.
 
+use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-use crate::api::json::to_json;
 use crate::api::{Id, Kind, Object, annotation};
 use crate::model::{Location, Meaning, Profile, Profiles, Purpose, Support, Threat, record};
 
@@ -44,10 +44,12 @@ impl Effect {
         let is_inert = |key: &str| key == annotation::CLASS || is_bookkeeping(key);
         let annotations = hash(Vec::from_iter(object.meta.annotations.iter().filter(|(key, _)| !is_inert(key))));
         let kind = if meaning.redirects() { Behaviour::Redirects } else { Behaviour::Forwards };
-        let behaviour = |location: &Location| match object.http_route() {
-            Some(spec) => hash(
-                to_json(Vec::from_iter(spec.rules.iter().filter(|rule| location.mount.has_rule(rule)))).to_string(),
-            ),
+        // An HTTPRoute does the same on every host and parent.
+        let mut of_mounts = BTreeMap::new();
+        let mut behaviour = |location: &Location| match object.http_route() {
+            Some(spec) => *of_mounts.entry(location.mount.clone()).or_insert_with(|| {
+                hash(Vec::from_iter(spec.rules.iter().filter(|rule| location.mount.has_rule(rule))))
+            }),
             None => hash((annotations, paths(&location.host))),
         };
 
@@ -67,7 +69,7 @@ impl Effect {
         let locations = if meaning.record.canary_of.is_some() { Vec::new() } else { meaning.locations() };
         let mut all = meaning.proxy.iter().zip(locations.first()).flat_map(|(proxy, at)| threats(proxy, at));
         let is_plain = all.any(|threat| matches!(threat, Threat::AnyRewrite));
-        let serves = locations.iter().cloned().map(|location| {
+        let serves = locations.into_iter().map(|location| {
             let behaviour = kind(behaviour(&location));
             (location, behaviour)
         });

@@ -152,6 +152,12 @@ impl Plan {
         self.steps.iter().filter_map(|step| if let Step::Write(write) = step { Some(&**write) } else { None })
     }
 
+    /// The objects that several steps or withdrawals are for.
+    pub fn written_twice(&self) -> BTreeSet<&Id> {
+        let (all, mut seen) = (self.writes().chain(self.withdrawals.iter().flat_map(|it| &it.ways)), BTreeSet::new());
+        all.map(|write| &write.id).filter(|id| !seen.insert(*id)).collect()
+    }
+
     /// The objects that are written: as they are before the first step, and as they will be after the last.
     pub fn net(&self) -> (Vec<&Object>, Vec<&Object>) {
         let mut net = BTreeMap::new();

@@ -99,9 +99,9 @@ impl Requests {
     /// Those that `location` could get.
     pub fn under(&self, location: &Location) -> impl Iterator<Item = Location> {
         let hosts: Vec<_> = self.hosts.iter().filter(|host| Location::host_covers(&location.host, host)).collect();
-        let mut requests = Vec::new();
+        let (mut requests, first) = (Vec::new(), (location.entry_point.clone(), String::new()));
         for mount in self.mounts.iter().filter(|mount| location.mount.covers(mount)) {
-            for (entry_point, listener) in &self.listeners {
+            for (entry_point, listener) in self.listeners.range(first.clone()..).take_while(|it| it.0 == first.0) {
                 requests.extend(hosts.iter().map(|host| Location::on_gateway(entry_point, listener, host, mount)));
             }
         }

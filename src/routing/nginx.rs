@@ -52,7 +52,9 @@ static ON_TRAEFIK: Router = Router {
 
 /// A canary has no route of its own. It lends its Service to the route with the same path, whose annotations apply.
 fn attach_canaries(entries: &mut [Entry]) {
-    for at in 0..entries.len() {
+    let mut by_age = Vec::from_iter(0..entries.len());
+    by_age.sort_by_key(|&at| entries[at].object.meta.created);
+    for at in by_age {
         let Some(canary) = Some(&entries[at]).filter(|it| it.is_on("canary") && it.header.is_none()).cloned() else {
             continue;
         };
@@ -61,6 +63,10 @@ fn attach_canaries(entries: &mut [Entry]) {
             entries[at].leave_out("it is a canary, and no route has the same path");
             continue;
         };
+        if main.services.len() > 1 {
+            entries[at].leave_out("it is a canary, and an older one has the same path");
+            continue;
+        }
         let number = |name| canary.annotation(name).and_then(|text| text.parse::<i32>().ok());
         let total = number("canary-weight-total").unwrap_or(100).max(100);
         let weight = number("canary-weight").unwrap_or(0).clamp(0, total);

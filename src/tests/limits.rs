@@ -46,7 +46,19 @@ fn past_a_limit_the_refusal_names_it() {
     let list = vec!["a@file"; 101].join(",");
     let filters = vec!["compress()"; 3000].join(" -> ");
     let parents: Vec<_> = (0..33).map(|n| json!({"name": format!("g{n}")})).collect();
+    let routes: Vec<_> = (0..100).map(|n| json!({"path": format!("/{n}"), "function": "f"})).collect();
+    let notes = |count, size| serde_json::Value::from_iter((0..count).map(|n| (format!("k{n}"), "v".repeat(size))));
+    let copies = "metadata: its annotations and labels are copied to each of its objects, and the limit is 50000 copies or 4 MiB in \
+                  all; remove some, or move some routes to another FunctionIngress";
     for (annotations, fields, reason, message) in [
+        (notes(500, 1), json!({"routes": routes}), Reason::Unsupported, copies),
+        (notes(50, 1000), json!({"routes": routes}), Reason::Unsupported, copies),
+        (
+            json!({}),
+            json!({"routes": routes, "aliases": ["c.d"], "parentRefs": parents[..20]}),
+            Reason::InvalidSpec,
+            "spec: its routes, times its hosts, times its parentRefs come to 4040, and the limit is 4000; move some routes to another FunctionIngress",
+        ),
         (
             json!({}),
             json!({"path": "/a".repeat(50_000)}),

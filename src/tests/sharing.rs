@@ -184,3 +184,14 @@ fn a_minion_that_sees_its_master_before_the_masters_pass_has_ended_is_woken_at_t
     sim.settle();
     ["minion", "master"].into_iter().for_each(|name| sim.assert_ready(name));
 }
+
+#[test]
+fn the_holder_of_a_secret_takes_in_many_new_hosts_in_one_pass() {
+    let mut sim = Sim::new();
+    for n in 0..200 {
+        sim.insert(Kind::FunctionIngress, &format!("f{n}"), json!({"spec": yaml(&on(&format!("h{n}.b")))}));
+    }
+    sim.settle();
+    let asker = sim.cluster.get(Kind::Ingress, &key("f0")).unwrap();
+    assert_eq!((asker.ingress().unwrap().tls[0].hosts.len(), asker.meta.generation), (200, 2));
+}

@@ -1,5 +1,6 @@
 //! Turns a FunctionIngress as people type it into a [`ValidSpec`], or says which field is wrong and how to fix it.
 
+mod limits;
 mod policy;
 mod routes;
 mod set;
@@ -66,6 +67,7 @@ fn check(object: &Object, settings: &Settings, warnings: &mut Vec<String>) -> Re
         host,
         annotations,
     };
+    limits::check(&valid)?;
     valid.has_newer_fields = has_newer_fields(&valid, given(&spec.path_type).is_some());
     warnings.extend(policy::wide_ranges(&spec));
     for route in &valid.routes {

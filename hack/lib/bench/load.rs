@@ -24,14 +24,27 @@ pub fn create_all(cluster: &Cluster, kind: &str, objects: impl IntoIterator<Item
     in_parallel(objects, async |object| drop(send(&cluster.client, "POST", &path, &object).await));
 }
 
-/// With a host of its own, or a path of its own on one host with one certificate.
-pub fn function_ingress(number: usize, one_host: bool) -> Value {
+/// With a host of its own.
+pub fn function_ingress(number: usize) -> Value {
     let name = format!("function-{number}");
-    let mut spec = json!({"domain": format!("{name}.example.test"), "function": name});
-    if one_host {
-        spec = json!({"domain": "api.example.test", "function": name, "path": format!("/{name}"), "tls": {"enabled": true, "issuerRef": {"name": "ca"}}});
-    }
+    let spec = json!({"domain": format!("{name}.example.test"), "function": name});
     json!({"apiVersion": "openfaas.com/v1", "kind": "FunctionIngress", "metadata": {"name": name}, "spec": spec})
+}
+
+/// The same with these fields, in YAML.
+pub fn with_spec(number: usize, fields: &str) -> Value {
+    let mut object = function_ingress(number);
+    object["spec"].as_object_mut().unwrap().extend(yaml(&format!("{{{fields}}}")).as_object().unwrap().clone());
+    object
+}
+
+/// What the operator would write, in the order of their names.
+pub fn rendered(function_ingresses: &[Value]) -> Vec<Value> {
+    let list: Value = serde_json::from_str(
+        &cli(&["render", "-f", "-", "-o", "json"], json!(function_ingresses).to_string()).success(),
+    )
+    .unwrap();
+    items(&list["items"]).to_vec()
 }
 
 /// Counts successful writes as the audit log shows them, which costs the API server nothing more.

@@ -2,13 +2,16 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a measurement that fails should stop")]
 
+mod cases;
+mod growth;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../../tests/cluster/harness/mod.rs"]
 mod harness;
+mod idle;
 mod load;
 mod recovery;
 mod shapes;
-mod speed;
+mod start;
 mod teams;
 
 use harness::*;
@@ -47,23 +50,25 @@ fn main() {
         Subject { binary: args.next().expect("run hack/bench"), is_peer: args.next_if_eq("--peer").is_some() };
     let chosen: Vec<_> = args.collect();
     let parts = [
-        ("start", speed::start as fn(&Subject)),
-        ("latency", speed::latency),
-        ("memory", speed::memory),
+        ("1000", start::thousand as fn(&Subject)),
+        ("10000", start::ten_thousand),
+        ("latency", idle::latency),
+        ("memory", idle::memory),
+        // Another operator is measured up to here.
         ("grants", teams::grants),
         ("set", teams::set),
         ("large", shapes::large),
         ("shared", shapes::shared),
+        ("growth", growth::search),
         ("recovery", recovery::all),
+        ("100000", start::hundred_thousand),
     ];
     if let Some(unknown) = chosen.iter().find(|name| parts.iter().all(|part| part.0 != *name)) {
-        panic!("{unknown} is not one of start, latency, memory, grants, set, large, shared and recovery");
+        panic!("{unknown} is not one of {}", parts.map(|part| part.0).join(", "));
     }
     println!("| Measure | Result | Target |\n|---|---|---|");
-    parts
-        .iter()
-        .filter(|(name, _)| !subject.is_peer || !["grants", "set", "large", "shared"].contains(name))
-        .filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|wanted| wanted == name))
+    (parts.iter().take(if subject.is_peer { 4 } else { parts.len() }))
+        .filter(|(name, _)| chosen.iter().any(|wanted| wanted == name) || (chosen.is_empty() && *name != "100000"))
         .for_each(|(_, part)| part(&subject));
     row("Binary", &format!("{:.1} MB", std::fs::metadata(&subject.binary).unwrap().len() as f64 / 1e6), "12 MB");
 }

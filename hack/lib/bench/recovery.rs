@@ -12,7 +12,7 @@ fn worst(measure: &str, target: &str, each: impl FnMut(usize) -> f64) {
 
 /// Seconds from `since` until a new FunctionIngress has its Ingress.
 fn serving(cluster: &Cluster, number: usize, since: Instant) -> f64 {
-    let name = cluster.put(function_ingress(number, false))["metadata"]["name"].clone();
+    let name = cluster.put(function_ingress(number))["metadata"]["name"].clone();
     until(|| cluster.ingress(text(&name)), Value::is_object);
     since.elapsed().as_secs_f64()
 }

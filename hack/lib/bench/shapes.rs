@@ -1,29 +1,15 @@
 //! Inputs that could cost more than their size.
 
+use std::io::{Read, Write};
+use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
+use crate::cases::Proxy;
 use crate::harness::*;
 use crate::load::*;
 use crate::{Subject, row};
 
 const COUNT: usize = 1000;
-const PARENT: &str = "parentRefs: [{name: edge}]";
-
-fn with_proxies() -> Cluster {
-    let cluster = Cluster::start("1.34");
-    ["traefik", "gateway-api"].into_iter().for_each(|set| cluster.install(set));
-    cluster.class("traefik", "traefik.io/ingress-controller");
-    cluster.set("GatewayClass", "traefik", "spec: {controllerName: traefik.io/gateway-controller}");
-    let listeners = "listeners: [{name: http, protocol: HTTP, port: 80}], allowedListeners: {namespaces: {from: All}}";
-    cluster.set("Gateway", "edge", &format!("spec: {{gatewayClassName: traefik, {listeners}}}"));
-    cluster
-}
-
-fn with_spec(number: usize, fields: &str) -> Value {
-    let mut object = function_ingress(number, false);
-    object["spec"].as_object_mut().unwrap().extend(yaml(&format!("{{{fields}}}")).as_object().unwrap().clone());
-    object
-}
 
 /// Text that is like no other, so that nothing is saved by sharing it between FunctionIngresses.
 fn note(number: usize, bytes: usize) -> Value {
@@ -33,53 +19,50 @@ fn note(number: usize, bytes: usize) -> Value {
 struct Cost {
     peak_mib: f64,
     cpu_seconds: f64,
-    /// The longest that `/healthz` took.
-    stall: Duration,
+    /// The longest that `/healthz` took, in milliseconds.
+    stall: u128,
 }
 
-/// Runs the operator until it has dealt with this many FunctionIngresses, and has had nothing to do for three seconds.
+/// Runs the operator until it has had nothing to do for three seconds. By then this many have to be Ready.
 fn settle(subject: &Subject, cluster: &Cluster, count: usize) -> Cost {
+    let mut audit = Audit::new(cluster);
     let operator = subject.start(cluster, &[]);
-    until_eq(|| operator.status("/healthz"), 200);
-    let (mut stall, mut last) = (Duration::ZERO, (0.0, Instant::now()));
-    loop {
-        for _ in 0..20 {
+    let connect = || TcpStream::connect(("127.0.0.1", operator.port));
+    let mut probe = until(connect, Result::is_ok).unwrap();
+    let (mut stall, mut quiet, mut last) = (0, 0, (0, 0.0));
+    while quiet < 3 {
+        for _ in 0..100 {
             std::thread::sleep(Duration::from_millis(10));
             let asked = Instant::now();
-            operator.status("/healthz");
-            stall = stall.max(asked.elapsed());
+            probe.write_all(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
+            assert!(probe.read(&mut [0; 512]).unwrap() > 0);
+            stall = stall.max(asked.elapsed().as_millis());
         }
-        let (asked, metric) = (Instant::now(), |series| operator.metric(series).unwrap_or_default());
-        let passes = metric(r#"reconciles_total{result="success"}"#);
-        let progress = passes + metric(r#"api_writes_total{kind="Ingress",verb="create",result="success"}"#);
-        // A stall can as well begin during these.
-        stall = stall.max(asked.elapsed());
-        if progress != last.0 {
-            last = (progress, Instant::now());
-        } else if passes >= count as f64 && last.1.elapsed().as_secs() >= 3 {
-            // No Gateway runs here, so an HTTPRoute is not accepted.
-            let done = ["Reconciled", "NotAccepted"].map(|reason| format!("function_ingresses{{reason={reason:?}}}"));
-            assert_eq!(done.iter().filter_map(|series| operator.metric(series)).sum::<f64>(), count as f64);
-            return Cost { peak_mib: peak_mib(&operator), cpu_seconds: cpu_seconds(&operator), stall };
-        }
+        audit.until(|_| true);
+        let now = (audit.all, cpu_seconds(&operator));
+        (quiet, last) = (if now.0 == last.0 && now.1 < last.1 + 0.05 { quiet + 1 } else { 0 }, now);
     }
+    let cost = Cost { peak_mib: peak_mib(&operator), cpu_seconds: last.1, stall };
+    assert_eq!(operator.metric(r#"function_ingresses{reason="Reconciled"}"#), Some(count as f64));
+    cost
 }
 
 /// Over a start and a restart.
 fn memory_row(subject: &Subject, cluster: &Cluster, count: usize, measure: &str, target: &str) {
     let [start, restart] = [(); 2].map(|()| settle(subject, cluster, count));
-    let (peak, stall) = (start.peak_mib.max(restart.peak_mib), start.stall.max(restart.stall).as_millis());
+    let (peak, stall) = (start.peak_mib.max(restart.peak_mib), start.stall.max(restart.stall));
     row(measure, &format!("{peak:.1} MiB; /healthz waited up to {stall} ms"), &format!("{target}; 50 ms"));
 }
 
 pub fn large(subject: &Subject) {
     let variants =
         Vec::from_iter((0..8).map(|n| format!("{{function: v{n}, headers: {{X-Version: v{n}}}}}"))).join(", ");
-    for (label, how, more) in [
-        ("Traefik", "ingressType: traefik", String::new()),
-        ("a Gateway, with variants", PARENT, format!("variants: [{variants}]")),
+    for (label, proxy, more) in [
+        ("Traefik", Proxy::Traefik, String::new()),
+        ("a Gateway, with variants", Proxy::Gateway, format!("variants: [{variants}]")),
     ] {
-        let cluster = with_proxies();
+        let (cluster, how) = (proxy.cluster(), proxy.field());
+        let _gateway = proxy.accept_all(&cluster);
         let routes = Vec::from_iter((0..100).map(|n| format!("{{path: /r{n}, function: f{n}, {more}}}"))).join(", ");
         let aliases = Vec::from_iter((0..15).map(|n| format!("a{n}.example.test"))).join(", ");
         let mut object = with_spec(0, &format!("{how}, aliases: [{aliases}], routes: [{routes}]"));
@@ -94,17 +77,17 @@ pub fn large(subject: &Subject) {
         );
     }
 
-    let cluster = with_proxies();
+    let cluster = Proxy::Traefik.cluster();
     let annotated = |number| {
-        let mut object = function_ingress(number, false);
+        let mut object = function_ingress(number);
         object["metadata"]["annotations"] = note(number, 100_000);
         object
     };
     create_all(&cluster, "FunctionIngress", (0..500).map(annotated));
     memory_row(subject, &cluster, 500, "50 MB of annotations on our objects", "80 MiB");
 
-    let cluster = with_proxies();
-    cluster.put(function_ingress(0, false));
+    let cluster = Proxy::Traefik.cluster();
+    cluster.put(function_ingress(0));
     let spec = yaml("defaultBackend: {service: {name: other, port: {number: 80}}}");
     let ingress = |number| json!({"metadata": {"name": format!("other-{number}"), "annotations": note(number, 250_000)}, "spec": spec});
     create_all(&cluster, "Ingress", (0..200).map(ingress));
@@ -119,25 +102,22 @@ pub fn large(subject: &Subject) {
 }
 
 pub fn shared(subject: &Subject) {
-    let cost = |secret: &str| {
-        let cluster = with_proxies();
-        let fields = format!("{PARENT}, tls: {{enabled: true, {secret}}}");
-        create_all(&cluster, "FunctionIngress", (0..COUNT).map(|number| with_spec(number, &fields)));
-        let cost = settle(subject, &cluster, COUNT);
-        let listeners: usize =
-            cluster.list("ListenerSet").iter().map(|set| items(&set["spec"]["listeners"]).len()).sum();
-        assert_eq!(listeners, COUNT);
-        cost
+    let cost = |proxy: Proxy, fields: &str| {
+        let cluster = proxy.cluster();
+        let _gateway = proxy.accept_all(&cluster);
+        let object = |number| with_spec(number, &format!("{}, path: /{number}, {fields}", proxy.field()));
+        create_all(&cluster, "FunctionIngress", (0..COUNT).map(object));
+        settle(subject, &cluster, COUNT)
     };
-    let (apart, together) = (cost(""), cost("secretName: wildcard"));
-    let (ratio, stall) = (together.cpu_seconds / apart.cpu_seconds, together.stall.as_millis());
-    let figure = format!(
-        "{ratio:.2} times: {:.2} s, {:.2} s; /healthz waited up to {stall} ms",
-        together.cpu_seconds, apart.cpu_seconds
-    );
-    row(
-        "CPU for 1,000 hosts that share a secret and its ListenerSets, against a secret each",
-        &figure,
-        "1.5 times; 50 ms",
-    );
+    let compare = |what: &str, apart: &Cost, Cost { cpu_seconds, stall, .. }: Cost| {
+        let (ratio, apart) = (cpu_seconds / apart.cpu_seconds, apart.cpu_seconds);
+        let figure = format!("{ratio:.2} times: {cpu_seconds:.2} s, {apart:.2} s; /healthz waited up to {stall} ms");
+        row(&format!("CPU for 1,000 objects that share {what}, against one each"), &figure, "1.5 times; 50 ms");
+    };
+    let tls = |secret| format!("tls: {{enabled: true, issuerRef: {{name: ca}}, {secret}}}");
+    let apart = cost(Proxy::Nginx, &tls(""));
+    compare("a host", &apart, cost(Proxy::Nginx, &format!("domain: api.example.test, {}", tls(""))));
+    compare("a secret", &apart, cost(Proxy::Nginx, &tls("secretName: shared")));
+    let apart = cost(Proxy::Gateway, "tls: {enabled: true}");
+    compare("ListenerSets", &apart, cost(Proxy::Gateway, "tls: {enabled: true, secretName: shared}"));
 }

@@ -4,7 +4,6 @@ use std::time::Instant;
 
 use crate::harness::*;
 use crate::load::*;
-use crate::speed::{ready_status, rendered};
 use crate::{Subject, median, row};
 
 const COUNT: usize = 1000;
@@ -27,7 +26,7 @@ fn spread_over(subject: &Subject, teams: usize) -> (f64, [usize; 2]) {
     };
     create_all(&cluster, "DomainGrant", names().map(grant));
     in_parallel(0..COUNT, async |number| {
-        let (team, mut object) = (format!("team-{}", number % teams), function_ingress(number, false));
+        let (team, mut object) = (format!("team-{}", number % teams), function_ingress(number));
         object["spec"]["domain"] = json!(format!("function-{number}.{team}.example.test"));
         send(&cluster.client, "POST", &cluster.path("FunctionIngress", &format!("{team}/")), &object).await;
     });
@@ -50,9 +49,9 @@ pub fn grants(subject: &Subject) {
     let [passes, writes] = many.iter().map(|run| run.1).max().unwrap();
     let [one, many] = [one, many].map(|runs| median(runs.iter().map(|run| run.0).collect()));
     row(
-        "CPU for each object, 1,000 teams with a grant each against one team",
-        &format!("{:.2} times: {many:.2} ms, {one:.2} ms", many / one),
-        "1.3 times",
+        "CPU for each of 1,000 objects that share a grant, against a team and a grant each",
+        &format!("{:.2} times: {one:.2} ms, {many:.2} ms", one / many),
+        "1.5 times",
     );
     row(
         "Editing one of those grants",
@@ -72,6 +71,15 @@ fn with_set() -> Cluster {
     });
     cluster.set("FunctionIngressSet", "all", "spec: {template: {spec: {domain: '{function}.example.test'}}}");
     cluster
+}
+
+pub fn ready_status(name: &str) -> Value {
+    json!({"status": {
+        "observedGeneration": 1, "url": format!("http://{name}.example.test"), "class": "nginx",
+        "resources": [{"apiVersion": "networking.k8s.io/v1", "kind": "Ingress", "name": name}],
+        "conditions": [{"type": "Ready", "status": "True", "reason": "Reconciled", "message": "Every route is written",
+            "observedGeneration": 1, "lastTransitionTime": "2026-01-01T00:00:00Z"}],
+    }})
 }
 
 /// Seconds for a client that knows what to send, to send a FunctionIngress, an Ingress and a status for each function.

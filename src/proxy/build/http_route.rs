@@ -2,7 +2,7 @@
 
 use super::packing::Packing;
 use super::rules::{self, Spelt};
-use super::{Output, attached, variants};
+use super::{Output, attached, copies, variants};
 use crate::api::gateway::{Listener, ListenerSetSpec, ParentRef, Rule};
 use crate::api::{Kind, Object, Spec, derived_name};
 use crate::model::{Attachment, ListenerSet, Location, OnGateways, Profile, Reason, Record, WantedObject};
@@ -16,6 +16,11 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
         if let Err(cause) = rewrite::check_for_gateway(spec, proxy).and_then(|()| destination.check(out.report)) {
             return out.cannot_make(Kind::HttpRoute, Reason::Unsupported.because(format!("spec.parentRefs: {cause}")));
         }
+    }
+    // At most, each route has an HTTPRoute to itself, and a Middleware for each field of its policy and each variant.
+    let others = spec.routes.iter().map(|route| route.policy.fields().count() + route.variants.len()).sum();
+    if let Err(problem) = copies::check(spec, spec.routes.len(), others) {
+        return out.cannot_make(Kind::HttpRoute, problem);
     }
     let spelt = spell_routes(gateways, attachment, false, out);
     let served: Vec<_> = spelt[0].iter().map(|spelt| spelt.route).collect();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Output, certificate, team, unsupported};
+use super::{Output, certificate, copies, team, unsupported};
 use crate::api::{
     IngressBackend, IngressPath, IngressSpec, Kind, Labels, Object, PathType, Rule, Spec, TlsEntry, annotation,
     derived_name,
@@ -50,6 +50,9 @@ pub fn add(class: &OnClass, out: &mut Output) {
                 out.wanted.unsupported.extend(spec.hosts_of(route).into_iter().map(locate));
                 out.cannot_make(Kind::Ingress, problem);
             }
+        }
+        if let Err(problem) = copies::check(spec, ingresses.len(), referred.len()) {
+            return out.cannot_make(Kind::Ingress, problem);
         }
     }
     if served.is_empty() {

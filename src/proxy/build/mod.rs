@@ -2,6 +2,7 @@
 
 mod attached;
 mod certificate;
+mod copies;
 mod http_route;
 mod ingress;
 mod packing;

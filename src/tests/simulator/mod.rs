@@ -8,6 +8,7 @@ pub mod models;
 mod promises;
 mod scenario;
 mod server;
+mod variants;
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -31,15 +32,21 @@ pub struct Setup {
     gateway: Option<&'static Model>,
     /// The minor version.
     kubernetes: u64,
+    /// Routes get methods and variants.
+    has_variants: bool,
 }
 
 impl Setup {
     fn class(name: &'static str, model: &'static Model) -> Self {
-        Self { classes: vec![(name, model)], gateway: None, kubernetes: 34 }
+        Self { classes: vec![(name, model)], gateway: None, kubernetes: 34, has_variants: false }
     }
 
     fn gateway(model: &'static Model) -> Self {
-        Self { classes: Vec::new(), gateway: Some(model), kubernetes: 34 }
+        Self { classes: Vec::new(), gateway: Some(model), kubernetes: 34, has_variants: false }
+    }
+
+    fn with_variants(self) -> Self {
+        Self { has_variants: true, ..self }
     }
 
     fn models(&self) -> impl Iterator<Item = &'static Model> {
@@ -252,6 +259,7 @@ fn simulate(setup: &Setup, seed: u64, requests: &[Request]) -> usize {
     let (mut server, mut promises) = (Server::new(setup), Promises::default());
     // It has random numbers of its own, so that a seed's other edits are the same with it and without.
     let mut policies = (seed % 3 == 1 || seed % 6 == 2).then(|| Rng::with_seed(!seed));
+    let mut variants = setup.has_variants.then(|| Rng::with_seed(seed.rotate_left(32)));
     promises.guards_attach = setup.gateway.is_some_and(|model| model.name == "envoy-gateway");
     server.concurrency = if seed.is_multiple_of(2) { 1 } else { NAMES.len() };
     if let Some((class, _)) = setup.classes.first().filter(|_| seed % 3 == 2 && setup.kubernetes >= 22) {
@@ -272,6 +280,7 @@ fn simulate(setup: &Setup, seed: u64, requests: &[Request]) -> usize {
             None => *spec = Some(Spec::random(&mut rng, setup)),
         }
         spec.iter_mut().zip(&mut policies).for_each(|(spec, rng)| spec.edit_policy(rng));
+        spec.iter_mut().zip(&mut variants).for_each(|(spec, rng)| spec.edit_variants(rng));
         let manifest = spec.as_ref().map(|spec| spec.manifest(setup));
         story += &format!("\n  {name}: {}", crate::api::json::to_json(&manifest));
         server.stop_refusing();
@@ -317,6 +326,8 @@ pub fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
 /// Each setup has seeds of its own, so that the quick run sees as many stories as it can.
 fn check(setup: &Setup, number: u64) {
     let (seeds, requests) = (seeds(3 * number..3 * number + 3), scenario::requests(setup));
+    let requests =
+        if setup.has_variants { requests.iter().flat_map(variants::and_its_like).collect() } else { requests };
     let writes: usize = seeds.clone().map(|seed| simulate(setup, seed, &requests)).sum();
     assert!(writes >= seeds.count(), "only {writes} writes");
 }
@@ -357,4 +368,8 @@ setups! {
         classes: vec![("nginx", &models::NGINX), ("traefik", &models::TRAEFIK)],
         ..Setup::gateway(&models::ENVOY_GATEWAY)
     },
+    the_promises_hold_for_canaries_on_nginx: Setup::class("nginx", &models::NGINX).with_variants(),
+    the_promises_hold_for_variants_on_envoy_gateway: Setup::gateway(&models::ENVOY_GATEWAY).with_variants(),
+    the_promises_hold_for_variants_on_kong: Setup::gateway(&models::KONG).with_variants(),
+    the_promises_hold_for_variants_on_traefiks_gateway: Setup::gateway(&models::TRAEFIK_GATEWAY).with_variants(),
 }

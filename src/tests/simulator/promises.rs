@@ -52,7 +52,8 @@ fn claims<'a>(spec: &'a Option<Spec>, request: &Request) -> Vec<Claim<'a>> {
     let matches =
         |route: &&Route| if route.is_exact { request.path == route.path } else { is_under(&request.path, &route.path) };
     let claim = |route| Claim { rank: (is_named, Route::rank(route)), spec, route };
-    let mut claims: Vec<_> = spec.routes.iter().filter(matches).map(claim).collect();
+    let mut claims: Vec<_> =
+        spec.routes.iter().filter(matches).filter(|it| it.variants.lets_in(request)).map(claim).collect();
     claims.sort_by_key(|claim| std::cmp::Reverse(claim.rank));
     claims
 }
@@ -65,13 +66,17 @@ impl Claim<'_> {
             return redirects && *answer == Answer::Redirected;
         };
         let rest = &request.path[route.path.len()..];
-        let function = format!("/function/{}", route.function);
-        let is_right_place = if route.bypasses {
-            *service == route.function && *path == request.path
-        } else {
-            service == "gateway"
-                && path.strip_prefix(&function).is_some_and(|got| got == rest || (rest.is_empty() && got == "/"))
-        };
+        let is_right_place = route.variants.functions(&route.function, request).into_iter().any(|function| {
+            let got = path.strip_prefix(&format!("/function/{function}"));
+            match route.bypasses {
+                true => service == function && *path == request.path,
+                // A share goes through a copy of the gateway's Service.
+                false => {
+                    service.starts_with("gateway")
+                        && got.is_some_and(|got| got == rest || (rest.is_empty() && got == "/"))
+                }
+            }
+        });
         let asked = spec.guards_of(route);
         let has_its_guards = *guards == asked || (may_add_guards && asked.is_empty());
         is_right_place && *is_guarded == spec.is_guarded() && has_its_guards && !redirects
@@ -89,6 +94,18 @@ impl Promises {
         self.may_withdraw.extend(spec.iter().filter(|new| new.has_policy_guard() && asks_anew(new)).map(|_| name));
         self.latest.insert(name, spec.clone());
         if spec.as_ref().is_none_or(Spec::is_valid) {
+            // A canary is written after its route's own Ingress.
+            for new in spec.iter().filter(|new| new.class.is_some()) {
+                let between = earlier.iter().map(Option::as_ref).chain([None]).map(|old| new.with_variants_of(old));
+                // And it is withdrawn before.
+                let withdrawn = earlier.iter().flatten().filter(|_| self.may_withdraw.contains(name));
+                let between = between.chain(
+                    withdrawn.map(|old| old.with_variants_of(None)).filter(|it| !earlier.contains(&Some(it.clone()))),
+                );
+                let between = Vec::from_iter(between.filter(|between| between != new).map(Some));
+                self.past.extend(between.iter().map(|between| (name, between.clone())));
+                earlier.extend(between);
+            }
             earlier.push(spec.clone());
             self.past.push((name, spec));
         }
@@ -110,7 +127,8 @@ impl Promises {
 
     /// Each FunctionIngress may be at any of its specs, whatever the others are at.
     pub fn allow(&self, request: &Request, answer: &Answer) -> bool {
-        if self.foreign.as_ref() == Some(request) {
+        let place = |it: &Request| (it.entry_point, it.host.clone(), it.path.clone());
+        if self.foreign.as_ref().is_some_and(|foreign| place(foreign) == place(request)) {
             return matches!(answer, Answer::Reached { service, .. } if service == "theirs");
         }
         let all = self.candidates(request);
@@ -168,9 +186,8 @@ impl Promises {
             return Vec::new();
         }
         let lasts = |route: &&Route| {
-            new.routes
-                .iter()
-                .any(|kept| kept.is_at(route) && (&kept.function, kept.bypasses) == (&route.function, route.bypasses))
+            let same = |it: &Route| (it.function.clone(), it.bypasses, it.variants.clone());
+            new.routes.iter().any(|kept| kept.is_at(route) && same(kept) == same(route))
         };
         // One that meets another FunctionIngress's on the same path may have to wait for that to give way.
         let others =

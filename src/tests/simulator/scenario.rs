@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::Setup;
 use super::guards::{Guards, Policy};
 use super::models::{self, Request};
+use super::variants::Variants;
 
 const HOSTS: [&str; 3] = ["a.b", "long-name.c", "*.w"];
 /// Covers the first host, so it is used only where a request can fall through to it.
@@ -49,6 +50,7 @@ pub struct Route {
     is_ornate: bool,
     /// Its own, and whether it inherits the rest. The top-level route has none.
     policy: Option<(Policy, bool)>,
+    pub variants: Variants,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -106,7 +108,14 @@ impl Route {
         // Kubernetes 1.17 has no Exact paths. On nginx, a plain one matches more while its host changes to regexes or back.
         let has_plain_exact = setup.kubernetes >= 18 && setup.models().all(|model| model.name != "nginx");
         let is_exact = !path.is_empty() && rng.u8(0..4) == 0 && (has_plain_exact || !bypasses);
-        Self { path: path.into(), is_exact, function: function(rng), bypasses, is_ornate: rng.bool(), policy: None }
+        Self {
+            path: path.into(),
+            is_exact,
+            function: function(rng),
+            bypasses,
+            is_ornate: rng.bool(),
+            ..Self::default()
+        }
     }
 
     pub fn rank(&self) -> (bool, usize) {
@@ -121,7 +130,9 @@ impl Route {
         let slash = if self.path.is_empty() || (self.is_ornate && !self.is_exact && !self.bypasses) { "/" } else { "" };
         let path_type =
             if self.is_exact { Some("Exact") } else { (self.is_ornate && self.bypasses).then_some("Prefix") };
-        json!({"path": format!("{}{slash}", self.path), "pathType": path_type, "function": self.function, "bypassGateway": self.bypasses})
+        let mut fields = json!({"path": format!("{}{slash}", self.path), "pathType": path_type, "function": self.function, "bypassGateway": self.bypasses});
+        self.variants.add_to(&mut fields);
+        fields
     }
 }
 
@@ -213,6 +224,27 @@ impl Spec {
             6 => self.redirect_from = self.redirect_from.xor(Some(pick(rng, &HOSTS[..2]))),
             _ => {}
         }
+    }
+
+    /// Mostly changes one route's methods and variants as well.
+    pub fn edit_variants(&mut self, rng: &mut Rng) {
+        let is_canary = self.class.is_some();
+        let able = self.routes.iter_mut().filter(|route| route.function != "n" && (route.bypasses || !is_canary));
+        match (rng.choice(Vec::from_iter(able)), rng.u8(0..5)) {
+            (Some(route), 0..=2) => route.variants = Variants::random(rng, is_canary),
+            (Some(route), 3) => route.variants = Variants::default(),
+            _ => {}
+        }
+    }
+
+    /// The same with the variants that `other` has for each path, or with none.
+    pub fn with_variants_of(&self, other: Option<&Self>) -> Self {
+        let mut spec = self.clone();
+        for route in &mut spec.routes {
+            let theirs = other.into_iter().flat_map(|other| &other.routes).find(|it| it.is_at(route));
+            route.variants = theirs.map(|it| it.variants.clone()).unwrap_or_default();
+        }
+        spec
     }
 
     /// The guards that the policies ask of one of its routes.

@@ -72,6 +72,10 @@ impl<'a> Server<'a> {
             server.apply(Kind::Middleware, "login", json!({"spec": {"basicAuth": {"secret": "users"}}}));
             server.apply(Kind::Middleware, "strip", json!({"spec": {"stripPrefix": {"prefixes": ["/unused"]}}}));
         }
+        if setup.has_variants {
+            let spec = json!({"selector": {"app": "gateway"}, "ports": [{"port": 8080}]});
+            server.apply(Kind::Service, "gateway", json!({"spec": spec}));
+        }
         server.restart();
         server
     }
