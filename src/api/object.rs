@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -16,9 +16,9 @@ use super::{IngressSpec, Kind, Reported, ServiceSpec, Text, annotation};
 /// Labels or annotations.
 pub type Labels = BTreeMap<String, Text>;
 
-/// `namespace/name`, cheap to clone. The namespace of a cluster-wide object is empty.
+/// `namespace/name`, one word wide and cheap to clone. The namespace of a cluster-wide object is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key(Arc<str>);
+pub struct Key(ArcStr);
 
 impl Key {
     pub fn new(namespace: &str, name: &str) -> Self {

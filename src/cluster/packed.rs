@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use lz4_flex::block::{compress_prepend_size_with_dict, decompress_size_prepended_with_dict};
+use serde::Deserialize;
 
 use super::index::bears_on_host;
 use crate::api::annotation::LAST_APPLIED;
@@ -41,7 +42,9 @@ impl Packer {
         let version = object.version();
         trim(object, profiles);
         let large = Labels::from_iter(object.meta.annotations.extract_if(.., |_, value| value.is_large()));
-        let plain = rmp_serde::to_vec(&(&object.meta, &object.status, &object.spec)).unwrap_or_default();
+        // The spec is a value of its own, so that it can be left unread.
+        let mut plain = rmp_serde::to_vec(&(&object.meta, &object.status)).unwrap_or_default();
+        plain.extend(rmp_serde::to_vec(&object.spec).unwrap_or_default());
         object.meta.annotations.extend(large.clone());
 
         let samples = self.samples.entry(object.kind).or_default();
@@ -55,14 +58,17 @@ impl Packer {
     }
 
     pub fn unpack(&self, packed: &Packed, kind: Kind, key: &Key) -> Option<Object> {
-        let (mut meta, status, spec): (Meta, _, _) = rmp_serde::from_slice(&self.plain(packed, kind)?).ok()?;
+        let plain = self.plain(packed, kind)?;
+        let mut values = rmp_serde::Deserializer::from_read_ref(&plain);
+        let (mut meta, status) = <(Meta, Status)>::deserialize(&mut values).ok()?;
+        let spec = Spec::deserialize(&mut values).ok()?;
         meta.annotations.extend(packed.large.iter().flat_map(|large| (**large).clone()));
         Some(Object { kind, key: key.clone(), meta, spec, status })
     }
 
     /// For an object whose spec is large, and is not needed.
     pub fn unpack_without_spec(&self, packed: &Packed, kind: Kind, key: &Key) -> Option<Object> {
-        let (meta, status, serde::de::IgnoredAny) = rmp_serde::from_slice(&self.plain(packed, kind)?).ok()?;
+        let (meta, status) = rmp_serde::from_slice(&self.plain(packed, kind)?).ok()?;
         Some(Object { kind, key: key.clone(), meta, spec: Spec::Unread, status })
     }
 

@@ -6,10 +6,11 @@ use crate::api::gateway::ParentRef;
 use crate::api::{Condition, Key, Kind, Object, Spec};
 
 const SILENCE: &str = "has not answered";
+pub const NO_LISTENER: &str = "has no listener yet";
 
-/// Whether all that is wrong is that a Gateway has yet to answer.
+/// Whether all that is wrong is that a Gateway has yet to answer, or the holder of a ListenerSet to write it.
 pub fn is_unanswered(problem: &Problem) -> bool {
-    problem.reason == Reason::NotAccepted && problem.message.contains(SILENCE)
+    problem.reason == Reason::NotAccepted && [SILENCE, NO_LISTENER].iter().any(|words| problem.message.contains(words))
 }
 
 /// Why `wanted` is not in service, given the object that has its name now.

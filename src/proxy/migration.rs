@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{KNOWN, profiles, unknown};
+use serde_json::Value;
+
+use super::{KNOWN, nginx, profiles, unknown};
 use crate::api::policy::PolicySpec;
 use crate::api::{Labels, Object, annotation};
 use crate::model::{Guards, Profile, Purpose, ValidSpec};
@@ -88,6 +90,15 @@ pub fn readings(migration: &Migration) -> Vec<Reading> {
         }
     }
     readings
+}
+
+pub fn is_canary(spec: &ValidSpec) -> bool {
+    profiles().known.iter().any(|proxy| proxy.is_on(Purpose::Canary, &spec.annotations))
+}
+
+/// The variants that would do the same as this FunctionIngress, if it is a canary and any would.
+pub fn canary_as_variants(spec: &ValidSpec) -> Option<Vec<Value>> {
+    is_canary(spec).then(|| nginx::canary::as_variants(spec))?.ok()
 }
 
 /// Why an annotation that no reading covers stays. `None` if no proxy reads it.

@@ -7,6 +7,7 @@ use super::{certificate, election};
 use crate::api::gateway::{ListenerSetSpec, MAX_LISTENERS, ParentRef};
 use crate::api::{Key, Kind, Object, Spec, derived_name};
 use crate::cluster::{Claim, View};
+use crate::model::acceptance::NO_LISTENER;
 use crate::model::{Attachment, Host, ListenerSet, Meaning, Reason, Shared, Support, ValidSpec, acceptance};
 
 pub struct Request<'a> {
@@ -37,7 +38,7 @@ pub fn share(request: &Request, spec: &ValidSpec, view: &View, result: &mut Atta
         let found = found.map(|set| Object { spec: spec.clone(), ..set });
         result.delays.extend(match own_hosts().find(|host| set_of(host).is_none()) {
             Some(host) => Some(Reason::NotAccepted.because(format!(
-                "ListenerSet {first} has no listener for {host} yet. FunctionIngress {} writes it for all who share the \
+                "ListenerSet {first} {NO_LISTENER} for {host}. FunctionIngress {} writes it for all who share the \
                  secret; if this lasts, fix what that one's status says, or use another secret",
                 holder.key
             ))),

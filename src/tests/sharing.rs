@@ -143,7 +143,7 @@ fn a_host_that_the_listener_set_lacks_is_not_ready_and_the_set_outlasts_its_hold
     sim.assert_outcome(
         "late",
         Reason::NotAccepted,
-        "has no listener for c.d yet. FunctionIngress openfaas/holder writes it",
+        "has no listener yet for c.d. FunctionIngress openfaas/holder writes it",
     );
 
     sim.apply("holder", &spec(TLS));

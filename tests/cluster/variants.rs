@@ -143,13 +143,41 @@ fn a_bypass_variant_is_a_canary_on_ingress_nginx_and_a_weight_on_a_gateway() {
 }
 
 #[test]
-fn migrate_names_the_variant_for_a_canary_and_does_not_move_it() {
-    let canary = "nginx.ingress.kubernetes.io/canary: 'true', nginx.ingress.kubernetes.io/canary-weight: '20'";
-    let metadata = format!("metadata: {{name: next, annotations: {{{canary}}}}}");
-    let input = format!(
-        "{{apiVersion: openfaas.com/v1, kind: FunctionIngress, {metadata}, spec: {{domain: a.test, function: v2, bypassGateway: true}}}}"
+fn migrate_makes_a_canary_a_variant_of_the_route_whose_requests_it_takes() {
+    let manifest = |metadata: &str, fields: &str| {
+        format!(
+            "---\n{{apiVersion: openfaas.com/v1, kind: FunctionIngress, metadata: {{{metadata}}}, spec: {{domain: a.test, {fields}}}}}\n"
+        )
+    };
+    let canary = |notes: &[&str]| {
+        let notes =
+            Vec::from_iter(notes.iter().map(|note| format!("nginx.ingress.kubernetes.io/canary-{note}"))).join(", ");
+        let metadata = format!("name: next, annotations: {{nginx.ingress.kubernetes.io/canary: 'true', {notes}}}");
+        manifest(&metadata, "path: /b, function: v2, bypassGateway: true")
+    };
+    let main = manifest("name: api", "function: f, routes: [{path: /b, function: v1, bypassGateway: true}]");
+    let (by_weight, by_header) = (["weight: '20'"], ["by-header: X-Beta", "by-header-value: a", "weight: '20'"]);
+    let migrate = |input: String, flags: &[&str]| cli(&[&["migrate", "-f", "-"], flags].concat(), input);
+
+    let merged = migrate(canary(&by_weight) + &main, &[]);
+    merged.says(1, &["openfaas/next has become a variant in openfaas/api, and is not printed; delete it"]);
+    let [printed] = &documents(&merged.stdout)[..] else { panic!("{}", merged.stdout) };
+    assert_eq!(printed["spec"]["routes"][0]["variants"], yaml("[{function: v2, port: 8080, weight: 20}]"));
+    assert_eq!(migrate(merged.stdout.clone(), &[]).success(), merged.stdout);
+    assert_eq!(
+        migrate(canary(&by_weight) + "---\n" + &merged.stdout, &[]).stdout,
+        merged.stdout,
+        "until it is deleted"
     );
-    let output = cli(&["migrate", "-f", "-", "--to-parent", "infra/edge"], input);
-    output.says(1, &["add variants: [{function: v2, weight: 20}]", "it is not moved"]);
-    assert!(!output.stdout.contains("parentRefs"));
+
+    for (input, flags, words) in [
+        (canary(&by_weight), &["--to-parent", "infra/edge"][..], "it is not moved"),
+        (canary(&by_weight), &[], r#"add variants: [{"function":"v2","port":8080,"weight":20}]"#),
+        (canary(&["by-cookie: beta"]) + &main, &[], "no variant does what canary-by-cookie does"),
+        (canary(&by_header) + &main, &[], "ingress-nginx takes one variant on a route"),
+    ] {
+        let output = migrate(input, flags);
+        output.says(1, &[words]);
+        assert!(output.stdout.contains("name: next") && !output.stdout.contains("variants"), "{}", output.stdout);
+    }
 }

@@ -37,6 +37,7 @@ impl Proxy {
     /// With the CRDs and classes that it needs, and no others.
     pub fn cluster(self) -> Cluster {
         let cluster = Cluster::start("1.34");
+        cluster.class("nginx", "k8s.io/ingress-nginx");
         if self != Self::Nginx {
             cluster.install("traefik");
             cluster.class("traefik", "traefik.io/ingress-controller");

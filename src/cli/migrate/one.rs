@@ -13,6 +13,8 @@ use crate::{pipeline, resolve};
 
 pub struct Migrated {
     pub object: Object,
+    /// As it was before, unless it is invalid.
+    pub was: Option<ValidSpec>,
     /// A sentence for each thing that is left as it is.
     pub errors: Vec<String>,
     pub notes: Vec<String>,
@@ -20,8 +22,9 @@ pub struct Migrated {
 
 /// One that is invalid is left as it is.
 pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Settings) -> Migrated {
+    let original = object;
     let Ok(spec) = &checked(object, settings) else {
-        return Migrated { object: object.clone(), errors: Vec::new(), notes: Vec::new() };
+        return Migrated { object: object.clone(), was: None, errors: Vec::new(), notes: Vec::new() };
     };
     let Found { cluster, middlewares, .. } = found;
     let proxy_of = |spec: &ValidSpec| -> Option<&'static Profile> {
@@ -61,7 +64,12 @@ pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Setti
     let others = others.filter_map(|key| Some((key.clone(), migration::why_left(key)?)));
     let all = left.iter().map(|(source, reason)| (source.to_string(), reason.clone())).chain(others);
     let errors = all.map(|(what, reason)| format!("{what} is left in place: {reason}")).chain(stays.clone()).collect();
-    Migrated { object: if stays.is_some() { object } else { moved(&object, args) }, errors, notes }
+    Migrated {
+        object: if stays.is_some() { object } else { moved(&object, args) },
+        was: checked(original, settings).ok(),
+        errors,
+        notes,
+    }
 }
 
 /// Puts it in the cluster as an edit would.
@@ -72,7 +80,7 @@ pub fn edit(object: &Object, cluster: &mut Cluster) {
 }
 
 /// What the operator would say of it, before writing anything.
-fn try_out(object: &Object, cluster: &mut Cluster, settings: &Settings) -> Report {
+pub fn try_out(object: &Object, cluster: &mut Cluster, settings: &Settings) -> Report {
     edit(object, cluster);
     let pass = pipeline::begin(cluster, &object.key, settings);
     cluster.end_pass(&object.key, Ending::Done);

@@ -1,8 +1,10 @@
 //! A variant as a canary: a second Ingress with the same paths, which takes a share of the first one's requests.
 
+use serde_json::{Value, json};
+
 use super::{DOMAIN, check_for_aks};
 use crate::api::Labels;
-use crate::model::When;
+use crate::model::{Route, ValidSpec, When};
 use crate::proxy::Input;
 
 /// The annotations that make a copy of the route's Ingress its canary.
@@ -44,4 +46,28 @@ pub fn annotations(input: &Input) -> Result<Labels, String> {
         .map(|(name, value)| (format!("{DOMAIN}/{name}"), value.into()));
     let annotations = all.collect();
     check_for_aks(input, &annotations).map(|()| annotations)
+}
+
+/// The other way: the variants that do what a FunctionIngress with these annotations does, or why none do.
+pub fn as_variants(spec: &ValidSpec) -> Result<Vec<Value>, String> {
+    let get = |name: &str| spec.annotations.get(&format!("{DOMAIN}/canary-{name}")).map(|value| value.trim());
+    let [route @ Route { target: None, .. }] = &spec.routes[..] else {
+        return Err("only a canary with one route and bypassGateway can become a variant".into());
+    };
+    if let Some(name) = ["by-cookie", "by-header-pattern", "weight-total"].into_iter().find(|name| get(name).is_some())
+    {
+        return Err(format!("no variant does what canary-{name} does"));
+    }
+    let weight =
+        get("weight").map(|text| text.parse::<u8>().map_err(|_| format!("{text:?} is not a weight"))).transpose()?;
+    let (function, port) = (&route.backend.service, &route.backend.port);
+    let headers = get("by-header").map(|name| json!({name: get("by-header-value").unwrap_or("always")}));
+    if headers.is_some() && get("by-header-value").is_none() && weight > Some(0) {
+        return Err("no variant keeps the requests whose header says never from the weight".into());
+    }
+    let weight = weight.filter(|weight| *weight > 0).or(headers.is_none().then_some(0));
+    let all = [headers.map(|headers| ("headers", headers)), weight.map(|weight| ("weight", json!(weight)))];
+    Ok(Vec::from_iter(
+        all.into_iter().flatten().map(|(field, value)| json!({"function": function, "port": port, field: value})),
+    ))
 }

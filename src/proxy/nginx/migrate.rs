@@ -56,13 +56,11 @@ pub fn read(migration: &Migration) -> Vec<Reading> {
 
 /// A canary is a FunctionIngress of its own, and a variant is a field of the one that it takes requests from.
 fn canary(notes: &Notes) -> Settings {
-    let function = notes.0.spec.routes.first().map_or("NAME", |route| &route.backend.service);
-    let value = notes.get("canary-by-header-value").unwrap_or("always");
-    let by_header =
-        notes.get("canary-by-header").map(|name| format!("{{function: {function}, headers: {{{name}: {value:?}}}}}"));
-    let by_weight = notes.get("canary-weight").map(|weight| format!("{{function: {function}, weight: {weight}}}"));
-    let variants = Vec::from_iter(by_header.into_iter().chain(by_weight)).join(", ");
-    Err(format!("add variants: [{variants}] to the FunctionIngress with the same host and path, and delete this one"))
+    if !notes.is_true("canary") {
+        return Err("it does not make a canary, and no field does the same".into());
+    }
+    let variants = serde_json::json!(super::canary::as_variants(notes.0.spec)?);
+    Err(format!("add variants: {variants} to the FunctionIngress with the same hosts and path, and delete this one"))
 }
 
 fn key(name: &str) -> String {

@@ -4,7 +4,7 @@
 //! prefix is `/a/(.*)` and `/a$(.*)`: unlike `/a(/|$)(.*)` they sort by the mount's length, and leave the rest
 //! in `$1`, where users' own `rewrite-target`s expect it.
 
-mod canary;
+pub(super) mod canary;
 mod migrate;
 mod policy;
 
