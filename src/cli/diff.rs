@@ -1,6 +1,6 @@
 //! `diff`: what the operator would change in the cluster now, or once some files are applied.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::PathBuf;
 
@@ -11,11 +11,12 @@ use super::flags::Shared;
 use super::live::Live;
 use super::output::{self, BOLD, GREEN, RED};
 use super::unapplied::Unapplied;
+use super::written::{self, Objects, is_same};
 use super::{beside, input, rivals, snapshot};
-use crate::api::{Capabilities, Key, Kind, Object, Status};
+use crate::api::{Capabilities, Key, Kind, Object};
 use crate::cluster::Cluster;
 use crate::kube::{discovery, encode};
-use crate::model::{Reason, Record, Report, record};
+use crate::model::{Reason, Report, record};
 use crate::pipeline::in_memory;
 
 #[derive(clap::Args)]
@@ -35,8 +36,6 @@ pub struct Args {
     filename: Vec<PathBuf>,
 }
 
-pub type Objects = BTreeMap<(Key, Kind), Object>;
-
 pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     let (mut namespaces, settings) = (shared.namespaces()?, shared.settings());
     let files = input::read_all(&args.filename, &shared.home_namespace().await?)?;
@@ -54,10 +53,9 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     }
     let (mut cluster, refusals) =
         snapshot::take(&client, &served, &capabilities, &namespaces, &mut |live| files.note(live)).await;
-    let mut before = written(&cluster);
+    let mut before = written::all(&cluster);
     // A Certificate that is taken over is nobody's before.
     before.extend(cluster.all(Kind::Certificate).map(|object| ((object.key.clone(), object.kind), object)));
-    let live = if args.filename.is_empty() { None } else { Live::with(&client, shared, given, Vec::new()).await.ok() };
     let applied = files.apply(&mut cluster);
     let reports = in_memory::settle_as_accepted(&mut cluster, &settings);
 
@@ -89,6 +87,7 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
             false => output::warning(format_args!("{object}: {problem}")),
         }
     }
+    let live = if args.filename.is_empty() { None } else { Live::for_rivals(&client, shared, given).await };
     for rival in live.iter().flat_map(|live| rivals::of(&applied, live)) {
         if rival.is_certain {
             writeln!(text, "{RED}! {}{RED:#}", rival.message)?
@@ -126,7 +125,7 @@ fn compare(
     capabilities: &Capabilities,
     text: &mut String,
 ) -> anyhow::Result<()> {
-    let all: BTreeSet<_> = before.keys().cloned().chain(written(cluster).into_keys()).collect();
+    let all: BTreeSet<_> = before.keys().cloned().chain(written::all(cluster).into_keys()).collect();
     for (key, kind) in all {
         let (old, new) = (before.remove(&(key.clone(), kind)), cluster.get(kind, &key));
         if is_same(old.as_ref(), new.as_ref()) {
@@ -155,24 +154,4 @@ fn compare(
         }
     }
     Ok(())
-}
-
-/// All that the operator looks after.
-pub fn written(cluster: &Cluster) -> Objects {
-    let owned = cluster.schedule.keys().flat_map(|key| cluster.owned_by(key));
-    let of_sets = cluster.all(Kind::FunctionIngress).filter(|object| record::set_of(object).is_some());
-    let grants = cluster.all(Kind::ReferenceGrant).filter(|object| Record::of(object).is_some());
-    owned.chain(of_sets).chain(grants).map(|object| ((object.key.clone(), object.kind), object)).collect()
-}
-
-fn is_same(old: Option<&Object>, new: Option<&Object>) -> bool {
-    let without_status = |object: Option<&Object>| object.cloned().map(|it| Object { status: Status::None, ..it });
-    without_status(old) == without_status(new)
-}
-
-/// The FunctionIngresses whose objects were not `before` as they are now.
-pub fn outdated(before: &Objects, cluster: &Cluster) -> BTreeSet<Key> {
-    let after = written(cluster);
-    let changed = before.iter().chain(&after).filter(|(id, _)| !is_same(before.get(id), after.get(id)));
-    changed.filter_map(|(_, object)| record::owner_of(object)).collect()
 }

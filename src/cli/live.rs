@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use anyhow::bail;
 use kube::Client;
 
-use super::diff::Objects;
 use super::flags::Shared;
 use super::unapplied::Unapplied;
-use super::{diff, input, snapshot};
+use super::written::{self, Objects};
+use super::{input, output, snapshot};
 use crate::api::{Key, Kind, Object};
 use crate::cluster::{Cluster, Namespaces};
 use crate::kube::discovery;
@@ -64,8 +64,14 @@ impl Live {
         Self::with(client, shared, unapplied, routes).await
     }
 
-    /// The same for objects that are at hand.
-    pub async fn with(
+    /// The same for objects that are at hand, for a command that can do without. It warns if it has to.
+    pub async fn for_rivals(client: &Client, shared: &Shared, unapplied: Unapplied) -> Option<Self> {
+        let live = Self::with(client, shared, unapplied, Vec::new()).await;
+        live.inspect_err(|why| output::warning(format_args!("other routes on the same hosts were not checked: {why}")))
+            .ok()
+    }
+
+    async fn with(
         client: &Client,
         shared: &Shared,
         mut unapplied: Unapplied,
@@ -115,19 +121,19 @@ impl Live {
 
     fn settle(mut self, mut cluster: Cluster, files: Option<(Unapplied, Vec<Object>)>) -> Self {
         let Some((unapplied, routes)) = files else {
-            let before = diff::written(&cluster);
+            let before = written::all(&cluster);
             self.reports = in_memory::settle(&mut cluster, &self.settings);
-            self.outdated = diff::outdated(&before, &cluster);
+            self.outdated = written::outdated(&before, &cluster);
             return self;
         };
         let given = unapplied.objects().cloned().chain(routes.iter().cloned());
         self.objects.extend(given.map(|object| ((object.key.clone(), object.kind), object)));
         routes.into_iter().for_each(|route| cluster.put(route, 0));
         unapplied.apply(&mut cluster);
-        let before = diff::written(&cluster);
+        let before = written::all(&cluster);
         self.reports = in_memory::settle_as_accepted(&mut cluster, &self.settings);
         self.objects.retain(|id, _| !before.contains_key(id));
-        self.objects.extend(diff::written(&cluster));
+        self.objects.extend(written::all(&cluster));
         // What does not exist yet would be younger than all that does.
         self.objects.values_mut().filter(|it| it.meta.created == 0).for_each(|it| it.meta.created = i64::MAX);
         self

@@ -23,6 +23,7 @@ mod snapshot;
 mod syntax;
 mod unapplied;
 mod verify;
+mod written;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

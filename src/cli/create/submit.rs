@@ -108,7 +108,7 @@ async fn try_out(
             _ => {}
         }
     }
-    let live = if is_dry { Live::with(client, shared, given, Vec::new()).await.ok() } else { None };
+    let live = if is_dry { Live::for_rivals(client, shared, given).await } else { None };
     for rival in live.iter().flat_map(|live| rivals::of(&new, live)) {
         ensure!(!rival.is_certain, rival.message);
         output::warning(rival.message);

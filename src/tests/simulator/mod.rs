@@ -158,8 +158,8 @@ impl<'a> Trial<'a> {
             .values()
             .any(|outcome| outcome.reason == Reason::WriteFailed || outcome.message.starts_with("no order"));
         // Two edits that are both under way can each need the other to go first. Both then say so, and stay as they are.
-        let is_mutual = server.outcomes.values().any(|outcome| outcome.message.contains("has to update its Ingress"));
-        self.require(!is_stuck || is_mutual, server, || format!("with {how:?}, it does not complete"));
+        let is_held_up = server.outcomes.values().any(|outcome| outcome.message.contains("has to update its route"));
+        self.require(!is_stuck || is_held_up, server, || format!("with {how:?}, it does not complete"));
         let records = || objects.iter().filter_map(Record::of);
         let is_left_over = records().any(|record| record.temporary && record.owner.as_deref().is_some_and(is_ready));
         self.require(!is_left_over, server, || format!("with {how:?}, a temporary object is left"));
@@ -176,7 +176,8 @@ impl<'a> Trial<'a> {
         let mut again = server.clone();
         again.restart();
         again.run();
-        self.require(again.log.len() == server.log.len() || is_stuck, &again, || {
+        // Neighbours make room for a plan that is held up, and a restart forgets it until its next pass.
+        self.require(again.log.len() == server.log.len() || is_stuck || is_held_up, &again, || {
             format!("with {how:?}, a restart writes more")
         });
         promises

@@ -93,19 +93,21 @@ impl Promises {
             |new: &Spec| self.guards_attach || earlier.iter().flatten().any(|old| guards(old) != guards(new));
         self.may_withdraw.extend(spec.iter().filter(|new| new.has_policy_guard() && asks_anew(new)).map(|_| name));
         self.latest.insert(name, spec.clone());
-        if spec.as_ref().is_none_or(Spec::is_valid) {
-            // A canary is written after its route's own Ingress.
-            for new in spec.iter().filter(|new| new.class.is_some()) {
-                let between = earlier.iter().map(Option::as_ref).chain([None]).map(|old| new.with_variants_of(old));
-                // And it is withdrawn before.
-                let withdrawn = earlier.iter().flatten().filter(|_| self.may_withdraw.contains(name));
-                let between = between.chain(
-                    withdrawn.map(|old| old.with_variants_of(None)).filter(|it| !earlier.contains(&Some(it.clone()))),
-                );
-                let between = Vec::from_iter(between.filter(|between| between != new).map(Some));
-                self.past.extend(between.iter().map(|between| (name, between.clone())));
-                earlier.extend(between);
+        let is_valid = spec.as_ref().is_none_or(Spec::is_valid);
+        // A canary is written after its route's own Ingress, and withdrawn before it.
+        let mut steps = Vec::new();
+        for new in spec.iter().filter(|new| is_valid && new.class.is_some()) {
+            steps.extend(earlier.iter().map(Option::as_ref).chain([None]).map(|old| new.with_variants_of(old)));
+        }
+        let withdrawn = earlier.iter().flatten().filter(|old| old.class.is_some() && self.may_withdraw.contains(name));
+        steps.extend(withdrawn.map(|old| old.with_variants_of(None)));
+        for step in steps.into_iter().map(Some).filter(|step| *step != spec) {
+            if !earlier.contains(&step) {
+                self.past.push((name, step.clone()));
+                earlier.insert(if is_valid { earlier.len() } else { earlier.len() - 1 }, step);
             }
+        }
+        if is_valid {
             earlier.push(spec.clone());
             self.past.push((name, spec));
         }
