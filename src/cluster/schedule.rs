@@ -246,6 +246,7 @@ impl Schedule {
         self.is_stuck(key, kind) || self.entries.get(key).is_some_and(is_busy)
     }
 
+    /// One that is only due last has its routes as they should be, so nobody has to wait for it.
     fn is_due(&self, key: &Key, entry: &Entry) -> bool {
         self.due.contains(&(entry.created, key.clone()))
     }

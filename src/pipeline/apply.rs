@@ -95,7 +95,7 @@ async fn take_steps<'a, W: Writer>(plan: &'a Plan, writer: &mut W, done: &mut Do
     let (mut refusal, mut skipped) = (None, None);
     // Only needed after a refusal: until then every step is known to be safe.
     let mut progress = None;
-    let (mut unnoted, written_again) = (Vec::new(), plan.written_twice());
+    let (mut unnoted, written_twice) = (Vec::new(), plan.written_twice());
     for step in &plan.steps {
         let write = match step {
             Step::Pause if writer.pause_has_elapsed() => continue,
@@ -112,7 +112,7 @@ async fn take_steps<'a, W: Writer>(plan: &'a Plan, writer: &mut W, done: &mut Do
         match make(write, done.stored.get(&write.id), writer).await {
             Ok(stored) => {
                 done.stored
-                    .extend(stored.filter(|_| written_again.contains(&write.id)).map(|object| (&write.id, object)));
+                    .extend(stored.filter(|_| written_twice.contains(&write.id)).map(|object| (&write.id, object)));
                 done.finished.extend((!write.is_partial).then_some(&write.id));
                 unnoted.push(&**write);
             }

@@ -92,13 +92,9 @@ pub fn readings(migration: &Migration) -> Vec<Reading> {
     readings
 }
 
-pub fn is_canary(spec: &ValidSpec) -> bool {
-    profiles().known.iter().any(|proxy| proxy.is_on(Purpose::Canary, &spec.annotations))
-}
-
-/// The variants that would do the same as this FunctionIngress, if it is a canary and any would.
+/// The variants that would do the same as this canary, if any would.
 pub fn canary_as_variants(spec: &ValidSpec) -> Option<Vec<Value>> {
-    is_canary(spec).then(|| nginx::canary::as_variants(spec))?.ok()
+    nginx::canary::as_variants(spec).ok()
 }
 
 /// Why an annotation that no reading covers stays. `None` if no proxy reads it.

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::sim::Sim;
+use super::gateway_api;
+use super::sim::{Sim, yaml};
 use crate::api::Kind;
 use crate::model::Reason;
 
@@ -48,16 +49,52 @@ fn past_a_limit_the_refusal_names_it() {
     let parents: Vec<_> = (0..33).map(|n| json!({"name": format!("g{n}")})).collect();
     let routes: Vec<_> = (0..100).map(|n| json!({"path": format!("/{n}"), "function": "f"})).collect();
     let notes = |count, size| serde_json::Value::from_iter((0..count).map(|n| (format!("k{n}"), "v".repeat(size))));
-    let copies = "metadata: its annotations and labels are copied to each of its objects, and the limit is 50000 copies or 4 MiB in \
-                  all; remove some, or move some routes to another FunctionIngress";
+    let copies = |limit| {
+        format!(
+            "metadata: its annotations and labels are copied to each of its objects, and the limit for all of those is {limit}; \
+             remove some, or move some routes to another FunctionIngress"
+        )
+    };
+    let product = |what, all, limit| {
+        format!(
+            "spec: its {what}, times its hosts, times its parentRefs come to {all}, and the limit is {limit}; move some routes to \
+             another FunctionIngress"
+        )
+    };
+    let aliases: Vec<_> = (0..15).map(|n| format!("{n}.b")).collect();
+    let below =
+        |end: String| Vec::from_iter((0..100).map(|n| json!({"path": format!("/{n:02}{end}"), "function": "f"})));
     for (annotations, fields, reason, message) in [
-        (notes(500, 1), json!({"routes": routes}), Reason::Unsupported, copies),
-        (notes(50, 1000), json!({"routes": routes}), Reason::Unsupported, copies),
+        (notes(500, 1), json!({"routes": routes}), Reason::Unsupported, &*copies("50,000 copies")),
+        (
+            notes(50, 1000),
+            json!({"routes": routes}),
+            Reason::Unsupported,
+            &copies("4 MiB, apart from values of 1 KiB or more"),
+        ),
+        (
+            notes(1, 50_000),
+            json!({"routes": routes, "aliases": aliases, "ingressType": "traefik"}),
+            Reason::Unsupported,
+            &copies("64 MiB"),
+        ),
         (
             json!({}),
             json!({"routes": routes, "aliases": ["c.d"], "parentRefs": parents[..20]}),
             Reason::InvalidSpec,
-            "spec: its routes, times its hosts, times its parentRefs come to 4040, and the limit is 4000; move some routes to another FunctionIngress",
+            &product("routes", 4040, 4000),
+        ),
+        (
+            json!({}),
+            json!({"routes": below("/a".repeat(12)), "aliases": aliases}),
+            Reason::InvalidSpec,
+            &product("paths' segments", 20_816, 20_000),
+        ),
+        (
+            json!({}),
+            json!({"routes": below("a".repeat(397)), "aliases": aliases}),
+            Reason::InvalidSpec,
+            &product("paths' bytes", 640_016, 500_000),
         ),
         (
             json!({}),
@@ -124,4 +161,17 @@ fn two_large_function_ingresses_can_swap_their_hosts() {
         sim.put(Kind::FunctionIngress, name, json!({"spec": {"domain": hosts, "aliases": aliases, "routes": routes}}));
     }
     ["one", "two"].into_iter().for_each(|name| sim.assert_ready(name));
+}
+
+#[test]
+fn copies_on_a_gateway_count_by_the_http_routes_that_there_are() {
+    let routes: Vec<_> = (0..100).map(|n| json!({"path": format!("/{n}"), "function": "f"})).collect();
+    let mut spec = yaml(&gateway_api::spec(""));
+    spec["routes"] = json!(routes);
+    for (count, reason, http_routes) in [(500, Reason::NotAccepted, 7), (8000, Reason::Unsupported, 0)] {
+        let mut sim = gateway_api::with_gateway(gateway_api::ENVOY, "");
+        let notes = serde_json::Value::from_iter((0..count).map(|n| (format!("k{n}"), "v")));
+        sim.put(Kind::FunctionIngress, "api", json!({"metadata": {"annotations": notes}, "spec": spec}));
+        assert_eq!((sim.outcome("api").reason, sim.all(Kind::HttpRoute).len()), (reason, http_routes));
+    }
 }

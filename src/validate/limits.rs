@@ -3,18 +3,25 @@
 use super::{Result, invalid};
 use crate::model::ValidSpec;
 
-/// Hosts times routes times parents. It is every route on every host of two Gateways, and a little more.
-const MAX_LOCATIONS: usize = 4000;
+/// What is counted in a path, and its limit over every route, on every host, of every parent.
+type Limit = (&'static str, fn(&str) -> usize, usize);
+
+/// These have room for the most routes on the most hosts of two Gateways.
+const LIMITS: [Limit; 3] = [
+    ("routes", |_| 1, 4000),
+    ("paths' segments", |path| path.matches('/').count(), 20_000),
+    ("paths' bytes", str::len, 500_000),
+];
 
 pub fn check(spec: &ValidSpec) -> Result<()> {
-    match spec.routes.len() * spec.hosts().count() * spec.parents.len() {
-        ..=MAX_LOCATIONS => Ok(()),
-        all => Err(invalid(
-            "spec",
-            format!(
-                "its routes, times its hosts, times its parentRefs come to {all}, and the limit is {MAX_LOCATIONS}; \
-                 move some routes to another FunctionIngress"
-            ),
-        )),
+    let places = spec.hosts().count() * spec.parents.len().max(1);
+    for (what, count, limit) in LIMITS {
+        let all = places * spec.routes.iter().map(|route| count(route.mount.path())).sum::<usize>();
+        if all > limit {
+            let cause =
+                format!("its {what}, times its hosts, times its parentRefs come to {all}, and the limit is {limit}");
+            return Err(invalid("spec", format!("{cause}; move some routes to another FunctionIngress")));
+        }
     }
+    Ok(())
 }

@@ -170,8 +170,17 @@ fn migrate_makes_a_canary_a_variant_of_the_route_whose_requests_it_takes() {
         "until it is deleted"
     );
 
+    let second =
+        canary(&["weight: '50'"]).replace("name: next", "name: idle, creationTimestamp: '2026-02-01T00:00:00Z'");
+    let first = canary(&by_weight).replace("name: next", "name: next, creationTimestamp: '2026-01-01T00:00:00Z'");
+    migrate(second + &first + &main, &[]).says(1, &["openfaas/next has become a variant"]);
+
+    let with = |fields: &str| canary(&by_weight).replace("path: /b", &format!("{fields}, path: /b")) + &main;
     for (input, flags, words) in [
-        (canary(&by_weight), &["--to-parent", "infra/edge"][..], "it is not moved"),
+        (with("policy: {allowFrom: [10.0.0.0/8]}"), &[][..], "would be lost in a variant"),
+        (with("parentRefs: [{name: edge}]"), &[], "would be lost in a variant"),
+        (with("tls: {enabled: true}"), &[], "has other tls"),
+        (canary(&by_weight), &["--to-parent", "infra/edge"], "it is not moved"),
         (canary(&by_weight), &[], r#"add variants: [{"function":"v2","port":8080,"weight":20}]"#),
         (canary(&["by-cookie: beta"]) + &main, &[], "no variant does what canary-by-cookie does"),
         (canary(&by_header) + &main, &[], "ingress-nginx takes one variant on a route"),

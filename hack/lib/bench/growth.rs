@@ -1,14 +1,16 @@
 //! Looks for input that costs more than its size, among shapes that are made at random.
 //!
-//! `render` runs the operator's own passes with no server. A shape's cost is its time for each byte that is read or
+//! `explain -f` runs the operator's own passes with no server. A shape's cost is its time for each byte that is read or
 //! written, as a multiple of that for plain objects. `BENCH_SEEDS=FROM..TO` chooses the shapes, and lists each.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 
 use crate::harness::*;
+use crate::load::peak_mib_of;
 use crate::{Subject, row};
 
 /// What there can be many of, and how many: the limit, where there is one.
@@ -55,6 +57,7 @@ struct Shape {
 
 struct Cost {
     seconds: f64,
+    peak_mib: f64,
     /// That go in and come out.
     bytes: usize,
     refusal: Option<String>,
@@ -171,44 +174,71 @@ impl Shape {
     }
 
     fn cost(&self, subject: &Subject) -> Cost {
-        let render = |version, existing: &[Value]| {
+        let input = |version, existing: &[Value]| {
             let objects = (0..self.size("objects").max(1)).map(|number| self.function_ingress(number, version));
-            let input = json!([self.surroundings(), existing.to_vec(), objects.collect()].concat()).to_string();
-            let started = Instant::now();
-            let mut command = isolated("timeout");
-            let output = Output::of(command.args(["20", &subject.binary, "render", "-f", "-", "-o", "json"]), &input);
-            let seconds = started.elapsed().as_secs_f64();
-            let list: Value = serde_json::from_str(&output.stdout).unwrap_or_default();
-            let bytes = input.len() + list.to_string().len() + output.stderr.len();
-            let refusal = output.stderr.lines().find(|line| line.starts_with("error"));
-            (Cost { seconds, bytes, refusal: refusal.map(|line| line.chars().take(200).collect()) }, list)
+            json!([self.surroundings(), existing.to_vec(), objects.collect()].concat()).to_string()
         };
-        let (first, list) = render(1, &[]);
-        if self.is("edited") { render(2, items(&list["items"])).0 } else { first }
+        let render = |version| {
+            Output::of(isolated(&subject.binary).args(["render", "-f", "-", "-o", "json"]), input(version, &[]))
+        };
+        let list = |output: &Output| serde_json::from_str::<Value>(&output.stdout).unwrap_or_default();
+        let (output, earlier) = (render(2), if self.is("edited") { list(&render(1)) } else { Value::Null });
+        let (input, file) = (input(2, items(&earlier["items"])), tempfile::NamedTempFile::new().unwrap());
+        std::fs::write(&file, &input).unwrap();
+
+        // Unlike `render`, this plans with the routes that are in its input.
+        let mut explain = isolated(&subject.binary);
+        explain
+            .args(["explain", "http://nothing.invalid", "-f"])
+            .arg(file.path())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        let (started, mut child, mut peak_mib) = (Instant::now(), explain.spawn().unwrap(), 0.0);
+        while child.try_wait().unwrap().is_none() {
+            peak_mib = peak_mib_of(child.id()).unwrap_or(peak_mib);
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        let codes = [output.code, child.wait().unwrap().code().unwrap_or(-1)];
+        assert!(codes.iter().all(|code| (0..=1).contains(code)), "{codes:?} for {self:?}");
+        let refusal = output.stderr.lines().find(|line| line.starts_with("error"));
+        Cost {
+            seconds: started.elapsed().as_secs_f64(),
+            peak_mib,
+            bytes: input.len() + list(&output).to_string().len(),
+            refusal: refusal.map(|line| line.chars().take(200).collect()),
+        }
     }
 }
 
 pub fn search(subject: &Subject) {
     let chosen = std::env::var("BENCH_SEEDS").ok();
-    let (from, to) = chosen.as_deref().unwrap_or("0..200").split_once("..").expect("BENCH_SEEDS is FROM..TO");
+    let (from, to) = chosen.as_deref().unwrap_or("0..100").split_once("..").expect("BENCH_SEEDS is FROM..TO");
     let plain = Shape { proxy: PROXIES[0], sizes: [("objects", 2000)].into(), traits: Vec::new() }.cost(subject);
     assert_eq!(plain.refusal, None);
-    let (mut costs, mut refused) = (Vec::new(), 0);
-    for seed in from.parse().unwrap()..to.parse().unwrap() {
+    let times = |cost: &Cost| match cost.seconds {
+        ..SHORTEST_SECONDS => 0.0,
+        seconds => (seconds / cost.bytes as f64) / (plain.seconds / plain.bytes as f64),
+    };
+    let measure = |seed| {
         let shape = Shape::random(seed);
-        let Cost { seconds, bytes, refusal } = shape.cost(subject);
-        let times = (seconds / bytes as f64) / (plain.seconds / plain.bytes as f64);
-        let line = format!("{times:.1} times: {seconds:.2} s for {} KB, seed {seed}, {shape:?}", bytes / 1000);
-        chosen.iter().for_each(|_| eprintln!("{line} {}", refusal.as_deref().unwrap_or_default()));
-        refused += usize::from(refusal.is_some());
-        costs.push((if seconds < SHORTEST_SECONDS { 0.0 } else { times }, line));
-    }
-    costs.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let over = costs.iter().filter(|(times, _)| *times > 5.0).count();
-    row(
-        "Random shapes that cost over 5 times as much for each byte",
-        &format!("{over} of {}; {refused} were refused", costs.len()),
-        "",
-    );
-    row("The costliest", &costs[0].1, "");
+        let cost @ Cost { seconds, peak_mib, bytes, .. } = shape.cost(subject);
+        let line = format!(
+            "{:.1} times: {seconds:.2} s and {peak_mib:.0} MiB for {} KB, seed {seed}, {shape:?}",
+            times(&cost),
+            bytes / 1000
+        );
+        chosen.iter().for_each(|_| eprintln!("{line} {}", cost.refusal.as_deref().unwrap_or_default()));
+        (cost, line, shape.size("objects") == 0)
+    };
+    let all = Vec::from_iter((from.parse().unwrap()..to.parse().unwrap()).map(measure));
+    let (over, refused) = (all.iter().filter(|it| times(&it.0) > 5.0), all.iter().filter(|it| it.0.refusal.is_some()));
+    let counts = format!("{} of {}; {} were refused", over.count(), all.len(), refused.count());
+    row("Random shapes that cost over 5 times as much for each byte", &counts, "");
+    let worst = |title, of_one: bool, by: &dyn Fn(&Cost) -> f64| {
+        let worst = all.iter().filter(|it| it.2 || !of_one).max_by(|a, b| by(&a.0).total_cmp(&by(&b.0)));
+        worst.iter().for_each(|it| row(title, &it.1, ""));
+    };
+    worst("The costliest for each byte", false, &times);
+    worst("The slowest single FunctionIngress", true, &|cost| cost.seconds);
+    worst("The largest single FunctionIngress", true, &|cost| cost.peak_mib);
 }

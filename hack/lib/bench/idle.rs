@@ -69,9 +69,9 @@ pub fn memory(subject: &Subject) {
     };
     let idle = peak(0);
     row("Peak memory, idle", &format!("{idle:.1} MiB"), "11 MiB");
-    let unrelated = |spec: &str| {
-        let spec = yaml(spec);
-        (0..10_000).map(move |number| json!({"metadata": {"name": format!("unrelated-{number}"), "annotations": {"note": "x".repeat(500)}}, "spec": spec}))
+    let unrelated = |spec: &'static str| {
+        let spec = move |number: usize| yaml(&spec.replace("other", &format!("app-{number}")));
+        (0..10_000).map(move |number| json!({"metadata": {"name": format!("unrelated-{number}"), "annotations": {"note": "x".repeat(500)}}, "spec": spec(number)}))
     };
     create_all(
         &cluster,

@@ -15,6 +15,8 @@ struct Case {
     count: usize,
 }
 
+/// The operator drops those beyond this many.
+const EVENTS_KEPT: usize = 12_000;
 const PLAIN: Case = Case { proxy: Proxy::Nginx, has_policy: false, count: 10_000 };
 
 impl Case {
@@ -106,17 +108,20 @@ fn run<T>(subject: &Subject, case: Case, look: impl FnOnce(&Cluster) -> T) -> (R
     let (seconds, cpu) = (started.elapsed().as_secs_f64(), cpu_seconds(&operator));
     if !subject.is_peer {
         until_eq(|| operator.metric(r#"function_ingresses{reason="Reconciled"}"#), Some(case.count as f64));
+        audit.until(|seen| seen.events >= case.count.min(EVENTS_KEPT));
     }
-    let (first_peak, settled) = (peak_mib(&operator), audit.all - audit.events);
+    let first_peak = peak_mib(&operator);
     drop(operator);
     let seen = look(&cluster);
+    audit.until(|_| true);
+    let settled = audit.all;
 
     // It is the youngest, so the new operator gets to it after all the others.
     cluster.put(function_ingress(case.count));
-    let (operator, before) = (subject.start(&cluster, &[]), (audit.ingresses, audit.statuses));
-    audit.until(|seen| seen.ingresses > before.0 && (subject.is_peer || seen.statuses > before.1));
-    // That one has an Ingress and a status.
-    let writes_after = (audit.all - audit.events - settled).saturating_sub(2);
+    let (operator, before) = (subject.start(&cluster, &[]), (audit.ingresses, audit.events));
+    audit.until(|seen| seen.ingresses > before.0 && (subject.is_peer || seen.events > before.1));
+    // That one has an Ingress, a status and an Event.
+    let writes_after = (audit.all - settled).saturating_sub(3);
     let (cpu_ms_each, peak_mib) = (cpu * 1000.0 / case.count as f64, first_peak.max(peak_mib(&operator)));
     (Run { seconds, cpu_ms_each, peak_mib, writes_after }, seen)
 }

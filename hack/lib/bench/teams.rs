@@ -53,6 +53,7 @@ pub fn grants(subject: &Subject) {
         &format!("{:.2} times: {one:.2} ms, {many:.2} ms", one / many),
         "1.5 times",
     );
+    row("The same the other way round", &format!("{:.2} times", many / one), "1.3 times");
     row(
         "Editing one of those grants",
         &format!("{passes} passes, {writes} writes"),

@@ -1,26 +1,45 @@
 //! A canary is a FunctionIngress of its own. It becomes a variant in the one whose requests it takes.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::one::{Migrated, edit, try_out};
 use crate::api::json::items;
 use crate::api::{Key, Object, Spec};
 use crate::cluster::Cluster;
-use crate::model::{Reason, Settings, ValidSpec};
+use crate::model::{Problem, Reason, Route, Settings, ValidSpec};
 use crate::proxy::migration;
+
+/// A FunctionIngress as it was before, on a proxy that has canaries.
+pub struct Was {
+    pub spec: ValidSpec,
+    pub is_canary: bool,
+}
 
 /// Takes each canary that it can out of `all`. Gives its name, and that of the FunctionIngress that now has its variant.
 pub fn merge(all: &mut Vec<Migrated>, cluster: &mut Cluster, settings: &Settings) -> Vec<(Key, Key)> {
-    let specs = Vec::from_iter(all.iter_mut().map(|it| it.was.take()));
-    let mut merged = Vec::new();
-    for canary in specs.iter().flatten() {
-        let Some(variants) = migration::canary_as_variants(canary) else { continue };
-        let mut mains =
-            all.iter_mut().zip(&specs).filter_map(|(main, spec)| Some((main, route_for(canary, spec.as_ref()?)?)));
-        let Some((main, index)) = mains.next() else { continue };
-        let Some(with) = with_variants(&main.object, index, &variants) else { continue };
-        let mut problems = try_out(&with, cluster, settings).problems.into_iter();
-        match problems.find(|it| matches!(it.reason, Reason::InvalidSpec | Reason::Unsupported)) {
+    let mut were = Vec::from_iter(all.iter_mut().enumerate().filter_map(|(at, it)| Some((at, it.was.take()?))));
+    // Of two canaries, as of two routes for one path, the older counts.
+    were.sort_by_key(|(at, _)| (all[*at].object.meta.created, all[*at].object.key.clone()));
+    let (canaries, mains): (Vec<_>, Vec<_>) = were.into_iter().partition(|(_, was)| was.is_canary);
+    let (mut merged, mut taken) = (Vec::new(), BTreeSet::new());
+    for (_, Was { spec: canary, .. }) in &canaries {
+        let found = mains.iter().find_map(|(at, main)| Some((*at, &main.spec, route_for(canary, &main.spec)?)));
+        let Some((at, was, route)) = found.filter(|(at, _, route)| taken.insert((*at, route.index))) else { continue };
+        let (main, variants) = (&mut all[at], migration::canary_as_variants(canary));
+        let Some(with) = variants.and_then(|variants| with_variants(&main.object, route.index, &variants)) else {
+            continue;
+        };
+        let is_refusal =
+            |it: &Problem| matches!(it.reason, Reason::InvalidSpec | Reason::Unsupported | Reason::RouteConflict);
+        let refusal = try_out(&with, cluster, settings).problems.into_iter().find(is_refusal);
+        let has_own_tls = canary.tls.is_some()
+            && (canary.secret() != was.secret() || (canary.issuer().is_some() && was.issuer().is_none()));
+        match refusal {
+            _ if has_own_tls => {
+                main.notes.push(format!("{} would be its variant, but has other tls; give both the same", canary.key))
+            }
             Some(problem) => main.notes.push(format!("with {} as its variant, it would give {problem}", canary.key)),
             None => {
                 merged.push((canary.key.clone(), with.key.clone()));
@@ -33,15 +52,14 @@ pub fn merge(all: &mut Vec<Migrated>, cluster: &mut Cluster, settings: &Settings
     merged
 }
 
-/// If `main` has the route whose requests the canary takes: its place in `routes`, or none for the top-level one.
-fn route_for(canary: &ValidSpec, main: &ValidSpec) -> Option<Option<usize>> {
+/// The route of `main` whose requests the canary takes.
+fn route_for<'a>(canary: &ValidSpec, main: &'a ValidSpec) -> Option<&'a Route> {
     let place = |spec: &ValidSpec| {
-        let hosts = std::collections::BTreeSet::from_iter(spec.hosts().cloned());
-        (spec.key.namespace().to_owned(), spec.class.clone(), hosts)
+        (spec.key.namespace().to_owned(), spec.class.clone(), BTreeSet::from_iter(spec.hosts().cloned()))
     };
     let mount = &canary.routes.first()?.mount;
-    let route = main.routes.iter().find(|route| route.mount == *mount && route.target.is_none())?;
-    (place(canary) == place(main) && !migration::is_canary(main)).then_some(route.index)
+    let route = main.routes.iter().find(|route| route.mount == *mount && route.target.is_none());
+    route.filter(|_| place(canary) == place(main) && main.parents.is_empty())
 }
 
 /// `None` if the route has other variants.

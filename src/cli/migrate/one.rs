@@ -2,19 +2,19 @@
 
 use serde_json::json;
 
+use super::canary::Was;
 use super::convert::{Converted, checked, convert};
 use super::{Args, Found};
 use crate::api::json::to_json;
 use crate::api::{Object, Spec, annotation};
 use crate::cluster::{Cluster, Ending, View};
-use crate::model::{Profile, Reason, Report, Settings, ValidSpec};
+use crate::model::{Profile, Purpose, Reason, Report, Settings, ValidSpec};
 use crate::proxy::migration::{self, Migration};
 use crate::{pipeline, resolve};
 
 pub struct Migrated {
     pub object: Object,
-    /// As it was before, unless it is invalid.
-    pub was: Option<ValidSpec>,
+    pub was: Option<Was>,
     /// A sentence for each thing that is left as it is.
     pub errors: Vec<String>,
     pub notes: Vec<String>,
@@ -22,7 +22,6 @@ pub struct Migrated {
 
 /// One that is invalid is left as it is.
 pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Settings) -> Migrated {
-    let original = object;
     let Ok(spec) = &checked(object, settings) else {
         return Migrated { object: object.clone(), was: None, errors: Vec::new(), notes: Vec::new() };
     };
@@ -32,6 +31,9 @@ pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Setti
     };
     let (from, to) = (proxy_of(spec), checked(&moved(object, args), settings).ok().and_then(|spec| proxy_of(&spec)));
     let is_leaving = from.map(|proxy| proxy.name) != to.map(|proxy| proxy.name);
+
+    let was = from.filter(|proxy| proxy.has_key_for(Purpose::Canary)).zip(checked(object, settings).ok());
+    let was = was.map(|(proxy, spec)| Was { is_canary: proxy.is_on(Purpose::Canary, &spec.annotations), spec });
 
     let before = try_out(object, cluster, settings).problems;
     let convert = |is_leaving: bool, cluster: &mut Cluster| {
@@ -64,12 +66,7 @@ pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Setti
     let others = others.filter_map(|key| Some((key.clone(), migration::why_left(key)?)));
     let all = left.iter().map(|(source, reason)| (source.to_string(), reason.clone())).chain(others);
     let errors = all.map(|(what, reason)| format!("{what} is left in place: {reason}")).chain(stays.clone()).collect();
-    Migrated {
-        object: if stays.is_some() { object } else { moved(&object, args) },
-        was: checked(original, settings).ok(),
-        errors,
-        notes,
-    }
+    Migrated { object: if stays.is_some() { object } else { moved(&object, args) }, was, errors, notes }
 }
 
 /// Puts it in the cluster as an edit would.

@@ -1,24 +1,34 @@
 //! A FunctionIngress's annotations and labels are copied to its objects, of which there can be thousands.
 
-use crate::api::Labels;
+use crate::api::{Labels, Text};
 use crate::model::{Problem, Reason, ValidSpec};
 
-/// Over all the objects.
-const MAX_COPIES: usize = 50_000;
-const MAX_MIB: usize = 4;
+/// What one copy counts for, the limit on all of them, and that in words.
+type Limit = (fn(&str, &Text) -> usize, usize, &'static str);
+
+const LIMITS: [Limit; 3] = [
+    (|_, _| 1, 50_000, "50,000 copies"),
+    // These take memory. A large value is kept once.
+    (
+        |key, it| key.len() + if it.is_large() { 0 } else { it.len() },
+        4 << 20,
+        "4 MiB, apart from values of 1 KiB or more",
+    ),
+    // And these take room in etcd.
+    (|key, it| key.len() + it.len(), 64 << 20, "64 MiB"),
+];
 
 /// Refuses a spec whose copies would be too many, on this many Ingresses or HTTPRoutes, and this many other objects. It is
 /// asked while they are being made, so that the memory is never taken.
 pub fn check(spec: &ValidSpec, routes: usize, others: usize) -> Result<(), Problem> {
-    // A large value is in memory once.
-    let size = |all: &Labels| all.iter().map(|(key, it)| key.len() + if it.is_large() { 0 } else { it.len() }).sum();
-    let in_all =
-        |each: &dyn Fn(&Labels) -> usize| routes * each(&spec.annotations) + (routes + others) * each(&spec.labels);
-    if in_all(&Labels::len) <= MAX_COPIES && in_all(&size) <= MAX_MIB << 20 {
-        return Ok(());
+    for (count, limit, words) in LIMITS {
+        let sum = |all: &Labels| all.iter().map(|(key, value)| count(key, value)).sum::<usize>();
+        if routes * sum(&spec.annotations) + (routes + others) * sum(&spec.labels) > limit {
+            return Err(Reason::Unsupported.because(format!(
+                "metadata: its annotations and labels are copied to each of its objects, and the limit for all of those is \
+                 {words}; remove some, or move some routes to another FunctionIngress"
+            )));
+        }
     }
-    Err(Reason::Unsupported.because(format!(
-        "metadata: its annotations and labels are copied to each of its objects, and the limit is {MAX_COPIES} copies or \
-         {MAX_MIB} MiB in all; remove some, or move some routes to another FunctionIngress"
-    )))
+    Ok(())
 }

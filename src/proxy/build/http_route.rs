@@ -17,11 +17,6 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
             return out.cannot_make(Kind::HttpRoute, Reason::Unsupported.because(format!("spec.parentRefs: {cause}")));
         }
     }
-    // At most, each route has an HTTPRoute to itself, and a Middleware for each field of its policy and each variant.
-    let others = spec.routes.iter().map(|route| route.policy.fields().count() + route.variants.len()).sum();
-    if let Err(problem) = copies::check(spec, spec.routes.len(), others) {
-        return out.cannot_make(Kind::HttpRoute, problem);
-    }
     let spelt = spell_routes(gateways, attachment, false, out);
     let served: Vec<_> = spelt[0].iter().map(|spelt| spelt.route).collect();
     if served.is_empty() {
@@ -49,7 +44,13 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
     let priority = gateways.proxies.iter().flatten().find_map(|proxy| proxy.matching.priority);
     let mut packing = Packing { spec, own, ranks_low, priority, has_policy: true, retired: Vec::new() };
     let packed = loop {
-        let mut packed = packing.pack("httproute", &attachment.serving, spelt.clone());
+        let mut packed = match packing.pack("httproute", &attachment.serving, spelt.clone()) {
+            Ok(packed) => packed,
+            Err(problem) => {
+                out.report.url = None;
+                return out.cannot_make(Kind::HttpRoute, problem);
+            }
+        };
         for (route, _) in &mut packed {
             if Object::find(own, Kind::HttpRoute, route.object.key.name()).is_some_and(|old| drops_timeouts(old, route))
             {
@@ -68,16 +69,21 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
     let packing = Packing { has_policy: false, ..packing };
     let mut redirects = Vec::new();
     if !attachment.redirecting.is_empty() {
-        redirects.extend(packing.pack("redirect", &attachment.redirecting, to_https));
+        redirects.push(packing.pack("redirect", &attachment.redirecting, to_https));
     }
     if let Some(attachment) = &gateways.redirect_attachment {
         let spelt = spell_routes(gateways, attachment, true, out);
         let parents = [&attachment.serving[..], &attachment.redirecting].concat();
         if can_attach(attachment, out) {
-            redirects.extend(packing.pack("redirectFrom", &parents, spelt));
+            redirects.push(packing.pack("redirectFrom", &parents, spelt));
         }
     }
-    out.wanted.objects.extend(redirects.into_iter().map(|(route, _)| route));
+    for packed in redirects {
+        match packed {
+            Ok(packed) => out.wanted.objects.extend(packed.into_iter().map(|(route, _)| route)),
+            Err(problem) => out.cannot_make(Kind::HttpRoute, problem),
+        }
+    }
 }
 
 /// Reports what is wrong, and adds the ListenerSets unless nothing is to be written.
@@ -139,7 +145,9 @@ fn spell_routes<'a>(
         let spelt = if redirects {
             Ok(Spelt::redirect(route, if https { "https" } else { "http" }, Some(spec.host.as_str()), url_port))
         } else {
-            rules::spell_one(route, gateways, out).and_then(|spelt| variants::add(spelt, &routes, gateways, out))
+            copies::check(spec, 0, out.wanted.objects.len())
+                .and_then(|()| rules::spell_one(route, gateways, out))
+                .and_then(|spelt| variants::add(spelt, &routes, gateways, out))
         };
         match spelt {
             Ok(spelt) => if placed.lost.is_empty() { &mut routes } else { &mut withheld }.push(spelt),

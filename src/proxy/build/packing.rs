@@ -1,11 +1,12 @@
 //! Fits routes into as few HTTPRoutes as the API's limit allows. The routes in one HTTPRoute have one policy.
 
+use super::copies;
 use super::rules::Spelt;
 use crate::api::envoy::AttachedSpec;
 use crate::api::function_ingress::MAX_ROUTES;
 use crate::api::gateway::{HttpRouteSpec, MAX_MATCHES, MAX_RULES, ParentRef};
 use crate::api::{Kind, Object, Spec};
-use crate::model::{Mount, Record, ValidSpec, WantedObject};
+use crate::model::{Mount, Problem, Record, ValidSpec, WantedObject};
 
 pub struct Packing<'a> {
     pub spec: &'a ValidSpec,
@@ -36,7 +37,12 @@ struct Bin<'a> {
 
 impl Packing<'_> {
     /// A route stays in the HTTPRoute that it is in, because a move takes two writes. Withheld routes take no room.
-    pub fn pack(&self, role: &str, parents: &[ParentRef], [routes, withheld]: [Vec<Spelt>; 2]) -> Vec<Packed> {
+    pub fn pack(
+        &self,
+        role: &str,
+        parents: &[ParentRef],
+        [routes, withheld]: [Vec<Spelt>; 2],
+    ) -> Result<Vec<Packed>, Problem> {
         let mut bins = self.present(role);
         bins.resize_with(bins.len() + routes.len(), Bin::default);
         let can_share = !self.ranks_low && self.priority.is_none();
@@ -67,6 +73,7 @@ impl Packing<'_> {
             }
         }
 
+        copies::check(self.spec, bins.iter().filter(|bin| !bin.routes.is_empty()).count() + withheld.len(), 0)?;
         let used = bins.into_iter().enumerate().filter(|(_, bin)| !bin.routes.is_empty());
         let mut objects: Vec<_> =
             used.map(|(number, bin)| self.object(&self.name(role, number), parents, bin.routes)).collect();
@@ -75,7 +82,7 @@ impl Packing<'_> {
             let (route, attached) = self.object(&name, parents, vec![spelt]);
             objects.push((WantedObject { is_withheld: true, ..route }, attached));
         }
-        objects
+        Ok(objects)
     }
 
     /// Each numbered HTTPRoute as it is now, up to the last that can exist.

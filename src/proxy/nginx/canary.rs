@@ -54,20 +54,28 @@ pub fn as_variants(spec: &ValidSpec) -> Result<Vec<Value>, String> {
     let [route @ Route { target: None, .. }] = &spec.routes[..] else {
         return Err("only a canary with one route and bypassGateway can become a variant".into());
     };
+    if !(spec.parents.is_empty()
+        && spec.redirect_from.is_empty()
+        && route.policy.is_empty()
+        && route.variants.is_empty())
+    {
+        return Err(
+            "its parentRefs, redirectFrom, policy or variants would be lost in a variant; remove those first".into()
+        );
+    }
     if let Some(name) = ["by-cookie", "by-header-pattern", "weight-total"].into_iter().find(|name| get(name).is_some())
     {
         return Err(format!("no variant does what canary-{name} does"));
     }
     let weight =
         get("weight").map(|text| text.parse::<u8>().map_err(|_| format!("{text:?} is not a weight"))).transpose()?;
-    let (function, port) = (&route.backend.service, &route.backend.port);
-    let headers = get("by-header").map(|name| json!({name: get("by-header-value").unwrap_or("always")}));
-    if headers.is_some() && get("by-header-value").is_none() && weight > Some(0) {
-        return Err("no variant keeps the requests whose header says never from the weight".into());
+    let variant =
+        |field: &str, when| json!({"function": route.backend.service, "port": route.backend.port, field: when});
+    let by_header = |name: &str, value: &str| variant("headers", json!({name: value}));
+    match (get("by-header"), get("by-header-value"), weight.unwrap_or(0)) {
+        (None, _, weight) => Ok(vec![variant("weight", json!(weight))]),
+        (Some(name), value, 0) => Ok(vec![by_header(name, value.unwrap_or("always"))]),
+        (Some(name), Some(value), weight) => Ok(vec![by_header(name, value), variant("weight", json!(weight))]),
+        (Some(_), None, _) => Err("no variant keeps the requests whose header says never out of the weight".into()),
     }
-    let weight = weight.filter(|weight| *weight > 0).or(headers.is_none().then_some(0));
-    let all = [headers.map(|headers| ("headers", headers)), weight.map(|weight| ("weight", json!(weight)))];
-    Ok(Vec::from_iter(
-        all.into_iter().flatten().map(|(field, value)| json!({"function": function, "port": port, field: value})),
-    ))
 }
