@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::api::{Key, PathType};
+use crate::api::{IngressBackend, Key, PathType};
 use crate::model::{ListenerSet, Location, Meaning, Mount, Profile, Purpose, Shared, Support, Threat};
 
 /// A FunctionIngress makes each claim with a detail, which is empty unless said otherwise.
@@ -32,6 +32,8 @@ pub enum Claim {
     HasHost(String, String),
     /// Has a Prefix whose bare path ties with this Exact location.
     HasBarePath(Location),
+    /// Has a route on this class straight to this Service, where a canary takes requests from every such route.
+    LeadsTo(String, Key),
     /// Has a match at this location that beats longer paths. The detail is its conditions, as JSON.
     Outranks(Location),
     /// Has a path that has to be respelt before anyone makes this claim.
@@ -45,7 +47,15 @@ impl Claim {
 
     /// Whether others have to know of it while it is only planned.
     pub fn counts_when_planned(&self) -> bool {
-        !matches!(self, Self::Needs(_) | Self::Covers(_) | Self::Listens(..) | Self::HasHost(..) | Self::HasBarePath(_))
+        !matches!(
+            self,
+            Self::Needs(_)
+                | Self::LeadsTo(..)
+                | Self::Covers(_)
+                | Self::Listens(..)
+                | Self::HasHost(..)
+                | Self::HasBarePath(_)
+        )
     }
 }
 
@@ -73,6 +83,20 @@ pub fn made_by(meaning: &Meaning) -> Vec<(Claim, String)> {
         claims.extend(meaning.locations().into_iter().map(|location| (Claim::Serves(location), String::new())));
     }
     if let Some(proxy) = meaning.proxy {
+        let annotations = &object.meta.annotations;
+        let is_straight = proxy.has_key_for(Purpose::Canary)
+            && proxy.find(Purpose::Rewrite, annotations).is_none()
+            && !proxy.is_on(Purpose::Canary, annotations)
+            && meaning.forwards();
+        let rule = object.ingress().filter(|_| is_straight).and_then(|spec| spec.rules.first());
+        for path in rule.into_iter().flat_map(|rule| &rule.paths).filter(|path| !path.is_acme_challenge()) {
+            if let IngressBackend::Service(backend) = &path.backend {
+                claims.push((
+                    Claim::LeadsTo(meaning.class().into(), object.key.sibling(&backend.service)),
+                    String::new(),
+                ));
+            }
+        }
         let all = meaning.locations().into_iter().flat_map(|location| about_neighbours(meaning, proxy, &location));
         claims.extend(all.map(|claim| (claim, String::new())));
     }

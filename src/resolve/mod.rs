@@ -108,7 +108,8 @@ fn on_class<'a>(
         .problems
         .extend(spec.routes.iter().filter_map(|route| neighbours::tie(route, &class.name, proxy, spec, view)));
     let placed = conflicts.on_class(&class.name, proxy, report).into_iter();
-    let routes = placed.map(|placed| {
+    let routes = placed.map(|mut placed| {
+        variants::check_canary(&mut placed, &class.name, proxy, spec, view, report);
         let neighbours = spec
             .hosts_of(placed.route)
             .into_iter()

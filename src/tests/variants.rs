@@ -318,3 +318,22 @@ fn a_variant_has_the_routes_namespace_and_a_way_round_a_guard_is_named() {
     assert!(json!(sim.all(Kind::HttpRoute)).to_string().contains("/function/v.prod"));
     assert!(sim.warnings("api")[0].contains("any other method gets to the same function through /"));
 }
+
+#[test]
+fn a_canary_does_not_begin_to_take_the_requests_of_another_function_ingress() {
+    let mut sim = on_gateway(ENVOY);
+    let (other, words) =
+        ("{domain: b.test, function: f, bypassGateway: true}", "openfaas/other has a route to Service openfaas/f");
+    let with = |weight| format!("bypassGateway: true, variants: [{{function: v0, weight: {weight}}}]");
+    sim.apply("other", other);
+    apply(&mut sim, "api", &with(10));
+    sim.assert_outcome("api", Reason::Unsupported, words);
+    assert_eq!(sim.all(Kind::Ingress).len(), 1);
+    sim.delete_and_collect("other");
+    sim.assert_ready("api");
+
+    sim.apply("other", other);
+    assert!(sim.warnings("api")[0].contains(words));
+    apply(&mut sim, "api", &with(0));
+    sim.assert_ready("api");
+}
