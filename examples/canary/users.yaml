@@ -1,4 +1,4 @@
-# Testers get the new version by a header, and one in ten of everyone else's requests does. It needs Traefik's Gateway.
+# Testers get the new version by a header, and everyone else as the weight is raised. It needs Traefik's Gateway.
 apiVersion: openfaas.com/v1
 kind: FunctionIngress
 metadata:
@@ -10,4 +10,4 @@ spec:
   function: users
   variants:
     - {function: users-v2, headers: {X-Beta: "1"}}
-    - {function: users-v2, weight: 10}
+    - {function: users-v2, weight: 0}

@@ -34,6 +34,8 @@ pub enum Claim {
     HasBarePath(Location),
     /// Has a route on this class straight to this Service, where a canary takes requests from every such route.
     LeadsTo(String, Key),
+    /// Is a canary at this location by its own annotations, and not through a variant.
+    IsCanaryAt(Location),
     /// Has a match at this location that beats longer paths. The detail is its conditions, as JSON.
     Outranks(Location),
     /// Has a path that has to be respelt before anyone makes this claim.
@@ -51,6 +53,7 @@ impl Claim {
             self,
             Self::Needs(_)
                 | Self::LeadsTo(..)
+                | Self::IsCanaryAt(_)
                 | Self::Covers(_)
                 | Self::Listens(..)
                 | Self::HasHost(..)
@@ -81,6 +84,8 @@ pub fn made_by(meaning: &Meaning) -> Vec<(Claim, String)> {
         }
     } else if !meaning.proxy.is_some_and(|proxy| proxy.is_on(Purpose::Canary, &object.meta.annotations)) {
         claims.extend(meaning.locations().into_iter().map(|location| (Claim::Serves(location), String::new())));
+    } else if record.canary_of.is_none() {
+        claims.extend(meaning.locations().into_iter().map(|location| (Claim::IsCanaryAt(location), String::new())));
     }
     if let Some(proxy) = meaning.proxy {
         let annotations = &object.meta.annotations;

@@ -74,6 +74,12 @@ impl ValidSpec {
         self.routes.iter().flat_map(Route::with_variants)
     }
 
+    /// The first variant that has a weight and goes through the gateway.
+    pub fn gateway_share(&self) -> Option<&Route> {
+        let shares = self.routes.iter().flat_map(|route| &route.variants).filter(|variant| variant.share().is_some());
+        shares.map(|variant| &variant.route).find(|route| route.target.is_some())
+    }
+
     /// The Service that a route's requests go to in the end.
     pub fn service_of(&self, route: &Route) -> Key {
         match self.team.as_ref().filter(|team| route.backend == team.stand_in) {

@@ -92,9 +92,9 @@ pub fn readings(migration: &Migration) -> Vec<Reading> {
     readings
 }
 
-/// The variants that would do the same as this canary, if any would.
-pub fn canary_as_variants(spec: &ValidSpec) -> Option<Vec<Value>> {
-    nginx::canary::as_variants(spec).ok()
+/// The variants that would do the same as this canary, or why none would.
+pub fn canary_as_variants(spec: &ValidSpec) -> Result<Vec<Value>, String> {
+    nginx::canary::as_variants(spec)
 }
 
 /// Why an annotation that no reading covers stays. `None` if no proxy reads it.

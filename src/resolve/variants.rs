@@ -31,11 +31,7 @@ pub fn outranking(
 
 /// The gateway's Service, if a route shares out requests through it.
 pub fn gateway_service(spec: &ValidSpec, view: &View) -> Result<ServiceSpec, String> {
-    let mut variants = spec.routes.iter().flat_map(|route| &route.variants);
-    let share = variants
-        .find(|variant| variant.share().is_some() && variant.route.target.is_some())
-        .ok_or("no route has a weight")?;
-    let key = spec.service_of(&share.route);
+    let key = spec.service_of(spec.gateway_share().ok_or("no route has a weight")?);
     match view.get(Kind::Service, &key) {
         _ if spec.team.is_some() => Err("a team can have none in the gateway's namespace".into()),
         Lookup::Found(found) => {
@@ -60,6 +56,11 @@ pub fn check_canary(
     let route = placed.route;
     if route.variants.is_empty() || route.target.is_some() || !proxy.has_key_for(Purpose::Canary) {
         return;
+    }
+    let mut places = spec.hosts().map(|host| Location::on_class(class, Some(proxy), host.as_str(), &route.mount));
+    if let Some((_, other)) = places.find_map(|place| view.others(&Claim::IsCanaryAt(place)).next()) {
+        let field = route.field();
+        report.warn(format!("{field}.variants: FunctionIngress {other} is a canary for this route too, and only the older counts; delete it"));
     }
     let service = spec.service_of(route);
     let Some((_, other)) = view.others(&Claim::LeadsTo(class.into(), service.clone())).next() else { return };

@@ -336,4 +336,13 @@ fn a_canary_does_not_begin_to_take_the_requests_of_another_function_ingress() {
     assert!(sim.warnings("api")[0].contains(words));
     apply(&mut sim, "api", &with(0));
     sim.assert_ready("api");
+
+    sim.annotated(
+        "other",
+        "nginx.ingress.kubernetes.io/canary: 'true'",
+        "{domain: a.test, function: v1, bypassGateway: true}",
+    );
+    assert!(
+        matches!(sim.warnings("api")[..], [only] if only.contains("openfaas/other is a canary for this route too"))
+    );
 }

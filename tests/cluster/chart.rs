@@ -102,8 +102,12 @@ fn it_serves_every_kind_on_1_34_with_exactly_what_the_chart_gives_it() {
     doctor(&["-n", "openfaas,team"]).says(0, &["everything that the operator does is allowed"]);
     doctor(&["-n", "infra"])
         .says(1, &["grant that in a Role in infra", "cannot get, update leases", "check --namespace"]);
-
     operator.process.terminate();
+    cluster
+        .fni("shared", "domain: c.test, function: f, variants: [{function: g, weight: 1}], parentRefs: [{name: edge}]");
+    doctor(&[]).says(1, &["cannot create, patch, delete services, needed for weights through the gateway"]);
+    cluster.delete("FunctionIngress", "shared");
+
     let off = ",allNamespaces=true,capabilities.traefik=false,capabilities.gatewayAPI=false,capabilities.certManager=false,capabilities.ingressClasses=false";
     let operator = deploy(&cluster, "helm-4.2", "upgrade", off);
     cluster.fni("infra/api", "domain: b.test, function: f, ingressType: traefik");

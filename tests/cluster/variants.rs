@@ -91,7 +91,7 @@ fn traefiks_gateway_serves_the_first_variant_that_matches_and_splits_the_rest() 
         .says(0, &["beta, which sees /x", "basicAuth"]);
 
     let example = read("examples/canary/users.yaml");
-    let set = |weight: usize| cluster.apply(&example.replace("weight: 10", &format!("weight: {weight}")));
+    let set = |weight: usize| cluster.apply(&example.replace("weight: 0", &format!("weight: {weight}")));
     set(0);
     add_endpoints(cluster);
     let send = || proxy.get("users.example.com", "/x");
@@ -160,7 +160,7 @@ fn migrate_makes_a_canary_a_variant_of_the_route_whose_requests_it_takes() {
     let migrate = |input: String, flags: &[&str]| cli(&[&["migrate", "-f", "-"], flags].concat(), input);
 
     let merged = migrate(canary(&by_weight) + &main, &[]);
-    merged.says(1, &["openfaas/next has become a variant in openfaas/api, and is not printed; delete it"]);
+    merged.says(0, &["openfaas/api: its canary openfaas/next has become a variant"]);
     let [printed] = &documents(&merged.stdout)[..] else { panic!("{}", merged.stdout) };
     assert_eq!(printed["spec"]["routes"][0]["variants"], yaml("[{function: v2, port: 8080, weight: 20}]"));
     assert_eq!(migrate(merged.stdout.clone(), &[]).success(), merged.stdout);
@@ -173,12 +173,18 @@ fn migrate_makes_a_canary_a_variant_of_the_route_whose_requests_it_takes() {
     let second =
         canary(&["weight: '50'"]).replace("name: next", "name: idle, creationTimestamp: '2026-02-01T00:00:00Z'");
     let first = canary(&by_weight).replace("name: next", "name: next, creationTimestamp: '2026-01-01T00:00:00Z'");
-    migrate(second + &first + &main, &[]).says(1, &["openfaas/next has become a variant"]);
+    migrate(second + &first + &main, &[])
+        .says(1, &["openfaas/next has become a variant", "idle: it cannot become a variant in openfaas/api"]);
 
     let with = |fields: &str| canary(&by_weight).replace("path: /b", &format!("{fields}, path: /b")) + &main;
     for (input, flags, words) in [
         (with("policy: {allowFrom: [10.0.0.0/8]}"), &[][..], "would be lost in a variant"),
         (with("parentRefs: [{name: edge}]"), &[], "would be lost in a variant"),
+        (
+            with("aliases: [b.test]"),
+            &["--to-parent", "infra/edge"],
+            "because its canary openfaas/next would get no requests",
+        ),
         (with("tls: {enabled: true}"), &[], "has other tls"),
         (canary(&by_weight), &["--to-parent", "infra/edge"], "it is not moved"),
         (canary(&by_weight), &[], r#"add variants: [{"function":"v2","port":8080,"weight":20}]"#),
@@ -187,6 +193,7 @@ fn migrate_makes_a_canary_a_variant_of_the_route_whose_requests_it_takes() {
     ] {
         let output = migrate(input, flags);
         output.says(1, &[words]);
+        assert!(!output.stdout.contains("namespace: infra"), "nothing is moved");
         assert!(output.stdout.contains("name: next") && !output.stdout.contains("variants"), "{}", output.stdout);
     }
 }

@@ -122,7 +122,12 @@ async fn check_everything(
     let has_sets = shared.has_sets() || cluster.all(Kind::FunctionIngressSet).next().is_some();
     refusals.retain(|((kind, _), _)| *kind != Kind::FunctionIngressSet || has_sets);
     let lease = shared.lease(client.default_namespace())?;
-    let duties = permissions::Duties { capabilities: &capabilities, namespaces: &namespaces, lease, has_sets };
+    let specs = routes::specs(&cluster, &settings);
+    let with_weights =
+        specs.iter().filter(|spec| spec.team.is_none() && !spec.parents.is_empty() && spec.gateway_share().is_some());
+    let with_weights = with_weights.map(|spec| spec.key.namespace().into()).collect();
+    let duties =
+        permissions::Duties { capabilities: &capabilities, namespaces: &namespaces, lease, has_sets, with_weights };
     permissions::check(client, &duties, args.service_account.as_ref(), findings).await;
 
     let reports = in_memory::settle(&mut cluster, &settings);
@@ -131,7 +136,6 @@ async fn check_everything(
         findings.problem(format_args!("{object}: {problem}"));
     }
     if let Ok(live) = Live::read(client, shared, &[]).await {
-        let specs = routes::specs(&cluster, &settings);
         if capabilities.has_status {
             serving::check_statuses(&live, operators.is_running, findings);
         }

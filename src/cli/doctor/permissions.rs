@@ -1,5 +1,7 @@
 //! Asks the API server whether the operator may do each thing that it would.
 
+use std::collections::BTreeSet;
+
 use futures::future::join_all;
 use kube::Client;
 use kube::api::PostParams;
@@ -28,9 +30,11 @@ pub struct Duties<'a> {
     pub namespaces: &'a Namespaces,
     pub lease: Option<Key>,
     pub has_sets: bool,
+    /// The namespaces in which a FunctionIngress has a weight through the gateway.
+    pub with_weights: BTreeSet<String>,
 }
 
-fn needs(Duties { capabilities, namespaces, lease, has_sets }: &Duties) -> Vec<Need> {
+fn needs(Duties { capabilities, namespaces, lease, has_sets, with_weights }: &Duties) -> Vec<Need> {
     const WRITE: &[&str] = &["create", "patch", "delete"];
     let mut needs = Vec::new();
     let mut add = |scoped_as, group: &str, resource, verbs, purpose| {
@@ -66,6 +70,11 @@ fn needs(Duties { capabilities, namespaces, lease, has_sets }: &Duties) -> Vec<N
     }
     add(Kind::FunctionIngress, "openfaas.com", "functioningresses/status", &["patch"], "status");
     add(Kind::FunctionIngress, "", "events", &["create"], "Events");
+    for namespace in with_weights.iter().cloned().map(Some) {
+        let (resource, purpose) =
+            (Kind::Service.about().plural, "weights through the gateway (the chart's rbac.weights)");
+        needs.push(Need { group: String::new(), resource, verbs: WRITE, namespace, name: None, purpose });
+    }
     if let Some(lease) = lease {
         // A create cannot be limited by name.
         for (verbs, name) in [(&["create"][..], None), (&["get", "update"], Some(lease.name().into()))] {

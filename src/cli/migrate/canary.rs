@@ -6,60 +6,88 @@ use serde_json::{Value, json};
 
 use super::one::{Migrated, edit, try_out};
 use crate::api::json::items;
-use crate::api::{Key, Object, Spec};
+use crate::api::{Object, Spec};
 use crate::cluster::Cluster;
 use crate::model::{Problem, Reason, Route, Settings, ValidSpec};
 use crate::proxy::migration;
 
 /// A FunctionIngress as it was before, on a proxy that has canaries.
 pub struct Was {
+    pub object: Object,
     pub spec: ValidSpec,
     pub is_canary: bool,
 }
 
-/// Takes each canary that it can out of `all`. Gives its name, and that of the FunctionIngress that now has its variant.
-pub fn merge(all: &mut Vec<Migrated>, cluster: &mut Cluster, settings: &Settings) -> Vec<(Key, Key)> {
+/// Takes each canary that it can out of `all`. The route of any other stays on the proxy where the canary works.
+pub fn merge(all: &mut Vec<Migrated>, moves: bool, cluster: &mut Cluster, settings: &Settings) {
     let mut were = Vec::from_iter(all.iter_mut().enumerate().filter_map(|(at, it)| Some((at, it.was.take()?))));
     // Of two canaries, as of two routes for one path, the older counts.
-    were.sort_by_key(|(at, _)| (all[*at].object.meta.created, all[*at].object.key.clone()));
-    let (canaries, mains): (Vec<_>, Vec<_>) = were.into_iter().partition(|(_, was)| was.is_canary);
-    let (mut merged, mut taken) = (Vec::new(), BTreeSet::new());
-    for (_, Was { spec: canary, .. }) in &canaries {
-        let found = mains.iter().find_map(|(at, main)| Some((*at, &main.spec, route_for(canary, &main.spec)?)));
-        let Some((at, was, route)) = found.filter(|(at, _, route)| taken.insert((*at, route.index))) else { continue };
-        let (main, variants) = (&mut all[at], migration::canary_as_variants(canary));
-        let Some(with) = variants.and_then(|variants| with_variants(&main.object, route.index, &variants)) else {
-            continue;
-        };
-        let is_refusal =
-            |it: &Problem| matches!(it.reason, Reason::InvalidSpec | Reason::Unsupported | Reason::RouteConflict);
-        let refusal = try_out(&with, cluster, settings).problems.into_iter().find(is_refusal);
-        let has_own_tls = canary.tls.is_some()
-            && (canary.secret() != was.secret() || (canary.issuer().is_some() && was.issuer().is_none()));
-        match refusal {
-            _ if has_own_tls => {
-                main.notes.push(format!("{} would be its variant, but has other tls; give both the same", canary.key))
-            }
-            Some(problem) => main.notes.push(format!("with {} as its variant, it would give {problem}", canary.key)),
-            None => {
-                merged.push((canary.key.clone(), with.key.clone()));
-                main.object = with;
+    were.sort_by_key(|(_, was)| (was.object.meta.created, was.object.key.clone()));
+    let (canaries, mains): (Vec<_>, Vec<_>) = were.iter().partition(|(_, was)| was.is_canary);
+    let has_canary = |main: &Was| canaries.iter().any(|(_, canary)| route_for(&canary.spec, &main.spec).is_some());
+    for (at, main) in mains.into_iter().filter(|(_, main)| has_canary(main)) {
+        let (key, mut merged, mut left) = (&main.spec.key, Vec::new(), Vec::new());
+        let mut object = all[*at].object.clone();
+        for (at, Was { spec: canary, .. }) in &canaries {
+            let Some(route) = route_for(canary, &main.spec) else { continue };
+            match with_canary(&object, &main.spec, route, canary).and_then(|with| accepted(with, cluster, settings)) {
+                Ok(with) => {
+                    object = with;
+                    merged.push(*at);
+                }
+                Err(why) => {
+                    all[*at].errors = vec![format!("it cannot become a variant in {key}: {why}")];
+                    left.push(&canary.key);
+                }
             }
         }
-        edit(&main.object, cluster);
+        if let Some(canary) = left.first().filter(|_| moves) {
+            (object, merged) = (main.object.clone(), Vec::new());
+            all[*at].notes.clear();
+            all[*at].errors = vec![format!("it is left as it is, because its canary {canary} would get no requests")];
+        }
+        for canary in merged {
+            all[canary].is_merged = true;
+            let note = format!(
+                "its canary {} has become a variant, without its other annotations, and is not printed; delete that once this is \
+                 applied and Ready",
+                all[canary].object.key
+            );
+            all[*at].notes.push(note);
+        }
+        edit(&object, cluster);
+        all[*at].object = object;
     }
-    all.retain(|it| merged.iter().all(|(canary, _)| *canary != it.object.key));
-    merged
+    all.retain(|it| !it.is_merged);
 }
 
 /// The route of `main` whose requests the canary takes.
 fn route_for<'a>(canary: &ValidSpec, main: &'a ValidSpec) -> Option<&'a Route> {
-    let place = |spec: &ValidSpec| {
-        (spec.key.namespace().to_owned(), spec.class.clone(), BTreeSet::from_iter(spec.hosts().cloned()))
-    };
-    let mount = &canary.routes.first()?.mount;
-    let route = main.routes.iter().find(|route| route.mount == *mount && route.target.is_none());
-    route.filter(|_| place(canary) == place(main) && main.parents.is_empty())
+    let is_beside = (canary.key.namespace(), &canary.class) == (main.key.namespace(), &main.class)
+        && canary.hosts().any(|host| main.hosts().any(|other| other == host));
+    main.routes.iter().find(|route| is_beside && canary.routes.iter().any(|it| it.mount == route.mount))
+}
+
+/// `object` is what `main` has become so far.
+fn with_canary(object: &Object, main: &ValidSpec, route: &Route, canary: &ValidSpec) -> Result<Object, String> {
+    let variants = migration::canary_as_variants(canary)?;
+    let has_own_tls = canary.secret() != main.secret() || (canary.issuer().is_some() && main.issuer().is_none());
+    if route.target.is_some() || !main.parents.is_empty() {
+        Err("that route goes through the OpenFaaS gateway, or has parentRefs".into())
+    } else if BTreeSet::from_iter(canary.hosts()) != BTreeSet::from_iter(main.hosts()) {
+        Err("a variant is on all of its route's hosts; give both the same".into())
+    } else if canary.tls.is_some() && has_own_tls {
+        Err("it has other tls; give both the same".into())
+    } else {
+        with_variants(object, route.index, &variants).ok_or("that route has other variants, or an older canary".into())
+    }
+}
+
+fn accepted(object: Object, cluster: &mut Cluster, settings: &Settings) -> Result<Object, String> {
+    let is_refusal =
+        |it: &Problem| matches!(it.reason, Reason::InvalidSpec | Reason::Unsupported | Reason::RouteConflict);
+    let refusal = try_out(&object, cluster, settings).problems.into_iter().find(is_refusal);
+    refusal.map_or(Ok(object), |problem| Err(format!("that would give {problem}")))
 }
 
 /// `None` if the route has other variants.

@@ -87,18 +87,13 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
         reports.extend(in_memory::settle(&mut found.cluster, &settings));
         all.push(migrated);
     }
-    let canaries = canary::merge(&mut all, &mut found.cluster, &settings);
+    canary::merge(&mut all, args.moves(), &mut found.cluster, &settings);
     reports.extend(in_memory::settle_as_accepted(&mut found.cluster, &settings));
 
-    for (canary, main) in &canaries {
-        output::error(format_args!(
-            "FunctionIngress {canary} has become a variant in {main}, and is not printed; delete it once that is applied and Ready"
-        ));
-    }
     for set in &sets {
         output::error(format_args!("FunctionIngressSet {set} is left as it is; make the same change in its template"));
     }
-    let (mut all_well, mut manifests) = (sets.is_empty() && canaries.is_empty(), Vec::new());
+    let (mut all_well, mut manifests) = (sets.is_empty(), Vec::new());
     for mut migrated in all {
         let key = migrated.object.key.clone();
         all_well &= tell(&migrated, &reports.remove(&key).unwrap_or_default(), args.filename.is_empty());

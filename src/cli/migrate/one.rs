@@ -15,6 +15,8 @@ use crate::{pipeline, resolve};
 pub struct Migrated {
     pub object: Object,
     pub was: Option<Was>,
+    /// It is a canary that has become another's variant.
+    pub is_merged: bool,
     /// A sentence for each thing that is left as it is.
     pub errors: Vec<String>,
     pub notes: Vec<String>,
@@ -23,7 +25,7 @@ pub struct Migrated {
 /// One that is invalid is left as it is.
 pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Settings) -> Migrated {
     let Ok(spec) = &checked(object, settings) else {
-        return Migrated { object: object.clone(), was: None, errors: Vec::new(), notes: Vec::new() };
+        return Migrated { object: object.clone(), was: None, is_merged: false, errors: Vec::new(), notes: Vec::new() };
     };
     let Found { cluster, middlewares, .. } = found;
     let proxy_of = |spec: &ValidSpec| -> Option<&'static Profile> {
@@ -33,7 +35,11 @@ pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Setti
     let is_leaving = from.map(|proxy| proxy.name) != to.map(|proxy| proxy.name);
 
     let was = from.filter(|proxy| proxy.has_key_for(Purpose::Canary)).zip(checked(object, settings).ok());
-    let was = was.map(|(proxy, spec)| Was { is_canary: proxy.is_on(Purpose::Canary, &spec.annotations), spec });
+    let was = was.map(|(proxy, spec)| Was {
+        is_canary: proxy.is_on(Purpose::Canary, &spec.annotations),
+        spec,
+        object: object.clone(),
+    });
 
     let before = try_out(object, cluster, settings).problems;
     let convert = |is_leaving: bool, cluster: &mut Cluster| {
@@ -66,7 +72,13 @@ pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Setti
     let others = others.filter_map(|key| Some((key.clone(), migration::why_left(key)?)));
     let all = left.iter().map(|(source, reason)| (source.to_string(), reason.clone())).chain(others);
     let errors = all.map(|(what, reason)| format!("{what} is left in place: {reason}")).chain(stays.clone()).collect();
-    Migrated { object: if stays.is_some() { object } else { moved(&object, args) }, was, errors, notes }
+    Migrated {
+        object: if stays.is_some() { object } else { moved(&object, args) },
+        was,
+        is_merged: false,
+        errors,
+        notes,
+    }
 }
 
 /// Puts it in the cluster as an edit would.

@@ -63,7 +63,9 @@ pub fn as_variants(spec: &ValidSpec) -> Result<Vec<Value>, String> {
             "its parentRefs, redirectFrom, policy or variants would be lost in a variant; remove those first".into()
         );
     }
-    if let Some(name) = ["by-cookie", "by-header-pattern", "weight-total"].into_iter().find(|name| get(name).is_some())
+    if let Some(name) = ["by-cookie", "by-header-pattern", "weight-total"]
+        .into_iter()
+        .find(|name| get(name).is_some_and(|value| (*name, value) != ("weight-total", "100")))
     {
         return Err(format!("no variant does what canary-{name} does"));
     }
@@ -76,6 +78,6 @@ pub fn as_variants(spec: &ValidSpec) -> Result<Vec<Value>, String> {
         (None, _, weight) => Ok(vec![variant("weight", json!(weight))]),
         (Some(name), value, 0) => Ok(vec![by_header(name, value.unwrap_or("always"))]),
         (Some(name), Some(value), weight) => Ok(vec![by_header(name, value), variant("weight", json!(weight))]),
-        (Some(_), None, _) => Err("no variant keeps the requests whose header says never out of the weight".into()),
+        (Some(_), None, _) => Err("a header that says `never` exempts a request from the weight, and no variant can; set canary-by-header-value: always to do without that".into()),
     }
 }

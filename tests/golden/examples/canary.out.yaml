@@ -71,7 +71,7 @@ spec:
       kind: Service
       name: gateway
       port: 8080
-      weight: 90
+      weight: 100
     - filters:
       - extensionRef:
           group: traefik.io
@@ -82,7 +82,7 @@ spec:
       kind: Service
       name: gateway-users-d55c727936
       port: 8080
-      weight: 10
+      weight: 0
     filters:
     - type: URLRewrite
       urlRewrite:
