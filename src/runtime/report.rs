@@ -102,6 +102,8 @@ impl Controller {
                 return Ok(Status::NotServed);
             }
             let new = status::settle(subject, report, &owned, capabilities, Timestamp::now());
+            // There can be thousands, and the status that lists them is about to be in memory several times.
+            drop(owned);
             if new == status::current(subject) {
                 return Ok(Status::Unchanged);
             }
