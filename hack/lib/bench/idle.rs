@@ -29,7 +29,7 @@ pub fn latency(subject: &Subject) {
             .body(Vec::new())
             .unwrap();
     let mut seen = Box::pin(RUNTIME.block_on(cluster.client.request_stream(watch)).unwrap().lines());
-    let objects: Vec<_> = (0..SAMPLES).map(|number| function_ingress(number)).collect();
+    let objects: Vec<_> = (0..SAMPLES).map(function_ingress).collect();
 
     let mut time = |namespace: &str, objects: &[&Value]| {
         let name = format!("\"name\":{},\"namespace\":\"{namespace}\"", objects[0]["metadata"]["name"]);
