@@ -66,13 +66,10 @@ pub fn made_by(meaning: &Meaning) -> Vec<(Claim, String)> {
     let Meaning { object, record, .. } = meaning;
     let hosts = meaning.hosts();
     let mut claims = Vec::new();
-    if let Some(spec) = object.http_route() {
+    if object.http_route().is_some() {
         let above = BTreeSet::from_iter(record.mounts.iter().flat_map(Mount::ancestors));
-        let mut outranking = Vec::new();
-        for mount in &record.outranking {
-            let all = mount.conditions_in(&spec.rules).into_iter();
-            outranking.extend(all.map(|conditions| (mount, serde_json::to_string(&conditions).unwrap_or_default())));
-        }
+        let as_detail = |(mount, conditions)| (mount, serde_json::to_string(&conditions).unwrap_or_default());
+        let outranking = Vec::from_iter(meaning.outranking().into_iter().map(as_detail));
         // Conflicts go by the Gateway that the spec names, whichever way the route attaches to it.
         for ((gateway, listener), host) in record.parents.iter().flat_map(|to| hosts.iter().map(move |on| (to, on))) {
             let serves = |mount| (Claim::Serves(Location::on_gateway(gateway, "", host, mount)), listener.clone());

@@ -2,7 +2,7 @@
 //!
 //! Wanted and present objects are read alike, so nothing has to be remembered between passes or across a restart.
 
-use super::{Location, Profile, Profiles, Purpose, Record, Team, Use};
+use super::{Conditions, Location, Mount, Profile, Profiles, Purpose, Record, Team, Use};
 use crate::api::{Id, Key, Kind, Object, traefik};
 
 /// Something that several FunctionIngresses use, and one of them holds.
@@ -77,6 +77,13 @@ impl<'a> Meaning<'a> {
             }
         }
         locations
+    }
+
+    /// Its matches on methods and headers that would beat a longer path.
+    pub fn outranking(&self) -> Vec<(Mount, Conditions)> {
+        let rules = self.object.http_route().map_or(&[][..], |spec| &spec.rules);
+        let of = |mount: &Mount| Vec::from_iter(mount.conditions_in(rules).into_iter().map(|it| (mount.clone(), it)));
+        self.record.outranking.iter().flat_map(of).collect()
     }
 
     /// Whether it answers every request with a redirect.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use crate::api::{Id, Kind, Object, annotation};
-use crate::model::{Location, Meaning, Profile, Profiles, Purpose, Support, Threat, record};
+use crate::model::{Conditions, Location, Meaning, Mount, Profile, Profiles, Purpose, Support, Threat, record};
 
 /// What becomes of a request at one location.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +31,8 @@ pub struct Effect {
     pub main: Option<Id>,
     /// It would match more than it should if any route on its host were rewritten.
     pub is_plain: bool,
+    /// Its matches on methods and headers that would beat a longer path.
+    pub outranking: Vec<(Mount, Conditions)>,
 }
 
 impl Effect {
@@ -81,6 +83,7 @@ impl Effect {
             is_temporary: meaning.record.temporary,
             main: meaning.record.canary_of.clone().map(|name| (Kind::Ingress, name)),
             is_plain,
+            outranking: meaning.outranking(),
         }
     }
 

@@ -104,8 +104,12 @@ pub fn allows(progress: &mut Progress, write: &Write) -> bool {
         return false;
     }
 
-    // Each request that the write could affect, and whether it is under a location that the write adds or changes.
     let old = old.unwrap_or_default();
+    if outranks_an_unsupported_route(progress, &old, new) {
+        return false;
+    }
+
+    // Each request that the write could affect, and whether it is under a location that the write adds or changes.
     let [was, will_be] = [&old, new].map(|effect| BTreeSet::from_iter(&effect.serves));
     let mut affected = BTreeMap::new();
     for (these, those, arrives) in [(&was, &will_be, false), (&will_be, &was, true)] {
@@ -119,6 +123,20 @@ pub fn allows(progress: &mut Progress, write: &Write) -> bool {
         && old.locations().all(|location| !progress.now.at(location).is_empty() || may_drop(progress, location, write));
     progress.now.replace(&new.serves, &old.serves);
     is_allowed
+}
+
+/// A route that has become unsupported stays as it was, so it gets no match to keep it ahead of a new one on a shorter mount.
+fn outranks_an_unsupported_route(progress: &Progress, old: &Effect, new: &Effect) -> bool {
+    let outranks_anew = |at: &&Location| {
+        let is_new = |rival| !old.outranking.contains(rival) || old.locations().all(|was| was != *at);
+        new.outranking.iter().filter(|(mount, _)| *mount == at.mount).any(is_new)
+    };
+    let is_kept_below = |at: &Location, request: &Location| {
+        progress.wanted.answer(request).behaviours.contains(&Behaviour::Unsupported)
+            && progress.now.answer(request).location.is_some_and(|kept| kept.mount.rank() > at.mount.rank())
+    };
+    progress.keep.http_routes
+        && new.locations().filter(outranks_anew).any(|at| progress.requests.under(at).any(|it| is_kept_below(at, &it)))
 }
 
 /// The rule for one request, with the write in place.

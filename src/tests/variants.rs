@@ -346,3 +346,32 @@ fn a_canary_does_not_begin_to_take_the_requests_of_another_function_ingress() {
         matches!(sim.warnings("api")[..], [only] if only.contains("openfaas/other is a canary for this route too"))
     );
 }
+
+#[test]
+fn a_new_variant_waits_for_a_longer_route_that_cannot_be_kept_ahead_of_it() {
+    // Traefik's Gateway has them in one HTTPRoute unless their policies differ.
+    for (model, policy) in [(&models::KONG, "null"), (&models::TRAEFIK_GATEWAY, "{allowFrom: [10.0.0.0/8]}")] {
+        let mut sim = on_gateway(model.controller);
+        let with = |longer: &str, variant: &str| {
+            let longer = format!("{{path: /a/w, function: v7, policy: {policy}, {longer}}}");
+            format!("path: /a, variants: [{variant}], routes: [{longer}], {PARENT}")
+        };
+        let ends = |sim: &Sim, path: &str| {
+            let objects = Vec::from_iter(Kind::ALL.into_iter().flat_map(|kind| sim.cluster.all(kind)));
+            let request = Request { method: "PUT", ..Request::new("http", "a.test", path) };
+            let answers = model.serve(&Vec::from_iter(&objects), &request).into_iter();
+            Vec::from_iter(answers.map(|it| if let Answer::Reached { path, .. } = it { path } else { "".into() }))
+        };
+        let too_many = format!("methods: {:?}, variants: [{{function: v6, headers: {{a: b}}}}]", crate::model::METHODS);
+        let (unsupported, put) = (too_many.as_str(), "methods: [PUT]");
+        apply(&mut sim, "api", &with("", ""));
+        apply(&mut sim, "api", &with(unsupported, &format!("{{function: v0, {put}}}")));
+        assert_eq!(ends(&sim, "/a/w/x"), ["/function/v7/x"]);
+        sim.assert_outcome("api", Reason::Unsupported, "so that no request goes astray: /a");
+
+        // One that the longer route is ahead of already can still be edited.
+        apply(&mut sim, "api", &with("", &format!("{{function: v0, {put}}}")));
+        apply(&mut sim, "api", &with(unsupported, &format!("{{function: v1, {put}}}")));
+        assert_eq!([ends(&sim, "/a/w/x"), ends(&sim, "/a/x")], [["/function/v7/x"], ["/function/v1/x"]]);
+    }
+}

@@ -105,7 +105,9 @@ impl<'a> Trial<'a> {
             let all = self.answers(objects);
             for ((request, answers), at_first) in self.requests.iter().zip(&all).zip(&self.at_first) {
                 for answer in answers.iter().filter(|answer| !at_first.contains(answer)) {
-                    self.require(self.promises.allow(request, answer), server, || {
+                    let is_allowed = self.promises.allow(request, answer)
+                        || self.promises.without_neighbours_canaries(self.name).allow(request, answer);
+                    self.require(is_allowed, server, || {
                         format!("with {how:?}, after write {number} ({write}), {request:?} gets {answer:?}, and at first {at_first:?}")
                     });
                 }

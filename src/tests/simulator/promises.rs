@@ -113,6 +113,16 @@ impl Promises {
         }
     }
 
+    /// An edit can make a neighbour respell its path. That one's canary gets no requests until it has followed.
+    pub fn without_neighbours_canaries(&self, edited: &str) -> Self {
+        let mut promises = self.clone();
+        let neighbours = promises.specs.iter_mut().filter(|(name, _)| **name != edited);
+        for spec in neighbours.flat_map(|(_, specs)| specs).flatten().filter(|spec| spec.class.is_some()) {
+            *spec = spec.with_variants_of(None);
+        }
+        promises
+    }
+
     /// Whether a request gets to a mount without a kind of guard that the latest spec asks of it.
     pub fn is_open(&self, request: &Request, answer: &Answer) -> bool {
         let Answer::Reached { guards, .. } = answer else { return false };
