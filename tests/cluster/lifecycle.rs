@@ -133,6 +133,7 @@ fn what_stands_in_the_way_is_reported_and_the_route_follows_when_it_goes() {
     until(|| cluster.dry_run("Ingress", &probe), Option::is_some);
     cluster.delete("Ingress", "api");
     cluster.problem("api", "WriteFailed", "exceeded quota: none");
+    cluster.cli("admin", &["doctor"]).says(1, &["openfaas/api: WriteFailed: cannot create Ingress", "exceeded quota"]);
     cluster.delete("ResourceQuota", "none");
     cluster.ready("api");
     until_eq(|| cluster.events("api"), ["Warning NameTaken", "Warning WriteFailed", "Normal Reconciled"]);

@@ -8,10 +8,10 @@ use super::Findings;
 use crate::api::{Key, Kind, Object};
 use crate::cli::endpoints;
 use crate::cli::live::{Live, owner_name};
-use crate::model::{Record, ValidSpec, record};
+use crate::model::{Reason, Record, ValidSpec, record};
 use crate::proxy::AskedGuards;
 use crate::routing::{End, Entry, Request, Table};
-use crate::status::some_of;
+use crate::status::{self, some_of};
 
 pub fn check_statuses(live: &Live, is_running: bool, findings: &mut Findings) {
     let all = || live.reports.keys().filter_map(|key| live.get(Kind::FunctionIngress, key));
@@ -25,7 +25,15 @@ pub fn check_statuses(live: &Live, is_running: bool, findings: &mut Findings) {
             some_of(&stale, ", ")
         ));
     }
-    let outdated = Vec::from_iter(live.outdated.iter().filter(|key| !stale.contains(key)));
+    let mut outdated = Vec::new();
+    for key in live.outdated.iter().filter(|key| !stale.contains(key)) {
+        // A plan does not show that the server refuses its writes.
+        let said = live.get(Kind::FunctionIngress, key).and_then(|it| status::outcome_in(&status::current(it)));
+        match said.filter(|said| said.reason == Reason::WriteFailed) {
+            Some(failure) => findings.problem(format_args!("{key}: {failure}")),
+            None => outdated.push(key),
+        }
+    }
     let differs =
         format!("the objects of {} are not what this release would write, as `diff` shows", some_of(&outdated, ", "));
     match (outdated.is_empty(), is_running) {
