@@ -176,7 +176,8 @@ fn middlewares_become_fields_and_the_others_stay_in_the_list() {
 
 #[test]
 fn a_move_keeps_the_default_redirect_and_is_not_made_if_it_would_lose_a_guard() {
-    let input = manifest("kubernetes.io/ingress.class: nginx, proxy-body-size: '0'", "tls: {enabled: true}");
+    let input =
+        manifest("kubernetes.io/ingress.class: nginx, proxy-body-size: '0', canary: 'false'", "tls: {enabled: true}");
     let secure = "tls: {enabled: true, redirect: true}";
     assert_eq!(
         migrate(&input, &[], &["--to-class", "traefik"]).0,

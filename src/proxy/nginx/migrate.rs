@@ -57,7 +57,9 @@ pub fn read(migration: &Migration) -> Vec<Reading> {
 /// A canary is a FunctionIngress of its own, and a variant is a field of the one that it takes requests from.
 fn canary(notes: &Notes) -> Settings {
     if !notes.is_true("canary") {
-        return Err("it does not make a canary, and no field does the same".into());
+        // All that it does is get a duplicate path past ingress-nginx's own webhook.
+        let cause = "it does not make a canary, and no field does the same";
+        return if notes.is_leaving() { Ok(Vec::new()) } else { Err(cause.into()) };
     }
     let variants = serde_json::json!(super::canary::as_variants(notes.0.spec)?);
     Err(format!("add variants: {variants} to the FunctionIngress with the same hosts and path, and delete this one"))
