@@ -22,7 +22,7 @@ pub struct Key(ArcStr);
 
 impl Key {
     pub fn new(namespace: &str, name: &str) -> Self {
-        Self(format!("{namespace}/{name}").into())
+        Self([namespace, "/", name].concat().into())
     }
 
     pub fn namespace(&self) -> &str {

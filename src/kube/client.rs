@@ -101,7 +101,7 @@ impl ObjectApi for Versioned {
     }
 
     async fn create(&self, new: &Object) -> kube::Result<Object> {
-        let body = encode(new, self.api_version).to_string().into();
+        let body = serde_json::to_vec(&encode(new, self.api_version)).map_err(kube::Error::SerdeError)?;
         let request = Request::new(self.beside(&new.key).resource_url()).create(&PostParams::default(), body);
         Ok(self.read(self.client.request(request.map_err(kube::Error::BuildRequest)?).await?))
     }
@@ -113,10 +113,9 @@ impl ObjectApi for Versioned {
     }
 
     async fn update_status(&self, old: &Object, status: &Value) -> kube::Result<Object> {
-        let patch = Patch::Merge(json!({
-            "metadata": {"resourceVersion": old.meta.resource_version},
-            "status": merge_patch(old.own_status(), status),
-        }));
+        let mut patch = json!({"metadata": {"resourceVersion": old.meta.resource_version}});
+        patch["status"] = merge_patch(old.own_status(), status);
+        let patch = Patch::Merge(patch);
         Ok(self.read(self.beside(&old.key).patch_status(old.key.name(), &PatchParams::default(), &patch).await?))
     }
 

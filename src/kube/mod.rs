@@ -15,7 +15,7 @@ use async_trait::async_trait;
 use futures::stream::BoxStream;
 use kube::runtime::watcher;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub use client::connect;
 pub use versions::{IngressPin, Restrictions, Served, parse_version, resource, versions};
@@ -83,7 +83,7 @@ pub fn encode(object: &Object, api_version: &str) -> Value {
     let spec = match &object.spec {
         Spec::Ingress(spec) if api_version == NETWORKING_V1 => to_json(v1::write(spec.clone())),
         Spec::Ingress(spec) => to_json(v1beta1::write(spec.clone())),
-        Spec::FunctionIngress(spec) | Spec::FunctionIngressSet(spec) | Spec::DomainGrant(spec) => spec.clone(),
+        Spec::FunctionIngress(spec) | Spec::FunctionIngressSet(spec) | Spec::DomainGrant(spec) => to_json(spec),
         Spec::Service(spec) => to_json(spec),
         Spec::ReferenceGrant(spec) => to_json(spec),
         Spec::Certificate(spec) => to_json(spec),
@@ -95,18 +95,23 @@ pub fn encode(object: &Object, api_version: &str) -> Value {
         Spec::Class(_) | Spec::Gateway(_) | Spec::Unread => Value::Null,
     };
     let meta = &object.meta;
-    to_json(json!({
-        "apiVersion": api_version,
-        "kind": object.kind.name(),
-        "metadata": {
-            "name": object.key.name(),
-            "namespace": object.key.namespace(),
-            "annotations": (!meta.annotations.is_empty()).then_some(&meta.annotations),
-            "labels": (!meta.labels.is_empty()).then_some(&meta.labels),
-            "ownerReferences": (!meta.owners.is_empty()).then_some(&meta.owners),
-        },
-        "spec": spec,
-    }))
+    let metadata = [
+        ("name", Some(object.key.name().into())),
+        ("namespace", Some(object.key.namespace().into())),
+        ("annotations", (!meta.annotations.is_empty()).then(|| to_json(&meta.annotations))),
+        ("labels", (!meta.labels.is_empty()).then(|| to_json(&meta.labels))),
+        ("ownerReferences", (!meta.owners.is_empty()).then(|| to_json(&meta.owners))),
+    ];
+    // `json!` would copy each part.
+    Value::from_iter(
+        [
+            ("apiVersion", api_version.into()),
+            ("kind", object.kind.name().into()),
+            ("metadata", Value::from_iter(metadata.into_iter().filter_map(|(name, value)| Some((name, value?))))),
+        ]
+        .into_iter()
+        .chain((!spec.is_null()).then_some(("spec", spec))),
+    )
 }
 
 /// An API list, which is left out when empty.

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
+use tokio::task::yield_now;
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::time::{DelayQueue, delay_queue};
 
@@ -17,6 +19,8 @@ use crate::api::Key;
 use crate::cluster::Task;
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
+/// After planning for this long, the one thread goes to the watches, the writes and the probes.
+const TURN: Duration = Duration::from_millis(2);
 
 /// When the next pass is due.
 pub enum Next {
@@ -78,7 +82,8 @@ impl Controller {
         let mut busy = HashSet::new();
         let mut retries = Retries::default();
         loop {
-            while busy.len() < concurrency && !stop.is_cancelled() {
+            let (turn, mut is_turn_over) = (Instant::now(), false);
+            while busy.len() < concurrency && !stop.is_cancelled() && !is_turn_over {
                 let is_free = |subject: Subject| !busy.contains(&subject) && !retries.resting.contains(&subject);
                 let Some((subject, planned)) = self.plan_next(is_free) else { break };
                 let failures = retries.failures.get(&subject).copied().unwrap_or_default();
@@ -89,8 +94,12 @@ impl Controller {
                         Planned::Task(job) => (subject, self.run_task(*job, failures).await),
                     }
                 });
+                is_turn_over = turn.elapsed() > TURN;
             }
             self.events.hold(!busy.is_empty());
+            if is_turn_over {
+                yield_now().await;
+            }
             if stop.is_cancelled() && busy.is_empty() {
                 return;
             }
@@ -109,6 +118,7 @@ impl Controller {
                     self.time_is_up(timer.into_inner(), &mut retries);
                 }
                 () = self.nudge.notified() => {}
+                () = yield_now(), if is_turn_over => {}
                 () = stop.cancelled(), if !stop.is_cancelled() => {}
             }
         }
