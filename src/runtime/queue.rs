@@ -50,6 +50,8 @@ struct Retries {
     pending: HashMap<Subject, delay_queue::Key>,
     failures: HashMap<Subject, u32>,
     resting: HashSet<Subject>,
+    /// These end on time however busy the queue is, since the search for the next pass steps over all who rest.
+    rests: DelayQueue<Subject>,
 }
 
 impl Retries {
@@ -62,8 +64,9 @@ impl Retries {
             Next::OnChange => return,
             Next::StillOnChange => return self.failures.extend((failures > 0).then(|| (subject.clone(), failures))),
             Next::Rest(delay) => {
+                self.rests.insert(subject.clone(), delay);
                 self.resting.insert(subject.clone());
-                delay
+                return;
             }
             Next::After(delay) => delay,
             Next::Backoff => {
@@ -117,6 +120,9 @@ impl Controller {
                 Some(timer) = poll_fn(|context| retries.timers.poll_expired(context)), if busy.len() < concurrency.div_ceil(2) => {
                     self.time_is_up(timer.into_inner(), &mut retries);
                 }
+                Some(rest) = retries.rests.next() => {
+                    retries.resting.remove(rest.get_ref());
+                }
                 () = self.nudge.notified() => {}
                 () = yield_now(), if is_turn_over => {}
                 () = stop.cancelled(), if !stop.is_cancelled() => {}
@@ -128,7 +134,6 @@ impl Controller {
         retries.pending.remove(&subject);
         let state = &mut self.state.lock();
         match &subject {
-            _ if retries.resting.remove(&subject) => {}
             Subject::Task(task) => state.cluster.schedule.tasks.wake(task.clone()),
             Subject::FunctionIngress(key) if state.cluster.schedule.has(key) => state.cluster.schedule.force(key),
             Subject::FunctionIngress(key) => {
