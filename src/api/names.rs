@@ -42,11 +42,11 @@ pub fn collapse(name: &str) -> String {
 /// A stable name of at most 63 characters that starts like `stem` and differs whenever `stem` or `parts` do,
 /// even once it is collapsed.
 pub fn derived_name(stem: &str, parts: &[&str]) -> String {
-    let digest = Sha256::digest(format!("{stem}\0{}", parts.join("\0")));
-    let hash: String = digest.iter().take(HASH_LENGTH / 2).map(|byte| format!("{byte:02x}")).collect();
+    let digest = Sha256::new().chain_update(stem).chain_update("\0").chain_update(parts.join("\0")).finalize();
+    let hash = digest.iter().take(HASH_LENGTH / 2).fold(0, |hash, byte| hash << 8 | u64::from(*byte));
     let mut start = collapse(stem);
     start.truncate(52);
-    format!("{}-{hash}", start.trim_end_matches('-'))
+    format!("{}-{hash:0HASH_LENGTH$x}", start.trim_end_matches('-'))
 }
 
 /// Whether [`derived_name`] could have made `name` from `stem`.

@@ -26,11 +26,16 @@ impl Key {
     }
 
     pub fn namespace(&self) -> &str {
-        self.0.split_once('/').map_or("", |(namespace, _)| namespace)
+        self.slash().map_or("", |at| &self.0[..at])
     }
 
     pub fn name(&self) -> &str {
-        self.0.split_once('/').map_or("", |(_, name)| name)
+        self.slash().map_or("", |at| &self.0[at + 1..])
+    }
+
+    /// `find` takes longer to set up than this does to finish.
+    fn slash(&self) -> Option<usize> {
+        self.0.bytes().position(|byte| byte == b'/')
     }
 
     pub fn sibling(&self, name: &str) -> Self {

@@ -56,6 +56,9 @@ pub struct Topic(u64);
 /// A claim, its detail, and the FunctionIngress that makes it.
 type Entry = (Topic, Box<str>, Key);
 
+/// Claims in order, each once, with its details in order.
+type Planned = Vec<(Claim, Vec<String>)>;
+
 #[cfg_attr(test, derive(Clone))]
 pub struct Cluster {
     pub schedule: Schedule,
@@ -75,7 +78,7 @@ pub struct Cluster {
     claims: BTreeMap<Entry, u32>,
     /// The claims that each FunctionIngress's latest plan would add.
     planned: BTreeSet<Entry>,
-    planned_by: BTreeMap<Key, Vec<(Claim, String)>>,
+    planned_by: BTreeMap<Key, Planned>,
     /// All the locations that each FunctionIngress in a conflict wants.
     contested: BTreeMap<Key, BTreeSet<Location>>,
     /// Those of them that have given up a location in a swap, and so come first for what they want.

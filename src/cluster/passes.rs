@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::schedule::Phase;
-use super::{Claim, Cluster, Topic};
+use super::{Claim, Cluster, Planned, Topic};
 use crate::api::{Key, Kind, Object};
 use crate::model::{Keep, Location, Mount, Standing};
 
@@ -87,44 +87,49 @@ impl Cluster {
     }
 
     /// The claims that `key` does not make yet.
-    fn additions(&self, key: &Key, written: &[&Object], replaced: &[&Object]) -> Vec<(Claim, String)> {
+    fn additions(&self, key: &Key, written: &[&Object], replaced: &[&Object]) -> Planned {
         let of = |objects: &[&Object]| {
-            let mut counts = BTreeMap::new();
-            for claim in objects.iter().flat_map(|object| self.claims_of(object)) {
-                *counts.entry(claim).or_insert(0) += 1;
+            let mut all = BTreeMap::<_, BTreeMap<_, u32>>::new();
+            for (claim, detail) in objects.iter().flat_map(|object| self.claims_of(object)) {
+                *all.entry(claim).or_default().entry(detail).or_default() += 1;
             }
-            counts
+            all
         };
-        let count =
-            |(claim, detail): &(Claim, String)| self.claims.get(&(self.topic(claim), (**detail).into(), key.clone()));
+        let count = |topic, detail: &str| self.claims.get(&(topic, detail.into(), key.clone()));
         let (new, old) = (of(written), of(replaced));
         let mut additions = Vec::new();
-        for (claim, replaced) in &old {
-            if let Claim::Serves(location @ Location { mount: Mount::Exact(_), .. }) = &claim.0
-                && count(claim) == Some(replaced)
-                && !new.contains_key(claim)
-            {
-                additions.push((Claim::Leaves(location.clone()), String::new()));
+        for (claim, details) in &old {
+            let Claim::Serves(location @ Location { mount: Mount::Exact(_), .. }) = claim else { continue };
+            let stays = |detail| new.get(claim).is_some_and(|details| details.contains_key(detail));
+            if details.iter().any(|(detail, times)| count(self.topic(claim), detail) == Some(times) && !stays(detail)) {
+                additions.push((Claim::Leaves(location.clone()), vec![String::new()]));
             }
         }
-        additions.extend(
-            new.into_keys()
-                .filter(|claim| claim.0.counts_when_planned() && count(claim).is_none() && !old.contains_key(claim)),
-        );
+        for (claim, details) in new.into_iter().filter(|(claim, _)| claim.counts_when_planned()) {
+            let (topic, had) = (self.topic(&claim), old.get(&claim));
+            let is_new = |it: &String| count(topic, it).is_none() && had.is_none_or(|had| !had.contains_key(it));
+            let details = Vec::from_iter(details.into_keys().filter(is_new));
+            additions.extend((!details.is_empty()).then_some((claim, details)));
+        }
         additions.sort();
         additions
     }
 
-    fn set_planned(&mut self, key: &Key, new: Vec<(Claim, String)>) {
+    fn set_planned(&mut self, key: &Key, new: Planned) {
         let old = self.planned_by.remove(key).unwrap_or_default();
         for (these, those, is_added) in [(&new, &old, true), (&old, &new, false)] {
-            for (claim, detail) in these.iter().filter(|claim| those.binary_search(claim).is_err()) {
-                let entry = (self.topic(claim), detail.as_str().into(), key.clone());
-                // One that has come true was announced then.
-                if !self.claims.contains_key(&entry) {
+            for (claim, details) in these {
+                let same = those.binary_search_by_key(&claim, |it| &it.0).map_or(&[][..], |at| &those[at].1);
+                let (topic, mut is_news) = (self.topic(claim), false);
+                for detail in details.iter().filter(|detail| same.binary_search(detail).is_err()) {
+                    let entry = (topic, detail.as_str().into(), key.clone());
+                    // One that has come true was announced then.
+                    is_news = is_news || !self.claims.contains_key(&entry);
+                    _ = if is_added { self.planned.insert(entry) } else { self.planned.remove(&entry) };
+                }
+                if is_news {
                     self.announce(claim, key);
                 }
-                _ = if is_added { self.planned.insert(entry) } else { self.planned.remove(&entry) };
             }
         }
         if !new.is_empty() {
@@ -146,20 +151,21 @@ impl Cluster {
         let was_reserving = self.schedule.is_reserving(key);
         self.schedule.set_phase(key, phase);
         if was_reserving && !self.schedule.is_reserving(key) {
-            for (claim, detail) in self.planned_by.get(key).cloned().unwrap_or_default() {
-                let is_made = self.claims.contains_key(&(self.topic(&claim), detail.into(), key.clone()));
-                if !is_made && matches!(claim, Claim::Serves(_) | Claim::Holds(_)) {
-                    self.announce(&claim, key);
-                }
-            }
+            let is_made =
+                |claim, detail: &str| self.claims.contains_key(&(self.topic(claim), detail.into(), key.clone()));
+            let lapsed = self.planned_by.get(key).into_iter().flatten().filter(|(claim, details)| {
+                matches!(claim, Claim::Serves(_) | Claim::Holds(_)) && !details.iter().all(|it| is_made(claim, it))
+            });
+            Vec::from_iter(lapsed.map(|(claim, _)| claim.clone())).iter().for_each(|claim| self.announce(claim, key));
         }
     }
 
     /// A neighbour whose paths depend on what `key` is about to bring to their host, and who has yet to catch up. With
     /// the kind of its objects that have to.
     fn unsettled_neighbour(&self, key: &Key) -> Option<(Key, Kind)> {
-        let is_novel = |(claim, detail): &&(Claim, String)| {
-            self.holders(self.topic(claim), detail).next().is_none_or(|(found, _)| found != detail)
+        let is_novel = |(claim, details): &&(Claim, Vec<String>)| {
+            let topic = self.topic(claim);
+            details.iter().any(|detail| self.holders(topic, detail).next().is_none_or(|(found, _)| found != detail))
         };
         let novel = self.planned_by.get(key)?.iter().filter(is_novel);
         let mut adapting = novel.flat_map(|(claim, _)| {

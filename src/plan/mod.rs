@@ -13,6 +13,7 @@ mod temporary;
 mod withdraw;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 pub use progress::Progress;
 pub use withdraw::Withdrawal;
@@ -49,7 +50,7 @@ pub struct Write {
     /// `new` is only `old` with a rule left out, on the way to what is wanted.
     pub is_partial: bool,
     /// What `new` does to requests.
-    effect: Effect,
+    effect: Arc<Effect>,
 }
 
 /// `spec` is `None` if it is invalid.
@@ -105,8 +106,8 @@ fn list(mounts: &BTreeSet<Mount>) -> String {
 }
 
 impl Write {
-    fn put(old: Option<Object>, new: Object, effect: Effect) -> Self {
-        Self { id: new.id(), old, new: Some(new), is_optional: false, is_partial: false, effect }
+    fn put(old: Option<Object>, new: Object, effect: impl Into<Arc<Effect>>) -> Self {
+        Self { id: new.id(), old, new: Some(new), is_optional: false, is_partial: false, effect: effect.into() }
     }
 
     fn delete(old: &Object) -> Self {
@@ -116,7 +117,7 @@ impl Write {
             new: None,
             is_optional: false,
             is_partial: false,
-            effect: Effect::default(),
+            effect: Arc::default(),
         }
     }
 }

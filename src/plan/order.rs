@@ -8,6 +8,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::effect::{Behaviour, Effect};
 use super::fate::{Fates, Target};
@@ -29,7 +30,8 @@ pub fn order(fates: &Fates, present: &Present, profiles: Profiles) -> (Plan, BTr
     if fates.targets.iter().all(is_settled) && fates.handovers.is_empty() && fates.deletes.is_empty() {
         return Default::default();
     }
-    let targets: Vec<_> = fates.targets.iter().map(|target| (target, Effect::of(&target.new, profiles))).collect();
+    let targets: Vec<_> =
+        fates.targets.iter().map(|target| (target, Arc::new(Effect::of(&target.new, profiles)))).collect();
     let start = Progress::start(fates, &targets, present, profiles);
     let puts = targets.iter().filter(|(target, _)| target.needs_writing());
     let puts = puts.map(|(target, effect)| Write::put(target.old.clone(), target.new.clone(), effect.clone()));
@@ -54,9 +56,11 @@ pub fn order(fates: &Fates, present: &Present, profiles: Profiles) -> (Plan, BTr
         !matches!(write.id.0, Kind::Middleware | Kind::Service | Kind::ReferenceGrant)
             || write.effect.provides.iter().any(|it| progress.needs(it))
     });
-    supports.sort_by_cached_key(|support| {
-        routes.iter().position(|route| support.effect.provides.iter().any(|it| route.effect.needs.contains(it)))
-    });
+    let mut first_need = BTreeMap::new();
+    for (place, route) in routes.iter().enumerate().rev() {
+        first_need.extend(route.effect.needs.iter().map(|need| (need, place)));
+    }
+    supports.sort_by_cached_key(|support| support.effect.provides.as_ref().and_then(|it| first_need.get(it).copied()));
     let handovers = fates.handovers.iter().map(|(old, new): &(Object, Object)| Write {
         is_optional: Record::of(old).is_none(),
         ..Write::put(Some(old.clone()), new.clone(), Effect::of(new, profiles))

@@ -1,6 +1,7 @@
 //! One FunctionIngress's objects, part of the way from how they were to how they should be.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::effect::{Behaviour, Effect};
 use super::fate::{Fates, Target};
@@ -13,7 +14,7 @@ use crate::model::{Keep, Present, Profiles, Support};
 #[derive(Clone, Default)]
 pub struct Progress {
     /// Of each object that exists.
-    pub(super) effects: BTreeMap<Id, Effect>,
+    pub(super) effects: BTreeMap<Id, Arc<Effect>>,
     pub(super) now: Table,
     pub(super) wanted: Table,
     pub(super) requests: Requests,
@@ -29,16 +30,23 @@ pub struct Progress {
     /// The objects that are as they are wanted.
     pub(super) finished: BTreeSet<Id>,
     unique_paths: BTreeSet<([String; 3], Id)>,
+    /// How often each is needed by the objects that exist.
+    needed: BTreeMap<Support, usize>,
 }
 
 impl Progress {
-    pub(super) fn start(fates: &Fates, targets: &[(&Target, Effect)], present: &Present, profiles: Profiles) -> Self {
+    pub(super) fn start(
+        fates: &Fates,
+        targets: &[(&Target, Arc<Effect>)],
+        present: &Present,
+        profiles: Profiles,
+    ) -> Self {
         let mut start = Self { keep: fates.keep, ..Self::default() };
         for object in present.own.iter().filter(|object| !object.meta.terminating) {
             let effect = Effect::of(object, profiles);
             let effect = as_wanted(object, &effect, targets, present, profiles).unwrap_or(effect);
             start.replaced.extend(effect.provides.clone().filter(|_| present.replaced.contains(&object.id())));
-            start.set(&object.id(), Some(effect));
+            start.set(&object.id(), Some(effect.into()));
         }
 
         let lost: BTreeSet<_> = fates.lost.iter().collect();
@@ -48,7 +56,7 @@ impl Progress {
         let ours = ours.filter(|(location, _)| !lost.contains(location));
         start.wanted.replace(&[], &ours.chain(theirs.iter().cloned()).collect::<Vec<_>>());
         start.now.replace(&[], &theirs);
-        start.requests = Requests::for_locations(start.now.locations().chain(start.wanted.locations()));
+        start.requests = Requests::for_tables([&start.now, &start.wanted]);
 
         let provided: BTreeSet<_> = targets.iter().filter_map(|(_, effect)| effect.provides.as_ref()).collect();
         for (target, effect) in targets {
@@ -87,7 +95,7 @@ impl Progress {
     }
 
     pub(super) fn needs(&self, support: &Support) -> bool {
-        self.effects.values().any(|effect| effect.needs.contains(support))
+        self.needed.get(support).is_some_and(|count| *count > 0)
     }
 
     /// Whether a webhook would refuse the object, because another has one of the paths that it is to get.
@@ -99,13 +107,17 @@ impl Progress {
         })
     }
 
-    fn set(&mut self, id: &Id, new: Option<Effect>) {
+    fn set(&mut self, id: &Id, new: Option<Arc<Effect>>) {
         let old = self.effects.remove(id).unwrap_or_default();
         self.now.replace(&old.serves, new.as_ref().map_or(&[], |new| &new.serves));
-        for path in old.unique_paths {
-            self.unique_paths.remove(&(path, id.clone()));
+        for path in &old.unique_paths {
+            self.unique_paths.remove(&(path.clone(), id.clone()));
+        }
+        for need in &old.needs {
+            self.needed.get_mut(need).into_iter().for_each(|count| *count -= 1);
         }
         if let Some(new) = new {
+            new.needs.iter().for_each(|need| *self.needed.entry(need.clone()).or_default() += 1);
             self.unique_paths.extend(new.unique_paths.iter().map(|path| (path.clone(), id.clone())));
             self.effects.insert(id.clone(), new);
         }
@@ -116,7 +128,7 @@ impl Progress {
 fn as_wanted(
     object: &Object,
     effect: &Effect,
-    targets: &[(&Target, Effect)],
+    targets: &[(&Target, Arc<Effect>)],
     present: &Present,
     profiles: Profiles,
 ) -> Option<Effect> {

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::effect::Effect;
 use super::fate::Target;
@@ -58,7 +59,7 @@ impl Search<'_> {
     }
 
     /// Serves each wanted location that is not served as it should be yet, the most specific first.
-    pub fn bring_the_rest(&mut self, targets: &[(&Target, Effect)], lost: &[Location]) {
+    pub fn bring_the_rest(&mut self, targets: &[(&Target, Arc<Effect>)], lost: &[Location]) {
         let lost: BTreeSet<_> = lost.iter().map(|location| (&location.host, &location.mount)).collect();
         let mut entries: Vec<_> =
             targets.iter().flat_map(|target| target.1.serves.iter().map(move |entry| (target, entry))).collect();

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::Write;
+use super::effect::Effect;
 use super::fate::Target;
 use crate::api::gateway::Rule;
 use crate::api::{Id, Object, Spec};
@@ -27,7 +28,7 @@ pub fn withdrawals(open: &[Open], revoked: &[Revoked], targets: &[Target], profi
     }
     let withdrawal = |(object, hosts, mounts): (&Object, Vec<_>, Vec<_>)| {
         let update =
-            without(object, &hosts, &mounts).map(|new| Write::put(Some(object.clone()), new, Default::default()));
+            without(object, &hosts, &mounts).map(|new| Write::put(Some(object.clone()), new, Effect::default()));
         let ways = update.into_iter().chain([Write::delete(object)]).collect();
         Withdrawal { mended_by: mended_by(object, targets, profiles), ways }
     };

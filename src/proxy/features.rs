@@ -3,7 +3,7 @@
 use super::rewrite::Rewrite;
 use super::{Draft, Input};
 use crate::api::{PathType, annotation};
-use crate::model::{Location, Mount, Profile, Purpose, Route};
+use crate::model::{Mount, Profile, Purpose, Route};
 
 /// Refuses a route that the proxy cannot serve, however it is spelt.
 pub fn check_route(profile: &Profile, input: &Input) -> Result<(), String> {
@@ -20,11 +20,13 @@ pub fn check_route(profile: &Profile, input: &Input) -> Result<(), String> {
     if !profile.features.unicode_paths && !route.mount.path().is_ascii() {
         return Err(format!("{title} never matches a path with letters beyond ASCII; choose another path"));
     }
-    let as_compared = |route: &Route| Location::on_class("", Some(profile), "", &route.mount);
     let is_twin =
-        |other: &&Route| !route.redirects && other.index != route.index && as_compared(other) == as_compared(route);
-    let alike = spec.routes.iter().filter(|other| other.mount.path().eq_ignore_ascii_case(route.mount.path()));
-    if let Some(twin) = alike.into_iter().find(is_twin) {
+        |other: &&Route| other.index != route.index && other.mount.in_lower_case() == route.mount.in_lower_case();
+    let mut alike = spec.routes.iter().filter(|other| other.mount.path().eq_ignore_ascii_case(route.mount.path()));
+    if profile.matching.ignores_case
+        && !route.redirects
+        && let Some(twin) = alike.find(is_twin)
+    {
         return Err(format!(
             "{title} ignores case, so it cannot tell {} from {} in {}; change one of them",
             route.mount,

@@ -177,8 +177,8 @@ pub fn rewrite_too(input: &Input, draft: &mut Draft) {
     let key = format!("{DOMAIN}/request-modifier");
     let old = Object::find(input.resolved.own, Kind::Ingress, input.ingress_name);
     let may_run = input.context.has_beta_ingress || old.is_some_and(|old| old.meta.annotations.contains_key(&key));
-    let has_own = PROFILE.rewrites(&draft.annotations).next().is_some();
-    if let Some(target) = input.route.target.as_ref().filter(|_| may_run && input.spec.rewrite && !has_own) {
+    let has_own = || PROFILE.rewrites(&draft.annotations).next().is_some();
+    if let Some(target) = input.route.target.as_ref().filter(|_| may_run && input.spec.rewrite && !has_own()) {
         draft.annotations.insert(key, modifier(&input.route.mount, target).into());
     }
 }
