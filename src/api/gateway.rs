@@ -8,6 +8,8 @@ pub const MAX_PARENTS: usize = 32;
 /// In one HTTPRoute.
 pub const MAX_RULES: usize = 16;
 pub const MAX_MATCHES: usize = 128;
+/// Of a match's path, in bytes.
+pub const MAX_PATH: usize = 1024;
 /// In one ListenerSet.
 pub const MAX_LISTENERS: usize = 64;
 

@@ -19,9 +19,9 @@ use crate::api::{
 use crate::kube::{decode, versions};
 
 const LIMIT: usize = 64 << 20;
-/// For one object, as JSON. The API server takes no more bytes, and real objects have a few hundred maps.
+/// For one object, as JSON. The API server takes no more bytes, and real objects have a few hundred maps and lists.
 const MAX_BYTES: usize = 3 << 20;
-const MAX_MAPS: usize = 50_000;
+const MAX_COLLECTIONS: usize = 50_000;
 
 /// The kinds that say how FunctionIngresses are to be rendered.
 const CONTEXT: [Kind; 5] = [Kind::IngressClass, Kind::GatewayClass, Kind::Gateway, Kind::Middleware, Kind::Service];
@@ -133,14 +133,14 @@ fn split(json: &str, objects: &mut Vec<Object>) -> anyhow::Result<()> {
             .into_iter()
             .try_for_each(|item| split(item.get(), objects));
     }
-    // A quote in a string has a backslash before it, so this counts no brace in the user's text.
-    if json.len() <= MAX_BYTES && json.matches("{\"").count() <= MAX_MAPS {
+    // A quote in a string has a backslash before it, so this counts no brace in the user's text. It does count brackets.
+    if json.len() <= MAX_BYTES && json.matches("{\"").count() + json.matches('[').count() <= MAX_COLLECTIONS {
         return collect(serde_json::from_str(json)?, objects);
     }
     let is_read = Kind::ALL.iter().any(|known| known.name().eq_ignore_ascii_case(&kind));
     ensure!(
         !is_read && !kind.is_empty(),
-        "a document is larger than 3 MiB, or has more than {MAX_MAPS} maps; no Kubernetes object is"
+        "a document is larger than 3 MiB, or has more than {MAX_COLLECTIONS} maps and lists; no Kubernetes object is"
     );
     Ok(())
 }

@@ -48,8 +48,10 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     for source in &sources {
         all.extend(function_ingresses(source, &sources, &cluster).into_iter().map(|key| (source, key)));
     }
+    let mut with_class = Vec::new();
     for object in all.iter().filter_map(|(_, key)| cluster.get(Kind::FunctionIngress, key)).collect::<Vec<_>>() {
         if let Some(spec) = validate(&object, &settings, &mut Report::default()) {
+            with_class.extend(spec.class.is_some().then_some(object.key));
             assume_services(&mut cluster, &spec);
             assume_gateways(&mut cluster, spec);
         }
@@ -83,7 +85,8 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
         (Some(_), None) => output::warning("the DomainGrants do nothing, because --gateway-service names no namespace"),
         _ => {}
     }
-    let is_unsupported = reports.values().any(|report| report.outcome().reason == Reason::Unsupported);
+    let mut on_classes = with_class.iter().filter_map(|key| reports.get(key));
+    let is_unsupported = on_classes.any(|report| report.outcome().reason == Reason::Unsupported);
     if is_unsupported && cluster.all(Kind::IngressClass).next().is_none() {
         output::note("The input has no IngressClass. To tell a class's controller, add it with another -f.");
     }

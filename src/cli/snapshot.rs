@@ -95,8 +95,8 @@ pub fn assumed(minor: Option<u64>, shared: &Shared) -> anyhow::Result<Cluster> {
     cluster.set_capabilities(Served::assumed(minor.unwrap_or(u64::MAX)).capabilities(&shared.restrictions()));
     // What the input lacks may well be in the cluster.
     cluster.set_namespaces(Namespaces { watched: Some(Vec::new()), ..shared.namespaces()? });
-    cluster
-        .set_unreadable(&(Kind::Service, None), Some(Unreadable::Forbidden("the Service is not in the input".into())));
+    let why = "that Service is not in the input; add it with another -f";
+    cluster.set_unreadable(&(Kind::Service, None), Some(Unreadable::Forbidden(why.into())));
     Ok(cluster)
 }
 

@@ -64,7 +64,7 @@ impl Proxy for TraefikGateway {
         gateway: &Result<ServiceSpec, String>,
     ) -> Result<(Object, Object), String> {
         let but = |why: &String| {
-            format!("a weight through the gateway needs a second Service for its pods, and a Middleware, but {why}")
+            format!("a weight through the gateway needs a copy of the gateway's Service, and a Middleware, but {why}")
         };
         let (spec, service) = (resolved.spec, gateway.as_ref().map_err(but)?);
         resolved.middlewares.unavailable.as_ref().map(but).map_or(Ok(()), Err)?;

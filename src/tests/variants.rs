@@ -33,7 +33,7 @@ fn apply(sim: &mut Sim, name: &str, fields: &str) {
 fn a_mistake_is_named() {
     for (fields, words) in [
         ("methods: ['GET, POST']", r#"spec.methods: "GET, POST" is not a method"#),
-        ("variants: [{function: a}]", "spec.variants[0]: it says of no request"),
+        ("variants: [{function: a}]", "spec.variants[0]: it matches no request"),
         ("variants: [{function: a, weight: 5, methods: [GET]}]", "spec.variants[0].weight: it goes with neither"),
         ("variants: [{function: a, weight: 101}]", "101 is not a percentage"),
         ("variants: [{function: a, weight: -1}]", "-1 is not a percentage"),
@@ -43,8 +43,8 @@ fn a_mistake_is_named() {
         ),
         ("methods: [GET], variants: [{function: a, methods: [PUT]}]", "the route does not match PUT"),
         ("variants: [{function: a, methods: [PUT]}, {function: b, methods: [put], headers: {a: b}}]", "move it up"),
-        ("variants: [{function: a, headers: {'X Beta': a}}]", "is not a header's name"),
-        ("variants: [{function: a, headers: {a: 'b`) || Host(`c'}}]", "with no quote"),
+        ("variants: [{function: a, headers: {'X Beta': a}}]", "only letters, digits and dashes"),
+        ("variants: [{function: a, headers: {a: 'b`) || Host(`c'}}]", "with no quote, backtick"),
         ("variants: [{function: a, headers: {a: ''}}]", "a has no value"),
         ("variants: [{function: a, headers: {A: b, a: c}}]", "a is given twice"),
         (
@@ -95,6 +95,45 @@ fn what_a_proxy_cannot_do_is_unsupported() {
     sim.put(Kind::Service, "gateway", yaml("spec: {ports: [{port: 8080}]}"));
     apply(&mut sim, "api", &format!("variants: [{{function: v0, weight: 5}}], {PARENT}"));
     sim.assert_outcome("api", Reason::Unsupported, "Service openfaas/gateway has no selector to copy");
+}
+
+#[test]
+fn past_a_limit_of_an_http_route_the_refusal_names_it() {
+    let variants = |sizes: &[usize]| {
+        let each = sizes.iter().enumerate().map(|(n, size)| {
+            json!({"function": format!("v{n}"), "headers": Value::from_iter((0..*size).map(|at| (format!("h{n}-{at}"), "a")))})
+        });
+        format!("variants: {}", Value::from_iter(each))
+    };
+    let every_method = "bypassGateway: true, methods: [GET, HEAD, POST, PUT, DELETE, CONNECT, OPTIONS, TRACE, PATCH]";
+    for (fields, words) in [
+        (format!("methods: [GET, POST, PUT, DELETE], {}", variants(&[1; 3])), "17 rules, and the limit is 16"),
+        (format!("bypassGateway: true, {}", variants(&[2, 8])), "one match on 10 headers, and the limit is 9"),
+        (format!("{every_method}, {}", variants(&[5, 5, 5, 5, 1, 1, 2, 2])), "135 matches, and the limit is 112"),
+        (format!("{every_method}, {}", variants(&[1, 2, 2, 2, 2, 2, 2, 2])), "in one rule than the limit of 64"),
+        (
+            format!("path: /{}, bypassGateway: true", "a".repeat(1024)),
+            "1025 bytes in an HTTPRoute, and the limit is 1024",
+        ),
+        (format!("path: /{}", "a".repeat(1000)), "bytes in an HTTPRoute, and the limit is 1024"),
+    ] {
+        let mut sim = on_gateway(TRAEFIK);
+        apply(&mut sim, "api", &format!("{fields}, {PARENT}"));
+        sim.assert_outcome("api", Reason::Unsupported, words);
+    }
+    let mut sim = on_gateway(TRAEFIK);
+    apply(&mut sim, "api", &format!("{}, {PARENT}", variants(&[1; 9])));
+    sim.assert_outcome("api", Reason::InvalidSpec, "spec.variants: has 9 items, and the limit is 8; give fewer");
+}
+
+#[test]
+fn a_variant_of_an_async_route_is_asked_to_say_whether_it_is_async() {
+    let warning = "spec.variants[0]: the route is async, and this variant is not; give it async: true or false";
+    for (own, warnings) in [("", &[warning][..]), ("async: true", &[]), ("async: false", &[])] {
+        let mut sim = on_gateway(TRAEFIK);
+        apply(&mut sim, "api", &format!("async: true, variants: [{{function: v0, weight: 5, {own}}}], {PARENT}"));
+        assert_eq!(sim.report("api").warnings, warnings);
+    }
 }
 
 #[test]

@@ -70,6 +70,7 @@ fn check(object: &Object, settings: &Settings, warnings: &mut Vec<String>) -> Re
     limits::check(&valid)?;
     valid.has_newer_fields = has_newer_fields(&valid, given(&spec.path_type).is_some());
     warnings.extend(policy::wide_ranges(&spec));
+    warnings.extend(variants::not_async(&spec));
     for route in &valid.routes {
         let is_way_round = |other: &&Route| {
             other.mount.covers(&route.mount)
@@ -146,12 +147,12 @@ fn copied(metadata: &Labels) -> Labels {
     metadata.iter().filter(|(key, _)| !is_bookkeeping(key)).map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
-fn at_most(field: &str, count: usize, limit: usize) -> Result<()> {
+/// The remedy for a list whose items do not depend on each other.
+const MOVE_SOME: &str = "move some to another FunctionIngress";
+
+fn at_most(field: &str, count: usize, limit: usize, remedy: &str) -> Result<()> {
     if count > limit {
-        return Err(invalid(
-            field,
-            format!("has {count} items, and the limit is {limit}; move some to another FunctionIngress"),
-        ));
+        return Err(invalid(field, format!("has {count} items, and the limit is {limit}; {remedy}")));
     }
     Ok(())
 }
@@ -159,7 +160,7 @@ fn at_most(field: &str, count: usize, limit: usize) -> Result<()> {
 /// Without the domain itself.
 fn further_hosts(typed: &Option<Vec<String>>, field: &str, domain: &Host) -> Result<Vec<Host>> {
     let typed = typed.as_deref().unwrap_or_default();
-    at_most(field, typed.len(), MAX_ALIASES)?;
+    at_most(field, typed.len(), MAX_ALIASES, MOVE_SOME)?;
     let mut hosts = Vec::new();
     for (index, host) in typed.iter().enumerate() {
         let field = format!("{field}[{index}]");
@@ -272,7 +273,7 @@ fn issuer(typed: Option<crd::IssuerRef>) -> Result<Option<Issuer>> {
 }
 
 fn parents(spec: &crd::Spec, key: &Key) -> Result<Vec<Parent>> {
-    at_most("spec.parentRefs", spec.parent_refs.as_ref().map_or(0, Vec::len), MAX_PARENTS)?;
+    at_most("spec.parentRefs", spec.parent_refs.as_ref().map_or(0, Vec::len), MAX_PARENTS, MOVE_SOME)?;
     let mut parents = Vec::new();
     for (index, typed) in spec.parent_refs.iter().flatten().enumerate() {
         let at = |field| move |cause| invalid(&format!("spec.parentRefs[{index}].{field}"), cause);

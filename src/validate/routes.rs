@@ -4,7 +4,7 @@ use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use serde_json::Value;
 
 use super::policy::policy;
-use super::{Result, at_most, given, invalid, variants};
+use super::{MOVE_SOME, Result, at_most, given, invalid, variants};
 use crate::api::function_ingress::{self as crd, MAX_ROUTES};
 use crate::api::json::items;
 use crate::api::{Backend, Key, Labels, Object, PathType, Port, Text, dns_label};
@@ -27,7 +27,7 @@ pub fn routes(
     settings: &Settings,
     team: Option<&Team>,
 ) -> Result<Vec<Route>> {
-    at_most("spec.routes", spec.routes.as_ref().map_or(0, Vec::len), MAX_ROUTES)?;
+    at_most("spec.routes", spec.routes.as_ref().map_or(0, Vec::len), MAX_ROUTES, MOVE_SOME)?;
     let inherited = given(&spec.function_namespace).or(team.map(|_| key.namespace())).map(dns_label).transpose();
     let inherited = inherited.map_err(|cause| invalid("spec.functionNamespace", cause))?;
     let top_policy = policy(spec.policy.as_ref(), &stored["policy"], "spec")?;

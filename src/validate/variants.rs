@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::routes::Checked;
 use super::{Result, at_most, invalid};
-use crate::api::function_ingress::{MAX_VARIANTS, RouteSpec, VariantSpec};
-use crate::model::{Conditions, METHODS, Route, Variant, When};
+use crate::api::function_ingress::{MAX_VARIANTS, RouteSpec, Spec, VariantSpec};
+use crate::model::{Conditions, METHODS, Route, Variant, When, field_of};
 
 const MAX_HEADERS: usize = 8;
 const MAX_HEADER_LENGTH: usize = 256;
@@ -14,7 +14,7 @@ const MAX_HEADER_LENGTH: usize = 256;
 pub fn add(typed: &RouteSpec, route: &mut Route, destination: impl Fn(&RouteSpec) -> Checked<Route>) -> Result<()> {
     let field = route.field();
     route.methods = methods(&typed.methods).map_err(|cause| invalid(&format!("{field}.methods"), cause))?;
-    at_most(&format!("{field}.variants"), typed.variants.as_ref().map_or(0, Vec::len), MAX_VARIANTS)?;
+    at_most(&format!("{field}.variants"), typed.variants.as_ref().map_or(0, Vec::len), MAX_VARIANTS, "give fewer")?;
     for (index, variant) in typed.variants.iter().flatten().enumerate() {
         let refuse = |(name, cause): (&str, String)| {
             invalid(format!("{field}.variants[{index}].{name}").trim_end_matches('.'), cause)
@@ -50,6 +50,19 @@ pub fn add(typed: &RouteSpec, route: &mut Route, destination: impl Fn(&RouteSpec
     }
 }
 
+/// A warning for each async route with a variant that does not say whether it is async too.
+pub fn not_async(spec: &Spec) -> impl Iterator<Item = String> {
+    let further = spec.routes.iter().flatten().enumerate().map(|(index, it)| (Some(index), it.r#async, &it.variants));
+    let all = std::iter::once((None, spec.r#async, &spec.variants)).chain(further);
+    all.filter(|(_, is_async, _)| *is_async == Some(true)).filter_map(|(index, _, variants)| {
+        let place = variants.iter().flatten().position(|variant| variant.r#async.is_none())?;
+        let field = field_of(index);
+        Some(format!(
+            "{field}.variants[{place}]: the route is async, and this variant is not; give it async: true or false"
+        ))
+    })
+}
+
 fn methods(typed: &Option<Vec<String>>) -> std::result::Result<Vec<String>, String> {
     let all = Vec::from_iter(typed.iter().flatten().map(|method| method.trim().to_ascii_uppercase()));
     match all.iter().find(|method| !METHODS.contains(&method.as_str())) {
@@ -64,7 +77,7 @@ fn methods(typed: &Option<Vec<String>>) -> std::result::Result<Vec<String>, Stri
 fn when(typed: &VariantSpec, route: &Route) -> Checked<When> {
     let (own, headers) = (methods(&typed.methods).map_err(|cause| ("methods", cause))?, headers(typed)?);
     match (typed.weight, own.is_empty() && headers.is_empty()) {
-        (None, true) => Err(("", "it says of no request that it gets it; give it headers, methods or a weight".into())),
+        (None, true) => Err(("", "it matches no request; give it headers, methods or a weight".into())),
         (Some(_), false) => {
             Err(("weight", "it goes with neither headers nor methods; give each a variant of its own".into()))
         }
@@ -73,7 +86,10 @@ fn when(typed: &VariantSpec, route: &Route) -> Checked<When> {
             match (0..=100 - given).contains(&weight) {
                 true => Ok(When::Share(weight)),
                 false if given == 0 => Err(("weight", format!("{weight} is not a percentage; give 0 to 100"))),
-                false => Err(("weight", format!("earlier variants have {given} per cent; give 0 to {}", 100 - given))),
+                false => Err((
+                    "weight",
+                    format!("earlier variants have {given} per cent, and all add up to 100 at most; lower one of them"),
+                )),
             }
         }
         (None, false) => {
@@ -107,13 +123,15 @@ fn headers(typed: &VariantSpec) -> Checked<BTreeMap<String, String>> {
             _ if name.len().max(value.len()) > MAX_HEADER_LENGTH => {
                 format!("a name or value has at most {MAX_HEADER_LENGTH} characters")
             }
-            _ if !is_name => format!("{name:?} is not a header's name; use letters, digits and dashes"),
+            _ if !is_name => {
+                format!("{name:?} cannot be matched; give a header's name with only letters, digits and dashes")
+            }
             _ if name == "host" => "the host is no header to match; give it a FunctionIngress of its own".into(),
             _ if value.starts_with('~') => {
                 format!("some proxies take {value:?} for a regex; give a value with no ~ at its start")
             }
             _ if value.is_empty() => format!("{name} has no value; give the exact one to match"),
-            Some(c) => format!("the value of {name} has {c:?}; use ASCII, with no quote, backslash or $"),
+            Some(c) => format!("the value of {name} has {c:?}; use ASCII, with no quote, backtick, backslash or $"),
             None if all.contains_key(&name) => {
                 format!("{name} is given twice, since letter case does not count; keep one")
             }

@@ -95,6 +95,19 @@ fn render_names_the_file_the_object_and_the_field() {
 }
 
 #[test]
+fn render_asks_for_what_the_input_lacks_and_for_nothing_else() {
+    let class = "{apiVersion: gateway.networking.k8s.io/v1, kind: GatewayClass, metadata: {name: t}, spec: {controllerName: traefik.io/gateway-controller}}";
+    let listeners = "[{name: web, port: 80, protocol: HTTP, allowedRoutes: {namespaces: {from: All}}}]";
+    let gateway = format!(
+        "{{apiVersion: gateway.networking.k8s.io/v1, kind: Gateway, metadata: {{name: edge, namespace: infra}}, spec: {{gatewayClassName: t, listeners: {listeners}}}}}"
+    );
+    let output = render([read("examples/canary/users.yaml"), class.into(), gateway].join("\n---\n"));
+    output.says(1, &["a copy of the gateway's Service", "that Service is not in the input; add it with another -f"]);
+    assert!(!output.stderr.contains("IngressClass"), "{}", output.stderr);
+    render(format!("{API}  ingressType: mine\n")).says(1, &["The input has no IngressClass"]);
+}
+
+#[test]
 fn render_refuses_input_without_bounds() {
     render(vec![b' '; (64 << 20) + 1]).says(1, &["larger than 64 MiB"]);
     let levels = (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9)));
@@ -102,6 +115,7 @@ fn render_refuses_input_without_bounds() {
         .says(1, &["too large once its anchors are expanded"]);
     let maps = |kind| format!("kind: {kind}\nspec: [{}]", "{a: b},".repeat(50_001));
     render(maps("FunctionIngress")).says(1, &["more than 50000 maps"]);
+    render(maps("FunctionIngress").replace("{a: b}", "[a]")).says(1, &["more than 50000 maps and lists"]);
     assert_eq!(render(format!("{API}---\n{}", maps("Other"))).success(), render(API).success());
     render("[".repeat(100_000)).says(1, &["nested too deeply"]);
 }

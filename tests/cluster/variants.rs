@@ -164,6 +164,8 @@ fn migrate_makes_a_canary_a_variant_of_the_route_whose_requests_it_takes() {
     let [printed] = &documents(&merged.stdout)[..] else { panic!("{}", merged.stdout) };
     assert_eq!(printed["spec"]["routes"][0]["variants"], yaml("[{function: v2, port: 8080, weight: 20}]"));
     assert_eq!(migrate(merged.stdout.clone(), &[]).success(), merged.stdout);
+    let with_blanks = canary(&["weight: '20'", "by-header: ''", "by-cookie: ''"]);
+    assert_eq!(migrate(with_blanks + &main, &[]).stdout, merged.stdout, "an empty value is none");
     assert_eq!(
         migrate(canary(&by_weight) + "---\n" + &merged.stdout, &[]).stdout,
         merged.stdout,

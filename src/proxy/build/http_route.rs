@@ -148,6 +148,7 @@ fn spell_routes<'a>(
             copies::check(spec, 0, out.wanted.objects.len())
                 .and_then(|()| rules::spell_one(route, gateways, out))
                 .and_then(|spelt| variants::add(spelt, &routes, gateways, out))
+                .and_then(rules::check_length)
         };
         match spelt {
             Ok(spelt) => if placed.lost.is_empty() { &mut routes } else { &mut withheld }.push(spelt),

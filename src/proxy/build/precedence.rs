@@ -6,19 +6,20 @@
 
 use crate::model::{Conditions, Profile, Variant};
 
-/// In one rule, and in all the rules of an HTTPRoute.
-const MAX_MATCHES: [usize; 2] = [64, crate::api::gateway::MAX_MATCHES - 16];
+const MAX_IN_RULE: usize = 64;
+/// Some of an HTTPRoute's matches are kept for the rules that turn requests away.
+const MAX_IN_ROUTE: usize = crate::api::gateway::MAX_MATCHES - 16;
 /// Traefik counts ten headers as a method.
 const MAX_HEADERS: usize = 9;
 
 /// The matches of each variant that has any, and then those of the route's own rule. `above` are those of shorter mounts
-/// that could take its requests. `None` if it would take too many.
+/// that could take its requests. An error says what it would take, past a limit.
 pub fn matches(
     variants: &[Variant],
     methods: &[String],
     above: &[Conditions],
     proxies: &[&Profile],
-) -> Option<Vec<Vec<Conditions>>> {
+) -> Result<Vec<Vec<Conditions>>, String> {
     let own = Conditions::for_methods(methods, &Default::default());
     let asked = Vec::from_iter(variants.iter().filter_map(Variant::matches).chain([&own[..]]));
     let has_ties = proxies.iter().any(|proxy| !proxy.matching.ranks_as_specified);
@@ -41,12 +42,16 @@ pub fn matches(
                     rule.push(both);
                 }
             }
-            if rule.len() > MAX_MATCHES[0] {
-                return None;
+            if rule.len() > MAX_IN_RULE {
+                return Err(format!("more matches in one rule than the limit of {MAX_IN_RULE}"));
             }
         }
         rules.insert(0, rule);
     }
     let all = || rules.iter().flatten();
-    (all().count() <= MAX_MATCHES[1] && all().all(|it| it.headers.len() <= MAX_HEADERS)).then_some(rules)
+    match (all().count(), all().map(|it| it.headers.len()).max().unwrap_or_default()) {
+        (count, _) if count > MAX_IN_ROUTE => Err(format!("{count} matches, and the limit is {MAX_IN_ROUTE}")),
+        (_, most) if most > MAX_HEADERS => Err(format!("one match on {most} headers, and the limit is {MAX_HEADERS}")),
+        _ => Ok(rules),
+    }
 }

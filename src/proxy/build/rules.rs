@@ -3,7 +3,7 @@
 use super::{Output, team, unsupported};
 use crate::api::Kind;
 use crate::api::envoy::AttachedSpec;
-use crate::api::gateway::{BackendRef, Filter, Rule, Timeouts};
+use crate::api::gateway::{BackendRef, Filter, MAX_PATH, Rule, Timeouts};
 use crate::model::{Conditions, Context, Mount, Neighbours, OnGateways, Problem, Profile, Reason, Route};
 use crate::proxy::rewrite::{Earlier, Rewrite};
 use crate::proxy::{Draft, Input, policy, proxy_of};
@@ -67,6 +67,18 @@ pub fn spell_one<'a>(route: &'a Route, gateways: &OnGateways, out: &mut Output) 
     }
     objects.into_iter().for_each(|object| out.wanted.add(object));
     Ok(Spelt { route, rules, attached, outranks: false, above: Vec::new() })
+}
+
+/// A rule that turns requests away has the route's path in a longer regex.
+pub fn check_length(spelt: Spelt) -> Result<Spelt, Problem> {
+    let matches = spelt.rules.iter().flat_map(|rule| &rule.matches);
+    match matches.map(|it| it.path.value.len()).max().filter(|bytes| *bytes > MAX_PATH) {
+        Some(bytes) => Err(unsupported(
+            spelt.route,
+            &format!("its path takes {bytes} bytes in an HTTPRoute, and the limit is {MAX_PATH}; shorten it"),
+        )),
+        None => Ok(spelt),
+    }
 }
 
 fn draft_on(proxy: &Result<&Profile, Problem>, route: &Route, rule: &Rule, out: &mut Output) -> Result<Draft, Problem> {

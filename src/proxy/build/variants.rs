@@ -20,17 +20,17 @@ pub fn add<'a>(
         return Ok(spelt);
     }
     let whose = match spelt.above.is_empty() {
-        true => "its variants",
-        false => "it ahead of the variants of a shorter path on its host, which `routes` lists, and any of its own",
+        true => "for its methods and variants",
+        false => "to stay ahead of the variants of a shorter path on its host, which `routes` lists,",
     };
-    let too_many = || {
+    let too_many = |needed: String| {
         let cause = format!(
-            "it would take more rules or matches than an HTTPRoute has room for to keep {whose} in order; put variants with \
-             methods or more headers first, or use fewer methods or variants"
+            "{whose} its HTTPRoute would need {needed}; use fewer methods, headers or variants, or put variants with methods \
+             or more headers first"
         );
         unsupported(route, &cause)
     };
-    let matches = precedence::matches(&route.variants, &route.methods, &spelt.above, &proxies).ok_or_else(too_many)?;
+    let matches = precedence::matches(&route.variants, &route.methods, &spelt.above, &proxies).map_err(too_many)?;
     let mut refusals = spelt.rules.split_off(1.min(spelt.rules.len()));
     let Some(mut own) = spelt.rules.pop() else { return Ok(spelt) };
     let has_conditions = matches.iter().flatten().any(|it| !it.is_empty());
@@ -63,7 +63,7 @@ pub fn add<'a>(
     let rules = rules.into_iter().zip(&matches).flat_map(|(rule, matches)| with_matches(rule, matches, route));
     let rules = Vec::from_iter(rules.chain(refusals));
     if rules.len() > MAX_RULES {
-        return Err(too_many());
+        return Err(too_many(format!("{} rules, and the limit is {MAX_RULES}", rules.len())));
     }
     let outranks =
         has_conditions && proxies.iter().any(|proxy| (proxy.matching.conditions_outrank_paths)(&route.mount));

@@ -50,7 +50,10 @@ pub fn annotations(input: &Input) -> Result<Labels, String> {
 
 /// The other way: the variants that do what a FunctionIngress with these annotations does, or why none do.
 pub fn as_variants(spec: &ValidSpec) -> Result<Vec<Value>, String> {
-    let get = |name: &str| spec.annotations.get(&format!("{DOMAIN}/canary-{name}")).map(|value| value.trim());
+    // ingress-nginx takes an empty value for none, and Helm's templates leave many.
+    let get = |name: &str| {
+        spec.annotations.get(&format!("{DOMAIN}/canary-{name}")).map(|value| value.trim()).filter(|it| !it.is_empty())
+    };
     let [route @ Route { target: None, .. }] = &spec.routes[..] else {
         return Err("only a canary with one route and bypassGateway can become a variant".into());
     };
