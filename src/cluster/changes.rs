@@ -1,5 +1,7 @@
 //! What follows from one object's change: the indexes and claims are brought up to date, and whoever read it is due.
 
+use std::collections::btree_map::Entry;
+
 use super::{Claim, Cluster, Pruning, Task, claims, index};
 use crate::api::{Key, Kind, Object};
 use crate::model::{Grant, Meaning, record};
@@ -47,16 +49,28 @@ impl Cluster {
                 self.check_orphans(owner);
             }
         }
-        if let Some((owner, _)) = old {
-            self.owned.remove(&(owner, kind, key.clone()));
-        }
-        self.owned.extend(new.map(|(owner, _)| (owner, kind, key.clone())));
+        self.change_owner((kind, key.clone()), old.map(|(owner, _)| owner), new.map(|(owner, _)| owner));
         match kind {
             // It may have come to lead out of the namespace.
             Kind::Service if self.namespaces.is_team(key.namespace()) => {
                 self.schedule.force_readers(self.topic(&(kind, key)))
             }
             _ => self.schedule.wake_readers(self.topic(&(kind, key)), None),
+        }
+    }
+
+    fn change_owner(&mut self, id: (Kind, Key), old: Option<Key>, new: Option<Key>) {
+        if old == new {
+            return;
+        }
+        if let Some(Entry::Occupied(mut all)) = old.map(|owner| self.owned.entry(owner)) {
+            all.get_mut().retain(|other| *other != id);
+            all.get().is_empty().then(|| all.remove());
+        }
+        if let Some(all) = new.map(|owner| self.owned.entry(owner).or_default()) {
+            // Most have one or two.
+            all.reserve_exact(1);
+            all.insert(all.partition_point(|other| *other < id), id);
         }
     }
 

@@ -8,10 +8,11 @@ mod changes;
 mod claims;
 mod index;
 mod namespaces;
-mod packed;
 mod passes;
 mod schedule;
+mod store;
 mod tasks;
+mod trim;
 mod view;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,7 +27,7 @@ pub use schedule::{Memo, Pruning, Schedule};
 pub use tasks::Task;
 pub use view::{Lookup, View};
 
-use self::packed::{Packed, Packer};
+use self::store::{Found, Store};
 use crate::api::{Capabilities, Key, Kind, Object};
 use crate::model::{Grant, Location, Profiles};
 
@@ -64,16 +65,15 @@ pub struct Cluster {
     pub schedule: Schedule,
     profiles: Profiles,
     capabilities: Capabilities,
-    objects: BTreeMap<(Kind, Key), Packed>,
-    packer: Packer,
+    stores: BTreeMap<Kind, Store>,
     unreadable: BTreeMap<Scope, Unreadable>,
     namespaces: Namespaces,
     /// Each DomainGrant as it has been read, since every one of a team's passes asks about them.
     grants: BTreeMap<Key, Arc<Grant>>,
     /// The objects that belong to no FunctionIngress, under each of their headings.
     index: BTreeSet<(Topic, Key)>,
-    /// The owner, then the object.
-    owned: BTreeSet<(Key, Kind, Key)>,
+    /// Each owner's objects, in order.
+    owned: BTreeMap<Key, Vec<(Kind, Key)>>,
     /// The claims of objects that exist, each with the number of objects that make it.
     claims: BTreeMap<Entry, u32>,
     /// The claims that each FunctionIngress's latest plan would add.
@@ -94,13 +94,12 @@ impl Cluster {
             schedule: Schedule::default(),
             profiles,
             capabilities: Capabilities::default(),
-            objects: BTreeMap::new(),
-            packer: Packer::default(),
+            stores: BTreeMap::new(),
             unreadable: BTreeMap::new(),
             namespaces: Namespaces::default(),
             grants: BTreeMap::new(),
             index: BTreeSet::new(),
-            owned: BTreeSet::new(),
+            owned: BTreeMap::new(),
             claims: BTreeMap::new(),
             planned: BTreeSet::new(),
             planned_by: BTreeMap::new(),
@@ -145,57 +144,43 @@ impl Cluster {
     }
 
     pub fn get(&self, kind: Kind, key: &Key) -> Option<Object> {
-        let ((_, key), packed) = self.objects.get_key_value(&(kind, key.clone()))?;
-        self.packer.unpack(packed, kind, key)
+        self.stores.get(&kind)?.get(key)
     }
 
     pub fn all(&self, kind: Kind) -> impl Iterator<Item = Object> {
-        let range = self.objects.range((kind, Key::default())..).take_while(move |(id, _)| id.0 == kind);
-        range.filter_map(|((kind, key), packed)| self.packer.unpack(packed, *kind, key))
+        self.stores.get(&kind).into_iter().flat_map(Store::all)
     }
 
     /// The `resourceVersion` at which an object was last put.
     pub fn version(&self, kind: Kind, key: &Key) -> Option<u64> {
-        self.objects.get(&(kind, key.clone())).map(|packed| packed.version)
+        self.stores.get(&kind)?.version(key)
     }
 
     pub fn owned_by(&self, owner: &Key) -> Vec<Object> {
-        let from = (owner.clone(), Kind::FunctionIngress, Key::default());
-        let range = self.owned.range(from..).take_while(|(of, ..)| of == owner);
-        range.filter_map(|(_, kind, key)| self.get(*kind, key)).collect()
+        self.owned.get(owner).into_iter().flatten().filter_map(|(kind, key)| self.get(*kind, key)).collect()
     }
 
     /// Adds or replaces an object. `listing` tells [`Self::sweep`] which list saw it.
     pub fn put(&mut self, mut object: Object, listing: u32) {
+        let (kind, version) = (object.kind, object.version());
         object.key = self.interned(object.key);
-        let packed = self.packer.pack(&mut object, listing, self.profiles);
-        let (kind, key) = (object.kind, object.key.clone());
-        let id = (kind, key.clone());
-        let is_same = self.objects.get(&id).is_some_and(|old| self.packer.are_same(old, &packed, kind));
-        let old = self.objects.insert(id, packed);
-        if !is_same {
-            let old = old.and_then(|old| self.packer.unpack(&old, kind, &key));
-            self.changed(kind, &key, old.as_ref(), Some(&object));
+        trim::trim(&mut object, self.profiles);
+        let store = self.stores.entry(kind).or_insert_with(|| Store::new(kind));
+        if let Found::Other(old) = store.put(&mut object, version, listing) {
+            self.changed(kind, &object.key, old.as_deref(), Some(&object));
         }
     }
 
     pub fn remove(&mut self, kind: Kind, key: &Key) {
-        if let Some(old) = self.objects.remove(&(kind, key.clone())) {
-            self.changed(kind, key, self.packer.unpack(&old, kind, key).as_ref(), None);
+        if let Some(old) = self.stores.get_mut(&kind).and_then(|store| store.remove(key)) {
+            self.changed(kind, key, Some(&old), None);
         }
     }
 
     /// Removes the objects in a scope that `listing` did not see: they were deleted while no watch ran.
     pub fn sweep(&mut self, (kind, namespace): &Scope, listing: Option<u32>) {
-        let start = Key::new(namespace.as_deref().unwrap_or_default(), "");
-        let in_scope =
-            |of: &Kind, key: &Key| of == kind && namespace.as_ref().is_none_or(|name| name == key.namespace());
-        let range = self.objects.range((*kind, start)..).take_while(|((of, key), _)| in_scope(of, key));
-        let gone: Vec<_> =
-            range.filter(|(_, packed)| Some(packed.listing) != listing).map(|(id, _)| id.1.clone()).collect();
-        for key in gone {
-            self.remove(*kind, &key);
-        }
+        let gone = self.stores.get(kind).map(|store| store.unseen(namespace.as_deref(), listing));
+        gone.into_iter().flatten().for_each(|key| self.remove(*kind, &key));
     }
 
     /// Those whose objects make a claim, in order of detail, starting at `from`. Some may have been deleted.
@@ -212,7 +197,7 @@ impl Cluster {
 
     /// The copy of `key` that is already in memory, if there is one.
     fn interned(&self, key: Key) -> Key {
-        let known = |kind| self.objects.get_key_value(&(kind, key.clone())).map(|(id, _)| id.1.clone());
+        let known = |kind| self.stores.get(&kind)?.key(&key).cloned();
         known(Kind::FunctionIngress).or_else(|| known(Kind::Ingress)).unwrap_or(key)
     }
 

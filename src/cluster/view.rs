@@ -95,7 +95,7 @@ impl<'a> View<'a> {
     /// The object with no spec and no large annotations, which is much quicker for one that many share.
     pub fn get_without_spec(&self, kind: Kind, key: &Key) -> Option<Object> {
         self.read(&(kind, key));
-        self.cluster.packer.unpack_without_spec(self.cluster.objects.get(&(kind, key.clone()))?, kind, key)
+        self.cluster.stores.get(&kind)?.get_without_spec(key)
     }
 
     /// The names of the objects under a heading.

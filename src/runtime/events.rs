@@ -4,9 +4,11 @@
 
 use std::time::Duration;
 
+use arcstr::ArcStr;
 use k8s_openapi::jiff::Timestamp;
 use kube::Client;
 use kube::api::PostParams;
+use parking_lot::Mutex;
 use serde_json::json;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
@@ -31,13 +33,14 @@ struct Event {
     uid: Box<str>,
     /// `None` for a warning about a route that is written all the same.
     reason: Option<Reason>,
-    message: Box<str>,
+    message: ArcStr,
     time: Timestamp,
 }
 
 pub struct Events {
     queue: mpsc::Sender<Event>,
     held: watch::Sender<bool>,
+    last_message: Mutex<ArcStr>,
 }
 
 pub struct Outbox(mpsc::Receiver<Event>, watch::Receiver<bool>);
@@ -45,7 +48,7 @@ pub struct Outbox(mpsc::Receiver<Event>, watch::Receiver<bool>);
 pub fn channel() -> (Events, Outbox) {
     let (queue, receiver) = mpsc::channel(CAPACITY);
     let (held, is_held) = watch::channel(false);
-    (Events { queue, held }, Outbox(receiver, is_held))
+    (Events { queue, held, last_message: Mutex::default() }, Outbox(receiver, is_held))
 }
 
 impl Events {
@@ -61,12 +64,21 @@ impl Events {
         self.held.send_if_modified(|was| std::mem::replace(was, held) != held);
     }
 
+    /// At a start, thousands in a row say the same.
+    fn shared(&self, message: &str) -> ArcStr {
+        let mut last = self.last_message.lock();
+        if *last != message {
+            *last = message.into();
+        }
+        last.clone()
+    }
+
     fn push(&self, subject: &Object, reason: Option<Reason>, message: &str) {
         let event = Event {
             subject: subject.key.clone(),
             uid: subject.meta.uid.as_str().into(),
             reason,
-            message: message.into(),
+            message: self.shared(message),
             time: Timestamp::now(),
         };
         if self.queue.try_send(event).is_err() {
@@ -118,7 +130,7 @@ async fn send(client: &Client, event: &Event) -> kube::Result<()> {
         },
         "type": if *reason == Some(Reason::Reconciled) { "Normal" } else { "Warning" },
         "reason": reason.map_or("CheckSpec".into(), |reason| reason.to_string()),
-        "message": message,
+        "message": message.as_str(),
         "source": {"component": "ingress-operator"},
         "firstTimestamp": format!("{time:.0}"),
         "lastTimestamp": format!("{time:.0}"),
