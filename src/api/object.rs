@@ -63,6 +63,7 @@ pub struct Object {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Meta {
+    #[serde(with = "super::uid")]
     pub uid: String,
     pub resource_version: String,
     pub generation: i64,
@@ -81,6 +82,7 @@ pub struct Owner {
     pub api_version: String,
     pub kind: String,
     pub name: String,
+    #[serde(with = "super::uid")]
     pub uid: String,
     pub controller: Option<bool>,
     pub block_owner_deletion: Option<bool>,
