@@ -11,6 +11,8 @@ use crate::model::{ListenerSet, Location, Meaning, Mount, Profile, Purpose, Shar
 pub enum Claim {
     /// Serves the location. The detail is the Gateway's listener, if only one is meant.
     Serves(Location),
+    /// Serves the location, and leaves the requests with other methods to a shorter mount.
+    ServesSomeMethods(Location),
     /// Is about to stop serving this Exact location. Only a plan claims this.
     Leaves(Location),
     /// The detail is its rank in the election, if it has one.
@@ -66,7 +68,9 @@ pub fn made_by(meaning: &Meaning) -> Vec<(Claim, String)> {
     let Meaning { object, record, .. } = meaning;
     let hosts = meaning.hosts();
     let mut claims = Vec::new();
-    if object.http_route().is_some() {
+    if let Some(spec) = object.http_route() {
+        let with_conditions = record.mounts.iter().filter(|_| record.has_variants);
+        let partial = Vec::from_iter(with_conditions.filter(|mount| !mount.takes_every_request_in(&spec.rules)));
         let above = BTreeSet::from_iter(record.mounts.iter().flat_map(Mount::ancestors));
         let as_detail = |(mount, conditions)| (mount, serde_json::to_string(&conditions).unwrap_or_default());
         let outranking = Vec::from_iter(meaning.outranking().into_iter().map(as_detail));
@@ -74,6 +78,8 @@ pub fn made_by(meaning: &Meaning) -> Vec<(Claim, String)> {
         for ((gateway, listener), host) in record.parents.iter().flat_map(|to| hosts.iter().map(move |on| (to, on))) {
             let serves = |mount| (Claim::Serves(Location::on_gateway(gateway, "", host, mount)), listener.clone());
             claims.extend(record.mounts.iter().map(serves));
+            let serves_some = |mount: &&Mount| Claim::ServesSomeMethods(Location::on_gateway(gateway, "", host, mount));
+            claims.extend(partial.iter().map(|mount| (serves_some(mount), String::new())));
             let outranks = |mount: &Mount| Claim::Outranks(Location::on_gateway(gateway, "", host, mount));
             claims.extend(outranking.iter().map(|(mount, conditions)| (outranks(mount), conditions.clone())));
             let adapts = |&path: &&str| Claim::AdaptsTo(outranks(&Mount::Prefix(path.into())).into());

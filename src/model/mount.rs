@@ -149,8 +149,16 @@ impl Mount {
 
     /// What this mount's rules ask of a request besides its path.
     pub fn conditions_in(&self, rules: &[Rule]) -> Vec<Conditions> {
-        let matches = rules.iter().filter(|rule| self.has_rule(rule)).flat_map(|rule| &rule.matches);
-        matches.filter_map(Conditions::of).filter(|conditions| !conditions.is_empty()).collect()
+        self.matches_in(rules).filter(|conditions| !conditions.is_empty()).collect()
+    }
+
+    /// Whether one of this mount's rules asks nothing of a request besides its path.
+    pub fn takes_every_request_in(&self, rules: &[Rule]) -> bool {
+        self.matches_in(rules).any(|conditions| conditions.is_empty())
+    }
+
+    fn matches_in(&self, rules: &[Rule]) -> impl Iterator<Item = Conditions> {
+        rules.iter().filter(|rule| self.has_rule(rule)).flat_map(|rule| &rule.matches).filter_map(Conditions::of)
     }
 
     /// Of two mounts that match a request, the one with the greater rank gets it.

@@ -53,6 +53,8 @@ pub struct Placed<'a> {
     pub route: &'a Route,
     /// The locations that others hold. If there is any, the route is withheld.
     pub lost: Vec<Location>,
+    /// At one of those, the holder matches only some methods, and a shorter mount would get the others.
+    pub is_lost_to_methods: bool,
     /// Why it cannot be served at all: it would take the requests of someone else's Ingress.
     pub refusal: Option<Problem>,
     /// Another FunctionIngress serves one of its locations too.

@@ -10,6 +10,8 @@ pub struct Wanted {
     pub unsupported: Vec<Location>,
     /// Where the spec has a route, and another FunctionIngress serves.
     pub lost: Vec<Location>,
+    /// Those of `lost` where the other matches only some methods, so that nothing serves the rest as the spec says.
+    pub lost_to_methods: Vec<Location>,
     /// Where something could not be made as the spec says.
     pub incomplete: Keep,
     /// The spec has moved from Ingresses to HTTPRoutes, or the other way: the kind that it no longer asks for.

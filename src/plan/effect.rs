@@ -15,7 +15,7 @@ pub enum Behaviour {
     Redirects(u64),
     /// Another FunctionIngress serves the location.
     Theirs,
-    /// The spec has a route there that nothing can serve.
+    /// The spec has a route there that nothing can serve, or that has lost to one for only some methods.
     Unsupported,
 }
 

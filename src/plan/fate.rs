@@ -19,6 +19,7 @@ pub struct Fates {
     /// As in [`Wanted`].
     pub unsupported: Vec<Location>,
     pub lost: Vec<Location>,
+    pub lost_to_methods: Vec<Location>,
     pub has_closed_route: bool,
 }
 
@@ -39,8 +40,16 @@ impl Target {
 }
 
 pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mut Report) -> Fates {
-    let Wanted { objects, unsupported, lost, incomplete: mut keep, retired, mut is_unattached, has_closed_route } =
-        wanted;
+    let Wanted {
+        objects,
+        unsupported,
+        lost,
+        lost_to_methods,
+        incomplete: mut keep,
+        retired,
+        mut is_unattached,
+        has_closed_route,
+    } = wanted;
     let mut targets = Vec::new();
     let mut askers = Vec::new();
     for wanted in objects {
@@ -95,7 +104,16 @@ pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mu
     let unwanted = present.own.iter().filter(|object| names.binary_search(&object.id()).is_err());
     let unwanted = unwanted.filter(|object| !has_closed_route || object.kind != Kind::HttpRoute);
     let deletes = unwanted.filter(|object| goes(object, &targets, keep, present, profiles)).cloned().collect();
-    Fates { handovers: handovers.collect(), deletes, targets, keep, unsupported, lost, has_closed_route }
+    Fates {
+        handovers: handovers.collect(),
+        deletes,
+        targets,
+        keep,
+        unsupported,
+        lost,
+        lost_to_methods,
+        has_closed_route,
+    }
 }
 
 fn target(

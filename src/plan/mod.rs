@@ -2,6 +2,7 @@
 //!
 //! `fate.rs` decides what becomes of each object, and `order.rs` in which order that happens.
 
+mod canary;
 mod effect;
 mod fate;
 mod merge;

@@ -15,7 +15,7 @@ use super::fate::{Fates, Target};
 use super::progress::Progress;
 use super::search::Search;
 use super::table::{Answer, Table};
-use super::{Plan, Step, Write};
+use super::{Plan, Step, Write, canary};
 use crate::api::{Kind, Object};
 use crate::model::{Location, Mount, Present, Profiles, Record, Support};
 
@@ -45,6 +45,7 @@ pub fn order(fates: &Fates, present: &Present, profiles: Profiles) -> (Plan, BTr
     leaving.sort_by_cached_key(|write| (start.effect_of(write).is_temporary, rank(write)));
     let mut search = Search { progress: start.clone(), found: Vec::new(), pending, leaving, present, profiles };
     supports.iter().for_each(|write| search.progress.note(write));
+    search.delete_canaries_in_the_way();
     while search.put_some() {}
     search.bring_the_rest(&targets, &fates.lost);
     while search.put_some() || search.delete_some() || search.narrow_one() {}
@@ -92,11 +93,10 @@ pub fn allows(progress: &mut Progress, write: &Write) -> bool {
     if write.new.is_none() && old.as_ref().is_none_or(|old| has_to_stay(progress, old)) {
         return false;
     }
-    // A canary has the guards of whichever Ingress has its path. So it follows its own, and goes only with or after that.
-    if let Some(main) = progress.effect_of(write).main.as_ref()
-        && !progress.finished.contains(main)
-        && (write.new.is_some() || progress.effects.contains_key(main))
-    {
+    if write.id.0 == Kind::Ingress && !progress.canaries_in_the_way.is_empty() {
+        return progress.canaries_in_the_way.contains(&write.id);
+    }
+    if progress.effect_of(write).main.as_ref().is_some_and(|main| !canary::may_follow(progress, write, main)) {
         return false;
     }
     if new.needs.iter().any(|need| progress.unready.contains(need)) || progress.is_duplicate(&write.id, new) {

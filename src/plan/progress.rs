@@ -7,7 +7,7 @@ use super::effect::{Behaviour, Effect};
 use super::fate::{Fates, Target};
 use super::merge::merge;
 use super::table::{Requests, Table};
-use super::{Write, order, temporary};
+use super::{Write, canary, order, temporary};
 use crate::api::{Id, Kind, Object};
 use crate::model::{Keep, Present, Profiles, Support};
 
@@ -27,6 +27,8 @@ pub struct Progress {
     pub(super) has_refusal: bool,
     /// Objects with a plain path that has yet to be respelt for a rewrite on its host.
     pub(super) plain: BTreeSet<Id>,
+    /// Those that have yet to go before any Ingress is written.
+    pub(super) canaries_in_the_way: BTreeSet<Id>,
     /// The objects that are as they are wanted.
     pub(super) finished: BTreeSet<Id>,
     unique_paths: BTreeSet<([String; 3], Id)>,
@@ -41,7 +43,8 @@ impl Progress {
         present: &Present,
         profiles: Profiles,
     ) -> Self {
-        let mut start = Self { keep: fates.keep, ..Self::default() };
+        let canaries_in_the_way = canary::in_the_way(fates, targets, present, profiles);
+        let mut start = Self { keep: fates.keep, canaries_in_the_way, ..Self::default() };
         for object in present.own.iter().filter(|object| !object.meta.terminating) {
             let effect = Effect::of(object, profiles);
             let effect = as_wanted(object, &effect, targets, present, profiles).unwrap_or(effect);
@@ -49,9 +52,11 @@ impl Progress {
             start.set(&object.id(), Some(effect.into()));
         }
 
-        let lost: BTreeSet<_> = fates.lost.iter().collect();
+        let mut lost: BTreeSet<_> = fates.lost.iter().collect();
+        fates.lost_to_methods.iter().for_each(|location| _ = lost.remove(location));
         let theirs: Vec<_> = lost.iter().map(|&location| (location.clone(), Behaviour::Theirs)).collect();
-        let unsupported = fates.unsupported.iter().map(|location| (location.clone(), Behaviour::Unsupported));
+        let unsupported = fates.unsupported.iter().chain(&fates.lost_to_methods);
+        let unsupported = unsupported.map(|location| (location.clone(), Behaviour::Unsupported));
         let ours = targets.iter().flat_map(|(_, effect)| effect.serves.iter().cloned()).chain(unsupported);
         let ours = ours.filter(|(location, _)| !lost.contains(location));
         start.wanted.replace(&[], &ours.chain(theirs.iter().cloned()).collect::<Vec<_>>());
@@ -83,6 +88,7 @@ impl Progress {
     pub fn note(&mut self, write: &Write) {
         self.set(&write.id, write.new.as_ref().map(|_| write.effect.clone()));
         self.plain.remove(&write.id);
+        self.canaries_in_the_way.remove(&write.id);
         self.finished.extend((write.new.is_some() && !write.is_partial).then(|| write.id.clone()));
         if let Some(support) = &write.effect.provides {
             self.unready.remove(support);

@@ -52,6 +52,14 @@ impl Search<'_> {
         })
     }
 
+    pub fn delete_canaries_in_the_way(&mut self) {
+        let is_in_the_way = |write: &mut Write| self.progress.canaries_in_the_way.contains(&write.id);
+        for write in Vec::from_iter(self.leaving.extract_if(.., is_in_the_way)) {
+            let left = self.take(write);
+            self.leaving.extend(left);
+        }
+    }
+
     pub fn delete_some(&mut self) -> bool {
         let count = self.leaving.len();
         self.leaving = std::mem::take(&mut self.leaving).into_iter().filter_map(|write| self.take(write)).collect();

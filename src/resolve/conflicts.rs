@@ -104,7 +104,14 @@ impl<'a, 'v> Conflicts<'a, 'v> {
 
     fn place_route(&mut self, route: &'a Route, locations: Vec<Location>) -> Placed<'a> {
         let view = self.view;
-        let mut placed = Placed { route, lost: Vec::new(), refusal: None, has_rival: false, is_swapping: false };
+        let mut placed = Placed {
+            route,
+            lost: Vec::new(),
+            is_lost_to_methods: false,
+            refusal: None,
+            has_rival: false,
+            is_swapping: false,
+        };
         let mut swaps_with = BTreeSet::new();
         for location in locations {
             let whole = location.on_all_listeners();
@@ -144,7 +151,10 @@ impl<'a, 'v> Conflicts<'a, 'v> {
                     },
                 )));
             }
-            placed.lost.extend((!is_serving).then_some(location));
+            if !is_serving {
+                placed.is_lost_to_methods |= view.is_made_or_planned(&Claim::ServesSomeMethods(whole));
+                placed.lost.push(location);
+            }
         }
         if placed.lost.is_empty() {
             self.swaps_with.append(&mut swaps_with);

@@ -233,3 +233,42 @@ fn a_plain_exact_path_and_a_prefix_of_the_same_text_get_past_the_webhook() {
     assert_eq!([canary("exact"), canary("prefix")], [json!("false"), json!(null)]);
     assert_eq!([paths(&sim.ingress("exact")), paths(&sim.ingress("prefix"))], [["Exact /w"], ["Prefix /w"]]);
 }
+
+#[test]
+fn a_canary_does_not_change_while_it_gets_the_requests_of_a_longer_route_that_is_refused() {
+    let api = |variants: &str, routes: &str| {
+        format!("{{domain: a.b, function: f, bypassGateway: true, variants: [{variants}], routes: [{routes}]}}")
+    };
+    let (v0, v1) = ("{function: v0, weight: 100}", "{function: v1, weight: 100}");
+    for (before, after) in [("", v0), (v0, v1), (v0, "")] {
+        let mut sim = Sim::new();
+        sim.apply("api", &api(before, ""));
+        let edit = plan(&mut sim, "api", &api(after, "{path: /b, function: g, bypassGateway: true}"));
+        assert_eq!(steps(&edit)[0], "create Ingress a.b/b");
+        let (canary, others): (Vec<_>, Vec<_>) = edit.writes().partition(|it| it.id.1.starts_with("0-canary-"));
+        let mut progress = edit.start.after_refusal();
+        others[1..].iter().for_each(|write| progress.note(write));
+        assert!(!progress.allows(canary[0]), "from {before:?} to {after:?}");
+        progress.note(others[0]);
+        assert!(progress.allows(canary[0]), "from {before:?} to {after:?}");
+    }
+}
+
+#[test]
+fn a_canary_goes_before_its_path_leads_to_another_service_and_after_it_is_promoted() {
+    for (edit, first) in [
+        ("function: f", "delete"),
+        ("function: g, bypassGateway: true", "delete"),
+        ("routes: [{path: /, function: f}]", "delete"),
+        ("function: v, bypassGateway: true", "update"),
+        ("function: f, bypassGateway: true", "update"),
+    ] {
+        let mut sim = Sim::new();
+        sim.apply("api", "{domain: a.b, function: f, bypassGateway: true, variants: [{function: v, weight: 100}]}");
+        let edit = plan(&mut sim, "api", &format!("{{domain: a.b, {edit}}}"));
+        let writes = Vec::from_iter(edit.writes());
+        assert_eq!(steps(&edit)[0], format!("{first} Ingress a.b/"));
+        assert_eq!(writes[0].id.1.starts_with("0-canary-"), first == "delete");
+        assert!(!edit.start.after_refusal().allows(writes[1]));
+    }
+}

@@ -414,3 +414,17 @@ fn a_new_variant_waits_for_a_longer_route_that_cannot_be_kept_ahead_of_it() {
         assert_eq!([ends(&sim, "/a/w/x"), ends(&sim, "/a/x")], [["/function/v7/x"], ["/function/v1/x"]]);
     }
 }
+
+#[test]
+fn a_shorter_route_is_not_published_over_a_path_that_is_lost_to_a_route_with_methods() {
+    let mut sim = on_gateway(ENVOY);
+    let other = |methods| format!("path: /admin, methods: [{methods}], {PARENT}");
+    apply(&mut sim, "other", &other("GET"));
+    apply(&mut sim, "api", &format!("routes: [{{path: /admin, function: v0}}], {PARENT}"));
+    sim.assert_outcome("api", Reason::RouteConflict, "so that no request goes astray: /");
+    assert_eq!(sim.all(Kind::HttpRoute).len(), 1);
+
+    // Now no request for that path is left over.
+    apply(&mut sim, "other", &other(""));
+    assert_eq!(sim.all(Kind::HttpRoute).len(), 2);
+}

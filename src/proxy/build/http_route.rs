@@ -139,7 +139,9 @@ fn spell_routes<'a>(
                 (Kind::Gateway, key) => key.to_string() == lost.entry_point,
                 _ => true,
             };
-            out.wanted.lost.extend(parents().filter(is_that_gateway).map(|on| locate(on, &lost.host, &route.mount)));
+            let locations = parents().filter(is_that_gateway).map(|on| locate(on, &lost.host, &route.mount));
+            out.wanted.lost_to_methods.extend(locations.clone().filter(|_| placed.is_lost_to_methods));
+            out.wanted.lost.extend(locations);
         }
         let Attachment { https, port: url_port, .. } = gateways.attachment;
         let spelt = if redirects {

@@ -94,10 +94,12 @@ impl Promises {
         self.may_withdraw.extend(spec.iter().filter(|new| new.has_policy_guard() && asks_anew(new)).map(|_| name));
         self.latest.insert(name, spec.clone());
         let is_valid = spec.as_ref().is_none_or(Spec::is_valid);
-        // A canary is written after its route's own Ingress, and withdrawn before it.
+        // A canary is written after its route's own Ingress. It goes first if that is withdrawn or gets another Service.
         let mut steps = Vec::new();
         for new in spec.iter().filter(|new| is_valid && new.class.is_some()) {
             steps.extend(earlier.iter().map(Option::as_ref).chain([None]).map(|old| new.with_variants_of(old)));
+            let with_canaries = earlier.iter().flatten().filter(|old| old.class.is_some());
+            steps.extend(with_canaries.map(|old| old.without_variants_in_the_way_of(new)));
         }
         let withdrawn = earlier.iter().flatten().filter(|old| old.class.is_some() && self.may_withdraw.contains(name));
         steps.extend(withdrawn.map(|old| old.with_variants_of(None)));

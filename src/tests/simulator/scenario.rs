@@ -247,6 +247,18 @@ impl Spec {
         spec
     }
 
+    /// Without the variants of the routes that lead to another Service in `next`.
+    pub fn without_variants_in_the_way_of(&self, next: &Self) -> Self {
+        let mut spec = self.clone();
+        for route in &mut spec.routes {
+            let leads_elsewhere = |new: &Route| !new.bypasses || new.function != route.function;
+            if next.routes.iter().any(|new| new.is_at(route) && leads_elsewhere(new)) {
+                route.variants = Variants::default();
+            }
+        }
+        spec
+    }
+
     /// The guards that the policies ask of one of its routes.
     pub fn guards_of(&self, route: &Route) -> Guards {
         let own = route.policy.as_ref().filter(|_| !self.has_top || !route.is_at(&self.routes[0]));

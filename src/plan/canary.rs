@@ -1,0 +1,53 @@
+//! When a canary is written and deleted.
+//!
+//! A canary has no route of its own. It attaches to the Service of whichever Ingress has its path, and takes a part of all
+//! the requests to that Service.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::effect::{Behaviour, Effect};
+use super::fate::{Fates, Target};
+use super::{Progress, Write};
+use crate::api::{Id, IngressBackend, Kind, Object};
+use crate::model::{Location, Meaning, Present, Profiles};
+
+/// The canaries to delete before any Ingress is written, because their path is to lead to a Service that other routes may
+/// have too, such as the gateway's. One whose function becomes the route's own is not among them.
+pub fn in_the_way(
+    fates: &Fates,
+    targets: &[(&Target, Arc<Effect>)],
+    present: &Present,
+    profiles: Profiles,
+) -> BTreeSet<Id> {
+    let deletes = fates.deletes.iter().map(|object| Meaning::of(object, profiles));
+    let canaries = Vec::from_iter(deletes.filter_map(|it| Some((it.record.canary_of.clone()?, it))));
+    let mut wanted = BTreeMap::new();
+    for (target, effect) in targets.iter().filter(|_| !canaries.is_empty()) {
+        wanted.extend(effect.locations().map(|at| (at, backend(&target.new))));
+    }
+    let is_in_the_way = |(main, canary): &&(String, Meaning)| {
+        let harmless = [backend(canary.object), Object::find(present.own, Kind::Ingress, main).and_then(backend)];
+        canary.locations().iter().filter_map(|at| wanted.get(at)).any(|backend| !harmless.contains(backend))
+    };
+    canaries.iter().filter(is_in_the_way).map(|(_, canary)| canary.object.id()).collect()
+}
+
+/// Any other follows `main`, its route's own Ingress, once that gets only the requests that it should. It goes only with
+/// or after that.
+pub fn may_follow(progress: &Progress, canary: &Write, main: &Id) -> bool {
+    let Some(effect) = progress.effects.get(main) else { return canary.new.is_none() };
+    let is_astray = |at: &Location, request: Location| {
+        let (now, wanted) = (progress.now.answer(&request), progress.wanted.answer(&request));
+        now.location.as_ref() == Some(at)
+            && wanted.location != now.location
+            && !wanted.behaviours.contains(&Behaviour::Unsupported)
+    };
+    progress.finished.contains(main)
+        && !effect.locations().any(|at| progress.requests.under(at).any(|request| is_astray(at, request)))
+}
+
+fn backend(ingress: &Object) -> Option<&IngressBackend> {
+    let mut paths = ingress.ingress()?.rules.iter().flat_map(|rule| &rule.paths);
+    paths.find(|path| !path.is_acme_challenge()).map(|path| &path.backend)
+}
