@@ -62,8 +62,18 @@ impl Search<'_> {
 
     pub fn delete_some(&mut self) -> bool {
         let count = self.leaving.len();
-        self.leaving = std::mem::take(&mut self.leaving).into_iter().filter_map(|write| self.take(write)).collect();
+        for write in std::mem::take(&mut self.leaving) {
+            let left = if self.stands_in(&write) { Some(write) } else { self.take(write) };
+            self.leaving.extend(left);
+        }
         self.leaving.len() < count
+    }
+
+    /// Whether a temporary object does what a waiting write will. The object that has the location now may need it to give way.
+    fn stands_in(&self, delete: &Write) -> bool {
+        let effect = self.progress.effect_of(delete);
+        let mut waiting = self.pending.iter().flat_map(|write| &write.effect.serves);
+        effect.is_temporary && waiting.any(|entry| effect.serves.contains(entry))
     }
 
     /// Serves each wanted location that is not served as it should be yet, the most specific first.

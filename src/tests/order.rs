@@ -272,3 +272,12 @@ fn a_canary_goes_before_its_path_leads_to_another_service_and_after_it_is_promot
         assert!(!edit.start.after_refusal().allows(writes[1]));
     }
 }
+
+#[test]
+fn a_temporary_object_stays_until_the_route_that_it_stands_in_for_is_written() {
+    let mut sim = Sim::new();
+    sim.apply("api", "{domain: a.b, aliases: [c.d], function: f, path: /a, routes: [{path: /a/b, function: g}]}");
+    let edit = plan(&mut sim, "api", "{domain: a.b, redirectFrom: [c.d], function: g, path: /a/b}");
+    assert_eq!(steps(&edit).last().unwrap(), "delete temporary Ingress a.b/a/b");
+    assert!(edit.writes().any(|write| write.id.1 == "api" && !write.is_partial));
+}
