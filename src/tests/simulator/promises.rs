@@ -101,6 +101,10 @@ impl Promises {
             let with_canaries = earlier.iter().flatten().filter(|old| old.class.is_some());
             steps.extend(with_canaries.map(|old| old.without_variants_in_the_way_of(new)));
         }
+        // A route may lose a method before the shorter ones are as they should be.
+        for new in spec.iter().filter(|_| is_valid) {
+            steps.extend(earlier.iter().flatten().map(|old| old.with_methods_of(new)));
+        }
         let withdrawn = earlier.iter().flatten().filter(|old| old.class.is_some() && self.may_withdraw.contains(name));
         steps.extend(withdrawn.map(|old| old.with_variants_of(None)));
         for step in steps.into_iter().map(Some).filter(|step| *step != spec) {

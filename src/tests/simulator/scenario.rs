@@ -259,6 +259,17 @@ impl Spec {
         spec
     }
 
+    /// Without the methods that `next` takes away from its routes.
+    pub fn with_methods_of(&self, next: &Self) -> Self {
+        let mut spec = self.clone();
+        for route in &mut spec.routes {
+            if let Some(new) = next.routes.iter().find(|new| new.is_at(route)) {
+                route.variants.take_methods_of(&new.variants);
+            }
+        }
+        spec
+    }
+
     /// The guards that the policies ask of one of its routes.
     pub fn guards_of(&self, route: &Route) -> Guards {
         let own = route.policy.as_ref().filter(|_| !self.has_top || !route.is_at(&self.routes[0]));

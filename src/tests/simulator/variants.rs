@@ -45,6 +45,10 @@ impl Variants {
         !self.is_only_for_get || request.method == "GET"
     }
 
+    pub fn take_methods_of(&mut self, other: &Self) {
+        self.is_only_for_get |= other.is_only_for_get;
+    }
+
     /// `own` is the route's function.
     pub fn functions<'a>(&'a self, own: &'a str, request: &Request) -> Vec<&'a str> {
         let (mut shares, mut rest) = (Vec::new(), 100);
