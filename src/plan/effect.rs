@@ -46,11 +46,12 @@ impl Effect {
         let is_inert = |key: &str| key == annotation::CLASS || is_bookkeeping(key);
         let annotations = hash(Vec::from_iter(object.meta.annotations.iter().filter(|(key, _)| !is_inert(key))));
         let kind = if meaning.redirects() { Behaviour::Redirects } else { Behaviour::Forwards };
-        // An HTTPRoute does the same on every host and parent.
+        // An HTTPRoute does the same on every host and parent. Its policy may be in objects that attach to it.
         let mut of_mounts = BTreeMap::new();
         let mut behaviour = |location: &Location| match object.http_route() {
             Some(spec) => *of_mounts.entry(location.mount.clone()).or_insert_with(|| {
-                hash(Vec::from_iter(spec.rules.iter().filter(|rule| location.mount.has_rule(rule))))
+                let rules = Vec::from_iter(spec.rules.iter().filter(|rule| location.mount.has_rule(rule)));
+                hash((rules, &meaning.record.policy))
             }),
             None => hash((annotations, paths(&location.host))),
         };

@@ -46,13 +46,14 @@ pub fn answer(sim: &mut Sim, status: &str) {
 /// Answers for every policy, as Envoy Gateway would.
 pub fn answer_policies(sim: &mut Sim, status: &str) {
     for kind in Kind::ATTACHED {
-        for manifest in sim.all(kind) {
-            sim.edit(kind, text(&manifest["metadata"]["name"]), |object| {
-                let conditions = json!([{"type": "Accepted", "status": status, "reason": "Because", "observedGeneration": object.meta.generation}]);
-                object.status = Status::Reported(serde_json::from_value(json!({"ancestors": [{"conditions": conditions}]})).unwrap());
-            });
+        for mut object in Vec::from_iter(sim.cluster.all(kind)) {
+            let conditions = json!([{"type": "Accepted", "status": status, "reason": "Because", "observedGeneration": object.meta.generation}]);
+            object.status =
+                Status::Reported(serde_json::from_value(json!({"ancestors": [{"conditions": conditions}]})).unwrap());
+            sim.cluster.put(object, 0);
         }
     }
+    sim.settle();
 }
 
 fn sections(route: &Value) -> Value {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::gateway_api::{ENVOY, answer, spec, with_gateway};
+use super::gateway_api::{ENVOY, answer, answer_policies, spec, with_gateway};
 use super::sim::{Sim, annotations, key, paths, yaml};
 use crate::api::json::text;
 use crate::api::{Kind, Object, Spec};
@@ -280,4 +280,31 @@ fn a_temporary_object_stays_until_the_route_that_it_stands_in_for_is_written() {
     let edit = plan(&mut sim, "api", "{domain: a.b, redirectFrom: [c.d], function: g, path: /a/b}");
     assert_eq!(steps(&edit).last().unwrap(), "delete temporary Ingress a.b/a/b");
     assert!(edit.writes().any(|write| write.id.1 == "api" && !write.is_partial));
+}
+
+#[test]
+fn an_attached_guard_is_not_loosened_until_a_new_longer_route_has_its_own() {
+    let strict = "policy: {allowFrom: [10.0.0.0/16]}";
+    for looser in ["null", "{allowFrom: [10.0.0.0/8]}", "{cors: {origins: ['*']}}"] {
+        let mut sim = with_gateway(ENVOY, "{}");
+        sim.apply("api", &spec(strict));
+        answer_policies(&mut sim, "True");
+        let guard = sim.cluster.all(Kind::SecurityPolicy).next().unwrap().id();
+        let moved = spec(&format!("policy: {looser}, routes: [{{path: /admin, function: f, {strict}}}]"));
+        let edit = plan(&mut sim, "api", &moved);
+        let refused = steps(&edit).iter().position(|step| step == "create HTTPRoute a.b/admin").unwrap();
+        let mut progress = edit.start.after_refusal();
+        for (number, write) in edit.writes().enumerate() {
+            if number < refused || (number > refused && progress.allows(write)) {
+                assert_ne!(write.id, guard, "{looser}: {:?}", steps(&edit));
+                progress.note(write);
+            }
+        }
+
+        sim.apply("api", &moved);
+        answer_policies(&mut sim, "True");
+        answer(&mut sim, "True");
+        sim.assert_ready("api");
+        assert_eq!(sim.all(Kind::HttpRoute).len(), 2);
+    }
 }

@@ -4,7 +4,10 @@
 //! back ends, and gets them when its policy is accepted.
 //!
 //! The two cannot change in one write. So when a guard and its route both change, a new HTTPRoute takes the place of the
-//! old: otherwise the old function could be reached through the new guard.
+//! old: otherwise the old function could be reached through the new guard. A new longer mount is such a change too, since
+//! the route gets its requests until it is served.
+
+use std::collections::BTreeSet;
 
 use super::Output;
 use super::packing::Packed;
@@ -14,14 +17,20 @@ use crate::api::{Kind, Object, Owner, Spec};
 use crate::model::{Record, Resolved, WantedObject, acceptance};
 
 /// Whether the HTTPRoute that has this one's name now has to stay as it is, until another has replaced it.
-pub fn needs_new_name((route, specs): &Packed, resolved: &Resolved) -> bool {
+pub fn needs_new_name((route, specs): &Packed, all: &[Packed], resolved: &Resolved) -> bool {
     let Some(old) = Object::find(resolved.own, Kind::HttpRoute, route.object.key.name()) else { return false };
     let changes_guards = |(kind, attached): &(Kind, AttachedSpec)| {
         let policy = policy_for(route, *kind, attached, resolved);
         *kind == Kind::SecurityPolicy && present(&policy, resolved).is_some_and(|old| !has_same_guards(old, &policy))
     };
     let is_guarded = || Record::of(old).is_some_and(|record| !record.guards.is_empty());
-    specs.iter().any(changes_guards) && is_guarded() && old.spec != route.object.spec
+    let gives_requests_up = || {
+        let served = resolved.own.iter().filter(|it| it.kind == Kind::HttpRoute).filter_map(Record::of);
+        let served = BTreeSet::from_iter(served.filter(|record| !record.redirects).flat_map(|record| record.mounts));
+        let wanted = all.iter().filter(|(other, _)| !other.is_withheld).flat_map(|(other, _)| &other.record.mounts);
+        wanted.filter(|new| !served.contains(new)).any(|new| route.record.mounts.iter().any(|own| own.covers(new)))
+    };
+    specs.iter().any(changes_guards) && is_guarded() && (old.spec != route.object.spec || gives_requests_up())
 }
 
 /// Adds the HTTPRoute, closed if it has to wait for a guard, and its policies.

@@ -57,7 +57,8 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
                 out.report.warn("spec.timeout is not applied, because the HTTPRoute CRD has no timeouts; install Gateway API 1.2 or later, then change spec.timeout");
             }
         }
-        let retiring = packed.iter().filter(|it| !it.0.is_withheld && attached::needs_new_name(it, out.resolved));
+        let retiring =
+            packed.iter().filter(|it| !it.0.is_withheld && attached::needs_new_name(it, &packed, out.resolved));
         let retiring: Vec<_> = retiring.map(|(route, _)| route.object.key.name().to_owned()).collect();
         if retiring.is_empty() {
             break packed;
