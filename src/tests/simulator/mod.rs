@@ -160,7 +160,7 @@ impl<'a> Trial<'a> {
             .values()
             .any(|outcome| outcome.reason == Reason::WriteFailed || outcome.message.starts_with("no order"));
         // Two edits that are both under way can each need the other to go first. Both then say so, and stay as they are.
-        let is_held_up = server.outcomes.values().any(|outcome| outcome.message.contains("has to update its route"));
+        let is_held_up = server.outcomes.keys().any(|name| server.held_up.contains(name));
         self.require(!is_stuck || is_held_up, server, || format!("with {how:?}, it does not complete"));
         let records = || objects.iter().filter_map(Record::of);
         let is_left_over = records().any(|record| record.temporary && record.owner.as_deref().is_some_and(is_ready));

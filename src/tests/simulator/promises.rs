@@ -157,20 +157,24 @@ impl Promises {
             };
             return self.guards_attach && self.specs.keys().zip(&all).any(may_close);
         }
+        // When an Exact route is withdrawn, a Prefix that had left it the bare path takes a write to get that back.
+        // Until then the request goes nowhere, or to a shorter path.
+        let may_lose_exact = self.past.iter().any(|(name, spec)| {
+            self.may_withdraw.contains(name) && claims(spec, request).iter().any(|claim| claim.route.is_exact)
+        });
         if *answer == Answer::Nowhere {
-            // When an Exact route is withdrawn, a Prefix that had left it the bare path takes a write to get that back.
-            let has_exact = |(name, spec): &(_, Option<Spec>)| {
-                self.may_withdraw.contains(name) && claims(spec, request).iter().any(|claim| claim.route.is_exact)
-            };
-            return all.iter().all(|claims| claims.iter().any(Option::is_none)) || self.past.iter().any(has_exact);
+            return all.iter().all(|claims| claims.iter().any(Option::is_none)) || may_lose_exact;
         }
         all.iter().enumerate().any(|(owner, claims)| {
             let may_add_guards = self.guards_attach && claims.len() > 1;
             claims.iter().flatten().filter(|claim| claim.gives(request, answer, may_add_guards)).any(|claim| {
                 // Only one that is changing can be in the middle of handing the very same path over.
                 let gives_way = |theirs: &Vec<Option<Claim>>| {
-                    let is_lower =
-                        |other: &Claim| other.rank < claim.rank || (other.rank == claim.rank && theirs.len() > 1);
+                    let is_lower = |other: &Claim| {
+                        other.rank < claim.rank
+                            || (other.rank == claim.rank && theirs.len() > 1)
+                            || (may_lose_exact && other.route.path == request.path)
+                    };
                     theirs.iter().any(|other| other.as_ref().is_none_or(is_lower))
                 };
                 all.iter().enumerate().all(|(other, theirs)| other == owner || gives_way(theirs))

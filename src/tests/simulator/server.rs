@@ -1,6 +1,6 @@
 //! An API server in memory, with the operator's copy of it. It can refuse a write, or stop the operator at one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use futures::FutureExt;
 use serde_json::{Value, json};
@@ -34,6 +34,8 @@ pub struct Server<'a> {
     cache: Cluster,
     clock: i64,
     pub outcomes: BTreeMap<String, Problem>,
+    /// Those that were waiting for a neighbour at their last report.
+    pub held_up: BTreeSet<String>,
     pub interruption: Option<Interruption>,
     refused: Option<String>,
     /// Each write that was made since this was last cleared, with the objects as it left them.
@@ -52,6 +54,7 @@ impl<'a> Server<'a> {
             cache: pipeline::empty_cluster(),
             clock: 0,
             outcomes: BTreeMap::new(),
+            held_up: BTreeSet::new(),
             interruption: None,
             refused: None,
             log: Vec::new(),
@@ -151,7 +154,17 @@ impl<'a> Server<'a> {
         self.cache.end_pass(&key, if is_passing { Ending::Done } else { applied.ending() });
         let outcome = match applied {
             Applied::Done(Some(Error::Killed)) | Applied::Failed(Error::Killed) => return false,
-            Applied::Done(_) => report.map(|report| report.outcome()),
+            Applied::Done(_) => report.map(|report| {
+                // A worse problem would hide this one.
+                let is_held_up =
+                    report.problems.iter().any(|problem| problem.message.contains("has to update its route"));
+                if is_held_up {
+                    self.held_up.insert(key.name().into())
+                } else {
+                    self.held_up.remove(key.name())
+                };
+                report.outcome()
+            }),
             Applied::Paused | Applied::Failed(Error::Conflict) => {
                 self.cache.schedule.force(&key);
                 None
