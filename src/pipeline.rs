@@ -42,10 +42,14 @@ pub fn begin(cluster: &mut Cluster, key: &Key, settings: &Settings) -> Option<Pa
     let resolved = spec.as_ref().map(|spec| resolve::resolve(spec, &view, &mut report));
     let resolved = resolved.and_then(|resolved| report.unless_failed(resolved));
     // 3. Each route's proxy spells it, which gives the objects that should exist.
-    let wanted = match &resolved {
+    let mut wanted = match &resolved {
         Some(resolved) => proxy::objects(resolved, &mut report),
         None => Wanted::unknown(&view.own, &report),
     };
+    if let Some(cause) = spec.as_ref().and_then(|spec| resolve::would_open(spec, &wanted, &view)) {
+        report.add_to_outcome(&format!("Nothing is changed until this is fixed, because {cause}"));
+        (wanted, report.url) = (Wanted::unknown(&view.own, &report), None);
+    }
     // 4. Those are compared with what exists, which gives each object's fate and the order of writes.
     //    A route that lacks a guard or a grant is withdrawn unless it gets one, however wrong the rest of the spec is.
     let present = resolve::present(&function_ingress, &wanted, spec.is_some(), settings, &view);

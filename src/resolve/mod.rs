@@ -23,7 +23,7 @@ mod variants;
 pub use class::resolve as class;
 pub use functions::cannot_list as cannot_list_functions;
 pub use grants::{Verdict, is_granted, of_functions as may_publish, revoked};
-pub use open::open;
+pub use open::{open, would_open};
 pub use present::present;
 pub use pruned::{check as check_pruned, has_policy_fields};
 

@@ -9,7 +9,9 @@ use super::middlewares;
 use crate::api::json::to_json;
 use crate::api::{IngressBackend, Kind, traefik};
 use crate::cluster::{Lookup, View};
-use crate::model::{AskedOfRoutes, Fields, Guards, Meaning, Mount, Open, Purpose, Sight, Support, acceptance};
+use crate::model::{
+    AskedOfRoutes, Fields, Guards, Meaning, Mount, Open, Purpose, Route, Sight, Support, ValidSpec, Wanted, acceptance,
+};
 
 pub fn open(asked: &AskedOfRoutes, view: &View) -> Vec<Open> {
     let own = view.own.iter().filter(|object| !asked.is_empty() && !object.meta.terminating);
@@ -29,6 +31,25 @@ pub fn open(asked: &AskedOfRoutes, view: &View) -> Vec<Open> {
         Some(Open { guard: *guards.first()?, object: route.object.clone(), mounts })
     });
     open.collect()
+}
+
+/// A route that cannot be served leaves its requests with the shorter mount that gets them now. That mount may be edited
+/// meanwhile, unless it would lose a kind of guard that the longer route asks for. If it would, this says so.
+pub fn would_open(spec: &ValidSpec, wanted: &Wanted, view: &View) -> Option<String> {
+    let unserved = wanted.unsupported.iter().chain(&wanted.lost_to_methods);
+    let unserved = BTreeSet::from_iter(unserved.map(|location| location.mount.in_lower_case()));
+    let is_unserved = |route: &Route| !unserved.is_empty() && unserved.contains(&route.mount.in_lower_case());
+    let own = LazyCell::new(|| {
+        Vec::from_iter(view.own.iter().map(|it| Meaning::of(it, view.profiles())).filter(Meaning::forwards))
+    });
+    spec.routes.iter().filter(|route| is_unserved(route)).find_map(|longer| {
+        let mounts = own.iter().flat_map(|object| object.record.mounts.iter().map(move |mount| (mount, object)));
+        let (mount, object) = mounts.filter(|(it, _)| it.covers(&longer.mount)).max_by_key(|(it, _)| it.rank())?;
+        let shorter = spec.routes.iter().find(|route| route.mount == *mount && !is_unserved(route))?;
+        let dropped = &in_force(object, view) - &shorter.policy.guards();
+        let guard = *longer.policy.guards().intersection(&dropped).next()?;
+        Some(format!("{mount} would get the requests for {} without {guard}", longer.mount))
+    })
 }
 
 /// The Services that a mount leads to, and the functions that its rewrite names.

@@ -254,3 +254,28 @@ fn a_crd_that_is_older_than_policy_takes_no_guard_away() {
         assert_ne!(show(&mut sim, 2, pruned, status("Reconciled", Some(2))), whole, "an edit still takes it away");
     }
 }
+
+#[test]
+fn a_guard_stays_where_it_is_if_the_longer_route_that_it_moves_to_is_unsupported() {
+    let with = |fields: &str| format!("{{domain: a.b, function: f, bypassGateway: true, {fields}}}");
+    let admin = |fields: &str| format!("routes: [{{path: /admin, function: f, bypassGateway: true, {fields}}}]");
+    let is_guarded = |sim: &Sim| sim.ingress("api").to_string().contains("10.0.0.0/8");
+    for by_annotation in [false, true] {
+        let mut sim = Sim::new();
+        match by_annotation {
+            true => sim.annotated("api", "nginx.ingress.kubernetes.io/whitelist-source-range: 10.0.0.0/8", &with("")),
+            false => sim.apply("api", &with(GUARD)),
+        }
+        sim.apply("api", &with(&admin(&format!("methods: [POST], {GUARD}"))));
+        sim.assert_outcome(
+            "api",
+            Reason::Unsupported,
+            "because / would get the requests for /admin without policy.allowFrom",
+        );
+        assert!(is_guarded(&sim));
+
+        // It goes once the longer route does not ask for it.
+        sim.apply("api", &with(&admin("methods: [POST]")));
+        assert!(!is_guarded(&sim));
+    }
+}
