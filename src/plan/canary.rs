@@ -10,7 +10,7 @@ use super::effect::{Behaviour, Effect};
 use super::fate::{Fates, Target};
 use super::{Progress, Write};
 use crate::api::{Id, IngressBackend, Kind, Object};
-use crate::model::{Location, Meaning, Present, Profiles};
+use crate::model::{Location, Meaning, Mount, Present, Profiles};
 
 /// The canaries to delete before any Ingress is written, because their path is to lead to a Service that other routes may
 /// have too, such as the gateway's. One whose function becomes the route's own is not among them.
@@ -22,13 +22,17 @@ pub fn in_the_way(
 ) -> BTreeSet<Id> {
     let deletes = fates.deletes.iter().map(|object| Meaning::of(object, profiles));
     let canaries = Vec::from_iter(deletes.filter_map(|it| Some((it.record.canary_of.clone()?, it))));
-    let mut wanted = BTreeMap::new();
-    for (target, effect) in targets.iter().filter(|_| !canaries.is_empty()) {
-        wanted.extend(effect.locations().map(|at| (at, backend(&target.new))));
+    let changes = |target: &Target| target.old.as_ref().is_none_or(|old| old.spec != target.new.spec);
+    // An Exact path and a Prefix of the same text can be spelt alike.
+    let place = |at: &Location| at.with_mount(Mount::Prefix(at.mount.path().into()));
+    let mut wanted: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (target, effect) in targets.iter().filter(|(target, _)| !canaries.is_empty() && changes(target)) {
+        effect.locations().for_each(|at| wanted.entry(place(at)).or_default().push(backend(&target.new)));
     }
     let is_in_the_way = |(main, canary): &&(String, Meaning)| {
         let harmless = [backend(canary.object), Object::find(present.own, Kind::Ingress, main).and_then(backend)];
-        canary.locations().iter().filter_map(|at| wanted.get(at)).any(|backend| !harmless.contains(backend))
+        let locations = canary.locations();
+        locations.iter().filter_map(|at| wanted.get(&place(at))).flatten().any(|backend| !harmless.contains(backend))
     };
     canaries.iter().filter(is_in_the_way).map(|(_, canary)| canary.object.id()).collect()
 }

@@ -260,6 +260,7 @@ fn a_canary_goes_before_its_path_leads_to_another_service_and_after_it_is_promot
         ("function: f", "delete"),
         ("function: g, bypassGateway: true", "delete"),
         ("routes: [{path: /, function: f}]", "delete"),
+        ("function: f, pathType: Exact", "delete"),
         ("function: v, bypassGateway: true", "update"),
         ("function: f, bypassGateway: true", "update"),
     ] {

@@ -209,6 +209,9 @@ impl<'a> Trial<'a> {
         let mut whole = edited.clone();
         whole.run();
         let ends_ready = whole.outcomes.get(self.name).is_some_and(|outcome| outcome.reason == Reason::Reconciled);
+        if whole.outcomes.get(self.name).is_some_and(|outcome| outcome.reason == Reason::Unsupported) {
+            self.promises.allow_for_unsupported_routes(self.name);
+        }
         self.check_writes(&whole, None, ends_ready);
         self.check_bad_edit(edited, &whole);
         let writes = whole.log.len();

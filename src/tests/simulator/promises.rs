@@ -119,6 +119,17 @@ impl Promises {
         }
     }
 
+    /// A mount that gets the requests of a new route that is unsupported can be edited, and they follow the edit.
+    pub fn allow_for_unsupported_routes(&mut self, name: &'static str) {
+        let Some((specs, Some(new))) = self.specs.get_mut(name).zip(self.latest.get(name)) else { return };
+        for step in Vec::from_iter(specs.iter().flatten().map(|old| Some(new.with_mounts_of(old)))) {
+            if !specs.contains(&step) {
+                specs.insert(specs.len() - 1, step.clone());
+                self.past.push((name, step));
+            }
+        }
+    }
+
     /// An edit can make a neighbour respell its path. That one's canary gets no requests until it has followed.
     pub fn without_neighbours_canaries(&self, edited: &str) -> Self {
         let mut promises = self.clone();

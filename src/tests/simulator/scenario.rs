@@ -252,10 +252,19 @@ impl Spec {
         let mut spec = self.clone();
         for route in &mut spec.routes {
             let leads_elsewhere = |new: &Route| !new.bypasses || new.function != route.function;
-            if next.routes.iter().any(|new| new.is_at(route) && leads_elsewhere(new)) {
+            if next.routes.iter().any(|new| new.path == route.path && leads_elsewhere(new)) {
                 route.variants = Variants::default();
             }
         }
+        spec
+    }
+
+    /// With only the routes at the mounts that `other` has too.
+    pub fn with_mounts_of(&self, other: &Self) -> Self {
+        let mut spec = self.clone();
+        let stays = |route: &Route| other.routes.iter().any(|theirs| theirs.is_at(route));
+        spec.has_top &= spec.routes.first().is_some_and(stays);
+        spec.routes.retain(stays);
         spec
     }
 
