@@ -47,7 +47,7 @@ pub fn begin(cluster: &mut Cluster, key: &Key, settings: &Settings) -> Option<Pa
         None => Wanted::unknown(&view.own, &report),
     };
     if let Some(cause) = spec.as_ref().and_then(|spec| resolve::would_open(spec, &wanted, &view)) {
-        report.add_to_outcome(&format!("Nothing is changed until this is fixed, because {cause}"));
+        report.add_to_outcome(&format!("None of the edit is applied until this is fixed, because {cause}"));
         (wanted, report.url) = (Wanted::unknown(&view.own, &report), None);
     }
     // 4. Those are compared with what exists, which gives each object's fate and the order of writes.

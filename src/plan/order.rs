@@ -34,7 +34,10 @@ pub fn order(fates: &Fates, present: &Present, profiles: Profiles) -> (Plan, BTr
         fates.targets.iter().map(|target| (target, Arc::new(Effect::of(&target.new, profiles)))).collect();
     let start = Progress::start(fates, &targets, present, profiles);
     let puts = targets.iter().filter(|(target, _)| target.needs_writing());
-    let puts = puts.map(|(target, effect)| Write::put(target.old.clone(), target.new.clone(), effect.clone()));
+    let puts = puts.map(|(target, effect)| match start.canaries_in_the_way.contains(&target.new.id()) {
+        true => Write::put(None, canary::anew(&target.new), effect.clone()),
+        false => Write::put(target.old.clone(), target.new.clone(), effect.clone()),
+    });
     let is_support = |write: &Write| start.effect_of(write).provides.is_some();
     let (mut supports, mut pending): (Vec<_>, Vec<_>) = puts.partition(is_support);
     let (mut unneeded, mut leaving): (Vec<_>, Vec<_>) =
@@ -94,7 +97,7 @@ pub fn allows(progress: &mut Progress, write: &Write) -> bool {
         return false;
     }
     if write.id.0 == Kind::Ingress && !progress.canaries_in_the_way.is_empty() {
-        return progress.canaries_in_the_way.contains(&write.id);
+        return write.new.is_none() && progress.canaries_in_the_way.contains(&write.id);
     }
     if progress.effect_of(write).main.as_ref().is_some_and(|main| !canary::may_follow(progress, write, main)) {
         return false;

@@ -27,7 +27,7 @@ pub struct Progress {
     pub(super) has_refusal: bool,
     /// Objects with a plain path that has yet to be respelt for a rewrite on its host.
     pub(super) plain: BTreeSet<Id>,
-    /// Those that have yet to go before any Ingress is written.
+    /// The canaries that have yet to go before any Ingress is written.
     pub(super) canaries_in_the_way: BTreeSet<Id>,
     /// The objects that are as they are wanted.
     pub(super) finished: BTreeSet<Id>,

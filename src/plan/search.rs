@@ -53,27 +53,26 @@ impl Search<'_> {
     }
 
     pub fn delete_canaries_in_the_way(&mut self) {
-        let is_in_the_way = |write: &mut Write| self.progress.canaries_in_the_way.contains(&write.id);
-        for write in Vec::from_iter(self.leaving.extract_if(.., is_in_the_way)) {
-            let left = self.take(write);
+        let ids = self.progress.canaries_in_the_way.clone();
+        self.leaving.retain(|write| !ids.contains(&write.id));
+        for canary in self.present.own.iter().filter(|object| !ids.is_empty() && ids.contains(&object.id())) {
+            let left = self.take(Write::delete(canary));
             self.leaving.extend(left);
         }
     }
 
+    /// A temporary object stays while the write that it stands in for is waiting. Without it, an old object that has the
+    /// same path could never give that up.
     pub fn delete_some(&mut self) -> bool {
         let count = self.leaving.len();
+        let waiting = BTreeSet::from_iter(self.pending.iter().flat_map(|write| &write.effect.serves).cloned());
         for write in std::mem::take(&mut self.leaving) {
-            let left = if self.stands_in(&write) { Some(write) } else { self.take(write) };
+            let effect = self.progress.effect_of(&write);
+            let stands_in = effect.is_temporary && effect.serves.iter().any(|entry| waiting.contains(entry));
+            let left = if stands_in { Some(write) } else { self.take(write) };
             self.leaving.extend(left);
         }
         self.leaving.len() < count
-    }
-
-    /// Whether a temporary object does what a waiting write will. The object that has the location now may need it to give way.
-    fn stands_in(&self, delete: &Write) -> bool {
-        let effect = self.progress.effect_of(delete);
-        let mut waiting = self.pending.iter().flat_map(|write| &write.effect.serves);
-        effect.is_temporary && waiting.any(|entry| effect.serves.contains(entry))
     }
 
     /// Serves each wanted location that is not served as it should be yet, the most specific first.

@@ -3,14 +3,15 @@
 //! It goes by what the proxy would read off each object, so a guard that came from an annotation counts too.
 
 use std::cell::LazyCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::middlewares;
 use crate::api::json::to_json;
 use crate::api::{IngressBackend, Kind, traefik};
 use crate::cluster::{Lookup, View};
 use crate::model::{
-    AskedOfRoutes, Fields, Guards, Meaning, Mount, Open, Purpose, Route, Sight, Support, ValidSpec, Wanted, acceptance,
+    AskedOfRoutes, Fields, Guards, Location, Meaning, Mount, Open, Purpose, Sight, Support, ValidSpec, Wanted,
+    acceptance,
 };
 
 pub fn open(asked: &AskedOfRoutes, view: &View) -> Vec<Open> {
@@ -36,19 +37,21 @@ pub fn open(asked: &AskedOfRoutes, view: &View) -> Vec<Open> {
 /// A route that cannot be served leaves its requests with the shorter mount that gets them now. That mount may be edited
 /// meanwhile, unless it would lose a kind of guard that the longer route asks for. If it would, this says so.
 pub fn would_open(spec: &ValidSpec, wanted: &Wanted, view: &View) -> Option<String> {
-    let unserved = wanted.unsupported.iter().chain(&wanted.lost_to_methods);
-    let unserved = BTreeSet::from_iter(unserved.map(|location| location.mount.in_lower_case()));
-    let is_unserved = |route: &Route| !unserved.is_empty() && unserved.contains(&route.mount.in_lower_case());
-    let own = LazyCell::new(|| {
-        Vec::from_iter(view.own.iter().map(|it| Meaning::of(it, view.profiles())).filter(Meaning::forwards))
-    });
-    spec.routes.iter().filter(|route| is_unserved(route)).find_map(|longer| {
-        let mounts = own.iter().flat_map(|object| object.record.mounts.iter().map(move |mount| (mount, object)));
-        let (mount, object) = mounts.filter(|(it, _)| it.covers(&longer.mount)).max_by_key(|(it, _)| it.rank())?;
-        let shorter = spec.routes.iter().find(|route| route.mount == *mount && !is_unserved(route))?;
+    // All routes have the same hosts, so a place is an entry point and a mount.
+    let place = |at: &Location| (at.entry_point.clone(), at.mount.in_lower_case());
+    let unserved = BTreeSet::from_iter(wanted.unsupported.iter().chain(&wanted.lost_to_methods).map(place));
+    let own = view.own.iter().filter(|_| !unserved.is_empty()).map(|object| Meaning::of(object, view.profiles()));
+    let own = Vec::from_iter(own.filter(Meaning::forwards));
+    let served =
+        BTreeMap::from_iter(own.iter().flat_map(|it| it.locations().into_iter().map(move |at| (place(&at), it))));
+    let route_at = |mount: &Mount| spec.routes.iter().find(|route| route.mount.in_lower_case() == *mount);
+    unserved.iter().find_map(|(entry_point, mount)| {
+        let above = served.iter().filter(|((on, above), _)| on == entry_point && above.covers(mount));
+        let (at, object) = above.max_by_key(|((_, above), _)| above.rank()).filter(|(at, _)| !unserved.contains(at))?;
+        let (longer, shorter) = (route_at(mount)?, route_at(&at.1)?);
         let dropped = &in_force(object, view) - &shorter.policy.guards();
         let guard = *longer.policy.guards().intersection(&dropped).next()?;
-        Some(format!("{mount} would get the requests for {} without {guard}", longer.mount))
+        Some(format!("{} would get the requests for {} without {guard}", shorter.mount, longer.mount))
     })
 }
 

@@ -279,3 +279,14 @@ fn a_guard_stays_where_it_is_if_the_longer_route_that_it_moves_to_is_unsupported
         assert!(!is_guarded(&sim));
     }
 }
+
+#[test]
+fn a_guard_stays_for_a_longer_route_that_only_one_of_two_proxies_can_serve() {
+    let mut sim = with_gateway(ENVOY, "{}");
+    let admin = format!("routes: [{{path: /admin, function: g, methods: [POST], {GUARD}}}]");
+    for fields in [GUARD.into(), format!("{GUARD}, {admin}"), admin] {
+        sim.apply("api", &spec(&format!("ingressType: nginx, {fields}")));
+        answer_policies(&mut sim, "True");
+        assert!(sim.ingress("api").to_string().contains("10.0.0.0/8"), "{fields}");
+    }
+}

@@ -309,3 +309,40 @@ fn an_attached_guard_is_not_loosened_until_a_new_longer_route_has_its_own() {
         assert_eq!(sim.all(Kind::HttpRoute).len(), 2);
     }
 }
+
+#[test]
+fn an_attached_guard_changes_in_place_above_a_new_route_that_has_no_guard() {
+    let mut sim = with_gateway(ENVOY, "{}");
+    sim.apply("api", &spec("policy: {allowFrom: [10.0.0.0/8]}"));
+    answer_policies(&mut sim, "True");
+    let edit = spec("policy: {allowFrom: [10.0.0.0/16]}, routes: [{path: /hook, function: g, inheritPolicy: false}]");
+    assert_eq!(steps(&plan(&mut sim, "api", &edit))[0], "update SecurityPolicy");
+}
+
+#[test]
+fn a_canary_that_moves_is_made_anew_if_its_old_path_gets_another_service() {
+    let api = |fields: &str| {
+        format!("{{domain: a.b, function: f, bypassGateway: true, variants: [{{function: v, weight: 5}}], {fields}}}")
+    };
+    let mut sim = Sim::new();
+    sim.apply("api", &api(""));
+    let moved = api("path: /x, routes: [{path: /, function: h}]");
+    let edit = plan(&mut sim, "api", &moved);
+    let of_canary = steps(&edit).into_iter().zip(edit.writes()).filter(|(_, it)| it.id.1.starts_with("0-canary-"));
+    assert_eq!(Vec::from_iter(of_canary.map(|(step, _)| step)), ["delete Ingress a.b/", "create Ingress a.b/x"]);
+    assert!(edit.writes().next().unwrap().id.1.starts_with("0-canary-"));
+    sim.apply("api", &moved);
+    sim.assert_ready("api");
+}
+
+#[test]
+fn a_canary_stays_while_its_route_cannot_be_written() {
+    let api =
+        |fields: &str| format!("{{domain: a.b, bypassGateway: true, routes: [{{path: /b, function: b}}], {fields}}}");
+    let mut sim = Sim::new();
+    sim.apply("other", "{domain: c.d, function: o}");
+    sim.apply("api", &api("function: f, variants: [{function: v, weight: 100}]"));
+    sim.apply("api", &api("function: g, aliases: [c.d]"));
+    sim.assert_outcome("api", Reason::RouteConflict, "");
+    assert!(sim.all(Kind::Ingress).iter().any(|it| text(&it["metadata"]["name"]).starts_with("0-canary-")));
+}

@@ -4,9 +4,10 @@
 //! back ends, and gets them when its policy is accepted.
 //!
 //! The two cannot change in one write. So when a guard and its route both change, a new HTTPRoute takes the place of the
-//! old: otherwise the old function could be reached through the new guard. A new longer mount is such a change too, since
-//! the route gets its requests until it is served.
+//! old: otherwise the old function could be reached through the new guard. A new longer mount with a guard of its own is
+//! such a change too, since the route gets that mount's requests until it is served.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use super::Output;
@@ -16,21 +17,31 @@ use crate::api::gateway::{GROUP, Reference};
 use crate::api::{Kind, Object, Owner, Spec};
 use crate::model::{Record, Resolved, WantedObject, acceptance};
 
-/// Whether the HTTPRoute that has this one's name now has to stay as it is, until another has replaced it.
-pub fn needs_new_name((route, specs): &Packed, all: &[Packed], resolved: &Resolved) -> bool {
-    let Some(old) = Object::find(resolved.own, Kind::HttpRoute, route.object.key.name()) else { return false };
-    let changes_guards = |(kind, attached): &(Kind, AttachedSpec)| {
-        let policy = policy_for(route, *kind, attached, resolved);
-        *kind == Kind::SecurityPolicy && present(&policy, resolved).is_some_and(|old| !has_same_guards(old, &policy))
-    };
-    let is_guarded = || Record::of(old).is_some_and(|record| !record.guards.is_empty());
-    let gives_requests_up = || {
+/// The names of the HTTPRoutes that have to stay as they are now, until others have replaced them.
+pub fn to_replace(all: &[Packed], resolved: &Resolved) -> Vec<String> {
+    // Each guarded mount that is not served yet, with its policy.
+    let arriving = LazyCell::new(|| {
         let served = resolved.own.iter().filter(|it| it.kind == Kind::HttpRoute).filter_map(Record::of);
         let served = BTreeSet::from_iter(served.filter(|record| !record.redirects).flat_map(|record| record.mounts));
-        let wanted = all.iter().filter(|(other, _)| !other.is_withheld).flat_map(|(other, _)| &other.record.mounts);
-        wanted.filter(|new| !served.contains(new)).any(|new| route.record.mounts.iter().any(|own| own.covers(new)))
+        let guarded = all.iter().map(|(route, _)| &route.record).filter(|record| !record.guards.is_empty());
+        let mounts = guarded.flat_map(|record| record.mounts.iter().map(|mount| (mount, &record.policy)));
+        Vec::from_iter(mounts.filter(|(mount, _)| !served.contains(mount)))
+    });
+    let stands_in = |Record { mounts, policy, .. }: &Record| {
+        arriving.iter().any(|(longer, theirs)| *theirs != policy && mounts.iter().any(|own| own.covers(longer)))
     };
-    specs.iter().any(changes_guards) && is_guarded() && (old.spec != route.object.spec || gives_requests_up())
+    let needs_new_name = |(route, specs): &&Packed| {
+        let Some(old) = Object::find(resolved.own, Kind::HttpRoute, route.object.key.name()) else { return false };
+        let changes_guards = |(kind, attached): &(Kind, AttachedSpec)| {
+            let policy = policy_for(route, *kind, attached, resolved);
+            *kind == Kind::SecurityPolicy
+                && present(&policy, resolved).is_some_and(|old| !has_same_guards(old, &policy))
+        };
+        let is_guarded = || Record::of(old).is_some_and(|record| !record.guards.is_empty());
+        specs.iter().any(changes_guards) && is_guarded() && (old.spec != route.object.spec || stands_in(&route.record))
+    };
+    let written = all.iter().filter(|(route, _)| !route.is_withheld);
+    written.filter(needs_new_name).map(|(route, _)| route.object.key.name().into()).collect()
 }
 
 /// Adds the HTTPRoute, closed if it has to wait for a guard, and its policies.

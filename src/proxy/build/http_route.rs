@@ -57,9 +57,7 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
                 out.report.warn("spec.timeout is not applied, because the HTTPRoute CRD has no timeouts; install Gateway API 1.2 or later, then change spec.timeout");
             }
         }
-        let retiring =
-            packed.iter().filter(|it| !it.0.is_withheld && attached::needs_new_name(it, &packed, out.resolved));
-        let retiring: Vec<_> = retiring.map(|(route, _)| route.object.key.name().to_owned()).collect();
+        let retiring = attached::to_replace(&packed, out.resolved);
         if retiring.is_empty() {
             break packed;
         }

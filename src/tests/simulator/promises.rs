@@ -176,6 +176,7 @@ impl Promises {
         if *answer == Answer::Nowhere {
             return all.iter().all(|claims| claims.iter().any(Option::is_none)) || may_lose_exact;
         }
+        let ties = matches!(request.entry_point, "f5" | "haproxy");
         all.iter().enumerate().any(|(owner, claims)| {
             let may_add_guards = self.guards_attach && claims.len() > 1;
             claims.iter().flatten().filter(|claim| claim.gives(request, answer, may_add_guards)).any(|claim| {
@@ -184,7 +185,7 @@ impl Promises {
                     let is_lower = |other: &Claim| {
                         other.rank < claim.rank
                             || (other.rank == claim.rank && theirs.len() > 1)
-                            || (may_lose_exact && other.route.path == request.path)
+                            || (may_lose_exact && ties && other.route.path == request.path)
                     };
                     theirs.iter().any(|other| other.as_ref().is_none_or(is_lower))
                 };

@@ -171,6 +171,7 @@ impl<'a> Server<'a> {
             }
             Applied::Failed(Error::Refused) => {
                 self.cache.schedule.back_off(&key);
+                self.held_up.remove(key.name());
                 Some(Reason::WriteFailed.because("refused"))
             }
         };
