@@ -143,6 +143,23 @@ fn a_bypass_variant_is_a_canary_on_ingress_nginx_and_a_weight_on_a_gateway() {
 }
 
 #[test]
+fn a_canary_is_made_anew_when_its_old_path_goes_through_the_gateway() {
+    let cluster = Cluster::start("1.34");
+    ["f", "v"].into_iter().for_each(|name| cluster.service(name, "192.0.2.1"));
+    let _operator = cluster.operator(&[]);
+    let canary_after = |fields: &str| {
+        let route = "domain: c.test, function: f, bypassGateway: true, variants: [{function: v, weight: 5}]";
+        cluster.fni("feed", &format!("{route}, {fields}"));
+        cluster.ready("feed");
+        cluster.list("Ingress").into_iter().find(|it| text(&it["metadata"]["name"]).starts_with("0-canary-")).unwrap()
+    };
+    let before = canary_after("path: /old");
+    let after = canary_after("path: /new, routes: [{path: /old, function: g}]");
+    assert_ne!(after["metadata"]["uid"], before["metadata"]["uid"]);
+    assert!(text(&after["spec"]["rules"][0]["http"]["paths"][0]["path"]).starts_with("/new"), "{after}");
+}
+
+#[test]
 fn migrate_makes_a_canary_a_variant_of_the_route_whose_requests_it_takes() {
     let manifest = |metadata: &str, fields: &str| {
         format!(
