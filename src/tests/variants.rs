@@ -428,3 +428,17 @@ fn a_shorter_route_is_not_published_over_a_path_that_is_lost_to_a_route_with_met
     apply(&mut sim, "other", &other(""));
     assert_eq!(sim.all(Kind::HttpRoute).len(), 2);
 }
+
+#[test]
+fn a_variant_can_have_its_own_namespace_async_and_port() {
+    let written = |route: &str, variant: &str| {
+        let mut sim = on_gateway(ENVOY);
+        apply(&mut sim, "api", &format!("{route} variants: [{{function: v0, methods: [PUT], {variant}}}], {PARENT}"));
+        let rules = sim.get(Kind::HttpRoute, "api")["spec"]["rules"].clone();
+        items(&rules).iter().find(|rule| rule["matches"][0]["method"] == "PUT").unwrap().clone()
+    };
+    let rule = written("path: /a,", "functionNamespace: next, async: true");
+    assert_eq!(rule["filters"][0]["urlRewrite"]["path"]["replacePrefixMatch"], "/async-function/v0.next");
+    let rule = written("bypassGateway: true,", "port: 9090");
+    assert_eq!(json!([rule["backendRefs"][0]["name"], rule["backendRefs"][0]["port"]]), json!(["v0", 9090]));
+}
