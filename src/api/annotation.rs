@@ -16,16 +16,27 @@ pub const KEY_VAULT_URI: &str = "kubernetes.azure.com/tls-cert-keyvault-uri";
 pub const KEY_VAULT_MANAGED: &str = "kubernetes.azure.com/tls-cert-keyvault-managed";
 
 /// Those with which an Ingress has a certificate made or fetched.
-pub const FOR_CERTIFICATES: [&str; 7] =
-    [ISSUER, CLUSTER_ISSUER, ISSUER_KIND, ISSUER_GROUP, TLS_ACME, KEY_VAULT_URI, KEY_VAULT_MANAGED];
+pub const FOR_CERTIFICATES: [&str; 7] = [
+    ISSUER,
+    CLUSTER_ISSUER,
+    ISSUER_KIND,
+    ISSUER_GROUP,
+    TLS_ACME,
+    KEY_VAULT_URI,
+    KEY_VAULT_MANAGED,
+];
 
 /// As Go reads it.
 pub fn is_true(annotations: &Labels, key: &str) -> bool {
-    annotations
-        .get(key)
-        .is_some_and(|value| ["true", "t", "1"].iter().any(|yes| value.trim().eq_ignore_ascii_case(yes)))
+    annotations.get(key).is_some_and(|value| {
+        ["true", "t", "1"]
+            .iter()
+            .any(|yes| value.trim().eq_ignore_ascii_case(yes))
+    })
 }
 
 pub fn asks_for_certificate(annotations: &Labels) -> bool {
-    annotations.contains_key(ISSUER) || annotations.contains_key(CLUSTER_ISSUER) || is_true(annotations, TLS_ACME)
+    annotations.contains_key(ISSUER)
+        || annotations.contains_key(CLUSTER_ISSUER)
+        || is_true(annotations, TLS_ACME)
 }

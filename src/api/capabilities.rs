@@ -25,7 +25,9 @@ impl Capabilities {
     }
 
     pub fn in_use(&self) -> impl Iterator<Item = (Kind, &'static str)> {
-        Kind::ALL.into_iter().filter_map(|kind| Some((kind, self.api_version(kind)?)))
+        Kind::ALL
+            .into_iter()
+            .filter_map(|kind| Some((kind, self.api_version(kind)?)))
     }
 
     /// Why `kind` is not in use, and what to do about it.

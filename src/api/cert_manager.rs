@@ -26,7 +26,9 @@ impl CertificateSpec {
     /// A wildcard in a certificate stands for exactly one label.
     pub fn covers(&self, host: &str) -> bool {
         let wildcard = host.split_once('.').map(|(_, rest)| format!("*.{rest}"));
-        self.dns_names.iter().any(|name| name == host || Some(name) == wildcard.as_ref())
+        self.dns_names
+            .iter()
+            .any(|name| name == host || Some(name) == wildcard.as_ref())
     }
 }
 
@@ -34,7 +36,10 @@ impl IssuerRef {
     /// The name, kind and group, with the defaults filled in.
     pub fn in_full(&self) -> [&str; 3] {
         fn or<'a>(field: &'a Option<String>, default: &'a str) -> &'a str {
-            field.as_deref().filter(|text| !text.is_empty()).unwrap_or(default)
+            field
+                .as_deref()
+                .filter(|text| !text.is_empty())
+                .unwrap_or(default)
         }
         [&self.name, or(&self.kind, "Issuer"), or(&self.group, GROUP)]
     }

@@ -1,6 +1,9 @@
 //! The `DomainGrant` resource as users write it. The doc comments become the schema's descriptions.
 
-#![allow(clippy::duplicated_attributes, reason = "printer columns repeat their type")]
+#![allow(
+    clippy::duplicated_attributes,
+    reason = "printer columns repeat their type"
+)]
 
 use kube::CustomResource;
 use schemars::JsonSchema;
@@ -19,11 +22,27 @@ pub const MAX_ITEMS: usize = 1000;
     kind = "DomainGrant",
     status = "Status",
     doc = "DomainGrant lets the FunctionIngresses in some namespaces publish on some domains.",
-    printcolumn(name = "Namespaces", type_ = "string", json_path = ".status.namespaces"),
+    printcolumn(
+        name = "Namespaces",
+        type_ = "string",
+        json_path = ".status.namespaces"
+    ),
     printcolumn(name = "Domains", type_ = "string", json_path = ".status.domains"),
-    printcolumn(name = "Ready", type_ = "string", json_path = ".status.conditions[?(@.type==\"Ready\")].status"),
-    printcolumn(name = "Reason", type_ = "string", json_path = ".status.conditions[?(@.type==\"Ready\")].reason"),
-    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp")
+    printcolumn(
+        name = "Ready",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Ready\")].status"
+    ),
+    printcolumn(
+        name = "Reason",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Ready\")].reason"
+    ),
+    printcolumn(
+        name = "Age",
+        type_ = "date",
+        json_path = ".metadata.creationTimestamp"
+    )
 )]
 #[serde(rename_all = "camelCase")]
 pub struct Spec {

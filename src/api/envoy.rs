@@ -82,6 +82,12 @@ foreign! {
 impl AttachedSpec {
     /// Whether the two let the same requests through.
     pub fn guards_like(&self, other: &Self) -> bool {
-        Self { cors: None, ..self.clone() } == Self { cors: None, ..other.clone() }
+        Self {
+            cors: None,
+            ..self.clone()
+        } == Self {
+            cors: None,
+            ..other.clone()
+        }
     }
 }

@@ -87,7 +87,9 @@ impl<T: Json> Json for Option<T> {
 
 impl<T: Json> Json for Vec<T> {
     fn read(json: Value) -> Option<Self> {
-        let Value::Array(items) = json else { return None };
+        let Value::Array(items) = json else {
+            return None;
+        };
         let mut list = Self::with_capacity(items.len());
         for item in items {
             list.push(T::read(item)?);
@@ -112,7 +114,11 @@ pub(super) fn take<T: Json + Default>(fields: &mut Map<String, Value>, name: &st
 }
 
 fn remove(fields: &mut Map<String, Value>, name: &str) -> Option<Value> {
-    if fields.is_empty() { None } else { fields.remove(&camel_case(name)) }
+    if fields.is_empty() {
+        None
+    } else {
+        fields.remove(&camel_case(name))
+    }
 }
 
 fn camel_case(field: &str) -> String {

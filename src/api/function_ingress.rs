@@ -3,7 +3,10 @@
 //! The schema stays as loose as that of openfaas/ingress-operator for the fields that both have, or objects
 //! already stored could no longer be updated. `validate` is the strict half.
 
-#![allow(clippy::duplicated_attributes, reason = "printer columns repeat their type")]
+#![allow(
+    clippy::duplicated_attributes,
+    reason = "printer columns repeat their type"
+)]
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
@@ -34,10 +37,22 @@ pub const MAX_VARIANTS: usize = 8;
     printcolumn(name = "URL", type_ = "string", json_path = ".status.url"),
     printcolumn(name = "Function", type_ = "string", json_path = ".spec.function"),
     printcolumn(name = "Class", type_ = "string", json_path = ".status.class"),
-    printcolumn(name = "Ready", type_ = "string", json_path = ".status.conditions[?(@.type==\"Ready\")].status"),
-    printcolumn(name = "Reason", type_ = "string", json_path = ".status.conditions[?(@.type==\"Ready\")].reason"),
+    printcolumn(
+        name = "Ready",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Ready\")].status"
+    ),
+    printcolumn(
+        name = "Reason",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Ready\")].reason"
+    ),
     printcolumn(name = "Address", type_ = "string", json_path = ".status.addresses[0]"),
-    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp")
+    printcolumn(
+        name = "Age",
+        type_ = "date",
+        json_path = ".metadata.creationTimestamp"
+    )
 )]
 #[serde(rename_all = "camelCase")]
 pub struct Spec {

@@ -1,6 +1,9 @@
 //! The `FunctionIngressSet` resource as users write it. The doc comments become the schema's descriptions.
 
-#![allow(clippy::duplicated_attributes, reason = "printer columns repeat their type")]
+#![allow(
+    clippy::duplicated_attributes,
+    reason = "printer columns repeat their type"
+)]
 
 use kube::CustomResource;
 use schemars::JsonSchema;
@@ -22,12 +25,32 @@ pub const PLACEHOLDER: &str = "{function}";
     namespaced,
     status = "Status",
     doc = "FunctionIngressSet keeps one FunctionIngress for each deployed function that matches.",
-    printcolumn(name = "Domain", type_ = "string", json_path = ".spec.template.spec.domain"),
+    printcolumn(
+        name = "Domain",
+        type_ = "string",
+        json_path = ".spec.template.spec.domain"
+    ),
     printcolumn(name = "Functions", type_ = "integer", json_path = ".status.functions"),
-    printcolumn(name = "Ready functions", type_ = "integer", json_path = ".status.readyFunctions"),
-    printcolumn(name = "Ready", type_ = "string", json_path = ".status.conditions[?(@.type==\"Ready\")].status"),
-    printcolumn(name = "Reason", type_ = "string", json_path = ".status.conditions[?(@.type==\"Ready\")].reason"),
-    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp")
+    printcolumn(
+        name = "Ready functions",
+        type_ = "integer",
+        json_path = ".status.readyFunctions"
+    ),
+    printcolumn(
+        name = "Ready",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Ready\")].status"
+    ),
+    printcolumn(
+        name = "Reason",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Ready\")].reason"
+    ),
+    printcolumn(
+        name = "Age",
+        type_ = "date",
+        json_path = ".metadata.creationTimestamp"
+    )
 )]
 pub struct Spec {
     /// The functions to publish. Defaults to all those in the default namespace.

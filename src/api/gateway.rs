@@ -172,12 +172,17 @@ impl Selector {
     /// Whether it leaves out a namespace by the one label that is known without reading it.
     pub fn rules_out(&self, namespace: &str) -> bool {
         const NAME: &str = "kubernetes.io/metadata.name";
-        let fails =
-            |rule: &Requirement| match (rule.operator.as_str(), rule.values.iter().any(|name| name == namespace)) {
-                ("In", false) | ("NotIn", true) => rule.key == NAME,
-                _ => false,
-            };
-        self.match_labels.get(NAME).is_some_and(|name| name != namespace) || self.match_expressions.iter().any(fails)
+        let fails = |rule: &Requirement| match (
+            rule.operator.as_str(),
+            rule.values.iter().any(|name| name == namespace),
+        ) {
+            ("In", false) | ("NotIn", true) => rule.key == NAME,
+            _ => false,
+        };
+        self.match_labels
+            .get(NAME)
+            .is_some_and(|name| name != namespace)
+            || self.match_expressions.iter().any(fails)
     }
 }
 
@@ -199,14 +204,26 @@ impl ParentRef {
     pub fn target(&self, namespace: &str) -> (Kind, Key) {
         let is_set = self.kind.as_deref() == Some(Kind::ListenerSet.name());
         let key = Key::new(self.namespace.as_deref().unwrap_or(namespace), &self.name);
-        (if is_set { Kind::ListenerSet } else { Kind::Gateway }, key)
+        (
+            if is_set {
+                Kind::ListenerSet
+            } else {
+                Kind::Gateway
+            },
+            key,
+        )
     }
 }
 
 impl Reference {
     /// To an object in the same namespace.
     pub fn new(group: &str, kind: &str, name: &str) -> Self {
-        Self { group: Some(group.into()), kind: Some(kind.into()), name: name.into(), ..Self::default() }
+        Self {
+            group: Some(group.into()),
+            kind: Some(kind.into()),
+            name: name.into(),
+            ..Self::default()
+        }
     }
 }
 
@@ -214,15 +231,26 @@ impl ReferenceGrantSpec {
     /// Lets the HTTPRoutes in `namespace` name one Service.
     pub fn for_service(name: &str, namespace: &str) -> Self {
         let (group, kind) = (GROUP.into(), Kind::HttpRoute.name().into());
-        let from = Referrer { group, kind, namespace: namespace.into(), ..Referrer::default() };
-        Self { from: vec![from], to: vec![Reference::new("", Kind::Service.name(), name)], ..Self::default() }
+        let from = Referrer {
+            group,
+            kind,
+            namespace: namespace.into(),
+            ..Referrer::default()
+        };
+        Self {
+            from: vec![from],
+            to: vec![Reference::new("", Kind::Service.name(), name)],
+            ..Self::default()
+        }
     }
 }
 
 impl HttpRouteSpec {
     /// Takes the back ends away, so that the Gateway answers every request with an error.
     pub fn close(&mut self) {
-        self.rules.iter_mut().for_each(|rule| rule.backend_refs.clear());
+        self.rules
+            .iter_mut()
+            .for_each(|rule| rule.backend_refs.clear());
     }
 
     pub fn has_backends(&self) -> bool {
@@ -233,31 +261,64 @@ impl HttpRouteSpec {
 impl BackendRef {
     pub fn service(name: &str, port: i32) -> Self {
         let (group, kind) = (Some(String::new()), Some(Kind::Service.name().into()));
-        Self { group, kind, name: name.into(), port: Some(port), weight: Some(1), ..Self::default() }
+        Self {
+            group,
+            kind,
+            name: name.into(),
+            port: Some(port),
+            weight: Some(1),
+            ..Self::default()
+        }
     }
 }
 
 impl Rule {
     /// Its own, and those of each back end.
     pub fn all_filters(&self) -> impl Iterator<Item = &Filter> {
-        self.filters.iter().chain(self.backend_refs.iter().flat_map(|backend| &backend.filters))
+        self.filters.iter().chain(
+            self.backend_refs
+                .iter()
+                .flat_map(|backend| &backend.filters),
+        )
     }
 
     pub fn matching(path_type: &str, value: &str) -> Self {
-        let path = PathMatch { r#type: path_type.into(), value: value.into(), ..PathMatch::default() };
-        Self { matches: vec![Match { path, ..Match::default() }], ..Self::default() }
+        let path = PathMatch {
+            r#type: path_type.into(),
+            value: value.into(),
+            ..PathMatch::default()
+        };
+        Self {
+            matches: vec![Match {
+                path,
+                ..Match::default()
+            }],
+            ..Self::default()
+        }
     }
 }
 
 impl Filter {
     pub fn replace_prefix(replacement: String) -> Self {
-        let path = PathModifier { replace_prefix_match: Some(replacement), ..PathModifier::default() };
-        Self::rewrite(PathModifier { r#type: "ReplacePrefixMatch".into(), ..path })
+        let path = PathModifier {
+            replace_prefix_match: Some(replacement),
+            ..PathModifier::default()
+        };
+        Self::rewrite(PathModifier {
+            r#type: "ReplacePrefixMatch".into(),
+            ..path
+        })
     }
 
     pub fn replace_path(replacement: String) -> Self {
-        let path = PathModifier { replace_full_path: Some(replacement), ..PathModifier::default() };
-        Self::rewrite(PathModifier { r#type: "ReplaceFullPath".into(), ..path })
+        let path = PathModifier {
+            replace_full_path: Some(replacement),
+            ..PathModifier::default()
+        };
+        Self::rewrite(PathModifier {
+            r#type: "ReplaceFullPath".into(),
+            ..path
+        })
     }
 
     /// With no `hostname`, to the same host.
@@ -269,20 +330,39 @@ impl Filter {
             status_code: Some(301),
             ..RequestRedirect::default()
         };
-        Self { r#type: "RequestRedirect".into(), request_redirect: Some(redirect), ..Self::default() }
+        Self {
+            r#type: "RequestRedirect".into(),
+            request_redirect: Some(redirect),
+            ..Self::default()
+        }
     }
 
     pub fn extension(reference: Reference) -> Self {
-        Self { r#type: "ExtensionRef".into(), extension_ref: Some(reference), ..Self::default() }
+        Self {
+            r#type: "ExtensionRef".into(),
+            extension_ref: Some(reference),
+            ..Self::default()
+        }
     }
 
     pub fn cors(cors: Cors) -> Self {
-        Self { r#type: "CORS".into(), cors: Some(cors), ..Self::default() }
+        Self {
+            r#type: "CORS".into(),
+            cors: Some(cors),
+            ..Self::default()
+        }
     }
 
     fn rewrite(path: PathModifier) -> Self {
-        let url_rewrite = Some(UrlRewrite { path, ..UrlRewrite::default() });
-        Self { r#type: "URLRewrite".into(), url_rewrite, ..Self::default() }
+        let url_rewrite = Some(UrlRewrite {
+            path,
+            ..UrlRewrite::default()
+        });
+        Self {
+            r#type: "URLRewrite".into(),
+            url_rewrite,
+            ..Self::default()
+        }
     }
 }
 
@@ -290,14 +370,24 @@ impl Listener {
     /// An HTTPS listener for routes from its own namespace.
     pub fn https(name: String, host: &str, port: i32, secret: &str) -> Self {
         let certificate_refs = vec![Reference::new("", "Secret", secret)];
-        let namespaces = Namespaces { from: "Same".into(), ..Namespaces::default() };
+        let namespaces = Namespaces {
+            from: "Same".into(),
+            ..Namespaces::default()
+        };
         Self {
             name,
             hostname: Some(host.into()),
             port,
             protocol: "HTTPS".into(),
-            tls: Some(ListenerTls { mode: Some("Terminate".into()), certificate_refs, ..ListenerTls::default() }),
-            allowed_routes: Some(Allowed { namespaces, ..Allowed::default() }),
+            tls: Some(ListenerTls {
+                mode: Some("Terminate".into()),
+                certificate_refs,
+                ..ListenerTls::default()
+            }),
+            allowed_routes: Some(Allowed {
+                namespaces,
+                ..Allowed::default()
+            }),
             ..Self::default()
         }
     }

@@ -37,7 +37,11 @@ pub struct IngressPath {
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum IngressBackend {
     Service(Backend),
-    Resource { group: Option<String>, kind: String, name: String },
+    Resource {
+        group: Option<String>,
+        kind: String,
+        name: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -52,7 +56,9 @@ impl PathType {
         [Self::Prefix, Self::Exact, Self::ImplementationSpecific]
             .into_iter()
             .find(|known| known.to_string().eq_ignore_ascii_case(typed))
-            .ok_or_else(|| format!("{typed:?} is not a path type; use Prefix, Exact or ImplementationSpecific"))
+            .ok_or_else(|| {
+                format!("{typed:?} is not a path type; use Prefix, Exact or ImplementationSpecific")
+            })
     }
 }
 
@@ -76,14 +82,21 @@ impl IngressPath {
 
     /// Whether the controller decides how it matches.
     pub fn is_untyped(&self) -> bool {
-        self.path_type.is_none_or(|typed| typed == PathType::ImplementationSpecific)
+        self.path_type
+            .is_none_or(|typed| typed == PathType::ImplementationSpecific)
     }
 
     /// Whether an ACME client put this here to answer one challenge.
     pub fn is_acme_challenge(&self) -> bool {
-        let token = self.path.as_deref().and_then(|path| path.strip_prefix("/.well-known/acme-challenge/"));
+        let token = self
+            .path
+            .as_deref()
+            .and_then(|path| path.strip_prefix("/.well-known/acme-challenge/"));
         token.is_some_and(|token| {
-            !token.is_empty() && token.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+            !token.is_empty()
+                && token
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
         })
     }
 }

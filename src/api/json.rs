@@ -33,12 +33,22 @@ fn drop_nulls(value: &mut Value) {
 
 /// The JSON merge patch (RFC 7386) that turns `old` into `new` and names no other field.
 pub fn merge_patch(old: &Value, new: &Value) -> Value {
-    let (Value::Object(old), Value::Object(new)) = (old, new) else { return new.clone() };
-    let removed = old.keys().filter(|key| !new.contains_key(*key)).map(|key| (key.clone(), Value::Null));
+    let (Value::Object(old), Value::Object(new)) = (old, new) else {
+        return new.clone();
+    };
+    let removed = old
+        .keys()
+        .filter(|key| !new.contains_key(*key))
+        .map(|key| (key.clone(), Value::Null));
     let changed = new
         .iter()
         .filter(|&(key, value)| old.get(key) != Some(value))
-        .map(|(key, value)| (key.clone(), merge_patch(old.get(key).unwrap_or(&Value::Null), value)));
+        .map(|(key, value)| {
+            (
+                key.clone(),
+                merge_patch(old.get(key).unwrap_or(&Value::Null), value),
+            )
+        });
     Value::Object(removed.chain(changed).collect())
 }
 
@@ -52,22 +62,42 @@ pub fn in_plain_words(error: &impl std::fmt::Display) -> String {
         ("struct ", "an object with fields"),
         ("a boolean", "true or false, without quotes"),
         ("boolean", "true or false"),
-        ("a string", "text, in quotes if it looks like something else"),
+        (
+            "a string",
+            "text, in quotes if it looks like something else",
+        ),
         ("string", "text"),
         ("integer", "a whole number"),
         ("floating", "a fraction"),
     ];
-    let plain = |said: &str| WORDS.iter().find(|(start, _)| said.starts_with(start)).map(|(_, words)| *words);
+    let plain = |said: &str| {
+        WORDS
+            .iter()
+            .find(|(start, _)| said.starts_with(start))
+            .map(|(_, words)| *words)
+    };
     let said = error.to_string();
     if let Some((place, field)) = said.split_once("missing field ") {
         return format!("{place}{} is missing", field.trim_matches('`'));
     }
-    let parts =
-        said.split_once("invalid type: ").and_then(|(place, rest)| Some((place, rest.rsplit_once(", expected ")?)));
-    let Some((place, (found, wanted))) = parts else { return said };
-    let is_number = wanted.strip_prefix(['i', 'u']).is_some_and(|bits| bits.parse::<u8>().is_ok());
-    let wanted = if is_number { "a whole number, without quotes" } else { plain(wanted).unwrap_or(wanted) };
-    format!("{place}it is {}; write it as {wanted}", plain(found).unwrap_or(found))
+    let parts = said
+        .split_once("invalid type: ")
+        .and_then(|(place, rest)| Some((place, rest.rsplit_once(", expected ")?)));
+    let Some((place, (found, wanted))) = parts else {
+        return said;
+    };
+    let is_number = wanted
+        .strip_prefix(['i', 'u'])
+        .is_some_and(|bits| bits.parse::<u8>().is_ok());
+    let wanted = if is_number {
+        "a whole number, without quotes"
+    } else {
+        plain(wanted).unwrap_or(wanted)
+    };
+    format!(
+        "{place}it is {}; write it as {wanted}",
+        plain(found).unwrap_or(found)
+    )
 }
 
 #[cfg(test)]
@@ -80,6 +110,9 @@ mod tests {
     fn a_patch_names_only_what_changed() {
         let old = json!({"a": {"kept": 1, "gone": 2}, "list": [1, 2], "same": true});
         let new = json!({"a": {"kept": 1, "new": 3}, "list": [1], "same": true});
-        assert_eq!(merge_patch(&old, &new), json!({"a": {"gone": null, "new": 3}, "list": [1]}));
+        assert_eq!(
+            merge_patch(&old, &new),
+            json!({"a": {"gone": null, "new": 3}, "list": [1]})
+        );
     }
 }

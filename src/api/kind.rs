@@ -91,7 +91,10 @@ impl Kind {
     }
 
     pub fn is_namespaced(self) -> bool {
-        !matches!(self, Self::IngressClass | Self::GatewayClass | Self::DomainGrant)
+        !matches!(
+            self,
+            Self::IngressClass | Self::GatewayClass | Self::DomainGrant
+        )
     }
 
     /// Whether the kind is read across the cluster. A route's Gateway is usually in someone else's namespace.
@@ -101,8 +104,14 @@ impl Kind {
 
     /// Whether a FunctionIngress can own one.
     pub fn is_owned(self) -> bool {
-        matches!(self, Self::Certificate | Self::Middleware | Self::ListenerSet | Self::Ingress | Self::HttpRoute)
-            || self == Self::Service
+        matches!(
+            self,
+            Self::Certificate
+                | Self::Middleware
+                | Self::ListenerSet
+                | Self::Ingress
+                | Self::HttpRoute
+        ) || self == Self::Service
             || Self::ATTACHED.contains(&self)
     }
 

@@ -13,7 +13,9 @@ fn is_word(text: &str) -> bool {
     !text.is_empty()
         && !text.starts_with('-')
         && !text.ends_with('-')
-        && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+        && text
+            .bytes()
+            .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
 }
 
 /// The name of a namespace, a Service or a port.
@@ -22,7 +24,9 @@ pub fn dns_label(typed: &str) -> Result<String, String> {
     if is_label(&name) {
         return Ok(name);
     }
-    Err(format!("{typed:?} is not a valid name; use at most 63 letters, digits and inner dashes"))
+    Err(format!(
+        "{typed:?} is not a valid name; use at most 63 letters, digits and inner dashes"
+    ))
 }
 
 /// The name of most other objects.
@@ -31,19 +35,31 @@ pub fn dns_name(typed: &str) -> Result<String, String> {
     if name.len() <= 253 && name.split('.').all(is_word) {
         return Ok(name);
     }
-    Err(format!("{typed:?} is not a valid name; use at most 253 letters, digits, inner dashes and dots"))
+    Err(format!(
+        "{typed:?} is not a valid name; use at most 253 letters, digits, inner dashes and dots"
+    ))
 }
 
 /// A name as Traefik sees it: with each run of punctuation as one dash, so that `x.y` is `x-y`.
 pub fn collapse(name: &str) -> String {
-    name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+    name.split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("-")
 }
 
 /// A stable name of at most 63 characters that starts like `stem` and differs whenever `stem` or `parts` do,
 /// even once it is collapsed.
 pub fn derived_name(stem: &str, parts: &[&str]) -> String {
-    let digest = Sha256::new().chain_update(stem).chain_update("\0").chain_update(parts.join("\0")).finalize();
-    let hash = digest.iter().take(HASH_LENGTH / 2).fold(0, |hash, byte| hash << 8 | u64::from(*byte));
+    let digest = Sha256::new()
+        .chain_update(stem)
+        .chain_update("\0")
+        .chain_update(parts.join("\0"))
+        .finalize();
+    let hash = digest
+        .iter()
+        .take(HASH_LENGTH / 2)
+        .fold(0, |hash, byte| hash << 8 | u64::from(*byte));
     let mut start = collapse(stem);
     start.truncate(52);
     format!("{}-{hash:0HASH_LENGTH$x}", start.trim_end_matches('-'))
@@ -53,7 +69,9 @@ pub fn derived_name(stem: &str, parts: &[&str]) -> String {
 pub fn is_derived_from(name: &str, stem: &str) -> bool {
     let sample = derived_name(stem, &[]);
     let hash = name.strip_prefix(&sample[..sample.len() - HASH_LENGTH]);
-    hash.is_some_and(|hash| hash.len() == HASH_LENGTH && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    hash.is_some_and(|hash| {
+        hash.len() == HASH_LENGTH && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
+    })
 }
 
 #[cfg(test)]
@@ -62,7 +80,10 @@ mod tests {
 
     #[test]
     fn derived_names_are_valid_distinct_and_the_same_in_every_release() {
-        assert_eq!(derived_name("api", &["openfaas", "route"]), "api-6789ed6262");
+        assert_eq!(
+            derived_name("api", &["openfaas", "route"]),
+            "api-6789ed6262"
+        );
         assert_ne!(derived_name("x.y", &[]), derived_name("x-y", &[]));
         assert_ne!(derived_name("a", &["b", "c"]), derived_name("a", &["bc"]));
         for stem in ["a--b.c", &"a-".repeat(120), &"a".repeat(253)] {

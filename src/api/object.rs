@@ -136,12 +136,22 @@ macro_rules! specs {
 
 impl Object {
     pub fn new(kind: Kind, key: Key, spec: Spec) -> Self {
-        Self { kind, key, meta: Meta::default(), spec, status: Status::None }
+        Self {
+            kind,
+            key,
+            meta: Meta::default(),
+            spec,
+            status: Status::None,
+        }
     }
 
     /// Looks among the objects of one namespace, which are in order of kind and name.
     pub fn find<'a>(sorted: &'a [Self], kind: Kind, name: &str) -> Option<&'a Self> {
-        sorted.get(sorted.binary_search_by(|object| (object.kind, object.key.name()).cmp(&(kind, name))).ok()?)
+        sorted.get(
+            sorted
+                .binary_search_by(|object| (object.kind, object.key.name()).cmp(&(kind, name)))
+                .ok()?,
+        )
     }
 
     pub fn id(&self) -> Id {
@@ -172,21 +182,36 @@ impl Object {
     /// An Ingress's class, whichever way it is named.
     pub fn class(&self) -> Option<&str> {
         let spec = self.ingress()?;
-        self.meta.annotations.get(annotation::CLASS).map(Text::as_str).or(spec.class.as_deref())
+        self.meta
+            .annotations
+            .get(annotation::CLASS)
+            .map(Text::as_str)
+            .or(spec.class.as_deref())
     }
 
     /// What another controller has said about it.
     pub fn reported(&self) -> Option<&Reported> {
-        if let Status::Reported(reported) = &self.status { Some(reported) } else { None }
+        if let Status::Reported(reported) = &self.status {
+            Some(reported)
+        } else {
+            None
+        }
     }
 
     /// The status of one of our own kinds.
     pub fn own_status(&self) -> &Value {
-        if let Status::Own(status) = &self.status { status } else { &Value::Null }
+        if let Status::Own(status) = &self.status {
+            status
+        } else {
+            &Value::Null
+        }
     }
 
     pub fn controller(&self) -> Option<&Owner> {
-        self.meta.owners.iter().find(|owner| owner.controller == Some(true))
+        self.meta
+            .owners
+            .iter()
+            .find(|owner| owner.controller == Some(true))
     }
 
     /// A controller reference to this object.

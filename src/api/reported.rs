@@ -55,20 +55,37 @@ pub struct Condition {
 impl Reported {
     /// What a Gateway says of a policy that it accepts.
     pub fn accepted() -> Self {
-        let conditions = vec![Condition { r#type: "Accepted".into(), status: "True".into(), ..Condition::default() }];
-        Self { ancestors: vec![Part { parent_ref: None, conditions }], ..Self::default() }
+        let conditions = vec![Condition {
+            r#type: "Accepted".into(),
+            status: "True".into(),
+            ..Condition::default()
+        }];
+        Self {
+            ancestors: vec![Part {
+                parent_ref: None,
+                conditions,
+            }],
+            ..Self::default()
+        }
     }
 
     /// The IP addresses or host names that an Ingress or a Gateway publishes.
     pub fn addresses(&self) -> impl Iterator<Item = &String> {
         let all = self.load_balancer.ingress.iter().chain(&self.addresses);
-        all.filter_map(|address| address.ip.as_ref().or(address.hostname.as_ref()).or(address.value.as_ref()))
+        all.filter_map(|address| {
+            address
+                .ip
+                .as_ref()
+                .or(address.hostname.as_ref())
+                .or(address.value.as_ref())
+        })
     }
 }
 
 impl Condition {
     /// An answer about an earlier generation is no answer.
     pub fn is_about(&self, generation: i64) -> bool {
-        self.observed_generation.is_none_or(|seen| seen >= generation)
+        self.observed_generation
+            .is_none_or(|seen| seen >= generation)
     }
 }

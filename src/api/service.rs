@@ -48,16 +48,25 @@ impl ServiceSpec {
     }
 
     pub fn is_for_function(&self, name: &str) -> bool {
-        self.selector.as_ref().and_then(|selector| selector.get(FUNCTION_LABEL)).is_some_and(|found| found == name)
+        self.selector
+            .as_ref()
+            .and_then(|selector| selector.get(FUNCTION_LABEL))
+            .is_some_and(|found| found == name)
     }
 
     /// Drops what none of the above asks about. The gateway's selector and ports may have to be copied.
     pub fn keep_only_what_is_read(&mut self) {
         self.external_name = None;
         self.selector.take_if(|selector| selector.is_empty());
-        for selector in self.selector.iter_mut().filter(|selector| selector.contains_key(FUNCTION_LABEL)) {
+        for selector in self
+            .selector
+            .iter_mut()
+            .filter(|selector| selector.contains_key(FUNCTION_LABEL))
+        {
             selector.retain(|key, _| key == FUNCTION_LABEL);
-            self.ports.iter_mut().for_each(|port| port.target_port = None);
+            self.ports
+                .iter_mut()
+                .for_each(|port| port.target_port = None);
         }
     }
 }
@@ -103,7 +112,12 @@ impl FromStr for Backend {
     type Err = String;
 
     fn from_str(typed: &str) -> Result<Self, String> {
-        let (service, port) = typed.split_once(':').ok_or("write it as NAME:PORT, such as gateway:8080")?;
-        Ok(Self { service: dns_label(service)?, port: port.parse()? })
+        let (service, port) = typed
+            .split_once(':')
+            .ok_or("write it as NAME:PORT, such as gateway:8080")?;
+        Ok(Self {
+            service: dns_label(service)?,
+            port: port.parse()?,
+        })
     }
 }

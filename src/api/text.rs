@@ -49,19 +49,24 @@ impl From<String> for Text {
         }
         let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&text);
         let known = IN_USE.lock().get(&hash).and_then(Weak::upgrade);
-        Self(Kept::Large(known.filter(|known| known.text == text).unwrap_or_else(|| {
-            text.shrink_to_fit();
-            let new = Arc::new(Large { hash, text });
-            IN_USE.lock().insert(hash, Arc::downgrade(&new));
-            new
-        })))
+        Self(Kept::Large(
+            known.filter(|known| known.text == text).unwrap_or_else(|| {
+                text.shrink_to_fit();
+                let new = Arc::new(Large { hash, text });
+                IN_USE.lock().insert(hash, Arc::downgrade(&new));
+                new
+            }),
+        ))
     }
 }
 
 impl Drop for Large {
     fn drop(&mut self) {
         let mut in_use = IN_USE.lock();
-        if in_use.get(&self.hash).is_some_and(|entry| entry.strong_count() == 0) {
+        if in_use
+            .get(&self.hash)
+            .is_some_and(|entry| entry.strong_count() == 0)
+        {
             in_use.remove(&self.hash);
         }
     }
@@ -129,10 +134,13 @@ mod tests {
 
     #[test]
     fn a_large_value_is_in_memory_once_and_only_while_it_is_used() {
-        let read = || serde_json::from_value::<Text>("only this test has it ".repeat(100).into()).unwrap();
+        let read =
+            || serde_json::from_value::<Text>("only this test has it ".repeat(100).into()).unwrap();
         let (first, second) = (read(), read());
         assert_eq!(first.as_ptr(), second.as_ptr());
-        let Kept::Large(large) = &first.0 else { unreachable!() };
+        let Kept::Large(large) = &first.0 else {
+            unreachable!()
+        };
         let hash = large.hash;
         drop((first, second));
         assert!(!IN_USE.lock().contains_key(&hash));

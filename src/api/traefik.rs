@@ -16,8 +16,16 @@ pub const GROUP: &str = "traefik.io";
 /// The kind of Middleware that decides who gets through, and has no struct here.
 pub const DIGEST_AUTH: &str = "digestAuth";
 /// Those with no struct here that do not. A plugin may.
-pub const HARMLESS: [&str; 8] =
-    ["circuitBreaker", "compress", "contentType", "errors", "grpcWeb", "inFlightReq", "passTLSClientCert", "retry"];
+pub const HARMLESS: [&str; 8] = [
+    "circuitBreaker",
+    "compress",
+    "contentType",
+    "errors",
+    "grpcWeb",
+    "inFlightReq",
+    "passTLSClientCert",
+    "retry",
+];
 
 foreign! {
     pub struct MiddlewareSpec {
@@ -122,14 +130,22 @@ impl MiddlewareSpec {
         fn empty<T: Default>(settings: &mut Option<T>) {
             *settings = settings.as_ref().map(|_| T::default());
         }
-        self.other.values_mut().for_each(|settings| *settings = true.into());
-        [&mut self.ip_allow_list, &mut self.ip_white_list].into_iter().for_each(empty);
+        self.other
+            .values_mut()
+            .for_each(|settings| *settings = true.into());
+        [&mut self.ip_allow_list, &mut self.ip_white_list]
+            .into_iter()
+            .for_each(empty);
         empty(&mut self.rate_limit);
         empty(&mut self.basic_auth);
         empty(&mut self.forward_auth);
         self.redirect_regex = None;
         self.headers = self.headers.take().map(|headers| Headers {
-            access_control_allow_origin_list: headers.access_control_allow_origin_list.into_iter().take(1).collect(),
+            access_control_allow_origin_list: headers
+                .access_control_allow_origin_list
+                .into_iter()
+                .take(1)
+                .collect(),
             ..Headers::default()
         });
     }
@@ -142,5 +158,7 @@ pub fn reference_to(key: &Key) -> String {
 
 /// The items of an Ingress's list of Middlewares.
 pub fn references(list: &str) -> impl Iterator<Item = &str> {
-    list.split(',').map(str::trim).filter(|reference| !reference.is_empty())
+    list.split(',')
+        .map(str::trim)
+        .filter(|reference| !reference.is_empty())
 }

@@ -10,8 +10,13 @@ pub fn serialize<S: Serializer>(uid: &str, serializer: S) -> Result<S::Ok, S::Er
         return uid.serialize(serializer);
     }
     let is_spelt_so = |uuid: &Hyphenated| uuid.encode_lower(&mut Uuid::encode_buffer()) == uid;
-    let uuid = Uuid::try_parse(uid).ok().map(Uuid::hyphenated).filter(is_spelt_so);
-    uuid.map(|uuid| uuid.as_uuid().as_u128()).ok_or(uid).serialize(serializer)
+    let uuid = Uuid::try_parse(uid)
+        .ok()
+        .map(Uuid::hyphenated)
+        .filter(is_spelt_so);
+    uuid.map(|uuid| uuid.as_uuid().as_u128())
+        .ok_or(uid)
+        .serialize(serializer)
 }
 
 pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
@@ -29,8 +34,18 @@ mod tests {
     #[test]
     fn any_uid_comes_back_as_it_was_and_a_uuid_takes_less_room() {
         let uuid = "051c9b9d-30b6-4a57-b21f-7fe994432262";
-        let sizes = [uuid, &uuid.to_uppercase(), &uuid.replace('-', ""), "mine", ""].map(|uid| {
-            let owner = Owner { uid: uid.into(), ..Owner::default() };
+        let sizes = [
+            uuid,
+            &uuid.to_uppercase(),
+            &uuid.replace('-', ""),
+            "mine",
+            "",
+        ]
+        .map(|uid| {
+            let owner = Owner {
+                uid: uid.into(),
+                ..Owner::default()
+            };
             let bytes = rmp_serde::to_vec(&owner).unwrap();
             assert_eq!(rmp_serde::from_slice::<Owner>(&bytes).unwrap(), owner);
             assert_eq!(serde_json::to_value(&owner).unwrap()["uid"], uid);

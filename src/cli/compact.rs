@@ -8,7 +8,9 @@ pub struct Compact(pub String);
 impl<'de> Deserialize<'de> for Compact {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut text = String::new();
-        Append(&mut text).deserialize(deserializer).map(|()| Self(text))
+        Append(&mut text)
+            .deserialize(deserializer)
+            .map(|()| Self(text))
     }
 }
 
@@ -22,7 +24,8 @@ impl Append<'_> {
 
     /// Each item has left a comma after it.
     fn close<E>(self, bracket: char) -> Result<(), E> {
-        self.0.truncate(self.0.strip_suffix(',').unwrap_or(self.0).len());
+        self.0
+            .truncate(self.0.strip_suffix(',').unwrap_or(self.0).len());
         self.0.push(bracket);
         Ok(())
     }
@@ -51,7 +54,13 @@ impl<'de> Visitor<'de> for Append<'_> {
         f.write_str("a value that JSON can hold")
     }
 
-    scalars!(visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
+    scalars!(
+        visit_bool(bool),
+        visit_i64(i64),
+        visit_u64(u64),
+        visit_f64(f64),
+        visit_str(&str)
+    );
 
     fn visit_unit<E: Error>(self) -> Result<(), E> {
         self.scalar(())

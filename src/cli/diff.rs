@@ -41,36 +41,60 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     let files = input::read_all(&args.filename, &shared.home_namespace().await?)?;
     let mut files = Unapplied::of(files.into_iter().map(|found| found.object));
     shared.warn_of_unwatched(files.add_namespaces(&mut namespaces));
-    if settings.gateway_namespace.is_none() && files.objects().any(|object| object.kind == Kind::DomainGrant) {
-        output::warning("the DomainGrants do nothing, because --gateway-service names no namespace");
+    if settings.gateway_namespace.is_none()
+        && files
+            .objects()
+            .any(|object| object.kind == Kind::DomainGrant)
+    {
+        output::warning(
+            "the DomainGrants do nothing, because --gateway-service names no namespace",
+        );
     }
     let (client, given) = (shared.client().await?, files.clone());
     let served = discovery::probe(&client, None).await?;
     let capabilities = served.capabilities(&shared.restrictions());
-    let no_crd = capabilities.missing(Kind::FunctionIngress).filter(|_| !served.old_crd);
+    let no_crd = capabilities
+        .missing(Kind::FunctionIngress)
+        .filter(|_| !served.old_crd);
     if let Some(why) = no_crd.or(capabilities.missing(Kind::Ingress)) {
         bail!(why);
     }
     let (mut cluster, refusals) =
-        snapshot::take(&client, &served, &capabilities, &namespaces, &mut |live| files.note(live)).await;
+        snapshot::take(&client, &served, &capabilities, &namespaces, &mut |live| {
+            files.note(live)
+        })
+        .await;
     let mut before = written::all(&cluster);
     // A Certificate that is taken over is nobody's before.
-    before.extend(cluster.all(Kind::Certificate).map(|object| ((object.key.clone(), object.kind), object)));
+    before.extend(
+        cluster
+            .all(Kind::Certificate)
+            .map(|object| ((object.key.clone(), object.kind), object)),
+    );
     let applied = files.apply(&mut cluster);
     let reports = in_memory::settle_as_accepted(&mut cluster, &settings);
 
     if let Some((_, why)) = refusals.iter().find(|((kind, _), _)| kind.is_required()) {
         // A team may be able to read its grants and nothing else, and that is enough for these.
-        let sure = reports.iter().filter(|(key, report)| applied.contains(key) && !report.is_grant_in_doubt);
+        let sure = reports
+            .iter()
+            .filter(|(key, report)| applied.contains(key) && !report.is_grant_in_doubt);
         for (key, outcome) in sure.map(|(key, report)| (key, report.outcome())) {
             if matches!(outcome.reason, Reason::InvalidSpec | Reason::NotAllowed) {
-                output::error(format_args!("FunctionIngress {key} would not be Ready: {outcome}"));
+                output::error(format_args!(
+                    "FunctionIngress {key} would not be Ready: {outcome}"
+                ));
             }
         }
         bail!("{why}");
     }
-    for (_, why) in refusals.iter().filter(|((kind, _), _)| *kind != Kind::FunctionIngressSet || shared.has_sets()) {
-        output::warning(format_args!("{why}; an operator that can read them may do otherwise"));
+    for (_, why) in refusals
+        .iter()
+        .filter(|((kind, _), _)| *kind != Kind::FunctionIngressSet || shared.has_sets())
+    {
+        output::warning(format_args!(
+            "{why}; an operator that can read them may do otherwise"
+        ));
     }
     if cluster.schedule.keys().next().is_none() {
         output::warning(snapshot::NONE_FOUND);
@@ -78,7 +102,8 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
 
     let mut text = String::new();
     for (key, report) in reports {
-        let is_new = applied.contains(&key) || (!applied.is_empty() && is_made_by_set(&cluster, &key));
+        let is_new =
+            applied.contains(&key) || (!applied.is_empty() && is_made_by_set(&cluster, &key));
         tell(&key, report, is_new, &cluster, &mut text)?;
     }
     for (object, problem) in beside::problems(&cluster, &settings, true) {
@@ -87,7 +112,11 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
             false => output::warning(format_args!("{object}: {problem}")),
         }
     }
-    let live = if args.filename.is_empty() { None } else { Live::for_rivals(&client, shared, given).await };
+    let live = if args.filename.is_empty() {
+        None
+    } else {
+        Live::for_rivals(&client, shared, given).await
+    };
     for rival in live.iter().flat_map(|live| rivals::of(&applied, live)) {
         if rival.is_certain {
             writeln!(text, "{RED}! {}{RED:#}", rival.message)?
@@ -102,20 +131,41 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
 
 /// Whether a set has made it in memory.
 fn is_made_by_set(cluster: &Cluster, key: &Key) -> bool {
-    cluster.get(Kind::FunctionIngress, key).is_some_and(|it| it.meta.uid.is_empty() && record::set_of(&it).is_some())
+    cluster
+        .get(Kind::FunctionIngress, key)
+        .is_some_and(|it| it.meta.uid.is_empty() && record::set_of(&it).is_some())
 }
 
 /// A refusal that is news goes in the result. Any other problem is a warning.
-fn tell(key: &Key, report: Report, is_new: bool, cluster: &Cluster, text: &mut String) -> std::fmt::Result {
+fn tell(
+    key: &Key,
+    report: Report,
+    is_new: bool,
+    cluster: &Cluster,
+    text: &mut String,
+) -> std::fmt::Result {
     let mut refusal = snapshot::new_refusal(cluster, key, &report);
     if let Some(refusal) = &refusal {
-        writeln!(text, "{RED}! FunctionIngress {key} is Ready now, and would not be{RED:#}: {refusal}")?;
-    } else if is_new && (report.outcome().reason < Reason::BackendNotFound || report.cannot_attach) {
+        writeln!(
+            text,
+            "{RED}! FunctionIngress {key} is Ready now, and would not be{RED:#}: {refusal}"
+        )?;
+    } else if is_new && (report.outcome().reason < Reason::BackendNotFound || report.cannot_attach)
+    {
         let refusal = refusal.insert(report.outcome());
-        writeln!(text, "{RED}! FunctionIngress {key} would not be Ready{RED:#}: {refusal}")?;
+        writeln!(
+            text,
+            "{RED}! FunctionIngress {key} would not be Ready{RED:#}: {refusal}"
+        )?;
     }
-    let others = report.problems.iter().filter(|problem| Some(*problem) != refusal.as_ref()).map(ToString::to_string);
-    others.chain(report.warnings).for_each(|message| output::warning(format_args!("FunctionIngress {key}: {message}")));
+    let others = report
+        .problems
+        .iter()
+        .filter(|problem| Some(*problem) != refusal.as_ref())
+        .map(ToString::to_string);
+    others
+        .chain(report.warnings)
+        .for_each(|message| output::warning(format_args!("FunctionIngress {key}: {message}")));
     Ok(())
 }
 
@@ -125,7 +175,11 @@ fn compare(
     capabilities: &Capabilities,
     text: &mut String,
 ) -> anyhow::Result<()> {
-    let all: BTreeSet<_> = before.keys().cloned().chain(written::all(cluster).into_keys()).collect();
+    let all: BTreeSet<_> = before
+        .keys()
+        .cloned()
+        .chain(written::all(cluster).into_keys())
+        .collect();
     for (key, kind) in all {
         let (old, new) = (before.remove(&(key.clone(), kind)), cluster.get(kind, &key));
         if is_same(old.as_ref(), new.as_ref()) {
@@ -142,7 +196,10 @@ fn compare(
         };
         let (old, new) = (yaml(old)?, yaml(new)?);
         let name = format!("{} {key}", kind.name());
-        writeln!(text, "{BOLD}--- {name}{BOLD:#}\n{BOLD}+++ {name} ({verb}){BOLD:#}")?;
+        writeln!(
+            text,
+            "{BOLD}--- {name}{BOLD:#}\n{BOLD}+++ {name} ({verb}){BOLD:#}"
+        )?;
         // The first two lines are a header like the one above.
         for line in diffy::create_patch(&old, &new).to_string().lines().skip(2) {
             let style = match line.chars().next() {

@@ -11,19 +11,30 @@ use crate::kube::transport::{code, words};
 /// An error says why that cannot be told.
 pub async fn has_ready(client: &Client, service: &Key) -> Result<bool, String> {
     let namespace = Some(service.namespace());
-    let of_service = ListParams::default().labels(&format!("kubernetes.io/service-name={}", service.name()));
-    match api(client, "discovery.k8s.io/v1", "endpointslices", namespace).list(&of_service).await {
+    let of_service =
+        ListParams::default().labels(&format!("kubernetes.io/service-name={}", service.name()));
+    match api(client, "discovery.k8s.io/v1", "endpointslices", namespace)
+        .list(&of_service)
+        .await
+    {
         Ok(slices) => {
-            let mut endpoints = slices.iter().flat_map(|slice| items(&slice.data["endpoints"]));
+            let mut endpoints = slices
+                .iter()
+                .flat_map(|slice| items(&slice.data["endpoints"]));
             return Ok(endpoints.any(|endpoint| endpoint["conditions"]["ready"] != false));
         }
         // Kubernetes serves that version from 1.21.
         Err(error) if code(&error) == Some(404) => {}
         Err(error) => return Err(words(&error)),
     }
-    let found =
-        api(client, "v1", "endpoints", namespace).get_opt(service.name()).await.map_err(|error| words(&error))?;
-    Ok(found.iter().flat_map(|it| items(&it.data["subsets"])).any(|subset| !items(&subset["addresses"]).is_empty()))
+    let found = api(client, "v1", "endpoints", namespace)
+        .get_opt(service.name())
+        .await
+        .map_err(|error| words(&error))?;
+    Ok(found
+        .iter()
+        .flat_map(|it| items(&it.data["subsets"]))
+        .any(|subset| !items(&subset["addresses"]).is_empty()))
 }
 
 pub fn none_ready(service: &Key) -> String {

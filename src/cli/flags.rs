@@ -19,16 +19,37 @@ pub const DEFAULT_NAMESPACE: &str = "openfaas";
 #[command(next_help_heading = "Cluster and defaults")]
 pub struct Shared {
     /// The kubeconfig [default: $KUBECONFIG, else in-cluster, else ~/.kube/config]
-    #[arg(long, global = true, env = "INGRESS_OPERATOR_KUBECONFIG", value_name = "FILE")]
+    #[arg(
+        long,
+        global = true,
+        env = "INGRESS_OPERATOR_KUBECONFIG",
+        value_name = "FILE"
+    )]
     kubeconfig: Option<PathBuf>,
     /// The kubeconfig's context
-    #[arg(long, global = true, env = "INGRESS_OPERATOR_CONTEXT", value_name = "NAME")]
+    #[arg(
+        long,
+        global = true,
+        env = "INGRESS_OPERATOR_CONTEXT",
+        value_name = "NAME"
+    )]
     context: Option<String>,
     /// The API server, in place of the kubeconfig's
-    #[arg(long, global = true, env = "INGRESS_OPERATOR_MASTER", value_name = "URL")]
+    #[arg(
+        long,
+        global = true,
+        env = "INGRESS_OPERATOR_MASTER",
+        value_name = "URL"
+    )]
     master: Option<http::Uri>,
     /// The namespaces of the FunctionIngresses [default: $ingress_namespace, else openfaas]
-    #[arg(long, short, global = true, env = "INGRESS_OPERATOR_NAMESPACE", value_name = "A,B")]
+    #[arg(
+        long,
+        short,
+        global = true,
+        env = "INGRESS_OPERATOR_NAMESPACE",
+        value_name = "A,B"
+    )]
     namespace: Vec<String>,
     /// Every namespace
     #[arg(long, short = 'A', global = true, env = "INGRESS_OPERATOR_ALL_NAMESPACES", value_parser = BoolishValueParser::new())]
@@ -84,16 +105,25 @@ pub struct Shared {
 /// Lists come with spaces, and from templates with empty items.
 fn feature(typed: &str) -> Result<Option<Feature>, String> {
     let name = Some(typed.trim()).filter(|name| !name.is_empty());
-    let known = name.map(|name| clap::ValueEnum::from_str(name, true)).transpose();
-    known.map_err(|_| "use ingress-classes, traefik, cert-manager, gateway-api or function-ingress-sets".into())
+    let known = name
+        .map(|name| clap::ValueEnum::from_str(name, true))
+        .transpose();
+    known.map_err(|_| {
+        "use ingress-classes, traefik, cert-manager, gateway-api or function-ingress-sets".into()
+    })
 }
 
 fn namespace(typed: &str) -> Result<Option<String>, String> {
-    Some(typed).filter(|name| !name.trim().is_empty()).map(dns_label).transpose()
+    Some(typed)
+        .filter(|name| !name.trim().is_empty())
+        .map(dns_label)
+        .transpose()
 }
 
 fn gateway_service(typed: &str) -> Result<(Option<String>, Backend), String> {
-    let (namespace, rest) = typed.split_once('/').map_or((None, typed), |(namespace, rest)| (Some(namespace), rest));
+    let (namespace, rest) = typed
+        .split_once('/')
+        .map_or((None, typed), |(namespace, rest)| (Some(namespace), rest));
     if typed.contains("://") || rest.contains('.') {
         return Err("write it as NAMESPACE/NAME:PORT, such as openfaas/gateway:8080".into());
     }
@@ -103,18 +133,34 @@ fn gateway_service(typed: &str) -> Result<(Option<String>, Backend), String> {
 impl Shared {
     pub fn settings(&self) -> Settings {
         let (gateway_namespace, gateway) = self.gateway_service.clone();
-        let (default_class, cluster_domain) = (self.default_class.trim().into(), self.cluster_domain.clone());
-        Settings { default_class, gateway, gateway_namespace, cluster_domain }
+        let (default_class, cluster_domain) = (
+            self.default_class.trim().into(),
+            self.cluster_domain.clone(),
+        );
+        Settings {
+            default_class,
+            gateway,
+            gateway_namespace,
+            cluster_domain,
+        }
     }
 
     pub fn restrictions(&self) -> Restrictions {
         let disabled = self.disable.iter().flatten().copied().collect();
-        Restrictions { pin: self.ingress_api, disabled, has_teams: self.gateway_service.0.is_some() }
+        Restrictions {
+            pin: self.ingress_api,
+            disabled,
+            has_teams: self.gateway_service.0.is_some(),
+        }
     }
 
     pub fn namespaces(&self) -> anyhow::Result<Namespaces> {
         let functions = self.function_namespaces.iter().flatten().cloned().collect();
-        Ok(Namespaces { watched: self.watched()?, functions, gateway: self.gateway_service.0.clone() })
+        Ok(Namespaces {
+            watched: self.watched()?,
+            functions,
+            gateway: self.gateway_service.0.clone(),
+        })
     }
 
     fn watched(&self) -> anyhow::Result<Option<Vec<String>>> {
@@ -133,14 +179,18 @@ impl Shared {
                 names.push(name);
             }
         }
-        anyhow::ensure!(!names.is_empty(), "--namespace: {typed:?} names no namespace");
+        anyhow::ensure!(
+            !names.is_empty(),
+            "--namespace: {typed:?} names no namespace"
+        );
         Ok(Some(names))
     }
 
     /// Whether the user has said which namespaces are meant.
     pub fn names_namespaces(&self) -> bool {
-        let is_set =
-            self.all_namespaces || !self.namespace.is_empty() || std::env::var_os("ingress_namespace").is_some();
+        let is_set = self.all_namespaces
+            || !self.namespace.is_empty()
+            || std::env::var_os("ingress_namespace").is_some();
         is_set && !self.has_operators_namespaces
     }
 
@@ -167,12 +217,18 @@ impl Shared {
     pub fn first_namespace(&self) -> anyhow::Result<String> {
         let mut watched = self.watched()?.unwrap_or_default();
         watched.sort_by_key(|name| self.has_operators_namespaces && name != DEFAULT_NAMESPACE);
-        Ok(watched.into_iter().next().unwrap_or_else(|| DEFAULT_NAMESPACE.into()))
+        Ok(watched
+            .into_iter()
+            .next()
+            .unwrap_or_else(|| DEFAULT_NAMESPACE.into()))
     }
 
     /// Where a new object goes that names no namespace. With teams that is the context's, as it is for kubectl.
     pub async fn home_namespace(&self) -> anyhow::Result<String> {
-        match self.gateway_service.0.is_some() && !self.names_some_namespaces() && self.has_cluster() {
+        match self.gateway_service.0.is_some()
+            && !self.names_some_namespaces()
+            && self.has_cluster()
+        {
             true => Ok(self.config().await?.default_namespace),
             false => self.first_namespace(),
         }
@@ -180,7 +236,9 @@ impl Shared {
 
     /// The Lease, if there is an election.
     pub fn lease(&self, own_namespace: &str) -> anyhow::Result<Option<Key>> {
-        self.leader_elect.then(|| self.lease_key(own_namespace)).transpose()
+        self.leader_elect
+            .then(|| self.lease_key(own_namespace))
+            .transpose()
     }
 
     pub fn lease_key(&self, own_namespace: &str) -> anyhow::Result<Key> {
@@ -195,7 +253,9 @@ impl Shared {
     /// Whether anything says where a cluster is.
     pub fn has_cluster(&self) -> bool {
         let is_given = self.kubeconfig.is_some() || self.context.is_some() || self.master.is_some();
-        is_given || self.is_in_cluster() || Kubeconfig::read().is_ok_and(|file| file.current_context.is_some())
+        is_given
+            || self.is_in_cluster()
+            || Kubeconfig::read().is_ok_and(|file| file.current_context.is_some())
     }
 
     fn is_in_cluster(&self) -> bool {
@@ -207,12 +267,22 @@ impl Shared {
     }
 
     pub async fn config(&self) -> anyhow::Result<Config> {
-        let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
+        let options = KubeConfigOptions {
+            context: self.context.clone(),
+            ..KubeConfigOptions::default()
+        };
         let mut config = if self.is_in_cluster() {
             Config::incluster().context("cannot use the pod's ServiceAccount")?
         } else {
-            match (self.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from), &self.master) {
-                (Ok(file), _) => Config::from_custom_kubeconfig(file, &options).await.map_err(unusable)?,
+            match (
+                self.kubeconfig
+                    .as_ref()
+                    .map_or_else(Kubeconfig::read, Kubeconfig::read_from),
+                &self.master,
+            ) {
+                (Ok(file), _) => Config::from_custom_kubeconfig(file, &options)
+                    .await
+                    .map_err(unusable)?,
                 (Err(KubeconfigError::FindPath | KubeconfigError::ReadConfig(..)), Some(url))
                     if self.kubeconfig.is_none() =>
                 {
@@ -235,5 +305,8 @@ impl Shared {
 /// Only the first line: a YAML error goes on to quote the file, credentials and all.
 fn unusable(error: KubeconfigError) -> anyhow::Error {
     let text = error.to_string();
-    anyhow!("no usable kubeconfig: {}; check --kubeconfig and --context", text.lines().next().unwrap_or_default())
+    anyhow!(
+        "no usable kubeconfig: {}; check --kubeconfig and --context",
+        text.lines().next().unwrap_or_default()
+    )
 }

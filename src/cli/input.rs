@@ -14,7 +14,8 @@ use super::compact::Compact;
 use super::syntax;
 use crate::api::json::{in_plain_words, text};
 use crate::api::{
-    Key, Kind, Object, crds, dns_label, dns_name, domain_grant, function_ingress as crd, function_ingress_set,
+    Key, Kind, Object, crds, dns_label, dns_name, domain_grant, function_ingress as crd,
+    function_ingress_set,
 };
 use crate::kube::{decode, versions};
 
@@ -24,7 +25,13 @@ const MAX_BYTES: usize = 3 << 20;
 const MAX_COLLECTIONS: usize = 50_000;
 
 /// The kinds that say how FunctionIngresses are to be rendered.
-const CONTEXT: [Kind; 5] = [Kind::IngressClass, Kind::GatewayClass, Kind::Gateway, Kind::Middleware, Kind::Service];
+const CONTEXT: [Kind; 5] = [
+    Kind::IngressClass,
+    Kind::GatewayClass,
+    Kind::Gateway,
+    Kind::Middleware,
+    Kind::Service,
+];
 
 const ROUTES: [Kind; 2] = [Kind::Ingress, Kind::HttpRoute];
 
@@ -53,7 +60,10 @@ pub fn read_all(paths: &[PathBuf], default_namespace: &str) -> anyhow::Result<Ve
 }
 
 /// The same, after the Ingresses and HTTPRoutes.
-pub fn read_with_routes(paths: &[PathBuf], default_namespace: &str) -> anyhow::Result<(Vec<Object>, Vec<Found>)> {
+pub fn read_with_routes(
+    paths: &[PathBuf],
+    default_namespace: &str,
+) -> anyhow::Result<(Vec<Object>, Vec<Found>)> {
     let mut all = Vec::new();
     for path in paths {
         for file in files_at(path).with_context(|| name_of(path))? {
@@ -62,13 +72,22 @@ pub fn read_with_routes(paths: &[PathBuf], default_namespace: &str) -> anyhow::R
                 if !has_namespace && object.kind.is_namespaced() {
                     object.key = Key::new(default_namespace, object.key.name());
                 }
-                Found { object, file: name_of(&file), has_namespace }
+                Found {
+                    object,
+                    file: name_of(&file),
+                    has_namespace,
+                }
             }));
         }
     }
-    let routes = all.extract_if(.., |found| ROUTES.contains(&found.object.kind)).map(|found| found.object).collect();
+    let routes = all
+        .extract_if(.., |found| ROUTES.contains(&found.object.kind))
+        .map(|found| found.object)
+        .collect();
     let mut seen = std::collections::BTreeSet::new();
-    let mut ours = all.iter().filter(|found| !CONTEXT.contains(&found.object.kind));
+    let mut ours = all
+        .iter()
+        .filter(|found| !CONTEXT.contains(&found.object.kind));
     match ours.find(|found| !seen.insert((found.object.kind, &found.object.key))) {
         Some(Found { file, object, .. }) => bail!("{file}: {object} is given twice"),
         None => Ok((routes, all)),
@@ -80,24 +99,39 @@ fn files_at(path: &Path) -> anyhow::Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
-    let mut files = std::fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<anyhow::Result<Vec<_>>>()?;
-    let is_manifest =
-        |end: &std::ffi::OsStr| ["yaml", "yml", "json"].iter().any(|known| end.eq_ignore_ascii_case(known));
+    let mut files = std::fs::read_dir(path)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<anyhow::Result<Vec<_>>>()?;
+    let is_manifest = |end: &std::ffi::OsStr| {
+        ["yaml", "yml", "json"]
+            .iter()
+            .any(|known| end.eq_ignore_ascii_case(known))
+    };
     files.retain(|file| !file.is_dir() && file.extension().is_some_and(is_manifest));
     files.sort();
-    ensure!(!files.is_empty(), "it has no .yaml, .yml or .json file; the directories in it are not read");
+    ensure!(
+        !files.is_empty(),
+        "it has no .yaml, .yml or .json file; the directories in it are not read"
+    );
     Ok(files)
 }
 
 fn name_of(path: &Path) -> String {
-    if path == "-" { "stdin".into() } else { path.display().to_string() }
+    if path == "-" {
+        "stdin".into()
+    } else {
+        path.display().to_string()
+    }
 }
 
 /// A namespace that is not given is empty.
 fn read(path: &Path) -> anyhow::Result<Vec<Object>> {
     let read = || {
-        let source: Box<dyn Read> =
-            if path == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
+        let source: Box<dyn Read> = if path == "-" {
+            Box::new(std::io::stdin())
+        } else {
+            Box::new(std::fs::File::open(path)?)
+        };
         let mut bytes = Vec::new();
         source.take(LIMIT as u64 + 1).read_to_end(&mut bytes)?;
         ensure!(bytes.len() <= LIMIT, "it is larger than 64 MiB; split it");
@@ -108,11 +142,15 @@ fn read(path: &Path) -> anyhow::Result<Vec<Object>> {
 
 fn parse(mut bytes: &[u8]) -> anyhow::Result<Vec<Object>> {
     // The size limit bounds plain input. The default limits on aliases bound what it can expand to.
-    let budget = serde_saphyr::budget! { max_documents: LIMIT, max_events: LIMIT, max_nodes: LIMIT };
+    let budget =
+        serde_saphyr::budget! { max_documents: LIMIT, max_events: LIMIT, max_nodes: LIMIT };
     let options = serde_saphyr::options! { budget: budget, with_snippet: false };
     let mut objects = Vec::new();
     for document in serde_saphyr::read_with_options::<_, Compact>(&mut bytes, options) {
-        split(&document.map_err(|error| anyhow!(syntax::cause(&error)))?.0, &mut objects)?;
+        split(
+            &document.map_err(|error| anyhow!(syntax::cause(&error)))?.0,
+            &mut objects,
+        )?;
     }
     Ok(objects)
 }
@@ -125,19 +163,30 @@ fn split(json: &str, objects: &mut Vec<Object>) -> anyhow::Result<()> {
         #[serde(borrow)]
         items: Option<&'a RawValue>,
     }
-    let Outline { kind, items } =
-        if json.starts_with('{') { serde_json::from_str(json).unwrap_or_default() } else { Outline::default() };
+    let Outline { kind, items } = if json.starts_with('{') {
+        serde_json::from_str(json).unwrap_or_default()
+    } else {
+        Outline::default()
+    };
     let (kind, items) = (kind.unwrap_or_default(), items.map(RawValue::get));
-    if let Some(list) = items.filter(|_| kind.ends_with("List")).or(Some(json)).filter(|list| list.starts_with('[')) {
+    if let Some(list) = items
+        .filter(|_| kind.ends_with("List"))
+        .or(Some(json))
+        .filter(|list| list.starts_with('['))
+    {
         return serde_json::from_str::<Vec<&RawValue>>(list)?
             .into_iter()
             .try_for_each(|item| split(item.get(), objects));
     }
     // A quote in a string has a backslash before it, so this counts no brace in the user's text. It does count brackets.
-    if json.len() <= MAX_BYTES && json.matches("{\"").count() + json.matches('[').count() <= MAX_COLLECTIONS {
+    if json.len() <= MAX_BYTES
+        && json.matches("{\"").count() + json.matches('[').count() <= MAX_COLLECTIONS
+    {
         return collect(serde_json::from_str(json)?, objects);
     }
-    let is_read = Kind::ALL.iter().any(|known| known.name().eq_ignore_ascii_case(&kind));
+    let is_read = Kind::ALL
+        .iter()
+        .any(|known| known.name().eq_ignore_ascii_case(&kind));
     ensure!(
         !is_read && !kind.is_empty(),
         "a document is larger than 3 MiB, or has more than {MAX_COLLECTIONS} maps and lists; no Kubernetes object is"
@@ -146,8 +195,16 @@ fn split(json: &str, objects: &mut Vec<Object>) -> anyhow::Result<()> {
 }
 
 fn collect(document: Value, objects: &mut Vec<Object>) -> anyhow::Result<()> {
-    let (kind, api_version) = (text(&document["kind"]).to_owned(), text(&document["apiVersion"]).to_owned());
-    let label = format!("{kind} {}", document["metadata"]["name"].as_str().unwrap_or("with no name"));
+    let (kind, api_version) = (
+        text(&document["kind"]).to_owned(),
+        text(&document["apiVersion"]).to_owned(),
+    );
+    let label = format!(
+        "{kind} {}",
+        document["metadata"]["name"]
+            .as_str()
+            .unwrap_or("with no name")
+    );
     match (meant(&document), document) {
         (_, Value::Null) => {}
         _ if kind.is_empty() => bail!("a document has no kind, so it is not a Kubernetes object"),
@@ -156,7 +213,9 @@ fn collect(document: Value, objects: &mut Vec<Object>) -> anyhow::Result<()> {
             objects.push(object(meant, document).context(label)?);
         }
         (None, document) => {
-            let is_it = |known: &Kind| known.name() == kind && versions(*known).contains(&api_version.as_str());
+            let is_it = |known: &Kind| {
+                known.name() == kind && versions(*known).contains(&api_version.as_str())
+            };
             if let Some(known) = CONTEXT.into_iter().chain(ROUTES).find(is_it) {
                 objects.extend(object(known, document).ok());
             }
@@ -167,8 +226,13 @@ fn collect(document: Value, objects: &mut Vec<Object>) -> anyhow::Result<()> {
 
 /// Which of our kinds a document is meant to be. A misspelt one must not pass for some other program's object.
 fn meant(document: &Value) -> Option<Kind> {
-    let (kind, api_version) = (text(&document["kind"]).to_ascii_lowercase(), text(&document["apiVersion"]));
-    let has = |field: &str| api_version.contains("openfaas.com/") && document["spec"].get(field).is_some();
+    let (kind, api_version) = (
+        text(&document["kind"]).to_ascii_lowercase(),
+        text(&document["apiVersion"]),
+    );
+    let has = |field: &str| {
+        api_version.contains("openfaas.com/") && document["spec"].get(field).is_some()
+    };
     if kind.starts_with("domaingrant") || has("domains") {
         Some(Kind::DomainGrant)
     } else if (kind.starts_with("functioningres") && kind.contains("set"))
@@ -182,7 +246,11 @@ fn meant(document: &Value) -> Option<Kind> {
 
 /// Refuses what the API server would refuse, and what it would drop without a word.
 fn check(kind: Kind, document: &Value) -> anyhow::Result<()> {
-    ensure!(document["kind"] == kind.name(), "kind: write it as {}", kind.name());
+    ensure!(
+        document["kind"] == kind.name(),
+        "kind: write it as {}",
+        kind.name()
+    );
     let (typed, usual) = (text(&document["apiVersion"]), versions(kind).join(" or "));
     let is_old = kind == Kind::FunctionIngress && typed == crate::kube::discovery::OLD_CRD;
     ensure!(typed == usual || is_old, "apiVersion: write it as {usual}");
@@ -195,15 +263,23 @@ fn check(kind: Kind, document: &Value) -> anyhow::Result<()> {
 
 fn check_fields<Spec: DeserializeOwned>(document: &Value) -> anyhow::Result<()> {
     let mut unknown = None;
-    let mut note = |path: serde_ignored::Path| unknown = unknown.take().or_else(|| Some(spell(&path)));
-    let parsed =
-        serde_path_to_error::deserialize::<_, Strict<Spec>>(serde_ignored::Deserializer::new(document, &mut note));
+    let mut note =
+        |path: serde_ignored::Path| unknown = unknown.take().or_else(|| Some(spell(&path)));
+    let parsed = serde_path_to_error::deserialize::<_, Strict<Spec>>(
+        serde_ignored::Deserializer::new(document, &mut note),
+    );
     // A misspelt field is often a missing one too, and the spelling is the cause.
     if let Some(field) = unknown {
-        bail!("unknown field {}; check its spelling and indentation", field.trim_start_matches('.'));
+        bail!(
+            "unknown field {}; check its spelling and indentation",
+            field.trim_start_matches('.')
+        );
     }
-    let name =
-        parsed.map_err(|error| anyhow!(in_plain_words(&error)))?.metadata.name.context("metadata.name is missing")?;
+    let name = parsed
+        .map_err(|error| anyhow!(in_plain_words(&error)))?
+        .metadata
+        .name
+        .context("metadata.name is missing")?;
     ensure!(
         dns_name(&name).as_ref() == Ok(&name),
         "metadata.name: use lower-case letters, digits, inner dashes and dots"

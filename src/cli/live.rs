@@ -65,10 +65,18 @@ impl Live {
     }
 
     /// The same for objects that are at hand, for a command that can do without. It warns if it has to.
-    pub async fn for_rivals(client: &Client, shared: &Shared, unapplied: Unapplied) -> Option<Self> {
+    pub async fn for_rivals(
+        client: &Client,
+        shared: &Shared,
+        unapplied: Unapplied,
+    ) -> Option<Self> {
         let live = Self::with(client, shared, unapplied, Vec::new()).await;
-        live.inspect_err(|why| output::warning(format_args!("other routes on the same hosts were not checked: {why}")))
-            .ok()
+        live.inspect_err(|why| {
+            output::warning(format_args!(
+                "other routes on the same hosts were not checked: {why}"
+            ))
+        })
+        .ok()
     }
 
     async fn with(
@@ -86,22 +94,39 @@ impl Live {
             unapplied.note(object);
             objects.insert((object.key.clone(), object.kind), object.clone());
         };
-        let (cluster, mut refusals) = snapshot::take(client, &served, &capabilities, &namespaces, &mut keep).await;
+        let (cluster, mut refusals) =
+            snapshot::take(client, &served, &capabilities, &namespaces, &mut keep).await;
         if let Some((_, why)) = refusals.iter().find(|((kind, _), _)| kind.is_required()) {
             bail!("{why}");
         }
         refusals.retain(|((kind, _), _)| *kind != Kind::FunctionIngressSet);
         let mut gaps = Vec::from_iter(refusals.iter().map(|(_, why)| why.clone()));
         if namespaces.watched.is_some() {
-            let (everywhere, only) = (Namespaces::default(), snapshot::only(&SHARED, &capabilities));
-            let (_, elsewhere) = snapshot::take(client, &served, &only, &everywhere, &mut keep).await;
-            if elsewhere.iter().any(|((kind, _), _)| matches!(kind, Kind::Ingress | Kind::HttpRoute)) {
-                gaps.push("routes in other namespaces cannot be read, and one of them may come first".into());
+            let (everywhere, only) = (
+                Namespaces::default(),
+                snapshot::only(&SHARED, &capabilities),
+            );
+            let (_, elsewhere) =
+                snapshot::take(client, &served, &only, &everywhere, &mut keep).await;
+            if elsewhere
+                .iter()
+                .any(|((kind, _), _)| matches!(kind, Kind::Ingress | Kind::HttpRoute))
+            {
+                gaps.push(
+                    "routes in other namespaces cannot be read, and one of them may come first"
+                        .into(),
+                );
             }
             refusals.extend(elsewhere);
         }
-        let unserved = capabilities.missing(Kind::Middleware).map(|_| Kind::Middleware);
-        let unread = refusals.iter().map(|((kind, _), _)| *kind).chain(unserved).collect();
+        let unserved = capabilities
+            .missing(Kind::Middleware)
+            .map(|_| Kind::Middleware);
+        let unread = refusals
+            .iter()
+            .map(|((kind, _), _)| *kind)
+            .chain(unserved)
+            .collect();
         let live = Self::new(objects, unread, gaps, shared);
         let has_files = unapplied.objects().chain(&routes).next().is_some();
         Ok(live.settle(cluster, has_files.then_some((unapplied, routes))))
@@ -111,12 +136,24 @@ impl Live {
     pub fn of_files(files: &[PathBuf], shared: &Shared) -> anyhow::Result<Self> {
         let (routes, found) = input::read_with_routes(files, &shared.first_namespace()?)?;
         let unapplied = Unapplied::of(found.into_iter().map(|found| found.object));
-        let live = Self::new(Objects::new(), vec![Kind::Service, Kind::Middleware], Vec::new(), shared);
+        let live = Self::new(
+            Objects::new(),
+            vec![Kind::Service, Kind::Middleware],
+            Vec::new(),
+            shared,
+        );
         Ok(live.settle(snapshot::assumed(None, shared)?, Some((unapplied, routes))))
     }
 
     fn new(objects: Objects, unread: Vec<Kind>, gaps: Vec<String>, shared: &Shared) -> Self {
-        Self { objects, unread, reports: BTreeMap::new(), outdated: BTreeSet::new(), settings: shared.settings(), gaps }
+        Self {
+            objects,
+            unread,
+            reports: BTreeMap::new(),
+            outdated: BTreeSet::new(),
+            settings: shared.settings(),
+            gaps,
+        }
     }
 
     fn settle(mut self, mut cluster: Cluster, files: Option<(Unapplied, Vec<Object>)>) -> Self {
@@ -127,7 +164,8 @@ impl Live {
             return self;
         };
         let given = unapplied.objects().cloned().chain(routes.iter().cloned());
-        self.objects.extend(given.map(|object| ((object.key.clone(), object.kind), object)));
+        self.objects
+            .extend(given.map(|object| ((object.key.clone(), object.kind), object)));
         routes.into_iter().for_each(|route| cluster.put(route, 0));
         unapplied.apply(&mut cluster);
         let before = written::all(&cluster);
@@ -135,7 +173,10 @@ impl Live {
         self.objects.retain(|id, _| !before.contains_key(id));
         self.objects.extend(written::all(&cluster));
         // What does not exist yet would be younger than all that does.
-        self.objects.values_mut().filter(|it| it.meta.created == 0).for_each(|it| it.meta.created = i64::MAX);
+        self.objects
+            .values_mut()
+            .filter(|it| it.meta.created == 0)
+            .for_each(|it| it.meta.created = i64::MAX);
         self
     }
 
@@ -144,7 +185,9 @@ impl Live {
     }
 
     pub fn routes(&self) -> impl Iterator<Item = &Object> {
-        self.objects.values().filter(|object| matches!(object.kind, Kind::Ingress | Kind::HttpRoute))
+        self.objects
+            .values()
+            .filter(|object| matches!(object.kind, Kind::Ingress | Kind::HttpRoute))
     }
 
     pub fn surroundings(&self) -> Surroundings<'_> {
@@ -157,7 +200,9 @@ impl Live {
 
     /// Whether a Service exists, and is more than a name for something else.
     pub fn needs_pods(&self, service: &Key) -> bool {
-        self.get(Kind::Service, service).and_then(Object::service).is_some_and(|spec| !spec.is_external_name())
+        self.get(Kind::Service, service)
+            .and_then(Object::service)
+            .is_some_and(|spec| !spec.is_external_name())
     }
 
     /// Why a FunctionIngress is not served as it is written, if so.
@@ -165,8 +210,12 @@ impl Live {
         let report = self.reports.get(key)?;
         let outcome = report.outcome();
         // No Gateway answers for what is written only in memory, so there the status knows best.
-        if outcome.reason == Reason::NotAccepted && !report.cannot_attach && !report.is_class_unserved {
-            let stored = status::outcome_in(&status::current(self.get(Kind::FunctionIngress, key)?));
+        if outcome.reason == Reason::NotAccepted
+            && !report.cannot_attach
+            && !report.is_class_unserved
+        {
+            let stored =
+                status::outcome_in(&status::current(self.get(Kind::FunctionIngress, key)?));
             return stored.filter(|stored| stored.reason == Reason::NotAccepted);
         }
         (outcome.reason != Reason::Reconciled).then_some(outcome)
@@ -174,15 +223,20 @@ impl Live {
 
     /// The Service that one stands for, by its external name or as our copy of the gateway's. Or else the Service itself.
     pub fn behind(&self, service: &Key) -> Key {
-        let is_copy =
-            |it: &Object| record::owner_of(it).is_some() && it.service().is_some_and(|spec| spec.selects_pods());
+        let is_copy = |it: &Object| {
+            record::owner_of(it).is_some() && it.service().is_some_and(|spec| spec.selects_pods())
+        };
         if self.get(Kind::Service, service).is_some_and(is_copy) {
             return service.sibling(&self.settings.gateway.service);
         }
-        let name = self.get(Kind::Service, service).and_then(|found| found.service()?.external_name.as_deref());
+        let name = self
+            .get(Kind::Service, service)
+            .and_then(|found| found.service()?.external_name.as_deref());
         match name.map(|name| Vec::from_iter(name.split('.'))).as_deref() {
             Some([name, namespace] | [name, namespace, "svc", ..])
-                if self.get(Kind::Service, &Key::new(namespace, name)).is_some() =>
+                if self
+                    .get(Kind::Service, &Key::new(namespace, name))
+                    .is_some() =>
             {
                 Key::new(namespace, name)
             }
@@ -205,12 +259,22 @@ impl Live {
         if service.name() != self.settings.gateway.service || !is_there {
             return Destination::Service(service);
         }
-        let (queued, direct) = (path.strip_prefix("/async-function/"), path.strip_prefix("/function/"));
-        match queued.or(direct).map(|rest| rest.split_at(rest.find('/').unwrap_or(rest.len()))) {
+        let (queued, direct) = (
+            path.strip_prefix("/async-function/"),
+            path.strip_prefix("/function/"),
+        );
+        match queued
+            .or(direct)
+            .map(|rest| rest.split_at(rest.find('/').unwrap_or(rest.len())))
+        {
             None | Some(("", _)) => Destination::GatewayPage,
             Some((name, rest)) => {
                 let path = if rest.is_empty() { "/" } else { rest }.into();
-                Destination::Function { name: name.into(), path, is_async: queued.is_some() }
+                Destination::Function {
+                    name: name.into(),
+                    path,
+                    is_async: queued.is_some(),
+                }
             }
         }
     }
@@ -229,5 +293,8 @@ impl Destination {
 
 /// The FunctionIngress that a route belongs to, or else the route itself.
 pub fn owner_name(route: &Object) -> String {
-    record::owner_of(route).map_or_else(|| route.to_string(), |owner| format!("FunctionIngress {owner}"))
+    record::owner_of(route).map_or_else(
+        || route.to_string(),
+        |owner| format!("FunctionIngress {owner}"),
+    )
 }

@@ -36,7 +36,9 @@ use crate::api::{crds, json_schema};
 
 #[derive(Parser)]
 #[command(name = "ingress-operator", version)]
-#[command(about = "Gives OpenFaaS functions custom domains and TLS. With no command, runs the operator.")]
+#[command(
+    about = "Gives OpenFaaS functions custom domains and TLS. With no command, runs the operator."
+)]
 #[command(after_help = "Examples:
   ingress-operator crd | kubectl apply -f -
   ingress-operator -n openfaas --listen 127.0.0.1:8081
@@ -90,11 +92,20 @@ pub fn run() -> ExitCode {
     let args = go_flags::translate(std::env::args_os());
     let cli = Cli::parse_from(&args);
     // Like diff(1), `diff` keeps 1 for "there are changes".
-    let trouble = if matches!(cli.command, Some(Command::Diff(_))) { 2 } else { 1 };
+    let trouble = if matches!(cli.command, Some(Command::Diff(_))) {
+        2
+    } else {
+        1
+    };
     // The work is waiting for the API server, so one thread is enough, and it keeps memory low.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build();
     let run_command = async { dispatch(with_operators_flags(cli, args).await).await };
-    match runtime.map_err(anyhow::Error::from).and_then(|runtime| runtime.block_on(run_command)) {
+    match runtime
+        .map_err(anyhow::Error::from)
+        .and_then(|runtime| runtime.block_on(run_command))
+    {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
@@ -132,11 +143,22 @@ async fn with_operators_flags(mut cli: Cli, mut args: Vec<OsString>) -> Cli {
 }
 
 /// Whether the command found all well.
-async fn dispatch(Cli { command, operator, shared }: Cli) -> anyhow::Result<bool> {
+async fn dispatch(
+    Cli {
+        command,
+        operator,
+        shared,
+    }: Cli,
+) -> anyhow::Result<bool> {
     match command {
         None => operate::run(operator, &shared).await.map(|()| true),
-        Some(Command::Crd { json_schema: Some(kind), .. }) => {
-            let crd = crds::all().into_iter().find(|crd| crd.spec.names.kind.eq_ignore_ascii_case(&kind));
+        Some(Command::Crd {
+            json_schema: Some(kind),
+            ..
+        }) => {
+            let crd = crds::all()
+                .into_iter()
+                .find(|crd| crd.spec.names.kind.eq_ignore_ascii_case(&kind));
             output::json(&crd.as_ref().map(json_schema::of)).map(|()| true)
         }
         Some(Command::Crd { all, .. }) => {
@@ -166,8 +188,11 @@ mod tests {
     #[test]
     fn every_flag_of_the_operator_has_an_environment_variable() {
         let command = Cli::command();
-        let without: Vec<_> =
-            command.get_arguments().filter(|flag| flag.get_env().is_none()).map(|flag| flag.get_id()).collect();
+        let without: Vec<_> = command
+            .get_arguments()
+            .filter(|flag| flag.get_env().is_none())
+            .map(|flag| flag.get_id())
+            .collect();
         assert!(without.is_empty(), "{without:?}");
         command.debug_assert();
     }

@@ -45,7 +45,8 @@ fn address(typed: &str) -> Result<SocketAddr, String> {
         Some(("::", port)) => format!("[::]:{port}"),
         _ => typed.trim().into(),
     };
-    full.parse().map_err(|_| "write it as 0.0.0.0:8081 or [::]:8081".into())
+    full.parse()
+        .map_err(|_| "write it as 0.0.0.0:8081 or [::]:8081".into())
 }
 
 pub async fn run(args: Args, shared: &Shared) -> anyhow::Result<()> {
@@ -66,14 +67,31 @@ pub async fn run(args: Args, shared: &Shared) -> anyhow::Result<()> {
 fn start_logging(format: LogFormat) -> anyhow::Result<()> {
     let asked = std::env::var("RUST_LOG").unwrap_or_default();
     // kube logs every failed attempt. We say the same once, with the fix.
-    let directives =
-        ["info", "kube=off"].into_iter().chain(asked.split(',').map(str::trim).filter(|part| !part.is_empty()));
-    let filter: Targets = directives.collect::<Vec<_>>().join(",").parse().context("RUST_LOG")?;
-    let lines =
-        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    let directives = ["info", "kube=off"].into_iter().chain(
+        asked
+            .split(',')
+            .map(str::trim)
+            .filter(|part| !part.is_empty()),
+    );
+    let filter: Targets = directives
+        .collect::<Vec<_>>()
+        .join(",")
+        .parse()
+        .context("RUST_LOG")?;
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .log_internal_errors(false);
     let lines = match format {
         LogFormat::Text => lines.boxed(),
-        LogFormat::Json => lines.json().flatten_event(true).with_span_list(false).boxed(),
+        LogFormat::Json => lines
+            .json()
+            .flatten_event(true)
+            .with_span_list(false)
+            .boxed(),
     };
-    Ok(tracing_subscriber::registry().with(filter).with(lines).try_init()?)
+    Ok(tracing_subscriber::registry()
+        .with(filter)
+        .with(lines)
+        .try_init()?)
 }

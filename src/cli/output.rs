@@ -28,7 +28,10 @@ pub enum Layout {
 /// A reader that has gone, such as `head`, has had all that it wants.
 pub fn print(text: &str) -> anyhow::Result<()> {
     let mut stdout = anstream::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
@@ -43,8 +46,15 @@ pub fn yaml(object: &Value) -> anyhow::Result<String> {
 /// YAML documents, or one JSON `List`.
 pub fn objects(objects: &[Value], format: Format) -> anyhow::Result<()> {
     print(&match format {
-        Format::Yaml => objects.iter().map(yaml).collect::<Result<Vec<_>, _>>()?.join("---\n"),
-        Format::Json => format!("{:#}\n", json!({"apiVersion": "v1", "kind": "List", "items": objects})),
+        Format::Yaml => objects
+            .iter()
+            .map(yaml)
+            .collect::<Result<Vec<_>, _>>()?
+            .join("---\n"),
+        Format::Json => format!(
+            "{:#}\n",
+            json!({"apiVersion": "v1", "kind": "List", "items": objects})
+        ),
     })
 }
 
@@ -53,14 +63,31 @@ pub fn json(value: &impl serde::Serialize) -> anyhow::Result<()> {
 }
 
 /// In columns, as kubectl has them. A last column that is empty is left out.
-pub fn table<const N: usize>(heads: [&str; N], rows: impl Iterator<Item = [String; N]>) -> anyhow::Result<()> {
+pub fn table<const N: usize>(
+    heads: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> anyhow::Result<()> {
     let rows = Vec::from_iter([heads.map(String::from)].into_iter().chain(rows));
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or_default().min(60);
+    let width = |column: usize| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or_default()
+            .min(60)
+    };
     let shown = N - usize::from(rows.iter().skip(1).all(|row| row[N - 1].is_empty()));
     let widths = Vec::from_iter((0..shown).map(width));
-    let line =
-        |row: &[String; N]| String::from_iter(row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}   ")));
-    print(&String::from_iter(rows.iter().map(|row| line(row).trim_end().to_owned() + "\n")))
+    let line = |row: &[String; N]| {
+        String::from_iter(
+            row.iter()
+                .zip(&widths)
+                .map(|(cell, width)| format!("{cell:width$}   ")),
+        )
+    };
+    print(&String::from_iter(
+        rows.iter()
+            .map(|row| line(row).trim_end().to_owned() + "\n"),
+    ))
 }
 
 pub fn note(message: impl Display) {

@@ -26,7 +26,14 @@ pub struct Args {
     #[arg(value_parser = |typed: &str| super::explain::request(typed).map(|request| request.host))]
     host: Option<String>,
     /// How to print them
-    #[arg(long, short, value_enum, ignore_case = true, default_value_t, value_name = "FORMAT")]
+    #[arg(
+        long,
+        short,
+        value_enum,
+        ignore_case = true,
+        default_value_t,
+        value_name = "FORMAT"
+    )]
     output: Layout,
 }
 
@@ -52,14 +59,20 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     let rows = rows(&live, args.host.as_deref());
     if rows.is_empty() {
         output::note(
-            args.host.as_ref().map_or(super::snapshot::NONE_FOUND.into(), |host| format!("no route is for {host}")),
+            args.host
+                .as_ref()
+                .map_or(super::snapshot::NONE_FOUND.into(), |host| {
+                    format!("no route is for {host}")
+                }),
         );
     }
     match args.output {
         Layout::Json => output::json(&rows)?,
         Layout::Text if rows.is_empty() => {}
         Layout::Text => output::table(
-            ["HOST", "PATH", "FUNCTION", "PROXY", "GUARDS", "OWNER", "NOTE"],
+            [
+                "HOST", "PATH", "FUNCTION", "PROXY", "GUARDS", "OWNER", "NOTE",
+            ],
             rows.into_iter().map(cells),
         )?,
     }
@@ -67,11 +80,29 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
 }
 
 fn cells(row: Row) -> [String; 7] {
-    let or_dash = |text: Option<String>| text.filter(|text| !text.is_empty()).unwrap_or_else(|| "-".into());
-    let (function, guards) = (or_dash(row.function.or(row.instead)), or_dash(Some(row.guards.join(","))));
-    let host = if row.host.is_empty() { "*".into() } else { row.host };
+    let or_dash = |text: Option<String>| {
+        text.filter(|text| !text.is_empty())
+            .unwrap_or_else(|| "-".into())
+    };
+    let (function, guards) = (
+        or_dash(row.function.or(row.instead)),
+        or_dash(Some(row.guards.join(","))),
+    );
+    let host = if row.host.is_empty() {
+        "*".into()
+    } else {
+        row.host
+    };
     let owner = row.function_ingress.unwrap_or(row.owner);
-    [host, or_dash(Some(row.path)), function, or_dash(row.proxy), guards, owner, row.note.unwrap_or_default()]
+    [
+        host,
+        or_dash(Some(row.path)),
+        function,
+        or_dash(row.proxy),
+        guards,
+        owner,
+        row.note.unwrap_or_default(),
+    ]
 }
 
 fn rows(live: &Live, only: Option<&str>) -> Vec<Row> {
@@ -79,36 +110,60 @@ fn rows(live: &Live, only: Option<&str>) -> Vec<Row> {
     for entrance in live.entrances() {
         let table = entrance.table(None, &around);
         let mut seen = BTreeSet::new();
-        let all = table.entries(only).into_iter().filter_map(|entry| row(&entry, &table, &entrance, live));
+        let all = table
+            .entries(only)
+            .into_iter()
+            .filter_map(|entry| row(&entry, &table, &entrance, live));
         // One path can take several entries.
-        rows.extend(
-            all.filter(|row| seen.insert((row.host.clone(), row.path.clone(), row.owner.clone(), row.instead.clone()))),
-        );
+        rows.extend(all.filter(|row| {
+            seen.insert((
+                row.host.clone(),
+                row.path.clone(),
+                row.owner.clone(),
+                row.instead.clone(),
+            ))
+        }));
     }
     let served = BTreeSet::from_iter(rows.iter().filter_map(|row| {
-        Some((row.function_ingress.clone()?, row.host.clone(), row.path.split(", with ").next()?.to_owned()))
+        Some((
+            row.function_ingress.clone()?,
+            row.host.clone(),
+            row.path.split(", with ").next()?.to_owned(),
+        ))
     }));
     let missing = live.reports.keys().flat_map(|key| unserved(key, live));
     rows.extend(missing.filter(|row| {
         let owner = row.function_ingress.clone().unwrap_or_default();
         let is_listed = match row.path.is_empty() {
-            true => {
-                served.range((owner.clone(), String::new(), String::new())..).next().is_some_and(|it| it.0 == owner)
-            }
+            true => served
+                .range((owner.clone(), String::new(), String::new())..)
+                .next()
+                .is_some_and(|it| it.0 == owner),
             false => served.contains(&(owner, row.host.clone(), row.path.clone())),
         };
         !is_listed && only.is_none_or(|host| covers(&row.host, host))
     }));
     if only.is_none() {
         let watched = BTreeSet::from_iter(live.reports.keys().map(Key::to_string));
-        let is_watched = |row: &&Row| row.function_ingress.as_ref().is_some_and(|owner| watched.contains(owner));
+        let is_watched = |row: &&Row| {
+            row.function_ingress
+                .as_ref()
+                .is_some_and(|owner| watched.contains(owner))
+        };
         let hosts = BTreeSet::from_iter(rows.iter().filter(is_watched).map(|row| row.host.clone()));
         let is_wide = |host: &str| host.is_empty() || host.starts_with('*');
         rows.retain(|row| {
-            hosts.contains(&row.host) || (is_wide(&row.host) && hosts.iter().any(|it| covers(&row.host, it)))
+            hosts.contains(&row.host)
+                || (is_wide(&row.host) && hosts.iter().any(|it| covers(&row.host, it)))
         });
     }
-    rows.sort_by_cached_key(|row| (row.host.is_empty(), row.host.starts_with('*'), row.host.clone()));
+    rows.sort_by_cached_key(|row| {
+        (
+            row.host.is_empty(),
+            row.host.starts_with('*'),
+            row.host.clone(),
+        )
+    });
     rows
 }
 
@@ -118,10 +173,19 @@ fn as_written(entry: &Entry) -> Option<(String, String)> {
     mounts.sort_by_key(Mount::rank);
     let below = |mount: &Mount| format!("{}/x", mount.path().trim_end_matches('/'));
     let passing = |mount: &Mount, sample: String| {
-        entry.takes(&sample).then(|| (format!("{mount}{}", entry.describe_conditions()), sample))
+        entry
+            .takes(&sample)
+            .then(|| (format!("{mount}{}", entry.describe_conditions()), sample))
     };
-    let prefixes = || mounts.iter().filter(|mount| matches!(mount, Mount::Prefix(_)));
-    let mut exact_first = mounts.iter().filter(|mount| matches!(mount, Mount::Exact(_))).chain(prefixes());
+    let prefixes = || {
+        mounts
+            .iter()
+            .filter(|mount| matches!(mount, Mount::Prefix(_)))
+    };
+    let mut exact_first = mounts
+        .iter()
+        .filter(|mount| matches!(mount, Mount::Exact(_)))
+        .chain(prefixes());
     (prefixes().find_map(|mount| passing(mount, below(mount))))
         .or_else(|| exact_first.find_map(|it| passing(it, it.path().into())))
 }
@@ -129,14 +193,25 @@ fn as_written(entry: &Entry) -> Option<(String, String)> {
 fn row(entry: &Entry, table: &Table, entrance: &Entrance, live: &Live) -> Option<Row> {
     let owner = record::owner_of(entry.object);
     // We add such a rule to keep out paths that would escape the rewrite. It is no route.
-    if owner.is_some() && entry.rule.is_some() && entry.path_type.is_none() && entry.services.is_empty() {
+    if owner.is_some()
+        && entry.rule.is_some()
+        && entry.path_type.is_none()
+        && entry.services.is_empty()
+    {
         return None;
     }
     let (path, sample) = as_written(entry).unwrap_or_else(|| (entry.describe(), entry.sample()));
-    let journeys = table.journeys(entry, &Request::get(true, &entry.host.replace('*', "x"), &sample));
+    let journeys = table.journeys(
+        entry,
+        &Request::get(true, &entry.host.replace('*', "x"), &sample),
+    );
     let ends = journeys.iter().map(|(percent, journey)| {
         let end = end(journey, live);
-        if journeys.len() == 1 { end } else { end.map(|name| format!("{name} {percent}%")) }
+        if journeys.len() == 1 {
+            end
+        } else {
+            end.map(|name| format!("{name} {percent}%"))
+        }
     });
     let (function, instead) = match ends.collect::<Result<Vec<_>, _>>() {
         Ok(names) => (Some(names.join(", ")), None),
@@ -149,12 +224,16 @@ fn row(entry: &Entry, table: &Table, entrance: &Entrance, live: &Live) -> Option
         function,
         instead,
         proxy: Some(entrance.name.clone()),
-        guards: journey.steps.iter().filter(|step| step.is_guard()).map(|step| step.name().into()).collect(),
+        guards: journey
+            .steps
+            .iter()
+            .filter(|step| step.is_guard())
+            .map(|step| step.name().into())
+            .collect(),
         owner: owner_name(entry.object),
-        note: entry
-            .left_out
-            .clone()
-            .or_else(|| difference(owner.as_ref()?, live).map(|why| format!("differs from its spec: {why}"))),
+        note: entry.left_out.clone().or_else(|| {
+            difference(owner.as_ref()?, live).map(|why| format!("differs from its spec: {why}"))
+        }),
         function_ingress: owner.map(|owner| owner.to_string()),
     })
 }
@@ -166,7 +245,10 @@ fn end(journey: &Journey, live: &Live) -> Result<String, String> {
             Some(function) => return Ok(function.into()),
             None => "(the whole gateway)".into(),
         },
-        End::Redirect(to) => format!("(redirect to {})", Vec::from_iter(to.splitn(4, '/').take(3)).join("/")),
+        End::Redirect(to) => format!(
+            "(redirect to {})",
+            Vec::from_iter(to.splitn(4, '/').take(3)).join("/")
+        ),
         End::NoBackend => "(no back end)".into(),
         End::MissingService(service) => format!("(no Service {service})"),
     })
@@ -175,7 +257,9 @@ fn end(journey: &Journey, live: &Live) -> Result<String, String> {
 /// Why a FunctionIngress's objects are not what its spec asks for.
 fn difference(key: &Key, live: &Live) -> Option<String> {
     match live.problem_of(key) {
-        _ if live.outdated.contains(key) => Some("the operator has changes to make, which `diff` shows".into()),
+        _ if live.outdated.contains(key) => {
+            Some("the operator has changes to make, which `diff` shows".into())
+        }
         Some(problem) => Some(format!("it is not Ready ({})", problem.reason)),
         None => None,
     }
@@ -183,7 +267,8 @@ fn difference(key: &Key, live: &Live) -> Option<String> {
 
 /// A row for each route that a FunctionIngress asks for, if it may not have them all.
 fn unserved(key: &Key, live: &Live) -> Vec<Row> {
-    let Some((why, object)) = difference(key, live).zip(live.get(Kind::FunctionIngress, key)) else {
+    let Some((why, object)) = difference(key, live).zip(live.get(Kind::FunctionIngress, key))
+    else {
         return Vec::new();
     };
     let row = |host: &str, path| Row {
@@ -195,9 +280,20 @@ fn unserved(key: &Key, live: &Live) -> Vec<Row> {
         ..Row::default()
     };
     let Some(spec) = validate(object, &live.settings, &mut Report::default()) else {
-        let domain = object.function_ingress().map_or("", |spec| text(&spec["domain"]));
-        return vec![row(Host::parse(domain).as_ref().map_or(domain, Host::as_str), String::new())];
+        let domain = object
+            .function_ingress()
+            .map_or("", |spec| text(&spec["domain"]));
+        return vec![row(
+            Host::parse(domain).as_ref().map_or(domain, Host::as_str),
+            String::new(),
+        )];
     };
-    let routes = spec.all_routes().flat_map(|route| spec.hosts_of(route).into_iter().map(move |host| (host, route)));
-    routes.map(|(host, route)| row(host.as_str(), route.mount.to_string())).collect()
+    let routes = spec.all_routes().flat_map(|route| {
+        spec.hosts_of(route)
+            .into_iter()
+            .map(move |host| (host, route))
+    });
+    routes
+        .map(|(host, route)| row(host.as_str(), route.mount.to_string()))
+        .collect()
 }

@@ -22,21 +22,28 @@ impl FromStr for Rule {
     type Err = String;
 
     fn from_str(typed: &str) -> Result<Self, String> {
-        let shape = || "write it as host/path[*]=function[.namespace][:port][,tls[=secret]]".to_owned();
+        let shape =
+            || "write it as host/path[*]=function[.namespace][:port][,tls[=secret]]".to_owned();
         let typed = typed.trim();
         if typed.contains("://") {
             return Err("leave the scheme out; add ,tls for HTTPS".into());
         }
-        let (route, option) = typed.split_once(',').map_or((typed, None), |(route, option)| (route, Some(option)));
+        let (route, option) = typed
+            .split_once(',')
+            .map_or((typed, None), |(route, option)| (route, Some(option)));
         let (place, target) = route.split_once('=').ok_or_else(shape)?;
         let (host, path) = place.split_at(place.find('/').ok_or_else(shape)?);
-        let (path, path_type) = path.strip_suffix('*').map_or((path, PathType::Exact), |path| (path, PathType::Prefix));
+        let (path, path_type) = path
+            .strip_suffix('*')
+            .map_or((path, PathType::Exact), |path| (path, PathType::Prefix));
         let option = option.map(|option| option.split_once('=').unwrap_or((option, "")));
         Ok(Self {
             host: Host::parse(host)?,
             route: route_to(target, path, path_type)?,
             secret: option.map(|(_, secret)| secret.trim().into()),
-            odd_option: option.map(|(word, _)| word.trim().to_owned()).filter(|word| !word.eq_ignore_ascii_case("tls")),
+            odd_option: option
+                .map(|(word, _)| word.trim().to_owned())
+                .filter(|word| !word.eq_ignore_ascii_case("tls")),
         })
     }
 }
@@ -47,8 +54,11 @@ pub fn route_to(target: &str, path: &str, path_type: PathType) -> Result<RouteSp
         Some((name, port)) => (name, Some(port.parse()?)),
         None => (target.trim(), None),
     };
-    let (function, namespace) =
-        name.split_once('.').map_or((name, None), |(function, namespace)| (function, Some(namespace)));
+    let (function, namespace) = name
+        .split_once('.')
+        .map_or((name, None), |(function, namespace)| {
+            (function, Some(namespace))
+        });
     if function.is_empty() || namespace == Some("") {
         return Err(format!("{target:?} is not function[.namespace][:port]"));
     }
@@ -68,8 +78,12 @@ pub fn route_to(target: &str, path: &str, path_type: PathType) -> Result<RouteSp
 
 /// `[NAMESPACE/]NAME[:LISTENER]`.
 pub fn parent(typed: &str) -> Result<ParentRef, String> {
-    let (namespace, rest) = typed.split_once('/').map_or((None, typed), |(namespace, rest)| (Some(namespace), rest));
-    let (name, section) = rest.split_once(':').map_or((rest, None), |(name, section)| (name, Some(section)));
+    let (namespace, rest) = typed
+        .split_once('/')
+        .map_or((None, typed), |(namespace, rest)| (Some(namespace), rest));
+    let (name, section) = rest
+        .split_once(':')
+        .map_or((rest, None), |(name, section)| (name, Some(section)));
     Ok(ParentRef {
         name: dns_name(name)?,
         namespace: namespace.map(dns_name).transpose()?,

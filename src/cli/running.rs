@@ -50,24 +50,43 @@ impl Deployed {
 
     pub fn watches(&self, namespace: &str) -> bool {
         let lists = |flag: &str| flag.split(['=', ',']).any(|name| name.trim() == namespace);
-        self.flags.iter().any(|(id, flag)| *id == NAMESPACES[1] || (*id == NAMESPACES[0] && lists(flag)))
+        self.flags
+            .iter()
+            .any(|(id, flag)| *id == NAMESPACES[1] || (*id == NAMESPACES[0] && lists(flag)))
     }
 }
 
 /// Those in every namespace. If that cannot be listed, those in the namespaces at hand, and why not.
 pub async fn deployments(client: &Client, shared: &Shared) -> (Vec<Deployed>, Option<String>) {
-    let list = async |namespace| api(client, "apps/v1", "deployments", namespace).list(&ListParams::default()).await;
+    let list = async |namespace| {
+        api(client, "apps/v1", "deployments", namespace)
+            .list(&ListParams::default())
+            .await
+    };
     let error = match list(None).await {
         Ok(all) => return (all.iter().filter_map(read).collect(), None),
         Err(error) => words(&error),
     };
-    let mut near = shared.namespaces().unwrap_or_default().watched.unwrap_or_default();
+    let mut near = shared
+        .namespaces()
+        .unwrap_or_default()
+        .watched
+        .unwrap_or_default();
     near.extend(
-        [super::flags::DEFAULT_NAMESPACE.into()].into_iter().filter(|usual| !near.contains(usual)).collect::<Vec<_>>(),
+        [super::flags::DEFAULT_NAMESPACE.into()]
+            .into_iter()
+            .filter(|usual| !near.contains(usual))
+            .collect::<Vec<_>>(),
     );
     let mut found = Vec::new();
     for namespace in &near {
-        found.extend(list(Some(namespace)).await.iter().flatten().filter_map(read));
+        found.extend(
+            list(Some(namespace))
+                .await
+                .iter()
+                .flatten()
+                .filter_map(read),
+        );
     }
     (found, Some(error))
 }
@@ -77,9 +96,15 @@ fn read(deployment: &DynamicObject) -> Option<Deployed> {
     let containers = items(&spec["template"]["spec"]["containers"]);
     // Other products have the same words in their names. Our chart's container is known whatever its image is called.
     let is_it = |container: &&Value| {
-        let image = text(&container["image"]).rsplit('/').next().and_then(|name| name.split([':', '@']).next());
-        let has_our_flag = items(&container["args"]).iter().any(|arg| text(arg).starts_with("--ingress-api="));
-        image == Some("ingress-operator") || (container["name"] == "ingress-operator" && has_our_flag)
+        let image = text(&container["image"])
+            .rsplit('/')
+            .next()
+            .and_then(|name| name.split([':', '@']).next());
+        let has_our_flag = items(&container["args"])
+            .iter()
+            .any(|arg| text(arg).starts_with("--ingress-api="));
+        image == Some("ingress-operator")
+            || (container["name"] == "ingress-operator" && has_our_flag)
     };
     let container = containers.iter().find(is_it)?;
     let key = Key::new(&deployment.namespace()?, &deployment.name_any());
@@ -95,15 +120,26 @@ fn read(deployment: &DynamicObject) -> Option<Deployed> {
 /// From its arguments and its environment, each as `--name=value`.
 fn flags_of(container: &Value, own_namespace: &str) -> Vec<(&'static str, String)> {
     let variable = |name: &str| {
-        let found = items(&container["env"]).iter().rfind(|variable| variable["name"] == name)?;
+        let found = items(&container["env"])
+            .iter()
+            .rfind(|variable| variable["name"] == name)?;
         match text(&found["valueFrom"]["fieldRef"]["fieldPath"]) {
             "metadata.namespace" => Some(own_namespace),
             _ => found["valueFrom"].is_null().then(|| text(&found["value"])),
         }
     };
     let command = super::command();
-    let words = items(&container["command"]).iter().skip(1).chain(items(&container["args"])).map(text);
-    let words = go_flags::translate(["ingress-operator"].into_iter().chain(words).map(OsString::from));
+    let words = items(&container["command"])
+        .iter()
+        .skip(1)
+        .chain(items(&container["args"]))
+        .map(text);
+    let words = go_flags::translate(
+        ["ingress-operator"]
+            .into_iter()
+            .chain(words)
+            .map(OsString::from),
+    );
     let parsed = command
         .clone()
         .mut_args(|arg| arg.env(None))
@@ -112,11 +148,21 @@ fn flags_of(container: &Value, own_namespace: &str) -> Vec<(&'static str, String
         .unwrap_or_default();
     let mut flags = Vec::new();
     for id in NAMESPACES.into_iter().chain(OTHERS) {
-        let Some(arg) = command.get_arguments().find(|arg| arg.get_id() == id) else { continue };
-        let typed =
-            parsed.try_get_raw(id).ok().flatten().filter(|_| parsed.value_source(id) == Some(ValueSource::CommandLine));
-        let typed = typed.map(|values| Vec::from_iter(values.map(|value| value.to_string_lossy())).join(","));
-        let value = typed.or_else(|| variable(arg.get_env()?.to_str()?).filter(|it| !it.is_empty()).map(String::from));
+        let Some(arg) = command.get_arguments().find(|arg| arg.get_id() == id) else {
+            continue;
+        };
+        let typed = parsed
+            .try_get_raw(id)
+            .ok()
+            .flatten()
+            .filter(|_| parsed.value_source(id) == Some(ValueSource::CommandLine));
+        let typed = typed
+            .map(|values| Vec::from_iter(values.map(|value| value.to_string_lossy())).join(","));
+        let value = typed.or_else(|| {
+            variable(arg.get_env()?.to_str()?)
+                .filter(|it| !it.is_empty())
+                .map(String::from)
+        });
         let long = arg.get_long().unwrap_or(id);
         flags.extend(value.and_then(|value| {
             match arg.get_action().takes_values() {
@@ -128,14 +174,19 @@ fn flags_of(container: &Value, own_namespace: &str) -> Vec<(&'static str, String
         }));
     }
     if !flags.iter().any(|(id, _)| NAMESPACES.contains(id)) {
-        flags.push(match variable("ingress_namespace").unwrap_or(super::flags::DEFAULT_NAMESPACE) {
-            "" => (NAMESPACES[1], "--all-namespaces".into()),
-            names => (NAMESPACES[0], format!("--namespace={names}")),
-        });
+        flags.push(
+            match variable("ingress_namespace").unwrap_or(super::flags::DEFAULT_NAMESPACE) {
+                "" => (NAMESPACES[1], "--all-namespaces".into()),
+                names => (NAMESPACES[0], format!("--namespace={names}")),
+            },
+        );
     }
     let has = |wanted| flags.iter().any(|(id, _)| *id == wanted);
     if has("leader_elect") && !has("lease_namespace") {
-        flags.push(("lease_namespace", format!("--lease-namespace={own_namespace}")));
+        flags.push((
+            "lease_namespace",
+            format!("--lease-namespace={own_namespace}"),
+        ));
     }
     flags
 }
@@ -143,7 +194,9 @@ fn flags_of(container: &Value, own_namespace: &str) -> Vec<(&'static str, String
 /// The deployed operator's flags, less those that the user has given. It says which it takes.
 pub async fn flags(shared: &Shared, given: &ArgMatches, command: &Command) -> Vec<String> {
     let look = async { anyhow::Ok(deployments(&shared.client().await?, shared).await.0) };
-    let Ok(Ok(mut found)) = tokio::time::timeout(PATIENCE, look).await else { return Vec::new() };
+    let Ok(Ok(mut found)) = tokio::time::timeout(PATIENCE, look).await else {
+        return Vec::new();
+    };
     found.retain(|deployed| deployed.is_ours);
     let namespace = shared.first_namespace().unwrap_or_default();
     if found.len() > 1 || shared.names_some_namespaces() {
@@ -154,20 +207,36 @@ pub async fn flags(shared: &Shared, given: &ArgMatches, command: &Command) -> Ve
     }
     let [deployed] = &found[..] else {
         if found.len() > 1 {
-            output::warning(format_args!("several operators watch {namespace}, so none of their flags are used"));
+            output::warning(format_args!(
+                "several operators watch {namespace}, so none of their flags are used"
+            ));
         }
         return Vec::new();
     };
     let is_given = |id: &str| match NAMESPACES.contains(&id) {
         true => shared.names_namespaces(),
-        false => given.value_source(id).is_some_and(|source| source != ValueSource::DefaultValue),
+        false => given
+            .value_source(id)
+            .is_some_and(|source| source != ValueSource::DefaultValue),
     };
-    let is_valid = |flag: &String| command.clone().try_get_matches_from(["ingress-operator", flag]).is_ok();
-    let flags =
-        deployed.flags.iter().filter(|(id, flag)| !is_given(id) && is_valid(flag)).map(|(_, flag)| flag.clone());
+    let is_valid = |flag: &String| {
+        command
+            .clone()
+            .try_get_matches_from(["ingress-operator", flag])
+            .is_ok()
+    };
+    let flags = deployed
+        .flags
+        .iter()
+        .filter(|(id, flag)| !is_given(id) && is_valid(flag))
+        .map(|(_, flag)| flag.clone());
     let flags = Vec::from_iter(flags);
     if !flags.is_empty() {
-        output::note(format_args!("using the flags of Deployment {}: {}", deployed.key, flags.join(" ")));
+        output::note(format_args!(
+            "using the flags of Deployment {}: {}",
+            deployed.key,
+            flags.join(" ")
+        ));
     }
     flags
 }
@@ -175,10 +244,16 @@ pub async fn flags(shared: &Shared, given: &ArgMatches, command: &Command) -> Ve
 /// Someone who may not list FunctionIngresses where the operator's are, such as a team, means their context's namespace.
 pub async fn own_namespace(shared: &Shared) -> Option<String> {
     let (client, usual) = (shared.client().await.ok()?, shared.first_namespace().ok()?);
-    let own = Some(client.default_namespace()).filter(|own| *own != usual && !shared.names_namespaces())?;
-    let may = async |namespace| super::doctor::may(&client, "list", Kind::FunctionIngress, namespace).await;
-    tokio::time::timeout(PATIENCE, async { may(own).await && !may(&usual).await }).await.ok()?.then(|| {
-        output::note(format_args!("using the context's namespace, {own}"));
-        own.into()
-    })
+    let own = Some(client.default_namespace())
+        .filter(|own| *own != usual && !shared.names_namespaces())?;
+    let may = async |namespace| {
+        super::doctor::may(&client, "list", Kind::FunctionIngress, namespace).await
+    };
+    tokio::time::timeout(PATIENCE, async { may(own).await && !may(&usual).await })
+        .await
+        .ok()?
+        .then(|| {
+            output::note(format_args!("using the context's namespace, {own}"));
+            own.into()
+        })
 }

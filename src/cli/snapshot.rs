@@ -65,13 +65,25 @@ pub async fn take_only(
     capabilities: &Capabilities,
     namespaces: &Namespaces,
 ) -> (Cluster, Vec<(Scope, String)>) {
-    take(client, served, &only(kinds, capabilities), namespaces, &mut |_| {}).await
+    take(
+        client,
+        served,
+        &only(kinds, capabilities),
+        namespaces,
+        &mut |_| {},
+    )
+    .await
 }
 
 pub fn only(kinds: &[Kind], capabilities: &Capabilities) -> Capabilities {
     let mut capabilities = capabilities.clone();
-    let others = capabilities.versions.iter_mut().filter(|(kind, _)| !kinds.contains(kind));
-    others.for_each(|(kind, version)| *version = Err(format!("{} were not read", kind.about().plural)));
+    let others = capabilities
+        .versions
+        .iter_mut()
+        .filter(|(kind, _)| !kinds.contains(kind));
+    others.for_each(|(kind, version)| {
+        *version = Err(format!("{} were not read", kind.about().plural))
+    });
     capabilities
 }
 
@@ -92,11 +104,19 @@ pub struct Source {
 /// An empty cluster of this 1.x release, or of the newest, with every optional CRD.
 pub fn assumed(minor: Option<u64>, shared: &Shared) -> anyhow::Result<Cluster> {
     let mut cluster = pipeline::empty_cluster();
-    cluster.set_capabilities(Served::assumed(minor.unwrap_or(u64::MAX)).capabilities(&shared.restrictions()));
+    cluster.set_capabilities(
+        Served::assumed(minor.unwrap_or(u64::MAX)).capabilities(&shared.restrictions()),
+    );
     // What the input lacks may well be in the cluster.
-    cluster.set_namespaces(Namespaces { watched: Some(Vec::new()), ..shared.namespaces()? });
+    cluster.set_namespaces(Namespaces {
+        watched: Some(Vec::new()),
+        ..shared.namespaces()?
+    });
     let why = "that Service is not in the input; add it with another -f";
-    cluster.set_unreadable(&(Kind::Service, None), Some(Unreadable::Forbidden(why.into())));
+    cluster.set_unreadable(
+        &(Kind::Service, None),
+        Some(Unreadable::Forbidden(why.into())),
+    );
     Ok(cluster)
 }
 
@@ -108,13 +128,26 @@ pub fn of_files(
     note: &mut dyn FnMut(&Object),
 ) -> anyhow::Result<Files> {
     let (mut cluster, mut sources) = (assumed(minor, shared)?, Vec::new());
-    for input::Found { mut object, file, has_namespace } in input::read_all(paths, &shared.first_namespace()?)? {
-        if matches!(object.kind, Kind::FunctionIngress | Kind::FunctionIngressSet | Kind::DomainGrant) {
+    for input::Found {
+        mut object,
+        file,
+        has_namespace,
+    } in input::read_all(paths, &shared.first_namespace()?)?
+    {
+        if matches!(
+            object.kind,
+            Kind::FunctionIngress | Kind::FunctionIngressSet | Kind::DomainGrant
+        ) {
             // What does not exist yet would be created after what does, in the order given.
             if object.meta.created == 0 {
                 object.meta.created = i64::from(u32::MAX) + sources.len() as i64;
             }
-            sources.push(Source { kind: object.kind, key: object.key.clone(), file, has_namespace });
+            sources.push(Source {
+                kind: object.kind,
+                key: object.key.clone(),
+                file,
+                has_namespace,
+            });
         }
         note(&object);
         cluster.put(object, 0);
@@ -130,13 +163,23 @@ pub fn new_refusal(cluster: &Cluster, key: &Key, report: &Report) -> Option<Prob
     let stored = status::outcome_in(&status::current(&cluster.get(Kind::FunctionIngress, key)?))?;
     let outcome = report.outcome();
     // No Gateway answers for what is written only in memory.
-    let is_unanswered = outcome.reason == Reason::NotAccepted && !report.cannot_attach && !report.is_class_unserved;
-    (stored.reason == Reason::Reconciled && outcome.reason != Reason::Reconciled && !is_unanswered).then_some(outcome)
+    let is_unanswered =
+        outcome.reason == Reason::NotAccepted && !report.cannot_attach && !report.is_class_unserved;
+    (stored.reason == Reason::Reconciled && outcome.reason != Reason::Reconciled && !is_unanswered)
+        .then_some(outcome)
 }
 
 /// A kind that only commands read.
-pub fn api(client: &Client, api_version: &str, plural: &str, namespace: Option<&str>) -> Api<DynamicObject> {
-    let resource = ApiResource { plural: plural.into(), ..resource(Kind::Service, api_version) };
+pub fn api(
+    client: &Client,
+    api_version: &str,
+    plural: &str,
+    namespace: Option<&str>,
+) -> Api<DynamicObject> {
+    let resource = ApiResource {
+        plural: plural.into(),
+        ..resource(Kind::Service, api_version)
+    };
     match namespace {
         Some(namespace) => Api::namespaced_with(client.clone(), namespace, &resource),
         None => Api::all_with(client.clone(), &resource),

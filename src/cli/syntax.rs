@@ -7,32 +7,68 @@ const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
 
 /// How the parser's message starts or goes on, and what that means.
 const CAUSES: [(&str, &str); 12] = [
-    ("found a tab", "this line or the next is indented with a tab; use spaces"),
-    ("did not find expected key", "it is indented differently from the lines around it"),
-    ("did not find expected '-'", "it is indented differently from the other items of its list"),
-    ("mapping values are not allowed", "it is indented too far, or its value has \": \" and needs quotes"),
-    ("simple key expected", "it has no colon and space after its key"),
-    ("unknown anchor", "a value that starts with * needs quotes, as in \"*.example.com\""),
-    ("unknown escape", "a backslash in double quotes starts an escape; use single quotes"),
+    (
+        "found a tab",
+        "this line or the next is indented with a tab; use spaces",
+    ),
+    (
+        "did not find expected key",
+        "it is indented differently from the lines around it",
+    ),
+    (
+        "did not find expected '-'",
+        "it is indented differently from the other items of its list",
+    ),
+    (
+        "mapping values are not allowed",
+        "it is indented too far, or its value has \": \" and needs quotes",
+    ),
+    (
+        "simple key expected",
+        "it has no colon and space after its key",
+    ),
+    (
+        "unknown anchor",
+        "a value that starts with * needs quotes, as in \"*.example.com\"",
+    ),
+    (
+        "unknown escape",
+        "a backslash in double quotes starts an escape; use single quotes",
+    ),
     ("unclosed quote", "a quote opens here and is never closed"),
-    ("unclosed bracket", "a bracket opens here and is never closed"),
-    ("expected string scalar", "a value that starts with { needs quotes; if this is a template, render it first"),
-    ("budget breached", "it is too large once its anchors are expanded"),
+    (
+        "unclosed bracket",
+        "a bracket opens here and is never closed",
+    ),
+    (
+        "expected string scalar",
+        "a value that starts with { needs quotes; if this is a template, render it first",
+    ),
+    (
+        "budget breached",
+        "it is too large once its anchors are expanded",
+    ),
     ("recursion limit", "it is nested too deeply"),
 ];
 
 pub fn cause(error: &Error) -> String {
     let said = error.to_string();
     let cause = match error.without_snippet() {
-        Error::DuplicateMappingKey { key: Some(key), .. } => format!("{key} is given twice; keep one of them"),
+        Error::DuplicateMappingKey { key: Some(key), .. } => {
+            format!("{key} is given twice; keep one of them")
+        }
         Error::DuplicateMappingKey { .. } => "a key is given twice; keep one of them".into(),
-        Error::IOError { .. } => return "it is not text in UTF-8 or UTF-16; save it as UTF-8".into(),
+        Error::IOError { .. } => {
+            return "it is not text in UTF-8 or UTF-16; save it as UTF-8".into();
+        }
         _ => match CAUSES.iter().find(|(words, _)| said.contains(words)) {
             Some((_, cause)) => (*cause).into(),
             None => return format!("it is not valid YAML: {said}"),
         },
     };
-    error.location().map_or(cause.clone(), |at| format!("line {}: {cause}", at.line()))
+    error
+        .location()
+        .map_or(cause.clone(), |at| format!("line {}: {cause}", at.line()))
 }
 
 /// The first no-break space that stands where YAML needs a space. It makes errors that point anywhere but at it.
@@ -40,7 +76,8 @@ pub fn stray_space(bytes: &[u8]) -> Option<String> {
     let is_stray = |line: &str| {
         let before = line.find(NO_BREAK_SPACES).map(|at| line[..at].trim());
         before.is_some_and(|before| {
-            before.is_empty() || (before.ends_with([':', '-']) && !before.contains(['#', '"', '\'']))
+            before.is_empty()
+                || (before.ends_with([':', '-']) && !before.contains(['#', '"', '\'']))
         })
     };
     let line = String::from_utf8_lossy(bytes).lines().position(is_stray)? + 1;

@@ -14,9 +14,18 @@ impl Unapplied {
     pub fn of(objects: impl IntoIterator<Item = Object>) -> Self {
         let numbered = objects.into_iter().zip(0..).map(|(mut object, number)| {
             // What does not exist yet would be created after what does, in the order given.
-            let Meta { annotations, labels, .. } = object.meta;
-            object.meta =
-                Meta { annotations, labels, created: i64::from(u32::MAX) + number, generation: 1, ..Meta::default() };
+            let Meta {
+                annotations,
+                labels,
+                ..
+            } = object.meta;
+            object.meta = Meta {
+                annotations,
+                labels,
+                created: i64::from(u32::MAX) + number,
+                generation: 1,
+                ..Meta::default()
+            };
             ((object.kind, object.key.clone()), object)
         });
         Self(numbered.collect())
@@ -29,10 +38,16 @@ impl Unapplied {
     /// Adds the namespaces of their FunctionIngresses and sets to those that are read, and gives those that were not.
     pub fn add_namespaces(&self, namespaces: &mut Namespaces) -> Vec<String> {
         let mut added = Vec::new();
-        let ours = self.0.keys().filter(|(kind, _)| matches!(kind, Kind::FunctionIngress | Kind::FunctionIngressSet));
+        let ours = self
+            .0
+            .keys()
+            .filter(|(kind, _)| matches!(kind, Kind::FunctionIngress | Kind::FunctionIngressSet));
         for (_, key) in ours {
             if !namespaces.is_watched(key.namespace()) {
-                namespaces.watched.iter_mut().for_each(|watched| watched.push(key.namespace().into()));
+                namespaces
+                    .watched
+                    .iter_mut()
+                    .for_each(|watched| watched.push(key.namespace().into()));
                 added.push(key.namespace().into());
             }
         }
@@ -41,16 +56,28 @@ impl Unapplied {
 
     /// Takes in an object of the cluster's, before that is cut down. One that a file has too is edited, and not made anew.
     pub fn note(&mut self, live: &Object) {
-        let Some(object) = self.0.get_mut(&(live.kind, live.key.clone())) else { return };
+        let Some(object) = self.0.get_mut(&(live.kind, live.key.clone())) else {
+            return;
+        };
         let last = live.meta.annotations.get(annotation::LAST_APPLIED);
-        let last: Value = last.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
+        let last: Value = last
+            .and_then(|text| serde_json::from_str(text).ok())
+            .unwrap_or_default();
         // An apply removes only what an earlier one set.
         let merged = |field: &str, live: &Labels, new: &Labels| {
-            let kept = live.iter().filter(|(key, _)| last["metadata"][field][key].is_null());
-            kept.chain(new).map(|(key, value)| (key.clone(), value.clone())).collect()
+            let kept = live
+                .iter()
+                .filter(|(key, _)| last["metadata"][field][key].is_null());
+            kept.chain(new)
+                .map(|(key, value)| (key.clone(), value.clone()))
+                .collect()
         };
         object.meta = Meta {
-            annotations: merged("annotations", &live.meta.annotations, &object.meta.annotations),
+            annotations: merged(
+                "annotations",
+                &live.meta.annotations,
+                &object.meta.annotations,
+            ),
             labels: merged("labels", &live.meta.labels, &object.meta.labels),
             generation: live.meta.generation + i64::from(live.spec != object.spec),
             ..live.meta.clone()
@@ -60,10 +87,21 @@ impl Unapplied {
 
     /// Gives the names of the objects of our own kinds among them.
     pub fn apply(self, cluster: &mut Cluster) -> BTreeSet<Key> {
-        let is_ours =
-            |kind: &Kind| matches!(kind, Kind::FunctionIngress | Kind::FunctionIngressSet | Kind::DomainGrant);
-        let keys = self.0.keys().filter(|(kind, _)| is_ours(kind)).map(|(_, key)| key.clone()).collect();
-        self.0.into_values().for_each(|object| cluster.put(object, 0));
+        let is_ours = |kind: &Kind| {
+            matches!(
+                kind,
+                Kind::FunctionIngress | Kind::FunctionIngressSet | Kind::DomainGrant
+            )
+        };
+        let keys = self
+            .0
+            .keys()
+            .filter(|(kind, _)| is_ours(kind))
+            .map(|(_, key)| key.clone())
+            .collect();
+        self.0
+            .into_values()
+            .for_each(|object| cluster.put(object, 0));
         keys
     }
 }

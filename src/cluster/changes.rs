@@ -7,7 +7,13 @@ use crate::api::{Key, Kind, Object};
 use crate::model::{Grant, Meaning, record};
 
 impl Cluster {
-    pub(super) fn changed(&mut self, kind: Kind, key: &Key, old: Option<&Object>, new: Option<&Object>) {
+    pub(super) fn changed(
+        &mut self,
+        kind: Kind,
+        key: &Key,
+        old: Option<&Object>,
+        new: Option<&Object>,
+    ) {
         let task = match kind {
             Kind::FunctionIngressSet => Some(Task::Set(key.clone())),
             Kind::DomainGrant => Some(Task::Grant(key.clone())),
@@ -17,7 +23,12 @@ impl Cluster {
         if let Some(task) = task {
             self.schedule.tasks.wake(task);
             fn meant(object: &Object) -> impl PartialEq {
-                (&object.spec, &object.meta.uid, object.meta.terminating, &object.meta.annotations)
+                (
+                    &object.spec,
+                    &object.meta.uid,
+                    object.meta.terminating,
+                    &object.meta.annotations,
+                )
             }
             // Its status is nobody else's business.
             if old.map(meant) == new.map(meant) {
@@ -26,7 +37,9 @@ impl Cluster {
         }
         if kind == Kind::DomainGrant {
             _ = match new.and_then(Object::domain_grant) {
-                Some(spec) => self.grants.insert(key.clone(), Grant::read(key.name(), spec).into()),
+                Some(spec) => self
+                    .grants
+                    .insert(key.clone(), Grant::read(key.name(), spec).into()),
                 None => self.grants.remove(key),
             };
         }
@@ -49,7 +62,11 @@ impl Cluster {
                 self.check_orphans(owner);
             }
         }
-        self.change_owner((kind, key.clone()), old.map(|(owner, _)| owner), new.map(|(owner, _)| owner));
+        self.change_owner(
+            (kind, key.clone()),
+            old.map(|(owner, _)| owner),
+            new.map(|(owner, _)| owner),
+        );
         match kind {
             // It may have come to lead out of the namespace.
             Kind::Service if self.namespaces.is_team(key.namespace()) => {
@@ -83,30 +100,50 @@ impl Cluster {
 
     fn reindex(&mut self, old: Option<&Object>, new: Option<&Object>) {
         for (object, is_there) in [(old, false), (new, true)] {
-            let Some(object) = object.filter(|object| record::owner_of(object).is_none()) else { continue };
+            let Some(object) = object.filter(|object| record::owner_of(object).is_none()) else {
+                continue;
+            };
             for heading in index::headings(object, self.profiles) {
                 let entry = (self.topic(&heading), object.key.clone());
                 match object.kind {
                     Kind::DomainGrant => self.schedule.force_readers(entry.0),
                     _ => self.schedule.wake_readers(entry.0, None),
                 }
-                _ = if is_there { self.index.insert(entry) } else { self.index.remove(&entry) };
+                _ = if is_there {
+                    self.index.insert(entry)
+                } else {
+                    self.index.remove(&entry)
+                };
             }
         }
     }
 
     fn function_ingress_changed(&mut self, key: &Key, old: Option<&Object>, new: Option<&Object>) {
         fn asked(object: &Object) -> impl PartialEq {
-            (&object.spec, &object.meta.annotations, &object.meta.labels, &object.meta.uid)
+            (
+                &object.spec,
+                &object.meta.annotations,
+                &object.meta.labels,
+                &object.meta.uid,
+            )
         }
-        let (was_live, live) = (self.schedule.has(key), new.filter(|new| !new.meta.terminating));
+        let (was_live, live) = (
+            self.schedule.has(key),
+            new.filter(|new| !new.meta.terminating),
+        );
         match live {
             Some(new) => self.schedule.add(key, new.meta.created),
             None => self.forget(key),
         }
         if let Some(new) = live {
-            let same = old.filter(|old| (&old.meta.uid, old.meta.generation) == (&new.meta.uid, new.meta.generation));
-            let usual = if self.capabilities.has_status { Pruning::No } else { Pruning::Maybe };
+            let same = old.filter(|old| {
+                (&old.meta.uid, old.meta.generation) == (&new.meta.uid, new.meta.generation)
+            });
+            let usual = if self.capabilities.has_status {
+                Pruning::No
+            } else {
+                Pruning::Maybe
+            };
             let pruning = match same {
                 Some(old) if old.spec != new.spec && new.meta.generation > 0 => Pruning::Seen,
                 Some(_) => self.schedule.pruning(key).max(usual),
@@ -121,8 +158,11 @@ impl Cluster {
         if was_live != live.is_some() {
             self.check_orphans(key);
             for object in self.owned_by(key) {
-                self.claims_of(&object).iter().for_each(|(claim, _)| self.announce(claim, key));
-                self.schedule.wake_readers(self.topic(&(object.kind, &object.key)), None);
+                self.claims_of(&object)
+                    .iter()
+                    .for_each(|(claim, _)| self.announce(claim, key));
+                self.schedule
+                    .wake_readers(self.topic(&(object.kind, &object.key)), None);
             }
         }
     }
@@ -132,12 +172,18 @@ impl Cluster {
     }
 
     fn count_claims(&mut self, holder: &Key, object: &Object, is_made: bool) {
-        for (claim, detail) in
-            self.claims_of(object).into_iter().filter(|(claim, _)| !matches!(claim, Claim::RewritesAt(_)))
+        for (claim, detail) in self
+            .claims_of(object)
+            .into_iter()
+            .filter(|(claim, _)| !matches!(claim, Claim::RewritesAt(_)))
         {
             let entry = (self.topic(&claim), detail.into(), holder.clone());
             let count = self.claims.remove(&entry).unwrap_or_default();
-            let new_count = if is_made { count + 1 } else { count.saturating_sub(1) };
+            let new_count = if is_made {
+                count + 1
+            } else {
+                count.saturating_sub(1)
+            };
             if new_count > 0 {
                 self.claims.insert(entry, new_count);
             }
@@ -152,13 +198,18 @@ impl Cluster {
         let topic = self.topic(claim);
         // With many on a host, one more changes nobody's answer, and waking them all would be quadratic.
         let is_one_of_many = claim.only_presence_matters()
-            && self.holders(topic, "").filter(|(_, key)| *key != holder && self.schedule.has(key)).nth(1).is_some();
+            && self
+                .holders(topic, "")
+                .filter(|(_, key)| *key != holder && self.schedule.has(key))
+                .nth(1)
+                .is_some();
         if matches!(claim, Claim::Covers(_)) {
             // Its reader writes every host of the secret, and as the oldest, would do so once for each that is new.
             self.schedule.wake_readers_last(topic, holder);
         } else if !is_one_of_many {
             self.schedule.wake_readers(topic, Some(holder));
         }
-        self.schedule.wake_readers(self.topic(&(claim, holder)), Some(holder));
+        self.schedule
+            .wake_readers(self.topic(&(claim, holder)), Some(holder));
     }
 }

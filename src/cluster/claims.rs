@@ -4,7 +4,9 @@
 use std::collections::BTreeSet;
 
 use crate::api::{IngressBackend, Key, PathType};
-use crate::model::{ListenerSet, Location, Meaning, Mount, Profile, Purpose, Shared, Support, Threat};
+use crate::model::{
+    ListenerSet, Location, Meaning, Mount, Profile, Purpose, Shared, Support, Threat,
+};
 
 /// A FunctionIngress makes each claim with a detail, which is empty unless said otherwise.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,7 +48,10 @@ pub enum Claim {
 
 impl Claim {
     pub fn only_presence_matters(&self) -> bool {
-        matches!(self, Self::Rewrites(..) | Self::MatchesByRegex(..) | Self::Needs(_) | Self::RefersThrough(_))
+        matches!(
+            self,
+            Self::Rewrites(..) | Self::MatchesByRegex(..) | Self::Needs(_) | Self::RefersThrough(_)
+        )
     }
 
     /// Whether others have to know of it while it is only planned.
@@ -70,25 +75,66 @@ pub fn made_by(meaning: &Meaning) -> Vec<(Claim, String)> {
     let mut claims = Vec::new();
     if let Some(spec) = object.http_route() {
         let with_conditions = record.mounts.iter().filter(|_| record.has_variants);
-        let partial = Vec::from_iter(with_conditions.filter(|mount| !mount.takes_every_request_in(&spec.rules)));
+        let partial = Vec::from_iter(
+            with_conditions.filter(|mount| !mount.takes_every_request_in(&spec.rules)),
+        );
         let above = BTreeSet::from_iter(record.mounts.iter().flat_map(Mount::ancestors));
-        let as_detail = |(mount, conditions)| (mount, serde_json::to_string(&conditions).unwrap_or_default());
+        let as_detail = |(mount, conditions)| {
+            (
+                mount,
+                serde_json::to_string(&conditions).unwrap_or_default(),
+            )
+        };
         let outranking = Vec::from_iter(meaning.outranking().into_iter().map(as_detail));
         // Conflicts go by the Gateway that the spec names, whichever way the route attaches to it.
-        for ((gateway, listener), host) in record.parents.iter().flat_map(|to| hosts.iter().map(move |on| (to, on))) {
-            let serves = |mount| (Claim::Serves(Location::on_gateway(gateway, "", host, mount)), listener.clone());
+        for ((gateway, listener), host) in record
+            .parents
+            .iter()
+            .flat_map(|to| hosts.iter().map(move |on| (to, on)))
+        {
+            let serves = |mount| {
+                (
+                    Claim::Serves(Location::on_gateway(gateway, "", host, mount)),
+                    listener.clone(),
+                )
+            };
             claims.extend(record.mounts.iter().map(serves));
-            let serves_some = |mount: &&Mount| Claim::ServesSomeMethods(Location::on_gateway(gateway, "", host, mount));
-            claims.extend(partial.iter().map(|mount| (serves_some(mount), String::new())));
-            let outranks = |mount: &Mount| Claim::Outranks(Location::on_gateway(gateway, "", host, mount));
-            claims.extend(outranking.iter().map(|(mount, conditions)| (outranks(mount), conditions.clone())));
-            let adapts = |&path: &&str| Claim::AdaptsTo(outranks(&Mount::Prefix(path.into())).into());
+            let serves_some = |mount: &&Mount| {
+                Claim::ServesSomeMethods(Location::on_gateway(gateway, "", host, mount))
+            };
+            claims.extend(
+                partial
+                    .iter()
+                    .map(|mount| (serves_some(mount), String::new())),
+            );
+            let outranks =
+                |mount: &Mount| Claim::Outranks(Location::on_gateway(gateway, "", host, mount));
+            claims.extend(
+                outranking
+                    .iter()
+                    .map(|(mount, conditions)| (outranks(mount), conditions.clone())),
+            );
+            let adapts =
+                |&path: &&str| Claim::AdaptsTo(outranks(&Mount::Prefix(path.into())).into());
             claims.extend(above.iter().map(|path| (adapts(path), String::new())));
         }
-    } else if !meaning.proxy.is_some_and(|proxy| proxy.is_on(Purpose::Canary, &object.meta.annotations)) {
-        claims.extend(meaning.locations().into_iter().map(|location| (Claim::Serves(location), String::new())));
+    } else if !meaning
+        .proxy
+        .is_some_and(|proxy| proxy.is_on(Purpose::Canary, &object.meta.annotations))
+    {
+        claims.extend(
+            meaning
+                .locations()
+                .into_iter()
+                .map(|location| (Claim::Serves(location), String::new())),
+        );
     } else if record.canary_of.is_none() {
-        claims.extend(meaning.locations().into_iter().map(|location| (Claim::IsCanaryAt(location), String::new())));
+        claims.extend(
+            meaning
+                .locations()
+                .into_iter()
+                .map(|location| (Claim::IsCanaryAt(location), String::new())),
+        );
     }
     if let Some(proxy) = meaning.proxy {
         let annotations = &object.meta.annotations;
@@ -96,8 +142,15 @@ pub fn made_by(meaning: &Meaning) -> Vec<(Claim, String)> {
             && proxy.find(Purpose::Rewrite, annotations).is_none()
             && !proxy.is_on(Purpose::Canary, annotations)
             && meaning.forwards();
-        let rule = object.ingress().filter(|_| is_straight).and_then(|spec| spec.rules.first());
-        for path in rule.into_iter().flat_map(|rule| &rule.paths).filter(|path| !path.is_acme_challenge()) {
+        let rule = object
+            .ingress()
+            .filter(|_| is_straight)
+            .and_then(|spec| spec.rules.first());
+        for path in rule
+            .into_iter()
+            .flat_map(|rule| &rule.paths)
+            .filter(|path| !path.is_acme_challenge())
+        {
             if let IngressBackend::Service(backend) = &path.backend {
                 claims.push((
                     Claim::LeadsTo(meaning.class().into(), object.key.sibling(&backend.service)),
@@ -105,19 +158,36 @@ pub fn made_by(meaning: &Meaning) -> Vec<(Claim, String)> {
                 ));
             }
         }
-        let all = meaning.locations().into_iter().flat_map(|location| about_neighbours(meaning, proxy, &location));
+        let all = meaning
+            .locations()
+            .into_iter()
+            .flat_map(|location| about_neighbours(meaning, proxy, &location));
         claims.extend(all.map(|claim| (claim, String::new())));
     }
 
     if let Some(Support::Shared(shared)) = meaning.provides() {
-        let rank = record.master.map(|rank| rank.to_string()).unwrap_or_default();
+        let rank = record
+            .master
+            .map(|rank| rank.to_string())
+            .unwrap_or_default();
         claims.extend(with_first_set(shared).map(|shared| (Claim::Holds(shared), rank.clone())));
     }
-    for host in object.listener_set().into_iter().flat_map(|spec| &spec.listeners).filter_map(|it| it.hostname.clone())
+    for host in object
+        .listener_set()
+        .into_iter()
+        .flat_map(|spec| &spec.listeners)
+        .filter_map(|it| it.hostname.clone())
     {
-        claims.push((Claim::Listens(ListenerSet::first_beside(&object.key), host), object.key.name().into()));
+        claims.push((
+            Claim::Listens(ListenerSet::first_beside(&object.key), host),
+            object.key.name().into(),
+        ));
     }
-    claims.extend(record.asks_for(object).map(|secret| (Claim::Holds(Shared::Certificate(secret)), String::new())));
+    claims.extend(
+        record
+            .asks_for(object)
+            .map(|secret| (Claim::Holds(Shared::Certificate(secret)), String::new())),
+    );
     for support in meaning.needs() {
         match support {
             Support::Shared(shared) => {
@@ -141,12 +211,16 @@ fn with_first_set(shared: Shared) -> impl Iterator<Item = Shared> {
     } else {
         None
     };
-    first.filter(|first| *first != shared).into_iter().chain([shared])
+    first
+        .filter(|first| *first != shared)
+        .into_iter()
+        .chain([shared])
 }
 
 /// How an Ingress's path bears on the spelling of other paths on its host, and theirs on it.
 fn about_neighbours(meaning: &Meaning, proxy: &Profile, location: &Location) -> Vec<Claim> {
-    let on_host = |claim: fn(_, _) -> Claim| claim(location.entry_point.clone(), location.host.clone());
+    let on_host =
+        |claim: fn(_, _) -> Claim| claim(location.entry_point.clone(), location.host.clone());
     let (mount, matching) = (&location.mount, proxy.matching);
 
     let (mut claims, mut adapts_to) = (Vec::new(), Vec::new());
@@ -154,29 +228,56 @@ fn about_neighbours(meaning: &Meaning, proxy: &Profile, location: &Location) -> 
         claims.push(on_host(Claim::HasHost));
     }
     if proxy.makes_regexes(&meaning.object.meta.annotations, mount) {
-        claims.extend([on_host(Claim::Rewrites), Claim::RewritesAt(location.clone())]);
+        claims.extend([
+            on_host(Claim::Rewrites),
+            Claim::RewritesAt(location.clone()),
+        ]);
         claims.extend(matches!(mount, Mount::Regex(_)).then(|| on_host(Claim::MatchesByRegex)));
     }
-    let rules = meaning.object.ingress().into_iter().flat_map(|spec| &spec.rules);
-    let paths = rules.filter(|rule| rule.host == location.host).flat_map(|rule| &rule.paths);
+    let rules = meaning
+        .object
+        .ingress()
+        .into_iter()
+        .flat_map(|spec| &spec.rules);
+    let paths = rules
+        .filter(|rule| rule.host == location.host)
+        .flat_map(|rule| &rule.paths);
     let paths: Vec<_> = paths.filter(|path| !path.is_acme_challenge()).collect();
     if let ([path], false) = (&paths[..], mount.is_root()) {
-        adapts_to.extend((matching.threats)(path, mount).into_iter().map(|threat| match threat {
-            Threat::Prefix(path) => Claim::Serves(location.with_mount(Mount::Prefix(path))),
-            Threat::RewrittenPrefix(path) => Claim::RewritesAt(location.with_mount(Mount::Prefix(path))),
-            Threat::AnyRewrite => on_host(Claim::Rewrites),
-            Threat::AnyRegex => on_host(Claim::MatchesByRegex),
-        }));
+        adapts_to.extend(
+            (matching.threats)(path, mount)
+                .into_iter()
+                .map(|threat| match threat {
+                    Threat::Prefix(path) => Claim::Serves(location.with_mount(Mount::Prefix(path))),
+                    Threat::RewrittenPrefix(path) => {
+                        Claim::RewritesAt(location.with_mount(Mount::Prefix(path)))
+                    }
+                    Threat::AnyRewrite => on_host(Claim::Rewrites),
+                    Threat::AnyRegex => on_host(Claim::MatchesByRegex),
+                }),
+        );
     }
-    if let (Mount::Prefix(bare), true) = (mount, matching.exact_ties_with_prefix && !mount.is_root()) {
+    if let (Mount::Prefix(bare), true) =
+        (mount, matching.exact_ties_with_prefix && !mount.is_root())
+    {
         let twin = location.with_mount(Mount::Exact(bare.clone()));
         match paths.iter().find(|path| path.text() == bare) {
             // An Exact path comes before a true Prefix, except among minions, whose paths are compared as text.
-            Some(path) if path.path_type == Some(PathType::Prefix) && matching.minion.is_none() => {}
+            Some(path) if path.path_type == Some(PathType::Prefix) && matching.minion.is_none() => {
+            }
             Some(_) => claims.push(Claim::HasBarePath(twin)),
-            None => adapts_to.extend(paths.iter().all(|path| !path.is_untyped()).then_some(Claim::Leaves(twin))),
+            None => adapts_to.extend(
+                paths
+                    .iter()
+                    .all(|path| !path.is_untyped())
+                    .then_some(Claim::Leaves(twin)),
+            ),
         }
     }
-    claims.extend(adapts_to.into_iter().map(|claim| Claim::AdaptsTo(claim.into())));
+    claims.extend(
+        adapts_to
+            .into_iter()
+            .map(|claim| Claim::AdaptsTo(claim.into())),
+    );
     claims
 }

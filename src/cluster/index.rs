@@ -36,24 +36,43 @@ pub fn headings(object: &Object, profiles: Profiles) -> Vec<Heading> {
         }
         Spec::FunctionIngress(_) => headings.extend(record::set_of(object).map(Heading::MadeBy)),
         Spec::DomainGrant(spec) => {
-            let Grant { namespaces, domains, .. } = Grant::read(object.key.name(), spec);
+            let Grant {
+                namespaces,
+                domains,
+                ..
+            } = Grant::read(object.key.name(), spec);
             headings.extend(namespaces.into_iter().map(Heading::GrantsTo));
             for domain in domains {
                 let (host, mount) = (&domain.host, domain.mount().in_lower_case());
-                headings.push(Heading::Granted(host.clone(), domain.path.to_ascii_lowercase()));
-                headings.extend(mount.ancestors().map(|path| Heading::GrantedBelow(host.clone(), path.into())));
+                headings.push(Heading::Granted(
+                    host.clone(),
+                    domain.path.to_ascii_lowercase(),
+                ));
+                headings.extend(
+                    mount
+                        .ancestors()
+                        .map(|path| Heading::GrantedBelow(host.clone(), path.into())),
+                );
                 headings.extend(Domain::hosts_over(host).skip(1).map(Heading::GrantedWithin));
             }
         }
         Spec::Ingress(spec) => {
             for rule in spec.rules.iter().filter(|rule| rule.is_route()) {
-                let at =
-                    |path: &str| Heading::Paths(rule.host.clone(), path.trim_end_matches('/').to_ascii_lowercase());
+                let at = |path: &str| {
+                    Heading::Paths(
+                        rule.host.clone(),
+                        path.trim_end_matches('/').to_ascii_lowercase(),
+                    )
+                };
                 headings.push(at(""));
                 for mount in rule.paths.iter().filter_map(Mount::of_path) {
                     headings.extend(mount.ancestors().chain([mount.path()]).map(at));
                 }
-                let makes_regexes = object.meta.annotations.keys().any(|key| bears_on_host(key, profiles));
+                let makes_regexes = object
+                    .meta
+                    .annotations
+                    .keys()
+                    .any(|key| bears_on_host(key, profiles));
                 headings.extend(makes_regexes.then(|| Heading::Regexes(rule.host.clone())));
             }
         }
@@ -66,6 +85,14 @@ pub fn headings(object: &Object, profiles: Profiles) -> Vec<Heading> {
 
 /// Whether an annotation on someone else's Ingress can change how the other paths on its hosts match.
 pub fn bears_on_host(key: &str, profiles: Profiles) -> bool {
-    let mut proxies = profiles.known.iter().filter(|proxy| proxy.matching.rewrites_affect_host);
-    proxies.any(|proxy| matches!(proxy.purpose_of(key), Some(Purpose::Rewrite | Purpose::Regexes | Purpose::Canary)))
+    let mut proxies = profiles
+        .known
+        .iter()
+        .filter(|proxy| proxy.matching.rewrites_affect_host);
+    proxies.any(|proxy| {
+        matches!(
+            proxy.purpose_of(key),
+            Some(Purpose::Rewrite | Purpose::Regexes | Purpose::Canary)
+        )
+    })
 }

@@ -46,7 +46,11 @@ pub enum Unreadable {
 impl Unreadable {
     /// For a list that failed with this HTTP status, or with none.
     pub fn new(code: Option<u16>, why: String) -> Self {
-        if code == Some(403) { Self::Forbidden(why) } else { Self::Failing(why) }
+        if code == Some(403) {
+            Self::Forbidden(why)
+        } else {
+            Self::Failing(why)
+        }
     }
 }
 
@@ -115,7 +119,10 @@ impl Cluster {
     }
 
     pub fn set_capabilities(&mut self, capabilities: Capabilities) {
-        for kind in Kind::ALL.into_iter().filter(|&kind| capabilities.api_version(kind).is_none()) {
+        for kind in Kind::ALL
+            .into_iter()
+            .filter(|&kind| capabilities.api_version(kind).is_none())
+        {
             self.sweep(&(kind, None), None);
             self.unreadable.retain(|scope, _| scope.0 != kind);
         }
@@ -157,7 +164,12 @@ impl Cluster {
     }
 
     pub fn owned_by(&self, owner: &Key) -> Vec<Object> {
-        self.owned.get(owner).into_iter().flatten().filter_map(|(kind, key)| self.get(*kind, key)).collect()
+        self.owned
+            .get(owner)
+            .into_iter()
+            .flatten()
+            .filter_map(|(kind, key)| self.get(*kind, key))
+            .collect()
     }
 
     /// Adds or replaces an object. `listing` tells [`Self::sweep`] which list saw it.
@@ -172,33 +184,53 @@ impl Cluster {
     }
 
     pub fn remove(&mut self, kind: Kind, key: &Key) {
-        if let Some(old) = self.stores.get_mut(&kind).and_then(|store| store.remove(key)) {
+        if let Some(old) = self
+            .stores
+            .get_mut(&kind)
+            .and_then(|store| store.remove(key))
+        {
             self.changed(kind, key, Some(&old), None);
         }
     }
 
     /// Removes the objects in a scope that `listing` did not see: they were deleted while no watch ran.
     pub fn sweep(&mut self, (kind, namespace): &Scope, listing: Option<u32>) {
-        let gone = self.stores.get(kind).map(|store| store.unseen(namespace.as_deref(), listing));
-        gone.into_iter().flatten().for_each(|key| self.remove(*kind, &key));
+        let gone = self
+            .stores
+            .get(kind)
+            .map(|store| store.unseen(namespace.as_deref(), listing));
+        gone.into_iter()
+            .flatten()
+            .for_each(|key| self.remove(*kind, &key));
     }
 
     /// Those whose objects make a claim, in order of detail, starting at `from`. Some may have been deleted.
     fn holders(&self, topic: Topic, from: &str) -> impl Iterator<Item = (&str, &Key)> + use<'_> {
-        let range = self.claims.range((topic, from.into(), Key::default())..).map(|(entry, _)| entry);
-        range.take_while(move |entry| entry.0 == topic).map(|(_, detail, key)| (&**detail, key))
+        let range = self
+            .claims
+            .range((topic, from.into(), Key::default())..)
+            .map(|(entry, _)| entry);
+        range
+            .take_while(move |entry| entry.0 == topic)
+            .map(|(_, detail, key)| (&**detail, key))
     }
 
     /// The same for those who only plan to make it.
     fn planners(&self, topic: Topic) -> impl Iterator<Item = (&str, &Key)> {
-        let range = self.planned.range((topic, Box::default(), Key::default())..);
-        range.take_while(move |entry| entry.0 == topic).map(|(_, detail, key)| (&**detail, key))
+        let range = self
+            .planned
+            .range((topic, Box::default(), Key::default())..);
+        range
+            .take_while(move |entry| entry.0 == topic)
+            .map(|(_, detail, key)| (&**detail, key))
     }
 
     /// The copy of `key` that is already in memory, if there is one.
     fn interned(&self, key: Key) -> Key {
         let known = |kind| self.stores.get(&kind)?.key(&key).cloned();
-        known(Kind::FunctionIngress).or_else(|| known(Kind::Ingress)).unwrap_or(key)
+        known(Kind::FunctionIngress)
+            .or_else(|| known(Kind::Ingress))
+            .unwrap_or(key)
     }
 
     fn topic(&self, about: &impl Hash) -> Topic {

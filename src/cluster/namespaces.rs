@@ -19,19 +19,30 @@ impl Namespaces {
     pub fn scopes(&self, kind: Kind) -> Vec<Scope> {
         let names: BTreeSet<_> = match (&self.watched, kind) {
             (_, Kind::ReferenceGrant) => self.gateway.iter().collect(),
-            (Some(names), Kind::Service) => names.iter().chain(&self.functions).chain(&self.gateway).collect(),
+            (Some(names), Kind::Service) => names
+                .iter()
+                .chain(&self.functions)
+                .chain(&self.gateway)
+                .collect(),
             (Some(names), _) if !kind.is_read_everywhere() => names.iter().collect(),
             _ => return vec![(kind, None)],
         };
-        names.into_iter().map(|name| (kind, Some(name.clone()))).collect()
+        names
+            .into_iter()
+            .map(|name| (kind, Some(name.clone())))
+            .collect()
     }
 
     pub fn is_watched(&self, namespace: &str) -> bool {
-        self.watched.as_ref().is_none_or(|all| all.iter().any(|watched| watched == namespace))
+        self.watched
+            .as_ref()
+            .is_none_or(|all| all.iter().any(|watched| watched == namespace))
     }
 
     pub fn is_team(&self, namespace: &str) -> bool {
-        self.gateway.as_ref().is_some_and(|gateway| gateway != namespace)
+        self.gateway
+            .as_ref()
+            .is_some_and(|gateway| gateway != namespace)
     }
 
     pub fn has_functions(&self, namespace: &str) -> bool {

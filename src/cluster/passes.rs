@@ -43,23 +43,46 @@ pub enum Ending {
 impl Cluster {
     /// Takes note of the latest plan for `key`, and says whether it has to wait.
     pub fn begin_pass(&mut self, key: &Key, intentions: Intentions) -> Option<Wait> {
-        let Intentions { mut reads, written, replaced, standing, stale } = intentions;
-        let Standing { contested, swaps_with, awaits_master } = standing;
+        let Intentions {
+            mut reads,
+            written,
+            replaced,
+            standing,
+            stale,
+        } = intentions;
+        let Standing {
+            contested,
+            swaps_with,
+            awaits_master,
+        } = standing;
         self.set_planned(key, self.additions(key, &written, &replaced));
         self.set_contested(key, contested);
         self.promised.extend(swaps_with);
 
         self.waiting_for.remove(key);
         let (neighbour, kind) = self.unsettled_neighbour(key).unzip();
-        self.waiting_for.extend(neighbour.iter().map(|neighbour| (key.clone(), neighbour.clone())));
-        reads.extend(neighbour.iter().chain(&awaits_master).map(|other| self.pass_of(other)));
+        self.waiting_for.extend(
+            neighbour
+                .iter()
+                .map(|neighbour| (key.clone(), neighbour.clone())),
+        );
+        reads.extend(
+            neighbour
+                .iter()
+                .chain(&awaits_master)
+                .map(|other| self.pass_of(other)),
+        );
         self.schedule.set_reads(key, reads);
         self.schedule.set_stale(key, stale);
         let (phase, wait) = match neighbour {
-            Some(neighbour) if kind.is_some_and(|kind| self.schedule.is_stuck(&neighbour, kind)) => {
+            Some(neighbour)
+                if kind.is_some_and(|kind| self.schedule.is_stuck(&neighbour, kind)) =>
+            {
                 (Phase::Blocked, Some(Wait::ForStuck(neighbour)))
             }
-            _ if neighbour.is_some() || awaits_master.is_some() => (Phase::Waiting, Some(Wait::Briefly)),
+            _ if neighbour.is_some() || awaits_master.is_some() => {
+                (Phase::Waiting, Some(Wait::Briefly))
+            }
             _ => (Phase::Writing, None),
         };
         if phase == Phase::Blocked && self.schedule.phase(key) != Some(phase) {
@@ -71,7 +94,14 @@ impl Cluster {
 
     pub fn end_pass(&mut self, key: &Key, ending: Ending) {
         if self.schedule.phase(key) == Some(Phase::Writing) {
-            self.set_phase(key, if ending == Ending::Paused { Phase::Paused } else { Phase::Idle });
+            self.set_phase(
+                key,
+                if ending == Ending::Paused {
+                    Phase::Paused
+                } else {
+                    Phase::Idle
+                },
+            );
             self.schedule.set_failing(key, ending == Ending::Failed);
             self.schedule.wake_readers(self.pass_of(key), None);
         }
@@ -99,15 +129,33 @@ impl Cluster {
         let (new, old) = (of(written), of(replaced));
         let mut additions = Vec::new();
         for (claim, details) in &old {
-            let Claim::Serves(location @ Location { mount: Mount::Exact(_), .. }) = claim else { continue };
-            let stays = |detail| new.get(claim).is_some_and(|details| details.contains_key(detail));
-            if details.iter().any(|(detail, times)| count(self.topic(claim), detail) == Some(times) && !stays(detail)) {
+            let Claim::Serves(
+                location @ Location {
+                    mount: Mount::Exact(_),
+                    ..
+                },
+            ) = claim
+            else {
+                continue;
+            };
+            let stays = |detail| {
+                new.get(claim)
+                    .is_some_and(|details| details.contains_key(detail))
+            };
+            if details.iter().any(|(detail, times)| {
+                count(self.topic(claim), detail) == Some(times) && !stays(detail)
+            }) {
                 additions.push((Claim::Leaves(location.clone()), vec![String::new()]));
             }
         }
-        for (claim, details) in new.into_iter().filter(|(claim, _)| claim.counts_when_planned()) {
+        for (claim, details) in new
+            .into_iter()
+            .filter(|(claim, _)| claim.counts_when_planned())
+        {
             let (topic, had) = (self.topic(&claim), old.get(&claim));
-            let is_new = |it: &String| count(topic, it).is_none() && had.is_none_or(|had| !had.contains_key(it));
+            let is_new = |it: &String| {
+                count(topic, it).is_none() && had.is_none_or(|had| !had.contains_key(it))
+            };
             let details = Vec::from_iter(details.into_keys().filter(is_new));
             additions.extend((!details.is_empty()).then_some((claim, details)));
         }
@@ -119,13 +167,22 @@ impl Cluster {
         let old = self.planned_by.remove(key).unwrap_or_default();
         for (these, those, is_added) in [(&new, &old, true), (&old, &new, false)] {
             for (claim, details) in these {
-                let same = those.binary_search_by_key(&claim, |it| &it.0).map_or(&[][..], |at| &those[at].1);
+                let same = those
+                    .binary_search_by_key(&claim, |it| &it.0)
+                    .map_or(&[][..], |at| &those[at].1);
                 let (topic, mut is_news) = (self.topic(claim), false);
-                for detail in details.iter().filter(|detail| same.binary_search(detail).is_err()) {
+                for detail in details
+                    .iter()
+                    .filter(|detail| same.binary_search(detail).is_err())
+                {
                     let entry = (topic, detail.as_str().into(), key.clone());
                     // One that has come true was announced then.
                     is_news = is_news || !self.claims.contains_key(&entry);
-                    _ = if is_added { self.planned.insert(entry) } else { self.planned.remove(&entry) };
+                    _ = if is_added {
+                        self.planned.insert(entry)
+                    } else {
+                        self.planned.remove(&entry)
+                    };
                 }
                 if is_news {
                     self.announce(claim, key);
@@ -139,7 +196,9 @@ impl Cluster {
 
     fn set_contested(&mut self, key: &Key, locations: BTreeSet<Location>) {
         if self.contested.remove(key).as_ref() != Some(&locations) && self.promised.remove(key) {
-            self.contested.keys().for_each(|other| self.schedule.wake(other));
+            self.contested
+                .keys()
+                .for_each(|other| self.schedule.wake(other));
         }
         if !locations.is_empty() {
             self.contested.insert(key.clone(), locations);
@@ -151,12 +210,22 @@ impl Cluster {
         let was_reserving = self.schedule.is_reserving(key);
         self.schedule.set_phase(key, phase);
         if was_reserving && !self.schedule.is_reserving(key) {
-            let is_made =
-                |claim, detail: &str| self.claims.contains_key(&(self.topic(claim), detail.into(), key.clone()));
-            let lapsed = self.planned_by.get(key).into_iter().flatten().filter(|(claim, details)| {
-                matches!(claim, Claim::Serves(_) | Claim::Holds(_)) && !details.iter().all(|it| is_made(claim, it))
-            });
-            Vec::from_iter(lapsed.map(|(claim, _)| claim.clone())).iter().for_each(|claim| self.announce(claim, key));
+            let is_made = |claim, detail: &str| {
+                self.claims
+                    .contains_key(&(self.topic(claim), detail.into(), key.clone()))
+            };
+            let lapsed =
+                self.planned_by
+                    .get(key)
+                    .into_iter()
+                    .flatten()
+                    .filter(|(claim, details)| {
+                        matches!(claim, Claim::Serves(_) | Claim::Holds(_))
+                            && !details.iter().all(|it| is_made(claim, it))
+                    });
+            Vec::from_iter(lapsed.map(|(claim, _)| claim.clone()))
+                .iter()
+                .for_each(|claim| self.announce(claim, key));
         }
     }
 
@@ -165,18 +234,31 @@ impl Cluster {
     fn unsettled_neighbour(&self, key: &Key) -> Option<(Key, Kind)> {
         let is_novel = |(claim, details): &&(Claim, Vec<String>)| {
             let topic = self.topic(claim);
-            details.iter().any(|detail| self.holders(topic, detail).next().is_none_or(|(found, _)| found != detail))
+            details.iter().any(|detail| {
+                self.holders(topic, detail)
+                    .next()
+                    .is_none_or(|(found, _)| found != detail)
+            })
         };
         let novel = self.planned_by.get(key)?.iter().filter(is_novel);
         let mut adapting = novel.flat_map(|(claim, _)| {
-            let kind = if matches!(claim, Claim::Outranks(_)) { Kind::HttpRoute } else { Kind::Ingress };
+            let kind = if matches!(claim, Claim::Outranks(_)) {
+                Kind::HttpRoute
+            } else {
+                Kind::Ingress
+            };
             let topic = self.topic(&Claim::AdaptsTo(claim.clone().into()));
-            let planning = self.planners(topic).filter(|(_, other)| self.schedule.is_reserving(other));
-            self.holders(topic, "").chain(planning).map(move |(_, other)| (other, kind))
+            let planning = self
+                .planners(topic)
+                .filter(|(_, other)| self.schedule.is_reserving(other));
+            self.holders(topic, "")
+                .chain(planning)
+                .map(move |(_, other)| (other, kind))
         });
         // One that waits for `key`, even through others, is not waited for. So a chain of them has an end.
         let waits_for_key = |other: &Key| {
-            std::iter::successors(Some(other), |next| self.waiting_for.get(*next)).any(|next| next == key)
+            std::iter::successors(Some(other), |next| self.waiting_for.get(*next))
+                .any(|next| next == key)
         };
         adapting
             .find(|(other, kind)| self.schedule.is_unsettled(other, *kind) && !waits_for_key(other))

@@ -94,12 +94,18 @@ impl Schedule {
     }
 
     pub fn count(&self, reason: Reason) -> usize {
-        self.entries.values().filter(|entry| entry.memo.reason == Some(reason)).count()
+        self.entries
+            .values()
+            .filter(|entry| entry.memo.reason == Some(reason))
+            .count()
     }
 
     /// Those that were last said not to be Ready.
     pub fn not_ready(&self) -> impl Iterator<Item = (&Key, Reason)> {
-        let reasons = self.entries.iter().filter_map(|(key, entry)| Some((key, entry.memo.reason?)));
+        let reasons = self
+            .entries
+            .iter()
+            .filter_map(|(key, entry)| Some((key, entry.memo.reason?)));
         reasons.filter(|(_, reason)| *reason != Reason::Reconciled)
     }
 
@@ -110,7 +116,13 @@ impl Schedule {
     /// The oldest FunctionIngress that is due and that `is_free` lets through. Oldest first is what gives a free
     /// path to the older of two that want it.
     pub fn next_due(&mut self, is_free: impl Fn(&Key) -> bool) -> Option<Key> {
-        let next = self.due.iter().chain(&self.due_last).find(|(_, key)| is_free(key))?.1.clone();
+        let next = self
+            .due
+            .iter()
+            .chain(&self.due_last)
+            .find(|(_, key)| is_free(key))?
+            .1
+            .clone();
         self.update(&next, |entry| entry.waking = Waking::OnChange);
         self.put_to_sleep(&next);
         Some(next)
@@ -124,13 +136,23 @@ impl Schedule {
 
     pub fn force_all(&mut self) {
         self.tasks.wake_all();
-        self.entries.values_mut().for_each(|entry| entry.waking = Waking::Forced);
-        self.due.extend(self.entries.iter().map(|(key, entry)| (entry.created, key.clone())));
+        self.entries
+            .values_mut()
+            .for_each(|entry| entry.waking = Waking::Forced);
+        self.due.extend(
+            self.entries
+                .iter()
+                .map(|(key, entry)| (entry.created, key.clone())),
+        );
     }
 
     /// After a failure: it is not due until it is forced, by its timer or by an edit.
     pub fn back_off(&mut self, key: &Key) {
-        if let Some(entry) = self.entries.get_mut(key).filter(|entry| entry.waking != Waking::Forced) {
+        if let Some(entry) = self
+            .entries
+            .get_mut(key)
+            .filter(|entry| entry.waking != Waking::Forced)
+        {
             entry.waking = Waking::BackingOff;
             self.put_to_sleep(key);
         }
@@ -156,7 +178,9 @@ impl Schedule {
     }
 
     fn can_be_woken(&self, key: &Key) -> bool {
-        self.entries.get(key).is_some_and(|entry| entry.waking != Waking::BackingOff)
+        self.entries
+            .get(key)
+            .is_some_and(|entry| entry.waking != Waking::BackingOff)
     }
 
     pub(super) fn wake(&mut self, key: &Key) {
@@ -167,7 +191,10 @@ impl Schedule {
 
     pub(super) fn wake_readers(&mut self, topic: Topic, except: Option<&Key>) {
         self.tasks.wake_readers(topic);
-        self.readers_of(topic).iter().filter(|&key| Some(key) != except).for_each(|key| self.wake(key));
+        self.readers_of(topic)
+            .iter()
+            .filter(|&key| Some(key) != except)
+            .for_each(|key| self.wake(key));
     }
 
     /// For a change that others are likely to make too, so that one pass takes in all of them.
@@ -183,24 +210,34 @@ impl Schedule {
     /// For a change that may withdraw a route, and so must not wait for a backoff to end.
     pub(super) fn force_readers(&mut self, topic: Topic) {
         self.tasks.wake_readers(topic);
-        self.readers_of(topic).iter().for_each(|key| self.force(key));
+        self.readers_of(topic)
+            .iter()
+            .for_each(|key| self.force(key));
     }
 
     fn readers_of(&self, topic: Topic) -> Vec<Key> {
-        let readers = self.readers.range((topic, Key::default())..).take_while(|(of, _)| *of == topic);
+        let readers = self
+            .readers
+            .range((topic, Key::default())..)
+            .take_while(|(of, _)| *of == topic);
         readers.map(|(_, key)| key.clone()).collect()
     }
 
     pub(super) fn set_reads(&mut self, key: &Key, reads: Vec<Topic>) {
-        let Some(entry) = self.entries.get_mut(key) else { return };
+        let Some(entry) = self.entries.get_mut(key) else {
+            return;
+        };
         for topic in std::mem::replace(&mut entry.reads, reads.as_slice().into()) {
             self.readers.remove(&(topic, key.clone()));
         }
-        self.readers.extend(reads.into_iter().map(|topic| (topic, key.clone())));
+        self.readers
+            .extend(reads.into_iter().map(|topic| (topic, key.clone())));
     }
 
     pub(super) fn seniority(&self, key: &Key) -> Option<Seniority> {
-        self.entries.get_key_value(key).map(|(key, entry)| (entry.created, key.clone()))
+        self.entries
+            .get_key_value(key)
+            .map(|(key, entry)| (entry.created, key.clone()))
     }
 
     pub(super) fn phase(&self, key: &Key) -> Option<Phase> {
@@ -218,7 +255,8 @@ impl Schedule {
     /// Whether it cannot bring its routes of this kind up to date until someone fixes something.
     pub(super) fn is_stuck(&self, key: &Key, kind: Kind) -> bool {
         self.entries.get(key).is_some_and(|entry| {
-            let has_given_up = entry.stale.covers(kind) && entry.phase == Phase::Idle && !self.is_due(key, entry);
+            let has_given_up =
+                entry.stale.covers(kind) && entry.phase == Phase::Idle && !self.is_due(key, entry);
             entry.is_failing || entry.phase == Phase::Blocked || has_given_up
         })
     }
@@ -228,7 +266,9 @@ impl Schedule {
     }
 
     pub(super) fn pruning(&self, key: &Key) -> Pruning {
-        self.entries.get(key).map_or(Pruning::No, |entry| entry.pruning)
+        self.entries
+            .get(key)
+            .map_or(Pruning::No, |entry| entry.pruning)
     }
 
     pub(super) fn set_pruning(&mut self, key: &Key, pruning: Pruning) {
@@ -241,8 +281,11 @@ impl Schedule {
 
     /// Whether its objects may be behind what it knows.
     pub(super) fn is_unsettled(&self, key: &Key, kind: Kind) -> bool {
-        let is_busy =
-            |entry: &Entry| entry.phase != Phase::Idle || entry.waking == Waking::BackingOff || self.is_due(key, entry);
+        let is_busy = |entry: &Entry| {
+            entry.phase != Phase::Idle
+                || entry.waking == Waking::BackingOff
+                || self.is_due(key, entry)
+        };
         self.is_stuck(key, kind) || self.entries.get(key).is_some_and(is_busy)
     }
 

@@ -34,8 +34,11 @@ pub struct Tasks {
 impl Task {
     /// The object that it is about.
     pub fn key(&self) -> &Key {
-        let (Self::Orphans(key) | Self::ReferenceGrant(key) | Self::Member(key, _) | Self::Set(key) | Self::Grant(key)) =
-            self;
+        let (Self::Orphans(key)
+        | Self::ReferenceGrant(key)
+        | Self::Member(key, _)
+        | Self::Set(key)
+        | Self::Grant(key)) = self;
         key
     }
 }
@@ -48,7 +51,11 @@ impl Tasks {
 
     pub fn wake(&mut self, task: Task) {
         if let Task::Member(set, function) = &task {
-            put(self.members.entry(set.clone()).or_default(), function, Member::Changing);
+            put(
+                self.members.entry(set.clone()).or_default(),
+                function,
+                Member::Changing,
+            );
         }
         self.due.insert(task);
     }
@@ -63,11 +70,17 @@ impl Tasks {
     /// With none, the task is forgotten until something starts it again.
     pub fn set_reads(&mut self, task: &Task, reads: Vec<Topic>) {
         for topic in self.reads.remove(task).unwrap_or_default() {
-            if self.readers.get_mut(&topic).is_some_and(|readers| readers.remove(task) && readers.is_empty()) {
+            if self
+                .readers
+                .get_mut(&topic)
+                .is_some_and(|readers| readers.remove(task) && readers.is_empty())
+            {
                 self.readers.remove(&topic);
             }
         }
-        reads.iter().for_each(|topic| _ = self.readers.entry(*topic).or_default().insert(task.clone()));
+        reads
+            .iter()
+            .for_each(|topic| _ = self.readers.entry(*topic).or_default().insert(task.clone()));
         if !reads.is_empty() {
             self.reads.insert(task.clone(), reads.into());
         }
@@ -75,7 +88,9 @@ impl Tasks {
 
     /// Notes how a function stands in its set, where `None` is that it does not count.
     pub fn set_member(&mut self, task: &Task, member: Option<Member>) {
-        let (Task::Member(set, function), false) = (task, self.due.contains(task)) else { return };
+        let (Task::Member(set, function), false) = (task, self.due.contains(task)) else {
+            return;
+        };
         let members = self.members.entry(set.clone()).or_default();
         match member {
             Some(member) => put(members, function, member),
@@ -89,15 +104,26 @@ impl Tasks {
 
     /// In order of name.
     pub fn members(&self, set: &Key) -> impl Iterator<Item = (&str, &Member)> + Clone {
-        self.members.get(set).into_iter().flatten().map(|(function, member)| (&**function, member))
+        self.members
+            .get(set)
+            .into_iter()
+            .flatten()
+            .map(|(function, member)| (&**function, member))
     }
 
     pub(super) fn wake_readers(&mut self, topic: Topic) {
-        self.readers.get(&topic).cloned().into_iter().flatten().for_each(|task| self.wake(task));
+        self.readers
+            .get(&topic)
+            .cloned()
+            .into_iter()
+            .flatten()
+            .for_each(|task| self.wake(task));
     }
 
     pub(super) fn wake_all(&mut self) {
-        Vec::from_iter(self.reads.keys().cloned()).into_iter().for_each(|task| self.wake(task));
+        Vec::from_iter(self.reads.keys().cloned())
+            .into_iter()
+            .for_each(|task| self.wake(task));
     }
 }
 

@@ -2,7 +2,9 @@
 
 use super::index::bears_on_host;
 use crate::api::annotation::LAST_APPLIED;
-use crate::api::{Backend, IngressBackend, Kind, Labels, Meta, Object, Owner, Port, Spec, Status, annotation};
+use crate::api::{
+    Backend, IngressBackend, Kind, Labels, Meta, Object, Owner, Port, Spec, Status, annotation,
+};
 use crate::model::{Profiles, Record, comparable, record};
 
 /// Of an annotation on someone else's Ingress: the longest name of a class.
@@ -30,19 +32,37 @@ pub fn trim(object: &mut Object, profiles: Profiles) {
     match &mut object.spec {
         Spec::Ingress(spec) => {
             (spec.default_backend, spec.tls) = Default::default();
-            let nowhere = IngressBackend::Service(Backend { service: String::new(), port: Port::Number(0) });
-            spec.rules.iter_mut().flat_map(|rule| &mut rule.paths).for_each(|path| path.backend = nowhere.clone());
+            let nowhere = IngressBackend::Service(Backend {
+                service: String::new(),
+                port: Port::Number(0),
+            });
+            spec.rules
+                .iter_mut()
+                .flat_map(|rule| &mut rule.paths)
+                .for_each(|path| path.backend = nowhere.clone());
             let is_read = |key: &str| key == annotation::CLASS || bears_on_host(key, profiles);
-            let read = object.meta.annotations.iter().filter(|(key, _)| is_read(key));
-            annotations.extend(
-                read.map(|(key, value)| (key.clone(), String::from_iter(value.chars().take(MAX_VALUE)).into())),
-            );
+            let read = object
+                .meta
+                .annotations
+                .iter()
+                .filter(|(key, _)| is_read(key));
+            annotations.extend(read.map(|(key, value)| {
+                (
+                    key.clone(),
+                    String::from_iter(value.chars().take(MAX_VALUE)).into(),
+                )
+            }));
         }
         Spec::Service(spec) => {
             spec.keep_only_what_is_read();
             // A set chooses among functions by these.
-            let read = object.meta.annotations.iter().filter(|_| spec.is_for_function(object.key.name()));
-            let read = read.filter(|(key, _)| ![LAST_APPLIED, record::ANNOTATION].contains(&key.as_str()));
+            let read = object
+                .meta
+                .annotations
+                .iter()
+                .filter(|_| spec.is_for_function(object.key.name()));
+            let read =
+                read.filter(|(key, _)| ![LAST_APPLIED, record::ANNOTATION].contains(&key.as_str()));
             annotations.extend(read.map(|(key, value)| (key.clone(), comparable(value).into())));
         }
         Spec::HttpRoute(_) | Spec::ListenerSet(_) | Spec::Attached(_) | Spec::ReferenceGrant(_) => {
@@ -55,7 +75,17 @@ pub fn trim(object: &mut Object, profiles: Profiles) {
         // They change with each route that attaches.
         (reported.conditions, reported.listeners) = Default::default();
     }
-    let controller = object.controller().filter(|_| object.kind.is_owned() && object.kind != Kind::Service).cloned();
-    let owners = Vec::from_iter(controller.map(|owner| Owner { uid: String::new(), ..owner }));
-    object.meta = Meta { owners, annotations, ..Meta::default() };
+    let controller = object
+        .controller()
+        .filter(|_| object.kind.is_owned() && object.kind != Kind::Service)
+        .cloned();
+    let owners = Vec::from_iter(controller.map(|owner| Owner {
+        uid: String::new(),
+        ..owner
+    }));
+    object.meta = Meta {
+        owners,
+        annotations,
+        ..Meta::default()
+    };
 }

@@ -34,12 +34,22 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     pub fn new(cluster: &'a Cluster, key: &'a Key) -> Self {
-        Self { cluster, key, own: cluster.owned_by(key), reads: RefCell::default() }
+        Self {
+            cluster,
+            key,
+            own: cluster.owned_by(key),
+            reads: RefCell::default(),
+        }
     }
 
     /// `key` is that of the object that the task is about.
     pub fn for_task(cluster: &'a Cluster, key: &'a Key) -> Self {
-        Self { cluster, key, own: Vec::new(), reads: RefCell::default() }
+        Self {
+            cluster,
+            key,
+            own: Vec::new(),
+            reads: RefCell::default(),
+        }
     }
 
     pub fn reads(&self) -> Vec<Topic> {
@@ -64,10 +74,11 @@ impl<'a> View<'a> {
 
     /// Why objects of this kind cannot be seen in this namespace, if so.
     pub fn cannot_read(&self, kind: Kind, namespace: &str) -> Option<String> {
-        let (Unreadable::Forbidden(why) | Unreadable::Failing(why)) = match self.unreadable(kind, namespace) {
-            Some(unreadable) => unreadable,
-            None => return self.capabilities().missing(kind),
-        };
+        let (Unreadable::Forbidden(why) | Unreadable::Failing(why)) =
+            match self.unreadable(kind, namespace) {
+                Some(unreadable) => unreadable,
+                None => return self.capabilities().missing(kind),
+            };
         Some(why.clone())
     }
 
@@ -81,14 +92,18 @@ impl<'a> View<'a> {
 
     fn unreadable(&self, kind: Kind, namespace: &str) -> Option<&'a Unreadable> {
         let unreadable = &self.cluster.unreadable;
-        unreadable.get(&(kind, None)).or_else(|| unreadable.get(&(kind, Some(namespace.into()))))
+        unreadable
+            .get(&(kind, None))
+            .or_else(|| unreadable.get(&(kind, Some(namespace.into()))))
     }
 
     pub fn get(&self, kind: Kind, key: &Key) -> Lookup {
         self.read(&(kind, key));
         match self.cluster.get(kind, key) {
             Some(object) => Lookup::Found(Box::new(object)),
-            None => self.cannot_read(kind, key.namespace()).map_or(Lookup::Missing, Lookup::Unknown),
+            None => self
+                .cannot_read(kind, key.namespace())
+                .map_or(Lookup::Missing, Lookup::Unknown),
         }
     }
 
@@ -110,7 +125,8 @@ impl<'a> View<'a> {
 
     pub fn grants(&self, heading: &Heading) -> impl Iterator<Item = &'a Grant> + use<'a> {
         let cluster = self.cluster;
-        self.find(heading).filter_map(|key| Some(&**cluster.grants.get(key)?))
+        self.find(heading)
+            .filter_map(|key| Some(&**cluster.grants.get(key)?))
     }
 
     pub fn grant(&self, key: &Key) -> Option<&'a Grant> {
@@ -119,7 +135,9 @@ impl<'a> View<'a> {
     }
 
     pub fn ingress_classes(&self) -> impl Iterator<Item = String> {
-        self.cluster.all(Kind::IngressClass).map(|class| class.key.name().into())
+        self.cluster
+            .all(Kind::IngressClass)
+            .map(|class| class.key.name().into())
     }
 
     pub fn namespaces(&self) -> &'a Namespaces {
@@ -138,16 +156,28 @@ impl<'a> View<'a> {
     /// The FunctionIngresses whose objects make a claim, with the detail.
     pub fn holders(&self, claim: &Claim) -> impl Iterator<Item = (&'a str, &'a Key)> + use<'a> {
         let cluster = self.cluster;
-        cluster.holders(self.read(claim), "").filter(|(_, key)| cluster.schedule.has(key))
+        cluster
+            .holders(self.read(claim), "")
+            .filter(|(_, key)| cluster.schedule.has(key))
     }
 
     /// Those that do not exist, though objects that make the claim do, with no ownerReference to get them collected. That
     /// is how a backup looks while it is being restored.
-    pub fn absent_holders(&self, claim: &Claim) -> impl Iterator<Item = (&'a str, &'a Key)> + use<'a> {
+    pub fn absent_holders(
+        &self,
+        claim: &Claim,
+    ) -> impl Iterator<Item = (&'a str, &'a Key)> + use<'a> {
         let cluster = self.cluster;
         let is_absent = |key: &Key| cluster.version(Kind::FunctionIngress, key).is_none();
-        let has_orphan = |key: &Key| cluster.owned_by(key).iter().any(|object| object.controller().is_none());
-        cluster.holders(self.read(claim), "").filter(move |(_, key)| is_absent(key) && has_orphan(key))
+        let has_orphan = |key: &Key| {
+            cluster
+                .owned_by(key)
+                .iter()
+                .any(|object| object.controller().is_none())
+        };
+        cluster
+            .holders(self.read(claim), "")
+            .filter(move |(_, key)| is_absent(key) && has_orphan(key))
     }
 
     pub fn exists(&self, function_ingress: &Key) -> bool {
@@ -156,7 +186,10 @@ impl<'a> View<'a> {
 
     /// The detail with which some object makes a claim, even one that is about to go.
     pub fn detail_of(&self, claim: &Claim) -> Option<&'a str> {
-        self.cluster.holders(self.read(claim), "").next().map(|(detail, _)| detail)
+        self.cluster
+            .holders(self.read(claim), "")
+            .next()
+            .map(|(detail, _)| detail)
     }
 
     /// Each detail with which a proxy sees the claim, or will once another's plan is written.
@@ -165,14 +198,19 @@ impl<'a> View<'a> {
         let key = *key;
         cluster
             .holders(topic, "")
-            .chain(cluster.planners(topic).filter(move |(_, other)| *other != key))
+            .chain(
+                cluster
+                    .planners(topic)
+                    .filter(move |(_, other)| *other != key),
+            )
             .map(|(detail, _)| detail)
     }
 
     /// The holders other than this one.
     pub fn others(&self, claim: &Claim) -> impl Iterator<Item = (&'a str, &'a Key)> + use<'a> {
         let key = self.key;
-        self.holders(claim).filter(move |(_, holder)| *holder != key)
+        self.holders(claim)
+            .filter(move |(_, holder)| *holder != key)
     }
 
     /// The others that are writing an object that will make the claim.
@@ -186,20 +224,32 @@ impl<'a> View<'a> {
     /// Whether one FunctionIngress makes a claim that has no detail. Others' doing so is not noted as read.
     pub fn is_made_by(&self, claim: &Claim, holder: &Key) -> bool {
         self.read(&(claim, holder));
-        self.cluster.claims.contains_key(&(self.cluster.topic(claim), Box::default(), holder.clone()))
+        self.cluster.claims.contains_key(&(
+            self.cluster.topic(claim),
+            Box::default(),
+            holder.clone(),
+        ))
     }
 
     /// Whether a proxy sees the claim, even from an object that is about to go, or will once another's plan is written.
     pub fn is_made_or_planned(&self, claim: &Claim) -> bool {
         let topic = self.read(claim);
-        self.cluster.holders(topic, "").next().is_some() || self.cluster.planners(topic).any(|(_, key)| key != self.key)
+        self.cluster.holders(topic, "").next().is_some()
+            || self.cluster.planners(topic).any(|(_, key)| key != self.key)
     }
 
     /// The distinct details with which others make a claim, in time that does not grow with their number.
     pub fn others_details(&self, claim: &Claim) -> Vec<&'a str> {
         let topic = self.read(claim);
         let is_other = |key: &Key| key != self.key && self.cluster.schedule.has(key);
-        let first_from = |from: &str| Some(self.cluster.holders(topic, from).find(|(_, key)| is_other(key))?.0);
+        let first_from = |from: &str| {
+            Some(
+                self.cluster
+                    .holders(topic, from)
+                    .find(|(_, key)| is_other(key))?
+                    .0,
+            )
+        };
         std::iter::successors(first_from(""), |last| first_from(&format!("{last}\0"))).collect()
     }
 
@@ -210,9 +260,17 @@ impl<'a> View<'a> {
 
     /// The other FunctionIngress that was promised this location in a swap, and has yet to move there.
     pub fn promised(&self, location: &Location) -> Option<&'a Key> {
-        let wants =
-            |other: &&Key| *other != self.key && self.wanted_by(other).is_some_and(|all| all.contains(location));
-        self.cluster.promised.iter().find(wants).filter(|_| !self.cluster.promised.contains(self.key))
+        let wants = |other: &&Key| {
+            *other != self.key
+                && self
+                    .wanted_by(other)
+                    .is_some_and(|all| all.contains(location))
+        };
+        self.cluster
+            .promised
+            .iter()
+            .find(wants)
+            .filter(|_| !self.cluster.promised.contains(self.key))
     }
 
     fn read(&self, about: &impl Hash) -> Topic {

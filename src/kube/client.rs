@@ -19,7 +19,12 @@ use crate::api::json::{items, merge_patch, text};
 use crate::api::{Key, Kind, Object};
 
 pub fn connect(client: &Client, kind: Kind, api_version: &'static str) -> Arc<dyn ObjectApi> {
-    Arc::new(Versioned { client: client.clone(), kind, api_version, resource: resource(kind, api_version) })
+    Arc::new(Versioned {
+        client: client.clone(),
+        kind,
+        api_version,
+        resource: resource(kind, api_version),
+    })
 }
 
 struct Versioned {
@@ -68,13 +73,17 @@ impl ObjectApi for Versioned {
     }
 
     async fn revision(&self, namespace: Option<&str>) -> Option<u64> {
-        text(&self.list_one(self.api(namespace), "none").await?["metadata"]["resourceVersion"]).parse().ok()
+        text(&self.list_one(self.api(namespace), "none").await?["metadata"]["resourceVersion"])
+            .parse()
+            .ok()
     }
 
     fn watch(&self, namespace: Option<&str>) -> BoxStream<'static, watcher::Result<Event<Object>>> {
         let (kind, api_version) = (self.kind, self.api_version);
         let read = move |wire| decode(kind, api_version, wire);
-        let config = watcher::Config::default().page_size(PAGE_SIZE).timeout(WATCH_SECONDS);
+        let config = watcher::Config::default()
+            .page_size(PAGE_SIZE)
+            .timeout(WATCH_SECONDS);
         watcher::watcher(self.api(namespace), config)
             .map_ok(move |event| match event {
                 Event::Init => Event::Init,
@@ -93,30 +102,55 @@ impl ObjectApi for Versioned {
     /// It lists, because the operator has no other need of the right to get.
     async fn writer_of(&self, key: &Key, field: &str) -> Option<String> {
         let list = self.list_one(self.beside(key), key.name()).await?;
-        let has_field =
-            |entry: &&Value| entry["fieldsV1"].to_string().contains(&json!(format!("f:{field}")).to_string());
-        let entries = items(&list["items"][0]["metadata"]["managedFields"]).iter().filter(has_field);
+        let has_field = |entry: &&Value| {
+            entry["fieldsV1"]
+                .to_string()
+                .contains(&json!(format!("f:{field}")).to_string())
+        };
+        let entries = items(&list["items"][0]["metadata"]["managedFields"])
+            .iter()
+            .filter(has_field);
         let others = entries.filter(|entry| entry["manager"] != env!("CARGO_PKG_NAME"));
-        others.max_by_key(|entry| text(&entry["time"])).map(|entry| text(&entry["manager"]).into())
+        others
+            .max_by_key(|entry| text(&entry["time"]))
+            .map(|entry| text(&entry["manager"]).into())
     }
 
     async fn create(&self, new: &Object) -> kube::Result<Object> {
-        let body = serde_json::to_vec(&encode(new, self.api_version)).map_err(kube::Error::SerdeError)?;
-        let request = Request::new(self.beside(&new.key).resource_url()).create(&PostParams::default(), body);
-        Ok(self.read(self.client.request(request.map_err(kube::Error::BuildRequest)?).await?))
+        let body =
+            serde_json::to_vec(&encode(new, self.api_version)).map_err(kube::Error::SerdeError)?;
+        let request =
+            Request::new(self.beside(&new.key).resource_url()).create(&PostParams::default(), body);
+        Ok(self.read(
+            self.client
+                .request(request.map_err(kube::Error::BuildRequest)?)
+                .await?,
+        ))
     }
 
     async fn update(&self, old: &Object, new: &Object) -> kube::Result<Object> {
         let mut patch = merge_patch(&self.patchable(old), &self.patchable(new));
         patch["metadata"]["resourceVersion"] = json!(old.meta.resource_version);
-        Ok(self.read(self.beside(&old.key).patch(old.key.name(), &PatchParams::default(), &Patch::Merge(patch)).await?))
+        Ok(self.read(
+            self.beside(&old.key)
+                .patch(
+                    old.key.name(),
+                    &PatchParams::default(),
+                    &Patch::Merge(patch),
+                )
+                .await?,
+        ))
     }
 
     async fn update_status(&self, old: &Object, status: &Value) -> kube::Result<Object> {
         let mut patch = json!({"metadata": {"resourceVersion": old.meta.resource_version}});
         patch["status"] = merge_patch(old.own_status(), status);
         let patch = Patch::Merge(patch);
-        Ok(self.read(self.beside(&old.key).patch_status(old.key.name(), &PatchParams::default(), &patch).await?))
+        Ok(self.read(
+            self.beside(&old.key)
+                .patch_status(old.key.name(), &PatchParams::default(), &patch)
+                .await?,
+        ))
     }
 
     async fn delete(&self, old: &Object) -> kube::Result<()> {
@@ -124,7 +158,12 @@ impl ObjectApi for Versioned {
             uid: Some(old.meta.uid.clone()),
             resource_version: Some(old.meta.resource_version.clone()),
         };
-        self.beside(&old.key).delete(old.key.name(), &DeleteParams::default().preconditions(unchanged)).await?;
+        self.beside(&old.key)
+            .delete(
+                old.key.name(),
+                &DeleteParams::default().preconditions(unchanged),
+            )
+            .await?;
         Ok(())
     }
 }

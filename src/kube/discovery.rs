@@ -40,22 +40,38 @@ pub struct Readiness {
 
 impl Readiness {
     pub async fn check(&mut self, client: &Client) -> Result<(), Error> {
-        let request = http::Request::get("/readyz").body(Vec::new()).map_err(kube::Error::HttpError);
+        let request = http::Request::get("/readyz")
+            .body(Vec::new())
+            .map_err(kube::Error::HttpError);
         let answer = async { client.request_text(request?).await }.await;
         let since = self.unready_since.take().unwrap_or_else(Instant::now);
         let Err(error) = answer else { return Ok(()) };
-        let Some(code) = code(&error) else { return Err(Error::Unreachable(words(&error))) };
+        let Some(code) = code(&error) else {
+            return Err(Error::Unreachable(words(&error)));
+        };
         self.unready_since = Some(since);
-        if code == 404 || since.elapsed() > PATIENCE { Ok(()) } else { Err(Error::NotReady(format!("HTTP {code}"))) }
+        if code == 404 || since.elapsed() > PATIENCE {
+            Ok(())
+        } else {
+            Err(Error::NotReady(format!("HTTP {code}")))
+        }
     }
 }
 
 /// For an optional API that fails to answer, `last` stands. With no `last` it counts as served: its watch then
 /// fails, which holds up only what needs it, whereas absence would change what is written.
 pub async fn probe(client: &Client, last: Option<&Served>) -> Result<Served, Error> {
-    let all =
-        || Kind::ALL.into_iter().flat_map(|kind| super::versions(kind).iter().map(move |&version| (kind, version)));
-    let versions: BTreeSet<_> = all().map(|(_, version)| version).filter(|version| version.contains('/')).collect();
+    let all = || {
+        Kind::ALL.into_iter().flat_map(|kind| {
+            super::versions(kind)
+                .iter()
+                .map(move |&version| (kind, version))
+        })
+    };
+    let versions: BTreeSet<_> = all()
+        .map(|(_, version)| version)
+        .filter(|version| version.contains('/'))
+        .collect();
     let ask = async |version: &&str| {
         if all().any(|(kind, of)| kind.is_required() && of == *version) {
             return resources(client, version).await;
@@ -72,8 +88,12 @@ pub async fn probe(client: &Client, last: Option<&Served>) -> Result<Served, Err
         let is_served = match answers.get(version) {
             None => true,
             Some(Ok(names)) => names.iter().any(|name| name == kind.about().plural),
-            Some(Err(_)) if !kind.is_required() => last.is_none_or(|last| last.kinds.contains(&(kind, version))),
-            Some(Err(error)) if code(error).is_none() => return Err(Error::Unreachable(words(error))),
+            Some(Err(_)) if !kind.is_required() => {
+                last.is_none_or(|last| last.kinds.contains(&(kind, version)))
+            }
+            Some(Err(error)) if code(error).is_none() => {
+                return Err(Error::Unreachable(words(error)));
+            }
             Some(Err(error)) => return Err(Error::Failed(version, words(error))),
         };
         served.kinds.extend(is_served.then_some((kind, version)));
@@ -81,18 +101,32 @@ pub async fn probe(client: &Client, last: Option<&Served>) -> Result<Served, Err
     if served.versions_of(Kind::Ingress).next().is_none() {
         return Err(Error::NoIngress);
     }
-    let crd = answers.get(crd::API_VERSION).into_iter().flatten().flatten();
-    served.status_subresource = crd.into_iter().any(|name| name == "functioningresses/status");
+    let crd = answers
+        .get(crd::API_VERSION)
+        .into_iter()
+        .flatten()
+        .flatten();
+    served.status_subresource = crd
+        .into_iter()
+        .any(|name| name == "functioningresses/status");
     if served.versions_of(Kind::FunctionIngress).next().is_none() {
-        let old = resources(client, OLD_CRD).await.map_err(|error| Error::Failed(OLD_CRD, words(&error)))?;
-        served.old_crd = old.iter().any(|name| name == Kind::FunctionIngress.about().plural);
+        let old = resources(client, OLD_CRD)
+            .await
+            .map_err(|error| Error::Failed(OLD_CRD, words(&error)))?;
+        served.old_crd = old
+            .iter()
+            .any(|name| name == Kind::FunctionIngress.about().plural);
     }
     Ok(served)
 }
 
 async fn resources(client: &Client, api_version: &str) -> kube::Result<Vec<String>> {
     match client.list_api_group_resources(api_version).await {
-        Ok(list) => Ok(list.resources.into_iter().map(|resource| resource.name).collect()),
+        Ok(list) => Ok(list
+            .resources
+            .into_iter()
+            .map(|resource| resource.name)
+            .collect()),
         Err(error) if code(&error) == Some(404) => Ok(Vec::new()),
         Err(error) => Err(error),
     }

@@ -32,7 +32,10 @@ pub trait ObjectApi: Send + Sync {
     /// How far the server's history has got.
     async fn revision(&self, namespace: Option<&str>) -> Option<u64>;
     /// Lists in pages, then follows changes. `None` is every namespace.
-    fn watch(&self, namespace: Option<&str>) -> BoxStream<'static, watcher::Result<watcher::Event<Object>>>;
+    fn watch(
+        &self,
+        namespace: Option<&str>,
+    ) -> BoxStream<'static, watcher::Result<watcher::Event<Object>>>;
     async fn get(&self, key: &Key) -> kube::Result<Object>;
     /// Who, other than the operator, last set the field with this name, as far as `managedFields` shows.
     async fn writer_of(&self, key: &Key, field: &str) -> Option<String>;
@@ -71,7 +74,13 @@ pub fn decode(kind: Kind, api_version: &str, mut wire: Wire) -> Object {
             .filter(|it| **it != Reported::default())
             .map_or(Status::None, Status::Reported),
     };
-    Object { kind, key, meta, spec, status }
+    Object {
+        kind,
+        key,
+        meta,
+        spec,
+        status,
+    }
 }
 
 fn parse<T: DeserializeOwned + Default>(json: Value) -> T {
@@ -83,7 +92,9 @@ pub fn encode(object: &Object, api_version: &str) -> Value {
     let spec = match &object.spec {
         Spec::Ingress(spec) if api_version == NETWORKING_V1 => to_json(v1::write(spec.clone())),
         Spec::Ingress(spec) => to_json(v1beta1::write(spec.clone())),
-        Spec::FunctionIngress(spec) | Spec::FunctionIngressSet(spec) | Spec::DomainGrant(spec) => to_json(spec),
+        Spec::FunctionIngress(spec) | Spec::FunctionIngressSet(spec) | Spec::DomainGrant(spec) => {
+            to_json(spec)
+        }
         Spec::Service(spec) => to_json(spec),
         Spec::ReferenceGrant(spec) => to_json(spec),
         Spec::Certificate(spec) => to_json(spec),
@@ -98,16 +109,32 @@ pub fn encode(object: &Object, api_version: &str) -> Value {
     let metadata = [
         ("name", Some(object.key.name().into())),
         ("namespace", Some(object.key.namespace().into())),
-        ("annotations", (!meta.annotations.is_empty()).then(|| to_json(&meta.annotations))),
-        ("labels", (!meta.labels.is_empty()).then(|| to_json(&meta.labels))),
-        ("ownerReferences", (!meta.owners.is_empty()).then(|| to_json(&meta.owners))),
+        (
+            "annotations",
+            (!meta.annotations.is_empty()).then(|| to_json(&meta.annotations)),
+        ),
+        (
+            "labels",
+            (!meta.labels.is_empty()).then(|| to_json(&meta.labels)),
+        ),
+        (
+            "ownerReferences",
+            (!meta.owners.is_empty()).then(|| to_json(&meta.owners)),
+        ),
     ];
     // `json!` would copy each part.
     Value::from_iter(
         [
             ("apiVersion", api_version.into()),
             ("kind", object.kind.name().into()),
-            ("metadata", Value::from_iter(metadata.into_iter().filter_map(|(name, value)| Some((name, value?))))),
+            (
+                "metadata",
+                Value::from_iter(
+                    metadata
+                        .into_iter()
+                        .filter_map(|(name, value)| Some((name, value?))),
+                ),
+            ),
         ]
         .into_iter()
         .chain((!spec.is_null()).then_some(("spec", spec))),
@@ -129,7 +156,9 @@ mod tests {
 
     use super::versions::NETWORKING_V1BETA1;
     use super::*;
-    use crate::api::{Backend, IngressBackend, IngressPath, IngressSpec, PathType, Port, Rule, TlsEntry};
+    use crate::api::{
+        Backend, IngressBackend, IngressPath, IngressSpec, PathType, Port, Rule, TlsEntry,
+    };
 
     fn word(rng: &mut Rng) -> String {
         (0..rng.usize(1..8)).map(|_| rng.lowercase()).collect()
@@ -145,15 +174,34 @@ mod tests {
 
     fn backend(rng: &mut Rng) -> IngressBackend {
         match rng.u8(0..3) {
-            0 => IngressBackend::Resource { group: maybe(rng, word), kind: word(rng), name: word(rng) },
-            1 => IngressBackend::Service(Backend { service: word(rng), port: Port::Name(word(rng)) }),
-            _ => IngressBackend::Service(Backend { service: word(rng), port: Port::Number(rng.i32(1..65536)) }),
+            0 => IngressBackend::Resource {
+                group: maybe(rng, word),
+                kind: word(rng),
+                name: word(rng),
+            },
+            1 => IngressBackend::Service(Backend {
+                service: word(rng),
+                port: Port::Name(word(rng)),
+            }),
+            _ => IngressBackend::Service(Backend {
+                service: word(rng),
+                port: Port::Number(rng.i32(1..65536)),
+            }),
         }
     }
 
     fn path(rng: &mut Rng) -> IngressPath {
-        let types = [None, Some(PathType::Exact), Some(PathType::Prefix), Some(PathType::ImplementationSpecific)];
-        IngressPath { path: maybe(rng, word), path_type: types[rng.usize(0..4)], backend: backend(rng) }
+        let types = [
+            None,
+            Some(PathType::Exact),
+            Some(PathType::Prefix),
+            Some(PathType::ImplementationSpecific),
+        ];
+        IngressPath {
+            path: maybe(rng, word),
+            path_type: types[rng.usize(0..4)],
+            backend: backend(rng),
+        }
     }
 
     #[test]
@@ -163,7 +211,10 @@ mod tests {
             let spec = IngressSpec {
                 class: maybe(&mut rng, word),
                 default_backend: maybe(&mut rng, backend),
-                tls: some(&mut rng, |rng| TlsEntry { hosts: some(rng, word), secret: maybe(rng, word) }),
+                tls: some(&mut rng, |rng| TlsEntry {
+                    hosts: some(rng, word),
+                    secret: maybe(rng, word),
+                }),
                 rules: some(&mut rng, |rng| Rule {
                     host: maybe(rng, word).unwrap_or_default(),
                     paths: some(rng, path),

@@ -27,8 +27,17 @@ enum Use {
 impl Lane {
     pub fn of<B>(request: &Request<B>) -> Self {
         let parts: Vec<_> = request.uri().path().split('/').skip(1).collect();
-        let (api, rest) = parts.split_at(parts.len().min(if parts.first() == Some(&"api") { 2 } else { 3 }));
-        let resource = if let ["namespaces", _, resource, ..] | [resource, ..] = rest { *resource } else { "" };
+        let (api, rest) =
+            parts.split_at(
+                parts
+                    .len()
+                    .min(if parts.first() == Some(&"api") { 2 } else { 3 }),
+            );
+        let resource = if let ["namespaces", _, resource, ..] | [resource, ..] = rest {
+            *resource
+        } else {
+            ""
+        };
         let used = match *request.method() {
             Method::GET if has_parameter(request, "watch=true") => Use::Watch,
             Method::GET => Use::Read,
@@ -52,13 +61,19 @@ pub struct Pacing {
 impl Pacing {
     /// How long the lane is closed for.
     pub fn wait(&self, lane: &Lane) -> Duration {
-        self.closed_until.get(lane).map_or(Duration::ZERO, |until| until.saturating_duration_since(Instant::now()))
+        self.closed_until.get(lane).map_or(Duration::ZERO, |until| {
+            until.saturating_duration_since(Instant::now())
+        })
     }
 
     pub fn note_answer<B>(&mut self, lane: Lane, response: &Response<B>) {
-        let asked =
-            response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse::<u64>().ok());
-        if let Some(seconds) = asked.or((response.status() == StatusCode::TOO_MANY_REQUESTS).then_some(1)) {
+        let asked = response
+            .headers()
+            .get(header::RETRY_AFTER)
+            .and_then(|value| value.to_str().ok()?.parse::<u64>().ok());
+        if let Some(seconds) =
+            asked.or((response.status() == StatusCode::TOO_MANY_REQUESTS).then_some(1))
+        {
             let wait = Duration::from_secs(seconds.min(LONGEST_RETRY_AFTER)).max(self.wait(&lane));
             self.closed_until.insert(lane, Instant::now() + wait);
         }
@@ -83,5 +98,8 @@ impl Pacing {
 }
 
 fn has_parameter<B>(request: &Request<B>, start: &str) -> bool {
-    request.uri().query().is_some_and(|query| query.split('&').any(|pair| pair.starts_with(start)))
+    request
+        .uri()
+        .query()
+        .is_some_and(|query| query.split('&').any(|pair| pair.starts_with(start)))
 }

@@ -62,9 +62,16 @@ pub fn client(mut config: Config, fence: Fence) -> kube::Result<Client> {
         http::HeaderValue::from_static(concat!("ingress-operator/", env!("CARGO_PKG_VERSION"))),
     ));
     let namespace = config.default_namespace.clone();
-    let guard =
-        Arc::new(Guard { inner: Client::try_from(config)?, fence, pacing: Mutex::default(), paging: Mutex::default() });
-    Ok(Client::new(tower::service_fn(move |request| guard.clone().send(request)), namespace))
+    let guard = Arc::new(Guard {
+        inner: Client::try_from(config)?,
+        fence,
+        pacing: Mutex::default(),
+        paging: Mutex::default(),
+    });
+    Ok(Client::new(
+        tower::service_fn(move |request| guard.clone().send(request)),
+        namespace,
+    ))
 }
 
 struct Guard {
@@ -81,7 +88,10 @@ impl Guard {
             && !wait.is_zero()
         {
             if wait > LONGEST_WAIT {
-                return refusal(StatusCode::TOO_MANY_REQUESTS, "the API server has asked the operator to wait");
+                return refusal(
+                    StatusCode::TOO_MANY_REQUESTS,
+                    "the API server has asked the operator to wait",
+                );
             }
             sleep(wait).await;
         }
@@ -90,7 +100,9 @@ impl Guard {
         }
         let late = |_| BoxError::from("the API server did not answer in time");
         let response = if request.method() == Method::GET {
-            timeout(READ_DEADLINE, self.exchange(request, &lane)).await.map_err(late)??
+            timeout(READ_DEADLINE, self.exchange(request, &lane))
+                .await
+                .map_err(late)??
         } else {
             tokio::select! {
                 biased;
@@ -108,12 +120,19 @@ impl Guard {
             let mut page = Request::new(Body::empty());
             (*page.uri_mut(), *page.headers_mut()) = (uri, request.headers().clone());
             let (head, body) = self.inner.send(page).await?.into_parts();
-            let bytes = match Limited::new(body, if size == 1 { usize::MAX } else { PAGE_BYTES }).collect().await {
+            let bytes = match Limited::new(body, if size == 1 { usize::MAX } else { PAGE_BYTES })
+                .collect()
+                .await
+            {
                 Ok(whole) => Some(whole.to_bytes()),
                 Err(error) if error.is::<LengthLimitError>() => None,
                 Err(error) => return Err(kube::Error::Service(error)),
             };
-            self.paging.lock().note(request.uri().path(), size, bytes.as_ref().map(|bytes| bytes.len()));
+            self.paging.lock().note(
+                request.uri().path(),
+                size,
+                bytes.as_ref().map(|bytes| bytes.len()),
+            );
             if let Some(bytes) = bytes {
                 return Ok(Response::from_parts(head, bytes.into()));
             }
@@ -123,13 +142,18 @@ impl Guard {
             return Ok(response);
         }
         let (head, body) = response.into_parts();
-        Ok(Response::from_parts(head, body.collect_bytes().await?.into()))
+        Ok(Response::from_parts(
+            head,
+            body.collect_bytes().await?.into(),
+        ))
     }
 }
 
 /// An answer in the server's place.
 fn refusal(status: StatusCode, words: &str) -> Result<Response<Body>, BoxError> {
-    Ok(Response::builder().status(status).body(Body::from(Vec::from(words)))?)
+    Ok(Response::builder()
+        .status(status)
+        .body(Body::from(Vec::from(words)))?)
 }
 
 /// The HTTP status, if the server answered.
@@ -146,13 +170,18 @@ pub fn words(error: &kube::Error) -> String {
         kube::Error::Api(status) if status.message.is_empty() => format!("HTTP {}", status.code),
         // A condition's message has a limit, and a proxy's error page has none.
         kube::Error::Api(status) => status.message.chars().take(900).collect(),
-        _ => anyhow::Chain::new(error).last().map(ToString::to_string).unwrap_or_default(),
+        _ => anyhow::Chain::new(error)
+            .last()
+            .map(ToString::to_string)
+            .unwrap_or_default(),
     }
 }
 
 /// The failed call behind a watcher's error.
 pub fn cause(error: watcher::Error) -> kube::Error {
-    use watcher::Error::{InitialListFailed, NoResourceVersion, WatchError, WatchFailed, WatchStartFailed};
+    use watcher::Error::{
+        InitialListFailed, NoResourceVersion, WatchError, WatchFailed, WatchStartFailed,
+    };
     match error {
         InitialListFailed(error) | WatchStartFailed(error) | WatchFailed(error) => error,
         WatchError(status) => kube::Error::Api(status),

@@ -4,12 +4,17 @@ use k8s_openapi::api::core::v1::TypedLocalObjectReference;
 use k8s_openapi::api::networking::v1 as wire;
 
 use super::{read_list, write_list};
-use crate::api::{Backend, IngressBackend, IngressPath, IngressSpec, PathType, Port, Rule, TlsEntry};
+use crate::api::{
+    Backend, IngressBackend, IngressPath, IngressSpec, PathType, Port, Rule, TlsEntry,
+};
 
 pub fn write(spec: IngressSpec) -> wire::IngressSpec {
     let path = |path: IngressPath| wire::HTTPIngressPath {
         path: path.path,
-        path_type: path.path_type.map(|known| known.to_string()).unwrap_or_default(),
+        path_type: path
+            .path_type
+            .map(|known| known.to_string())
+            .unwrap_or_default(),
         backend: write_backend(path.backend),
     };
     wire::IngressSpec {
@@ -35,7 +40,10 @@ pub fn read(spec: wire::IngressSpec) -> IngressSpec {
     IngressSpec {
         class: spec.ingress_class_name,
         default_backend: spec.default_backend.map(read_backend),
-        tls: read_list(spec.tls, |tls| TlsEntry { hosts: tls.hosts.unwrap_or_default(), secret: tls.secret_name }),
+        tls: read_list(spec.tls, |tls| TlsEntry {
+            hosts: tls.hosts.unwrap_or_default(),
+            secret: tls.secret_name,
+        }),
         rules: read_list(spec.rules, |rule| Rule {
             host: rule.host.unwrap_or_default(),
             paths: read_list(rule.http.map(|http| http.paths), path),
@@ -47,25 +55,55 @@ fn write_backend(backend: IngressBackend) -> wire::IngressBackend {
     match backend {
         IngressBackend::Service(Backend { service, port }) => {
             let port = match port {
-                Port::Number(number) => wire::ServiceBackendPort { number: Some(number), name: None },
-                Port::Name(name) => wire::ServiceBackendPort { number: None, name: Some(name) },
+                Port::Number(number) => wire::ServiceBackendPort {
+                    number: Some(number),
+                    name: None,
+                },
+                Port::Name(name) => wire::ServiceBackendPort {
+                    number: None,
+                    name: Some(name),
+                },
             };
-            let service = wire::IngressServiceBackend { name: service, port: Some(port) };
-            wire::IngressBackend { service: Some(service), resource: None }
+            let service = wire::IngressServiceBackend {
+                name: service,
+                port: Some(port),
+            };
+            wire::IngressBackend {
+                service: Some(service),
+                resource: None,
+            }
         }
         IngressBackend::Resource { group, kind, name } => wire::IngressBackend {
             service: None,
-            resource: Some(TypedLocalObjectReference { api_group: group, kind, name }),
+            resource: Some(TypedLocalObjectReference {
+                api_group: group,
+                kind,
+                name,
+            }),
         },
     }
 }
 
 fn read_backend(backend: wire::IngressBackend) -> IngressBackend {
-    if let Some(TypedLocalObjectReference { api_group, kind, name }) = backend.resource {
-        return IngressBackend::Resource { group: api_group, kind, name };
+    if let Some(TypedLocalObjectReference {
+        api_group,
+        kind,
+        name,
+    }) = backend.resource
+    {
+        return IngressBackend::Resource {
+            group: api_group,
+            kind,
+            name,
+        };
     }
     let service = backend.service.unwrap_or_default();
     let port = service.port.unwrap_or_default();
-    let port = port.name.map_or(Port::Number(port.number.unwrap_or_default()), Port::Name);
-    IngressBackend::Service(Backend { service: service.name, port })
+    let port = port
+        .name
+        .map_or(Port::Number(port.number.unwrap_or_default()), Port::Name);
+    IngressBackend::Service(Backend {
+        service: service.name,
+        port,
+    })
 }

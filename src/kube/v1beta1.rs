@@ -5,7 +5,9 @@ use k8s_openapi_v1beta1::api::networking::v1beta1 as wire;
 use k8s_openapi_v1beta1::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::{read_list, write_list};
-use crate::api::{Backend, IngressBackend, IngressPath, IngressSpec, PathType, Port, Rule, TlsEntry};
+use crate::api::{
+    Backend, IngressBackend, IngressPath, IngressSpec, PathType, Port, Rule, TlsEntry,
+};
 
 pub fn write(spec: IngressSpec) -> wire::IngressSpec {
     let path = |path: IngressPath| wire::HTTPIngressPath {
@@ -30,13 +32,18 @@ pub fn write(spec: IngressSpec) -> wire::IngressSpec {
 pub fn read(spec: wire::IngressSpec) -> IngressSpec {
     let path = |path: wire::HTTPIngressPath| IngressPath {
         path: path.path,
-        path_type: path.path_type.and_then(|typed| PathType::parse(&typed).ok()),
+        path_type: path
+            .path_type
+            .and_then(|typed| PathType::parse(&typed).ok()),
         backend: read_backend(path.backend),
     };
     IngressSpec {
         class: spec.ingress_class_name,
         default_backend: spec.backend.map(read_backend),
-        tls: read_list(spec.tls, |tls| TlsEntry { hosts: tls.hosts.unwrap_or_default(), secret: tls.secret_name }),
+        tls: read_list(spec.tls, |tls| TlsEntry {
+            hosts: tls.hosts.unwrap_or_default(),
+            secret: tls.secret_name,
+        }),
         rules: read_list(spec.rules, |rule| Rule {
             host: rule.host.unwrap_or_default(),
             paths: read_list(rule.http.map(|http| http.paths), path),
@@ -55,19 +62,35 @@ fn write_backend(backend: IngressBackend) -> wire::IngressBackend {
             resource: None,
         },
         IngressBackend::Resource { group, kind, name } => wire::IngressBackend {
-            resource: Some(TypedLocalObjectReference { api_group: group, kind, name }),
+            resource: Some(TypedLocalObjectReference {
+                api_group: group,
+                kind,
+                name,
+            }),
             ..Default::default()
         },
     }
 }
 
 fn read_backend(backend: wire::IngressBackend) -> IngressBackend {
-    if let Some(TypedLocalObjectReference { api_group, kind, name }) = backend.resource {
-        return IngressBackend::Resource { group: api_group, kind, name };
+    if let Some(TypedLocalObjectReference {
+        api_group,
+        kind,
+        name,
+    }) = backend.resource
+    {
+        return IngressBackend::Resource {
+            group: api_group,
+            kind,
+            name,
+        };
     }
     let port = match backend.service_port.unwrap_or_default() {
         IntOrString::Int(number) => Port::Number(number),
         IntOrString::String(name) => Port::Name(name),
     };
-    IngressBackend::Service(Backend { service: backend.service_name.unwrap_or_default(), port })
+    IngressBackend::Service(Backend {
+        service: backend.service_name.unwrap_or_default(),
+        port,
+    })
 }

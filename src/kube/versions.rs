@@ -77,20 +77,32 @@ impl Served {
             (_, NETWORKING_V1BETA1) => minor < 22,
             _ => true,
         };
-        let all = Kind::ALL.into_iter().flat_map(|kind| versions(kind).iter().map(move |&v| (kind, v)));
-        Self { kinds: all.filter(|&(kind, v)| serves(kind, v)).collect(), status_subresource: true, old_crd: false }
+        let all = Kind::ALL
+            .into_iter()
+            .flat_map(|kind| versions(kind).iter().map(move |&v| (kind, v)));
+        Self {
+            kinds: all.filter(|&(kind, v)| serves(kind, v)).collect(),
+            status_subresource: true,
+            old_crd: false,
+        }
     }
 
     pub fn versions_of(&self, kind: Kind) -> impl Iterator<Item = &'static str> {
-        versions(kind).iter().copied().filter(move |&version| self.kinds.contains(&(kind, version)))
+        versions(kind)
+            .iter()
+            .copied()
+            .filter(move |&version| self.kinds.contains(&(kind, version)))
     }
 
     /// The same cluster once it runs this 1.x release.
     pub fn upgraded_to(&self, minor: u64) -> Self {
-        let is_built_in = |&(kind, _): &(Kind, _)| matches!(kind, Kind::Ingress | Kind::IngressClass);
+        let is_built_in =
+            |&(kind, _): &(Kind, _)| matches!(kind, Kind::Ingress | Kind::IngressClass);
         let mut served = self.clone();
         served.kinds.retain(|entry| !is_built_in(entry));
-        served.kinds.extend(Self::assumed(minor).kinds.into_iter().filter(is_built_in));
+        served
+            .kinds
+            .extend(Self::assumed(minor).kinds.into_iter().filter(is_built_in));
         served
     }
 
@@ -100,13 +112,22 @@ impl Served {
             (Kind::Ingress, IngressPin::V1beta1) => version == NETWORKING_V1BETA1,
             _ if kind.is_for_teams() && !restrictions.has_teams => false,
             (Kind::FormerMiddleware, _)
-                if self.versions_of(Kind::Middleware).next().is_none_or(|used| used == version) =>
+                if self
+                    .versions_of(Kind::Middleware)
+                    .next()
+                    .is_none_or(|used| used == version) =>
             {
                 false
             }
-            _ => kind.about().feature.is_none_or(|feature| !restrictions.disabled.contains(&feature)),
+            _ => kind
+                .about()
+                .feature
+                .is_none_or(|feature| !restrictions.disabled.contains(&feature)),
         };
-        let choose = |kind| self.versions_of(kind).find(|&version| is_allowed(kind, version));
+        let choose = |kind| {
+            self.versions_of(kind)
+                .find(|&version| is_allowed(kind, version))
+        };
         let is_served = |kind: &Kind| self.versions_of(*kind).next().is_some();
         Capabilities {
             versions: Kind::ALL
@@ -129,14 +150,18 @@ impl Served {
             (Kind::FunctionIngress, _) if self.old_crd => {
                 format!("the FunctionIngress CRD is too old, as it serves only v1alpha2; {APPLY}")
             }
-            (Kind::FunctionIngress, _) => format!("the FunctionIngress CRD is not installed; {APPLY}"),
+            (Kind::FunctionIngress, _) => {
+                format!("the FunctionIngress CRD is not installed; {APPLY}")
+            }
             (Kind::Ingress, Some(served)) => format!(
                 "--ingress-api pins a version that this cluster does not serve; it serves {served}, so set it to auto"
             ),
             (Kind::FunctionIngressSet | Kind::DomainGrant, None) => {
                 format!("the {name} CRD is not installed; {APPLY_ALL}")
             }
-            (Kind::DomainGrant, Some(_)) => "teams are switched off; give --gateway-service a namespace".into(),
+            (Kind::DomainGrant, Some(_)) => {
+                "teams are switched off; give --gateway-service a namespace".into()
+            }
             (_, Some(_)) => format!("{name} is switched off; take its feature out of --disable"),
             (_, None) => format!("this cluster does not serve {name}; install its CRD"),
         }
@@ -145,7 +170,10 @@ impl Served {
 
 /// Reads versions as servers print them and as people type them: `v1.21.14-eks-18ef993`, `1.22`.
 pub fn parse_version(text: &str) -> Result<semver::Version, String> {
-    let bare = text.trim().trim_start_matches(['v', 'V']).trim_end_matches('+');
+    let bare = text
+        .trim()
+        .trim_start_matches(['v', 'V'])
+        .trim_end_matches('+');
     semver::Version::parse(bare)
         .or_else(|_| semver::Version::parse(&format!("{bare}.0")))
         .ok()
@@ -158,15 +186,33 @@ mod tests {
     use super::*;
 
     fn on(minor: u64, pin: IngressPin) -> Capabilities {
-        Served::assumed(minor).capabilities(&Restrictions { pin, disabled: vec![Feature::Traefik], has_teams: false })
+        Served::assumed(minor).capabilities(&Restrictions {
+            pin,
+            disabled: vec![Feature::Traefik],
+            has_teams: false,
+        })
     }
 
     #[test]
     fn v1_is_chosen_wherever_it_is_served_unless_pinned() {
-        assert_eq!(on(18, IngressPin::Auto).api_version(Kind::Ingress), Some(NETWORKING_V1BETA1));
-        assert_eq!(on(21, IngressPin::Auto).api_version(Kind::Ingress), Some(NETWORKING_V1));
-        assert_eq!(on(21, IngressPin::V1beta1).api_version(Kind::Ingress), Some(NETWORKING_V1BETA1));
-        assert!(on(22, IngressPin::V1beta1).missing(Kind::Ingress).unwrap().contains("set it to auto"));
+        assert_eq!(
+            on(18, IngressPin::Auto).api_version(Kind::Ingress),
+            Some(NETWORKING_V1BETA1)
+        );
+        assert_eq!(
+            on(21, IngressPin::Auto).api_version(Kind::Ingress),
+            Some(NETWORKING_V1)
+        );
+        assert_eq!(
+            on(21, IngressPin::V1beta1).api_version(Kind::Ingress),
+            Some(NETWORKING_V1BETA1)
+        );
+        assert!(
+            on(22, IngressPin::V1beta1)
+                .missing(Kind::Ingress)
+                .unwrap()
+                .contains("set it to auto")
+        );
     }
 
     #[test]
@@ -178,7 +224,12 @@ mod tests {
 
     #[test]
     fn vendors_versions_are_read() {
-        for (text, minor) in [("v1.21.14-eks-18ef993", 21), ("v1.22.17+k3s1", 22), (" 1.18 ", 18), ("1.30+", 30)] {
+        for (text, minor) in [
+            ("v1.21.14-eks-18ef993", 21),
+            ("v1.22.17+k3s1", 22),
+            (" 1.18 ", 18),
+            ("1.30+", 30),
+        ] {
             assert_eq!(parse_version(text).unwrap().minor, minor, "{text}");
         }
         for text in ["", "22", "1.2", "latest"] {

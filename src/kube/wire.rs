@@ -27,7 +27,10 @@ pub struct Wire {
 impl Wire {
     pub fn key(&self) -> Key {
         let names = &self.metadata.0;
-        Key::new(names.namespace.as_deref().unwrap_or_default(), names.name.as_deref().unwrap_or_default())
+        Key::new(
+            names.namespace.as_deref().unwrap_or_default(),
+            names.name.as_deref().unwrap_or_default(),
+        )
     }
 
     pub fn take_meta(&mut self) -> Meta {
@@ -56,14 +59,29 @@ fn metadata<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(ObjectMeta, M
         uid: fields.uid.unwrap_or_default(),
         resource_version: fields.resource_version.clone().unwrap_or_default(),
         generation: fields.generation.unwrap_or_default(),
-        created: fields.creation_timestamp.map_or(0, |time| time.0.as_second()),
+        created: fields
+            .creation_timestamp
+            .map_or(0, |time| time.0.as_second()),
         terminating: fields.deletion_timestamp.is_some(),
         annotations: fields.annotations.unwrap_or_default(),
         labels: fields.labels.unwrap_or_default(),
         owners: fields.owner_references.unwrap_or_default(),
     };
-    let Fields { name, namespace, resource_version, .. } = fields;
-    Ok((ObjectMeta { name, namespace, resource_version, ..ObjectMeta::default() }, meta))
+    let Fields {
+        name,
+        namespace,
+        resource_version,
+        ..
+    } = fields;
+    Ok((
+        ObjectMeta {
+            name,
+            namespace,
+            resource_version,
+            ..ObjectMeta::default()
+        },
+        meta,
+    ))
 }
 
 impl Resource for Wire {

@@ -29,14 +29,28 @@ impl AskedOfRoutes {
     ///
     /// One that the spec no longer has may be the last good form of a route to the same function, or else of any route
     /// that is yet to be served.
-    pub fn of(&self, mount: &Mount, served: &BTreeSet<&Mount>, reaches: impl Fn(&str) -> bool) -> Fields {
+    pub fn of(
+        &self,
+        mount: &Mount,
+        served: &BTreeSet<&Mount>,
+        reaches: impl Fn(&str) -> bool,
+    ) -> Fields {
         let guards_of = |is_meant: &dyn Fn(&AskedOfRoute) -> bool| {
-            let mut meant = self.routes.iter().filter(|route| is_meant(route)).peekable();
-            meant.peek().is_some().then(|| meant.flat_map(|route| &route.guards).copied().collect())
+            let mut meant = self
+                .routes
+                .iter()
+                .filter(|route| is_meant(route))
+                .peekable();
+            meant
+                .peek()
+                .is_some()
+                .then(|| meant.flat_map(|route| &route.guards).copied().collect())
         };
         guards_of(&|route| route.mount.as_ref() == Some(mount))
             .or_else(|| guards_of(&|route| reaches(&route.function)))
-            .or_else(|| guards_of(&|route| route.mount.as_ref().is_none_or(|at| !served.contains(at))))
+            .or_else(|| {
+                guards_of(&|route| route.mount.as_ref().is_none_or(|at| !served.contains(at)))
+            })
             .unwrap_or_else(|| self.top.clone())
     }
 }

@@ -4,8 +4,10 @@ use std::time::Duration;
 
 /// humantime panics where a sum of seconds overflows, so it gets no number that could.
 pub fn parse(typed: &str) -> Result<Duration, String> {
-    let has_long_number =
-        typed.replace(char::is_whitespace, "").split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() > 9);
+    let has_long_number = typed
+        .replace(char::is_whitespace, "")
+        .split(|c: char| !c.is_ascii_digit())
+        .any(|digits| digits.len() > 9);
     if has_long_number || typed.len() > 64 {
         return Err("it is too long".into());
     }

@@ -21,7 +21,9 @@ impl Host {
         let refuse = |cause: &str| Err(format!("{typed:?} {cause}"));
         // Converting an international name takes time that grows with the square of its length.
         if text.len() > 4 * MAX_LENGTH {
-            return Err(format!("is too long; a host name has at most {MAX_LENGTH} characters"));
+            return Err(format!(
+                "is too long; a host name has at most {MAX_LENGTH} characters"
+            ));
         }
         if text.contains('/') {
             return refuse("is a URL; give only the host name, and put the rest in path and tls");
@@ -35,15 +37,21 @@ impl Host {
         if text.contains(':') {
             return refuse("has a port; leave it out, as the ingress controller decides the port");
         }
-        let (star, name) = text.strip_prefix("*.").map_or(("", text), |name| ("*.", name));
+        let (star, name) = text
+            .strip_prefix("*.")
+            .map_or(("", text), |name| ("*.", name));
         if name.contains('*') {
-            return refuse("has a misplaced *; write a wildcard as *.example.com, or \"\" for any host");
+            return refuse(
+                "has a misplaced *; write a wildcard as *.example.com, or \"\" for any host",
+            );
         }
         match idna::domain_to_ascii(name) {
             Ok(name) if star.len() + name.len() <= MAX_LENGTH && name.split('.').all(is_label) => {
                 Ok(Self(format!("{star}{name}")))
             }
-            _ => refuse("is not a host name; use letters, digits and dashes, 63 at most between dots and 253 in all"),
+            _ => refuse(
+                "is not a host name; use letters, digits and dashes, 63 at most between dots and 253 in all",
+            ),
         }
     }
 

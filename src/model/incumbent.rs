@@ -12,7 +12,9 @@ pub fn record(object: &Object) -> Option<Record> {
     let ingress = object.ingress()?;
     let annotations = &object.meta.annotations;
     let copy: Value = serde_json::from_str(annotations.get(INCUMBENT_ANNOTATION)?).ok()?;
-    let spec = copy.get("spec").filter(|_| copy["metadata"]["name"] == object.key.name())?;
+    let spec = copy
+        .get("spec")
+        .filter(|_| copy["metadata"]["name"] == object.key.name())?;
 
     let mut target = format!("/function/{}", text(&spec["function"]));
     if let namespace = text(&spec["functionNamespace"])
@@ -25,27 +27,49 @@ pub fn record(object: &Object) -> Option<Record> {
     let issuer = spec["tls"]["issuerRef"]["name"].as_str();
     let was_traefik = holds("traefik.ingress.kubernetes.io/rewrite-target", &target);
     let by_value = [
-        ("nginx.ingress.kubernetes.io/rewrite-target", format!("{target}/$1")),
-        ("zalando.org/skipper-filter", format!("setPath(\"{target}\")")),
-        ("traefik.ingress.kubernetes.io/rewrite-target", target.clone()),
+        (
+            "nginx.ingress.kubernetes.io/rewrite-target",
+            format!("{target}/$1"),
+        ),
+        (
+            "zalando.org/skipper-filter",
+            format!("setPath(\"{target}\")"),
+        ),
+        (
+            "traefik.ingress.kubernetes.io/rewrite-target",
+            target.clone(),
+        ),
     ];
-    let generated = (by_value.iter().filter(|(key, value)| holds(key, value)).map(|(key, _)| *key))
-        .chain(was_traefik.then_some("traefik.ingress.kubernetes.io/rule-type"))
-        .chain(
-            [annotation::ISSUER, annotation::CLUSTER_ISSUER]
-                .into_iter()
-                .filter(|key| tls || issuer.is_some_and(|name| holds(key, name))),
-        );
-    let copied = copy["metadata"]["annotations"].as_object().into_iter().flat_map(|map| map.keys().cloned());
-    let listed = text(&copy["metadata"]["annotations"]["traefik.ingress.kubernetes.io/router.middlewares"]);
-    let path = Some(text(&spec["path"]).trim_end_matches(MISSPELT_REST)).filter(|path| !path.is_empty()).unwrap_or("/");
+    let generated = (by_value
+        .iter()
+        .filter(|(key, value)| holds(key, value))
+        .map(|(key, _)| *key))
+    .chain(was_traefik.then_some("traefik.ingress.kubernetes.io/rule-type"))
+    .chain(
+        [annotation::ISSUER, annotation::CLUSTER_ISSUER]
+            .into_iter()
+            .filter(|key| tls || issuer.is_some_and(|name| holds(key, name))),
+    );
+    let copied = copy["metadata"]["annotations"]
+        .as_object()
+        .into_iter()
+        .flat_map(|map| map.keys().cloned());
+    let listed =
+        text(&copy["metadata"]["annotations"]["traefik.ingress.kubernetes.io/router.middlewares"]);
+    let path = Some(text(&spec["path"]).trim_end_matches(MISSPELT_REST))
+        .filter(|path| !path.is_empty())
+        .unwrap_or("/");
     Some(Record {
         name: object.key.name().into(),
         annotations: generated.map(String::from).chain(copied).collect(),
         mounts: Mount::parse(path, None).into_iter().collect(),
         middlewares: traefik::references(listed).map(String::from).collect(),
         tls,
-        secret: ingress.tls.first().and_then(|entry| entry.secret.clone()).filter(|_| tls),
+        secret: ingress
+            .tls
+            .first()
+            .and_then(|entry| entry.secret.clone())
+            .filter(|_| tls),
         ..Record::default()
     })
 }
@@ -53,9 +77,23 @@ pub fn record(object: &Object) -> Option<Record> {
 /// Whether a spec has no field that the incumbent's CRD would hide.
 pub fn has_only_its_fields(spec: &Value) -> bool {
     let has_only = |object: &Value, fields: &[&str]| {
-        object.as_object().into_iter().flat_map(|all| all.keys()).all(|key| fields.contains(&&**key))
+        object
+            .as_object()
+            .into_iter()
+            .flat_map(|all| all.keys())
+            .all(|key| fields.contains(&&**key))
     };
-    has_only(spec, &["domain", "function", "functionNamespace", "path", "ingressType", "bypassGateway", "tls"])
-        && has_only(&spec["tls"], &["enabled", "issuerRef"])
+    has_only(
+        spec,
+        &[
+            "domain",
+            "function",
+            "functionNamespace",
+            "path",
+            "ingressType",
+            "bypassGateway",
+            "tls",
+        ],
+    ) && has_only(&spec["tls"], &["enabled", "issuerRef"])
         && has_only(&spec["tls"]["issuerRef"], &["name", "kind"])
 }

@@ -3,7 +3,11 @@
 use super::Field;
 
 /// A purpose, some domains, and patterns for names in each. The first match counts.
-pub struct Keys(pub Purpose, pub &'static [&'static str], pub &'static [&'static str]);
+pub struct Keys(
+    pub Purpose,
+    pub &'static [&'static str],
+    pub &'static [&'static str],
+);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -57,7 +61,10 @@ pub enum Guards {
 
 impl Keys {
     pub fn has(&self, key: &str) -> bool {
-        let name = self.1.iter().find_map(|domain| key.strip_prefix(domain)?.strip_prefix('/'));
+        let name = self
+            .1
+            .iter()
+            .find_map(|domain| key.strip_prefix(domain)?.strip_prefix('/'));
         name.is_some_and(|name| self.2.iter().any(|pattern| fits(pattern, name)))
     }
 }
@@ -87,13 +94,28 @@ impl Purpose {
     pub fn guards(self, value: &str) -> Guards {
         let value = value.trim();
         match self {
-            _ if ["", "false", "off"].iter().any(|off| value.eq_ignore_ascii_case(off)) => Guards::No,
-            Self::PrivateUnless(open) if value.split(',').any(|item| open.contains(&item.trim())) => Guards::No,
+            _ if ["", "false", "off"]
+                .iter()
+                .any(|off| value.eq_ignore_ascii_case(off)) =>
+            {
+                Guards::No
+            }
+            Self::PrivateUnless(open)
+                if value.split(',').any(|item| open.contains(&item.trim())) =>
+            {
+                Guards::No
+            }
             // An allow-list of every address keeps nobody out.
             Self::Guard if !value.contains("0.0.0.0/0") => Guards::Yes,
             Self::Policy(field) if field.is_guard() => Self::Guard.guards(value),
-            Self::Guard | Self::PrivateUnless(_) | Self::MayGuard | Self::Middlewares => Guards::Maybe,
-            Self::Script(script) => script.statements(value).map(|it| script.guards(&it)).max().unwrap_or_default(),
+            Self::Guard | Self::PrivateUnless(_) | Self::MayGuard | Self::Middlewares => {
+                Guards::Maybe
+            }
+            Self::Script(script) => script
+                .statements(value)
+                .map(|it| script.guards(&it))
+                .max()
+                .unwrap_or_default(),
             _ => Guards::No,
         }
     }
@@ -111,23 +133,29 @@ impl Purpose {
 impl Script {
     /// The statements that change the path.
     pub fn rewriting(&self, text: &str) -> impl Iterator<Item = String> {
-        self.statements(text).filter(|statement| starts_as(statement, self.rewrites))
+        self.statements(text)
+            .filter(|statement| starts_as(statement, self.rewrites))
     }
 
     /// Without comments.
     fn statements(&self, text: &str) -> impl Iterator<Item = String> + use<> {
-        let (mut statements, mut current, mut quote, mut rest) = (Vec::new(), String::new(), None, text);
+        let (mut statements, mut current, mut quote, mut rest) =
+            (Vec::new(), String::new(), None, text);
         while let Some(c) = rest.chars().next() {
             let mut length = c.len_utf8();
             match (
                 quote,
-                self.separators.iter().find(|separator| separator.starts_with(c) && rest.starts_with(**separator)),
+                self.separators
+                    .iter()
+                    .find(|separator| separator.starts_with(c) && rest.starts_with(**separator)),
             ) {
                 (None, Some(separator)) => {
                     statements.push(std::mem::take(&mut current));
                     length = separator.len();
                 }
-                (None, None) if c == '#' && current.chars().next_back().is_none_or(char::is_whitespace) => {
+                (None, None)
+                    if c == '#' && current.chars().next_back().is_none_or(char::is_whitespace) =>
+                {
                     length = rest.find('\n').unwrap_or(rest.len());
                 }
                 (None, None) => {
@@ -142,7 +170,8 @@ impl Script {
             rest = &rest[length..];
         }
         let all = statements.into_iter().chain([current]);
-        all.map(|statement| statement.trim().to_owned()).filter(|statement| !statement.is_empty())
+        all.map(|statement| statement.trim().to_owned())
+            .filter(|statement| !statement.is_empty())
     }
 
     fn guards(&self, statement: &str) -> Guards {
@@ -158,6 +187,10 @@ impl Script {
 
 /// Any run of white space counts as one space.
 fn starts_as(statement: &str, starts: &[&str]) -> bool {
-    let words: String = statement.split_whitespace().take(3).flat_map(|word| [word, " "]).collect();
+    let words: String = statement
+        .split_whitespace()
+        .take(3)
+        .flat_map(|word| [word, " "])
+        .collect();
     starts.iter().any(|start| words.starts_with(start))
 }

@@ -57,18 +57,28 @@ impl Middlewares {
 
 impl MiddlewareEffect {
     pub fn hidden(sight: Sight) -> Self {
-        Self { sight, guards: Guards::Maybe, ..Self::default() }
+        Self {
+            sight,
+            guards: Guards::Maybe,
+            ..Self::default()
+        }
     }
 
     pub fn of_all<'a>(list: impl IntoIterator<Item = &'a Middleware>) -> Self {
-        list.into_iter().fold(Self::default(), |all, next| all.then(&next.effect))
+        list.into_iter()
+            .fold(Self::default(), |all, next| all.then(&next.effect))
     }
 
     /// One rule more than are followed is enough to tell that there are too many.
     pub fn then(mut self, next: &Self) -> Self {
         let room = (PathRule::MAX + 1).saturating_sub(self.path_rules.len());
-        self.path_rules.extend(next.path_rules.iter().take(room).cloned());
+        self.path_rules
+            .extend(next.path_rules.iter().take(room).cloned());
         self.fields.extend(&next.fields);
-        Self { sight: self.sight.max(next.sight), guards: self.guards.max(next.guards), ..self }
+        Self {
+            sight: self.sight.max(next.sight),
+            guards: self.guards.max(next.guards),
+            ..self
+        }
     }
 }

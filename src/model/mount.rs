@@ -29,7 +29,9 @@ impl Mount {
     /// `path` starts with a slash.
     pub fn parse(path: &str, path_type: Option<PathType>) -> Result<Self, String> {
         if is_too_long(path) {
-            return Err(format!("is too long; a path has at most {MAX_LENGTH} bytes and {MAX_SEGMENTS} segments"));
+            return Err(format!(
+                "is too long; a path has at most {MAX_LENGTH} bytes and {MAX_SEGMENTS} segments"
+            ));
         }
         let refuse = |cause: &str| Err(format!("{path:?} {cause}"));
         if path.contains("(*.)") {
@@ -38,29 +40,43 @@ impl Mount {
         if path.contains("//") || path.split('/').any(|segment| matches!(segment, "." | "..")) {
             return refuse("has an empty, . or .. segment, which no request can match; remove it");
         }
-        if path.split_once('?').is_some_and(|(before, after)| !before.ends_with('(') && after.contains('=')) {
+        if path
+            .split_once('?')
+            .is_some_and(|(before, after)| !before.ends_with('(') && after.contains('='))
+        {
             return refuse("has a query; leave it out, as only the path is matched");
         }
         if let Some(above) = before_parameter(path, '{') {
-            return refuse(&format!("has a path parameter; mount {above}, and the function gets the rest of the path"));
+            return refuse(&format!(
+                "has a path parameter; mount {above}, and the function gets the rest of the path"
+            ));
         }
-        let literal = path.strip_suffix(REST).filter(|_| path_type != Some(PathType::Exact)).unwrap_or(path);
+        let literal = path
+            .strip_suffix(REST)
+            .filter(|_| path_type != Some(PathType::Exact))
+            .unwrap_or(path);
         let is_regex = literal.contains(|c| REGEX.contains(c));
         let allowed = |c: char| {
-            c.is_alphanumeric() || PLAIN.contains(c) || (is_regex && (REGEX.contains(c) || "!,<>".contains(c)))
+            c.is_alphanumeric()
+                || PLAIN.contains(c)
+                || (is_regex && (REGEX.contains(c) || "!,<>".contains(c)))
         };
         if let Some(c) = literal.chars().find(|&c| !allowed(c)) {
-            return refuse(&format!("has {c:?}; a path takes letters, digits and {PLAIN}"));
+            return refuse(&format!(
+                "has {c:?}; a path takes letters, digits and {PLAIN}"
+            ));
         }
         match path_type {
-            Some(typed @ (PathType::Prefix | PathType::Exact)) if is_regex => {
-                refuse(&format!("is a regex, but pathType is {typed}; give a plain path, or leave pathType out"))
-            }
+            Some(typed @ (PathType::Prefix | PathType::Exact)) if is_regex => refuse(&format!(
+                "is a regex, but pathType is {typed}; give a plain path, or leave pathType out"
+            )),
             Some(PathType::Exact) => Ok(Self::Exact(literal.into())),
             _ if !is_regex => Ok(Self::Prefix(literal.trim_end_matches('/').into())),
             _ => match regex::check(path) {
                 Ok(()) => Ok(Self::Regex(path.into())),
-                Err(cause) => refuse(&format!("is not a valid regex ({cause}); fix it, or give a plain prefix")),
+                Err(cause) => refuse(&format!(
+                    "is not a valid regex ({cause}); fix it, or give a plain prefix"
+                )),
             },
         }
     }
@@ -70,7 +86,9 @@ impl Mount {
         let mount = Self::parse(&path.replace(|c| "*+()$!&,%".contains(c), "_"), path_type);
         match (Self::parse(path, path_type), mount, path_type) {
             (Err(_), Ok(_), Some(PathType::Exact)) => Ok(Self::Exact(path.into())),
-            (Err(_), Ok(_), Some(PathType::Prefix)) => Ok(Self::Prefix(path.trim_end_matches('/').into())),
+            (Err(_), Ok(_), Some(PathType::Prefix)) => {
+                Ok(Self::Prefix(path.trim_end_matches('/').into()))
+            }
             (strict, ..) => strict,
         }
     }
@@ -78,11 +96,16 @@ impl Mount {
     /// What a path in someone else's Ingress most likely claims. `None` if it is past the limits on ours.
     pub fn of_path(path: &IngressPath) -> Option<Self> {
         let text = Some(path.text()).filter(|text| !is_too_long(text))?;
-        let (start, rest) =
-            text.split_at(text.find(|c| REGEX.contains(c)).filter(|_| path.is_untyped()).unwrap_or(text.len()));
+        let (start, rest) = text.split_at(
+            text.find(|c| REGEX.contains(c))
+                .filter(|_| path.is_untyped())
+                .unwrap_or(text.len()),
+        );
         Some(match rest {
             _ if path.path_type == Some(PathType::Exact) => Self::Exact(text.into()),
-            "" | "(.*)" | "?(.*)" | "(/|$)(.*)" | "*" => Self::Prefix(start.trim_end_matches(['/', '.']).into()),
+            "" | "(.*)" | "?(.*)" | "(/|$)(.*)" | "*" => {
+                Self::Prefix(start.trim_end_matches(['/', '.']).into())
+            }
             _ => Self::Regex(text.into()),
         })
     }
@@ -90,7 +113,8 @@ impl Mount {
     /// The whole segments that every request to it starts with.
     pub fn plain_start(&self) -> &str {
         let path = self.path();
-        path.find(|c| REGEX.contains(c)).map_or(path, |at| &path[..path[..at].rfind('/').unwrap_or(0)])
+        path.find(|c| REGEX.contains(c))
+            .map_or(path, |at| &path[..path[..at].rfind('/').unwrap_or(0)])
     }
 
     /// The path, with `/` for the root.
@@ -124,18 +148,31 @@ impl Mount {
     pub fn ancestors(&self) -> impl Iterator<Item = &str> {
         let (Self::Prefix(path) | Self::Exact(path) | Self::Regex(path)) = self;
         let own = (matches!(self, Self::Exact(_)) && !path.ends_with('/')).then_some(path.as_str());
-        own.into_iter().chain(path.rmatch_indices('/').map(|(at, _)| &path[..at]))
+        own.into_iter()
+            .chain(path.rmatch_indices('/').map(|(at, _)| &path[..at]))
     }
 
     /// Whether this mount is `other`, or one of its ancestors.
     pub fn covers(&self, other: &Self) -> bool {
-        let Self::Prefix(path) = self else { return self == other };
-        other.path().strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        let Self::Prefix(path) = self else {
+            return self == other;
+        };
+        other
+            .path()
+            .strip_prefix(path)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 
     /// An HTTPRoute's rule that matches a plain mount, and does nothing yet.
     pub fn rule(&self) -> Rule {
-        Rule::matching(if matches!(self, Self::Exact(_)) { "Exact" } else { "PathPrefix" }, self.path())
+        Rule::matching(
+            if matches!(self, Self::Exact(_)) {
+                "Exact"
+            } else {
+                "PathPrefix"
+            },
+            self.path(),
+        )
     }
 
     pub fn matcher(&self) -> Match {
@@ -144,21 +181,30 @@ impl Mount {
 
     /// Whether a rule is one of this mount's, whatever else it asks of a request.
     pub fn has_rule(&self, rule: &Rule) -> bool {
-        rule.matches.first().is_some_and(|first| first.path.value == self.path() && first.path == self.matcher().path)
+        rule.matches.first().is_some_and(|first| {
+            first.path.value == self.path() && first.path == self.matcher().path
+        })
     }
 
     /// What this mount's rules ask of a request besides its path.
     pub fn conditions_in(&self, rules: &[Rule]) -> Vec<Conditions> {
-        self.matches_in(rules).filter(|conditions| !conditions.is_empty()).collect()
+        self.matches_in(rules)
+            .filter(|conditions| !conditions.is_empty())
+            .collect()
     }
 
     /// Whether one of this mount's rules asks nothing of a request besides its path.
     pub fn takes_every_request_in(&self, rules: &[Rule]) -> bool {
-        self.matches_in(rules).any(|conditions| conditions.is_empty())
+        self.matches_in(rules)
+            .any(|conditions| conditions.is_empty())
     }
 
     fn matches_in(&self, rules: &[Rule]) -> impl Iterator<Item = Conditions> {
-        rules.iter().filter(|rule| self.has_rule(rule)).flat_map(|rule| &rule.matches).filter_map(Conditions::of)
+        rules
+            .iter()
+            .filter(|rule| self.has_rule(rule))
+            .flat_map(|rule| &rule.matches)
+            .filter_map(Conditions::of)
     }
 
     /// Of two mounts that match a request, the one with the greater rank gets it.
@@ -169,7 +215,16 @@ impl Mount {
 
 impl fmt::Display for Mount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.path(), if matches!(self, Self::Exact(_)) { " (Exact)" } else { "" })
+        write!(
+            f,
+            "{}{}",
+            self.path(),
+            if matches!(self, Self::Exact(_)) {
+                " (Exact)"
+            } else {
+                ""
+            }
+        )
     }
 }
 
@@ -179,8 +234,13 @@ fn is_too_long(path: &str) -> bool {
 
 /// The path above the first segment that starts with `mark` and a letter.
 fn before_parameter(path: &str, mark: char) -> Option<&str> {
-    let is_parameter = |rest: &str| rest.strip_prefix(mark).is_some_and(|name| name.starts_with(char::is_alphabetic));
-    let (at, _) = path.match_indices('/').find(|(at, _)| is_parameter(&path[at + 1..]))?;
+    let is_parameter = |rest: &str| {
+        rest.strip_prefix(mark)
+            .is_some_and(|name| name.starts_with(char::is_alphabetic))
+    };
+    let (at, _) = path
+        .match_indices('/')
+        .find(|(at, _)| is_parameter(&path[at + 1..]))?;
     Some(&path[..at.max(1)])
 }
 
@@ -189,5 +249,14 @@ const REGEX: &str = r"()[]{}*+?|^$\";
 
 /// A plain path as a regex. Brackets, because not every controller passes a backslash on.
 pub fn escape(plain: &str) -> String {
-    plain.chars().map(|c| if ".*+()$".contains(c) { format!("[{c}]") } else { c.into() }).collect()
+    plain
+        .chars()
+        .map(|c| {
+            if ".*+()$".contains(c) {
+                format!("[{c}]")
+            } else {
+                c.into()
+            }
+        })
+        .collect()
 }

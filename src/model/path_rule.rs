@@ -14,7 +14,10 @@ impl PathRule {
     pub const MAX: usize = 8;
 
     pub fn replace(regex: &str, replacement: &str) -> Self {
-        Self { regex: regex.into(), replacement: replacement.into() }
+        Self {
+            regex: regex.into(),
+            replacement: replacement.into(),
+        }
     }
 
     pub fn add_prefix(prefix: &str) -> Self {
@@ -23,11 +26,17 @@ impl PathRule {
 
     /// Takes off the first of these regexes that matches the start of the path.
     pub fn strip(regexes: impl IntoIterator<Item = String>) -> Self {
-        Self::replace(&format!("^(?:{})/?", Vec::from_iter(regexes).join("|")), "/")
+        Self::replace(
+            &format!("^(?:{})/?", Vec::from_iter(regexes).join("|")),
+            "/",
+        )
     }
 
     /// The whole path becomes `template`, in which `${1}` is what follows `mount` and its slash.
     pub fn set(mount: &str, template: &str) -> Self {
-        Self::replace(&format!("^(?:{})?/?(.*)$", escape(mount.trim_end_matches('/'))), template)
+        Self::replace(
+            &format!("^(?:{})?/?(.*)$", escape(mount.trim_end_matches('/'))),
+            template,
+        )
     }
 }

@@ -84,8 +84,14 @@ pub struct BodySize {
 }
 
 impl Field {
-    pub const ALL: [Self; 6] =
-        [Self::AllowFrom, Self::RateLimit, Self::Cors, Self::BasicAuth, Self::ForwardAuth, Self::MaxBodySize];
+    pub const ALL: [Self; 6] = [
+        Self::AllowFrom,
+        Self::RateLimit,
+        Self::Cors,
+        Self::BasicAuth,
+        Self::ForwardAuth,
+        Self::MaxBodySize,
+    ];
 
     /// Where it is in a FunctionIngress.
     pub fn path(self) -> &'static str {
@@ -159,6 +165,11 @@ impl Policy {
 impl ForwardAuth {
     pub fn url(&self) -> String {
         let port = self.port.map(|port| format!(":{port}")).unwrap_or_default();
-        format!("http{}://{}{port}{}", if self.is_https { "s" } else { "" }, self.host, self.path)
+        format!(
+            "http{}://{}{port}{}",
+            if self.is_https { "s" } else { "" },
+            self.host,
+            self.path
+        )
     }
 }

@@ -33,7 +33,10 @@ impl Reason {
     ];
 
     pub fn because(self, message: impl Into<String>) -> Problem {
-        Problem { reason: self, message: shortened(message.into()) }
+        Problem {
+            reason: self,
+            message: shortened(message.into()),
+        }
     }
 }
 
@@ -46,8 +49,8 @@ impl fmt::Display for Reason {
 /// A message names the field first and the remedy last. What can be long is the user's value between them.
 pub(super) fn shortened(mut message: String) -> String {
     if message.len() > MAX_MESSAGE {
-        let cut =
-            message.floor_char_boundary(MAX_MESSAGE / 2)..message.ceil_char_boundary(message.len() - MAX_MESSAGE / 2);
+        let cut = message.floor_char_boundary(MAX_MESSAGE / 2)
+            ..message.ceil_char_boundary(message.len() - MAX_MESSAGE / 2);
         message.replace_range(cut, "...");
     }
     message

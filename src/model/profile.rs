@@ -121,7 +121,11 @@ pub enum Threat {
 impl Threat {
     /// For a proxy that tries a path with no type only after every Prefix.
     pub fn for_untyped(path: &IngressPath, mount: &Mount) -> Vec<Self> {
-        mount.ancestors().filter(|_| path.is_untyped()).map(|above| Self::Prefix(above.into())).collect()
+        mount
+            .ancestors()
+            .filter(|_| path.is_untyped())
+            .map(|above| Self::Prefix(above.into()))
+            .collect()
     }
 }
 
@@ -180,12 +184,18 @@ impl Profile {
         inner_ports: &[],
     };
     /// The defaults for a Gateway implementation.
-    pub const GATEWAY: Self = Self { kind: Kind::HttpRoute, ..Self::INGRESS };
+    pub const GATEWAY: Self = Self {
+        kind: Kind::HttpRoute,
+        ..Self::INGRESS
+    };
     /// The name of the profile for every ingress controller that has none of its own.
     pub const UNKNOWN: &str = "unknown";
 
     pub fn purpose_of(&self, key: &str) -> Option<Purpose> {
-        self.keys.iter().find(|keys| keys.has(key)).map(|keys| keys.0)
+        self.keys
+            .iter()
+            .find(|keys| keys.has(key))
+            .map(|keys| keys.0)
     }
 
     pub fn has_key_for(&self, purpose: Purpose) -> bool {
@@ -193,48 +203,75 @@ impl Profile {
     }
 
     pub fn guards(&self, key: &str, value: &str) -> Guards {
-        self.purpose_of(key).map_or(Guards::No, |purpose| purpose.guards(value))
+        self.purpose_of(key)
+            .map_or(Guards::No, |purpose| purpose.guards(value))
     }
 
     /// Those of these annotations that change the path here.
-    pub fn rewrites<'a>(&self, annotations: &'a Labels) -> impl Iterator<Item = (&'a String, &'a Text)> {
-        annotations.iter().filter(|(key, value)| self.purpose_of(key).is_some_and(|purpose| purpose.rewrites(value)))
+    pub fn rewrites<'a>(
+        &self,
+        annotations: &'a Labels,
+    ) -> impl Iterator<Item = (&'a String, &'a Text)> {
+        annotations.iter().filter(|(key, value)| {
+            self.purpose_of(key)
+                .is_some_and(|purpose| purpose.rewrites(value))
+        })
     }
 
     /// The first of these annotations that has this purpose here.
-    pub fn find<'a>(&self, purpose: Purpose, annotations: &'a Labels) -> Option<(&'a String, &'a Text)> {
+    pub fn find<'a>(
+        &self,
+        purpose: Purpose,
+        annotations: &'a Labels,
+    ) -> Option<(&'a String, &'a Text)> {
         let mut able = self.keys.iter().filter(|keys| keys.0 == purpose).peekable();
         able.peek()?;
-        annotations
-            .iter()
-            .find(|(key, _)| able.clone().any(|keys| keys.has(key)) && self.purpose_of(key) == Some(purpose))
+        annotations.iter().find(|(key, _)| {
+            able.clone().any(|keys| keys.has(key)) && self.purpose_of(key) == Some(purpose)
+        })
     }
 
     /// Whether the annotation that has this purpose here is true.
     pub fn is_on(&self, purpose: Purpose, annotations: &Labels) -> bool {
-        self.find(purpose, annotations).is_some_and(|(key, _)| annotation::is_true(annotations, key))
+        self.find(purpose, annotations)
+            .is_some_and(|(key, _)| annotation::is_true(annotations, key))
     }
 
     /// Whether an Ingress for this mount turns every path on its hosts into a regex, and will go on doing so.
     pub fn makes_regexes(&self, annotations: &Labels, mount: &Mount) -> bool {
-        let has_to = || self.is_on(Purpose::Regexes, annotations) && !(self.matching.is_plain)(mount.path());
-        self.matching.rewrites_affect_host && (self.find(Purpose::Rewrite, annotations).is_some() || has_to())
+        let has_to =
+            || self.is_on(Purpose::Regexes, annotations) && !(self.matching.is_plain)(mount.path());
+        self.matching.rewrites_affect_host
+            && (self.find(Purpose::Rewrite, annotations).is_some() || has_to())
     }
 
     /// The first of these annotations that may guard, and that a minion would lose.
     pub fn masters_guard<'a>(&self, annotations: &'a Labels) -> Option<&'a String> {
-        let is_one = |key: &str, value| (self.matching.is_for_master)(key) && self.guards(key, value) != Guards::No;
-        annotations.iter().find(|(key, value)| is_one(key, value)).map(|(key, _)| key)
+        let is_one = |key: &str, value| {
+            (self.matching.is_for_master)(key) && self.guards(key, value) != Guards::No
+        };
+        annotations
+            .iter()
+            .find(|(key, value)| is_one(key, value))
+            .map(|(key, _)| key)
     }
 
     pub fn is_minion(&self, annotations: &Labels) -> bool {
-        self.matching.minion.is_some_and(|(key, value)| annotations.get(key).is_some_and(|found| found == value))
+        self.matching
+            .minion
+            .is_some_and(|(key, value)| annotations.get(key).is_some_and(|found| found == value))
     }
 
     pub fn runs_as(&self, controller: &str) -> bool {
         // Some ingress controllers put their class's name after their own.
-        let is_below = |known| controller.strip_prefix(known).is_some_and(|rest| rest.starts_with('/'));
-        self.controllers.iter().any(|&known| fits(known, controller) || (self.kind == Kind::Ingress && is_below(known)))
+        let is_below = |known| {
+            controller
+                .strip_prefix(known)
+                .is_some_and(|rest| rest.starts_with('/'))
+        };
+        self.controllers.iter().any(|&known| {
+            fits(known, controller) || (self.kind == Kind::Ingress && is_below(known))
+        })
     }
 }
 
@@ -247,12 +284,17 @@ pub struct Profiles {
 
 impl Profiles {
     pub fn of_kind(self, kind: Kind) -> impl Iterator<Item = &'static Profile> {
-        self.known.iter().copied().filter(move |profile| profile.kind == kind)
+        self.known
+            .iter()
+            .copied()
+            .filter(move |profile| profile.kind == kind)
     }
 
     /// The annotation in which an Ingress lists Middlewares, and its value.
     pub fn middleware_list(self, annotations: &Labels) -> Option<(&String, &Text)> {
-        self.known.iter().find_map(|profile| profile.find(Purpose::Middlewares, annotations))
+        self.known
+            .iter()
+            .find_map(|profile| profile.find(Purpose::Middlewares, annotations))
     }
 
     /// What an annotation is for, on each proxy that reads it, or whose domain it is in.
@@ -260,35 +302,56 @@ impl Profiles {
         // Traefik ignores case in them.
         let key = key.to_ascii_lowercase();
         let is_in_domain = |profile: &Profile, key: &str| {
-            key.split_once('/').is_some_and(|(domain, _)| profile.keys.iter().any(|keys| keys.1.contains(&domain)))
+            key.split_once('/')
+                .is_some_and(|(domain, _)| profile.keys.iter().any(|keys| keys.1.contains(&domain)))
         };
-        let declared: Vec<_> = self.known.iter().filter_map(|profile| profile.purpose_of(&key)).collect();
-        let is_undeclared = declared.is_empty() && self.known.iter().any(|profile| is_in_domain(profile, &key));
-        declared.into_iter().chain(is_undeclared.then_some(Purpose::Other))
+        let declared: Vec<_> = self
+            .known
+            .iter()
+            .filter_map(|profile| profile.purpose_of(&key))
+            .collect();
+        let is_undeclared =
+            declared.is_empty() && self.known.iter().any(|profile| is_in_domain(profile, &key));
+        declared
+            .into_iter()
+            .chain(is_undeclared.then_some(Purpose::Other))
     }
 
     /// Whether an annotation can lead out of a route's own host, mount and function on some proxy.
     pub fn reroutes(self, key: &str) -> bool {
         let key = &key.to_ascii_lowercase();
         let name = key.rsplit('/').next().unwrap_or(key);
-        self.known.iter().any(|profile| match profile.purpose_of(key) {
-            Some(Purpose::Rewrite | Purpose::Script(_) | Purpose::Middlewares | Purpose::Canary | Purpose::Regexes) => {
-                true
-            }
-            Some(_) => profile.reroutes.iter().any(|pattern| fits(pattern, name)),
-            None => false,
-        })
+        self.known
+            .iter()
+            .any(|profile| match profile.purpose_of(key) {
+                Some(
+                    Purpose::Rewrite
+                    | Purpose::Script(_)
+                    | Purpose::Middlewares
+                    | Purpose::Canary
+                    | Purpose::Regexes,
+                ) => true,
+                Some(_) => profile.reroutes.iter().any(|pattern| fits(pattern, name)),
+                None => false,
+            })
     }
 
     /// Whether some controller reads an annotation, and may apply it to more of the host than the one route.
     pub fn may_affect_host(self, key: &str) -> bool {
-        let is_for_route =
-            |purpose| matches!(purpose, Purpose::Policy(_) | Purpose::PartOf(_) | Purpose::SameAs("spec.timeout"));
+        let is_for_route = |purpose| {
+            matches!(
+                purpose,
+                Purpose::Policy(_) | Purpose::PartOf(_) | Purpose::SameAs("spec.timeout")
+            )
+        };
         // With external-dns's annotations, a route decides where the whole host's DNS record points.
         key.starts_with("external-dns.") || !self.purposes(key).all(is_for_route)
     }
 
     pub fn named(self, name: &str) -> Option<&'static Profile> {
-        self.known.iter().copied().find(|profile| profile.name == name)
+        self.known
+            .iter()
+            .copied()
+            .find(|profile| profile.name == name)
     }
 }

@@ -92,7 +92,11 @@ pub struct Record {
 impl Record {
     /// What we or the incumbent noted on `object`. After a rollback and a second takeover, that is both.
     pub fn of(object: &Object) -> Option<Self> {
-        let ours = object.meta.annotations.get(ANNOTATION).and_then(|text| serde_json::from_str::<Self>(text).ok());
+        let ours = object
+            .meta
+            .annotations
+            .get(ANNOTATION)
+            .and_then(|text| serde_json::from_str::<Self>(text).ok());
         let ours = ours.filter(|record| record.name == object.key.name());
         match (ours, incumbent::record(object)) {
             (Some(ours), Some(mut theirs)) => {
@@ -107,14 +111,24 @@ impl Record {
 
     /// The annotations that others have put on `object`, which has this record.
     pub fn added_by_hand(&self, object: &Object) -> Labels {
-        let theirs = object.meta.annotations.iter().filter(|(key, _)| !self.annotations.contains(*key));
-        theirs.map(|(key, value)| (key.clone(), value.clone())).collect()
+        let theirs = object
+            .meta
+            .annotations
+            .iter()
+            .filter(|(key, _)| !self.annotations.contains(*key));
+        theirs
+            .map(|(key, value)| (key.clone(), value.clone()))
+            .collect()
     }
 
     /// The secret for which `object`, which has this record, asks cert-manager.
     pub fn asks_for(&self, object: &Object) -> Option<Key> {
-        let asks = object.kind == Kind::Ingress && annotation::asks_for_certificate(&object.meta.annotations);
-        self.secret.as_ref().filter(|_| asks).map(|name| object.key.sibling(name))
+        let asks = object.kind == Kind::Ingress
+            && annotation::asks_for_certificate(&object.meta.annotations);
+        self.secret
+            .as_ref()
+            .filter(|_| asks)
+            .map(|name| object.key.sibling(name))
     }
 
     /// Writes the record on `object`, all of whose annotations and labels are ours.
@@ -126,16 +140,19 @@ impl Record {
         self.labels = object.meta.labels.keys().cloned().collect();
         if object.kind == Kind::Ingress && object.key == *owner {
             // The least that lets the incumbent update this Ingress after a rollback.
-            object
-                .meta
-                .annotations
-                .insert(INCUMBENT_ANNOTATION.into(), json!({"metadata": {"name": self.name}}).to_string().into());
+            object.meta.annotations.insert(
+                INCUMBENT_ANNOTATION.into(),
+                json!({"metadata": {"name": self.name}}).to_string().into(),
+            );
         }
         self.store(object);
     }
 
     pub fn store(&self, object: &mut Object) {
-        object.meta.annotations.insert(ANNOTATION.into(), serde_json::to_string(self).unwrap_or_default().into());
+        object.meta.annotations.insert(
+            ANNOTATION.into(),
+            serde_json::to_string(self).unwrap_or_default().into(),
+        );
     }
 }
 
@@ -145,7 +162,10 @@ pub fn owner_of(object: &Object) -> Option<Key> {
         return None;
     }
     let name = match object.controller() {
-        Some(owner) if owner.kind == "FunctionIngress" && owner.api_version.starts_with("openfaas.com/") => {
+        Some(owner)
+            if owner.kind == "FunctionIngress"
+                && owner.api_version.starts_with("openfaas.com/") =>
+        {
             owner.name.clone()
         }
         Some(_) => return None,

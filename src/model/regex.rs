@@ -3,8 +3,8 @@
 
 use regex_syntax::ast::parse::Parser;
 use regex_syntax::ast::{
-    AssertionKind, Ast, ClassSet, ClassSetItem, Flag, Flags, FlagsItemKind, GroupKind, Literal, LiteralKind,
-    RepetitionKind, RepetitionRange,
+    AssertionKind, Ast, ClassSet, ClassSetItem, Flag, Flags, FlagsItemKind, GroupKind, Literal,
+    LiteralKind, RepetitionKind, RepetitionRange,
 };
 
 /// Go's limit on a count, and on the product of counts within counts.
@@ -13,7 +13,9 @@ const MAX_COUNT: u32 = 1000;
 const MAX_SIZE: usize = 8192;
 
 pub fn check(regex: &str) -> Result<(), String> {
-    let tree = Parser::new().parse(regex).map_err(|error| error.kind().to_string())?;
+    let tree = Parser::new()
+        .parse(regex)
+        .map_err(|error| error.kind().to_string())?;
     if size(&tree, regex, MAX_COUNT)? > MAX_SIZE {
         return Err("its counts make it too large".into());
     }
@@ -27,14 +29,21 @@ fn size(node: &Ast, regex: &str, max_count: u32) -> Result<usize, &'static str> 
         Ast::Literal(literal) => check_literal(literal).map(|()| 1),
         Ast::Flags(set) => check_flags(&set.flags).map(|()| 1),
         Ast::Assertion(assertion) => match assertion.kind {
-            AssertionKind::StartLine | AssertionKind::EndLine | AssertionKind::WordBoundary => Ok(1),
+            AssertionKind::StartLine | AssertionKind::EndLine | AssertionKind::WordBoundary => {
+                Ok(1)
+            }
             _ => Err(ODD_ESCAPE),
         },
         Ast::ClassUnicode(_) => Err(ODD_ESCAPE),
         Ast::ClassBracketed(class) => {
-            match (&class.kind, &regex.as_bytes()[class.span.start.offset..class.span.end.offset]) {
+            match (
+                &class.kind,
+                &regex.as_bytes()[class.span.start.offset..class.span.end.offset],
+            ) {
                 // PCRE refuses `[:digit:]` and `[.a.]` outside brackets.
-                (_, [_, first @ (b':' | b'.' | b'='), .., last, _]) if first == last => Err(ODD_CLASS),
+                (_, [_, first @ (b':' | b'.' | b'='), .., last, _]) if first == last => {
+                    Err(ODD_CLASS)
+                }
                 (ClassSet::Item(item), _) => check_class(item).map(|()| 8),
                 (ClassSet::BinaryOp(_), _) => Err(ODD_CLASS),
             }
@@ -49,9 +58,9 @@ fn size(node: &Ast, regex: &str, max_count: u32) -> Result<usize, &'static str> 
                 _ => 1,
             };
             match *repetition.ast {
-                Ast::Repetition(_) => {
-                    Err("a repetition is repeated; a plain prefix already matches everything below it")
-                }
+                Ast::Repetition(_) => Err(
+                    "a repetition is repeated; a plain prefix already matches everything below it",
+                ),
                 Ast::Assertion(_) => Err("an anchor is repeated"),
                 _ if count > max_count => Err("it counts to more than 1000"),
                 _ => Ok(size(&repetition.ast, regex, max_count / count)? * count as usize),
@@ -76,14 +85,25 @@ const ODD_CLASS: &str = "brackets can hold only characters and ranges";
 /// nginx's configuration halves a double backslash.
 fn check_literal(literal: &Literal) -> Result<(), &'static str> {
     match literal.kind {
-        LiteralKind::Verbatim | LiteralKind::Meta | LiteralKind::Superfluous if literal.c != '\\' => Ok(()),
+        LiteralKind::Verbatim | LiteralKind::Meta | LiteralKind::Superfluous
+            if literal.c != '\\' =>
+        {
+            Ok(())
+        }
         _ => Err(ODD_ESCAPE),
     }
 }
 
 fn check_flags(flags: &Flags) -> Result<(), &'static str> {
-    let is_usual = flags.items.iter().all(|item| item.kind == FlagsItemKind::Flag(Flag::CaseInsensitive));
-    if is_usual { Ok(()) } else { Err("the only flag is (?i)") }
+    let is_usual = flags
+        .items
+        .iter()
+        .all(|item| item.kind == FlagsItemKind::Flag(Flag::CaseInsensitive));
+    if is_usual {
+        Ok(())
+    } else {
+        Err("the only flag is (?i)")
+    }
 }
 
 fn check_class(item: &ClassSetItem) -> Result<(), &'static str> {

@@ -60,7 +60,10 @@ impl Report {
 
     pub fn note_guards(&mut self, asked: &AskedOfRoutes, open: Vec<Open>) {
         let guarded = asked.routes.iter().filter(|route| !route.guards.is_empty());
-        (self.guarded, self.open) = (guarded.filter_map(|route| route.mount.clone()).collect(), open);
+        (self.guarded, self.open) = (
+            guarded.filter_map(|route| route.mount.clone()).collect(),
+            open,
+        );
     }
 
     /// Notes the problem, if there is one.
@@ -71,13 +74,21 @@ impl Report {
     /// What `Ready` says: the first of the most pressing problems, or that there is none.
     pub fn outcome(&self) -> Problem {
         let worst = self.problems.iter().min_by_key(|problem| problem.reason);
-        worst.cloned().unwrap_or_else(|| Reason::Reconciled.because("Every route is written"))
+        worst
+            .cloned()
+            .unwrap_or_else(|| Reason::Reconciled.because("Every route is written"))
     }
 
     /// Adds a sentence to the problem that `Ready` shows.
     pub fn add_to_outcome(&mut self, sentence: &str) {
-        if let Some(worst) = self.problems.iter_mut().min_by_key(|problem| problem.reason) {
-            *worst = worst.reason.because(format!("{}. {sentence}", worst.message));
+        if let Some(worst) = self
+            .problems
+            .iter_mut()
+            .min_by_key(|problem| problem.reason)
+        {
+            *worst = worst
+                .reason
+                .because(format!("{}. {sentence}", worst.message));
         }
     }
 }

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Conditions, Host, Location, Middlewares, Mount, Parent, Problem, Profile, Reason, Report, Route, ValidSpec,
+    Conditions, Host, Location, Middlewares, Mount, Parent, Problem, Profile, Reason, Report,
+    Route, ValidSpec,
 };
 use crate::api::cert_manager::CertificateSpec;
 use crate::api::gateway::ParentRef;
@@ -194,7 +195,10 @@ impl Standing {
     /// One that has more than a conflict in its way cannot leave its paths, so nobody may count on a swap with it.
     pub fn given(self, report: &Report) -> Self {
         if report.outcome().reason < Reason::RouteConflict {
-            return Self { awaits_master: self.awaits_master, ..Self::default() };
+            return Self {
+                awaits_master: self.awaits_master,
+                ..Self::default()
+            };
         }
         self
     }
@@ -203,7 +207,11 @@ impl Standing {
 impl ListenerSet {
     /// The name of one of the sets that share a secret and a Gateway, counting from 1.
     pub fn numbered(first: &Key, number: u32) -> Key {
-        if number == 1 { first.clone() } else { first.sibling(&format!("{}-{number}", first.name())) }
+        if number == 1 {
+            first.clone()
+        } else {
+            first.sibling(&format!("{}-{number}", first.name()))
+        }
     }
 
     /// The first one's name ends in a hash, which is longer than any number.
@@ -233,6 +241,9 @@ impl Parent {
     /// The listener on which the routes compete with others, or nothing for all. With TLS, a route attaches to more
     /// listeners than the one that it names.
     pub fn claimed_listener(&self, spec: &ValidSpec) -> &str {
-        self.section.as_deref().filter(|_| spec.tls.is_none()).unwrap_or_default()
+        self.section
+            .as_deref()
+            .filter(|_| spec.tls.is_none())
+            .unwrap_or_default()
     }
 }

@@ -44,7 +44,11 @@ impl Member {
 
 /// An annotation's value in a form that is small enough to keep for every function, and equal only if the values are.
 pub fn comparable(value: &str) -> String {
-    if value.len() > 16 { derived_name("longer", &[value]) } else { value.into() }
+    if value.len() > 16 {
+        derived_name("longer", &[value])
+    } else {
+        value.into()
+    }
 }
 
 impl ValidSet {
@@ -54,8 +58,13 @@ impl ValidSet {
 
     /// Whether a Service is that of a function that the set is for.
     pub fn matches(&self, service: &Object) -> bool {
-        service.service().is_some_and(|spec| spec.is_for_function(service.key.name()))
-            && self.selector.iter().all(|(key, value)| service.meta.annotations.get(key) == Some(value))
+        service
+            .service()
+            .is_some_and(|spec| spec.is_for_function(service.key.name()))
+            && self
+                .selector
+                .iter()
+                .all(|(key, value)| service.meta.annotations.get(key) == Some(value))
     }
 
     /// One function's FunctionIngress, before its record and owner are added.
@@ -74,9 +83,25 @@ impl ValidSet {
                 }
             }
         };
-        fill(&mut spec, &["/domain", "/aliases", "/redirectFrom", "/path", "/tls/secretName"]);
-        fn each<'a>(holder: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
-            holder.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten()
+        fill(
+            &mut spec,
+            &[
+                "/domain",
+                "/aliases",
+                "/redirectFrom",
+                "/path",
+                "/tls/secretName",
+            ],
+        );
+        fn each<'a>(
+            holder: &'a mut Value,
+            list: &str,
+        ) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+            holder
+                .get_mut(list)
+                .and_then(Value::as_array_mut)
+                .into_iter()
+                .flatten()
         }
         each(&mut spec, "variants").for_each(|variant| fill(variant, &["/function"]));
         for route in each(&mut spec, "routes") {
@@ -84,12 +109,18 @@ impl ValidSet {
             each(route, "variants").for_each(|variant| fill(variant, &["/function"]));
         }
         (spec["function"], spec["functionNamespace"]) = (json!(function), json!(self.namespace));
-        let mut object =
-            Object::new(Kind::FunctionIngress, Self::key_for(&self.key, function), Spec::FunctionIngress(spec));
+        let mut object = Object::new(
+            Kind::FunctionIngress,
+            Self::key_for(&self.key, function),
+            Spec::FunctionIngress(spec),
+        );
         let filled = |all: &Labels| {
-            all.iter().map(|(key, value)| (key.clone(), value.replace(PLACEHOLDER, function).into())).collect()
+            all.iter()
+                .map(|(key, value)| (key.clone(), value.replace(PLACEHOLDER, function).into()))
+                .collect()
         };
-        (object.meta.annotations, object.meta.labels) = (filled(&self.annotations), filled(&self.labels));
+        (object.meta.annotations, object.meta.labels) =
+            (filled(&self.annotations), filled(&self.labels));
         // It comes with a template that is pasted from a FunctionIngress.
         object.meta.annotations.remove(annotation::LAST_APPLIED);
         object

@@ -17,8 +17,16 @@ pub struct Settings {
 #[cfg(test)]
 impl Default for Settings {
     fn default() -> Self {
-        let gateway = Backend { service: "gateway".into(), port: crate::api::Port::Number(8080) };
-        Self { default_class: "nginx".into(), gateway, gateway_namespace: None, cluster_domain: "cluster.local".into() }
+        let gateway = Backend {
+            service: "gateway".into(),
+            port: crate::api::Port::Number(8080),
+        };
+        Self {
+            default_class: "nginx".into(),
+            gateway,
+            gateway_namespace: None,
+            cluster_domain: "cluster.local".into(),
+        }
     }
 }
 
@@ -62,7 +70,11 @@ impl ValidSpec {
     }
 
     pub fn hosts_of(&self, route: &Route) -> Vec<&Host> {
-        if route.redirects { self.redirect_from.iter().collect() } else { self.hosts().collect() }
+        if route.redirects {
+            self.redirect_from.iter().collect()
+        } else {
+            self.hosts().collect()
+        }
     }
 
     pub fn all_routes(&self) -> impl Iterator<Item = &Route> {
@@ -76,13 +88,23 @@ impl ValidSpec {
 
     /// The first variant that has a weight and goes through the gateway.
     pub fn gateway_share(&self) -> Option<&Route> {
-        let shares = self.routes.iter().flat_map(|route| &route.variants).filter(|variant| variant.share().is_some());
-        shares.map(|variant| &variant.route).find(|route| route.target.is_some())
+        let shares = self
+            .routes
+            .iter()
+            .flat_map(|route| &route.variants)
+            .filter(|variant| variant.share().is_some());
+        shares
+            .map(|variant| &variant.route)
+            .find(|route| route.target.is_some())
     }
 
     /// The Service that a route's requests go to in the end.
     pub fn service_of(&self, route: &Route) -> Key {
-        match self.team.as_ref().filter(|team| route.backend == team.stand_in) {
+        match self
+            .team
+            .as_ref()
+            .filter(|team| route.backend == team.stand_in)
+        {
             Some(team) => team.gateway.clone(),
             None => self.key.sibling(&route.backend.service),
         }
@@ -151,11 +173,19 @@ impl Route {
 
     /// Whether it looks at more of a request than its path.
     pub fn has_conditions(&self) -> bool {
-        !self.methods.is_empty() || self.variants.iter().any(|variant| variant.matches().is_some())
+        !self.methods.is_empty()
+            || self
+                .variants
+                .iter()
+                .any(|variant| variant.matches().is_some())
     }
 
     pub fn field(&self) -> String {
-        if self.redirects { "spec.redirectFrom".into() } else { field_of(self.index) }
+        if self.redirects {
+            "spec.redirectFrom".into()
+        } else {
+            field_of(self.index)
+        }
     }
 
     /// What tells this route's objects apart in their names. For the top-level route that is not its path, so that
@@ -171,16 +201,22 @@ impl Route {
     /// The name of the function behind the gateway, and its namespace unless that is the gateway's default.
     pub fn function(&self) -> Option<(&str, Option<&str>)> {
         let name = self.target.as_ref()?.rsplit('/').next()?;
-        Some(name.rsplit_once('.').map_or((name, None), |(name, namespace)| (name, Some(namespace))))
+        Some(
+            name.rsplit_once('.')
+                .map_or((name, None), |(name, namespace)| (name, Some(namespace))),
+        )
     }
 
     pub fn is_async(&self) -> bool {
-        self.target.as_ref().is_some_and(|target| target.starts_with("/async-"))
+        self.target
+            .as_ref()
+            .is_some_and(|target| target.starts_with("/async-"))
     }
 
     /// Whether the path was typed as `/mount/(.*)`.
     pub fn is_legacy(&self) -> bool {
-        matches!(self.mount, Mount::Prefix(_)) && self.path.as_ref().is_some_and(|path| path.ends_with(REST))
+        matches!(self.mount, Mount::Prefix(_))
+            && self.path.as_ref().is_some_and(|path| path.ends_with(REST))
     }
 }
 
@@ -198,9 +234,15 @@ pub struct Tls {
 impl Tls {
     /// The first field that is about a host as a whole. Serving HTTPS with the certificate that is there anyway is not.
     pub fn field_for_whole_host(&self) -> Option<&'static str> {
-        let Self { secret, issuer, redirect } = self;
+        let Self {
+            secret,
+            issuer,
+            redirect,
+        } = self;
         let has_certificate = *secret != Secret::ControllerDefault || issuer.is_some();
-        has_certificate.then_some("spec.tls").or(redirect.map(|_| "spec.tls.redirect"))
+        has_certificate
+            .then_some("spec.tls")
+            .or(redirect.map(|_| "spec.tls.redirect"))
     }
 }
 

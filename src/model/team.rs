@@ -58,32 +58,59 @@ pub struct SpecUses<'a> {
 impl Team {
     /// `None` unless the FunctionIngress is in a team's namespace.
     pub fn of(function_ingress: &Key, settings: &Settings) -> Option<Self> {
-        let namespace = settings.gateway_namespace.as_ref().filter(|own| *own != function_ingress.namespace())?;
+        let namespace = settings
+            .gateway_namespace
+            .as_ref()
+            .filter(|own| *own != function_ingress.namespace())?;
         let Backend { service, port } = settings.gateway.clone();
         let gateway_host = format!("{service}.{namespace}.svc.{}", settings.cluster_domain);
         // A Service's name has to start with a letter.
         let stem = format!("gateway-{}", function_ingress.name());
-        let name = derived_name(&stem, &[function_ingress.namespace(), &gateway_host, &port.to_string()]);
-        Some(Self { gateway: Key::new(namespace, &service), gateway_host, stand_in: Backend { service: name, port } })
+        let name = derived_name(
+            &stem,
+            &[
+                function_ingress.namespace(),
+                &gateway_host,
+                &port.to_string(),
+            ],
+        );
+        Some(Self {
+            gateway: Key::new(namespace, &service),
+            gateway_host,
+            stand_in: Backend {
+                service: name,
+                port,
+            },
+        })
     }
 
     /// The ReferenceGrant that lets the HTTPRoutes in a namespace name the gateway's Service.
     pub fn reference_grant(gateway: &Key, from: &str) -> Key {
-        gateway.sibling(&derived_name(&format!("{}-from-{from}", gateway.name()), &[from]))
+        gateway.sibling(&derived_name(
+            &format!("{}-from-{from}", gateway.name()),
+            &[from],
+        ))
     }
 
     /// A `forwardAuth` can ask the gateway, and some proxies show a stranger the answer.
     fn asked_by(&self, policy: &Policy) -> Option<Use> {
         let login = policy.forward_auth.as_ref()?;
         let path = login.path.split('?').next().unwrap_or_default();
-        let rest = self.gateway_host.strip_prefix(&login.host).filter(|_| login.host.contains('.'));
+        let rest = self
+            .gateway_host
+            .strip_prefix(&login.host)
+            .filter(|_| login.host.contains('.'));
         // The gateway has other names too, so its paths count on any host.
         let decoded = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
-        let is_its_path = ["/function/", "/async-function/"].iter().any(|start| decoded.starts_with(start));
+        let is_its_path = ["/function/", "/async-function/"]
+            .iter()
+            .any(|start| decoded.starts_with(start));
         if !is_its_path && !rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.')) {
             return None;
         }
-        let function = path.strip_prefix("/function/").filter(|rest| !rest.contains("..") && !rest.contains('%'));
+        let function = path
+            .strip_prefix("/function/")
+            .filter(|rest| !rest.contains("..") && !rest.contains('%'));
         Some(match function.and_then(|rest| rest.split('/').next()) {
             Some(name) => Use::Function(name.into()),
             None => Use::GatewayPath(path.into()),
@@ -113,14 +140,26 @@ impl Team {
             rewrite,
             tls,
         } = spec;
-        let is_for_host =
-            |key: &&String| annotation::FOR_CERTIFICATES.contains(&&***key) || profiles.may_affect_host(key);
+        let is_for_host = |key: &&String| {
+            annotation::FOR_CERTIFICATES.contains(&&***key) || profiles.may_affect_host(key)
+        };
         let whole_hosts = (annotations.keys().find(is_for_host).map(String::as_str))
             .or(tls.as_ref().and_then(|tls| tls.field_for_whole_host()));
-        let everywhere = (!rewrite).then_some(("spec.rewrite", Use::OwnRewrite)).into_iter();
-        let annotations = annotations.keys().map(|key| ("metadata.annotations", Use::Annotation(key.clone())));
-        let routes = spec.all_routes().map(|route| (route, self.uses_of(route, spec))).collect();
-        SpecUses { whole_hosts, everywhere: everywhere.chain(annotations).collect(), routes }
+        let everywhere = (!rewrite)
+            .then_some(("spec.rewrite", Use::OwnRewrite))
+            .into_iter();
+        let annotations = annotations
+            .keys()
+            .map(|key| ("metadata.annotations", Use::Annotation(key.clone())));
+        let routes = spec
+            .all_routes()
+            .map(|route| (route, self.uses_of(route, spec)))
+            .collect();
+        SpecUses {
+            whole_hosts,
+            everywhere: everywhere.chain(annotations).collect(),
+            routes,
+        }
     }
 
     fn uses_of(&self, route: &Route, spec: &ValidSpec) -> Vec<(&'static str, Use)> {
@@ -137,16 +176,26 @@ impl Team {
             methods: _,
             variants,
         } = route;
-        let destination =
-            |backend: &Backend, target: &Option<String>| match target.as_ref().and_then(|it| it.rsplit('/').next()) {
-                Some(function) => Use::Function(function.into()),
-                None => Use::Service(backend.service.clone()),
-            };
+        let destination = |backend: &Backend, target: &Option<String>| match target
+            .as_ref()
+            .and_then(|it| it.rsplit('/').next())
+        {
+            Some(function) => Use::Function(function.into()),
+            None => Use::Service(backend.service.clone()),
+        };
         let own = (!redirects).then(|| ("function", destination(backend, target)));
-        let variants = variants.iter().map(|it| ("variants", destination(&it.route.backend, &it.route.target)));
-        let login = self.asked_by(policy).map(|used| ("policy.forwardAuth.url", used));
+        let variants = variants
+            .iter()
+            .map(|it| ("variants", destination(&it.route.backend, &it.route.target)));
+        let login = self
+            .asked_by(policy)
+            .map(|used| ("policy.forwardAuth.url", used));
         let hosts = spec.hosts().filter(|_| route.has_conditions());
         let below = hosts.map(|host| ("path", Use::AllUnder(host.as_str().into(), mount.clone())));
-        own.into_iter().chain(variants).chain(login).chain(below).collect()
+        own.into_iter()
+            .chain(variants)
+            .chain(login)
+            .chain(below)
+            .collect()
     }
 }

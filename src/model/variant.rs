@@ -8,7 +8,9 @@ use super::{Mount, Route};
 use crate::api::gateway::{HeaderMatch, Match};
 
 /// Those that Gateway API can match.
-pub const METHODS: [&str; 9] = ["GET", "HEAD", "POST", "PUT", "DELETE", "CONNECT", "OPTIONS", "TRACE", "PATCH"];
+pub const METHODS: [&str; 9] = [
+    "GET", "HEAD", "POST", "PUT", "DELETE", "CONNECT", "OPTIONS", "TRACE", "PATCH",
+];
 
 #[derive(Debug)]
 pub struct Variant {
@@ -36,13 +38,24 @@ pub struct Conditions {
 impl Conditions {
     /// One for each method, or one for all if there are none.
     pub fn for_methods(methods: &[String], headers: &BTreeMap<String, String>) -> Vec<Self> {
-        let methods = methods.iter().cloned().map(Some).chain(methods.is_empty().then_some(None));
-        methods.map(|method| Self { method, headers: headers.clone() }).collect()
+        let methods = methods
+            .iter()
+            .cloned()
+            .map(Some)
+            .chain(methods.is_empty().then_some(None));
+        methods
+            .map(|method| Self {
+                method,
+                headers: headers.clone(),
+            })
+            .collect()
     }
 
     /// `None` for one with a regex, which is there to turn requests away.
     pub fn of(matcher: &Match) -> Option<Self> {
-        let exact = |it: &HeaderMatch| (it.r#type == "Exact").then(|| (it.name.to_ascii_lowercase(), it.value.clone()));
+        let exact = |it: &HeaderMatch| {
+            (it.r#type == "Exact").then(|| (it.name.to_ascii_lowercase(), it.value.clone()))
+        };
         Some(Self {
             method: matcher.method.clone(),
             headers: matcher.headers.iter().map(exact).collect::<Option<_>>()?,
@@ -56,7 +69,11 @@ impl Conditions {
             value: value.clone(),
             ..HeaderMatch::default()
         };
-        Match { method: self.method.clone(), headers: self.headers.iter().map(header).collect(), ..mount.matcher() }
+        Match {
+            method: self.method.clone(),
+            headers: self.headers.iter().map(header).collect(),
+            ..mount.matcher()
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -66,22 +83,42 @@ impl Conditions {
     /// Whether each request that meets these meets `other`.
     pub fn implies(&self, other: &Self) -> bool {
         (other.method.is_none() || other.method == self.method)
-            && other.headers.iter().all(|(name, value)| self.headers.get(name) == Some(value))
+            && other
+                .headers
+                .iter()
+                .all(|(name, value)| self.headers.get(name) == Some(value))
     }
 
     /// `None` if no request meets both.
     pub fn and(&self, other: &Self) -> Option<Self> {
-        let headers = other.headers.clone().into_iter().chain(self.headers.clone()).collect();
-        Some(Self { method: self.method.clone().or(other.method.clone()), headers }).filter(|both| both.implies(other))
+        let headers = other
+            .headers
+            .clone()
+            .into_iter()
+            .chain(self.headers.clone())
+            .collect();
+        Some(Self {
+            method: self.method.clone().or(other.method.clone()),
+            headers,
+        })
+        .filter(|both| both.implies(other))
     }
 }
 
 impl Variant {
     pub fn share(&self) -> Option<i32> {
-        if let When::Share(weight) = self.when { Some(weight) } else { None }
+        if let When::Share(weight) = self.when {
+            Some(weight)
+        } else {
+            None
+        }
     }
 
     pub fn matches(&self) -> Option<&[Conditions]> {
-        if let When::Matches(all) = &self.when { Some(all) } else { None }
+        if let When::Matches(all) = &self.when {
+            Some(all)
+        } else {
+            None
+        }
     }
 }

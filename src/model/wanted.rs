@@ -50,13 +50,24 @@ impl Wanted {
         if report.outcome().reason == Reason::NotAllowed && !own.iter().any(is_route) {
             return Self::default();
         }
-        Self { incomplete: Keep::EVERYTHING, ..Self::default() }
+        Self {
+            incomplete: Keep::EVERYTHING,
+            ..Self::default()
+        }
     }
 
     /// Routes can share what they refer to, so an object may be added again.
     pub fn add(&mut self, object: Object) {
-        if self.objects.iter().all(|other| (other.object.kind, &other.object.key) != (object.kind, &object.key)) {
-            self.objects.push(WantedObject { object, record: Record::default(), is_withheld: false });
+        if self
+            .objects
+            .iter()
+            .all(|other| (other.object.kind, &other.object.key) != (object.kind, &object.key))
+        {
+            self.objects.push(WantedObject {
+                object,
+                record: Record::default(),
+                is_withheld: false,
+            });
         }
     }
 }
@@ -77,14 +88,25 @@ impl WantedObject {
 }
 
 impl Keep {
-    pub const EVERYTHING: Self = Self { ingresses: true, http_routes: true };
+    pub const EVERYTHING: Self = Self {
+        ingresses: true,
+        http_routes: true,
+    };
 
     pub fn covers(self, kind: Kind) -> bool {
-        if Self::is_for_ingresses(kind) { self.ingresses } else { self.http_routes }
+        if Self::is_for_ingresses(kind) {
+            self.ingresses
+        } else {
+            self.http_routes
+        }
     }
 
     pub fn set(&mut self, kind: Kind) {
-        *(if Self::is_for_ingresses(kind) { &mut self.ingresses } else { &mut self.http_routes }) = true;
+        *(if Self::is_for_ingresses(kind) {
+            &mut self.ingresses
+        } else {
+            &mut self.http_routes
+        }) = true;
     }
 
     fn is_for_ingresses(kind: Kind) -> bool {

@@ -61,14 +61,20 @@ pub async fn apply<W: Writer>(plan: &Plan, writer: &mut W) -> Applied<W::Error> 
             withdraw(plan, writer, &done).await;
             applied
         }
-        Applied::Done(_) => withdraw(plan, writer, &done).await.map_or(applied, Applied::Failed),
+        Applied::Done(_) => withdraw(plan, writer, &done)
+            .await
+            .map_or(applied, Applied::Failed),
     }
 }
 
 /// Takes down what still lacks a guard or a grant. Gives the first error.
 async fn withdraw<W: Writer>(plan: &Plan, writer: &mut W, done: &Done<'_>) -> Option<W::Error> {
     let mut first_error = None;
-    for withdrawal in plan.withdrawals.iter().filter(|it| !it.mended_by.iter().all(|id| done.finished.contains(id))) {
+    for withdrawal in plan
+        .withdrawals
+        .iter()
+        .filter(|it| !it.mended_by.iter().all(|id| done.finished.contains(id)))
+    {
         let mut error = None;
         for write in &withdrawal.ways {
             error = make(write, done.stored.get(&write.id), writer).await.err();
@@ -82,7 +88,11 @@ async fn withdraw<W: Writer>(plan: &Plan, writer: &mut W, done: &Done<'_>) -> Op
 }
 
 /// `stored` is the object as an earlier write has left it.
-async fn make<W: Writer>(write: &Write, stored: Option<&Object>, writer: &mut W) -> Result<Option<Object>, W::Error> {
+async fn make<W: Writer>(
+    write: &Write,
+    stored: Option<&Object>,
+    writer: &mut W,
+) -> Result<Option<Object>, W::Error> {
     match (stored.or(write.old.as_ref()), &write.new) {
         (old, Some(new)) => writer.put(old, new).await.map(Some),
         (Some(old), None) => writer.delete(old).await.map(|()| None),
@@ -91,7 +101,11 @@ async fn make<W: Writer>(write: &Write, stored: Option<&Object>, writer: &mut W)
 }
 
 /// One route that is refused does not hold up the others, as far as they are safe without it.
-async fn take_steps<'a, W: Writer>(plan: &'a Plan, writer: &mut W, done: &mut Done<'a>) -> Applied<W::Error> {
+async fn take_steps<'a, W: Writer>(
+    plan: &'a Plan,
+    writer: &mut W,
+    done: &mut Done<'a>,
+) -> Applied<W::Error> {
     let (mut refusal, mut skipped) = (None, None);
     // Only needed after a refusal: until then every step is known to be safe.
     let mut progress = None;
@@ -111,13 +125,19 @@ async fn take_steps<'a, W: Writer>(plan: &'a Plan, writer: &mut W, done: &mut Do
         }
         match make(write, done.stored.get(&write.id), writer).await {
             Ok(stored) => {
-                done.stored
-                    .extend(stored.filter(|_| written_twice.contains(&write.id)).map(|object| (&write.id, object)));
-                done.finished.extend((!write.is_partial).then_some(&write.id));
+                done.stored.extend(
+                    stored
+                        .filter(|_| written_twice.contains(&write.id))
+                        .map(|object| (&write.id, object)),
+                );
+                done.finished
+                    .extend((!write.is_partial).then_some(&write.id));
                 unnoted.push(&**write);
             }
             Err(error) if write.is_optional => skipped = Some(error),
-            Err(error) if !W::is_refusal(&error) => return Applied::Failed(refusal.unwrap_or(error)),
+            Err(error) if !W::is_refusal(&error) => {
+                return Applied::Failed(refusal.unwrap_or(error));
+            }
             Err(error) => _ = refusal.get_or_insert(error),
         }
     }

@@ -27,7 +27,11 @@ pub fn settle(cluster: &mut Cluster, settings: &Settings) -> BTreeMap<Key, Repor
 pub fn run_tasks(cluster: &mut Cluster, settings: &Settings) -> bool {
     let mut has_run = false;
     while let Some(task) = cluster.schedule.tasks.next_due(|_| true) {
-        apply(&tasks::begin(cluster, &task, settings, Timestamp::UNIX_EPOCH).plan, cluster).now_or_never();
+        apply(
+            &tasks::begin(cluster, &task, settings, Timestamp::UNIX_EPOCH).plan,
+            cluster,
+        )
+        .now_or_never();
         has_run = true;
     }
     has_run
@@ -36,7 +40,9 @@ pub fn run_tasks(cluster: &mut Cluster, settings: &Settings) -> bool {
 fn run_passes(cluster: &mut Cluster, settings: &Settings) -> BTreeMap<Key, Report> {
     let mut reports = BTreeMap::new();
     while let Some(key) = cluster.schedule.next_due(|_| true) {
-        let Some(pass) = begin(cluster, &key, settings) else { continue };
+        let Some(pass) = begin(cluster, &key, settings) else {
+            continue;
+        };
         // Nothing in memory waits or fails.
         apply(&pass.plan, cluster).now_or_never();
         cluster.end_pass(&key, Ending::Done);
@@ -51,10 +57,23 @@ fn run_passes(cluster: &mut Cluster, settings: &Settings) -> BTreeMap<Key, Repor
 /// The same, as if Gateways accepted each policy that they have yet to answer, so that its route is seen as it will be.
 pub fn settle_as_accepted(cluster: &mut Cluster, settings: &Settings) -> BTreeMap<Key, Report> {
     let mut reports = settle(cluster, settings);
-    let is_unanswered =
-        |policy: &Object| policy.attached().is_some() && acceptance::verdict_on_policy(policy).is_none();
-    for policy in Vec::from_iter(Kind::ATTACHED.into_iter().flat_map(|kind| cluster.all(kind)).filter(is_unanswered)) {
-        Cluster::put(cluster, Object { status: Status::Reported(Reported::accepted().into()), ..policy }, 0);
+    let is_unanswered = |policy: &Object| {
+        policy.attached().is_some() && acceptance::verdict_on_policy(policy).is_none()
+    };
+    for policy in Vec::from_iter(
+        Kind::ATTACHED
+            .into_iter()
+            .flat_map(|kind| cluster.all(kind))
+            .filter(is_unanswered),
+    ) {
+        Cluster::put(
+            cluster,
+            Object {
+                status: Status::Reported(Reported::accepted().into()),
+                ..policy
+            },
+            0,
+        );
     }
     reports.extend(settle(cluster, settings));
     reports
@@ -65,7 +84,9 @@ impl Writer for Cluster {
 
     async fn put(&mut self, old: Option<&Object>, new: &Object) -> Result<Object, Infallible> {
         let mut stored = new.clone();
-        stored.meta.generation = old.map_or(1, |old| old.meta.generation + i64::from(old.spec != new.spec));
+        stored.meta.generation = old.map_or(1, |old| {
+            old.meta.generation + i64::from(old.spec != new.spec)
+        });
         if old.is_none() && new.kind == Kind::FunctionIngress {
             // It is younger than any that exists.
             stored.meta.created = i64::MAX;
@@ -77,7 +98,11 @@ impl Writer for Cluster {
     async fn delete(&mut self, old: &Object) -> Result<(), Infallible> {
         self.remove(old.kind, &old.key);
         // As the garbage collector would.
-        for owned in self.owned_by(&old.key).iter().filter(|_| old.kind == Kind::FunctionIngress) {
+        for owned in self
+            .owned_by(&old.key)
+            .iter()
+            .filter(|_| old.kind == Kind::FunctionIngress)
+        {
             self.remove(owned.kind, &owned.key);
         }
         Ok(())

@@ -15,11 +15,16 @@ pub fn conclude(function_ingress: &Object, owned: &[Object], report: &mut Report
     if reason == Reason::Reconciled {
         return;
     }
-    let is_served = |object: &&Object| object.kind == Kind::Ingress || acceptance::is_on_some_parent(object);
+    let is_served =
+        |object: &&Object| object.kind == Kind::Ingress || acceptance::is_on_some_parent(object);
     let asked = AskedGuards::by(&function_ingress.meta.annotations, report);
     let mut served: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     let mut missing_guard = None;
-    for object in owned.iter().filter(|object| !object.meta.terminating).filter(is_served) {
+    for object in owned
+        .iter()
+        .filter(|object| !object.meta.terminating)
+        .filter(is_served)
+    {
         let meaning = Meaning::of(object, proxy::profiles());
         if !meaning.forwards() && !meaning.redirects() {
             continue;
@@ -30,17 +35,36 @@ pub fn conclude(function_ingress: &Object, owned: &[Object], report: &mut Report
         };
         if meaning.forwards() {
             let is_as_it_was = |open: &&Open| {
-                (open.object.id(), &open.object.spec, &open.object.meta.annotations)
-                    == (object.id(), &object.spec, &object.meta.annotations)
+                (
+                    open.object.id(),
+                    &open.object.spec,
+                    &open.object.meta.annotations,
+                ) == (object.id(), &object.spec, &object.meta.annotations)
             };
-            let of_policy = report.open.iter().find(is_as_it_was).map(|open| open.guard.to_string());
+            let of_policy = report
+                .open
+                .iter()
+                .find(is_as_it_was)
+                .map(|open| open.guard.to_string());
             let missing = of_policy.or_else(|| asked.missing_on(&meaning).cloned());
             missing_guard = missing_guard.or(missing.map(|guard| (guard, place.clone())));
-            report.guarded.retain(|mount| !meaning.record.mounts.contains(mount));
+            report
+                .guarded
+                .retain(|mount| !meaning.record.mounts.contains(mount));
         }
         let addresses = served.entry(place).or_default();
-        for host in meaning.hosts().into_iter().map(|host| if host.is_empty() { "*" } else { host }) {
-            addresses.extend(meaning.record.mounts.iter().map(|mount| format!("{host}{mount}")));
+        for host in meaning
+            .hosts()
+            .into_iter()
+            .map(|host| if host.is_empty() { "*" } else { host })
+        {
+            addresses.extend(
+                meaning
+                    .record
+                    .mounts
+                    .iter()
+                    .map(|mount| format!("{host}{mount}")),
+            );
             addresses.extend(meaning.record.mounts.is_empty().then(|| host.to_owned()));
         }
     }
@@ -58,16 +82,27 @@ pub fn conclude(function_ingress: &Object, owned: &[Object], report: &mut Report
         _ if report.is_class_unserved => "Written, and perhaps not served,",
         _ => "Served",
     };
-    report.add_to_outcome(&match Vec::from_iter(served.iter().map(describe)).join(", and ") {
-        all if all.is_empty() => "Nothing is served meanwhile".into(),
-        all => format!("{verb} meanwhile: {all}"),
-    });
+    report.add_to_outcome(
+        &match Vec::from_iter(served.iter().map(describe)).join(", and ") {
+            all if all.is_empty() => "Nothing is served meanwhile".into(),
+            all => format!("{verb} meanwhile: {all}"),
+        },
+    );
     if !report.guarded.is_empty() {
-        let named = Vec::from_iter(report.guarded.iter().take(MAX_NAMED).map(Mount::to_string)).join(", ");
-        let more = if report.guarded.len() > MAX_NAMED { " and more" } else { "" };
-        report.add_to_outcome(&format!("Not served without the guards of its policy: {named}{more}"));
+        let named =
+            Vec::from_iter(report.guarded.iter().take(MAX_NAMED).map(Mount::to_string)).join(", ");
+        let more = if report.guarded.len() > MAX_NAMED {
+            " and more"
+        } else {
+            ""
+        };
+        report.add_to_outcome(&format!(
+            "Not served without the guards of its policy: {named}{more}"
+        ));
     }
     if let Some((key, place)) = missing_guard {
-        report.add_to_outcome(&format!("It is open now on {place}, where {key} is not in force"));
+        report.add_to_outcome(&format!(
+            "It is open now on {place}, where {key} is not in force"
+        ));
     }
 }

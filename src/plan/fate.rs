@@ -4,8 +4,8 @@ use super::merge::merge;
 use crate::api::function_ingress::API_VERSION;
 use crate::api::{Kind, Object, Owner, annotation};
 use crate::model::{
-    Keep, Location, Meaning, Present, Problem, Profiles, Reason, Record, Report, Wanted, WantedObject, acceptance,
-    record,
+    Keep, Location, Meaning, Present, Problem, Profiles, Reason, Record, Report, Wanted,
+    WantedObject, acceptance, record,
 };
 
 pub struct Fates {
@@ -55,9 +55,15 @@ pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mu
     for wanted in objects {
         let asks_for = wanted.asks_for();
         let mut target = target(wanted, present, profiles);
-        if let Some(other) = present.in_the_way.iter().find(|other| other.id() == target.new.id()) {
+        if let Some(other) = present
+            .in_the_way
+            .iter()
+            .find(|other| other.id() == target.new.id())
+        {
             report.problems.push(name_taken(other));
-            report.url.take_if(|_| other.key == present.function_ingress.key);
+            report
+                .url
+                .take_if(|_| other.key == present.function_ingress.key);
             target.is_withheld = true;
             keep.set(other.kind);
         } else if let Some(refusal) =
@@ -66,7 +72,11 @@ pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mu
             report.problems.push(refusal);
             is_unattached = true;
         }
-        askers.extend(asks_for.filter(|_| !target.is_withheld).map(|secret| (secret, target.old.clone())));
+        askers.extend(
+            asks_for
+                .filter(|_| !target.is_withheld)
+                .map(|secret| (secret, target.old.clone())),
+        );
         targets.push(target);
     }
     // The objects of one way to publish go only once the other way serves.
@@ -76,20 +86,32 @@ pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mu
         None => {}
     }
 
-    let certificates = || present.own.iter().chain(&present.inherited).filter(|found| found.kind == Kind::Certificate);
+    let certificates = || {
+        present
+            .own
+            .iter()
+            .chain(&present.inherited)
+            .filter(|found| found.kind == Kind::Certificate)
+    };
     let handovers = askers.iter().filter_map(|(secret, ingress)| {
         let certificate = certificates().find(|found| found.key == *secret)?;
         // Until its Ingress asks, this one has not won for good. Two whose writes are refused would take it in turns.
         let is_mine = |owner: &Owner| {
-            (owner.kind == Kind::Ingress.name() && Object::find(present.own, Kind::Ingress, &owner.name).is_some())
+            (owner.kind == Kind::Ingress.name()
+                && Object::find(present.own, Kind::Ingress, &owner.name).is_some())
                 || owner.uid == present.function_ingress.meta.uid
         };
         let may_take = |ingress: &&Object| {
-            certificate.controller().is_none_or(is_mine) || annotation::asks_for_certificate(&ingress.meta.annotations)
+            certificate.controller().is_none_or(is_mine)
+                || annotation::asks_for_certificate(&ingress.meta.annotations)
         };
         Some((
             certificate.clone(),
-            handed_over(certificate, ingress.as_ref().filter(may_take)?, present.ingress_version?)?,
+            handed_over(
+                certificate,
+                ingress.as_ref().filter(may_take)?,
+                present.ingress_version?,
+            )?,
         ))
     });
     let left_behind = present.own.iter().filter(|object| {
@@ -97,13 +119,24 @@ pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mu
             && present.needed_by_others.contains(&object.id())
             && targets.iter().all(|it| it.new.id() != object.id())
     });
-    let handovers = handovers.chain(left_behind.filter_map(|master| Some((master.clone(), no_longer_asking(master)?))));
+    let handovers = handovers
+        .chain(left_behind.filter_map(|master| Some((master.clone(), no_longer_asking(master)?))));
     let mut names: Vec<_> = targets.iter().map(|target| target.new.id()).collect();
-    names.extend(askers.iter().map(|(secret, _)| (Kind::Certificate, secret.name().into())));
+    names.extend(
+        askers
+            .iter()
+            .map(|(secret, _)| (Kind::Certificate, secret.name().into())),
+    );
     names.sort();
-    let unwanted = present.own.iter().filter(|object| names.binary_search(&object.id()).is_err());
+    let unwanted = present
+        .own
+        .iter()
+        .filter(|object| names.binary_search(&object.id()).is_err());
     let unwanted = unwanted.filter(|object| !has_closed_route || object.kind != Kind::HttpRoute);
-    let deletes = unwanted.filter(|object| goes(object, &targets, keep, present, profiles)).cloned().collect();
+    let deletes = unwanted
+        .filter(|object| goes(object, &targets, keep, present, profiles))
+        .cloned()
+        .collect();
     Fates {
         handovers: handovers.collect(),
         deletes,
@@ -117,7 +150,11 @@ pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mu
 }
 
 fn target(
-    WantedObject { mut object, record, is_withheld }: WantedObject,
+    WantedObject {
+        mut object,
+        record,
+        is_withheld,
+    }: WantedObject,
     present: &Present,
     profiles: Profiles,
 ) -> Target {
@@ -130,21 +167,40 @@ fn target(
         let key = object.key.clone();
         record.stamp(&mut object, &key);
     }
-    let inherited = || present.inherited.iter().find(|other| other.id() == object.id());
-    let old = Object::find(present.own, object.kind, object.key.name()).or_else(inherited).cloned();
+    let inherited = || {
+        present
+            .inherited
+            .iter()
+            .find(|other| other.id() == object.id())
+    };
+    let old = Object::find(present.own, object.kind, object.key.name())
+        .or_else(inherited)
+        .cloned();
     let mut new = match &old {
         Some(old) => merge(old, object),
         None => object,
     };
     if new.kind == Kind::Service {
         // A team may be able to edit Services, and some proxies read a rewrite off one.
-        new.meta.annotations.retain(|key, _| profiles.purposes(key).next().is_none());
+        new.meta
+            .annotations
+            .retain(|key, _| profiles.purposes(key).next().is_none());
     }
-    Target { old, new, is_withheld }
+    Target {
+        old,
+        new,
+        is_withheld,
+    }
 }
 
 /// Whether an object that is not wanted is to be deleted, as soon as no request depends on it.
-fn goes(object: &Object, targets: &[Target], keep: Keep, present: &Present, profiles: Profiles) -> bool {
+fn goes(
+    object: &Object,
+    targets: &[Target],
+    keep: Keep,
+    present: &Present,
+    profiles: Profiles,
+) -> bool {
     // A copy that someone made of one of our objects has our ownerReference, but no record of its own name.
     let is_ours = object.key == present.function_ingress.key || Record::of(object).is_some();
     if !is_ours || object.meta.terminating || present.needed_by_others.contains(&object.id()) {
@@ -160,7 +216,9 @@ fn goes(object: &Object, targets: &[Target], keep: Keep, present: &Present, prof
         _ if Meaning::of(object, profiles).provides().is_some() => return false,
         kind => kind,
     };
-    targets.iter().any(|target| target.new.kind == routes && !target.is_withheld)
+    targets
+        .iter()
+        .any(|target| target.new.kind == routes && !target.is_withheld)
 }
 
 fn name_taken(other: &Object) -> Problem {
@@ -180,10 +238,14 @@ fn name_taken(other: &Object) -> Problem {
 /// The Certificate with `ingress` as its owner, since cert-manager updates it for no other. Deleting it would work too,
 /// except where its secret goes with it. cert-manager itself deletes it if its owner does not name the secret.
 fn handed_over(certificate: &Object, ingress: &Object, api_version: &str) -> Option<Object> {
-    let names_secret =
-        ingress.ingress()?.tls.iter().any(|entry| entry.secret.as_deref() == Some(certificate.key.name()));
-    let is_owner =
-        certificate.controller().is_some_and(|owner| owner.name == ingress.key.name() && owner.uid == ingress.meta.uid);
+    let names_secret = ingress
+        .ingress()?
+        .tls
+        .iter()
+        .any(|entry| entry.secret.as_deref() == Some(certificate.key.name()));
+    let is_owner = certificate
+        .controller()
+        .is_some_and(|owner| owner.name == ingress.key.name() && owner.uid == ingress.meta.uid);
     (names_secret && !is_owner).then(|| {
         let mut handed = certificate.clone();
         handed.meta.annotations.remove(record::ANNOTATION);
@@ -196,7 +258,10 @@ fn handed_over(certificate: &Object, ingress: &Object, api_version: &str) -> Opt
 fn no_longer_asking(master: &Object) -> Option<Object> {
     annotation::asks_for_certificate(&master.meta.annotations).then(|| {
         let mut master = master.clone();
-        master.meta.annotations.retain(|key, _| !annotation::FOR_CERTIFICATES.contains(&key.as_str()));
+        master
+            .meta
+            .annotations
+            .retain(|key, _| !annotation::FOR_CERTIFICATES.contains(&key.as_str()));
         master
     })
 }

@@ -12,20 +12,35 @@ pub fn merge(old: &Object, desired: Object) -> Object {
         // Whoever added these, they would overrule or contradict ours.
         was.annotations.insert(annotation::CLASS.into());
         if annotation::asks_for_certificate(&desired.meta.annotations) {
-            was.annotations.extend([annotation::ISSUER.into(), annotation::CLUSTER_ISSUER.into()]);
+            was.annotations
+                .extend([annotation::ISSUER.into(), annotation::CLUSTER_ISSUER.into()]);
         }
     }
-    replace_keys(&mut new.meta.annotations, &was.annotations, desired.meta.annotations);
+    replace_keys(
+        &mut new.meta.annotations,
+        &was.annotations,
+        desired.meta.annotations,
+    );
     replace_keys(&mut new.meta.labels, &was.labels, desired.meta.labels);
-    if !desired.meta.owners.iter().all(|ours| old.meta.owners.contains(ours)) {
+    if !desired
+        .meta
+        .owners
+        .iter()
+        .all(|ours| old.meta.owners.contains(ours))
+    {
         new.meta.owners.retain(|owner| {
-            owner.controller != Some(true) && desired.meta.owners.iter().all(|ours| ours.uid != owner.uid)
+            owner.controller != Some(true)
+                && desired.meta.owners.iter().all(|ours| ours.uid != owner.uid)
         });
         new.meta.owners.extend(desired.meta.owners);
     }
     new.spec = match (desired.spec, old.ingress()) {
         (Spec::Ingress(spec), Some(old)) => Spec::Ingress(IngressSpec {
-            tls: if spec.tls.is_empty() && !was.tls { old.tls.clone() } else { spec.tls },
+            tls: if spec.tls.is_empty() && !was.tls {
+                old.tls.clone()
+            } else {
+                spec.tls
+            },
             rules: with_challenges(spec.rules, &old.rules),
             ..spec
         }),
@@ -41,12 +56,19 @@ fn replace_keys(map: &mut Labels, were_ours: &BTreeSet<String>, ours: Labels) {
 
 /// `ours`, with the ACME challenge paths that cert-manager has put among `old`.
 fn with_challenges(mut ours: Vec<Rule>, old: &[Rule]) -> Vec<Rule> {
-    let is_ours = |host: &str, path| ours.iter().any(|rule| rule.host == host && rule.paths.contains(path));
+    let is_ours = |host: &str, path| {
+        ours.iter()
+            .any(|rule| rule.host == host && rule.paths.contains(path))
+    };
     let (mut challenges, mut rest) = (Vec::new(), Vec::new());
     for Rule { host, paths } in old {
-        let (theirs, other): (Vec<_>, Vec<_>) =
-            paths.iter().partition(|path| path.is_acme_challenge() && !is_ours(host, path));
-        let rule = |paths: Vec<&_>| Rule { host: host.clone(), paths: paths.into_iter().cloned().collect() };
+        let (theirs, other): (Vec<_>, Vec<_>) = paths
+            .iter()
+            .partition(|path| path.is_acme_challenge() && !is_ours(host, path));
+        let rule = |paths: Vec<&_>| Rule {
+            host: host.clone(),
+            paths: paths.into_iter().cloned().collect(),
+        };
         if theirs.is_empty() || !other.is_empty() || ours.iter().any(|rule| rule.host == *host) {
             rest.push(rule(other));
         }

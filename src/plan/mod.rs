@@ -22,7 +22,9 @@ pub use withdraw::Withdrawal;
 use self::effect::Effect;
 use crate::api::json::items;
 use crate::api::{Id, Object};
-use crate::model::{Keep, Mount, Present, Profiles, Reason, Record, Report, Revoked, ValidSpec, Wanted};
+use crate::model::{
+    Keep, Mount, Present, Profiles, Reason, Record, Report, Revoked, ValidSpec, Wanted,
+};
 
 #[derive(Default)]
 pub struct Plan {
@@ -67,12 +69,21 @@ pub fn plan(
     let (plan, waiting) = order::order(&fates, present, profiles);
     let plan = Plan {
         stale: fates.keep,
-        withdrawals: withdraw::withdrawals(&report.open, &present.revoked, &fates.targets, profiles),
+        withdrawals: withdraw::withdrawals(
+            &report.open,
+            &present.revoked,
+            &fates.targets,
+            profiles,
+        ),
         ..plan
     };
     let Some(spec) = spec else { return plan };
 
-    if spec.routes.first().is_some_and(|first| waiting.contains(&first.mount)) {
+    if spec
+        .routes
+        .first()
+        .is_some_and(|first| waiting.contains(&first.mount))
+    {
         report.url = None;
     }
     // No edit is known that leads here. If one does, it must not be called Ready.
@@ -90,11 +101,22 @@ pub fn plan(
     // A path that the spec no longer has may be the last good form of one that is withheld, so it stays. Whoever
     // removed it on purpose has to be told.
     if is_incomplete {
-        let written: BTreeSet<_> =
-            plan.writes().chain(plan.withdrawals.iter().flat_map(|it| &it.ways)).map(|write| &write.id).collect();
-        let after = present.own.iter().filter(|object| !written.contains(&object.id()));
-        let mounts = after.filter_map(Record::of).filter(|record| !record.redirects).flat_map(|record| record.mounts);
-        let left: BTreeSet<_> = mounts.filter(|mount| spec.routes.iter().all(|route| route.mount != *mount)).collect();
+        let written: BTreeSet<_> = plan
+            .writes()
+            .chain(plan.withdrawals.iter().flat_map(|it| &it.ways))
+            .map(|write| &write.id)
+            .collect();
+        let after = present
+            .own
+            .iter()
+            .filter(|object| !written.contains(&object.id()));
+        let mounts = after
+            .filter_map(Record::of)
+            .filter(|record| !record.redirects)
+            .flat_map(|record| record.mounts);
+        let left: BTreeSet<_> = mounts
+            .filter(|mount| spec.routes.iter().all(|route| route.mount != *mount))
+            .collect();
         if !left.is_empty() {
             report.add_to_outcome(&format!("Still served until then: {}", list(&left)));
         }
@@ -103,12 +125,23 @@ pub fn plan(
 }
 
 fn list(mounts: &BTreeSet<Mount>) -> String {
-    mounts.iter().map(Mount::to_string).collect::<Vec<_>>().join(", ")
+    mounts
+        .iter()
+        .map(Mount::to_string)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 impl Write {
     fn put(old: Option<Object>, new: Object, effect: impl Into<Arc<Effect>>) -> Self {
-        Self { id: new.id(), old, new: Some(new), is_optional: false, is_partial: false, effect: effect.into() }
+        Self {
+            id: new.id(),
+            old,
+            new: Some(new),
+            is_optional: false,
+            is_partial: false,
+            effect: effect.into(),
+        }
     }
 
     fn delete(old: &Object) -> Self {
@@ -137,27 +170,51 @@ impl Plan {
                 (old != Some(&new)).then(|| Write::put(old.cloned(), new, Effect::default()))
             }
         };
-        Self { steps: write.into_iter().map(|write| Step::Write(write.into())).collect(), ..Self::default() }
+        Self {
+            steps: write
+                .into_iter()
+                .map(|write| Step::Write(write.into()))
+                .collect(),
+            ..Self::default()
+        }
     }
 
     /// For objects that have no spec any more.
     pub fn withdrawing(revoked: &[Revoked], profiles: Profiles) -> Self {
-        Self { withdrawals: withdraw::withdrawals(&[], revoked, &[], profiles), ..Self::default() }
+        Self {
+            withdrawals: withdraw::withdrawals(&[], revoked, &[], profiles),
+            ..Self::default()
+        }
     }
 
     /// What is left of it while it may not be written.
     pub fn only_withdrawals(&mut self) -> Self {
-        Self { withdrawals: std::mem::take(&mut self.withdrawals), ..Self::default() }
+        Self {
+            withdrawals: std::mem::take(&mut self.withdrawals),
+            ..Self::default()
+        }
     }
 
     pub fn writes(&self) -> impl Iterator<Item = &Write> {
-        self.steps.iter().filter_map(|step| if let Step::Write(write) = step { Some(&**write) } else { None })
+        self.steps.iter().filter_map(|step| {
+            if let Step::Write(write) = step {
+                Some(&**write)
+            } else {
+                None
+            }
+        })
     }
 
     /// The objects that several steps or withdrawals are for.
     pub fn written_twice(&self) -> BTreeSet<&Id> {
-        let (all, mut seen) = (self.writes().chain(self.withdrawals.iter().flat_map(|it| &it.ways)), BTreeSet::new());
-        all.map(|write| &write.id).filter(|id| !seen.insert(*id)).collect()
+        let (all, mut seen) = (
+            self.writes()
+                .chain(self.withdrawals.iter().flat_map(|it| &it.ways)),
+            BTreeSet::new(),
+        );
+        all.map(|write| &write.id)
+            .filter(|id| !seen.insert(*id))
+            .collect()
     }
 
     /// The objects that are written: as they are before the first step, and as they will be after the last.
@@ -166,15 +223,23 @@ impl Plan {
         for write in self.writes() {
             net.entry(&write.id).or_insert((write.old.as_ref(), None)).1 = write.new.as_ref();
         }
-        (net.values().filter_map(|(old, _)| *old).collect(), net.values().filter_map(|(_, new)| *new).collect())
+        (
+            net.values().filter_map(|(old, _)| *old).collect(),
+            net.values().filter_map(|(_, new)| *new).collect(),
+        )
     }
 
     /// Whether a write puts our ownerReference on an object that lacks it, or brings back one that has gone.
     pub fn needs_live_owner(&self, function_ingress: &Object) -> bool {
-        let is_ours = |old: &Object| old.controller().is_some_and(|owner| owner.uid == function_ingress.meta.uid);
+        let is_ours = |old: &Object| {
+            old.controller()
+                .is_some_and(|owner| owner.uid == function_ingress.meta.uid)
+        };
         let was_written = |new: &Object| {
             let written = items(&function_ingress.own_status()["resources"]);
-            written.iter().any(|old| old["kind"] == new.kind.name() && old["name"] == new.key.name())
+            written
+                .iter()
+                .any(|old| old["kind"] == new.kind.name() && old["name"] == new.key.name())
         };
         self.writes().any(|write| match (&write.old, &write.new) {
             (None, Some(new)) => was_written(new),

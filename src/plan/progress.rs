@@ -44,40 +44,84 @@ impl Progress {
         profiles: Profiles,
     ) -> Self {
         let canaries_in_the_way = canary::in_the_way(fates, targets, present, profiles);
-        let mut start = Self { keep: fates.keep, canaries_in_the_way, ..Self::default() };
+        let mut start = Self {
+            keep: fates.keep,
+            canaries_in_the_way,
+            ..Self::default()
+        };
         for object in present.own.iter().filter(|object| !object.meta.terminating) {
             let effect = Effect::of(object, profiles);
             let effect = as_wanted(object, &effect, targets, present, profiles).unwrap_or(effect);
-            start.replaced.extend(effect.provides.clone().filter(|_| present.replaced.contains(&object.id())));
+            start.replaced.extend(
+                effect
+                    .provides
+                    .clone()
+                    .filter(|_| present.replaced.contains(&object.id())),
+            );
             start.set(&object.id(), Some(effect.into()));
         }
 
         let mut lost: BTreeSet<_> = fates.lost.iter().collect();
-        fates.lost_to_methods.iter().for_each(|location| _ = lost.remove(location));
-        let theirs: Vec<_> = lost.iter().map(|&location| (location.clone(), Behaviour::Theirs)).collect();
+        fates
+            .lost_to_methods
+            .iter()
+            .for_each(|location| _ = lost.remove(location));
+        let theirs: Vec<_> = lost
+            .iter()
+            .map(|&location| (location.clone(), Behaviour::Theirs))
+            .collect();
         let unsupported = fates.unsupported.iter().chain(&fates.lost_to_methods);
         let unsupported = unsupported.map(|location| (location.clone(), Behaviour::Unsupported));
-        let ours = targets.iter().flat_map(|(_, effect)| effect.serves.iter().cloned()).chain(unsupported);
+        let ours = targets
+            .iter()
+            .flat_map(|(_, effect)| effect.serves.iter().cloned())
+            .chain(unsupported);
         let ours = ours.filter(|(location, _)| !lost.contains(location));
-        start.wanted.replace(&[], &ours.chain(theirs.iter().cloned()).collect::<Vec<_>>());
+        start
+            .wanted
+            .replace(&[], &ours.chain(theirs.iter().cloned()).collect::<Vec<_>>());
         start.now.replace(&[], &theirs);
         start.requests = Requests::for_tables([&start.now, &start.wanted]);
 
-        let provided: BTreeSet<_> = targets.iter().filter_map(|(_, effect)| effect.provides.as_ref()).collect();
+        let provided: BTreeSet<_> = targets
+            .iter()
+            .filter_map(|(_, effect)| effect.provides.as_ref())
+            .collect();
         for (target, effect) in targets {
-            start.unready.extend(effect.provides.clone().filter(|_| target.is_withheld || target.needs_writing()));
-            start.finished.extend((!target.is_withheld && !target.needs_writing()).then(|| target.new.id()));
-            let was_plain = start.effects.get(&target.new.id()).is_some_and(|old| old.is_plain);
-            start.plain.extend((was_plain && !effect.is_plain && target.needs_writing()).then(|| target.new.id()));
-            let shared = effect.needs.iter().filter(|need| matches!(need, Support::Shared(_)));
-            start.replaced.extend(shared.filter(|need| !provided.contains(need)).cloned());
+            start.unready.extend(
+                effect
+                    .provides
+                    .clone()
+                    .filter(|_| target.is_withheld || target.needs_writing()),
+            );
+            start
+                .finished
+                .extend((!target.is_withheld && !target.needs_writing()).then(|| target.new.id()));
+            let was_plain = start
+                .effects
+                .get(&target.new.id())
+                .is_some_and(|old| old.is_plain);
+            start.plain.extend(
+                (was_plain && !effect.is_plain && target.needs_writing()).then(|| target.new.id()),
+            );
+            let shared = effect
+                .needs
+                .iter()
+                .filter(|need| matches!(need, Support::Shared(_)));
+            start
+                .replaced
+                .extend(shared.filter(|need| !provided.contains(need)).cloned());
         }
         start
     }
 
     /// What a refused write would have replaced is not known, so after one nothing is taken away.
     pub fn after_refusal(&self) -> Self {
-        Self { keep: Keep::EVERYTHING, has_refusal: true, ..self.clone() }
+        Self {
+            keep: Keep::EVERYTHING,
+            has_refusal: true,
+            ..self.clone()
+        }
     }
 
     pub fn allows(&mut self, write: &Write) -> bool {
@@ -89,7 +133,8 @@ impl Progress {
         self.set(&write.id, write.new.as_ref().map(|_| write.effect.clone()));
         self.plain.remove(&write.id);
         self.canaries_in_the_way.remove(&write.id);
-        self.finished.extend((write.new.is_some() && !write.is_partial).then(|| write.id.clone()));
+        self.finished
+            .extend((write.new.is_some() && !write.is_partial).then(|| write.id.clone()));
         if let Some(support) = &write.effect.provides {
             self.unready.remove(support);
         }
@@ -97,7 +142,10 @@ impl Progress {
 
     /// What the object will do, or for a delete, what it does now.
     pub(super) fn effect_of<'a>(&'a self, write: &'a Write) -> &'a Effect {
-        self.effects.get(&write.id).filter(|_| write.new.is_none()).unwrap_or(&write.effect)
+        self.effects
+            .get(&write.id)
+            .filter(|_| write.new.is_none())
+            .unwrap_or(&write.effect)
     }
 
     pub(super) fn needs(&self, support: &Support) -> bool {
@@ -108,23 +156,37 @@ impl Progress {
     pub(super) fn is_duplicate(&self, id: &Id, new: &Effect) -> bool {
         new.unique_paths.iter().any(|path| {
             let from = (path.clone(), (Kind::FunctionIngress, String::new()));
-            let mut holders = self.unique_paths.range(from..).take_while(|(taken, _)| taken == path).peekable();
+            let mut holders = self
+                .unique_paths
+                .range(from..)
+                .take_while(|(taken, _)| taken == path)
+                .peekable();
             holders.peek().is_some() && holders.all(|(_, holder)| holder != id)
         })
     }
 
     fn set(&mut self, id: &Id, new: Option<Arc<Effect>>) {
         let old = self.effects.remove(id).unwrap_or_default();
-        self.now.replace(&old.serves, new.as_ref().map_or(&[], |new| &new.serves));
+        self.now
+            .replace(&old.serves, new.as_ref().map_or(&[], |new| &new.serves));
         for path in &old.unique_paths {
             self.unique_paths.remove(&(path.clone(), id.clone()));
         }
         for need in &old.needs {
-            self.needed.get_mut(need).into_iter().for_each(|count| *count -= 1);
+            self.needed
+                .get_mut(need)
+                .into_iter()
+                .for_each(|count| *count -= 1);
         }
         if let Some(new) = new {
-            new.needs.iter().for_each(|need| *self.needed.entry(need.clone()).or_default() += 1);
-            self.unique_paths.extend(new.unique_paths.iter().map(|path| (path.clone(), id.clone())));
+            new.needs
+                .iter()
+                .for_each(|need| *self.needed.entry(need.clone()).or_default() += 1);
+            self.unique_paths.extend(
+                new.unique_paths
+                    .iter()
+                    .map(|path| (path.clone(), id.clone())),
+            );
             self.effects.insert(id.clone(), new);
         }
     }
@@ -141,7 +203,10 @@ fn as_wanted(
     let at = effect.locations().next().filter(|_| effect.is_temporary)?;
     let (_, wanted) = targets.iter().find(|(target, wanted)| {
         wanted.locations().any(|location| location == at)
-            && merge(object, temporary::copy(&target.new, at, present.function_ingress, profiles)) == *object
+            && merge(
+                object,
+                temporary::copy(&target.new, at, present.function_ingress, profiles),
+            ) == *object
     })?;
     Some(temporary::effect(wanted, at, object, profiles))
 }

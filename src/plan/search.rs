@@ -44,8 +44,16 @@ impl Search<'_> {
         [false, true].into_iter().any(|may_drop| {
             for write in std::mem::take(&mut self.pending) {
                 let is_kept = |location| write.effect.locations().any(|kept| kept == location);
-                let only_adds = self.progress.effects.get(&write.id).is_none_or(|old| old.locations().all(is_kept));
-                let left = if only_adds || may_drop { self.take(write) } else { Some(write) };
+                let only_adds = self
+                    .progress
+                    .effects
+                    .get(&write.id)
+                    .is_none_or(|old| old.locations().all(is_kept));
+                let left = if only_adds || may_drop {
+                    self.take(write)
+                } else {
+                    Some(write)
+                };
                 self.pending.extend(left);
             }
             self.pending.len() < count
@@ -55,7 +63,12 @@ impl Search<'_> {
     pub fn delete_canaries_in_the_way(&mut self) {
         let ids = self.progress.canaries_in_the_way.clone();
         self.leaving.retain(|write| !ids.contains(&write.id));
-        for canary in self.present.own.iter().filter(|object| !ids.is_empty() && ids.contains(&object.id())) {
+        for canary in self
+            .present
+            .own
+            .iter()
+            .filter(|object| !ids.is_empty() && ids.contains(&object.id()))
+        {
             let left = self.take(Write::delete(canary));
             self.leaving.extend(left);
         }
@@ -65,11 +78,21 @@ impl Search<'_> {
     /// same path could never give that up.
     pub fn delete_some(&mut self) -> bool {
         let count = self.leaving.len();
-        let waiting = BTreeSet::from_iter(self.pending.iter().flat_map(|write| &write.effect.serves).cloned());
+        let waiting = BTreeSet::from_iter(
+            self.pending
+                .iter()
+                .flat_map(|write| &write.effect.serves)
+                .cloned(),
+        );
         for write in std::mem::take(&mut self.leaving) {
             let effect = self.progress.effect_of(&write);
-            let stands_in = effect.is_temporary && effect.serves.iter().any(|entry| waiting.contains(entry));
-            let left = if stands_in { Some(write) } else { self.take(write) };
+            let stands_in =
+                effect.is_temporary && effect.serves.iter().any(|entry| waiting.contains(entry));
+            let left = if stands_in {
+                Some(write)
+            } else {
+                self.take(write)
+            };
             self.leaving.extend(left);
         }
         self.leaving.len() < count
@@ -77,9 +100,14 @@ impl Search<'_> {
 
     /// Serves each wanted location that is not served as it should be yet, the most specific first.
     pub fn bring_the_rest(&mut self, targets: &[(&Target, Arc<Effect>)], lost: &[Location]) {
-        let lost: BTreeSet<_> = lost.iter().map(|location| (&location.host, &location.mount)).collect();
-        let mut entries: Vec<_> =
-            targets.iter().flat_map(|target| target.1.serves.iter().map(move |entry| (target, entry))).collect();
+        let lost: BTreeSet<_> = lost
+            .iter()
+            .map(|location| (&location.host, &location.mount))
+            .collect();
+        let mut entries: Vec<_> = targets
+            .iter()
+            .flat_map(|target| target.1.serves.iter().map(move |entry| (target, entry)))
+            .collect();
         entries.sort_by_key(|(_, (location, _))| Reverse(location.rank()));
         let mut tried = BTreeSet::new();
         for ((target, effect), (location, behaviour)) in entries {
@@ -95,7 +123,9 @@ impl Search<'_> {
                 && let Some(at) = self.pending.iter().position(|write| write.id == id)
             {
                 let write = self.pending.remove(at);
-                self.take(write).into_iter().for_each(|write| self.pending.insert(at, write));
+                self.take(write)
+                    .into_iter()
+                    .for_each(|write| self.pending.insert(at, write));
             }
             if !is_served(self) {
                 self.add_temporary(target, effect, location);
@@ -104,15 +134,33 @@ impl Search<'_> {
     }
 
     fn add_temporary(&mut self, target: &Target, effect: &Effect, at: &Location) {
-        let copy = temporary::copy(&target.new, at, self.present.function_ingress, self.profiles);
+        let copy = temporary::copy(
+            &target.new,
+            at,
+            self.present.function_ingress,
+            self.profiles,
+        );
         let old = Object::find(self.present.own, copy.kind, copy.key.name());
         // While something is missing, a move cannot finish, so none is begun. But a withheld route is served on the
         // hosts where it can be, if a shorter mount would otherwise get its requests there.
-        let arrives = |(above, does): &(Location, _)| above.covers(at) && !self.progress.now.at(above).contains(does);
-        let is_caught = || self.progress.now.answer(at).location.is_some_and(|above| above != at.on_all_listeners());
+        let arrives = |(above, does): &(Location, _)| {
+            above.covers(at) && !self.progress.now.at(above).contains(does)
+        };
+        let is_caught = || {
+            self.progress
+                .now
+                .answer(at)
+                .location
+                .is_some_and(|above| above != at.on_all_listeners())
+        };
         let shields = || {
             target.is_withheld
-                && (is_caught() || self.pending.iter().flat_map(|write| &write.effect.serves).any(arrives))
+                && (is_caught()
+                    || self
+                        .pending
+                        .iter()
+                        .flat_map(|write| &write.effect.serves)
+                        .any(arrives))
         };
         if self.progress.keep.covers(copy.kind) && old.is_none() && !shields() {
             return;
@@ -129,15 +177,30 @@ impl Search<'_> {
 
     /// The last resort, for objects that each wait for a part of the other to go: removes one rule from one of them.
     pub fn narrow_one(&mut self) -> bool {
-        let stuck = self.pending.iter().chain(&self.leaving).filter(|write| !self.progress.keep.covers(write.id.0));
+        let stuck = self
+            .pending
+            .iter()
+            .chain(&self.leaving)
+            .filter(|write| !self.progress.keep.covers(write.id.0));
         let stuck: Vec<_> = stuck.filter_map(|write| write.old.clone()).collect();
         stuck.into_iter().any(|old| {
-            let latest = self.found.iter().rfind(|write| write.id == old.id()).and_then(|write| write.new.clone());
+            let latest = self
+                .found
+                .iter()
+                .rfind(|write| write.id == old.id())
+                .and_then(|write| write.new.clone());
             let object = latest.unwrap_or_else(|| old.clone());
-            Effect::of(&object, self.profiles).locations().filter_map(|at| temporary::without(&object, at)).any(|new| {
-                let effect = Effect::of(&new, self.profiles);
-                self.take(Write { is_partial: true, ..Write::put(Some(old.clone()), new, effect) }).is_none()
-            })
+            Effect::of(&object, self.profiles)
+                .locations()
+                .filter_map(|at| temporary::without(&object, at))
+                .any(|new| {
+                    let effect = Effect::of(&new, self.profiles);
+                    self.take(Write {
+                        is_partial: true,
+                        ..Write::put(Some(old.clone()), new, effect)
+                    })
+                    .is_none()
+                })
         })
     }
 }

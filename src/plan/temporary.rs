@@ -8,21 +8,30 @@ use crate::model::{Location, Meaning, Profiles, Record};
 /// A further object that serves one of `wanted`'s mounts on one host, just as `wanted` will. It has other writers'
 /// annotations too, since those may guard.
 pub fn copy(wanted: &Object, at: &Location, owner: &Object, profiles: Profiles) -> Object {
-    let Meaning { mut record, proxy, .. } = Meaning::of(wanted, profiles);
+    let Meaning {
+        mut record, proxy, ..
+    } = Meaning::of(wanted, profiles);
     let mut annotations = wanted.meta.annotations.clone();
     annotations.retain(|key, _| !is_bookkeeping(key));
     let mut spec = wanted.spec.clone();
     let mut entry_points = at.entry_point.clone();
     match &mut spec {
         Spec::Ingress(spec) => {
-            spec.rules.retain(|rule| rule.host == at.host && !rule.paths.is_empty());
-            spec.rules.iter_mut().for_each(|rule| rule.paths.retain(|path| !path.is_acme_challenge()));
+            spec.rules
+                .retain(|rule| rule.host == at.host && !rule.paths.is_empty());
+            spec.rules
+                .iter_mut()
+                .for_each(|rule| rule.paths.retain(|path| !path.is_acme_challenge()));
         }
         Spec::HttpRoute(spec) => {
             spec.hostnames.retain(|host| *host == at.host);
             // A rule that matches no mount is there to turn requests away, so it stays.
-            let others: Vec<_> = record.mounts.extract_if(.., |mount| *mount != at.mount).collect();
-            spec.rules.retain(|rule| others.iter().all(|other| !other.has_rule(rule)));
+            let others: Vec<_> = record
+                .mounts
+                .extract_if(.., |mount| *mount != at.mount)
+                .collect();
+            spec.rules
+                .retain(|rule| others.iter().all(|other| !other.has_rule(rule)));
             // A policy attaches to an HTTPRoute by its name, so no guard of that kind would be on the copy.
             if !std::mem::take(&mut record.attached).is_empty() && !record.guards.is_empty() {
                 spec.close();
@@ -31,22 +40,52 @@ pub fn copy(wanted: &Object, at: &Location, owner: &Object, profiles: Profiles) 
         }
         _ => {}
     }
-    let parts = [owner.key.namespace(), "temporary", &entry_points, &at.host, &at.mount.to_string()];
+    let parts = [
+        owner.key.namespace(),
+        "temporary",
+        &entry_points,
+        &at.host,
+        &at.mount.to_string(),
+    ];
     let key = owner.key.sibling(&derived_name(owner.key.name(), &parts));
-    let (labels, owners) = (wanted.meta.labels.clone(), vec![owner.as_owner(API_VERSION)]);
-    let meta = Meta { annotations, labels, owners, ..Meta::default() };
-    let mut copy = Object { kind: wanted.kind, key, meta, spec, status: Status::None };
+    let (labels, owners) = (
+        wanted.meta.labels.clone(),
+        vec![owner.as_owner(API_VERSION)],
+    );
+    let meta = Meta {
+        annotations,
+        labels,
+        owners,
+        ..Meta::default()
+    };
+    let mut copy = Object {
+        kind: wanted.kind,
+        key,
+        meta,
+        spec,
+        status: Status::None,
+    };
     if let Some(respell) = proxy.and_then(|proxy| proxy.matching.refuses_duplicates) {
         respell(&mut copy);
     }
-    Record { temporary: true, ..record }.stamp(&mut copy, &owner.key);
+    Record {
+        temporary: true,
+        ..record
+    }
+    .stamp(&mut copy, &owner.key);
     copy
 }
 
 /// What a copy does is what the wanted object will do, however it is spelt.
 pub fn effect(wanted: &Effect, at: &Location, copy: &Object, profiles: Profiles) -> Effect {
-    let serves = wanted.serves.iter().filter(|(location, _)| location.host == at.host && location.mount == at.mount);
-    Effect { serves: serves.cloned().collect(), ..Effect::of(copy, profiles) }
+    let serves = wanted
+        .serves
+        .iter()
+        .filter(|(location, _)| location.host == at.host && location.mount == at.mount);
+    Effect {
+        serves: serves.cloned().collect(),
+        ..Effect::of(copy, profiles)
+    }
 }
 
 /// The object without the rule that serves `location`: an Ingress has one for each host, and an HTTPRoute one for each

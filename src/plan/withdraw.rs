@@ -18,19 +18,33 @@ pub struct Withdrawal {
     pub ways: Vec<Write>,
 }
 
-pub fn withdrawals(open: &[Open], revoked: &[Revoked], targets: &[Target], profiles: Profiles) -> Vec<Withdrawal> {
+pub fn withdrawals(
+    open: &[Open],
+    revoked: &[Revoked],
+    targets: &[Target],
+    profiles: Profiles,
+) -> Vec<Withdrawal> {
     let open = open.iter().map(|it| (&it.object, &[][..], &it.mounts));
     let mut parts: BTreeMap<Id, (_, Vec<_>, Vec<_>)> = BTreeMap::new();
-    for (object, hosts, mounts) in open.chain(revoked.iter().map(|it| (&it.object, &it.hosts[..], &it.mounts))) {
-        let part = parts.entry(object.id()).or_insert((object, Vec::new(), Vec::new()));
+    for (object, hosts, mounts) in open.chain(
+        revoked
+            .iter()
+            .map(|it| (&it.object, &it.hosts[..], &it.mounts)),
+    ) {
+        let part = parts
+            .entry(object.id())
+            .or_insert((object, Vec::new(), Vec::new()));
         part.1.extend_from_slice(hosts);
         part.2.extend_from_slice(mounts);
     }
     let withdrawal = |(object, hosts, mounts): (&Object, Vec<_>, Vec<_>)| {
-        let update =
-            without(object, &hosts, &mounts).map(|new| Write::put(Some(object.clone()), new, Effect::default()));
+        let update = without(object, &hosts, &mounts)
+            .map(|new| Write::put(Some(object.clone()), new, Effect::default()));
         let ways = update.into_iter().chain([Write::delete(object)]).collect();
-        Withdrawal { mended_by: mended_by(object, targets, profiles), ways }
+        Withdrawal {
+            mended_by: mended_by(object, targets, profiles),
+            ways,
+        }
     };
     parts.into_values().map(withdrawal).collect()
 }
@@ -38,13 +52,24 @@ pub fn withdrawals(open: &[Open], revoked: &[Revoked], targets: &[Target], profi
 /// If the object itself is as it should be, the fault is in what it refers to.
 fn mended_by(object: &Object, targets: &[Target], profiles: Profiles) -> Vec<Id> {
     let is_wrong = |target: &&Target| target.is_withheld || target.needs_writing();
-    if !targets.iter().any(|target| target.new == *object && !is_wrong(&target)) {
+    if !targets
+        .iter()
+        .any(|target| target.new == *object && !is_wrong(&target))
+    {
         return vec![object.id()];
     }
     let needs = Meaning::of(object, profiles).needs();
-    let is_needed =
-        |target: &&Target| Meaning::of(&target.new, profiles).provides().is_some_and(|it| needs.contains(&it));
-    targets.iter().filter(is_wrong).filter(is_needed).map(|target| target.new.id()).collect()
+    let is_needed = |target: &&Target| {
+        Meaning::of(&target.new, profiles)
+            .provides()
+            .is_some_and(|it| needs.contains(&it))
+    };
+    targets
+        .iter()
+        .filter(is_wrong)
+        .filter(is_needed)
+        .map(|target| target.new.id())
+        .collect()
 }
 
 /// What is left of an object without these hosts and mounts, if anything is.
@@ -55,19 +80,29 @@ fn without(object: &Object, hosts: &[String], mounts: &[Mount]) -> Option<Object
         // An Ingress has one mount.
         Spec::Ingress(spec) => {
             spec.rules.retain(|rule| stays(&rule.host));
-            spec.tls.iter_mut().for_each(|entry| entry.hosts.retain(stays));
+            spec.tls
+                .iter_mut()
+                .for_each(|entry| entry.hosts.retain(stays));
             spec.tls.retain(|entry| !entry.hosts.is_empty());
             let is_master = Record::of(object).is_some_and(|record| record.master.is_some());
-            mounts.is_empty() && spec.rules.iter().any(|rule| rule.is_route() && (is_master || !rule.paths.is_empty()))
+            mounts.is_empty()
+                && spec
+                    .rules
+                    .iter()
+                    .any(|rule| rule.is_route() && (is_master || !rule.paths.is_empty()))
         }
         Spec::HttpRoute(spec) => {
             let mut record = Record::of(object)?;
             drop_rules(&mut spec.rules, &record.mounts, mounts);
             record.mounts.retain(|mount| !mounts.contains(mount));
-            record.uses.iter_mut().for_each(|uses| uses.at.retain(|(mount, _)| !mounts.contains(mount)));
+            record
+                .uses
+                .iter_mut()
+                .for_each(|uses| uses.at.retain(|(mount, _)| !mounts.contains(mount)));
             // With no hostnames it would serve every host.
             spec.hostnames.retain(stays);
-            let has_some = !record.mounts.is_empty() && (hosts.is_empty() || !spec.hostnames.is_empty());
+            let has_some =
+                !record.mounts.is_empty() && (hosts.is_empty() || !spec.hostnames.is_empty());
             record.store(&mut left);
             has_some
         }
@@ -76,7 +111,8 @@ fn without(object: &Object, hosts: &[String], mounts: &[Mount]) -> Option<Object
             !spec.dns_names.is_empty()
         }
         Spec::ListenerSet(spec) => {
-            spec.listeners.retain(|listener| listener.hostname.iter().all(stays));
+            spec.listeners
+                .retain(|listener| listener.hostname.iter().all(stays));
             !spec.listeners.is_empty()
         }
         _ => false,

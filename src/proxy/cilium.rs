@@ -10,7 +10,10 @@ static PROFILE: Profile = Profile {
     name: "cilium",
     title: "Cilium",
     controllers: &["io.cilium/gateway-controller"],
-    matching: Matching { isolates_listeners: true, ..Matching::USUAL },
+    matching: Matching {
+        isolates_listeners: true,
+        ..Matching::USUAL
+    },
     ..Profile::GATEWAY
 };
 

@@ -7,8 +7,8 @@ use super::policy::gateway_cors;
 use super::{Draft, Input, Proxy};
 use crate::api::Kind;
 use crate::api::envoy::{
-    AttachedSpec, Authorization, AuthorizationRule, BasicAuth, ClientSelector, ExtAuth, HttpAuth, Limit,
-    LocalRateLimit, Principal, RateLimit, RateLimitRule, RequestBuffer, SourceCidr,
+    AttachedSpec, Authorization, AuthorizationRule, BasicAuth, ClientSelector, ExtAuth, HttpAuth,
+    Limit, LocalRateLimit, Principal, RateLimit, RateLimitRule, RequestBuffer, SourceCidr,
 };
 use crate::api::gateway::{BackendRef, HeaderMatch, Match, Reference, Rule};
 use crate::model::policy::{self, ForwardAuth, Period};
@@ -23,8 +23,14 @@ static PROFILE: Profile = Profile {
     name: "envoy-gateway",
     title: "Envoy Gateway",
     controllers: &["gateway.envoyproxy.io/gatewayclass-controller"],
-    features: Features { policy: &Field::ALL, ..Features::USUAL },
-    matching: Matching { isolates_listeners: true, ..Matching::USUAL },
+    features: Features {
+        policy: &Field::ALL,
+        ..Features::USUAL
+    },
+    matching: Matching {
+        isolates_listeners: true,
+        ..Matching::USUAL
+    },
     ..Profile::GATEWAY
 };
 
@@ -34,43 +40,91 @@ impl Proxy for EnvoyGateway {
     }
 
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
-        draft.url_rewrite(input, if input.route.mount.is_root() { "//" } else { "" });
+        draft.url_rewrite(
+            input,
+            if input.route.mount.is_root() {
+                "//"
+            } else {
+                ""
+            },
+        );
         Ok(())
     }
 
     fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
         let policy = &input.route.policy;
         // Without this, a route's policy would replace the whole of the Gateway's, and any guard in it.
-        let empty = AttachedSpec { merge_type: Some("StrategicMerge".into()), ..AttachedSpec::default() };
+        let empty = AttachedSpec {
+            merge_type: Some("StrategicMerge".into()),
+            ..AttachedSpec::default()
+        };
         let security = AttachedSpec {
             authorization: policy.allow_from.clone().map(|ranges| allow_only(ranges.0)),
             cors: policy.cors.as_ref().map(|cors| {
                 let seconds = cors.max_age_seconds;
-                gateway_cors(cors, format!("{}h{}m{}s", seconds / 3600, seconds / 60 % 60, seconds % 60).into())
+                gateway_cors(
+                    cors,
+                    format!("{}h{}m{}s", seconds / 3600, seconds / 60 % 60, seconds % 60).into(),
+                )
             }),
-            basic_auth: policy.basic_auth.as_ref().map(|login| basic_auth(&login.secret, draft)),
-            ext_auth: policy.forward_auth.as_ref().map(|login| ext_auth(login, input, draft)).transpose()?,
+            basic_auth: policy
+                .basic_auth
+                .as_ref()
+                .map(|login| basic_auth(&login.secret, draft)),
+            ext_auth: policy
+                .forward_auth
+                .as_ref()
+                .map(|login| ext_auth(login, input, draft))
+                .transpose()?,
             ..empty.clone()
         };
-        if policy.max_body_size.is_some_and(|size| size.bytes > u32::MAX.into()) {
-            return Err(format!("Envoy Gateway takes a {} only below 4Gi; lower it", Field::MaxBodySize));
+        if policy
+            .max_body_size
+            .is_some_and(|size| size.bytes > u32::MAX.into())
+        {
+            return Err(format!(
+                "Envoy Gateway takes a {} only below 4Gi; lower it",
+                Field::MaxBodySize
+            ));
         }
-        let buffer = |bytes: u64| RequestBuffer { limit: bytes.to_string(), ..RequestBuffer::default() };
+        let buffer = |bytes: u64| RequestBuffer {
+            limit: bytes.to_string(),
+            ..RequestBuffer::default()
+        };
         let traffic = AttachedSpec {
-            rate_limit: policy.rate_limit.as_ref().map(|limit| rate_limit(limit, draft)),
+            rate_limit: policy
+                .rate_limit
+                .as_ref()
+                .map(|limit| rate_limit(limit, draft)),
             request_buffer: policy.max_body_size.map(|size| buffer(size.bytes)),
             ..empty.clone()
         };
-        let both = [(Kind::SecurityPolicy, security), (Kind::BackendTrafficPolicy, traffic)];
-        draft.attached.extend(both.into_iter().filter(|(_, spec)| *spec != empty));
+        let both = [
+            (Kind::SecurityPolicy, security),
+            (Kind::BackendTrafficPolicy, traffic),
+        ];
+        draft
+            .attached
+            .extend(both.into_iter().filter(|(_, spec)| *spec != empty));
         Ok(())
     }
 }
 
 fn allow_only(client_cidrs: Vec<String>) -> Authorization {
-    let principal = Principal { client_cidrs, ..Principal::default() };
-    let rules = vec![AuthorizationRule { action: "Allow".into(), principal, ..AuthorizationRule::default() }];
-    Authorization { default_action: "Deny".into(), rules, ..Authorization::default() }
+    let principal = Principal {
+        client_cidrs,
+        ..Principal::default()
+    };
+    let rules = vec![AuthorizationRule {
+        action: "Allow".into(),
+        principal,
+        ..AuthorizationRule::default()
+    }];
+    Authorization {
+        default_action: "Deny".into(),
+        rules,
+        ..Authorization::default()
+    }
 }
 
 fn basic_auth(secret: &str, draft: &mut Draft) -> BasicAuth {
@@ -78,7 +132,10 @@ fn basic_auth(secret: &str, draft: &mut Draft) -> BasicAuth {
         "Envoy Gateway reads {} from the key .htpasswd of Secret {secret}, and only SHA hashes; fill that key with `htpasswd -s`",
         Field::BasicAuth
     ));
-    BasicAuth { users: Reference::new("", "Secret", secret), ..BasicAuth::default() }
+    BasicAuth {
+        users: Reference::new("", "Secret", secret),
+        ..BasicAuth::default()
+    }
 }
 
 fn ext_auth(login: &ForwardAuth, input: &Input, draft: &mut Draft) -> Result<ExtAuth, String> {
@@ -91,7 +148,10 @@ fn ext_auth(login: &ForwardAuth, input: &Input, draft: &mut Draft) -> Result<Ext
         ));
     };
     let namespace = (*namespace != input.spec.key.namespace()).then(|| (*namespace).into());
-    let service = BackendRef { namespace, ..BackendRef::service(name, login.port.unwrap_or(80).into()) };
+    let service = BackendRef {
+        namespace,
+        ..BackendRef::service(name, login.port.unwrap_or(80).into())
+    };
     if login.response_headers.len() > MAX_RESPONSE_HEADERS {
         return Err(format!(
             "{field} can have at most {MAX_RESPONSE_HEADERS} responseHeaders on Envoy Gateway; give fewer"
@@ -101,11 +161,28 @@ fn ext_auth(login: &ForwardAuth, input: &Input, draft: &mut Draft) -> Result<Ext
     // rule with no back end, which outranks the route's.
     let bringing = |name: &String| {
         let (r#type, value) = ("RegularExpression".into(), ".*".into());
-        let headers = vec![HeaderMatch { r#type, name: name.clone(), value, ..HeaderMatch::default() }];
-        input.route.mount.rule().matches.into_iter().map(move |path| Match { headers: headers.clone(), ..path })
+        let headers = vec![HeaderMatch {
+            r#type,
+            name: name.clone(),
+            value,
+            ..HeaderMatch::default()
+        }];
+        input
+            .route
+            .mount
+            .rule()
+            .matches
+            .into_iter()
+            .map(move |path| Match {
+                headers: headers.clone(),
+                ..path
+            })
     };
     let matches: Vec<_> = login.response_headers.iter().flat_map(bringing).collect();
-    draft.rules.extend((!matches.is_empty()).then(|| Rule { matches, ..Rule::default() }));
+    draft.rules.extend((!matches.is_empty()).then(|| Rule {
+        matches,
+        ..Rule::default()
+    }));
     draft.warnings.push(format!(
         "on Envoy Gateway, {field} lets a request through only on 200, and is told its Authorization and Cookie headers, \
          but not its path; check that the service works with that"
@@ -116,21 +193,48 @@ fn ext_auth(login: &ForwardAuth, input: &Input, draft: &mut Draft) -> Result<Ext
         headers_to_backend: login.response_headers.clone(),
         ..HttpAuth::default()
     };
-    Ok(ExtAuth { fail_open: false, headers_to_ext_auth: vec!["cookie".into()], http, ..ExtAuth::default() })
+    Ok(ExtAuth {
+        fail_open: false,
+        headers_to_ext_auth: vec!["cookie".into()],
+        http,
+        ..ExtAuth::default()
+    })
 }
 
 /// A rule takes one range, so each family of addresses needs its own.
 fn rate_limit(limit: &policy::RateLimit, draft: &mut Draft) -> RateLimit {
     draft.check_burst(limit, limit.requests, "on Envoy Gateway it equals the rate");
-    let unit = if limit.per == Period::Second { "Second" } else { "Minute" };
+    let unit = if limit.per == Period::Second {
+        "Second"
+    } else {
+        "Minute"
+    };
     let for_each_in = |range: &str| {
-        let source_cidr = SourceCidr { r#type: "Distinct".into(), value: range.into(), ..SourceCidr::default() };
+        let source_cidr = SourceCidr {
+            r#type: "Distinct".into(),
+            value: range.into(),
+            ..SourceCidr::default()
+        };
         RateLimitRule {
-            client_selectors: vec![ClientSelector { source_cidr, ..ClientSelector::default() }],
-            limit: Limit { requests: limit.requests, unit: unit.into(), ..Limit::default() },
+            client_selectors: vec![ClientSelector {
+                source_cidr,
+                ..ClientSelector::default()
+            }],
+            limit: Limit {
+                requests: limit.requests,
+                unit: unit.into(),
+                ..Limit::default()
+            },
             ..RateLimitRule::default()
         }
     };
-    let local = LocalRateLimit { rules: ["0.0.0.0/0", "::/0"].map(for_each_in).into(), ..LocalRateLimit::default() };
-    RateLimit { r#type: "Local".into(), local, ..RateLimit::default() }
+    let local = LocalRateLimit {
+        rules: ["0.0.0.0/0", "::/0"].map(for_each_in).into(),
+        ..LocalRateLimit::default()
+    };
+    RateLimit {
+        r#type: "Local".into(),
+        local,
+        ..RateLimit::default()
+    }
 }

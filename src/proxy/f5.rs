@@ -5,10 +5,17 @@ use super::rewrite::{Rewrite, Turn};
 use super::{Draft, Input, Proxy};
 use crate::api::PathType;
 use crate::model::policy::Period;
-use crate::model::{ExternalNames, Features, Field, Keys, Matching, PathRule, Profile, Purpose, ValidSpec, fits};
+use crate::model::{
+    ExternalNames, Features, Field, Keys, Matching, PathRule, Profile, Purpose, ValidSpec, fits,
+};
 
 const DOMAIN: &str = "nginx.org";
-const DOMAINS: &[&str] = &[DOMAIN, "nginx.com", "appprotect.f5.com", "appprotectdos.f5.com"];
+const DOMAINS: &[&str] = &[
+    DOMAIN,
+    "nginx.com",
+    "appprotect.f5.com",
+    "appprotectdos.f5.com",
+];
 const PATH_REGEX: &str = "nginx.org/path-regex";
 
 pub struct F5;
@@ -20,22 +27,47 @@ static PROFILE: Profile = Profile {
     keys: &[
         Keys(Purpose::Rewrite, &[DOMAIN], &["rewrites", "rewrite-target"]),
         Keys(Purpose::Script(&SNIPPET), &[DOMAIN], &["location-snippets"]),
-        Keys(Purpose::Script(&SERVER_SNIPPET), &[DOMAIN], &["server-snippets"]),
+        Keys(
+            Purpose::Script(&SERVER_SNIPPET),
+            &[DOMAIN],
+            &["server-snippets"],
+        ),
         Keys(Purpose::Guard, DOMAINS, &["basic-auth-secret", "jwt-key"]),
         Keys(
             Purpose::MayGuard,
             DOMAINS,
-            &["policies", "listen-ports*", "app-protect-enable", "app-protect-dos-resource"],
+            &[
+                "policies",
+                "listen-ports*",
+                "app-protect-enable",
+                "app-protect-dos-resource",
+            ],
         ),
-        Keys(Purpose::SameAs("spec.timeout"), &[DOMAIN], &["proxy-read-timeout", "proxy-send-timeout"]),
+        Keys(
+            Purpose::SameAs("spec.timeout"),
+            &[DOMAIN],
+            &["proxy-read-timeout", "proxy-send-timeout"],
+        ),
         Keys(
             Purpose::SameAs("spec.tls.redirect"),
             &[DOMAIN, "ingress.kubernetes.io"],
             &["ssl-redirect", "redirect-to-https"],
         ),
-        Keys(Purpose::Policy(Field::RateLimit), &[DOMAIN], &["limit-req-rate"]),
-        Keys(Purpose::PartOf(Field::RateLimit), &[DOMAIN], &["limit-req-burst", "limit-req-key", "limit-req-delay"]),
-        Keys(Purpose::Policy(Field::MaxBodySize), &[DOMAIN], &["client-max-body-size"]),
+        Keys(
+            Purpose::Policy(Field::RateLimit),
+            &[DOMAIN],
+            &["limit-req-rate"],
+        ),
+        Keys(
+            Purpose::PartOf(Field::RateLimit),
+            &[DOMAIN],
+            &["limit-req-burst", "limit-req-key", "limit-req-delay"],
+        ),
+        Keys(
+            Purpose::Policy(Field::MaxBodySize),
+            &[DOMAIN],
+            &["client-max-body-size"],
+        ),
         Keys(Purpose::Other, DOMAINS, &["*"]),
     ],
     reroutes: &["path-regex", "mergeable-ingress-type", "policies"],
@@ -57,7 +89,14 @@ static PROFILE: Profile = Profile {
 };
 
 fn is_for_master(key: &str) -> bool {
-    let patterns = ["*/server-snippets", "*/listen-ports*", "*/hsts*", "*/app-root", "*redirect*", "*/app-protect-*"];
+    let patterns = [
+        "*/server-snippets",
+        "*/listen-ports*",
+        "*/hsts*",
+        "*/app-root",
+        "*redirect*",
+        "*/app-protect-*",
+    ];
     PROFILE.purpose_of(key).is_some() && patterns.iter().any(|pattern| fits(pattern, key))
 }
 
@@ -66,7 +105,12 @@ impl Proxy for F5 {
         &PROFILE
     }
 
-    fn read_rewrite(&self, key: &str, value: &str, input: &Input) -> Result<(Turn, Vec<PathRule>), String> {
+    fn read_rewrite(
+        &self,
+        key: &str,
+        value: &str,
+        input: &Input,
+    ) -> Result<(Turn, Vec<PathRule>), String> {
         if PROFILE.purpose_of(key) != Some(Purpose::Rewrite) {
             return read_snippet(value, input);
         }
@@ -74,13 +118,21 @@ impl Proxy for F5 {
             return Ok((Turn::Instead, vec![read_target(value.trim(), input)?]));
         }
         let start = format!("serviceName={} rewrite=", input.route.backend.service);
-        match value.trim().strip_prefix(&start).filter(|target| !target.contains([' ', ';', '$', '{', '}'])) {
+        match value
+            .trim()
+            .strip_prefix(&start)
+            .filter(|target| !target.contains([' ', ';', '$', '{', '}']))
+        {
             Some(_) if input.spec.annotations.contains_key(PATH_REGEX) => {
                 Err(format!("does not work with {PATH_REGEX}"))
             }
-            Some(target) => {
-                Ok((Turn::Instead, vec![PathRule::set(input.route.mount.path(), &format!("{target}${{1}}"))]))
-            }
+            Some(target) => Ok((
+                Turn::Instead,
+                vec![PathRule::set(
+                    input.route.mount.path(),
+                    &format!("{target}${{1}}"),
+                )],
+            )),
             None => Err(format!("is not of the form {start}PATH")),
         }
     }
@@ -89,24 +141,36 @@ impl Proxy for F5 {
         let Input { spec, route, .. } = input;
         let path = route.mount.path();
         if input.neighbours.prefix_twin && path.ends_with('/') {
-            return Err(format!("F5 NGINX cannot tell an Exact {path} from a Prefix of it on one host; keep one"));
+            return Err(format!(
+                "F5 NGINX cannot tell an Exact {path} from a Prefix of it on one host; keep one"
+            ));
         }
-        let is_typed_prefix = route.path_type == Some(PathType::Prefix) && input.context.has_path_type;
+        let is_typed_prefix =
+            route.path_type == Some(PathType::Prefix) && input.context.has_path_type;
         draft.paths = match input.rewrite {
             Rewrite::Ours(_) if draft.annotations.contains_key(PATH_REGEX) => {
-                return Err(format!("F5 NGINX cannot rewrite under {PATH_REGEX}; remove it, or set rewrite: false"));
+                return Err(format!(
+                    "F5 NGINX cannot rewrite under {PATH_REGEX}; remove it, or set rewrite: false"
+                ));
             }
             Rewrite::Ours(target) => {
-                draft.suggest(DOMAIN, "rewrites", format!("serviceName={} rewrite={target}/", route.backend.service));
+                draft.suggest(
+                    DOMAIN,
+                    "rewrites",
+                    format!("serviceName={} rewrite={target}/", route.backend.service),
+                );
                 input.segments()
             }
             Rewrite::Theirs if draft.annotations.contains_key(PATH_REGEX) => input.as_typed(),
             Rewrite::None if is_typed_prefix => input.segments(),
-            Rewrite::None if route.path_type.is_some() || input.neighbours.has_exact => input.bypass_segments(),
+            Rewrite::None if route.path_type.is_some() || input.neighbours.has_exact => {
+                input.bypass_segments()
+            }
             Rewrite::None | Rewrite::Theirs => input.as_typed_plain(),
         };
-        let is_refused =
-            |(path, _): &(String, _)| path.starts_with("/etc/") || path.contains("/var") || path.contains("/root");
+        let is_refused = |(path, _): &(String, _)| {
+            path.starts_with("/etc/") || path.contains("/var") || path.contains("/root")
+        };
         if draft.paths.iter().any(is_refused) {
             return Err(
                 "F5 NGINX refuses a path that has /var or /root in it, or that starts with /etc/; choose another"
@@ -125,8 +189,16 @@ impl Proxy for F5 {
 
     fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
         if let Some(limit) = input.route.policy.rate_limit {
-            let unit = if limit.per == Period::Second { "s" } else { "m" };
-            draft.set(DOMAIN, "limit-req-rate", format!("{}r/{unit}", limit.requests));
+            let unit = if limit.per == Period::Second {
+                "s"
+            } else {
+                "m"
+            };
+            draft.set(
+                DOMAIN,
+                "limit-req-rate",
+                format!("{}r/{unit}", limit.requests),
+            );
             draft.set(DOMAIN, "limit-req-burst", limit.burst);
             draft.set(DOMAIN, "limit-req-no-delay", true);
         }
@@ -138,8 +210,17 @@ impl Proxy for F5 {
 
     fn spell_master(&self, spec: &ValidSpec, draft: &mut Draft) {
         // These would apply to every minion, and the minions are not all this FunctionIngress's.
-        let inherited = ["location-snippets", "rewrite", "limit-req", "timeout", "basic-auth", "jwt"];
-        draft.annotations.retain(|key, _| !inherited.iter().any(|word| key.contains(word)));
+        let inherited = [
+            "location-snippets",
+            "rewrite",
+            "limit-req",
+            "timeout",
+            "basic-auth",
+            "jwt",
+        ];
+        draft
+            .annotations
+            .retain(|key, _| !inherited.iter().any(|word| key.contains(word)));
         draft.suggest(DOMAIN, "mergeable-ingress-type", "master");
         redirect(spec, draft);
     }

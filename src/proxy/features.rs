@@ -9,20 +9,31 @@ use crate::model::{Mount, Profile, Purpose, Route};
 pub fn check_route(profile: &Profile, input: &Input) -> Result<(), String> {
     let (Input { spec, route, .. }, class, title) = (input, &input.context.class, profile.title);
     if let Some(why) = &class.in_doubt {
-        return Err(format!("the controller of class {} is not known yet, as {why}", class.name));
+        return Err(format!(
+            "the controller of class {} is not known yet, as {why}",
+            class.name
+        ));
     }
     if !profile.features.any_host && spec.host.is_any() {
         return Err(format!("{title} needs a host name; set domain"));
     }
     if !profile.features.wildcard_hosts && input.hosts.iter().any(|host| host.is_wildcard()) {
-        return Err(format!("{title} has no wildcard hosts; list the hosts in aliases"));
+        return Err(format!(
+            "{title} has no wildcard hosts; list the hosts in aliases"
+        ));
     }
     if !profile.features.unicode_paths && !route.mount.path().is_ascii() {
-        return Err(format!("{title} never matches a path with letters beyond ASCII; choose another path"));
+        return Err(format!(
+            "{title} never matches a path with letters beyond ASCII; choose another path"
+        ));
     }
-    let is_twin =
-        |other: &&Route| other.index != route.index && other.mount.in_lower_case() == route.mount.in_lower_case();
-    let mut alike = spec.routes.iter().filter(|other| other.mount.path().eq_ignore_ascii_case(route.mount.path()));
+    let is_twin = |other: &&Route| {
+        other.index != route.index && other.mount.in_lower_case() == route.mount.in_lower_case()
+    };
+    let mut alike = spec
+        .routes
+        .iter()
+        .filter(|other| other.mount.path().eq_ignore_ascii_case(route.mount.path()));
     if profile.matching.ignores_case
         && !route.redirects
         && let Some(twin) = alike.find(is_twin)
@@ -47,7 +58,9 @@ pub fn check_route(profile: &Profile, input: &Input) -> Result<(), String> {
         && annotation::is_true(&spec.annotations, key)
         && let Some(field) = route.policy.fields().next()
     {
-        return Err(format!("with {key}, {title} ignores {field} and goes by the other Ingress; set it there"));
+        return Err(format!(
+            "with {key}, {title} ignores {field} and goes by the other Ingress; set it there"
+        ));
     }
     match (&route.mount, input.rewrite) {
         (Mount::Regex(path), Rewrite::Ours(_)) if !profile.features.regex_paths => Err(format!(
@@ -60,19 +73,42 @@ pub fn check_route(profile: &Profile, input: &Input) -> Result<(), String> {
 
 /// Refuses a spelling that would not work here, and warns of each setting that will have no effect.
 pub fn check_draft(profile: &Profile, input: &Input, draft: &mut Draft) -> Result<(), String> {
-    let Input { spec, route, context, .. } = input;
+    let Input {
+        spec,
+        route,
+        context,
+        ..
+    } = input;
     if !context.has_path_type && draft.paths.iter().any(|(_, kind)| *kind == PathType::Exact) {
         let class = &context.class.name;
-        return Err(format!("class {class} needs an Exact path for this, and those came with Kubernetes 1.18"));
+        return Err(format!(
+            "class {class} needs an Exact path for this, and those came with Kubernetes 1.18"
+        ));
     }
-    if let Some(host) = input.hosts.iter().find(|host| context.others_masters.contains(host)) {
-        let place = format!("{} reads it only from the FunctionIngress that has the master of {host}", profile.title);
+    if let Some(host) = input
+        .hosts
+        .iter()
+        .find(|host| context.others_masters.contains(host))
+    {
+        let place = format!(
+            "{} reads it only from the FunctionIngress that has the master of {host}",
+            profile.title
+        );
         if let Some(key) = profile.masters_guard(&spec.annotations) {
-            return Err(format!("{key} may guard the route, but {place}, which is another; use a host of its own"));
+            return Err(format!(
+                "{key} may guard the route, but {place}, which is another; use a host of its own"
+            ));
         }
-        let ignored = spec.annotations.keys().filter(|key| (profile.matching.is_for_master)(key));
-        let ignored = ignored.map(String::as_str).chain(spec.redirect().map(|_| "spec.tls.redirect"));
-        draft.warnings.extend(ignored.map(|key| format!("{key} is not applied, because {place}; set it there")));
+        let ignored = spec
+            .annotations
+            .keys()
+            .filter(|key| (profile.matching.is_for_master)(key));
+        let ignored = ignored
+            .map(String::as_str)
+            .chain(spec.redirect().map(|_| "spec.tls.redirect"));
+        draft.warnings.extend(
+            ignored.map(|key| format!("{key} is not applied, because {place}; set it there")),
+        );
     }
     if spec.timeout_seconds.is_some() && !profile.features.timeout {
         input.cannot_set("spec.timeout", draft);

@@ -36,17 +36,35 @@ static PROFILE: Profile = Profile {
     keys: &[
         Keys(Purpose::Rewrite, DOMAINS, &["rewrite-target"]),
         Keys(Purpose::Script(&SCRIPT), DOMAINS, &["config-backend*"]),
-        Keys(Purpose::Policy(Field::AllowFrom), DOMAINS, &["allowlist-source-range", "whitelist-source-range"]),
+        Keys(
+            Purpose::Policy(Field::AllowFrom),
+            DOMAINS,
+            &["allowlist-source-range", "whitelist-source-range"],
+        ),
         Keys(Purpose::Policy(Field::Cors), DOMAINS, &["cors-enable"]),
         Keys(Purpose::PartOf(Field::Cors), DOMAINS, &["cors-*"]),
         Keys(
             Purpose::Guard,
             DOMAINS,
-            &["auth-secret", "auth-url", "auth-tls-secret", "oauth", "denylist-source-range"],
+            &[
+                "auth-secret",
+                "auth-url",
+                "auth-tls-secret",
+                "oauth",
+                "denylist-source-range",
+            ],
         ),
         Keys(Purpose::MayGuard, DOMAINS, &["http-header-match*", "waf"]),
-        Keys(Purpose::SameAs("spec.timeout"), DOMAINS, &["timeout-server"]),
-        Keys(Purpose::SameAs("spec.tls.redirect"), DOMAINS, &["ssl-redirect"]),
+        Keys(
+            Purpose::SameAs("spec.timeout"),
+            DOMAINS,
+            &["timeout-server"],
+        ),
+        Keys(
+            Purpose::SameAs("spec.tls.redirect"),
+            DOMAINS,
+            &["ssl-redirect"],
+        ),
         Keys(Purpose::Other, DOMAINS, &["*"]),
     ],
     reroutes: &[
@@ -60,7 +78,11 @@ static PROFILE: Profile = Profile {
         "bind-*",
     ],
     // Its login is skipped if the Secret is missing, a client can forge what `auth-url` passes on, and limits are shared.
-    features: Features { unicode_paths: false, policy: &[Field::AllowFrom, Field::Cors], ..Features::USUAL },
+    features: Features {
+        unicode_paths: false,
+        policy: &[Field::AllowFrom, Field::Cors],
+        ..Features::USUAL
+    },
     matching: Matching {
         exact_ties_with_prefix: true,
         threats: Threat::for_untyped,
@@ -77,10 +99,19 @@ impl Proxy for HaproxyIngress {
 
     /// A wildcard needs another target. And a Prefix leaves its bare path to an Exact route only on the hosts that have that.
     fn splits_hosts(&self, input: &Input) -> bool {
-        if input.route.target.is_some() { matches_as_text(input) } else { input.neighbours.exact_twin }
+        if input.route.target.is_some() {
+            matches_as_text(input)
+        } else {
+            input.neighbours.exact_twin
+        }
     }
 
-    fn read_rewrite(&self, key: &str, value: &str, input: &Input) -> Result<(Turn, Vec<PathRule>), String> {
+    fn read_rewrite(
+        &self,
+        key: &str,
+        value: &str,
+        input: &Input,
+    ) -> Result<(Turn, Vec<PathRule>), String> {
         if PROFILE.purpose_of(key) != Some(Purpose::Rewrite) {
             return read_script();
         }
@@ -90,23 +121,42 @@ impl Proxy for HaproxyIngress {
         let (route, target) = (input.route, value.replace('\\', "$"));
         let has_bare_path = route.path.as_ref().is_some_and(|path| !path.ends_with('/'));
         let keeps_slash = route.mount.is_root()
-            || (route.path_type == Some(PathType::Prefix) && has_bare_path && !matches_as_text(input));
+            || (route.path_type == Some(PathType::Prefix)
+                && has_bare_path
+                && !matches_as_text(input));
         let template = format!("{target}{}${{1}}", if keeps_slash { "/" } else { "" });
-        Ok((Turn::Instead, vec![PathRule::set(route.mount.path(), &template)]))
+        Ok((
+            Turn::Instead,
+            vec![PathRule::set(route.mount.path(), &template)],
+        ))
     }
 
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
         draft.warn_of_shared(input, DOMAINS, SHARED);
-        let has_own =
-            |name: &str| DOMAINS.iter().any(|domain| input.spec.annotations.contains_key(&format!("{domain}/{name}")));
+        let has_own = |name: &str| {
+            DOMAINS.iter().any(|domain| {
+                input
+                    .spec
+                    .annotations
+                    .contains_key(&format!("{domain}/{name}"))
+            })
+        };
         let set = |draft: &mut Draft, name: &str, value: String| {
-            DOMAINS.iter().filter(|_| !has_own(name)).for_each(|domain| draft.suggest(domain, name, &value));
+            DOMAINS
+                .iter()
+                .filter(|_| !has_own(name))
+                .for_each(|domain| draft.suggest(domain, name, &value));
         };
         draft.paths = match input.rewrite {
             Rewrite::Ours(target) => {
-                let (slash, paths) =
-                    if matches_as_text(input) { ("/", input.segments()) } else { ("", input.native()) };
-                DOMAINS.iter().for_each(|domain| draft.suggest(domain, "rewrite-target", format!("{target}{slash}")));
+                let (slash, paths) = if matches_as_text(input) {
+                    ("/", input.segments())
+                } else {
+                    ("", input.native())
+                };
+                DOMAINS.iter().for_each(|domain| {
+                    draft.suggest(domain, "rewrite-target", format!("{target}{slash}"))
+                });
                 paths
             }
             Rewrite::None => input.bypass_segments(),
@@ -126,7 +176,11 @@ impl Proxy for HaproxyIngress {
     }
 
     fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
-        let mut set = |name: &str, value: String| DOMAINS.iter().for_each(|domain| draft.set(domain, name, &value));
+        let mut set = |name: &str, value: String| {
+            DOMAINS
+                .iter()
+                .for_each(|domain| draft.set(domain, name, &value))
+        };
         if let Some(ranges) = &input.route.policy.allow_from {
             set("allowlist-source-range", ranges.0.join(","));
         }

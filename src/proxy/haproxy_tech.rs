@@ -29,7 +29,12 @@ pub static SCRIPT: Script = Script {
         "http-request set-uri",
         "http-request replace-uri",
     ],
-    guards: &["http-request deny", "http-request auth", "http-request reject", "tcp-request content reject"],
+    guards: &[
+        "http-request deny",
+        "http-request auth",
+        "http-request reject",
+        "tcp-request content reject",
+    ],
     harmless: &[
         "http-response ",
         "http-request set-header ",
@@ -50,17 +55,41 @@ static PROFILE: Profile = Profile {
     controllers: &["haproxy.org/ingress-controller"],
     keys: &[
         Keys(Purpose::Rewrite, DOMAINS, &["path-rewrite"]),
-        Keys(Purpose::Script(&SCRIPT), DOMAINS, &["backend-config-snippet"]),
-        Keys(Purpose::Policy(Field::AllowFrom), DOMAINS, &["allow-list", "whitelist"]),
-        Keys(Purpose::Guard, DOMAINS, &["auth-type", "deny-list", "blacklist", "client-ca"]),
+        Keys(
+            Purpose::Script(&SCRIPT),
+            DOMAINS,
+            &["backend-config-snippet"],
+        ),
+        Keys(
+            Purpose::Policy(Field::AllowFrom),
+            DOMAINS,
+            &["allow-list", "whitelist"],
+        ),
+        Keys(
+            Purpose::Guard,
+            DOMAINS,
+            &["auth-type", "deny-list", "blacklist", "client-ca"],
+        ),
         Keys(Purpose::MayGuard, DOMAINS, &["cr-backend"]),
-        Keys(Purpose::SameAs("spec.timeout"), DOMAINS, &["timeout-server"]),
-        Keys(Purpose::SameAs("spec.tls.redirect"), DOMAINS, &["ssl-redirect"]),
+        Keys(
+            Purpose::SameAs("spec.timeout"),
+            DOMAINS,
+            &["timeout-server"],
+        ),
+        Keys(
+            Purpose::SameAs("spec.tls.redirect"),
+            DOMAINS,
+            &["ssl-redirect"],
+        ),
         Keys(Purpose::Other, DOMAINS, &["*"]),
     ],
     reroutes: &["route-acl", "cr-backend", "ssl-passthrough"],
     // Routes share its rate counters, its CORS cannot expose headers, and its login takes another kind of Secret.
-    features: Features { unicode_paths: false, policy: &[Field::AllowFrom], ..Features::USUAL },
+    features: Features {
+        unicode_paths: false,
+        policy: &[Field::AllowFrom],
+        ..Features::USUAL
+    },
     ..Profile::INGRESS
 };
 
@@ -75,19 +104,39 @@ impl Proxy for HaproxyTech {
     }
 
     /// Each line is a new path, or a regex and then what the whole path becomes if that matches.
-    fn read_rewrite(&self, key: &str, value: &str, input: &Input) -> Result<(Turn, Vec<PathRule>), String> {
+    fn read_rewrite(
+        &self,
+        key: &str,
+        value: &str,
+        input: &Input,
+    ) -> Result<(Turn, Vec<PathRule>), String> {
         if PROFILE.purpose_of(key) != Some(Purpose::Rewrite) {
             return read_script();
         }
         let template = |text: &str| {
-            (1..=9).fold(text.replace('$', "$$"), |text, n| text.replace(&format!("\\{n}"), &format!("${{{n}}}")))
+            (1..=9).fold(text.replace('$', "$$"), |text, n| {
+                text.replace(&format!("\\{n}"), &format!("${{{n}}}"))
+            })
         };
         let read = |line: &str| match Vec::from_iter(line.split_whitespace())[..] {
             [path] => Ok(PathRule::set(input.route.mount.path(), &template(path))),
-            [regex, path] => Ok(PathRule::replace(&format!("^.*?(?:{regex}).*$"), &template(path))),
-            _ => Err("has a line that is not one or two words, so HAProxy does not rewrite at all".to_owned()),
+            [regex, path] => Ok(PathRule::replace(
+                &format!("^.*?(?:{regex}).*$"),
+                &template(path),
+            )),
+            _ => Err(
+                "has a line that is not one or two words, so HAProxy does not rewrite at all"
+                    .to_owned(),
+            ),
         };
-        Ok((Turn::Instead, value.trim().split('\n').map(read).collect::<Result<_, _>>()?))
+        Ok((
+            Turn::Instead,
+            value
+                .trim()
+                .split('\n')
+                .map(read)
+                .collect::<Result<_, _>>()?,
+        ))
     }
 
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
@@ -101,7 +150,11 @@ impl Proxy for HaproxyTech {
                 input.native()
             }
             // As text, `/s` would also match `/system`, which their rule may leave as it is.
-            Rewrite::Theirs if input.spec.rewrite && !matches!(input.route.mount, Mount::Regex(_)) => input.native(),
+            Rewrite::Theirs
+                if input.spec.rewrite && !matches!(input.route.mount, Mount::Regex(_)) =>
+            {
+                input.native()
+            }
             Rewrite::None | Rewrite::Theirs => input.as_typed_plain(),
         };
         if let Some(seconds) = input.spec.timeout_seconds {
@@ -131,7 +184,9 @@ impl Proxy for HaproxyTech {
     /// The annotation was renamed in 1.11.
     fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
         if let Some(ranges) = &input.route.policy.allow_from {
-            ["allow-list", "whitelist"].into_iter().for_each(|name| draft.set(DOMAIN, name, ranges.0.join(",")));
+            ["allow-list", "whitelist"]
+                .into_iter()
+                .for_each(|name| draft.set(DOMAIN, name, ranges.0.join(",")));
         }
         Ok(())
     }

@@ -51,17 +51,29 @@ pub struct Draft {
 impl Input<'_> {
     /// The path as openfaas/ingress-operator writes it, for those whose annotations rely on that.
     pub fn as_typed(&self) -> Paths {
-        let path_type = self.route.path_type.unwrap_or(PathType::ImplementationSpecific);
+        let path_type = self
+            .route
+            .path_type
+            .unwrap_or(PathType::ImplementationSpecific);
         let default =
-            if self.route.target.is_some() && path_type == PathType::ImplementationSpecific { "/(.*)" } else { "/" };
-        vec![(self.route.path.as_deref().unwrap_or(default).into(), path_type)]
+            if self.route.target.is_some() && path_type == PathType::ImplementationSpecific {
+                "/(.*)"
+            } else {
+                "/"
+            };
+        vec![(
+            self.route.path.as_deref().unwrap_or(default).into(),
+            path_type,
+        )]
     }
 
     /// The same for a proxy that takes no regexes, to which `/a/(.*)` would be six literal characters.
     pub fn as_typed_plain(&self) -> Paths {
         let mut paths = self.as_typed();
         if self.route.is_legacy() || self.route.path.is_none() {
-            paths.iter_mut().for_each(|(path, _)| *path = self.route.mount.path().into());
+            paths
+                .iter_mut()
+                .for_each(|(path, _)| *path = self.route.mount.path().into());
         }
         paths
     }
@@ -77,9 +89,14 @@ impl Input<'_> {
 
     /// The mount, for a proxy whose Prefix matches any text: `/a` alone would also get `/ab`.
     pub fn segments(&self) -> Paths {
-        let Mount::Prefix(path) = &self.route.mount else { return self.native() };
-        let bare = (!path.is_empty() && !self.neighbours.exact_twin).then(|| (path.clone(), PathType::Exact));
-        bare.into_iter().chain([(format!("{path}/"), PathType::Prefix)]).collect()
+        let Mount::Prefix(path) = &self.route.mount else {
+            return self.native();
+        };
+        let bare = (!path.is_empty() && !self.neighbours.exact_twin)
+            .then(|| (path.clone(), PathType::Exact));
+        bare.into_iter()
+            .chain([(format!("{path}/"), PathType::Prefix)])
+            .collect()
     }
 
     /// A bypass route's paths: as typed, unless a mount above it or an Exact twin could hide it.
@@ -92,13 +109,16 @@ impl Input<'_> {
     }
 
     pub fn is_minion(&self) -> bool {
-        self.hosts.iter().any(|host| self.context.shared_hosts.contains(host))
+        self.hosts
+            .iter()
+            .any(|host| self.context.shared_hosts.contains(host))
     }
 
     /// Warns of a regex that does not leave the rest of the path in `$1`, as `/a/*` and `/(a|b)/(.*)` do not.
     pub fn check_capture(&self, draft: &mut Draft) {
         if let Mount::Regex(regex) = &self.route.mount
-            && regex.matches('(').count() != 1 + regex.matches("(?").count() + regex.matches("\\(").count()
+            && regex.matches('(').count()
+                != 1 + regex.matches("(?").count() + regex.matches("\\(").count()
         {
             draft.warnings.push(format!("{regex:?} is taken for a regex, and the function gets only its first group; a plain prefix passes on the whole rest"));
         }
@@ -106,7 +126,8 @@ impl Input<'_> {
 
     /// Whether [`ENCODED_TWICE`] is a danger to the route.
     pub fn queues_paths(&self) -> bool {
-        (self.route.is_async() || self.earlier.may_queue) && !matches!(self.route.mount, Mount::Exact(_))
+        (self.route.is_async() || self.earlier.may_queue)
+            && !matches!(self.route.mount, Mount::Exact(_))
     }
 
     pub fn check_encoded_twice(&self, draft: &mut Draft) {
@@ -122,27 +143,40 @@ impl Input<'_> {
     /// Warns of `spec.timeout` or `spec.tls.redirect`, for which the proxy has no setting.
     pub fn cannot_set(&self, field: &str, draft: &mut Draft) {
         let class = &self.context.class.name;
-        draft
-            .warnings
-            .push(format!("{field} is not applied, because class {class} has no setting for it on an Ingress"));
+        draft.warnings.push(format!(
+            "{field} is not applied, because class {class} has no setting for it on an Ingress"
+        ));
     }
 }
 
 impl Draft {
     /// Sets an annotation, unless the user did.
     pub fn suggest(&mut self, domain: &str, name: &str, value: impl ToString) {
-        self.annotations.entry(format!("{domain}/{name}")).or_insert_with(|| value.to_string().into());
+        self.annotations
+            .entry(format!("{domain}/{name}"))
+            .or_insert_with(|| value.to_string().into());
     }
 
     /// Sets an annotation that the policy asks for. The user has none for the same field.
     pub fn set(&mut self, domain: &str, name: &str, value: impl ToString) {
-        self.annotations.insert(format!("{domain}/{name}"), value.to_string().into());
+        self.annotations
+            .insert(format!("{domain}/{name}"), value.to_string().into());
     }
 
     /// Warns of the user's annotations that the proxy keeps for a back end, which all routes to the gateway share.
-    pub fn warn_of_shared(&mut self, input: &Input, domains: &'static [&str], names: &'static [&str]) {
+    pub fn warn_of_shared(
+        &mut self,
+        input: &Input,
+        domains: &'static [&str],
+        names: &'static [&str],
+    ) {
         let shared = Keys(Purpose::Other, domains, names);
-        for key in input.spec.annotations.keys().filter(|key| input.route.target.is_some() && shared.has(key)) {
+        for key in input
+            .spec
+            .annotations
+            .keys()
+            .filter(|key| input.route.target.is_some() && shared.has(key))
+        {
             self.warnings.push(format!(
                 "{key} applies to the gateway's whole Service, and so to every function, unless another Ingress sets it \
                  first; for this function alone, set bypassGateway: true"
@@ -152,7 +186,9 @@ impl Draft {
 
     /// Gives the rule a `URLRewrite`. A Prefix is replaced by the function's path and then `suffix`.
     pub fn url_rewrite(&mut self, input: &Input, suffix: &str) {
-        let (Rewrite::Ours(target), Some(rule)) = (input.rewrite, self.rules.first_mut()) else { return };
+        let (Rewrite::Ours(target), Some(rule)) = (input.rewrite, self.rules.first_mut()) else {
+            return;
+        };
         rule.filters.push(match input.route.mount {
             Mount::Prefix(_) => Filter::replace_prefix(format!("{target}{suffix}")),
             _ => Filter::replace_path(target.into()),

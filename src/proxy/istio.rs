@@ -9,8 +9,14 @@ static PROFILE: Profile = Profile {
     name: "istio",
     title: "Istio",
     controllers: &["istio.io/gateway-controller"],
-    features: Features { policy: &[Field::Cors], ..Features::USUAL },
-    matching: Matching { isolates_listeners: true, ..Matching::USUAL },
+    features: Features {
+        policy: &[Field::Cors],
+        ..Features::USUAL
+    },
+    matching: Matching {
+        isolates_listeners: true,
+        ..Matching::USUAL
+    },
     ..Profile::GATEWAY
 };
 

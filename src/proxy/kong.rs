@@ -10,15 +10,34 @@ pub struct Kong;
 static PROFILE: Profile = Profile {
     name: "kong",
     title: "Kong",
-    controllers: &["konghq.com/kic-gateway-controller", "konghq.com/gateway-operator"],
+    controllers: &[
+        "konghq.com/kic-gateway-controller",
+        "konghq.com/gateway-operator",
+    ],
     keys: &[
         Keys(Purpose::Rewrite, DOMAINS, &["rewrite"]),
-        Keys(Purpose::MayGuard, DOMAINS, &["plugins", "snis", "methods", "headers.*"]),
+        Keys(
+            Purpose::MayGuard,
+            DOMAINS,
+            &["plugins", "snis", "methods", "headers.*"],
+        ),
         Keys(Purpose::Other, DOMAINS, &["*"]),
     ],
-    reroutes: &["host-aliases", "regex-*", "strip-path", "path*", "plugins", "override", "snis"],
+    reroutes: &[
+        "host-aliases",
+        "regex-*",
+        "strip-path",
+        "path*",
+        "plugins",
+        "override",
+        "snis",
+    ],
     // Its routes do not keep to their listener's protocol, so one that redirects would take the HTTPS requests too.
-    features: Features { timeout: false, redirect: false, ..Features::USUAL },
+    features: Features {
+        timeout: false,
+        redirect: false,
+        ..Features::USUAL
+    },
     matching: Matching {
         priority: Some("konghq.com/regex-priority"),
         // It first counts the kinds of thing that a route matches on, and then its headers.

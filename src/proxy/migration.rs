@@ -75,15 +75,24 @@ impl std::fmt::Display for Source {
 /// What is in force comes first, so that it wins where two proxies' annotations differ.
 pub fn readings(migration: &Migration) -> Vec<Reading> {
     let mut proxies = KNOWN.to_vec();
-    proxies.sort_by_key(|proxy| migration.from.is_none_or(|from| from.name != proxy.profile().name));
+    proxies.sort_by_key(|proxy| {
+        migration
+            .from
+            .is_none_or(|from| from.name != proxy.profile().name)
+    });
     let mut readings = Vec::new();
     for proxy in proxies {
-        let is_it = |other: Option<&Profile>| other.is_some_and(|other| other.name == proxy.profile().name);
-        let inert_on =
-            migration.from.filter(|from| from.name != Profile::UNKNOWN && !is_it(Some(from)) && !is_it(migration.to));
+        let is_it =
+            |other: Option<&Profile>| other.is_some_and(|other| other.name == proxy.profile().name);
+        let inert_on = migration.from.filter(|from| {
+            from.name != Profile::UNKNOWN && !is_it(Some(from)) && !is_it(migration.to)
+        });
         for mut reading in proxy.migrate(migration) {
             if let (Some(from), Ok(settings @ [_, ..])) = (inert_on, reading.settings.as_deref()) {
-                let note = Setting::Note(format!("it did nothing on {}, and as a field it does", from.title));
+                let note = Setting::Note(format!(
+                    "it did nothing on {}, and as a field it does",
+                    from.title
+                ));
                 reading.settings = Ok([settings, &[note]].concat());
             }
             readings.push(reading);
@@ -99,7 +108,11 @@ pub fn canary_as_variants(spec: &ValidSpec) -> Result<Vec<Value>, String> {
 
 /// Why an annotation that no reading covers stays. `None` if no proxy reads it.
 pub fn why_left(key: &str) -> Option<String> {
-    let mut purposes = profiles().known.iter().filter_map(|proxy| proxy.purpose_of(key)).peekable();
+    let mut purposes = profiles()
+        .known
+        .iter()
+        .filter_map(|proxy| proxy.purpose_of(key))
+        .peekable();
     let is_read = purposes.peek().is_some() || unknown::title_of(key).is_some();
     is_read.then(|| match purposes.find_map(Purpose::field) {
         Some(field) => format!("migrate does not read it; set {field} by hand"),
@@ -124,5 +137,8 @@ pub fn first_lost<'a>(
             || (unknown::title_of(key).is_some() && unknown::guards(key, value) != Guards::No)
     };
     let is_read = |key: &str| proxy.is_some_and(|proxy| proxy.purpose_of(key).is_some());
-    annotations.iter().find(|(key, value)| decides(key, value) && !is_read(key)).map(|(key, _)| key)
+    annotations
+        .iter()
+        .find(|(key, value)| decides(key, value) && !is_read(key))
+        .map(|(key, _)| key)
 }

@@ -101,7 +101,12 @@ trait Proxy: Sync {
     }
 
     /// What one of those does. An error goes after its key in a message.
-    fn read_rewrite(&self, _key: &str, _value: &str, _: &Input) -> Result<(Turn, Vec<PathRule>), String> {
+    fn read_rewrite(
+        &self,
+        _key: &str,
+        _value: &str,
+        _: &Input,
+    ) -> Result<(Turn, Vec<PathRule>), String> {
         Err("cannot be checked".into())
     }
 
@@ -126,10 +131,18 @@ static KNOWN: &[&dyn Proxy] = &[
 ];
 
 pub fn profiles() -> Profiles {
-    static ALL: LazyLock<Vec<&Profile>> = LazyLock::new(|| KNOWN.iter().map(|proxy| proxy.profile()).collect());
-    Profiles { known: &ALL, unknown: unknown::Unknown.profile() }
+    static ALL: LazyLock<Vec<&Profile>> =
+        LazyLock::new(|| KNOWN.iter().map(|proxy| proxy.profile()).collect());
+    Profiles {
+        known: &ALL,
+        unknown: unknown::Unknown.profile(),
+    }
 }
 
 fn proxy_of(profile: &Profile) -> &'static dyn Proxy {
-    KNOWN.iter().copied().find(|proxy| proxy.profile().name == profile.name).unwrap_or(&unknown::Unknown)
+    KNOWN
+        .iter()
+        .copied()
+        .find(|proxy| proxy.profile().name == profile.name)
+        .unwrap_or(&unknown::Unknown)
 }

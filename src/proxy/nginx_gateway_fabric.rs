@@ -9,8 +9,15 @@ static PROFILE: Profile = Profile {
     name: "nginx-gateway-fabric",
     title: "NGINX Gateway Fabric",
     controllers: &["gateway.nginx.org/nginx-gateway-controller"],
-    features: Features { timeout: false, policy: &[Field::Cors], ..Features::USUAL },
-    matching: Matching { isolates_listeners: true, ..Matching::USUAL },
+    features: Features {
+        timeout: false,
+        policy: &[Field::Cors],
+        ..Features::USUAL
+    },
+    matching: Matching {
+        isolates_listeners: true,
+        ..Matching::USUAL
+    },
     ..Profile::GATEWAY
 };
 

@@ -32,14 +32,29 @@ pub struct Reach {
 }
 
 pub fn of(rules: &[PathRule], mount: &Mount) -> Result<Reach, String> {
-    let too_long = || format!("is too long to check, past {} steps or {MAX_LENGTH} bytes", PathRule::MAX);
-    if rules.len() > PathRule::MAX || rules.iter().any(|rule| rule.regex.len().max(rule.replacement.len()) > MAX_LENGTH)
+    let too_long = || {
+        format!(
+            "is too long to check, past {} steps or {MAX_LENGTH} bytes",
+            PathRule::MAX
+        )
+    };
+    if rules.len() > PathRule::MAX
+        || rules
+            .iter()
+            .any(|rule| rule.regex.len().max(rule.replacement.len()) > MAX_LENGTH)
     {
         return Err(too_long());
     }
     let compile = |rule: &PathRule| {
-        let built = RegexBuilder::new(&rule.regex).size_limit(64 * MAX_LENGTH).build();
-        built.map_err(|error| format!("has the regex {:?}, which cannot be checked ({error})", rule.regex))
+        let built = RegexBuilder::new(&rule.regex)
+            .size_limit(64 * MAX_LENGTH)
+            .build();
+        built.map_err(|error| {
+            format!(
+                "has the regex {:?}, which cannot be checked ({error})",
+                rule.regex
+            )
+        })
     };
     let regexes: Vec<_> = rules.iter().map(compile).collect::<Result<_, _>>()?;
     let requests = match mount {
@@ -48,7 +63,11 @@ pub fn of(rules: &[PathRule], mount: &Mount) -> Result<Reach, String> {
         Mount::Regex(_) => RESTS.map(String::from).into(),
     };
 
-    let mut reach = Reach { targets: BTreeSet::new(), miss: None, keeps_mount: false };
+    let mut reach = Reach {
+        targets: BTreeSet::new(),
+        miss: None,
+        keeps_mount: false,
+    };
     for request in requests.iter().filter(|request| !request.is_empty()) {
         // A request that only happens to look like a function's path has not been sent there.
         let (mut path, mut is_sent) = (request.clone(), false);
@@ -63,33 +82,49 @@ pub fn of(rules: &[PathRule], mount: &Mount) -> Result<Reach, String> {
         match target_of(&path).filter(|_| is_sent) {
             Some(target) => _ = reach.targets.insert(target.into()),
             None => {
-                _ = reach.miss.get_or_insert_with(|| format!("sends {request} to {path}, which is under no function"))
+                _ = reach.miss.get_or_insert_with(|| {
+                    format!("sends {request} to {path}, which is under no function")
+                })
             }
         }
     }
     // The last step could move paths that are none of those above.
     if let Some(last) = rules.last().filter(|last| !leads_to_functions(last)) {
-        reach
-            .miss
-            .get_or_insert_with(|| format!("ends by rewriting to {}, which is under no function", last.replacement));
+        reach.miss.get_or_insert_with(|| {
+            format!(
+                "ends by rewriting to {}, which is under no function",
+                last.replacement
+            )
+        });
     }
     Ok(reach)
 }
 
 pub fn leads_to_functions(rule: &PathRule) -> bool {
-    ROOTS.iter().any(|root| rule.replacement.starts_with(root.trim_end_matches('/')))
+    ROOTS
+        .iter()
+        .any(|root| rule.replacement.starts_with(root.trim_end_matches('/')))
 }
 
 fn target_of(path: &str) -> Option<&str> {
-    let root = ROOTS.iter().find(|root| path.starts_with(**root) && !path.split('/').any(|segment| segment == ".."))?;
-    Some(path[root.len()..].find('/').map_or(path, |end| &path[..root.len() + end]))
+    let root = ROOTS
+        .iter()
+        .find(|root| path.starts_with(**root) && !path.split('/').any(|segment| segment == ".."))?;
+    Some(
+        path[root.len()..]
+            .find('/')
+            .map_or(path, |end| &path[..root.len() + end]),
+    )
 }
 
 /// The functions that a text names after `/function/`. A link to one, or to a page about one, is no path to rewrite to.
 pub fn functions_in(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split_whitespace().filter(|word| !word.contains("://"));
     let rests = words.flat_map(|word| ROOTS.iter().flat_map(move |root| word.split(root).skip(1)));
-    let names = rests.filter_map(|rest| rest.split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).next());
+    let names = rests.filter_map(|rest| {
+        rest.split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c))
+            .next()
+    });
     // `api-$1` is the start of many names.
     names.filter(|name| name.ends_with(|c: char| c.is_ascii_alphanumeric()))
 }

@@ -7,7 +7,8 @@ use super::reach::{self, Reach};
 use super::{Input, Proxy, unknown};
 use crate::api::{Labels, Object, Text, annotation};
 use crate::model::{
-    Class, Middleware, MiddlewareEffect, PathRule, Profile, Purpose, Record, Report, Route, Sight, ValidSpec, escape,
+    Class, Middleware, MiddlewareEffect, PathRule, Profile, Purpose, Record, Report, Route, Sight,
+    ValidSpec, escape,
 };
 
 /// In bytes: of an annotation that rewrites. It is read again for each route.
@@ -63,7 +64,10 @@ struct Theirs<'a> {
 }
 
 pub fn warn_of_none(spec: &ValidSpec, report: &mut Report) {
-    if !spec.rewrite && uses_gateway(spec) && spec.annotations.keys().all(|key| key == annotation::CLASS) {
+    if !spec.rewrite
+        && uses_gateway(spec)
+        && spec.annotations.keys().all(|key| key == annotation::CLASS)
+    {
         report.warn(
             "rewrite is false, and there is no annotation to rewrite with, so the whole gateway may be published",
         );
@@ -83,59 +87,105 @@ impl<'a> Rewrites<'a> {
         Self {
             proxy,
             // No grant gives a team a rewrite of its own, so what only looks like one must not take the place of ours.
-            rewriting: if spec.team.is_some() { Vec::new() } else { proxy.rewrites(&spec.annotations, class) },
+            rewriting: if spec.team.is_some() {
+                Vec::new()
+            } else {
+                proxy.rewrites(&spec.annotations, class)
+            },
             flaw: proxy.check_annotations(&spec.annotations),
         }
     }
 }
 
 /// For one Ingress, whose user lists `middlewares`.
-pub fn decide<'a>(rewrites: &Rewrites, input: &Input<'a>, middlewares: &[Middleware]) -> Result<Decision<'a>, String> {
+pub fn decide<'a>(
+    rewrites: &Rewrites,
+    input: &Input<'a>,
+    middlewares: &[Middleware],
+) -> Result<Decision<'a>, String> {
     let proxy = rewrites.proxy;
     let Input { spec, route, .. } = *input;
     let (annotations, warnings) = (spec.annotations.clone(), Vec::new());
-    let mut decision = Decision { rewrite: input.rewrite, earlier: Earlier::default(), annotations, warnings };
+    let mut decision = Decision {
+        rewrite: input.rewrite,
+        earlier: Earlier::default(),
+        annotations,
+        warnings,
+    };
     // A user's rewrite is meant for the top-level route. On another it would send requests to the wrong function.
     let is_for_this_route = route.index.is_none() || !spec.rewrite;
     let mut all = Vec::new();
     for &(key, text) in &rewrites.rewriting {
         let is_script = matches!(proxy.profile().purpose_of(key), Some(Purpose::Script(_)));
-        if is_for_this_route || is_script || (route.target.is_none() && !text.contains("function/")) {
+        if is_for_this_route || is_script || (route.target.is_none() && !text.contains("function/"))
+        {
             let too_long = || Err(format!("is too long to check, past {} KiB", MAX_TEXT >> 10));
-            let rules = if text.len() > MAX_TEXT { too_long() } else { proxy.read_rewrite(key, text, input) };
-            all.push(Theirs { name: key.clone(), text, rules, is_for_this_route });
+            let rules = if text.len() > MAX_TEXT {
+                too_long()
+            } else {
+                proxy.read_rewrite(key, text, input)
+            };
+            all.push(Theirs {
+                name: key.clone(),
+                text,
+                rules,
+                is_for_this_route,
+            });
         } else {
             decision.annotations.remove(key);
         }
     }
     let effect = MiddlewareEffect::of_all(middlewares);
-    let is_for_this_route = is_for_this_route || middlewares.iter().any(|middleware| middleware.is_by_hand);
+    let is_for_this_route =
+        is_for_this_route || middlewares.iter().any(|middleware| middleware.is_by_hand);
     let is_trusted = input.resolved.middlewares.are_trusted && !middlewares.is_empty();
-    let changing = middlewares.iter().find(|middleware| is_trusted || !middleware.effect.path_rules.is_empty());
+    let changing = middlewares
+        .iter()
+        .find(|middleware| is_trusted || !middleware.effect.path_rules.is_empty());
     if let Some(name) = changing.map(|middleware| format!("Middleware {}", middleware.name)) {
-        all.push(Theirs { name, text: "", rules: Ok((Turn::Before, effect.path_rules)), is_for_this_route });
+        all.push(Theirs {
+            name,
+            text: "",
+            rules: Ok((Turn::Before, effect.path_rules)),
+            is_for_this_route,
+        });
     }
 
     for theirs in &all {
         theirs.check_function(route, is_trusted)?;
     }
-    let Some(target) = &route.target else { return Ok(decision) };
+    let Some(target) = &route.target else {
+        return Ok(decision);
+    };
     decision.earlier.may_be_done = effect.sight != Sight::Seen;
-    decision.earlier.may_queue =
-        all.iter().flat_map(Theirs::rules).any(|rule| rule.replacement.starts_with("/async-function"));
-    if let Some((key, _)) = proxy.profile().find(Purpose::Middlewares, &spec.annotations).filter(|_| is_trusted) {
-        decision.warnings.push(format!("{key} is trusted to rewrite the path, because Middlewares cannot be read"));
+    decision.earlier.may_queue = all
+        .iter()
+        .flat_map(Theirs::rules)
+        .any(|rule| rule.replacement.starts_with("/async-function"));
+    if let Some((key, _)) = proxy
+        .profile()
+        .find(Purpose::Middlewares, &spec.annotations)
+        .filter(|_| is_trusted)
+    {
+        decision.warnings.push(format!(
+            "{key} is trusted to rewrite the path, because Middlewares cannot be read"
+        ));
     } else if is_trusted {
         decision
             .warnings
             .push("the Ingress's own Middlewares are trusted to rewrite the path, because they cannot be read".into());
     }
     if is_trusted || !spec.rewrite {
-        return Ok(Decision { rewrite: Rewrite::Theirs, ..decision });
+        return Ok(Decision {
+            rewrite: Rewrite::Theirs,
+            ..decision
+        });
     }
     rewrites.flaw.clone()?;
     for theirs in &all {
-        decision.follow(theirs, route, target).map_err(|cause| theirs.refusal(&cause, input))?;
+        decision
+            .follow(theirs, route, target)
+            .map_err(|cause| theirs.refusal(&cause, input))?;
     }
     Ok(decision)
 }
@@ -148,37 +198,59 @@ impl Theirs<'_> {
     /// Refuses a rewrite that is for another function, even with `rewrite: false`.
     fn check_function(&self, route: &Route, is_trusted: bool) -> Result<(), String> {
         let rules = self.rules();
-        let texts = rules.iter().map(|rule| &*rule.replacement).chain(self.rules.is_err().then_some(self.text));
+        let texts = rules
+            .iter()
+            .map(|rule| &*rule.replacement)
+            .chain(self.rules.is_err().then_some(self.text));
         let named: Vec<_> = texts.flat_map(reach::functions_in).collect();
-        let own = route.target.as_deref().and_then(|target| reach::functions_in(target).next());
+        let own = route
+            .target
+            .as_deref()
+            .and_then(|target| reach::functions_in(target).next());
         let name = &self.name;
         if !self.is_for_this_route
-            && (!named.is_empty() || (own.is_some() && (is_trusted || rules.iter().any(reach::leads_to_functions))))
+            && (!named.is_empty()
+                || (own.is_some() && (is_trusted || rules.iter().any(reach::leads_to_functions))))
         {
             return Err(format!(
                 "{name} rewrites every route's path alike; give this route a FunctionIngress of its own"
             ));
         }
         match (named.first(), own) {
-            (Some(other), Some(own)) if !named.iter().any(|named| reach::is_same_function(named, own)) => {
+            (Some(other), Some(own))
+                if !named
+                    .iter()
+                    .any(|named| reach::is_same_function(named, own)) =>
+            {
                 let fix = match route.index {
                     None => format!("set function to {other}, or remove that rewrite"),
                     Some(_) => "give this route a FunctionIngress of its own".into(),
                 };
-                Err(format!("{name} would send this route's requests to the function {other}, and not to {own}; {fix}"))
+                Err(format!(
+                    "{name} would send this route's requests to the function {other}, and not to {own}; {fix}"
+                ))
             }
             _ => Ok(()),
         }
     }
 
     fn refusal(&self, cause: &str, input: &Input) -> String {
-        let is_on = |object: &Object| object.meta.annotations.get(&self.name).is_some_and(|value| value == self.text);
+        let is_on = |object: &Object| {
+            object
+                .meta
+                .annotations
+                .get(&self.name)
+                .is_some_and(|value| value == self.text)
+        };
         let effect = if input.resolved.own.iter().any(is_on) {
             "The Ingress has it already, so the gateway's own pages may be published now"
         } else {
             "That could publish the gateway's own pages"
         };
-        format!("{} {cause}. {effect}; remove it, or set rewrite: false if it is meant", self.name)
+        format!(
+            "{} {cause}. {effect}; remove it, or set rewrite: false if it is meant",
+            self.name
+        )
     }
 }
 
@@ -193,15 +265,23 @@ impl Decision<'_> {
         let is_each_alone = *turn == Turn::Sometimes && rules.len() <= PathRule::MAX;
         let mut reached = std::collections::BTreeSet::new();
         for rules in rules.chunks(if is_each_alone { 1 } else { usize::MAX }) {
-            let Reach { targets, miss, keeps_mount } = reach::of(rules, &route.mount)?;
+            let Reach {
+                targets,
+                miss,
+                keeps_mount,
+            } = reach::of(rules, &route.mount)?;
             match miss {
                 None if *turn != Turn::Sometimes => self.rewrite = Rewrite::Theirs,
                 None => {}
                 // Ours finishes what theirs leaves undone.
                 Some(_) if *turn == Turn::Before && targets.iter().all(|found| found == target) => {
                     let may_be_done = self.earlier.may_be_done || !targets.is_empty();
-                    self.earlier =
-                        Earlier { may_be_done, has_moved: true, has_lost_mount: !keeps_mount, ..self.earlier };
+                    self.earlier = Earlier {
+                        may_be_done,
+                        has_moved: true,
+                        has_lost_mount: !keeps_mount,
+                        ..self.earlier
+                    };
                 }
                 Some(miss) => return Err(miss),
             }
@@ -209,7 +289,8 @@ impl Decision<'_> {
         }
         let is_own = |found: &String| {
             let mut both = reach::functions_in(found).zip(reach::functions_in(target));
-            both.next().is_some_and(|(found, own)| reach::is_same_function(found, own))
+            both.next()
+                .is_some_and(|(found, own)| reach::is_same_function(found, own))
         };
         // A rule that leaves the function's name to the request may match only paths that were not tried.
         let is_open = |rule: &PathRule| rule.replacement.contains("function/$");
@@ -226,32 +307,59 @@ impl Decision<'_> {
 impl Input<'_> {
     /// Our rewrite of a plain mount, as a Go regex that matches every path.
     pub fn path_rule(&self, target: &str) -> PathRule {
-        let Earlier { may_be_done, has_moved, has_lost_mount, .. } = self.earlier;
+        let Earlier {
+            may_be_done,
+            has_moved,
+            has_lost_mount,
+            ..
+        } = self.earlier;
         let mount = self.route.mount.path().trim_end_matches('/');
-        let starts = [may_be_done.then_some(target), (!has_lost_mount).then_some(mount)];
+        let starts = [
+            may_be_done.then_some(target),
+            (!has_lost_mount).then_some(mount),
+        ];
         let starts = Vec::from_iter(starts.into_iter().flatten().map(as_sent_or_decoded)).join("|");
         if has_moved {
             // The path may no longer start with a slash.
-            PathRule::replace(&format!("(?s)^(?:(?:{starts})(?:/|$))?/?(.*)$"), &format!("{target}/${{1}}"))
+            PathRule::replace(
+                &format!("(?s)^(?:(?:{starts})(?:/|$))?/?(.*)$"),
+                &format!("{target}/${{1}}"),
+            )
         } else {
-            PathRule::replace(&format!("(?s)^(?:{starts})?(/.*)?$"), &format!("{target}${{1}}"))
+            PathRule::replace(
+                &format!("(?s)^(?:{starts})?(/.*)?$"),
+                &format!("{target}${{1}}"),
+            )
         }
     }
 }
 
 /// A plain path as a regex. Traefik matches it against the path as it was sent, where a letter beyond ASCII is encoded.
 fn as_sent_or_decoded(path: &str) -> String {
-    let encoded = |c: char| String::from_iter(c.to_string().bytes().map(|byte| format!("%{byte:02X}")));
-    escape(path).chars().map(|c| if c.is_ascii() { c.into() } else { format!("(?:{c}|(?i:{}))", encoded(c)) }).collect()
+    let encoded =
+        |c: char| String::from_iter(c.to_string().bytes().map(|byte| format!("%{byte:02X}")));
+    escape(path)
+        .chars()
+        .map(|c| {
+            if c.is_ascii() {
+                c.into()
+            } else {
+                format!("(?:{c}|(?i:{}))", encoded(c))
+            }
+        })
+        .collect()
 }
 
 /// Other people's annotations are kept, and a rewrite under another of the proxy's keys could beat ours.
 pub fn check_added_by_hand(proxy: &Profile, old: &Object, written: &Labels) -> Result<(), String> {
     let added = Record::of(old).unwrap_or_default().added_by_hand(old);
-    match added.keys().find(|key| proxy.purpose_of(key) == Some(Purpose::Rewrite) && !written.contains_key(*key)) {
-        Some(key) => {
-            Err(format!("someone has added the rewrite {key} to {old}; remove it, or move it to the FunctionIngress"))
-        }
+    match added
+        .keys()
+        .find(|key| proxy.purpose_of(key) == Some(Purpose::Rewrite) && !written.contains_key(*key))
+    {
+        Some(key) => Err(format!(
+            "someone has added the rewrite {key} to {old}; remove it, or move it to the FunctionIngress"
+        )),
         None => Ok(()),
     }
 }
@@ -267,11 +375,17 @@ pub fn check_for_gateway(spec: &ValidSpec, proxy: &Profile) -> Result<(), String
             proxy.title
         ));
     }
-    match spec.annotations.iter().find(|(key, value)| unknown::is_rewrite(key, value)) {
-        Some((key, _)) => {
-            Err(format!("an HTTPRoute would lose the rewrite in {key}; say it with function, path and async instead"))
+    match spec
+        .annotations
+        .iter()
+        .find(|(key, value)| unknown::is_rewrite(key, value))
+    {
+        Some((key, _)) => Err(format!(
+            "an HTTPRoute would lose the rewrite in {key}; say it with function, path and async instead"
+        )),
+        None if !spec.rewrite => {
+            Err("annotations cannot rewrite an HTTPRoute's path; remove rewrite: false".into())
         }
-        None if !spec.rewrite => Err("annotations cannot rewrite an HTTPRoute's path; remove rewrite: false".into()),
         None => Ok(()),
     }
 }

@@ -6,7 +6,10 @@ use serde_json::json;
 use super::rewrite::{Rewrite, Turn};
 use super::{Draft, Input, Proxy};
 use crate::api::Labels;
-use crate::model::{ExternalNames, Features, Field, Keys, Matching, Mount, PathRule, Profile, Purpose, Script, Threat};
+use crate::model::{
+    ExternalNames, Features, Field, Keys, Matching, Mount, PathRule, Profile, Purpose, Script,
+    Threat,
+};
 
 const DOMAIN: &str = "zalando.org";
 const FILTER: &str = "zalando.org/skipper-filter";
@@ -18,7 +21,14 @@ const ARGUMENT: &str = r#"-?[0-9.]+|"(\\.|[^"\\])*"|`[^`]*`|/(\\.|[^/\\])+/"#;
 static FILTERS: Script = Script {
     separators: &["->"],
     rewrites: &["setPath", "modPath"],
-    guards: &["basicAuth", "webhook", "oauth", "jwtValidation", "opaAuthorize", "mtls"],
+    guards: &[
+        "basicAuth",
+        "webhook",
+        "oauth",
+        "jwtValidation",
+        "opaAuthorize",
+        "mtls",
+    ],
     harmless: &[
         "setRe",
         "appendRe",
@@ -53,18 +63,38 @@ static PROFILE: Profile = Profile {
     class: Some("skipper"),
     keys: &[
         Keys(Purpose::Script(&FILTERS), &[DOMAIN], &["skipper-filter"]),
-        Keys(Purpose::Script(&PREDICATES), &[DOMAIN], &["skipper-predicate"]),
+        Keys(
+            Purpose::Script(&PREDICATES),
+            &[DOMAIN],
+            &["skipper-predicate"],
+        ),
         Keys(Purpose::MayGuard, &[DOMAIN], &["skipper-routes"]),
-        Keys(Purpose::SameAs("spec.tls.redirect"), &[DOMAIN], &["skipper-ingress-redirect"]),
-        Keys(Purpose::Other, &[DOMAIN], &["skipper-*", "ratelimit", "backend-weights"]),
+        Keys(
+            Purpose::SameAs("spec.tls.redirect"),
+            &[DOMAIN],
+            &["skipper-ingress-redirect"],
+        ),
+        Keys(
+            Purpose::Other,
+            &[DOMAIN],
+            &["skipper-*", "ratelimit", "backend-weights"],
+        ),
     ],
-    reroutes: &["skipper-routes", "skipper-ingress-path-mode", "skipper-backend", "backend-weights", "ratelimit"],
+    reroutes: &[
+        "skipper-routes",
+        "skipper-ingress-path-mode",
+        "skipper-backend",
+        "backend-weights",
+        "ratelimit",
+    ],
     // A stranger to `ClientIP` falls through to another route, and its rate limits go by a header that a client can set.
     features: Features {
         regex_paths: true,
         wildcard_hosts: false,
         needs_no_class: true,
-        external_names: ExternalNames::Refused("with one Skipper ignores the path, and takes the whole host"),
+        external_names: ExternalNames::Refused(
+            "with one Skipper ignores the path, and takes the whole host",
+        ),
         policy: &[Field::ForwardAuth],
         ..Features::USUAL
     },
@@ -87,7 +117,10 @@ impl Proxy for Skipper {
         for key in [FILTER, "zalando.org/ratelimit"] {
             match filters(annotations, key) {
                 Some(chain) if chain.len() > MAX_FILTERS => {
-                    return Err(format!("{key} is longer than the limit of {} KiB; shorten it", MAX_FILTERS >> 10));
+                    return Err(format!(
+                        "{key} is longer than the limit of {} KiB; shorten it",
+                        MAX_FILTERS >> 10
+                    ));
                 }
                 Some(chain) if !is_filter_chain(chain) => {
                     return Err(format!(
@@ -103,12 +136,24 @@ impl Proxy for Skipper {
         }
     }
 
-    fn read_rewrite(&self, _: &str, chain: &str, input: &Input) -> Result<(Turn, Vec<PathRule>), String> {
+    fn read_rewrite(
+        &self,
+        _: &str,
+        chain: &str,
+        input: &Input,
+    ) -> Result<(Turn, Vec<PathRule>), String> {
         let argument = Regex::new(ARGUMENT).map_err(|error| error.to_string())?;
         let read = |filter: String| {
-            let texts: Vec<_> = argument.find_iter(&filter).take(3).map(|found| unquote(found.as_str())).collect();
+            let texts: Vec<_> = argument
+                .find_iter(&filter)
+                .take(3)
+                .map(|found| unquote(found.as_str()))
+                .collect();
             match (filter.starts_with("setPath"), &texts[..]) {
-                (true, [path]) => Ok(PathRule::set(input.route.mount.path(), &path.replace("${", "${1}${"))),
+                (true, [path]) => Ok(PathRule::set(
+                    input.route.mount.path(),
+                    &path.replace("${", "${1}${"),
+                )),
                 (false, [regex, replacement]) => Ok(PathRule::replace(regex, replacement)),
                 _ => Err(format!("has {filter}, which Skipper refuses")),
             }
@@ -121,7 +166,10 @@ impl Proxy for Skipper {
         let mount = &input.route.mount;
         let is_regex = matches!(mount, Mount::Regex(_));
         if !is_regex && mount.path().contains([':', '*']) {
-            return Err("Skipper takes a colon or a star in a path for a parameter; choose another path".into());
+            return Err(
+                "Skipper takes a colon or a star in a path for a parameter; choose another path"
+                    .into(),
+            );
         }
         if input.spec.host.is_any() && !mount.is_root() && !is_regex {
             return Err(
@@ -138,15 +186,20 @@ impl Proxy for Skipper {
             // Whatever its default is.
             draft.suggest(DOMAIN, "skipper-ingress-path-mode", "kubernetes-ingress");
         }
-        let mut chain =
-            Vec::from_iter(input.spec.timeout_seconds.map(|seconds| format!("backendTimeout(\"{seconds}s\")")));
+        let mut chain = Vec::from_iter(
+            input
+                .spec
+                .timeout_seconds
+                .map(|seconds| format!("backendTimeout(\"{seconds}s\")")),
+        );
         chain.extend(filters(&draft.annotations, FILTER).map(String::from));
         draft.paths = match input.rewrite {
             Rewrite::Ours(target) => {
                 let PathRule { regex, replacement } = match mount {
-                    Mount::Regex(regex) => {
-                        PathRule::replace(&format!("(?s)^(?:{regex})?.*$"), &format!("{target}/${{1}}"))
-                    }
+                    Mount::Regex(regex) => PathRule::replace(
+                        &format!("(?s)^(?:{regex})?.*$"),
+                        &format!("{target}/${{1}}"),
+                    ),
                     _ => input.path_rule(target),
                 };
                 input.check_capture(draft);
@@ -159,7 +212,9 @@ impl Proxy for Skipper {
             Rewrite::None | Rewrite::Theirs => input.as_typed(),
         };
         if !chain.is_empty() {
-            draft.annotations.insert(FILTER.into(), chain.join(" -> ").into());
+            draft
+                .annotations
+                .insert(FILTER.into(), chain.join(" -> ").into());
         }
         if matches!(mount, Mount::Exact(_)) {
             // It would otherwise tie with a Prefix of the same path.
@@ -172,23 +227,38 @@ impl Proxy for Skipper {
     }
 
     fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
-        let Some(login) = &input.route.policy.forward_auth else { return Ok(()) };
+        let Some(login) = &input.route.policy.forward_auth else {
+            return Ok(());
+        };
         self.check_annotations(&input.spec.annotations)?;
         // It leaves a client's own header in place unless the answer has one too.
-        let mut chain =
-            Vec::from_iter(login.response_headers.iter().map(|name| format!("dropRequestHeader({})", json!(name))));
+        let mut chain = Vec::from_iter(
+            login
+                .response_headers
+                .iter()
+                .map(|name| format!("dropRequestHeader({})", json!(name))),
+        );
         chain.push(match &login.response_headers[..] {
             [] => format!("webhook({})", json!(login.url())),
-            names => format!("webhook({}, {})", json!(login.url()), json!(names.join(","))),
+            names => format!(
+                "webhook({}, {})",
+                json!(login.url()),
+                json!(names.join(","))
+            ),
         });
         chain.extend(filters(&draft.annotations, FILTER).map(String::from));
-        draft.annotations.insert(FILTER.into(), chain.join(" -> ").into());
+        draft
+            .annotations
+            .insert(FILTER.into(), chain.join(" -> ").into());
         Ok(())
     }
 }
 
 fn filters<'a>(annotations: &'a Labels, key: &str) -> Option<&'a str> {
-    annotations.get(key).map(|chain| chain.trim()).filter(|chain| !chain.is_empty())
+    annotations
+        .get(key)
+        .map(|chain| chain.trim())
+        .filter(|chain| !chain.is_empty())
 }
 
 fn is_filter_chain(text: &str) -> bool {
@@ -199,6 +269,8 @@ fn is_filter_chain(text: &str) -> bool {
 
 /// In a string, a backslash that escapes nothing stays.
 fn unquote(argument: &str) -> String {
-    let inner = argument.get(1..argument.len().saturating_sub(1)).unwrap_or_default();
+    let inner = argument
+        .get(1..argument.len().saturating_sub(1))
+        .unwrap_or_default();
     serde_json::from_str(argument).unwrap_or_else(|_| inner.replace("\\/", "/"))
 }

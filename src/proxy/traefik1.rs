@@ -8,7 +8,9 @@ use super::traefik::{self, DOMAIN, PUBLIC_ENTRY_POINTS, priority, redirect_rule,
 use super::{Draft, Input, Proxy};
 use crate::api::{Capabilities, Kind, Object, PathType};
 use crate::model::policy::Period;
-use crate::model::{Features, Field, Keys, Matching, Mount, OlderThan, PathRule, Profile, Purpose, escape};
+use crate::model::{
+    Features, Field, Keys, Matching, Mount, OlderThan, PathRule, Profile, Purpose, escape,
+};
 
 /// Where both are set, the second wins.
 const DOMAINS: &[&str] = &[DOMAIN, "ingress.kubernetes.io"];
@@ -18,35 +20,105 @@ pub struct Traefik1;
 static PROFILE: Profile = Profile {
     name: "traefik1",
     title: "Traefik 1.7",
-    older_than: Some(OlderThan { newer: &traefik::PROFILE, is_meant }),
+    older_than: Some(OlderThan {
+        newer: &traefik::PROFILE,
+        is_meant,
+    }),
     keys: &[
-        Keys(Purpose::Rewrite, DOMAINS, &["rewrite-target", "request-modifier"]),
+        Keys(
+            Purpose::Rewrite,
+            DOMAINS,
+            &["rewrite-target", "request-modifier"],
+        ),
         Keys(Purpose::Guard, DOMAINS, &["auth-type"]),
-        Keys(Purpose::Policy(Field::AllowFrom), DOMAINS, &["whitelist-source-range"]),
+        Keys(
+            Purpose::Policy(Field::AllowFrom),
+            DOMAINS,
+            &["whitelist-source-range"],
+        ),
         Keys(Purpose::Policy(Field::RateLimit), DOMAINS, &["rate-limit"]),
         Keys(Purpose::Policy(Field::BasicAuth), DOMAINS, &["auth-secret"]),
         Keys(Purpose::Policy(Field::ForwardAuth), DOMAINS, &["auth-url"]),
-        Keys(Purpose::PrivateUnless(PUBLIC_ENTRY_POINTS), DOMAINS, &["frontend-entry-points"]),
+        Keys(
+            Purpose::PrivateUnless(PUBLIC_ENTRY_POINTS),
+            DOMAINS,
+            &["frontend-entry-points"],
+        ),
         Keys(Purpose::MayGuard, DOMAINS, &["allowed-hosts"]),
-        Keys(Purpose::SameAs("spec.tls.redirect"), DOMAINS, &["redirect-entry-point", "ssl-redirect"]),
+        Keys(
+            Purpose::SameAs("spec.tls.redirect"),
+            DOMAINS,
+            &["redirect-entry-point", "ssl-redirect"],
+        ),
         Keys(
             Purpose::Other,
             DOMAINS,
-            &["auth-*", "whitelist-*", "redirect-*", "ssl-*", "*hsts*", "custom-*", "pass-*"],
+            &[
+                "auth-*",
+                "whitelist-*",
+                "redirect-*",
+                "ssl-*",
+                "*hsts*",
+                "custom-*",
+                "pass-*",
+            ],
         ),
-        Keys(Purpose::Other, DOMAINS, &["rule-type", "priority", "buffering", "error-pages", "app-root"]),
-        Keys(Purpose::Other, DOMAINS, &["preserve-host", "protocol", "service-weights", "proxy-headers", "public-key"]),
-        Keys(Purpose::Other, DOMAINS, &["frame-deny", "content-*", "browser-xss-filter", "referrer-policy"]),
+        Keys(
+            Purpose::Other,
+            DOMAINS,
+            &[
+                "rule-type",
+                "priority",
+                "buffering",
+                "error-pages",
+                "app-root",
+            ],
+        ),
+        Keys(
+            Purpose::Other,
+            DOMAINS,
+            &[
+                "preserve-host",
+                "protocol",
+                "service-weights",
+                "proxy-headers",
+                "public-key",
+            ],
+        ),
+        Keys(
+            Purpose::Other,
+            DOMAINS,
+            &[
+                "frame-deny",
+                "content-*",
+                "browser-xss-filter",
+                "referrer-policy",
+            ],
+        ),
     ],
-    reroutes: &["priority", "rule-type", "app-root", "error-pages", "service-weights"],
+    reroutes: &[
+        "priority",
+        "rule-type",
+        "app-root",
+        "error-pages",
+        "service-weights",
+    ],
     features: Features {
         timeout: false,
         takes_misspelt_rest: true,
-        policy: &[Field::AllowFrom, Field::RateLimit, Field::BasicAuth, Field::ForwardAuth],
+        policy: &[
+            Field::AllowFrom,
+            Field::RateLimit,
+            Field::BasicAuth,
+            Field::ForwardAuth,
+        ],
         redirect_from: true,
         ..Features::USUAL
     },
-    matching: Matching { serves_classless: true, ..Matching::USUAL },
+    matching: Matching {
+        serves_classless: true,
+        ..Matching::USUAL
+    },
     ..Profile::INGRESS
 };
 
@@ -64,12 +136,21 @@ impl Proxy for Traefik1 {
         input.route.target.is_some() || input.route.path_type.is_some() || !is_named(input)
     }
 
-    fn read_rewrite(&self, key: &str, value: &str, input: &Input) -> Result<(Turn, Vec<PathRule>), String> {
+    fn read_rewrite(
+        &self,
+        key: &str,
+        value: &str,
+        input: &Input,
+    ) -> Result<(Turn, Vec<PathRule>), String> {
         let mount = input.route.mount.path();
-        let rule = match value.split_once(':').map(|(kind, rest)| (kind.trim(), rest.trim())) {
-            _ if key.ends_with("target") => {
-                PathRule::set(mount, &format!("{}${{1}}", value.trim().trim_end_matches('/')))
-            }
+        let rule = match value
+            .split_once(':')
+            .map(|(kind, rest)| (kind.trim(), rest.trim()))
+        {
+            _ if key.ends_with("target") => PathRule::set(
+                mount,
+                &format!("{}${{1}}", value.trim().trim_end_matches('/')),
+            ),
             Some((_, rest)) if rest.contains([':', ';']) => {
                 return Err("has a second rule, so Traefik 1.7 drops the route".into());
             }
@@ -87,13 +168,18 @@ impl Proxy for Traefik1 {
         let mount = &input.route.mount;
         match input.rewrite {
             Rewrite::Ours(_) if mount.path().contains(':') => {
-                return Err("Traefik 1.7 cannot rewrite a path with a colon in it; choose another path".into());
+                return Err(
+                    "Traefik 1.7 cannot rewrite a path with a colon in it; choose another path"
+                        .into(),
+                );
             }
             Rewrite::Ours(target) => {
                 draft.suggest(DOMAIN, "request-modifier", modifier(mount, target));
                 whole_segments(input, draft);
             }
-            Rewrite::None if input.route.path_type.is_some() && !matches!(mount, Mount::Regex(_)) => {
+            Rewrite::None
+                if input.route.path_type.is_some() && !matches!(mount, Mount::Regex(_)) =>
+            {
                 whole_segments(input, draft);
             }
             Rewrite::None | Rewrite::Theirs => draft.paths = input.as_typed_plain(),
@@ -110,17 +196,40 @@ impl Proxy for Traefik1 {
     }
 
     fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
-        let has_login = |domain: &&str| input.spec.annotations.contains_key(&format!("{domain}/auth-type"));
-        if DOMAINS.iter().any(has_login) && input.route.policy.guards().iter().any(|guard| *guard != Field::AllowFrom) {
+        let has_login = |domain: &&str| {
+            input
+                .spec
+                .annotations
+                .contains_key(&format!("{domain}/auth-type"))
+        };
+        if DOMAINS.iter().any(has_login)
+            && input
+                .route
+                .policy
+                .guards()
+                .iter()
+                .any(|guard| *guard != Field::AllowFrom)
+        {
             return Err(
                 "Traefik 1.7 takes one login, and auth-type sets another beside the policy's; remove one".into()
             );
         }
         guard_too(input, draft);
         if let Some(limit) = input.route.policy.rate_limit {
-            let period = if limit.per == Period::Second { "1s" } else { "1m" };
-            let rate = format!("{{period: {period}, average: {}, burst: {}}}", limit.requests, limit.burst);
-            draft.set(DOMAINS[1], "rate-limit", format!("{{extractorfunc: client.ip, rateset: {{all: {rate}}}}}"));
+            let period = if limit.per == Period::Second {
+                "1s"
+            } else {
+                "1m"
+            };
+            let rate = format!(
+                "{{period: {period}, average: {}, burst: {}}}",
+                limit.requests, limit.burst
+            );
+            draft.set(
+                DOMAINS[1],
+                "rate-limit",
+                format!("{{extractorfunc: client.ip, rateset: {{all: {rate}}}}}"),
+            );
         }
         Ok(())
     }
@@ -149,7 +258,11 @@ pub fn guard_too(input: &Input, draft: &mut Draft) {
         draft.set(domain, "auth-type", "forward");
         draft.set(domain, "auth-url", login.url());
         if !login.response_headers.is_empty() {
-            draft.set(domain, "auth-response-headers", login.response_headers.join(","));
+            draft.set(
+                domain,
+                "auth-response-headers",
+                login.response_headers.join(","),
+            );
         }
     }
 }
@@ -157,7 +270,9 @@ pub fn guard_too(input: &Input, draft: &mut Draft) {
 pub fn redirect(input: &Input, draft: &mut Draft) {
     let PathRule { regex, replacement } = redirect_rule(input);
     // It takes only one redirect, and each of these would be that one, so that requests reached the back end.
-    draft.annotations.retain(|key, _| !Keys(Purpose::Other, DOMAINS, &["redirect-*", "app-root"]).has(key));
+    draft
+        .annotations
+        .retain(|key, _| !Keys(Purpose::Other, DOMAINS, &["redirect-*", "app-root"]).has(key));
     draft.set(DOMAINS[1], "redirect-regex", regex);
     draft.set(DOMAINS[1], "redirect-replacement", replacement);
     draft.set(DOMAINS[1], "redirect-permanent", true);
@@ -167,7 +282,10 @@ fn modifier(mount: &Mount, target: &str) -> String {
     match mount {
         root if root.is_root() => format!("AddPrefix: {target}"),
         Mount::Exact(_) => format!("ReplacePath: {target}"),
-        other => format!("ReplacePathRegex: (?s)^({})?(/.*)?$ {target}$2", escape(other.path()).replace(':', r"\x3a")),
+        other => format!(
+            "ReplacePathRegex: (?s)^({})?(/.*)?$ {target}$2",
+            escape(other.path()).replace(':', r"\x3a")
+        ),
     }
 }
 
@@ -176,10 +294,18 @@ fn modifier(mount: &Mount, target: &str) -> String {
 pub fn rewrite_too(input: &Input, draft: &mut Draft) {
     let key = format!("{DOMAIN}/request-modifier");
     let old = Object::find(input.resolved.own, Kind::Ingress, input.ingress_name);
-    let may_run = input.context.has_beta_ingress || old.is_some_and(|old| old.meta.annotations.contains_key(&key));
+    let may_run = input.context.has_beta_ingress
+        || old.is_some_and(|old| old.meta.annotations.contains_key(&key));
     let has_own = || PROFILE.rewrites(&draft.annotations).next().is_some();
-    if let Some(target) = input.route.target.as_ref().filter(|_| may_run && input.spec.rewrite && !has_own()) {
-        draft.annotations.insert(key, modifier(&input.route.mount, target).into());
+    if let Some(target) = input
+        .route
+        .target
+        .as_ref()
+        .filter(|_| may_run && input.spec.rewrite && !has_own())
+    {
+        draft
+            .annotations
+            .insert(key, modifier(&input.route.mount, target).into());
     }
 }
 
@@ -198,9 +324,16 @@ fn whole_segments(input: &Input, draft: &mut Draft) {
 /// The default counts the modifier too, so a long function name would outrank a longer mount. 1.7's rules are 10 letters
 /// shorter than 2's.
 fn rank(input: &Input, draft: &mut Draft) {
-    draft.suggest(DOMAIN, "priority", priority(input) - if is_named(input) { 10 } else { 0 });
+    draft.suggest(
+        DOMAIN,
+        "priority",
+        priority(input) - if is_named(input) { 10 } else { 0 },
+    );
 }
 
 fn is_named(input: &Input) -> bool {
-    input.hosts.iter().all(|host| !host.is_any() && !host.is_wildcard())
+    input
+        .hosts
+        .iter()
+        .all(|host| !host.is_any() && !host.is_wildcard())
 }

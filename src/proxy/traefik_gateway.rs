@@ -13,7 +13,11 @@ static PROFILE: Profile = Profile {
     name: "traefik-gateway",
     title: "Traefik's Gateway",
     controllers: &["traefik.io/gateway-controller"],
-    features: Features { timeout: false, policy: &Field::ALL, ..Features::USUAL },
+    features: Features {
+        timeout: false,
+        policy: &Field::ALL,
+        ..Features::USUAL
+    },
     matching: Matching {
         ranks_paths_before_hosts: true,
         // `/` starts far below any other path.
@@ -31,7 +35,10 @@ fn to_outrank(above: &Mount, mount: &Mount, rival: Conditions) -> Conditions {
     let lead = mount.path().len().saturating_sub(above.path().len() + 3);
     match rival.headers.len() {
         headers if matches!(mount, Mount::Exact(_)) || headers + 10 < lead => Conditions::default(),
-        headers if headers < lead => Conditions { method: rival.method, ..Conditions::default() },
+        headers if headers < lead => Conditions {
+            method: rival.method,
+            ..Conditions::default()
+        },
         _ => rival,
     }
 }
@@ -50,7 +57,10 @@ impl Proxy for TraefikGateway {
                 refused += &format!("|/.*{ENCODED_TWICE}");
                 draft.refuses_encoded_twice = true;
             }
-            draft.rules.push(Rule::matching("RegularExpression", &format!("(?s)^{}(?i:{refused})", escape(prefix))));
+            draft.rules.push(Rule::matching(
+                "RegularExpression",
+                &format!("(?s)^{}(?i:{refused})", escape(prefix)),
+            ));
         }
         Ok(())
     }
@@ -64,16 +74,35 @@ impl Proxy for TraefikGateway {
         gateway: &Result<ServiceSpec, String>,
     ) -> Result<(Object, Object), String> {
         let but = |why: &String| {
-            format!("a weight through the gateway needs a copy of the gateway's Service, and a Middleware, but {why}")
+            format!(
+                "a weight through the gateway needs a copy of the gateway's Service, and a Middleware, but {why}"
+            )
         };
         let (spec, service) = (resolved.spec, gateway.as_ref().map_err(but)?);
-        resolved.middlewares.unavailable.as_ref().map(but).map_or(Ok(()), Err)?;
+        resolved
+            .middlewares
+            .unavailable
+            .as_ref()
+            .map(but)
+            .map_or(Ok(()), Err)?;
         // A Service's name has to start with a letter.
-        let name =
-            derived_name(&format!("gateway-{}", spec.key.name()), &[spec.key.namespace(), spec.key.name(), target]);
+        let name = derived_name(
+            &format!("gateway-{}", spec.key.name()),
+            &[spec.key.namespace(), spec.key.name(), target],
+        );
         let (regex, replacement) = ("(?s)^/[^/]+/[^/]+(.*)$".into(), format!("{target}${{1}}"));
-        let replace_path_regex = Some(ReplacePathRegex { regex, replacement, ..ReplacePathRegex::default() });
-        let middleware = Spec::Middleware(MiddlewareSpec { replace_path_regex, ..MiddlewareSpec::default() }.into());
+        let replace_path_regex = Some(ReplacePathRegex {
+            regex,
+            replacement,
+            ..ReplacePathRegex::default()
+        });
+        let middleware = Spec::Middleware(
+            MiddlewareSpec {
+                replace_path_regex,
+                ..MiddlewareSpec::default()
+            }
+            .into(),
+        );
         Ok((
             spec.object(Kind::Service, &name, Spec::Service(service.clone())),
             spec.object(Kind::Middleware, &name, middleware),
@@ -86,8 +115,13 @@ impl Proxy for TraefikGateway {
 
     /// Filters run in the order of their list, from 3.1.7.
     fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
-        let keys = input.policy_objects.iter().map(|middleware| &middleware.key);
-        let filters = keys.map(|key| Filter::extension(Reference::new(GROUP, Kind::Middleware.name(), key.name())));
+        let keys = input
+            .policy_objects
+            .iter()
+            .map(|middleware| &middleware.key);
+        let filters = keys.map(|key| {
+            Filter::extension(Reference::new(GROUP, Kind::Middleware.name(), key.name()))
+        });
         if let Some(rule) = draft.rules.first_mut() {
             rule.filters.splice(..0, filters);
         }

@@ -25,8 +25,16 @@ static PROFILE: Profile = Profile {
 
 /// Controllers with no file of their own: a title, how their annotations' domains end, and a word in their names.
 const OTHERS: [(&str, &str, &str); 9] = [
-    ("the AWS Load Balancer Controller", "alb.ingress.kubernetes.io", "alb"),
-    ("Azure Application Gateway", "appgw.ingress.kubernetes.io", "application-gateway"),
+    (
+        "the AWS Load Balancer Controller",
+        "alb.ingress.kubernetes.io",
+        "alb",
+    ),
+    (
+        "Azure Application Gateway",
+        "appgw.ingress.kubernetes.io",
+        "application-gateway",
+    ),
     ("APISIX", "apisix.apache.org", "apisix"),
     ("F5 BIG-IP", "virtual-server.f5.com", "f5"),
     ("Cilium", "ingress.cilium.io", "cilium"),
@@ -43,17 +51,39 @@ impl Proxy for Unknown {
 
     fn rewrites<'a>(&self, annotations: &'a Labels, class: &Class) -> Vec<(&'a String, &'a Text)> {
         let may_be_read = |key: &str| class.controller.is_none() || !is_anothers(key, class);
-        annotations.iter().filter(|(key, value)| is_rewrite(key, value) && may_be_read(key)).collect()
+        annotations
+            .iter()
+            .filter(|(key, value)| is_rewrite(key, value) && may_be_read(key))
+            .collect()
     }
 
     /// A known proxy's annotation is read as that proxy would read it. Of any other, only the path in it can be.
-    fn read_rewrite(&self, key: &str, value: &str, input: &Input) -> Result<(Turn, Vec<PathRule>), String> {
+    fn read_rewrite(
+        &self,
+        key: &str,
+        value: &str,
+        input: &Input,
+    ) -> Result<(Turn, Vec<PathRule>), String> {
         if let Some(proxy) = declaring(key) {
-            return proxy.read_rewrite(key, value, input).map(|(_, rules)| (Turn::Instead, rules));
+            return proxy
+                .read_rewrite(key, value, input)
+                .map(|(_, rules)| (Turn::Instead, rules));
         }
-        let start = value.find("/async-function/").or(value.find("/function/")).unwrap_or_default();
-        let path = value[start..].split(|c: char| c.is_whitespace() || "\"';,".contains(c)).next().unwrap_or_default();
-        Ok((Turn::Instead, vec![PathRule::set(input.route.mount.path(), &path.replace('\\', "$"))]))
+        let start = value
+            .find("/async-function/")
+            .or(value.find("/function/"))
+            .unwrap_or_default();
+        let path = value[start..]
+            .split(|c: char| c.is_whitespace() || "\"';,".contains(c))
+            .next()
+            .unwrap_or_default();
+        Ok((
+            Turn::Instead,
+            vec![PathRule::set(
+                input.route.mount.path(),
+                &path.replace('\\', "$"),
+            )],
+        ))
     }
 
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
@@ -61,7 +91,10 @@ impl Proxy for Unknown {
         if let Rewrite::Ours(target) = input.rewrite {
             let class = match &class.controller {
                 Some(controller) => format!("class {} (controller {controller})", class.name),
-                None => format!("class {}, whose IngressClass is missing or cannot be read", class.name),
+                None => format!(
+                    "class {}, whose IngressClass is missing or cannot be read",
+                    class.name
+                ),
             };
             return Err(format!(
                 "no rewrite is known for {class}; check ingressType and its IngressClass, set bypassGateway: true, \
@@ -70,7 +103,10 @@ impl Proxy for Unknown {
         }
         draft.paths = input.as_typed();
         if class.is_missing {
-            draft.warnings.push(format!("no IngressClass is called {}; check that a controller serves it", class.name));
+            draft.warnings.push(format!(
+                "no IngressClass is called {}; check that a controller serves it",
+                class.name
+            ));
         }
         Ok(())
     }
@@ -79,13 +115,21 @@ impl Proxy for Unknown {
 /// Whether an annotation's name says that it rewrites, and its value names a function.
 pub fn is_rewrite(key: &str, value: &str) -> bool {
     let name = key.rsplit('/').next().unwrap_or(key);
-    ["rewrite", "path-prefix", "transforms"].iter().any(|word| name.contains(word))
+    ["rewrite", "path-prefix", "transforms"]
+        .iter()
+        .any(|word| name.contains(word))
         && reach::functions_in(value).next().is_some()
 }
 
 /// Whether an annotation is known to be for a proxy, and nothing says that this class is that proxy's.
 pub fn is_anothers(key: &str, class: &Class) -> bool {
-    let is_named = |word| class.controller.as_deref().unwrap_or(&class.name).contains(word);
+    let is_named = |word| {
+        class
+            .controller
+            .as_deref()
+            .unwrap_or(&class.name)
+            .contains(word)
+    };
     other(key).map_or_else(|| declaring(key).is_some(), |(.., word)| !is_named(word))
 }
 
@@ -99,16 +143,22 @@ pub fn guards(key: &str, value: &str) -> Guards {
     /// Whole words that mean so under any domain.
     const WORDS: &str = "auth authentication authorization oauth jwt oidc mtls allowlist whitelist denylist blacklist blocklist cidrs waf wafv2";
     /// Parts of names that may mean so under a proxy's domain. Snippets and plugins can do anything.
-    const PARTS: &str =
-        "allow deny client-ca polic plugin security-groups snippet scheme web-acl conditions private csrf methods";
+    const PARTS: &str = "allow deny client-ca polic plugin security-groups snippet scheme web-acl conditions private csrf methods";
     let (_, name) = key.split_once('/').unwrap_or_default();
     if ["", "false", "none", "internet-facing"].contains(&value.trim())
         || name.contains("cors")
         || name.contains("ssl-policy")
     {
         Guards::No
-    } else if name.split(['-', '_', '.']).any(|word| WORDS.split(' ').any(|known| known == word)) {
-        if other(key).is_some() { Guards::Yes } else { Guards::Maybe }
+    } else if name
+        .split(['-', '_', '.'])
+        .any(|word| WORDS.split(' ').any(|known| known == word))
+    {
+        if other(key).is_some() {
+            Guards::Yes
+        } else {
+            Guards::Maybe
+        }
     } else if other(key).is_some() && PARTS.split(' ').any(|part| name.contains(part)) {
         Guards::Maybe
     } else {
@@ -123,7 +173,13 @@ fn other(key: &str) -> Option<(&'static str, &'static str, &'static str)> {
 
 /// The known ingress controller that reads an annotation, and above all one that rewrites with it.
 fn declaring(key: &str) -> Option<&'static dyn Proxy> {
-    let all = KNOWN.iter().copied().filter(|proxy| proxy.profile().kind == Kind::Ingress);
-    let declared = all.filter_map(|proxy| Some((proxy.profile().purpose_of(key)?.rewrites(""), proxy)));
-    declared.min_by_key(|(rewrites, _)| !rewrites).map(|(_, proxy)| proxy)
+    let all = KNOWN
+        .iter()
+        .copied()
+        .filter(|proxy| proxy.profile().kind == Kind::Ingress);
+    let declared =
+        all.filter_map(|proxy| Some((proxy.profile().purpose_of(key)?.rewrites(""), proxy)));
+    declared
+        .min_by_key(|(rewrites, _)| !rewrites)
+        .map(|(_, proxy)| proxy)
 }

@@ -32,13 +32,19 @@ impl Admission<'_> {
         let allowed = listener.allowed_routes.clone().unwrap_or_default();
         let is_namespace_allowed = match allowed.namespaces.from.as_str() {
             "Same" => self.gateway.namespace() == self.spec.key.namespace(),
-            "Selector" => !allowed.namespaces.selector.is_some_and(|it| it.rules_out(self.spec.key.namespace())),
+            "Selector" => !allowed
+                .namespaces
+                .selector
+                .is_some_and(|it| it.rules_out(self.spec.key.namespace())),
             from => from != "None",
         };
         is_namespace_allowed
             && matches!(listener.protocol.as_str(), "HTTP" | "HTTPS")
             && (allowed.kinds.is_empty()
-                || allowed.kinds.iter().any(|it| it.kind.as_deref() == Some(Kind::HttpRoute.name())))
+                || allowed
+                    .kinds
+                    .iter()
+                    .any(|it| it.kind.as_deref() == Some(Kind::HttpRoute.name())))
     }
 
     pub fn takes(self, listener: &Listener) -> bool {
@@ -48,24 +54,38 @@ impl Admission<'_> {
     /// Why none of `asked` serves the host. If the Gateway `isolates` its listeners, only the best for a host gets its requests.
     pub fn refusal(self, host: &Host, asked: &[&Listener], isolates: bool) -> Option<Problem> {
         let gateway = self.gateway;
-        let meeting: Vec<_> = asked.iter().filter(|listener| meets(listener, host)).collect();
+        let meeting: Vec<_> = asked
+            .iter()
+            .filter(|listener| meets(listener, host))
+            .collect();
         let Some(first) = meeting.first() else {
-            let hostnames = Vec::from_iter(asked.iter().map(|listener| hostname(listener))).join(", ");
+            let hostnames =
+                Vec::from_iter(asked.iter().map(|listener| hostname(listener))).join(", ");
             return Some(Reason::NotAccepted.because(format!(
                 "Gateway {gateway} refuses {host}: NoMatchingListenerHostname: its listeners are for {hostnames}; use such a \
                  host, or add a listener"
             )));
         };
         let rank = |listener: &Listener| {
-            (!hostname(listener).is_empty() && !hostname(listener).starts_with('*'), hostname(listener).len())
+            (
+                !hostname(listener).is_empty() && !hostname(listener).starts_with('*'),
+                hostname(listener).len(),
+            )
         };
         let better_than = |listener: &Listener| {
-            let rivals =
-                self.listeners.iter().filter(|other| isolates && !host.is_any() && other.port == listener.port);
-            rivals.filter(|other| covers(other, host) && rank(other) > rank(listener)).max_by_key(|other| rank(other))
+            let rivals = self
+                .listeners
+                .iter()
+                .filter(|other| isolates && !host.is_any() && other.port == listener.port);
+            rivals
+                .filter(|other| covers(other, host) && rank(other) > rank(listener))
+                .max_by_key(|other| rank(other))
         };
         let allowing = || meeting.iter().filter(|listener| self.allows(listener));
-        let message = match allowing().map(|listener| better_than(listener)).min_by_key(Option::is_some) {
+        let message = match allowing()
+            .map(|listener| better_than(listener))
+            .min_by_key(Option::is_some)
+        {
             Some(better) => format!(
                 "Gateway {gateway} gives {host} to its listener {}, which the route is not on; name that in sectionName, and \
                  let it allow routes from {}",

@@ -8,28 +8,49 @@ pub fn resolve(typed: &str, spec: &ValidSpec, view: &View) -> (Class, &'static P
     let profiles = view.profiles();
     let lower = typed.to_ascii_lowercase();
     let is_annotated = spec.annotations.contains_key(annotation::CLASS);
-    let lookup = view.get(Kind::IngressClass, &Key::new("", if is_annotated { typed } else { &lower }));
+    let lookup = view.get(
+        Kind::IngressClass,
+        &Key::new("", if is_annotated { typed } else { &lower }),
+    );
     let by_name = named(&lower, view);
     // Controllers compare class annotations exactly, so a name that nothing here knows keeps its case.
     let is_known = matches!(lookup, Lookup::Found(_)) || by_name.is_some();
-    let name = if is_known && !is_annotated { lower } else { typed.into() };
+    let name = if is_known && !is_annotated {
+        lower
+    } else {
+        typed.into()
+    };
 
     let earlier = view.own.iter().find(|object| object.class() == Some(&name));
     let meaning = earlier.map(|object| Meaning::of(object, profiles));
-    let recorded = meaning.as_ref().filter(|it| it.record.proxy.is_some()).and_then(|it| it.proxy);
+    let recorded = meaning
+        .as_ref()
+        .filter(|it| it.record.proxy.is_some())
+        .and_then(|it| it.proxy);
     let is_missing = matches!(lookup, Lookup::Missing);
     let (in_spec, controller) = match lookup {
         Lookup::Found(class) => (true, class.class_spec().map(|spec| spec.controller.clone())),
         Lookup::Missing => (false, None),
         // Not being able to look is no reason to change what works.
-        Lookup::Unknown(_) => (earlier.and_then(Object::ingress).is_some_and(|spec| spec.class.is_some()), None),
+        Lookup::Unknown(_) => (
+            earlier
+                .and_then(Object::ingress)
+                .is_some_and(|spec| spec.class.is_some()),
+            None,
+        ),
     };
     // What an IngressClass once said outlasts it, and counts for more than the user's word.
     let is_open = !is_known
         && is_annotated
-        && (recorded.is_none() || meaning.as_ref().is_some_and(|it| it.record.is_known_by_type));
-    let by_type =
-        spec.overruled_class.as_ref().filter(|_| is_open).and_then(|class| behind(&class.to_ascii_lowercase(), view));
+        && (recorded.is_none()
+            || meaning
+                .as_ref()
+                .is_some_and(|it| it.record.is_known_by_type));
+    let by_type = spec
+        .overruled_class
+        .as_ref()
+        .filter(|_| is_open)
+        .and_then(|class| behind(&class.to_ascii_lowercase(), view));
     let adopted = meaning.as_ref().filter(|_| is_open).and_then(|it| it.proxy);
     let proxy = match &controller {
         Some(controller) => running_as(controller, view).or(by_name),
@@ -39,49 +60,105 @@ pub fn resolve(typed: &str, spec: &ValidSpec, view: &View) -> (Class, &'static P
     let proxy = proxy.map_or(profiles.unknown, |proxy| {
         let newest = proxy.older_than.map_or(proxy, |old| old.newer);
         // Once a route is written for the newer release, losing sight of its CRDs does not mean the older one.
-        let could_be_old = controller.is_none() && recorded.is_none_or(|recorded| recorded.name != newest.name);
+        let could_be_old =
+            controller.is_none() && recorded.is_none_or(|recorded| recorded.name != newest.name);
         let is_meant = |old: &&Profile| {
-            old.older_than.is_some_and(|old| old.newer.name == newest.name && (old.is_meant)(view.capabilities()))
+            old.older_than.is_some_and(|old| {
+                old.newer.name == newest.name && (old.is_meant)(view.capabilities())
+            })
         };
-        profiles.of_kind(Kind::Ingress).find(is_meant).filter(|_| could_be_old).unwrap_or(newest)
+        profiles
+            .of_kind(Kind::Ingress)
+            .find(is_meant)
+            .filter(|_| could_be_old)
+            .unwrap_or(newest)
     });
-    let in_doubt =
-        view.failing(Kind::IngressClass).filter(|_| controller.is_none() && recorded.is_none()).map(String::from);
-    (Class { name, in_spec: in_spec && !is_annotated, controller, is_missing, in_doubt, is_known_by_type }, proxy)
+    let in_doubt = view
+        .failing(Kind::IngressClass)
+        .filter(|_| controller.is_none() && recorded.is_none())
+        .map(String::from);
+    (
+        Class {
+            name,
+            in_spec: in_spec && !is_annotated,
+            controller,
+            is_missing,
+            in_doubt,
+            is_known_by_type,
+        },
+        proxy,
+    )
 }
 
 /// In a cluster that has IngressClasses, only an address shows that a controller serves a class that has none. So a new
 /// route is written, to find out. One that is served on another class stays there, and that is the error.
-pub fn unserved(class: &Class, proxy: &Profile, spec: &ValidSpec, view: &View) -> Result<Option<Problem>, Problem> {
-    let has_address = |object: &Object| object.reported().is_some_and(|status| status.addresses().next().is_some());
-    let ingresses = view.own.iter().filter(|object| object.kind == Kind::Ingress);
-    let (here, elsewhere): (Vec<_>, Vec<_>) = ingresses.partition(|object| object.class() == Some(&class.name));
-    let existing: Vec<_> = view.ingress_classes().take_while(|_| class.is_missing).collect();
-    if existing.is_empty() || proxy.features.needs_no_class || here.iter().copied().any(has_address) {
+pub fn unserved(
+    class: &Class,
+    proxy: &Profile,
+    spec: &ValidSpec,
+    view: &View,
+) -> Result<Option<Problem>, Problem> {
+    let has_address = |object: &Object| {
+        object
+            .reported()
+            .is_some_and(|status| status.addresses().next().is_some())
+    };
+    let ingresses = view
+        .own
+        .iter()
+        .filter(|object| object.kind == Kind::Ingress);
+    let (here, elsewhere): (Vec<_>, Vec<_>) =
+        ingresses.partition(|object| object.class() == Some(&class.name));
+    let existing: Vec<_> = view
+        .ingress_classes()
+        .take_while(|_| class.is_missing)
+        .collect();
+    if existing.is_empty() || proxy.features.needs_no_class || here.iter().copied().any(has_address)
+    {
         return Ok(None);
     }
-    let is_served = |object: &&Object| has_address(object) || existing.iter().any(|name| object.class() == Some(name));
+    let is_served = |object: &&Object| {
+        has_address(object) || existing.iter().any(|name| object.class() == Some(name))
+    };
     let would_leave = here.is_empty() && elsewhere.iter().any(is_served);
-    let field = if spec.annotations.contains_key(annotation::CLASS) { annotation::CLASS } else { "ingressType" };
+    let field = if spec.annotations.contains_key(annotation::CLASS) {
+        annotation::CLASS
+    } else {
+        "ingressType"
+    };
     let problem = Reason::NotAccepted.because(format!(
         "no IngressClass is called {}{}; create it, or set {field} to one of: {}",
         class.name,
-        if would_leave { "" } else { ", and no controller has published an address for the Ingress" },
+        if would_leave {
+            ""
+        } else {
+            ", and no controller has published an address for the Ingress"
+        },
         existing.join(", ")
     ));
-    if would_leave { Err(problem) } else { Ok(Some(problem)) }
+    if would_leave {
+        Err(problem)
+    } else {
+        Ok(Some(problem))
+    }
 }
 
 /// The proxy of a class that no Ingress is written for.
 fn behind(class: &str, view: &View) -> Option<&'static Profile> {
     let found = view.get(Kind::IngressClass, &Key::new("", class)).found();
-    found.and_then(|found| running_as(&found.class_spec()?.controller, view)).or(named(class, view))
+    found
+        .and_then(|found| running_as(&found.class_spec()?.controller, view))
+        .or(named(class, view))
 }
 
 fn named(class: &str, view: &View) -> Option<&'static Profile> {
-    view.profiles().of_kind(Kind::Ingress).find(|proxy| proxy.class == Some(class))
+    view.profiles()
+        .of_kind(Kind::Ingress)
+        .find(|proxy| proxy.class == Some(class))
 }
 
 fn running_as(controller: &str, view: &View) -> Option<&'static Profile> {
-    view.profiles().of_kind(Kind::Ingress).find(|proxy| proxy.runs_as(controller))
+    view.profiles()
+        .of_kind(Kind::Ingress)
+        .find(|proxy| proxy.runs_as(controller))
 }

@@ -8,7 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::foreign::{self, Taken};
 use crate::api::Key;
 use crate::cluster::{Claim, View};
-use crate::model::{Location, Mount, Placed, Problem, Profile, Purpose, Reason, Report, Route, ValidSpec};
+use crate::model::{
+    Location, Mount, Placed, Problem, Profile, Purpose, Reason, Report, Route, ValidSpec,
+};
 
 pub struct Conflicts<'a, 'v> {
     spec: &'a ValidSpec,
@@ -33,15 +35,27 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         }
     }
 
-    pub fn on_class(&mut self, class: &str, proxy: &Profile, report: &mut Report) -> Vec<Placed<'a>> {
-        let (spec, competes) = (self.spec, !proxy.is_on(Purpose::Canary, &self.spec.annotations));
+    pub fn on_class(
+        &mut self,
+        class: &str,
+        proxy: &Profile,
+        report: &mut Report,
+    ) -> Vec<Placed<'a>> {
+        let (spec, competes) = (
+            self.spec,
+            !proxy.is_on(Purpose::Canary, &self.spec.annotations),
+        );
         let locate = |host: &str, mount: &Mount| {
             Vec::from_iter(competes.then(|| Location::on_class(class, Some(proxy), host, mount)))
         };
         let mut all = self.place(locate);
         for placed in &mut all {
             let route = placed.route;
-            for location in spec.hosts_of(route).into_iter().flat_map(|host| locate(host.as_str(), &route.mount)) {
+            for location in spec
+                .hosts_of(route)
+                .into_iter()
+                .flat_map(|host| locate(host.as_str(), &route.mount))
+            {
                 if let Some(taken) = foreign::taken_by(route, &location, proxy, spec, self.view) {
                     self.give_way(placed, location, taken, proxy, report);
                 }
@@ -59,18 +73,32 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         proxy: &Profile,
         report: &mut Report,
     ) {
-        let (Taken { what, is_same_path, fix }, field) = (taken, placed.route.field());
+        let (
+            Taken {
+                what,
+                is_same_path,
+                fix,
+            },
+            field,
+        ) = (taken, placed.route.field());
         let is_ours = |claim| self.view.is_made_by(&claim, self.view.key);
         let starts_rewriting = !is_same_path
             && proxy.matching.rewrites_affect_host
-            && !is_ours(Claim::Rewrites(location.entry_point.clone(), location.host.clone()));
+            && !is_ours(Claim::Rewrites(
+                location.entry_point.clone(),
+                location.host.clone(),
+            ));
         if is_ours(Claim::Serves(location.clone())) && !starts_rewriting {
-            return report.warn(format!("{field}: {what}, so one of the two gets the other's requests; {fix}"));
+            return report.warn(format!(
+                "{field}: {what}, so one of the two gets the other's requests; {fix}"
+            ));
         }
-        let problem = Reason::RouteConflict
-            .because(format!("{field}: {what}, so one of the two would get the other's requests; {fix}"));
+        let problem = Reason::RouteConflict.because(format!(
+            "{field}: {what}, so one of the two would get the other's requests; {fix}"
+        ));
         if is_same_path {
-            self.problems.extend(placed.lost.is_empty().then_some(problem));
+            self.problems
+                .extend(placed.lost.is_empty().then_some(problem));
             placed.lost.push(location);
         } else {
             placed.refusal.get_or_insert(problem);
@@ -80,14 +108,23 @@ impl<'a, 'v> Conflicts<'a, 'v> {
     pub fn on_gateways(&mut self) -> Vec<Placed<'a>> {
         let spec = self.spec;
         self.place(|host, mount| {
-            let parents = spec.parents.iter().map(|parent| (parent.gateway.to_string(), parent.claimed_listener(spec)));
-            parents.map(|(gateway, listener)| Location::on_gateway(&gateway, listener, host, mount)).collect()
+            let parents = spec
+                .parents
+                .iter()
+                .map(|parent| (parent.gateway.to_string(), parent.claimed_listener(spec)));
+            parents
+                .map(|(gateway, listener)| Location::on_gateway(&gateway, listener, host, mount))
+                .collect()
         })
     }
 
     /// Reports the conflicts. Gives all that the routes want if there are any, and those with whom they swap.
     pub fn finish(mut self, report: &mut Report) -> (BTreeSet<Location>, Vec<Key>) {
-        let contested = if self.problems.is_empty() { BTreeSet::new() } else { self.wanted };
+        let contested = if self.problems.is_empty() {
+            BTreeSet::new()
+        } else {
+            self.wanted
+        };
         report.problems.append(&mut self.problems);
         (contested, self.swaps_with.into_iter().collect())
     }
@@ -95,11 +132,23 @@ impl<'a, 'v> Conflicts<'a, 'v> {
     fn place(&mut self, locate: impl Fn(&str, &Mount) -> Vec<Location>) -> Vec<Placed<'a>> {
         let spec = self.spec;
         let locations = |route: &Route| {
-            spec.hosts_of(route).into_iter().flat_map(|host| locate(host.as_str(), &route.mount)).collect()
+            spec.hosts_of(route)
+                .into_iter()
+                .flat_map(|host| locate(host.as_str(), &route.mount))
+                .collect()
         };
-        let all: Vec<(_, Vec<_>)> = spec.all_routes().map(|route| (route, locations(route))).collect();
-        self.wanted.extend(all.iter().flat_map(|(_, locations)| locations).map(Location::on_all_listeners));
-        all.into_iter().map(|(route, locations)| self.place_route(route, locations)).collect()
+        let all: Vec<(_, Vec<_>)> = spec
+            .all_routes()
+            .map(|route| (route, locations(route)))
+            .collect();
+        self.wanted.extend(
+            all.iter()
+                .flat_map(|(_, locations)| locations)
+                .map(Location::on_all_listeners),
+        );
+        all.into_iter()
+            .map(|(route, locations)| self.place_route(route, locations))
+            .collect()
     }
 
     fn place_route(&mut self, route: &'a Route, locations: Vec<Location>) -> Placed<'a> {
@@ -115,21 +164,31 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         let mut swaps_with = BTreeSet::new();
         for location in locations {
             let whole = location.on_all_listeners();
-            let overlaps = |other: &str| other == location.listener || other.is_empty() || location.listener.is_empty();
-            let holders = self.holders(&whole).filter(|(listener, _)| overlaps(listener)).map(|(_, holder)| holder);
+            let overlaps = |other: &str| {
+                other == location.listener || other.is_empty() || location.listener.is_empty()
+            };
+            let holders = self
+                .holders(&whole)
+                .filter(|(listener, _)| overlaps(listener))
+                .map(|(_, holder)| holder);
             let (own, rivals): (Vec<_>, Vec<_>) = holders.partition(|holder| *holder == view.key);
             let is_serving = !own.is_empty();
             placed.has_rival |= !rivals.is_empty();
             placed.is_swapping |= rivals.iter().any(|rival| self.is_leaving(rival, &whole));
             let rival = if is_serving {
-                rivals.into_iter().find(|rival| view.seniority(rival) < view.seniority(view.key))
+                rivals
+                    .into_iter()
+                    .find(|rival| view.seniority(rival) < view.seniority(view.key))
             } else {
                 let stays = |rival: &&Key| {
                     if !self.swaps.contains_key(*rival) {
                         self.swaps.insert((*rival).clone(), self.swap_with(rival));
                     }
-                    let swap =
-                        self.swaps.get(*rival).and_then(Option::as_ref).filter(|_| self.is_leaving(rival, &whole));
+                    let swap = self
+                        .swaps
+                        .get(*rival)
+                        .and_then(Option::as_ref)
+                        .filter(|_| self.is_leaving(rival, &whole));
                     swaps_with.extend(swap.into_iter().flatten().cloned());
                     swap.is_none()
                 };
@@ -152,7 +211,8 @@ impl<'a, 'v> Conflicts<'a, 'v> {
                 )));
             }
             if !is_serving {
-                placed.is_lost_to_methods |= view.is_made_or_planned(&Claim::ServesSomeMethods(whole));
+                placed.is_lost_to_methods |=
+                    view.is_made_or_planned(&Claim::ServesSomeMethods(whole));
                 placed.lost.push(location);
             }
         }
@@ -165,12 +225,19 @@ impl<'a, 'v> Conflicts<'a, 'v> {
     /// Those who serve a location or are about to, each with its listener.
     fn holders(&self, location: &Location) -> impl Iterator<Item = (&'v str, &'v Key)> + use<'v> {
         let claim = Claim::Serves(location.clone());
-        self.view.holders(&claim).chain(self.view.reserving(&claim)).chain(self.view.absent_holders(&claim))
+        self.view
+            .holders(&claim)
+            .chain(self.view.reserving(&claim))
+            .chain(self.view.absent_holders(&claim))
     }
 
     /// Whether a FunctionIngress that serves a location is known not to want it any more.
     fn is_leaving(&self, holder: &Key, location: &Location) -> bool {
-        let wanted = if holder == self.view.key { Some(&self.wanted) } else { self.view.wanted_by(holder) };
+        let wanted = if holder == self.view.key {
+            Some(&self.wanted)
+        } else {
+            self.view.wanted_by(holder)
+        };
         wanted.is_some_and(|wanted| !wanted.contains(location))
     }
 
@@ -180,14 +247,17 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         let (mut members, mut unvisited) = (BTreeSet::from([rival.clone()]), vec![rival]);
         while let Some(member) = unvisited.pop() {
             let wanted = self.view.wanted_by(member)?.iter();
-            let blockers = wanted.flat_map(|next| self.holders(next).map(move |(_, holder)| (holder, next)));
+            let blockers =
+                wanted.flat_map(|next| self.holders(next).map(move |(_, holder)| (holder, next)));
             let mut blockers = blockers.filter(|(holder, _)| *holder != member).peekable();
             blockers.peek()?;
             for (holder, location) in blockers {
                 if !self.is_leaving(holder, location) {
                     return None;
                 }
-                unvisited.extend((members.insert(holder.clone()) && holder != self.view.key).then_some(holder));
+                unvisited.extend(
+                    (members.insert(holder.clone()) && holder != self.view.key).then_some(holder),
+                );
             }
         }
         members.remove(self.view.key).then_some(members)

@@ -34,7 +34,9 @@ pub fn lost_to<'a>(
         return count(&claims, own_rank, &preferred, view);
     };
     // A loser stays one until its winner changes. Waking it for every other loser would be quadratic.
-    claims.iter().for_each(|claim| _ = view.is_made_by(claim, winner.key));
+    claims
+        .iter()
+        .for_each(|claim| _ = view.is_made_by(claim, winner.key));
     Some(winner)
 }
 
@@ -44,21 +46,43 @@ fn count<'a>(
     preferred: &impl Fn() -> Option<Key>,
     view: &View<'a>,
 ) -> Option<Holder<'a>> {
-    let holder = |is_pending| move |(rank, key): (&str, _)| (rank.parse().unwrap_or(0), Holder { key, is_pending });
-    let others: Vec<(u8, _)> =
-        view.others(holds).map(holder(false)).chain(view.reserving(holds).map(holder(true))).collect();
+    let holder = |is_pending| {
+        move |(rank, key): (&str, _)| (rank.parse().unwrap_or(0), Holder { key, is_pending })
+    };
+    let others: Vec<(u8, _)> = view
+        .others(holds)
+        .map(holder(false))
+        .chain(view.reserving(holds).map(holder(true)))
+        .collect();
     if others.is_empty() {
         return None;
     }
     let is_holding = view.holders(holds).any(|(_, key)| key == view.key);
     let preferred = is_holding.then(preferred).flatten();
     let score = |key: &Key, rank, is_needed, is_holding| {
-        (rank, is_needed, is_holding, preferred.as_ref() == Some(key), Reverse(view.seniority(key)))
+        (
+            rank,
+            is_needed,
+            is_holding,
+            preferred.as_ref() == Some(key),
+            Reverse(view.seniority(key)),
+        )
     };
-    let own = score(view.key, own_rank, view.is_made_by(needs, view.key), is_holding);
+    let own = score(
+        view.key,
+        own_rank,
+        view.is_made_by(needs, view.key),
+        is_holding,
+    );
     let scored = others.into_iter().map(|(rank, other)| {
         let is_needed = other.is_pending || view.is_made_by(needs, other.key);
-        (score(other.key, if is_needed { rank } else { 0 }, is_needed, true), other)
+        (
+            score(other.key, if is_needed { rank } else { 0 }, is_needed, true),
+            other,
+        )
     });
-    scored.filter(|(score, _)| *score > own).max_by(|a, b| a.0.cmp(&b.0)).map(|(_, other)| other)
+    scored
+        .filter(|(score, _)| *score > own)
+        .max_by(|a, b| a.0.cmp(&b.0))
+        .map(|(_, other)| other)
 }

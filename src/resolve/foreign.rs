@@ -13,19 +13,39 @@ pub struct Taken {
     pub fix: &'static str,
 }
 
-pub fn taken_by(route: &Route, at: &Location, proxy: &Profile, spec: &ValidSpec, view: &View) -> Option<Taken> {
+pub fn taken_by(
+    route: &Route,
+    at: &Location,
+    proxy: &Profile,
+    spec: &ValidSpec,
+    view: &View,
+) -> Option<Taken> {
     let host = if at.host.is_empty() { "*" } else { &at.host };
     let under = |path: &str| {
-        let heading = Heading::Paths(at.host.clone(), path.trim_end_matches('/').to_ascii_lowercase());
+        let heading = Heading::Paths(
+            at.host.clone(),
+            path.trim_end_matches('/').to_ascii_lowercase(),
+        );
         ingresses(&heading, &at.entry_point, proxy, view)
             .filter(|it| !proxy.is_on(Purpose::Canary, &it.meta.annotations))
     };
     // A user who sets the minion's annotation has arranged to share the host.
-    if proxy.matching.minion.is_some_and(|(key, _)| !spec.annotations.contains_key(key)) {
-        let what = under("")
-            .next()
-            .map(|other| format!("{other} has {host}, and {} gives a host to one Ingress", proxy.title))?;
-        return Some(Taken { what, is_same_path: false, fix: "use another host, or make both minions of one master" });
+    if proxy
+        .matching
+        .minion
+        .is_some_and(|(key, _)| !spec.annotations.contains_key(key))
+    {
+        let what = under("").next().map(|other| {
+            format!(
+                "{other} has {host}, and {} gives a host to one Ingress",
+                proxy.title
+            )
+        })?;
+        return Some(Taken {
+            what,
+            is_same_path: false,
+            fix: "use another host, or make both minions of one master",
+        });
     }
     // A regex could match anything that starts as it does.
     let scope = match &at.mount {
@@ -58,7 +78,13 @@ fn tried_first(route: &Route, at: &Location, proxy: &Profile, view: &View) -> Op
     if !proxy.matching.rewrites_affect_host || route.target.is_none() || at.mount.is_root() {
         return None;
     }
-    ingresses(&Heading::Regexes(at.host.clone()), &at.entry_point, proxy, view).find_map(|other| {
+    ingresses(
+        &Heading::Regexes(at.host.clone()),
+        &at.entry_point,
+        proxy,
+        view,
+    )
+    .find_map(|other| {
         let is_above = |path: &&IngressPath| {
             Mount::of_path(path).is_some_and(|mount| mount != at.mount && mount.covers(&at.mount))
         };
@@ -70,15 +96,25 @@ fn tried_first(route: &Route, at: &Location, proxy: &Profile, view: &View) -> Op
             .flat_map(|rule| &rule.paths)
             .filter(is_above);
         let path = paths.find(|path| !(proxy.matching.hides)(route, path))?;
-        let what = format!("{other} serves {}{}, and is tried first", at.host, path.text());
-        Some(Taken { what, is_same_path: false, fix: "choose a longer path, or shorten that regex" })
+        let what = format!(
+            "{other} serves {}{}, and is tried first",
+            at.host,
+            path.text()
+        );
+        Some(Taken {
+            what,
+            is_same_path: false,
+            fix: "choose a longer path, or shorten that regex",
+        })
     })
 }
 
 /// Whether someone else's Ingress makes every path on the host a regex.
 pub fn makes_regexes(host: &str, class: &str, proxy: &Profile, view: &View) -> bool {
     ingresses(&Heading::Regexes(host.into()), class, proxy, view).any(|other| {
-        proxy.find(Purpose::Rewrite, &other.meta.annotations).is_some()
+        proxy
+            .find(Purpose::Rewrite, &other.meta.annotations)
+            .is_some()
             || proxy.is_on(Purpose::Regexes, &other.meta.annotations)
     })
 }
@@ -90,6 +126,12 @@ fn ingresses<'a>(
     view: &'a View,
 ) -> impl Iterator<Item = Object> + use<'a> {
     // Any change to one of them is a change under its headings.
-    let all = view.find(heading).filter_map(|key| view.unrecorded(|| view.get(Kind::Ingress, key).found()));
-    all.filter(move |other| other.class().map_or(proxy.matching.serves_classless, |named| named == class))
+    let all = view
+        .find(heading)
+        .filter_map(|key| view.unrecorded(|| view.get(Kind::Ingress, key).found()));
+    all.filter(move |other| {
+        other
+            .class()
+            .map_or(proxy.matching.serves_classless, |named| named == class)
+    })
 }

@@ -15,10 +15,13 @@ pub fn deployed(spec: &ValidSpec, view: &View) -> Option<Deployed> {
             Some(namespace) => {
                 let key = Key::new(namespace, name);
                 let found = view.get(Kind::Service, &key).found();
-                let is_deployed = found.is_some_and(|it| it.service().is_some_and(|spec| spec.is_for_function(name)));
+                let is_deployed = found
+                    .is_some_and(|it| it.service().is_some_and(|spec| spec.is_for_function(name)));
                 deployed.missing.extend((!is_deployed).then_some(key));
             }
-            None => deployed.unseen.push(typed.map_or(name.into(), |namespace| format!("{name}.{namespace}"))),
+            None => deployed
+                .unseen
+                .push(typed.map_or(name.into(), |namespace| format!("{name}.{namespace}"))),
         }
     }
     (deployed.unseen.len() < functions.len()).then_some(deployed)

@@ -22,21 +22,36 @@ pub fn resolve<'a>(
     conflicts: &mut Conflicts<'a, '_>,
     report: &mut Report,
 ) -> Result<OnGateways<'a>, Problem> {
-    report.class = report.class.take().or_else(|| Some(spec.parents.first()?.gateway.to_string()));
+    report.class = report
+        .class
+        .take()
+        .or_else(|| Some(spec.parents.first()?.gateway.to_string()));
     if let Some(why) = view.cannot_read(Kind::HttpRoute, spec.key.namespace()) {
         return Err(Reason::Unsupported.because(format!("spec.parentRefs: {why}")));
     }
-    let parents: Vec<_> = spec.parents.iter().map(|parent| find(parent, view)).collect();
-    let statuses = parents.iter().filter_map(|found| found.gateway.as_ref()?.reported());
-    report.addresses.extend(statuses.flat_map(|status| status.addresses()).cloned());
+    let parents: Vec<_> = spec
+        .parents
+        .iter()
+        .map(|parent| find(parent, view))
+        .collect();
+    let statuses = parents
+        .iter()
+        .filter_map(|found| found.gateway.as_ref()?.reported());
+    report
+        .addresses
+        .extend(statuses.flat_map(|status| status.addresses()).cloned());
     let mut ports = BTreeMap::new();
     for route in spec.destinations() {
         let what = || format!("{}: an HTTPRoute", route.field());
-        ports
-            .entry(&route.backend)
-            .or_insert_with(|| backends::number_for(&what(), &spec.service_of(route), &route.backend.port, view));
+        ports.entry(&route.backend).or_insert_with(|| {
+            backends::number_for(&what(), &spec.service_of(route), &route.backend.port, view)
+        });
     }
-    let known = Vec::from_iter(parents.iter().filter_map(|found| found.proxy.as_ref().ok().copied()));
+    let known = Vec::from_iter(
+        parents
+            .iter()
+            .filter_map(|found| found.proxy.as_ref().ok().copied()),
+    );
     let attach = |route| listeners::attach(spec, &spec.hosts_of(route), &parents, view);
     let unavailable = |kind| Some((kind, view.cannot_read(kind, spec.key.namespace())?));
     Ok(OnGateways {
@@ -62,24 +77,48 @@ fn find<'a>(parent: &'a Parent, view: &View) -> Found<'a> {
     let gateway = match view.get(Kind::Gateway, key) {
         Lookup::Found(gateway) => *gateway,
         Lookup::Missing => {
-            let problem = Reason::NotAccepted
-                .because(format!("Gateway {key} does not exist; create it, or correct spec.parentRefs"));
-            return Found { parent, gateway: None, proxy: Err(problem) };
+            let problem = Reason::NotAccepted.because(format!(
+                "Gateway {key} does not exist; create it, or correct spec.parentRefs"
+            ));
+            return Found {
+                parent,
+                gateway: None,
+                proxy: Err(problem),
+            };
         }
-        Lookup::Unknown(why) => return Found { parent, gateway: None, proxy: Err(unsafe_because(why)) },
+        Lookup::Unknown(why) => {
+            return Found {
+                parent,
+                gateway: None,
+                proxy: Err(unsafe_because(why)),
+            };
+        }
     };
-    let class = gateway.gateway().map_or("", |spec| &spec.gateway_class_name);
+    let class = gateway
+        .gateway()
+        .map_or("", |spec| &spec.gateway_class_name);
     let known = || view.profiles().of_kind(Kind::HttpRoute);
     let proxy = match view.get(Kind::GatewayClass, &Key::new("", class)) {
         Lookup::Found(class) => {
             let controller = class.class_spec().map_or("", |spec| &spec.controller);
-            known().find(|proxy| proxy.runs_as(controller)).ok_or_else(|| {
-                let titles: Vec<_> = known().map(|proxy| proxy.title).collect();
-                format!("its controller is {controller}; use one of {}", titles.join(", "))
-            })
+            known()
+                .find(|proxy| proxy.runs_as(controller))
+                .ok_or_else(|| {
+                    let titles: Vec<_> = known().map(|proxy| proxy.title).collect();
+                    format!(
+                        "its controller is {controller}; use one of {}",
+                        titles.join(", ")
+                    )
+                })
         }
-        Lookup::Missing => Err(format!("its GatewayClass {class} does not exist; create it")),
+        Lookup::Missing => Err(format!(
+            "its GatewayClass {class} does not exist; create it"
+        )),
         Lookup::Unknown(why) => Err(why),
     };
-    Found { parent, proxy: proxy.map_err(unsafe_because), gateway: Some(gateway) }
+    Found {
+        parent,
+        proxy: proxy.map_err(unsafe_because),
+        gateway: Some(gateway),
+    }
 }

@@ -8,7 +8,9 @@ use crate::api::gateway::{ListenerSetSpec, MAX_LISTENERS, ParentRef};
 use crate::api::{Key, Kind, Object, Spec, derived_name};
 use crate::cluster::{Claim, View};
 use crate::model::acceptance::NO_LISTENER;
-use crate::model::{Attachment, Host, ListenerSet, Meaning, Reason, Shared, Support, ValidSpec, acceptance};
+use crate::model::{
+    Attachment, Host, ListenerSet, Meaning, Reason, Shared, Support, ValidSpec, acceptance,
+};
 
 pub struct Request<'a> {
     pub gateway: &'a Key,
@@ -21,21 +23,52 @@ pub struct Request<'a> {
 }
 
 /// Gives the sets that the routes attach to.
-pub fn share(request: &Request, spec: &ValidSpec, view: &View, result: &mut Attachment) -> BTreeSet<Key> {
-    let Request { gateway, secret, port, is_taken, .. } = request;
-    let first = secret.sibling(&derived_name(secret.name(), &["listeners", &gateway.to_string()]));
-    let set_of =
-        |host: &str| view.detail_of(&Claim::Listens(first.clone(), host.into())).map(|name| first.sibling(name));
-    let own_hosts =
-        || request.hosts.iter().map(|host| host.as_str()).filter(|host| !host.is_empty() && !is_taken(host));
+pub fn share(
+    request: &Request,
+    spec: &ValidSpec,
+    view: &View,
+    result: &mut Attachment,
+) -> BTreeSet<Key> {
+    let Request {
+        gateway,
+        secret,
+        port,
+        is_taken,
+        ..
+    } = request;
+    let first = secret.sibling(&derived_name(
+        secret.name(),
+        &["listeners", &gateway.to_string()],
+    ));
+    let set_of = |host: &str| {
+        view.detail_of(&Claim::Listens(first.clone(), host.into()))
+            .map(|name| first.sibling(name))
+    };
+    let own_hosts = || {
+        request
+            .hosts
+            .iter()
+            .map(|host| host.as_str())
+            .filter(|host| !host.is_empty() && !is_taken(host))
+    };
 
     if let Some(holder) = election::lost_to(&Shared::ListenerSet(first.clone()), 0, || None, view) {
-        let sets: BTreeSet<_> = own_hosts().map(|host| set_of(host).unwrap_or_else(|| first.clone())).collect();
+        let sets: BTreeSet<_> = own_hosts()
+            .map(|host| set_of(host).unwrap_or_else(|| first.clone()))
+            .collect();
         // Of its spec, only the parent matters here, and that is known.
         let parent_ref = ParentRef::new(Kind::Gateway, gateway, None);
-        let spec = Spec::ListenerSet(ListenerSetSpec { parent_ref, ..ListenerSetSpec::default() });
-        let found = sets.iter().filter_map(|key| view.get_without_spec(Kind::ListenerSet, key));
-        let found = found.map(|set| Object { spec: spec.clone(), ..set });
+        let spec = Spec::ListenerSet(ListenerSetSpec {
+            parent_ref,
+            ..ListenerSetSpec::default()
+        });
+        let found = sets
+            .iter()
+            .filter_map(|key| view.get_without_spec(Kind::ListenerSet, key));
+        let found = found.map(|set| Object {
+            spec: spec.clone(),
+            ..set
+        });
         result.delays.extend(match own_hosts().find(|host| set_of(host).is_none()) {
             Some(host) => Some(Reason::NotAccepted.because(format!(
                 "ListenerSet {first} {NO_LISTENER} for {host}. FunctionIngress {} writes it for all who share the \
@@ -50,8 +83,14 @@ pub fn share(request: &Request, spec: &ValidSpec, view: &View, result: &mut Atta
     let mut hosts = certificate::hosts(spec, secret, view);
     // A host keeps its listener until its routes have left it.
     let is_ours = |need: &Support| matches!(need, Support::Shared(Shared::ListenerSet(key)) if ListenerSet::first_beside(key) == first);
-    let own = view.own.iter().map(|object| Meaning::of(object, view.profiles()));
-    for host in own.filter(|meaning| meaning.needs().iter().any(is_ours)).flat_map(|meaning| meaning.hosts()) {
+    let own = view
+        .own
+        .iter()
+        .map(|object| Meaning::of(object, view.profiles()));
+    for host in own
+        .filter(|meaning| meaning.needs().iter().any(is_ours))
+        .flat_map(|meaning| meaning.hosts())
+    {
         if !host.is_empty() && !hosts.iter().any(|listed| listed == host) {
             hosts.push(host.into());
         }
@@ -60,21 +99,45 @@ pub fn share(request: &Request, spec: &ValidSpec, view: &View, result: &mut Atta
 
     let mut places: Vec<_> = view.unrecorded(|| hosts.iter().map(|host| set_of(host)).collect());
     let mut sizes = BTreeMap::new();
-    places.iter().flatten().for_each(|key| *sizes.entry(key.clone()).or_insert(0) += 1);
-    let mut keys = (1..).map(|number| ListenerSet::numbered(&first, number)).peekable();
+    places
+        .iter()
+        .flatten()
+        .for_each(|key| *sizes.entry(key.clone()).or_insert(0) += 1);
+    let mut keys = (1..)
+        .map(|number| ListenerSet::numbered(&first, number))
+        .peekable();
     for place in places.iter_mut().filter(|place| place.is_none()) {
-        while keys.next_if(|key| sizes.get(key) >= Some(&MAX_LISTENERS)).is_some() {}
+        while keys
+            .next_if(|key| sizes.get(key) >= Some(&MAX_LISTENERS))
+            .is_some()
+        {}
         *place = keys.peek().cloned();
-        place.iter().for_each(|key| *sizes.entry(key.clone()).or_insert(0) += 1);
+        place
+            .iter()
+            .for_each(|key| *sizes.entry(key.clone()).or_insert(0) += 1);
     }
     let mut sets: BTreeMap<Key, Vec<String>> = BTreeMap::new();
-    places.into_iter().flatten().zip(hosts).for_each(|(key, host)| sets.entry(key).or_default().push(host));
+    places
+        .into_iter()
+        .flatten()
+        .zip(hosts)
+        .for_each(|(key, host)| sets.entry(key).or_default().push(host));
 
-    let has_own_host = |hosts: &[String]| own_hosts().any(|own| hosts.iter().any(|host| host == own));
-    let attached = sets.iter().filter(|(_, hosts)| has_own_host(hosts)).map(|(key, _)| key.clone()).collect();
+    let has_own_host =
+        |hosts: &[String]| own_hosts().any(|own| hosts.iter().any(|host| host == own));
+    let attached = sets
+        .iter()
+        .filter(|(_, hosts)| has_own_host(hosts))
+        .map(|(key, _)| key.clone())
+        .collect();
     sets.retain(|key, _| result.listener_sets.iter().all(|set| set.key != *key));
-    let set =
-        |(key, hosts)| ListenerSet { key, gateway: (*gateway).clone(), secret: secret.clone(), hosts, port: *port };
+    let set = |(key, hosts)| ListenerSet {
+        key,
+        gateway: (*gateway).clone(),
+        secret: secret.clone(),
+        hosts,
+        port: *port,
+    };
     result.listener_sets.extend(sets.into_iter().map(set));
     attached
 }

@@ -16,7 +16,12 @@ pub fn resolve<'a>(
     report: &mut Report,
 ) -> Option<Key> {
     // A user who sets the annotation has a master of their own.
-    if on_class.proxy.matching.minion.is_none_or(|(key, _)| spec.annotations.contains_key(key)) {
+    if on_class
+        .proxy
+        .matching
+        .minion
+        .is_none_or(|(key, _)| spec.annotations.contains_key(key))
+    {
         return None;
     }
     // Asking for the certificate beats only having TLS, which beats having none. A guard that needs the master beats all.
@@ -26,7 +31,10 @@ pub fn resolve<'a>(
         + u8::from(asks)
         + 3 * u8::from(on_class.proxy.masters_guard(&spec.annotations).is_some());
     let class = &on_class.context.class.name;
-    let has_routes = on_class.routes.iter().any(|(placed, _)| placed.lost.is_empty());
+    let has_routes = on_class
+        .routes
+        .iter()
+        .any(|(placed, _)| placed.lost.is_empty());
     let mut pending = None;
     for host in spec.hosts() {
         let master = Shared::Master(class.clone(), host.as_str().into());
@@ -38,15 +46,26 @@ pub fn resolve<'a>(
         let is_shared = spec.routes.len() > 1
             || sole_user.is_some()
             || other(&Claim::Needs(master.clone())).is_some()
-            || view.holders(&holds).chain(view.reserving(&holds)).next().is_some();
+            || view
+                .holders(&holds)
+                .chain(view.reserving(&holds))
+                .next()
+                .is_some();
         if !is_shared || !has_routes {
             continue;
         }
         on_class.context.shared_hosts.push(host.clone());
         let winner = election::lost_to(&master, rank, || None, view);
-        pending = pending.or(winner.filter(|winner| winner.is_pending).map(|winner| winner.key.clone()));
-        on_class.context.others_masters.extend((winner.is_some() || other(&holds).is_some()).then(|| host.clone()));
-        on_class.masters.extend(winner.is_none().then_some((host, rank)));
+        pending = pending.or(winner
+            .filter(|winner| winner.is_pending)
+            .map(|winner| winner.key.clone()));
+        on_class
+            .context
+            .others_masters
+            .extend((winner.is_some() || other(&holds).is_some()).then(|| host.clone()));
+        on_class
+            .masters
+            .extend(winner.is_none().then_some((host, rank)));
         if let Some(other) = sole_user.or(other(&holds).filter(|_| winner.is_none())) {
             report.problems.push(Reason::NotAccepted.because(format!(
                 "{} gives {host} to one Ingress, and FunctionIngress {other} has yet to give it up; \

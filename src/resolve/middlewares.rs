@@ -6,8 +6,8 @@ use crate::api::traefik::{self, Link, MiddlewareSpec};
 use crate::api::{Key, Kind, Object, collapse, is_derived_from};
 use crate::cluster::{Heading, View};
 use crate::model::{
-    Field, Guards, Middleware, MiddlewareEffect, Middlewares, PathRule, Problem, Reason, Record, Report, Sight,
-    ValidSpec,
+    Field, Guards, Middleware, MiddlewareEffect, Middlewares, PathRule, Problem, Reason, Record,
+    Report, Sight, ValidSpec,
 };
 
 /// In one list.
@@ -19,10 +19,16 @@ const MAX_LENGTHS: (usize, usize) = (63, 253);
 const KINDS: [Kind; 2] = [Kind::Middleware, Kind::FormerMiddleware];
 
 pub fn resolve(spec: &ValidSpec, view: &View) -> Result<Middlewares, Problem> {
-    let mut walk = Walk { view, seen: BTreeMap::new() };
+    let mut walk = Walk {
+        view,
+        seen: BTreeMap::new(),
+    };
     let mut look_up = |names: Vec<&str>, in_spec: &[&str]| {
         if names.len() > MAX_LISTED {
-            return Err(format!("lists {} Middlewares, and the limit is {MAX_LISTED}; use a chain", names.len()));
+            return Err(format!(
+                "lists {} Middlewares, and the limit is {MAX_LISTED}; use a chain",
+                names.len()
+            ));
         }
         let found = |name: &str| Middleware {
             name: name.into(),
@@ -32,19 +38,33 @@ pub fn resolve(spec: &ValidSpec, view: &View) -> Result<Middlewares, Problem> {
         Ok(Vec::from_iter(names.into_iter().map(found)))
     };
     let list = view.profiles().middleware_list(&spec.annotations);
-    let in_spec = Vec::from_iter(list.into_iter().flat_map(|(_, list)| traefik::references(list)));
+    let in_spec = Vec::from_iter(
+        list.into_iter()
+            .flat_map(|(_, list)| traefik::references(list)),
+    );
     let key = list.map_or("", |(key, _)| key);
-    let listed =
-        look_up(in_spec.clone(), &in_spec).map_err(|cause| Reason::InvalidSpec.because(format!("{key} {cause}")))?;
+    let listed = look_up(in_spec.clone(), &in_spec)
+        .map_err(|cause| Reason::InvalidSpec.because(format!("{key} {cause}")))?;
 
     let (mut on_ingress, mut lists_ours) = (BTreeMap::new(), false);
-    for ingress in view.own.iter().filter(|object| object.kind == Kind::Ingress) {
-        let Some((key, list)) = view.profiles().middleware_list(&ingress.meta.annotations) else { continue };
-        let (ours, theirs): (Vec<_>, Vec<_>) = traefik::references(list).partition(|name| is_ours(name, view.key));
+    for ingress in view
+        .own
+        .iter()
+        .filter(|object| object.kind == Kind::Ingress)
+    {
+        let Some((key, list)) = view.profiles().middleware_list(&ingress.meta.annotations) else {
+            continue;
+        };
+        let (ours, theirs): (Vec<_>, Vec<_>) =
+            traefik::references(list).partition(|name| is_ours(name, view.key));
         lists_ours |= !ours.is_empty();
         if let Some(names) = with_those_added_by_hand(theirs, &in_spec, ingress) {
-            let refusal = |cause| Reason::Unsupported.because(format!("{key} on {ingress} {cause}"));
-            on_ingress.insert(ingress.key.name().into(), look_up(names, &in_spec).map_err(refusal)?);
+            let refusal =
+                |cause| Reason::Unsupported.because(format!("{key} on {ingress} {cause}"));
+            on_ingress.insert(
+                ingress.key.name().into(),
+                look_up(names, &in_spec).map_err(refusal)?,
+            );
         }
     }
 
@@ -55,25 +75,52 @@ pub fn resolve(spec: &ValidSpec, view: &View) -> Result<Middlewares, Problem> {
         && view.capabilities().served.contains(&Kind::Middleware)
         && view.failing(Kind::Middleware).is_none()
         && !lists_ours;
-    let are_former =
-        view.capabilities().api_version(Kind::Middleware).is_some_and(|it| !it.starts_with(traefik::GROUP));
-    Ok(Middlewares { listed, on_ingress, unavailable, are_trusted, are_former })
+    let are_former = view
+        .capabilities()
+        .api_version(Kind::Middleware)
+        .is_some_and(|it| !it.starts_with(traefik::GROUP));
+    Ok(Middlewares {
+        listed,
+        on_ingress,
+        unavailable,
+        are_trusted,
+        are_former,
+    })
 }
 
 /// What these Middlewares do together.
 pub fn effect_of_all(references: &BTreeSet<String>, view: &View) -> MiddlewareEffect {
-    let mut walk = Walk { view, seen: BTreeMap::new() };
-    references.iter().take(2 * MAX_LISTED).fold(MiddlewareEffect::default(), |all, name| all.then(&walk.named(name, 0)))
+    let mut walk = Walk {
+        view,
+        seen: BTreeMap::new(),
+    };
+    references
+        .iter()
+        .take(2 * MAX_LISTED)
+        .fold(MiddlewareEffect::default(), |all, name| {
+            all.then(&walk.named(name, 0))
+        })
 }
 
 /// Traefik drops a route while one of its Middlewares is missing. So a list that is sure to do that is written only where it harms nothing.
-pub fn check_missing(middlewares: &Middlewares, class: &str, view: &View, report: &mut Report) -> Result<(), Problem> {
-    let all = middlewares.listed.iter().chain(middlewares.on_ingress.values().flatten());
-    let Some(Middleware { name, effect, .. }) = all.max_by_key(|listed| listed.effect.sight) else { return Ok(()) };
+pub fn check_missing(
+    middlewares: &Middlewares,
+    class: &str,
+    view: &View,
+    report: &mut Report,
+) -> Result<(), Problem> {
+    let all = middlewares
+        .listed
+        .iter()
+        .chain(middlewares.on_ingress.values().flatten());
+    let Some(Middleware { name, effect, .. }) = all.max_by_key(|listed| listed.effect.sight) else {
+        return Ok(());
+    };
     let fix = match effect.sight {
         Sight::Seen | Sight::Unseen => return Ok(()),
         Sight::LikelyMissing => {
-            "create it, correct the name, or let the operator watch the namespace that has it".into()
+            "create it, correct the name, or let the operator watch the namespace that has it"
+                .into()
         }
         Sight::Missing if name.contains('@') => "create it, or correct the name".into(),
         Sight::Missing => format!("write it as NAMESPACE-NAME{}", traefik::PROVIDER),
@@ -82,10 +129,16 @@ pub fn check_missing(middlewares: &Middlewares, class: &str, view: &View, report
         "Middleware {name}, or one that it chains, does not exist or chains itself, and Traefik drops a route that lists it; {fix}"
     ));
     let lists_it = |object: &Object| {
-        let list = view.profiles().middleware_list(&object.meta.annotations).filter(|_| object.class() == Some(class));
+        let list = view
+            .profiles()
+            .middleware_list(&object.meta.annotations)
+            .filter(|_| object.class() == Some(class));
         list.is_some_and(|(_, list)| traefik::references(list).any(|listed| listed == name))
     };
-    let is_served = view.own.iter().any(|object| matches!(object.kind, Kind::Ingress | Kind::HttpRoute));
+    let is_served = view
+        .own
+        .iter()
+        .any(|object| matches!(object.kind, Kind::Ingress | Kind::HttpRoute));
     if effect.sight == Sight::Missing && is_served && !view.own.iter().any(lists_it) {
         return Err(problem);
     }
@@ -95,16 +148,30 @@ pub fn check_missing(middlewares: &Middlewares, class: &str, view: &View, report
 
 /// The user's part of an Ingress's list as it should be, if any of it was added by hand. Those stay first, unless they
 /// were put among the spec's.
-fn with_those_added_by_hand<'a>(mut now: Vec<&'a str>, in_spec: &[&'a str], ingress: &Object) -> Option<Vec<&'a str>> {
+fn with_those_added_by_hand<'a>(
+    mut now: Vec<&'a str>,
+    in_spec: &[&'a str],
+    ingress: &Object,
+) -> Option<Vec<&'a str>> {
     let copied = Record::of(ingress).unwrap_or_default().middlewares;
     now.retain(|name| in_spec.contains(name) || !copied.iter().any(|copied| copied == name));
-    let (from_spec, by_hand): (Vec<_>, Vec<_>) = now.iter().partition(|name| in_spec.contains(name));
-    (!by_hand.is_empty()).then(|| if from_spec == in_spec { now } else { [&by_hand, in_spec].concat() })
+    let (from_spec, by_hand): (Vec<_>, Vec<_>) =
+        now.iter().partition(|name| in_spec.contains(name));
+    (!by_hand.is_empty()).then(|| {
+        if from_spec == in_spec {
+            now
+        } else {
+            [&by_hand, in_spec].concat()
+        }
+    })
 }
 
 fn is_ours(reference: &str, owner: &Key) -> bool {
-    let name = reference.strip_prefix(&collapse(owner.namespace())).and_then(|rest| rest.strip_prefix('-'));
-    name.and_then(|name| name.strip_suffix(traefik::PROVIDER)).is_some_and(|name| is_derived_from(name, owner.name()))
+    let name = reference
+        .strip_prefix(&collapse(owner.namespace()))
+        .and_then(|rest| rest.strip_prefix('-'));
+    name.and_then(|name| name.strip_suffix(traefik::PROVIDER))
+        .is_some_and(|name| is_derived_from(name, owner.name()))
 }
 
 /// Follows chains, looking at each Middleware once.
@@ -119,17 +186,32 @@ impl Walk<'_> {
     fn named(&mut self, reference: &str, depth: u8) -> MiddlewareEffect {
         let Some(both) = reference.strip_suffix(traefik::PROVIDER) else {
             // With no provider, it is looked for among the Ingress provider's own, and that has none.
-            return MiddlewareEffect::hidden(if reference.contains('@') { Sight::Unseen } else { Sight::Missing });
+            return MiddlewareEffect::hidden(if reference.contains('@') {
+                Sight::Unseen
+            } else {
+                Sight::Missing
+            });
         };
-        let dashes = both.match_indices('-').map(|(at, _)| at).take_while(|at| *at <= MAX_LENGTHS.0);
-        let keys =
-            dashes.filter(|at| both.len() - at - 1 <= MAX_LENGTHS.1).map(|at| Key::new(&both[..at], &both[at + 1..]));
-        let keys: Vec<_> = keys.chain(self.view.find(&Heading::Collapsed(reference.into())).cloned()).collect();
+        let dashes = both
+            .match_indices('-')
+            .map(|(at, _)| at)
+            .take_while(|at| *at <= MAX_LENGTHS.0);
+        let keys = dashes
+            .filter(|at| both.len() - at - 1 <= MAX_LENGTHS.1)
+            .map(|at| Key::new(&both[..at], &both[at + 1..]));
+        let keys: Vec<_> = keys
+            .chain(
+                self.view
+                    .find(&Heading::Collapsed(reference.into()))
+                    .cloned(),
+            )
+            .collect();
         if let Some(effect) = keys.iter().find_map(|key| self.at(key.clone(), depth)) {
             return effect;
         }
         // `openfaas-fn-login` is far more likely to be in `openfaas-fn` than in `openfaas`.
-        let is_in_sight = |key: &Key| self.can_see(key.namespace()) && !key.name().starts_with("fn-");
+        let is_in_sight =
+            |key: &Key| self.can_see(key.namespace()) && !key.name().starts_with("fn-");
         MiddlewareEffect::hidden(match keys.iter().filter(|key| is_in_sight(key)).count() {
             0 => Sight::Unseen,
             all if all == keys.len() => Sight::Missing,
@@ -141,11 +223,20 @@ impl Walk<'_> {
         if let Some(effect) = self.seen.get(&key) {
             return effect.clone();
         }
-        let found = KINDS.into_iter().find_map(|kind| self.view.get(kind, &key).found());
-        self.seen.insert(key.clone(), found.as_ref().map(|_| MiddlewareEffect::hidden(Sight::Missing)));
+        let found = KINDS
+            .into_iter()
+            .find_map(|kind| self.view.get(kind, &key).found());
+        self.seen.insert(
+            key.clone(),
+            found
+                .as_ref()
+                .map(|_| MiddlewareEffect::hidden(Sight::Missing)),
+        );
         let spec = found.as_ref()?.middleware()?;
         let links = spec.chain.iter().flat_map(|chain| &chain.middlewares);
-        let effect = links.fold(effect_of(spec), |all, link| all.then(&self.linked(link, key.namespace(), depth + 1)));
+        let effect = links.fold(effect_of(spec), |all, link| {
+            all.then(&self.linked(link, key.namespace(), depth + 1))
+        });
         self.seen.insert(key, Some(effect.clone()));
         Some(effect)
     }
@@ -157,15 +248,23 @@ impl Walk<'_> {
         } else if link.name.contains('@') {
             self.named(&link.name, depth)
         } else {
-            let otherwise = if self.can_see(namespace) { Sight::Missing } else { Sight::Unseen };
-            self.at(Key::new(namespace, &link.name), depth).unwrap_or(MiddlewareEffect::hidden(otherwise))
+            let otherwise = if self.can_see(namespace) {
+                Sight::Missing
+            } else {
+                Sight::Unseen
+            };
+            self.at(Key::new(namespace, &link.name), depth)
+                .unwrap_or(MiddlewareEffect::hidden(otherwise))
         }
     }
 
     fn can_see(&self, namespace: &str) -> bool {
-        let is_used = |kind| kind == Kind::Middleware || self.view.capabilities().api_version(kind).is_some();
+        let is_used =
+            |kind| kind == Kind::Middleware || self.view.capabilities().api_version(kind).is_some();
         self.view.namespaces().is_watched(namespace)
-            && KINDS.into_iter().all(|kind| !is_used(kind) || self.view.cannot_read(kind, namespace).is_none())
+            && KINDS
+                .into_iter()
+                .all(|kind| !is_used(kind) || self.view.cannot_read(kind, namespace).is_none())
     }
 }
 
@@ -177,24 +276,52 @@ fn effect_of(spec: &MiddlewareSpec) -> MiddlewareEffect {
         _ => Guards::Maybe,
     };
     let path_rules = [
-        spec.add_prefix.as_ref().map(|add| PathRule::add_prefix(&add.prefix)),
-        spec.replace_path.as_ref().map(|replace| PathRule::set("", &replace.path)),
-        spec.replace_path_regex.as_ref().map(|replace| PathRule::replace(&replace.regex, &replace.replacement)),
-        spec.strip_prefix
+        spec.add_prefix
             .as_ref()
-            .map(|strip| PathRule::strip(strip.prefixes.iter().map(|text| regex_lite::escape(text)))),
-        spec.strip_prefix_regex.as_ref().map(|strip| PathRule::strip(strip.regex.clone())),
+            .map(|add| PathRule::add_prefix(&add.prefix)),
+        spec.replace_path
+            .as_ref()
+            .map(|replace| PathRule::set("", &replace.path)),
+        spec.replace_path_regex
+            .as_ref()
+            .map(|replace| PathRule::replace(&replace.regex, &replace.replacement)),
+        spec.strip_prefix.as_ref().map(|strip| {
+            PathRule::strip(strip.prefixes.iter().map(|text| regex_lite::escape(text)))
+        }),
+        spec.strip_prefix_regex
+            .as_ref()
+            .map(|strip| PathRule::strip(strip.regex.clone())),
     ];
     let has = |field: &Field| match field {
         Field::AllowFrom => spec.ip_allow_list.is_some() || spec.ip_white_list.is_some(),
         Field::RateLimit => spec.rate_limit.is_some(),
-        Field::Cors => spec.headers.as_ref().is_some_and(|it| !it.access_control_allow_origin_list.is_empty()),
+        Field::Cors => spec
+            .headers
+            .as_ref()
+            .is_some_and(|it| !it.access_control_allow_origin_list.is_empty()),
         Field::BasicAuth => spec.basic_auth.is_some(),
         Field::ForwardAuth => spec.forward_auth.is_some(),
-        Field::MaxBodySize => spec.buffering.as_ref().is_some_and(|it| it.max_request_body_bytes > 0),
+        Field::MaxBodySize => spec
+            .buffering
+            .as_ref()
+            .is_some_and(|it| it.max_request_body_bytes > 0),
     };
     let fields: BTreeSet<_> = Field::ALL.into_iter().filter(has).collect();
-    let known = fields.iter().any(|field| field.is_guard()).then_some(Guards::Yes);
-    let guards = spec.other.keys().map(guards).chain(known).max().unwrap_or_default();
-    MiddlewareEffect { sight: Sight::Seen, guards, fields, path_rules: path_rules.into_iter().flatten().collect() }
+    let known = fields
+        .iter()
+        .any(|field| field.is_guard())
+        .then_some(Guards::Yes);
+    let guards = spec
+        .other
+        .keys()
+        .map(guards)
+        .chain(known)
+        .max()
+        .unwrap_or_default();
+    MiddlewareEffect {
+        sight: Sight::Seen,
+        guards,
+        fields,
+        path_rules: path_rules.into_iter().flatten().collect(),
+    }
 }

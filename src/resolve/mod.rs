@@ -31,15 +31,20 @@ use self::conflicts::Conflicts;
 use crate::api::{Kind, collapse};
 use crate::cluster::View;
 use crate::model::{
-    Context, ForTeam, Guards, MISSPELT_REST, MiddlewareEffect, Middlewares, OnClass, Problem, Purpose, Reason, Report,
-    Resolved, Standing, ValidSpec,
+    Context, ForTeam, Guards, MISSPELT_REST, MiddlewareEffect, Middlewares, OnClass, Problem,
+    Purpose, Reason, Report, Resolved, Standing, ValidSpec,
 };
 
 /// An error means that nothing can be made of the spec.
-pub fn resolve<'a>(spec: &'a ValidSpec, view: &'a View, report: &mut Report) -> Result<Resolved<'a>, Problem> {
+pub fn resolve<'a>(
+    spec: &'a ValidSpec,
+    view: &'a View,
+    report: &mut Report,
+) -> Result<Resolved<'a>, Problem> {
     check_misspelt(spec, view, report)?;
     let middlewares = middlewares::resolve(spec, view)?;
-    report.has_harmless_middlewares = MiddlewareEffect::of_all(&middlewares.listed).guards == Guards::No;
+    report.has_harmless_middlewares =
+        MiddlewareEffect::of_all(&middlewares.listed).guards == Guards::No;
     let mut conflicts = Conflicts::new(spec, view);
     let certificate = certificate::request(spec, view);
     let team = spec.team.as_ref().map(|team| ForTeam {
@@ -51,10 +56,18 @@ pub fn resolve<'a>(spec: &'a ValidSpec, view: &'a View, report: &mut Report) -> 
     let mut awaits_master = None;
     let class = spec.class.as_ref().map(|name| {
         let mut class = on_class(name, spec, &middlewares, view, &mut conflicts, report)?;
-        awaits_master = masters::resolve(spec, has_tls, certificate.as_ref(), view, &mut class, report);
+        awaits_master = masters::resolve(
+            spec,
+            has_tls,
+            certificate.as_ref(),
+            view,
+            &mut class,
+            report,
+        );
         Ok(class)
     });
-    let gateways = (!spec.parents.is_empty()).then(|| gateways::resolve(spec, view, &mut conflicts, report));
+    let gateways =
+        (!spec.parents.is_empty()).then(|| gateways::resolve(spec, view, &mut conflicts, report));
     report.certificate = certificate::state(spec, view);
     report.functions = functions::deployed(spec, view);
     report.problems.extend(backends::missing(spec, view));
@@ -67,8 +80,15 @@ pub fn resolve<'a>(spec: &'a ValidSpec, view: &'a View, report: &mut Report) -> 
         gateways,
         certificate,
         team,
-        route_version: view.capabilities().api_version(Kind::HttpRoute).unwrap_or_default(),
-        standing: Standing { contested, swaps_with, awaits_master },
+        route_version: view
+            .capabilities()
+            .api_version(Kind::HttpRoute)
+            .unwrap_or_default(),
+        standing: Standing {
+            contested,
+            swaps_with,
+            awaits_master,
+        },
     })
 }
 
@@ -77,10 +97,19 @@ fn check_misspelt(spec: &ValidSpec, view: &View, report: &mut Report) -> Result<
     for route in spec.routes.iter().filter(|route| route.is_misspelt) {
         let (field, prefix) = (route.field(), route.mount.path());
         let cause = format!("{field}.path: it ends in {MISSPELT_REST}, which is not a regex");
-        if !spec.class.as_ref().is_some_and(|name| class::resolve(name, spec, view).1.features.takes_misspelt_rest) {
-            return Err(Reason::InvalidSpec.because(format!("{cause}; write (.*), or give the plain prefix {prefix}")));
+        if !spec.class.as_ref().is_some_and(|name| {
+            class::resolve(name, spec, view)
+                .1
+                .features
+                .takes_misspelt_rest
+        }) {
+            return Err(Reason::InvalidSpec.because(format!(
+                "{cause}; write (.*), or give the plain prefix {prefix}"
+            )));
         }
-        report.warn(format!("{cause}, and is taken for the prefix {prefix}; write that"));
+        report.warn(format!(
+            "{cause}, and is taken for the prefix {prefix}; write that"
+        ));
     }
     Ok(())
 }
@@ -97,16 +126,24 @@ fn on_class<'a>(
     report.class = Some(class.name.clone());
     if let Some(why) = view.cannot_read(Kind::Ingress, spec.key.namespace()) {
         let is_served = view.capabilities().missing(Kind::Ingress).is_none();
-        return Err(if is_served { Reason::WriteFailed } else { Reason::Unsupported }.because(why));
+        return Err(if is_served {
+            Reason::WriteFailed
+        } else {
+            Reason::Unsupported
+        }
+        .because(why));
     }
     if proxy.has_key_for(Purpose::Middlewares) {
         middlewares::check_missing(middlewares, &class.name, view, report)?;
     }
-    let unserved = class::unserved(&class, proxy, spec, view).inspect_err(|_| report.cannot_attach = true)?;
+    let unserved =
+        class::unserved(&class, proxy, spec, view).inspect_err(|_| report.cannot_attach = true)?;
     report.is_class_unserved = unserved.is_some();
-    report
-        .problems
-        .extend(spec.routes.iter().filter_map(|route| neighbours::tie(route, &class.name, proxy, spec, view)));
+    report.problems.extend(
+        spec.routes
+            .iter()
+            .filter_map(|route| neighbours::tie(route, &class.name, proxy, spec, view)),
+    );
     let placed = conflicts.on_class(&class.name, proxy, report).into_iter();
     let routes = placed.map(|mut placed| {
         variants::check_canary(&mut placed, &class.name, proxy, spec, view, report);
@@ -127,7 +164,15 @@ fn on_class<'a>(
         has_beta_ingress: view.capabilities().has_beta_ingress,
         shared_hosts: Vec::new(),
         others_masters: Vec::new(),
-        namesake_rules: namesake.and_then(|other| Some(other.ingress()?.rules.len())).unwrap_or(0),
+        namesake_rules: namesake
+            .and_then(|other| Some(other.ingress()?.rules.len()))
+            .unwrap_or(0),
     };
-    Ok(OnClass { proxy, routes, context, masters: Vec::new(), unserved })
+    Ok(OnClass {
+        proxy,
+        routes,
+        context,
+        masters: Vec::new(),
+        unserved,
+    })
 }

@@ -9,7 +9,14 @@ use crate::api::PathType;
 use crate::cluster::{Claim, View};
 use crate::model::{Host, Location, Mount, Neighbours, Problem, Profile, Reason, Route, ValidSpec};
 
-pub fn of(route: &Route, host: &Host, class: &str, proxy: &Profile, spec: &ValidSpec, view: &View) -> Neighbours {
+pub fn of(
+    route: &Route,
+    host: &Host,
+    class: &str,
+    proxy: &Profile,
+    spec: &ValidSpec,
+    view: &View,
+) -> Neighbours {
     let mut neighbours = Neighbours::default();
     if route.mount.is_root() {
         return neighbours;
@@ -29,8 +36,17 @@ pub fn of(route: &Route, host: &Host, class: &str, proxy: &Profile, spec: &Valid
 
     let bypasses = route.target.is_none();
     let is_regex = matches!(route.mount, Mount::Regex(_));
-    let reach = if bypasses || is_regex { usize::MAX } else { usize::from(matches!(route.mount, Mount::Exact(_))) };
-    neighbours.above = route.mount.ancestors().take(reach).find(is_or_will_be).map(str::len);
+    let reach = if bypasses || is_regex {
+        usize::MAX
+    } else {
+        usize::from(matches!(route.mount, Mount::Exact(_)))
+    };
+    neighbours.above = route
+        .mount
+        .ancestors()
+        .take(reach)
+        .find(is_or_will_be)
+        .map(str::len);
     if bypasses && spec.team.is_some() {
         // It has to keep to its own segments, as it would below another mount.
         neighbours.above.get_or_insert(0);
@@ -40,31 +56,47 @@ pub fn of(route: &Route, host: &Host, class: &str, proxy: &Profile, spec: &Valid
     }
     if proxy.matching.exact_ties_with_prefix {
         match &route.mount {
-            Mount::Exact(path) => neighbours.prefix_twin = stays(Mount::Prefix(path.trim_end_matches('/').into())),
+            Mount::Exact(path) => {
+                neighbours.prefix_twin = stays(Mount::Prefix(path.trim_end_matches('/').into()))
+            }
             prefix => {
                 let twin = Mount::Exact(prefix.path().into());
-                neighbours.has_exact = is_in_spec(&twin) || view.is_made_or_planned(&Claim::Serves(locate(&twin)));
+                neighbours.has_exact =
+                    is_in_spec(&twin) || view.is_made_or_planned(&Claim::Serves(locate(&twin)));
                 neighbours.exact_twin = stays(twin);
             }
         }
     }
     if bypasses && proxy.matching.rewrites_affect_host {
-        let on_host = |claim: fn(_, _) -> Claim| view.is_made_or_planned(&claim(class.into(), host.as_str().into()));
-        let is_typed = |route: &Route| matches!(route.path_type, Some(PathType::Exact | PathType::Prefix));
+        let on_host = |claim: fn(_, _) -> Claim| {
+            view.is_made_or_planned(&claim(class.into(), host.as_str().into()))
+        };
+        let is_typed =
+            |route: &Route| matches!(route.path_type, Some(PathType::Exact | PathType::Prefix));
         let makes_regexes = |route: &Route| {
-            route.target.is_some() || (is_typed(route) && !(proxy.matching.is_plain)(route.mount.path()))
+            route.target.is_some()
+                || (is_typed(route) && !(proxy.matching.is_plain)(route.mount.path()))
         };
         neighbours.rewrites = spec.routes.iter().any(makes_regexes)
             || on_host(Claim::Rewrites)
             || (is_typed(route) && foreign::makes_regexes(host.as_str(), class, proxy, view));
-        neighbours.regexes =
-            spec.routes.iter().any(|route| matches!(route.mount, Mount::Regex(_))) || on_host(Claim::MatchesByRegex);
+        neighbours.regexes = spec
+            .routes
+            .iter()
+            .any(|route| matches!(route.mount, Mount::Regex(_)))
+            || on_host(Claim::MatchesByRegex);
     }
     neighbours
 }
 
 /// An Exact route is not served for certain until another FunctionIngress's Prefix has left it the bare path.
-pub fn tie(route: &Route, class: &str, proxy: &Profile, spec: &ValidSpec, view: &View) -> Option<Problem> {
+pub fn tie(
+    route: &Route,
+    class: &str,
+    proxy: &Profile,
+    spec: &ValidSpec,
+    view: &View,
+) -> Option<Problem> {
     let ties = proxy.matching.exact_ties_with_prefix && matches!(route.mount, Mount::Exact(_));
     spec.hosts().filter(|_| ties).find_map(|host| {
         let location = Location::on_class(class, Some(proxy), host.as_str(), &route.mount);

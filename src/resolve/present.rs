@@ -22,18 +22,27 @@ pub fn present<'a>(
         revoked: grants::revoked(is_granted, settings, view),
         ingress_version: view.capabilities().api_version(Kind::Ingress),
     };
-    let is_own = |object: &Object| Object::find(&view.own, object.kind, object.key.name()).is_some();
+    let is_own =
+        |object: &Object| Object::find(&view.own, object.kind, object.key.name()).is_some();
     for wanted in &wanted.objects {
         let object = &wanted.object;
         // Only the winner of the election wants a shared object.
-        if let Some(other) = (!is_own(object)).then(|| view.get(object.kind, &object.key).found()).flatten() {
+        if let Some(other) = (!is_own(object))
+            .then(|| view.get(object.kind, &object.key).found())
+            .flatten()
+        {
             let can_change_hands = match other.kind {
                 Kind::Certificate => certificate::can_change_hands(&other, view),
                 Kind::ListenerSet => record::owner_of(&other).is_some(),
                 Kind::ReferenceGrant => Record::of(&other).is_some(),
                 _ => false,
             };
-            if can_change_hands { &mut present.inherited } else { &mut present.in_the_way }.push(other);
+            if can_change_hands {
+                &mut present.inherited
+            } else {
+                &mut present.in_the_way
+            }
+            .push(other);
         }
         if let Some(secret) = wanted.asks_for()
             && let Some(found) = view.get(Kind::Certificate, &secret).found()
@@ -44,12 +53,24 @@ pub fn present<'a>(
         }
     }
 
-    for object in view.own.iter().filter(|object| matches!(object.kind, Kind::Ingress | Kind::ListenerSet)) {
+    for object in view
+        .own
+        .iter()
+        .filter(|object| matches!(object.kind, Kind::Ingress | Kind::ListenerSet))
+    {
         let meaning = Meaning::of(object, view.profiles());
-        let Some(Support::Shared(shared)) = meaning.provides() else { continue };
-        let successor = election::lost_to(&shared, rank_as_others_see_it(&meaning, &shared, view), || None, view);
+        let Some(Support::Shared(shared)) = meaning.provides() else {
+            continue;
+        };
+        let successor = election::lost_to(
+            &shared,
+            rank_as_others_see_it(&meaning, &shared, view),
+            || None,
+            view,
+        );
         // A ListenerSet is not replaced, but changes hands.
-        if object.kind == Kind::Ingress && successor.is_some_and(|successor| !successor.is_pending) {
+        if object.kind == Kind::Ingress && successor.is_some_and(|successor| !successor.is_pending)
+        {
             present.replaced.push(object.id());
         } else if view.others(&Claim::Needs(shared)).next().is_some() {
             present.needed_by_others.push(object.id());
@@ -60,5 +81,9 @@ pub fn present<'a>(
 
 /// A holder that no longer needs the object has none.
 fn rank_as_others_see_it(meaning: &Meaning, shared: &Shared, view: &View) -> u8 {
-    meaning.record.master.filter(|_| view.is_made_by(&Claim::Needs(shared.clone()), view.key)).unwrap_or(0)
+    meaning
+        .record
+        .master
+        .filter(|_| view.is_made_by(&Claim::Needs(shared.clone()), view.key))
+        .unwrap_or(0)
 }

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::api::{Kind, ServiceSpec};
 use crate::cluster::{Claim, Lookup, View};
-use crate::model::{Conditions, Location, Mount, Placed, Profile, Purpose, Reason, Record, Report, ValidSpec};
+use crate::model::{
+    Conditions, Location, Mount, Placed, Profile, Purpose, Reason, Record, Report, ValidSpec,
+};
 
 /// For each mount, the conditions with which HTTPRoutes for shorter ones would take its requests. That includes the
 /// FunctionIngress's own, for as long as they are there.
@@ -13,15 +15,37 @@ pub fn outranking(
     proxies: &[&Profile],
     view: &View,
 ) -> BTreeMap<Mount, BTreeSet<(Mount, Conditions)>> {
-    let outranks = |mount: &Mount| proxies.iter().any(|proxy| (proxy.matching.conditions_outrank_paths)(mount));
+    let outranks = |mount: &Mount| {
+        proxies
+            .iter()
+            .any(|proxy| (proxy.matching.conditions_outrank_paths)(mount))
+    };
     let mut all = BTreeMap::<_, BTreeSet<_>>::new();
     for route in &spec.routes {
-        for above in route.mount.ancestors().map(|path| Mount::Prefix(path.into())).filter(outranks) {
-            for (parent, host) in spec.parents.iter().flat_map(|parent| spec.hosts().map(move |host| (parent, host))) {
-                let claim =
-                    Claim::Outranks(Location::on_gateway(&parent.gateway.to_string(), "", host.as_str(), &above));
-                for conditions in view.all_details(&claim).filter_map(|detail| serde_json::from_str(detail).ok()) {
-                    all.entry(route.mount.clone()).or_default().insert((above.clone(), conditions));
+        for above in route
+            .mount
+            .ancestors()
+            .map(|path| Mount::Prefix(path.into()))
+            .filter(outranks)
+        {
+            for (parent, host) in spec
+                .parents
+                .iter()
+                .flat_map(|parent| spec.hosts().map(move |host| (parent, host)))
+            {
+                let claim = Claim::Outranks(Location::on_gateway(
+                    &parent.gateway.to_string(),
+                    "",
+                    host.as_str(),
+                    &above,
+                ));
+                for conditions in view
+                    .all_details(&claim)
+                    .filter_map(|detail| serde_json::from_str(detail).ok())
+                {
+                    all.entry(route.mount.clone())
+                        .or_default()
+                        .insert((above.clone(), conditions));
                 }
             }
         }
@@ -57,13 +81,21 @@ pub fn check_canary(
     if route.variants.is_empty() || route.target.is_some() || !proxy.has_key_for(Purpose::Canary) {
         return;
     }
-    let mut places = spec.hosts().map(|host| Location::on_class(class, Some(proxy), host.as_str(), &route.mount));
-    if let Some((_, other)) = places.find_map(|place| view.others(&Claim::IsCanaryAt(place)).next()) {
+    let mut places = spec
+        .hosts()
+        .map(|host| Location::on_class(class, Some(proxy), host.as_str(), &route.mount));
+    if let Some((_, other)) = places.find_map(|place| view.others(&Claim::IsCanaryAt(place)).next())
+    {
         let field = route.field();
         report.warn(format!("{field}.variants: FunctionIngress {other} is a canary for this route too, and only the older counts; delete it"));
     }
     let service = spec.service_of(route);
-    let Some((_, other)) = view.others(&Claim::LeadsTo(class.into(), service.clone())).next() else { return };
+    let Some((_, other)) = view
+        .others(&Claim::LeadsTo(class.into(), service.clone()))
+        .next()
+    else {
+        return;
+    };
     let message = format!(
         "{}.variants: FunctionIngress {other} has a route to Service {service} too, and {} sends requests from both to the \
          variant; give this route a Service of its own, or use a Gateway",
@@ -74,6 +106,8 @@ pub fn check_canary(
     if records.any(|record| record.canary_of.is_some() && record.mounts.contains(&route.mount)) {
         report.warn(message);
     } else {
-        placed.refusal.get_or_insert(Reason::Unsupported.because(message));
+        placed
+            .refusal
+            .get_or_insert(Reason::Unsupported.because(message));
     }
 }

@@ -15,12 +15,20 @@ const F5: Router = Router {
     prepare: Router::CLEANS,
     load: load_f5,
     pass: |entry, _, journey| {
-        let names_service =
-            |name: &str| entry.services.iter().any(|(key, _)| name.trim() == format!("serviceName={}", key.name()));
-        let mut rules = entry.annotation("rewrites").into_iter().flat_map(|all| all.split(';'));
-        if let Some((_, target)) =
-            rules.find_map(|rule| rule.split_once("rewrite=").filter(|(name, _)| names_service(name)))
-        {
+        let names_service = |name: &str| {
+            entry
+                .services
+                .iter()
+                .any(|(key, _)| name.trim() == format!("serviceName={}", key.name()))
+        };
+        let mut rules = entry
+            .annotation("rewrites")
+            .into_iter()
+            .flat_map(|all| all.split(';'));
+        if let Some((_, target)) = rules.find_map(|rule| {
+            rule.split_once("rewrite=")
+                .filter(|(name, _)| names_service(name))
+        }) {
             journey.path = journey.path.replacen(entry.path, target.trim(), 1);
         }
     },
@@ -30,11 +38,26 @@ const F5: Router = Router {
 
 /// The oldest Ingress that is no minion has the host. Minions are served only if that one is a master.
 fn load_f5<'a>(entries: &mut [Entry<'a>], routes: &[&'a Object], _: &Surroundings<'a>) {
-    let Some(first) = entries.first().cloned() else { return };
-    let role = |object| Entry { object, ..first.clone() }.annotation("mergeable-ingress-type");
-    let has_host =
-        |object: &&Object| object.ingress().is_some_and(|spec| spec.rules.iter().any(|it| it.host == first.host));
-    let owners = routes.iter().copied().filter(has_host).filter(|object| role(object) != Some("minion"));
+    let Some(first) = entries.first().cloned() else {
+        return;
+    };
+    let role = |object| {
+        Entry {
+            object,
+            ..first.clone()
+        }
+        .annotation("mergeable-ingress-type")
+    };
+    let has_host = |object: &&Object| {
+        object
+            .ingress()
+            .is_some_and(|spec| spec.rules.iter().any(|it| it.host == first.host))
+    };
+    let owners = routes
+        .iter()
+        .copied()
+        .filter(has_host)
+        .filter(|object| role(object) != Some("minion"));
     let owner = owners.min_by_key(|object| object.meta.created);
     for entry in entries.iter_mut() {
         if entry.path_type != Some(PathType::Exact) {
@@ -42,16 +65,23 @@ fn load_f5<'a>(entries: &mut [Entry<'a>], routes: &[&'a Object], _: &Surrounding
         }
         match owner {
             None => entry.leave_out("it is a minion, and its host has no master"),
-            Some(master) if role(master) == Some("master") && role(entry.object) == Some("minion") => {}
+            Some(master)
+                if role(master) == Some("master") && role(entry.object) == Some("minion") => {}
             Some(owner) if owner.key == entry.object.key && role(owner) != Some("master") => {}
             Some(owner) => entry.leave_out(format!("F5 NGINX gives the whole host to {owner}")),
         }
     }
     // Minions' paths are compared as text, and the oldest has each.
-    let loaded = Vec::from_iter(entries.iter().filter(|it| it.left_out.is_none()).map(|it| (it.path, it.object)));
+    let loaded = Vec::from_iter(
+        entries
+            .iter()
+            .filter(|it| it.left_out.is_none())
+            .map(|it| (it.path, it.object)),
+    );
     for entry in entries {
-        let is_older =
-            |(path, other): &&(_, &Object)| *path == entry.path && other.meta.created < entry.object.meta.created;
+        let is_older = |(path, other): &&(_, &Object)| {
+            *path == entry.path && other.meta.created < entry.object.meta.created
+        };
         if let Some((_, other)) = loaded.iter().find(is_older) {
             entry.leave_out(format!("{other} is older, and has the same path"));
         }
@@ -62,7 +92,11 @@ const HAPROXY_TECH: Router = Router {
     name: "haproxy",
     redirects_with_tls: true,
     pass: |entry, _, journey| {
-        for rule in entry.annotation("path-rewrite").into_iter().flat_map(str::lines) {
+        for rule in entry
+            .annotation("path-rewrite")
+            .into_iter()
+            .flat_map(str::lines)
+        {
             let (pattern, template) = rule.trim().split_once(' ').unwrap_or(("(.*)", rule));
             journey.rewrite(path::set_whole(pattern, template, &journey.path));
         }
@@ -86,7 +120,9 @@ const HAPROXY_INGRESS: Router = Router {
     pass: |entry, _, journey| {
         if let Some(target) = entry.annotation("rewrite-target") {
             let slash = if entry.path == "/" { "/" } else { "" };
-            journey.path = journey.path.replacen(entry.path, &format!("{target}{slash}"), 1);
+            journey.path = journey
+                .path
+                .replacen(entry.path, &format!("{target}{slash}"), 1);
         }
     },
     follows: &["rewrite-target"],
@@ -115,17 +151,27 @@ fn rank_typed_first(entry: &mut Entry) {
 
 fn pass_skipper(entry: &Entry, _: &Request, journey: &mut Journey) {
     let is_chain = |(key, _): &(&String, _)| key.ends_with("/skipper-filter");
-    let Some((key, chain)) = entry.object.meta.annotations.iter().find(is_chain) else { return };
+    let Some((key, chain)) = entry.object.meta.annotations.iter().find(is_chain) else {
+        return;
+    };
     for filter in chain.split("->").map(str::trim) {
-        let (name, arguments) = filter.strip_suffix(')').and_then(|call| call.split_once('(')).unwrap_or((filter, ""));
-        let arguments: Vec<String> = serde_json::from_str(&format!("[{arguments}]")).unwrap_or_default();
+        let (name, arguments) = filter
+            .strip_suffix(')')
+            .and_then(|call| call.split_once('('))
+            .unwrap_or((filter, ""));
+        let arguments: Vec<String> =
+            serde_json::from_str(&format!("[{arguments}]")).unwrap_or_default();
         let guards = |purpose: Purpose| purpose.guards(filter) != Guards::No;
         match (name, &arguments[..]) {
-            ("modPath", [pattern, template]) => journey.rewrite(path::replace_all(pattern, template, &journey.path)),
+            ("modPath", [pattern, template]) => {
+                journey.rewrite(path::replace_all(pattern, template, &journey.path))
+            }
             ("setPath", [whole]) => journey.path = whole.clone(),
             ("modPath" | "setPath", _) => journey.rewrite(None),
             ("webhook", [url, ..]) => journey.meet(Some(Field::ForwardAuth), url, key),
-            _ if entry.profile.purpose_of(key).is_some_and(guards) => journey.meet(None, filter, key),
+            _ if entry.profile.purpose_of(key).is_some_and(guards) => {
+                journey.meet(None, filter, key)
+            }
             _ => {}
         }
     }

@@ -24,28 +24,65 @@ type ByName<'a> = BTreeMap<(Kind, Key), &'a Object>;
 impl<'a> Entrance<'a> {
     /// Those that have a route.
     pub fn all(objects: &[&'a Object], profiles: Profiles) -> Vec<Self> {
-        let by_name: ByName = objects.iter().map(|object| ((object.kind, object.key.clone()), *object)).collect();
+        let by_name: ByName = objects
+            .iter()
+            .map(|object| ((object.kind, object.key.clone()), *object))
+            .collect();
         let mut all = BTreeMap::<String, Self>::new();
         for ingress in objects.iter().filter(|object| object.kind == Kind::Ingress) {
-            let Some(class) = ingress.class() else { continue };
+            let Some(class) = ingress.class() else {
+                continue;
+            };
             let name = format!("class {class}");
-            let new = || Self::new(name.clone(), of_class(class, ingress, &by_name, profiles), Kind::Ingress);
-            all.entry(name.clone()).or_insert_with(new).routes.push((ingress, Ok(Vec::new())));
+            let new = || {
+                Self::new(
+                    name.clone(),
+                    of_class(class, ingress, &by_name, profiles),
+                    Kind::Ingress,
+                )
+            };
+            all.entry(name.clone())
+                .or_insert_with(new)
+                .routes
+                .push((ingress, Ok(Vec::new())));
         }
-        for ingress in objects.iter().filter(|object| object.kind == Kind::Ingress && object.class().is_none()) {
+        for ingress in objects
+            .iter()
+            .filter(|object| object.kind == Kind::Ingress && object.class().is_none())
+        {
             for entrance in all.values_mut() {
-                let why =
-                    || format!("it names no class, and {} ignores such an Ingress by default", entrance.profile.title);
-                entrance
-                    .routes
-                    .push((ingress, entrance.profile.matching.serves_classless.then(Vec::new).ok_or_else(why)));
+                let why = || {
+                    format!(
+                        "it names no class, and {} ignores such an Ingress by default",
+                        entrance.profile.title
+                    )
+                };
+                entrance.routes.push((
+                    ingress,
+                    entrance
+                        .profile
+                        .matching
+                        .serves_classless
+                        .then(Vec::new)
+                        .ok_or_else(why),
+                ));
             }
         }
         for route in objects {
-            for parent in route.http_route().into_iter().flat_map(|spec| &spec.parent_refs) {
+            for parent in route
+                .http_route()
+                .into_iter()
+                .flat_map(|spec| &spec.parent_refs)
+            {
                 let (gateway, listeners) = attach(route, parent, &by_name);
                 let name = format!("Gateway {gateway}");
-                let new = || Self::new(name.clone(), of_gateway(&gateway, &by_name, profiles), Kind::HttpRoute);
+                let new = || {
+                    Self::new(
+                        name.clone(),
+                        of_gateway(&gateway, &by_name, profiles),
+                        Kind::HttpRoute,
+                    )
+                };
                 let entrance = all.entry(name.clone()).or_insert_with(new);
                 entrance.listeners.extend(listeners.iter().flatten());
                 entrance.routes.push((route, listeners));
@@ -56,28 +93,53 @@ impl<'a> Entrance<'a> {
 
     fn new(name: String, profile: Option<&'static Profile>, kind: Kind) -> Self {
         static UNKNOWN: [Profile; 2] = [
-            Profile { title: "an unknown controller", ..Profile::INGRESS },
-            Profile { title: "an unknown controller", ..Profile::GATEWAY },
+            Profile {
+                title: "an unknown controller",
+                ..Profile::INGRESS
+            },
+            Profile {
+                title: "an unknown controller",
+                ..Profile::GATEWAY
+            },
         ];
-        let (is_known, unknown) = (profile.is_some(), &UNKNOWN[usize::from(kind == Kind::HttpRoute)]);
-        Self { name, profile: profile.unwrap_or(unknown), is_known, routes: Vec::new(), listeners: Vec::new() }
+        let (is_known, unknown) = (
+            profile.is_some(),
+            &UNKNOWN[usize::from(kind == Kind::HttpRoute)],
+        );
+        Self {
+            name,
+            profile: profile.unwrap_or(unknown),
+            is_known,
+            routes: Vec::new(),
+            listeners: Vec::new(),
+        }
     }
 
     /// The routes that could get a request, or that could get any.
     pub fn table(&self, request: Option<&Request>, around: &'a Surroundings<'a>) -> Table<'a> {
-        let is_served = |(route, listeners): &&(_, _)| self.why_not(route, listeners, request).is_none();
-        let mut routes = Vec::from_iter(self.routes.iter().filter(is_served).map(|(route, _)| *route));
+        let is_served =
+            |(route, listeners): &&(_, _)| self.why_not(route, listeners, request).is_none();
+        let mut routes = Vec::from_iter(
+            self.routes
+                .iter()
+                .filter(is_served)
+                .map(|(route, _)| *route),
+        );
         routes.dedup_by_key(|route| &route.key);
         Table::new(self.profile, routes, around)
     }
 
     /// The others, with why.
     pub fn unserved(&self, request: Option<&Request>) -> Vec<(&'a Object, String)> {
-        let reasons = self.routes.chunk_by(|a, b| a.0.key == b.0.key).filter_map(|by_parent| {
-            let all =
-                by_parent.iter().map(|(route, listeners)| Some((*route, self.why_not(route, listeners, request)?)));
-            all.collect::<Option<Vec<_>>>()?.into_iter().next()
-        });
+        let reasons = self
+            .routes
+            .chunk_by(|a, b| a.0.key == b.0.key)
+            .filter_map(|by_parent| {
+                let all = by_parent.iter().map(|(route, listeners)| {
+                    Some((*route, self.why_not(route, listeners, request)?))
+                });
+                all.collect::<Option<Vec<_>>>()?.into_iter().next()
+            });
         reasons.collect()
     }
 
@@ -93,57 +155,121 @@ impl<'a> Entrance<'a> {
             _ => return None,
         };
         let hostname = |listener: &Listener| listener.hostname.clone().unwrap_or_default();
-        let fits =
-            |it: &Listener| it.protocol.eq_ignore_ascii_case(request.scheme()) && covers(&hostname(it), &request.host);
+        let fits = |it: &Listener| {
+            it.protocol.eq_ignore_ascii_case(request.scheme())
+                && covers(&hostname(it), &request.host)
+        };
         if !on.iter().any(|listener| fits(listener)) {
-            return Some(format!("it is on no {} listener for {}", request.scheme().to_uppercase(), request.host));
+            return Some(format!(
+                "it is on no {} listener for {}",
+                request.scheme().to_uppercase(),
+                request.host
+            ));
         }
         if !self.profile.matching.isolates_listeners {
             return None;
         }
-        let closeness = |listener: &&&Listener| (hostname(listener) == request.host, hostname(listener).len());
-        let closest = self.listeners.iter().filter(|listener| fits(listener)).max_by_key(closeness)?;
-        let is_on_it = on.iter().any(|listener| fits(listener) && listener.hostname == closest.hostname);
-        (!is_on_it).then(|| format!("the request goes to the listener {}, and the route is on another", closest.name))
+        let closeness =
+            |listener: &&&Listener| (hostname(listener) == request.host, hostname(listener).len());
+        let closest = self
+            .listeners
+            .iter()
+            .filter(|listener| fits(listener))
+            .max_by_key(closeness)?;
+        let is_on_it = on
+            .iter()
+            .any(|listener| fits(listener) && listener.hostname == closest.hostname);
+        (!is_on_it).then(|| {
+            format!(
+                "the request goes to the listener {}, and the route is on another",
+                closest.name
+            )
+        })
     }
 }
 
 fn controller<'a>(kind: Kind, class: &str, by_name: &ByName<'a>) -> Option<&'a str> {
-    Some(&by_name.get(&(kind, Key::new("", class)))?.class_spec()?.controller)
+    Some(
+        &by_name
+            .get(&(kind, Key::new("", class)))?
+            .class_spec()?
+            .controller,
+    )
 }
 
 /// With no IngressClass, the proxy is the one that an Ingress was written for, or else the one that the name suggests.
-fn of_class(class: &str, ingress: &Object, by_name: &ByName, profiles: Profiles) -> Option<&'static Profile> {
+fn of_class(
+    class: &str,
+    ingress: &Object,
+    by_name: &ByName,
+    profiles: Profiles,
+) -> Option<&'static Profile> {
     let known = || profiles.of_kind(Kind::Ingress);
-    let running = controller(Kind::IngressClass, class, by_name).and_then(|name| known().find(|it| it.runs_as(name)));
+    let running = controller(Kind::IngressClass, class, by_name)
+        .and_then(|name| known().find(|it| it.runs_as(name)));
     let recorded = || profiles.named(&Record::of(ingress)?.proxy?);
-    running.or_else(recorded).or_else(|| known().find(|profile| profile.class == Some(class)))
+    running
+        .or_else(recorded)
+        .or_else(|| known().find(|profile| profile.class == Some(class)))
 }
 
 fn of_gateway(key: &Key, by_name: &ByName, profiles: Profiles) -> Option<&'static Profile> {
-    let class = &by_name.get(&(Kind::Gateway, key.clone()))?.gateway()?.gateway_class_name;
+    let class = &by_name
+        .get(&(Kind::Gateway, key.clone()))?
+        .gateway()?
+        .gateway_class_name;
     let controller = controller(Kind::GatewayClass, class, by_name)?;
-    profiles.of_kind(Kind::HttpRoute).find(|profile| profile.runs_as(controller))
+    profiles
+        .of_kind(Kind::HttpRoute)
+        .find(|profile| profile.runs_as(controller))
 }
 
 /// The Gateway behind a parent, and the listeners that take the route.
-fn attach<'a>(route: &Object, parent: &ParentRef, by_name: &ByName<'a>) -> (Key, Result<Vec<&'a Listener>, String>) {
+fn attach<'a>(
+    route: &Object,
+    parent: &ParentRef,
+    by_name: &ByName<'a>,
+) -> (Key, Result<Vec<&'a Listener>, String>) {
     let (kind, key) = parent.target(route.key.namespace());
     let found = by_name.get(&(kind, key.clone())).copied();
-    let (gateway, listeners) = match (found.and_then(Object::gateway), found.and_then(Object::listener_set)) {
+    let (gateway, listeners) = match (
+        found.and_then(Object::gateway),
+        found.and_then(Object::listener_set),
+    ) {
         (Some(spec), _) => (key.clone(), &spec.listeners),
         (_, Some(spec)) => (spec.parent_ref.target(key.namespace()).1, &spec.listeners),
-        _ => return (key.clone(), Err(format!("its parent, {} {key}, was not found", kind.name()))),
+        _ => {
+            return (
+                key.clone(),
+                Err(format!("its parent, {} {key}, was not found", kind.name())),
+            );
+        }
     };
     if let Some(cause) = acceptance::refusal_by(route, parent) {
-        return (gateway, Err(format!("{} {key} refused it: {cause}", kind.name())));
+        return (
+            gateway,
+            Err(format!("{} {key} refused it: {cause}", kind.name())),
+        );
     }
     let admits = |listener: &&Listener| {
-        let from = listener.allowed_routes.as_ref().map_or("", |allowed| &allowed.namespaces.from);
-        parent.section_name.as_ref().is_none_or(|name| *name == listener.name)
+        let from = listener
+            .allowed_routes
+            .as_ref()
+            .map_or("", |allowed| &allowed.namespaces.from);
+        parent
+            .section_name
+            .as_ref()
+            .is_none_or(|name| *name == listener.name)
             && (matches!(from, "All" | "Selector") || key.namespace() == route.key.namespace())
     };
     let listeners = Vec::from_iter(listeners.iter().filter(admits));
     let none = || format!("no listener of {} {key} takes it", kind.name());
-    (gateway, if listeners.is_empty() { Err(none()) } else { Ok(listeners) })
+    (
+        gateway,
+        if listeners.is_empty() {
+            Err(none())
+        } else {
+            Ok(listeners)
+        },
+    )
 }

@@ -60,7 +60,11 @@ pub enum Part<'a> {
 
 impl<'a> Entry<'a> {
     /// They match and rank as the API describes, until a router says otherwise.
-    pub(super) fn all(object: &'a Object, profile: &'static Profile, has_host: impl Fn(&str) -> bool) -> Vec<Self> {
+    pub(super) fn all(
+        object: &'a Object,
+        profile: &'static Profile,
+        has_host: impl Fn(&str) -> bool,
+    ) -> Vec<Self> {
         let new = |host, path: &'a str, path_type, services| Self {
             object,
             host,
@@ -82,7 +86,14 @@ impl<'a> Entry<'a> {
                 Some(_) => Test::Segments(path.into()),
                 None => Test::Text(path.into()),
             },
-            rank: ([i64::from(path_type == Some(PathType::Exact)), path.len() as i64, 0], String::new()),
+            rank: (
+                [
+                    i64::from(path_type == Some(PathType::Exact)),
+                    path.len() as i64,
+                    0,
+                ],
+                String::new(),
+            ),
         };
         let mut entries = Vec::new();
         if let Some(spec) = object.ingress() {
@@ -92,34 +103,61 @@ impl<'a> Entry<'a> {
             };
             let default = |host| {
                 let entry = new(host, "", None, services(spec.default_backend.as_ref()?));
-                Some(Self { is_default: true, ..entry })
+                Some(Self {
+                    is_default: true,
+                    ..entry
+                })
             };
             for rule in spec.rules.iter().filter(|rule| has_host(&rule.host)) {
                 for path in &rule.paths {
                     let path_type = path.path_type.filter(|_| !path.is_untyped());
-                    let port =
-                        if let IngressBackend::Service(backend) = &path.backend { Some(&backend.port) } else { None };
-                    entries.push(Self { port, ..new(&rule.host, path.text(), path_type, services(&path.backend)) });
+                    let port = if let IngressBackend::Service(backend) = &path.backend {
+                        Some(&backend.port)
+                    } else {
+                        None
+                    };
+                    entries.push(Self {
+                        port,
+                        ..new(&rule.host, path.text(), path_type, services(&path.backend))
+                    });
                 }
                 entries.extend(default(&rule.host));
             }
             entries.extend(default("").filter(|_| spec.rules.is_empty() && has_host("")));
         }
-        let Some(spec) = object.http_route() else { return entries };
-        let hosts = spec.hostnames.iter().map(String::as_str).chain(spec.hostnames.is_empty().then_some(""));
+        let Some(spec) = object.http_route() else {
+            return entries;
+        };
+        let hosts = spec
+            .hostnames
+            .iter()
+            .map(String::as_str)
+            .chain(spec.hostnames.is_empty().then_some(""));
         for host in hosts.filter(|host| has_host(host)) {
             for (rule_index, rule) in spec.rules.iter().enumerate() {
                 let services = Vec::from_iter(rule.backend_refs.iter().map(|backend| {
-                    let namespace = backend.namespace.as_deref().unwrap_or(object.key.namespace());
-                    (Key::new(namespace, &backend.name), backend.weight.unwrap_or(1))
+                    let namespace = backend
+                        .namespace
+                        .as_deref()
+                        .unwrap_or(object.key.namespace());
+                    (
+                        Key::new(namespace, &backend.name),
+                        backend.weight.unwrap_or(1),
+                    )
                 }));
-                for matcher in rule.matches.iter().map(Some).chain(rule.matches.is_empty().then_some(None)) {
-                    let (path, path_type) = match matcher.map(|it| (&*it.path.value, &*it.path.r#type)) {
-                        None | Some(("", _)) => ("/", Some(PathType::Prefix)),
-                        Some((path, "Exact")) => (path, Some(PathType::Exact)),
-                        Some((path, "RegularExpression")) => (path, None),
-                        Some((path, _)) => (path, Some(PathType::Prefix)),
-                    };
+                for matcher in rule
+                    .matches
+                    .iter()
+                    .map(Some)
+                    .chain(rule.matches.is_empty().then_some(None))
+                {
+                    let (path, path_type) =
+                        match matcher.map(|it| (&*it.path.value, &*it.path.r#type)) {
+                            None | Some(("", _)) => ("/", Some(PathType::Prefix)),
+                            Some((path, "Exact")) => (path, Some(PathType::Exact)),
+                            Some((path, "RegularExpression")) => (path, None),
+                            Some((path, _)) => (path, Some(PathType::Prefix)),
+                        };
                     entries.push(Self {
                         rule: Some(rule),
                         rule_index,
@@ -134,17 +172,30 @@ impl<'a> Entry<'a> {
 
     /// The annotation of this name, in one of the domains that the proxy reads.
     pub(super) fn annotation(&self, name: &str) -> Option<&'a str> {
-        self.annotation_key(name).and_then(|key| self.object.meta.annotations.get(key)).map(|value| value.trim())
+        self.annotation_key(name)
+            .and_then(|key| self.object.meta.annotations.get(key))
+            .map(|value| value.trim())
     }
 
     pub(super) fn is_on(&self, name: &str) -> bool {
-        self.annotation_key(name).is_some_and(|key| annotation::is_true(&self.object.meta.annotations, key))
+        self.annotation_key(name)
+            .is_some_and(|key| annotation::is_true(&self.object.meta.annotations, key))
     }
 
     fn annotation_key(&self, name: &str) -> Option<&'a String> {
-        let is_read = |domain| self.profile.keys.iter().any(|keys| keys.1.contains(&domain));
-        let is_it = |(domain, found): (_, &str)| found.eq_ignore_ascii_case(name) && is_read(domain);
-        self.object.meta.annotations.keys().find(|key| key.split_once('/').is_some_and(is_it))
+        let is_read = |domain| {
+            self.profile
+                .keys
+                .iter()
+                .any(|keys| keys.1.contains(&domain))
+        };
+        let is_it =
+            |(domain, found): (_, &str)| found.eq_ignore_ascii_case(name) && is_read(domain);
+        self.object
+            .meta
+            .annotations
+            .keys()
+            .find(|key| key.split_once('/').is_some_and(is_it))
     }
 
     pub(super) fn leave_out(&mut self, why: impl Into<String>) {
@@ -156,35 +207,81 @@ impl<'a> Entry<'a> {
     }
 
     pub fn conditions(&self) -> Vec<Condition<'a>> {
-        let new = |part, value, kind: &str| Condition { part, value, is_regex: kind == "RegularExpression" };
-        let Some(matcher) = self.matcher else {
-            return Vec::from_iter(self.header.map(|(name, value)| new(Part::Header(name), value, "")));
+        let new = |part, value, kind: &str| Condition {
+            part,
+            value,
+            is_regex: kind == "RegularExpression",
         };
-        let method = matcher.method.as_deref().map(|method| new(Part::Method, method, ""));
-        let headers = matcher.headers.iter().map(|it| new(Part::Header(&it.name), &it.value, &it.r#type));
+        let Some(matcher) = self.matcher else {
+            return Vec::from_iter(
+                self.header
+                    .map(|(name, value)| new(Part::Header(name), value, "")),
+            );
+        };
+        let method = matcher
+            .method
+            .as_deref()
+            .map(|method| new(Part::Method, method, ""));
+        let headers = matcher
+            .headers
+            .iter()
+            .map(|it| new(Part::Header(&it.name), &it.value, &it.r#type));
         let queries = matcher.other.get("queryParams").into_iter().flat_map(items);
-        let queries = queries.map(|it| new(Part::Query(text(&it["name"])), text(&it["value"]), text(&it["type"])));
+        let queries = queries.map(|it| {
+            new(
+                Part::Query(text(&it["name"])),
+                text(&it["value"]),
+                text(&it["type"]),
+            )
+        });
         method.into_iter().chain(headers).chain(queries).collect()
     }
 
     /// The same entry for each of its back ends that gets any requests, the largest share first, with its percentage.
     pub fn shares(&self) -> Vec<(i64, Self)> {
-        let total: i64 = self.services.iter().map(|(_, weight)| i64::from(*weight).max(0)).sum();
-        let filters =
-            |at: usize| self.rule.and_then(|rule| rule.backend_refs.get(at)).into_iter().flat_map(|it| &it.filters);
-        let mut all = Vec::from_iter(self.services.iter().enumerate().filter(|(_, (_, weight))| *weight > 0).map(
-            |(at, share)| {
-                let references = filters(at).filter_map(|filter| filter.extension_ref.as_ref());
-                let backend_middlewares =
-                    references.map(|it| traefik::reference_to(&self.object.key.sibling(&it.name))).collect();
-                (
-                    100 * i64::from(share.1) / total,
-                    Self { services: vec![share.clone()], backend_middlewares, ..self.clone() },
-                )
-            },
-        ));
+        let total: i64 = self
+            .services
+            .iter()
+            .map(|(_, weight)| i64::from(*weight).max(0))
+            .sum();
+        let filters = |at: usize| {
+            self.rule
+                .and_then(|rule| rule.backend_refs.get(at))
+                .into_iter()
+                .flat_map(|it| &it.filters)
+        };
+        let mut all = Vec::from_iter(
+            self.services
+                .iter()
+                .enumerate()
+                .filter(|(_, (_, weight))| *weight > 0)
+                .map(|(at, share)| {
+                    let references = filters(at).filter_map(|filter| filter.extension_ref.as_ref());
+                    let backend_middlewares = references
+                        .map(|it| traefik::reference_to(&self.object.key.sibling(&it.name)))
+                        .collect();
+                    (
+                        100 * i64::from(share.1) / total,
+                        Self {
+                            services: vec![share.clone()],
+                            backend_middlewares,
+                            ..self.clone()
+                        },
+                    )
+                }),
+        );
         all.sort_by_key(|(percent, _)| -percent);
-        if all.is_empty() { vec![(100, Self { services: Vec::new(), ..self.clone() })] } else { all }
+        if all.is_empty() {
+            vec![(
+                100,
+                Self {
+                    services: Vec::new(),
+                    ..self.clone()
+                },
+            )]
+        } else {
+            all
+        }
     }
 
     /// Whether it matches this path, whatever others do.
@@ -194,8 +291,16 @@ impl<'a> Entry<'a> {
 
     /// A path that it is likely to take: its own, up to where that becomes a regex.
     pub fn sample(&self) -> String {
-        let end = self.path.find(|c| r"()[]{}*+?|$\".contains(c)).filter(|_| self.path_type.is_none());
-        format!("/{}", self.path[..end.unwrap_or(self.path.len())].trim_start_matches(['^', '/']).trim_end_matches('.'))
+        let end = self
+            .path
+            .find(|c| r"()[]{}*+?|$\".contains(c))
+            .filter(|_| self.path_type.is_none());
+        format!(
+            "/{}",
+            self.path[..end.unwrap_or(self.path.len())]
+                .trim_start_matches(['^', '/'])
+                .trim_end_matches('.')
+        )
     }
 
     /// Such as `/api (Exact), with the method POST`.
@@ -210,7 +315,10 @@ impl<'a> Entry<'a> {
     }
 
     pub fn describe_conditions(&self) -> String {
-        self.conditions().iter().map(|condition| format!(", with {condition}")).collect()
+        self.conditions()
+            .iter()
+            .map(|condition| format!(", with {condition}"))
+            .collect()
     }
 }
 
@@ -222,9 +330,10 @@ impl Condition<'_> {
         };
         match self.part {
             Part::Method => fits(&request.method),
-            Part::Header(name) => {
-                request.headers.iter().any(|(key, value)| key.eq_ignore_ascii_case(name) && fits(value))
-            }
+            Part::Header(name) => request
+                .headers
+                .iter()
+                .any(|(key, value)| key.eq_ignore_ascii_case(name) && fits(value)),
             Part::Query(name) => request
                 .query
                 .split('&')

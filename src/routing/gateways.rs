@@ -13,8 +13,15 @@ pub const AS_SPECIFIED: Router = Router {
     load: |entries, _, _| entries.iter_mut().for_each(load),
     pass: |entry, request, journey| {
         pass(entry, request, journey, |prefix, with, path| {
-            let rest = path.strip_prefix(prefix.trim_end_matches('/')).unwrap_or(path);
-            format!("{}{rest}", with.strip_suffix('/').filter(|_| !rest.is_empty()).unwrap_or(with))
+            let rest = path
+                .strip_prefix(prefix.trim_end_matches('/'))
+                .unwrap_or(path);
+            format!(
+                "{}{rest}",
+                with.strip_suffix('/')
+                    .filter(|_| !rest.is_empty())
+                    .unwrap_or(with)
+            )
         })
     },
     ..Router::INGRESS
@@ -31,9 +38,18 @@ const ENVOY: Router = Router {
 };
 
 pub static ALL: [Router; 5] = [
-    Router { name: "envoy-gateway", ..ENVOY },
-    Router { name: "istio", ..ENVOY },
-    Router { name: "cilium", ..ENVOY },
+    Router {
+        name: "envoy-gateway",
+        ..ENVOY
+    },
+    Router {
+        name: "istio",
+        ..ENVOY
+    },
+    Router {
+        name: "cilium",
+        ..ENVOY
+    },
     Router {
         name: "kong",
         oldest_wins: false,
@@ -42,8 +58,12 @@ pub static ALL: [Router; 5] = [
             for entry in entries {
                 load(entry);
                 let ([kind, length, _], conditions) = (entry.rank.0, entry.conditions());
-                let headers = conditions.iter().filter(|it| matches!(it.part, Part::Header(_))).count() as i64;
-                let kinds = i64::from(headers > 0) + i64::from(conditions.iter().any(|it| it.part == Part::Method));
+                let headers = conditions
+                    .iter()
+                    .filter(|it| matches!(it.part, Part::Header(_)))
+                    .count() as i64;
+                let kinds = i64::from(headers > 0)
+                    + i64::from(conditions.iter().any(|it| it.part == Part::Method));
                 entry.rank.0 = [100 * kinds + headers, kind, length];
             }
         },
@@ -53,7 +73,10 @@ pub static ALL: [Router; 5] = [
         name: "nginx-gateway-fabric",
         pass: |entry, request, journey| {
             pass(entry, request, journey, |prefix, with, path| {
-                let pattern = format!("^{}(?:/(.*))?", regex_lite::escape(prefix.trim_end_matches('/')));
+                let pattern = format!(
+                    "^{}(?:/(.*))?",
+                    regex_lite::escape(prefix.trim_end_matches('/'))
+                );
                 path::set_whole(&pattern, &format!("{with}$1"), path).unwrap_or_default()
             })
         },
@@ -66,35 +89,68 @@ fn load(entry: &mut Entry) {
     if entry.path_type.is_none() {
         entry.test = Test::Regex(format!("^(?:{})$", entry.path));
     }
-    let conditions = entry.conditions().into_iter().map(|condition| match condition.part {
-        Part::Method => 10_000,
-        Part::Header(_) => 100,
-        Part::Query(_) => 1,
-    });
-    let kind = entry.path_type.map_or(1, |typed| 2 * i64::from(typed == PathType::Exact));
+    let conditions = entry
+        .conditions()
+        .into_iter()
+        .map(|condition| match condition.part {
+            Part::Method => 10_000,
+            Part::Header(_) => 100,
+            Part::Query(_) => 1,
+        });
+    let kind = entry
+        .path_type
+        .map_or(1, |typed| 2 * i64::from(typed == PathType::Exact));
     entry.rank.0 = [kind, entry.path.len() as i64, conditions.sum()];
 }
 
 /// Runs a rule's filters. `replace_prefix` gets the prefix that matched, its replacement, and the path.
-pub fn pass(entry: &Entry, request: &Request, journey: &mut Journey, replace_prefix: fn(&str, &str, &str) -> String) {
+pub fn pass(
+    entry: &Entry,
+    request: &Request,
+    journey: &mut Journey,
+    replace_prefix: fn(&str, &str, &str) -> String,
+) {
     for filter in entry.rule.iter().flat_map(|rule| &rule.filters) {
         if let Some(cors) = &filter.cors {
-            journey.meet(Some(Field::Cors), cors.allow_origins.join(","), entry.object);
+            journey.meet(
+                Some(Field::Cors),
+                cors.allow_origins.join(","),
+                entry.object,
+            );
         }
         if let Some(change) = filter.url_rewrite.as_ref().map(|rewrite| &rewrite.path) {
-            let by_prefix =
-                change.replace_prefix_match.as_ref().map(|with| replace_prefix(entry.path, with, &journey.path));
-            journey.path = change.replace_full_path.clone().or(by_prefix).unwrap_or_else(|| journey.path.clone());
+            let by_prefix = change
+                .replace_prefix_match
+                .as_ref()
+                .map(|with| replace_prefix(entry.path, with, &journey.path));
+            journey.path = change
+                .replace_full_path
+                .clone()
+                .or(by_prefix)
+                .unwrap_or_else(|| journey.path.clone());
         }
         if let Some(to) = &filter.request_redirect {
             let port = to.port.map(|port| format!(":{port}")).unwrap_or_default();
             let authority = format!("{}{port}", to.hostname.as_ref().unwrap_or(&request.host));
-            journey.end = End::Redirect(request.url_on(to.scheme.as_deref().unwrap_or(request.scheme()), &authority));
-            journey.doubts.extend(to.other.get("path").map(|_| "its redirect also changes the path".into()));
+            journey.end = End::Redirect(
+                request.url_on(to.scheme.as_deref().unwrap_or(request.scheme()), &authority),
+            );
+            journey.doubts.extend(
+                to.other
+                    .get("path")
+                    .map(|_| "its redirect also changes the path".into()),
+            );
         }
     }
     let mut backends = entry.rule.iter().flat_map(|rule| &rule.backend_refs);
-    if backends.any(|backend| backend.filters.iter().any(|filter| filter.extension_ref.is_none())) {
-        journey.doubts.push("a back end has filters of its own, which are not followed here".into());
+    if backends.any(|backend| {
+        backend
+            .filters
+            .iter()
+            .any(|filter| filter.extension_ref.is_none())
+    }) {
+        journey
+            .doubts
+            .push("a back end has filters of its own, which are not followed here".into());
     }
 }

@@ -43,23 +43,45 @@ impl Step {
 }
 
 impl Journey {
-    pub(super) fn of(entry: &Entry, request: &Request, router: &Router, around: &Surroundings) -> Self {
+    pub(super) fn of(
+        entry: &Entry,
+        request: &Request,
+        router: &Router,
+        around: &Surroundings,
+    ) -> Self {
         let end = match entry.services.first().map(|(service, _)| service.clone()) {
             Some(service) if around.lacks_service(&service) => End::MissingService(service),
             service => service.map_or(End::NoBackend, End::Service),
         };
-        let mut journey = Self { steps: Vec::new(), path: (router.prepare)(&request.path), end, doubts: Vec::new() };
+        let mut journey = Self {
+            steps: Vec::new(),
+            path: (router.prepare)(&request.path),
+            end,
+            doubts: Vec::new(),
+        };
         if !request.is_https && redirects_to_https(entry, request, router) {
             journey.end = End::Redirect(request.url_on("https", &request.host));
             return journey;
         }
         journey.meet_annotations(entry, router);
-        for policy in around.policies.get(&entry.object.key).into_iter().flatten().filter(|_| entry.rule.is_some()) {
-            policy.attached().into_iter().for_each(|spec| journey.meet_policy(policy, spec));
+        for policy in around
+            .policies
+            .get(&entry.object.key)
+            .into_iter()
+            .flatten()
+            .filter(|_| entry.rule.is_some())
+        {
+            policy
+                .attached()
+                .into_iter()
+                .for_each(|spec| journey.meet_policy(policy, spec));
         }
         (router.pass)(entry, request, &mut journey);
         if let names @ [_, ..] = &entry.backend_middlewares[..] {
-            let mut last = Entry { middlewares: Vec::new(), ..entry.clone() };
+            let mut last = Entry {
+                middlewares: Vec::new(),
+                ..entry.clone()
+            };
             middlewares::load(&mut last, names.into(), around);
             middlewares::pass(&last, names.into(), request, &mut journey);
         }
@@ -67,36 +89,58 @@ impl Journey {
         journey
     }
 
-    pub(super) fn meet(&mut self, field: Option<Field>, setting: impl Into<String>, source: impl ToString) {
-        self.steps.push(Step { field, setting: setting.into(), source: source.to_string() });
+    pub(super) fn meet(
+        &mut self,
+        field: Option<Field>,
+        setting: impl Into<String>,
+        source: impl ToString,
+    ) {
+        self.steps.push(Step {
+            field,
+            setting: setting.into(),
+            source: source.to_string(),
+        });
     }
 
     /// `None` is a rewrite that could not be read.
     pub(super) fn rewrite(&mut self, path: Option<String>) {
         match path {
             Some(path) => self.path = path,
-            None => self.doubts.push("its rewrite cannot be read here, so another path may arrive".into()),
+            None => self
+                .doubts
+                .push("its rewrite cannot be read here, so another path may arrive".into()),
         }
     }
 
     fn meet_annotations(&mut self, entry: &Entry, router: &Router) {
         for (key, value) in &entry.object.meta.annotations {
-            let Some(purpose) = entry.profile.purpose_of(key) else { continue };
-            let is_followed = key.rsplit('/').next().is_some_and(|name| router.follows.contains(&name));
+            let Some(purpose) = entry.profile.purpose_of(key) else {
+                continue;
+            };
+            let is_followed = key
+                .rsplit('/')
+                .next()
+                .is_some_and(|name| router.follows.contains(&name));
             match purpose {
-                Purpose::Policy(Field::BasicAuth) => {
-                    self.meet(Some(Field::BasicAuth), entry.annotation("auth-secret").unwrap_or(value), key)
-                }
+                Purpose::Policy(Field::BasicAuth) => self.meet(
+                    Some(Field::BasicAuth),
+                    entry.annotation("auth-secret").unwrap_or(value),
+                    key,
+                ),
                 Purpose::Policy(field) if !["", "false", "off", "0"].contains(&value.trim()) => {
                     self.meet(Some(field), value, key)
                 }
                 Purpose::Redirect => self.end = End::Redirect(value.into()),
                 Purpose::Middlewares => {}
-                _ if purpose.guards(value) != Guards::No && !is_followed => self.meet(None, value, key),
+                _ if purpose.guards(value) != Guards::No && !is_followed => {
+                    self.meet(None, value, key)
+                }
                 _ => {}
             }
             if purpose.rewrites(value) && !is_followed {
-                self.doubts.push(format!("{key} may change the path, and is not followed here"));
+                self.doubts.push(format!(
+                    "{key} may change the path, and is not followed here"
+                ));
             }
         }
         self.steps.sort_by_key(|step| step.field);
@@ -104,34 +148,78 @@ impl Journey {
 
     fn meet_policy(&mut self, policy: &Object, spec: &AttachedSpec) {
         if matches!(acceptance::verdict_on_policy(policy), Some(Err(_))) {
-            return self.doubts.push(format!("the Gateway refused {policy}, and may answer with an error"));
+            return self.doubts.push(format!(
+                "the Gateway refused {policy}, and may answer with an error"
+            ));
         }
-        let rules = spec.authorization.as_ref().map(|authorization| authorization.rules.iter());
-        let ranges = rules.map(|rules| Vec::from_iter(rules.flat_map(|rule| rule.principal.client_cidrs.clone())));
+        let rules = spec
+            .authorization
+            .as_ref()
+            .map(|authorization| authorization.rules.iter());
+        let ranges = rules.map(|rules| {
+            Vec::from_iter(rules.flat_map(|rule| rule.principal.client_cidrs.clone()))
+        });
         let all = [
             (Field::AllowFrom, ranges.map(|ranges| ranges.join(","))),
-            (Field::RateLimit, spec.rate_limit.as_ref().map(|_| String::new())),
-            (Field::Cors, spec.cors.as_ref().map(|cors| cors.allow_origins.join(","))),
-            (Field::BasicAuth, spec.basic_auth.as_ref().map(|auth| auth.users.name.clone())),
-            (Field::ForwardAuth, spec.ext_auth.as_ref().map(|auth| auth.http.path_override.clone())),
-            (Field::MaxBodySize, spec.request_buffer.as_ref().map(|buffer| buffer.limit.clone())),
+            (
+                Field::RateLimit,
+                spec.rate_limit.as_ref().map(|_| String::new()),
+            ),
+            (
+                Field::Cors,
+                spec.cors.as_ref().map(|cors| cors.allow_origins.join(",")),
+            ),
+            (
+                Field::BasicAuth,
+                spec.basic_auth.as_ref().map(|auth| auth.users.name.clone()),
+            ),
+            (
+                Field::ForwardAuth,
+                spec.ext_auth
+                    .as_ref()
+                    .map(|auth| auth.http.path_override.clone()),
+            ),
+            (
+                Field::MaxBodySize,
+                spec.request_buffer
+                    .as_ref()
+                    .map(|buffer| buffer.limit.clone()),
+            ),
         ];
         for (field, setting) in all {
-            setting.into_iter().for_each(|setting| self.meet(Some(field), setting, policy));
+            setting
+                .into_iter()
+                .for_each(|setting| self.meet(Some(field), setting, policy));
         }
     }
 }
 
 fn redirects_to_https(entry: &Entry, request: &Request, router: &Router) -> bool {
-    let mut secured = entry.object.ingress().into_iter().flat_map(|spec| &spec.tls).flat_map(|tls| &tls.hosts);
+    let mut secured = entry
+        .object
+        .ingress()
+        .into_iter()
+        .flat_map(|spec| &spec.tls)
+        .flat_map(|tls| &tls.hosts);
     let has_certificate = secured.any(|host| router.covers(host, &request.host));
-    let is_for_it =
-        |(key, _): &(&String, _)| entry.profile.purpose_of(key) == Some(Purpose::SameAs("spec.tls.redirect"));
-    let mut settings = entry.object.meta.annotations.iter().filter(is_for_it).peekable();
+    let is_for_it = |(key, _): &(&String, _)| {
+        entry.profile.purpose_of(key) == Some(Purpose::SameAs("spec.tls.redirect"))
+    };
+    let mut settings = entry
+        .object
+        .meta
+        .annotations
+        .iter()
+        .filter(is_for_it)
+        .peekable();
     // Plain `ssl-redirect` waits for a certificate, where that is what redirects by default.
-    let counts = |key: &str| has_certificate || !router.redirects_with_tls || !key.ends_with("/ssl-redirect");
+    let counts = |key: &str| {
+        has_certificate || !router.redirects_with_tls || !key.ends_with("/ssl-redirect")
+    };
     match settings.peek() {
-        Some(_) => settings.any(|(key, value)| !value.trim().eq_ignore_ascii_case("false") && counts(key)),
+        Some(_) => {
+            settings.any(|(key, value)| !value.trim().eq_ignore_ascii_case("false") && counts(key))
+        }
         None => router.redirects_with_tls && has_certificate,
     }
 }

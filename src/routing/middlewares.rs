@@ -21,7 +21,9 @@ pub fn load<'a>(entry: &mut Entry<'a>, mut names: Vec<String>, around: &Surround
                 names.extend(chained(found).rev());
             }
             None if around.lacks_middleware(&name) => {
-                return entry.leave_out(format!("Traefik ignores it, because the Middleware {name} does not exist"));
+                return entry.leave_out(format!(
+                    "Traefik ignores it, because the Middleware {name} does not exist"
+                ));
             }
             None => {}
         }
@@ -29,27 +31,48 @@ pub fn load<'a>(entry: &mut Entry<'a>, mut names: Vec<String>, around: &Surround
 }
 
 fn chained(object: &Object) -> impl DoubleEndedIterator<Item = String> {
-    let links =
-        object.middleware().and_then(|spec| spec.chain.as_ref()).into_iter().flat_map(|chain| &chain.middlewares);
+    let links = object
+        .middleware()
+        .and_then(|spec| spec.chain.as_ref())
+        .into_iter()
+        .flat_map(|chain| &chain.middlewares);
     links.map(|link| match link.name.contains('@') {
         true => link.name.clone(),
-        false => {
-            traefik::reference_to(&Key::new(link.namespace.as_deref().unwrap_or(object.key.namespace()), &link.name))
-        }
+        false => traefik::reference_to(&Key::new(
+            link.namespace.as_deref().unwrap_or(object.key.namespace()),
+            &link.name,
+        )),
     })
 }
 
 /// Runs those that [`load`] found for these names.
 pub fn pass(entry: &Entry, names: Vec<String>, request: &Request, journey: &mut Journey) {
-    let is_found = |name: &String| entry.middlewares.iter().any(|object| traefik::reference_to(&object.key) == *name);
-    let all = names.into_iter().chain(entry.middlewares.iter().flat_map(|object| chained(object)));
+    let is_found = |name: &String| {
+        entry
+            .middlewares
+            .iter()
+            .any(|object| traefik::reference_to(&object.key) == *name)
+    };
+    let all = names
+        .into_iter()
+        .chain(entry.middlewares.iter().flat_map(|object| chained(object)));
     for name in all.filter(|name| !is_found(name)) {
-        journey
-            .doubts
-            .push(format!("the Middleware {name} cannot be read, and may guard the route or change the path"));
+        journey.doubts.push(format!(
+            "the Middleware {name} cannot be read, and may guard the route or change the path"
+        ));
     }
-    for (object, spec) in entry.middlewares.iter().filter_map(|object| Some((object, object.middleware()?))) {
-        if let Some(to) = redirect(spec, &Request { path: path::encode(&journey.path), ..request.clone() }) {
+    for (object, spec) in entry
+        .middlewares
+        .iter()
+        .filter_map(|object| Some((object, object.middleware()?)))
+    {
+        if let Some(to) = redirect(
+            spec,
+            &Request {
+                path: path::encode(&journey.path),
+                ..request.clone()
+            },
+        ) {
             journey.end = End::Redirect(to);
             return;
         }
@@ -69,22 +92,50 @@ fn redirect(spec: &MiddlewareSpec, request: &Request) -> Option<String> {
 }
 
 fn meet(object: &Object, spec: &MiddlewareSpec, journey: &mut Journey) {
-    let origins = spec.headers.as_ref().map(|headers| headers.access_control_allow_origin_list.join(","));
+    let origins = spec
+        .headers
+        .as_ref()
+        .map(|headers| headers.access_control_allow_origin_list.join(","));
     let all = [
         (
             Field::AllowFrom,
-            spec.ip_allow_list.as_ref().or(spec.ip_white_list.as_ref()).map(|it| it.source_range.join(",")),
+            spec.ip_allow_list
+                .as_ref()
+                .or(spec.ip_white_list.as_ref())
+                .map(|it| it.source_range.join(",")),
         ),
-        (Field::RateLimit, spec.rate_limit.as_ref().map(|limit| limit.average.to_string())),
+        (
+            Field::RateLimit,
+            spec.rate_limit
+                .as_ref()
+                .map(|limit| limit.average.to_string()),
+        ),
         (Field::Cors, origins.filter(|origins| !origins.is_empty())),
-        (Field::BasicAuth, spec.basic_auth.as_ref().map(|auth| auth.secret.clone())),
-        (Field::ForwardAuth, spec.forward_auth.as_ref().map(|auth| auth.address.clone())),
-        (Field::MaxBodySize, spec.buffering.as_ref().map(|limit| limit.max_request_body_bytes.to_string())),
+        (
+            Field::BasicAuth,
+            spec.basic_auth.as_ref().map(|auth| auth.secret.clone()),
+        ),
+        (
+            Field::ForwardAuth,
+            spec.forward_auth.as_ref().map(|auth| auth.address.clone()),
+        ),
+        (
+            Field::MaxBodySize,
+            spec.buffering
+                .as_ref()
+                .map(|limit| limit.max_request_body_bytes.to_string()),
+        ),
     ];
     for (field, setting) in all {
-        setting.into_iter().for_each(|setting| journey.meet(Some(field), setting, object));
+        setting
+            .into_iter()
+            .for_each(|setting| journey.meet(Some(field), setting, object));
     }
-    for kind in spec.other.keys().filter(|kind| !traefik::HARMLESS.contains(&kind.as_str())) {
+    for kind in spec
+        .other
+        .keys()
+        .filter(|kind| !traefik::HARMLESS.contains(&kind.as_str()))
+    {
         journey.meet(None, kind, object);
     }
 }
@@ -97,10 +148,30 @@ fn rewrite(spec: &MiddlewareSpec, path: &str) -> Option<String> {
     if let Some(rule) = &spec.replace_path_regex {
         return path::replace_all(&rule.regex, &rule.replacement, path);
     }
-    let mut prefixes = Vec::from_iter(spec.strip_prefix.iter().flat_map(|strip| strip.prefixes.clone()));
-    for pattern in spec.strip_prefix_regex.iter().flat_map(|strip| &strip.regex) {
-        prefixes.extend(path::with_regex(pattern, |regex| regex.find(path).map(|found| found.as_str().to_owned()))?);
+    let mut prefixes = Vec::from_iter(
+        spec.strip_prefix
+            .iter()
+            .flat_map(|strip| strip.prefixes.clone()),
+    );
+    for pattern in spec
+        .strip_prefix_regex
+        .iter()
+        .flat_map(|strip| &strip.regex)
+    {
+        prefixes.extend(path::with_regex(pattern, |regex| {
+            regex.find(path).map(|found| found.as_str().to_owned())
+        })?);
     }
-    let stripped = prefixes.iter().find_map(|prefix| path.strip_prefix(prefix)).map(rooted);
-    Some(stripped.or(spec.replace_path.as_ref().map(|replace| replace.path.clone())).unwrap_or_else(|| path.into()))
+    let stripped = prefixes
+        .iter()
+        .find_map(|prefix| path.strip_prefix(prefix))
+        .map(rooted);
+    Some(
+        stripped
+            .or(spec
+                .replace_path
+                .as_ref()
+                .map(|replace| replace.path.clone()))
+            .unwrap_or_else(|| path.into()),
+    )
 }

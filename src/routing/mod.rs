@@ -39,7 +39,13 @@ pub struct Request {
 
 impl Request {
     pub fn get(is_https: bool, host: &str, path: &str) -> Self {
-        Self { method: "GET".into(), is_https, host: host.into(), path: path.into(), ..Self::default() }
+        Self {
+            method: "GET".into(),
+            is_https,
+            host: host.into(),
+            path: path.into(),
+            ..Self::default()
+        }
     }
 
     pub fn scheme(&self) -> &'static str {
@@ -55,5 +61,9 @@ impl Request {
 
 /// Whether a host, a wildcard for any number of labels, or the empty name covers `host`.
 pub fn covers(pattern: &str, host: &str) -> bool {
-    pattern.is_empty() || pattern == host || pattern.strip_prefix('*').is_some_and(|end| host.ends_with(end))
+    pattern.is_empty()
+        || pattern == host
+        || pattern
+            .strip_prefix('*')
+            .is_some_and(|end| host.ends_with(end))
 }

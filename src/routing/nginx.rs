@@ -36,9 +36,15 @@ static ON_TRAEFIK: Router = Router {
             let (path, bare) = (entry.path, entry.path.trim_end_matches('/'));
             let (test, rule) = match entry.path_type {
                 Some(PathType::Exact) => (Test::Exact(path.into()), format!("Path({path:?})")),
-                _ if has_regexes => (Test::Regex(format!("(?i)^{path}")), format!("PathRegexp((?i)^{path:?})")),
+                _ if has_regexes => (
+                    Test::Regex(format!("(?i)^{path}")),
+                    format!("PathRegexp((?i)^{path:?})"),
+                ),
                 _ if bare.is_empty() => (Test::Text("/".into()), r#"PathPrefix("/")"#.into()),
-                _ => (Test::Segments(bare.into()), format!("(Path({bare:?}) || PathPrefix({bare:?}/))")),
+                _ => (
+                    Test::Segments(bare.into()),
+                    format!("(Path({bare:?}) || PathPrefix({bare:?}/))"),
+                ),
             };
             entry.test = test;
             entry.rank_by(traefik::rule_length(entry, &rule));
@@ -55,11 +61,19 @@ fn attach_canaries(entries: &mut [Entry]) {
     let mut by_age = Vec::from_iter(0..entries.len());
     by_age.sort_by_key(|&at| entries[at].object.meta.created);
     for at in by_age {
-        let Some(canary) = Some(&entries[at]).filter(|it| it.is_on("canary") && it.header.is_none()).cloned() else {
+        let Some(canary) = Some(&entries[at])
+            .filter(|it| it.is_on("canary") && it.header.is_none())
+            .cloned()
+        else {
             continue;
         };
-        let is_main = |it: &&mut Entry| !it.is_on("canary") && it.header.is_none() && it.path == canary.path;
-        let Some((main, (service, _))) = entries.iter_mut().find(is_main).zip(canary.services.first()) else {
+        let is_main =
+            |it: &&mut Entry| !it.is_on("canary") && it.header.is_none() && it.path == canary.path;
+        let Some((main, (service, _))) = entries
+            .iter_mut()
+            .find(is_main)
+            .zip(canary.services.first())
+        else {
             entries[at].leave_out("it is a canary, and no route has the same path");
             continue;
         };
@@ -67,14 +81,26 @@ fn attach_canaries(entries: &mut [Entry]) {
             entries[at].leave_out("it is a canary, and an older one has the same path");
             continue;
         }
-        let number = |name| canary.annotation(name).and_then(|text| text.parse::<i32>().ok());
+        let number = |name| {
+            canary
+                .annotation(name)
+                .and_then(|text| text.parse::<i32>().ok())
+        };
         let total = number("canary-weight-total").unwrap_or(100).max(100);
         let weight = number("canary-weight").unwrap_or(0).clamp(0, total);
-        let mut by_header = Entry { services: canary.services.clone(), ..main.clone() };
-        main.services.iter_mut().for_each(|own| own.1 = total - weight);
+        let mut by_header = Entry {
+            services: canary.services.clone(),
+            ..main.clone()
+        };
+        main.services
+            .iter_mut()
+            .for_each(|own| own.1 = total - weight);
         main.services.push((service.clone(), weight));
-        by_header.header =
-            canary.annotation("canary-by-header").zip(canary.annotation("canary-by-header-value").or(Some("always")));
+        by_header.header = canary.annotation("canary-by-header").zip(
+            canary
+                .annotation("canary-by-header-value")
+                .or(Some("always")),
+        );
         by_header.rank.0[2] += 1;
         match by_header.header {
             Some(_) => entries[at] = by_header,
@@ -85,18 +111,39 @@ fn attach_canaries(entries: &mut [Entry]) {
 
 /// Whether one of them turns every path on the host into a regex.
 fn has_regexes(entries: &[Entry]) -> bool {
-    let asks =
-        |entry: &Entry| entry.is_on("use-regex") || entry.annotation("rewrite-target").is_some_and(|it| !it.is_empty());
-    entries.iter().any(|entry| !entry.is_on("canary") && asks(entry))
+    let asks = |entry: &Entry| {
+        entry.is_on("use-regex")
+            || entry
+                .annotation("rewrite-target")
+                .is_some_and(|it| !it.is_empty())
+    };
+    entries
+        .iter()
+        .any(|entry| !entry.is_on("canary") && asks(entry))
 }
 
-fn pass(entry: &Entry, request: &Request, journey: &mut Journey, rewrite: fn(&str, &str, &str) -> Option<String>) {
-    let target = entry.annotation("rewrite-target").filter(|target| !target.is_empty() && *target != entry.path);
+fn pass(
+    entry: &Entry,
+    request: &Request,
+    journey: &mut Journey,
+    rewrite: fn(&str, &str, &str) -> Option<String>,
+) {
+    let target = entry
+        .annotation("rewrite-target")
+        .filter(|target| !target.is_empty() && *target != entry.path);
     if let Some(target) = target.filter(|_| !entry.is_default) {
-        journey.rewrite(rewrite(&format!("(?i){}", entry.path), target, &journey.path));
+        journey.rewrite(rewrite(
+            &format!("(?i){}", entry.path),
+            target,
+            &journey.path,
+        ));
         if target.contains("://") {
             let mark = if request.query.is_empty() { "" } else { "?" };
-            journey.end = End::Redirect(format!("{}{mark}{}", path::encode(&journey.path), request.query));
+            journey.end = End::Redirect(format!(
+                "{}{mark}{}",
+                path::encode(&journey.path),
+                request.query
+            ));
         }
     }
 }

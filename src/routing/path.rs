@@ -43,22 +43,30 @@ impl fmt::Display for Test {
 }
 
 fn is_under(path: &str, prefix: &str) -> bool {
-    path.strip_prefix(prefix.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    path.strip_prefix(prefix.trim_end_matches('/'))
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// Compiles each pattern once. `None` if it does not compile.
 pub fn with_regex<T>(pattern: &str, apply: impl FnOnce(&Regex) -> T) -> Option<T> {
     thread_local!(static COMPILED: RefCell<HashMap<String, Option<Regex>>> = RefCell::default());
     COMPILED.with_borrow_mut(|all| {
-        all.entry(pattern.into()).or_insert_with(|| Regex::new(pattern).ok()).as_ref().map(apply)
+        all.entry(pattern.into())
+            .or_insert_with(|| Regex::new(pattern).ok())
+            .as_ref()
+            .map(apply)
     })
 }
 
 /// The whole path becomes the template, if the pattern matches. Only one digit follows the `$` or `\` of a group.
 pub fn set_whole(pattern: &str, template: &str, path: &str) -> Option<String> {
-    let template = with_regex(r"[$\\](\d)", |group| group.replace_all(template, "$${$1}").into_owned())?;
+    let template = with_regex(r"[$\\](\d)", |group| {
+        group.replace_all(template, "$${$1}").into_owned()
+    })?;
     with_regex(pattern, |regex| {
-        let Some(groups) = regex.captures(path) else { return path.into() };
+        let Some(groups) = regex.captures(path) else {
+            return path.into();
+        };
         let mut result = String::new();
         groups.expand(&template, &mut result);
         result
@@ -67,20 +75,35 @@ pub fn set_whole(pattern: &str, template: &str, path: &str) -> Option<String> {
 
 /// Each match becomes the template, as in Go.
 pub fn replace_all(pattern: &str, template: &str, path: &str) -> Option<String> {
-    with_regex(pattern, |regex| regex.replace_all(path, template).into_owned())
+    with_regex(pattern, |regex| {
+        regex.replace_all(path, template).into_owned()
+    })
 }
 
 /// Decodes each escape, apart from those of the characters that mean something in a URL.
 pub fn decode(path: &str) -> String {
     let reserved = r"(?i)%(2[3-9A-CF]|21|3[ABDF]|40|5[BD])";
     let kept = with_regex(reserved, |escape| {
-        escape.replace_all(path, |found: &regex_lite::Captures| format!("%25{}", found[1].to_uppercase())).into_owned()
+        escape
+            .replace_all(path, |found: &regex_lite::Captures| {
+                format!("%25{}", found[1].to_uppercase())
+            })
+            .into_owned()
     });
-    percent_decode_str(&kept.unwrap_or_default()).decode_utf8_lossy().into_owned()
+    percent_decode_str(&kept.unwrap_or_default())
+        .decode_utf8_lossy()
+        .into_owned()
 }
 
 pub fn encode(path: &str) -> String {
-    const UNSAFE: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'\\').add(b'{').add(b'}');
+    const UNSAFE: &AsciiSet = &CONTROLS
+        .add(b' ')
+        .add(b'"')
+        .add(b'<')
+        .add(b'>')
+        .add(b'\\')
+        .add(b'{')
+        .add(b'}');
     utf8_percent_encode(path, UNSAFE).to_string()
 }
 
@@ -94,6 +117,10 @@ pub fn clean(path: &str) -> String {
             _ => segments.push(segment),
         }
     }
-    let slash = if path.ends_with('/') && !segments.is_empty() { "/" } else { "" };
+    let slash = if path.ends_with('/') && !segments.is_empty() {
+        "/"
+    } else {
+        ""
+    };
     format!("/{}{slash}", segments.join("/"))
 }

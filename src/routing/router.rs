@@ -50,15 +50,31 @@ impl Router {
     pub const CLEANS: fn(&str) -> String = |sent| path::clean(&path::decode(sent));
 
     pub fn of(profile: &Profile) -> &'static Self {
-        let known = [&nginx::NGINX, &traefik::INGRESS, &traefik::VERSION_1, &traefik::GATEWAY];
-        let mut all = known.into_iter().chain(&controllers::ALL).chain(&gateways::ALL);
-        let usual = if profile.kind == Kind::Ingress { &Self::INGRESS } else { &gateways::AS_SPECIFIED };
-        all.find(|router| router.name == profile.name).unwrap_or(usual)
+        let known = [
+            &nginx::NGINX,
+            &traefik::INGRESS,
+            &traefik::VERSION_1,
+            &traefik::GATEWAY,
+        ];
+        let mut all = known
+            .into_iter()
+            .chain(&controllers::ALL)
+            .chain(&gateways::ALL);
+        let usual = if profile.kind == Kind::Ingress {
+            &Self::INGRESS
+        } else {
+            &gateways::AS_SPECIFIED
+        };
+        all.find(|router| router.name == profile.name)
+            .unwrap_or(usual)
     }
 
     pub fn covers(&self, pattern: &str, host: &str) -> bool {
-        let is_one_label =
-            || host.split_once('.').is_some_and(|(_, parent)| pattern.strip_prefix("*.") == Some(parent));
-        super::covers(pattern, host) && (self.has_deep_wildcards || !pattern.starts_with('*') || is_one_label())
+        let is_one_label = || {
+            host.split_once('.')
+                .is_some_and(|(_, parent)| pattern.strip_prefix("*.") == Some(parent))
+        };
+        super::covers(pattern, host)
+            && (self.has_deep_wildcards || !pattern.starts_with('*') || is_one_label())
     }
 }

@@ -17,15 +17,27 @@ pub struct Surroundings<'a> {
 
 impl<'a> Surroundings<'a> {
     pub fn new(objects: impl IntoIterator<Item = &'a Object>, unread: &[Kind]) -> Self {
-        let mut all = Self { unread: unread.into(), ..Self::default() };
+        let mut all = Self {
+            unread: unread.into(),
+            ..Self::default()
+        };
         for object in objects {
             if object.middleware().is_some() {
-                all.middlewares.insert(traefik::reference_to(&object.key), object);
+                all.middlewares
+                    .insert(traefik::reference_to(&object.key), object);
             }
-            for target in object.attached().into_iter().flat_map(|spec| &spec.target_refs) {
-                all.policies.entry(object.key.sibling(&target.name)).or_default().push(object);
+            for target in object
+                .attached()
+                .into_iter()
+                .flat_map(|spec| &spec.target_refs)
+            {
+                all.policies
+                    .entry(object.key.sibling(&target.name))
+                    .or_default()
+                    .push(object);
             }
-            all.services.extend(object.service().map(|spec| (&object.key, spec)));
+            all.services
+                .extend(object.service().map(|spec| (&object.key, spec)));
         }
         all
     }
@@ -36,9 +48,12 @@ impl<'a> Surroundings<'a> {
 
     pub(super) fn lacks_port(&self, key: &Key, port: &Port) -> bool {
         let is_it = |listed: &ServicePort| {
-            *port == Port::Number(listed.port) || listed.name.clone().map(Port::Name).as_ref() == Some(port)
+            *port == Port::Number(listed.port)
+                || listed.name.clone().map(Port::Name).as_ref() == Some(port)
         };
-        self.services.get(key).is_some_and(|spec| !spec.is_external_name() && !spec.ports.iter().any(is_it))
+        self.services
+            .get(key)
+            .is_some_and(|spec| !spec.is_external_name() && !spec.ports.iter().any(is_it))
     }
 
     /// Traefik's other providers have Middlewares too, and those are not in the cluster.

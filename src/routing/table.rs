@@ -36,13 +36,31 @@ pub enum Loss {
 }
 
 impl<'a> Table<'a> {
-    pub fn new(profile: &'static Profile, routes: Vec<&'a Object>, around: &'a Surroundings<'a>) -> Self {
-        Self { router: Router::of(profile), profile, routes, around }
+    pub fn new(
+        profile: &'static Profile,
+        routes: Vec<&'a Object>,
+        around: &'a Surroundings<'a>,
+    ) -> Self {
+        Self {
+            router: Router::of(profile),
+            profile,
+            routes,
+            around,
+        }
     }
 
     /// The same routes in the other proxy that may be serving them, with what that is called.
     pub fn twin(&self) -> Option<(&'static str, Self)> {
-        self.router.twin.map(|router| (router.name, Self { router, routes: self.routes.clone(), ..*self }))
+        self.router.twin.map(|router| {
+            (
+                router.name,
+                Self {
+                    router,
+                    routes: self.routes.clone(),
+                    ..*self
+                },
+            )
+        })
     }
 
     pub fn oldest_wins(&self) -> bool {
@@ -51,13 +69,27 @@ impl<'a> Table<'a> {
 
     /// Host by host, each in the order in which its entries are tried. With `only`, those that could get that host's requests.
     pub fn entries(&self, only: Option<&str>) -> Vec<Entry<'a>> {
-        let has_host = |pattern: &str| only.is_none_or(|host| pattern == host || self.router.covers(pattern, host));
-        let mut entries: Vec<_> =
-            self.routes.iter().flat_map(|route| Entry::all(route, self.profile, has_host)).collect();
-        entries.sort_by_key(|entry| (entry.host.is_empty(), entry.host.starts_with('*'), entry.host));
+        let has_host = |pattern: &str| {
+            only.is_none_or(|host| pattern == host || self.router.covers(pattern, host))
+        };
+        let mut entries: Vec<_> = self
+            .routes
+            .iter()
+            .flat_map(|route| Entry::all(route, self.profile, has_host))
+            .collect();
+        entries.sort_by_key(|entry| {
+            (
+                entry.host.is_empty(),
+                entry.host.starts_with('*'),
+                entry.host,
+            )
+        });
         for of_host in entries.chunk_by_mut(|a, b| a.host == b.host) {
             (self.router.load)(of_host, &self.routes, self.around);
-            of_host.iter_mut().filter(|entry| entry.is_default).for_each(|entry| entry.rank_by(i64::MIN));
+            of_host
+                .iter_mut()
+                .filter(|entry| entry.is_default)
+                .for_each(|entry| entry.rank_by(i64::MIN));
             of_host.sort_by(|a, b| place(a).cmp(&place(b)));
         }
         entries.retain(|entry| entry.left_out.as_deref() != Some(super::entry::MERGED));
@@ -67,16 +99,26 @@ impl<'a> Table<'a> {
     pub fn contest(&self, request: &Request) -> Contest<'a> {
         let mut entries = self.entries(Some(&request.host));
         let path = (self.router.prepare)(&request.path);
-        let closest = entries.iter().map(|entry| entry.host).max_by_key(|host| (*host == request.host, host.len()));
+        let closest = entries
+            .iter()
+            .map(|entry| entry.host)
+            .max_by_key(|host| (*host == request.host, host.len()));
         let closest = closest.filter(|_| !self.router.falls_through);
         entries.sort_by(|a, b| place(a).cmp(&place(b)));
-        let mut contest = Contest { winners: Vec::new(), losers: Vec::new() };
+        let mut contest = Contest {
+            winners: Vec::new(),
+            losers: Vec::new(),
+        };
         for entry in entries {
             let is_outranked = contest.winners.first().is_some_and(|best| {
-                let is_earlier_rule = best.object.key == entry.object.key && best.rule_index < entry.rule_index;
+                let is_earlier_rule =
+                    best.object.key == entry.object.key && best.rule_index < entry.rule_index;
                 best.rank > entry.rank || (is_earlier_rule && self.router.oldest_wins)
             });
-            match self.loss(&entry, request, &path, closest).or(is_outranked.then_some(Loss::Outranked)) {
+            match self
+                .loss(&entry, request, &path, closest)
+                .or(is_outranked.then_some(Loss::Outranked))
+            {
                 Some(loss) => contest.losers.push((entry, loss)),
                 None => contest.winners.push(entry),
             }
@@ -84,7 +126,13 @@ impl<'a> Table<'a> {
         contest
     }
 
-    fn loss(&self, entry: &Entry, request: &Request, path: &str, closest: Option<&str>) -> Option<Loss> {
+    fn loss(
+        &self,
+        entry: &Entry,
+        request: &Request,
+        path: &str,
+        closest: Option<&str>,
+    ) -> Option<Loss> {
         match entry.test.passes(path) {
             None => return Some(Loss::Unreadable(entry.test.clone())),
             Some(false) => return Some(Loss::Path(entry.test.clone())),
@@ -92,33 +140,55 @@ impl<'a> Table<'a> {
         }
         let is_last_resort = entry.is_default && entry.host.is_empty();
         let closer = closest.filter(|host| *host != entry.host && !is_last_resort);
-        let unmet = entry.conditions().into_iter().find(|condition| !condition.is_met_by(request));
+        let unmet = entry
+            .conditions()
+            .into_iter()
+            .find(|condition| !condition.is_met_by(request));
         (entry.left_out.clone().map(Loss::LeftOut))
             .or(closer.map(|host| Loss::CloserHost(host.into())))
-            .or((self.router.only_scheme)(entry).filter(|only| *only != request.scheme()).map(Loss::OnlyScheme))
+            .or((self.router.only_scheme)(entry)
+                .filter(|only| *only != request.scheme())
+                .map(Loss::OnlyScheme))
             .or(unmet.map(|condition| Loss::Lacks(condition.to_string())))
     }
 
     /// What may happen to a request that this entry gets, each with its percentage. The likeliest is first.
     pub fn journeys(&self, entry: &Entry, request: &Request) -> Vec<(i64, Journey)> {
-        let journey = |(percent, share)| (percent, Journey::of(&share, request, self.router, self.around));
+        let journey = |(percent, share)| {
+            (
+                percent,
+                Journey::of(&share, request, self.router, self.around),
+            )
+        };
         entry.shares().into_iter().map(journey).collect()
     }
 }
 
 fn place<'e>(entry: &'e Entry) -> impl Ord + 'e {
-    (Reverse(&entry.rank), entry.object.meta.created, &entry.object.key, entry.rule_index)
+    (
+        Reverse(&entry.rank),
+        entry.object.meta.created,
+        &entry.object.key,
+        entry.rule_index,
+    )
 }
 
 impl fmt::Display for Loss {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Path(test) => write!(f, "the path is not {test}"),
-            Self::Unreadable(test) => write!(f, "it cannot be told here whether the path is {test}"),
+            Self::Unreadable(test) => {
+                write!(f, "it cannot be told here whether the path is {test}")
+            }
             Self::Lacks(condition) => write!(f, "the request does not have {condition}"),
             Self::LeftOut(why) => f.write_str(why),
-            Self::OnlyScheme(scheme) => write!(f, "it is served only over {}", scheme.to_uppercase()),
-            Self::CloserHost(host) => write!(f, "the proxy looks only at the routes of {host}, which is more specific"),
+            Self::OnlyScheme(scheme) => {
+                write!(f, "it is served only over {}", scheme.to_uppercase())
+            }
+            Self::CloserHost(host) => write!(
+                f,
+                "the proxy looks only at the routes of {host}, which is more specific"
+            ),
             Self::Outranked => f.write_str("it matches too, but the proxy tries it later"),
         }
     }

@@ -12,7 +12,11 @@ use crate::runtime::Controller;
 
 const OPENMETRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-pub async fn serve(listener: TcpListener, controller: Arc<Controller>, election: Option<Arc<Election>>) {
+pub async fn serve(
+    listener: TcpListener,
+    controller: Arc<Controller>,
+    election: Option<Arc<Election>>,
+) {
     let scraped = controller.clone();
     let ready = move || async move {
         match controller.unready().or_else(|| election?.unready()) {
@@ -23,7 +27,10 @@ pub async fn serve(listener: TcpListener, controller: Arc<Controller>, election:
     let routes = Router::new()
         .route("/healthz", get("ok\n"))
         .route("/readyz", get(ready))
-        .route("/metrics", get(move || async move { ([(header::CONTENT_TYPE, OPENMETRICS)], scraped.scrape()) }));
+        .route(
+            "/metrics",
+            get(move || async move { ([(header::CONTENT_TYPE, OPENMETRICS)], scraped.scrape()) }),
+        );
     if let Err(error) = axum::serve(listener, routes).await {
         tracing::error!("the admin server stopped: {error}");
     }

@@ -42,7 +42,10 @@ impl std::fmt::Display for Failure {
 
 impl Apis {
     pub fn now(state: &State) -> Self {
-        Self { versions: state.apis.clone(), listings: state.listings }
+        Self {
+            versions: state.apis.clone(),
+            listings: state.listings,
+        }
     }
 
     pub fn of(&self, kind: Kind) -> kube::Result<&dyn ObjectApi> {
@@ -56,9 +59,16 @@ impl Apis {
         let confirmed = async {
             let live = self.of(cached.kind)?.get(&cached.key).await?;
             let is_alive = live.meta.uid == cached.meta.uid && !live.meta.terminating;
-            if is_alive { Ok(()) } else { Err(kube::Error::Service("it is being deleted".into())) }
+            if is_alive {
+                Ok(())
+            } else {
+                Err(kube::Error::Service("it is being deleted".into()))
+            }
         };
-        confirmed.await.map_err(|error| Failure { call: format!("read {cached}"), error })
+        confirmed.await.map_err(|error| Failure {
+            call: format!("read {cached}"),
+            error,
+        })
     }
 
     /// A mutating webhook can undo an update on its way in. The server then answers with the object as it was.
@@ -67,9 +77,14 @@ impl Apis {
             return Ok(stored);
         }
         let field = first_difference(old, new, self.of(new.kind)?.api_version()).join(".");
-        let message =
-            format!("the API server took the change to {field}, but did not store it; check for a mutating webhook");
-        Err(kube::Error::Api(kube::core::Status::failure(&message, "Invalid").with_code(422).boxed()))
+        let message = format!(
+            "the API server took the change to {field}, but did not store it; check for a mutating webhook"
+        );
+        Err(kube::Error::Api(
+            kube::core::Status::failure(&message, "Invalid")
+                .with_code(422)
+                .boxed(),
+        ))
     }
 }
 
@@ -87,7 +102,10 @@ impl Controller {
             if code(&error) == Some(404) {
                 self.probe_wanted.notify_one();
             }
-            Failure { call: format!("{verb} {object}"), error }
+            Failure {
+                call: format!("{verb} {object}"),
+                error,
+            }
         })
     }
 }
@@ -103,8 +121,19 @@ pub(super) struct Calls<'a> {
 }
 
 impl<'a> Calls<'a> {
-    pub fn new(controller: &'a Controller, apis: &'a Apis, last_write: Instant, failures: u32) -> Self {
-        Self { controller, apis, last_write, failures, written: Written::new() }
+    pub fn new(
+        controller: &'a Controller,
+        apis: &'a Apis,
+        last_write: Instant,
+        failures: u32,
+    ) -> Self {
+        Self {
+            controller,
+            apis,
+            last_write,
+            failures,
+            written: Written::new(),
+        }
     }
 
     /// A write that got no answer may have been made.
@@ -120,25 +149,42 @@ impl Writer for Calls<'_> {
     type Error = Failure;
 
     async fn put(&mut self, old: Option<&Object>, new: &Object) -> Result<Object, Failure> {
-        let Self { controller, apis, .. } = *self;
+        let Self {
+            controller, apis, ..
+        } = *self;
         let verb = if old.is_some() { "update" } else { "create" };
         let call = async {
             let api = apis.of(new.kind)?;
             match old {
-                Some(old) => api.update(old, new).await.and_then(|stored| apis.check_stored(old, new, stored)),
+                Some(old) => api
+                    .update(old, new)
+                    .await
+                    .and_then(|stored| apis.check_stored(old, new, stored)),
                 None => api.create(new).await,
             }
         };
         let written = self.note(new, controller.call(verb, new, call).await)?;
         info!("{verb}d {written}");
-        controller.state.lock().absorb(written.clone(), apis.listings);
+        controller
+            .state
+            .lock()
+            .absorb(written.clone(), apis.listings);
         self.written.insert(written.id(), Some(written.clone()));
         Ok(written)
     }
 
     async fn delete(&mut self, old: &Object) -> Result<(), Failure> {
-        let Self { controller, apis, .. } = *self;
-        self.note(old, controller.call("delete", old, async { apis.of(old.kind)?.delete(old).await }).await)?;
+        let Self {
+            controller, apis, ..
+        } = *self;
+        self.note(
+            old,
+            controller
+                .call("delete", old, async {
+                    apis.of(old.kind)?.delete(old).await
+                })
+                .await,
+        )?;
         info!("deleted {old}");
         self.written.insert(old.id(), None);
         let cluster = &mut controller.state.lock().cluster;

@@ -48,7 +48,14 @@ pub struct Outbox(mpsc::Receiver<Event>, watch::Receiver<bool>);
 pub fn channel() -> (Events, Outbox) {
     let (queue, receiver) = mpsc::channel(CAPACITY);
     let (held, is_held) = watch::channel(false);
-    (Events { queue, held, last_message: Mutex::default() }, Outbox(receiver, is_held))
+    (
+        Events {
+            queue,
+            held,
+            last_message: Mutex::default(),
+        },
+        Outbox(receiver, is_held),
+    )
 }
 
 impl Events {
@@ -61,7 +68,8 @@ impl Events {
     }
 
     pub fn hold(&self, held: bool) {
-        self.held.send_if_modified(|was| std::mem::replace(was, held) != held);
+        self.held
+            .send_if_modified(|was| std::mem::replace(was, held) != held);
     }
 
     /// At a start, thousands in a row say the same.
@@ -89,7 +97,12 @@ impl Events {
 
 impl Outbox {
     /// Sends until `finish` resolves and the queue is empty.
-    pub async fn deliver(mut self, client: &Client, metrics: &Metrics, finish: impl Future<Output = ()>) {
+    pub async fn deliver(
+        mut self,
+        client: &Client,
+        metrics: &Metrics,
+        finish: impl Future<Output = ()>,
+    ) {
         let mut finish = std::pin::pin!(finish);
         let mut complained = false;
         loop {
@@ -107,14 +120,23 @@ impl Outbox {
                 && code(&error) != Some(404)
                 && !std::mem::replace(&mut complained, true)
             {
-                warn!("going without Events ({}); let the operator create events", words(&error));
+                warn!(
+                    "going without Events ({}); let the operator create events",
+                    words(&error)
+                );
             }
         }
     }
 }
 
 async fn send(client: &Client, event: &Event) -> kube::Result<()> {
-    let Event { subject, uid, reason, message, time } = event;
+    let Event {
+        subject,
+        uid,
+        reason,
+        message,
+        time,
+    } = event;
     let stem: String = subject.name().chars().take(200).collect();
     let body = json!({
         "apiVersion": "v1",
@@ -136,13 +158,17 @@ async fn send(client: &Client, event: &Event) -> kube::Result<()> {
         "lastTimestamp": format!("{time:.0}"),
         "count": 1,
     });
-    let events = kube::core::Request::new(format!("/api/v1/namespaces/{}/events", subject.namespace()));
+    let events =
+        kube::core::Request::new(format!("/api/v1/namespaces/{}/events", subject.namespace()));
     let mut attempt = 0;
     loop {
         attempt += 1;
-        let request =
-            events.create(&PostParams::default(), body.to_string().into()).map_err(kube::Error::BuildRequest)?;
-        let Err(error) = client.request_text(request).await else { return Ok(()) };
+        let request = events
+            .create(&PostParams::default(), body.to_string().into())
+            .map_err(kube::Error::BuildRequest)?;
+        let Err(error) = client.request_text(request).await else {
+            return Ok(());
+        };
         match code(&error) {
             Some(409) => return Ok(()),
             None | Some(401 | 429 | 500..) if attempt < ATTEMPTS => {

@@ -79,13 +79,30 @@ pub async fn run(controller: Arc<Controller>, api: Arc<dyn ObjectApi>, scope: Sc
             (failures, forbidden) = (0, 0);
         }
         failures += 1;
-        forbidden = if code(&ending.error) == Some(403) { forbidden + 1 } else { 0 };
-        debug!(kind = scope.0.name(), namespace = scope.1, "watch failed: {}", words(&ending.error));
+        forbidden = if code(&ending.error) == Some(403) {
+            forbidden + 1
+        } else {
+            0
+        };
+        debug!(
+            kind = scope.0.name(),
+            namespace = scope.1,
+            "watch failed: {}",
+            words(&ending.error)
+        );
         // Each attempt after the first follows a good probe, so the server as a whole is not to blame.
         let patience = if started.elapsed() > STEADY { 2 } else { 3 };
-        let can_go_on = if ending.has_listed { code(&ending.error).is_some() } else { !scope.0.is_required() };
+        let can_go_on = if ending.has_listed {
+            code(&ending.error).is_some()
+        } else {
+            !scope.0.is_required()
+        };
         let gives_up = forbidden >= 2 || (can_go_on && failures >= patience);
-        if controller.state.lock().fail(&scope, gives_up.then_some(&ending)) {
+        if controller
+            .state
+            .lock()
+            .fail(&scope, gives_up.then_some(&ending))
+        {
             controller.nudge.notify_one();
         } else {
             sleep(backoff(failures, Duration::from_secs(2))).await;
@@ -125,12 +142,18 @@ async fn follow(controller: &Controller, api: &dyn ObjectApi, scope: &Scope) -> 
 }
 
 fn place((_, namespace): &Scope) -> String {
-    namespace.as_ref().map_or("across the cluster".into(), |namespace| format!("in {namespace}"))
+    namespace
+        .as_ref()
+        .map_or("across the cluster".into(), |namespace| {
+            format!("in {namespace}")
+        })
 }
 
 impl State {
     fn apply(&mut self, scope: &Scope, event: Event<Object>) {
-        let Some(feed) = self.feeds.get_mut(scope) else { return };
+        let Some(feed) = self.feeds.get_mut(scope) else {
+            return;
+        };
         let cluster = &mut self.cluster;
         if let Event::InitApply(object) | Event::Apply(object) | Event::Delete(object) = &event {
             feed.position = feed.position.max(object.version());
@@ -153,14 +176,20 @@ impl State {
                 if cluster.is_unreadable(scope) {
                     feed.complained = false;
                     cluster.set_unreadable(scope, None);
-                    info!("{} can be read again {}", scope.0.about().plural, place(scope));
+                    info!(
+                        "{} can be read again {}",
+                        scope.0.about().plural,
+                        place(scope)
+                    );
                 }
                 if scope.0.is_required() {
                     // Whatever failed during the outage need not sit out its backoff.
                     cluster.schedule.force_all();
                 }
             }
-            Event::Apply(object) if known(&object) < Some(object.version()) => cluster.put(object, feed.listing),
+            Event::Apply(object) if known(&object) < Some(object.version()) => {
+                cluster.put(object, feed.listing)
+            }
             Event::Delete(object) if known(&object) <= Some(object.version()) => {
                 cluster.remove(object.kind, &object.key)
             }
@@ -170,23 +199,53 @@ impl State {
 
     /// Notes a failure, and says whether the operator is going on regardless.
     fn fail(&mut self, scope: &Scope, given_up: Option<&Ending>) -> bool {
-        let Some(feed) = self.feeds.get_mut(scope) else { return false };
-        if let Some(Ending { error, has_listed, .. }) = given_up {
+        let Some(feed) = self.feeds.get_mut(scope) else {
+            return false;
+        };
+        if let Some(Ending {
+            error, has_listed, ..
+        }) = given_up
+        {
             let about = scope.0.about();
-            let fix = if code(error) == Some(403) { "let the operator list and watch them" } else { "check that API" };
-            let why = format!("{} cannot be read {} ({}); {fix}", about.plural, place(scope), words(error));
+            let fix = if code(error) == Some(403) {
+                "let the operator list and watch them"
+            } else {
+                "check that API"
+            };
+            let why = format!(
+                "{} cannot be read {} ({}); {fix}",
+                about.plural,
+                place(scope),
+                words(error)
+            );
             if !std::mem::replace(&mut feed.complained, true) {
-                warn!("going without {}: {why}", if *has_listed { "prompt updates" } else { about.needed_for });
+                warn!(
+                    "going without {}: {why}",
+                    if *has_listed {
+                        "prompt updates"
+                    } else {
+                        about.needed_for
+                    }
+                );
             }
-            feed.phase = if *has_listed { Phase::Polled } else { Phase::Blind };
-            self.cluster.set_unreadable(scope, (!has_listed).then(|| Unreadable::new(code(error), why)));
+            feed.phase = if *has_listed {
+                Phase::Polled
+            } else {
+                Phase::Blind
+            };
+            self.cluster.set_unreadable(
+                scope,
+                (!has_listed).then(|| Unreadable::new(code(error), why)),
+            );
         }
         feed.interrupt();
         !feed.is_loading()
     }
 
     pub(super) fn feed_of(&self, kind: Kind, key: &Key) -> Option<&Feed> {
-        self.feeds.get(&(kind, None)).or_else(|| self.feeds.get(&(kind, Some(key.namespace().into()))))
+        self.feeds
+            .get(&(kind, None))
+            .or_else(|| self.feeds.get(&(kind, Some(key.namespace().into()))))
     }
 
     /// Takes in the answer to a write that was sent when `listings` lists had begun, so that the next plan need
@@ -206,14 +265,21 @@ impl Controller {
     pub(super) async fn has_gone_back(&self, last: &mut u64) -> bool {
         let (api, scope, position) = {
             let state = self.state.lock();
-            let mut live =
-                state.feeds.iter().filter(|(scope, feed)| scope.0 == Kind::FunctionIngress && !feed.is_blind());
-            let Some((api, (scope, feed))) = state.apis.get(&Kind::FunctionIngress).zip(live.next()) else {
+            let mut live = state
+                .feeds
+                .iter()
+                .filter(|(scope, feed)| scope.0 == Kind::FunctionIngress && !feed.is_blind());
+            let Some((api, (scope, feed))) =
+                state.apis.get(&Kind::FunctionIngress).zip(live.next())
+            else {
                 return false;
             };
             (api.clone(), scope.clone(), feed.position)
         };
-        let Ok(Some(now)) = timeout(REVISION_DEADLINE, api.revision(scope.1.as_deref())).await else { return false };
+        let Ok(Some(now)) = timeout(REVISION_DEADLINE, api.revision(scope.1.as_deref())).await
+        else {
+            return false;
+        };
         now < std::mem::replace(last, now).max(position)
     }
 }

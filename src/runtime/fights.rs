@@ -69,9 +69,12 @@ impl Controller {
             fights(state).verdict(owner)?
         };
         let is_undone = plan.writes().any(|write| write.id == verdict.id);
-        if let (None, Some(field), Ok(api), true) =
-            (&verdict.writer, verdict.field.last(), apis.of(verdict.id.0), is_undone)
-        {
+        if let (None, Some(field), Ok(api), true) = (
+            &verdict.writer,
+            verdict.field.last(),
+            apis.of(verdict.id.0),
+            is_undone,
+        ) {
             verdict.writer = api.writer_of(&verdict.key, field).await;
             fights(&mut self.state.lock()).name_writer(owner, &verdict.id, verdict.writer.clone());
         }
@@ -86,18 +89,29 @@ impl Fights {
             let version = apis.of(write.id.0).map_or("", |api| api.api_version());
             let goal = goal_of(write, version);
             let fights = self.0.entry(owner.clone()).or_default();
-            match fights.get_mut(&write.id).filter(|fight| fight.goal == goal && !fight.is_over()) {
+            match fights
+                .get_mut(&write.id)
+                .filter(|fight| fight.goal == goal && !fight.is_over())
+            {
                 Some(fight) => {
                     fight.rounds += u32::from(std::mem::take(&mut fight.is_written));
                     // Once it is reported, the message stays the same.
                     if fight.rounds < FREE_ROUNDS {
                         let both = write.old.as_ref().zip(write.new.as_ref());
-                        fight.field = both.map(|(old, new)| first_difference(old, new, version)).unwrap_or_default();
+                        fight.field = both
+                            .map(|(old, new)| first_difference(old, new, version))
+                            .unwrap_or_default();
                     }
                 }
                 None => {
                     let (last_write, wait) = (Instant::now(), Duration::ZERO);
-                    let key = write.new.iter().chain(&write.old).next().map(|it| it.key.clone()).unwrap_or_default();
+                    let key = write
+                        .new
+                        .iter()
+                        .chain(&write.old)
+                        .next()
+                        .map(|it| it.key.clone())
+                        .unwrap_or_default();
                     let fight = Fight {
                         key,
                         goal,
@@ -123,19 +137,35 @@ impl Fights {
     pub fn written(&mut self, owner: &Key, id: &Id) {
         if let Some(fight) = self.get(owner, id) {
             let excess = (fight.rounds + 1).saturating_sub(FREE_ROUNDS);
-            let wait = if excess > 0 { backoff(excess, LONGEST_WAIT) } else { Duration::ZERO };
+            let wait = if excess > 0 {
+                backoff(excess, LONGEST_WAIT)
+            } else {
+                Duration::ZERO
+            };
             (fight.is_written, fight.last_write, fight.wait) = (true, Instant::now(), wait);
         }
     }
 
     pub fn verdict(&self, owner: &Key) -> Option<Verdict> {
-        let serious = self.0.get(owner)?.iter().filter(|(_, fight)| fight.rounds >= FREE_ROUNDS && !fight.is_over());
+        let serious = self
+            .0
+            .get(owner)?
+            .iter()
+            .filter(|(_, fight)| fight.rounds >= FREE_ROUNDS && !fight.is_over());
         let held_for = |fight: &Fight| {
-            if fight.is_written { Duration::ZERO } else { fight.wait.saturating_sub(fight.last_write.elapsed()) }
+            if fight.is_written {
+                Duration::ZERO
+            } else {
+                fight.wait.saturating_sub(fight.last_write.elapsed())
+            }
         };
         let (id, fight) = serious.max_by_key(|(_, fight)| held_for(fight))?;
         let is_held = !held_for(fight).is_zero();
-        let delay = if is_held { held_for(fight) } else { QUIET.saturating_sub(fight.last_write.elapsed()) };
+        let delay = if is_held {
+            held_for(fight)
+        } else {
+            QUIET.saturating_sub(fight.last_write.elapsed())
+        };
         Some(Verdict {
             id: id.clone(),
             key: fight.key.clone(),
@@ -147,11 +177,15 @@ impl Fights {
     }
 
     pub fn name_writer(&mut self, owner: &Key, id: &Id, writer: Option<String>) {
-        self.get(owner, id).into_iter().for_each(|fight| fight.writer.clone_from(&writer));
+        self.get(owner, id)
+            .into_iter()
+            .for_each(|fight| fight.writer.clone_from(&writer));
     }
 
     pub fn forget_quiet(&mut self) {
-        self.0.values_mut().for_each(|fights| fights.retain(|_, fight| !fight.is_over()));
+        self.0
+            .values_mut()
+            .for_each(|fights| fights.retain(|_, fight| !fight.is_over()));
         self.0.retain(|_, fights| !fights.is_empty());
     }
 
@@ -162,7 +196,12 @@ impl Fights {
 
 impl Fight {
     fn is_over(&self) -> bool {
-        self.last_write.elapsed() >= if self.is_written { QUIET } else { self.wait + QUIET }
+        self.last_write.elapsed()
+            >= if self.is_written {
+                QUIET
+            } else {
+                self.wait + QUIET
+            }
     }
 }
 
@@ -170,7 +209,11 @@ impl Verdict {
     pub fn message(&self) -> String {
         let writer = self.writer.as_deref().unwrap_or("another writer");
         let object = format!("{} {}", self.id.0.name(), self.key);
-        let asker = if self.id.0 == Kind::FunctionIngress { "template" } else { "FunctionIngress" };
+        let asker = if self.id.0 == Kind::FunctionIngress {
+            "template"
+        } else {
+            "FunctionIngress"
+        };
         let what = if self.field.is_empty() {
             format!("whether {object} exists")
         } else {
@@ -187,8 +230,14 @@ impl Verdict {
 fn goal_of(write: &Write, api_version: &str) -> u64 {
     let ours = write.new.clone().map(|mut object| {
         let record = Record::of(&object).unwrap_or_default();
-        object.meta.annotations.retain(|key, _| record.annotations.contains(key));
-        object.meta.labels.retain(|key, _| record.labels.contains(key));
+        object
+            .meta
+            .annotations
+            .retain(|key, _| record.annotations.contains(key));
+        object
+            .meta
+            .labels
+            .retain(|key, _| record.labels.contains(key));
         encode(&object, api_version).to_string()
     });
     hash(&ours)
@@ -198,7 +247,10 @@ fn goal_of(write: &Write, api_version: &str) -> u64 {
 pub fn first_difference(old: &Object, new: &Object, api_version: &str) -> Vec<String> {
     let manifest = |object: &Object| {
         let mut object = object.clone();
-        object.meta.annotations.insert(record::ANNOTATION.into(), "".into());
+        object
+            .meta
+            .annotations
+            .insert(record::ANNOTATION.into(), "".into());
         encode(&object, api_version)
     };
     let patch = merge_patch(&manifest(old), &manifest(new));
@@ -207,5 +259,11 @@ pub fn first_difference(old: &Object, new: &Object, api_version: &str) -> Vec<St
         path.push(key.clone());
         rest = inner;
     }
-    if path.is_empty() { ["metadata", "annotations", record::ANNOTATION].map(String::from).into() } else { path }
+    if path.is_empty() {
+        ["metadata", "annotations", record::ANNOTATION]
+            .map(String::from)
+            .into()
+    } else {
+        path
+    }
 }

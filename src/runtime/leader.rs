@@ -53,7 +53,10 @@ impl Election {
     }
 
     pub fn unready(&self) -> Option<String> {
-        self.trouble.lock().as_ref().map(|trouble| format!("cannot use Lease {}: {trouble}", self.lease))
+        self.trouble
+            .lock()
+            .as_ref()
+            .map(|trouble| format!("cannot use Lease {}: {trouble}", self.lease))
     }
 
     /// Campaigns for ever, and tells `elected` of each renewal. A replica that cannot serve lets one that can go
@@ -63,7 +66,11 @@ impl Election {
         let mut seen = (None, Instant::now());
         let mut was_leader = false;
         loop {
-            let handicap = if can_serve() { Duration::ZERO } else { HANDICAP };
+            let handicap = if can_serve() {
+                Duration::ZERO
+            } else {
+                HANDICAP
+            };
             if handicap.is_zero() || !was_leader {
                 last_able = Instant::now();
             } else if last_able.elapsed() > LONGEST_UNABLE {
@@ -75,8 +82,8 @@ impl Election {
                 Ok(Err(error)) => Some(words(&error)),
                 Err(_) => Some("the API server did not answer in time".into()),
             };
-            let is_news =
-                std::mem::replace(&mut *self.trouble.lock(), trouble.clone()).is_none_or(|old| old.is_empty());
+            let is_news = std::mem::replace(&mut *self.trouble.lock(), trouble.clone())
+                .is_none_or(|old| old.is_empty());
             if let Some(trouble) = trouble.filter(|_| is_news) {
                 warn!("cannot use Lease {}: {trouble}", self.lease);
             }
@@ -89,15 +96,26 @@ impl Election {
             if is_leader {
                 elected.notify_one();
             }
-            sleep(if is_leader { RENEW_EVERY } else { POLL_EVERY.mul_f64(1.0 - fastrand::f64() / 4.0) }).await;
+            sleep(if is_leader {
+                RENEW_EVERY
+            } else {
+                POLL_EVERY.mul_f64(1.0 - fastrand::f64() / 4.0)
+            })
+            .await;
         }
     }
 
     /// `seen` is the Lease's spec, and when it was first seen so.
-    async fn round(&self, seen: &mut (Option<LeaseSpec>, Instant), handicap: Duration) -> kube::Result<()> {
+    async fn round(
+        &self,
+        seen: &mut (Option<LeaseSpec>, Instant),
+        handicap: Duration,
+    ) -> kube::Result<()> {
         let found = self.api.get_opt(self.lease.name()).await?;
         // A Lease that was deleted goes on counting as last seen: its holder does not know yet.
-        if let Some(spec) = found.as_ref().map(|lease| lease.spec.clone().unwrap_or_default())
+        if let Some(spec) = found
+            .as_ref()
+            .map(|lease| lease.spec.clone().unwrap_or_default())
             && seen.0.as_ref() != Some(&spec)
         {
             *seen = (Some(spec), Instant::now());
@@ -105,9 +123,18 @@ impl Election {
         let old = seen.0.clone().unwrap_or_default();
         let holder = old.holder_identity.as_deref().unwrap_or_default();
         let is_ours = holder == self.identity;
-        let lasts =
-            old.lease_duration_seconds.map_or(DURATION, |seconds| Duration::from_secs(seconds.unsigned_abs().into()));
-        if !is_ours && seen.1.elapsed() < handicap + if holder.is_empty() { Duration::ZERO } else { lasts } {
+        let lasts = old.lease_duration_seconds.map_or(DURATION, |seconds| {
+            Duration::from_secs(seconds.unsigned_abs().into())
+        });
+        if !is_ours
+            && seen.1.elapsed()
+                < handicap
+                    + if holder.is_empty() {
+                        Duration::ZERO
+                    } else {
+                        lasts
+                    }
+        {
             self.fence.move_to(Instant::now());
             return Ok(());
         }
@@ -116,19 +143,37 @@ impl Election {
         let spec = Some(LeaseSpec {
             holder_identity: Some(self.identity.clone()),
             lease_duration_seconds: DURATION.as_secs().try_into().ok(),
-            acquire_time: if is_ours { old.acquire_time } else { now.clone() },
+            acquire_time: if is_ours {
+                old.acquire_time
+            } else {
+                now.clone()
+            },
             renew_time: now,
-            lease_transitions: Some(old.lease_transitions.map_or(0, |count| count.saturating_add((!is_ours).into()))),
+            lease_transitions: Some(
+                old.lease_transitions
+                    .map_or(0, |count| count.saturating_add((!is_ours).into())),
+            ),
             ..LeaseSpec::default()
         });
         let sent = Instant::now();
         match found {
             Some(lease) => {
-                self.api.replace(self.lease.name(), &PostParams::default(), &Lease { spec, ..lease }).await?
+                self.api
+                    .replace(
+                        self.lease.name(),
+                        &PostParams::default(),
+                        &Lease { spec, ..lease },
+                    )
+                    .await?
             }
             None => {
-                let metadata = ObjectMeta { name: Some(self.lease.name().into()), ..ObjectMeta::default() };
-                self.api.create(&PostParams::default(), &Lease { metadata, spec }).await?
+                let metadata = ObjectMeta {
+                    name: Some(self.lease.name().into()),
+                    ..ObjectMeta::default()
+                };
+                self.api
+                    .create(&PostParams::default(), &Lease { metadata, spec })
+                    .await?
             }
         };
         self.fence.move_to(sent + TERM);
@@ -138,10 +183,18 @@ impl Election {
     /// Lets a standby take over at once. If this fails, the Lease runs out instead.
     pub async fn resign(&self) -> kube::Result<()> {
         self.fence.move_to(Instant::now());
-        let Some(mut lease) = self.api.get_opt(self.lease.name()).await? else { return Ok(()) };
-        if let Some(spec) = lease.spec.as_mut().filter(|spec| spec.holder_identity.as_ref() == Some(&self.identity)) {
+        let Some(mut lease) = self.api.get_opt(self.lease.name()).await? else {
+            return Ok(());
+        };
+        if let Some(spec) = lease
+            .spec
+            .as_mut()
+            .filter(|spec| spec.holder_identity.as_ref() == Some(&self.identity))
+        {
             spec.holder_identity = None;
-            self.api.replace(self.lease.name(), &PostParams::default(), &lease).await?;
+            self.api
+                .replace(self.lease.name(), &PostParams::default(), &lease)
+                .await?;
             info!("released the Lease");
         }
         Ok(())

@@ -46,14 +46,46 @@ impl Metrics {
             leader: Gauge::default(),
         };
         let registry = &mut new.registry;
-        registry.register("reconciles", "Passes over a FunctionIngress", new.reconciles.clone());
-        registry.register("reconcile_duration_seconds", "How long a pass takes", new.duration.clone());
-        registry.register("api_writes", "Writes sent to the API server, Lease renewals aside", new.writes.clone());
-        registry.register("queue_depth", "FunctionIngresses waiting for a pass", new.queue_depth.clone());
-        registry.register("function_ingresses", "FunctionIngresses by the reason of Ready", new.objects.clone());
-        registry.register("function_ingress_not_ready", "1 for each that is not Ready", new.not_ready.clone());
-        registry.register("ingress_api", "1 for the Ingress version in use", new.ingress_api.clone());
-        registry.register("leader", "1 while this replica may write", new.leader.clone());
+        registry.register(
+            "reconciles",
+            "Passes over a FunctionIngress",
+            new.reconciles.clone(),
+        );
+        registry.register(
+            "reconcile_duration_seconds",
+            "How long a pass takes",
+            new.duration.clone(),
+        );
+        registry.register(
+            "api_writes",
+            "Writes sent to the API server, Lease renewals aside",
+            new.writes.clone(),
+        );
+        registry.register(
+            "queue_depth",
+            "FunctionIngresses waiting for a pass",
+            new.queue_depth.clone(),
+        );
+        registry.register(
+            "function_ingresses",
+            "FunctionIngresses by the reason of Ready",
+            new.objects.clone(),
+        );
+        registry.register(
+            "function_ingress_not_ready",
+            "1 for each that is not Ready",
+            new.not_ready.clone(),
+        );
+        registry.register(
+            "ingress_api",
+            "1 for the Ingress version in use",
+            new.ingress_api.clone(),
+        );
+        registry.register(
+            "leader",
+            "1 while this replica may write",
+            new.leader.clone(),
+        );
         for ok in [true, false] {
             new.reconciles.get_or_create(&[result(ok)]).inc_by(0);
         }
@@ -66,27 +98,41 @@ impl Metrics {
     }
 
     pub fn wrote(&self, kind: &'static str, verb: &'static str, ok: bool) {
-        self.writes.get_or_create(&[("kind", kind.into()), ("verb", verb.into()), result(ok)]).inc();
+        self.writes
+            .get_or_create(&[("kind", kind.into()), ("verb", verb.into()), result(ok)])
+            .inc();
     }
 
     /// A standby has no queue or outcomes to speak of, and reports zeros so that sums over replicas are right.
     pub fn scrape(&self, cluster: &Cluster, is_leader: bool) -> String {
-        let if_leader = |count: usize| if is_leader { count.try_into().unwrap_or(i64::MAX) } else { 0 };
+        let if_leader = |count: usize| {
+            if is_leader {
+                count.try_into().unwrap_or(i64::MAX)
+            } else {
+                0
+            }
+        };
         self.leader.set(is_leader.into());
-        self.queue_depth.set(if_leader(cluster.schedule.due_count()));
+        self.queue_depth
+            .set(if_leader(cluster.schedule.due_count()));
         for reason in Reason::ALL {
             self.objects
                 .get_or_create(&[("reason", reason.to_string())])
                 .set(if_leader(cluster.schedule.count(reason)));
         }
         for (key, reason) in cluster.schedule.not_ready().filter(|_| is_leader) {
-            let labels =
-                [("namespace", key.namespace().into()), ("name", key.name().into()), ("reason", reason.to_string())];
+            let labels = [
+                ("namespace", key.namespace().into()),
+                ("name", key.name().into()),
+                ("reason", reason.to_string()),
+            ];
             self.not_ready.get_or_create(&labels).set(1);
         }
         for &version in versions(Kind::Ingress) {
             let in_use = cluster.capabilities().api_version(Kind::Ingress) == Some(version);
-            self.ingress_api.get_or_create(&[("version", resource(Kind::Ingress, version).version)]).set(in_use.into());
+            self.ingress_api
+                .get_or_create(&[("version", resource(Kind::Ingress, version).version)])
+                .set(in_use.into());
         }
         let mut text = String::new();
         // Writing to a String cannot fail.

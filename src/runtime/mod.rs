@@ -109,16 +109,24 @@ impl Controller {
         for kind in Kind::ALL {
             let version = capabilities.api_version(kind);
             // Another CRD shows other fields of the same objects.
-            let has_new_schema =
-                kind == Kind::FunctionIngress && capabilities.has_status != state.cluster.capabilities().has_status;
-            if !afresh && !has_new_schema && version == state.cluster.capabilities().api_version(kind) {
+            let has_new_schema = kind == Kind::FunctionIngress
+                && capabilities.has_status != state.cluster.capabilities().has_status;
+            if !afresh
+                && !has_new_schema
+                && version == state.cluster.capabilities().api_version(kind)
+            {
                 continue;
             }
             // Dropping the watches stops them. What they saw stays until the new ones know better.
             let tasks = watches.entry(kind).insert_entry(JoinSet::new()).into_mut();
-            let mut earlier: BTreeMap<_, _> = state.feeds.extract_if(.., |scope, _| scope.0 == kind).collect();
+            let mut earlier: BTreeMap<_, _> = state
+                .feeds
+                .extract_if(.., |scope, _| scope.0 == kind)
+                .collect();
             state.apis.remove(&kind);
-            let Some(api) = version.map(|version| connect(&self.client, kind, version)) else { continue };
+            let Some(api) = version.map(|version| connect(&self.client, kind, version)) else {
+                continue;
+            };
             for scope in namespaces.scopes(kind) {
                 let mut feed = earlier.remove(&scope).unwrap_or_default();
                 feed.interrupt();
@@ -140,17 +148,26 @@ impl Controller {
             return Some("waiting for the API server".into());
         }
         // One forbidden namespace among several is that namespace's problem.
-        let is_forbidden =
-            |kind| state.feeds.iter().filter(|(scope, _)| scope.0 == kind).all(|(_, feed)| feed.is_blind());
-        let problem = |kind: Kind| {
-            capabilities
-                .missing(kind)
-                .or_else(|| is_forbidden(kind).then(|| format!("{} cannot be listed", kind.about().plural)))
+        let is_forbidden = |kind| {
+            state
+                .feeds
+                .iter()
+                .filter(|(scope, _)| scope.0 == kind)
+                .all(|(_, feed)| feed.is_blind())
         };
-        Kind::ALL.into_iter().filter(|kind| kind.is_required()).find_map(problem)
+        let problem = |kind: Kind| {
+            capabilities.missing(kind).or_else(|| {
+                is_forbidden(kind).then(|| format!("{} cannot be listed", kind.about().plural))
+            })
+        };
+        Kind::ALL
+            .into_iter()
+            .filter(|kind| kind.is_required())
+            .find_map(problem)
     }
 
     pub fn scrape(&self) -> String {
-        self.metrics.scrape(&self.state.lock().cluster, self.fence.is_open())
+        self.metrics
+            .scrape(&self.state.lock().cluster, self.fence.is_open())
     }
 }

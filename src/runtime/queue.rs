@@ -62,7 +62,11 @@ impl Retries {
         let failures = self.failures.remove(subject).unwrap_or_default();
         let delay = match next {
             Next::OnChange => return,
-            Next::StillOnChange => return self.failures.extend((failures > 0).then(|| (subject.clone(), failures))),
+            Next::StillOnChange => {
+                return self
+                    .failures
+                    .extend((failures > 0).then(|| (subject.clone(), failures)));
+            }
             Next::Rest(delay) => {
                 self.rests.insert(subject.clone(), delay);
                 self.resting.insert(subject.clone());
@@ -70,11 +74,13 @@ impl Retries {
             }
             Next::After(delay) => delay,
             Next::Backoff => {
-                self.failures.insert(subject.clone(), failures.saturating_add(1));
+                self.failures
+                    .insert(subject.clone(), failures.saturating_add(1));
                 backoff(failures.saturating_add(1), LONGEST_BACKOFF)
             }
         };
-        self.pending.insert(subject.clone(), self.timers.insert(subject.clone(), delay));
+        self.pending
+            .insert(subject.clone(), self.timers.insert(subject.clone(), delay));
     }
 }
 
@@ -87,8 +93,12 @@ impl Controller {
         loop {
             let (turn, mut is_turn_over) = (Instant::now(), false);
             while busy.len() < concurrency && !stop.is_cancelled() && !is_turn_over {
-                let is_free = |subject: Subject| !busy.contains(&subject) && !retries.resting.contains(&subject);
-                let Some((subject, planned)) = self.plan_next(is_free) else { break };
+                let is_free = |subject: Subject| {
+                    !busy.contains(&subject) && !retries.resting.contains(&subject)
+                };
+                let Some((subject, planned)) = self.plan_next(is_free) else {
+                    break;
+                };
                 let failures = retries.failures.get(&subject).copied().unwrap_or_default();
                 busy.insert(subject.clone());
                 running.push(async move {
@@ -135,7 +145,9 @@ impl Controller {
         let state = &mut self.state.lock();
         match &subject {
             Subject::Task(task) => state.cluster.schedule.tasks.wake(task.clone()),
-            Subject::FunctionIngress(key) if state.cluster.schedule.has(key) => state.cluster.schedule.force(key),
+            Subject::FunctionIngress(key) if state.cluster.schedule.has(key) => {
+                state.cluster.schedule.force(key)
+            }
             Subject::FunctionIngress(key) => {
                 retries.failures.remove(&subject);
                 state.pauses.remove(key);
@@ -148,8 +160,11 @@ impl Controller {
         let mut state = self.state.lock();
         while self.fence.is_open() && state.is_synced() {
             let schedule = &mut state.cluster.schedule;
-            let Some(key) = schedule.next_due(|key| is_free(Subject::FunctionIngress(key.clone()))) else {
-                let task = schedule.tasks.next_due(|task| is_free(Subject::Task(task.clone())))?;
+            let Some(key) = schedule.next_due(|key| is_free(Subject::FunctionIngress(key.clone())))
+            else {
+                let task = schedule
+                    .tasks
+                    .next_due(|task| is_free(Subject::Task(task.clone())))?;
                 let job = TaskJob::begin(&mut state, task.clone(), &self.settings);
                 return Some((Subject::Task(task), Planned::Task(job.into())));
             };

@@ -36,12 +36,26 @@ pub struct Job {
 impl Job {
     pub(super) fn begin(state: &mut State, key: &Key, settings: &Settings) -> Option<Self> {
         // What was last seen of a FunctionIngress that can no longer be watched may be long gone.
-        if state.feed_of(Kind::FunctionIngress, key).is_none_or(|feed| feed.is_blind()) {
+        if state
+            .feed_of(Kind::FunctionIngress, key)
+            .is_none_or(|feed| feed.is_blind())
+        {
             return None;
         }
         let started = Instant::now();
-        let Pass { function_ingress, plan, report } = pipeline::begin(&mut state.cluster, key, settings)?;
-        Some(Self { function_ingress, plan, report, apis: Apis::now(state), started, planning: started.elapsed() })
+        let Pass {
+            function_ingress,
+            plan,
+            report,
+        } = pipeline::begin(&mut state.cluster, key, settings)?;
+        Some(Self {
+            function_ingress,
+            plan,
+            report,
+            apis: Apis::now(state),
+            started,
+            planning: started.elapsed(),
+        })
     }
 
     pub fn key(&self) -> &Key {
@@ -52,9 +66,18 @@ impl Job {
 impl Controller {
     pub(super) async fn reconcile(&self, mut job: Job, failures: u32) -> Next {
         let key = job.key().clone();
-        let Some(report) = job.report.take() else { return Next::StillOnChange };
-        let span = info_span!("reconcile", namespace = key.namespace(), function_ingress = key.name());
-        let next = self.carry_out(&mut job, report, failures).instrument(span).await;
+        let Some(report) = job.report.take() else {
+            return Next::StillOnChange;
+        };
+        let span = info_span!(
+            "reconcile",
+            namespace = key.namespace(),
+            function_ingress = key.name()
+        );
+        let next = self
+            .carry_out(&mut job, report, failures)
+            .instrument(span)
+            .await;
         self.metrics.reconciled(next.is_ok(), job.started.elapsed());
         match next {
             Ok(Next::OnChange) if job.planning > SLOW_PLAN => {
@@ -64,38 +87,78 @@ impl Controller {
         }
     }
 
-    async fn carry_out(&self, job: &mut Job, mut report: Report, failures: u32) -> Result<Next, Failure> {
+    async fn carry_out(
+        &self,
+        job: &mut Job,
+        mut report: Report,
+        failures: u32,
+    ) -> Result<Next, Failure> {
         // A first pass undoes nobody, and there can be thousands at once.
-        let is_first = self.state.lock().cluster.schedule.memo(job.key()).is_none_or(|memo| memo.reason.is_none());
-        let fight =
-            if is_first { None } else { self.fight(|state| &mut state.fights, job.key(), &job.plan, &job.apis).await };
-        report.problems.extend(fight.iter().map(|fight| Reason::WriteFailed.because(fight.message())));
+        let is_first = self
+            .state
+            .lock()
+            .cluster
+            .schedule
+            .memo(job.key())
+            .is_none_or(|memo| memo.reason.is_none());
+        let fight = if is_first {
+            None
+        } else {
+            self.fight(|state| &mut state.fights, job.key(), &job.plan, &job.apis)
+                .await
+        };
+        report.problems.extend(
+            fight
+                .iter()
+                .map(|fight| Reason::WriteFailed.because(fight.message())),
+        );
         if let Some(fight) = fight.as_ref().filter(|fight| fight.is_held) {
             // What the other writer has undone may be a guard.
             job.plan = job.plan.only_withdrawals();
             let mut calls = Calls::new(self, &job.apis, job.started, failures);
             pipeline::apply(&job.plan, &mut calls).await;
-            self.state.lock().cluster.end_pass(job.key(), Ending::Failed);
-            return self.report(job, report, &calls.written).await.map(|_| Next::After(fight.delay));
+            self.state
+                .lock()
+                .cluster
+                .end_pass(job.key(), Ending::Failed);
+            return self
+                .report(job, report, &calls.written)
+                .await
+                .map(|_| Next::After(fight.delay));
         }
         let (applied, calls) = self.apply(job, failures).await;
-        let Calls { written, last_write, .. } = &calls;
+        let Calls {
+            written,
+            last_write,
+            ..
+        } = &calls;
         let failure = match applied {
             Applied::Done(None) => {
                 let next = self.report(job, report, written).await?;
                 return Ok(fight.map_or(next, |fight| Next::After(fight.delay)));
             }
             Applied::Done(Some(failure)) => {
-                report.warn(format!("{failure}; until that works, cert-manager may not update the Certificate"));
-                return self.report(job, report, written).await.map(|_| Next::After(OPTIONAL_RETRY));
+                report.warn(format!(
+                    "{failure}; until that works, cert-manager may not update the Certificate"
+                ));
+                return self
+                    .report(job, report, written)
+                    .await
+                    .map(|_| Next::After(OPTIONAL_RETRY));
             }
             // The status waits too, so that Ready is true once it speaks of this generation.
-            Applied::Paused => return Ok(Next::After(traefik::LAG.saturating_sub(last_write.elapsed()))),
+            Applied::Paused => {
+                return Ok(Next::After(
+                    traefik::LAG.saturating_sub(last_write.elapsed()),
+                ));
+            }
             Applied::Failed(failure) => failure,
         };
         debug!("{failure}");
         if calls.is_lasting(&failure) {
-            report.problems.insert(0, Reason::WriteFailed.because(failure.to_string()));
+            report
+                .problems
+                .insert(0, Reason::WriteFailed.because(failure.to_string()));
             self.report(job, report, written).await?;
         }
         Err(failure)
@@ -103,21 +166,46 @@ impl Controller {
 
     async fn apply<'a>(&'a self, job: &'a Job, failures: u32) -> (Applied<Failure>, Calls<'a>) {
         // After a restart it is not known when the last write was, so the pause starts again.
-        let last_write = self.state.lock().pauses.remove(job.key()).unwrap_or(job.started);
+        let last_write = self
+            .state
+            .lock()
+            .pauses
+            .remove(job.key())
+            .unwrap_or(job.started);
         let mut calls = Calls::new(self, &job.apis, last_write, failures);
         let needs_owner = job.plan.needs_live_owner(&job.function_ingress);
-        let confirmed = if needs_owner { job.apis.confirm_owner(&job.function_ingress).await } else { Ok(()) };
+        let confirmed = if needs_owner {
+            job.apis.confirm_owner(&job.function_ingress).await
+        } else {
+            Ok(())
+        };
         let applied = match confirmed {
             Ok(()) => pipeline::apply(&job.plan, &mut calls).await,
             Err(failure) => Applied::Failed(failure),
         };
         let mut state = self.state.lock();
         let is_passing = matches!(&applied, Applied::Failed(failure) if !calls.is_lasting(failure));
-        state.cluster.end_pass(job.key(), if is_passing { Ending::Done } else { applied.ending() });
-        if !matches!(applied, Applied::Done(_)) && job.plan.steps.iter().any(|step| matches!(step, Step::Pause)) {
+        state.cluster.end_pass(
+            job.key(),
+            if is_passing {
+                Ending::Done
+            } else {
+                applied.ending()
+            },
+        );
+        if !matches!(applied, Applied::Done(_))
+            && job
+                .plan
+                .steps
+                .iter()
+                .any(|step| matches!(step, Step::Pause))
+        {
             state.pauses.insert(job.key().clone(), calls.last_write);
         }
-        calls.written.keys().for_each(|id| state.fights.written(job.key(), id));
+        calls
+            .written
+            .keys()
+            .for_each(|id| state.fights.written(job.key(), id));
         self.nudge.notify_one();
         (applied, calls)
     }

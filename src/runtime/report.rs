@@ -33,17 +33,31 @@ enum Status {
 }
 
 impl Controller {
-    pub(super) async fn report(&self, job: &Job, mut report: Report, written: &Written) -> Result<Next, Failure> {
+    pub(super) async fn report(
+        &self,
+        job: &Job,
+        mut report: Report,
+        written: &Written,
+    ) -> Result<Next, Failure> {
         let subject = &job.function_ingress;
         let owned = self.owned(&subject.key, written);
         pipeline::conclude(subject, &owned, &mut report);
         let status = self.write_status(job, &report, owned).await;
         // The FunctionIngress has changed or gone since the plan, which is then nothing to announce.
-        if status.as_ref().is_err_and(|failure| matches!(code(&failure.error), Some(404 | 409))) {
+        if status
+            .as_ref()
+            .is_err_and(|failure| matches!(code(&failure.error), Some(404 | 409)))
+        {
             return status.map(|_| Next::OnChange);
         }
         let outcome = report.outcome();
-        let said = self.state.lock().cluster.schedule.memo(&subject.key).copied();
+        let said = self
+            .state
+            .lock()
+            .cluster
+            .schedule
+            .memo(&subject.key)
+            .copied();
         let mut memo = Memo {
             reason: Some(outcome.reason),
             outcome: hash(&(&subject.meta.uid, &outcome)),
@@ -57,11 +71,22 @@ impl Controller {
         let outcome_is_news = match status::outcome_in(&status::current(subject)) {
             _ if said.outcome != 0 => said.outcome != memo.outcome,
             Some(stored) => stored != outcome,
-            None => wrote || outcome.reason != Reason::Reconciled || matches!(status, Ok(Status::Written)),
+            None => {
+                wrote
+                    || outcome.reason != Reason::Reconciled
+                    || matches!(status, Ok(Status::Written))
+            }
         };
-        let wait =
-            (outcome_is_news && acceptance::is_unanswered(&outcome)).then(|| keep_quiet(&said, &mut memo)).flatten();
-        self.state.lock().cluster.schedule.memo(&subject.key).into_iter().for_each(|stored| *stored = memo);
+        let wait = (outcome_is_news && acceptance::is_unanswered(&outcome))
+            .then(|| keep_quiet(&said, &mut memo))
+            .flatten();
+        self.state
+            .lock()
+            .cluster
+            .schedule
+            .memo(&subject.key)
+            .into_iter()
+            .for_each(|stored| *stored = memo);
         if outcome_is_news && wait.is_none() {
             match outcome.reason {
                 Reason::Reconciled => info!(url = report.url, "ready"),
@@ -69,7 +94,9 @@ impl Controller {
             }
             self.events.outcome(subject, outcome);
         }
-        if said.warnings != memo.warnings && (said.warnings != 0 || wrote || !matches!(status, Ok(Status::Unchanged))) {
+        if said.warnings != memo.warnings
+            && (said.warnings != 0 || wrote || !matches!(status, Ok(Status::Unchanged)))
+        {
             for warning in &report.warnings {
                 warn!("{warning}");
                 self.events.warning(subject, warning);
@@ -82,17 +109,30 @@ impl Controller {
     /// While a kind is being listed afresh, the cache can be behind what the pass has just written.
     fn owned(&self, owner: &Key, written: &Written) -> Vec<Object> {
         let cached = self.state.lock().cluster.owned_by(owner);
-        let mut owned: Written = cached.into_iter().map(|object| (object.id(), Some(object))).collect();
+        let mut owned: Written = cached
+            .into_iter()
+            .map(|object| (object.id(), Some(object)))
+            .collect();
         for (id, new) in written {
             let cached = owned.entry(id.clone()).or_default();
-            if new.as_ref().is_none_or(|new| cached.as_ref().map(Object::version) < Some(new.version())) {
-                *cached = new.clone().filter(|new| record::owner_of(new).as_ref() == Some(owner));
+            if new
+                .as_ref()
+                .is_none_or(|new| cached.as_ref().map(Object::version) < Some(new.version()))
+            {
+                *cached = new
+                    .clone()
+                    .filter(|new| record::owner_of(new).as_ref() == Some(owner));
             }
         }
         owned.into_values().flatten().collect()
     }
 
-    async fn write_status(&self, job: &Job, report: &Report, owned: Vec<Object>) -> Result<Status, Failure> {
+    async fn write_status(
+        &self,
+        job: &Job,
+        report: &Report,
+        owned: Vec<Object>,
+    ) -> Result<Status, Failure> {
         let subject = &job.function_ingress;
         let namespace = subject.key.namespace();
         let new = {
@@ -107,12 +147,21 @@ impl Controller {
             if new == status::current(subject) {
                 return Ok(Status::Unchanged);
             }
-            if state.status_forbidden.get(namespace).is_some_and(|when| when.elapsed() < STATUS_RETRY) {
+            if state
+                .status_forbidden
+                .get(namespace)
+                .is_some_and(|when| when.elapsed() < STATUS_RETRY)
+            {
                 return Ok(Status::Forbidden);
             }
             to_json(new)
         };
-        let call = async { job.apis.of(Kind::FunctionIngress)?.update_status(subject, &new).await };
+        let call = async {
+            job.apis
+                .of(Kind::FunctionIngress)?
+                .update_status(subject, &new)
+                .await
+        };
         let written = self.call("status", subject, call).await;
         let mut state = self.state.lock();
         match written {
@@ -122,7 +171,11 @@ impl Controller {
                 Ok(Status::Written)
             }
             Err(failure) if code(&failure.error) == Some(403) => {
-                if state.status_forbidden.insert(namespace.into(), Instant::now()).is_none() {
+                if state
+                    .status_forbidden
+                    .insert(namespace.into(), Instant::now())
+                    .is_none()
+                {
                     let words = words(&failure.error);
                     warn!(
                         "going without status in {namespace} ({words}); let the operator patch functioningresses/status"
@@ -143,13 +196,21 @@ impl Controller {
 /// How much longer a Gateway has to answer, if its time is not up. The outcome then stays news.
 fn keep_quiet(said: &Memo, memo: &mut Memo) -> Option<Duration> {
     let now = u32::try_from(Timestamp::now().as_second()).ok()?;
-    let until = if said.quiet_until == 0 { now.saturating_add(TIME_TO_ANSWER) } else { said.quiet_until };
-    let left = until.checked_sub(now).filter(|left| (1..=TIME_TO_ANSWER).contains(left))?;
+    let until = if said.quiet_until == 0 {
+        now.saturating_add(TIME_TO_ANSWER)
+    } else {
+        said.quiet_until
+    };
+    let left = until
+        .checked_sub(now)
+        .filter(|left| (1..=TIME_TO_ANSWER).contains(left))?;
     (memo.quiet_until, memo.outcome) = (until, hash(&()));
     Some(Duration::from_secs(left.into()))
 }
 
 /// Never zero, which a memo takes for nothing.
 pub(super) fn hash(what: &impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(what).max(1)
+    BuildHasherDefault::<DefaultHasher>::new()
+        .hash_one(what)
+        .max(1)
 }

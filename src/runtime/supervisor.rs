@@ -45,33 +45,72 @@ pub struct Options {
 }
 
 pub async fn run(options: Options) -> anyhow::Result<()> {
-    let Options { config, namespaces, restrictions, settings, lease, listen, concurrency } = options;
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let watching = namespaces.watched.as_ref().map_or("all".into(), |names| names.join(","));
-    info!(version = env!("CARGO_PKG_VERSION"), namespaces = watching, "starting");
+    let Options {
+        config,
+        namespaces,
+        restrictions,
+        settings,
+        lease,
+        listen,
+        concurrency,
+    } = options;
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    );
+    let watching = namespaces
+        .watched
+        .as_ref()
+        .map_or("all".into(), |names| names.join(","));
+    info!(
+        version = env!("CARGO_PKG_VERSION"),
+        namespaces = watching,
+        "starting"
+    );
 
-    let fence = if lease.is_some() { Fence::closed() } else { Fence::open() };
+    let fence = if lease.is_some() {
+        Fence::closed()
+    } else {
+        Fence::open()
+    };
     let client = transport::client(config.clone(), fence.clone())?;
     let (events, outbox) = events::channel();
-    let controller = Arc::new(Controller::new(client.clone(), settings, fence.clone(), events));
+    let controller = Arc::new(Controller::new(
+        client.clone(),
+        settings,
+        fence.clone(),
+        events,
+    ));
     // Events and the Lease have clients of their own, so that throttling one does not hold up the others.
     let event_client = transport::client(config.clone(), fence.clone())?;
     let election = lease.map(|lease| {
-        transport::client(config, Fence::open()).map(|client| Arc::new(Election::new(client, lease, fence)))
+        transport::client(config, Fence::open())
+            .map(|client| Arc::new(Election::new(client, lease, fence)))
     });
     let election = election.transpose()?;
 
     let mut background = JoinSet::new();
     if let Some(address) = listen {
-        let listener = TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
+        let listener = TcpListener::bind(address)
+            .await
+            .with_context(|| format!("cannot listen on {address}"))?;
         info!("listening on {}", listener.local_addr()?);
         background.spawn(admin::serve(listener, controller.clone(), election.clone()));
     }
     if let Some(election) = election.clone() {
         let controller = controller.clone();
-        background.spawn(async move { election.run(|| controller.unready().is_none(), &controller.nudge).await });
+        background.spawn(async move {
+            election
+                .run(|| controller.unready().is_none(), &controller.nudge)
+                .await
+        });
     }
-    background.spawn(follow_cluster(client.clone(), controller.clone(), namespaces, restrictions));
+    background.spawn(follow_cluster(
+        client.clone(),
+        controller.clone(),
+        namespaces,
+        restrictions,
+    ));
 
     let (stop, drained) = (CancellationToken::new(), CancellationToken::new());
     let work = async {
@@ -118,7 +157,9 @@ async fn follow_cluster(
         let served = match probe.await {
             Ok(served) => served,
             Err(error) => {
-                if complaint.replace(std::mem::discriminant(&error)) != Some(std::mem::discriminant(&error)) {
+                if complaint.replace(std::mem::discriminant(&error))
+                    != Some(std::mem::discriminant(&error))
+                {
                     warn!("{error}; trying again");
                 }
                 failures += 1;
@@ -140,12 +181,21 @@ async fn follow_cluster(
             controller.follow(&capabilities, &namespaces, afresh, &mut watches);
         }
         if has_changed {
-            announce(&capabilities, earlier, restrictions.has_teams, discovery::server_version(&client).await);
+            announce(
+                &capabilities,
+                earlier,
+                restrictions.has_teams,
+                discovery::server_version(&client).await,
+            );
         }
         controller.probed.send_replace(());
         controller.state.lock().fights.forget_quiet();
         controller.state.lock().task_fights.forget_quiet();
-        let every = if capabilities.missing(Kind::FunctionIngress).is_some() { PROBE_IDLE_EVERY } else { PROBE_EVERY };
+        let every = if capabilities.missing(Kind::FunctionIngress).is_some() {
+            PROBE_IDLE_EVERY
+        } else {
+            PROBE_EVERY
+        };
         current = Some((served, capabilities));
         // However many ask at once, probes do not run back to back.
         sleep(Duration::from_millis(100)).await;
@@ -153,13 +203,24 @@ async fn follow_cluster(
     }
 }
 
-fn announce(new: &Capabilities, old: Option<&Capabilities>, has_teams: bool, version: Option<semver::Version>) {
+fn announce(
+    new: &Capabilities,
+    old: Option<&Capabilities>,
+    has_teams: bool,
+    version: Option<semver::Version>,
+) {
     let (used, unused): (Vec<_>, Vec<_>) = Kind::ALL
         .into_iter()
         .filter(|&kind| kind.about().feature.is_some() && kind != Kind::FormerMiddleware)
         .filter(|kind| has_teams || !kind.is_for_teams())
         .partition(|&kind| new.api_version(kind).is_some());
-    let names = |kinds: Vec<Kind>| kinds.into_iter().map(Kind::name).collect::<Vec<_>>().join(",");
+    let names = |kinds: Vec<Kind>| {
+        kinds
+            .into_iter()
+            .map(Kind::name)
+            .collect::<Vec<_>>()
+            .join(",")
+    };
     let kubernetes = version.map(|version| version.to_string());
     info!(
         kubernetes,
@@ -170,7 +231,9 @@ fn announce(new: &Capabilities, old: Option<&Capabilities>, has_teams: bool, ver
     );
 
     for kind in Kind::ALL.into_iter().filter(|kind| kind.is_required()) {
-        if let Some(why) = new.missing(kind).filter(|why| old.is_none_or(|old| old.missing(kind).as_ref() != Some(why)))
+        if let Some(why) = new
+            .missing(kind)
+            .filter(|why| old.is_none_or(|old| old.missing(kind).as_ref() != Some(why)))
         {
             error!("waiting: {why}");
         }
@@ -180,7 +243,8 @@ fn announce(new: &Capabilities, old: Option<&Capabilities>, has_teams: bool, ver
     {
         warn!("going without teams' new routes: {why}");
     }
-    let lacks_status = |of: &Capabilities| of.missing(Kind::FunctionIngress).is_none() && !of.has_status;
+    let lacks_status =
+        |of: &Capabilities| of.missing(Kind::FunctionIngress).is_none() && !of.has_status;
     if lacks_status(new) && !old.is_some_and(lacks_status) {
         warn!(
             "going without status and the newer fields, as the CRD is an earlier one; problems show as Events. To get them, {APPLY}"

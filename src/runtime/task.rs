@@ -31,7 +31,11 @@ pub struct TaskJob {
 impl TaskJob {
     pub(super) fn begin(state: &mut State, task: Task, settings: &Settings) -> Self {
         let work = tasks::begin(&mut state.cluster, &task, settings, Timestamp::now());
-        Self { task, work, apis: Apis::now(state) }
+        Self {
+            task,
+            work,
+            apis: Apis::now(state),
+        }
     }
 }
 
@@ -41,7 +45,10 @@ impl Controller {
         let span = info_span!("task", namespace = key.namespace(), name = key.name());
         let done = async {
             match &job.work.status {
-                Some((object, status)) => self.write_task_status(&job.apis, object, status, failures).await,
+                Some((object, status)) => {
+                    self.write_task_status(&job.apis, object, status, failures)
+                        .await
+                }
                 None => self.write_for_task(&job, failures).await,
             }
         };
@@ -55,13 +62,32 @@ impl Controller {
         }
     }
 
-    async fn write_for_task(&self, TaskJob { task, work, apis }: &TaskJob, failures: u32) -> Result<Next, Failure> {
+    async fn write_for_task(
+        &self,
+        TaskJob { task, work, apis }: &TaskJob,
+        failures: u32,
+    ) -> Result<Next, Failure> {
         let fail = |message| {
-            tasks::fail(&mut self.state.lock().cluster, task, &work.plan, Reason::WriteFailed.because(message));
+            tasks::fail(
+                &mut self.state.lock().cluster,
+                task,
+                &work.plan,
+                Reason::WriteFailed.because(message),
+            );
         };
-        let subject = work.plan.writes().find_map(|write| write.new.as_ref().or(write.old.as_ref()));
+        let subject = work
+            .plan
+            .writes()
+            .find_map(|write| write.new.as_ref().or(write.old.as_ref()));
         if let Some(subject) = subject
-            && let Some(fight) = self.fight(|state| &mut state.task_fights, &subject.key, &work.plan, apis).await
+            && let Some(fight) = self
+                .fight(
+                    |state| &mut state.task_fights,
+                    &subject.key,
+                    &work.plan,
+                    apis,
+                )
+                .await
             && fight.is_held
         {
             fail(fight.message());
@@ -72,7 +98,12 @@ impl Controller {
         }
         let mut calls = Calls::new(self, apis, Instant::now(), failures);
         let Applied::Failed(failure) = pipeline::apply(&work.plan, &mut calls).await else {
-            subject.iter().for_each(|subject| self.state.lock().task_fights.written(&subject.key, &subject.id()));
+            subject.iter().for_each(|subject| {
+                self.state
+                    .lock()
+                    .task_fights
+                    .written(&subject.key, &subject.id())
+            });
             return Ok(Next::OnChange);
         };
         if calls.is_lasting(&failure) {
@@ -85,21 +116,37 @@ impl Controller {
         Err(failure)
     }
 
-    async fn write_task_status(&self, apis: &Apis, old: &Object, new: &Value, failures: u32) -> Result<Next, Failure> {
+    async fn write_task_status(
+        &self,
+        apis: &Apis,
+        old: &Object,
+        new: &Value,
+        failures: u32,
+    ) -> Result<Next, Failure> {
         if old.own_status() == new {
             return Ok(Next::OnChange);
         }
         let call = async { apis.of(old.kind)?.update_status(old, new).await };
-        let written = self.call("status", old, call).await.inspect_err(|failure| {
-            if failures == 0 && !matches!(code(&failure.error), Some(404 | 409)) {
-                warn!("{failure}; let the operator patch {}/status", old.kind.about().plural);
-            }
-        })?;
+        let written = self
+            .call("status", old, call)
+            .await
+            .inspect_err(|failure| {
+                if failures == 0 && !matches!(code(&failure.error), Some(404 | 409)) {
+                    warn!(
+                        "{failure}; let the operator patch {}/status",
+                        old.kind.about().plural
+                    );
+                }
+            })?;
         let (was, ready) = (&old.own_status()["conditions"][0], &new["conditions"][0]);
         match text(&ready["status"]) {
             _ if was["reason"] == ready["reason"] => {}
             "True" => info!("{old} is ready"),
-            "False" => warn!(reason = text(&ready["reason"]), "{old}: {}", text(&ready["message"])),
+            "False" => warn!(
+                reason = text(&ready["reason"]),
+                "{old}: {}",
+                text(&ready["message"])
+            ),
             _ => {}
         }
         self.state.lock().absorb(written, apis.listings);

@@ -12,13 +12,21 @@ use crate::model::{Grant, Problem, Profiles, Reason};
 pub fn settle(object: &Object, grant: &Grant, profiles: Profiles, now: Timestamp) -> Value {
     let old: Status = serde::Deserialize::deserialize(object.own_status()).unwrap_or_default();
     let outcome = outcome(grant, profiles);
-    let ready = vec![(READY, Some(conditions::ready(outcome.clone()))), conditions::stalled(Some(&outcome))];
+    let ready = vec![
+        (READY, Some(conditions::ready(outcome.clone()))),
+        conditions::stalled(Some(&outcome)),
+    ];
     let generation = object.meta.generation;
     to_json(Status {
         observed_generation: Some(generation),
         namespaces: Some(some_of(&grant.namespaces, ",")),
         domains: Some(some_of(&grant.domains, ",")),
-        conditions: Some(conditions::settle(&old.conditions.unwrap_or_default(), ready, generation, now)),
+        conditions: Some(conditions::settle(
+            &old.conditions.unwrap_or_default(),
+            ready,
+            generation,
+            now,
+        )),
     })
 }
 
@@ -32,7 +40,11 @@ pub fn outcome(grant: &Grant, profiles: Profiles) -> Problem {
             "{first}{others}. The other entries are in force, and until this is fixed its namespaces keep the routes that they have"
         ));
     }
-    if let Some(key) = grant.annotations.iter().find(|key| !key.ends_with('*') && profiles.reroutes(key)) {
+    if let Some(key) = grant
+        .annotations
+        .iter()
+        .find(|key| !key.ends_with('*') && profiles.reroutes(key))
+    {
         return Reason::InvalidSpec.because(format!(
             "spec.annotations: {key} can send requests to another host, path or function, so it cannot be granted; remove it. \
              The other entries are in force"

@@ -20,11 +20,18 @@ fn functions(Deployed { missing, unseen }: &Deployed) -> Said {
         (
             "False",
             "FunctionNotFound",
-            format!("Not deployed: {}; deploy it, or correct its name", some_of(missing, ", ")),
+            format!(
+                "Not deployed: {}; deploy it, or correct its name",
+                some_of(missing, ", ")
+            ),
         )
     } else if !unseen.is_empty() {
         let names = some_of(unseen, ", ");
-        ("Unknown", "NamespaceNotRead", format!("Cannot tell for {names}; add its namespace to --function-namespaces"))
+        (
+            "Unknown",
+            "NamespaceNotRead",
+            format!("Cannot tell for {names}; add its namespace to --function-namespaces"),
+        )
     } else {
         ("True", "Deployed", "Every function is deployed".into())
     };
@@ -35,19 +42,28 @@ fn certificate((key, state): &(Key, CertificateState)) -> Said {
     let pending = |message| ["Unknown".into(), "Pending".into(), message];
     match state {
         CertificateState::Missing => pending(format!("Certificate {key} does not exist yet")),
-        CertificateState::Pending => pending(format!("cert-manager has not reported on Certificate {key} yet")),
+        CertificateState::Pending => pending(format!(
+            "cert-manager has not reported on Certificate {key} yet"
+        )),
         CertificateState::Lacks { host, holder } => {
             let cause = match holder {
                 Some(holder) => format!(
                     "FunctionIngress {holder} asks for it, for all who share the secret; if this lasts, fix what that one's status says"
                 ),
-                None => "If this lasts, check who owns the Certificate, or use another secretName".into(),
+                None => "If this lasts, check who owns the Certificate, or use another secretName"
+                    .into(),
             };
-            ["False".into(), "HostNotCovered".into(), format!("Certificate {key} does not cover {host}. {cause}")]
+            [
+                "False".into(),
+                "HostNotCovered".into(),
+                format!("Certificate {key} does not cover {host}. {cause}"),
+            ]
         }
-        CertificateState::Reported(ready) => {
-            [ready.status.clone(), ready.reason.clone().unwrap_or_else(|| READY.into()), ready.message.clone()]
-        }
+        CertificateState::Reported(ready) => [
+            ready.status.clone(),
+            ready.reason.clone().unwrap_or_else(|| READY.into()),
+            ready.message.clone(),
+        ],
     }
 }
 
@@ -57,8 +73,14 @@ pub fn current(function_ingress: &Object) -> Status {
 
 /// The outcome that a status holds.
 pub fn outcome_in(status: &Status) -> Option<Problem> {
-    let ready = status.conditions.iter().flatten().find(|condition| condition.r#type == READY)?;
-    let reason = Reason::ALL.into_iter().find(|reason| reason.to_string() == ready.reason)?;
+    let ready = status
+        .conditions
+        .iter()
+        .flatten()
+        .find(|condition| condition.r#type == READY)?;
+    let reason = Reason::ALL
+        .into_iter()
+        .find(|reason| reason.to_string() == ready.reason)?;
     Some(reason.because(&ready.message))
 }
 
@@ -77,12 +99,21 @@ pub fn settle(
     let said = vec![
         (READY, Some(conditions::ready(outcome.clone()))),
         conditions::stalled(Some(&outcome)),
-        ("CertificateReady", report.certificate.as_ref().map(certificate)),
-        ("FunctionsDeployed", report.functions.as_ref().map(functions)),
+        (
+            "CertificateReady",
+            report.certificate.as_ref().map(certificate),
+        ),
+        (
+            "FunctionsDeployed",
+            report.functions.as_ref().map(functions),
+        ),
     ];
     let conditions = conditions::settle(&old.conditions.unwrap_or_default(), said, generation, now);
 
-    let published = owned.iter().filter_map(Object::reported).flat_map(|status| status.addresses());
+    let published = owned
+        .iter()
+        .filter_map(Object::reported)
+        .flat_map(|status| status.addresses());
     let mut addresses = Vec::new();
     for address in report.addresses.iter().chain(published) {
         if !addresses.contains(address) {
@@ -91,13 +122,19 @@ pub fn settle(
     }
     let resource = |object: &Object| {
         let api_version = capabilities.api_version(object.kind)?.into();
-        Some(ResourceRef { api_version, kind: object.kind.name().into(), name: object.key.name().into() })
+        Some(ResourceRef {
+            api_version,
+            kind: object.kind.name().into(),
+            name: object.key.name().into(),
+        })
     };
     let mut resources: Vec<_> = owned.iter().filter_map(resource).collect();
     resources.sort_by_key(|resource| resource.name != function_ingress.key.name());
 
     // While the last good objects serve, so does the URL that was theirs.
-    let is_served = owned.iter().any(|object| matches!(object.kind, Kind::Ingress | Kind::HttpRoute));
+    let is_served = owned
+        .iter()
+        .any(|object| matches!(object.kind, Kind::Ingress | Kind::HttpRoute));
     let is_written = outcome.reason != Reason::WriteFailed;
     Status {
         observed_generation: Some(generation),
@@ -106,7 +143,9 @@ pub fn settle(
             .url
             .clone()
             .filter(|_| is_written)
-            .or(old.url.filter(|url| outcome.reason != Reason::Reconciled && owned.iter().any(|it| serves(it, url))))
+            .or(old.url.filter(|url| {
+                outcome.reason != Reason::Reconciled && owned.iter().any(|it| serves(it, url))
+            }))
             .filter(|_| is_served),
         class: report.class.clone().or(old.class),
         addresses: (!addresses.is_empty()).then_some(addresses),
@@ -119,7 +158,17 @@ pub fn settle(
 fn serves(object: &Object, url: &str) -> bool {
     let place = url.split_once("://").map_or(url, |(_, place)| place);
     let (authority, path) = place.split_at(place.find('/').unwrap_or(place.len()));
-    let meaning = Meaning { object, record: Record::of(object).unwrap_or_default(), proxy: None };
-    meaning.hosts().contains(&authority.split(':').next().unwrap_or_default())
-        && meaning.record.mounts.iter().any(|mount| mount.path().trim_end_matches('/') == path.trim_end_matches('/'))
+    let meaning = Meaning {
+        object,
+        record: Record::of(object).unwrap_or_default(),
+        proxy: None,
+    };
+    meaning
+        .hosts()
+        .contains(&authority.split(':').next().unwrap_or_default())
+        && meaning
+            .record
+            .mounts
+            .iter()
+            .any(|mount| mount.path().trim_end_matches('/') == path.trim_end_matches('/'))
 }

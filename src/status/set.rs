@@ -17,13 +17,24 @@ pub fn settle<'a>(
     now: Timestamp,
 ) -> Value {
     let old: Status = serde::Deserialize::deserialize(object.own_status()).unwrap_or_default();
-    let count = |counts: fn(&Member) -> bool| members.clone().filter(|(_, member)| counts(member)).count();
-    let (all, ready) = (count(|it| !matches!(it, Member::Left(_))), count(|it| *it == Member::Ready));
+    let count =
+        |counts: fn(&Member) -> bool| members.clone().filter(|(_, member)| counts(member)).count();
+    let (all, ready) = (
+        count(|it| !matches!(it, Member::Left(_))),
+        count(|it| *it == Member::Ready),
+    );
     let stalled = conditions::stalled(problem.as_ref());
-    let said = problem.map_or_else(|| of_members(members.clone(), ready, all), conditions::ready);
+    let said = problem.map_or_else(
+        || of_members(members.clone(), ready, all),
+        conditions::ready,
+    );
     let generation = object.meta.generation;
-    let conditions =
-        conditions::settle(&old.conditions.unwrap_or_default(), vec![(READY, Some(said)), stalled], generation, now);
+    let conditions = conditions::settle(
+        &old.conditions.unwrap_or_default(),
+        vec![(READY, Some(said)), stalled],
+        generation,
+        now,
+    );
     to_json(Status {
         observed_generation: Some(generation),
         functions: all.try_into().ok(),
@@ -32,21 +43,36 @@ pub fn settle<'a>(
     })
 }
 
-fn of_members<'a>(mut members: impl Iterator<Item = (&'a str, &'a Member)> + Clone, ready: usize, all: usize) -> Said {
+fn of_members<'a>(
+    mut members: impl Iterator<Item = (&'a str, &'a Member)> + Clone,
+    ready: usize,
+    all: usize,
+) -> Said {
     let tally = format!("{ready} of {all} functions are ready");
     let failing = members.clone().find_map(|(function, member)| match member {
-        Member::NotReady(problem) | Member::Failed(problem) => Some((format!("{function} is not"), problem)),
-        Member::Left(problem) => Some((format!("{function} is gone, and is still published"), problem)),
+        Member::NotReady(problem) | Member::Failed(problem) => {
+            Some((format!("{function} is not"), problem))
+        }
+        Member::Left(problem) => Some((
+            format!("{function} is gone, and is still published"),
+            problem,
+        )),
         Member::Changing | Member::Pending | Member::Ready => None,
     });
     if let Some((subject, Problem { reason, message })) = failing {
-        return conditions::ready(reason.because(format!("{tally}. The function {subject}: {message}")));
+        return conditions::ready(
+            reason.because(format!("{tally}. The function {subject}: {message}")),
+        );
     }
     match members.find(|(_, member)| **member != Member::Ready) {
-        Some((function, _)) => {
-            ["Unknown".into(), "Pending".into(), format!("{tally}. The function {function} is not yet")]
+        Some((function, _)) => [
+            "Unknown".into(),
+            "Pending".into(),
+            format!("{tally}. The function {function} is not yet"),
+        ],
+        None if all == 0 => {
+            conditions::ready(Reason::Reconciled.because("No deployed function matches"))
         }
-        None if all == 0 => conditions::ready(Reason::Reconciled.because("No deployed function matches")),
         None => conditions::ready(Reason::Reconciled.because("Every function is published")),
     }
 }

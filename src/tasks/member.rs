@@ -8,15 +8,31 @@ use crate::plan::Plan;
 use crate::{resolve, status, validate};
 
 /// `member` is left empty if the function does not count in the set's status.
-pub fn keep(function: &str, settings: &Settings, view: &View, member: &mut Option<Member>) -> Option<Work> {
+pub fn keep(
+    function: &str,
+    settings: &Settings,
+    view: &View,
+    member: &mut Option<Member>,
+) -> Option<Work> {
     let owner = set::live(view)?;
-    let found = view.get(Kind::FunctionIngress, &ValidSet::key_for(view.key, function)).found();
-    let own = found.as_ref().filter(|found| record::set_of(found).as_ref() == Some(view.key));
+    let found = view
+        .get(
+            Kind::FunctionIngress,
+            &ValidSet::key_for(view.key, function),
+        )
+        .found();
+    let own = found
+        .as_ref()
+        .filter(|found| record::set_of(found).as_ref() == Some(view.key));
     *member = own.map(as_its_status_says);
     let as_it_is = own.map(|_| Work::default());
-    let Ok(set) = set::resolve(&owner, settings, view) else { return as_it_is };
+    let Ok(set) = set::resolve(&owner, settings, view) else {
+        return as_it_is;
+    };
 
-    let service = view.get(Kind::Service, &Key::new(&set.namespace, function)).found();
+    let service = view
+        .get(Kind::Service, &Key::new(&set.namespace, function))
+        .found();
     if !service.as_ref().is_some_and(|service| set.matches(service)) {
         let is_known = || resolve::cannot_list_functions(&set.namespace, view).is_none();
         return match own {
@@ -33,7 +49,10 @@ pub fn keep(function: &str, settings: &Settings, view: &View, member: &mut Optio
             }
             Some(own) if is_known() && validate::template(&set, settings).is_ok() => {
                 *member = Some(Member::Changing);
-                Some(Work { plan: Plan::for_one(Some(own), None), ..Work::default() })
+                Some(Work {
+                    plan: Plan::for_one(Some(own), None),
+                    ..Work::default()
+                })
             }
             // Its annotations may change.
             _ => as_it_is.or(service.map(|_| Work::default())),
@@ -54,28 +73,46 @@ pub fn keep(function: &str, settings: &Settings, view: &View, member: &mut Optio
         return Some(Work::default());
     }
     *member = Some(Member::Changing);
-    let adopts = own.is_some_and(|own| own.controller().is_none_or(|controller| controller.uid != owner.meta.uid));
-    Some(Work { plan, adopter: adopts.then_some(owner), status: None })
+    let adopts = own.is_some_and(|own| {
+        own.controller()
+            .is_none_or(|controller| controller.uid != owner.meta.uid)
+    });
+    Some(Work {
+        plan,
+        adopter: adopts.then_some(owner),
+        status: None,
+    })
 }
 
 /// That is more likely a typing error than a wish to take every URL down.
 fn has_moved_to_nothing(own: &Object, set: &ValidSet, view: &View) -> bool {
-    own.function_ingress().is_some_and(|spec| spec["functionNamespace"] != *set.namespace)
-        && view.find(&Heading::Functions(set.namespace.clone())).next().is_none()
+    own.function_ingress()
+        .is_some_and(|spec| spec["functionNamespace"] != *set.namespace)
+        && view
+            .find(&Heading::Functions(set.namespace.clone()))
+            .next()
+            .is_none()
 }
 
 fn wanted(set: &ValidSet, function: &str, owner: &Object) -> Object {
     let mut object = set.function_ingress(function);
     // So that it is noticed if an older CRD drops a guard on its way in.
-    let has_policy = object.function_ingress().is_some_and(resolve::has_policy_fields);
-    Record { has_newer_fields: has_policy, ..Record::default() }.stamp(&mut object, &owner.key);
+    let has_policy = object
+        .function_ingress()
+        .is_some_and(resolve::has_policy_fields);
+    Record {
+        has_newer_fields: has_policy,
+        ..Record::default()
+    }
+    .stamp(&mut object, &owner.key);
     object.meta.owners.push(owner.as_owner(crds::API_VERSION));
     object
 }
 
 fn as_its_status_says(own: &Object) -> Member {
     let status = status::current(own);
-    let is_current = status.observed_generation == Some(own.meta.generation) && !own.meta.terminating;
+    let is_current =
+        status.observed_generation == Some(own.meta.generation) && !own.meta.terminating;
     match status::outcome_in(&status).filter(|_| is_current) {
         None => Member::Pending,
         Some(outcome) if outcome.reason == Reason::Reconciled => Member::Ready,
@@ -84,6 +121,10 @@ fn as_its_status_says(own: &Object) -> Member {
 }
 
 fn name_taken(other: &Object) -> Problem {
-    let whose = record::set_of(other).map_or("someone else".into(), |set| format!("FunctionIngressSet {}", set.name()));
-    Reason::NameTaken.because(format!("{other} belongs to {whose}; delete it, or rename this set"))
+    let whose = record::set_of(other).map_or("someone else".into(), |set| {
+        format!("FunctionIngressSet {}", set.name())
+    });
+    Reason::NameTaken.because(format!(
+        "{other} belongs to {whose}; delete it, or rename this set"
+    ))
 }

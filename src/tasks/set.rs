@@ -20,27 +20,49 @@ pub enum SetProblem {
 
 /// The set, unless it is gone, or may be for all that is known.
 pub(super) fn live(view: &View) -> Option<Object> {
-    let found = view.get(Kind::FunctionIngressSet, view.key).found().filter(|set| !set.meta.terminating);
-    found.filter(|_| view.cannot_read(Kind::FunctionIngressSet, view.key.namespace()).is_none())
+    let found = view
+        .get(Kind::FunctionIngressSet, view.key)
+        .found()
+        .filter(|set| !set.meta.terminating);
+    found.filter(|_| {
+        view.cannot_read(Kind::FunctionIngressSet, view.key.namespace())
+            .is_none()
+    })
 }
 
 /// Whether the set was there when sets could last be read. Its tasks wait for that to end.
 pub(super) fn is_hidden(view: &View) -> bool {
-    view.get(Kind::FunctionIngressSet, view.key).found().is_some() && live(view).is_none()
+    view.get(Kind::FunctionIngressSet, view.key)
+        .found()
+        .is_some()
+        && live(view).is_none()
 }
 
 /// All that has to hold before a member is looked at. The template is checked only before a write, as that takes longer.
-pub(super) fn resolve(object: &Object, settings: &Settings, view: &View) -> Result<ValidSet, Problem> {
-    let set = validate::set(object, settings, view.namespaces().functions.first().map(String::as_str))?;
+pub(super) fn resolve(
+    object: &Object,
+    settings: &Settings,
+    view: &View,
+) -> Result<ValidSet, Problem> {
+    let set = validate::set(
+        object,
+        settings,
+        view.namespaces().functions.first().map(String::as_str),
+    )?;
     // The names of what it makes would tell a team which functions another has.
     if Team::of(view.key, settings).is_some()
-        && let Verdict::Refused(problem) | Verdict::Unsure(problem) = resolve::may_publish(&set.namespace, view)
+        && let Verdict::Refused(problem) | Verdict::Unsure(problem) =
+            resolve::may_publish(&set.namespace, view)
     {
-        return Err(problem.reason.because(format!("spec.functions.namespace: {}", problem.message)));
+        return Err(problem
+            .reason
+            .because(format!("spec.functions.namespace: {}", problem.message)));
     }
     let cause = match view.cannot_read(Kind::FunctionIngress, view.key.namespace()) {
         Some(why) => why,
-        None if !view.capabilities().has_status => format!("the FunctionIngress CRD is an earlier one; {APPLY}"),
+        None if !view.capabilities().has_status => {
+            format!("the FunctionIngress CRD is an earlier one; {APPLY}")
+        }
         None => return Ok(set),
     };
     Err(Reason::Unsupported.because(cause))
@@ -49,22 +71,35 @@ pub(super) fn resolve(object: &Object, settings: &Settings, view: &View) -> Resu
 pub fn check(object: &Object, settings: &Settings, view: &View) -> Result<(), SetProblem> {
     let set = resolve(object, settings, view).map_err(SetProblem::Refused)?;
     validate::template(&set, settings).map_err(SetProblem::Refused)?;
-    let unlisted = |why| Reason::Unsupported.because(format!("spec.functions: they cannot be listed, as {why}"));
-    resolve::cannot_list_functions(&set.namespace, view).map_or(Ok(()), |why| Err(SetProblem::Unlisted(unlisted(why))))
+    let unlisted = |why| {
+        Reason::Unsupported.because(format!("spec.functions: they cannot be listed, as {why}"))
+    };
+    resolve::cannot_list_functions(&set.namespace, view)
+        .map_or(Ok(()), |why| Err(SetProblem::Unlisted(unlisted(why))))
 }
 
 /// Each function in the set's namespace has a task, and so has each FunctionIngress that the set has made.
 pub(super) fn start_members(cluster: &mut Cluster, key: &Key, settings: &Settings) {
     let view = View::for_task(cluster, key);
     for function in functions(settings, &view) {
-        cluster.schedule.tasks.start(Task::Member(key.clone(), function.into()));
+        cluster
+            .schedule
+            .tasks
+            .start(Task::Member(key.clone(), function.into()));
     }
 }
 
 fn functions(settings: &Settings, view: &View) -> Vec<String> {
-    let Some(object) = live(view) else { return Vec::new() };
-    let namespace = resolve(&object, settings, view).ok().map(|set| set.namespace);
-    let deployed = namespace.into_iter().flat_map(|namespace| view.find(&Heading::Functions(namespace))).map(Key::name);
+    let Some(object) = live(view) else {
+        return Vec::new();
+    };
+    let namespace = resolve(&object, settings, view)
+        .ok()
+        .map(|set| set.namespace);
+    let deployed = namespace
+        .into_iter()
+        .flat_map(|namespace| view.find(&Heading::Functions(namespace)))
+        .map(Key::name);
     let made = view.find(&Heading::MadeBy(view.key.clone()));
     let made = made.filter_map(|key| key.name().strip_prefix(view.key.name())?.strip_prefix('-'));
     deployed.chain(made).map(String::from).collect()
@@ -84,14 +119,19 @@ pub(super) fn report<'a>(
     if has(|member| *member == Member::Changing) && !has(Member::was_refused) {
         return Some(Work::default());
     }
-    let problem = check(&object, settings, view).err().map(|problem| match problem {
-        SetProblem::Refused(Problem { reason, message }) => {
-            reason.because(format!("{message}. Its FunctionIngresses stay as they are meanwhile"))
-        }
-        SetProblem::Unlisted(Problem { reason, message }) => {
-            reason.because(format!("{message}. Nothing is removed meanwhile"))
-        }
-    });
+    let problem = check(&object, settings, view)
+        .err()
+        .map(|problem| match problem {
+            SetProblem::Refused(Problem { reason, message }) => reason.because(format!(
+                "{message}. Its FunctionIngresses stay as they are meanwhile"
+            )),
+            SetProblem::Unlisted(Problem { reason, message }) => {
+                reason.because(format!("{message}. Nothing is removed meanwhile"))
+            }
+        });
     let status = status::of_set(&object, problem, members, now);
-    Some(Work { status: Some((object, status)), ..Work::default() })
+    Some(Work {
+        status: Some((object, status)),
+        ..Work::default()
+    })
 }

@@ -10,7 +10,10 @@ use crate::status;
 
 fn tls(sim: &Sim, name: &str) -> Value {
     let mut asking = annotations(&sim.ingress(name));
-    asking.as_object_mut().unwrap().retain(|key, _| key.starts_with("cert-manager.io/"));
+    asking
+        .as_object_mut()
+        .unwrap()
+        .retain(|key, _| key.starts_with("cert-manager.io/"));
     json!([sim.ingress(name)["spec"]["tls"], asking])
 }
 
@@ -19,12 +22,18 @@ fn each_way_to_a_certificate_leaves_just_its_own_annotations() {
     let mut sim = Sim::new();
     let entry = "[{hosts: [a.b], secretName: a.b-cert}]";
     for (spec, expected) in [
-        ("enabled: true, issuerRef: {name: ca}", format!("[{entry}, {{cert-manager.io/issuer: ca}}]")),
+        (
+            "enabled: true, issuerRef: {name: ca}",
+            format!("[{entry}, {{cert-manager.io/issuer: ca}}]"),
+        ),
         (
             "enabled: true, issuerRef: {name: ca, kind: ClusterIssuer}",
             format!("[{entry}, {{cert-manager.io/cluster-issuer: ca}}]"),
         ),
-        ("enabled: false, issuerRef: {name: ca, kind: ClusterIssuer}", "[~, {}]".into()),
+        (
+            "enabled: false, issuerRef: {name: ca, kind: ClusterIssuer}",
+            "[~, {}]".into(),
+        ),
         (
             "enabled: true, issuerRef: {name: ca, kind: StepIssuer, group: step.sm}",
             format!(
@@ -32,10 +41,19 @@ fn each_way_to_a_certificate_leaves_just_its_own_annotations() {
             ),
         ),
         ("enabled: true", format!("[{entry}, {{}}]")),
-        ("enabled: true, secretName: mine", "[[{hosts: [a.b], secretName: mine}], {}]".into()),
-        ("enabled: true, secretName: ''", "[[{hosts: [a.b]}], {}]".into()),
+        (
+            "enabled: true, secretName: mine",
+            "[[{hosts: [a.b], secretName: mine}], {}]".into(),
+        ),
+        (
+            "enabled: true, secretName: ''",
+            "[[{hosts: [a.b]}], {}]".into(),
+        ),
     ] {
-        sim.apply("api", &format!("{{domain: a.b, function: f, tls: {{{spec}}}}}"));
+        sim.apply(
+            "api",
+            &format!("{{domain: a.b, function: f, tls: {{{spec}}}}}"),
+        );
         assert_eq!(tls(&sim, "api"), yaml(&expected), "{spec}");
     }
     sim.annotated(
@@ -43,7 +61,10 @@ fn each_way_to_a_certificate_leaves_just_its_own_annotations() {
         "cert-manager.io/cluster-issuer: mine",
         "{domain: a.b, function: f, tls: {enabled: true, issuerRef: {name: ca}}}",
     );
-    assert_eq!(tls(&sim, "api")[1], yaml("cert-manager.io/cluster-issuer: mine"));
+    assert_eq!(
+        tls(&sim, "api")[1],
+        yaml("cert-manager.io/cluster-issuer: mine")
+    );
 }
 
 #[test]
@@ -51,10 +72,15 @@ fn every_domain_gets_a_valid_secret_name() {
     let mut sim = Sim::new();
     let longest = format!("{0}.{0}.{0}.{1}", "a".repeat(63), "b".repeat(61));
     let derived = format!("{}-3d7cfd0243", "a".repeat(52));
-    for (domain, name) in
-        [("*.apps.example.com", "wildcard.apps.example.com-cert"), ("", "api-cert"), (&longest, &derived)]
-    {
-        sim.apply("api", &format!("{{domain: '{domain}', function: f, tls: {{enabled: true}}}}"));
+    for (domain, name) in [
+        ("*.apps.example.com", "wildcard.apps.example.com-cert"),
+        ("", "api-cert"),
+        (&longest, &derived),
+    ] {
+        sim.apply(
+            "api",
+            &format!("{{domain: '{domain}', function: f, tls: {{enabled: true}}}}"),
+        );
         assert_eq!(tls(&sim, "api")[0][0]["secretName"], name);
     }
 }
@@ -63,15 +89,22 @@ fn every_domain_gets_a_valid_secret_name() {
 fn exactly_one_ingress_asks_for_all_who_share_a_secret_and_another_takes_over() {
     let mut sim = Sim::new();
     let shared = "tls: {enabled: true, issuerRef: {name: ca}}";
-    sim.apply("first", &format!("{{domain: a.b, function: f, routes: [{{path: /x, function: x}}], {shared}}}"));
-    sim.apply("second", &format!("{{domain: a.b, aliases: [c.d], path: /b, function: f, {shared}}}"));
+    sim.apply(
+        "first",
+        &format!("{{domain: a.b, function: f, routes: [{{path: /x, function: x}}], {shared}}}"),
+    );
+    sim.apply(
+        "second",
+        &format!("{{domain: a.b, aliases: [c.d], path: /b, function: f, {shared}}}"),
+    );
     let askers = |sim: &Sim| {
         sim.all(Kind::Ingress)
             .iter()
             .filter(|ingress| annotations(ingress).get("cert-manager.io/issuer").is_some())
             .count()
     };
-    let asking = yaml("[[{hosts: [a.b, c.d], secretName: a.b-cert}], {cert-manager.io/issuer: ca}]");
+    let asking =
+        yaml("[[{hosts: [a.b, c.d], secretName: a.b-cert}], {cert-manager.io/issuer: ca}]");
     assert_eq!((askers(&sim), tls(&sim, "first")), (1, asking.clone()));
     sim.delete("first");
     assert_eq!((askers(&sim), tls(&sim, "second")), (1, asking));
@@ -83,21 +116,37 @@ fn key_vault_tls_is_what_aks_would_write() {
     let managed = "kubernetes.azure.com/tls-cert-keyvault-managed: 'true'";
     let spec = "{domain: z.b, aliases: [a.b], function: f}";
     sim.annotated("api", managed, spec);
-    assert_eq!(sim.warnings("api"), ["kubernetes.azure.com/tls-cert-keyvault-managed does nothing alone"]);
-    let both = format!("{managed}\nkubernetes.azure.com/tls-cert-keyvault-uri: https://vault.example/certificates/a");
+    assert_eq!(
+        sim.warnings("api"),
+        ["kubernetes.azure.com/tls-cert-keyvault-managed does nothing alone"]
+    );
+    let both = format!(
+        "{managed}\nkubernetes.azure.com/tls-cert-keyvault-uri: https://vault.example/certificates/a"
+    );
     sim.annotated("api", &both, spec);
-    assert_eq!(tls(&sim, "api"), yaml("[[{hosts: [z.b, a.b], secretName: keyvault-api}], {}]"));
+    assert_eq!(
+        tls(&sim, "api"),
+        yaml("[[{hosts: [z.b, a.b], secretName: keyvault-api}], {}]")
+    );
     sim.annotated(&"a".repeat(253), &both, "{domain: c.d, function: f}");
-    assert_eq!(tls(&sim, &"a".repeat(253))[0][0]["secretName"], format!("keyvault-{}", "a".repeat(244)));
+    assert_eq!(
+        tls(&sim, &"a".repeat(253))[0][0]["secretName"],
+        format!("keyvault-{}", "a".repeat(244))
+    );
 }
 
 #[test]
 fn certificate_ready_mirrors_the_certificate_and_conditions_keep_their_time() {
     let mut sim = Sim::new();
-    sim.apply("api", "{domain: a.b, function: f, tls: {enabled: true, issuerRef: {name: ca}}}");
+    sim.apply(
+        "api",
+        "{domain: a.b, function: f, tls: {enabled: true, issuerRef: {name: ca}}}",
+    );
     let conditions = |sim: &mut Sim, second| {
-        let (subject, owned) =
-            (sim.cluster.get(Kind::FunctionIngress, &key("api")).unwrap(), sim.cluster.owned_by(&key("api")));
+        let (subject, owned) = (
+            sim.cluster.get(Kind::FunctionIngress, &key("api")).unwrap(),
+            sim.cluster.owned_by(&key("api")),
+        );
         let status = to_json(status::settle(
             &subject,
             sim.report("api"),
@@ -105,7 +154,9 @@ fn certificate_ready_mirrors_the_certificate_and_conditions_keep_their_time() {
             sim.cluster.capabilities(),
             Timestamp::from_second(second).unwrap(),
         ));
-        sim.edit(Kind::FunctionIngress, "api", |object| object.status = Status::Own(status.clone()));
+        sim.edit(Kind::FunctionIngress, "api", |object| {
+            object.status = Status::Own(status.clone())
+        });
         let brief = |found: &Value| {
             json!([
                 found["type"],
@@ -114,7 +165,12 @@ fn certificate_ready_mirrors_the_certificate_and_conditions_keep_their_time() {
                 found["lastTransitionTime"].as_str().unwrap()[17..]
             ])
         };
-        status["conditions"].as_array().unwrap().iter().map(brief).collect::<Value>()
+        status["conditions"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(brief)
+            .collect::<Value>()
     };
     assert_eq!(
         conditions(&mut sim, 1),

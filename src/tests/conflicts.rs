@@ -13,12 +13,24 @@ fn at(path: &str) -> String {
 #[test]
 fn the_older_gets_a_free_path_and_the_other_takes_over_when_it_goes() {
     let mut sim = Sim::new();
-    for (name, path) in [("z/old", "/a"), ("b/young", "/a/(.*)"), ("a/youngest", "/a/")] {
-        sim.insert(Kind::FunctionIngress, name, json!({"spec": yaml(&at(path))}));
+    for (name, path) in [
+        ("z/old", "/a"),
+        ("b/young", "/a/(.*)"),
+        ("a/youngest", "/a/"),
+    ] {
+        sim.insert(
+            Kind::FunctionIngress,
+            name,
+            json!({"spec": yaml(&at(path))}),
+        );
     }
     sim.settle();
     sim.assert_ready("z/old");
-    sim.assert_outcome("b/young", Reason::RouteConflict, "FunctionIngress z/old already has a.b/a on nginx");
+    sim.assert_outcome(
+        "b/young",
+        Reason::RouteConflict,
+        "FunctionIngress z/old already has a.b/a on nginx",
+    );
     assert_eq!(sim.ingress("b/young"), Value::Null);
     sim.delete("z/old");
     sim.assert_ready("b/young");
@@ -34,7 +46,10 @@ fn a_served_path_is_kept_against_an_older_claim_and_through_a_bad_edit() {
     sim.apply("old", &at("/a"));
     sim.assert_outcome("old", Reason::RouteConflict, "young");
     assert_eq!(
-        (paths(&sim.ingress("old"))[0].as_str(), paths(&sim.ingress("young"))[0].as_str()),
+        (
+            paths(&sim.ingress("old"))[0].as_str(),
+            paths(&sim.ingress("young"))[0].as_str()
+        ),
         ("/old/(.*)", "/a/(.*)")
     );
 }
@@ -43,26 +58,47 @@ fn a_served_path_is_kept_against_an_older_claim_and_through_a_bad_edit() {
 fn other_classes_hosts_and_path_types_and_canaries_do_not_conflict() {
     let mut sim = Sim::new();
     sim.apply("first", &at("/a"));
-    sim.apply("class", "{domain: a.b, function: f, path: /a, ingressType: traefik}");
+    sim.apply(
+        "class",
+        "{domain: a.b, function: f, path: /a, ingressType: traefik}",
+    );
     sim.apply("host", "{domain: '*.b', function: f, path: /a}");
-    sim.apply("exact", "{domain: a.b, function: f, path: /a, pathType: Exact}");
+    sim.apply(
+        "exact",
+        "{domain: a.b, function: f, path: /a, pathType: Exact}",
+    );
     sim.annotated(
         "canary",
         "nginx.ingress.kubernetes.io/canary: 'true'",
         "{domain: a.b, function: f, path: /a, bypassGateway: true}",
     );
-    ["first", "class", "host", "exact", "canary"].into_iter().for_each(|name| sim.assert_ready(name));
+    ["first", "class", "host", "exact", "canary"]
+        .into_iter()
+        .for_each(|name| sim.assert_ready(name));
 }
 
 #[test]
 fn one_route_in_conflict_through_an_alias_does_not_hold_up_the_others() {
     let mut sim = Sim::new();
     sim.apply("first", &at("/a"));
-    sim.apply("api", "{domain: c.d, aliases: [a.b], function: home, routes: [{path: /a, function: g}]}");
+    sim.apply(
+        "api",
+        "{domain: c.d, aliases: [a.b], function: home, routes: [{path: /a, function: g}]}",
+    );
     sim.assert_outcome("api", Reason::RouteConflict, "spec.routes[0]");
     assert_eq!(
-        [sim.request("a.b", "/a/1"), sim.request("a.b", "/x"), sim.request("c.d", "/a/1"), sim.request("c.d", "/x")],
-        ["/function/f/1", "/function/home/x", "/function/g/1", "/function/home/x"],
+        [
+            sim.request("a.b", "/a/1"),
+            sim.request("a.b", "/x"),
+            sim.request("c.d", "/a/1"),
+            sim.request("c.d", "/x")
+        ],
+        [
+            "/function/f/1",
+            "/function/home/x",
+            "/function/g/1",
+            "/function/home/x"
+        ],
         "where the route is free, the root does not get its requests"
     );
 }
@@ -71,7 +107,9 @@ fn one_route_in_conflict_through_an_alias_does_not_hold_up_the_others() {
 fn duplicates_that_exist_are_reported_and_kept() {
     let mut sim = Sim::new();
     for name in ["old", "young"] {
-        let record = json!({"metadata": {"name": name}, "spec": {"domain": "a.b", "function": "f"}}).to_string();
+        let record =
+            json!({"metadata": {"name": name}, "spec": {"domain": "a.b", "function": "f"}})
+                .to_string();
         let notes = json!({"com.openfaas.spec": record, "kubernetes.io/ingress.class": "nginx"});
         sim.insert(
             Kind::Ingress,
@@ -83,14 +121,22 @@ fn duplicates_that_exist_are_reported_and_kept() {
     sim.settle();
     sim.assert_ready("old");
     sim.assert_outcome("young", Reason::RouteConflict, "openfaas/old also serves");
-    assert_eq!(annotations(&sim.ingress("young")), annotations(&sim.ingress("old")));
+    assert_eq!(
+        annotations(&sim.ingress("young")),
+        annotations(&sim.ingress("old"))
+    );
 }
 
 #[test]
 fn paths_can_be_traded_round_a_circle() {
     let mut sim = Sim::new();
-    for edits in [[("a", "/1"), ("b", "/2"), ("c", "/3")], [("a", "/2"), ("b", "/3"), ("c", "/1")]] {
-        edits.into_iter().for_each(|(name, path)| sim.apply(name, &at(path)));
+    for edits in [
+        [("a", "/1"), ("b", "/2"), ("c", "/3")],
+        [("a", "/2"), ("b", "/3"), ("c", "/1")],
+    ] {
+        edits
+            .into_iter()
+            .for_each(|(name, path)| sim.apply(name, &at(path)));
         for (name, path) in edits {
             sim.assert_ready(name);
             assert_eq!(paths(&sim.ingress(name))[0], format!("{path}/(.*)"));
@@ -107,7 +153,8 @@ fn one_more_path_on_a_crowded_host_wakes_no_crowd() {
             "bypassGateway": number % 2 == 1, "tls": {"enabled": true, "issuerRef": {"name": "ca"}},
         }})
     };
-    (0..50).for_each(|number| sim.insert(Kind::FunctionIngress, &format!("f{number}"), spec(number)));
+    (0..50)
+        .for_each(|number| sim.insert(Kind::FunctionIngress, &format!("f{number}"), spec(number)));
     sim.settle();
     sim.insert(Kind::FunctionIngress, "more", spec(50));
     let planned = crate::pipeline::in_memory::settle(&mut sim.cluster, &sim.settings);
@@ -121,7 +168,11 @@ fn one_more_path_on_a_crowded_host_wakes_no_crowd() {
 /// `Sim::settle` checks after each step that everyone who was affected was woken, and that writes stop.
 #[test]
 fn after_any_edits_no_path_is_served_twice_and_each_secret_has_one_asker() {
-    for controller in ["k8s.io/ingress-nginx", "traefik.io/ingress-controller", "nginx.org/ingress-controller"] {
+    for controller in [
+        "k8s.io/ingress-nginx",
+        "traefik.io/ingress-controller",
+        "nginx.org/ingress-controller",
+    ] {
         let mut rng = fastrand::Rng::with_seed(3);
         let mut sim = Sim::with_controller(controller);
         for step in 0..250 {
@@ -130,26 +181,38 @@ fn after_any_edits_no_path_is_served_twice_and_each_secret_has_one_asker() {
                 sim.delete_and_collect(&name);
                 continue;
             }
-            let tls = rng.bool().then(|| json!({"enabled": true, "secretName": "shared", "issuerRef": {"name": "ca"}}));
-            let (domain, path) = (rng.choice(["a.b", "c.d"]), rng.choice(["/", "/a", "/a/b", "/c"]));
-            let spec =
-                json!({"domain": domain, "function": "f", "path": path, "bypassGateway": rng.bool(), "tls": tls});
+            let tls = rng.bool().then(
+                || json!({"enabled": true, "secretName": "shared", "issuerRef": {"name": "ca"}}),
+            );
+            let (domain, path) = (
+                rng.choice(["a.b", "c.d"]),
+                rng.choice(["/", "/a", "/a/b", "/c"]),
+            );
+            let spec = json!({"domain": domain, "function": "f", "path": path, "bypassGateway": rng.bool(), "tls": tls});
             sim.put(Kind::FunctionIngress, &name, json!({"spec": spec}));
 
             let all = sim.all(Kind::Ingress);
             let mut served: Vec<_> = all
                 .iter()
                 .flat_map(|ingress| {
-                    paths(ingress).into_iter().map(|path| (ingress["spec"]["rules"][0]["host"].to_string(), path))
+                    paths(ingress)
+                        .into_iter()
+                        .map(|path| (ingress["spec"]["rules"][0]["host"].to_string(), path))
                 })
                 .collect();
             served.sort();
-            assert!(served.windows(2).all(|pair| pair[0] != pair[1]), "{controller}, step {step}: {served:?}");
-            let askers =
-                all.iter().filter(|ingress| annotations(ingress).get("cert-manager.io/issuer").is_some()).count();
+            assert!(
+                served.windows(2).all(|pair| pair[0] != pair[1]),
+                "{controller}, step {step}: {served:?}"
+            );
+            let askers = all
+                .iter()
+                .filter(|ingress| annotations(ingress).get("cert-manager.io/issuer").is_some())
+                .count();
             // A master that is kept only for others' sake no longer asks.
-            let is_needed =
-                all.iter().any(|ingress| !paths(ingress).is_empty() && ingress.to_string().contains("shared"));
+            let is_needed = all.iter().any(|ingress| {
+                !paths(ingress).is_empty() && ingress.to_string().contains("shared")
+            });
             assert_eq!(askers, usize::from(is_needed), "{controller}, step {step}");
         }
     }
@@ -164,7 +227,10 @@ fn case_and_canaries_count_as_each_controller_counts_them() {
         ("traefik", canary, "/api", Reason::RouteConflict),
     ] {
         let mut sim = Sim::new();
-        sim.apply("first", &format!("{{domain: a.b, function: f, path: /api, ingressType: {class}}}"));
+        sim.apply(
+            "first",
+            &format!("{{domain: a.b, function: f, path: /api, ingressType: {class}}}"),
+        );
         sim.annotated(
             "second",
             annotations,
@@ -178,11 +244,24 @@ fn case_and_canaries_count_as_each_controller_counts_them() {
 fn a_path_that_is_kept_during_a_conflict_is_named_and_goes_afterwards() {
     let mut sim = Sim::new();
     sim.apply("first", &at("/a"));
-    sim.apply("api", "{domain: a.b, routes: [{path: /admin, function: f}]}");
+    sim.apply(
+        "api",
+        "{domain: a.b, routes: [{path: /admin, function: f}]}",
+    );
     sim.apply("api", "{domain: a.b, routes: [{path: /a, function: f}]}");
-    sim.assert_outcome("api", Reason::RouteConflict, "Still served until then: /admin");
+    sim.assert_outcome(
+        "api",
+        Reason::RouteConflict,
+        "Still served until then: /admin",
+    );
     sim.delete("first");
-    assert_eq!(sim.all(Kind::Ingress).iter().map(|ingress| paths(ingress).remove(0)).collect::<Vec<_>>(), ["/a/(.*)"]);
+    assert_eq!(
+        sim.all(Kind::Ingress)
+            .iter()
+            .map(|ingress| paths(ingress).remove(0))
+            .collect::<Vec<_>>(),
+        ["/a/(.*)"]
+    );
 }
 
 #[test]
@@ -191,20 +270,35 @@ fn one_that_is_backing_off_is_woken_by_its_own_edit_and_not_by_a_neighbours() {
     sim.apply("holder", &at("/a"));
     sim.apply("failing", &at("/a"));
     sim.cluster.schedule.back_off(&super::sim::key("failing"));
-    sim.cluster.remove(Kind::FunctionIngress, &super::sim::key("holder"));
+    sim.cluster
+        .remove(Kind::FunctionIngress, &super::sim::key("holder"));
     assert_eq!(sim.cluster.schedule.due_count(), 0);
-    sim.insert(Kind::FunctionIngress, "failing", json!({"spec": yaml(&at("/b"))}));
+    sim.insert(
+        Kind::FunctionIngress,
+        "failing",
+        json!({"spec": yaml(&at("/b"))}),
+    );
     sim.cluster.schedule.back_off(&super::sim::key("failing"));
-    assert_eq!(sim.cluster.schedule.due_count(), 1, "an edit during the failing pass counts too");
+    assert_eq!(
+        sim.cluster.schedule.due_count(),
+        1,
+        "an edit during the failing pass counts too"
+    );
 }
 
 #[test]
 fn routes_move_to_another_host_together_or_not_at_all() {
     let mut sim = Sim::new();
     sim.apply("holder", "{domain: c.d, function: f}");
-    sim.apply("api", "{domain: a.b, function: a, routes: [{path: /b, function: b}]}");
+    sim.apply(
+        "api",
+        "{domain: a.b, function: a, routes: [{path: /b, function: b}]}",
+    );
     let before = sim.all(Kind::Ingress);
-    sim.apply("api", "{domain: c.d, function: a, routes: [{path: /b, function: b}]}");
+    sim.apply(
+        "api",
+        "{domain: c.d, function: a, routes: [{path: /b, function: b}]}",
+    );
     sim.assert_outcome("api", Reason::RouteConflict, "holder");
     assert_eq!(sim.all(Kind::Ingress), before);
 }

@@ -9,8 +9,7 @@ use crate::model::Reason;
 
 pub const ENVOY: &str = "gateway.envoyproxy.io/gatewayclass-controller";
 const ISSUER: &str = "tls: {enabled: true, issuerRef: {name: ca}}";
-const HTTPS: &str =
-    "{listeners: [{name: http, protocol: HTTP, port: 80}, {name: https, protocol: HTTPS, port: 443, hostname: '*.b'}]}";
+const HTTPS: &str = "{listeners: [{name: http, protocol: HTTP, port: 80}, {name: https, protocol: HTTPS, port: 443, hostname: '*.b'}]}";
 
 pub fn with_gateway(controller: &str, spec: &str) -> Sim {
     let mut sim = Sim::new();
@@ -19,13 +18,19 @@ pub fn with_gateway(controller: &str, spec: &str) -> Sim {
     if spec["listeners"].is_null() {
         spec["listeners"] = yaml("[{name: http, protocol: HTTP, port: 80}]");
     }
-    sim.put(Kind::GatewayClass, "/class", json!({"spec": {"controllerName": controller}}));
+    sim.put(
+        Kind::GatewayClass,
+        "/class",
+        json!({"spec": {"controllerName": controller}}),
+    );
     sim.put(Kind::Gateway, "infra/edge", json!({"spec": spec}));
     sim
 }
 
 pub fn spec(fields: &str) -> String {
-    format!("{{domain: a.b, function: f, parentRefs: [{{name: edge, namespace: infra}}], {fields}}}")
+    format!(
+        "{{domain: a.b, function: f, parentRefs: [{{name: edge, namespace: infra}}], {fields}}}"
+    )
 }
 
 /// Answers for every parent, as a Gateway's controller would.
@@ -48,8 +53,9 @@ pub fn answer_policies(sim: &mut Sim, status: &str) {
     for kind in Kind::ATTACHED {
         for mut object in Vec::from_iter(sim.cluster.all(kind)) {
             let conditions = json!([{"type": "Accepted", "status": status, "reason": "Because", "observedGeneration": object.meta.generation}]);
-            object.status =
-                Status::Reported(serde_json::from_value(json!({"ancestors": [{"conditions": conditions}]})).unwrap());
+            object.status = Status::Reported(
+                serde_json::from_value(json!({"ancestors": [{"conditions": conditions}]})).unwrap(),
+            );
             sim.cluster.put(object, 0);
         }
     }
@@ -57,15 +63,25 @@ pub fn answer_policies(sim: &mut Sim, status: &str) {
 }
 
 fn sections(route: &Value) -> Value {
-    items(&route["spec"]["parentRefs"]).iter().map(|parent| json!([parent["kind"], parent["sectionName"]])).collect()
+    items(&route["spec"]["parentRefs"])
+        .iter()
+        .map(|parent| json!([parent["kind"], parent["sectionName"]]))
+        .collect()
 }
 
 #[test]
 fn ready_follows_the_parents_answer_to_the_current_generation() {
     let mut sim = with_gateway(ENVOY, "{}");
     sim.apply("api", &spec("timeout: 2m"));
-    sim.assert_outcome("api", Reason::NotAccepted, "Gateway infra/edge has not answered");
-    assert_eq!(sim.get(Kind::HttpRoute, "api")["spec"]["rules"][0]["timeouts"], json!({"request": "120s"}));
+    sim.assert_outcome(
+        "api",
+        Reason::NotAccepted,
+        "Gateway infra/edge has not answered",
+    );
+    assert_eq!(
+        sim.get(Kind::HttpRoute, "api")["spec"]["rules"][0]["timeouts"],
+        json!({"request": "120s"})
+    );
     answer(&mut sim, "False");
     sim.assert_outcome("api", Reason::NotAccepted, "Because");
     answer(&mut sim, "True");
@@ -77,14 +93,27 @@ fn ready_follows_the_parents_answer_to_the_current_generation() {
 #[test]
 fn without_a_known_safe_rewrite_only_a_bypass_is_written() {
     let mut unreadable = Sim::new();
-    unreadable
-        .cluster
-        .set_unreadable(&(Kind::Gateway, None), Some(crate::cluster::Unreadable::Forbidden("forbidden".into())));
+    unreadable.cluster.set_unreadable(
+        &(Kind::Gateway, None),
+        Some(crate::cluster::Unreadable::Forbidden("forbidden".into())),
+    );
     for (mut sim, reason, words) in [
-        (with_gateway("example.com/other", "{}"), Reason::Unsupported, "bypassGateway"),
-        (with_gateway("io.cilium/gateway-controller", "{}"), Reason::Unsupported, "mount the function under a path"),
+        (
+            with_gateway("example.com/other", "{}"),
+            Reason::Unsupported,
+            "bypassGateway",
+        ),
+        (
+            with_gateway("io.cilium/gateway-controller", "{}"),
+            Reason::Unsupported,
+            "mount the function under a path",
+        ),
         (unreadable, Reason::Unsupported, "forbidden"),
-        (Sim::new(), Reason::NotAccepted, "Gateway infra/edge does not exist"),
+        (
+            Sim::new(),
+            Reason::NotAccepted,
+            "Gateway infra/edge does not exist",
+        ),
     ] {
         sim.apply("api", &spec(""));
         sim.assert_outcome("api", reason, words);
@@ -126,7 +155,14 @@ fn access_control_is_never_silently_lost() {
         );
 
         sim.apply("api", "{domain: a.b, function: f}");
-        sim.edit(Kind::Ingress, "api", |ingress| drop(ingress.meta.annotations.insert(key.into(), "by hand".into())));
+        sim.edit(Kind::Ingress, "api", |ingress| {
+            drop(
+                ingress
+                    .meta
+                    .annotations
+                    .insert(key.into(), "by hand".into()),
+            )
+        });
         sim.apply("api", &spec(""));
         sim.assert_outcome("api", Reason::Unsupported, key);
     }
@@ -138,13 +174,22 @@ fn routes_are_split_at_the_limit_and_stay_where_they_are() {
     let routes = |from: usize| {
         format!(
             "routes: [{}]",
-            (from..100).map(|n| format!("{{path: /{n}, function: f}}")).collect::<Vec<_>>().join(",")
+            (from..100)
+                .map(|n| format!("{{path: /{n}, function: f}}"))
+                .collect::<Vec<_>>()
+                .join(",")
         )
     };
     sim.apply("api", &spec(&routes(0)));
     let before = sim.all(Kind::HttpRoute);
-    let sizes: Vec<_> = before.iter().map(|route| items(&route["spec"]["rules"]).len()).collect();
-    assert!(sizes.iter().all(|&size| size <= 16) && sizes.iter().sum::<usize>() == 202, "{sizes:?}");
+    let sizes: Vec<_> = before
+        .iter()
+        .map(|route| items(&route["spec"]["rules"]).len())
+        .collect();
+    assert!(
+        sizes.iter().all(|&size| size <= 16) && sizes.iter().sum::<usize>() == 202,
+        "{sizes:?}"
+    );
     sim.apply("api", &spec(&routes(1)));
     assert_eq!(sim.all(Kind::HttpRoute)[1..], before[1..]);
 }
@@ -155,10 +200,20 @@ fn conflicts_are_for_one_parent_and_a_blocked_edit_loses_no_route() {
     sim.apply("first", &spec("path: /a"));
     sim.apply("ingress", "{domain: a.b, function: f, path: /a}");
     sim.assert_ready("ingress");
-    sim.apply("second", &spec("path: /b, routes: [{path: /c, function: c}]"));
+    sim.apply(
+        "second",
+        &spec("path: /b, routes: [{path: /c, function: c}]"),
+    );
     let before = sim.get(Kind::HttpRoute, "second");
-    sim.apply("second", &spec("path: /a, routes: [{path: /c, function: c}]"));
-    sim.assert_outcome("second", Reason::RouteConflict, "openfaas/first already has a.b/a on infra/edge");
+    sim.apply(
+        "second",
+        &spec("path: /a, routes: [{path: /c, function: c}]"),
+    );
+    sim.assert_outcome(
+        "second",
+        Reason::RouteConflict,
+        "openfaas/first already has a.b/a on infra/edge",
+    );
     assert_eq!(sim.get(Kind::HttpRoute, "second"), before);
 }
 
@@ -167,7 +222,10 @@ fn a_redirect_takes_the_http_listeners_and_leaves_the_route_the_https_ones() {
     let mut sim = with_gateway(ENVOY, HTTPS);
     sim.apply("api", &spec("tls: {enabled: true, redirect: true}"));
     let routes = sim.all(Kind::HttpRoute);
-    assert_eq!([sections(&routes[0]), sections(&routes[1])], [yaml("[[Gateway, https]]"), yaml("[[Gateway, http]]")]);
+    assert_eq!(
+        [sections(&routes[0]), sections(&routes[1])],
+        [yaml("[[Gateway, https]]"), yaml("[[Gateway, http]]")]
+    );
     assert_eq!(
         routes[1]["spec"]["rules"][0]["filters"][0]["requestRedirect"],
         yaml("{scheme: https, statusCode: 301}")
@@ -193,21 +251,33 @@ fn a_missing_listener_is_named_and_keeps_the_ingress() {
 fn those_who_share_a_domain_share_one_certificate_and_one_listener_set() {
     let mut sim = with_gateway(ENVOY, "{allowedListeners: {namespaces: {from: All}}}");
     sim.apply("first", &spec(ISSUER));
-    sim.apply("second", &spec(&format!("path: /b, aliases: [c.d], {ISSUER}")));
+    sim.apply(
+        "second",
+        &spec(&format!("path: /b, aliases: [c.d], {ISSUER}")),
+    );
     answer(&mut sim, "True");
-    sim.edit(Kind::Certificate, "a.b-cert", |certificate| certificate.meta.uid = "made".into());
+    sim.edit(Kind::Certificate, "a.b-cert", |certificate| {
+        certificate.meta.uid = "made".into()
+    });
     for owner in ["first", "second"] {
         sim.assert_ready(owner);
-        assert_eq!(sections(&sim.get(Kind::HttpRoute, owner)), yaml("[[Gateway, ~], [ListenerSet, ~]]"));
-        let [set, certificate] =
-            [Kind::ListenerSet, Kind::Certificate].map(|kind| <[_; 1]>::try_from(sim.all(kind)).unwrap()[0].clone());
         assert_eq!(
-            items(&set["spec"]["listeners"]).iter().map(|listener| text(&listener["hostname"])).collect::<Vec<_>>(),
+            sections(&sim.get(Kind::HttpRoute, owner)),
+            yaml("[[Gateway, ~], [ListenerSet, ~]]")
+        );
+        let [set, certificate] = [Kind::ListenerSet, Kind::Certificate]
+            .map(|kind| <[_; 1]>::try_from(sim.all(kind)).unwrap()[0].clone());
+        assert_eq!(
+            items(&set["spec"]["listeners"])
+                .iter()
+                .map(|listener| text(&listener["hostname"]))
+                .collect::<Vec<_>>(),
             ["a.b", "c.d"]
         );
         assert_eq!(certificate["spec"]["dnsNames"], json!(["a.b", "c.d"]));
         assert_eq!(
-            [&set, &certificate].map(|object| object["metadata"]["ownerReferences"][0]["name"].clone()),
+            [&set, &certificate]
+                .map(|object| object["metadata"]["ownerReferences"][0]["name"].clone()),
             [owner, owner]
         );
         sim.delete(owner);
@@ -224,16 +294,29 @@ fn a_certificate_changes_hands_both_ways_with_its_spec_untouched() {
 spec: {secretName: a.b-cert, dnsNames: [a.b], issuerRef: {name: ca}, usages: [server auth]}",
     );
     sim.put(Kind::Certificate, "a.b-cert", made.clone());
-    for (spec, owner, asks) in
-        [(spec(&format!("ingressType: nginx, {ISSUER}")), "FunctionIngress", false), (on_ingress, "Ingress", true)]
-    {
+    for (spec, owner, asks) in [
+        (
+            spec(&format!("ingressType: nginx, {ISSUER}")),
+            "FunctionIngress",
+            false,
+        ),
+        (on_ingress, "Ingress", true),
+    ] {
         sim.apply("api", &spec);
         let certificate = sim.get(Kind::Certificate, "a.b-cert");
         assert_eq!(
-            (&certificate["spec"], text(&certificate["metadata"]["ownerReferences"][0]["kind"])),
+            (
+                &certificate["spec"],
+                text(&certificate["metadata"]["ownerReferences"][0]["kind"])
+            ),
             (&made["spec"], owner)
         );
-        assert_eq!(annotations(&sim.ingress("api")).get("cert-manager.io/issuer").is_some(), asks);
+        assert_eq!(
+            annotations(&sim.ingress("api"))
+                .get("cert-manager.io/issuer")
+                .is_some(),
+            asks
+        );
     }
 }
 
@@ -245,7 +328,11 @@ fn an_edit_that_cannot_attach_leaves_the_route_that_does() {
             Reason::NotAccepted,
             "use one of: http, https",
         ),
-        ("parentRefs: [{name: egde, namespace: infra}]", Reason::NotAccepted, "does not exist"),
+        (
+            "parentRefs: [{name: egde, namespace: infra}]",
+            Reason::NotAccepted,
+            "does not exist",
+        ),
         (
             "parentRefs: [{name: edge, namespace: infra}], aliases: [c.d], tls: {enabled: true, redirect: true}",
             Reason::Unsupported,
@@ -253,11 +340,21 @@ fn an_edit_that_cannot_attach_leaves_the_route_that_does() {
         ),
     ] {
         let mut sim = with_gateway(ENVOY, HTTPS);
-        sim.annotated("api", "example.com/author: me", &spec("bypassGateway: true"));
+        sim.annotated(
+            "api",
+            "example.com/author: me",
+            &spec("bypassGateway: true"),
+        );
         let before = sim.all(Kind::HttpRoute);
-        sim.apply("api", &format!("{{domain: a.b, function: f, bypassGateway: true, {edit}}}"));
+        sim.apply(
+            "api",
+            &format!("{{domain: a.b, function: f, bypassGateway: true, {edit}}}"),
+        );
         sim.assert_outcome("api", reason, words);
-        assert_eq!((sim.all(Kind::HttpRoute), before.len()), (before.clone(), 1));
+        assert_eq!(
+            (sim.all(Kind::HttpRoute), before.len()),
+            (before.clone(), 1)
+        );
     }
 }
 
@@ -280,7 +377,11 @@ fn routes_conflict_on_the_listeners_that_they_end_up_on() {
 fn a_route_removed_from_the_ingresses_goes_although_the_httproute_is_refused() {
     let mut sim = with_gateway(ENVOY, "{}");
     let auth = "nginx.ingress.kubernetes.io/auth-type: basic";
-    sim.annotated("api", auth, &spec("ingressType: nginx, routes: [{path: /admin, function: a}]"));
+    sim.annotated(
+        "api",
+        auth,
+        &spec("ingressType: nginx, routes: [{path: /admin, function: a}]"),
+    );
     sim.annotated("api", auth, &spec("ingressType: nginx"));
     assert_eq!(sim.all(Kind::Ingress).len(), 1);
 }

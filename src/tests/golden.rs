@@ -48,16 +48,40 @@ fn output(input: &Path) -> String {
     let mut own = documents(input);
     let case = Case::deserialize(own.remove(0)).unwrap();
     let mut served = Served::assumed(case.kubernetes.unwrap_or(34));
-    served.kinds.retain(|(kind, _)| !case.without.iter().any(|name| name == kind.name()));
-    let mut sim = if case.teams { Sim::with_teams(served) } else { Sim::serving(served) };
+    served
+        .kinds
+        .retain(|(kind, _)| !case.without.iter().any(|name| name == kind.name()));
+    let mut sim = if case.teams {
+        Sim::with_teams(served)
+    } else {
+        Sim::serving(served)
+    };
     let mut names = Vec::new();
-    for mut object in case.include.iter().flat_map(|file| documents(&input.with_file_name(file))).chain(own) {
-        let Some(kind) = Kind::ALL.into_iter().find(|kind| object["kind"] == kind.name()) else { continue };
-        let namespace = object["metadata"]["namespace"].as_str().unwrap_or("openfaas");
-        let name =
-            format!("{}/{}", if kind.is_namespaced() { namespace } else { "" }, text(&object["metadata"]["name"]));
+    for mut object in case
+        .include
+        .iter()
+        .flat_map(|file| documents(&input.with_file_name(file)))
+        .chain(own)
+    {
+        let Some(kind) = Kind::ALL
+            .into_iter()
+            .find(|kind| object["kind"] == kind.name())
+        else {
+            continue;
+        };
+        let namespace = object["metadata"]["namespace"]
+            .as_str()
+            .unwrap_or("openfaas");
+        let name = format!(
+            "{}/{}",
+            if kind.is_namespaced() { namespace } else { "" },
+            text(&object["metadata"]["name"])
+        );
         if kind == Kind::FunctionIngress {
-            object["spec"].as_object_mut().unwrap().extend(case.spec.clone());
+            object["spec"]
+                .as_object_mut()
+                .unwrap()
+                .extend(case.spec.clone());
             names.push(name.clone());
         }
         sim.insert(kind, &name, object);
@@ -65,21 +89,39 @@ fn output(input: &Path) -> String {
     sim.settle();
     super::gateway_api::answer_policies(&mut sim, "True");
 
-    let made = sim.cluster.all(Kind::FunctionIngress).filter(|object| object.controller().is_some());
+    let made = sim
+        .cluster
+        .all(Kind::FunctionIngress)
+        .filter(|object| object.controller().is_some());
     names.extend(made.map(|object| object.key.to_string()));
 
     let mut out = String::new();
     for name in names {
         let report = sim.report(&name);
         writeln!(out, "# FunctionIngress {name}\n# {}", report.outcome()).unwrap();
-        report.url.iter().for_each(|url| writeln!(out, "# URL: {url}").unwrap());
-        report.warnings.iter().for_each(|warning| writeln!(out, "# Warning: {warning}").unwrap());
+        report
+            .url
+            .iter()
+            .for_each(|url| writeln!(out, "# URL: {url}").unwrap());
+        report
+            .warnings
+            .iter()
+            .for_each(|warning| writeln!(out, "# Warning: {warning}").unwrap());
         for object in sim.cluster.owned_by(&key(&name)) {
             let mut manifest = sim.get(object.kind, &object.key.to_string());
-            let owners = manifest["metadata"].as_object_mut().unwrap().remove("ownerReferences").unwrap();
+            let owners = manifest["metadata"]
+                .as_object_mut()
+                .unwrap()
+                .remove("ownerReferences")
+                .unwrap();
             assert_eq!(owners[0]["name"], key(&name).name());
             let options = serde_saphyr::ser_options! { prefer_block_scalars: false };
-            write!(out, "---\n{}", serde_saphyr::to_string_with_options(&manifest, options).unwrap()).unwrap();
+            write!(
+                out,
+                "---\n{}",
+                serde_saphyr::to_string_with_options(&manifest, options).unwrap()
+            )
+            .unwrap();
         }
         out.push('\n');
     }
@@ -95,24 +137,44 @@ fn check(folder: &str) {
         }
         let expected = std::fs::read_to_string(&path).unwrap_or_default();
         if now != expected {
-            write!(differences, "{}\n{}", path.display(), diffy::create_patch(&expected, &now)).unwrap();
+            write!(
+                differences,
+                "{}\n{}",
+                path.display(),
+                diffy::create_patch(&expected, &now)
+            )
+            .unwrap();
         }
     }
-    assert!(differences.is_empty(), "{differences}\nIf this is meant, run the test again with UPDATE_GOLDEN=1.");
+    assert!(
+        differences.is_empty(),
+        "{differences}\nIf this is meant, run the test again with UPDATE_GOLDEN=1."
+    );
 }
 
 #[test]
 fn each_proxy_gets_the_objects_in_its_golden_file() {
     let files = inputs("tests/golden/proxies");
     for profile in crate::proxy::profiles().known {
-        assert!(files.iter().any(|file| file.file_stem().unwrap() == profile.name), "{} has no case", profile.name);
+        assert!(
+            files
+                .iter()
+                .any(|file| file.file_stem().unwrap() == profile.name),
+            "{} has no case",
+            profile.name
+        );
     }
     check("tests/golden/proxies");
 }
 
 #[test]
 fn each_example_gives_the_objects_in_its_golden_file() {
-    let names = |folder| inputs(folder).iter().map(|path| path.file_stem().unwrap().to_owned()).collect::<Vec<_>>();
+    let names = |folder| {
+        inputs(folder)
+            .iter()
+            .map(|path| path.file_stem().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
     assert_eq!(names("tests/golden/examples"), names("examples"));
     check("tests/golden/examples");
 }

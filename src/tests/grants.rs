@@ -15,8 +15,9 @@ const NGINX: &str = "nginx.ingress.kubernetes.io";
 
 fn shared() -> Sim {
     let mut sim = platform(ENVOY);
-    let annotations =
-        format!("[external-dns.alpha.kubernetes.io/*, {NGINX}/*, {NGINX}/proxy-buffer*, cert-manager.io/*]");
+    let annotations = format!(
+        "[external-dns.alpha.kubernetes.io/*, {NGINX}/*, {NGINX}/proxy-buffer*, cert-manager.io/*]"
+    );
     let domains = "[' Pay.Test. ', '*.pay.test', api.test/pay/]";
     sim.grant(
         "pay",
@@ -29,17 +30,28 @@ fn shared() -> Sim {
         "pay/out",
         yaml("spec: {type: ExternalName, externalName: gateway.openfaas, selector: {a: b}}"),
     );
-    sim.put(Kind::Service, "pay/by-hand", yaml("spec: {ports: [{port: 8080}]}"));
+    sim.put(
+        Kind::Service,
+        "pay/by-hand",
+        yaml("spec: {ports: [{port: 8080}]}"),
+    );
     sim
 }
 
 /// Each host and mount that a FunctionIngress's objects serve.
 fn served(sim: &Sim, name: &str) -> Vec<String> {
     let places = |object: &Object| {
-        let locations = Meaning::of(object, proxy::profiles()).locations().into_iter();
+        let locations = Meaning::of(object, proxy::profiles())
+            .locations()
+            .into_iter();
         Vec::from_iter(locations.map(|at| format!("{}{}", at.host, at.mount)))
     };
-    let mut all: Vec<_> = sim.cluster.owned_by(&key(name)).iter().flat_map(places).collect();
+    let mut all: Vec<_> = sim
+        .cluster
+        .owned_by(&key(name))
+        .iter()
+        .flat_map(places)
+        .collect();
     all.sort();
     all.dedup();
     all
@@ -53,14 +65,26 @@ fn what_is_granted_is_served() {
             "",
             "domain: pay.test, aliases: [a.b.pay.test, '*.x.pay.test'], redirectFrom: [www.pay.test], function: f",
         ),
-        ("pay", "", "domain: '*.pay.test', function: f.shared, tls: {enabled: true, redirect: true}"),
+        (
+            "pay",
+            "",
+            "domain: '*.pay.test', function: f.shared, tls: {enabled: true, redirect: true}",
+        ),
         (
             "pay",
             "",
             "domain: api.test, path: /pay, function: f, routes: [{path: /pay/x, pathType: Exact, function: g, functionNamespace: shared}]",
         ),
-        ("pay", "", "domain: api.test, path: /pay/(.*), function: f, tls: {enabled: true, secretName: ''}"),
-        ("pay", "", "domain: pay.test, function: ws, bypassGateway: true"),
+        (
+            "pay",
+            "",
+            "domain: api.test, path: /pay/(.*), function: f, tls: {enabled: true, secretName: ''}",
+        ),
+        (
+            "pay",
+            "",
+            "domain: pay.test, function: ws, bypassGateway: true",
+        ),
         (
             "pay",
             "",
@@ -71,15 +95,28 @@ fn what_is_granted_is_served() {
             "external-dns.alpha.kubernetes.io/ttl: '60', argocd.argoproj.io/sync-wave: '1'",
             "domain: pay.test, function: f",
         ),
-        ("pay", &format!("{NGINX}/proxy-body-size: 1m"), "domain: api.test, path: /pay, function: f"),
-        ("pay", &format!("{NGINX}/proxy-buffering: 'on'"), "domain: pay.test, function: f"),
+        (
+            "pay",
+            &format!("{NGINX}/proxy-body-size: 1m"),
+            "domain: api.test, path: /pay, function: f",
+        ),
+        (
+            "pay",
+            &format!("{NGINX}/proxy-buffering: 'on'"),
+            "domain: pay.test, function: f",
+        ),
         ("wide", "", "domain: shop.test, function: f"),
         ("wide", "", "domain: api.test, path: /payroll, function: f"),
         ("wide", "", "domain: '*.shop.test', function: f"),
     ] {
         let (mut sim, name) = (shared(), format!("{namespace}/api"));
         sim.annotated(&name, &format!("{{{annotations}}}"), &format!("{{{spec}}}"));
-        assert_eq!(sim.outcome(&name).reason, Reason::Reconciled, "{spec}: {}", sim.outcome(&name));
+        assert_eq!(
+            sim.outcome(&name).reason,
+            Reason::Reconciled,
+            "{spec}: {}",
+            sim.outcome(&name)
+        );
     }
 }
 
@@ -94,15 +131,55 @@ fn what_is_not_granted_is_refused_with_the_grant_that_it_needs() {
             "domain: a.example, path: /x, function: f",
             r#"namespaces: [nobody] and domains: ["a.example/x"]"#,
         ),
-        ("pay", "", "domain: shop.test, function: f", "DomainGrant wide keeps *.test for others"),
+        (
+            "pay",
+            "",
+            "domain: shop.test, function: f",
+            "DomainGrant wide keeps *.test for others",
+        ),
         ("pay", "", "domain: '', function: f", "every host"),
-        ("pay", "", &format!("{own}, aliases: [notpay.test]"), "notpay.test"),
-        ("pay", "", &format!("{own}, redirectFrom: [api.test]"), "spec.redirectFrom: this is about the whole host"),
-        ("pay", "", "domain: api.test, function: f", r#"domains: ["api.test"]"#),
-        ("pay", "", "domain: api.test, path: /payroll, function: f", "api.test/payroll"),
-        ("pay", "", "domain: api.test, path: /Pay, function: f", "api.test/Pay"),
-        ("pay", "", &format!("{path_only}, routes: [{{path: /other, function: g}}]"), "spec.routes[0]: "),
-        ("pay", "", &format!("{path_only}, tls: {{enabled: true}}"), "spec.tls: this is about the whole host"),
+        (
+            "pay",
+            "",
+            &format!("{own}, aliases: [notpay.test]"),
+            "notpay.test",
+        ),
+        (
+            "pay",
+            "",
+            &format!("{own}, redirectFrom: [api.test]"),
+            "spec.redirectFrom: this is about the whole host",
+        ),
+        (
+            "pay",
+            "",
+            "domain: api.test, function: f",
+            r#"domains: ["api.test"]"#,
+        ),
+        (
+            "pay",
+            "",
+            "domain: api.test, path: /payroll, function: f",
+            "api.test/payroll",
+        ),
+        (
+            "pay",
+            "",
+            "domain: api.test, path: /Pay, function: f",
+            "api.test/Pay",
+        ),
+        (
+            "pay",
+            "",
+            &format!("{path_only}, routes: [{{path: /other, function: g}}]"),
+            "spec.routes[0]: ",
+        ),
+        (
+            "pay",
+            "",
+            &format!("{path_only}, tls: {{enabled: true}}"),
+            "spec.tls: this is about the whole host",
+        ),
         (
             "pay",
             "",
@@ -115,48 +192,142 @@ fn what_is_not_granted_is_refused_with_the_grant_that_it_needs() {
             path_only,
             "cert-manager.io/cluster-issuer: this is about the whole host",
         ),
-        ("pay", &format!("{NGINX}/proxy-buffering: 'on'"), path_only, "about the whole host"),
-        ("wide", "", "domain: pay.test, function: f", "DomainGrant pay keeps pay.test for others"),
-        ("wide", "", "domain: x.pay.test, function: f", "keeps *.pay.test"),
-        ("wide", "", "domain: api.test, path: /PAY/x, function: f", "keeps api.test/pay"),
-        ("wide", "", "domain: '*.test', function: f", "*.test would get requests for "),
-        ("pay", "", "domain: pay.test, function: f.other", "functionNamespaces: [other]"),
-        ("pay", "", &format!("{own}, functionNamespace: openfaas-fn"), "functionNamespaces: [openfaas-fn]"),
+        (
+            "pay",
+            &format!("{NGINX}/proxy-buffering: 'on'"),
+            path_only,
+            "about the whole host",
+        ),
+        (
+            "wide",
+            "",
+            "domain: pay.test, function: f",
+            "DomainGrant pay keeps pay.test for others",
+        ),
+        (
+            "wide",
+            "",
+            "domain: x.pay.test, function: f",
+            "keeps *.pay.test",
+        ),
+        (
+            "wide",
+            "",
+            "domain: api.test, path: /PAY/x, function: f",
+            "keeps api.test/pay",
+        ),
+        (
+            "wide",
+            "",
+            "domain: '*.test', function: f",
+            "*.test would get requests for ",
+        ),
+        (
+            "pay",
+            "",
+            "domain: pay.test, function: f.other",
+            "functionNamespaces: [other]",
+        ),
+        (
+            "pay",
+            "",
+            &format!("{own}, functionNamespace: openfaas-fn"),
+            "functionNamespaces: [openfaas-fn]",
+        ),
         (
             "pay",
             "",
             &format!("{own}, routes: [{{path: /a, function: g.other, async: true}}]"),
             "spec.routes[0].function: ",
         ),
-        ("pay", "", "domain: pay.test, function: f.other.pay", "is not NAME.NAMESPACE"),
-        ("pay", "", &format!("{own}, path: '/a/([0-9]+)'"), "is a regex"),
+        (
+            "pay",
+            "",
+            "domain: pay.test, function: f.other.pay",
+            "is not NAME.NAMESPACE",
+        ),
+        (
+            "pay",
+            "",
+            &format!("{own}, path: '/a/([0-9]+)'"),
+            "is a regex",
+        ),
         (
             "pay",
             "",
             "domain: pay.test, function: ws, bypassGateway: true, path: '/a(b)', pathType: Prefix",
             "for a regex",
         ),
-        ("pay", "", &format!("{own}, rewrite: false"), "remove rewrite: false"),
-        ("pay", "", "domain: pay.test, function: out, bypassGateway: true", "is of type ExternalName"),
-        ("pay", "", "domain: pay.test, function: by-hand, bypassGateway: true", "has no selector"),
         (
             "pay",
             "",
-            &format!("{own}, policy: {{forwardAuth: {{url: 'http://gateway.openfaas.svc:8080/function/x.other'}}}}"),
+            &format!("{own}, rewrite: false"),
+            "remove rewrite: false",
+        ),
+        (
+            "pay",
+            "",
+            "domain: pay.test, function: out, bypassGateway: true",
+            "is of type ExternalName",
+        ),
+        (
+            "pay",
+            "",
+            "domain: pay.test, function: by-hand, bypassGateway: true",
+            "has no selector",
+        ),
+        (
+            "pay",
+            "",
+            &format!(
+                "{own}, policy: {{forwardAuth: {{url: 'http://gateway.openfaas.svc:8080/function/x.other'}}}}"
+            ),
             "[other]",
         ),
         (
             "pay",
             "",
-            &format!("{own}, policy: {{forwardAuth: {{url: 'http://gateway.openfaas:8080/system/info'}}}}"),
+            &format!(
+                "{own}, policy: {{forwardAuth: {{url: 'http://gateway.openfaas:8080/system/info'}}}}"
+            ),
             "/system/info",
         ),
-        ("wide", "a.test/b: c", "domain: shop.test, function: f", "annotations: [a.test/b]"),
-        ("pay", &format!("{NGINX}/upstream-vhost: x"), own, "may not set"),
-        ("pay", &format!("{NGINX}/rewrite-target: /function/f.pay/$1"), own, "no DomainGrant allows it"),
-        ("pay", &format!("{NGINX}/server-alias: shop.test"), own, "no DomainGrant allows it"),
-        ("pay", &format!("{NGINX}/configuration-snippet: 'gzip on;'"), own, "no DomainGrant allows it"),
-        ("pay", "traefik.ingress.kubernetes.io/Router.Priority: '9999'", own, "no DomainGrant allows it"),
+        (
+            "wide",
+            "a.test/b: c",
+            "domain: shop.test, function: f",
+            "annotations: [a.test/b]",
+        ),
+        (
+            "pay",
+            &format!("{NGINX}/upstream-vhost: x"),
+            own,
+            "may not set",
+        ),
+        (
+            "pay",
+            &format!("{NGINX}/rewrite-target: /function/f.pay/$1"),
+            own,
+            "no DomainGrant allows it",
+        ),
+        (
+            "pay",
+            &format!("{NGINX}/server-alias: shop.test"),
+            own,
+            "no DomainGrant allows it",
+        ),
+        (
+            "pay",
+            &format!("{NGINX}/configuration-snippet: 'gzip on;'"),
+            own,
+            "no DomainGrant allows it",
+        ),
+        (
+            "pay",
+            "traefik.ingress.kubernetes.io/Router.Priority: '9999'",
+            own,
+            "no DomainGrant allows it",
+        ),
     ] {
         let (mut sim, name) = (shared(), format!("{namespace}/api"));
         sim.annotated(&name, &format!("{{{annotations}}}"), &format!("{{{spec}}}"));
@@ -168,8 +339,14 @@ fn what_is_not_granted_is_refused_with_the_grant_that_it_needs() {
 #[test]
 fn a_team_with_only_a_path_says_nothing_of_the_hosts_certificate() {
     let mut sim = shared();
-    sim.apply("pay/api", "{domain: api.test, path: /pay, function: f, tls: {enabled: true, secretName: ''}}");
-    assert_eq!(sim.report("pay/api").url.as_deref(), Some("https://api.test/pay"));
+    sim.apply(
+        "pay/api",
+        "{domain: api.test, path: /pay, function: f, tls: {enabled: true, secretName: ''}}",
+    );
+    assert_eq!(
+        sim.report("pay/api").url.as_deref(),
+        Some("https://api.test/pay")
+    );
     assert_eq!(sim.ingress("pay/api")["spec"]["tls"], Value::Null);
 }
 
@@ -178,7 +355,9 @@ fn a_mount_above_another_teams_path_is_served_and_told() {
     let mut sim = shared();
     sim.apply("wide/site", "{domain: api.test, function: f}");
     sim.assert_ready("wide/site");
-    assert!(sim.warnings("wide/site")[0].starts_with("DomainGrant pay keeps api.test/pay for others"));
+    assert!(
+        sim.warnings("wide/site")[0].starts_with("DomainGrant pay keeps api.test/pay for others")
+    );
 }
 
 #[test]
@@ -187,39 +366,69 @@ fn two_grants_with_one_entry_share_it() {
     sim.grant("too", "namespaces: [too], domains: [pay.test]");
     sim.apply("pay/api", "{domain: pay.test, function: f}");
     sim.apply("too/api", "{domain: pay.test, path: /too, function: f}");
-    ["pay/api", "too/api"].into_iter().for_each(|name| sim.assert_ready(name));
+    ["pay/api", "too/api"]
+        .into_iter()
+        .for_each(|name| sim.assert_ready(name));
 }
 
 #[test]
 fn revoking_withdraws_what_was_revoked_and_no_more_whatever_the_spec_says() {
-    for (how, is_invalid) in
-        ["ingressType: nginx", "ingressType: traefik", PARENT].into_iter().flat_map(|how| [(how, false), (how, true)])
+    for (how, is_invalid) in ["ingressType: nginx", "ingressType: traefik", PARENT]
+        .into_iter()
+        .flat_map(|how| [(how, false), (how, true)])
     {
         let mut sim = platform("traefik.io/gateway-controller");
         let grant = |sim: &mut Sim, domains: &str, functions: &str| {
-            sim.grant("pay", &format!("namespaces: [pay], domains: [{domains}], functionNamespaces: [{functions}]"));
+            sim.grant(
+                "pay",
+                &format!(
+                    "namespaces: [pay], domains: [{domains}], functionNamespaces: [{functions}]"
+                ),
+            );
         };
         grant(&mut sim, "pay.test, alias.test", "shared");
         let routes = "routes: [{path: /a, function: a.shared}, {path: /b, function: b}]";
-        sim.apply("pay/api", &format!("{{domain: pay.test, aliases: [alias.test], function: f, {routes}, {how}}}"));
+        sim.apply(
+            "pay/api",
+            &format!("{{domain: pay.test, aliases: [alias.test], function: f, {routes}, {how}}}"),
+        );
         if is_invalid {
             sim.apply("pay/api", "{domain: 'not a host', function: f}");
         }
         assert_eq!(served(&sim, "pay/api").len(), 6);
         grant(&mut sim, "pay.test", "shared");
-        assert_eq!(served(&sim, "pay/api"), ["pay.test/", "pay.test/a", "pay.test/b"], "{how}");
+        assert_eq!(
+            served(&sim, "pay/api"),
+            ["pay.test/", "pay.test/a", "pay.test/b"],
+            "{how}"
+        );
         grant(&mut sim, "pay.test", "");
-        assert_eq!(served(&sim, "pay/api"), ["pay.test/", "pay.test/b"], "{how}");
+        assert_eq!(
+            served(&sim, "pay/api"),
+            ["pay.test/", "pay.test/b"],
+            "{how}"
+        );
         grant(&mut sim, "pay.test/b", "");
         assert_eq!(served(&sim, "pay/api"), ["pay.test/b"], "{how}");
-        let rules = sim.all(Kind::HttpRoute).iter().map(|route| items(&route["spec"]["rules"]).len()).sum::<usize>();
-        assert_eq!(rules, if how == PARENT { 2 } else { 0 }, "no rule of a withdrawn mount is left");
+        let rules = sim
+            .all(Kind::HttpRoute)
+            .iter()
+            .map(|route| items(&route["spec"]["rules"]).len())
+            .sum::<usize>();
+        assert_eq!(
+            rules,
+            if how == PARENT { 2 } else { 0 },
+            "no rule of a withdrawn mount is left"
+        );
         sim.remove(Kind::DomainGrant, "/pay");
         assert_eq!(served(&sim, "pay/api"), [] as [&str; 0]);
         if !is_invalid {
             sim.assert_outcome("pay/api", Reason::NotAllowed, "Nothing is served meanwhile");
             assert_eq!(
-                (sim.cluster.owned_by(&key("pay/api")), sim.cluster.all(Kind::ReferenceGrant).count()),
+                (
+                    sim.cluster.owned_by(&key("pay/api")),
+                    sim.cluster.all(Kind::ReferenceGrant).count()
+                ),
                 (vec![], 0)
             );
             grant(&mut sim, "pay.test, alias.test", "shared");
@@ -238,27 +447,50 @@ fn a_revoked_host_leaves_the_certificate_and_the_listeners() {
         accept_all(&mut sim);
         sim.assert_ready("pay/api");
         sim.remove(Kind::DomainGrant, "/alias");
-        let left: Vec<_> =
-            Kind::ALL.into_iter().flat_map(|kind| sim.all(kind)).map(|it| it["spec"].to_string()).collect();
-        assert!(left.iter().all(|spec| !spec.contains("alias.test")), "{left:?}");
-        assert_eq!(left.iter().filter(|spec| spec.contains("pay.test")).count(), if how == PARENT { 3 } else { 1 });
+        let left: Vec<_> = Kind::ALL
+            .into_iter()
+            .flat_map(|kind| sim.all(kind))
+            .map(|it| it["spec"].to_string())
+            .collect();
+        assert!(
+            left.iter().all(|spec| !spec.contains("alias.test")),
+            "{left:?}"
+        );
+        assert_eq!(
+            left.iter().filter(|spec| spec.contains("pay.test")).count(),
+            if how == PARENT { 3 } else { 1 }
+        );
     }
 }
 
 #[test]
 fn a_revoked_annotation_or_a_service_that_comes_to_lead_out_withdraws_the_route() {
     let mut sim = shared();
-    sim.annotated("pay/noted", "{external-dns.alpha.kubernetes.io/ttl: '60'}", "{domain: pay.test, function: f}");
-    sim.apply("pay/ws", "{domain: pay.test, path: /ws, function: ws, bypassGateway: true}");
+    sim.annotated(
+        "pay/noted",
+        "{external-dns.alpha.kubernetes.io/ttl: '60'}",
+        "{domain: pay.test, function: f}",
+    );
+    sim.apply(
+        "pay/ws",
+        "{domain: pay.test, path: /ws, function: ws, bypassGateway: true}",
+    );
     sim.remove(Kind::Service, "pay/ws");
     sim.assert_outcome("pay/ws", Reason::BackendNotFound, "Routed meanwhile");
-    sim.put(Kind::Service, "pay/ws", yaml("spec: {type: ExternalName, externalName: gateway.openfaas}"));
+    sim.put(
+        Kind::Service,
+        "pay/ws",
+        yaml("spec: {type: ExternalName, externalName: gateway.openfaas}"),
+    );
     sim.grant("pay", "namespaces: [pay], domains: [pay.test]");
     ["pay/noted", "pay/ws"]
         .into_iter()
         .for_each(|name| sim.assert_outcome(name, Reason::NotAllowed, "Nothing is served"));
 
-    sim.apply("pay/early", "{domain: pay.test, path: /early, function: later, bypassGateway: true}");
+    sim.apply(
+        "pay/early",
+        "{domain: pay.test, path: /early, function: later, bypassGateway: true}",
+    );
     sim.assert_outcome("pay/early", Reason::BackendNotFound, "Nothing is served");
 }
 
@@ -268,7 +500,11 @@ fn an_edit_beyond_the_grant_takes_nothing_down() {
     sim.apply("pay/api", "{domain: pay.test, function: f}");
     let before = sim.cluster.owned_by(&key("pay/api"));
     sim.apply("pay/api", "{domain: shop.test, function: f}");
-    sim.assert_outcome("pay/api", Reason::NotAllowed, "Served meanwhile: pay.test/ on class nginx");
+    sim.assert_outcome(
+        "pay/api",
+        Reason::NotAllowed,
+        "Served meanwhile: pay.test/ on class nginx",
+    );
     assert_eq!(sim.cluster.owned_by(&key("pay/api")), before);
 }
 
@@ -284,33 +520,71 @@ fn a_more_specific_grant_takes_its_host_from_a_wider_one() {
 
 #[test]
 fn while_grants_cannot_be_read_a_team_keeps_what_it_has_and_gets_no_more() {
-    for why in [Unreadable::Forbidden("forbidden".into()), Unreadable::Failing("down".into())] {
+    for why in [
+        Unreadable::Forbidden("forbidden".into()),
+        Unreadable::Failing("down".into()),
+    ] {
         let mut sim = shared();
         let spec = "{domain: pay.test, function: f.shared, tls: {enabled: true}}";
-        sim.annotated("pay/api", "{external-dns.alpha.kubernetes.io/ttl: '60'}", spec);
+        sim.annotated(
+            "pay/api",
+            "{external-dns.alpha.kubernetes.io/ttl: '60'}",
+            spec,
+        );
         let before = sim.cluster.owned_by(&key("pay/api"));
-        sim.cluster.set_unreadable(&(Kind::DomainGrant, None), Some(why));
+        sim.cluster
+            .set_unreadable(&(Kind::DomainGrant, None), Some(why));
         // As after a restart.
         sim.cluster.sweep(&(Kind::DomainGrant, None), None);
         sim.apply("pay/new", "{domain: x.pay.test, function: f}");
-        sim.assert_outcome("pay/new", Reason::NotAllowed, "it needs a DomainGrant, but ");
+        sim.assert_outcome(
+            "pay/new",
+            Reason::NotAllowed,
+            "it needs a DomainGrant, but ",
+        );
         sim.assert_ready("pay/api");
-        assert_eq!((sim.cluster.owned_by(&key("pay/api")), sim.cluster.owned_by(&key("pay/new"))), (before, vec![]));
+        assert_eq!(
+            (
+                sim.cluster.owned_by(&key("pay/api")),
+                sim.cluster.owned_by(&key("pay/new"))
+            ),
+            (before, vec![])
+        );
     }
 }
 
 #[test]
 fn a_mistake_in_a_grant_shows_in_its_status_and_withdraws_nothing() {
     for (spec, words) in [
-        ("namespaces: [pay], domains: ['https://pay.test']", "spec.domains[0]: \"https://pay.test\" is a URL"),
-        ("namespaces: [pay], domains: ['pay.test,b.test']", "is a list"),
-        ("namespaces: [pay], domains: ['pay.test:443']", "has a port"),
-        ("namespaces: [pay], domains: ['*']", "no grant can give every host"),
-        ("namespaces: [pay], domains: ['pay.test/(a|b)']", "has a regex"),
-        ("namespaces: [pay_], domains: [pay.test]", "spec.namespaces[0]"),
-        ("namespaces: [pay], domains: [pay.test], annotations: ['*/ttl']", "is not an annotation's key"),
         (
-            &format!("namespaces: [pay], domains: [pay.test], annotations: [{NGINX}/server-snippet]"),
+            "namespaces: [pay], domains: ['https://pay.test']",
+            "spec.domains[0]: \"https://pay.test\" is a URL",
+        ),
+        (
+            "namespaces: [pay], domains: ['pay.test,b.test']",
+            "is a list",
+        ),
+        ("namespaces: [pay], domains: ['pay.test:443']", "has a port"),
+        (
+            "namespaces: [pay], domains: ['*']",
+            "no grant can give every host",
+        ),
+        (
+            "namespaces: [pay], domains: ['pay.test/(a|b)']",
+            "has a regex",
+        ),
+        (
+            "namespaces: [pay_], domains: [pay.test]",
+            "spec.namespaces[0]",
+        ),
+        (
+            "namespaces: [pay], domains: [pay.test], annotations: ['*/ttl']",
+            "is not an annotation's key",
+        ),
+        (
+            &format!(
+                "namespaces: [pay], domains: [pay.test], annotations: [{NGINX}/server-snippet]"
+            ),
             "cannot be granted",
         ),
     ] {
@@ -318,9 +592,14 @@ fn a_mistake_in_a_grant_shows_in_its_status_and_withdraws_nothing() {
         sim.apply("pay/api", "{domain: pay.test, function: f}");
         sim.grant("pay", spec);
         let name = key("/pay");
-        let outcome =
-            status::outcome_of_grant(View::for_task(&sim.cluster, &name).grant(&name).unwrap(), proxy::profiles());
-        assert!(outcome.reason == Reason::InvalidSpec && outcome.message.contains(words), "{outcome}");
+        let outcome = status::outcome_of_grant(
+            View::for_task(&sim.cluster, &name).grant(&name).unwrap(),
+            proxy::profiles(),
+        );
+        assert!(
+            outcome.reason == Reason::InvalidSpec && outcome.message.contains(words),
+            "{outcome}"
+        );
         assert_eq!(served(&sim, "pay/api"), ["pay.test/"], "{spec}");
     }
     // It does not keep the host from being given to another.
@@ -337,7 +616,9 @@ fn routes_that_have_outlived_their_function_ingress_are_withdrawn_too() {
         let mut sim = shared();
         sim.apply("pay/api", "{domain: pay.test, function: f}");
         match terminates {
-            true => sim.edit(Kind::FunctionIngress, "pay/api", |object| object.meta.terminating = true),
+            true => sim.edit(Kind::FunctionIngress, "pay/api", |object| {
+                object.meta.terminating = true
+            }),
             false => sim.delete("pay/api"),
         }
         assert_eq!(served(&sim, "pay/api"), ["pay.test/"]);
@@ -349,13 +630,25 @@ fn routes_that_have_outlived_their_function_ingress_are_withdrawn_too() {
 #[test]
 fn switching_teams_on_moves_what_is_granted_and_withdraws_the_rest() {
     let mut before = Sim::new();
-    ["pay", "other"]
-        .into_iter()
-        .for_each(|team| before.apply(&format!("{team}/api"), &format!("{{domain: {team}.test, function: f}}")));
+    ["pay", "other"].into_iter().for_each(|team| {
+        before.apply(
+            &format!("{team}/api"),
+            &format!("{{domain: {team}.test, function: f}}"),
+        )
+    });
     let mut sim = platform(ENVOY);
-    Kind::ALL.into_iter().flat_map(|kind| before.cluster.all(kind)).for_each(|object| sim.cluster.put(object, 0));
+    Kind::ALL
+        .into_iter()
+        .flat_map(|kind| before.cluster.all(kind))
+        .for_each(|object| sim.cluster.put(object, 0));
     sim.settle();
-    assert_eq!([sim.request("pay.test", "/x"), sim.request("other.test", "/x")], ["/function/f.pay/x", "[Nowhere]"]);
+    assert_eq!(
+        [
+            sim.request("pay.test", "/x"),
+            sim.request("other.test", "/x")
+        ],
+        ["/function/f.pay/x", "[Nowhere]"]
+    );
 }
 
 #[test]
@@ -366,23 +659,48 @@ fn editing_a_grant_wakes_only_its_own_function_ingresses_even_one_that_backs_off
             &format!("t{number}"),
             &format!("namespaces: [t{number}], domains: [t{number}.test, api.test/t{number}]"),
         );
-        sim.apply(&format!("t{number}/host"), &format!("{{domain: t{number}.test, function: f}}"));
-        sim.apply(&format!("t{number}/path"), &format!("{{domain: api.test, path: /t{number}, function: f}}"));
+        sim.apply(
+            &format!("t{number}/host"),
+            &format!("{{domain: t{number}.test, function: f}}"),
+        );
+        sim.apply(
+            &format!("t{number}/path"),
+            &format!("{{domain: api.test, path: /t{number}, function: f}}"),
+        );
     }
     sim.cluster.schedule.back_off(&key("t7/host"));
-    sim.insert(Kind::DomainGrant, "/t7", json!({"spec": yaml("{namespaces: [t7], domains: [api.test/t7]}")}));
-    let due = Vec::from_iter(std::iter::from_fn(|| sim.cluster.schedule.next_due(|_| true)).map(|key| key.to_string()));
+    sim.insert(
+        Kind::DomainGrant,
+        "/t7",
+        json!({"spec": yaml("{namespaces: [t7], domains: [api.test/t7]}")}),
+    );
+    let due = Vec::from_iter(
+        std::iter::from_fn(|| sim.cluster.schedule.next_due(|_| true)).map(|key| key.to_string()),
+    );
     assert_eq!(due, ["t7/host", "t7/path"]);
 
     let grant = sim.get(Kind::DomainGrant, "/t7");
-    sim.insert(Kind::DomainGrant, "/t7", json!({"spec": grant["spec"], "status": {"observedGeneration": 2}}));
-    assert_eq!(sim.cluster.schedule.due_count(), 0, "{} has only a new status", text(&grant["metadata"]["name"]));
+    sim.insert(
+        Kind::DomainGrant,
+        "/t7",
+        json!({"spec": grant["spec"], "status": {"observedGeneration": 2}}),
+    );
+    assert_eq!(
+        sim.cluster.schedule.due_count(),
+        0,
+        "{} has only a new status",
+        text(&grant["metadata"]["name"])
+    );
 }
 
 #[test]
 fn a_granted_annotation_is_never_taken_for_a_rewrite() {
     let mut sim = shared();
-    sim.put(Kind::IngressClass, "/contour", yaml("spec: {controller: projectcontour.io/ingress-controller}"));
+    sim.put(
+        Kind::IngressClass,
+        "/contour",
+        yaml("spec: {controller: projectcontour.io/ingress-controller}"),
+    );
     let made_up = "external-dns.alpha.kubernetes.io/rewrite: /function/f.pay/";
     sim.annotated(
         "pay/api",
@@ -395,44 +713,81 @@ fn a_granted_annotation_is_never_taken_for_a_rewrite() {
 
 #[test]
 fn a_login_asks_only_a_granted_function_whatever_it_calls_the_gateway() {
-    for url in ["http://gateway-external.openfaas/function/f.secret", "https://gw.test/%66unction/f.secret"] {
+    for url in [
+        "http://gateway-external.openfaas/function/f.secret",
+        "https://gw.test/%66unction/f.secret",
+    ] {
         let mut sim = shared();
-        sim.apply("pay/api", &format!("{{domain: pay.test, function: f, policy: {{forwardAuth: {{url: '{url}'}}}}}}"));
+        sim.apply(
+            "pay/api",
+            &format!(
+                "{{domain: pay.test, function: f, policy: {{forwardAuth: {{url: '{url}'}}}}}}"
+            ),
+        );
         sim.assert_outcome("pay/api", Reason::NotAllowed, "policy.forwardAuth.url");
     }
     let mut sim = shared();
-    sim.annotated("pay/api", &format!("{NGINX}/auth-url: http://a.test"), "{domain: pay.test, function: f}");
+    sim.annotated(
+        "pay/api",
+        &format!("{NGINX}/auth-url: http://a.test"),
+        "{domain: pay.test, function: f}",
+    );
     sim.assert_outcome("pay/api", Reason::NotAllowed, "may not set");
     sim.annotated(
         "pay/api",
         "external-dns.alpha.kubernetes.io/target: x",
         "{domain: api.test, path: /pay, function: f}",
     );
-    sim.assert_outcome("pay/api", Reason::NotAllowed, "this is about the whole host");
+    sim.assert_outcome(
+        "pay/api",
+        Reason::NotAllowed,
+        "this is about the whole host",
+    );
 }
 
 #[test]
 fn a_mistake_in_another_teams_grant_keeps_no_route_unless_it_is_about_namespaces() {
-    for (wide, left) in [("namespaces: [wide], annotations: ['*/ttl']", 0), ("namespaces: [wide, 'p ay']", 1)] {
+    for (wide, left) in [
+        ("namespaces: [wide], annotations: ['*/ttl']", 0),
+        ("namespaces: [wide, 'p ay']", 1),
+    ] {
         let mut sim = shared();
         sim.apply("pay/api", "{domain: pay.test, function: f}");
         sim.grant("wide", &format!("domains: ['*.test'], {wide}"));
         sim.remove(Kind::DomainGrant, "/pay");
         assert_eq!(served(&sim, "pay/api").len(), left, "{wide}");
-        assert_eq!(sim.report("pay/api").warnings.iter().filter(|it| it.contains("has a mistake")).count(), left);
+        assert_eq!(
+            sim.report("pay/api")
+                .warnings
+                .iter()
+                .filter(|it| it.contains("has a mistake"))
+                .count(),
+            left
+        );
     }
 }
 
 #[test]
 fn switching_teams_on_keeps_a_granted_route_that_cannot_be_moved() {
     let mut sim = platform(ENVOY);
-    sim.put(Kind::IngressClass, "/f5", yaml("spec: {controller: nginx.org/ingress-controller}"));
+    sim.put(
+        Kind::IngressClass,
+        "/f5",
+        yaml("spec: {controller: nginx.org/ingress-controller}"),
+    );
     let gateway = sim.settings.gateway_namespace.take();
-    sim.apply("pay/api", "{domain: pay.test, function: f, ingressType: f5}");
+    sim.apply(
+        "pay/api",
+        "{domain: pay.test, function: f, ingressType: f5}",
+    );
     sim.settings.gateway_namespace = gateway;
     sim.cluster.schedule.force_all();
     sim.settle();
-    sim.assert_outcome("pay/api", Reason::Unsupported, "Served meanwhile: pay.test/");
+    sim.assert_outcome(
+        "pay/api",
+        Reason::Unsupported,
+        "Served meanwhile: pay.test/",
+    );
     sim.remove(Kind::DomainGrant, "/pay");
     assert_eq!(served(&sim, "pay/api"), [] as [&str; 0]);
 }

@@ -30,16 +30,29 @@ const PROXIES: [(&str, &str, &[&str]); 6] = [
             "traefik.ingress.kubernetes.io/router.entryPoints: internal",
         ],
     ),
-    ("f5", "nginx.org/ingress-controller", &["nginx.org/basic-auth-secret: users", "nginx.com/jwt-key: keys"]),
+    (
+        "f5",
+        "nginx.org/ingress-controller",
+        &[
+            "nginx.org/basic-auth-secret: users",
+            "nginx.com/jwt-key: keys",
+        ],
+    ),
     (
         "haproxy",
         "haproxy.org/ingress-controller",
-        &["haproxy.org/allow-list: 10.0.0.0/8", "ingress.kubernetes.io/auth-type: basic-auth"],
+        &[
+            "haproxy.org/allow-list: 10.0.0.0/8",
+            "ingress.kubernetes.io/auth-type: basic-auth",
+        ],
     ),
     (
         "other-haproxy",
         "haproxy-ingress.github.io/controller",
-        &["haproxy-ingress.github.io/auth-secret: users", "ingress.kubernetes.io/oauth: oauth2_proxy"],
+        &[
+            "haproxy-ingress.github.io/auth-secret: users",
+            "ingress.kubernetes.io/oauth: oauth2_proxy",
+        ],
     ),
     (
         "skipper",
@@ -54,28 +67,51 @@ const PROXIES: [(&str, &str, &[&str]); 6] = [
 fn with_every_proxy() -> Sim {
     let mut sim = with_gateway(ENVOY, "{}");
     for (class, controller, _) in
-        PROXIES.into_iter().chain([("contour", "projectcontour.io/ingress-controller", &[][..])])
+        PROXIES
+            .into_iter()
+            .chain([("contour", "projectcontour.io/ingress-controller", &[][..])])
     {
-        sim.insert(Kind::IngressClass, &format!("/{class}"), json!({"spec": {"controller": controller}}));
+        sim.insert(
+            Kind::IngressClass,
+            &format!("/{class}"),
+            json!({"spec": {"controller": controller}}),
+        );
     }
-    sim.insert(Kind::Middleware, "login", yaml("spec: {basicAuth: {secret: users}}"));
+    sim.insert(
+        Kind::Middleware,
+        "login",
+        yaml("spec: {basicAuth: {secret: users}}"),
+    );
     sim.put(Kind::Middleware, "zip", yaml("spec: {compress: {}}"));
     sim
 }
 
 fn on(class: &str) -> String {
-    format!("{{domain: a.b, function: f, ingressType: {class}, bypassGateway: {}}}", class == "contour")
+    format!(
+        "{{domain: a.b, function: f, ingressType: {class}, bypassGateway: {}}}",
+        class == "contour"
+    )
 }
 
 fn add_by_hand(sim: &mut Sim, name: &str, annotation: &str) {
     let added: crate::api::Labels = serde_json::from_value(yaml(annotation)).unwrap();
-    sim.edit(Kind::Ingress, name, |ingress| ingress.meta.annotations.extend(added));
+    sim.edit(Kind::Ingress, name, |ingress| {
+        ingress.meta.annotations.extend(added)
+    });
 }
 
 fn list(sim: &Sim) -> Vec<String> {
-    let list = annotations(&sim.ingress("api"))[LIST].as_str().unwrap().to_owned();
-    let name =
-        |item: &str| item.trim_start_matches("openfaas-").split(['-', '@']).next().unwrap().replace("api", "ours");
+    let list = annotations(&sim.ingress("api"))[LIST]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    let name = |item: &str| {
+        item.trim_start_matches("openfaas-")
+            .split(['-', '@'])
+            .next()
+            .unwrap()
+            .replace("api", "ours")
+    };
     list.split(',').map(name).collect()
 }
 
@@ -85,14 +121,27 @@ fn a_guarded_route_stays_until_the_next_proxy_has_a_guard_too() {
         for guard in guards {
             let (mut sim, key) = (with_every_proxy(), guard.split(':').next().unwrap());
             sim.annotated("api", guard, &on(from));
-            assert_eq!((sim.outcome("api").reason, sim.warnings("api")), (Reason::Reconciled, vec![]), "{guard}");
+            assert_eq!(
+                (sim.outcome("api").reason, sim.warnings("api")),
+                (Reason::Reconciled, vec![]),
+                "{guard}"
+            );
             let guarded = sim.all(Kind::Ingress);
             let others = || PROXIES.into_iter().filter(|(to, ..)| *to != from);
-            for edit in others().map(|(to, ..)| on(to)).chain([on("contour"), spec("")]) {
+            for edit in others()
+                .map(|(to, ..)| on(to))
+                .chain([on("contour"), spec("")])
+            {
                 sim.annotated("api", guard, &edit);
-                sim.assert_outcome("api", Reason::Unsupported, &format!("{key} guards the route on"));
+                sim.assert_outcome(
+                    "api",
+                    Reason::Unsupported,
+                    &format!("{key} guards the route on"),
+                );
                 assert!(
-                    sim.outcome("api").message.ends_with(&format!("Served meanwhile: a.b/ on class {from}")),
+                    sim.outcome("api")
+                        .message
+                        .ends_with(&format!("Served meanwhile: a.b/ on class {from}")),
                     "{edit}"
                 );
                 assert_eq!(
@@ -136,22 +185,57 @@ fn what_only_may_guard_is_not_dropped_and_takes_no_guards_place() {
 fn any_other_annotation_of_another_proxy_gets_a_warning_with_the_field_that_replaces_it() {
     let own_way = "set the same there in its own way, or remove it";
     for (annotation, title, remedy) in [
-        ("nginx.ingress.kubernetes.io/proxy-body-size: 8m", "ingress-nginx", "set spec.policy.maxBodySize"),
-        ("nginx.ingress.kubernetes.io/limit-rps: '5'", "ingress-nginx", "set spec.policy.rateLimit"),
-        ("nginx.ingress.kubernetes.io/permanent-redirect: 'https://c.d'", "ingress-nginx", own_way),
-        ("nginx.ingress.kubernetes.io/enable-modsecurity: 'false'", "ingress-nginx", own_way),
+        (
+            "nginx.ingress.kubernetes.io/proxy-body-size: 8m",
+            "ingress-nginx",
+            "set spec.policy.maxBodySize",
+        ),
+        (
+            "nginx.ingress.kubernetes.io/limit-rps: '5'",
+            "ingress-nginx",
+            "set spec.policy.rateLimit",
+        ),
+        (
+            "nginx.ingress.kubernetes.io/permanent-redirect: 'https://c.d'",
+            "ingress-nginx",
+            own_way,
+        ),
+        (
+            "nginx.ingress.kubernetes.io/enable-modsecurity: 'false'",
+            "ingress-nginx",
+            own_way,
+        ),
         (
             "nginx.ingress.kubernetes.io/configuration-snippet: 'more_set_headers \"A: b; c\";'",
             "ingress-nginx",
             own_way,
         ),
-        ("nginx.ingress.kubernetes.io/proxy-read-timeout: '120'", "ingress-nginx", "set spec.timeout"),
-        ("haproxy.org/ssl-redirect: 'true'", "HAProxy Technologies", "set spec.tls.redirect"),
-        ("traefik.ingress.kubernetes.io/router.entrypoints: websecure", "Traefik 2 or 3", own_way),
-        ("traefik.ingress.kubernetes.io/router.middlewares: openfaas-zip@kubernetescrd", "Traefik 2 or 3", own_way),
+        (
+            "nginx.ingress.kubernetes.io/proxy-read-timeout: '120'",
+            "ingress-nginx",
+            "set spec.timeout",
+        ),
+        (
+            "haproxy.org/ssl-redirect: 'true'",
+            "HAProxy Technologies",
+            "set spec.tls.redirect",
+        ),
+        (
+            "traefik.ingress.kubernetes.io/router.entrypoints: websecure",
+            "Traefik 2 or 3",
+            own_way,
+        ),
+        (
+            "traefik.ingress.kubernetes.io/router.middlewares: openfaas-zip@kubernetescrd",
+            "Traefik 2 or 3",
+            own_way,
+        ),
         ("konghq.com/read-timeout: '1000'", "Kong", own_way),
     ] {
-        for (spec, place) in [(on("f5"), "class f5 (F5 NGINX)"), (spec(""), "an HTTPRoute")] {
+        for (spec, place) in [
+            (on("f5"), "class f5 (F5 NGINX)"),
+            (spec(""), "an HTTPRoute"),
+        ] {
             let mut sim = with_every_proxy();
             sim.annotated("api", annotation, &spec);
             answer(&mut sim, "True");
@@ -159,7 +243,9 @@ fn any_other_annotation_of_another_proxy_gets_a_warning_with_the_field_that_repl
             let key = annotation.split(':').next().unwrap();
             assert_eq!(
                 sim.report("api").warnings,
-                [format!("{key} is for {title}, and does nothing on {place}; {remedy}")]
+                [format!(
+                    "{key} is for {title}, and does nothing on {place}; {remedy}"
+                )]
             );
         }
     }
@@ -178,16 +264,47 @@ example.com/auth-owner: team-a";
             "nginx.ingress.kubernetes.io",
             "proxy-read-timeout proxy-body-size enable-cors cors-allow-origin limit-rps affinity",
         ),
-        ("traefik", "traefik.ingress.kubernetes.io", "router.tls router.priority router.tls.certresolver"),
-        ("f5", "nginx.org", "proxy-read-timeout client-max-body-size websocket-services hsts"),
-        ("haproxy", "haproxy.org", "cors-enable cors-allow-origin rate-limit-requests request-set-header"),
-        ("other-haproxy", "ingress.kubernetes.io", "cors-enable proxy-body-size hsts ssl-redirect"),
-        ("skipper", "zalando.org", "skipper-ingress-redirect skipper-loadbalancer"),
+        (
+            "traefik",
+            "traefik.ingress.kubernetes.io",
+            "router.tls router.priority router.tls.certresolver",
+        ),
+        (
+            "f5",
+            "nginx.org",
+            "proxy-read-timeout client-max-body-size websocket-services hsts",
+        ),
+        (
+            "haproxy",
+            "haproxy.org",
+            "cors-enable cors-allow-origin rate-limit-requests request-set-header",
+        ),
+        (
+            "other-haproxy",
+            "ingress.kubernetes.io",
+            "cors-enable proxy-body-size hsts ssl-redirect",
+        ),
+        (
+            "skipper",
+            "zalando.org",
+            "skipper-ingress-redirect skipper-loadbalancer",
+        ),
     ] {
-        let own: Vec<_> = own.split(' ').map(|name| format!("{domain}/{name}: '1'")).collect();
+        let own: Vec<_> = own
+            .split(' ')
+            .map(|name| format!("{domain}/{name}: '1'"))
+            .collect();
         let mut sim = with_every_proxy();
-        sim.annotated("api", &format!("{}{everywhere}", own.join("\n")), &on(class));
-        assert_eq!((sim.outcome("api").reason, sim.warnings("api")), (Reason::Reconciled, vec![]), "{class}");
+        sim.annotated(
+            "api",
+            &format!("{}{everywhere}", own.join("\n")),
+            &on(class),
+        );
+        assert_eq!(
+            (sim.outcome("api").reason, sim.warnings("api")),
+            (Reason::Reconciled, vec![]),
+            "{class}"
+        );
     }
 }
 
@@ -198,7 +315,12 @@ fn the_status_says_that_a_route_is_open_while_its_guard_cannot_be_applied() {
         (spec(""), LOGIN, spec(""), "Gateway infra/edge"),
         (on("traefik"), LOGIN, on("traefik"), "class traefik"),
         (on("traefik"), &missing, on("traefik"), "class traefik"),
-        (on("nginx"), LOGIN, "{domain: 'https://a.b', function: f}".into(), "class nginx"),
+        (
+            on("nginx"),
+            LOGIN,
+            "{domain: 'https://a.b', function: f}".into(),
+            "class nginx",
+        ),
     ] {
         let mut sim = with_every_proxy();
         sim.apply("api", &served);
@@ -206,9 +328,18 @@ fn the_status_says_that_a_route_is_open_while_its_guard_cannot_be_applied() {
         let before = [Kind::Ingress, Kind::HttpRoute].map(|kind| sim.all(kind));
         sim.annotated("api", guard, &edit);
         let key = guard.split(':').next().unwrap();
-        let ending = format!("meanwhile: a.b/ on {place}. It is open now on {place}, where {key} is not in force");
-        assert!(sim.outcome("api").message.ends_with(&ending), "{}", sim.outcome("api"));
-        assert_eq!([Kind::Ingress, Kind::HttpRoute].map(|kind| sim.all(kind)), before);
+        let ending = format!(
+            "meanwhile: a.b/ on {place}. It is open now on {place}, where {key} is not in force"
+        );
+        assert!(
+            sim.outcome("api").message.ends_with(&ending),
+            "{}",
+            sim.outcome("api")
+        );
+        assert_eq!(
+            [Kind::Ingress, Kind::HttpRoute].map(|kind| sim.all(kind)),
+            before
+        );
     }
 }
 
@@ -216,22 +347,43 @@ fn the_status_says_that_a_route_is_open_while_its_guard_cannot_be_applied() {
 fn a_middleware_that_is_added_by_hand_stays_first_through_every_edit() {
     let mut sim = with_every_proxy();
     sim.apply("api", &on("traefik"));
-    let ours = annotations(&sim.ingress("api"))[LIST].as_str().unwrap().to_owned();
-    add_by_hand(&mut sim, "api", &format!("{LIST}: '{ours}, openfaas-login@kubernetescrd,'"));
+    let ours = annotations(&sim.ingress("api"))[LIST]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    add_by_hand(
+        &mut sim,
+        "api",
+        &format!("{LIST}: '{ours}, openfaas-login@kubernetescrd,'"),
+    );
     assert_eq!(list(&sim), ["login", "ours"]);
-    sim.annotated("api", &format!("{LIST}: openfaas-zip@kubernetescrd"), &on("traefik"));
+    sim.annotated(
+        "api",
+        &format!("{LIST}: openfaas-zip@kubernetescrd"),
+        &on("traefik"),
+    );
     assert_eq!(list(&sim), ["login", "zip", "ours"]);
-    sim.apply("api", "{domain: c.d, function: g, path: /v1, ingressType: traefik}");
-    assert_eq!(list(&sim), ["login", "ours"], "one that the FunctionIngress listed goes with its annotation");
+    sim.apply(
+        "api",
+        "{domain: c.d, function: g, path: /v1, ingressType: traefik}",
+    );
+    assert_eq!(
+        list(&sim),
+        ["login", "ours"],
+        "one that the FunctionIngress listed goes with its annotation"
+    );
     add_by_hand(&mut sim, "api", &format!("{LIST}: ''"));
     assert_eq!(list(&sim), ["ours"]);
 }
 
 #[test]
 fn a_guard_that_is_added_by_hand_stops_an_edit_that_would_leave_it_behind() {
-    let in_routes = |class| format!("{{domain: a.b, ingressType: {class}, routes: [{{path: /v1, function: f}}]}}");
-    let at_top =
-        |class: &str, more: &str| format!("{{domain: a.b, function: f, path: /v1, ingressType: {class}, {more}}}");
+    let in_routes = |class| {
+        format!("{{domain: a.b, ingressType: {class}, routes: [{{path: /v1, function: f}}]}}")
+    };
+    let at_top = |class: &str, more: &str| {
+        format!("{{domain: a.b, function: f, path: /v1, ingressType: {class}, {more}}}")
+    };
     let login = format!("{LIST}: openfaas-login@kubernetescrd");
     for (class, guard, edit) in [
         ("nginx", LOGIN, at_top("traefik", "")),
@@ -248,7 +400,11 @@ fn a_guard_that_is_added_by_hand_stops_an_edit_that_would_leave_it_behind() {
         let before = sim.all(Kind::Ingress);
         sim.apply("api", &edit);
         sim.assert_outcome("api", Reason::Unsupported, guard.split(':').next().unwrap());
-        assert_eq!((sim.all(Kind::Ingress), sim.all(Kind::HttpRoute)), (before, vec![]), "{edit}");
+        assert_eq!(
+            (sim.all(Kind::Ingress), sim.all(Kind::HttpRoute)),
+            (before, vec![]),
+            "{edit}"
+        );
     }
 }
 
@@ -258,16 +414,27 @@ fn a_guard_that_f5_reads_only_on_a_master_never_ends_up_on_a_minion() {
     let with_tls = "{domain: a.b, function: g, path: /b, ingressType: f5, tls: {enabled: true}}";
     for routes in ["[]", "[{path: /c, function: c}]"] {
         let mut sim = with_every_proxy();
-        sim.annotated("api", guard, &format!("{{domain: a.b, function: f, ingressType: f5, routes: {routes}}}"));
+        sim.annotated(
+            "api",
+            guard,
+            &format!("{{domain: a.b, function: f, ingressType: f5, routes: {routes}}}"),
+        );
         let before = sim.all(Kind::Ingress);
         sim.apply("other", with_tls);
         assert_eq!(sim.all(Kind::Ingress)[..before.len()], before);
     }
     let mut sim = with_every_proxy();
     sim.apply("other", with_tls);
-    sim.annotated("plain", "nginx.org/hsts: 'true'", "{domain: a.b, function: f, path: /c, ingressType: f5}");
+    sim.annotated(
+        "plain",
+        "nginx.org/hsts: 'true'",
+        "{domain: a.b, function: f, path: /c, ingressType: f5}",
+    );
     let cause = "F5 NGINX reads it only from the FunctionIngress that has the master of a.b";
-    assert_eq!(sim.warnings("plain"), [format!("nginx.org/hsts is not applied, because {cause}")]);
+    assert_eq!(
+        sim.warnings("plain"),
+        [format!("nginx.org/hsts is not applied, because {cause}")]
+    );
     sim.annotated("api", guard, &on("f5"));
     sim.assert_outcome("api", Reason::Unsupported, cause);
 }

@@ -17,29 +17,65 @@ fn chain(names: impl Iterator<Item = String>) -> serde_json::Value {
 #[test]
 fn a_chain_that_names_itself_counts_as_a_middleware_that_is_missing() {
     let mut sim = Sim::new();
-    let itself = ["loop", "openfaas-loop@kubernetescrd"].into_iter().cycle().take(50).map(String::from);
+    let itself = ["loop", "openfaas-loop@kubernetescrd"]
+        .into_iter()
+        .cycle()
+        .take(50)
+        .map(String::from);
     sim.put(Kind::Middleware, "loop", chain(itself));
-    sim.annotated("api", &format!("{LIST}: openfaas-loop@kubernetescrd"), ON_TRAEFIK);
-    sim.assert_outcome("api", Reason::BackendNotFound, "does not exist or chains itself");
+    sim.annotated(
+        "api",
+        &format!("{LIST}: openfaas-loop@kubernetescrd"),
+        ON_TRAEFIK,
+    );
+    sim.assert_outcome(
+        "api",
+        Reason::BackendNotFound,
+        "does not exist or chains itself",
+    );
 }
 
 #[test]
 fn rewrites_are_found_at_the_end_of_chains_that_fan_out() {
     let mut sim = Sim::new();
     for level in 0..15 {
-        sim.insert(Kind::Middleware, &format!("m{level}"), chain((0..50).map(|_| format!("m{}", level + 1))));
+        sim.insert(
+            Kind::Middleware,
+            &format!("m{level}"),
+            chain((0..50).map(|_| format!("m{}", level + 1))),
+        );
     }
-    sim.put(Kind::Middleware, "m15", json!({"spec": {"addPrefix": {"prefix": "/function/f"}}}));
-    sim.annotated("api", &format!("{LIST}: openfaas-m0@kubernetescrd"), ON_TRAEFIK);
-    sim.assert_outcome("api", Reason::Unsupported, "is too long to check, past 8 steps or 1024 bytes");
+    sim.put(
+        Kind::Middleware,
+        "m15",
+        json!({"spec": {"addPrefix": {"prefix": "/function/f"}}}),
+    );
+    sim.annotated(
+        "api",
+        &format!("{LIST}: openfaas-m0@kubernetescrd"),
+        ON_TRAEFIK,
+    );
+    sim.assert_outcome(
+        "api",
+        Reason::Unsupported,
+        "is too long to check, past 8 steps or 1024 bytes",
+    );
 }
 
 #[test]
 fn a_name_that_no_middleware_can_have_is_not_looked_for() {
     let mut sim = Sim::new();
-    sim.annotated("api", &format!("{LIST}: a{}a@kubernetescrd", "-".repeat(200_000)), ON_TRAEFIK);
+    sim.annotated(
+        "api",
+        &format!("{LIST}: a{}a@kubernetescrd", "-".repeat(200_000)),
+        ON_TRAEFIK,
+    );
     let warnings = &sim.report("api").warnings;
-    assert_eq!((warnings.len(), warnings[0].len()), (1, 2003), "and the message about it is cut short");
+    assert_eq!(
+        (warnings.len(), warnings[0].len()),
+        (1, 2003),
+        "and the message about it is cut short"
+    );
 }
 
 #[test]
@@ -47,8 +83,12 @@ fn past_a_limit_the_refusal_names_it() {
     let list = vec!["a@file"; 101].join(",");
     let filters = vec!["compress()"; 3000].join(" -> ");
     let parents: Vec<_> = (0..33).map(|n| json!({"name": format!("g{n}")})).collect();
-    let routes: Vec<_> = (0..100).map(|n| json!({"path": format!("/{n}"), "function": "f"})).collect();
-    let notes = |count, size| serde_json::Value::from_iter((0..count).map(|n| (format!("k{n}"), "v".repeat(size))));
+    let routes: Vec<_> = (0..100)
+        .map(|n| json!({"path": format!("/{n}"), "function": "f"}))
+        .collect();
+    let notes = |count, size| {
+        serde_json::Value::from_iter((0..count).map(|n| (format!("k{n}"), "v".repeat(size))))
+    };
     let copies = |limit| {
         format!(
             "metadata: its annotations and labels are copied to each of its objects, and the limit for all of those is {limit}; \
@@ -62,10 +102,16 @@ fn past_a_limit_the_refusal_names_it() {
         )
     };
     let aliases: Vec<_> = (0..15).map(|n| format!("{n}.b")).collect();
-    let below =
-        |end: String| Vec::from_iter((0..100).map(|n| json!({"path": format!("/{n:02}{end}"), "function": "f"})));
+    let below = |end: String| {
+        Vec::from_iter((0..100).map(|n| json!({"path": format!("/{n:02}{end}"), "function": "f"})))
+    };
     for (annotations, fields, reason, message) in [
-        (notes(500, 1), json!({"routes": routes}), Reason::Unsupported, &*copies("50,000 copies")),
+        (
+            notes(500, 1),
+            json!({"routes": routes}),
+            Reason::Unsupported,
+            &*copies("50,000 copies"),
+        ),
         (
             notes(50, 1000),
             json!({"routes": routes}),
@@ -134,12 +180,21 @@ fn past_a_limit_the_refusal_names_it() {
         ),
     ] {
         let mut spec = json!({"domain": "a.b", "function": "f"});
-        spec.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        spec.as_object_mut()
+            .unwrap()
+            .extend(fields.as_object().unwrap().clone());
         let mut sim = Sim::new();
-        sim.put(Kind::FunctionIngress, "api", json!({"metadata": {"annotations": annotations}, "spec": spec}));
+        sim.put(
+            Kind::FunctionIngress,
+            "api",
+            json!({"metadata": {"annotations": annotations}, "spec": spec}),
+        );
         assert_eq!(
             (sim.outcome("api"), sim.all(Kind::Ingress).len()),
-            (reason.because(format!("{message}. Nothing is served meanwhile")), 0)
+            (
+                reason.because(format!("{message}. Nothing is served meanwhile")),
+                0
+            )
         );
     }
 }
@@ -148,30 +203,53 @@ fn past_a_limit_the_refusal_names_it() {
 fn the_longest_path_is_served() {
     let mut sim = Sim::new();
     let path = format!("/{}", "a".repeat(63)).repeat(64);
-    sim.apply("api", &format!("{{domain: a.b, function: f, bypassGateway: true, path: {path}}}"));
+    sim.apply(
+        "api",
+        &format!("{{domain: a.b, function: f, bypassGateway: true, path: {path}}}"),
+    );
     assert_eq!(sim.request("a.b", &path), path);
 }
 
 #[test]
 fn two_large_function_ingresses_can_swap_their_hosts() {
     let mut sim = Sim::new();
-    let routes: Vec<_> = (0..50).map(|n| json!({"path": format!("/{n}"), "function": "f"})).collect();
+    let routes: Vec<_> = (0..50)
+        .map(|n| json!({"path": format!("/{n}"), "function": "f"}))
+        .collect();
     for (name, hosts) in [("one", "a"), ("two", "b"), ("one", "b"), ("two", "a")] {
         let aliases: Vec<_> = (0..15).map(|n| format!("{n}.{hosts}")).collect();
-        sim.put(Kind::FunctionIngress, name, json!({"spec": {"domain": hosts, "aliases": aliases, "routes": routes}}));
+        sim.put(
+            Kind::FunctionIngress,
+            name,
+            json!({"spec": {"domain": hosts, "aliases": aliases, "routes": routes}}),
+        );
     }
-    ["one", "two"].into_iter().for_each(|name| sim.assert_ready(name));
+    ["one", "two"]
+        .into_iter()
+        .for_each(|name| sim.assert_ready(name));
 }
 
 #[test]
 fn copies_on_a_gateway_count_by_the_http_routes_that_there_are() {
-    let routes: Vec<_> = (0..100).map(|n| json!({"path": format!("/{n}"), "function": "f"})).collect();
+    let routes: Vec<_> = (0..100)
+        .map(|n| json!({"path": format!("/{n}"), "function": "f"}))
+        .collect();
     let mut spec = yaml(&gateway_api::spec(""));
     spec["routes"] = json!(routes);
-    for (count, reason, http_routes) in [(500, Reason::NotAccepted, 7), (8000, Reason::Unsupported, 0)] {
+    for (count, reason, http_routes) in [
+        (500, Reason::NotAccepted, 7),
+        (8000, Reason::Unsupported, 0),
+    ] {
         let mut sim = gateway_api::with_gateway(gateway_api::ENVOY, "");
         let notes = serde_json::Value::from_iter((0..count).map(|n| (format!("k{n}"), "v")));
-        sim.put(Kind::FunctionIngress, "api", json!({"metadata": {"annotations": notes}, "spec": spec}));
-        assert_eq!((sim.outcome("api").reason, sim.all(Kind::HttpRoute).len()), (reason, http_routes));
+        sim.put(
+            Kind::FunctionIngress,
+            "api",
+            json!({"metadata": {"annotations": notes}, "spec": spec}),
+        );
+        assert_eq!(
+            (sim.outcome("api").reason, sim.all(Kind::HttpRoute).len()),
+            (reason, http_routes)
+        );
     }
 }

@@ -19,15 +19,48 @@ fn on(class: &str, fields: &str) -> String {
 #[test]
 fn an_open_route_whose_guard_cannot_be_written_is_withdrawn_and_the_others_stay() {
     for (edit, reason) in [
-        (on("nginx", &format!("policy: {{allowFrom: [10.0.0.0/33]}}, {HOOK}")), Reason::InvalidSpec),
-        (on("nginx", &format!("policy: {{allowFrom: []}}, {HOOK}")), Reason::InvalidSpec),
-        (on("nginx", &format!("policy: {{allowfrom: [10.0.0.0/8]}}, {HOOK}")), Reason::InvalidSpec),
-        (on("nginx", &format!("{GUARD}, timeout: soon, {HOOK}")), Reason::InvalidSpec),
-        (on("nginx", &format!("{GUARD}, port: 3000000000, {HOOK}")), Reason::InvalidSpec),
-        (on("nginx", &format!("policy: {{allowFrom: ~}}, {HOOK}")), Reason::InvalidSpec),
-        (on("nginx", &format!("{GUARD}, {HOOK}")).replace("/admin", "/admin//x"), Reason::InvalidSpec),
-        (on("nginx", &format!("{GUARD}, {HOOK}")).replace("/admin", "/taken"), Reason::RouteConflict),
-        (on("skipper", &format!("{GUARD}, {HOOK}")), Reason::Unsupported),
+        (
+            on(
+                "nginx",
+                &format!("policy: {{allowFrom: [10.0.0.0/33]}}, {HOOK}"),
+            ),
+            Reason::InvalidSpec,
+        ),
+        (
+            on("nginx", &format!("policy: {{allowFrom: []}}, {HOOK}")),
+            Reason::InvalidSpec,
+        ),
+        (
+            on(
+                "nginx",
+                &format!("policy: {{allowfrom: [10.0.0.0/8]}}, {HOOK}"),
+            ),
+            Reason::InvalidSpec,
+        ),
+        (
+            on("nginx", &format!("{GUARD}, timeout: soon, {HOOK}")),
+            Reason::InvalidSpec,
+        ),
+        (
+            on("nginx", &format!("{GUARD}, port: 3000000000, {HOOK}")),
+            Reason::InvalidSpec,
+        ),
+        (
+            on("nginx", &format!("policy: {{allowFrom: ~}}, {HOOK}")),
+            Reason::InvalidSpec,
+        ),
+        (
+            on("nginx", &format!("{GUARD}, {HOOK}")).replace("/admin", "/admin//x"),
+            Reason::InvalidSpec,
+        ),
+        (
+            on("nginx", &format!("{GUARD}, {HOOK}")).replace("/admin", "/taken"),
+            Reason::RouteConflict,
+        ),
+        (
+            on("skipper", &format!("{GUARD}, {HOOK}")),
+            Reason::Unsupported,
+        ),
     ] {
         let mut sim = Sim::new();
         sim.apply("other", "{domain: a.b, function: g, path: /taken}");
@@ -35,14 +68,20 @@ fn an_open_route_whose_guard_cannot_be_written_is_withdrawn_and_the_others_stay(
         sim.apply("api", &edit);
         assert_eq!(sim.outcome("api").reason, reason, "{edit}");
         assert_eq!(
-            [sim.request("a.b", "/admin/x"), sim.request("a.b", "/hook/x")],
+            [
+                sim.request("a.b", "/admin/x"),
+                sim.request("a.b", "/hook/x")
+            ],
             ["[Nowhere]", "/function/hook/x"],
             "{edit}"
         );
     }
     let mut sim = Sim::new();
     sim.apply("api", &on("nginx", HOOK));
-    sim.apply("api", &on("nginx", &format!("policy: {{basicAuth: {{}}}}, {HOOK}")));
+    sim.apply(
+        "api",
+        &on("nginx", &format!("policy: {{basicAuth: {{}}}}, {HOOK}")),
+    );
     let ending = "Served meanwhile: a.b/hook on class nginx. Not served without the guards of its policy: /admin";
     sim.assert_outcome("api", Reason::InvalidSpec, ending);
 }
@@ -51,14 +90,22 @@ fn an_open_route_whose_guard_cannot_be_written_is_withdrawn_and_the_others_stay(
 fn a_path_that_is_left_over_needs_the_guards_of_the_function_that_it_reaches() {
     for class in ["nginx", "traefik"] {
         let mut sim = Sim::new();
-        sim.apply("other", &format!("{{domain: a.b, function: g, path: /taken, ingressType: {class}}}"));
+        sim.apply(
+            "other",
+            &format!("{{domain: a.b, function: g, path: /taken, ingressType: {class}}}"),
+        );
         let mut edit = |routes: &str| {
             sim.apply(
                 "api",
                 &format!("{{domain: a.b, ingressType: {class}, routes: [{{path: /taken, function: t}}, {routes}]}}"),
             );
-            let request =
-                |path| if class == "nginx" { sim.request("a.b", path) } else { sim.request_traefik("a.b", path) };
+            let request = |path| {
+                if class == "nginx" {
+                    sim.request("a.b", path)
+                } else {
+                    sim.request_traefik("a.b", path)
+                }
+            };
             ["/old/x", "/hook/x"].map(request)
         };
         edit("{path: /old, function: admin}, {path: /hook, function: hook}");
@@ -67,7 +114,9 @@ fn a_path_that_is_left_over_needs_the_guards_of_the_function_that_it_reaches() {
             ["/function/admin/x", "/function/hook/x"]
         );
         assert_eq!(
-            edit(&format!("{{path: /new, function: admin, {GUARD}}}, {{path: /h, function: hook}}")),
+            edit(&format!(
+                "{{path: /new, function: admin, {GUARD}}}, {{path: /h, function: hook}}"
+            )),
             ["[Nowhere]", "/function/hook/x"]
         );
     }
@@ -76,17 +125,45 @@ fn a_path_that_is_left_over_needs_the_guards_of_the_function_that_it_reaches() {
 #[test]
 fn a_guard_that_is_emptied_by_hand_takes_its_route_down_unless_it_can_be_put_back() {
     for (mut sim, kind, route, spec) in [
-        (Sim::new(), Kind::Middleware, Kind::Ingress, on("traefik", GUARD)),
-        (with_gateway(ENVOY, "{}"), Kind::SecurityPolicy, Kind::HttpRoute, spec(GUARD)),
+        (
+            Sim::new(),
+            Kind::Middleware,
+            Kind::Ingress,
+            on("traefik", GUARD),
+        ),
+        (
+            with_gateway(ENVOY, "{}"),
+            Kind::SecurityPolicy,
+            Kind::HttpRoute,
+            spec(GUARD),
+        ),
     ] {
         sim.apply("api", &spec);
         answer_policies(&mut sim, "True");
-        let mut guard = sim.all(kind).into_iter().find(|it| it["spec"].to_string().contains("10.0.0.0/8")).unwrap();
+        let mut guard = sim
+            .all(kind)
+            .into_iter()
+            .find(|it| it["spec"].to_string().contains("10.0.0.0/8"))
+            .unwrap();
         guard["spec"] = json!({"compress": {}});
         sim.insert(kind, text(&guard["metadata"]["name"].clone()), guard);
-        let plan = crate::pipeline::begin(&mut sim.cluster, &key("api"), &sim.settings).unwrap().plan;
-        let mended_by: Vec<_> = plan.withdrawals.iter().flat_map(|it| &it.mended_by).map(|id| id.0).collect();
-        assert_eq!(mended_by, [if kind == Kind::Middleware { kind } else { route }]);
+        let plan = crate::pipeline::begin(&mut sim.cluster, &key("api"), &sim.settings)
+            .unwrap()
+            .plan;
+        let mended_by: Vec<_> = plan
+            .withdrawals
+            .iter()
+            .flat_map(|it| &it.mended_by)
+            .map(|id| id.0)
+            .collect();
+        assert_eq!(
+            mended_by,
+            [if kind == Kind::Middleware {
+                kind
+            } else {
+                route
+            }]
+        );
     }
 }
 
@@ -94,11 +171,18 @@ fn a_guard_that_is_emptied_by_hand_takes_its_route_down_unless_it_can_be_put_bac
 fn a_route_that_has_that_kind_of_guard_keeps_its_last_good_one() {
     let login = "nginx.ingress.kubernetes.io/whitelist-source-range: 10.0.0.0/8";
     let listed = "traefik.ingress.kubernetes.io/router.middlewares: openfaas-office@kubernetescrd";
-    for (class, annotation, policy) in
-        [("nginx", "{}", GUARD), ("traefik", "{}", GUARD), ("nginx", login, ""), ("traefik", listed, "")]
-    {
+    for (class, annotation, policy) in [
+        ("nginx", "{}", GUARD),
+        ("traefik", "{}", GUARD),
+        ("nginx", login, ""),
+        ("traefik", listed, ""),
+    ] {
         let mut sim = Sim::new();
-        sim.put(Kind::Middleware, "office", yaml("spec: {ipWhiteList: {sourceRange: [10.0.0.0/8]}}"));
+        sim.put(
+            Kind::Middleware,
+            "office",
+            yaml("spec: {ipWhiteList: {sourceRange: [10.0.0.0/8]}}"),
+        );
         sim.annotated("api", annotation, &on(class, policy));
         let before = sim.ingress("api");
         sim.apply("api", &on(class, "policy: {allowFrom: [nonsense]}"));
@@ -107,7 +191,13 @@ fn a_route_that_has_that_kind_of_guard_keeps_its_last_good_one() {
             (Reason::InvalidSpec, before),
             "{class}, {annotation}"
         );
-        sim.apply("api", &on(class, "policy: {allowFrom: [nonsense], basicAuth: {secretName: users}}"));
+        sim.apply(
+            "api",
+            &on(
+                class,
+                "policy: {allowFrom: [nonsense], basicAuth: {secretName: users}}",
+            ),
+        );
         assert_eq!(sim.ingress("api"), Value::Null, "it lacks the second kind");
     }
 }
@@ -120,27 +210,48 @@ fn a_mistake_in_a_limit_or_a_guard_that_cannot_be_looked_at_withdraws_nothing() 
     assert_eq!(sim.request("a.b", "/admin/x"), "/function/f/x");
 
     for (mut sim, kind, route, spec) in [
-        (Sim::new(), Kind::Middleware, Kind::Ingress, on("traefik", GUARD)),
-        (with_gateway(ENVOY, "{}"), Kind::SecurityPolicy, Kind::HttpRoute, spec(GUARD)),
+        (
+            Sim::new(),
+            Kind::Middleware,
+            Kind::Ingress,
+            on("traefik", GUARD),
+        ),
+        (
+            with_gateway(ENVOY, "{}"),
+            Kind::SecurityPolicy,
+            Kind::HttpRoute,
+            spec(GUARD),
+        ),
     ] {
         sim.apply("api", &spec);
         answer_policies(&mut sim, "True");
         let before = sim.all(route);
         // As after a restart with no right to list them.
-        sim.cluster.set_unreadable(&(kind, None), Some(Unreadable::Forbidden("forbidden".into())));
+        sim.cluster.set_unreadable(
+            &(kind, None),
+            Some(Unreadable::Forbidden("forbidden".into())),
+        );
         sim.cluster.sweep(&(kind, None), None);
         sim.settle();
-        assert_eq!((sim.outcome("api").reason, sim.all(route)), (Reason::Unsupported, before));
+        assert_eq!(
+            (sim.outcome("api").reason, sim.all(route)),
+            (Reason::Unsupported, before)
+        );
     }
 }
 
 /// Each mount that reaches a back end, and where it is rewritten to.
 fn reachable(sim: &Sim) -> Vec<String> {
     let routes = sim.all(Kind::HttpRoute);
-    let rules =
-        routes.iter().flat_map(|route| items(&route["spec"]["rules"])).filter(|rule| rule["backendRefs"].is_array());
-    let mut all: Vec<_> =
-        rules.map(|rule| text(&rule["filters"][0]["urlRewrite"]["path"]["replacePrefixMatch"]).to_owned()).collect();
+    let rules = routes
+        .iter()
+        .flat_map(|route| items(&route["spec"]["rules"]))
+        .filter(|rule| rule["backendRefs"].is_array());
+    let mut all: Vec<_> = rules
+        .map(|rule| {
+            text(&rule["filters"][0]["urlRewrite"]["path"]["replacePrefixMatch"]).to_owned()
+        })
+        .collect();
     all.sort();
     all
 }
@@ -154,7 +265,11 @@ fn on_envoy_gateway_a_route_gets_its_back_end_only_once_its_guard_is_accepted() 
     };
     edit(&mut sim, "");
     edit(&mut sim, GUARD);
-    sim.assert_outcome("api", Reason::NotAccepted, "has not answered SecurityPolicy");
+    sim.assert_outcome(
+        "api",
+        Reason::NotAccepted,
+        "has not answered SecurityPolicy",
+    );
     assert_eq!(reachable(&sim), ["/function/hook"]);
     answer_policies(&mut sim, "False");
     sim.assert_outcome("api", Reason::NotAccepted, "refused SecurityPolicy");
@@ -170,12 +285,23 @@ fn on_envoy_gateway_a_route_gets_its_back_end_only_once_its_guard_is_accepted() 
         "so it is collected last"
     );
 
-    edit(&mut sim, "policy: {allowFrom: [10.1.0.0/16], rateLimit: {perSecond: 1}}");
+    edit(
+        &mut sim,
+        "policy: {allowFrom: [10.1.0.0/16], rateLimit: {perSecond: 1}}",
+    );
     sim.assert_outcome("api", Reason::NotAccepted, "has not answered");
-    assert_eq!(reachable(&sim), ["/function/f", "/function/hook"], "a change of the guard alone is made in place");
+    assert_eq!(
+        reachable(&sim),
+        ["/function/f", "/function/hook"],
+        "a change of the guard alone is made in place"
+    );
     answer_policies(&mut sim, "True");
     edit(&mut sim, "async: true, policy: {allowFrom: [10.2.0.0/16]}");
-    assert_eq!(reachable(&sim), ["/function/f", "/function/hook"], "when both change, the old route stays meanwhile");
+    assert_eq!(
+        reachable(&sim),
+        ["/function/f", "/function/hook"],
+        "when both change, the old route stays meanwhile"
+    );
     answer_policies(&mut sim, "True");
     assert_eq!(
         (reachable(&sim), sim.all(Kind::SecurityPolicy).len()),
@@ -184,14 +310,20 @@ fn on_envoy_gateway_a_route_gets_its_back_end_only_once_its_guard_is_accepted() 
     answer_policies(&mut sim, "False");
     assert_eq!(reachable(&sim), ["/function/hook"]);
     edit(&mut sim, "");
-    assert_eq!((reachable(&sim).len(), sim.all(Kind::SecurityPolicy)), (2, vec![]));
+    assert_eq!(
+        (reachable(&sim).len(), sim.all(Kind::SecurityPolicy)),
+        (2, vec![])
+    );
 }
 
 #[test]
 fn one_gateways_answer_to_a_policy_does_not_speak_for_another() {
     let mut sim = with_gateway(ENVOY, "{}");
     sim.apply("api", &spec(GUARD));
-    for (gateway, reason) in [("earlier", Reason::NotAccepted), ("edge", Reason::Reconciled)] {
+    for (gateway, reason) in [
+        ("earlier", Reason::NotAccepted),
+        ("edge", Reason::Reconciled),
+    ] {
         let status = yaml(&format!(
             "ancestors: [{{ancestorRef: {{name: {gateway}}}, conditions: [{{type: Accepted, status: 'True'}}]}}]"
         ));
@@ -207,12 +339,22 @@ fn one_gateways_answer_to_a_policy_does_not_speak_for_another() {
 #[test]
 fn no_annotation_switches_a_login_or_a_redirect_off() {
     let mut sim = Sim::new();
-    for annotation in
-        ["auth-request-redirect: https://$host", "auth-always-set-cookie: 'yes'", "auth-cache-duration: '200;'"]
-    {
+    for annotation in [
+        "auth-request-redirect: https://$host",
+        "auth-always-set-cookie: 'yes'",
+        "auth-cache-duration: '200;'",
+    ] {
         let login = on("nginx", "policy: {forwardAuth: {url: 'http://sso'}}");
-        sim.annotated("api", &format!("nginx.ingress.kubernetes.io/{annotation}"), &login);
-        sim.assert_outcome("api", Reason::Unsupported, "would then skip policy.forwardAuth");
+        sim.annotated(
+            "api",
+            &format!("nginx.ingress.kubernetes.io/{annotation}"),
+            &login,
+        );
+        sim.assert_outcome(
+            "api",
+            Reason::Unsupported,
+            "would then skip policy.forwardAuth",
+        );
     }
     let mut sim = Sim::without_middlewares(20);
     sim.annotated(
@@ -220,21 +362,32 @@ fn no_annotation_switches_a_login_or_a_redirect_off() {
         "traefik.ingress.kubernetes.io/redirect-entry-point: https",
         &on("traefik", "redirectFrom: [c.d]"),
     );
-    let redirect = sim.all(Kind::Ingress).into_iter().find(|it| it["spec"]["rules"][0]["host"] == "c.d").unwrap();
+    let redirect = sim
+        .all(Kind::Ingress)
+        .into_iter()
+        .find(|it| it["spec"]["rules"][0]["host"] == "c.d")
+        .unwrap();
     assert!(!redirect.to_string().contains("entry-point"), "{redirect}");
 }
 
 #[test]
 fn a_crd_that_is_older_than_policy_takes_no_guard_away() {
     let show = |sim: &mut Sim, generation: i64, fields: &str, status: Value| {
-        let object =
-            json!({"metadata": {"generation": generation}, "spec": yaml(&on("nginx", fields)), "status": status});
+        let object = json!({"metadata": {"generation": generation}, "spec": yaml(&on("nginx", fields)), "status": status});
         sim.put(Kind::FunctionIngress, "api", object);
         sim.all(Kind::Ingress)
     };
     let status = |reason: &str, version: Option<i64>| json!({"observedGeneration": 1, "schemaVersion": version, "conditions": [{"reason": reason}]});
-    for fields in [GUARD, "routes: [{path: /b, function: b, policy: {maxBodySize: 1}}]", "redirectFrom: [c.d]"] {
-        let pruned = if fields.starts_with("routes") { "routes: [{path: /b, function: b}]" } else { "" };
+    for fields in [
+        GUARD,
+        "routes: [{path: /b, function: b, policy: {maxBodySize: 1}}]",
+        "redirectFrom: [c.d]",
+    ] {
+        let pruned = if fields.starts_with("routes") {
+            "routes: [{path: /b, function: b}]"
+        } else {
+            ""
+        };
         for (restarts, generation, status) in [
             (false, 1, Value::Null),
             (true, 1, status("Reconciled", Some(2))),
@@ -246,24 +399,39 @@ fn a_crd_that_is_older_than_policy_takes_no_guard_away() {
             if restarts {
                 sim.cluster.remove(Kind::FunctionIngress, &key("api"));
             }
-            assert_eq!(show(&mut sim, generation, pruned, status.clone()), whole, "{fields}, {status}");
+            assert_eq!(
+                show(&mut sim, generation, pruned, status.clone()),
+                whole,
+                "{fields}, {status}"
+            );
             sim.assert_outcome("api", Reason::Unsupported, "older");
         }
         let mut sim = Sim::new();
         let whole = show(&mut sim, 1, fields, Value::Null);
-        assert_ne!(show(&mut sim, 2, pruned, status("Reconciled", Some(2))), whole, "an edit still takes it away");
+        assert_ne!(
+            show(&mut sim, 2, pruned, status("Reconciled", Some(2))),
+            whole,
+            "an edit still takes it away"
+        );
     }
 }
 
 #[test]
 fn a_guard_stays_where_it_is_if_the_longer_route_that_it_moves_to_is_unsupported() {
-    let with = |fields: &str| format!("{{domain: a.b, function: f, bypassGateway: true, {fields}}}");
-    let admin = |fields: &str| format!("routes: [{{path: /admin, function: f, bypassGateway: true, {fields}}}]");
+    let with =
+        |fields: &str| format!("{{domain: a.b, function: f, bypassGateway: true, {fields}}}");
+    let admin = |fields: &str| {
+        format!("routes: [{{path: /admin, function: f, bypassGateway: true, {fields}}}]")
+    };
     let is_guarded = |sim: &Sim| sim.ingress("api").to_string().contains("10.0.0.0/8");
     for by_annotation in [false, true] {
         let mut sim = Sim::new();
         match by_annotation {
-            true => sim.annotated("api", "nginx.ingress.kubernetes.io/whitelist-source-range: 10.0.0.0/8", &with("")),
+            true => sim.annotated(
+                "api",
+                "nginx.ingress.kubernetes.io/whitelist-source-range: 10.0.0.0/8",
+                &with(""),
+            ),
             false => sim.apply("api", &with(GUARD)),
         }
         sim.apply("api", &with(&admin(&format!("methods: [POST], {GUARD}"))));
@@ -287,6 +455,9 @@ fn a_guard_stays_for_a_longer_route_that_only_one_of_two_proxies_can_serve() {
     for fields in [GUARD.into(), format!("{GUARD}, {admin}"), admin] {
         sim.apply("api", &spec(&format!("ingressType: nginx, {fields}")));
         answer_policies(&mut sim, "True");
-        assert!(sim.ingress("api").to_string().contains("10.0.0.0/8"), "{fields}");
+        assert!(
+            sim.ingress("api").to_string().contains("10.0.0.0/8"),
+            "{fields}"
+        );
     }
 }

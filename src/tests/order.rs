@@ -24,8 +24,21 @@ fn plan(sim: &mut Sim, name: &str, spec: &str) -> Plan {
 fn steps(plan: &Plan) -> Vec<String> {
     let describe = |object: &Object| {
         let meaning = Meaning::of(object, proxy::profiles());
-        let places: Vec<_> = meaning.locations().iter().map(|at| format!(" {}{}", at.host, at.mount)).collect();
-        format!("{}{}{}", if meaning.record.temporary { "temporary " } else { "" }, object.kind.name(), places.concat())
+        let places: Vec<_> = meaning
+            .locations()
+            .iter()
+            .map(|at| format!(" {}{}", at.host, at.mount))
+            .collect();
+        format!(
+            "{}{}{}",
+            if meaning.record.temporary {
+                "temporary "
+            } else {
+                ""
+            },
+            object.kind.name(),
+            places.concat()
+        )
     };
     let step = |step: &Step| match step {
         Step::Pause => "pause".into(),
@@ -41,19 +54,44 @@ fn steps(plan: &Plan) -> Vec<String> {
 #[test]
 fn a_new_function_on_traefik_gets_a_new_middleware_and_traefik_gets_time_to_see_it() {
     let mut sim = Sim::new();
-    let first = plan(&mut sim, "api", "{domain: a.b, function: f, ingressType: traefik}");
+    let first = plan(
+        &mut sim,
+        "api",
+        "{domain: a.b, function: f, ingressType: traefik}",
+    );
     assert_eq!(steps(&first), ["create Middleware", "create Ingress a.b/"]);
     sim.apply("api", "{domain: a.b, function: f, ingressType: traefik}");
-    let edit = plan(&mut sim, "api", "{domain: c.d, function: g, ingressType: traefik}");
-    assert_eq!(steps(&edit), ["create Middleware", "pause", "update Ingress c.d/", "pause", "delete Middleware"]);
+    let edit = plan(
+        &mut sim,
+        "api",
+        "{domain: c.d, function: g, ingressType: traefik}",
+    );
+    assert_eq!(
+        steps(&edit),
+        [
+            "create Middleware",
+            "pause",
+            "update Ingress c.d/",
+            "pause",
+            "delete Middleware"
+        ]
+    );
 }
 
 #[test]
 fn longer_mounts_arrive_first_and_leave_last() {
     let api = |hosts| format!("{{{hosts}, function: f, routes: [{{path: /a, function: a}}]}}");
     for (from, to, expected) in [
-        ("domain: a.b", "domain: a.b, aliases: [c.d]", &["update Ingress a.b/a c.d/a", "update Ingress a.b/ c.d/"][..]),
-        ("domain: a.b, aliases: [c.d]", "domain: a.b", &["update Ingress a.b/", "update Ingress a.b/a"]),
+        (
+            "domain: a.b",
+            "domain: a.b, aliases: [c.d]",
+            &["update Ingress a.b/a c.d/a", "update Ingress a.b/ c.d/"][..],
+        ),
+        (
+            "domain: a.b, aliases: [c.d]",
+            "domain: a.b",
+            &["update Ingress a.b/", "update Ingress a.b/a"],
+        ),
         (
             "domain: a.b",
             "domain: c.d",
@@ -75,7 +113,11 @@ fn longer_mounts_arrive_first_and_leave_last() {
 fn an_ingress_that_is_in_the_way_of_its_replacement_goes_only_once_its_path_is_served_without_it() {
     let mut sim = Sim::new();
     sim.apply("api", "{domain: a.b, function: f, path: /a}");
-    let edit = plan(&mut sim, "api", "{domain: a.b, routes: [{function: f, path: /a}]}");
+    let edit = plan(
+        &mut sim,
+        "api",
+        "{domain: a.b, routes: [{function: f, path: /a}]}",
+    );
     let expected = [
         "create temporary Ingress a.b/a",
         "delete Ingress a.b/a",
@@ -94,9 +136,19 @@ fn a_temporary_ingress_has_the_guards_that_were_added_by_hand_and_asks_for_no_ce
         )
     };
     sim.apply("api", &api("a.b"));
-    sim.edit(Kind::Ingress, "api", |ingress| drop(ingress.meta.annotations.insert(GUARD.into(), "basic".into())));
+    sim.edit(Kind::Ingress, "api", |ingress| {
+        drop(
+            ingress
+                .meta
+                .annotations
+                .insert(GUARD.into(), "basic".into()),
+        )
+    });
     let edit = plan(&mut sim, "api", &api("c.d"));
-    let temporary = crate::kube::encode(edit.writes().next().unwrap().new.as_ref().unwrap(), "networking.k8s.io/v1");
+    let temporary = crate::kube::encode(
+        edit.writes().next().unwrap().new.as_ref().unwrap(),
+        "networking.k8s.io/v1",
+    );
     let expected = "
         kubernetes.io/ingress.class: nginx
         nginx.ingress.kubernetes.io/auth-type: basic
@@ -109,16 +161,24 @@ fn a_temporary_ingress_has_the_guards_that_were_added_by_hand_and_asks_for_no_ce
 #[test]
 fn an_exact_path_is_respelt_once_and_before_its_prefix_is_written() {
     let mut sim = Sim::new();
-    sim.apply("exact", "{domain: a.b, function: e, path: /a, pathType: Exact}");
+    sim.apply(
+        "exact",
+        "{domain: a.b, function: e, path: /a, pathType: Exact}",
+    );
     let prefix = "{domain: a.b, function: f, path: /a}";
     assert_eq!(steps(&plan(&mut sim, "prefix", prefix)), [] as [&str; 0]);
     for expected in [&["update Ingress a.b/a (Exact)"][..], &[]] {
         let pass = pipeline::begin(&mut sim.cluster, &key("exact"), &sim.settings).unwrap();
         assert_eq!(steps(&pass.plan), expected);
-        pass.plan.writes().for_each(|write| sim.cluster.put(write.new.clone().unwrap(), 0));
+        pass.plan
+            .writes()
+            .for_each(|write| sim.cluster.put(write.new.clone().unwrap(), 0));
         sim.cluster.end_pass(&key("exact"), Ending::Done);
         // Refused each time.
-        assert_eq!(steps(&plan(&mut sim, "prefix", prefix)), ["create Ingress a.b/a"]);
+        assert_eq!(
+            steps(&plan(&mut sim, "prefix", prefix)),
+            ["create Ingress a.b/a"]
+        );
     }
     assert_eq!(paths(&sim.ingress("exact")), ["/a$$(.*)"]);
 }
@@ -126,7 +186,9 @@ fn an_exact_path_is_respelt_once_and_before_its_prefix_is_written() {
 #[test]
 fn a_root_is_not_published_over_a_route_that_cannot_be() {
     let mut sim = Sim::new();
-    let with = |routes| format!("{{domain: a.b, function: home, ingressType: traefik, routes: [{routes}]}}");
+    let with = |routes| {
+        format!("{{domain: a.b, function: home, ingressType: traefik, routes: [{routes}]}}")
+    };
     let regex = "{path: '/v[12]/(.+)', function: g}";
     sim.apply("api", &with(regex));
     sim.assert_outcome(
@@ -134,7 +196,14 @@ fn a_root_is_not_published_over_a_route_that_cannot_be() {
         Reason::Unsupported,
         "Not written until this is fixed, so that no request goes astray: /",
     );
-    assert_eq!((sim.all(Kind::Ingress).len(), sim.all(Kind::Middleware).len(), &sim.report("api").url), (0, 0, &None));
+    assert_eq!(
+        (
+            sim.all(Kind::Ingress).len(),
+            sim.all(Kind::Middleware).len(),
+            &sim.report("api").url
+        ),
+        (0, 0, &None)
+    );
 
     // One that has those requests already can still be edited.
     sim.apply("api", &with(""));
@@ -154,9 +223,15 @@ fn a_root_waits_for_a_neighbour_whose_path_it_would_hide() {
         Reason::RouteConflict,
         "FunctionIngress openfaas/socket has to update its route on the same host first",
     );
-    assert_eq!([sim.request("a.b", "/ws"), sim.request("a.b", "/x")], ["/ws", "[Nowhere]"]);
+    assert_eq!(
+        [sim.request("a.b", "/ws"), sim.request("a.b", "/x")],
+        ["/ws", "[Nowhere]"]
+    );
     sim.apply("socket", socket);
-    assert_eq!([sim.request("a.b", "/ws"), sim.request("a.b", "/x")], ["/ws", "/function/home/x"]);
+    assert_eq!(
+        [sim.request("a.b", "/ws"), sim.request("a.b", "/x")],
+        ["/ws", "/function/home/x"]
+    );
 }
 
 #[test]
@@ -166,12 +241,26 @@ fn a_listener_stays_until_the_routes_have_left_its_host() {
     sim.apply("api", &api);
     answer(&mut sim, "True");
     let hosts = |set: &Object| {
-        set.listener_set().unwrap().listeners.iter().map(|it| it.hostname.clone().unwrap()).collect::<Vec<_>>()
+        set.listener_set()
+            .unwrap()
+            .listeners
+            .iter()
+            .map(|it| it.hostname.clone().unwrap())
+            .collect::<Vec<_>>()
     };
     let edit = plan(&mut sim, "api", &api.replace("a.b", "c.d"));
-    assert_eq!(hosts(edit.writes().next().unwrap().new.as_ref().unwrap()), ["c.d", "a.b"]);
+    assert_eq!(
+        hosts(edit.writes().next().unwrap().new.as_ref().unwrap()),
+        ["c.d", "a.b"]
+    );
     sim.settle();
-    assert_eq!(sim.cluster.all(Kind::ListenerSet).map(|set| hosts(&set)).collect::<Vec<_>>(), [["c.d"]]);
+    assert_eq!(
+        sim.cluster
+            .all(Kind::ListenerSet)
+            .map(|set| hosts(&set))
+            .collect::<Vec<_>>(),
+        [["c.d"]]
+    );
 }
 
 #[test]
@@ -180,23 +269,42 @@ fn a_field_that_is_added_by_hand_to_another_projects_kind_is_removed() {
     sim.apply("api", &spec("ingressType: traefik"));
     let before = [sim.all(Kind::HttpRoute), sim.all(Kind::Middleware)];
     sim.edit(Kind::HttpRoute, "api", |route| {
-        let Spec::HttpRoute(spec) = &mut route.spec else { panic!() };
-        spec.rules[0].matches[0].other.insert("method".into(), json!("GET"));
+        let Spec::HttpRoute(spec) = &mut route.spec else {
+            panic!()
+        };
+        spec.rules[0].matches[0]
+            .other
+            .insert("method".into(), json!("GET"));
     });
-    sim.edit(Kind::Middleware, text(&before[1][0]["metadata"]["name"]), |middleware| {
-        let Spec::Middleware(spec) = &mut middleware.spec else { panic!() };
-        spec.other.insert("compress".into(), json!({}));
-    });
-    assert_eq!([sim.all(Kind::HttpRoute), sim.all(Kind::Middleware)], before);
+    sim.edit(
+        Kind::Middleware,
+        text(&before[1][0]["metadata"]["name"]),
+        |middleware| {
+            let Spec::Middleware(spec) = &mut middleware.spec else {
+                panic!()
+            };
+            spec.other.insert("compress".into(), json!({}));
+        },
+    );
+    assert_eq!(
+        [sim.all(Kind::HttpRoute), sim.all(Kind::Middleware)],
+        before
+    );
 }
 
 #[test]
 fn a_neighbour_that_is_stuck_holds_up_no_route_that_leaves_its_path_alone() {
     let mut sim = Sim::new();
-    sim.apply("socket", "{domain: a.b, function: ws, bypassGateway: true, path: /ws}");
+    sim.apply(
+        "socket",
+        "{domain: a.b, function: ws, bypassGateway: true, path: /ws}",
+    );
     sim.apply("socket", "{domain: a.b}");
     sim.apply("api", "{domain: a.b, function: api, path: /api}");
-    assert_eq!([sim.request("a.b", "/ws"), sim.request("a.b", "/api/1")], ["/ws", "/function/api/1"]);
+    assert_eq!(
+        [sim.request("a.b", "/ws"), sim.request("a.b", "/api/1")],
+        ["/ws", "/function/api/1"]
+    );
 }
 
 #[test]
@@ -209,43 +317,77 @@ fn a_root_waits_for_a_path_that_is_still_being_written() {
     );
     let under_way = pipeline::begin(&mut sim.cluster, &key("socket"), &sim.settings).unwrap();
     assert_eq!(steps(&under_way.plan), ["create Ingress a.b/ws"]);
-    assert_eq!(steps(&plan(&mut sim, "root", "{domain: a.b, function: home}")), [] as [&str; 0]);
+    assert_eq!(
+        steps(&plan(&mut sim, "root", "{domain: a.b, function: home}")),
+        [] as [&str; 0]
+    );
 }
 
 #[test]
 fn a_plain_exact_path_is_respelt_before_a_rewrite_comes_to_its_host_or_none_comes() {
     let mut sim = Sim::new();
     let api = |routes| {
-        format!("{{domain: a.b, function: ws, bypassGateway: true, path: /w, pathType: Exact, routes: [{routes}]}}")
+        format!(
+            "{{domain: a.b, function: ws, bypassGateway: true, path: /w, pathType: Exact, routes: [{routes}]}}"
+        )
     };
     sim.apply("api", &api(""));
     let edit = plan(&mut sim, "api", &api("{path: /a/b/c, function: f}"));
-    assert_eq!(steps(&edit), ["update Ingress a.b/w (Exact)", "create Ingress a.b/a/b/c"]);
-    assert!(!edit.start.after_refusal().allows(edit.writes().nth(1).unwrap()));
+    assert_eq!(
+        steps(&edit),
+        ["update Ingress a.b/w (Exact)", "create Ingress a.b/a/b/c"]
+    );
+    assert!(
+        !edit
+            .start
+            .after_refusal()
+            .allows(edit.writes().nth(1).unwrap())
+    );
 }
 
 #[test]
 fn a_plain_exact_path_and_a_prefix_of_the_same_text_get_past_the_webhook() {
     let mut sim = Sim::new();
-    sim.apply("exact", "{domain: a.b, function: e, bypassGateway: true, path: /w, pathType: Exact}");
-    sim.apply("prefix", "{domain: a.b, function: p, bypassGateway: true, path: /w, pathType: Prefix}");
-    let canary = |name| annotations(&sim.ingress(name))["nginx.ingress.kubernetes.io/canary"].clone();
-    assert_eq!([canary("exact"), canary("prefix")], [json!("false"), json!(null)]);
-    assert_eq!([paths(&sim.ingress("exact")), paths(&sim.ingress("prefix"))], [["Exact /w"], ["Prefix /w"]]);
+    sim.apply(
+        "exact",
+        "{domain: a.b, function: e, bypassGateway: true, path: /w, pathType: Exact}",
+    );
+    sim.apply(
+        "prefix",
+        "{domain: a.b, function: p, bypassGateway: true, path: /w, pathType: Prefix}",
+    );
+    let canary =
+        |name| annotations(&sim.ingress(name))["nginx.ingress.kubernetes.io/canary"].clone();
+    assert_eq!(
+        [canary("exact"), canary("prefix")],
+        [json!("false"), json!(null)]
+    );
+    assert_eq!(
+        [paths(&sim.ingress("exact")), paths(&sim.ingress("prefix"))],
+        [["Exact /w"], ["Prefix /w"]]
+    );
 }
 
 #[test]
 fn a_canary_does_not_change_while_it_gets_the_requests_of_a_longer_route_that_is_refused() {
     let api = |variants: &str, routes: &str| {
-        format!("{{domain: a.b, function: f, bypassGateway: true, variants: [{variants}], routes: [{routes}]}}")
+        format!(
+            "{{domain: a.b, function: f, bypassGateway: true, variants: [{variants}], routes: [{routes}]}}"
+        )
     };
     let (v0, v1) = ("{function: v0, weight: 100}", "{function: v1, weight: 100}");
     for (before, after) in [("", v0), (v0, v1), (v0, "")] {
         let mut sim = Sim::new();
         sim.apply("api", &api(before, ""));
-        let edit = plan(&mut sim, "api", &api(after, "{path: /b, function: g, bypassGateway: true}"));
+        let edit = plan(
+            &mut sim,
+            "api",
+            &api(after, "{path: /b, function: g, bypassGateway: true}"),
+        );
         assert_eq!(steps(&edit)[0], "create Ingress a.b/b");
-        let (canary, others): (Vec<_>, Vec<_>) = edit.writes().partition(|it| it.id.1.starts_with("0-canary-"));
+        let (canary, others): (Vec<_>, Vec<_>) = edit
+            .writes()
+            .partition(|it| it.id.1.starts_with("0-canary-"));
         let mut progress = edit.start.after_refusal();
         others[1..].iter().for_each(|write| progress.note(write));
         assert!(!progress.allows(canary[0]), "from {before:?} to {after:?}");
@@ -277,23 +419,45 @@ fn a_canary_goes_before_its_path_leads_to_another_service_and_after_it_is_promot
 #[test]
 fn a_temporary_object_stays_until_the_route_that_it_stands_in_for_is_written() {
     let mut sim = Sim::new();
-    sim.apply("api", "{domain: a.b, aliases: [c.d], function: f, path: /a, routes: [{path: /a/b, function: g}]}");
-    let edit = plan(&mut sim, "api", "{domain: a.b, redirectFrom: [c.d], function: g, path: /a/b}");
-    assert_eq!(steps(&edit).last().unwrap(), "delete temporary Ingress a.b/a/b");
-    assert!(edit.writes().any(|write| write.id.1 == "api" && !write.is_partial));
+    sim.apply(
+        "api",
+        "{domain: a.b, aliases: [c.d], function: f, path: /a, routes: [{path: /a/b, function: g}]}",
+    );
+    let edit = plan(
+        &mut sim,
+        "api",
+        "{domain: a.b, redirectFrom: [c.d], function: g, path: /a/b}",
+    );
+    assert_eq!(
+        steps(&edit).last().unwrap(),
+        "delete temporary Ingress a.b/a/b"
+    );
+    assert!(
+        edit.writes()
+            .any(|write| write.id.1 == "api" && !write.is_partial)
+    );
 }
 
 #[test]
 fn an_attached_guard_is_not_loosened_until_a_new_longer_route_has_its_own() {
     let strict = "policy: {allowFrom: [10.0.0.0/16]}";
-    for looser in ["null", "{allowFrom: [10.0.0.0/8]}", "{cors: {origins: ['*']}}"] {
+    for looser in [
+        "null",
+        "{allowFrom: [10.0.0.0/8]}",
+        "{cors: {origins: ['*']}}",
+    ] {
         let mut sim = with_gateway(ENVOY, "{}");
         sim.apply("api", &spec(strict));
         answer_policies(&mut sim, "True");
         let guard = sim.cluster.all(Kind::SecurityPolicy).next().unwrap().id();
-        let moved = spec(&format!("policy: {looser}, routes: [{{path: /admin, function: f, {strict}}}]"));
+        let moved = spec(&format!(
+            "policy: {looser}, routes: [{{path: /admin, function: f, {strict}}}]"
+        ));
         let edit = plan(&mut sim, "api", &moved);
-        let refused = steps(&edit).iter().position(|step| step == "create HTTPRoute a.b/admin").unwrap();
+        let refused = steps(&edit)
+            .iter()
+            .position(|step| step == "create HTTPRoute a.b/admin")
+            .unwrap();
         let mut progress = edit.start.after_refusal();
         for (number, write) in edit.writes().enumerate() {
             if number < refused || (number > refused && progress.allows(write)) {
@@ -315,21 +479,34 @@ fn an_attached_guard_changes_in_place_above_a_new_route_that_has_no_guard() {
     let mut sim = with_gateway(ENVOY, "{}");
     sim.apply("api", &spec("policy: {allowFrom: [10.0.0.0/8]}"));
     answer_policies(&mut sim, "True");
-    let edit = spec("policy: {allowFrom: [10.0.0.0/16]}, routes: [{path: /hook, function: g, inheritPolicy: false}]");
-    assert_eq!(steps(&plan(&mut sim, "api", &edit))[0], "update SecurityPolicy");
+    let edit = spec(
+        "policy: {allowFrom: [10.0.0.0/16]}, routes: [{path: /hook, function: g, inheritPolicy: false}]",
+    );
+    assert_eq!(
+        steps(&plan(&mut sim, "api", &edit))[0],
+        "update SecurityPolicy"
+    );
 }
 
 #[test]
 fn a_canary_that_moves_is_made_anew_if_its_old_path_gets_another_service() {
     let api = |fields: &str| {
-        format!("{{domain: a.b, function: f, bypassGateway: true, variants: [{{function: v, weight: 5}}], {fields}}}")
+        format!(
+            "{{domain: a.b, function: f, bypassGateway: true, variants: [{{function: v, weight: 5}}], {fields}}}"
+        )
     };
     let mut sim = Sim::new();
     sim.apply("api", &api(""));
     let moved = api("path: /x, routes: [{path: /, function: h}]");
     let edit = plan(&mut sim, "api", &moved);
-    let of_canary = steps(&edit).into_iter().zip(edit.writes()).filter(|(_, it)| it.id.1.starts_with("0-canary-"));
-    assert_eq!(Vec::from_iter(of_canary.map(|(step, _)| step)), ["delete Ingress a.b/", "create Ingress a.b/x"]);
+    let of_canary = steps(&edit)
+        .into_iter()
+        .zip(edit.writes())
+        .filter(|(_, it)| it.id.1.starts_with("0-canary-"));
+    assert_eq!(
+        Vec::from_iter(of_canary.map(|(step, _)| step)),
+        ["delete Ingress a.b/", "create Ingress a.b/x"]
+    );
     assert!(edit.writes().next().unwrap().id.1.starts_with("0-canary-"));
     sim.apply("api", &moved);
     sim.assert_ready("api");
@@ -337,12 +514,22 @@ fn a_canary_that_moves_is_made_anew_if_its_old_path_gets_another_service() {
 
 #[test]
 fn a_canary_stays_while_its_route_cannot_be_written() {
-    let api =
-        |fields: &str| format!("{{domain: a.b, bypassGateway: true, routes: [{{path: /b, function: b}}], {fields}}}");
+    let api = |fields: &str| {
+        format!(
+            "{{domain: a.b, bypassGateway: true, routes: [{{path: /b, function: b}}], {fields}}}"
+        )
+    };
     let mut sim = Sim::new();
     sim.apply("other", "{domain: c.d, function: o}");
-    sim.apply("api", &api("function: f, variants: [{function: v, weight: 100}]"));
+    sim.apply(
+        "api",
+        &api("function: f, variants: [{function: v, weight: 100}]"),
+    );
     sim.apply("api", &api("function: g, aliases: [c.d]"));
     sim.assert_outcome("api", Reason::RouteConflict, "");
-    assert!(sim.all(Kind::Ingress).iter().any(|it| text(&it["metadata"]["name"]).starts_with("0-canary-")));
+    assert!(
+        sim.all(Kind::Ingress)
+            .iter()
+            .any(|it| text(&it["metadata"]["name"]).starts_with("0-canary-"))
+    );
 }

@@ -10,10 +10,14 @@ const NGINX: &str = "k8s.io/ingress-nginx";
 const TRAEFIK: &str = "traefik.io/ingress-controller";
 
 fn put_theirs(sim: &mut Sim, class: &str, notes: &str, path_type: &str, path: &str) {
-    let paths =
-        json!([{"path": path, "pathType": path_type, "backend": yaml("service: {name: shop, port: {number: 80}}")}]);
-    let spec = json!({"ingressClassName": class, "rules": [{"host": "a.b", "http": {"paths": paths}}]});
-    sim.put(Kind::Ingress, "web/shop", json!({"metadata": {"annotations": yaml(notes)}, "spec": spec}));
+    let paths = json!([{"path": path, "pathType": path_type, "backend": yaml("service: {name: shop, port: {number: 80}}")}]);
+    let spec =
+        json!({"ingressClassName": class, "rules": [{"host": "a.b", "http": {"paths": paths}}]});
+    sim.put(
+        Kind::Ingress,
+        "web/shop",
+        json!({"metadata": {"annotations": yaml(notes)}, "spec": spec}),
+    );
 }
 
 #[test]
@@ -35,22 +39,53 @@ fn a_new_route_never_takes_the_requests_of_someone_elses_ingress() {
         (TRAEFIK, "Exact", "/healthz", "/", false),
         (TRAEFIK, "Prefix", "/", "/", true),
         ("zalando.org/skipper", UNTYPED, "/shop/cart", "/", true),
-        ("haproxy-ingress.github.io/controller", UNTYPED, "/shop/cart", "/shop", true),
-        ("haproxy.org/ingress-controller", UNTYPED, "/shop/cart", "/shop", false),
-        ("nginx.org/ingress-controller", "Prefix", "/shop", "/v1", true),
+        (
+            "haproxy-ingress.github.io/controller",
+            UNTYPED,
+            "/shop/cart",
+            "/shop",
+            true,
+        ),
+        (
+            "haproxy.org/ingress-controller",
+            UNTYPED,
+            "/shop/cart",
+            "/shop",
+            false,
+        ),
+        (
+            "nginx.org/ingress-controller",
+            "Prefix",
+            "/shop",
+            "/v1",
+            true,
+        ),
     ] {
-        let (mut sim, spec) =
-            (Sim::with_controller(controller), format!("{{domain: a.b, function: f, path: '{ours}'}}"));
-        let notes = if theirs.contains('(') { "nginx.ingress.kubernetes.io/use-regex: 'true'" } else { "{}" };
+        let (mut sim, spec) = (
+            Sim::with_controller(controller),
+            format!("{{domain: a.b, function: f, path: '{ours}'}}"),
+        );
+        let notes = if theirs.contains('(') {
+            "nginx.ingress.kubernetes.io/use-regex: 'true'"
+        } else {
+            "{}"
+        };
         put_theirs(&mut sim, "nginx", notes, path_type, theirs);
         sim.apply("api", &spec);
-        let expected = if takes { (Reason::RouteConflict, 0) } else { (Reason::Reconciled, 1) };
+        let expected = if takes {
+            (Reason::RouteConflict, 0)
+        } else {
+            (Reason::Reconciled, 1)
+        };
         assert_eq!(
             (sim.outcome("api").reason, sim.all(Kind::Ingress).len()),
             expected,
             "{controller}: {theirs}, {ours}"
         );
-        assert_eq!(sim.outcome("api").message.contains("Ingress web/shop"), takes);
+        assert_eq!(
+            sim.outcome("api").message.contains("Ingress web/shop"),
+            takes
+        );
 
         put_theirs(&mut sim, "another-class", notes, path_type, theirs);
         sim.assert_ready("api");
@@ -69,7 +104,11 @@ fn an_edit_that_would_start_to_hide_someone_elses_path_is_not_written() {
     put_theirs(&mut sim, "nginx", "{}", "Prefix", "/api");
     sim.apply("api", "{domain: a.b, function: f, bypassGateway: true}");
     sim.apply("api", "{domain: a.b, function: f}");
-    sim.assert_outcome("api", Reason::RouteConflict, "Ingress web/shop serves a.b/api");
+    sim.assert_outcome(
+        "api",
+        Reason::RouteConflict,
+        "Ingress web/shop serves a.b/api",
+    );
     assert_eq!(sim.request("a.b", "/api/1"), "/api/1");
     sim.cluster.remove(Kind::Ingress, &key("web/shop"));
     sim.settle();
@@ -78,8 +117,15 @@ fn an_edit_that_would_start_to_hide_someone_elses_path_is_not_written() {
 
 #[test]
 fn an_acme_solver_and_a_canary_hold_no_path() {
-    let solver = ("nginx.org/ingress-controller", "{}", "/.well-known/acme-challenge/token");
-    for (controller, notes, path) in [solver, (NGINX, "nginx.ingress.kubernetes.io/canary: 'true'", "/")] {
+    let solver = (
+        "nginx.org/ingress-controller",
+        "{}",
+        "/.well-known/acme-challenge/token",
+    );
+    for (controller, notes, path) in [
+        solver,
+        (NGINX, "nginx.ingress.kubernetes.io/canary: 'true'", "/"),
+    ] {
         let mut sim = Sim::with_controller(controller);
         put_theirs(&mut sim, "nginx", notes, "Prefix", path);
         sim.apply("api", "{domain: a.b, function: f}");
@@ -89,8 +135,9 @@ fn an_acme_solver_and_a_canary_hold_no_path() {
 
 #[test]
 fn an_exact_bypass_path_stays_exact_when_anything_makes_regexes_of_its_host() {
-    let exact =
-        |path: &str| format!("{{domain: a.b, function: f, bypassGateway: true, path: {path}, pathType: Exact}}");
+    let exact = |path: &str| {
+        format!("{{domain: a.b, function: f, bypassGateway: true, path: {path}, pathType: Exact}}")
+    };
     let mut sim = Sim::new();
     sim.apply("ping", &exact("/ping"));
     sim.apply("keys", &exact("/.well-known/keys.json"));
@@ -99,10 +146,19 @@ fn an_exact_bypass_path_stays_exact_when_anything_makes_regexes_of_its_host() {
         ["/[.]well-known/keys[.]json$(.*)"],
         "the webhook refuses a dot in an Exact path"
     );
-    assert_eq!(["/ping", "/ping/x"].map(|path| sim.request("a.b", path)), ["/ping", "[Nowhere]"]);
+    assert_eq!(
+        ["/ping", "/ping/x"].map(|path| sim.request("a.b", path)),
+        ["/ping", "[Nowhere]"]
+    );
     sim.delete_and_collect("keys");
     assert_eq!(paths(&sim.ingress("ping")), ["Exact /ping"]);
-    put_theirs(&mut sim, "nginx", "nginx.ingress.kubernetes.io/rewrite-target: /", "Prefix", "/shop");
+    put_theirs(
+        &mut sim,
+        "nginx",
+        "nginx.ingress.kubernetes.io/rewrite-target: /",
+        "Prefix",
+        "/shop",
+    );
     assert_eq!(sim.request("a.b", "/ping/x"), "[Nowhere]");
 }
 
@@ -110,10 +166,20 @@ fn an_exact_bypass_path_stays_exact_when_anything_makes_regexes_of_its_host() {
 fn a_regex_keeps_to_what_both_pcre_and_go_compile() {
     let outcome = |path: &str| {
         let mut sim = Sim::new();
-        sim.put(Kind::FunctionIngress, "api", json!({"spec": {"domain": "a.b", "function": "f", "path": path}}));
+        sim.put(
+            Kind::FunctionIngress,
+            "api",
+            json!({"spec": {"domain": "a.b", "function": "f", "path": path}}),
+        );
         sim.outcome("api").reason
     };
-    for path in [r"/v\d+/(.*)", "/(?:a|b)/(.+?)", "/[^/]{1,8}/(.*)$", r"/[[:alpha:]_.-]\.x(.*)", "/(?i)a(.*)"] {
+    for path in [
+        r"/v\d+/(.*)",
+        "/(?:a|b)/(.+?)",
+        "/[^/]{1,8}/(.*)$",
+        r"/[[:alpha:]_.-]\.x(.*)",
+        "/(?i)a(.*)",
+    ] {
         assert_eq!(outcome(path), Reason::Reconciled, "{path}");
     }
     for path in [
@@ -144,20 +210,80 @@ fn a_regex_keeps_to_what_both_pcre_and_go_compile() {
 fn what_a_proxy_would_serve_wrongly_is_not_published() {
     const SKIPPER: &str = "zalando.org/skipper";
     for (controller, notes, fields, words) in [
-        (NGINX, "nginx.ingress.kubernetes.io/canary: '1'", "", "set bypassGateway: true on both"),
-        (NGINX, "{}", "path: /Users, routes: [{path: /users, function: g}]", "ignores case"),
-        ("webapprouting.kubernetes.azure.com/nginx", "{}", "function: location", "with \"location\" in an annotation"),
-        ("approuting.kubernetes.azure.com/x", "nginx.ingress.kubernetes.io/app-root: /root", "", "with \"root\""),
-        ("nginx.org/ingress-controller", "nginx.org/path-regex: case_sensitive", "", "cannot rewrite under"),
-        ("nginx.org/ingress-controller", "{}", "path: /v1/variants", "has /var or /root"),
-        ("haproxy.org/ingress-controller", "{}", "path: /bücher", "beyond ASCII"),
-        ("haproxy-ingress.github.io/controller", "{}", "path: /bücher", "beyond ASCII"),
-        (SKIPPER, "{}", "domain: '', path: /v1", "would take requests from every host"),
-        (SKIPPER, "{}", "path: '/v1/(a|b)', routes: [{path: /, function: g}]", "only after the Prefix /"),
-        (SKIPPER, "zalando.org/ratelimit: '10 a second'", "", "not a chain of filters"),
+        (
+            NGINX,
+            "nginx.ingress.kubernetes.io/canary: '1'",
+            "",
+            "set bypassGateway: true on both",
+        ),
+        (
+            NGINX,
+            "{}",
+            "path: /Users, routes: [{path: /users, function: g}]",
+            "ignores case",
+        ),
+        (
+            "webapprouting.kubernetes.azure.com/nginx",
+            "{}",
+            "function: location",
+            "with \"location\" in an annotation",
+        ),
+        (
+            "approuting.kubernetes.azure.com/x",
+            "nginx.ingress.kubernetes.io/app-root: /root",
+            "",
+            "with \"root\"",
+        ),
+        (
+            "nginx.org/ingress-controller",
+            "nginx.org/path-regex: case_sensitive",
+            "",
+            "cannot rewrite under",
+        ),
+        (
+            "nginx.org/ingress-controller",
+            "{}",
+            "path: /v1/variants",
+            "has /var or /root",
+        ),
+        (
+            "haproxy.org/ingress-controller",
+            "{}",
+            "path: /bücher",
+            "beyond ASCII",
+        ),
+        (
+            "haproxy-ingress.github.io/controller",
+            "{}",
+            "path: /bücher",
+            "beyond ASCII",
+        ),
+        (
+            SKIPPER,
+            "{}",
+            "domain: '', path: /v1",
+            "would take requests from every host",
+        ),
+        (
+            SKIPPER,
+            "{}",
+            "path: '/v1/(a|b)', routes: [{path: /, function: g}]",
+            "only after the Prefix /",
+        ),
+        (
+            SKIPPER,
+            "zalando.org/ratelimit: '10 a second'",
+            "",
+            "not a chain of filters",
+        ),
     ] {
-        let (mut sim, mut spec) = (Sim::with_controller(controller), json!({"domain": "a.b", "function": "f"}));
-        spec.as_object_mut().unwrap().extend(yaml(&format!("{{{fields}}}")).as_object().unwrap().clone());
+        let (mut sim, mut spec) = (
+            Sim::with_controller(controller),
+            json!({"domain": "a.b", "function": "f"}),
+        );
+        spec.as_object_mut()
+            .unwrap()
+            .extend(yaml(&format!("{{{fields}}}")).as_object().unwrap().clone());
         sim.annotated("api", notes, &spec.to_string());
         sim.assert_outcome("api", Reason::Unsupported, words);
         assert_eq!(sim.all(Kind::Ingress), [] as [Value; 0], "{fields}");
@@ -168,18 +294,45 @@ fn what_a_proxy_would_serve_wrongly_is_not_published() {
 fn a_setting_that_reaches_every_function_gets_a_warning() {
     let tech = "haproxy.org/ingress-controller";
     for (controller, key, fields, warns) in [
-        ("haproxy-ingress.github.io/controller", "haproxy-ingress.github.io/limit-rps", "", true),
-        ("haproxy-ingress.github.io/controller", "ingress.kubernetes.io/config-backend", "", true),
-        ("haproxy-ingress.github.io/controller", "haproxy-ingress.github.io/limit-rps", "bypassGateway: true", false),
+        (
+            "haproxy-ingress.github.io/controller",
+            "haproxy-ingress.github.io/limit-rps",
+            "",
+            true,
+        ),
+        (
+            "haproxy-ingress.github.io/controller",
+            "ingress.kubernetes.io/config-backend",
+            "",
+            true,
+        ),
+        (
+            "haproxy-ingress.github.io/controller",
+            "haproxy-ingress.github.io/limit-rps",
+            "bypassGateway: true",
+            false,
+        ),
         (tech, "haproxy.org/backend-config-snippet", "", true),
-        (tech, "haproxy.org/backend-config-snippet", "timeout: 1m", false),
+        (
+            tech,
+            "haproxy.org/backend-config-snippet",
+            "timeout: 1m",
+            false,
+        ),
     ] {
         let mut sim = Sim::with_controller(controller);
-        sim.annotated("api", &format!("{key}: x"), &format!("{{domain: a.b, function: f, {fields}}}"));
+        sim.annotated(
+            "api",
+            &format!("{key}: x"),
+            &format!("{{domain: a.b, function: f, {fields}}}"),
+        );
         let warning = format!(
             "{key} applies to the gateway's whole Service, and so to every function, unless another Ingress sets it first"
         );
-        assert_eq!(sim.warnings("api"), Vec::from_iter(warns.then_some(warning)));
+        assert_eq!(
+            sim.warnings("api"),
+            Vec::from_iter(warns.then_some(warning))
+        );
     }
 }
 
@@ -199,7 +352,10 @@ fn cert_manager_is_kept_from_adding_a_challenge_that_would_be_rewritten() {
             &format!("{{domain: a.b, function: f, bypassGateway: {bypasses}}}"),
         );
         assert_eq!(
-            (annotations(&sim.ingress("api")).get(key).is_some(), sim.warnings("api").is_empty()),
+            (
+                annotations(&sim.ingress("api")).get(key).is_some(),
+                sim.warnings("api").is_empty()
+            ),
             (is_kept, is_kept)
         );
     }
@@ -207,9 +363,23 @@ fn cert_manager_is_kept_from_adding_a_challenge_that_would_be_rewritten() {
 
 #[test]
 fn an_async_route_warns_wherever_the_proxy_cannot_refuse_a_path_that_is_encoded_twice() {
-    for (controller, path_type, warnings) in [(NGINX, "Prefix", 1), (NGINX, "Exact", 0), (TRAEFIK, "Prefix", 0)] {
+    for (controller, path_type, warnings) in [
+        (NGINX, "Prefix", 1),
+        (NGINX, "Exact", 0),
+        (TRAEFIK, "Prefix", 0),
+    ] {
         let mut sim = Sim::with_controller(controller);
-        sim.apply("api", &format!("{{domain: a.b, function: f, path: /q, async: true, pathType: {path_type}}}"));
-        assert_eq!(sim.report("api").warnings.iter().filter(|it| it.contains("%252e%252e")).count(), warnings);
+        sim.apply(
+            "api",
+            &format!("{{domain: a.b, function: f, path: /q, async: true, pathType: {path_type}}}"),
+        );
+        assert_eq!(
+            sim.report("api")
+                .warnings
+                .iter()
+                .filter(|it| it.contains("%252e%252e"))
+                .count(),
+            warnings
+        );
     }
 }

@@ -30,21 +30,33 @@ fn sample(field: Field) -> &'static str {
 /// With a FunctionIngress that has these fields, and a proxy that has accepted whatever was written.
 fn on(proxy: &Profile, fields: &str) -> Sim {
     let (mut sim, how) = match (proxy.kind, proxy.controllers.first()) {
-        (Kind::HttpRoute, Some(controller)) => {
-            (with_gateway(controller, "{}"), "parentRefs: [{name: edge, namespace: infra}]")
-        }
+        (Kind::HttpRoute, Some(controller)) => (
+            with_gateway(controller, "{}"),
+            "parentRefs: [{name: edge, namespace: infra}]",
+        ),
         (_, Some(controller)) => (Sim::with_controller(controller), "ingressType: nginx"),
         (_, None) => (Sim::without_middlewares(20), "ingressType: traefik"),
     };
-    sim.apply("api", &format!("{{domain: a.b, function: f, path: /a, {how}, {fields}}}"));
+    sim.apply(
+        "api",
+        &format!("{{domain: a.b, function: f, path: /a, {how}, {fields}}}"),
+    );
     answer_policies(&mut sim, "True");
     answer(&mut sim, "True");
     sim
 }
 
 fn written(sim: &Sim) -> Vec<Value> {
-    let specs = |kind| sim.all(kind).into_iter().map(|object| json!([object["spec"], annotations(&object)]));
-    Kind::ALL.into_iter().filter(|kind| kind.is_owned()).flat_map(specs).collect()
+    let specs = |kind| {
+        sim.all(kind)
+            .into_iter()
+            .map(|object| json!([object["spec"], annotations(&object)]))
+    };
+    Kind::ALL
+        .into_iter()
+        .filter(|kind| kind.is_owned())
+        .flat_map(specs)
+        .collect()
 }
 
 #[test]
@@ -55,7 +67,11 @@ fn each_field_changes_what_is_written_or_is_refused_by_name() {
             let sim = on(proxy, &format!("policy: {{{}}}", sample(field)));
             if proxy.features.policy.contains(&field) {
                 sim.assert_ready("api");
-                assert!(!written(&sim).is_empty() && written(&sim) != without, "{field} on {}", proxy.title);
+                assert!(
+                    !written(&sim).is_empty() && written(&sim) != without,
+                    "{field} on {}",
+                    proxy.title
+                );
             } else {
                 let refusal = format!("{field} cannot be applied to one route on {}", proxy.title);
                 sim.assert_outcome("api", Reason::Unsupported, &refusal);
@@ -64,9 +80,16 @@ fn each_field_changes_what_is_written_or_is_refused_by_name() {
         }
         let sim = on(proxy, "redirectFrom: [c.d]");
         let can = proxy.features.redirect_from || proxy.kind == Kind::HttpRoute;
-        let expected = if can { Reason::Reconciled } else { Reason::Unsupported };
+        let expected = if can {
+            Reason::Reconciled
+        } else {
+            Reason::Unsupported
+        };
         assert_eq!(
-            (sim.outcome("api").reason, json!(written(&sim)).to_string().contains("c.d")),
+            (
+                sim.outcome("api").reason,
+                json!(written(&sim)).to_string().contains("c.d")
+            ),
             (expected, can),
             "{}",
             proxy.title
@@ -76,8 +99,13 @@ fn each_field_changes_what_is_written_or_is_refused_by_name() {
 
 #[test]
 fn the_manuals_table_is_what_the_proxies_declare() {
-    let names = Field::ALL.map(|field| format!("`{}`", field.name())).join(" | ");
-    let mut table = format!("| Proxy | {names} | `redirectFrom` |\n{}|\n", "|---".repeat(8));
+    let names = Field::ALL
+        .map(|field| format!("`{}`", field.name()))
+        .join(" | ");
+    let mut table = format!(
+        "| Proxy | {names} | `redirectFrom` |\n{}|\n",
+        "|---".repeat(8)
+    );
     for proxy in profiles().known {
         let has = Field::ALL.map(|field| proxy.features.policy.contains(&field));
         let redirects = proxy.features.redirect_from || proxy.kind == Kind::HttpRoute;
@@ -86,7 +114,11 @@ fn the_manuals_table_is_what_the_proxies_declare() {
             name if RUN.contains(&name) => "Run",
             _ => "Source",
         };
-        let cells = Vec::from_iter(has.into_iter().chain([redirects]).map(|has| if has { how } else { "No" }));
+        let cells = Vec::from_iter(
+            has.into_iter()
+                .chain([redirects])
+                .map(|has| if has { how } else { "No" }),
+        );
         writeln!(table, "| {} | {} |", proxy.title, cells.join(" | ")).unwrap();
     }
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/policy.md");
@@ -96,7 +128,11 @@ fn the_manuals_table_is_what_the_proxies_declare() {
     if std::env::var_os("UPDATE_GOLDEN").is_some() {
         std::fs::write(path, format!("{}{table}{}", &page[..start], &page[end..])).unwrap();
     } else {
-        assert_eq!(page[start..end], table, "if this is meant, run the test again with UPDATE_GOLDEN=1");
+        assert_eq!(
+            page[start..end],
+            table,
+            "if this is meant, run the test again with UPDATE_GOLDEN=1"
+        );
     }
 }
 
@@ -112,10 +148,15 @@ fn a_routes_own_field_replaces_the_top_level_one_and_the_rest_are_inherited() {
             {path: /d, function: d, inheritPolicy: false}]}",
     );
     let settings = |ingress: &Value| {
-        let note = |name| annotations(ingress)[format!("nginx.ingress.kubernetes.io/{name}")].clone();
-        ["rewrite-target", "whitelist-source-range", "proxy-body-size"]
-            .map(|name| text(&note(name)).to_owned())
-            .join(" ")
+        let note =
+            |name| annotations(ingress)[format!("nginx.ingress.kubernetes.io/{name}")].clone();
+        [
+            "rewrite-target",
+            "whitelist-source-range",
+            "proxy-body-size",
+        ]
+        .map(|name| text(&note(name)).to_owned())
+        .join(" ")
     };
     let mut all: Vec<_> = sim.all(Kind::Ingress).iter().map(settings).collect();
     all.sort();
@@ -132,18 +173,27 @@ fn a_routes_own_field_replaces_the_top_level_one_and_the_rest_are_inherited() {
 
 #[test]
 fn routes_with_the_same_policy_share_its_objects() {
-    let routes =
-        "routes: [{path: /b, function: b}, {path: /c, function: c}, {path: /d, function: d, inheritPolicy: false}]";
-    let fields = format!("policy: {{allowFrom: [10.0.0.0/8], rateLimit: {{perSecond: 5}}}}, {routes}");
+    let routes = "routes: [{path: /b, function: b}, {path: /c, function: c}, {path: /d, function: d, inheritPolicy: false}]";
+    let fields =
+        format!("policy: {{allowFrom: [10.0.0.0/8], rateLimit: {{perSecond: 5}}}}, {routes}");
     let mut sim = with_gateway(TRAEFIK_GATEWAY, "{}");
     sim.apply("api", &spec(&format!("ingressType: traefik, {fields}")));
-    let is_policy =
-        |object: &&Value| object["spec"]["ipAllowList"].is_object() || object["spec"]["rateLimit"].is_object();
-    assert_eq!(sim.all(Kind::Middleware).iter().filter(is_policy).count(), 2);
+    let is_policy = |object: &&Value| {
+        object["spec"]["ipAllowList"].is_object() || object["spec"]["rateLimit"].is_object()
+    };
+    assert_eq!(
+        sim.all(Kind::Middleware).iter().filter(is_policy).count(),
+        2
+    );
     let mut sim = with_gateway(ENVOY, "{}");
     sim.apply("api", &spec(&fields));
     assert_eq!(
-        [Kind::HttpRoute, Kind::SecurityPolicy, Kind::BackendTrafficPolicy].map(|kind| sim.all(kind).len()),
+        [
+            Kind::HttpRoute,
+            Kind::SecurityPolicy,
+            Kind::BackendTrafficPolicy
+        ]
+        .map(|kind| sim.all(kind).len()),
         [2, 1, 1]
     );
 }
@@ -152,43 +202,121 @@ fn routes_with_the_same_policy_share_its_objects() {
 fn traefik_redirects_then_applies_the_fields_in_order_then_rewrites() {
     let mut sim = Sim::new();
     sim.put(Kind::Middleware, "zip", yaml("spec: {compress: {}}"));
-    let all = Field::ALL.into_iter().rev().filter(|field| *field != Field::ForwardAuth).map(sample);
-    let fields = format!("tls: {{enabled: true, redirect: true}}, policy: {{{}}}", Vec::from_iter(all).join(", "));
+    let all = Field::ALL
+        .into_iter()
+        .rev()
+        .filter(|field| *field != Field::ForwardAuth)
+        .map(sample);
+    let fields = format!(
+        "tls: {{enabled: true, redirect: true}}, policy: {{{}}}",
+        Vec::from_iter(all).join(", ")
+    );
     sim.annotated(
         "api",
         &format!("{LIST}: openfaas-zip@kubernetescrd"),
         &format!("{{domain: a.b, function: f, ingressType: traefik, {fields}}}"),
     );
     let kind = |name: &str| {
-        let middleware =
-            sim.get(Kind::Middleware, name.trim_start_matches("openfaas-").trim_end_matches("@kubernetescrd"));
-        middleware["spec"].as_object().unwrap().keys().next().unwrap().clone()
+        let middleware = sim.get(
+            Kind::Middleware,
+            name.trim_start_matches("openfaas-")
+                .trim_end_matches("@kubernetescrd"),
+        );
+        middleware["spec"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .next()
+            .unwrap()
+            .clone()
     };
     assert_eq!(
-        Vec::from_iter(text(&annotations(&sim.ingress("api"))[LIST]).split(',').map(kind)),
-        ["compress", "redirectScheme", "ipAllowList", "rateLimit", "headers", "basicAuth", "buffering", "addPrefix"]
+        Vec::from_iter(
+            text(&annotations(&sim.ingress("api"))[LIST])
+                .split(',')
+                .map(kind)
+        ),
+        [
+            "compress",
+            "redirectScheme",
+            "ipAllowList",
+            "rateLimit",
+            "headers",
+            "basicAuth",
+            "buffering",
+            "addPrefix"
+        ]
     );
 }
 
 #[test]
 fn a_field_that_the_proxys_own_annotation_sets_too_is_invalid() {
     for (class, annotation, field) in [
-        ("nginx", "nginx.ingress.kubernetes.io/whitelist-source-range: 10.0.0.0/8", Field::AllowFrom),
-        ("nginx", "nginx.ingress.kubernetes.io/limit-rpm: '5'", Field::RateLimit),
-        ("nginx", "nginx.ingress.kubernetes.io/cors-allow-origin: '*'", Field::Cors),
-        ("nginx", "nginx.ingress.kubernetes.io/auth-secret: other", Field::BasicAuth),
-        ("nginx", "nginx.ingress.kubernetes.io/satisfy: any", Field::ForwardAuth),
-        ("nginx", "nginx.ingress.kubernetes.io/proxy-body-size: 1m", Field::MaxBodySize),
-        ("traefik", &format!("{LIST}: openfaas-chain@kubernetescrd"), Field::Cors),
+        (
+            "nginx",
+            "nginx.ingress.kubernetes.io/whitelist-source-range: 10.0.0.0/8",
+            Field::AllowFrom,
+        ),
+        (
+            "nginx",
+            "nginx.ingress.kubernetes.io/limit-rpm: '5'",
+            Field::RateLimit,
+        ),
+        (
+            "nginx",
+            "nginx.ingress.kubernetes.io/cors-allow-origin: '*'",
+            Field::Cors,
+        ),
+        (
+            "nginx",
+            "nginx.ingress.kubernetes.io/auth-secret: other",
+            Field::BasicAuth,
+        ),
+        (
+            "nginx",
+            "nginx.ingress.kubernetes.io/satisfy: any",
+            Field::ForwardAuth,
+        ),
+        (
+            "nginx",
+            "nginx.ingress.kubernetes.io/proxy-body-size: 1m",
+            Field::MaxBodySize,
+        ),
+        (
+            "traefik",
+            &format!("{LIST}: openfaas-chain@kubernetescrd"),
+            Field::Cors,
+        ),
     ] {
         let mut sim = Sim::new();
-        sim.insert(Kind::Middleware, "cors", yaml("spec: {headers: {accessControlAllowOriginList: ['*']}}"));
-        sim.insert(Kind::Middleware, "chain", yaml("spec: {chain: {middlewares: [{name: cors}]}}"));
-        let with = |field| format!("{{domain: a.b, function: f, ingressType: {class}, policy: {{{}}}}}", sample(field));
+        sim.insert(
+            Kind::Middleware,
+            "cors",
+            yaml("spec: {headers: {accessControlAllowOriginList: ['*']}}"),
+        );
+        sim.insert(
+            Kind::Middleware,
+            "chain",
+            yaml("spec: {chain: {middlewares: [{name: cors}]}}"),
+        );
+        let with = |field| {
+            format!(
+                "{{domain: a.b, function: f, ingressType: {class}, policy: {{{}}}}}",
+                sample(field)
+            )
+        };
         sim.annotated("api", annotation, &with(field));
         sim.assert_outcome("api", Reason::InvalidSpec, &format!("{field} and "));
         assert_eq!(sim.ingress("api"), Value::Null);
-        sim.annotated("api", annotation, &with(if field == Field::RateLimit { Field::Cors } else { Field::RateLimit }));
+        sim.annotated(
+            "api",
+            annotation,
+            &with(if field == Field::RateLimit {
+                Field::Cors
+            } else {
+                Field::RateLimit
+            }),
+        );
         sim.assert_ready("api");
     }
 }
@@ -197,7 +325,10 @@ fn a_field_that_the_proxys_own_annotation_sets_too_is_invalid() {
 fn a_guard_in_every_routes_policy_stands_in_for_another_proxys() {
     let login = "nginx.ingress.kubernetes.io/auth-type: basic";
     for (fields, reason) in [
-        ("policy: {basicAuth: {secretName: users}}", Reason::Reconciled),
+        (
+            "policy: {basicAuth: {secretName: users}}",
+            Reason::Reconciled,
+        ),
         ("policy: {rateLimit: {perSecond: 1}}", Reason::Unsupported),
         ("policy: {allowFrom: [0.0.0.0/0]}", Reason::Unsupported),
         (
@@ -206,8 +337,20 @@ fn a_guard_in_every_routes_policy_stands_in_for_another_proxys() {
         ),
     ] {
         let mut sim = Sim::new();
-        sim.annotated("api", login, &format!("{{domain: a.b, function: f, ingressType: traefik, {fields}}}"));
-        sim.assert_outcome("api", reason, if reason == Reason::Reconciled { "" } else { "set spec.policy.basicAuth" });
+        sim.annotated(
+            "api",
+            login,
+            &format!("{{domain: a.b, function: f, ingressType: traefik, {fields}}}"),
+        );
+        sim.assert_outcome(
+            "api",
+            reason,
+            if reason == Reason::Reconciled {
+                ""
+            } else {
+                "set spec.policy.basicAuth"
+            },
+        );
     }
 }
 
@@ -217,23 +360,50 @@ fn what_a_proxy_can_only_come_close_to_is_said() {
     let envoy = profiles().named("envoy-gateway").unwrap();
     for (proxy, policy, warning) in [
         (nginx, "rateLimit: {perSecond: 10, burst: 50}", None),
-        (nginx, "rateLimit: {perSecond: 10, burst: 15}", Some("has a burst of 20, and not 15")),
+        (
+            nginx,
+            "rateLimit: {perSecond: 10, burst: 15}",
+            Some("has a burst of 20, and not 15"),
+        ),
         (envoy, "rateLimit: {perMinute: 10}", None),
-        (envoy, "rateLimit: {perSecond: 10, burst: 50}", Some("has a burst of 10, and not 50")),
-        (envoy, sample(Field::BasicAuth), Some("from the key .htpasswd of Secret users")),
+        (
+            envoy,
+            "rateLimit: {perSecond: 10, burst: 50}",
+            Some("has a burst of 10, and not 50"),
+        ),
+        (
+            envoy,
+            sample(Field::BasicAuth),
+            Some("from the key .htpasswd of Secret users"),
+        ),
         (envoy, sample(Field::ForwardAuth), Some("only on 200")),
     ] {
         let sim = on(proxy, &format!("policy: {{{policy}}}"));
         let said = sim.warnings("api").concat();
-        assert!(warning.map_or(said.is_empty(), |words| said.contains(words)), "{policy}: {said}");
+        assert!(
+            warning.map_or(said.is_empty(), |words| said.contains(words)),
+            "{policy}: {said}"
+        );
     }
     for (proxy, policy, words) in [
         (nginx, "forwardAuth: {url: 'http://a/b%20c'}", "refuses '%'"),
-        (envoy, "forwardAuth: {url: 'https://auth.example.com'}", "asks only a Service"),
-        (envoy, "forwardAuth: {url: 'http://login.corp.svc.example.com'}", "asks only a Service"),
+        (
+            envoy,
+            "forwardAuth: {url: 'https://auth.example.com'}",
+            "asks only a Service",
+        ),
+        (
+            envoy,
+            "forwardAuth: {url: 'http://login.corp.svc.example.com'}",
+            "asks only a Service",
+        ),
         (envoy, "maxBodySize: 4Gi", "only below 4Gi"),
     ] {
-        on(proxy, &format!("policy: {{{policy}}}")).assert_outcome("api", Reason::Unsupported, words);
+        on(proxy, &format!("policy: {{{policy}}}")).assert_outcome(
+            "api",
+            Reason::Unsupported,
+            words,
+        );
     }
 }
 
@@ -241,11 +411,24 @@ fn what_a_proxy_can_only_come_close_to_is_said() {
 fn hosts_that_redirect_are_claimed_and_certified_like_aliases() {
     let tls = "tls: {enabled: true, issuerRef: {name: ca}}";
     let mut sim = Sim::new();
-    sim.apply("api", &format!("{{domain: a.b, function: f, path: /v1, redirectFrom: [c.d], {tls}}}"));
-    assert_eq!(sim.ingress("api")["spec"]["tls"][0]["hosts"], json!(["a.b", "c.d"]));
-    assert_eq!([sim.request("c.d", "/x"), sim.request("a.b", "/x")], ["[Redirected]", "[Nowhere]"]);
+    sim.apply(
+        "api",
+        &format!("{{domain: a.b, function: f, path: /v1, redirectFrom: [c.d], {tls}}}"),
+    );
+    assert_eq!(
+        sim.ingress("api")["spec"]["tls"][0]["hosts"],
+        json!(["a.b", "c.d"])
+    );
+    assert_eq!(
+        [sim.request("c.d", "/x"), sim.request("a.b", "/x")],
+        ["[Redirected]", "[Nowhere]"]
+    );
     sim.apply("other", "{domain: c.d, function: g}");
-    sim.assert_outcome("other", Reason::RouteConflict, "openfaas/api already has c.d/");
+    sim.assert_outcome(
+        "other",
+        Reason::RouteConflict,
+        "openfaas/api already has c.d/",
+    );
     sim.apply("third", "{domain: e.f, function: g, redirectFrom: [c.d]}");
     sim.assert_outcome(
         "third",
@@ -254,18 +437,36 @@ fn hosts_that_redirect_are_claimed_and_certified_like_aliases() {
     );
     assert_eq!(sim.request("e.f", "/x"), "/function/g/x");
 
-    let listener = |name, host| format!("{{name: {name}, protocol: HTTPS, port: 443, hostname: {host}}}");
-    let mut sim = with_gateway(ENVOY, &format!("listeners: [{}, {}]", listener("main", "a.b"), listener("old", "c.d")));
-    sim.apply("api", &spec("redirectFrom: [c.d], tls: {enabled: true, redirect: true, issuerRef: {name: ca}}"));
+    let listener =
+        |name, host| format!("{{name: {name}, protocol: HTTPS, port: 443, hostname: {host}}}");
+    let mut sim = with_gateway(
+        ENVOY,
+        &format!(
+            "listeners: [{}, {}]",
+            listener("main", "a.b"),
+            listener("old", "c.d")
+        ),
+    );
+    sim.apply(
+        "api",
+        &spec("redirectFrom: [c.d], tls: {enabled: true, redirect: true, issuerRef: {name: ca}}"),
+    );
     let place = |route: &Value| {
         json!([
             route["spec"]["hostnames"],
-            Vec::from_iter(items(&route["spec"]["parentRefs"]).iter().map(|it| &it["sectionName"]))
+            Vec::from_iter(
+                items(&route["spec"]["parentRefs"])
+                    .iter()
+                    .map(|it| &it["sectionName"])
+            )
         ])
     };
     assert_eq!(
         json!(Vec::from_iter(sim.all(Kind::HttpRoute).iter().map(place))),
         yaml("[[[a.b], [main]], [[c.d], [old]]]")
     );
-    assert_eq!(sim.all(Kind::Certificate)[0]["spec"]["dnsNames"], json!(["a.b", "c.d"]));
+    assert_eq!(
+        sim.all(Kind::Certificate)[0]["spec"]["dnsNames"],
+        json!(["a.b", "c.d"])
+    );
 }

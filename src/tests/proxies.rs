@@ -24,16 +24,23 @@ fn assert_written(mut sim: Sim, spec: &str, expected_paths: &[&str], expected: &
 
 #[test]
 fn ingress_nginx_and_aks_app_routing() {
-    for controller in
-        ["k8s.io/ingress-nginx", "webapprouting.kubernetes.azure.com/nginx", "approuting.kubernetes.azure.com/x"]
-    {
+    for controller in [
+        "k8s.io/ingress-nginx",
+        "webapprouting.kubernetes.azure.com/nginx",
+        "approuting.kubernetes.azure.com/x",
+    ] {
         let expected = "
             nginx.ingress.kubernetes.io/rewrite-target: /function/fn/$1
             nginx.ingress.kubernetes.io/proxy-read-timeout: '120'
             nginx.ingress.kubernetes.io/proxy-send-timeout: '120'
             nginx.ingress.kubernetes.io/ssl-redirect: 'true'
             nginx.ingress.kubernetes.io/force-ssl-redirect: 'true'";
-        assert_written(Sim::with_controller(controller), FULL, &["/v1[.]0/users/(.*)", "/v1[.]0/users$(.*)"], expected);
+        assert_written(
+            Sim::with_controller(controller),
+            FULL,
+            &["/v1[.]0/users/(.*)", "/v1[.]0/users$(.*)"],
+            expected,
+        );
     }
 }
 
@@ -45,14 +52,22 @@ fn f5_is_known_by_its_controller_although_its_class_is_nginx() {
         nginx.org/proxy-send-timeout: 120s
         nginx.org/ssl-redirect: 'true'
         ingress.kubernetes.io/ssl-redirect: 'true'";
-    let mut sim =
-        assert_written(Sim::with_controller(F5), FULL, &["Exact /v1.0/users", "Prefix /v1.0/users/"], expected);
+    let mut sim = assert_written(
+        Sim::with_controller(F5),
+        FULL,
+        &["Exact /v1.0/users", "Prefix /v1.0/users/"],
+        expected,
+    );
     assert_eq!(sim.ingress("api")["spec"]["ingressClassName"], "nginx");
 
-    sim.cluster.remove(Kind::IngressClass, &super::sim::key("/nginx"));
+    sim.cluster
+        .remove(Kind::IngressClass, &super::sim::key("/nginx"));
     sim.settle();
     let rewrites = annotations(&sim.ingress("api"))["nginx.org/rewrites"].clone();
-    assert_eq!(rewrites, "serviceName=gateway rewrite=/function/fn/", "the proxy outlasts its IngressClass");
+    assert_eq!(
+        rewrites, "serviceName=gateway rewrite=/function/fn/",
+        "the proxy outlasts its IngressClass"
+    );
 }
 
 #[test]
@@ -60,7 +75,10 @@ fn a_shared_f5_host_has_one_master_with_the_tls() {
     let mut sim = Sim::with_controller(F5);
     let roles = |sim: &Sim| -> Vec<_> {
         let role = |ingress: &Value| {
-            let (owner, marks) = (&ingress["metadata"]["ownerReferences"][0]["name"], annotations(ingress));
+            let (owner, marks) = (
+                &ingress["metadata"]["ownerReferences"][0]["name"],
+                annotations(ingress),
+            );
             json!([
                 owner,
                 marks["nginx.org/mergeable-ingress-type"],
@@ -72,11 +90,20 @@ fn a_shared_f5_host_has_one_master_with_the_tls() {
         sim.all(Kind::Ingress).iter().map(role).collect()
     };
     sim.apply("a", "{domain: a.b, function: a}");
-    sim.apply("b", "{domain: a.b, function: b, path: /b, tls: {enabled: true, issuerRef: {name: ca}}}");
-    assert_eq!(json!(roles(&sim)), yaml("[[a, minion, ~, ~, 1], [b, minion, ~, ~, 2], [b, master, a.b-cert, ca, 0]]"));
+    sim.apply(
+        "b",
+        "{domain: a.b, function: b, path: /b, tls: {enabled: true, issuerRef: {name: ca}}}",
+    );
+    assert_eq!(
+        json!(roles(&sim)),
+        yaml("[[a, minion, ~, ~, 1], [b, minion, ~, ~, 2], [b, master, a.b-cert, ca, 0]]")
+    );
     sim.apply("c", "{domain: a.b, function: c, path: /c}");
     sim.delete("b");
-    assert_eq!(json!(roles(&sim)), yaml("[[a, minion, ~, ~, 1], [a, master, ~, ~, 0], [c, minion, ~, ~, 2]]"));
+    assert_eq!(
+        json!(roles(&sim)),
+        yaml("[[a, minion, ~, ~, 1], [a, master, ~, ~, 0], [c, minion, ~, ~, 2]]")
+    );
     sim.delete("a");
     assert_eq!(json!(roles(&sim)), yaml("[[c, ~, ~, ~, 2]]"));
 }
@@ -109,7 +136,12 @@ fn haproxy_ingress() {
     let sim = Sim::with_controller("haproxy-ingress.github.io/controller");
     let sim = assert_written(sim, FULL, &["Prefix /v1.0/users"], expected);
     let on_wildcard = expected.replace("/function/fn", "/function/fn/");
-    assert_written(sim, &FULL.replace("a.b", "'*.b'"), &["Exact /v1.0/users", "Prefix /v1.0/users/"], &on_wildcard);
+    assert_written(
+        sim,
+        &FULL.replace("a.b", "'*.b'"),
+        &["Exact /v1.0/users", "Prefix /v1.0/users/"],
+        &on_wildcard,
+    );
 }
 
 #[test]
@@ -126,9 +158,16 @@ fn skipper_keeps_a_users_filters_and_refuses_ones_that_would_cancel_the_rewrite(
     );
 
     let spec = "{domain: a.b, function: fn, ingressType: skipper}";
-    sim.annotated("api", r#"{zalando.org/skipper-filter: 'clientRatelimit(3, "1m") -> compress()'}"#, spec);
+    sim.annotated(
+        "api",
+        r#"{zalando.org/skipper-filter: 'clientRatelimit(3, "1m") -> compress()'}"#,
+        spec,
+    );
     let chain = annotations(&sim.ingress("api"))["zalando.org/skipper-filter"].clone();
-    assert_eq!(chain, r#"clientRatelimit(3, "1m") -> compress() -> modPath("(?s)^(?:)?(/.*)?$", "/function/fn${1}")"#);
+    assert_eq!(
+        chain,
+        r#"clientRatelimit(3, "1m") -> compress() -> modPath("(?s)^(?:)?(/.*)?$", "/function/fn${1}")"#
+    );
     sim.annotated("api", "{zalando.org/skipper-filter: 'compress('}", spec);
     sim.assert_outcome("api", Reason::Unsupported, "not a chain of filters");
 }
@@ -142,7 +181,12 @@ fn traefik_1_is_assumed_only_on_an_old_cluster_with_no_middlewares() {
         traefik.ingress.kubernetes.io/request-modifier: 'ReplacePathRegex: (?s)^(/v1[.]0/users)?(/.*)?$ /function/fn$2'
         traefik.ingress.kubernetes.io/redirect-entry-point: https";
     let spec = FULL.replacen('{', "{ingressType: traefik, ", 1);
-    let sim = assert_written(Sim::without_middlewares(20), &spec, &["/v1.0/users{rest:$|/.*}"], expected);
+    let sim = assert_written(
+        Sim::without_middlewares(20),
+        &spec,
+        &["/v1.0/users{rest:$|/.*}"],
+        expected,
+    );
     assert_eq!(
         sim.warnings("api"),
         ["spec.timeout is not applied, because class traefik has no setting for it on an Ingress"]
@@ -159,7 +203,8 @@ fn a_middleware_crd_that_drops_out_of_sight_downgrades_nothing() {
     let mut sim = Sim::serving(Served::assumed(20));
     sim.apply("api", ON_TRAEFIK);
     let before = sim.ingress("api");
-    sim.cluster.set_capabilities(Sim::without_middlewares(20).cluster.capabilities().clone());
+    sim.cluster
+        .set_capabilities(Sim::without_middlewares(20).cluster.capabilities().clone());
     sim.settle();
     sim.assert_outcome("api", Reason::Unsupported, "Middleware");
     assert_eq!(sim.ingress("api"), before);
@@ -168,43 +213,97 @@ fn a_middleware_crd_that_drops_out_of_sight_downgrades_nothing() {
 #[test]
 fn a_traefik_users_middlewares_stay_first_and_ours_is_left_out_if_theirs_rewrite() {
     let mut sim = Sim::new();
-    sim.put(Kind::Middleware, "basic-auth", yaml("spec: {basicAuth: {secret: users}}"));
-    sim.put(Kind::Middleware, "prefix", yaml("spec: {addPrefix: {prefix: /function/fn}}"));
-    sim.put(Kind::Middleware, "both", yaml("spec: {chain: {middlewares: [{name: basic-auth}, {name: prefix}]}}"));
-    let list = |sim: &Sim| annotations(&sim.ingress("api"))[LIST].as_str().unwrap().to_owned();
+    sim.put(
+        Kind::Middleware,
+        "basic-auth",
+        yaml("spec: {basicAuth: {secret: users}}"),
+    );
+    sim.put(
+        Kind::Middleware,
+        "prefix",
+        yaml("spec: {addPrefix: {prefix: /function/fn}}"),
+    );
+    sim.put(
+        Kind::Middleware,
+        "both",
+        yaml("spec: {chain: {middlewares: [{name: basic-auth}, {name: prefix}]}}"),
+    );
+    let list = |sim: &Sim| {
+        annotations(&sim.ingress("api"))[LIST]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
 
-    sim.annotated("api", &format!("{LIST}: openfaas-basic-auth@kubernetescrd"), ON_TRAEFIK);
-    let ours = sim.all(Kind::Middleware)[0]["metadata"]["name"].as_str().unwrap().to_owned();
-    assert_eq!(list(&sim), format!("openfaas-basic-auth@kubernetescrd,openfaas-{ours}@kubernetescrd"));
-    for theirs in ["openfaas-prefix@kubernetescrd", "openfaas-both@kubernetescrd"] {
+    sim.annotated(
+        "api",
+        &format!("{LIST}: openfaas-basic-auth@kubernetescrd"),
+        ON_TRAEFIK,
+    );
+    let ours = sim.all(Kind::Middleware)[0]["metadata"]["name"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    assert_eq!(
+        list(&sim),
+        format!("openfaas-basic-auth@kubernetescrd,openfaas-{ours}@kubernetescrd")
+    );
+    for theirs in [
+        "openfaas-prefix@kubernetescrd",
+        "openfaas-both@kubernetescrd",
+    ] {
         sim.annotated("api", &format!("{LIST}: {theirs}"), ON_TRAEFIK);
         assert_eq!(
             (list(&sim), paths(&sim.ingress("api"))),
-            (theirs.into(), vec!["Exact /v1".into(), "Prefix /v1/".into()])
+            (
+                theirs.into(),
+                vec!["Exact /v1".into(), "Prefix /v1/".into()]
+            )
         );
         assert!(sim.all(Kind::Middleware).is_empty());
     }
     sim.put(Kind::Middleware, "prefix", yaml("spec: {headers: {}}"));
-    assert_eq!(sim.all(Kind::Middleware).len(), 1, "ours returns when theirs stops rewriting");
+    assert_eq!(
+        sim.all(Kind::Middleware).len(),
+        1,
+        "ours returns when theirs stops rewriting"
+    );
 
     sim.annotated("api", &format!("{LIST}: mine@file"), ON_TRAEFIK);
-    let ours = sim.all(Kind::Middleware)[0]["metadata"]["name"].as_str().unwrap().to_owned();
-    assert_eq!(list(&sim), format!("mine@file,openfaas-{ours}@kubernetescrd"));
-    assert_eq!(sim.warnings("api"), ["Middleware mine@file cannot be found"]);
+    let ours = sim.all(Kind::Middleware)[0]["metadata"]["name"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    assert_eq!(
+        list(&sim),
+        format!("mine@file,openfaas-{ours}@kubernetescrd")
+    );
+    assert_eq!(
+        sim.warnings("api"),
+        ["Middleware mine@file cannot be found"]
+    );
 }
 
 #[test]
 fn without_permission_on_middlewares_only_a_users_list_is_trusted() {
     let mut sim = Sim::new();
-    sim.cluster
-        .set_unreadable(&(Kind::Middleware, Some("openfaas".into())), Some(Unreadable::Forbidden("forbidden".into())));
+    sim.cluster.set_unreadable(
+        &(Kind::Middleware, Some("openfaas".into())),
+        Some(Unreadable::Forbidden("forbidden".into())),
+    );
     sim.apply("api", ON_TRAEFIK);
     sim.assert_outcome("api", Reason::Unsupported, "forbidden");
-    sim.annotated("api", &format!("{LIST}: openfaas-x@kubernetescrd"), ON_TRAEFIK);
+    sim.annotated(
+        "api",
+        &format!("{LIST}: openfaas-x@kubernetescrd"),
+        ON_TRAEFIK,
+    );
     sim.assert_ready("api");
     assert_eq!(
         sim.warnings("api"),
-        [format!("{LIST} is trusted to rewrite the path, because Middlewares cannot be read")]
+        [format!(
+            "{LIST} is trusted to rewrite the path, because Middlewares cannot be read"
+        )]
     );
 }
 
@@ -223,7 +322,10 @@ fn no_rewrite_no_route() {
     }
     sim.annotated("api", "{konghq.com/rewrite: /function/fn/$1}", spec);
     assert_eq!(paths(&sim.ingress("api")), ["/(.*)"]);
-    sim.apply("api", "{domain: a.b, function: fn, ingressType: kong, rewrite: false, path: /v1, timeout: 1m}");
+    sim.apply(
+        "api",
+        "{domain: a.b, function: fn, ingressType: kong, rewrite: false, path: /v1, timeout: 1m}",
+    );
     assert_eq!(paths(&sim.ingress("api")), ["/v1"]);
     let expected = [
         "rewrite is false, and there is no annotation to rewrite with, so the whole gateway may be published",
@@ -231,7 +333,10 @@ fn no_rewrite_no_route() {
         "spec.timeout is not applied, because class kong has no setting for it on an Ingress",
     ];
     assert_eq!(sim.warnings("api"), expected);
-    sim.apply("api", "{domain: a.b, function: fn, ingressType: kong, bypassGateway: true}");
+    sim.apply(
+        "api",
+        "{domain: a.b, function: fn, ingressType: kong, bypassGateway: true}",
+    );
     assert_eq!(paths(&sim.ingress("api")), ["/"]);
 }
 
@@ -240,7 +345,10 @@ fn a_regex_passes_as_typed_only_to_a_controller_that_takes_regexes() {
     let mut sim = Sim::new();
     sim.apply("api", "{domain: a.b, function: fn, path: '/v[12]/(.+)'}");
     assert_eq!(paths(&sim.ingress("api")), ["/v[12]/(.+)"]);
-    sim.apply("other", "{domain: a.b, function: fn, path: '/v[12]/(.+)', ingressType: traefik}");
+    sim.apply(
+        "other",
+        "{domain: a.b, function: fn, path: '/v[12]/(.+)', ingressType: traefik}",
+    );
     sim.assert_outcome("other", Reason::Unsupported, "takes no regex");
 }
 
@@ -253,29 +361,47 @@ fn a_users_rewrite_is_for_the_top_level_route_alone() {
         &format!("{key}: /async-function/a/$1"),
         "{domain: a.b, function: a, routes: [{path: /b, function: b}]}",
     );
-    let targets: Vec<_> = sim.all(Kind::Ingress).iter().map(|ingress| annotations(ingress)[key].clone()).collect();
+    let targets: Vec<_> = sim
+        .all(Kind::Ingress)
+        .iter()
+        .map(|ingress| annotations(ingress)[key].clone())
+        .collect();
     assert_eq!(targets, ["/async-function/a/$1", "/function/b/$1"]);
 }
 
 #[test]
 fn a_bypass_path_is_as_typed_until_another_mount_would_hide_it() {
     let mut sim = Sim::new();
-    sim.apply("ws", "{domain: a.b, function: ws, bypassGateway: true, path: /ws}");
-    sim.apply("long", "{domain: a.b, function: ws, bypassGateway: true, path: /socket}");
+    sim.apply(
+        "ws",
+        "{domain: a.b, function: ws, bypassGateway: true, path: /ws}",
+    );
+    sim.apply(
+        "long",
+        "{domain: a.b, function: ws, bypassGateway: true, path: /socket}",
+    );
     assert_eq!(paths(&sim.ingress("ws")), ["/ws"]);
     sim.apply("root", "{domain: a.b, function: fn}");
     assert_eq!(
         (paths(&sim.ingress("ws")), paths(&sim.ingress("long"))),
-        (vec!["/ws/(.*)".into(), "/ws$(.*)".into()], vec!["/socket".into()])
+        (
+            vec!["/ws/(.*)".into(), "/ws$(.*)".into()],
+            vec!["/socket".into()]
+        )
     );
     sim.delete("root");
-    assert_eq!(paths(&sim.ingress("ws")), ["/ws/(.*)", "/ws$(.*)"], "for as long as the proxy sees the root");
+    assert_eq!(
+        paths(&sim.ingress("ws")),
+        ["/ws/(.*)", "/ws$(.*)"],
+        "for as long as the proxy sees the root"
+    );
     sim.delete_and_collect("root");
     assert_eq!(paths(&sim.ingress("ws")), ["/ws"]);
 }
 
 #[test]
-fn the_class_goes_in_the_field_only_while_its_ingress_class_exists_and_no_annotation_overrules_it() {
+fn the_class_goes_in_the_field_only_while_its_ingress_class_exists_and_no_annotation_overrules_it()
+{
     let mut sim = Sim::new();
     let class = |sim: &Sim| {
         json!([
@@ -286,10 +412,21 @@ fn the_class_goes_in_the_field_only_while_its_ingress_class_exists_and_no_annota
     let spec = "{domain: a.b, function: fn, ingressType: nginx-internal}";
     sim.apply("api", spec);
     sim.assert_outcome("api", Reason::Unsupported, "nginx-internal");
-    sim.put(Kind::IngressClass, "/nginx-internal", yaml("spec: {controller: k8s.io/ingress-nginx}"));
+    sim.put(
+        Kind::IngressClass,
+        "/nginx-internal",
+        yaml("spec: {controller: k8s.io/ingress-nginx}"),
+    );
     assert_eq!(class(&sim), json!(["nginx-internal", null]));
-    assert_eq!(annotations(&sim.ingress("api")), yaml("nginx.ingress.kubernetes.io/rewrite-target: /function/fn/$1"));
-    sim.put(Kind::IngressClass, "/nginx", yaml("spec: {controller: k8s.io/ingress-nginx}"));
+    assert_eq!(
+        annotations(&sim.ingress("api")),
+        yaml("nginx.ingress.kubernetes.io/rewrite-target: /function/fn/$1")
+    );
+    sim.put(
+        Kind::IngressClass,
+        "/nginx",
+        yaml("spec: {controller: k8s.io/ingress-nginx}"),
+    );
     sim.annotated("api", "kubernetes.io/ingress.class: nginx", spec);
     assert_eq!(class(&sim), json!([null, "nginx"]));
 }
@@ -306,12 +443,23 @@ fn a_mention_of_a_function_is_not_taken_for_a_rewrite() {
                 r#"webhook("http://gateway:8080/function/auth") -> modPath("(?s)^(?:)?(/.*)?$", "/function/fn${1}")"#,
             ),
         ),
-        ("haproxy.org/ingress-controller", "haproxy.org/set-host: /function/fn", haproxy),
-        ("haproxy.org/ingress-controller", "ingress.kubernetes.io/rewrite-target: /function/fn", haproxy),
+        (
+            "haproxy.org/ingress-controller",
+            "haproxy.org/set-host: /function/fn",
+            haproxy,
+        ),
+        (
+            "haproxy.org/ingress-controller",
+            "ingress.kubernetes.io/rewrite-target: /function/fn",
+            haproxy,
+        ),
         (
             F5,
             "nginx.org/location-snippets: auth_request /function/auth;",
-            ("nginx.org/rewrites", "serviceName=gateway rewrite=/function/fn/"),
+            (
+                "nginx.org/rewrites",
+                "serviceName=gateway rewrite=/function/fn/",
+            ),
         ),
     ] {
         let mut sim = Sim::with_controller(controller);
@@ -324,10 +472,13 @@ fn a_mention_of_a_function_is_not_taken_for_a_rewrite() {
 fn a_rewrite_for_a_bypass_route_does_not_replace_another_routes() {
     let mut sim = Sim::new();
     let key = "nginx.ingress.kubernetes.io/rewrite-target";
-    let spec =
-        "{domain: a.b, function: app, bypassGateway: true, path: '/app/(.*)', routes: [{path: /b, function: b}]}";
+    let spec = "{domain: a.b, function: app, bypassGateway: true, path: '/app/(.*)', routes: [{path: /b, function: b}]}";
     sim.annotated("api", &format!("{key}: /$1"), spec);
-    let targets: Vec<_> = sim.all(Kind::Ingress).iter().map(|ingress| annotations(ingress)[key].clone()).collect();
+    let targets: Vec<_> = sim
+        .all(Kind::Ingress)
+        .iter()
+        .map(|ingress| annotations(ingress)[key].clone())
+        .collect();
     assert_eq!(targets, ["/$1", "/function/b/$1"]);
 }
 
@@ -335,17 +486,36 @@ fn a_rewrite_for_a_bypass_route_does_not_replace_another_routes() {
 fn losing_sight_of_middlewares_or_classes_publishes_nothing_unrewritten() {
     let mut sim = Sim::new();
     let auth = format!("{LIST}: openfaas-auth@kubernetescrd");
-    sim.put(Kind::Middleware, "auth", yaml("spec: {basicAuth: {secret: users}}"));
+    sim.put(
+        Kind::Middleware,
+        "auth",
+        yaml("spec: {basicAuth: {secret: users}}"),
+    );
     sim.annotated("api", &auth, ON_TRAEFIK);
     let before = sim.ingress("api");
-    sim.cluster.set_unreadable(&(Kind::Middleware, None), Some(Unreadable::Forbidden("forbidden".into())));
+    sim.cluster.set_unreadable(
+        &(Kind::Middleware, None),
+        Some(Unreadable::Forbidden("forbidden".into())),
+    );
     sim.settle();
     assert_eq!(sim.ingress("api"), before);
 
-    for (kind, spec) in [(Kind::Middleware, ON_TRAEFIK), (Kind::IngressClass, "{domain: a.b, function: fn}")] {
+    for (kind, spec) in [
+        (Kind::Middleware, ON_TRAEFIK),
+        (Kind::IngressClass, "{domain: a.b, function: fn}"),
+    ] {
         let mut sim = Sim::new();
-        sim.cluster.set_unreadable(&(kind, None), Some(Unreadable::Failing("HTTP 503".into())));
-        sim.annotated("api", if kind == Kind::Middleware { &auth } else { "{}" }, spec);
+        sim.cluster
+            .set_unreadable(&(kind, None), Some(Unreadable::Failing("HTTP 503".into())));
+        sim.annotated(
+            "api",
+            if kind == Kind::Middleware {
+                &auth
+            } else {
+                "{}"
+            },
+            spec,
+        );
         sim.assert_outcome("api", Reason::Unsupported, "HTTP 503");
         assert_eq!(sim.ingress("api"), Value::Null);
     }
@@ -354,7 +524,10 @@ fn losing_sight_of_middlewares_or_classes_publishes_nothing_unrewritten() {
 #[test]
 fn a_regex_on_the_host_does_not_hide_a_bypass_path() {
     let mut sim = Sim::new();
-    sim.apply("ws", "{domain: a.b, function: ws, bypassGateway: true, path: /ws}");
+    sim.apply(
+        "ws",
+        "{domain: a.b, function: ws, bypassGateway: true, path: /ws}",
+    );
     sim.apply("rest", "{domain: a.b, function: fn, path: '/(.+)'}");
     assert_eq!(paths(&sim.ingress("ws")), ["/ws/(.*)", "/ws$(.*)"]);
 }
@@ -362,8 +535,14 @@ fn a_regex_on_the_host_does_not_hide_a_bypass_path() {
 #[test]
 fn a_prefix_gives_up_its_bare_path_only_on_the_host_that_has_it_as_exact() {
     let mut sim = Sim::with_controller("haproxy-ingress.github.io/controller");
-    sim.apply("exact", "{domain: c.d, function: e, path: /a, pathType: Exact}");
-    sim.apply("api", "{domain: a.b, aliases: [c.d], function: fn, path: /a, bypassGateway: true}");
+    sim.apply(
+        "exact",
+        "{domain: c.d, function: e, path: /a, pathType: Exact}",
+    );
+    sim.apply(
+        "api",
+        "{domain: a.b, aliases: [c.d], function: fn, path: /a, bypassGateway: true}",
+    );
     let all: Vec<_> = sim.all(Kind::Ingress).iter().map(paths).collect();
     assert_eq!(all, [vec!["/a"], vec!["Prefix /a/"], vec!["Exact /a"]]);
 }
@@ -373,15 +552,29 @@ fn two_who_each_ask_for_a_certificate_on_an_f5_host_have_one_master() {
     let mut sim = Sim::with_controller(F5);
     for name in ["a", "b"] {
         let tls = format!("{{enabled: true, secretName: {name}, issuerRef: {{name: ca}}}}");
-        sim.apply(name, &format!("{{domain: a.b, aliases: [{name}.c], function: f, path: /{name}, tls: {tls}}}"));
+        sim.apply(
+            name,
+            &format!(
+                "{{domain: a.b, aliases: [{name}.c], function: f, path: /{name}, tls: {tls}}}"
+            ),
+        );
     }
-    assert_eq!(sim.all(Kind::Ingress).iter().filter(|ingress| paths(ingress).is_empty()).count(), 1);
+    assert_eq!(
+        sim.all(Kind::Ingress)
+            .iter()
+            .filter(|ingress| paths(ingress).is_empty())
+            .count(),
+        1
+    );
 }
 
 #[test]
 fn a_class_that_no_ingress_class_matches_gets_a_warning() {
     let mut sim = Sim::new();
-    sim.apply("api", "{domain: a.b, function: fn, bypassGateway: true, ingressType: ngnix}");
+    sim.apply(
+        "api",
+        "{domain: a.b, function: fn, bypassGateway: true, ingressType: ngnix}",
+    );
     assert_eq!(sim.warnings("api"), ["no IngressClass is called ngnix"]);
 }
 
@@ -390,13 +583,23 @@ fn what_is_written_as_asked_but_looks_like_a_mistake_gets_a_warning() {
     for (fields, warning) in [
         (
             "rewrite: false",
-            Some("rewrite is false, and there is no annotation to rewrite with, so the whole gateway may be published"),
+            Some(
+                "rewrite is false, and there is no annotation to rewrite with, so the whole gateway may be published",
+            ),
         ),
-        ("path: '/b/*'", Some(r#""/b/*" is taken for a regex, and the function gets only its first group"#)),
-        ("path: '/users/:id'", Some("spec.path: a segment such as :id matches only that very text")),
+        (
+            "path: '/b/*'",
+            Some(r#""/b/*" is taken for a regex, and the function gets only its first group"#),
+        ),
+        (
+            "path: '/users/:id'",
+            Some("spec.path: a segment such as :id matches only that very text"),
+        ),
         (
             "path: '/v1/(*.)', ingressType: traefik",
-            Some("spec.path: it ends in /(*.), which is not a regex, and is taken for the prefix /v1"),
+            Some(
+                "spec.path: it ends in /(*.), which is not a regex, and is taken for the prefix /v1",
+            ),
         ),
         ("path: '/(?:a|b)/(.+)'", None),
     ] {

@@ -17,11 +17,19 @@ const TRAEFIK_1: &str = "";
 
 /// With a FunctionIngress for `fn` at `/a`.
 fn written(controller: &str, annotation: &str, fields: &str) -> Sim {
-    let (mut sim, class) =
-        if controller == TRAEFIK_1 { (Sim::without_middlewares(20), "traefik") } else { (Sim::new(), "edge") };
-    sim.put(Kind::IngressClass, "/edge", json!({"spec": {"controller": controller}}));
+    let (mut sim, class) = if controller == TRAEFIK_1 {
+        (Sim::without_middlewares(20), "traefik")
+    } else {
+        (Sim::new(), "edge")
+    };
+    sim.put(
+        Kind::IngressClass,
+        "/edge",
+        json!({"spec": {"controller": controller}}),
+    );
     if controller == TRAEFIK_1 {
-        sim.cluster.remove(Kind::IngressClass, &super::sim::key("/edge"));
+        sim.cluster
+            .remove(Kind::IngressClass, &super::sim::key("/edge"));
     }
     let (key, value) = annotation.split_once(": ").unwrap();
     let spec = format!("{{domain: a.b, function: fn, path: /a, ingressType: {class}, {fields}}}");
@@ -32,33 +40,113 @@ fn written(controller: &str, annotation: &str, fields: &str) -> Sim {
 #[test]
 fn one_that_could_publish_the_gateway_is_refused_until_rewrite_is_false() {
     for (controller, annotation, words) in [
-        (NGINX, "nginx.ingress.kubernetes.io/rewrite-target: /$1", "sends /a to /, which is under no function"),
+        (
+            NGINX,
+            "nginx.ingress.kubernetes.io/rewrite-target: /$1",
+            "sends /a to /, which is under no function",
+        ),
         (
             NGINX,
             "nginx.ingress.kubernetes.io/rewrite-target: /function/fn/$1?x=1",
             "has '?', so ingress-nginx ignores it",
         ),
-        (NGINX, "nginx.ingress.kubernetes.io/rewrite-target: /x/function/fn/$1", "under no function"),
-        (NGINX, "nginx.ingress.kubernetes.io/rewrite-target: /function/fn/../../$1", "under no function"),
-        (NGINX, "nginx.ingress.kubernetes.io/rewrite-target: /function/fn/$rest", "a variable"),
-        (NGINX, "nginx.ingress.kubernetes.io/rewrite-target: ", "under no function"),
-        (NGINX, "nginx.ingress.kubernetes.io/configuration-snippet: rewrite ^/a/(.*) /$1 break;", "under no function"),
-        (NGINX, "nginx.ingress.kubernetes.io/configuration-snippet: break;", "cannot be checked"),
-        (F5, "nginx.org/rewrites: serviceName=gateway rewrite=/", "under no function"),
-        (F5, "nginx.org/rewrites: serviceName=other rewrite=/function/fn/", "not of the form serviceName=gateway"),
+        (
+            NGINX,
+            "nginx.ingress.kubernetes.io/rewrite-target: /x/function/fn/$1",
+            "under no function",
+        ),
+        (
+            NGINX,
+            "nginx.ingress.kubernetes.io/rewrite-target: /function/fn/../../$1",
+            "under no function",
+        ),
+        (
+            NGINX,
+            "nginx.ingress.kubernetes.io/rewrite-target: /function/fn/$rest",
+            "a variable",
+        ),
+        (
+            NGINX,
+            "nginx.ingress.kubernetes.io/rewrite-target: ",
+            "under no function",
+        ),
+        (
+            NGINX,
+            "nginx.ingress.kubernetes.io/configuration-snippet: rewrite ^/a/(.*) /$1 break;",
+            "under no function",
+        ),
+        (
+            NGINX,
+            "nginx.ingress.kubernetes.io/configuration-snippet: break;",
+            "cannot be checked",
+        ),
+        (
+            F5,
+            "nginx.org/rewrites: serviceName=gateway rewrite=/",
+            "under no function",
+        ),
+        (
+            F5,
+            "nginx.org/rewrites: serviceName=other rewrite=/function/fn/",
+            "not of the form serviceName=gateway",
+        ),
         (F5, "nginx.org/rewrite-target: /$1", "under no function"),
-        (F5, "nginx.org/location-snippets: if ($a) {\n\trewrite\t^ /system/ break;\n}", "under no function"),
-        (HAPROXY, r"ingress.kubernetes.io/path-rewrite: /a(.*) \1", "under no function"),
-        (HAPROXY, r"haproxy.com/path-rewrite: /a/x(.*) /function/fn\1", "sends /a to /a"),
-        (HAPROXY, r"haproxy.org/path-rewrite: a b /function/fn", "not one or two words"),
-        (HAPROXY, "haproxy.org/backend-config-snippet: http-request set-path /function/fn", "cannot be checked"),
-        (HAPROXY_INGRESS, "ingress.kubernetes.io/rewrite-target: /", "under no function"),
-        (TRAEFIK_1, "ingress.kubernetes.io/request-modifier: AddPrefix: /v1", "under no function"),
-        (TRAEFIK_1, "ingress.kubernetes.io/rewrite-target: /", "under no function"),
-        (SKIPPER, r#"zalando.org/skipper-filter: modPath("^/a/x", "/async-function/fn")"#, "sends /a to /a"),
-        (CONTOUR, "example.com/note: see /function/fn", "no rewrite is known"),
+        (
+            F5,
+            "nginx.org/location-snippets: if ($a) {\n\trewrite\t^ /system/ break;\n}",
+            "under no function",
+        ),
+        (
+            HAPROXY,
+            r"ingress.kubernetes.io/path-rewrite: /a(.*) \1",
+            "under no function",
+        ),
+        (
+            HAPROXY,
+            r"haproxy.com/path-rewrite: /a/x(.*) /function/fn\1",
+            "sends /a to /a",
+        ),
+        (
+            HAPROXY,
+            r"haproxy.org/path-rewrite: a b /function/fn",
+            "not one or two words",
+        ),
+        (
+            HAPROXY,
+            "haproxy.org/backend-config-snippet: http-request set-path /function/fn",
+            "cannot be checked",
+        ),
+        (
+            HAPROXY_INGRESS,
+            "ingress.kubernetes.io/rewrite-target: /",
+            "under no function",
+        ),
+        (
+            TRAEFIK_1,
+            "ingress.kubernetes.io/request-modifier: AddPrefix: /v1",
+            "under no function",
+        ),
+        (
+            TRAEFIK_1,
+            "ingress.kubernetes.io/rewrite-target: /",
+            "under no function",
+        ),
+        (
+            SKIPPER,
+            r#"zalando.org/skipper-filter: modPath("^/a/x", "/async-function/fn")"#,
+            "sends /a to /a",
+        ),
+        (
+            CONTOUR,
+            "example.com/note: see /function/fn",
+            "no rewrite is known",
+        ),
         (CONTOUR, "example.com/rewrite: /$1", "no rewrite is known"),
-        (CONTOUR, "nginx.ingress.kubernetes.io/rewrite-target: /function/fn/$1", "no rewrite is known"),
+        (
+            CONTOUR,
+            "nginx.ingress.kubernetes.io/rewrite-target: /function/fn/$1",
+            "no rewrite is known",
+        ),
     ] {
         let sim = written(controller, annotation, "");
         sim.assert_outcome("api", Reason::Unsupported, words);
@@ -70,14 +158,35 @@ fn one_that_could_publish_the_gateway_is_refused_until_rewrite_is_false() {
 
 /// Each leads to `fn` alone.
 const SAFE: [(&str, &str); 9] = [
-    (NGINX, "nginx.ingress.kubernetes.io/rewrite-target: /function/fn.ns/v2/$1"),
-    (NGINX, "nginx.ingress.kubernetes.io/rewrite-target: /function/fn$uri"),
-    (F5, "nginx.org/rewrites: serviceName=gateway rewrite=/function/fn/"),
-    (HAPROXY, r"ingress.kubernetes.io/path-rewrite: /a(.*) /function/fn\1"),
+    (
+        NGINX,
+        "nginx.ingress.kubernetes.io/rewrite-target: /function/fn.ns/v2/$1",
+    ),
+    (
+        NGINX,
+        "nginx.ingress.kubernetes.io/rewrite-target: /function/fn$uri",
+    ),
+    (
+        F5,
+        "nginx.org/rewrites: serviceName=gateway rewrite=/function/fn/",
+    ),
+    (
+        HAPROXY,
+        r"ingress.kubernetes.io/path-rewrite: /a(.*) /function/fn\1",
+    ),
     (HAPROXY, "haproxy.org/path-rewrite: /function/fn"),
-    (HAPROXY_INGRESS, "ingress.kubernetes.io/rewrite-target: /function/fn/"),
-    (TRAEFIK_1, "ingress.kubernetes.io/request-modifier: AddPrefix: /function/fn"),
-    (SKIPPER, r#"zalando.org/skipper-filter: compress() -> modPath(/^\/a/, "/function/fn")"#),
+    (
+        HAPROXY_INGRESS,
+        "ingress.kubernetes.io/rewrite-target: /function/fn/",
+    ),
+    (
+        TRAEFIK_1,
+        "ingress.kubernetes.io/request-modifier: AddPrefix: /function/fn",
+    ),
+    (
+        SKIPPER,
+        r#"zalando.org/skipper-filter: compress() -> modPath(/^\/a/, "/function/fn")"#,
+    ),
     (CONTOUR, "example.com/rewrite: /function/fn/$1"),
 ];
 
@@ -85,11 +194,20 @@ const SAFE: [(&str, &str); 9] = [
 fn one_that_always_reaches_the_function_takes_the_place_of_ours() {
     for (controller, annotation) in SAFE {
         let sim = written(controller, annotation, "");
-        assert_eq!((sim.outcome("api").reason, sim.warnings("api")), (Reason::Reconciled, vec![]), "{annotation}");
+        assert_eq!(
+            (sim.outcome("api").reason, sim.warnings("api")),
+            (Reason::Reconciled, vec![]),
+            "{annotation}"
+        );
         let all = annotations(&sim.ingress("api"));
-        let to_functions = all.as_object().unwrap().iter().filter(|(_, value)| value.to_string().contains("function/"));
-        let to_functions: Vec<_> =
-            to_functions.map(|(key, value)| format!("{key}: {}", value.as_str().unwrap())).collect();
+        let to_functions = all
+            .as_object()
+            .unwrap()
+            .iter()
+            .filter(|(_, value)| value.to_string().contains("function/"));
+        let to_functions: Vec<_> = to_functions
+            .map(|(key, value)| format!("{key}: {}", value.as_str().unwrap()))
+            .collect();
         assert_eq!(to_functions, [annotation]);
     }
 }
@@ -97,10 +215,16 @@ fn one_that_always_reaches_the_function_takes_the_place_of_ours() {
 #[test]
 fn one_that_names_a_function_is_never_applied_to_a_route_to_another() {
     for (controller, annotation) in SAFE {
-        let sim = written(controller, annotation, "rewrite: false, routes: [{path: /b, function: b}]");
+        let sim = written(
+            controller,
+            annotation,
+            "rewrite: false, routes: [{path: /b, function: b}]",
+        );
         sim.assert_outcome("api", Reason::Unsupported, "spec.routes[0]: ");
         assert!(
-            sim.all(Kind::Ingress).iter().all(|ingress| !ingress["spec"].to_string().contains("/b\"")),
+            sim.all(Kind::Ingress)
+                .iter()
+                .all(|ingress| !ingress["spec"].to_string().contains("/b\"")),
             "{annotation}"
         );
         let sim = written(controller, &annotation.replace("/fn", "/other"), "");
@@ -116,8 +240,13 @@ fn one_that_names_the_function_in_another_namespace_is_for_another_function() {
         ("fn", "staging", Reason::Unsupported),
         ("fn.prod", "staging", Reason::Unsupported),
     ] {
-        let annotation = format!("nginx.ingress.kubernetes.io/rewrite-target: /function/{target}/$1");
-        let sim = written(NGINX, &annotation, &format!("functionNamespace: {namespace}"));
+        let annotation =
+            format!("nginx.ingress.kubernetes.io/rewrite-target: /function/{target}/$1");
+        let sim = written(
+            NGINX,
+            &annotation,
+            &format!("functionNamespace: {namespace}"),
+        );
         assert_eq!(sim.outcome("api").reason, reason, "{target} in {namespace}");
     }
 }
@@ -125,50 +254,106 @@ fn one_that_names_the_function_in_another_namespace_is_for_another_function() {
 #[test]
 fn one_that_can_reach_several_functions_gets_a_warning() {
     for (controller, annotation) in [
-        (NGINX, "nginx.ingress.kubernetes.io/rewrite-target: /function/$1"),
-        (NGINX, "nginx.ingress.kubernetes.io/rewrite-target: /function/fn$1"),
-        (NGINX, "nginx.ingress.kubernetes.io/configuration-snippet: rewrite ^/a/(.*) /function/api-$1 break;"),
-        (F5, "nginx.org/rewrites: serviceName=gateway rewrite=/function/fn"),
+        (
+            NGINX,
+            "nginx.ingress.kubernetes.io/rewrite-target: /function/$1",
+        ),
+        (
+            NGINX,
+            "nginx.ingress.kubernetes.io/rewrite-target: /function/fn$1",
+        ),
+        (
+            NGINX,
+            "nginx.ingress.kubernetes.io/configuration-snippet: rewrite ^/a/(.*) /function/api-$1 break;",
+        ),
+        (
+            F5,
+            "nginx.org/rewrites: serviceName=gateway rewrite=/function/fn",
+        ),
         (HAPROXY, r"haproxy.org/path-rewrite: /a/?(.*) /function/\1"),
-        (TRAEFIK_1, "traefik.ingress.kubernetes.io/rewrite-target: /function/fn"),
+        (
+            TRAEFIK_1,
+            "traefik.ingress.kubernetes.io/rewrite-target: /function/fn",
+        ),
     ] {
         let sim = written(controller, annotation, "");
         sim.assert_ready("api");
         let key = annotation.split(':').next().unwrap();
-        assert_eq!(sim.warnings("api"), [format!("{key} lets requests reach functions other than /function/fn")]);
+        assert_eq!(
+            sim.warnings("api"),
+            [format!(
+                "{key} lets requests reach functions other than /function/fn"
+            )]
+        );
     }
 }
 
 #[test]
 fn a_snippet_that_only_redirects_leaves_ours_in_place() {
-    let snippet =
-        "nginx.ingress.kubernetes.io/configuration-snippet: rewrite ^/a$ /a/ redirect; rewrite ^/a/old https://c.d;";
+    let snippet = "nginx.ingress.kubernetes.io/configuration-snippet: rewrite ^/a$ /a/ redirect; rewrite ^/a/old https://c.d;";
     let mut sim = Sim::new();
-    sim.annotated("api", snippet, "{domain: a.b, function: fn, path: /a, routes: [{path: /b, function: b}]}");
+    sim.annotated(
+        "api",
+        snippet,
+        "{domain: a.b, function: fn, path: /a, routes: [{path: /b, function: b}]}",
+    );
     sim.assert_ready("api");
-    assert_eq!([sim.request("a.b", "/a/x"), sim.request("a.b", "/b/x")], ["/function/fn/x", "/function/b/x"]);
+    assert_eq!(
+        [sim.request("a.b", "/a/x"), sim.request("a.b", "/b/x")],
+        ["/function/fn/x", "/function/b/x"]
+    );
 }
 
 #[test]
 fn ours_finishes_what_a_users_middleware_leaves_undone() {
     for (middleware, answers) in [
-        ("stripPrefix: {prefixes: [/a]}", ["/function/fn/", "/function/fn/a/x", "/function/fn/system/functions"]),
-        ("stripPrefix: {prefixes: [/b]}", ["/function/fn/", "/function/fn/a/x", "/function/fn/system/functions"]),
+        (
+            "stripPrefix: {prefixes: [/a]}",
+            [
+                "/function/fn/",
+                "/function/fn/a/x",
+                "/function/fn/system/functions",
+            ],
+        ),
+        (
+            "stripPrefix: {prefixes: [/b]}",
+            [
+                "/function/fn/",
+                "/function/fn/a/x",
+                "/function/fn/system/functions",
+            ],
+        ),
         (
             "replacePathRegex: {regex: '^/a/?(.*)', replacement: $1}",
-            ["/function/fn/", "/function/fn/a/x", "/function/fn/system/functions"],
+            [
+                "/function/fn/",
+                "/function/fn/a/x",
+                "/function/fn/system/functions",
+            ],
         ),
         (
             "replacePathRegex: {regex: '^/a/(.*)', replacement: /function/fn/v2/$1}",
-            ["/function/fn/", "/function/fn/v2/a/x", "/function/fn/v2/system/functions"],
+            [
+                "/function/fn/",
+                "/function/fn/v2/a/x",
+                "/function/fn/v2/system/functions",
+            ],
         ),
         (
             "addPrefix: {prefix: /v2}",
-            ["/function/fn/v2/a", "/function/fn/v2/a/a/x", "/function/fn/v2/a/system/functions"],
+            [
+                "/function/fn/v2/a",
+                "/function/fn/v2/a/a/x",
+                "/function/fn/v2/a/system/functions",
+            ],
         ),
     ] {
         let mut sim = Sim::new();
-        sim.put(Kind::Middleware, "mine", yaml(&format!("spec: {{{middleware}}}")));
+        sim.put(
+            Kind::Middleware,
+            "mine",
+            yaml(&format!("spec: {{{middleware}}}")),
+        );
         sim.annotated(
             "api",
             &format!("{LIST}: openfaas-mine@kubernetescrd"),
@@ -187,13 +372,23 @@ fn ours_finishes_what_a_users_middleware_leaves_undone() {
 fn a_rewrite_that_is_added_by_hand_under_another_key_is_not_left_to_beat_ours_in_silence() {
     let mut sim = written(HAPROXY, "a: b", "");
     let key = "ingress.kubernetes.io/path-rewrite";
-    sim.edit(Kind::Ingress, "api", |ingress| drop(ingress.meta.annotations.insert(key.into(), "/".into())));
-    sim.assert_outcome("api", Reason::Unsupported, &format!("someone has added the rewrite {key}"));
+    sim.edit(Kind::Ingress, "api", |ingress| {
+        drop(ingress.meta.annotations.insert(key.into(), "/".into()))
+    });
+    sim.assert_outcome(
+        "api",
+        Reason::Unsupported,
+        &format!("someone has added the rewrite {key}"),
+    );
 }
 
 #[test]
 fn one_that_is_served_already_stays_and_the_status_says_what_it_does() {
-    let mut sim = written(NGINX, "nginx.ingress.kubernetes.io/rewrite-target: /$1", "rewrite: false");
+    let mut sim = written(
+        NGINX,
+        "nginx.ingress.kubernetes.io/rewrite-target: /$1",
+        "rewrite: false",
+    );
     sim.annotated(
         "api",
         "nginx.ingress.kubernetes.io/rewrite-target: /$1",
@@ -209,12 +404,21 @@ fn one_that_is_served_already_stays_and_the_status_says_what_it_does() {
 #[test]
 fn while_traefik_1_may_still_run_its_successors_ingress_rewrites_on_both() {
     let mut sim = written(TRAEFIK_1, "a: b", "");
-    let modifier =
-        |sim: &Sim| annotations(&sim.ingress("api"))["traefik.ingress.kubernetes.io/request-modifier"].clone();
+    let modifier = |sim: &Sim| {
+        annotations(&sim.ingress("api"))["traefik.ingress.kubernetes.io/request-modifier"].clone()
+    };
     let before = modifier(&sim);
     for minor in [20, 22] {
-        sim.cluster.set_capabilities(Sim::serving(crate::kube::Served::assumed(minor)).cluster.capabilities().clone());
+        sim.cluster.set_capabilities(
+            Sim::serving(crate::kube::Served::assumed(minor))
+                .cluster
+                .capabilities()
+                .clone(),
+        );
         sim.settle();
-        assert_eq!((modifier(&sim), sim.request_traefik("a.b", "/a/x")), (before.clone(), "/function/fn/x".into()));
+        assert_eq!(
+            (modifier(&sim), sim.request_traefik("a.b", "/a/x")),
+            (before.clone(), "/function/fn/x".into())
+        );
     }
 }

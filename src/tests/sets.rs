@@ -19,26 +19,47 @@ fn set(sim: &mut Sim, name: &str, functions: &str, template: &str) {
     sim.put(
         Kind::FunctionIngressSet,
         name,
-        yaml(&format!("spec: {{functions: {{{functions}}}, template: {{{template}}}}}")),
+        yaml(&format!(
+            "spec: {{functions: {{{functions}}}, template: {{{template}}}}}"
+        )),
     );
 }
 
 /// The functions `a` and `b`, published by the set `public`.
 fn published() -> Sim {
     let mut sim = platform(ENVOY);
-    ["a", "b"].into_iter().for_each(|name| sim.function(&format!("openfaas-fn/{name}"), EXPOSED));
-    set(&mut sim, "public", &format!("annotations: {EXPOSED}"), &format!("spec: {{{HOST}}}"));
+    ["a", "b"]
+        .into_iter()
+        .for_each(|name| sim.function(&format!("openfaas-fn/{name}"), EXPOSED));
+    set(
+        &mut sim,
+        "public",
+        &format!("annotations: {EXPOSED}"),
+        &format!("spec: {{{HOST}}}"),
+    );
     sim
 }
 
 fn names(sim: &Sim) -> Vec<String> {
-    sim.cluster.schedule.keys().map(|key| key.name().into()).collect()
+    sim.cluster
+        .schedule
+        .keys()
+        .map(|key| key.name().into())
+        .collect()
 }
 
 fn status_of(sim: &Sim, name: &str) -> Value {
-    let (object, owned) =
-        (sim.cluster.get(Kind::FunctionIngress, &key(name)).unwrap(), sim.cluster.owned_by(&key(name)));
-    to_json(status::settle(&object, sim.report(name), &owned, sim.cluster.capabilities(), Timestamp::UNIX_EPOCH))
+    let (object, owned) = (
+        sim.cluster.get(Kind::FunctionIngress, &key(name)).unwrap(),
+        sim.cluster.owned_by(&key(name)),
+    );
+    to_json(status::settle(
+        &object,
+        sim.report(name),
+        &owned,
+        sim.cluster.capabilities(),
+        Timestamp::UNIX_EPOCH,
+    ))
 }
 
 /// A set's counts, and the reason and message of `Ready`, once its FunctionIngresses have their statuses.
@@ -47,7 +68,12 @@ fn summary(sim: &mut Sim, name: &str) -> String {
         let status = Status::Own(status_of(sim, &own));
         sim.edit(Kind::FunctionIngress, &own, |object| object.status = status);
     }
-    let work = tasks::begin(&mut sim.cluster, &Task::Set(key(name)), &sim.settings, Timestamp::UNIX_EPOCH);
+    let work = tasks::begin(
+        &mut sim.cluster,
+        &Task::Set(key(name)),
+        &sim.settings,
+        Timestamp::UNIX_EPOCH,
+    );
     let (_, status) = work.status.unwrap();
     let ready = &status["conditions"][0];
     format!(
@@ -62,7 +88,10 @@ fn summary(sim: &mut Sim, name: &str) -> String {
 #[track_caller]
 fn assert_says(sim: &mut Sim, name: &str, start: &str, words: &str) {
     let summary = summary(sim, name);
-    assert!(summary.starts_with(start) && summary.contains(words), "{summary}");
+    assert!(
+        summary.starts_with(start) && summary.contains(words),
+        "{summary}"
+    );
 }
 
 #[test]
@@ -77,7 +106,10 @@ fn a_set_follows_deploys_removals_and_its_template() {
     );
     assert_eq!(names(&sim), ["public-a", "public-b"]);
     assert_eq!(sim.request("a.fn.test", "/x"), "/function/a.openfaas-fn/x");
-    assert_eq!(summary(&mut sim, "public"), "2/2 Reconciled: Every function is published");
+    assert_eq!(
+        summary(&mut sim, "public"),
+        "2/2 Reconciled: Every function is published"
+    );
 
     sim.function("openfaas-fn/private", EXPOSED);
     sim.function("openfaas-fn/a", "{}");
@@ -90,16 +122,33 @@ fn a_set_follows_deploys_removals_and_its_template() {
         &mut sim,
         "public",
         "",
-        &format!("metadata: {{labels: {{team: x}}, annotations: {{a.test/b: '{{function}}'}}}}, {spec}"),
+        &format!(
+            "metadata: {{labels: {{team: x}}, annotations: {{a.test/b: '{{function}}'}}}}, {spec}"
+        ),
     );
     assert_eq!(
-        [sim.request("fn.test", "/a/x"), sim.request("fn.test", "/later/b/x")],
-        ["/function/a.openfaas-fn/x", "/async-function/b.openfaas-fn/x"]
+        [
+            sim.request("fn.test", "/a/x"),
+            sim.request("fn.test", "/later/b/x")
+        ],
+        [
+            "/function/a.openfaas-fn/x",
+            "/async-function/b.openfaas-fn/x"
+        ]
     );
     let metadata = &sim.ingress("public-a")["metadata"];
-    assert_eq!([&metadata["labels"]["team"], &metadata["annotations"]["a.test/b"]], ["x", "a"]);
+    assert_eq!(
+        [
+            &metadata["labels"]["team"],
+            &metadata["annotations"]["a.test/b"]
+        ],
+        ["x", "a"]
+    );
     set(&mut sim, "public", "", spec);
-    assert_eq!(sim.get(Kind::FunctionIngress, "public-a")["metadata"]["labels"], Value::Null);
+    assert_eq!(
+        sim.get(Kind::FunctionIngress, "public-a")["metadata"]["labels"],
+        Value::Null
+    );
     assert_says(&mut sim, "public", "3/3 Reconciled", "");
 }
 
@@ -107,8 +156,15 @@ fn a_set_follows_deploys_removals_and_its_template() {
 fn long_annotations_are_compared_whole() {
     let mut sim = platform(ENVOY);
     let long = |end: &str| format!("{{tier: {}{end}}}", "x".repeat(500));
-    ["a", "b"].into_iter().for_each(|name| sim.function(&format!("openfaas-fn/{name}"), &long(name)));
-    set(&mut sim, "public", &format!("annotations: {}", long("b")), &format!("spec: {{{HOST}}}"));
+    ["a", "b"]
+        .into_iter()
+        .for_each(|name| sim.function(&format!("openfaas-fn/{name}"), &long(name)));
+    set(
+        &mut sim,
+        "public",
+        &format!("annotations: {}", long("b")),
+        &format!("spec: {{{HOST}}}"),
+    );
     assert_eq!(names(&sim), ["public-b"]);
 }
 
@@ -118,7 +174,10 @@ fn a_hand_edit_is_undone_and_other_writers_metadata_is_kept() {
     let spec = sim.get(Kind::FunctionIngress, "public-a")["spec"].clone();
     sim.edit(Kind::FunctionIngress, "public-a", |object| {
         object.spec = Spec::FunctionIngress(yaml("{domain: other.test, function: z, timeout: 1m}"));
-        object.meta.annotations.insert("theirs".into(), "kept".into());
+        object
+            .meta
+            .annotations
+            .insert("theirs".into(), "kept".into());
         // As after a restore.
         object.meta.owners.clear();
     });
@@ -126,7 +185,11 @@ fn a_hand_edit_is_undone_and_other_writers_metadata_is_kept() {
     let after = sim.get(Kind::FunctionIngress, "public-a");
     let metadata = &after["metadata"];
     assert_eq!(
-        [&after["spec"], &metadata["annotations"]["theirs"], &metadata["ownerReferences"][0]["name"]],
+        [
+            &after["spec"],
+            &metadata["annotations"]["theirs"],
+            &metadata["ownerReferences"][0]["name"]
+        ],
         [&spec, &json!("kept"), &json!("public")]
     );
     assert_eq!(names(&sim), ["public-a", "public-b"]);
@@ -139,15 +202,28 @@ fn one_function_that_cannot_be_published_is_named_and_stops_no_other() {
     sim.apply("public-taken", "{domain: mine.test, function: mine}");
     sim.apply("first", "{domain: fn-clash.test, function: mine}");
     sim.function("openfaas-fn/fine", "{}");
-    set(&mut sim, "public", "", "spec: {domain: 'fn-{function}.test'}");
+    set(
+        &mut sim,
+        "public",
+        "",
+        "spec: {domain: 'fn-{function}.test'}",
+    );
     for (function, start, words) in [
-        (&format!("{long}y")[..], "1/2 InvalidSpec", "spec.template.spec.domain: "),
+        (
+            &format!("{long}y")[..],
+            "1/2 InvalidSpec",
+            "spec.template.spec.domain: ",
+        ),
         (
             "taken",
             "1/3 NameTaken",
             "The function taken is not: FunctionIngress openfaas/public-taken belongs to someone else",
         ),
-        ("clash", "1/4 RouteConflict", "The function clash is not: spec: FunctionIngress openfaas/first already has"),
+        (
+            "clash",
+            "1/4 RouteConflict",
+            "The function clash is not: spec: FunctionIngress openfaas/first already has",
+        ),
     ] {
         sim.function(&format!("openfaas-fn/{function}"), "{}");
         assert_says(&mut sim, "public", start, words);
@@ -157,25 +233,65 @@ fn one_function_that_cannot_be_published_is_named_and_stops_no_other() {
     assert_says(&mut sim, "public", "2/4 RouteConflict", "");
 
     let name = "s".repeat(200);
-    set(&mut sim, &name, "", "spec: {domain: long.test, path: '/{function}'}");
-    assert_says(&mut sim, &name, "3/4 InvalidSpec", "longer than 253 characters");
+    set(
+        &mut sim,
+        &name,
+        "",
+        "spec: {domain: long.test, path: '/{function}'}",
+    );
+    assert_says(
+        &mut sim,
+        &name,
+        "3/4 InvalidSpec",
+        "longer than 253 characters",
+    );
 }
 
 #[test]
 fn a_bad_edit_of_the_set_removes_and_changes_nothing() {
     for (functions, spec, start, words) in [
-        ("", "domain: 'https://{function}.test'", "2/2 InvalidSpec", "spec.template.spec.domain: "),
-        ("", "domain: fn.test", "2/2 InvalidSpec", "every function would be at fn.test/"),
-        ("", &format!("{HOST}, aliases: [all.test]"), "2/2 InvalidSpec", "all.test/"),
-        ("", &format!("{HOST}, function: one"), "2/2 InvalidSpec", "spec.template.spec.function: is filled in"),
+        (
+            "",
+            "domain: 'https://{function}.test'",
+            "2/2 InvalidSpec",
+            "spec.template.spec.domain: ",
+        ),
+        (
+            "",
+            "domain: fn.test",
+            "2/2 InvalidSpec",
+            "every function would be at fn.test/",
+        ),
+        (
+            "",
+            &format!("{HOST}, aliases: [all.test]"),
+            "2/2 InvalidSpec",
+            "all.test/",
+        ),
+        (
+            "",
+            &format!("{HOST}, function: one"),
+            "2/2 InvalidSpec",
+            "spec.template.spec.function: is filled in",
+        ),
         (
             "annotations: {no: match}",
             &format!("{HOST}, policy: {{allowFrom: []}}"),
             "2/2 InvalidSpec",
             "allowFrom: is empty",
         ),
-        ("labels: {expose: 'true'}", HOST, "2/2 InvalidSpec", "\"labels\" is not a field"),
-        ("namespace: Not_One", HOST, "2/2 InvalidSpec", "spec.functions.namespace"),
+        (
+            "labels: {expose: 'true'}",
+            HOST,
+            "2/2 InvalidSpec",
+            "\"labels\" is not a field",
+        ),
+        (
+            "namespace: Not_One",
+            HOST,
+            "2/2 InvalidSpec",
+            "spec.functions.namespace",
+        ),
     ] {
         let mut sim = published();
         let before = sim.all(Kind::Ingress);
@@ -193,36 +309,90 @@ fn a_bad_edit_of_the_set_removes_and_changes_nothing() {
 fn functions_that_cannot_be_listed_remove_nothing() {
     let mut sim = published();
     let scope = (Kind::Service, Some("openfaas-fn".into()));
-    sim.cluster.set_unreadable(&scope, Some(Unreadable::Forbidden("services are forbidden".into())));
+    sim.cluster.set_unreadable(
+        &scope,
+        Some(Unreadable::Forbidden("services are forbidden".into())),
+    );
     sim.cluster.sweep(&scope, None);
     sim.settle();
-    assert_says(&mut sim, "public", "2/2 Unsupported", "services are forbidden. Nothing is removed meanwhile");
+    assert_says(
+        &mut sim,
+        "public",
+        "2/2 Unsupported",
+        "services are forbidden. Nothing is removed meanwhile",
+    );
 
-    sim.cluster.set_namespaces(Namespaces { watched: Some(vec!["openfaas".into()]), ..Namespaces::default() });
-    set(&mut sim, "public", "namespace: unread", &format!("spec: {{{HOST}}}"));
-    assert_says(&mut sim, "public", "2/2 Unsupported", "add it to --function-namespaces");
+    sim.cluster.set_namespaces(Namespaces {
+        watched: Some(vec!["openfaas".into()]),
+        ..Namespaces::default()
+    });
+    set(
+        &mut sim,
+        "public",
+        "namespace: unread",
+        &format!("spec: {{{HOST}}}"),
+    );
+    assert_says(
+        &mut sim,
+        "public",
+        "2/2 Unsupported",
+        "add it to --function-namespaces",
+    );
     set(&mut sim, "public", "", &format!("spec: {{{HOST}}}"));
-    assert_says(&mut sim, "public", "2/2 InvalidSpec", "spec.functions.namespace: is required");
+    assert_says(
+        &mut sim,
+        "public",
+        "2/2 InvalidSpec",
+        "spec.functions.namespace: is required",
+    );
 }
 
 #[test]
 fn a_teams_set_keeps_to_its_grants() {
     let mut sim = published();
     sim.function("pay/charge", "{}");
-    set(&mut sim, "pay/all", "", "spec: {domain: pay.test, path: '/{function}'}");
+    set(
+        &mut sim,
+        "pay/all",
+        "",
+        "spec: {domain: pay.test, path: '/{function}'}",
+    );
     assert_eq!(sim.request("pay.test", "/charge"), "/function/charge.pay/");
     set(&mut sim, "pay/all", "", &format!("spec: {{{HOST}}}"));
-    assert_says(&mut sim, "pay/all", "0/1 NotAllowed", "Served meanwhile: pay.test/charge");
-    set(&mut sim, "pay/theirs", "namespace: openfaas-fn", "spec: {domain: pay.test, path: '/{function}'}");
-    assert_says(&mut sim, "pay/theirs", "0/0 NotAllowed", "functionNamespaces: [openfaas-fn]");
-    sim.grant("more", "namespaces: [pay], domains: [], functionNamespaces: [openfaas-fn]");
+    assert_says(
+        &mut sim,
+        "pay/all",
+        "0/1 NotAllowed",
+        "Served meanwhile: pay.test/charge",
+    );
+    set(
+        &mut sim,
+        "pay/theirs",
+        "namespace: openfaas-fn",
+        "spec: {domain: pay.test, path: '/{function}'}",
+    );
+    assert_says(
+        &mut sim,
+        "pay/theirs",
+        "0/0 NotAllowed",
+        "functionNamespaces: [openfaas-fn]",
+    );
+    sim.grant(
+        "more",
+        "namespaces: [pay], domains: [], functionNamespaces: [openfaas-fn]",
+    );
     assert_says(&mut sim, "pay/theirs", "2/2 Reconciled", "");
 }
 
 #[test]
 fn a_guard_that_an_older_crd_drops_from_a_sets_function_ingress_leaves_it_unpublished() {
     let mut sim = published();
-    set(&mut sim, "guarded", "", "spec: {domain: '{function}.in.test', policy: {allowFrom: [10.0.0.0/8]}}");
+    set(
+        &mut sim,
+        "guarded",
+        "",
+        "spec: {domain: '{function}.in.test', policy: {allowFrom: [10.0.0.0/8]}}",
+    );
     let mut pruned = sim.get(Kind::FunctionIngress, "guarded-a");
     sim.remove(Kind::FunctionIngressSet, "guarded");
     sim.delete_and_collect("guarded-a");
@@ -235,10 +405,16 @@ fn a_guard_that_an_older_crd_drops_from_a_sets_function_ingress_leaves_it_unpubl
 fn functions_deployed_says_what_can_be_seen_and_leaves_ready_alone() {
     let mut sim = published();
     let functions = vec!["openfaas-fn".into()];
-    sim.cluster.set_namespaces(Namespaces { watched: Some(vec!["openfaas".into()]), functions, gateway: None });
+    sim.cluster.set_namespaces(Namespaces {
+        watched: Some(vec!["openfaas".into()]),
+        functions,
+        gateway: None,
+    });
     let condition = |sim: &Sim| {
         let said = status_of(sim, "api")["conditions"][1].clone();
-        ["type", "status", "reason", "message"].map(|field| text(&said[field]).to_owned()).join(" ")
+        ["type", "status", "reason", "message"]
+            .map(|field| text(&said[field]).to_owned())
+            .join(" ")
     };
     for (routes, said) in [
         ("function: a", "FunctionsDeployed True Deployed"),
@@ -264,7 +440,8 @@ fn functions_deployed_says_what_can_be_seen_and_leaves_ready_alone() {
 fn a_set_goes_on_once_sets_can_be_read_again() {
     let mut sim = published();
     for why in [Some(Unreadable::Forbidden("no".into())), None] {
-        sim.cluster.set_unreadable(&(Kind::FunctionIngressSet, None), why);
+        sim.cluster
+            .set_unreadable(&(Kind::FunctionIngressSet, None), why);
         sim.settle();
     }
     sim.function("openfaas-fn/c", EXPOSED);
@@ -275,26 +452,60 @@ fn a_set_goes_on_once_sets_can_be_read_again() {
 #[test]
 fn a_mistyped_namespace_removes_nothing() {
     let mut sim = published();
-    set(&mut sim, "public", "namespace: openfass-fn", &format!("spec: {{{HOST}}}"));
+    set(
+        &mut sim,
+        "public",
+        "namespace: openfass-fn",
+        &format!("spec: {{{HOST}}}"),
+    );
     assert_eq!(names(&sim), ["public-a", "public-b"]);
-    assert_says(&mut sim, "public", "0/0 BackendNotFound", "openfass-fn has no functions");
+    assert_says(
+        &mut sim,
+        "public",
+        "0/0 BackendNotFound",
+        "openfass-fn has no functions",
+    );
 }
 
 #[test]
 fn a_write_that_keeps_failing_is_reported_while_others_are_under_way() {
     let mut sim = published();
     let [a, b] = ["a", "b"].map(|name| Task::Member(key("public"), name.into()));
-    tasks::fail(&mut sim.cluster, &a, &Default::default(), Reason::WriteFailed.because("too slow"));
-    [a, b].into_iter().for_each(|task| sim.cluster.schedule.tasks.wake(task));
-    let work = tasks::begin(&mut sim.cluster, &Task::Set(key("public")), &sim.settings, Timestamp::UNIX_EPOCH);
-    assert_eq!(work.status.unwrap().1["conditions"][0]["reason"], "WriteFailed");
+    tasks::fail(
+        &mut sim.cluster,
+        &a,
+        &Default::default(),
+        Reason::WriteFailed.because("too slow"),
+    );
+    [a, b]
+        .into_iter()
+        .for_each(|task| sim.cluster.schedule.tasks.wake(task));
+    let work = tasks::begin(
+        &mut sim.cluster,
+        &Task::Set(key("public")),
+        &sim.settings,
+        Timestamp::UNIX_EPOCH,
+    );
+    assert_eq!(
+        work.status.unwrap().1["conditions"][0]["reason"],
+        "WriteFailed"
+    );
 }
 
 #[test]
 fn a_templates_annotations_get_the_functions_name_and_lose_what_kubectl_left() {
     let mut sim = published();
-    let annotations = "a.test/name: '{function}.x', kubectl.kubernetes.io/last-applied-configuration: '{}'";
-    set(&mut sim, "public", "", &format!("metadata: {{annotations: {{{annotations}}}}}, spec: {{{HOST}}}"));
-    assert_eq!(sim.ingress("public-a")["metadata"]["annotations"]["a.test/name"], "a.x");
+    let annotations =
+        "a.test/name: '{function}.x', kubectl.kubernetes.io/last-applied-configuration: '{}'";
+    set(
+        &mut sim,
+        "public",
+        "",
+        &format!("metadata: {{annotations: {{{annotations}}}}}, spec: {{{HOST}}}"),
+    );
+    assert_eq!(
+        sim.ingress("public-a")["metadata"]["annotations"]["a.test/name"],
+        "a.x"
+    );
     assert_says(&mut sim, "public", "2/2 Reconciled", "");
 }

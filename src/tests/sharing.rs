@@ -24,7 +24,8 @@ fn on(host: &str) -> String {
 fn issued(sim: &mut Sim, ingress: &str, hosts: &[&str]) {
     let owner = json!({"apiVersion": "networking.k8s.io/v1", "kind": "Ingress", "name": ingress, "uid": "", "controller": true});
     let spec = json!({"secretName": "shared", "dnsNames": hosts, "issuerRef": {"name": "ca"}});
-    let status = yaml("conditions: [{type: Ready, status: 'True', reason: Ready, message: Issued}]");
+    let status =
+        yaml("conditions: [{type: Ready, status: 'True', reason: Ready, message: Issued}]");
     sim.put(
         Kind::Certificate,
         "shared",
@@ -34,7 +35,13 @@ fn issued(sim: &mut Sim, ingress: &str, hosts: &[&str]) {
 
 fn certificate_ready(sim: &Sim, name: &str) -> [String; 3] {
     let subject = sim.cluster.get(Kind::FunctionIngress, &key(name)).unwrap();
-    let status = status::settle(&subject, sim.report(name), &[], sim.cluster.capabilities(), Timestamp::UNIX_EPOCH);
+    let status = status::settle(
+        &subject,
+        sim.report(name),
+        &[],
+        sim.cluster.capabilities(),
+        Timestamp::UNIX_EPOCH,
+    );
     let condition = status.conditions.unwrap().remove(1);
     [condition.status, condition.reason, condition.message]
 }
@@ -45,12 +52,22 @@ fn owner(manifest: &Value) -> String {
 }
 
 fn masters(sim: &Sim) -> Vec<String> {
-    sim.all(Kind::Ingress).iter().filter(|ingress| paths(ingress).is_empty()).map(owner).collect()
+    sim.all(Kind::Ingress)
+        .iter()
+        .filter(|ingress| paths(ingress).is_empty())
+        .map(owner)
+        .collect()
 }
 
 fn listeners(sim: &Sim) -> (String, Vec<String>) {
     let [set] = <[_; 1]>::try_from(sim.all(Kind::ListenerSet)).unwrap();
-    (owner(&set), items(&set["spec"]["listeners"]).iter().map(|listener| text(&listener["hostname"]).into()).collect())
+    (
+        owner(&set),
+        items(&set["spec"]["listeners"])
+            .iter()
+            .map(|listener| text(&listener["hostname"]).into())
+            .collect(),
+    )
 }
 
 #[test]
@@ -62,24 +79,43 @@ fn a_host_that_the_certificate_lacks_is_told_who_has_to_add_it() {
     sim.apply("late", &on("c.d"));
     let why = "Certificate openfaas/shared does not cover c.d. FunctionIngress openfaas/holder asks for it, for all who share \
                the secret; if this lasts, fix what that one's status says";
-    assert_eq!(certificate_ready(&sim, "late"), ["False", "HostNotCovered", why]);
+    assert_eq!(
+        certificate_ready(&sim, "late"),
+        ["False", "HostNotCovered", why]
+    );
 
     sim.apply("holder", &on("a.b"));
-    assert_eq!(sim.ingress("holder")["spec"]["tls"][0]["hosts"], json!(["a.b", "c.d"]));
+    assert_eq!(
+        sim.ingress("holder")["spec"]["tls"][0]["hosts"],
+        json!(["a.b", "c.d"])
+    );
     issued(&mut sim, "holder", &["a.b", "*.d"]);
     assert_eq!(certificate_ready(&sim, "late"), ["True", "Ready", "Issued"]);
 }
 
 #[test]
 fn the_certificate_goes_to_whoever_asks_for_it_now() {
-    let on_gateway = format!("{{domain: c.d, function: f, parentRefs: [{{name: edge, namespace: infra}}], {TLS}}}");
-    for (heir, expected) in [(on("c.d"), "Ingress heir"), (on_gateway, "FunctionIngress heir")] {
+    let on_gateway = format!(
+        "{{domain: c.d, function: f, parentRefs: [{{name: edge, namespace: infra}}], {TLS}}}"
+    );
+    for (heir, expected) in [
+        (on("c.d"), "Ingress heir"),
+        (on_gateway, "FunctionIngress heir"),
+    ] {
         let stop_asking: [fn(&mut Sim); 2] = [
             |sim| sim.delete_and_collect("first"),
-            |sim| sim.apply("first", "{domain: a.b, function: f, tls: {enabled: true, secretName: shared}}"),
+            |sim| {
+                sim.apply(
+                    "first",
+                    "{domain: a.b, function: f, tls: {enabled: true, secretName: shared}}",
+                )
+            },
         ];
         for stop in stop_asking {
-            let mut sim = with_gateway(ENVOY, "{listeners: [{name: https, protocol: HTTPS, port: 443}]}");
+            let mut sim = with_gateway(
+                ENVOY,
+                "{listeners: [{name: https, protocol: HTTPS, port: 443}]}",
+            );
             sim.apply("first", &on("a.b"));
             sim.apply("heir", &heir);
             issued(&mut sim, "first", &["a.b", "c.d"]);
@@ -92,21 +128,34 @@ fn the_certificate_goes_to_whoever_asks_for_it_now() {
 #[test]
 fn the_certificate_of_someone_elses_ingress_is_left_alone() {
     let mut sim = Sim::new();
-    sim.put(Kind::Ingress, "theirs", yaml("spec: {rules: [{host: x.y}]}"));
+    sim.put(
+        Kind::Ingress,
+        "theirs",
+        yaml("spec: {rules: [{host: x.y}]}"),
+    );
     issued(&mut sim, "theirs", &["x.y"]);
     sim.apply("api", &on("a.b"));
-    assert_eq!(owner(&sim.get(Kind::Certificate, "shared")), "Ingress theirs");
+    assert_eq!(
+        owner(&sim.get(Kind::Certificate, "shared")),
+        "Ingress theirs"
+    );
     assert_eq!(certificate_ready(&sim, "api")[1], "HostNotCovered");
 }
 
 #[test]
 fn a_master_gives_way_to_one_with_tls_although_its_spec_is_invalid() {
     let mut sim = Sim::with_controller(F5);
-    sim.apply("holder", "{domain: a.b, function: f, path: /a, routes: [{path: /b, function: b}]}");
+    sim.apply(
+        "holder",
+        "{domain: a.b, function: f, path: /a, routes: [{path: /b, function: b}]}",
+    );
     sim.apply("holder", INVALID);
     sim.apply("late", &on("a.b"));
     sim.assert_ready("late");
-    assert_eq!((masters(&sim), sim.all(Kind::Ingress).len()), (vec!["FunctionIngress late".into()], 4));
+    assert_eq!(
+        (masters(&sim), sim.all(Kind::Ingress).len()),
+        (vec!["FunctionIngress late".into()], 4)
+    );
 }
 
 #[test]
@@ -115,16 +164,26 @@ fn a_route_is_not_ready_while_another_ingress_has_its_f5_host() {
     sim.apply("first", "{domain: a.b, function: f, path: /a}");
     sim.apply("first", INVALID);
     sim.apply("late", "{domain: a.b, function: f}");
-    sim.assert_outcome("late", Reason::NotAccepted, "FunctionIngress openfaas/first has yet to give it up");
+    sim.assert_outcome(
+        "late",
+        Reason::NotAccepted,
+        "FunctionIngress openfaas/first has yet to give it up",
+    );
     sim.apply("first", "{domain: a.b, function: f, path: /a}");
     sim.assert_ready("late");
-    assert_eq!(annotations(&sim.ingress("first"))["nginx.org/mergeable-ingress-type"], "minion");
+    assert_eq!(
+        annotations(&sim.ingress("first"))["nginx.org/mergeable-ingress-type"],
+        "minion"
+    );
 }
 
 #[test]
 fn a_master_stays_for_as_long_as_the_minions_that_it_leaves_cannot_have_another() {
     let mut sim = Sim::with_controller(F5);
-    sim.apply("holder", "{domain: a.b, function: f, routes: [{path: /b, function: b}]}");
+    sim.apply(
+        "holder",
+        "{domain: a.b, function: f, routes: [{path: /b, function: b}]}",
+    );
     sim.apply("minion", "{domain: a.b, function: f, path: /a}");
     sim.apply("minion", INVALID);
     sim.apply("holder", "{domain: c.d, function: f}");
@@ -147,12 +206,33 @@ fn a_host_that_the_listener_set_lacks_is_not_ready_and_the_set_outlasts_its_hold
     );
 
     sim.apply("holder", &spec(TLS));
-    assert_eq!(listeners(&sim), ("FunctionIngress holder".into(), vec!["a.b".into(), "c.d".into()]));
-    let name = sim.all(Kind::ListenerSet)[0]["metadata"]["name"].as_str().unwrap().to_owned();
-    sim.edit(Kind::ListenerSet, &name, |set| set.meta.uid = "the first".into());
+    assert_eq!(
+        listeners(&sim),
+        (
+            "FunctionIngress holder".into(),
+            vec!["a.b".into(), "c.d".into()]
+        )
+    );
+    let name = sim.all(Kind::ListenerSet)[0]["metadata"]["name"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    sim.edit(Kind::ListenerSet, &name, |set| {
+        set.meta.uid = "the first".into()
+    });
     sim.apply("holder", &spec(""));
-    assert_eq!(listeners(&sim), ("FunctionIngress late".into(), vec!["c.d".into()]));
-    assert_eq!(sim.cluster.get(Kind::ListenerSet, &key(&name)).unwrap().meta.uid, "the first");
+    assert_eq!(
+        listeners(&sim),
+        ("FunctionIngress late".into(), vec!["c.d".into()])
+    );
+    assert_eq!(
+        sim.cluster
+            .get(Kind::ListenerSet, &key(&name))
+            .unwrap()
+            .meta
+            .uid,
+        "the first"
+    );
 }
 
 #[test]
@@ -160,10 +240,16 @@ fn one_that_stops_asking_for_the_certificate_wakes_none_of_the_others_that_lost(
     let mut sim = Sim::new();
     (0..20).for_each(|n| sim.apply(&format!("f{n}"), &on(&format!("h{n}.b"))));
     let mut ingress = sim.cluster.get(Kind::Ingress, &key("f7")).unwrap();
-    ingress.meta.annotations.insert("cert-manager.io/issuer".into(), "ca".into());
+    ingress
+        .meta
+        .annotations
+        .insert("cert-manager.io/issuer".into(), "ca".into());
     sim.cluster.put(ingress, 0);
     let planned = crate::pipeline::in_memory::settle(&mut sim.cluster, &sim.settings);
-    assert_eq!(planned.keys().map(|key| key.name()).collect::<Vec<_>>(), ["f0", "f7"]);
+    assert_eq!(
+        planned.keys().map(|key| key.name()).collect::<Vec<_>>(),
+        ["f0", "f7"]
+    );
 }
 
 #[test]
@@ -178,20 +264,35 @@ fn a_minion_that_sees_its_master_before_the_masters_pass_has_ended_is_woken_at_t
     };
     let pass = begin(&mut sim);
     // The watch brings the news of each write before its answer does.
-    pass.plan.writes().for_each(|write| sim.cluster.put(write.new.clone().unwrap(), 0));
+    pass.plan
+        .writes()
+        .for_each(|write| sim.cluster.put(write.new.clone().unwrap(), 0));
     assert!(begin(&mut sim).report.is_none(), "the minion waits");
-    sim.cluster.end_pass(&pass.function_ingress.key, Ending::Done);
+    sim.cluster
+        .end_pass(&pass.function_ingress.key, Ending::Done);
     sim.settle();
-    ["minion", "master"].into_iter().for_each(|name| sim.assert_ready(name));
+    ["minion", "master"]
+        .into_iter()
+        .for_each(|name| sim.assert_ready(name));
 }
 
 #[test]
 fn the_holder_of_a_secret_takes_in_many_new_hosts_in_one_pass() {
     let mut sim = Sim::new();
     for n in 0..200 {
-        sim.insert(Kind::FunctionIngress, &format!("f{n}"), json!({"spec": yaml(&on(&format!("h{n}.b")))}));
+        sim.insert(
+            Kind::FunctionIngress,
+            &format!("f{n}"),
+            json!({"spec": yaml(&on(&format!("h{n}.b")))}),
+        );
     }
     sim.settle();
     let asker = sim.cluster.get(Kind::Ingress, &key("f0")).unwrap();
-    assert_eq!((asker.ingress().unwrap().tls[0].hosts.len(), asker.meta.generation), (200, 2));
+    assert_eq!(
+        (
+            asker.ingress().unwrap().tls[0].hosts.len(),
+            asker.meta.generation
+        ),
+        (200, 2)
+    );
 }

@@ -37,9 +37,17 @@ impl Sim {
     pub fn serving(served: Served) -> Self {
         let mut cluster = pipeline::empty_cluster();
         cluster.set_capabilities(served.capabilities(&Restrictions::default()));
-        cluster.set_unreadable(&(Kind::Service, None), Some(Unreadable::Forbidden("forbidden".into())));
+        cluster.set_unreadable(
+            &(Kind::Service, None),
+            Some(Unreadable::Forbidden("forbidden".into())),
+        );
         let settings = Settings::default();
-        Self { cluster, settings, reports: BTreeMap::new(), clock: 0 }
+        Self {
+            cluster,
+            settings,
+            reports: BTreeMap::new(),
+            clock: 0,
+        }
     }
 
     /// With one gateway, in `openfaas`, for every namespace. Services can be read.
@@ -47,8 +55,16 @@ impl Sim {
         let mut sim = Self::serving(served.clone());
         let gateway = Some("openfaas".to_owned());
         sim.settings.gateway_namespace.clone_from(&gateway);
-        sim.cluster.set_namespaces(Namespaces { watched: None, functions: vec!["openfaas-fn".into()], gateway });
-        sim.cluster.set_capabilities(served.capabilities(&Restrictions { has_teams: true, ..Restrictions::default() }));
+        sim.cluster.set_namespaces(Namespaces {
+            watched: None,
+            functions: vec!["openfaas-fn".into()],
+            gateway,
+        });
+        sim.cluster
+            .set_capabilities(served.capabilities(&Restrictions {
+                has_teams: true,
+                ..Restrictions::default()
+            }));
         sim.cluster.set_unreadable(&(Kind::Service, None), None);
         sim.function("openfaas/gateway", "{}");
         sim
@@ -57,11 +73,19 @@ impl Sim {
     /// A function's Service.
     pub fn function(&mut self, name: &str, annotations: &str) {
         let spec = json!({"selector": {"faas_function": key(name).name()}, "ports": [{"name": "http", "port": 8080}]});
-        self.put(Kind::Service, name, json!({"metadata": {"annotations": yaml(annotations)}, "spec": spec}));
+        self.put(
+            Kind::Service,
+            name,
+            json!({"metadata": {"annotations": yaml(annotations)}, "spec": spec}),
+        );
     }
 
     pub fn grant(&mut self, name: &str, spec: &str) {
-        self.put(Kind::DomainGrant, &format!("/{name}"), json!({"spec": yaml(&format!("{{{spec}}}"))}));
+        self.put(
+            Kind::DomainGrant,
+            &format!("/{name}"),
+            json!({"spec": yaml(&format!("{{{spec}}}"))}),
+        );
     }
 
     pub fn remove(&mut self, kind: Kind, name: &str) {
@@ -78,7 +102,11 @@ impl Sim {
     /// With the class `nginx` belonging to this controller.
     pub fn with_controller(controller: &str) -> Self {
         let mut sim = Self::new();
-        sim.put(Kind::IngressClass, "/nginx", json!({"spec": {"controller": controller}}));
+        sim.put(
+            Kind::IngressClass,
+            "/nginx",
+            json!({"spec": {"controller": controller}}),
+        );
         sim
     }
 
@@ -87,9 +115,16 @@ impl Sim {
         let key = key(name);
         manifest["metadata"]["name"] = json!(key.name());
         manifest["metadata"]["namespace"] = json!(key.namespace());
-        let mut object = decode(kind, self.version(kind), serde_json::from_value(manifest).unwrap());
+        let mut object = decode(
+            kind,
+            self.version(kind),
+            serde_json::from_value(manifest).unwrap(),
+        );
         self.clock += 1;
-        object.meta.created = self.cluster.get(kind, &key).map_or(self.clock, |old| old.meta.created);
+        object.meta.created = self
+            .cluster
+            .get(kind, &key)
+            .map_or(self.clock, |old| old.meta.created);
         if object.meta.uid.is_empty() {
             object.meta.uid = format!("uid-{}", object.meta.created);
         }
@@ -129,23 +164,39 @@ impl Sim {
 
     /// Runs the operator, and checks that it then has nothing left to write, even after a restart.
     pub fn settle(&mut self) {
-        self.reports.extend(in_memory::settle(&mut self.cluster, &self.settings));
+        self.reports
+            .extend(in_memory::settle(&mut self.cluster, &self.settings));
         for key in self.cluster.schedule.keys().cloned().collect::<Vec<_>>() {
             let pass = pipeline::begin(&mut self.cluster, &key, &self.settings).unwrap();
             self.cluster.end_pass(&key, Ending::Done);
-            let wire = |object: &Option<Object>| json!(object.as_ref().map(|object| self.wire(object)));
-            let writes: Vec<_> =
-                pass.plan.writes().map(|write| merge_patch(&wire(&write.old), &wire(&write.new))).collect();
+            let wire =
+                |object: &Option<Object>| json!(object.as_ref().map(|object| self.wire(object)));
+            let writes: Vec<_> = pass
+                .plan
+                .writes()
+                .map(|write| merge_patch(&wire(&write.old), &wire(&write.new)))
+                .collect();
             assert!(writes.is_empty(), "{key} was not woken for {writes:?}");
             let mut report = pass.report.unwrap();
-            pipeline::conclude(&pass.function_ingress, &self.cluster.owned_by(&key), &mut report);
-            assert_eq!(report.outcome(), self.reports[&key].outcome(), "{key} was not woken");
+            pipeline::conclude(
+                &pass.function_ingress,
+                &self.cluster.owned_by(&key),
+                &mut report,
+            );
+            assert_eq!(
+                report.outcome(),
+                self.reports[&key].outcome(),
+                "{key} was not woken"
+            );
         }
     }
 
     /// Deletes a FunctionIngress, and collects its objects.
     pub fn delete_and_collect(&mut self, name: &str) {
-        self.cluster.owned_by(&key(name)).iter().for_each(|object| self.cluster.remove(object.kind, &object.key));
+        self.cluster
+            .owned_by(&key(name))
+            .iter()
+            .for_each(|object| self.cluster.remove(object.kind, &object.key));
         self.delete(name);
     }
 
@@ -159,7 +210,11 @@ impl Sim {
     }
 
     fn request_through(&self, model: &models::Model, request: &Request) -> String {
-        let objects: Vec<_> = self.cluster.all(Kind::Ingress).chain(self.cluster.all(Kind::Middleware)).collect();
+        let objects: Vec<_> = self
+            .cluster
+            .all(Kind::Ingress)
+            .chain(self.cluster.all(Kind::Middleware))
+            .collect();
         match &model.serve(&objects.iter().collect::<Vec<_>>(), request)[..] {
             [Answer::Reached { path, .. }] => path.clone(),
             other => format!("{other:?}"),
@@ -172,7 +227,11 @@ impl Sim {
 
     /// Each warning, up to its remedy.
     pub fn warnings(&self, name: &str) -> Vec<&str> {
-        self.report(name).warnings.iter().map(|warning| warning.split(';').next().unwrap()).collect()
+        self.report(name)
+            .warnings
+            .iter()
+            .map(|warning| warning.split(';').next().unwrap())
+            .collect()
     }
 
     pub fn outcome(&self, name: &str) -> Problem {
@@ -182,7 +241,10 @@ impl Sim {
     #[track_caller]
     pub fn assert_outcome(&self, name: &str, reason: Reason, words: &str) {
         let outcome = self.outcome(name);
-        assert!(outcome.reason == reason && outcome.message.contains(words), "{name}: {outcome}");
+        assert!(
+            outcome.reason == reason && outcome.message.contains(words),
+            "{name}: {outcome}"
+        );
     }
 
     #[track_caller]
@@ -192,7 +254,9 @@ impl Sim {
 
     /// An object's manifest, or null.
     pub fn get(&self, kind: Kind, name: &str) -> Value {
-        self.cluster.get(kind, &key(name)).map_or(Value::Null, |object| self.wire(&object))
+        self.cluster
+            .get(kind, &key(name))
+            .map_or(Value::Null, |object| self.wire(&object))
     }
 
     pub fn ingress(&self, name: &str) -> Value {
@@ -201,8 +265,15 @@ impl Sim {
 
     /// The manifests of a kind that living FunctionIngresses own.
     pub fn all(&self, kind: Kind) -> Vec<Value> {
-        let owned = self.cluster.schedule.keys().flat_map(|key| self.cluster.owned_by(key));
-        owned.filter(|object| object.kind == kind).map(|object| self.wire(&object)).collect()
+        let owned = self
+            .cluster
+            .schedule
+            .keys()
+            .flat_map(|key| self.cluster.owned_by(key));
+        owned
+            .filter(|object| object.kind == kind)
+            .map(|object| self.wire(&object))
+            .collect()
     }
 
     fn version(&self, kind: Kind) -> &'static str {
@@ -216,16 +287,27 @@ impl Sim {
 
 /// An object's annotations, less the two records.
 pub fn annotations(manifest: &Value) -> Value {
-    let mut annotations = manifest["metadata"]["annotations"].as_object().cloned().unwrap_or_default();
-    annotations
-        .retain(|key, _| key != crate::model::record::ANNOTATION && key != crate::model::record::INCUMBENT_ANNOTATION);
+    let mut annotations = manifest["metadata"]["annotations"]
+        .as_object()
+        .cloned()
+        .unwrap_or_default();
+    annotations.retain(|key, _| {
+        key != crate::model::record::ANNOTATION && key != crate::model::record::INCUMBENT_ANNOTATION
+    });
     annotations.into()
 }
 
 /// The first rule's paths, such as `Exact /a`.
 pub fn paths(ingress: &Value) -> Vec<String> {
     let describe = |path: &Value| {
-        format!("{} {}", text(&path["pathType"]).replace("ImplementationSpecific", ""), text(&path["path"]))
+        format!(
+            "{} {}",
+            text(&path["pathType"]).replace("ImplementationSpecific", ""),
+            text(&path["path"])
+        )
     };
-    items(&ingress["spec"]["rules"][0]["http"]["paths"]).iter().map(|path| describe(path).trim().to_owned()).collect()
+    items(&ingress["spec"]["rules"][0]["http"]["paths"])
+        .iter()
+        .map(|path| describe(path).trim().to_owned())
+        .collect()
 }

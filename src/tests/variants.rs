@@ -18,9 +18,13 @@ const TRAEFIK: &str = "traefik.io/gateway-controller";
 /// The gateway's Service selects pods, and the functions `f` and `v0` to `v7` have Services beside it.
 fn on_gateway(controller: &str) -> Sim {
     let mut sim = platform(controller);
-    let gateway = "spec: {selector: {app: gateway}, ports: [{name: http, port: 8080, targetPort: web}]}";
+    let gateway =
+        "spec: {selector: {app: gateway}, ports: [{name: http, port: 8080, targetPort: web}]}";
     sim.put(Kind::Service, "gateway", yaml(gateway));
-    (0..8).map(|n| format!("v{n}")).chain(["f".into()]).for_each(|name| sim.function(&name, "{}"));
+    (0..8)
+        .map(|n| format!("v{n}"))
+        .chain(["f".into()])
+        .for_each(|name| sim.function(&name, "{}"));
     sim
 }
 
@@ -32,26 +36,62 @@ fn apply(sim: &mut Sim, name: &str, fields: &str) {
 #[test]
 fn a_mistake_is_named() {
     for (fields, words) in [
-        ("methods: ['GET, POST']", r#"spec.methods: "GET, POST" is not a method"#),
-        ("variants: [{function: a}]", "spec.variants[0]: it matches no request"),
-        ("variants: [{function: a, weight: 5, methods: [GET]}]", "spec.variants[0].weight: it goes with neither"),
-        ("variants: [{function: a, weight: 101}]", "101 is not a percentage"),
-        ("variants: [{function: a, weight: -1}]", "-1 is not a percentage"),
+        (
+            "methods: ['GET, POST']",
+            r#"spec.methods: "GET, POST" is not a method"#,
+        ),
+        (
+            "variants: [{function: a}]",
+            "spec.variants[0]: it matches no request",
+        ),
+        (
+            "variants: [{function: a, weight: 5, methods: [GET]}]",
+            "spec.variants[0].weight: it goes with neither",
+        ),
+        (
+            "variants: [{function: a, weight: 101}]",
+            "101 is not a percentage",
+        ),
+        (
+            "variants: [{function: a, weight: -1}]",
+            "-1 is not a percentage",
+        ),
         (
             "variants: [{function: a, weight: 70}, {function: b, weight: 31}]",
             "variants[1].weight: earlier variants have 70",
         ),
-        ("methods: [GET], variants: [{function: a, methods: [PUT]}]", "the route does not match PUT"),
-        ("variants: [{function: a, methods: [PUT]}, {function: b, methods: [put], headers: {a: b}}]", "move it up"),
-        ("variants: [{function: a, headers: {'X Beta': a}}]", "only letters, digits and dashes"),
-        ("variants: [{function: a, headers: {a: 'b`) || Host(`c'}}]", "with no quote, backtick"),
-        ("variants: [{function: a, headers: {a: ''}}]", "a has no value"),
-        ("variants: [{function: a, headers: {A: b, a: c}}]", "a is given twice"),
+        (
+            "methods: [GET], variants: [{function: a, methods: [PUT]}]",
+            "the route does not match PUT",
+        ),
+        (
+            "variants: [{function: a, methods: [PUT]}, {function: b, methods: [put], headers: {a: b}}]",
+            "move it up",
+        ),
+        (
+            "variants: [{function: a, headers: {'X Beta': a}}]",
+            "only letters, digits and dashes",
+        ),
+        (
+            "variants: [{function: a, headers: {a: 'b`) || Host(`c'}}]",
+            "with no quote, backtick",
+        ),
+        (
+            "variants: [{function: a, headers: {a: ''}}]",
+            "a has no value",
+        ),
+        (
+            "variants: [{function: a, headers: {A: b, a: c}}]",
+            "a is given twice",
+        ),
         (
             "methods: [GET], variants: [{function: a, methods: [GET]}, {function: b, weight: 1}]",
             "variants[1]: other variants get all",
         ),
-        ("variants: [{function: a/b, weight: 1}]", "spec.variants[0].function"),
+        (
+            "variants: [{function: a/b, weight: 1}]",
+            "spec.variants[0].function",
+        ),
         (
             "routes: [{function: g, path: /g, variants: [{function: a, port: 1, weight: 1}]}]",
             "spec.routes[0].variants[0].port",
@@ -69,7 +109,10 @@ fn what_a_proxy_cannot_do_is_unsupported() {
     let login = "policy: {forwardAuth: {url: 'http://a.openfaas.svc/', responseHeaders: [X-User]}}";
     let in_reverse = Vec::from_iter((0..8).map(|n| {
         let headers = Vec::from_iter((0..=n.min(2)).map(|at| format!("h{n}-{at}: a"))).join(", ");
-        format!("{{function: v{n}, headers: {{{headers}}}, methods: [{}]}}", if n == 7 { "PUT" } else { "" })
+        format!(
+            "{{function: v{n}, headers: {{{headers}}}, methods: [{}]}}",
+            if n == 7 { "PUT" } else { "" }
+        )
     }));
     for (fields, words) in [
         ("methods: [GET]".into(), "an Ingress cannot match methods"),
@@ -78,23 +121,49 @@ fn what_a_proxy_cannot_do_is_unsupported() {
             format!("{header}, bypassGateway: true, ingressType: traefik"),
             "cannot send some of a route's requests elsewhere",
         ),
-        ("bypassGateway: true, variants: [{function: v0, methods: [PUT]}]".into(), "matches no method"),
         (
-            format!("{header}, bypassGateway: true, routes: [{{path: /a, function: f, bypassGateway: true}}]"),
+            "bypassGateway: true, variants: [{function: v0, methods: [PUT]}]".into(),
+            "matches no method",
+        ),
+        (
+            format!(
+                "{header}, bypassGateway: true, routes: [{{path: /a, function: f, bypassGateway: true}}]"
+            ),
             "every route to f",
         ),
-        (format!("variants: [{{function: v0, weight: 5}}], {PARENT}"), "not known to rewrite each share"),
-        (format!("{header}, {login}, {PARENT}"), "would let callers forge"),
-        (format!("variants: [{}], {PARENT}", in_reverse.join(", ")), "put variants with methods or more headers first"),
+        (
+            format!("variants: [{{function: v0, weight: 5}}], {PARENT}"),
+            "not known to rewrite each share",
+        ),
+        (
+            format!("{header}, {login}, {PARENT}"),
+            "would let callers forge",
+        ),
+        (
+            format!("variants: [{}], {PARENT}", in_reverse.join(", ")),
+            "put variants with methods or more headers first",
+        ),
     ] {
         let mut sim = on_gateway(ENVOY);
         apply(&mut sim, "api", &fields);
         sim.assert_outcome("api", Reason::Unsupported, words);
     }
     let mut sim = on_gateway(TRAEFIK);
-    sim.put(Kind::Service, "gateway", yaml("spec: {ports: [{port: 8080}]}"));
-    apply(&mut sim, "api", &format!("variants: [{{function: v0, weight: 5}}], {PARENT}"));
-    sim.assert_outcome("api", Reason::Unsupported, "Service openfaas/gateway has no selector to copy");
+    sim.put(
+        Kind::Service,
+        "gateway",
+        yaml("spec: {ports: [{port: 8080}]}"),
+    );
+    apply(
+        &mut sim,
+        "api",
+        &format!("variants: [{{function: v0, weight: 5}}], {PARENT}"),
+    );
+    sim.assert_outcome(
+        "api",
+        Reason::Unsupported,
+        "Service openfaas/gateway has no selector to copy",
+    );
 }
 
 #[test]
@@ -107,15 +176,30 @@ fn past_a_limit_of_an_http_route_the_refusal_names_it() {
     };
     let every_method = "bypassGateway: true, methods: [GET, HEAD, POST, PUT, DELETE, CONNECT, OPTIONS, TRACE, PATCH]";
     for (fields, words) in [
-        (format!("methods: [GET, POST, PUT, DELETE], {}", variants(&[1; 3])), "17 rules, and the limit is 16"),
-        (format!("bypassGateway: true, {}", variants(&[2, 8])), "one match on 10 headers, and the limit is 9"),
-        (format!("{every_method}, {}", variants(&[5, 5, 5, 5, 1, 1, 2, 2])), "135 matches, and the limit is 112"),
-        (format!("{every_method}, {}", variants(&[1, 2, 2, 2, 2, 2, 2, 2])), "in one rule than the limit of 64"),
+        (
+            format!("methods: [GET, POST, PUT, DELETE], {}", variants(&[1; 3])),
+            "17 rules, and the limit is 16",
+        ),
+        (
+            format!("bypassGateway: true, {}", variants(&[2, 8])),
+            "one match on 10 headers, and the limit is 9",
+        ),
+        (
+            format!("{every_method}, {}", variants(&[5, 5, 5, 5, 1, 1, 2, 2])),
+            "135 matches, and the limit is 112",
+        ),
+        (
+            format!("{every_method}, {}", variants(&[1, 2, 2, 2, 2, 2, 2, 2])),
+            "in one rule than the limit of 64",
+        ),
         (
             format!("path: /{}, bypassGateway: true", "a".repeat(1024)),
             "1025 bytes in an HTTPRoute, and the limit is 1024",
         ),
-        (format!("path: /{}", "a".repeat(1000)), "bytes in an HTTPRoute, and the limit is 1024"),
+        (
+            format!("path: /{}", "a".repeat(1000)),
+            "bytes in an HTTPRoute, and the limit is 1024",
+        ),
     ] {
         let mut sim = on_gateway(TRAEFIK);
         apply(&mut sim, "api", &format!("{fields}, {PARENT}"));
@@ -123,15 +207,27 @@ fn past_a_limit_of_an_http_route_the_refusal_names_it() {
     }
     let mut sim = on_gateway(TRAEFIK);
     apply(&mut sim, "api", &format!("{}, {PARENT}", variants(&[1; 9])));
-    sim.assert_outcome("api", Reason::InvalidSpec, "spec.variants: has 9 items, and the limit is 8; give fewer");
+    sim.assert_outcome(
+        "api",
+        Reason::InvalidSpec,
+        "spec.variants: has 9 items, and the limit is 8; give fewer",
+    );
 }
 
 #[test]
 fn a_variant_of_an_async_route_is_asked_to_say_whether_it_is_async() {
     let warning = "spec.variants[0]: the route is async, and this variant is not; give it async: true or false";
-    for (own, warnings) in [("", &[warning][..]), ("async: true", &[]), ("async: false", &[])] {
+    for (own, warnings) in [
+        ("", &[warning][..]),
+        ("async: true", &[]),
+        ("async: false", &[]),
+    ] {
         let mut sim = on_gateway(TRAEFIK);
-        apply(&mut sim, "api", &format!("async: true, variants: [{{function: v0, weight: 5, {own}}}], {PARENT}"));
+        apply(
+            &mut sim,
+            "api",
+            &format!("async: true, variants: [{{function: v0, weight: 5, {own}}}], {PARENT}"),
+        );
         assert_eq!(sim.report("api").warnings, warnings);
     }
 }
@@ -140,7 +236,9 @@ fn a_variant_of_an_async_route_is_asked_to_say_whether_it_is_async() {
 fn a_team_needs_a_grant_for_each_variant_and_cannot_match_above_another_teams_path() {
     let mut sim = on_gateway(ENVOY);
     let with = |function| {
-        format!("{{domain: pay.test, function: f, variants: [{{function: {function}, methods: [PUT]}}], {PARENT}}}")
+        format!(
+            "{{domain: pay.test, function: f, variants: [{{function: {function}, methods: [PUT]}}], {PARENT}}}"
+        )
     };
     sim.apply("pay/api", &with("g.secret"));
     sim.assert_outcome(
@@ -152,7 +250,11 @@ fn a_team_needs_a_grant_for_each_variant_and_cannot_match_above_another_teams_pa
     accept_all(&mut sim);
     sim.assert_ready("pay/api");
     sim.grant("other", "namespaces: [other], domains: [pay.test/theirs]");
-    sim.assert_outcome("pay/api", Reason::NotAllowed, "could take requests from pay.test/theirs");
+    sim.assert_outcome(
+        "pay/api",
+        Reason::NotAllowed,
+        "could take requests from pay.test/theirs",
+    );
     assert_eq!(sim.all(Kind::HttpRoute), [] as [Value; 0]);
 }
 
@@ -160,35 +262,60 @@ fn a_team_needs_a_grant_for_each_variant_and_cannot_match_above_another_teams_pa
 fn a_share_has_a_service_for_as_long_as_it_is_in_the_spec_and_a_weight_changes_one_object() {
     let mut sim = on_gateway(TRAEFIK);
     let mut with = |variants: &str| {
-        apply(&mut sim, "api", &format!("variants: [{variants}], {PARENT}"));
+        apply(
+            &mut sim,
+            "api",
+            &format!("variants: [{variants}], {PARENT}"),
+        );
         sim.assert_ready("api");
-        let ours =
-            |kind| Vec::from_iter(sim.all(kind).into_iter().filter(|it| text(&it["metadata"]["name"]).contains("api")));
+        let ours = |kind| {
+            Vec::from_iter(
+                sim.all(kind)
+                    .into_iter()
+                    .filter(|it| text(&it["metadata"]["name"]).contains("api")),
+            )
+        };
         [Kind::Service, Kind::Middleware, Kind::HttpRoute].map(ours)
     };
-    let ([services, middlewares, before], after) =
-        (with("{function: v0, weight: 0}"), with("{function: v0, weight: 100}"));
+    let ([services, middlewares, before], after) = (
+        with("{function: v0, weight: 0}"),
+        with("{function: v0, weight: 100}"),
+    );
     assert_eq!(
         services[0]["spec"],
-        yaml("{type: ClusterIP, selector: {app: gateway}, ports: [{name: http, port: 8080, targetPort: web}]}")
+        yaml(
+            "{type: ClusterIP, selector: {app: gateway}, ports: [{name: http, port: 8080, targetPort: web}]}"
+        )
     );
     assert!(after[..2] == [services, middlewares] && after[2] != before);
     assert_eq!(with("").map(|all| all.len()), [0, 0, 1]);
 }
 
-const PATHS: [&str; 5] = ["/", "/a", "/a/b", "/a/b/cdefg", "/a/b/a-long-path-that-outranks-a-method"];
+const PATHS: [&str; 5] = [
+    "/",
+    "/a",
+    "/a/b",
+    "/a/b/cdefg",
+    "/a/b/a-long-path-that-outranks-a-method",
+];
 const HEADERS: [&str; 3] = ["x", "y", "z"];
 
 fn random_route(rng: &mut Rng, path: &str, can_share: bool) -> Value {
-    let methods = |rng: &mut Rng| Vec::from_iter(["GET", "POST"].into_iter().filter(|_| rng.u8(..4) == 0));
+    let methods =
+        |rng: &mut Rng| Vec::from_iter(["GET", "POST"].into_iter().filter(|_| rng.u8(..4) == 0));
     let is_bypass = rng.u8(..4) == 0 && path != "/";
     let variants = (0..rng.usize(..4)).map(|n| {
         let headers = Vec::from_iter(HEADERS.into_iter().filter(|_| rng.u8(..5) < 2));
-        let headers =
-            serde_json::Map::from_iter(headers.into_iter().map(|name| (name.into(), json!(rng.u8(1..3).to_string()))));
+        let headers = serde_json::Map::from_iter(
+            headers
+                .into_iter()
+                .map(|name| (name.into(), json!(rng.u8(1..3).to_string()))),
+        );
         match rng.u8(..4) == 0 && (is_bypass || can_share) {
             true => json!({"function": format!("v{n}"), "weight": rng.choice([0, 10, 30])}),
-            false => json!({"function": format!("v{n}"), "headers": headers, "methods": methods(rng)}),
+            false => {
+                json!({"function": format!("v{n}"), "headers": headers, "methods": methods(rng)})
+            }
         }
     });
     let variants = Vec::from_iter(variants);
@@ -197,20 +324,40 @@ fn random_route(rng: &mut Rng, path: &str, can_share: bool) -> Value {
 
 /// What the specs alone say that a request may get: the Service, and the path that arrives.
 fn expected(routes: &[Value], request: &Request) -> BTreeSet<(String, String)> {
-    let has_method =
-        |it: &Value| items(&it["methods"]).is_empty() || items(&it["methods"]).contains(&json!(request.method));
-    let matching = routes.iter().filter(|route| is_under(&request.path, text(&route["path"])) && has_method(route));
-    let Some(route) = matching.max_by_key(|route| text(&route["path"]).len()) else { return BTreeSet::new() };
-    let has_header = |(name, value): (&String, &Value)| request.headers.contains(&(name.clone(), text(value).into()));
-    let matches =
-        |it: &&Value| it["headers"].as_object().is_some_and(|all| all.iter().all(has_header)) && has_method(it);
-    let shares = items(&route["variants"]).iter().filter(|it| it["weight"].as_i64() > Some(0));
-    let chosen =
-        items(&route["variants"]).iter().find(matches).map_or_else(|| shares.chain([route]).collect(), |it| vec![it]);
+    let has_method = |it: &Value| {
+        items(&it["methods"]).is_empty() || items(&it["methods"]).contains(&json!(request.method))
+    };
+    let matching = routes
+        .iter()
+        .filter(|route| is_under(&request.path, text(&route["path"])) && has_method(route));
+    let Some(route) = matching.max_by_key(|route| text(&route["path"]).len()) else {
+        return BTreeSet::new();
+    };
+    let has_header = |(name, value): (&String, &Value)| {
+        request
+            .headers
+            .contains(&(name.clone(), text(value).into()))
+    };
+    let matches = |it: &&Value| {
+        it["headers"]
+            .as_object()
+            .is_some_and(|all| all.iter().all(has_header))
+            && has_method(it)
+    };
+    let shares = items(&route["variants"])
+        .iter()
+        .filter(|it| it["weight"].as_i64() > Some(0));
+    let chosen = items(&route["variants"])
+        .iter()
+        .find(matches)
+        .map_or_else(|| shares.chain([route]).collect(), |it| vec![it]);
     let rest = &request.path[text(&route["path"]).trim_end_matches('/').len()..];
     let end = |it: &Value| match route["bypassGateway"] == true {
         true => (text(&it["function"]).into(), request.path.clone()),
-        false => ("gateway".into(), format!("/function/{}{rest}", text(&it["function"]))),
+        false => (
+            "gateway".into(),
+            format!("/function/{}{rest}", text(&it["function"])),
+        ),
     };
     chosen.into_iter().map(end).collect()
 }
@@ -230,52 +377,79 @@ fn run(model: &Model, seed: u64) -> usize {
         let policy = has_policy.then(|| json!({"allowFrom": ["10.0.0.0/8"]}));
         let spec = json!({"domain": "a.test", "routes": Vec::from_iter(routes), "policy": policy, "parentRefs": [{"name": "edge", "namespace": "infra"}]});
         specs[which] = to_json(spec);
-        sim.put(Kind::FunctionIngress, ["one", "two"][which], json!({"spec": specs[which]}));
+        sim.put(
+            Kind::FunctionIngress,
+            ["one", "two"][which],
+            json!({"spec": specs[which]}),
+        );
         for _ in 0..2 {
             accept_policies(&mut sim);
             accept_all(&mut sim);
         }
-        let names = ["one", "two"].into_iter().zip(&specs).filter(|(_, spec)| !spec.is_null());
-        // A spec that is refused keeps its old routes. So does Kong's bypass below a rewrite, which gets a warning.
-        if names
+        let names = ["one", "two"]
             .into_iter()
-            .any(|(name, _)| sim.outcome(name).reason != Reason::Reconciled || !sim.warnings(name).is_empty())
-        {
+            .zip(&specs)
+            .filter(|(_, spec)| !spec.is_null());
+        // A spec that is refused keeps its old routes. So does Kong's bypass below a rewrite, which gets a warning.
+        if names.into_iter().any(|(name, _)| {
+            sim.outcome(name).reason != Reason::Reconciled || !sim.warnings(name).is_empty()
+        }) {
             continue;
         }
         served += 1;
         // As Gateway API's CRDs require.
         for route in sim.all(Kind::HttpRoute) {
             let rules = items(&route["spec"]["rules"]);
-            let is_valid =
-                |rule: &Value| items(&rule["matches"]).len() == 1 || !rule.to_string().contains("replacePrefixMatch");
+            let is_valid = |rule: &Value| {
+                items(&rule["matches"]).len() == 1
+                    || !rule.to_string().contains("replacePrefixMatch")
+            };
             assert!(rules.len() <= 16 && rules.iter().all(is_valid), "{route}");
         }
-        let routes = Vec::from_iter(specs.iter().flat_map(|spec| items(&spec["routes"])).cloned());
+        let routes = Vec::from_iter(
+            specs
+                .iter()
+                .flat_map(|spec| items(&spec["routes"]))
+                .cloned(),
+        );
         let objects = Vec::from_iter(Kind::ALL.into_iter().flat_map(|kind| sim.cluster.all(kind)));
         for _ in 0..40 {
             let path = format!("{}/x", rng.choice(PATHS).unwrap().trim_end_matches('/'));
-            let headers = HEADERS.map(|name| (name.to_owned(), rng.u8(..3).to_string())).into();
+            let headers = HEADERS
+                .map(|name| (name.to_owned(), rng.u8(..3).to_string()))
+                .into();
             let request = Request {
                 method: rng.choice(["GET", "POST", "PUT"]).unwrap(),
                 headers,
                 ..Request::new("http", "a.test", &path)
             };
-            let ends =
-                model.serve(&Vec::<&Object>::from_iter(&objects), &request).into_iter().filter_map(
-                    |answer| match answer {
-                        Answer::Reached { service, path, guards, .. } => {
-                            assert_eq!(
-                                guards.len(),
-                                usize::from(has_policy),
-                                "seed {seed}: {request:?} on {}",
-                                model.name
-                            );
-                            Some((if service.starts_with("gateway") { "gateway".into() } else { service }, path))
-                        }
-                        _ => None,
-                    },
-                );
+            let ends = model
+                .serve(&Vec::<&Object>::from_iter(&objects), &request)
+                .into_iter()
+                .filter_map(|answer| match answer {
+                    Answer::Reached {
+                        service,
+                        path,
+                        guards,
+                        ..
+                    } => {
+                        assert_eq!(
+                            guards.len(),
+                            usize::from(has_policy),
+                            "seed {seed}: {request:?} on {}",
+                            model.name
+                        );
+                        Some((
+                            if service.starts_with("gateway") {
+                                "gateway".into()
+                            } else {
+                                service
+                            },
+                            path,
+                        ))
+                    }
+                    _ => None,
+                });
             assert_eq!(
                 BTreeSet::from_iter(ends),
                 expected(&routes, &request),
@@ -298,9 +472,22 @@ fn accept_policies(sim: &mut Sim) {
 #[test]
 fn the_longest_path_and_then_the_first_variant_wins_with_the_routes_guards() {
     use models::{CILIUM, ENVOY_GATEWAY, ISTIO, KONG, NGINX_GATEWAY_FABRIC, TRAEFIK_GATEWAY};
-    for model in [&ENVOY_GATEWAY, &ISTIO, &CILIUM, &NGINX_GATEWAY_FABRIC, &KONG, &TRAEFIK_GATEWAY] {
-        let served: usize = super::simulator::seeds(0..8).map(|seed| run(model, seed)).sum();
-        assert!(served > 10, "only {served} edits were served on {}", model.name);
+    for model in [
+        &ENVOY_GATEWAY,
+        &ISTIO,
+        &CILIUM,
+        &NGINX_GATEWAY_FABRIC,
+        &KONG,
+        &TRAEFIK_GATEWAY,
+    ] {
+        let served: usize = super::simulator::seeds(0..8)
+            .map(|seed| run(model, seed))
+            .sum();
+        assert!(
+            served > 10,
+            "only {served} edits were served on {}",
+            model.name
+        );
     }
 }
 
@@ -313,9 +500,16 @@ fn a_canary_follows_its_ingress_and_stays_while_that_does() {
         )
     };
     let canaries = |sim: &Sim| {
-        sim.all(Kind::Ingress).iter().filter(|it| text(&it["metadata"]["name"]).starts_with("0-canary-api-")).count()
+        sim.all(Kind::Ingress)
+            .iter()
+            .filter(|it| text(&it["metadata"]["name"]).starts_with("0-canary-api-"))
+            .count()
     };
-    sim.put(Kind::Ingress, "api", yaml("spec: {rules: [{host: other.test}]}"));
+    sim.put(
+        Kind::Ingress,
+        "api",
+        yaml("spec: {rules: [{host: other.test}]}"),
+    );
     apply(&mut sim, "api", &spec(""));
     sim.assert_outcome("api", Reason::NameTaken, "");
     assert_eq!(canaries(&sim), 0);
@@ -335,35 +529,60 @@ fn a_longer_route_keeps_its_redirect_and_holds_up_nobody_while_it_waits_for_its_
     let listeners = format!(
         "[{{name: http, protocol: HTTP, port: 80, {anyone}}}, {{name: https, protocol: HTTPS, port: 443, {anyone}}}]"
     );
-    sim.put(Kind::Gateway, "infra/edge", yaml(&format!("spec: {{gatewayClassName: class, listeners: {listeners}}}")));
+    sim.put(
+        Kind::Gateway,
+        "infra/edge",
+        yaml(&format!(
+            "spec: {{gatewayClassName: class, listeners: {listeners}}}"
+        )),
+    );
     sim.apply(
         "admin",
         &format!(
             "{{domain: a.test, path: /api/admin, function: v0, tls: {{enabled: true, redirect: true}}, {PARENT}}}"
         ),
     );
-    sim.apply("api", &format!("{{domain: a.test, path: /api, function: f, methods: [POST], {PARENT}}}"));
+    sim.apply(
+        "api",
+        &format!("{{domain: a.test, path: /api, function: f, methods: [POST], {PARENT}}}"),
+    );
     sim.assert_outcome("api", Reason::NotAccepted, "has not answered");
     let objects = Vec::from_iter(sim.cluster.all(Kind::HttpRoute));
-    let request = Request { method: "POST", ..Request::new("http", "a.test", "/api/admin/x") };
-    assert_eq!(models::TRAEFIK_GATEWAY.serve(&Vec::from_iter(&objects), &request), [Answer::Redirected]);
+    let request = Request {
+        method: "POST",
+        ..Request::new("http", "a.test", "/api/admin/x")
+    };
+    assert_eq!(
+        models::TRAEFIK_GATEWAY.serve(&Vec::from_iter(&objects), &request),
+        [Answer::Redirected]
+    );
 }
 
 #[test]
 fn a_variant_has_the_routes_namespace_and_a_way_round_a_guard_is_named() {
     let mut sim = on_gateway(ENVOY);
-    let admin = "{path: /admin, function: f.prod, methods: [GET], policy: {allowFrom: [10.0.0.0/8]}}";
+    let admin =
+        "{path: /admin, function: f.prod, methods: [GET], policy: {allowFrom: [10.0.0.0/8]}}";
     sim.apply("api", &format!("{{domain: a.test, function: f.prod, variants: [{{function: v, methods: [PUT]}}], routes: [{admin}], {PARENT}}}"));
-    assert!(json!(sim.all(Kind::HttpRoute)).to_string().contains("/function/v.prod"));
-    assert!(sim.warnings("api")[0].contains("any other method gets to the same function through /"));
+    assert!(
+        json!(sim.all(Kind::HttpRoute))
+            .to_string()
+            .contains("/function/v.prod")
+    );
+    assert!(
+        sim.warnings("api")[0].contains("any other method gets to the same function through /")
+    );
 }
 
 #[test]
 fn a_canary_does_not_begin_to_take_the_requests_of_another_function_ingress() {
     let mut sim = on_gateway(ENVOY);
-    let (other, words) =
-        ("{domain: b.test, function: f, bypassGateway: true}", "openfaas/other has a route to Service openfaas/f");
-    let with = |weight| format!("bypassGateway: true, variants: [{{function: v0, weight: {weight}}}]");
+    let (other, words) = (
+        "{domain: b.test, function: f, bypassGateway: true}",
+        "openfaas/other has a route to Service openfaas/f",
+    );
+    let with =
+        |weight| format!("bypassGateway: true, variants: [{{function: v0, weight: {weight}}}]");
     sim.apply("other", other);
     apply(&mut sim, "api", &with(10));
     sim.assert_outcome("api", Reason::Unsupported, words);
@@ -389,29 +608,64 @@ fn a_canary_does_not_begin_to_take_the_requests_of_another_function_ingress() {
 #[test]
 fn a_new_variant_waits_for_a_longer_route_that_cannot_be_kept_ahead_of_it() {
     // Traefik's Gateway has them in one HTTPRoute unless their policies differ.
-    for (model, policy) in [(&models::KONG, "null"), (&models::TRAEFIK_GATEWAY, "{allowFrom: [10.0.0.0/8]}")] {
+    for (model, policy) in [
+        (&models::KONG, "null"),
+        (&models::TRAEFIK_GATEWAY, "{allowFrom: [10.0.0.0/8]}"),
+    ] {
         let mut sim = on_gateway(model.controller);
         let with = |longer: &str, variant: &str| {
             let longer = format!("{{path: /a/w, function: v7, policy: {policy}, {longer}}}");
             format!("path: /a, variants: [{variant}], routes: [{longer}], {PARENT}")
         };
         let ends = |sim: &Sim, path: &str| {
-            let objects = Vec::from_iter(Kind::ALL.into_iter().flat_map(|kind| sim.cluster.all(kind)));
-            let request = Request { method: "PUT", ..Request::new("http", "a.test", path) };
+            let objects =
+                Vec::from_iter(Kind::ALL.into_iter().flat_map(|kind| sim.cluster.all(kind)));
+            let request = Request {
+                method: "PUT",
+                ..Request::new("http", "a.test", path)
+            };
             let answers = model.serve(&Vec::from_iter(&objects), &request).into_iter();
-            Vec::from_iter(answers.map(|it| if let Answer::Reached { path, .. } = it { path } else { "".into() }))
+            Vec::from_iter(answers.map(|it| {
+                if let Answer::Reached { path, .. } = it {
+                    path
+                } else {
+                    "".into()
+                }
+            }))
         };
-        let too_many = format!("methods: {:?}, variants: [{{function: v6, headers: {{a: b}}}}]", crate::model::METHODS);
+        let too_many = format!(
+            "methods: {:?}, variants: [{{function: v6, headers: {{a: b}}}}]",
+            crate::model::METHODS
+        );
         let (unsupported, put) = (too_many.as_str(), "methods: [PUT]");
         apply(&mut sim, "api", &with("", ""));
-        apply(&mut sim, "api", &with(unsupported, &format!("{{function: v0, {put}}}")));
+        apply(
+            &mut sim,
+            "api",
+            &with(unsupported, &format!("{{function: v0, {put}}}")),
+        );
         assert_eq!(ends(&sim, "/a/w/x"), ["/function/v7/x"]);
-        sim.assert_outcome("api", Reason::Unsupported, "so that no request goes astray: /a");
+        sim.assert_outcome(
+            "api",
+            Reason::Unsupported,
+            "so that no request goes astray: /a",
+        );
 
         // One that the longer route is ahead of already can still be edited.
-        apply(&mut sim, "api", &with("", &format!("{{function: v0, {put}}}")));
-        apply(&mut sim, "api", &with(unsupported, &format!("{{function: v1, {put}}}")));
-        assert_eq!([ends(&sim, "/a/w/x"), ends(&sim, "/a/x")], [["/function/v7/x"], ["/function/v1/x"]]);
+        apply(
+            &mut sim,
+            "api",
+            &with("", &format!("{{function: v0, {put}}}")),
+        );
+        apply(
+            &mut sim,
+            "api",
+            &with(unsupported, &format!("{{function: v1, {put}}}")),
+        );
+        assert_eq!(
+            [ends(&sim, "/a/w/x"), ends(&sim, "/a/x")],
+            [["/function/v7/x"], ["/function/v1/x"]]
+        );
     }
 }
 
@@ -420,8 +674,16 @@ fn a_shorter_route_is_not_published_over_a_path_that_is_lost_to_a_route_with_met
     let mut sim = on_gateway(ENVOY);
     let other = |methods| format!("path: /admin, methods: [{methods}], {PARENT}");
     apply(&mut sim, "other", &other("GET"));
-    apply(&mut sim, "api", &format!("routes: [{{path: /admin, function: v0}}], {PARENT}"));
-    sim.assert_outcome("api", Reason::RouteConflict, "so that no request goes astray: /");
+    apply(
+        &mut sim,
+        "api",
+        &format!("routes: [{{path: /admin, function: v0}}], {PARENT}"),
+    );
+    sim.assert_outcome(
+        "api",
+        Reason::RouteConflict,
+        "so that no request goes astray: /",
+    );
     assert_eq!(sim.all(Kind::HttpRoute).len(), 1);
 
     // Now no request for that path is left over.
@@ -433,12 +695,29 @@ fn a_shorter_route_is_not_published_over_a_path_that_is_lost_to_a_route_with_met
 fn a_variant_can_have_its_own_namespace_async_and_port() {
     let written = |route: &str, variant: &str| {
         let mut sim = on_gateway(ENVOY);
-        apply(&mut sim, "api", &format!("{route} variants: [{{function: v0, methods: [PUT], {variant}}}], {PARENT}"));
+        apply(
+            &mut sim,
+            "api",
+            &format!("{route} variants: [{{function: v0, methods: [PUT], {variant}}}], {PARENT}"),
+        );
         let rules = sim.get(Kind::HttpRoute, "api")["spec"]["rules"].clone();
-        items(&rules).iter().find(|rule| rule["matches"][0]["method"] == "PUT").unwrap().clone()
+        items(&rules)
+            .iter()
+            .find(|rule| rule["matches"][0]["method"] == "PUT")
+            .unwrap()
+            .clone()
     };
     let rule = written("path: /a,", "functionNamespace: next, async: true");
-    assert_eq!(rule["filters"][0]["urlRewrite"]["path"]["replacePrefixMatch"], "/async-function/v0.next");
+    assert_eq!(
+        rule["filters"][0]["urlRewrite"]["path"]["replacePrefixMatch"],
+        "/async-function/v0.next"
+    );
     let rule = written("bypassGateway: true,", "port: 9090");
-    assert_eq!(json!([rule["backendRefs"][0]["name"], rule["backendRefs"][0]["port"]]), json!(["v0", 9090]));
+    assert_eq!(
+        json!([
+            rule["backendRefs"][0]["name"],
+            rule["backendRefs"][0]["port"]
+        ]),
+        json!(["v0", 9090])
+    );
 }

@@ -16,11 +16,20 @@ const LIMITS: [Limit; 3] = [
 pub fn check(spec: &ValidSpec) -> Result<()> {
     let places = spec.hosts().count() * spec.parents.len().max(1);
     for (what, count, limit) in LIMITS {
-        let all = places * spec.routes.iter().map(|route| count(route.mount.path())).sum::<usize>();
+        let all = places
+            * spec
+                .routes
+                .iter()
+                .map(|route| count(route.mount.path()))
+                .sum::<usize>();
         if all > limit {
-            let cause =
-                format!("its {what}, times its hosts, times its parentRefs come to {all}, and the limit is {limit}");
-            return Err(invalid("spec", format!("{cause}; move some routes to another FunctionIngress")));
+            let cause = format!(
+                "its {what}, times its hosts, times its parentRefs come to {all}, and the limit is {limit}"
+            );
+            return Err(invalid(
+                "spec",
+                format!("{cause}; move some routes to another FunctionIngress"),
+            ));
         }
     }
     Ok(())

@@ -14,8 +14,8 @@ use crate::api::function_ingress::{self as crd, MAX_ALIASES};
 use crate::api::gateway::MAX_PARENTS;
 use crate::api::{Key, Labels, Object, PathType, annotation, derived_name, dns_label, dns_name};
 use crate::model::{
-    Host, Issuer, Location, Parent, Problem, Reason, Report, Route, Secret, Settings, Team, Tls, ValidSpec, duration,
-    record,
+    Host, Issuer, Location, Parent, Problem, Reason, Report, Route, Secret, Settings, Team, Tls,
+    ValidSpec, duration, record,
 };
 
 type Result<T> = std::result::Result<T, Problem>;
@@ -26,7 +26,10 @@ fn invalid(field: &str, cause: impl std::fmt::Display) -> Problem {
 
 /// Go clients write `""` for a field that is not set.
 fn given(field: &Option<String>) -> Option<&str> {
-    field.as_deref().map(str::trim).filter(|text| !text.is_empty())
+    field
+        .as_deref()
+        .map(str::trim)
+        .filter(|text| !text.is_empty())
 }
 
 /// Adds the problem, or any warnings, to the report.
@@ -36,27 +39,46 @@ pub fn validate(object: &Object, settings: &Settings, report: &mut Report) -> Op
 }
 
 fn check(object: &Object, settings: &Settings, warnings: &mut Vec<String>) -> Result<ValidSpec> {
-    let stored = object.function_ingress().unwrap_or(&serde_json::Value::Null);
+    let stored = object
+        .function_ingress()
+        .unwrap_or(&serde_json::Value::Null);
     let spec: crd::Spec = serde_path_to_error::deserialize(stored).map_err(|error| {
-        invalid(format!("spec.{}", error.path()).trim_end_matches('.'), crate::api::json::in_plain_words(error.inner()))
+        invalid(
+            format!("spec.{}", error.path()).trim_end_matches('.'),
+            crate::api::json::in_plain_words(error.inner()),
+        )
     })?;
     let annotations = copied(&object.meta.annotations);
     let host = Host::parse(&spec.domain).map_err(|cause| invalid("spec.domain", cause))?;
     let parents = parents(&spec, &object.key)?;
     let own_class = annotations.get(annotation::CLASS).map(|class| class.trim());
-    let class = given(&spec.ingress_type).or(parents.is_empty().then_some(settings.default_class.as_str()));
+    let class = given(&spec.ingress_type).or(parents
+        .is_empty()
+        .then_some(settings.default_class.as_str()));
     let aliases = further_hosts(&spec.aliases, "spec.aliases", &host)?;
     let team = Team::of(&object.key, settings);
-    let routes = routes::routes(&spec, stored, &object.key, &annotations, settings, team.as_ref())?;
+    let routes = routes::routes(
+        &spec,
+        stored,
+        &object.key,
+        &annotations,
+        settings,
+        team.as_ref(),
+    )?;
     let redirect_from = redirect_from(&spec, &host, &aliases)?;
     let mut valid = ValidSpec {
         key: object.key.clone(),
         team,
         aliases,
-        redirect_route: routes.first().filter(|_| !redirect_from.is_empty()).map(routes::redirect),
+        redirect_route: routes
+            .first()
+            .filter(|_| !redirect_from.is_empty())
+            .map(routes::redirect),
         redirect_from,
         class: class.map(|class| own_class.unwrap_or(class).into()),
-        overruled_class: given(&spec.ingress_type).filter(|_| own_class.is_some()).map(String::from),
+        overruled_class: given(&spec.ingress_type)
+            .filter(|_| own_class.is_some())
+            .map(String::from),
         parents,
         routes,
         rewrite: spec.rewrite.unwrap_or(true),
@@ -105,17 +127,22 @@ fn has_newer_fields(spec: &ValidSpec, has_path_type: bool) -> bool {
         Some(_) => route.is_async() || route.path_type == Some(PathType::Exact),
         None => has_path_type || route.backend.port != routes::DEFAULT_PORT,
     };
-    let has_own_secret =
-        |tls: &Tls| tls.secret != Secret::KeyVault && tls.secret != usual_secret(&spec.key, &spec.host);
-    let has_more = |route: &Route| !route.policy.is_empty() || !route.methods.is_empty() || !route.variants.is_empty();
-    spec.routes.iter().any(|route| route.index.is_none() && (differs(route) || has_more(route)))
+    let has_own_secret = |tls: &Tls| {
+        tls.secret != Secret::KeyVault && tls.secret != usual_secret(&spec.key, &spec.host)
+    };
+    let has_more = |route: &Route| {
+        !route.policy.is_empty() || !route.methods.is_empty() || !route.variants.is_empty()
+    };
+    spec.routes
+        .iter()
+        .any(|route| route.index.is_none() && (differs(route) || has_more(route)))
         || !spec.rewrite
         || spec.timeout_seconds.is_some()
         || spec.redirect().is_some()
         || spec.tls.as_ref().is_some_and(has_own_secret)
-        || spec
-            .issuer()
-            .is_some_and(|issuer| issuer.group != CERT_MANAGER && annotated_issuer(&spec.annotations).is_none())
+        || spec.issuer().is_some_and(|issuer| {
+            issuer.group != CERT_MANAGER && annotated_issuer(&spec.annotations).is_none()
+        })
 }
 
 /// Leaves out deployment tools' bookkeeping: a copy would make them take the Ingress for theirs, and prune it.
@@ -140,11 +167,15 @@ fn copied(metadata: &Labels) -> Labels {
     ];
     let is_bookkeeping = |key: &str| {
         KEYS.contains(&key)
-            || key
-                .split_once('/')
-                .is_some_and(|(domain, _)| DOMAINS.contains(&domain) || domain.ends_with(".fluxcd.io"))
+            || key.split_once('/').is_some_and(|(domain, _)| {
+                DOMAINS.contains(&domain) || domain.ends_with(".fluxcd.io")
+            })
     };
-    metadata.iter().filter(|(key, _)| !is_bookkeeping(key)).map(|(key, value)| (key.clone(), value.clone())).collect()
+    metadata
+        .iter()
+        .filter(|(key, _)| !is_bookkeeping(key))
+        .map(|(key, value)| (key.clone(), value.clone()))
+        .collect()
 }
 
 /// The remedy for a list whose items do not depend on each other.
@@ -152,7 +183,10 @@ const MOVE_SOME: &str = "move some to another FunctionIngress";
 
 fn at_most(field: &str, count: usize, limit: usize, remedy: &str) -> Result<()> {
     if count > limit {
-        return Err(invalid(field, format!("has {count} items, and the limit is {limit}; {remedy}")));
+        return Err(invalid(
+            field,
+            format!("has {count} items, and the limit is {limit}; {remedy}"),
+        ));
     }
     Ok(())
 }
@@ -166,7 +200,10 @@ fn further_hosts(typed: &Option<Vec<String>>, field: &str, domain: &Host) -> Res
         let field = format!("{field}[{index}]");
         let host = Host::parse(host).map_err(|cause| invalid(&field, cause))?;
         if host.is_any() || domain.is_any() {
-            return Err(invalid(&field, "\"\" already means every host; give it as the domain, with no other hosts"));
+            return Err(invalid(
+                &field,
+                "\"\" already means every host; give it as the domain, with no other hosts",
+            ));
         }
         if host != *domain && !hosts.contains(&host) {
             hosts.push(host);
@@ -178,14 +215,27 @@ fn further_hosts(typed: &Option<Vec<String>>, field: &str, domain: &Host) -> Res
 fn redirect_from(spec: &crd::Spec, domain: &Host, aliases: &[Host]) -> Result<Vec<Host>> {
     const FIELD: &str = "spec.redirectFrom";
     let hosts = further_hosts(&spec.redirect_from, FIELD, domain)?;
-    for from in spec.redirect_from.iter().flatten().filter_map(|typed| Host::parse(typed).ok()) {
+    for from in spec
+        .redirect_from
+        .iter()
+        .flatten()
+        .filter_map(|typed| Host::parse(typed).ok())
+    {
         if domain.is_wildcard() {
-            return Err(invalid(FIELD, format!("nothing can redirect to {domain}; give a domain with no *")));
+            return Err(invalid(
+                FIELD,
+                format!("nothing can redirect to {domain}; give a domain with no *"),
+            ));
         }
-        if let Some(served) =
-            aliases.iter().chain([domain]).find(|to| Location::host_covers(from.as_str(), to.as_str()))
+        if let Some(served) = aliases
+            .iter()
+            .chain([domain])
+            .find(|to| Location::host_covers(from.as_str(), to.as_str()))
         {
-            return Err(invalid(FIELD, format!("{from} would redirect {served}, which is served; remove one of them")));
+            return Err(invalid(
+                FIELD,
+                format!("{from} would redirect {served}, which is served; remove one of them"),
+            ));
         }
     }
     Ok(hosts)
@@ -200,11 +250,21 @@ fn tls(
 ) -> Result<Option<Tls>> {
     let typed = spec.tls.clone().unwrap_or_default();
     let redirect = typed.redirect;
-    if annotations.get(annotation::KEY_VAULT_URI).is_some_and(|uri| !uri.trim().is_empty()) {
+    if annotations
+        .get(annotation::KEY_VAULT_URI)
+        .is_some_and(|uri| !uri.trim().is_empty())
+    {
         if typed.issuer_ref.is_some() {
-            warnings.push("spec.tls.issuerRef is not used, because the certificate comes from Key Vault".into());
+            warnings.push(
+                "spec.tls.issuerRef is not used, because the certificate comes from Key Vault"
+                    .into(),
+            );
         }
-        return Ok(Some(Tls { secret: Secret::KeyVault, issuer: None, redirect }));
+        return Ok(Some(Tls {
+            secret: Secret::KeyVault,
+            issuer: None,
+            redirect,
+        }));
     }
     if annotation::is_true(annotations, annotation::KEY_VAULT_MANAGED) {
         warnings.push(format!(
@@ -214,7 +274,8 @@ fn tls(
         ));
     }
     if typed.enabled != Some(true) {
-        if typed.enabled.is_none() && (typed.issuer_ref.is_some() || typed.secret_name.is_some() || redirect.is_some())
+        if typed.enabled.is_none()
+            && (typed.issuer_ref.is_some() || typed.secret_name.is_some() || redirect.is_some())
         {
             warnings.push("spec.tls is not used; set spec.tls.enabled: true".into());
         }
@@ -223,7 +284,9 @@ fn tls(
 
     let secret = match typed.secret_name.as_deref().map(str::trim) {
         Some("") => Secret::ControllerDefault,
-        Some(name) => Secret::Named(dns_name(name).map_err(|cause| invalid("spec.tls.secretName", cause))?),
+        Some(name) => {
+            Secret::Named(dns_name(name).map_err(|cause| invalid("spec.tls.secretName", cause))?)
+        }
         None => usual_secret(key, host),
     };
     let issuer = issuer(annotated_issuer(annotations).or(typed.issuer_ref))?;
@@ -234,60 +297,104 @@ fn tls(
         ));
     }
     if issuer.is_some() && host.is_any() {
-        return Err(invalid("spec.tls.issuerRef", "a certificate needs a host name; set domain, or remove issuerRef"));
+        return Err(invalid(
+            "spec.tls.issuerRef",
+            "a certificate needs a host name; set domain, or remove issuerRef",
+        ));
     }
-    Ok(Some(Tls { secret, issuer, redirect }))
+    Ok(Some(Tls {
+        secret,
+        issuer,
+        redirect,
+    }))
 }
 
 fn usual_secret(key: &Key, host: &Host) -> Secret {
-    let stem = if host.is_any() { key.name().into() } else { host.as_str().replace('*', "wildcard") };
-    Secret::Named(dns_name(&format!("{stem}-cert")).unwrap_or_else(|_| derived_name(&stem, &["cert"])))
+    let stem = if host.is_any() {
+        key.name().into()
+    } else {
+        host.as_str().replace('*', "wildcard")
+    };
+    Secret::Named(
+        dns_name(&format!("{stem}-cert")).unwrap_or_else(|_| derived_name(&stem, &["cert"])),
+    )
 }
 
 /// The user's annotations win over `issuerRef`, as over everything generated.
 fn annotated_issuer(annotations: &Labels) -> Option<crd::IssuerRef> {
     let get = |key| annotations.get(key).map(String::from);
     if let Some(name) = get(annotation::CLUSTER_ISSUER) {
-        return Some(crd::IssuerRef { name, kind: Some("ClusterIssuer".into()), group: None });
+        return Some(crd::IssuerRef {
+            name,
+            kind: Some("ClusterIssuer".into()),
+            group: None,
+        });
     }
     let name = get(annotation::ISSUER)?;
-    Some(crd::IssuerRef { name, kind: get(annotation::ISSUER_KIND), group: get(annotation::ISSUER_GROUP) })
+    Some(crd::IssuerRef {
+        name,
+        kind: get(annotation::ISSUER_KIND),
+        group: get(annotation::ISSUER_GROUP),
+    })
 }
 
 fn issuer(typed: Option<crd::IssuerRef>) -> Result<Option<Issuer>> {
-    let Some(typed) = typed.filter(|issuer| !issuer.name.trim().is_empty()) else { return Ok(None) };
+    let Some(typed) = typed.filter(|issuer| !issuer.name.trim().is_empty()) else {
+        return Ok(None);
+    };
     let name = dns_name(&typed.name).map_err(|cause| invalid("spec.tls.issuerRef.name", cause))?;
     let group = dns_name(given(&typed.group).unwrap_or(CERT_MANAGER));
     let group = group.map_err(|cause| invalid("spec.tls.issuerRef.group", cause))?;
     let kind = given(&typed.kind).unwrap_or("Issuer");
-    let kind = match ["Issuer", "ClusterIssuer"].into_iter().find(|known| known.eq_ignore_ascii_case(kind)) {
+    let kind = match ["Issuer", "ClusterIssuer"]
+        .into_iter()
+        .find(|known| known.eq_ignore_ascii_case(kind))
+    {
         Some(known) => known,
         None if group != CERT_MANAGER && kind.chars().all(|c| c.is_ascii_alphanumeric()) => kind,
         None => {
-            let cause =
-                format!("{kind:?} is not Issuer or ClusterIssuer; for an external issuer, give its kind and group");
+            let cause = format!(
+                "{kind:?} is not Issuer or ClusterIssuer; for an external issuer, give its kind and group"
+            );
             return Err(invalid("spec.tls.issuerRef.kind", cause));
         }
     };
-    Ok(Some(Issuer { name, kind: kind.into(), group }))
+    Ok(Some(Issuer {
+        name,
+        kind: kind.into(),
+        group,
+    }))
 }
 
 fn parents(spec: &crd::Spec, key: &Key) -> Result<Vec<Parent>> {
-    at_most("spec.parentRefs", spec.parent_refs.as_ref().map_or(0, Vec::len), MAX_PARENTS, MOVE_SOME)?;
+    at_most(
+        "spec.parentRefs",
+        spec.parent_refs.as_ref().map_or(0, Vec::len),
+        MAX_PARENTS,
+        MOVE_SOME,
+    )?;
     let mut parents = Vec::new();
     for (index, typed) in spec.parent_refs.iter().flatten().enumerate() {
         let at = |field| move |cause| invalid(&format!("spec.parentRefs[{index}].{field}"), cause);
-        let namespace = dns_label(given(&typed.namespace).unwrap_or(key.namespace())).map_err(at("namespace"))?;
+        let namespace = dns_label(given(&typed.namespace).unwrap_or(key.namespace()))
+            .map_err(at("namespace"))?;
         let parent = Parent {
             gateway: Key::new(&namespace, &dns_name(&typed.name).map_err(at("name"))?),
-            section: given(&typed.section_name).map(dns_name).transpose().map_err(at("sectionName"))?,
+            section: given(&typed.section_name)
+                .map(dns_name)
+                .transpose()
+                .map_err(at("sectionName"))?,
         };
         if !parents.contains(&parent) {
             parents.push(parent);
         }
     }
     // Gateway API refuses a Gateway that is named both whole and by listener; the whole covers the listener.
-    let whole: Vec<_> = parents.iter().filter(|p| p.section.is_none()).map(|p| p.gateway.clone()).collect();
+    let whole: Vec<_> = parents
+        .iter()
+        .filter(|p| p.section.is_none())
+        .map(|p| p.gateway.clone())
+        .collect();
     parents.retain(|parent| parent.section.is_none() || !whole.contains(&parent.gateway));
     Ok(parents)
 }
@@ -296,6 +403,9 @@ fn parents(spec: &crd::Spec, key: &Key) -> Result<Vec<Parent>> {
 fn timeout(typed: &str) -> Result<u64> {
     match duration::parse(typed).map(|time| time.as_millis().div_ceil(1000)) {
         Ok(seconds @ 1..=86_400) => Ok(seconds as u64),
-        _ => Err(invalid("spec.timeout", format!("{typed:?} is not a time from 1s to 24h; write it as 90s or 2m"))),
+        _ => Err(invalid(
+            "spec.timeout",
+            format!("{typed:?} is not a time from 1s to 24h; write it as 90s or 2m"),
+        )),
     }
 }

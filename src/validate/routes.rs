@@ -9,7 +9,8 @@ use crate::api::function_ingress::{self as crd, MAX_ROUTES};
 use crate::api::json::items;
 use crate::api::{Backend, Key, Labels, Object, PathType, Port, Text, dns_label};
 use crate::model::{
-    AskedOfRoute, AskedOfRoutes, Field, Fields, MISSPELT_REST, Mount, Policy, Route, Settings, Team, field_of,
+    AskedOfRoute, AskedOfRoutes, Field, Fields, MISSPELT_REST, Mount, Policy, Route, Settings,
+    Team, field_of,
 };
 
 pub const DEFAULT_PORT: Port = Port::Number(8080);
@@ -27,8 +28,16 @@ pub fn routes(
     settings: &Settings,
     team: Option<&Team>,
 ) -> Result<Vec<Route>> {
-    at_most("spec.routes", spec.routes.as_ref().map_or(0, Vec::len), MAX_ROUTES, MOVE_SOME)?;
-    let inherited = given(&spec.function_namespace).or(team.map(|_| key.namespace())).map(dns_label).transpose();
+    at_most(
+        "spec.routes",
+        spec.routes.as_ref().map_or(0, Vec::len),
+        MAX_ROUTES,
+        MOVE_SOME,
+    )?;
+    let inherited = given(&spec.function_namespace)
+        .or(team.map(|_| key.namespace()))
+        .map(dns_label)
+        .transpose();
     let inherited = inherited.map_err(|cause| invalid("spec.functionNamespace", cause))?;
     let top_policy = policy(spec.policy.as_ref(), &stored["policy"], "spec")?;
     let gateway = team.map_or(&settings.gateway, |team| &team.stand_in);
@@ -46,12 +55,23 @@ pub fn routes(
                 "is required with methods or variants, which routes do not inherit; give those on each route",
             ));
         }
-        let read = |typed: &crd::RouteSpec| route(typed, index, inherited.as_deref(), keeps_groups, key, gateway);
-        let mut route = read(&typed).map_err(|(name, cause)| invalid(&format!("{field}.{name}"), cause))?;
+        let read = |typed: &crd::RouteSpec| {
+            route(
+                typed,
+                index,
+                inherited.as_deref(),
+                keeps_groups,
+                key,
+                gateway,
+            )
+        };
+        let mut route =
+            read(&typed).map_err(|(name, cause)| invalid(&format!("{field}.{name}"), cause))?;
         variants::add(&typed, &mut route, read)?;
         // As typed, `/pay` is only the start of a path to some proxies, and would get another team's `/payroll`.
         if let (Some(_), None, Mount::Prefix(_)) = (team, &route.target, &route.mount) {
-            (route.path, route.path_type) = (Some(route.mount.path().into()), Some(PathType::Prefix));
+            (route.path, route.path_type) =
+                (Some(route.mount.path().into()), Some(PathType::Prefix));
         }
         if let Some(twin) = routes.iter().find(|other| other.mount == route.mount) {
             let cause = format!(
@@ -61,10 +81,22 @@ pub fn routes(
             );
             return Err(invalid(&format!("{field}.path"), cause));
         }
-        let own = policy(typed.policy.as_ref(), &stored["routes"][index.unwrap_or_default()]["policy"], &field)?;
-        route.policy = if typed.inherit_policy == Some(false) { own } else { own.over(&top_policy) };
+        let own = policy(
+            typed.policy.as_ref(),
+            &stored["routes"][index.unwrap_or_default()]["policy"],
+            &field,
+        )?;
+        route.policy = if typed.inherit_policy == Some(false) {
+            own
+        } else {
+            own.over(&top_policy)
+        };
         if route.policy.basic_auth.is_some() && route.policy.forward_auth.is_some() {
-            let remedy = if index.is_some() { "keep one, or set inheritPolicy: false" } else { "keep one" };
+            let remedy = if index.is_some() {
+                "keep one, or set inheritPolicy: false"
+            } else {
+                "keep one"
+            };
             let cause = format!("basicAuth and forwardAuth are two logins for one route; {remedy}");
             return Err(invalid(&format!("{field}.policy"), cause));
         }
@@ -89,18 +121,34 @@ fn as_typed(spec: &crd::Spec, annotations: &Labels) -> Vec<(Option<usize>, crd::
         ..crd::RouteSpec::default()
     };
     let has_top = further.is_empty()
-        || [&spec.function, &spec.path, &spec.path_type].into_iter().any(|field| given(field).is_some())
+        || [&spec.function, &spec.path, &spec.path_type]
+            .into_iter()
+            .any(|field| given(field).is_some())
         || [spec.r#async, spec.bypass_gateway].contains(&Some(true))
         || spec.port.is_some()
         || spec.methods.as_ref().is_some_and(|all| !all.is_empty())
         || spec.variants.as_ref().is_some_and(|all| !all.is_empty());
     let is_path = |value: &&Text| value.starts_with('/') || value.contains("function/");
-    let has_group = |value: &Text| ["$1", "$2", "${1}", "${2}"].iter().any(|group| value.contains(group));
+    let has_group = |value: &Text| {
+        ["$1", "$2", "${1}", "${2}"]
+            .iter()
+            .any(|group| value.contains(group))
+    };
     let uses_groups = annotations.values().filter(is_path).any(has_group);
     // With rewrite: true, the user's own rewrite is for the top-level route alone.
     let numbered = further.into_iter().enumerate();
-    let numbered = numbered.map(|(index, route)| (Some(index), route, uses_groups && spec.rewrite == Some(false)));
-    has_top.then_some((None, top, uses_groups)).into_iter().chain(numbered).collect()
+    let numbered = numbered.map(|(index, route)| {
+        (
+            Some(index),
+            route,
+            uses_groups && spec.rewrite == Some(false),
+        )
+    });
+    has_top
+        .then_some((None, top, uses_groups))
+        .into_iter()
+        .chain(numbered)
+        .collect()
 }
 
 /// The guards that each route asks for, however wrong the rest of the spec is. A guard whose value is wrong, or whose
@@ -109,34 +157,75 @@ pub fn asked_guards(object: &Object) -> AskedOfRoutes {
     let stored = object.function_ingress().unwrap_or(&Value::Null);
     let guards_in = |holder: &Value| -> Fields {
         let fields = || holder["policy"].as_object().into_iter().flatten();
-        let is_set = |field: &Field| fields().any(|(key, _)| key.eq_ignore_ascii_case(field.name()));
-        Field::ALL.into_iter().filter(|field| field.is_guard()).filter(is_set).collect()
+        let is_set =
+            |field: &Field| fields().any(|(key, _)| key.eq_ignore_ascii_case(field.name()));
+        Field::ALL
+            .into_iter()
+            .filter(|field| field.is_guard())
+            .filter(is_set)
+            .collect()
     };
     let top = guards_in(stored);
-    if top.is_empty() && items(&stored["routes"]).iter().all(|route| guards_in(route).is_empty()) {
+    if top.is_empty()
+        && items(&stored["routes"])
+            .iter()
+            .all(|route| guards_in(route).is_empty())
+    {
         return AskedOfRoutes::default();
     }
     // These are the fields in which the CRD lets through what cannot be read.
     let mut readable = stored.clone();
     let drop_from = |route: &mut Value| {
-        route
-            .as_object_mut()
-            .into_iter()
-            .for_each(|all| all.retain(|name, _| !["policy", "port", "variants"].contains(&name.as_str())))
+        route.as_object_mut().into_iter().for_each(|all| {
+            all.retain(|name, _| !["policy", "port", "variants"].contains(&name.as_str()))
+        })
     };
-    readable.get_mut("routes").and_then(Value::as_array_mut).into_iter().flatten().for_each(drop_from);
+    readable
+        .get_mut("routes")
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten()
+        .for_each(drop_from);
     drop_from(&mut readable);
     let Ok(spec) = serde::Deserialize::deserialize(&readable) else {
-        let all = items(&stored["routes"]).iter().flat_map(guards_in).chain(top.clone()).collect();
-        return AskedOfRoutes { top, routes: vec![AskedOfRoute { mount: None, function: String::new(), guards: all }] };
+        let all = items(&stored["routes"])
+            .iter()
+            .flat_map(guards_in)
+            .chain(top.clone())
+            .collect();
+        return AskedOfRoutes {
+            top,
+            routes: vec![AskedOfRoute {
+                mount: None,
+                function: String::new(),
+                guards: all,
+            }],
+        };
     };
-    let routes = as_typed(&spec, &object.meta.annotations).into_iter().map(|(index, typed, keeps_groups)| {
-        let mut guards = index.map(|index| guards_in(&stored["routes"][index])).unwrap_or_default();
-        guards.extend(top.iter().filter(|_| typed.inherit_policy != Some(false)));
-        let function = typed.function.trim().split('.').next().unwrap_or_default().into();
-        AskedOfRoute { mount: place(&typed, keeps_groups).ok().map(|place| place.mount), function, guards }
-    });
-    AskedOfRoutes { routes: routes.collect(), top }
+    let routes = as_typed(&spec, &object.meta.annotations).into_iter().map(
+        |(index, typed, keeps_groups)| {
+            let mut guards = index
+                .map(|index| guards_in(&stored["routes"][index]))
+                .unwrap_or_default();
+            guards.extend(top.iter().filter(|_| typed.inherit_policy != Some(false)));
+            let function = typed
+                .function
+                .trim()
+                .split('.')
+                .next()
+                .unwrap_or_default()
+                .into();
+            AskedOfRoute {
+                mount: place(&typed, keeps_groups).ok().map(|place| place.mount),
+                function,
+                guards,
+            }
+        },
+    );
+    AskedOfRoutes {
+        routes: routes.collect(),
+        top,
+    }
 }
 
 /// The route for the hosts in `redirectFrom`. An Ingress has to name a back end, so it borrows one.
@@ -164,19 +253,41 @@ struct Place {
 }
 
 fn place(typed: &crd::RouteSpec, keeps_groups: bool) -> Checked<Place> {
-    let mut path_type =
-        given(&typed.path_type).map(PathType::parse).transpose().map_err(|cause| ("pathType", cause))?;
+    let mut path_type = given(&typed.path_type)
+        .map(PathType::parse)
+        .transpose()
+        .map_err(|cause| ("pathType", cause))?;
     let mut path: Option<String> = given(&typed.path)
         .map(|path| path.trim_start_matches('^'))
-        .map(|path| if path.starts_with('/') { path.into() } else { format!("/{path}") });
+        .map(|path| {
+            if path.starts_with('/') {
+                path.into()
+            } else {
+                format!("/{path}")
+            }
+        });
     let bypass = typed.bypass_gateway == Some(true);
     let is_misspelt = cut_off(&mut path, MISSPELT_REST);
-    if !keeps_groups && path_type != Some(PathType::Exact) && cut_off(&mut path, NGINX_REST) && bypass {
+    if !keeps_groups
+        && path_type != Some(PathType::Exact)
+        && cut_off(&mut path, NGINX_REST)
+        && bypass
+    {
         path_type = Some(PathType::Prefix);
     }
-    let parse = if bypass { Mount::parse_literal } else { Mount::parse };
-    let mount = parse(path.as_deref().unwrap_or("/"), path_type).map_err(|cause| ("path", cause))?;
-    Ok(Place { mount, path, path_type, is_misspelt })
+    let parse = if bypass {
+        Mount::parse_literal
+    } else {
+        Mount::parse
+    };
+    let mount =
+        parse(path.as_deref().unwrap_or("/"), path_type).map_err(|cause| ("path", cause))?;
+    Ok(Place {
+        mount,
+        path,
+        path_type,
+        is_misspelt,
+    })
 }
 
 fn route(
@@ -190,12 +301,20 @@ fn route(
     let function = function_name(&typed.function).map_err(|cause| ("function", cause))?;
     let namespace = given(&typed.function_namespace).map(dns_label).transpose();
     let namespace = namespace.map_err(|cause| ("functionNamespace", cause))?;
-    let Place { mount, path, path_type, is_misspelt } = place(typed, keeps_groups)?;
+    let Place {
+        mount,
+        path,
+        path_type,
+        is_misspelt,
+    } = place(typed, keeps_groups)?;
     let is_async = typed.r#async == Some(true);
 
     let (backend, target) = if typed.bypass_gateway == Some(true) {
         if is_async {
-            return Err(("async", "the gateway does the queueing; remove either async or bypassGateway".into()));
+            return Err((
+                "async",
+                "the gateway does the queueing; remove either async or bypassGateway".into(),
+            ));
         }
         if let Some(other) = namespace.filter(|namespace| namespace != key.namespace()) {
             let cause = format!(
@@ -209,24 +328,43 @@ fn route(
             Some(IntOrString::String(text)) => text.parse(),
         };
         let service = dns_label(function).map_err(|cause| ("function", cause))?;
-        (Backend { service, port: port.map_err(|cause| ("port", cause))? }, None)
+        (
+            Backend {
+                service,
+                port: port.map_err(|cause| ("port", cause))?,
+            },
+            None,
+        )
     } else {
         if typed.port.is_some() {
-            return Err(("port", "applies only with bypassGateway; remove it, or set bypassGateway: true".into()));
+            return Err((
+                "port",
+                "applies only with bypassGateway; remove it, or set bypassGateway: true".into(),
+            ));
         }
         let name = match (function.contains('.'), namespace.as_deref()) {
             (true, Some(_)) => {
                 return Err((
                     "function",
-                    format!("{function:?} names a namespace, and so does functionNamespace; keep one"),
+                    format!(
+                        "{function:?} names a namespace, and so does functionNamespace; keep one"
+                    ),
                 ));
             }
             (true, None) => function.into(),
-            (false, own) => {
-                own.or(inherited_namespace).map_or(function.into(), |namespace| format!("{function}.{namespace}"))
-            }
+            (false, own) => own
+                .or(inherited_namespace)
+                .map_or(function.into(), |namespace| {
+                    format!("{function}.{namespace}")
+                }),
         };
-        (gateway.clone(), Some(format!("/{}function/{name}", if is_async { "async-" } else { "" })))
+        (
+            gateway.clone(),
+            Some(format!(
+                "/{}function/{name}",
+                if is_async { "async-" } else { "" }
+            )),
+        )
     };
     Ok(Route {
         index,
@@ -245,8 +383,13 @@ fn route(
 
 /// Takes `ending` off a path that is a plain prefix without it, and says whether it did.
 fn cut_off(path: &mut Option<String>, ending: &str) -> bool {
-    let start = path.as_deref().and_then(|path| path.strip_suffix(ending)).filter(|start| !start.ends_with(')'));
-    let Some(Ok(prefix @ Mount::Prefix(_))) = start.map(|start| Mount::parse(start, None)) else { return false };
+    let start = path
+        .as_deref()
+        .and_then(|path| path.strip_suffix(ending))
+        .filter(|start| !start.ends_with(')'));
+    let Some(Ok(prefix @ Mount::Prefix(_))) = start.map(|start| Mount::parse(start, None)) else {
+        return false;
+    };
     *path = Some(prefix.path().into());
     true
 }
@@ -254,12 +397,19 @@ fn cut_off(path: &mut Option<String>, ending: &str) -> bool {
 /// One path segment that the gateway takes for a function's name.
 fn function_name(typed: &str) -> std::result::Result<&str, String> {
     let name = typed.trim();
-    let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    let is_word = |word: &str| {
+        !word.is_empty()
+            && word
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+    };
     if name.is_empty() {
         Err("is required; name the function to publish".into())
     } else if name.len() <= 253 && name.split('.').all(is_word) {
         Ok(name)
     } else {
-        Err(format!("{typed:?} is not a function's name; use letters, digits and dashes"))
+        Err(format!(
+            "{typed:?} is not a function's name; use letters, digits and dashes"
+        ))
     }
 }

@@ -10,13 +10,25 @@ use crate::api::{Object, dns_label, dns_name};
 use crate::model::{Settings, Team, ValidSet, ValidSpec, comparable};
 
 /// All but the template's spec. `default_namespace` is the gateway's, where that is known.
-pub fn set(object: &Object, settings: &Settings, default_namespace: Option<&str>) -> Result<ValidSet> {
+pub fn set(
+    object: &Object,
+    settings: &Settings,
+    default_namespace: Option<&str>,
+) -> Result<ValidSet> {
     let stored = object.set().unwrap_or(&Value::Null);
     let spec: Spec = serde_path_to_error::deserialize(stored).map_err(|error| {
-        invalid(format!("spec.{}", error.path()).trim_end_matches('.'), crate::api::json::in_plain_words(error.inner()))
+        invalid(
+            format!("spec.{}", error.path()).trim_end_matches('.'),
+            crate::api::json::in_plain_words(error.inner()),
+        )
     })?;
-    let mut fields = stored["functions"].as_object().into_iter().flat_map(|all| all.keys());
-    if let Some(field) = fields.find(|field| !["namespace", "annotations"].contains(&field.as_str())) {
+    let mut fields = stored["functions"]
+        .as_object()
+        .into_iter()
+        .flat_map(|all| all.keys());
+    if let Some(field) =
+        fields.find(|field| !["namespace", "annotations"].contains(&field.as_str()))
+    {
         let cause = format!(
             "{field:?} is not a field; use namespace and annotations. A function's Service has its annotations, and not its labels"
         );
@@ -25,12 +37,15 @@ pub fn set(object: &Object, settings: &Settings, default_namespace: Option<&str>
     let functions = spec.functions.unwrap_or_default();
     let own = Team::of(&object.key, settings).map(|_| object.key.namespace());
     let namespace = given(&functions.namespace).or(own).or(default_namespace);
-    let namespace =
-        namespace.ok_or_else(|| "is required; name the functions' namespace, such as openfaas-fn".to_owned());
+    let namespace = namespace.ok_or_else(|| {
+        "is required; name the functions' namespace, such as openfaas-fn".to_owned()
+    });
     let metadata = spec.template.metadata.unwrap_or_default();
     Ok(ValidSet {
         key: object.key.clone(),
-        namespace: namespace.and_then(dns_label).map_err(|cause| invalid("spec.functions.namespace", cause))?,
+        namespace: namespace
+            .and_then(dns_label)
+            .map_err(|cause| invalid("spec.functions.namespace", cause))?,
         selector: functions
             .annotations
             .iter()
@@ -45,19 +60,35 @@ pub fn set(object: &Object, settings: &Settings, default_namespace: Option<&str>
 
 /// Whether the template can be right for any function. It is tried on two, with the shortest names there are.
 pub fn template(set: &ValidSet, settings: &Settings) -> Result<()> {
-    for (field, filled) in [("function", PLACEHOLDER), ("functionNamespace", &set.namespace)] {
-        if set.spec[field].as_str().is_some_and(|typed| !["", filled].contains(&typed.trim())) {
-            return Err(invalid(&format!("spec.template.spec.{field}"), "is filled in for each function; remove it"));
+    for (field, filled) in [
+        ("function", PLACEHOLDER),
+        ("functionNamespace", &set.namespace),
+    ] {
+        if set.spec[field]
+            .as_str()
+            .is_some_and(|typed| !["", filled].contains(&typed.trim()))
+        {
+            return Err(invalid(
+                &format!("spec.template.spec.{field}"),
+                "is filled in for each function; remove it",
+            ));
         }
     }
     let places = |spec: &ValidSpec| -> BTreeSet<String> {
-        let on_hosts = |route| spec.hosts_of(route).into_iter().map(move |host| format!("{host}{}", route.mount));
+        let on_hosts = |route| {
+            spec.hosts_of(route)
+                .into_iter()
+                .map(move |host| format!("{host}{}", route.mount))
+        };
         spec.all_routes().flat_map(on_hosts).collect()
     };
-    let [one, other] = ["a", "b"].map(|name| valid_for(set, name, settings).map(|spec| places(&spec)));
+    let [one, other] =
+        ["a", "b"].map(|name| valid_for(set, name, settings).map(|spec| places(&spec)));
     match one?.intersection(&other?).next() {
         Some(place) => {
-            let cause = format!("every function would be at {place}; put {PLACEHOLDER} in each host, or in each path");
+            let cause = format!(
+                "every function would be at {place}; put {PLACEHOLDER} in each host, or in each path"
+            );
             Err(invalid("spec.template.spec", cause))
         }
         None => Ok(()),
@@ -77,6 +108,9 @@ pub fn member(set: &ValidSet, function: &str, settings: &Settings) -> Result<()>
 }
 
 fn valid_for(set: &ValidSet, function: &str, settings: &Settings) -> Result<ValidSpec> {
-    check(&set.function_ingress(function), settings, &mut Vec::new())
-        .map_err(|problem| problem.reason.because(format!("spec.template.{}", problem.message)))
+    check(&set.function_ingress(function), settings, &mut Vec::new()).map_err(|problem| {
+        problem
+            .reason
+            .because(format!("spec.template.{}", problem.message))
+    })
 }

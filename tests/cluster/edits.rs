@@ -23,16 +23,33 @@ struct Version {
     users_is_top_level: bool,
 }
 
-const FIRST: Version = Version { hosts: &["old.test"], root: "home", users: "users", users_is_top_level: false };
+const FIRST: Version = Version {
+    hosts: &["old.test"],
+    root: "home",
+    users: "users",
+    users_is_top_level: false,
+};
 
 impl Version {
     /// What each request should get.
     fn answers(self) -> BTreeSet<String> {
         let on = |host: &&str| {
-            let got =
-                [format!("gateway got /function/{}/x", self.root), format!("gateway got /function/{}/1", self.users)];
-            let got = got.map(|answer| if self.hosts.contains(host) { answer } else { "404".into() });
-            PATHS.iter().zip(got).map(|(path, answer)| format!("{host}{path}: {answer}")).collect::<Vec<_>>()
+            let got = [
+                format!("gateway got /function/{}/x", self.root),
+                format!("gateway got /function/{}/1", self.users),
+            ];
+            let got = got.map(|answer| {
+                if self.hosts.contains(host) {
+                    answer
+                } else {
+                    "404".into()
+                }
+            });
+            PATHS
+                .iter()
+                .zip(got)
+                .map(|(path, answer)| format!("{host}{path}: {answer}"))
+                .collect::<Vec<_>>()
         };
         HOSTS.iter().flat_map(on).collect()
     }
@@ -50,15 +67,28 @@ struct Stage<'a> {
 }
 
 fn slowly(request: &Request) -> Action {
-    if request.method() == "GET" { Action::Forward(0) } else { Action::Delay }
+    if request.method() == "GET" {
+        Action::Forward(0)
+    } else {
+        Action::Delay
+    }
 }
 
 impl<'a> Stage<'a> {
     fn new(cluster: &'a Cluster, traefik: &'a Traefik, how: &'a str, padding: usize) -> Self {
         let server = Proxy::start(cluster, &[cluster.port]);
         let _operator = cluster.operator(&[&server.master()]);
-        let padding = (0..padding).map(|n| format!("{{path: /{n}, function: f}}, ")).collect();
-        let stage = Self { cluster, traefik, server, how, padding, _operator };
+        let padding = (0..padding)
+            .map(|n| format!("{{path: /{n}, function: f}}, "))
+            .collect();
+        let stage = Self {
+            cluster,
+            traefik,
+            server,
+            how,
+            padding,
+            _operator,
+        };
         stage.apply(FIRST);
         stage.wait_for(FIRST);
         stage.server.rule(slowly);
@@ -66,14 +96,21 @@ impl<'a> Stage<'a> {
     }
 
     fn apply(&self, version: Version) {
-        let mut routes = [format!("function: {}", version.root), format!("path: /users, function: {}", version.users)];
+        let mut routes = [
+            format!("function: {}", version.root),
+            format!("path: /users, function: {}", version.users),
+        ];
         if version.users_is_top_level {
             routes.reverse();
         }
         let (Self { how, padding, .. }, [top, second], hosts) = (self, routes, version.hosts);
         self.cluster.fni(
             "api",
-            &format!("{how}, domain: {}, aliases: {:?}, {top}, routes: [{padding}{{{second}}}]", hosts[0], &hosts[1..]),
+            &format!(
+                "{how}, domain: {}, aliases: {:?}, {top}, routes: [{padding}{{{second}}}]",
+                hosts[0],
+                &hosts[1..]
+            ),
         );
     }
 
@@ -84,7 +121,14 @@ impl<'a> Stage<'a> {
 
     fn wait_for(&self, version: Version) {
         self.cluster.ready("api");
-        until_eq(|| (0..6).map(|number| self.request(number)).collect::<BTreeSet<_>>(), version.answers());
+        until_eq(
+            || {
+                (0..6)
+                    .map(|number| self.request(number))
+                    .collect::<BTreeSet<_>>()
+            },
+            version.answers(),
+        );
     }
 
     /// Every request gets exactly what the old spec says, and then what the new one says.
@@ -113,21 +157,43 @@ impl<'a> Stage<'a> {
 
     fn refuse(&self, is_meant: fn(&Request) -> bool) {
         self.server.rule(move |request| {
-            let is_route = ["/ingresses", "/httproutes"].iter().any(|kind| request.uri().path().contains(kind));
-            if is_route && is_meant(request) { Action::Refuse(403) } else { slowly(request) }
+            let is_route = ["/ingresses", "/httproutes"]
+                .iter()
+                .any(|kind| request.uri().path().contains(kind));
+            if is_route && is_meant(request) {
+                Action::Refuse(403)
+            } else {
+                slowly(request)
+            }
         });
     }
 
     fn check_all(&self) {
-        let with_alias = Version { hosts: &["old.test", "www.test"], ..FIRST };
+        let with_alias = Version {
+            hosts: &["old.test", "www.test"],
+            ..FIRST
+        };
         self.edit(FIRST, with_alias, || ());
-        let moved = Version { hosts: &["new.test", "www.test"], root: "home2", users: "users2", ..FIRST };
+        let moved = Version {
+            hosts: &["new.test", "www.test"],
+            root: "home2",
+            users: "users2",
+            ..FIRST
+        };
         self.edit(with_alias, moved, || ());
-        let traded = Version { users_is_top_level: true, ..moved };
+        let traded = Version {
+            users_is_top_level: true,
+            ..moved
+        };
         self.edit(moved, traded, || ());
 
         self.refuse(|request| request.method() == "PATCH");
-        let back = Version { hosts: &["old.test"], root: "home3", users: "users3", ..traded };
+        let back = Version {
+            hosts: &["old.test"],
+            root: "home3",
+            users: "users3",
+            ..traded
+        };
         self.edit(traded, back, || self.refuse_for_a_while("cannot update"));
     }
 }
@@ -136,7 +202,10 @@ fn traefik_with_ingresses(flags: &[&str]) -> (Cluster, Traefik) {
     let cluster = Cluster::start("1.34");
     cluster.install("traefik");
     cluster.backend("gateway");
-    let providers = ["--providers.kubernetesingress.allowExternalNameServices", "--providers.kubernetescrd"];
+    let providers = [
+        "--providers.kubernetesingress.allowExternalNameServices",
+        "--providers.kubernetescrd",
+    ];
     let traefik = cluster.traefik("3.7", &[&providers, flags].concat());
     (cluster, traefik)
 }
@@ -145,7 +214,13 @@ fn traefik_with_ingresses(flags: &[&str]) -> (Cluster, Traefik) {
 fn no_request_goes_astray_on_traefik() {
     let (cluster, traefik) = traefik_with_ingresses(&[]);
     Stage::new(&cluster, &traefik, "ingressType: traefik", 0).check_all();
-    assert_eq!([cluster.list("Ingress").len(), cluster.list("Middleware").len()], [2, 2]);
+    assert_eq!(
+        [
+            cluster.list("Ingress").len(),
+            cluster.list("Middleware").len()
+        ],
+        [2, 2]
+    );
 }
 
 #[test]
@@ -155,12 +230,30 @@ fn no_request_goes_astray_while_traefik_is_slow_to_see_a_new_middleware() {
     // That is Traefik's default. Once it has taken in a change to any Middleware, it takes in no other for 2 s.
     let list = "{traefik.ingress.kubernetes.io/router.middlewares: openfaas-other@kubernetescrd}";
     let rule = "{host: other.test, http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: gateway, port: {number: 8080}}}}]}}";
-    cluster.set("Ingress", "other", &format!("{{metadata: {{annotations: {list}}}, spec: {{rules: [{rule}]}}}}"));
+    cluster.set(
+        "Ingress",
+        "other",
+        &format!("{{metadata: {{annotations: {list}}}, spec: {{rules: [{rule}]}}}}"),
+    );
     for prefix in ["/first", "/second", "/third"] {
-        cluster.set("Middleware", "other", &format!("spec: {{addPrefix: {{prefix: {prefix}}}}}"));
-        until_eq(|| traefik.get("other.test", "/"), format!("gateway got {prefix}/"));
+        cluster.set(
+            "Middleware",
+            "other",
+            &format!("spec: {{addPrefix: {{prefix: {prefix}}}}}"),
+        );
+        until_eq(
+            || traefik.get("other.test", "/"),
+            format!("gateway got {prefix}/"),
+        );
     }
-    stage.edit(FIRST, Version { users: "users2", ..FIRST }, || ());
+    stage.edit(
+        FIRST,
+        Version {
+            users: "users2",
+            ..FIRST
+        },
+        || (),
+    );
 }
 
 #[test]
@@ -175,10 +268,19 @@ fn no_request_goes_astray_on_traefiks_ingress_nginx_provider() {
     let duplicates = || {
         let mut all: Vec<_> = cluster.list("Ingress").iter().flat_map(paths).collect();
         all.sort();
-        all.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0].clone()).collect::<String>()
+        all.windows(2)
+            .filter(|pair| pair[0] == pair[1])
+            .map(|pair| pair[0].clone())
+            .collect::<String>()
     };
-    let traded = Version { users_is_top_level: true, ..FIRST };
-    assert_eq!(Vec::from_iter(under_load(duplicates, || stage.edit(FIRST, traded, || ()))), [""]);
+    let traded = Version {
+        users_is_top_level: true,
+        ..FIRST
+    };
+    assert_eq!(
+        Vec::from_iter(under_load(duplicates, || stage.edit(FIRST, traded, || ()))),
+        [""]
+    );
 
     // While no Ingress can be created, the old ones stay.
     let before = cluster.list("Ingress");
@@ -212,14 +314,30 @@ fn a_neighbour_is_not_rewritten_for_a_route_that_is_refused() {
     let operator = cluster.operator(&[&server.master()]);
     let tls = "function: f, tls: {enabled: true, secretName: shared, issuerRef: {name: ca}}";
     cluster.fni("asker", &format!("domain: a.test, {tls}"));
-    cluster.fni("master", "domain: f5.test, ingressType: f5, function: f, routes: [{path: /a, function: a}]");
-    ["asker", "master"].into_iter().for_each(|name| drop(cluster.ready(name)));
+    cluster.fni(
+        "master",
+        "domain: f5.test, ingressType: f5, function: f, routes: [{path: /a, function: a}]",
+    );
+    ["asker", "master"]
+        .into_iter()
+        .for_each(|name| drop(cluster.ready(name)));
     let before = cluster.list("Ingress");
 
-    let is_create = |request: &Request| request.method() == "POST" && request.uri().path().ends_with("/ingresses");
-    server.rule(move |request| if is_create(request) { Action::Refuse(403) } else { Action::Forward(0) });
+    let is_create = |request: &Request| {
+        request.method() == "POST" && request.uri().path().ends_with("/ingresses")
+    };
+    server.rule(move |request| {
+        if is_create(request) {
+            Action::Refuse(403)
+        } else {
+            Action::Forward(0)
+        }
+    });
     cluster.fni("new-host", &format!("domain: b.test, {tls}"));
-    cluster.fni("new-master", "domain: f5.test, ingressType: f5, function: f, path: /b, tls: {enabled: true}");
+    cluster.fni(
+        "new-master",
+        "domain: f5.test, ingressType: f5, function: f, path: /b, tls: {enabled: true}",
+    );
     let refusals = "api_writes_total{kind=\"Ingress\",verb=\"create\",result=\"error\"}";
     until(|| operator.metric(refusals), |count| *count >= Some(8.0));
     assert_eq!(cluster.list("Ingress"), before);

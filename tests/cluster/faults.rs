@@ -37,7 +37,13 @@ fn time_requests(
 fn assert_all_served(cluster: &Cluster, count: usize) {
     (0..count).for_each(|n| drop(cluster.ready(&format!("f{n}"))));
     assert_eq!(cluster.list("Ingress").len(), count);
-    assert_eq!(cluster.writes().iter().find(|write| write.starts_with("delete")), None);
+    assert_eq!(
+        cluster
+            .writes()
+            .iter()
+            .find(|write| write.starts_with("delete")),
+        None
+    );
 }
 
 #[test]
@@ -48,8 +54,14 @@ fn a_burst_outlives_the_death_of_the_api_server_and_of_the_operator() {
     let operator = cluster.operator(&slowly);
     cluster.ready("f0");
     cluster.kill();
-    assert!(operator.metric("queue_depth") > Some(0.0), "the burst was over too soon");
-    until_eq(|| [operator.status("/healthz"), operator.status("/readyz")], [200, 503]);
+    assert!(
+        operator.metric("queue_depth") > Some(0.0),
+        "the burst was over too soon"
+    );
+    until_eq(
+        || [operator.status("/healthz"), operator.status("/readyz")],
+        [200, 503],
+    );
     cluster.run("1.34");
     assert_all_served(&cluster, 150);
 
@@ -58,7 +70,10 @@ fn a_burst_outlives_the_death_of_the_api_server_and_of_the_operator() {
     let operator = cluster.operator(&slowly);
     cluster.ready("f150");
     drop(operator);
-    assert!(cluster.list("Ingress").len() < 300, "the burst was over too soon");
+    assert!(
+        cluster.list("Ingress").len() < 300,
+        "the burst was over too soon"
+    );
     let operator = cluster.operator(&[]);
     assert_all_served(&cluster, 300);
     cluster.assert_quiet_restart(operator, &[]);
@@ -71,7 +86,11 @@ fn stalls_broken_connections_and_server_errors_only_delay() {
     let operator = cluster.operator(&[&proxy.master()]);
     let (mut rng, mut stalls) = (fastrand::Rng::with_seed(6), 3);
     proxy.rule(move |request| match rng.u8(0..30) {
-        0..=9 if stalls > 0 && request.uri().path().contains("/ingresses") && request.method() == "POST" => {
+        0..=9
+            if stalls > 0
+                && request.uri().path().contains("/ingresses")
+                && request.method() == "POST" =>
+        {
             stalls -= 1;
             Action::Stall
         }
@@ -97,11 +116,21 @@ fn no_write_is_sent_before_retry_after_has_passed() {
     let cluster = Cluster::start("1.34");
     let proxy = Proxy::start(&cluster, &[cluster.port]);
     let _operator = cluster.operator(&[&proxy.master()]);
-    let twice = |count| if count < 3 { Action::Throttle(1) } else { Action::Forward(0) };
+    let twice = |count| {
+        if count < 3 {
+            Action::Throttle(1)
+        } else {
+            Action::Forward(0)
+        }
+    };
     let times = time_requests(&proxy, |request| request.method() != "GET", twice);
     create(&cluster, 0..1);
     assert_all_served(&cluster, 1);
-    assert!(times.lock()[..3].windows(2).all(|pair| (pair[1] - pair[0]).as_secs() >= 1));
+    assert!(
+        times.lock()[..3]
+            .windows(2)
+            .all(|pair| (pair[1] - pair[0]).as_secs() >= 1)
+    );
 }
 
 #[test]
@@ -158,15 +187,26 @@ fn a_broken_aggregated_api_holds_up_only_what_needs_it() {
         let spec = format!(
             "group: {group}, version: {version}, service: {{namespace: openfaas, name: missing}}, groupPriorityMinimum: 1, versionPriority: 1"
         );
-        cluster.set("APIService", &format!("{version}.{group}"), &format!("spec: {{{spec}}}"));
+        cluster.set(
+            "APIService",
+            &format!("{version}.{group}"),
+            &format!("spec: {{{spec}}}"),
+        );
         until(
-            || cluster.call("GET", &format!("/apis/{group}/{version}"), &Value::Null).err(),
+            || {
+                cluster
+                    .call("GET", &format!("/apis/{group}/{version}"), &Value::Null)
+                    .err()
+            },
             |refusal| matches!(refusal, Some((503, _))),
         );
     }
     let _operator = cluster.operator(&[]);
     create(&cluster, 0..1);
-    cluster.fni("needs-it", "domain: a.test, function: f, ingressType: traefik");
+    cluster.fni(
+        "needs-it",
+        "domain: a.test, function: f, ingressType: traefik",
+    );
     cluster.problem("needs-it", "Unsupported", "middlewares cannot be read");
     assert_all_served(&cluster, 1);
 }
@@ -176,7 +216,9 @@ fn a_permission_can_be_revoked_and_restored() {
     let cluster = Cluster::start("1.34");
     let everything = "[{apiGroups: ['*'], resources: ['*'], verbs: ['*']}]";
     cluster.grant(everything);
-    let _operator = cluster.operator_as(&cluster.file("limited.kubeconfig"), &[]).ready();
+    let _operator = cluster
+        .operator_as(&cluster.file("limited.kubeconfig"), &[])
+        .ready();
     create(&cluster, 0..1);
     cluster.ready("f0");
     cluster.grant("[{apiGroups: [openfaas.com, ''], resources: ['*'], verbs: ['*']}]");
@@ -199,11 +241,17 @@ fn a_rotated_token_file_is_read_again() {
         cluster.write("token", &cluster.token_of(account))
     };
     let _operator = cluster
-        .operator_as(&cluster.kubeconfig_with("rotating", &format!("tokenFile: {}", rotate("old"))), &[])
+        .operator_as(
+            &cluster.kubeconfig_with("rotating", &format!("tokenFile: {}", rotate("old"))),
+            &[],
+        )
         .ready();
     cluster.kubeconfig_with(
         "old.kubeconfig",
-        &format!("token: {}", std::fs::read_to_string(cluster.file("token")).unwrap()),
+        &format!(
+            "token: {}",
+            std::fs::read_to_string(cluster.file("token")).unwrap()
+        ),
     );
 
     rotate("new");
@@ -212,8 +260,15 @@ fn a_rotated_token_file_is_read_again() {
     create(&cluster, 0..1);
     let audit = || std::fs::read_to_string(cluster.audit_log()).unwrap();
     assert_all_served(&cluster, 1);
-    let last = audit().lines().rfind(|line| line.contains("/ingresses")).map(yaml).unwrap();
-    assert_eq!(last["user"]["username"], "system:serviceaccount:openfaas:new");
+    let last = audit()
+        .lines()
+        .rfind(|line| line.contains("/ingresses"))
+        .map(yaml)
+        .unwrap();
+    assert_eq!(
+        last["user"]["username"],
+        "system:serviceaccount:openfaas:new"
+    );
 }
 
 #[test]
@@ -228,7 +283,11 @@ fn after_random_edits_and_restarts_the_cluster_is_what_render_gives() {
         let owned = cluster.list(if rng.bool() { "Ingress" } else { "Middleware" });
         let victim = rng.choice(&owned).map(|object| {
             cluster.path(
-                if object["kind"] == "Middleware" { "Middleware" } else { "Ingress" },
+                if object["kind"] == "Middleware" {
+                    "Middleware"
+                } else {
+                    "Ingress"
+                },
                 text(&object["metadata"]["name"]),
             )
         });
@@ -237,7 +296,11 @@ fn after_random_edits_and_restarts_the_cluster_is_what_render_gives() {
                 drop(operator);
                 operator = cluster.operator(&[]);
             }
-            (1 | 2, _) => drop(cluster.call("DELETE", &cluster.path("FunctionIngress", &name), &Value::Null)),
+            (1 | 2, _) => drop(cluster.call(
+                "DELETE",
+                &cluster.path("FunctionIngress", &name),
+                &Value::Null,
+            )),
             (3 | 4, Some(victim)) => drop(cluster.call("DELETE", &victim, &Value::Null)),
             (5..=7, Some(victim)) => drop(cluster.call(
                 "PATCH",
@@ -251,7 +314,9 @@ fn after_random_edits_and_restarts_the_cluster_is_what_render_gives() {
                     .filter(|_| rng.bool())
                     .map(|path| json!({"path": format!("/{number}/{path}"), "function": "r"}))
                     .collect();
-                let tls = rng.bool().then(|| json!({"enabled": true, "secretName": name, "redirect": rng.bool()}));
+                let tls = rng
+                    .bool()
+                    .then(|| json!({"enabled": true, "secretName": name, "redirect": rng.bool()}));
                 let spec = json!({
                     "domain": rng.choice(["a.test", "b.test"]), "path": format!("/{number}"), "function": rng.choice(["one", "two"]),
                     "ingressType": rng.choice(["nginx", "traefik"]), "routes": routes, "tls": tls,
@@ -270,13 +335,22 @@ fn after_random_edits_and_restarts_the_cluster_is_what_render_gives() {
             .map(|object| {
                 (
                     object["metadata"]["name"].to_string(),
-                    json!([object["metadata"]["annotations"], object["metadata"]["ownerReferences"], object["spec"]]),
+                    json!([
+                        object["metadata"]["annotations"],
+                        object["metadata"]["ownerReferences"],
+                        object["spec"]
+                    ]),
                 )
             })
             .collect()
     };
-    let expected =
-        yaml(&cli(&["render", "-f", "-", "-o", "json"], cluster.get("FunctionIngress", "").to_string()).success());
+    let expected = yaml(
+        &cli(
+            &["render", "-f", "-", "-o", "json"],
+            cluster.get("FunctionIngress", "").to_string(),
+        )
+        .success(),
+    );
     assert!(items(&expected["items"]).len() > 10);
     until_eq(
         || essence(&[cluster.list("Ingress"), cluster.list("Middleware")].concat()),
@@ -290,7 +364,9 @@ fn refused_writes_back_off_although_their_objects_share_a_secret() {
     let cluster = Cluster::start("1.34");
     let proxy = Proxy::start(&cluster, &[cluster.port]);
     let _operator = cluster.operator(&[&proxy.master()]);
-    let is_create = |request: &Request| request.method() == "POST" && request.uri().path().ends_with("/ingresses");
+    let is_create = |request: &Request| {
+        request.method() == "POST" && request.uri().path().ends_with("/ingresses")
+    };
     let times = time_requests(&proxy, is_create, |_| Action::Refuse(403));
     for name in ["a", "b"] {
         cluster.fni(
@@ -336,7 +412,10 @@ fn a_deleted_function_ingress_is_not_served_again_from_a_stale_cache() {
     until_eq(|| cluster.events("f0"), ["Normal Reconciled"]);
     cluster.delete("FunctionIngress", "f0");
     cluster.delete("Ingress", "f0");
-    until(|| operator.metric("reconciles_total{result=\"error\"}"), |errors| *errors > Some(0.0));
+    until(
+        || operator.metric("reconciles_total{result=\"error\"}"),
+        |errors| *errors > Some(0.0),
+    );
     assert_eq!(cluster.ingress("f0"), Value::Null);
 }
 
@@ -347,13 +426,24 @@ fn a_watch_that_hangs_on_a_starting_server_is_not_waited_for() {
     let has_hung = Arc::new(AtomicBool::new(false));
     let hung = has_hung.clone();
     proxy.rule(move |request| {
-        let hangs =
-            is_watch(request) && request.uri().path().ends_with("/functioningresses") && !hung.swap(true, Relaxed);
-        if hangs { Action::Stall } else { Action::Forward(0) }
+        let hangs = is_watch(request)
+            && request.uri().path().ends_with("/functioningresses")
+            && !hung.swap(true, Relaxed);
+        if hangs {
+            Action::Stall
+        } else {
+            Action::Forward(0)
+        }
     });
     let operator = cluster.operator(&[&proxy.master(), "RUST_LOG=debug"]);
     until_eq(|| has_hung.load(Relaxed), true);
-    proxy.rule(|request| if request.uri().path() == "/readyz" { Action::Refuse(500) } else { Action::Forward(0) });
+    proxy.rule(|request| {
+        if request.uri().path() == "/readyz" {
+            Action::Refuse(500)
+        } else {
+            Action::Forward(0)
+        }
+    });
     proxy.cut();
     operator.logs("the API server is not ready");
     proxy.rule(|_| Action::Forward(0));
@@ -366,12 +456,21 @@ fn a_watch_that_hangs_on_a_starting_server_is_not_waited_for() {
 fn a_page_that_is_too_large_is_asked_for_again_with_fewer_objects() {
     let cluster = Cluster::start("1.34");
     let note = format!("example.test/note: {}", "x".repeat(200_000));
-    (0..8).for_each(|n| cluster.annotated(&format!("f{n}"), &note, &format!("domain: f{n}.test, function: f")));
+    (0..8).for_each(|n| {
+        cluster.annotated(
+            &format!("f{n}"),
+            &note,
+            &format!("domain: f{n}.test, function: f"),
+        )
+    });
     let proxy = Proxy::start(&cluster, &[cluster.port]);
     let limits = std::sync::Arc::new(std::sync::Mutex::new(Vec::new()));
     let seen = limits.clone();
     proxy.rule(move |request| {
-        let query = request.uri().query().filter(|_| request.uri().path().ends_with("/functioningresses"));
+        let query = request
+            .uri()
+            .query()
+            .filter(|_| request.uri().path().ends_with("/functioningresses"));
         seen.lock().unwrap().extend(
             query
                 .into_iter()

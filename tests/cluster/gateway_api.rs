@@ -9,7 +9,11 @@ pub const PARENT: &str = "parentRefs: [{name: edge, namespace: infra}]";
 
 pub fn envoy_gateway(cluster: &Cluster, more: &str) {
     let anyone = "allowedRoutes: {namespaces: {from: All}}";
-    cluster.set("GatewayClass", "envoy", "spec: {controllerName: gateway.envoyproxy.io/gatewayclass-controller}");
+    cluster.set(
+        "GatewayClass",
+        "envoy",
+        "spec: {controllerName: gateway.envoyproxy.io/gatewayclass-controller}",
+    );
     cluster.set(
         "Gateway",
         "infra/edge",
@@ -30,8 +34,7 @@ fn answer(cluster: &Cluster, name: &str, resolved: &str) {
         condition("Accepted", "True", "Accepted", &route),
         condition("ResolvedRefs", resolved, "RefNotPermitted", &route),
     ];
-    let parent =
-        |parent| json!({"parentRef": parent, "controllerName": "example.test/stand-in", "conditions": conditions});
+    let parent = |parent| json!({"parentRef": parent, "controllerName": "example.test/stand-in", "conditions": conditions});
     cluster.set_status(
         "HTTPRoute",
         name,
@@ -59,33 +62,51 @@ pub fn is_in_own_network_with(host: &str) -> bool {
     let set_up = "ip link set lo up && ip address add 192.0.2.1/32 dev lo && ip address add 192.0.2.2/32 dev lo && \
                   mount --bind \"$0\" /etc/hosts && exec \"$@\"";
     let mut again = Command::new("unshare");
-    again.args(["--net", "--mount", "--map-root-user", "sh", "-c", set_up]).arg(hosts.path());
+    again
+        .args(["--net", "--mount", "--map-root-user", "sh", "-c", set_up])
+        .arg(hosts.path());
     again.arg(std::env::current_exe().unwrap());
-    again.args(["--exact", std::thread::current().name().unwrap()]).env("INGRESS_OPERATOR_TEST_NETWORK", "1");
+    again
+        .args(["--exact", std::thread::current().name().unwrap()])
+        .env("INGRESS_OPERATOR_TEST_NETWORK", "1");
     Output::of(&mut again, "").says(0, &["1 passed"]);
     false
 }
 
 pub fn traefik_gateway() -> (Cluster, Traefik) {
     let cluster = Cluster::start("1.34");
-    ["traefik", "gateway-api"].into_iter().for_each(|set| cluster.install(set));
+    ["traefik", "gateway-api"]
+        .into_iter()
+        .for_each(|set| cluster.install(set));
     for (name, address) in [("gateway", "192.0.2.1"), ("ws", "192.0.2.2")] {
         Cluster::listen(name, address);
         let ports = "ports: [{name: http, port: 8080}]";
         cluster.set("Service", name, &format!("spec: {{{ports}}}"));
-        let endpoints =
-            format!("addressType: IPv4, {ports}, endpoints: [{{addresses: [{address}], conditions: {{ready: true}}}}]");
+        let endpoints = format!(
+            "addressType: IPv4, {ports}, endpoints: [{{addresses: [{address}], conditions: {{ready: true}}}}]"
+        );
         cluster.set(
             "EndpointSlice",
             name,
-            &format!("{{metadata: {{labels: {{kubernetes.io/service-name: {name}}}}}, {endpoints}}}"),
+            &format!(
+                "{{metadata: {{labels: {{kubernetes.io/service-name: {name}}}}}, {endpoints}}}"
+            ),
         );
     }
-    let traefik = cluster
-        .traefik("3.7", &["--providers.kubernetesgateway.statusAddress.ip=192.0.2.1", "--providers.kubernetescrd"]);
+    let traefik = cluster.traefik(
+        "3.7",
+        &[
+            "--providers.kubernetesgateway.statusAddress.ip=192.0.2.1",
+            "--providers.kubernetescrd",
+        ],
+    );
     cluster.namespace("infra");
     cluster.certificate("infra/edge");
-    cluster.set("GatewayClass", "traefik", "spec: {controllerName: traefik.io/gateway-controller}");
+    cluster.set(
+        "GatewayClass",
+        "traefik",
+        "spec: {controllerName: traefik.io/gateway-controller}",
+    );
     let anyone = yaml("namespaces: {from: All}");
     let listeners = json!([
         {"name": "http", "protocol": "HTTP", "port": traefik.http, "allowedRoutes": anyone},
@@ -108,9 +129,24 @@ fn requests_reach_the_right_function_through_a_traefik_gateway() {
     let operator = cluster.operator(&[]);
     check_the_table(&cluster, &traefik, Provider::Gateway);
     check_https(&cluster, &traefik, Provider::Gateway);
-    until_eq(|| cluster.events("wild").iter().filter(|event| *event == "Warning CheckSpec").count(), 1);
-    let status = until(|| cluster.ready("secure"), |status| status["addresses"] == json!(["192.0.2.1"]));
-    assert_eq!(status["url"], format!("https://secure.example.test:{}/v1", traefik.https));
+    until_eq(
+        || {
+            cluster
+                .events("wild")
+                .iter()
+                .filter(|event| *event == "Warning CheckSpec")
+                .count()
+        },
+        1,
+    );
+    let status = until(
+        || cluster.ready("secure"),
+        |status| status["addresses"] == json!(["192.0.2.1"]),
+    );
+    assert_eq!(
+        status["url"],
+        format!("https://secure.example.test:{}/v1", traefik.https)
+    );
     assert_eq!(cluster.list("Ingress"), [] as [Value; 0]);
     cluster.assert_quiet_restart(operator, &[]);
 }
@@ -126,16 +162,31 @@ fn no_request_fails_on_the_way_from_ingress_to_httproute_and_back() {
     let _operator = cluster.operator(&[]);
     let request = |traefik: &Traefik| traefik.get("a.test", "/v1/7");
     let step = |how: &str, via_ingress: &str, via_gateway: &str| {
-        cluster.fni("api", &format!("domain: a.test, function: fn, path: /v1, {how}"));
+        cluster.fni(
+            "api",
+            &format!("domain: a.test, function: fn, path: /v1, {how}"),
+        );
         cluster.ready("api");
-        until_eq(|| [request(&ingress), request(&gateway)], [via_ingress, via_gateway]);
+        until_eq(
+            || [request(&ingress), request(&gateway)],
+            [via_ingress, via_gateway],
+        );
     };
     let both = format!("ingressType: traefik, {PARENT}");
     step("ingressType: traefik", ANSWER, "404");
     let mut answers = under_load(|| request(&ingress), || step(&both, ANSWER, ANSWER));
-    answers.extend(under_load(|| request(&gateway), || step(PARENT, "404", ANSWER)));
-    answers.extend(under_load(|| request(&gateway), || step(&both, ANSWER, ANSWER)));
-    answers.extend(under_load(|| request(&ingress), || step("ingressType: traefik", ANSWER, "404")));
+    answers.extend(under_load(
+        || request(&gateway),
+        || step(PARENT, "404", ANSWER),
+    ));
+    answers.extend(under_load(
+        || request(&gateway),
+        || step(&both, ANSWER, ANSWER),
+    ));
+    answers.extend(under_load(
+        || request(&ingress),
+        || step("ingressType: traefik", ANSWER, "404"),
+    ));
     assert_eq!(Vec::from_iter(answers), [ANSWER]);
 }
 
@@ -145,7 +196,10 @@ fn the_crds_can_come_and_go_and_status_follows_the_gateway() {
     cluster.namespace("infra");
     let operator = cluster.operator(&["--gateway-service", "gateway:http"]);
     cluster.fni("bystander", "domain: b.test, function: f");
-    cluster.fni("api", &format!("domain: a.test, function: f, timeout: 90s, {PARENT}"));
+    cluster.fni(
+        "api",
+        &format!("domain: a.test, function: f, timeout: 90s, {PARENT}"),
+    );
     cluster.problem("api", "Unsupported", "does not serve HTTPRoute");
     cluster.ready("bystander");
     let bystander = cluster.ingress("bystander");
@@ -159,9 +213,14 @@ fn the_crds_can_come_and_go_and_status_follows_the_gateway() {
     accept(&cluster, "api");
     cluster.ready("api");
 
-    let port = || cluster.get("HTTPRoute", "api")["spec"]["rules"][0]["backendRefs"][0]["port"].clone();
+    let port =
+        || cluster.get("HTTPRoute", "api")["spec"]["rules"][0]["backendRefs"][0]["port"].clone();
     assert_eq!(port(), 8080);
-    cluster.patch("Service", "gateway", "spec: {ports: [{name: http, port: 80}]}");
+    cluster.patch(
+        "Service",
+        "gateway",
+        "spec: {ports: [{name: http, port: 80}]}",
+    );
     until_eq(port, 80);
     cluster.problem("api", "NotAccepted", "has not answered");
     let _operator = cluster.assert_quiet_restart(operator, &["--gateway-service", "gateway:http"]);
@@ -169,7 +228,10 @@ fn the_crds_can_come_and_go_and_status_follows_the_gateway() {
     let crd = "httproutes.gateway.networking.k8s.io";
     cluster.delete("CustomResourceDefinition", crd);
     cluster.problem("api", "Unsupported", "does not serve HTTPRoute");
-    let mut beta = stand_in_crds("gateway-api").into_iter().find(|found| found["metadata"]["name"] == crd).unwrap();
+    let mut beta = stand_in_crds("gateway-api")
+        .into_iter()
+        .find(|found| found["metadata"]["name"] == crd)
+        .unwrap();
     beta["spec"]["versions"][0]["name"] = json!("v1beta1");
     until_eq(|| cluster.get("CustomResourceDefinition", crd), Value::Null);
     cluster.put_all([beta]);
@@ -186,7 +248,9 @@ fn the_crds_can_come_and_go_and_status_follows_the_gateway() {
 #[test]
 fn the_certificate_is_taken_over_unchanged_and_the_largest_spec_is_accepted() {
     let cluster = Cluster::start("1.34");
-    ["gateway-api", "cert-manager"].into_iter().for_each(|set| cluster.install(set));
+    ["gateway-api", "cert-manager"]
+        .into_iter()
+        .for_each(|set| cluster.install(set));
     cluster.namespace("infra");
     envoy_gateway(&cluster, "allowedListeners: {namespaces: {from: All}}");
     let operator = cluster.operator(&[]);
@@ -204,14 +268,23 @@ fn the_certificate_is_taken_over_unchanged_and_the_largest_spec_is_accepted() {
     );
     let owner_of_the_same_certificate = || {
         let now = cluster.get("Certificate", "a.test-cert");
-        assert_eq!(json!([now["spec"], now["metadata"]["uid"]]), json!([made["spec"], made["metadata"]["uid"]]));
+        assert_eq!(
+            json!([now["spec"], now["metadata"]["uid"]]),
+            json!([made["spec"], made["metadata"]["uid"]])
+        );
         now["metadata"]["ownerReferences"][0]["kind"].clone()
     };
 
     cluster.fni("api", &format!("{spec}, {PARENT}"));
     accept(&cluster, "api");
     cluster.problem("api", "NotAccepted", "has not answered ListenerSet");
-    assert_eq!((owner_of_the_same_certificate(), cluster.list("Ingress").len()), (json!("FunctionIngress"), 1));
+    assert_eq!(
+        (
+            owner_of_the_same_certificate(),
+            cluster.list("Ingress").len()
+        ),
+        (json!("FunctionIngress"), 1)
+    );
     let set = cluster.list("ListenerSet").remove(0);
     cluster.set_status(
         "ListenerSet",
@@ -231,7 +304,10 @@ fn the_certificate_is_taken_over_unchanged_and_the_largest_spec_is_accepted() {
             json!(routes)
         ),
     );
-    assert_eq!(items(&cluster.reason("large", "NotAccepted")["resources"]).len(), 7 + 7 + 2);
+    assert_eq!(
+        items(&cluster.reason("large", "NotAccepted")["resources"]).len(),
+        7 + 7 + 2
+    );
     let _operator = cluster.assert_quiet_restart(operator, &[]);
     assert_eq!(cluster.cli("admin", &["diff"]).success(), "");
 

@@ -34,13 +34,21 @@ fn an_etcd_that_is_restored_behind_a_patient_load_balancer_is_listed_again() {
         || ["a.test", "b.test"].map(|host| nginx.get(host, "/")),
         ["gateway got /function/old/", "gateway got /function/later/"],
     );
-    assert!(!operator.process.log().contains("the API server is answering"), "it was noticed by a failed probe");
+    assert!(
+        !operator
+            .process
+            .log()
+            .contains("the API server is answering"),
+        "it was noticed by a failed probe"
+    );
 }
 
 #[test]
 fn a_kind_that_is_throttled_holds_up_only_what_needs_it() {
     let cluster = Cluster::start("1.34");
-    ["traefik", "cert-manager"].into_iter().for_each(|set| cluster.install(set));
+    ["traefik", "cert-manager"]
+        .into_iter()
+        .for_each(|set| cluster.install(set));
     let proxy = Proxy::start(&cluster, &[cluster.port]);
     let _operator = cluster.operator(&[&proxy.master()]);
     let throttled = Arc::new(parking_lot::Mutex::new(Vec::new()));
@@ -79,7 +87,13 @@ fn a_writer_that_keeps_undoing_a_field_is_answered_ever_more_slowly_and_named() 
     let is_ours = || annotation(&cluster.ingress("api"), REWRITE) == "/function/f/$1";
     let undo = json!({"metadata": {"annotations": {REWRITE: "/"}}});
     for _ in 0..10 {
-        cluster.call("PATCH", &format!("{}?fieldManager=rival", cluster.path("Ingress", "api")), &undo).unwrap();
+        cluster
+            .call(
+                "PATCH",
+                &format!("{}?fieldManager=rival", cluster.path("Ingress", "api")),
+                &undo,
+            )
+            .unwrap();
         until_eq(is_ours, true);
     }
     cluster.problem(
@@ -88,15 +102,28 @@ fn a_writer_that_keeps_undoing_a_field_is_answered_ever_more_slowly_and_named() 
         &format!("rival keeps changing metadata.annotations.{REWRITE} of Ingress openfaas/api"),
     );
     let log = std::fs::read_to_string(cluster.audit_log()).unwrap();
-    let patches =
-        log.lines().map(yaml).filter(|event| event["verb"] == "patch" && event["objectRef"]["resource"] == "ingresses");
-    let times: Vec<k8s_openapi::jiff::Timestamp> =
-        patches.map(|event| text(&event["stageTimestamp"]).parse().unwrap()).collect();
+    let patches = log
+        .lines()
+        .map(yaml)
+        .filter(|event| event["verb"] == "patch" && event["objectRef"]["resource"] == "ingresses");
+    let times: Vec<k8s_openapi::jiff::Timestamp> = patches
+        .map(|event| text(&event["stageTimestamp"]).parse().unwrap())
+        .collect();
     // The last four waits are at least 150, 300, 600 and 1,200 ms.
-    assert!(times.len() == 10 && times[9].duration_since(times[5]).as_secs() >= 2, "{times:?}");
+    assert!(
+        times.len() == 10 && times[9].duration_since(times[5]).as_secs() >= 2,
+        "{times:?}"
+    );
 
     cluster.ready("api");
-    until_eq(|| cluster.events("api"), ["Normal Reconciled", "Warning WriteFailed", "Normal Reconciled"]);
+    until_eq(
+        || cluster.events("api"),
+        [
+            "Normal Reconciled",
+            "Warning WriteFailed",
+            "Normal Reconciled",
+        ],
+    );
 }
 
 #[test]
@@ -106,9 +133,11 @@ fn a_change_that_a_webhook_undoes_on_its_way_in_is_not_called_ready() {
     let _operator = cluster.operator(&[&proxy.master()]);
     cluster.fni("api", "domain: a.test, function: old");
     cluster.ready("api");
-    proxy.rule(|request| match request.method() == "PATCH" && request.uri().path().ends_with("/ingresses/api") {
-        true => Action::ChangeNothing,
-        false => Action::Forward(0),
+    proxy.rule(|request| {
+        match request.method() == "PATCH" && request.uri().path().ends_with("/ingresses/api") {
+            true => Action::ChangeNothing,
+            false => Action::Forward(0),
+        }
     });
     cluster.fni("api", "domain: a.test, function: new");
     cluster.problem(
@@ -118,5 +147,8 @@ fn a_change_that_a_webhook_undoes_on_its_way_in_is_not_called_ready() {
     );
     proxy.rule(|_| Action::Forward(0));
     cluster.ready("api");
-    assert_eq!(annotation(&cluster.ingress("api"), REWRITE), "/function/new/$1");
+    assert_eq!(
+        annotation(&cluster.ingress("api"), REWRITE),
+        "/function/new/$1"
+    );
 }

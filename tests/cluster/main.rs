@@ -2,7 +2,12 @@
 //!
 //! These are one binary because linking is slow.
 
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "the helpers are test code too")]
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    reason = "the helpers are test code too"
+)]
 
 mod availability;
 mod chart;

@@ -10,8 +10,12 @@ const RECORDING: &str = "tests/fixtures/release-259beee.out.json";
 const KINDS: [&str; 4] = ["Certificate", "Middleware", "Ingress", "HTTPRoute"];
 
 const PATHS: [&str; 4] = ["/a", "/users", "/users/7", "/ws/room"];
-const ANSWERS: [&str; 4] =
-    ["gateway got /function/home/a", "gateway got /function/list", "gateway got /function/users/7", "ws got /ws/room"];
+const ANSWERS: [&str; 4] = [
+    "gateway got /function/home/a",
+    "gateway got /function/list",
+    "gateway got /function/users/7",
+    "ws got /ws/room",
+];
 
 struct Stage {
     cluster: Cluster,
@@ -27,7 +31,10 @@ impl Stage {
         cluster.class("traefik", "traefik.io/ingress-controller");
         cluster.class("f5", "nginx.org/ingress-controller");
         let proxies = [
-            (cluster.traefik("3.7", &["--providers.kubernetesingressnginx"]), "nginx.example.test"),
+            (
+                cluster.traefik("3.7", &["--providers.kubernetesingressnginx"]),
+                "nginx.example.test",
+            ),
             (cluster.traefik_for_ingress("3.7"), "traefik.example.test"),
             (gateway, "gateway.example.test"),
         ];
@@ -41,7 +48,11 @@ impl Stage {
         for (proxy, host) in &self.proxies {
             for (path, answer) in PATHS.into_iter().zip(ANSWERS) {
                 // ingress-nginx's rewrite gives a bare mount a slash.
-                let slash = if host.starts_with("nginx") && path == "/users" { "/" } else { "" };
+                let slash = if host.starts_with("nginx") && path == "/users" {
+                    "/"
+                } else {
+                    ""
+                };
                 let got = proxy.get(host, path);
                 if got != format!("{answer}{slash}") {
                     failures += &format!("{host}{path}: {got}. ");
@@ -52,7 +63,9 @@ impl Stage {
     }
 
     fn wait_until_served(&self) {
-        documents(&read(INPUT)).iter().for_each(|object| drop(self.cluster.ready(text(&object["metadata"]["name"]))));
+        documents(&read(INPUT))
+            .iter()
+            .for_each(|object| drop(self.cluster.ready(text(&object["metadata"]["name"]))));
         self.cluster.settled_writes();
         until_eq(|| self.failures(), "");
     }
@@ -62,15 +75,27 @@ impl Stage {
         let manifest = |kind: &str, object: Value| {
             let mut metadata = object["metadata"].clone();
             let kept = ["name", "annotations", "labels", "ownerReferences"];
-            metadata.as_object_mut().unwrap().retain(|field, _| kept.contains(&field.as_str()));
+            metadata
+                .as_object_mut()
+                .unwrap()
+                .retain(|field, _| kept.contains(&field.as_str()));
             metadata["ownerReferences"][0]["uid"].take();
             let manifest = json!({"kind": kind, "metadata": metadata, "spec": object["spec"]});
             // The listeners' ports differ in each run.
             let https = self.proxies[2].0.https;
-            serde_json::from_str(&manifest.to_string().replace(&format!("\"port\":{https},"), "\"port\":\"HTTPS\","))
-                .unwrap()
+            serde_json::from_str(
+                &manifest
+                    .to_string()
+                    .replace(&format!("\"port\":{https},"), "\"port\":\"HTTPS\","),
+            )
+            .unwrap()
         };
-        let of = |kind| self.cluster.list(kind).into_iter().map(move |object| manifest(kind, object));
+        let of = |kind| {
+            self.cluster
+                .list(kind)
+                .into_iter()
+                .map(move |object| manifest(kind, object))
+        };
         KINDS.into_iter().flat_map(of).collect()
     }
 
@@ -78,16 +103,26 @@ impl Stage {
         let recording = recording.replace("\"HTTPS\"", &self.proxies[2].0.https.to_string());
         for mut object in serde_json::from_str::<Vec<Value>>(&recording).unwrap() {
             let owner = &mut object["metadata"]["ownerReferences"][0];
-            owner["uid"] = self.cluster.get("FunctionIngress", text(&owner["name"]))["metadata"]["uid"].clone();
+            owner["uid"] =
+                self.cluster.get("FunctionIngress", text(&owner["name"]))["metadata"]["uid"]
+                    .clone();
             self.cluster.put(object);
         }
     }
 
     fn uids(&self, kinds: &[&str]) -> BTreeMap<String, Value> {
         let of = |kind: &&str| {
-            let entry =
-                |object: Value| (format!("{kind} {}", object["metadata"]["name"]), object["metadata"]["uid"].clone());
-            self.cluster.list(kind).into_iter().map(entry).collect::<Vec<_>>()
+            let entry = |object: Value| {
+                (
+                    format!("{kind} {}", object["metadata"]["name"]),
+                    object["metadata"]["uid"].clone(),
+                )
+            };
+            self.cluster
+                .list(kind)
+                .into_iter()
+                .map(entry)
+                .collect::<Vec<_>>()
         };
         kinds.iter().flat_map(of).collect()
     }
@@ -131,8 +166,15 @@ fn after_a_rollback_the_release_has_what_it_would_have_written_itself() {
     let _released = stage.cluster.released_operator();
     stage.wait_until_served();
     if std::env::var_os("UPDATE_GOLDEN").is_some() {
-        std::fs::write(format!("{ROOT}/{RECORDING}"), format!("{:#}\n", json!(stage.manifests()))).unwrap();
+        std::fs::write(
+            format!("{ROOT}/{RECORDING}"),
+            format!("{:#}\n", json!(stage.manifests())),
+        )
+        .unwrap();
     }
-    until_eq(|| json!(stage.manifests()), serde_json::from_str::<Value>(&read(RECORDING)).unwrap());
+    until_eq(
+        || json!(stage.manifests()),
+        serde_json::from_str::<Value>(&read(RECORDING)).unwrap(),
+    );
     assert_eq!(stage.uids(&routes), before, "no route is made anew");
 }

@@ -27,13 +27,37 @@ const MOUNTS: &[(&str, &str)] = &[
 
 /// The host, the request, and who gets what. `[/]` is a slash that ingress-nginx's rewrite adds, and no other.
 const REQUESTS: &[(&str, &str, &str)] = &[
-    ("plain.example.test", "/a/b?x=1", "gateway got /function/fn/a/b?x=1"),
+    (
+        "plain.example.test",
+        "/a/b?x=1",
+        "gateway got /function/fn/a/b?x=1",
+    ),
     ("plain.example.test", "/", "gateway got /function/fn/"),
-    ("plain.example.test", "/system/functions", "gateway got /function/fn/system/functions"),
-    ("plain.example.test", "/function/other", "gateway got /function/fn/function/other"),
-    ("users.example.test", "/v1/users", "gateway got /function/fn[/]"),
-    ("users.example.test", "/v1/usersX", "gateway got /function/wild/v1/usersX"),
-    ("users.example.test", "/v1/users/42?x=1", "gateway got /function/fn/42?x=1"),
+    (
+        "plain.example.test",
+        "/system/functions",
+        "gateway got /function/fn/system/functions",
+    ),
+    (
+        "plain.example.test",
+        "/function/other",
+        "gateway got /function/fn/function/other",
+    ),
+    (
+        "users.example.test",
+        "/v1/users",
+        "gateway got /function/fn[/]",
+    ),
+    (
+        "users.example.test",
+        "/v1/usersX",
+        "gateway got /function/wild/v1/usersX",
+    ),
+    (
+        "users.example.test",
+        "/v1/users/42?x=1",
+        "gateway got /function/fn/42?x=1",
+    ),
     (MIX, "/b", "gateway got /function/root/b"),
     (MIX, "/a", "gateway got /function/a[/]"),
     (MIX, "/a/", "gateway got /function/a/"),
@@ -54,9 +78,17 @@ const REQUESTS: &[(&str, &str, &str)] = &[
     (MIX, "/api/q/1", "gateway got /async-function/q.ns/1"),
     (MIX, "/api/live/1", "ws got /api/live/1"),
     (MIX, "/api/liveX", "gateway got /function/api.ns/liveX"),
-    ("a-long-name-for-the-api.example.test", "/api/u", "gateway got /function/api.ns/u"),
+    (
+        "a-long-name-for-the-api.example.test",
+        "/api/u",
+        "gateway got /function/api.ns/u",
+    ),
     ("other.example.test", "/x", "gateway got /function/wild/x"),
-    ("other.example.test", "/z/z/d", "gateway got /function/deep/d"),
+    (
+        "other.example.test",
+        "/z/z/d",
+        "gateway got /function/deep/d",
+    ),
     ("unknown.test", "/", "404"),
 ];
 
@@ -65,14 +97,42 @@ const REQUESTS: &[(&str, &str, &str)] = &[
 /// an encoded `..` that the gateway will not serve.
 const ESCAPES: &[(&str, [&str; 3])] = &[
     ("/a/..%2fother", ["/a/..%2fother", "/a/..%2Fother", "503"]),
-    ("/a/%2e%2e/other", ["/a/%2e%2e/other", "/root/other", "/root/other"]),
-    ("/a/%2E%2e%2Fother", ["/a/%2E%2e%2Fother", "/a/..%2Fother", "503"]),
-    ("/..%2f..%2fsystem", ["/root/..%2f..%2fsystem", "/root/..%2F..%2Fsystem", "503"]),
-    ("/a/x/..%2f..%2fother", ["/a/x/..%2f..%2fother", "/a/x/..%2F..%2Fother", "503"]),
-    ("/a/%0a/..%2f..%2fother", ["/a/%0a/..%2f..%2fother", "/a/%0A/..%2F..%2Fother", "503"]),
-    ("/function/other/%0a", ["/root/function/other/%0a", "/root/function/other/%0A", "/root/function/other/%0A"]),
-    ("/a%2f..%2fother", ["/a/a%2f..%2fother", "/root/a%2F..%2Fother", "503"]),
-    ("/%61/..%2fother", ["/a/%61/..%2fother", "/a/..%2Fother", "503"]),
+    (
+        "/a/%2e%2e/other",
+        ["/a/%2e%2e/other", "/root/other", "/root/other"],
+    ),
+    (
+        "/a/%2E%2e%2Fother",
+        ["/a/%2E%2e%2Fother", "/a/..%2Fother", "503"],
+    ),
+    (
+        "/..%2f..%2fsystem",
+        ["/root/..%2f..%2fsystem", "/root/..%2F..%2Fsystem", "503"],
+    ),
+    (
+        "/a/x/..%2f..%2fother",
+        ["/a/x/..%2f..%2fother", "/a/x/..%2F..%2Fother", "503"],
+    ),
+    (
+        "/a/%0a/..%2f..%2fother",
+        ["/a/%0a/..%2f..%2fother", "/a/%0A/..%2F..%2Fother", "503"],
+    ),
+    (
+        "/function/other/%0a",
+        [
+            "/root/function/other/%0a",
+            "/root/function/other/%0A",
+            "/root/function/other/%0A",
+        ],
+    ),
+    (
+        "/a%2f..%2fother",
+        ["/a/a%2f..%2fother", "/root/a%2F..%2Fother", "503"],
+    ),
+    (
+        "/%61/..%2fother",
+        ["/a/%61/..%2fother", "/a/..%2Fother", "503"],
+    ),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -96,24 +156,40 @@ impl Provider {
 }
 
 pub fn check_the_table(cluster: &Cluster, traefik: &Traefik, provider: Provider) {
-    MOUNTS.iter().for_each(|(name, spec)| cluster.fni(name, &format!("{}, {spec}", provider.fields())));
-    MOUNTS.iter().for_each(|(name, _)| drop(cluster.ready(name)));
+    MOUNTS
+        .iter()
+        .for_each(|(name, spec)| cluster.fni(name, &format!("{}, {spec}", provider.fields())));
+    MOUNTS
+        .iter()
+        .for_each(|(name, _)| drop(cluster.ready(name)));
     let slash = if provider == Provider::Nginx { "/" } else { "" };
     let wrong = || -> Vec<_> {
-        let answers = REQUESTS.iter().map(|(host, path, expected)| (host, path, expected, traefik.get(host, path)));
-        answers.filter(|(.., expected, got)| *got != expected.replace("[/]", slash)).collect()
+        let answers = REQUESTS
+            .iter()
+            .map(|(host, path, expected)| (host, path, expected, traefik.get(host, path)));
+        answers
+            .filter(|(.., expected, got)| *got != expected.replace("[/]", slash))
+            .collect()
     };
     until(wrong, Vec::is_empty);
     assert_eq!(wrong(), [], "once every route is live");
     for (path, [on_2, on_3, on_gateway]) in ESCAPES {
         let expected = match provider {
             // Without path types a mount is a template, which matches no line break.
-            Provider::Traefik2 if cluster.version == "1.17" && path.starts_with("/a/%0a") => &format!("/root{path}"),
+            Provider::Traefik2 if cluster.version == "1.17" && path.starts_with("/a/%0a") => {
+                &format!("/root{path}")
+            }
             Provider::Traefik2 => *on_2,
             Provider::Traefik3 | Provider::Nginx => on_3,
             Provider::Gateway => on_gateway,
         };
-        assert_eq!(traefik.get(MIX, path).replacen("gateway got /function", "", 1), expected, "{path}");
+        assert_eq!(
+            traefik
+                .get(MIX, path)
+                .replacen("gateway got /function", "", 1),
+            expected,
+            "{path}"
+        );
     }
 }
 
@@ -123,14 +199,32 @@ pub fn check_https(cluster: &Cluster, traefik: &Traefik, provider: Provider) {
     cluster.certificate("secure.example.test-cert");
     cluster.fni(
         "secure",
-        &format!("{how}, domain: {HOST}, function: fn, path: /v1, tls: {{enabled: true, redirect: true}}"),
+        &format!(
+            "{how}, domain: {HOST}, function: fn, path: /v1, tls: {{enabled: true, redirect: true}}"
+        ),
     );
     cluster.ready("secure");
-    until_eq(|| traefik.get_https(HOST, "/v1/x?y=1"), "gateway got /function/fn/x?y=1");
-    let redirect = || Some(get(traefik.http, HOST, "/v1/x?y=1")).map(|answer| (answer.status, answer.location));
-    let port = if provider == Provider::Gateway { format!(":{}", traefik.https) } else { String::new() };
-    let status = if provider == Provider::Nginx { 308 } else { 301 };
-    until_eq(redirect, Some((status, format!("https://{HOST}{port}/v1/x?y=1"))));
+    until_eq(
+        || traefik.get_https(HOST, "/v1/x?y=1"),
+        "gateway got /function/fn/x?y=1",
+    );
+    let redirect = || {
+        Some(get(traefik.http, HOST, "/v1/x?y=1")).map(|answer| (answer.status, answer.location))
+    };
+    let port = if provider == Provider::Gateway {
+        format!(":{}", traefik.https)
+    } else {
+        String::new()
+    };
+    let status = if provider == Provider::Nginx {
+        308
+    } else {
+        301
+    };
+    until_eq(
+        redirect,
+        Some((status, format!("https://{HOST}{port}/v1/x?y=1"))),
+    );
 }
 
 /// `/system` is where the gateway has pages of its own, which a moment without a rewrite would show.
@@ -145,22 +239,40 @@ fn check_edits_under_load(cluster: &Cluster, traefik: &Traefik, how: &str) {
     let mut earlier = "gateway got /function/one/x";
     edit("function: one, path: /system", earlier);
     for (fields, answer) in [
-        ("function: two, path: /system", "gateway got /function/two/x"),
-        ("function: two, path: /", "gateway got /function/two/system/x"),
+        (
+            "function: two, path: /system",
+            "gateway got /function/two/x",
+        ),
+        (
+            "function: two, path: /",
+            "gateway got /function/two/system/x",
+        ),
         ("function: one, path: /else", "404"),
     ] {
-        assert_eq!(under_load(request, || edit(fields, answer)), [earlier.into(), answer.into()].into());
+        assert_eq!(
+            under_load(request, || edit(fields, answer)),
+            [earlier.into(), answer.into()].into()
+        );
         earlier = answer;
     }
 }
 
 fn check_all(cluster: &Cluster, traefik: &Traefik, provider: Provider) {
-    ["gateway", "ws"].into_iter().for_each(|name| cluster.backend(name));
+    ["gateway", "ws"]
+        .into_iter()
+        .for_each(|name| cluster.backend(name));
     let operator = cluster.operator(&[]);
     check_the_table(cluster, traefik, provider);
     // The ingress-nginx provider, unlike nginx, ranks by the length of the rule, and takes no priority.
-    let function = if provider == Provider::Nginx { "deep" } else { "root/z/z" };
-    assert_eq!(traefik.get(MIX, "/z/z/d"), format!("gateway got /function/{function}/d"));
+    let function = if provider == Provider::Nginx {
+        "deep"
+    } else {
+        "root/z/z"
+    };
+    assert_eq!(
+        traefik.get(MIX, "/z/z/d"),
+        format!("gateway got /function/{function}/d")
+    );
 
     check_https(cluster, traefik, provider);
     check_edits_under_load(cluster, traefik, provider.fields());
@@ -170,7 +282,9 @@ fn check_all(cluster: &Cluster, traefik: &Traefik, provider: Provider) {
 #[test]
 fn through_traefik_2() {
     let cluster = Cluster::start("1.34");
-    ["traefik", "traefik-containo"].into_iter().for_each(|set| cluster.install(set));
+    ["traefik", "traefik-containo"]
+        .into_iter()
+        .for_each(|set| cluster.install(set));
     let traefik = cluster.traefik_for_ingress("2.11");
     check_all(&cluster, &traefik, Provider::Traefik2);
 
@@ -189,7 +303,10 @@ fn through_traefik_2() {
             "{{metadata: {{annotations: {list}}}, spec: {{domain: own.test, function: fn, ingressType: traefik}}}}"
         ),
     );
-    until_eq(|| traefik.get("own.test", "/x"), "gateway got /function/fn.ns/x");
+    until_eq(
+        || traefik.get("own.test", "/x"),
+        "gateway got /function/fn.ns/x",
+    );
 }
 
 #[test]
@@ -197,37 +314,62 @@ fn through_traefik_3() {
     let cluster = Cluster::start("1.34");
     cluster.install("traefik");
     cluster.class("edge", "traefik.io/ingress-controller");
-    check_all(&cluster, &cluster.traefik_for_ingress("3.7"), Provider::Traefik3);
+    check_all(
+        &cluster,
+        &cluster.traefik_for_ingress("3.7"),
+        Provider::Traefik3,
+    );
 }
 
 #[test]
 fn through_traefiks_ingress_nginx_provider() {
     let cluster = Cluster::start("1.34");
     cluster.class("nginx", "k8s.io/ingress-nginx");
-    check_all(&cluster, &cluster.traefik("3.7", &["--providers.kubernetesingressnginx"]), Provider::Nginx);
+    check_all(
+        &cluster,
+        &cluster.traefik("3.7", &["--providers.kubernetesingressnginx"]),
+        Provider::Nginx,
+    );
 }
 
 #[test]
 fn through_traefik_2_on_1_17_which_has_no_path_types() {
     let cluster = Cluster::start("1.17");
-    ["traefik", "traefik-containo"].into_iter().for_each(|set| cluster.install(set));
-    check_all(&cluster, &cluster.traefik_for_ingress("2.11"), Provider::Traefik2);
+    ["traefik", "traefik-containo"]
+        .into_iter()
+        .for_each(|set| cluster.install(set));
+    check_all(
+        &cluster,
+        &cluster.traefik_for_ingress("2.11"),
+        Provider::Traefik2,
+    );
 }
 
 #[test]
 fn a_middleware_crd_or_an_ingress_class_that_comes_later_is_picked_up() {
     let cluster = Cluster::start("1.34");
     let _operator = cluster.operator(&[]);
-    cluster.fni("api", "domain: a.test, function: f, ingressType: edge, timeout: 1m");
+    cluster.fni(
+        "api",
+        "domain: a.test, function: f, ingressType: edge, timeout: 1m",
+    );
     cluster.problem("api", "Unsupported", "no rewrite is known for class edge");
     cluster.class("edge", "traefik.io/ingress-controller");
     cluster.problem("api", "Unsupported", "does not serve Middleware");
     assert_eq!(cluster.ingress("api"), Value::Null);
     cluster.put_all(stand_in_crds("traefik-containo"));
-    assert_eq!(cluster.ready("api")["resources"][1]["apiVersion"], "traefik.containo.us/v1alpha1");
+    assert_eq!(
+        cluster.ready("api")["resources"][1]["apiVersion"],
+        "traefik.containo.us/v1alpha1"
+    );
     until_eq(
         || cluster.events("api"),
-        ["Warning Unsupported", "Warning Unsupported", "Normal Reconciled", "Warning CheckSpec"],
+        [
+            "Warning Unsupported",
+            "Warning Unsupported",
+            "Normal Reconciled",
+            "Warning CheckSpec",
+        ],
     );
 }
 
@@ -252,11 +394,19 @@ fn every_proxys_objects_are_accepted_by(version: &str, counts: [usize; 6]) {
             json!({"apiVersion": "openfaas.com/v1", "kind": "FunctionIngress", "metadata": {"name": name}, "spec": spec})
         }));
         let rendered = yaml(
-            &cli(&["render", "-f", "-", "-o", "json", "--kube-version", version], json!(input).to_string()).stdout,
+            &cli(
+                &["render", "-f", "-", "-o", "json", "--kube-version", version],
+                json!(input).to_string(),
+            )
+            .stdout,
         );
         accepted.push(items(&rendered["items"]).len());
         for object in items(&rendered["items"]) {
-            assert_eq!(cluster.dry_run(text(&object["kind"]), object), None, "{controller}");
+            assert_eq!(
+                cluster.dry_run(text(&object["kind"]), object),
+                None,
+                "{controller}"
+            );
         }
     }
     assert_eq!(accepted, counts);
@@ -277,13 +427,27 @@ fn traefik_1s_ingresses_are_accepted_and_keep_their_rewrite_beside_a_middleware(
     let cluster = Cluster::start("1.17");
     cluster.service("ws", "127.0.0.1");
     let _operator = cluster.operator(&["--default-class", "traefik"]);
-    MOUNTS.iter().for_each(|(name, spec)| cluster.fni(name, spec));
-    MOUNTS.iter().for_each(|(name, _)| drop(cluster.ready(name)));
-    let modifier = || annotation(&cluster.ingress("plain"), "traefik.ingress.kubernetes.io/request-modifier");
+    MOUNTS
+        .iter()
+        .for_each(|(name, spec)| cluster.fni(name, spec));
+    MOUNTS
+        .iter()
+        .for_each(|(name, _)| drop(cluster.ready(name)));
+    let modifier = || {
+        annotation(
+            &cluster.ingress("plain"),
+            "traefik.ingress.kubernetes.io/request-modifier",
+        )
+    };
     assert_eq!(modifier(), "AddPrefix: /function/fn");
     cluster.install("traefik");
     until(
-        || annotation(&cluster.ingress("plain"), "traefik.ingress.kubernetes.io/router.middlewares"),
+        || {
+            annotation(
+                &cluster.ingress("plain"),
+                "traefik.ingress.kubernetes.io/router.middlewares",
+            )
+        },
         Value::is_string,
     );
     assert_eq!(modifier(), "AddPrefix: /function/fn");

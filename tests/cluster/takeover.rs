@@ -13,13 +13,28 @@ pub fn incumbent_crd(version: &str) -> Value {
         return yaml(&real);
     }
     let mut crd = yaml(&read("crds/functioningresses.yaml"));
-    let mut spec = crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"].take();
-    let theirs = ["domain", "function", "functionNamespace", "path", "ingressType", "bypassGateway", "tls"];
-    spec["properties"].as_object_mut().unwrap().retain(|field, _| theirs.contains(&field.as_str()));
-    let tls = spec["properties"]["tls"]["properties"].as_object_mut().unwrap();
+    let mut spec =
+        crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"].take();
+    let theirs = [
+        "domain",
+        "function",
+        "functionNamespace",
+        "path",
+        "ingressType",
+        "bypassGateway",
+        "tls",
+    ];
+    spec["properties"]
+        .as_object_mut()
+        .unwrap()
+        .retain(|field, _| theirs.contains(&field.as_str()));
+    let tls = spec["properties"]["tls"]["properties"]
+        .as_object_mut()
+        .unwrap();
     tls.retain(|field, _| ["enabled", "issuerRef"].contains(&field.as_str()));
     let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": spec}}});
-    crd["spec"]["versions"] = json!([{"name": version, "served": true, "storage": true, "schema": schema}]);
+    crd["spec"]["versions"] =
+        json!([{"name": version, "served": true, "storage": true, "schema": schema}]);
     crd
 }
 
@@ -32,15 +47,18 @@ pub fn restore(cluster: &Cluster, case: &Value, api_version: &str) -> Value {
     let (mut owner, mut ingress) = (case["functionIngress"].clone(), case["ingress"].clone());
     owner["apiVersion"] = json!(api_version);
     let reference = &mut ingress["metadata"]["ownerReferences"][0];
-    (reference["uid"], reference["apiVersion"]) = (cluster.put(owner)["metadata"]["uid"].clone(), json!(api_version));
+    (reference["uid"], reference["apiVersion"]) = (
+        cluster.put(owner)["metadata"]["uid"].clone(),
+        json!(api_version),
+    );
     cluster.put(ingress)
 }
 
 fn working_annotations(ingress: &Value) -> Value {
     let mut all = ingress["metadata"]["annotations"].clone();
-    all.as_object_mut()
-        .unwrap()
-        .retain(|key, _| !["com.openfaas.spec", "ingress-operator.openfaas.com/record"].contains(&key.as_str()));
+    all.as_object_mut().unwrap().retain(|key, _| {
+        !["com.openfaas.spec", "ingress-operator.openfaas.com/record"].contains(&key.as_str())
+    });
     all
 }
 
@@ -52,7 +70,10 @@ fn swapping_the_image_adopts_every_ingress_with_no_failed_request() {
     cluster.backend("gateway");
     cluster.class("nginx", "k8s.io/ingress-nginx");
     let cases = recorded();
-    let before: Vec<_> = cases.iter().map(|case| restore(&cluster, case, "openfaas.com/v1")).collect();
+    let before: Vec<_> = cases
+        .iter()
+        .map(|case| restore(&cluster, case, "openfaas.com/v1"))
+        .collect();
     let traefik = cluster.traefik("3.7", &["--providers.kubernetesingressnginx"]);
     let request = || traefik.get("regex-path.example.test", "/v1/orders/7");
     until_eq(request, "gateway got /function/regex-path/7");
@@ -60,32 +81,60 @@ fn swapping_the_image_adopts_every_ingress_with_no_failed_request() {
     let diff = cluster.cli("limited", &["diff"]);
     diff.says(
         1,
-        &["+++ Ingress openfaas/plain-path (update)", "+        path: /v1/orders/(.*)", "custom-class: Unsupported"],
+        &[
+            "+++ Ingress openfaas/plain-path (update)",
+            "+        path: /v1/orders/(.*)",
+            "custom-class: Unsupported",
+        ],
     );
     assert_eq!(cluster.writes(), [] as [&str; 0], "diff only reads");
 
-    let kubeconfig = format!("-kubeconfig={}", cluster.file("limited.kubeconfig").display());
+    let kubeconfig = format!(
+        "-kubeconfig={}",
+        cluster.file("limited.kubeconfig").display()
+    );
     let start = || {
         cluster
-            .operator_as("/nonexistent".as_ref(), &["ingress_namespace=openfaas", "-logtostderr", "-v=2", &kubeconfig])
+            .operator_as(
+                "/nonexistent".as_ref(),
+                &[
+                    "ingress_namespace=openfaas",
+                    "-logtostderr",
+                    "-v=2",
+                    &kubeconfig,
+                ],
+            )
             .ready()
     };
     let mut operator = None;
     let answers = under_load(request, || {
         operator = Some(start());
         cluster.settled_writes();
-        until_eq(|| traefik.get("plain-path.example.test", "/v1/orders/7"), "gateway got /function/plain-path/7");
+        until_eq(
+            || traefik.get("plain-path.example.test", "/v1/orders/7"),
+            "gateway got /function/plain-path/7",
+        );
     });
-    assert_eq!(Vec::from_iter(answers), ["gateway got /function/regex-path/7"]);
+    assert_eq!(
+        Vec::from_iter(answers),
+        ["gateway got /function/regex-path/7"]
+    );
 
     for (case, old) in cases.iter().zip(&before) {
         let name = text(&old["metadata"]["name"]);
         let new = cluster.ingress(name);
         assert_eq!(new["metadata"]["uid"], old["metadata"]["uid"], "{name}");
         // What the incumbent needs in order to update it again.
-        assert_eq!(yaml(text(&annotation(&new, "com.openfaas.spec")))["metadata"]["name"], name);
+        assert_eq!(
+            yaml(text(&annotation(&new, "com.openfaas.spec")))["metadata"]["name"],
+            name
+        );
         if case["unchangedByTakeover"] == true {
-            assert_eq!((&new["spec"], working_annotations(&new)), (&old["spec"], working_annotations(old)), "{name}");
+            assert_eq!(
+                (&new["spec"], working_annotations(&new)),
+                (&old["spec"], working_annotations(old)),
+                "{name}"
+            );
         }
         let is_unsupported = ["traefik", "custom-class"].contains(&name);
         let events: &[_] = match name {
@@ -98,9 +147,16 @@ fn swapping_the_image_adopts_every_ingress_with_no_failed_request() {
         assert_eq!(new == *old, is_unsupported, "{name}");
     }
     let filter = annotation(&cluster.ingress("skipper"), "zalando.org/skipper-filter");
-    assert_eq!(filter, r#"modPath("(?s)^(?:)?(/.*)?$", "/function/skipper${1}")"#);
+    assert_eq!(
+        filter,
+        r#"modPath("(?s)^(?:)?(/.*)?$", "/function/skipper${1}")"#
+    );
     let log = operator.as_ref().unwrap().process.log();
-    for switched_off in ["going without status", "services cannot be read", "ingressclasses cannot be read"] {
+    for switched_off in [
+        "going without status",
+        "services cannot be read",
+        "ingressclasses cannot be read",
+    ] {
         assert_eq!(log.matches(switched_off).count(), 1, "{log}");
     }
     assert_eq!(cluster.cli("limited", &["diff"]).success(), "");
@@ -125,12 +181,23 @@ fn swapping_the_image_adopts_every_ingress_with_no_failed_request() {
 fn our_crd_applies_over_v1alpha2_and_old_or_lost_owners_are_brought_up_to_date() {
     let cluster = Cluster::bare("1.34");
     cluster.put_all([incumbent_crd("v1alpha2")]);
-    let before: Vec<_> = recorded()[..3].iter().map(|case| restore(&cluster, case, "openfaas.com/v1alpha2")).collect();
-    cluster.patch("Ingress", "explicit-nginx", "metadata: {ownerReferences: ~}");
+    let before: Vec<_> = recorded()[..3]
+        .iter()
+        .map(|case| restore(&cluster, case, "openfaas.com/v1alpha2"))
+        .collect();
+    cluster.patch(
+        "Ingress",
+        "explicit-nginx",
+        "metadata: {ownerReferences: ~}",
+    );
     cluster.patch("Ingress", "regex-path", "metadata: {ownerReferences: [{apiVersion: openfaas.com/v1, kind: FunctionIngress, name: regex-path, uid: gone, controller: true}]}");
-    cluster.cli("admin", &["diff"]).says(1, &["-  - apiVersion: openfaas.com/v1alpha2"]);
+    cluster
+        .cli("admin", &["diff"])
+        .says(1, &["-  - apiVersion: openfaas.com/v1alpha2"]);
 
-    cluster.tool("kubectl-1.34", &["apply", "-f", &format!("{ROOT}/crds")]).success();
+    cluster
+        .tool("kubectl-1.34", &["apply", "-f", &format!("{ROOT}/crds")])
+        .success();
     let _operator = cluster.operator(&[]);
     for old in before {
         let name = text(&old["metadata"]["name"]);
@@ -148,7 +215,10 @@ fn our_crd_applies_over_v1alpha2_and_old_or_lost_owners_are_brought_up_to_date()
 /// The steps of docs/guides/take-over.md, from a release that holds the incumbent and its CRD.
 fn the_chart_takes_over_without_deleting_the_crd(helm: &str, extra: &[&str]) {
     let cluster = Cluster::bare("1.34");
-    cluster.write("openfaas/Chart.yaml", "{apiVersion: v2, name: openfaas, version: 1.0.0}");
+    cluster.write(
+        "openfaas/Chart.yaml",
+        "{apiVersion: v2, name: openfaas, version: 1.0.0}",
+    );
     cluster.write("openfaas/values.yaml", "ingressOperator: {create: true}");
     cluster.write(
         "openfaas/templates/crd.yaml",
@@ -157,36 +227,97 @@ fn the_chart_takes_over_without_deleting_the_crd(helm: &str, extra: &[&str]) {
             serde_saphyr::to_string(&incumbent_crd("v1")).unwrap()
         ),
     );
-    let (theirs, ours) = (cluster.file("openfaas").display().to_string(), format!("{ROOT}/chart"));
-    cluster.tool(helm, &["install", "openfaas", &theirs, "-n", "openfaas"]).success();
+    let (theirs, ours) = (
+        cluster.file("openfaas").display().to_string(),
+        format!("{ROOT}/chart"),
+    );
+    cluster
+        .tool(helm, &["install", "openfaas", &theirs, "-n", "openfaas"])
+        .success();
     let ingress = restore(&cluster, &recorded()[0], "openfaas.com/v1");
     let crd = || cluster.get("CustomResourceDefinition", "functioningresses.openfaas.com");
     let uid = crd()["metadata"]["uid"].clone();
 
-    let keep =
-        ["helm.sh/resource-policy=keep", "argocd.argoproj.io/sync-options=Prune=false,Delete=false", "--overwrite"];
+    let keep = [
+        "helm.sh/resource-policy=keep",
+        "argocd.argoproj.io/sync-options=Prune=false,Delete=false",
+        "--overwrite",
+    ];
     cluster
-        .tool("kubectl-1.34", &[&["annotate", "crd", "functioningresses.openfaas.com"][..], &keep].concat())
+        .tool(
+            "kubectl-1.34",
+            &[
+                &["annotate", "crd", "functioningresses.openfaas.com"][..],
+                &keep,
+            ]
+            .concat(),
+        )
         .success();
-    let releases = cluster.tool(helm, &["list", "-n", "openfaas", "-f", "^openfaas$", "-o", "yaml"]).success();
-    let (_, version) = releases.lines().find_map(|line| line.split_once("chart: openfaas-")).unwrap();
+    let releases = cluster
+        .tool(
+            helm,
+            &["list", "-n", "openfaas", "-f", "^openfaas$", "-o", "yaml"],
+        )
+        .success();
+    let (_, version) = releases
+        .lines()
+        .find_map(|line| line.split_once("chart: openfaas-"))
+        .unwrap();
     assert_eq!(version, "1.0.0");
-    let upgrade_theirs =
-        ["upgrade", "openfaas", &theirs, "-n", "openfaas", "--version", version, "--reuse-values", "--set"];
-    cluster.tool(helm, &[&upgrade_theirs[..], &["ingressOperator.create=false"]].concat()).success();
+    let upgrade_theirs = [
+        "upgrade",
+        "openfaas",
+        &theirs,
+        "-n",
+        "openfaas",
+        "--version",
+        version,
+        "--reuse-values",
+        "--set",
+    ];
     cluster
-        .tool(helm, &[&["install", "ingress-operator", &ours, "-n", "openfaas", "--take-ownership"], extra].concat())
+        .tool(
+            helm,
+            &[&upgrade_theirs[..], &["ingressOperator.create=false"]].concat(),
+        )
+        .success();
+    cluster
+        .tool(
+            helm,
+            &[
+                &[
+                    "install",
+                    "ingress-operator",
+                    &ours,
+                    "-n",
+                    "openfaas",
+                    "--take-ownership",
+                ],
+                extra,
+            ]
+            .concat(),
+        )
         .success();
     let operator = cluster.operator(&[]);
     cluster.ready("plain");
     drop(operator);
 
-    cluster.tool(helm, &["uninstall", "ingress-operator", "-n", "openfaas"]).success();
+    cluster
+        .tool(helm, &["uninstall", "ingress-operator", "-n", "openfaas"])
+        .success();
     let back = ["ingressOperator.create=true", "--take-ownership"];
-    cluster.tool(helm, &[&upgrade_theirs[..], &back, extra].concat()).success();
+    cluster
+        .tool(helm, &[&upgrade_theirs[..], &back, extra].concat())
+        .success();
     assert_eq!(crd()["metadata"]["uid"], uid);
-    assert_eq!(cluster.ingress("plain")["metadata"]["uid"], ingress["metadata"]["uid"]);
-    assert_eq!(cluster.get("FunctionIngress", "plain")["spec"]["function"], "plain");
+    assert_eq!(
+        cluster.ingress("plain")["metadata"]["uid"],
+        ingress["metadata"]["uid"]
+    );
+    assert_eq!(
+        cluster.get("FunctionIngress", "plain")["spec"]["function"],
+        "plain"
+    );
 }
 
 #[test]

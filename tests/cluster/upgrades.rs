@@ -10,7 +10,9 @@ fn lives_through(versions: &[&str]) {
     cluster.set("FunctionIngress", "api", full);
     cluster.fni("untouched", "domain: b.test, function: f");
     cluster.ready("untouched");
-    let uids = |cluster: &Cluster| ["api", "untouched"].map(|name| cluster.ingress(name)["metadata"]["uid"].clone());
+    let uids = |cluster: &Cluster| {
+        ["api", "untouched"].map(|name| cluster.ingress(name)["metadata"]["uid"].clone())
+    };
     let before = uids(&cluster);
 
     for version in &versions[1..] {
@@ -19,7 +21,10 @@ fn lives_through(versions: &[&str]) {
         cluster.fni("api", "domain: a.test, function: f");
         let written_as = cluster.api_version("Ingress");
         for name in ["api", "untouched"] {
-            until_eq(|| cluster.ready(name)["resources"][0]["apiVersion"].clone(), written_as);
+            until_eq(
+                || cluster.ready(name)["resources"][0]["apiVersion"].clone(),
+                written_as,
+            );
         }
         let ingress = cluster.ingress("api");
         assert_eq!(paths(&ingress), ["/(.*)"], "{version}");
@@ -35,7 +40,11 @@ fn lives_through(versions: &[&str]) {
         cluster.set("FunctionIngress", "api", full);
     }
     assert!(operator.process.is_running());
-    assert_eq!(cluster.events("untouched"), ["Normal Reconciled"], "an upgrade is no change of outcome");
+    assert_eq!(
+        cluster.events("untouched"),
+        ["Normal Reconciled"],
+        "an upgrade is no change of outcome"
+    );
 }
 
 #[test]
@@ -58,14 +67,30 @@ fn a_pin_is_obeyed_and_once_it_is_not_served_it_is_reported_and_harms_nothing() 
     let mut cluster = Cluster::start("1.21");
     let mut operator = cluster.operator(&["--ingress-api", "v1beta1"]);
     cluster.fni("api", "domain: a.test, function: f");
-    assert_eq!(cluster.ready("api")["resources"][0]["apiVersion"], "networking.k8s.io/v1beta1");
+    assert_eq!(
+        cluster.ready("api")["resources"][0]["apiVersion"],
+        "networking.k8s.io/v1beta1"
+    );
     let before = cluster.ingress("api");
-    assert_eq!(before["metadata"]["managedFields"][0]["apiVersion"], "networking.k8s.io/v1beta1");
+    assert_eq!(
+        before["metadata"]["managedFields"][0]["apiVersion"],
+        "networking.k8s.io/v1beta1"
+    );
 
     cluster.run("1.22");
     cluster.fni("api", "domain: b.test, function: f");
-    cluster.problem("api", "Unsupported", "--ingress-api pins a version that this cluster does not serve");
+    cluster.problem(
+        "api",
+        "Unsupported",
+        "--ingress-api pins a version that this cluster does not serve",
+    );
     operator.logs("set it to auto");
-    assert_eq!(cluster.ingress("api")["metadata"]["resourceVersion"], before["metadata"]["resourceVersion"]);
-    assert_eq!((operator.status("/readyz"), operator.process.is_running()), (503, true));
+    assert_eq!(
+        cluster.ingress("api")["metadata"]["resourceVersion"],
+        before["metadata"]["resourceVersion"]
+    );
+    assert_eq!(
+        (operator.status("/readyz"), operator.process.is_running()),
+        (503, true)
+    );
 }

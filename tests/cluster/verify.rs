@@ -9,7 +9,16 @@ fn verify(cluster: &Cluster, proxy: &Traefik, name: &str) -> Output {
     let authority = cluster.file("ca.crt");
     cluster.cli(
         "admin",
-        &["verify", name, "--address", &https, "--http-address", &http, "--ca-file", authority.to_str().unwrap()],
+        &[
+            "verify",
+            name,
+            "--address",
+            &https,
+            "--http-address",
+            &http,
+            "--ca-file",
+            authority.to_str().unwrap(),
+        ],
     )
 }
 
@@ -17,12 +26,15 @@ fn verify(cluster: &Cluster, proxy: &Traefik, name: &str) -> Output {
 #[track_caller]
 fn breaks(look: impl Fn() -> Output, words: &str) {
     let is_found = |line: &str| line.starts_with("BROKEN") && line.contains(words);
-    until(look, |output| output.code == 1 && output.stdout.lines().any(is_found));
+    until(look, |output| {
+        output.code == 1 && output.stdout.lines().any(is_found)
+    });
 }
 
 fn ingress_with(cluster: &Cluster, owner: &str, path: &str) -> String {
     let is_it = |ingress: &Value| {
-        text(&ingress["metadata"]["name"]).starts_with(owner) && paths(ingress).iter().any(|it| it.contains(path))
+        text(&ingress["metadata"]["name"]).starts_with(owner)
+            && paths(ingress).iter().any(|it| it.contains(path))
     };
     text(&cluster.list("Ingress").into_iter().find(is_it).unwrap()["metadata"]["name"]).into()
 }
@@ -32,7 +44,11 @@ fn verify_passes_on_every_provider_and_catches_each_broken_promise() {
     if !is_in_own_network() {
         return;
     }
-    let Stage { cluster, proxies, sso } = &Stage::new();
+    let Stage {
+        cluster,
+        proxies,
+        sso,
+    } = &Stage::new();
     cluster.certificate("wildcard");
     let routes = format!(
         "[{{path: /a, function: a}}, {{path: /ws, function: ws, bypassGateway: true}}, {{path: /job, function: j, async: true, pathType: Exact}}, \
@@ -50,7 +66,10 @@ fn verify_passes_on_every_provider_and_catches_each_broken_promise() {
             ),
         );
     }
-    cluster.fni("plain", "domain: plain.test, path: /only, function: f, ingressType: traefik");
+    cluster.fni(
+        "plain",
+        "domain: plain.test, path: /only, function: f, ingressType: traefik",
+    );
     let operator = cluster.operator(&[]);
     for (n, proxy) in proxies.iter().enumerate() {
         let name = format!("v{n}");
@@ -75,7 +94,10 @@ fn verify_passes_on_every_provider_and_catches_each_broken_promise() {
 
     let (nginx, traefik) = (&proxies[0], &proxies[1]);
     let cli = |args: &[&str]| cluster.cli("admin", &[&["verify"], args].concat());
-    cli(&["plain"]).says(1, &["its status has no address", "nothing could be checked"]);
+    cli(&["plain"]).says(
+        1,
+        &["its status has no address", "nothing could be checked"],
+    );
     cli(&["plian"]).says(1, &["no FunctionIngress is called plian"]);
     cli(&["v1", "--address", &format!("127.0.0.1:{}", traefik.https)])
         .says(0, &["give --ca-file", "give --http-address"]);
@@ -89,20 +111,45 @@ fn verify_passes_on_every_provider_and_catches_each_broken_promise() {
 
     let backend = "backend: {service: {name: gateway, port: {number: 8080}}}";
     for (path, page) in [("/function", "/function/f"), ("/", "/system/functions")] {
-        let rule = format!("{{host: plain.test, http: {{paths: [{{path: {path}, pathType: Prefix, {backend}}}]}}}}");
-        cluster.set("Ingress", "open", &format!("spec: {{ingressClassName: traefik, rules: [{rule}]}}"));
+        let rule = format!(
+            "{{host: plain.test, http: {{paths: [{{path: {path}, pathType: Prefix, {backend}}}]}}}}"
+        );
+        cluster.set(
+            "Ingress",
+            "open",
+            &format!("spec: {{ingressClassName: traefik, rules: [{rule}]}}"),
+        );
         breaks(plain, &format!("the gateway itself answers {page}"));
     }
     // The function at the root answers every other path, so only the objects show this one.
-    let rule =
-        format!("{{host: v1.example.test, http: {{paths: [{{path: /async-function, pathType: Prefix, {backend}}}]}}}}");
-    cluster.set("Ingress", "open", &format!("spec: {{ingressClassName: traefik, rules: [{rule}]}}"));
-    breaks(|| verify(cluster, traefik, "v1"), "the gateway itself answers /async-function/");
-    cluster.cli("admin", &["doctor"]).says(1, &["Ingress openfaas/open publishes the gateway on v1.example.test"]);
+    let rule = format!(
+        "{{host: v1.example.test, http: {{paths: [{{path: /async-function, pathType: Prefix, {backend}}}]}}}}"
+    );
+    cluster.set(
+        "Ingress",
+        "open",
+        &format!("spec: {{ingressClassName: traefik, rules: [{rule}]}}"),
+    );
+    breaks(
+        || verify(cluster, traefik, "v1"),
+        "the gateway itself answers /async-function/",
+    );
+    cluster.cli("admin", &["doctor"]).says(
+        1,
+        &["Ingress openfaas/open publishes the gateway on v1.example.test"],
+    );
     cluster.delete("Ingress", "open");
-    cluster.patch("FunctionIngress", "plain", "spec: {functionNamespace: staging}");
+    cluster.patch(
+        "FunctionIngress",
+        "plain",
+        "spec: {functionNamespace: staging}",
+    );
     breaks(plain, "it does not reach f.staging");
-    cluster.patch("FunctionIngress", "plain", "spec: {functionNamespace: null}");
+    cluster.patch(
+        "FunctionIngress",
+        "plain",
+        "spec: {functionNamespace: null}",
+    );
     cluster.delete("Ingress", "plain");
     breaks(plain, "it does not reach f: the answer (404)");
 
@@ -143,7 +190,21 @@ fn verify_passes_on_every_provider_and_catches_each_broken_promise() {
     // A redirect of the proxy's own says nothing about a login.
     let to_https = "--entryPoints.web.http.redirections.entryPoint.to=websecure";
     let redirecting = cluster.traefik("3.7", &["--providers.kubernetesingress", to_https]);
-    cluster.patch("FunctionIngress", "plain", "spec: {policy: {basicAuth: {secretName: users}}}");
-    let look = || cli(&["plain", "--address", &format!("127.0.0.1:{}", redirecting.http)]).stdout;
-    assert!(!until(look, |said| said.contains("the proxy redirects to HTTPS")).contains("refuses a stranger"));
+    cluster.patch(
+        "FunctionIngress",
+        "plain",
+        "spec: {policy: {basicAuth: {secretName: users}}}",
+    );
+    let look = || {
+        cli(&[
+            "plain",
+            "--address",
+            &format!("127.0.0.1:{}", redirecting.http),
+        ])
+        .stdout
+    };
+    assert!(
+        !until(look, |said| said.contains("the proxy redirects to HTTPS"))
+            .contains("refuses a stranger")
+    );
 }

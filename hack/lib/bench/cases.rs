@@ -26,7 +26,11 @@ impl Proxy {
 
     /// The field of a spec that chooses it.
     pub fn field(self) -> &'static str {
-        ["ingressType: nginx", "ingressType: traefik", "parentRefs: [{name: edge}]"][self as usize]
+        [
+            "ingressType: nginx",
+            "ingressType: traefik",
+            "parentRefs: [{name: edge}]",
+        ][self as usize]
     }
 
     /// An HTTPRoute is first NotAccepted, and then Ready.
@@ -44,10 +48,18 @@ impl Proxy {
         }
         if self == Self::Gateway {
             cluster.install("gateway-api");
-            cluster.set("GatewayClass", "traefik", "spec: {controllerName: traefik.io/gateway-controller}");
+            cluster.set(
+                "GatewayClass",
+                "traefik",
+                "spec: {controllerName: traefik.io/gateway-controller}",
+            );
             let listeners = "listeners: [{name: http, protocol: HTTP, port: 80}]";
             let sets = "allowedListeners: {namespaces: {from: All}}";
-            cluster.set("Gateway", "edge", &format!("spec: {{gatewayClassName: traefik, {listeners}, {sets}}}"));
+            cluster.set(
+                "Gateway",
+                "edge",
+                &format!("spec: {{gatewayClassName: traefik, {listeners}, {sets}}}"),
+            );
         }
         cluster
     }
@@ -55,8 +67,14 @@ impl Proxy {
     /// Stands in for the Gateway's controller until it is dropped, and accepts every HTTPRoute and ListenerSet.
     pub fn accept_all(self, cluster: &Cluster) -> JoinSet<()> {
         let mut tasks = JoinSet::new();
-        for kind in ["HTTPRoute", "ListenerSet"].into_iter().filter(|_| self == Self::Gateway) {
-            tasks.spawn_on(RUNTIME.block_on(accept(cluster.client.clone(), kind)), RUNTIME.handle());
+        for kind in ["HTTPRoute", "ListenerSet"]
+            .into_iter()
+            .filter(|_| self == Self::Gateway)
+        {
+            tasks.spawn_on(
+                RUNTIME.block_on(accept(cluster.client.clone(), kind)),
+                RUNTIME.handle(),
+            );
         }
         tasks
     }
@@ -64,19 +82,32 @@ impl Proxy {
 
 /// Returns once it is watching.
 async fn accept(client: kube::Client, kind: &str) -> impl Future<Output = ()> + use<> {
-    let resource = ApiResource::from_gvk(&GroupVersionKind::gvk("gateway.networking.k8s.io", "v1", kind));
+    let resource = ApiResource::from_gvk(&GroupVersionKind::gvk(
+        "gateway.networking.k8s.io",
+        "v1",
+        kind,
+    ));
     let api = kube::Api::<DynamicObject>::namespaced_with(client, "openfaas", &resource);
-    let mut events = watcher(api.clone(), watcher::Config::default()).default_backoff().boxed();
+    let mut events = watcher(api.clone(), watcher::Config::default())
+        .default_backoff()
+        .boxed();
     while !matches!(events.next().await, Some(Ok(watcher::Event::InitDone))) {}
-    let objects = events.applied_objects().filter_map(async |object| object.ok());
+    let objects = events
+        .applied_objects()
+        .filter_map(async |object| object.ok());
     objects.for_each_concurrent(16, move |object| {
         let (api, object) = (api.clone(), json!(object));
         async move {
             let status = acceptance(&object);
             if object["status"] != status {
-                let (name, patch) = (text(&object["metadata"]["name"]), Patch::Merge(json!({"status": status})));
+                let (name, patch) = (
+                    text(&object["metadata"]["name"]),
+                    Patch::Merge(json!({"status": status})),
+                );
                 // The object may have been deleted since.
-                _ = api.patch_status(name, &PatchParams::default(), &patch).await;
+                _ = api
+                    .patch_status(name, &PatchParams::default(), &patch)
+                    .await;
             }
         }
     })

@@ -33,14 +33,25 @@ const AXES: [(&str, usize); 16] = [
     ("others' paths", 200),
 ];
 const ON_GATEWAYS: [&str; 4] = ["parents", "listeners", "variants", "headers"];
-const TRAITS: [&str; 7] = ["one host", "nested", "tls", "one secret", "bypass", "own policies", "edited"];
+const TRAITS: [&str; 7] = [
+    "one host",
+    "nested",
+    "tls",
+    "one secret",
+    "bypass",
+    "own policies",
+    "edited",
+];
 const PROXIES: [(&str, &str); 7] = [
     ("IngressClass", "k8s.io/ingress-nginx"),
     ("IngressClass", "traefik.io/ingress-controller"),
     ("IngressClass", "nginx.org/ingress-controller"),
     ("IngressClass", "haproxy.org/ingress-controller"),
     ("GatewayClass", "traefik.io/gateway-controller"),
-    ("GatewayClass", "gateway.envoyproxy.io/gatewayclass-controller"),
+    (
+        "GatewayClass",
+        "gateway.envoyproxy.io/gatewayclass-controller",
+    ),
     ("GatewayClass", "konghq.com/kic-gateway-controller"),
 ];
 /// The product of a shape's sizes is cut down to this, so that its output stays in bounds.
@@ -76,14 +87,23 @@ impl Shape {
         let mut rng = Rng::with_seed(seed);
         let (mut sizes, mut room) = (BTreeMap::new(), MOST);
         let proxy = rng.choice(PROXIES).unwrap();
-        let apply =
-            AXES.into_iter().skip(2).filter(|(axis, _)| proxy.0 == "GatewayClass" || !ON_GATEWAYS.contains(axis));
+        let apply = AXES
+            .into_iter()
+            .skip(2)
+            .filter(|(axis, _)| proxy.0 == "GatewayClass" || !ON_GATEWAYS.contains(axis));
         // One of the first two multiplies the others.
-        for (axis, most) in [AXES[rng.usize(..2)]].into_iter().chain(rng.choose_multiple(apply, 3)) {
+        for (axis, most) in [AXES[rng.usize(..2)]]
+            .into_iter()
+            .chain(rng.choose_multiple(apply, 3))
+        {
             room /= *sizes.entry(axis).or_insert(most.min(room).max(1));
         }
         let traits = TRAITS.into_iter().filter(|_| rng.bool()).collect();
-        Self { proxy, sizes, traits }
+        Self {
+            proxy,
+            sizes,
+            traits,
+        }
     }
 
     fn size(&self, axis: &str) -> usize {
@@ -96,19 +116,36 @@ impl Shape {
 
     fn policy(&self, number: usize) -> Value {
         let range = |n| json!(format!("10.{}.{}.{}/32", number % 250, n / 250, n % 250));
-        let origins = many(self.size("origins"), |n| json!(format!("https://o{n}.example.test")));
+        let origins = many(self.size("origins"), |n| {
+            json!(format!("https://o{n}.example.test"))
+        });
         let fields = [
-            (self.size("addresses") > 0).then(|| ("allowFrom", many(self.size("addresses"), range))),
+            (self.size("addresses") > 0)
+                .then(|| ("allowFrom", many(self.size("addresses"), range))),
             (self.size("origins") > 0).then(|| ("cors", json!({"origins": origins}))),
         ];
-        json!(fields.iter().any(Option::is_some).then(|| Value::from_iter(fields.into_iter().flatten())))
+        json!(
+            fields
+                .iter()
+                .any(Option::is_some)
+                .then(|| Value::from_iter(fields.into_iter().flatten()))
+        )
     }
 
     fn route(&self, object: usize, number: usize, version: u8) -> Value {
-        let depth = if self.is("nested") { number % 60 } else { self.size("segments") };
-        let last = if self.is("nested") && number < 60 { String::new() } else { format!("/r{number}") };
+        let depth = if self.is("nested") {
+            number % 60
+        } else {
+            self.size("segments")
+        };
+        let last = if self.is("nested") && number < 60 {
+            String::new()
+        } else {
+            format!("/r{number}")
+        };
         let variant = |n| {
-            let headers = (0..self.size("headers").max(1)).map(|at| (format!("h{at}"), format!("v{n}")));
+            let headers =
+                (0..self.size("headers").max(1)).map(|at| (format!("h{at}"), format!("v{n}")));
             json!({"function": format!("v{n}-{number}"), "headers": Value::from_iter(headers)})
         };
         json!({
@@ -121,8 +158,15 @@ impl Shape {
     }
 
     fn function_ingress(&self, number: usize, version: u8) -> Value {
-        let host = format!("h{}.example.test", if self.is("one host") { 0 } else { number });
-        let hosts = |axis: &str| many(self.size(axis), |n| json!(format!("{axis}{n}-{version}.{host}")));
+        let host = format!(
+            "h{}.example.test",
+            if self.is("one host") { 0 } else { number }
+        );
+        let hosts = |axis: &str| {
+            many(self.size(axis), |n| {
+                json!(format!("{axis}{n}-{version}.{host}"))
+            })
+        };
         let secret = self.is("one secret").then_some("shared");
         let is_gateway = self.proxy.0 == "GatewayClass";
         let spec = json!({
@@ -133,12 +177,21 @@ impl Shape {
             "tls": self.is("tls").then(|| json!({"enabled": true, "secretName": secret, "issuerRef": {"name": "ca"}})),
             "policy": self.policy(0),
         });
-        let mut object = manifest("openfaas.com/v1", "FunctionIngress", &format!("o{number:04}"), spec);
+        let mut object = manifest(
+            "openfaas.com/v1",
+            "FunctionIngress",
+            &format!("o{number:04}"),
+            spec,
+        );
         for axis in ["annotations", "labels"] {
-            object["metadata"][axis] = (0..self.size(axis)).map(|n| (format!("example.test/k{n}"), "value")).collect();
+            object["metadata"][axis] = (0..self.size(axis))
+                .map(|n| (format!("example.test/k{n}"), "value"))
+                .collect();
         }
         if self.size("middlewares") > 0 && self.proxy == PROXIES[1] {
-            let list = Vec::from_iter((0..self.size("middlewares")).map(|n| format!("openfaas-m{n}@kubernetescrd")));
+            let list = Vec::from_iter(
+                (0..self.size("middlewares")).map(|n| format!("openfaas-m{n}@kubernetescrd")),
+            );
             object["metadata"]["annotations"]["traefik.ingress.kubernetes.io/router.middlewares"] =
                 json!(list.join(","));
         }
@@ -149,8 +202,18 @@ impl Shape {
     fn surroundings(&self) -> Vec<Value> {
         const GATEWAY_API: &str = "gateway.networking.k8s.io/v1";
         let mut all = vec![match self.proxy {
-            ("GatewayClass", name) => manifest(GATEWAY_API, "GatewayClass", "proxy", json!({"controllerName": name})),
-            (kind, name) => manifest("networking.k8s.io/v1", kind, "proxy", json!({"controller": name})),
+            ("GatewayClass", name) => manifest(
+                GATEWAY_API,
+                "GatewayClass",
+                "proxy",
+                json!({"controllerName": name}),
+            ),
+            (kind, name) => manifest(
+                "networking.k8s.io/v1",
+                kind,
+                "proxy",
+                json!({"controller": name}),
+            ),
         }];
         let listener = |n| json!({"name": format!("l{n}"), "protocol": "HTTP", "port": 80 + n});
         let gateway = json!({
@@ -158,32 +221,65 @@ impl Shape {
             "allowedListeners": {"namespaces": {"from": "All"}},
         });
         let gateways = 0..self.size("parents").max(1);
-        all.extend(gateways.map(|n| manifest(GATEWAY_API, "Gateway", &format!("g{n}"), gateway.clone())));
-        let middleware = |n| manifest("traefik.io/v1alpha1", "Middleware", &format!("m{n}"), json!({"compress": {}}));
+        all.extend(
+            gateways.map(|n| manifest(GATEWAY_API, "Gateway", &format!("g{n}"), gateway.clone())),
+        );
+        let middleware = |n| {
+            manifest(
+                "traefik.io/v1alpha1",
+                "Middleware",
+                &format!("m{n}"),
+                json!({"compress": {}}),
+            )
+        };
         all.extend((0..self.size("middlewares")).map(middleware));
         let ingress = |number| {
             let backend = json!({"service": {"name": "other", "port": {"number": 80}}});
             let path = |n| json!({"path": format!("/o0/x{number}/{n}"), "pathType": "Prefix", "backend": backend});
-            let rule =
-                json!({"host": "h0.example.test", "http": {"paths": many(self.size("others' paths").max(1), path)}});
+            let rule = json!({"host": "h0.example.test", "http": {"paths": many(self.size("others' paths").max(1), path)}});
             let spec = json!({"ingressClassName": "proxy", "rules": [rule]});
-            manifest("networking.k8s.io/v1", "Ingress", &format!("other-{number}"), spec)
+            manifest(
+                "networking.k8s.io/v1",
+                "Ingress",
+                &format!("other-{number}"),
+                spec,
+            )
         };
-        all.extend((0..self.size("others' Ingresses").max(self.size("others' paths").min(1))).map(ingress));
+        all.extend(
+            (0..self
+                .size("others' Ingresses")
+                .max(self.size("others' paths").min(1)))
+                .map(ingress),
+        );
         all
     }
 
     fn cost(&self, subject: &Subject) -> Cost {
         let input = |version, existing: &[Value]| {
-            let objects = (0..self.size("objects").max(1)).map(|number| self.function_ingress(number, version));
+            let objects = (0..self.size("objects").max(1))
+                .map(|number| self.function_ingress(number, version));
             json!([self.surroundings(), existing.to_vec(), objects.collect()].concat()).to_string()
         };
         let render = |version| {
-            Output::of(isolated(&subject.binary).args(["render", "-f", "-", "-o", "json"]), input(version, &[]))
+            Output::of(
+                isolated(&subject.binary).args(["render", "-f", "-", "-o", "json"]),
+                input(version, &[]),
+            )
         };
-        let list = |output: &Output| serde_json::from_str::<Value>(&output.stdout).unwrap_or_default();
-        let (output, earlier) = (render(2), if self.is("edited") { list(&render(1)) } else { Value::Null });
-        let (input, file) = (input(2, items(&earlier["items"])), tempfile::NamedTempFile::new().unwrap());
+        let list =
+            |output: &Output| serde_json::from_str::<Value>(&output.stdout).unwrap_or_default();
+        let (output, earlier) = (
+            render(2),
+            if self.is("edited") {
+                list(&render(1))
+            } else {
+                Value::Null
+            },
+        );
+        let (input, file) = (
+            input(2, items(&earlier["items"])),
+            tempfile::NamedTempFile::new().unwrap(),
+        );
         std::fs::write(&file, &input).unwrap();
 
         // Unlike `render`, this plans with the routes that are in its input.
@@ -199,7 +295,10 @@ impl Shape {
             std::thread::sleep(Duration::from_millis(1));
         }
         let codes = [output.code, child.wait().unwrap().code().unwrap_or(-1)];
-        assert!(codes.iter().all(|code| (0..=1).contains(code)), "{codes:?} for {self:?}");
+        assert!(
+            codes.iter().all(|code| (0..=1).contains(code)),
+            "{codes:?} for {self:?}"
+        );
         let refusal = output.stderr.lines().find(|line| line.starts_with("error"));
         Cost {
             seconds: started.elapsed().as_secs_f64(),
@@ -212,8 +311,17 @@ impl Shape {
 
 pub fn search(subject: &Subject) {
     let chosen = std::env::var("BENCH_SEEDS").ok();
-    let (from, to) = chosen.as_deref().unwrap_or("0..100").split_once("..").expect("BENCH_SEEDS is FROM..TO");
-    let plain = Shape { proxy: PROXIES[0], sizes: [("objects", 2000)].into(), traits: Vec::new() }.cost(subject);
+    let (from, to) = chosen
+        .as_deref()
+        .unwrap_or("0..100")
+        .split_once("..")
+        .expect("BENCH_SEEDS is FROM..TO");
+    let plain = Shape {
+        proxy: PROXIES[0],
+        sizes: [("objects", 2000)].into(),
+        traits: Vec::new(),
+    }
+    .cost(subject);
     assert_eq!(plain.refusal, None);
     let times = |cost: &Cost| match cost.seconds {
         ..SHORTEST_SECONDS => 0.0,
@@ -221,24 +329,50 @@ pub fn search(subject: &Subject) {
     };
     let measure = |seed| {
         let shape = Shape::random(seed);
-        let cost @ Cost { seconds, peak_mib, bytes, .. } = shape.cost(subject);
+        let cost @ Cost {
+            seconds,
+            peak_mib,
+            bytes,
+            ..
+        } = shape.cost(subject);
         let line = format!(
             "{:.1} times: {seconds:.2} s and {peak_mib:.0} MiB for {} KB, seed {seed}, {shape:?}",
             times(&cost),
             bytes / 1000
         );
-        chosen.iter().for_each(|_| eprintln!("{line} {}", cost.refusal.as_deref().unwrap_or_default()));
+        chosen
+            .iter()
+            .for_each(|_| eprintln!("{line} {}", cost.refusal.as_deref().unwrap_or_default()));
         (cost, line, shape.size("objects") == 0)
     };
     let all = Vec::from_iter((from.parse().unwrap()..to.parse().unwrap()).map(measure));
-    let (over, refused) = (all.iter().filter(|it| times(&it.0) > 5.0), all.iter().filter(|it| it.0.refusal.is_some()));
-    let counts = format!("{} of {}; {} were refused", over.count(), all.len(), refused.count());
-    row("Random shapes that cost over 5 times as much for each byte", &counts, "");
+    let (over, refused) = (
+        all.iter().filter(|it| times(&it.0) > 5.0),
+        all.iter().filter(|it| it.0.refusal.is_some()),
+    );
+    let counts = format!(
+        "{} of {}; {} were refused",
+        over.count(),
+        all.len(),
+        refused.count()
+    );
+    row(
+        "Random shapes that cost over 5 times as much for each byte",
+        &counts,
+        "",
+    );
     let worst = |title, of_one: bool, by: &dyn Fn(&Cost) -> f64| {
-        let worst = all.iter().filter(|it| it.2 || !of_one).max_by(|a, b| by(&a.0).total_cmp(&by(&b.0)));
+        let worst = all
+            .iter()
+            .filter(|it| it.2 || !of_one)
+            .max_by(|a, b| by(&a.0).total_cmp(&by(&b.0)));
         worst.iter().for_each(|it| row(title, &it.1, ""));
     };
     worst("The costliest for each byte", false, &times);
-    worst("The slowest single FunctionIngress", true, &|cost| cost.seconds);
-    worst("The largest single FunctionIngress", true, &|cost| cost.peak_mib);
+    worst("The slowest single FunctionIngress", true, &|cost| {
+        cost.seconds
+    });
+    worst("The largest single FunctionIngress", true, &|cost| {
+        cost.peak_mib
+    });
 }

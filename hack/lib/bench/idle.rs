@@ -23,23 +23,44 @@ pub fn latency(subject: &Subject) {
     let mut audit = Audit::new(&cluster);
     let _operator = subject.start(&cluster, &[]);
     one_more(subject, &cluster, &mut audit, SAMPLES);
-    let from = cluster.ingress(&format!("function-{SAMPLES}"))["metadata"]["resourceVersion"].clone();
-    let watch =
-        http::Request::get(format!("/apis/networking.k8s.io/v1/ingresses?watch=true&resourceVersion={}", text(&from)))
-            .body(Vec::new())
-            .unwrap();
-    let mut seen = Box::pin(RUNTIME.block_on(cluster.client.request_stream(watch)).unwrap().lines());
+    let from =
+        cluster.ingress(&format!("function-{SAMPLES}"))["metadata"]["resourceVersion"].clone();
+    let watch = http::Request::get(format!(
+        "/apis/networking.k8s.io/v1/ingresses?watch=true&resourceVersion={}",
+        text(&from)
+    ))
+    .body(Vec::new())
+    .unwrap();
+    let mut seen = Box::pin(
+        RUNTIME
+            .block_on(cluster.client.request_stream(watch))
+            .unwrap()
+            .lines(),
+    );
     let objects: Vec<_> = (0..SAMPLES).map(function_ingress).collect();
 
     let mut time = |namespace: &str, objects: &[&Value]| {
-        let name = format!("\"name\":{},\"namespace\":\"{namespace}\"", objects[0]["metadata"]["name"]);
+        let name = format!(
+            "\"name\":{},\"namespace\":\"{namespace}\"",
+            objects[0]["metadata"]["name"]
+        );
         RUNTIME.block_on(async {
             // Each sample starts on a server that is at rest. A peer may also limit its own rate.
-            tokio::time::sleep(std::time::Duration::from_millis(if subject.is_peer { 450 } else { 30 })).await;
+            tokio::time::sleep(std::time::Duration::from_millis(if subject.is_peer {
+                450
+            } else {
+                30
+            }))
+            .await;
             let started = Instant::now();
             for object in objects {
-                send(&cluster.client, "POST", &cluster.path(text(&object["kind"]), &format!("{namespace}/")), object)
-                    .await;
+                send(
+                    &cluster.client,
+                    "POST",
+                    &cluster.path(text(&object["kind"]), &format!("{namespace}/")),
+                    object,
+                )
+                .await;
             }
             while !seen.next().await.unwrap().unwrap().contains(&name) {}
             started.elapsed().as_secs_f64() * 1000.0
@@ -48,13 +69,19 @@ pub fn latency(subject: &Subject) {
     let (by_hand, ours): (Vec<_>, Vec<_>) = (objects.iter().zip(rendered(&objects)))
         .map(|(object, mut ingress)| {
             ingress["metadata"]["namespace"] = json!("by-hand");
-            (time("by-hand", &[object, &ingress]), time("openfaas", &[object]))
+            (
+                time("by-hand", &[object, &ingress]),
+                time("openfaas", &[object]),
+            )
         })
         .unzip();
     let (by_hand, ours) = (median(by_hand), median(ours));
     row(
         "Create to Ingress, median",
-        &format!("{:.2} times: {ours:.1} ms, by hand {by_hand:.1} ms", ours / by_hand),
+        &format!(
+            "{:.2} times: {ours:.1} ms, by hand {by_hand:.1} ms",
+            ours / by_hand
+        ),
         "1.25 times",
     );
 }
@@ -85,5 +112,9 @@ pub fn memory(subject: &Subject) {
             "{rules: [{host: other.test, http: {paths: [{path: /, pathType: Prefix, backend: {service: {name: other, port: {number: 80}}}}]}}]}",
         ),
     );
-    row("10,000 unrelated Ingresses and 10,000 Services", &format!("{:.1} MiB more", peak(1) - idle), "8 MiB more");
+    row(
+        "10,000 unrelated Ingresses and 10,000 Services",
+        &format!("{:.1} MiB more", peak(1) - idle),
+        "8 MiB more",
+    );
 }

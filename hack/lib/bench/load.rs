@@ -9,9 +9,19 @@ use futures::StreamExt;
 use crate::harness::*;
 
 pub async fn send(client: &kube::Client, method: &str, path: &str, body: &Value) -> String {
-    let kind = if method == "PATCH" { "application/merge-patch+json" } else { "application/json" };
-    let request = http::Request::builder().method(method).uri(path).header("content-type", kind);
-    client.request_text(request.body(body.to_string().into()).unwrap()).await.unwrap()
+    let kind = if method == "PATCH" {
+        "application/merge-patch+json"
+    } else {
+        "application/json"
+    };
+    let request = http::Request::builder()
+        .method(method)
+        .uri(path)
+        .header("content-type", kind);
+    client
+        .request_text(request.body(body.to_string().into()).unwrap())
+        .await
+        .unwrap()
 }
 
 /// Does `each` for all the items, 16 at a time.
@@ -21,7 +31,9 @@ pub fn in_parallel<T>(items: impl IntoIterator<Item = T>, each: impl AsyncFn(T))
 
 pub fn create_all(cluster: &Cluster, kind: &str, objects: impl IntoIterator<Item = Value>) {
     let path = cluster.path(kind, "");
-    in_parallel(objects, async |object| drop(send(&cluster.client, "POST", &path, &object).await));
+    in_parallel(objects, async |object| {
+        drop(send(&cluster.client, "POST", &path, &object).await)
+    });
 }
 
 /// With a host of its own.
@@ -34,14 +46,21 @@ pub fn function_ingress(number: usize) -> Value {
 /// The same with these fields, in YAML.
 pub fn with_spec(number: usize, fields: &str) -> Value {
     let mut object = function_ingress(number);
-    object["spec"].as_object_mut().unwrap().extend(yaml(&format!("{{{fields}}}")).as_object().unwrap().clone());
+    object["spec"]
+        .as_object_mut()
+        .unwrap()
+        .extend(yaml(&format!("{{{fields}}}")).as_object().unwrap().clone());
     object
 }
 
 /// What the operator would write, in the order of their names.
 pub fn rendered(function_ingresses: &[Value]) -> Vec<Value> {
     let list: Value = serde_json::from_str(
-        &cli(&["render", "-f", "-", "-o", "json"], json!(function_ingresses).to_string()).success(),
+        &cli(
+            &["render", "-f", "-", "-o", "json"],
+            json!(function_ingresses).to_string(),
+        )
+        .success(),
     )
     .unwrap();
     items(&list["items"]).to_vec()
@@ -60,8 +79,22 @@ pub struct Audit {
 impl Audit {
     pub fn new(cluster: &Cluster) -> Self {
         let path = cluster.audit_log();
-        let log = BufReader::new(File::options().create(true).append(true).read(true).open(path).unwrap());
-        Self { log, line: String::new(), ingresses: 0, statuses: 0, events: 0, all: 0 }
+        let log = BufReader::new(
+            File::options()
+                .create(true)
+                .append(true)
+                .read(true)
+                .open(path)
+                .unwrap(),
+        );
+        Self {
+            log,
+            line: String::new(),
+            ingresses: 0,
+            statuses: 0,
+            events: 0,
+            all: 0,
+        }
     }
 
     pub fn until(&mut self, is_done: impl Fn(&Self) -> bool) {
@@ -69,7 +102,8 @@ impl Audit {
         loop {
             while self.log.read_line(&mut self.line).unwrap() > 0 && self.line.ends_with('\n') {
                 let line = std::mem::take(&mut self.line);
-                let count = |words| usize::from(line.contains("\"code\":20") && line.contains(words));
+                let count =
+                    |words| usize::from(line.contains("\"code\":20") && line.contains(words));
                 self.ingresses += count("\"resource\":\"ingresses\"");
                 self.statuses += count("\"subresource\":\"status\"");
                 self.events += count("\"resource\":\"events\"");
@@ -78,7 +112,11 @@ impl Audit {
             if is_done(self) {
                 return;
             }
-            assert!(started.elapsed().as_secs() < 3600, "stuck at {} Ingresses", self.ingresses);
+            assert!(
+                started.elapsed().as_secs() < 3600,
+                "stuck at {} Ingresses",
+                self.ingresses
+            );
             std::thread::sleep(Duration::from_millis(5));
         }
     }
@@ -91,12 +129,23 @@ pub fn peak_mib(operator: &Operator) -> f64 {
 /// `None` once the process has ended.
 pub fn peak_mib_of(process: u32) -> Option<f64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let peak = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?;
     Some(peak.trim_end_matches("kB").trim().parse::<f64>().ok()? / 1024.0)
 }
 
 pub fn cpu_seconds(operator: &Operator) -> f64 {
     let stat = std::fs::read_to_string(format!("/proc/{}/stat", operator.process.id())).unwrap();
-    let user_and_system = stat.rsplit(')').next().unwrap().split_whitespace().skip(11).take(2);
-    user_and_system.map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
+    let user_and_system = stat
+        .rsplit(')')
+        .next()
+        .unwrap()
+        .split_whitespace()
+        .skip(11)
+        .take(2);
+    user_and_system
+        .map(|ticks| ticks.parse::<f64>().unwrap())
+        .sum::<f64>()
+        / 100.0
 }

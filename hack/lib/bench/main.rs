@@ -1,6 +1,11 @@
 //! The benchmark behind `hack/bench`. docs/performance.md gives the method.
 
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a measurement that fails should stop")]
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    reason = "a measurement that fails should stop"
+)]
 
 mod cases;
 mod growth;
@@ -45,9 +50,14 @@ fn median(mut values: Vec<f64>) -> f64 {
 }
 
 fn main() {
-    let mut args = std::env::args().skip(1).filter(|arg| arg != "--bench").peekable();
-    let subject =
-        Subject { binary: args.next().expect("run hack/bench"), is_peer: args.next_if_eq("--peer").is_some() };
+    let mut args = std::env::args()
+        .skip(1)
+        .filter(|arg| arg != "--bench")
+        .peekable();
+    let subject = Subject {
+        binary: args.next().expect("run hack/bench"),
+        is_peer: args.next_if_eq("--peer").is_some(),
+    };
     let chosen: Vec<_> = args.collect();
     let parts = [
         ("1000", start::thousand as fn(&Subject)),
@@ -63,12 +73,29 @@ fn main() {
         ("recovery", recovery::all),
         ("100000", start::hundred_thousand),
     ];
-    if let Some(unknown) = chosen.iter().find(|name| parts.iter().all(|part| part.0 != *name)) {
-        panic!("{unknown} is not one of {}", parts.map(|part| part.0).join(", "));
+    if let Some(unknown) = chosen
+        .iter()
+        .find(|name| parts.iter().all(|part| part.0 != *name))
+    {
+        panic!(
+            "{unknown} is not one of {}",
+            parts.map(|part| part.0).join(", ")
+        );
     }
     println!("| Measure | Result | Target |\n|---|---|---|");
-    (parts.iter().take(if subject.is_peer { 4 } else { parts.len() }))
-        .filter(|(name, _)| chosen.iter().any(|wanted| wanted == name) || (chosen.is_empty() && *name != "100000"))
-        .for_each(|(_, part)| part(&subject));
-    row("Binary", &format!("{:.1} MB", std::fs::metadata(&subject.binary).unwrap().len() as f64 / 1e6), "12 MB");
+    (parts
+        .iter()
+        .take(if subject.is_peer { 4 } else { parts.len() }))
+    .filter(|(name, _)| {
+        chosen.iter().any(|wanted| wanted == name) || (chosen.is_empty() && *name != "100000")
+    })
+    .for_each(|(_, part)| part(&subject));
+    row(
+        "Binary",
+        &format!(
+            "{:.1} MB",
+            std::fs::metadata(&subject.binary).unwrap().len() as f64 / 1e6
+        ),
+        "12 MB",
+    );
 }

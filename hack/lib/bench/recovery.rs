@@ -7,7 +7,11 @@ use crate::load::function_ingress;
 use crate::{Subject, row};
 
 fn worst(measure: &str, target: &str, each: impl FnMut(usize) -> f64) {
-    row(measure, &format!("{:.1} s", (0..5).map(each).fold(0.0, f64::max)), target);
+    row(
+        measure,
+        &format!("{:.1} s", (0..5).map(each).fold(0.0, f64::max)),
+        target,
+    );
 }
 
 /// Seconds from `since` until a new FunctionIngress has its Ingress.
@@ -22,15 +26,23 @@ pub fn all(subject: &Subject) {
     if subject.is_peer {
         return;
     }
-    worst("Serving again once the server is ready, 1.18 to 1.22 to 1.34", "5 s", |_| {
-        let mut cluster = Cluster::start("1.18");
-        let _operator = subject.start(&cluster, &[]).ready();
-        let upgrade = |(number, version)| {
-            cluster.run(version);
-            serving(&cluster, number, Instant::now())
-        };
-        ["1.22", "1.34"].into_iter().enumerate().map(upgrade).fold(0.0, f64::max)
-    });
+    worst(
+        "Serving again once the server is ready, 1.18 to 1.22 to 1.34",
+        "5 s",
+        |_| {
+            let mut cluster = Cluster::start("1.18");
+            let _operator = subject.start(&cluster, &[]).ready();
+            let upgrade = |(number, version)| {
+                cluster.run(version);
+                serving(&cluster, number, Instant::now())
+            };
+            ["1.22", "1.34"]
+                .into_iter()
+                .enumerate()
+                .map(upgrade)
+                .fold(0.0, f64::max)
+        },
+    );
 
     let cluster = Cluster::start("1.34");
     let replica = || subject.start(&cluster, &["--leader-elect"]).ready();
@@ -50,15 +62,32 @@ pub fn all(subject: &Subject) {
         });
     }
 
-    cluster.fni("waiting", "domain: a.test, function: f, parentRefs: [{name: edge}]");
-    worst("Noticing that Gateway API's CRDs have come or gone", "15 s", |round| {
-        let since = Instant::now();
-        if round % 2 == 0 {
-            cluster.install("gateway-api");
-        } else {
-            cluster.delete("CustomResourceDefinition", "httproutes.gateway.networking.k8s.io");
-        }
-        cluster.reason("waiting", if round % 2 == 0 { "NotAccepted" } else { "Unsupported" });
-        since.elapsed().as_secs_f64()
-    });
+    cluster.fni(
+        "waiting",
+        "domain: a.test, function: f, parentRefs: [{name: edge}]",
+    );
+    worst(
+        "Noticing that Gateway API's CRDs have come or gone",
+        "15 s",
+        |round| {
+            let since = Instant::now();
+            if round % 2 == 0 {
+                cluster.install("gateway-api");
+            } else {
+                cluster.delete(
+                    "CustomResourceDefinition",
+                    "httproutes.gateway.networking.k8s.io",
+                );
+            }
+            cluster.reason(
+                "waiting",
+                if round % 2 == 0 {
+                    "NotAccepted"
+                } else {
+                    "Unsupported"
+                },
+            );
+            since.elapsed().as_secs_f64()
+        },
+    );
 }

@@ -17,21 +17,44 @@ struct Case {
 
 /// The operator drops those beyond this many.
 const EVENTS_KEPT: usize = 12_000;
-const PLAIN: Case = Case { proxy: Proxy::Nginx, has_policy: false, count: 10_000 };
+const PLAIN: Case = Case {
+    proxy: Proxy::Nginx,
+    has_policy: false,
+    count: 10_000,
+};
 
 impl Case {
     fn title(self) -> String {
-        let policy = if self.has_policy { " with a policy" } else { "" };
-        format!("{},000 objects, {}{policy}", self.count / 1000, self.proxy.title())
+        let policy = if self.has_policy {
+            " with a policy"
+        } else {
+            ""
+        };
+        format!(
+            "{},000 objects, {}{policy}",
+            self.count / 1000,
+            self.proxy.title()
+        )
     }
 
     fn object(self, number: usize) -> Value {
-        with_spec(number, &format!("{}, {}", self.proxy.field(), if self.has_policy { POLICY } else { "" }))
+        with_spec(
+            number,
+            &format!(
+                "{}, {}",
+                self.proxy.field(),
+                if self.has_policy { POLICY } else { "" }
+            ),
+        )
     }
 
     fn filled(self) -> Cluster {
         let cluster = self.proxy.cluster();
-        create_all(&cluster, "FunctionIngress", (0..self.count).map(|number| self.object(number)));
+        create_all(
+            &cluster,
+            "FunctionIngress",
+            (0..self.count).map(|number| self.object(number)),
+        );
         cluster
     }
 }
@@ -45,10 +68,15 @@ struct Writes {
 
 fn writes_in(cluster: &Cluster, proxy: Proxy) -> BTreeMap<String, Writes> {
     let mut all = BTreeMap::<String, Writes>::new();
-    let kinds: [&[_]; 3] = [&["Ingress"], &["Middleware", "Ingress"], &["Middleware", "HTTPRoute"]];
+    let kinds: [&[_]; 3] = [
+        &["Ingress"],
+        &["Middleware", "Ingress"],
+        &["Middleware", "HTTPRoute"],
+    ];
     for &kind in kinds[proxy as usize] {
         for object in cluster.list(kind) {
-            let fields = ["name", "annotations", "ownerReferences"].map(|it| (it, object["metadata"][it].clone()));
+            let fields = ["name", "annotations", "ownerReferences"]
+                .map(|it| (it, object["metadata"][it].clone()));
             let (metadata, version) = (Value::from_iter(fields), cluster.api_version(kind));
             let owner = text(&metadata["ownerReferences"][0]["name"]).to_owned();
             let manifest = json!({"apiVersion": version, "kind": kind, "metadata": metadata, "spec": object["spec"]});
@@ -57,7 +85,9 @@ fn writes_in(cluster: &Cluster, proxy: Proxy) -> BTreeMap<String, Writes> {
     }
     for mut object in cluster.list("FunctionIngress") {
         let status = object["status"].take();
-        all.entry(text(&object["metadata"]["name"]).into()).or_default().status = status;
+        all.entry(text(&object["metadata"]["name"]).into())
+            .or_default()
+            .status = status;
     }
     all
 }
@@ -104,10 +134,19 @@ fn run<T>(subject: &Subject, case: Case, look: impl FnOnce(&Cluster) -> T) -> (R
     let mut audit = Audit::new(&cluster);
     let started = Instant::now();
     let operator = subject.start(&cluster, &[]);
-    audit.until(|seen| if subject.is_peer { seen.ingresses >= case.count } else { seen.statuses >= statuses });
+    audit.until(|seen| {
+        if subject.is_peer {
+            seen.ingresses >= case.count
+        } else {
+            seen.statuses >= statuses
+        }
+    });
     let (seconds, cpu) = (started.elapsed().as_secs_f64(), cpu_seconds(&operator));
     if !subject.is_peer {
-        until_eq(|| operator.metric(r#"function_ingresses{reason="Reconciled"}"#), Some(case.count as f64));
+        until_eq(
+            || operator.metric(r#"function_ingresses{reason="Reconciled"}"#),
+            Some(case.count as f64),
+        );
         audit.until(|seen| seen.events >= case.count.min(EVENTS_KEPT));
     }
     let first_peak = peak_mib(&operator);
@@ -118,26 +157,49 @@ fn run<T>(subject: &Subject, case: Case, look: impl FnOnce(&Cluster) -> T) -> (R
 
     // It is the youngest, so the new operator gets to it after all the others.
     cluster.put(function_ingress(case.count));
-    let (operator, before) = (subject.start(&cluster, &[]), (audit.ingresses, audit.events));
+    let (operator, before) = (
+        subject.start(&cluster, &[]),
+        (audit.ingresses, audit.events),
+    );
     audit.until(|seen| seen.ingresses > before.0 && (subject.is_peer || seen.events > before.1));
     // That one has an Ingress, a status and an Event.
     let writes_after = (audit.all - settled).saturating_sub(3);
-    let (cpu_ms_each, peak_mib) = (cpu * 1000.0 / case.count as f64, first_peak.max(peak_mib(&operator)));
-    (Run { seconds, cpu_ms_each, peak_mib, writes_after }, seen)
+    let (cpu_ms_each, peak_mib) = (
+        cpu * 1000.0 / case.count as f64,
+        first_peak.max(peak_mib(&operator)),
+    );
+    (
+        Run {
+            seconds,
+            cpu_ms_each,
+            peak_mib,
+            writes_after,
+        },
+        seen,
+    )
 }
 
 /// `BENCH_CASE='Traefik with a policy'` chooses one.
 fn every_case(subject: &Subject, count: usize, rounds: usize, target: &str) {
-    let cases =
-        Proxy::ALL.into_iter().flat_map(|proxy| [false, true].map(|has_policy| Case { proxy, has_policy, count }));
-    let chosen = std::env::var("BENCH_CASE").unwrap_or(if subject.is_peer { "nginx" } else { "" }.into());
+    let cases = Proxy::ALL.into_iter().flat_map(|proxy| {
+        [false, true].map(|has_policy| Case {
+            proxy,
+            has_policy,
+            count,
+        })
+    });
+    let chosen =
+        std::env::var("BENCH_CASE").unwrap_or(if subject.is_peer { "nginx" } else { "" }.into());
     for case in cases.filter(|case| case.title().ends_with(&chosen)) {
         let round = |_| {
             let (run, writes) = run(subject, case, |cluster| writes_in(cluster, case.proxy));
             (run, bare(case, &writes))
         };
         let (runs, bares): (Vec<_>, Vec<_>) = (0..rounds).map(round).unzip();
-        let (ours, bare) = (median(runs.iter().map(|run| run.seconds).collect()), median(bares));
+        let (ours, bare) = (
+            median(runs.iter().map(|run| run.seconds).collect()),
+            median(bares),
+        );
         let peak = runs.iter().map(|run| run.peak_mib).fold(0.0, f64::max);
         let cpu = median(runs.iter().map(|run| run.cpu_ms_each).collect());
         let writes: usize = runs.iter().map(|run| run.writes_after).sum();
@@ -145,7 +207,11 @@ fn every_case(subject: &Subject, count: usize, rounds: usize, target: &str) {
             "{:.2} times: {ours:.1} s, bare client {bare:.1} s; {peak:.1} MiB; {cpu:.2} ms of CPU each; {writes} writes after a restart",
             ours / bare
         );
-        row(&format!("Start to all Ready, {}", case.title()), &figure, target);
+        row(
+            &format!("Start to all Ready, {}", case.title()),
+            &figure,
+            target,
+        );
     }
 }
 
@@ -158,7 +224,8 @@ pub fn ten_thousand(subject: &Subject) {
 }
 
 pub fn hundred_thousand(subject: &Subject) {
-    let [usual, huge] = [PLAIN.count, 100_000].map(|count| run(subject, Case { count, ..PLAIN }, |_| ()).0);
+    let [usual, huge] =
+        [PLAIN.count, 100_000].map(|count| run(subject, Case { count, ..PLAIN }, |_| ()).0);
     let figure = format!(
         "{:.2} times: {:.2} ms, {:.2} ms; {:.0} s; {:.1} MiB",
         huge.cpu_ms_each / usual.cpu_ms_each,
@@ -167,5 +234,9 @@ pub fn hundred_thousand(subject: &Subject) {
         huge.seconds,
         huge.peak_mib
     );
-    row("CPU for each object, 100,000 against 10,000", &figure, "1.2 times");
+    row(
+        "CPU for each object, 100,000 against 10,000",
+        &figure,
+        "1.2 times",
+    );
 }

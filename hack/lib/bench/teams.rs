@@ -19,7 +19,11 @@ fn with_crds() -> Cluster {
 fn spread_over(subject: &Subject, teams: usize) -> (f64, [usize; 2]) {
     let cluster = with_crds();
     let names = || (0..teams).map(|number| format!("team-{number}"));
-    create_all(&cluster, "Namespace", names().map(|name| json!({"metadata": {"name": name}})));
+    create_all(
+        &cluster,
+        "Namespace",
+        names().map(|name| json!({"metadata": {"name": name}})),
+    );
     let grant = |name: String| {
         let spec = json!({"namespaces": [name], "domains": [format!("*.{name}.example.test")]});
         json!({"apiVersion": cluster.api_version("DomainGrant"), "kind": "DomainGrant", "metadata": {"name": name}, "spec": spec})
@@ -28,7 +32,13 @@ fn spread_over(subject: &Subject, teams: usize) -> (f64, [usize; 2]) {
     in_parallel(0..COUNT, async |number| {
         let (team, mut object) = (format!("team-{}", number % teams), function_ingress(number));
         object["spec"]["domain"] = json!(format!("function-{number}.{team}.example.test"));
-        send(&cluster.client, "POST", &cluster.path("FunctionIngress", &format!("{team}/")), &object).await;
+        send(
+            &cluster.client,
+            "POST",
+            &cluster.path("FunctionIngress", &format!("{team}/")),
+            &object,
+        )
+        .await;
     });
 
     let mut audit = Audit::new(&cluster);
@@ -37,15 +47,25 @@ fn spread_over(subject: &Subject, teams: usize) -> (f64, [usize; 2]) {
     audit.until(|seen| seen.statuses >= COUNT + teams && seen.events >= COUNT);
     let cpu = cpu_seconds(&operator) * 1000.0 / COUNT as f64;
 
-    let passes = || operator.metric("reconciles_total{result=\"success\"}").unwrap() as usize;
+    let passes = || {
+        operator
+            .metric("reconciles_total{result=\"success\"}")
+            .unwrap() as usize
+    };
     let before = [passes(), audit.all];
-    cluster.patch("DomainGrant", "team-0", "spec: {functionNamespaces: [shared]}");
+    cluster.patch(
+        "DomainGrant",
+        "team-0",
+        "spec: {functionNamespaces: [shared]}",
+    );
     audit.until(|seen| seen.statuses > COUNT + teams);
     (cpu, [passes() - before[0], audit.all - before[1]])
 }
 
 pub fn grants(subject: &Subject) {
-    let (one, many): (Vec<_>, Vec<_>) = (0..3).map(|_| (spread_over(subject, 1), spread_over(subject, COUNT))).unzip();
+    let (one, many): (Vec<_>, Vec<_>) = (0..3)
+        .map(|_| (spread_over(subject, 1), spread_over(subject, COUNT)))
+        .unzip();
     let [passes, writes] = many.iter().map(|run| run.1).max().unwrap();
     let [one, many] = [one, many].map(|runs| median(runs.iter().map(|run| run.0).collect()));
     row(
@@ -53,7 +73,11 @@ pub fn grants(subject: &Subject) {
         &format!("{:.2} times: {one:.2} ms, {many:.2} ms", one / many),
         "1.5 times",
     );
-    row("The same the other way round", &format!("{:.2} times", many / one), "1.3 times");
+    row(
+        "The same the other way round",
+        &format!("{:.2} times", many / one),
+        "1.3 times",
+    );
     row(
         "Editing one of those grants",
         &format!("{passes} passes, {writes} writes"),
@@ -68,9 +92,19 @@ fn with_set() -> Cluster {
         let name = format!("function-{number}");
         let spec = json!({"clusterIP": "None", "selector": {"faas_function": name}, "ports": [{"port": 8080}]});
         let service = json!({"metadata": {"name": name}, "spec": spec});
-        send(&cluster.client, "POST", &cluster.path("Service", "openfaas-fn/"), &service).await;
+        send(
+            &cluster.client,
+            "POST",
+            &cluster.path("Service", "openfaas-fn/"),
+            &service,
+        )
+        .await;
     });
-    cluster.set("FunctionIngressSet", "all", "spec: {template: {spec: {domain: '{function}.example.test'}}}");
+    cluster.set(
+        "FunctionIngressSet",
+        "all",
+        "spec: {template: {spec: {domain: '{function}.example.test'}}}",
+    );
     cluster
 }
 
@@ -87,13 +121,28 @@ pub fn ready_status(name: &str) -> Value {
 fn bare_set() -> f64 {
     let cluster = with_set();
     let mut input = items(&cluster.get("Service", "openfaas-fn/")["items"]).to_vec();
-    input.iter_mut().for_each(|service| (service["apiVersion"], service["kind"]) = (json!("v1"), json!("Service")));
-    input.push(cluster.patch("FunctionIngressSet", "all", "spec: {functions: {namespace: openfaas-fn}}"));
-    let (objects, client) = (rendered(&input), connect(&cluster.file("operator.kubeconfig"), cluster.port));
+    input.iter_mut().for_each(|service| {
+        (service["apiVersion"], service["kind"]) = (json!("v1"), json!("Service"))
+    });
+    input.push(cluster.patch(
+        "FunctionIngressSet",
+        "all",
+        "spec: {functions: {namespace: openfaas-fn}}",
+    ));
+    let (objects, client) = (
+        rendered(&input),
+        connect(&cluster.file("operator.kubeconfig"), cluster.port),
+    );
     let started = Instant::now();
     in_parallel(objects.chunks(2), async |pair| {
         let (name, mut ingress) = (text(&pair[0]["metadata"]["name"]), pair[1].clone());
-        let made = send(&client, "POST", &cluster.path("FunctionIngress", ""), &pair[0]).await;
+        let made = send(
+            &client,
+            "POST",
+            &cluster.path("FunctionIngress", ""),
+            &pair[0],
+        )
+        .await;
         let uid = serde_json::from_str::<Value>(&made).unwrap()["metadata"]["uid"].take();
         let owner = json!({"apiVersion": "openfaas.com/v1", "kind": "FunctionIngress", "name": name, "uid": uid, "controller": true});
         ingress["metadata"]["ownerReferences"] = json!([owner]);
@@ -101,8 +150,17 @@ fn bare_set() -> f64 {
         let mut status = ready_status(name);
         let mut deployed = status["status"]["conditions"][0].clone();
         deployed["type"] = json!("FunctionsDeployed");
-        status["status"]["conditions"].as_array_mut().unwrap().push(deployed);
-        send(&client, "PATCH", &format!("{}/status", cluster.path("FunctionIngress", name)), &status).await;
+        status["status"]["conditions"]
+            .as_array_mut()
+            .unwrap()
+            .push(deployed);
+        send(
+            &client,
+            "PATCH",
+            &format!("{}/status", cluster.path("FunctionIngress", name)),
+            &status,
+        )
+        .await;
     });
     started.elapsed().as_secs_f64()
 }
@@ -125,7 +183,10 @@ pub fn set(subject: &Subject) {
     let (bare, ours) = (median(bares), median(ours));
     row(
         "Start to a Ready set over 1,000 functions",
-        &format!("{:.2} times: {ours:.2} s, bare client {bare:.2} s", ours / bare),
+        &format!(
+            "{:.2} times: {ours:.2} s, bare client {bare:.2} s",
+            ours / bare
+        ),
         "1.25 times",
     );
 }

@@ -77,8 +77,11 @@ enum DryRun {
 }
 
 fn annotation(typed: &str) -> Result<(String, Text), String> {
-    let pair = typed.split_once('=').filter(|(key, _)| !key.trim().is_empty());
-    pair.map(|(key, value)| (key.trim().into(), value.into())).ok_or_else(|| "write it as KEY=VALUE".into())
+    let pair = typed
+        .split_once('=')
+        .filter(|(key, _)| !key.trim().is_empty());
+    pair.map(|(key, value)| (key.trim().into(), value.into()))
+        .ok_or_else(|| "write it as KEY=VALUE".into())
 }
 
 impl Args {
@@ -89,14 +92,25 @@ impl Args {
 
 pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     ensure!(
-        !shared.names_namespaces() || shared.namespaces()?.watched.is_some_and(|names| names.len() == 1),
+        !shared.names_namespaces()
+            || shared
+                .namespaces()?
+                .watched
+                .is_some_and(|names| names.len() == 1),
         "give one namespace to create in, with -n"
     );
-    ensure!(!args.wait || args.dry_run == DryRun::None, "--wait has nothing to wait for in a dry run");
+    ensure!(
+        !args.wait || args.dry_run == DryRun::None,
+        "--wait has nothing to wait for in a dry run"
+    );
     let objects = build(args, &shared.home_namespace().await?)?;
     for object in &objects {
         let mut report = Report::default();
-        ensure!(validate(object, &shared.settings(), &mut report).is_some(), "{object}: {}", report.outcome().message);
+        ensure!(
+            validate(object, &shared.settings(), &mut report).is_some(),
+            "{object}: {}",
+            report.outcome().message
+        );
     }
     let client = match args.dry_run {
         DryRun::Client => None,
@@ -108,12 +122,22 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     };
     for object in &objects {
         let is_new = !existing.contains(&object.key);
-        if let Some(client) = client.as_ref().filter(|_| is_new && args.dry_run == DryRun::None) {
+        if let Some(client) = client
+            .as_ref()
+            .filter(|_| is_new && args.dry_run == DryRun::None)
+        {
             submit::create(client, object).await?;
         }
-        let dry = if args.dry_run == DryRun::None { "" } else { " (dry run)" };
+        let dry = if args.dry_run == DryRun::None {
+            ""
+        } else {
+            " (dry run)"
+        };
         let verb = if is_new { "created" } else { "unchanged" };
-        let line = format!("functioningress.openfaas.com/{} {verb}{dry}", object.key.name());
+        let line = format!(
+            "functioningress.openfaas.com/{} {verb}{dry}",
+            object.key.name()
+        );
         // With --wait, the result is the URL.
         match (args.output, args.wait) {
             (None, false) => output::print(&format!("{line}\n"))?,
@@ -122,11 +146,21 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
         }
     }
     if let Some(format) = args.output {
-        output::objects(&objects.iter().map(|object| encode(object, crd::API_VERSION)).collect::<Vec<_>>(), format)?;
+        output::objects(
+            &objects
+                .iter()
+                .map(|object| encode(object, crd::API_VERSION))
+                .collect::<Vec<_>>(),
+            format,
+        )?;
     }
     if let Some(client) = client.filter(|_| args.wait) {
         for url in submit::wait(&client, &objects, args.timeout).await? {
-            if args.output.is_some() { output::note(url) } else { output::print(&format!("{url}\n"))? }
+            if args.output.is_some() {
+                output::note(url)
+            } else {
+                output::print(&format!("{url}\n"))?
+            }
         }
     }
     Ok(true)
@@ -137,7 +171,9 @@ fn build(args: &Args, namespace: &str) -> anyhow::Result<Vec<Object>> {
     let mut hosts: Vec<Host> = Vec::new();
     for rule in &args.rule {
         if let Some(word) = &rule.odd_option {
-            output::warning(format_args!("taking {word:?} after the comma for tls, as kubectl does"));
+            output::warning(format_args!(
+                "taking {word:?} after the comma for tls, as kubectl does"
+            ));
         }
         if !hosts.contains(&rule.host) {
             hosts.push(rule.host.clone());
@@ -150,7 +186,11 @@ fn build(args: &Args, namespace: &str) -> anyhow::Result<Vec<Object>> {
         let long = format!(
             "{}-{}",
             args.name,
-            if host.is_any() { "any".into() } else { host.as_str().replace('*', "wildcard") }
+            if host.is_any() {
+                "any".into()
+            } else {
+                host.as_str().replace('*', "wildcard")
+            }
         );
         let name = if position == 0 {
             args.name.clone()
@@ -171,27 +211,41 @@ fn build(args: &Args, namespace: &str) -> anyhow::Result<Vec<Object>> {
 fn spec(args: &Args, host: &Host) -> crd::Spec {
     let rules = || args.rule.iter().filter(|rule| rule.host == *host);
     let mount = |route: &RouteSpec| {
-        let path_type = route.path_type.as_deref().and_then(|typed| PathType::parse(typed).ok());
+        let path_type = route
+            .path_type
+            .as_deref()
+            .and_then(|typed| PathType::parse(typed).ok());
         Mount::parse_literal(route.path.as_deref().unwrap_or_default(), path_type).ok()
     };
     let mut routes: Vec<RouteSpec> = Vec::new();
-    for (route, is_rule) in
-        rules().map(|rule| (&rule.route, true)).chain(args.default_backend.iter().map(|route| (route, false)))
+    for (route, is_rule) in rules()
+        .map(|rule| (&rule.route, true))
+        .chain(args.default_backend.iter().map(|route| (route, false)))
     {
-        match mount(route).filter(|wanted| routes.iter().any(|earlier| mount(earlier).as_ref() == Some(wanted))) {
-            Some(taken) if is_rule => {
-                output::warning(format_args!("{host}{taken} is given twice; the first rule is used"))
-            }
+        match mount(route).filter(|wanted| {
+            routes
+                .iter()
+                .any(|earlier| mount(earlier).as_ref() == Some(wanted))
+        }) {
+            Some(taken) if is_rule => output::warning(format_args!(
+                "{host}{taken} is given twice; the first rule is used"
+            )),
             Some(_) => {}
             None => routes.push(route.clone()),
         }
     }
 
     let issuer = |name: &Option<String>, kind: &str| {
-        Some(IssuerRef { name: name.clone()?, kind: Some(kind.into()), group: None })
+        Some(IssuerRef {
+            name: name.clone()?,
+            kind: Some(kind.into()),
+            group: None,
+        })
     };
-    let issuer_ref = issuer(&args.issuer, "Issuer").or(issuer(&args.cluster_issuer, "ClusterIssuer"));
-    let has_issuer = issuer_ref.is_some() || asks_for_certificate(&args.annotation.iter().cloned().collect());
+    let issuer_ref =
+        issuer(&args.issuer, "Issuer").or(issuer(&args.cluster_issuer, "ClusterIssuer"));
+    let has_issuer =
+        issuer_ref.is_some() || asks_for_certificate(&args.annotation.iter().cloned().collect());
     let secret = rules().find_map(|rule| rule.secret.clone());
     let tls = (secret.is_some() || issuer_ref.is_some()).then(|| TlsSpec {
         enabled: Some(true),
@@ -202,8 +256,14 @@ fn spec(args: &Args, host: &Host) -> crd::Spec {
     });
 
     // Routes inherit the top-level route's namespace, so one that has its own stays among them.
-    let is_top = routes.first().is_some_and(|first| first.function_namespace.is_none() || routes.len() == 1);
-    let top = if is_top { routes.remove(0) } else { RouteSpec::default() };
+    let is_top = routes
+        .first()
+        .is_some_and(|first| first.function_namespace.is_none() || routes.len() == 1);
+    let top = if is_top {
+        routes.remove(0)
+    } else {
+        RouteSpec::default()
+    };
     crd::Spec {
         domain: host.as_str().into(),
         ingress_type: args.class.clone(),

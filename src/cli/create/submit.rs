@@ -25,19 +25,34 @@ const QUIET: Duration = Duration::from_secs(2);
 const POLL_EVERY: Duration = Duration::from_millis(200);
 
 /// Tries every object on the server first, so that a refusal leaves none of them behind. Gives those that already exist.
-pub async fn rehearse(client: &Client, objects: &[Object], args: &Args, shared: &Shared) -> anyhow::Result<Vec<Key>> {
+pub async fn rehearse(
+    client: &Client,
+    objects: &[Object],
+    args: &Args,
+    shared: &Shared,
+) -> anyhow::Result<Vec<Key>> {
     let served = discovery::probe(client, None).await?;
     let capabilities = served.capabilities(&shared.restrictions());
     if let Some(why) = capabilities.missing(Kind::FunctionIngress) {
         bail!(why);
     }
-    ensure!(!args.wait || capabilities.has_status, "--wait needs status, which this CRD lacks; {APPLY}");
+    ensure!(
+        !args.wait || capabilities.has_status,
+        "--wait needs status, which this CRD lacks; {APPLY}"
+    );
     let resource = resource(Kind::FunctionIngress, crd::API_VERSION);
     let mut existing = Vec::new();
     for object in objects {
-        let api = Api::<DynamicObject>::namespaced_with(client.clone(), object.key.namespace(), &resource);
+        let api = Api::<DynamicObject>::namespaced_with(
+            client.clone(),
+            object.key.namespace(),
+            &resource,
+        );
         let wire = serde_json::from_value(encode(object, crd::API_VERSION))?;
-        let dry_run = PostParams { dry_run: true, ..PostParams::default() };
+        let dry_run = PostParams {
+            dry_run: true,
+            ..PostParams::default()
+        };
         let stored = match api.create(&dry_run, &wire).await {
             Err(error) if code(&error) == Some(409) => {
                 require_same(client, object).await?;
@@ -46,22 +61,46 @@ pub async fn rehearse(client: &Client, objects: &[Object], args: &Args, shared: 
             }
             stored => stored.map_err(|error| refused(object, &error))?,
         };
-        let mut fields = object.function_ingress().and_then(|spec| spec.as_object()).into_iter().flatten();
-        if let Some((field, _)) = fields.find(|&(field, value)| stored.data["spec"][field] != *value) {
-            bail!("the cluster would not keep spec.{field} of {object}; if its CRD is an earlier one, {APPLY}");
+        let mut fields = object
+            .function_ingress()
+            .and_then(|spec| spec.as_object())
+            .into_iter()
+            .flatten();
+        if let Some((field, _)) =
+            fields.find(|&(field, value)| stored.data["spec"][field] != *value)
+        {
+            bail!(
+                "the cluster would not keep spec.{field} of {object}; if its CRD is an earlier one, {APPLY}"
+            );
         }
     }
-    try_out(client, &served, objects, args.dry_run == DryRun::Server, shared).await?;
+    try_out(
+        client,
+        &served,
+        objects,
+        args.dry_run == DryRun::Server,
+        shared,
+    )
+    .await?;
     Ok(existing)
 }
 
 /// An error unless the one that exists has the same spec and annotations.
 async fn require_same(client: &Client, object: &Object) -> anyhow::Result<()> {
-    let live = connect(client, Kind::FunctionIngress, crd::API_VERSION).get(&object.key).await;
-    let live = live.map_err(|error| anyhow!("{object} exists, and cannot be read: {}", words(&error)))?;
-    let has_annotations =
-        object.meta.annotations.iter().all(|(key, value)| live.meta.annotations.get(key) == Some(value));
-    ensure!(!live.meta.terminating, "{object} is being deleted; try again once it has gone");
+    let live = connect(client, Kind::FunctionIngress, crd::API_VERSION)
+        .get(&object.key)
+        .await;
+    let live =
+        live.map_err(|error| anyhow!("{object} exists, and cannot be read: {}", words(&error)))?;
+    let has_annotations = object
+        .meta
+        .annotations
+        .iter()
+        .all(|(key, value)| live.meta.annotations.get(key) == Some(value));
+    ensure!(
+        !live.meta.terminating,
+        "{object} is being deleted; try again once it has gone"
+    );
     ensure!(
         live.spec == object.spec && has_annotations,
         "{object} already exists, with other rules; choose another name, or replace it by adding \
@@ -80,24 +119,45 @@ async fn try_out(
     shared: &Shared,
 ) -> anyhow::Result<()> {
     let (settings, mut namespaces) = (shared.settings(), shared.namespaces()?);
-    if !is_dry && objects.iter().all(|object| Team::of(&object.key, &settings).is_none()) {
+    if !is_dry
+        && objects
+            .iter()
+            .all(|object| Team::of(&object.key, &settings).is_none())
+    {
         return Ok(());
     }
-    let kinds: &[_] = if is_dry { &Kind::ALL } else { &[Kind::DomainGrant, Kind::Service] };
-    let (capabilities, mut new) =
-        (snapshot::only(kinds, &served.capabilities(&shared.restrictions())), Unapplied::of(objects.to_vec()));
+    let kinds: &[_] = if is_dry {
+        &Kind::ALL
+    } else {
+        &[Kind::DomainGrant, Kind::Service]
+    };
+    let (capabilities, mut new) = (
+        snapshot::only(kinds, &served.capabilities(&shared.restrictions())),
+        Unapplied::of(objects.to_vec()),
+    );
     shared.warn_of_unwatched(new.add_namespaces(&mut namespaces));
     let given = new.clone();
     let (mut cluster, refusals) =
-        snapshot::take(client, served, &capabilities, &namespaces, &mut |live| new.note(live)).await;
+        snapshot::take(client, served, &capabilities, &namespaces, &mut |live| {
+            new.note(live)
+        })
+        .await;
     let unread = refusals.iter().find(|((kind, _), _)| kind.is_required());
-    unread.iter().for_each(|(_, why)| output::warning(format_args!("conflicts were not looked for: {why}")));
+    unread
+        .iter()
+        .for_each(|(_, why)| output::warning(format_args!("conflicts were not looked for: {why}")));
     let new = new.apply(&mut cluster);
-    for (key, report) in in_memory::settle(&mut cluster, &settings).iter().filter(|(key, _)| new.contains(key)) {
+    for (key, report) in in_memory::settle(&mut cluster, &settings)
+        .iter()
+        .filter(|(key, _)| new.contains(key))
+    {
         let outcome = report.outcome();
         match outcome.reason {
             _ if report.is_grant_in_doubt => {
-                output::warning(format_args!("FunctionIngress {key} may not be allowed: {}", outcome.message));
+                output::warning(format_args!(
+                    "FunctionIngress {key} may not be allowed: {}",
+                    outcome.message
+                ));
             }
             Reason::NotAllowed => bail!("FunctionIngress {key}: {outcome}"),
             _ if !is_dry || unread.is_some() => {}
@@ -108,7 +168,11 @@ async fn try_out(
             _ => {}
         }
     }
-    let live = if is_dry { Live::for_rivals(client, shared, given).await } else { None };
+    let live = if is_dry {
+        Live::for_rivals(client, shared, given).await
+    } else {
+        None
+    };
     for rival in live.iter().flat_map(|live| rivals::of(&new, live)) {
         ensure!(!rival.is_certain, rival.message);
         output::warning(rival.message);
@@ -117,7 +181,9 @@ async fn try_out(
 }
 
 pub async fn create(client: &Client, object: &Object) -> anyhow::Result<()> {
-    let created = connect(client, Kind::FunctionIngress, crd::API_VERSION).create(object).await;
+    let created = connect(client, Kind::FunctionIngress, crd::API_VERSION)
+        .create(object)
+        .await;
     created.map(drop).map_err(|error| refused(object, &error))
 }
 
@@ -126,14 +192,21 @@ fn refused(object: &Object, error: &kube::Error) -> anyhow::Error {
 }
 
 /// The URLs, once all are Ready. Gives up at once on a problem that needs a change to the spec.
-pub async fn wait(client: &Client, objects: &[Object], timeout: Duration) -> anyhow::Result<Vec<String>> {
+pub async fn wait(
+    client: &Client,
+    objects: &[Object],
+    timeout: Duration,
+) -> anyhow::Result<Vec<String>> {
     let api = connect(client, Kind::FunctionIngress, crd::API_VERSION);
     let started = Instant::now();
     let mut urls = Vec::new();
     for object in objects {
         let mut said = String::new();
         let url = loop {
-            let status = api.get(&object.key).await.map(|live| status::current(&live));
+            let status = api
+                .get(&object.key)
+                .await
+                .map(|live| status::current(&live));
             let progress = match status.as_ref().map(|status| (status::outcome_in(status), status)) {
                 Ok((Some(outcome), status)) => match outcome.reason {
                     Reason::Reconciled => break status.url.clone(),

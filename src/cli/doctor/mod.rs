@@ -38,7 +38,9 @@ pub struct Args {
 }
 
 fn account(typed: &str) -> Result<Key, String> {
-    let (namespace, name) = typed.split_once(['/', ':']).ok_or("write it as NAMESPACE/NAME")?;
+    let (namespace, name) = typed
+        .split_once(['/', ':'])
+        .ok_or("write it as NAMESPACE/NAME")?;
     Ok(Key::new(&dns_name(namespace)?, &dns_name(name)?))
 }
 
@@ -82,9 +84,23 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     if let Some(version) = discovery::server_version(&client).await {
         findings.ok(format_args!("Kubernetes {version}"));
     }
-    let tenant = if args.service_account.is_none() { tenant::namespaces(&client, shared).await? } else { None };
+    let tenant = if args.service_account.is_none() {
+        tenant::namespaces(&client, shared).await?
+    } else {
+        None
+    };
     match tenant {
-        Some(namespaces) => tenant::check(&client, &served, &capabilities, &namespaces, shared, &mut findings).await,
+        Some(namespaces) => {
+            tenant::check(
+                &client,
+                &served,
+                &capabilities,
+                &namespaces,
+                shared,
+                &mut findings,
+            )
+            .await
+        }
         None => check_everything(args, shared, &client, &served, &mut findings).await?,
     }
     findings.section(match findings.problems {
@@ -106,28 +122,45 @@ async fn check_everything(
     let (namespaces, settings) = (shared.namespaces()?, shared.settings());
     let capabilities = served.capabilities(&shared.restrictions());
     let has_teams = namespaces.gateway.is_some();
-    let is_shown =
-        |kind: &Kind| !matches!(kind, Kind::Service | Kind::FormerMiddleware) && (has_teams || !kind.is_for_teams());
+    let is_shown = |kind: &Kind| {
+        !matches!(kind, Kind::Service | Kind::FormerMiddleware)
+            && (has_teams || !kind.is_for_teams())
+    };
     for kind in Kind::ALL.into_iter().filter(is_shown) {
         match (capabilities.api_version(kind), capabilities.missing(kind)) {
             (Some(version), _) => findings.ok(format_args!("{} as {version}", kind.name())),
-            (_, Some(why)) if kind.is_required() || kind == Kind::DomainGrant => findings.problem(why),
-            _ => findings.ok(format_args!("no {}, which is needed only for {}", kind.name(), kind.about().needed_for)),
+            (_, Some(why)) if kind.is_required() || kind == Kind::DomainGrant => {
+                findings.problem(why)
+            }
+            _ => findings.ok(format_args!(
+                "no {}, which is needed only for {}",
+                kind.name(),
+                kind.about().needed_for
+            )),
         }
     }
     installation::check_crds(client, &capabilities, findings).await;
     let operators = installation::check_operators(client, shared, findings).await?;
 
-    let (mut cluster, mut refusals) = snapshot::take(client, served, &capabilities, &namespaces, &mut |_| {}).await;
+    let (mut cluster, mut refusals) =
+        snapshot::take(client, served, &capabilities, &namespaces, &mut |_| {}).await;
     let has_sets = shared.has_sets() || cluster.all(Kind::FunctionIngressSet).next().is_some();
     refusals.retain(|((kind, _), _)| *kind != Kind::FunctionIngressSet || has_sets);
     let lease = shared.lease(client.default_namespace())?;
     let specs = routes::specs(&cluster, &settings);
-    let with_weights =
-        specs.iter().filter(|spec| spec.team.is_none() && !spec.parents.is_empty() && spec.gateway_share().is_some());
-    let with_weights = with_weights.map(|spec| spec.key.namespace().into()).collect();
-    let duties =
-        permissions::Duties { capabilities: &capabilities, namespaces: &namespaces, lease, has_sets, with_weights };
+    let with_weights = specs.iter().filter(|spec| {
+        spec.team.is_none() && !spec.parents.is_empty() && spec.gateway_share().is_some()
+    });
+    let with_weights = with_weights
+        .map(|spec| spec.key.namespace().into())
+        .collect();
+    let duties = permissions::Duties {
+        capabilities: &capabilities,
+        namespaces: &namespaces,
+        lease,
+        has_sets,
+        with_weights,
+    };
     permissions::check(client, &duties, args.service_account.as_ref(), findings).await;
 
     let reports = in_memory::settle(&mut cluster, &settings);
@@ -141,15 +174,31 @@ async fn check_everything(
         }
         serving::check_endpoints(client, &specs, &live, findings).await;
         for rival in rivals::of(live.reports.keys(), &live) {
-            if rival.is_certain { findings.problem(rival.message) } else { findings.note(rival.message) }
+            if rival.is_certain {
+                findings.problem(rival.message)
+            } else {
+                findings.note(rival.message)
+            }
         }
         serving::check_ways_round(&specs, &live, findings);
-        live.gaps.iter().for_each(|why| findings.note(format_args!("not checked: {why}")));
+        live.gaps
+            .iter()
+            .for_each(|why| findings.note(format_args!("not checked: {why}")));
     } else {
-        refusals.iter().for_each(|(_, why)| findings.note(format_args!("not checked: {why}")));
+        refusals
+            .iter()
+            .for_each(|(_, why)| findings.note(format_args!("not checked: {why}")));
     }
     if let Some(target) = &args.target_version {
-        upgrade::check(target, served, &mut cluster, &reports, shared, &operators.deployed, findings);
+        upgrade::check(
+            target,
+            served,
+            &mut cluster,
+            &reports,
+            shared,
+            &operators.deployed,
+            findings,
+        );
     }
     Ok(())
 }

@@ -22,7 +22,11 @@ pub fn specs(cluster: &Cluster, settings: &Settings) -> Vec<ValidSpec> {
 }
 
 pub fn class_of(spec: &ValidSpec, cluster: &Cluster) -> Option<(Class, &'static Profile)> {
-    Some(resolve::class(spec.class.as_ref()?, spec, &View::new(cluster, &spec.key)))
+    Some(resolve::class(
+        spec.class.as_ref()?,
+        spec,
+        &View::new(cluster, &spec.key),
+    ))
 }
 
 pub async fn check(
@@ -33,9 +37,15 @@ pub async fn check(
     findings: &mut Findings,
 ) {
     let specs = specs(cluster, settings);
-    let classes: BTreeMap<_, _> =
-        specs.iter().filter_map(|spec| class_of(spec, cluster)).map(|class| (class.0.name.clone(), class)).collect();
-    let existing: Vec<_> = cluster.all(Kind::IngressClass).map(|class| class.key.name().to_owned()).collect();
+    let classes: BTreeMap<_, _> = specs
+        .iter()
+        .filter_map(|spec| class_of(spec, cluster))
+        .map(|class| (class.0.name.clone(), class))
+        .collect();
+    let existing: Vec<_> = cluster
+        .all(Kind::IngressClass)
+        .map(|class| class.key.name().to_owned())
+        .collect();
     if !classes.is_empty() {
         findings.section("Classes");
     }
@@ -83,11 +93,18 @@ pub async fn check(
             };
             findings.problem(format_args!("{key}{news}: {problem}"));
         }
-        report.warnings.iter().for_each(|warning| findings.note(format_args!("{key}: {warning}")));
+        report
+            .warnings
+            .iter()
+            .for_each(|warning| findings.note(format_args!("{key}: {warning}")));
         if let Ok(at) = specs.binary_search_by_key(&key, |spec| &spec.key) {
             sources.check(&specs[at], client, cluster, findings).await;
         }
-        for function in report.functions.iter().flat_map(|functions| &functions.missing) {
+        for function in report
+            .functions
+            .iter()
+            .flat_map(|functions| &functions.missing)
+        {
             findings.problem(format_args!(
                 "{key}: the function {function} is not deployed; deploy it, or correct its name"
             ));
@@ -107,17 +124,30 @@ pub async fn check(
 pub struct Sources(BTreeMap<Source, Result<bool, String>>);
 
 impl Sources {
-    pub async fn check(&mut self, spec: &ValidSpec, client: &Client, cluster: &Cluster, findings: &mut Findings) {
+    pub async fn check(
+        &mut self,
+        spec: &ValidSpec,
+        client: &Client,
+        cluster: &Cluster,
+        findings: &mut Findings,
+    ) {
         let key = &spec.key;
-        for source in Source::of(spec, cluster).into_iter().chain(Source::logins(spec)) {
+        for source in Source::of(spec, cluster)
+            .into_iter()
+            .chain(Source::logins(spec))
+        {
             if !self.0.contains_key(&source) {
                 self.0.insert(source.clone(), source.exists(client).await);
             }
             match self.0.get(&source) {
-                Some(Ok(false)) => {
-                    findings.problem(format_args!("{key}: {} does not exist; {}", source.label, source.fix))
-                }
-                Some(Err(why)) => findings.note(format_args!("{key}: {} was not checked: {why}", source.label)),
+                Some(Ok(false)) => findings.problem(format_args!(
+                    "{key}: {} does not exist; {}",
+                    source.label, source.fix
+                )),
+                Some(Err(why)) => findings.note(format_args!(
+                    "{key}: {} was not checked: {why}",
+                    source.label
+                )),
                 _ => {}
             }
         }
@@ -145,7 +175,10 @@ impl Source {
                     .holders(&Claim::Holds(Shared::Certificate(secret.clone())))
                     .next()
                     .is_some();
-            let (label, fix) = (format!("Secret {secret}"), "create it, or set spec.tls.issuerRef");
+            let (label, fix) = (
+                format!("Secret {secret}"),
+                "create it, or set spec.tls.issuerRef",
+            );
             return (!is_coming).then(|| Self {
                 api_version: "v1",
                 plural: "secrets",
@@ -155,7 +188,11 @@ impl Source {
                 fix,
             });
         };
-        let (plural, namespace) = if issuer.kind == "Issuer" { ("issuers", here) } else { ("clusterissuers", None) };
+        let (plural, namespace) = if issuer.kind == "Issuer" {
+            ("issuers", here)
+        } else {
+            ("clusterissuers", None)
+        };
         (issuer.group == CERT_MANAGER).then(|| Self {
             api_version: "cert-manager.io/v1",
             plural,
@@ -175,12 +212,23 @@ impl Source {
             label: format!("Secret {}", spec.key.sibling(name)),
             fix: "create it, or correct policy.basicAuth. Until then nobody can log in, and some proxies let everyone in",
         };
-        spec.routes.iter().filter_map(|route| Some(secret(&route.policy.basic_auth.as_ref()?.secret))).collect()
+        spec.routes
+            .iter()
+            .filter_map(|route| Some(secret(&route.policy.basic_auth.as_ref()?.secret)))
+            .collect()
     }
 
     /// Only the metadata is fetched, so no key leaves the cluster.
     async fn exists(&self, client: &Client) -> Result<bool, String> {
-        match api(client, self.api_version, self.plural, self.namespace.as_deref()).get_metadata(&self.name).await {
+        match api(
+            client,
+            self.api_version,
+            self.plural,
+            self.namespace.as_deref(),
+        )
+        .get_metadata(&self.name)
+        .await
+        {
             Ok(_) => Ok(true),
             Err(error) if code(&error) == Some(404) => Ok(false),
             Err(error) => Err(words(&error)),

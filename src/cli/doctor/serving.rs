@@ -14,11 +14,19 @@ use crate::routing::{End, Entry, Request, Table};
 use crate::status::{self, some_of};
 
 pub fn check_statuses(live: &Live, is_running: bool, findings: &mut Findings) {
-    let all = || live.reports.keys().filter_map(|key| live.get(Kind::FunctionIngress, key));
-    let is_stale = |object: &&Object| object.own_status()["observedGeneration"] != object.meta.generation;
+    let all = || {
+        live.reports
+            .keys()
+            .filter_map(|key| live.get(Kind::FunctionIngress, key))
+    };
+    let is_stale =
+        |object: &&Object| object.own_status()["observedGeneration"] != object.meta.generation;
     let stale = BTreeSet::from_iter(all().filter(is_stale).map(|object| &object.key));
-    let cause =
-        if is_running { "the operator's logs say why" } else { "it is not running, or does not watch that namespace" };
+    let cause = if is_running {
+        "the operator's logs say why"
+    } else {
+        "it is not running, or does not watch that namespace"
+    };
     if !stale.is_empty() {
         findings.problem(format_args!(
             "the operator has not reported on the latest spec of {}, so the status is stale; if this lasts, {cause}",
@@ -28,28 +36,42 @@ pub fn check_statuses(live: &Live, is_running: bool, findings: &mut Findings) {
     let mut outdated = Vec::new();
     for key in live.outdated.iter().filter(|key| !stale.contains(key)) {
         // A plan does not show that the server refuses its writes.
-        let said = live.get(Kind::FunctionIngress, key).and_then(|it| status::outcome_in(&status::current(it)));
+        let said = live
+            .get(Kind::FunctionIngress, key)
+            .and_then(|it| status::outcome_in(&status::current(it)));
         match said.filter(|said| said.reason == Reason::WriteFailed) {
             Some(failure) => findings.problem(format_args!("{key}: {failure}")),
             None => outdated.push(key),
         }
     }
-    let differs =
-        format!("the objects of {} are not what this release would write, as `diff` shows", some_of(&outdated, ", "));
+    let differs = format!(
+        "the objects of {} are not what this release would write, as `diff` shows",
+        some_of(&outdated, ", ")
+    );
     match (outdated.is_empty(), is_running) {
         (true, _) => {}
-        (false, true) => {
-            findings.note(format_args!("{differs}; the operator may be another release, or have other flags"))
-        }
-        (false, false) => findings.problem(format_args!("{differs}, so the status is stale; if this lasts, {cause}")),
+        (false, true) => findings.note(format_args!(
+            "{differs}; the operator may be another release, or have other flags"
+        )),
+        (false, false) => findings.problem(format_args!(
+            "{differs}, so the status is stale; if this lasts, {cause}"
+        )),
     }
 }
 
-pub async fn check_endpoints(client: &Client, specs: &[ValidSpec], live: &Live, findings: &mut Findings) {
+pub async fn check_endpoints(
+    client: &Client,
+    specs: &[ValidSpec],
+    live: &Live,
+    findings: &mut Findings,
+) {
     let mut users = BTreeMap::<_, BTreeSet<_>>::new();
     for spec in specs {
         for route in spec.destinations() {
-            users.entry(spec.service_of(route)).or_default().insert(&spec.key);
+            users
+                .entry(spec.service_of(route))
+                .or_default()
+                .insert(&spec.key);
         }
     }
     // A Service that is missing has been reported.
@@ -57,10 +79,14 @@ pub async fn check_endpoints(client: &Client, specs: &[ValidSpec], live: &Live, 
     for (service, users) in users {
         match endpoints::has_ready(client, &service).await {
             Ok(true) => {}
-            Ok(false) => {
-                findings.problem(format_args!("{}: {}", some_of(users, ", "), endpoints::none_ready(&service)))
-            }
-            Err(why) => findings.note(format_args!("not checked: the endpoints of Service {service} ({why})")),
+            Ok(false) => findings.problem(format_args!(
+                "{}: {}",
+                some_of(users, ", "),
+                endpoints::none_ready(&service)
+            )),
+            Err(why) => findings.note(format_args!(
+                "not checked: the endpoints of Service {service} ({why})"
+            )),
         }
     }
 }
@@ -69,24 +95,50 @@ pub async fn check_endpoints(client: &Client, specs: &[ValidSpec], live: &Live, 
 pub fn check_ways_round(specs: &[ValidSpec], live: &Live, findings: &mut Findings) {
     let mut guarded = BTreeMap::<(Key, &str), &Key>::new();
     for spec in specs {
-        let by_annotation =
-            live.reports.get(&spec.key).is_some_and(|it| !AskedGuards::by(&spec.annotations, it).is_empty());
-        let routes = spec.routes.iter().filter(|route| by_annotation || !route.policy.guards().is_empty());
-        guarded.extend(routes.flat_map(|route| route.with_variants()).filter_map(|route| {
-            Some(((spec.service_of(route), route.target.as_deref()?.rsplit('/').next()?), &spec.key))
-        }));
+        let by_annotation = live
+            .reports
+            .get(&spec.key)
+            .is_some_and(|it| !AskedGuards::by(&spec.annotations, it).is_empty());
+        let routes = spec
+            .routes
+            .iter()
+            .filter(|route| by_annotation || !route.policy.guards().is_empty());
+        guarded.extend(
+            routes
+                .flat_map(|route| route.with_variants())
+                .filter_map(|route| {
+                    Some((
+                        (
+                            spec.service_of(route),
+                            route.target.as_deref()?.rsplit('/').next()?,
+                        ),
+                        &spec.key,
+                    ))
+                }),
+        );
     }
     let (around, mut open) = (live.surroundings(), BTreeMap::<_, BTreeSet<_>>::new());
     for entrance in live.entrances() {
         let table = entrance.table(None, &around);
         // What we write for a function leads only to that function.
-        let may_lead_anywhere =
-            |entry: &Entry| entry.left_out.is_none() && (Record::of(entry.object).is_none() || is_whole(entry, live));
+        let may_lead_anywhere = |entry: &Entry| {
+            entry.left_out.is_none()
+                && (Record::of(entry.object).is_none() || is_whole(entry, live))
+        };
         for entry in table.entries(None).into_iter().filter(may_lead_anywhere) {
+            let reached = guarded.iter().filter(|((gateway, function), _)| {
+                reaches(&entry, gateway, function, &table, live)
+            });
             let reached =
-                guarded.iter().filter(|((gateway, function), _)| reaches(&entry, gateway, function, &table, live));
-            let reached = reached.filter(|(_, owner)| record::owner_of(entry.object).as_ref() != Some(owner));
-            let place = (owner_name(entry.object), if entry.host.is_empty() { "any host" } else { entry.host });
+                reached.filter(|(_, owner)| record::owner_of(entry.object).as_ref() != Some(owner));
+            let place = (
+                owner_name(entry.object),
+                if entry.host.is_empty() {
+                    "any host"
+                } else {
+                    entry.host
+                },
+            );
             for (_, owner) in reached {
                 open.entry(place.clone()).or_default().insert(*owner);
             }
@@ -103,21 +155,34 @@ pub fn check_ways_round(specs: &[ValidSpec], live: &Live, findings: &mut Finding
 
 /// Whether one of our routes passes paths to the gateway as they come.
 fn is_whole(entry: &Entry, live: &Live) -> bool {
-    let spec =
-        record::owner_of(entry.object).and_then(|owner| live.get(Kind::FunctionIngress, &owner)?.function_ingress());
-    spec.is_some_and(|spec| spec["rewrite"] == false || spec["function"] == live.settings.gateway.service.as_str())
+    let spec = record::owner_of(entry.object)
+        .and_then(|owner| live.get(Kind::FunctionIngress, &owner)?.function_ingress());
+    spec.is_some_and(|spec| {
+        spec["rewrite"] == false || spec["function"] == live.settings.gateway.service.as_str()
+    })
 }
 
 fn reaches(entry: &Entry, gateway: &Key, function: &str, table: &Table, live: &Live) -> bool {
-    if entry.services.iter().all(|(service, _)| live.behind(service) != *gateway) {
+    if entry
+        .services
+        .iter()
+        .all(|(service, _)| live.behind(service) != *gateway)
+    {
         return false;
     }
     let (sample, name) = (entry.sample(), format!("/{function}"));
-    let ends = [format!("/function{name}"), format!("/async-function{name}"), name, "/".into()];
+    let ends = [
+        format!("/function{name}"),
+        format!("/async-function{name}"),
+        name,
+        "/".into(),
+    ];
     let paths = ["", sample.trim_end_matches('/')]
         .into_iter()
         .flat_map(|start| ends.iter().map(move |end| format!("{start}{end}")));
-    let requests = paths.filter(|path| entry.takes(path)).map(|path| Request::get(true, entry.host, &path));
+    let requests = paths
+        .filter(|path| entry.takes(path))
+        .map(|path| Request::get(true, entry.host, &path));
     requests.flat_map(|request| table.journeys(entry, &request)).any(|(_, journey)| {
         let is_there = matches!(&journey.end, End::Service(to) if live.destination(to, &journey.path).function() == Some(function));
         is_there && !journey.steps.iter().any(|step| step.is_guard())

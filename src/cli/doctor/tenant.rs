@@ -17,14 +17,24 @@ use crate::validate::validate;
 /// The namespaces to check, if the caller is such a user. An operator writes Ingresses and statuses, and need not write
 /// FunctionIngresses.
 pub async fn namespaces(client: &Client, shared: &Shared) -> anyhow::Result<Option<Namespaces>> {
-    let may = async |verb, kind, namespace: &str| permissions::may(client, verb, kind, namespace).await;
+    let may =
+        async |verb, kind, namespace: &str| permissions::may(client, verb, kind, namespace).await;
     let (namespaces, first) = (shared.namespaces()?, shared.first_namespace()?);
-    let is_team = namespaces.gateway.as_ref().is_some_and(|gateway| *gateway != first);
-    let is_user = may(if is_team { "list" } else { "create" }, Kind::FunctionIngress, &first).await;
+    let is_team = namespaces
+        .gateway
+        .as_ref()
+        .is_some_and(|gateway| *gateway != first);
+    let is_user = may(
+        if is_team { "list" } else { "create" },
+        Kind::FunctionIngress,
+        &first,
+    )
+    .await;
     // Where the gateway is, that may also be an operator that lacks the right to report, and has to be told so.
     let is_at_gateway = namespaces.gateway.as_deref().unwrap_or(DEFAULT_NAMESPACE) == first;
     let is_operator = async {
-        may("create", Kind::Ingress, &first).await && (is_at_gateway || permissions::may_report(client, &first).await)
+        may("create", Kind::Ingress, &first).await
+            && (is_at_gateway || permissions::may_report(client, &first).await)
     };
     Ok((is_user && !is_operator.await).then_some(namespaces))
 }
@@ -38,9 +48,13 @@ pub async fn check(
     findings: &mut Findings,
 ) {
     let kinds = [Kind::FunctionIngress, Kind::FunctionIngressSet];
-    let (cluster, refusals) = snapshot::take_only(&kinds, client, served, capabilities, namespaces).await;
+    let (cluster, refusals) =
+        snapshot::take_only(&kinds, client, served, capabilities, namespaces).await;
     findings.section("FunctionIngresses, as the operator reports them");
-    refusals.iter().filter(|(scope, _)| scope.0.is_required()).for_each(|(_, why)| findings.problem(why));
+    refusals
+        .iter()
+        .filter(|(scope, _)| scope.0.is_required())
+        .for_each(|(_, why)| findings.problem(why));
     let (mut sources, mut ready) = (Sources::default(), 0);
     for object in cluster.all(Kind::FunctionIngress) {
         let earlier = findings.problems;
@@ -50,7 +64,9 @@ pub async fn check(
         }
         ready += usize::from(findings.problems == earlier);
     }
-    cluster.all(Kind::FunctionIngressSet).for_each(|set| check_status(&set, findings));
+    cluster
+        .all(Kind::FunctionIngressSet)
+        .for_each(|set| check_status(&set, findings));
     match cluster.all(Kind::FunctionIngress).count() {
         0 => findings.note(NONE_FOUND),
         all if all == ready => findings.ok(format_args!("{ready} of {all} have no problem")),
@@ -59,14 +75,25 @@ pub async fn check(
 }
 
 fn check_status(object: &Object, findings: &mut Findings) {
-    let name = if object.kind == Kind::FunctionIngress { object.key.to_string() } else { object.to_string() };
+    let name = if object.kind == Kind::FunctionIngress {
+        object.key.to_string()
+    } else {
+        object.to_string()
+    };
     let status = object.own_status();
     if status["observedGeneration"] != object.meta.generation {
         return findings.problem(format_args!(
             "{name}: the operator has not reported on its latest spec; if this lasts, ask whether it runs, and serves this namespace"
         ));
     }
-    for condition in items(&status["conditions"]).iter().filter(|condition| condition["status"] == "False") {
-        findings.problem(format_args!("{name}: {}: {}", text(&condition["reason"]), text(&condition["message"])));
+    for condition in items(&status["conditions"])
+        .iter()
+        .filter(|condition| condition["status"] == "False")
+    {
+        findings.problem(format_args!(
+            "{name}: {}: {}",
+            text(&condition["reason"]),
+            text(&condition["message"])
+        ));
     }
 }

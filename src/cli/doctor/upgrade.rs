@@ -23,10 +23,15 @@ pub fn check(
     findings.section(format_args!("On Kubernetes 1.{}", target.minor));
     let earlier = findings.problems;
     let now = cluster.capabilities().clone();
-    let then = served.upgraded_to(target.minor).capabilities(&shared.restrictions());
+    let then = served
+        .upgraded_to(target.minor)
+        .capabilities(&shared.restrictions());
     let loses_beta = !then.has_beta_ingress;
 
-    for operator in operators.iter().filter(|operator| operator.has_flag("--ingress-api=v1beta1") && loses_beta) {
+    for operator in operators
+        .iter()
+        .filter(|operator| operator.has_flag("--ingress-api=v1beta1") && loses_beta)
+    {
         findings.problem(format_args!(
             "Deployment {} pins v1beta1, which is gone from 1.22; set ingressAPI to auto first",
             operator.key
@@ -40,7 +45,9 @@ pub fn check(
             ));
         }
         (_, Some(version)) if now.api_version(Kind::Ingress) != Some(version) => {
-            findings.ok(format_args!("the same Ingresses will be written as {version}, with no restart"));
+            findings.ok(format_args!(
+                "the same Ingresses will be written as {version}, with no restart"
+            ));
         }
         _ => {}
     }
@@ -48,7 +55,9 @@ pub fn check(
     let settings = shared.settings();
     let mut stranded = Vec::new();
     for spec in routes::specs(cluster, &settings) {
-        let Some((_, proxy)) = routes::class_of(&spec, cluster) else { continue };
+        let Some((_, proxy)) = routes::class_of(&spec, cluster) else {
+            continue;
+        };
         if let Some(old) = proxy.older_than.filter(|old| !(old.is_meant)(&then)) {
             let newer = old.newer.title;
             findings.problem(format_args!(
@@ -59,9 +68,20 @@ pub fn check(
         }
     }
     cluster.set_capabilities(then);
-    for (key, report) in in_memory::settle(cluster, &settings).iter().filter(|(key, _)| !stranded.contains(key)) {
-        let is_new = |problem: &&_| reports.get(key).is_none_or(|now| !now.problems.contains(problem));
-        report.problems.iter().filter(is_new).for_each(|problem| findings.problem(format_args!("{key}: {problem}")));
+    for (key, report) in in_memory::settle(cluster, &settings)
+        .iter()
+        .filter(|(key, _)| !stranded.contains(key))
+    {
+        let is_new = |problem: &&_| {
+            reports
+                .get(key)
+                .is_none_or(|now| !now.problems.contains(problem))
+        };
+        report
+            .problems
+            .iter()
+            .filter(is_new)
+            .for_each(|problem| findings.problem(format_args!("{key}: {problem}")));
     }
     if findings.problems == earlier {
         findings.ok("nothing breaks");

@@ -6,7 +6,9 @@ use crate::api::{Key, Object};
 use crate::cli::live::{Destination, Live};
 use crate::model::{Field, Meaning, record};
 use crate::proxy;
-use crate::routing::{Contest, End, Entrance, Entry, Journey, Loss, Request, Surroundings, Table, covers};
+use crate::routing::{
+    Contest, End, Entrance, Entry, Journey, Loss, Request, Surroundings, Table, covers,
+};
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -75,7 +77,13 @@ pub struct Lost {
 impl Lost {
     fn new(route: String, object: &Object, why: String) -> Self {
         let function_ingress = record::owner_of(object).map(|owner| owner.to_string());
-        Self { route, why, is_elsewhere: false, has_matched: false, function_ingress }
+        Self {
+            route,
+            why,
+            is_elsewhere: false,
+            has_matched: false,
+            function_ingress,
+        }
     }
 }
 
@@ -90,20 +98,37 @@ pub fn follow<'a>(
     for entrance in entrances {
         let table = entrance.table(Some(request), around);
         let mut finding = Finding::of(&table, request, live, entrance.profile.title);
-        let has_host =
-            |route: &Object| Meaning::of(route, proxy::profiles()).hosts().iter().any(|it| covers(it, &request.host));
-        let unserved = entrance.unserved(Some(request)).into_iter().filter(|(route, _)| has_host(route));
-        finding.lost.extend(unserved.map(|(route, why)| Lost::new(route.to_string(), route, why)));
+        let has_host = |route: &Object| {
+            Meaning::of(route, proxy::profiles())
+                .hosts()
+                .iter()
+                .any(|it| covers(it, &request.host))
+        };
+        let unserved = entrance
+            .unserved(Some(request))
+            .into_iter()
+            .filter(|(route, _)| has_host(route));
+        finding
+            .lost
+            .extend(unserved.map(|(route, why)| Lost::new(route.to_string(), route, why)));
         finding.lost.sort_by_key(|lost| lost.is_elsewhere);
-        let twin = table.twin().map(|(title, table)| Finding::of(&table, request, live, title));
-        finding.on_other_controller = twin.filter(|twin| twin.outcome() != finding.outcome()).map(Box::new);
+        let twin = table
+            .twin()
+            .map(|(title, table)| Finding::of(&table, request, live, title));
+        finding.on_other_controller = twin
+            .filter(|twin| twin.outcome() != finding.outcome())
+            .map(Box::new);
         if !entrance.is_known && finding.route.is_some() {
-            finding
-                .doubts
-                .push("its controller is not known, so annotations that guard or rewrite were not read".into());
+            finding.doubts.push(
+                "its controller is not known, so annotations that guard or rewrite were not read"
+                    .into(),
+            );
         }
         if finding.route.is_some() || !finding.lost.is_empty() {
-            findings.push(Finding { proxy: Some(entrance.name.clone()), ..finding });
+            findings.push(Finding {
+                proxy: Some(entrance.name.clone()),
+                ..finding
+            });
         }
     }
     findings.sort_by_key(|finding| (finding.function_ingress.is_none(), finding.route.is_none()));
@@ -111,28 +136,54 @@ pub fn follow<'a>(
 }
 
 fn name_of(entry: &Entry) -> String {
-    format!("{}{} in {}", if entry.host.is_empty() { "*" } else { entry.host }, entry.describe(), entry.object)
+    format!(
+        "{}{} in {}",
+        if entry.host.is_empty() {
+            "*"
+        } else {
+            entry.host
+        },
+        entry.describe(),
+        entry.object
+    )
 }
 
 impl Finding {
     fn of(table: &Table, request: &Request, live: &Live, controller: &'static str) -> Self {
         let Contest { winners, losers } = table.contest(request);
-        let mut finding = Self { controller: Some(controller), ..Self::default() };
-        let is_winners = |entry: &Entry| winners.first().is_some_and(|winner| winner.object.key == entry.object.key);
+        let mut finding = Self {
+            controller: Some(controller),
+            ..Self::default()
+        };
+        let is_winners = |entry: &Entry| {
+            winners
+                .first()
+                .is_some_and(|winner| winner.object.key == entry.object.key)
+        };
         for entry in winners.iter().filter(|entry| !is_winners(entry)) {
             if table.oldest_wins() {
                 let why = "it matches just as well, and the older route wins".into();
-                finding.lost.push(Lost { has_matched: true, ..Lost::new(name_of(entry), entry.object, why) });
+                finding.lost.push(Lost {
+                    has_matched: true,
+                    ..Lost::new(name_of(entry), entry.object, why)
+                });
             } else {
-                finding.doubts.push(format!("{} matches just as well, and the proxy may pick either", name_of(entry)));
+                finding.doubts.push(format!(
+                    "{} matches just as well, and the proxy may pick either",
+                    name_of(entry)
+                ));
             }
         }
         let tied = winners.iter().filter(|_| !table.oldest_wins());
-        finding.ties = tied.map(|entry| record::owner_of(entry.object).map(|owner| owner.to_string())).collect();
+        finding.ties = tied
+            .map(|entry| record::owner_of(entry.object).map(|owner| owner.to_string()))
+            .collect();
         for (entry, loss) in &losers {
             let is_elsewhere = matches!(loss, Loss::Path(_));
             match loss {
-                Loss::Unreadable(_) => finding.doubts.push(format!("{} may get it: {loss}", name_of(entry))),
+                Loss::Unreadable(_) => finding
+                    .doubts
+                    .push(format!("{} may get it: {loss}", name_of(entry))),
                 _ if is_elsewhere && is_winners(entry) => {}
                 _ => finding.lost.push(Lost {
                     is_elsewhere,
@@ -145,71 +196,119 @@ impl Finding {
             finding.route = Some(name_of(winner));
             let owner = record::owner_of(winner.object);
             finding.function_ingress = owner.as_ref().map(Key::to_string);
-            for (place, (percent, journey)) in table.journeys(winner, request).into_iter().enumerate() {
+            for (place, (percent, journey)) in
+                table.journeys(winner, request).into_iter().enumerate()
+            {
                 let mut other = Self::default();
                 let share = if place == 0 { &mut finding } else { &mut other };
                 share.travel(journey, owner.as_ref(), request, live);
                 let (function, path) = (share.function.clone(), share.path.clone());
-                finding.shares.extend((percent < 100).then_some(Share { percent, function, path }));
-                finding
-                    .problems
-                    .extend(other.problems.into_iter().map(|it| format!("for {percent}% of such requests, {it}")));
-                finding
-                    .pods_of
-                    .extend(other.pods_of.into_iter().filter(|it| !finding.pods_of.contains(it)).collect::<Vec<_>>());
+                finding.shares.extend((percent < 100).then_some(Share {
+                    percent,
+                    function,
+                    path,
+                }));
+                finding.problems.extend(
+                    other
+                        .problems
+                        .into_iter()
+                        .map(|it| format!("for {percent}% of such requests, {it}")),
+                );
+                finding.pods_of.extend(
+                    other
+                        .pods_of
+                        .into_iter()
+                        .filter(|it| !finding.pods_of.contains(it))
+                        .collect::<Vec<_>>(),
+                );
             }
-            let logins =
-                finding.steps.iter().filter(|step| step.name == Field::BasicAuth.name() && !step.setting.contains('/'));
-            finding.secrets =
-                logins.filter(|_| owner.is_some()).map(|step| winner.object.key.sibling(&step.setting)).collect();
+            let logins = finding
+                .steps
+                .iter()
+                .filter(|step| step.name == Field::BasicAuth.name() && !step.setting.contains('/'));
+            finding.secrets = logins
+                .filter(|_| owner.is_some())
+                .map(|step| winner.object.key.sibling(&step.setting))
+                .collect();
         }
         finding
     }
 
     fn travel(
         &mut self,
-        Journey { steps, path, end, doubts }: Journey,
+        Journey {
+            steps,
+            path,
+            end,
+            doubts,
+        }: Journey,
         owner: Option<&Key>,
         request: &Request,
         live: &Live,
     ) {
         self.doubts.extend(doubts);
-        self.guards = steps.iter().filter(|step| step.is_guard()).map(|step| step.name().into()).collect();
+        self.guards = steps
+            .iter()
+            .filter(|step| step.is_guard())
+            .map(|step| step.name().into())
+            .collect();
         self.steps = steps
             .into_iter()
-            .map(|it| Step { name: it.name().into(), setting: it.setting, source: it.source })
+            .map(|it| Step {
+                name: it.name().into(),
+                setting: it.setting,
+                source: it.source,
+            })
             .collect();
         let service = &match end {
             End::Service(service) => service,
             End::Redirect(to) => return self.redirect = Some(to),
             End::NoBackend => {
-                return self.problems.push("the route has no Service, so the proxy answers with an error".into());
+                return self
+                    .problems
+                    .push("the route has no Service, so the proxy answers with an error".into());
             }
             End::MissingService(key) => {
-                return self.problems.push(format!("Service {key} does not exist, so the proxy answers with an error"));
+                return self.problems.push(format!(
+                    "Service {key} does not exist, so the proxy answers with an error"
+                ));
             }
         };
-        self.pods_of.extend(Some(live.behind(service)).filter(|key| live.needs_pods(key)));
+        self.pods_of
+            .extend(Some(live.behind(service)).filter(|key| live.needs_pods(key)));
         let destination = live.destination(service, &path);
         self.service = Some(live.behind(service).to_string());
         self.function = destination.function().map(String::from);
         match destination {
-            Destination::GatewayPage => {
-                self.problems.push("it gets to the gateway's own pages, and not to a function".into())
-            }
+            Destination::GatewayPage => self
+                .problems
+                .push("it gets to the gateway's own pages, and not to a function".into()),
             Destination::Service(_) => self.function_path = Some(path.clone()),
-            Destination::Function { name, path, is_async } => {
+            Destination::Function {
+                name,
+                path,
+                is_async,
+            } => {
                 self.function_path = Some(path);
                 if is_async && request.method != "POST" {
-                    self.problems.push("the route is async, and the gateway answers 405 to any method but POST".into());
+                    self.problems.push(
+                        "the route is async, and the gateway answers 405 to any method but POST"
+                            .into(),
+                    );
                 }
-                let (name, namespace) = name.split_once('.').map_or((&*name, None), |(name, of)| (name, Some(of)));
+                let (name, namespace) = name
+                    .split_once('.')
+                    .map_or((&*name, None), |(name, of)| (name, Some(of)));
                 let mut missing = owner
                     .and_then(|owner| live.reports.get(owner)?.functions.as_ref())
                     .into_iter()
                     .flat_map(|it| &it.missing);
-                if missing.any(|key| key.name() == name && namespace.is_none_or(|of| of == key.namespace())) {
-                    self.problems.push(format!("the function {name} is not deployed; deploy it, or correct its name"));
+                if missing.any(|key| {
+                    key.name() == name && namespace.is_none_or(|of| of == key.namespace())
+                }) {
+                    self.problems.push(format!(
+                        "the function {name} is not deployed; deploy it, or correct its name"
+                    ));
                 }
             }
         }
@@ -217,6 +316,11 @@ impl Finding {
     }
 
     fn outcome(&self) -> impl PartialEq {
-        (&self.function_ingress, &self.service, &self.path, &self.redirect)
+        (
+            &self.function_ingress,
+            &self.service,
+            &self.path,
+            &self.redirect,
+        )
     }
 }

@@ -18,12 +18,14 @@ use crate::model::Host;
 use crate::routing::{Request, covers};
 
 #[derive(clap::Args)]
-#[command(after_help = "It only reads, and sends nothing to the URL. Exits 1 if no FunctionIngress gets the request.
+#[command(
+    after_help = "It only reads, and sends nothing to the URL. Exits 1 if no FunctionIngress gets the request.
 
 Examples:
   ingress-operator explain https://api.example.com/v1/users/42
   ingress-operator explain -X POST -H 'X-Beta: yes' api.example.com/orders
-  ingress-operator explain -f api.yaml https://api.example.com/v2/users -o json")]
+  ingress-operator explain -f api.yaml https://api.example.com/v2/users -o json"
+)]
 pub struct Args {
     /// With no scheme it is http
     #[arg(value_parser = request)]
@@ -38,7 +40,14 @@ pub struct Args {
     #[arg(long, short, value_name = "FILE")]
     filename: Vec<PathBuf>,
     /// How to print the answer
-    #[arg(long, short, value_enum, ignore_case = true, default_value_t, value_name = "FORMAT")]
+    #[arg(
+        long,
+        short,
+        value_enum,
+        ignore_case = true,
+        default_value_t,
+        value_name = "FORMAT"
+    )]
     output: Layout,
 }
 
@@ -56,22 +65,34 @@ struct Explanation {
 /// As people paste it.
 pub fn request(typed: &str) -> Result<Request, String> {
     let url = typed.trim().split('#').next().unwrap_or_default();
-    let (scheme, rest) =
-        url.split_once("://").filter(|(scheme, _)| !scheme.contains(['/', '?'])).unwrap_or(("http", url));
+    let (scheme, rest) = url
+        .split_once("://")
+        .filter(|(scheme, _)| !scheme.contains(['/', '?']))
+        .unwrap_or(("http", url));
     let is_https = match scheme.to_ascii_lowercase().as_str() {
         "http" | "ws" => false,
         "https" | "wss" => true,
-        _ => return Err(format!("it starts with {scheme}://; give an http or https URL")),
+        _ => {
+            return Err(format!(
+                "it starts with {scheme}://; give an http or https URL"
+            ));
+        }
     };
     let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
     let (authority, path) = rest.find('/').map_or((rest, "/"), |at| rest.split_at(at));
     let host = authority.rsplit('@').next().unwrap_or_default();
-    Ok(Request { query: query.into(), ..Request::get(is_https, &host_name(host)?, path) })
+    Ok(Request {
+        query: query.into(),
+        ..Request::get(is_https, &host_name(host)?, path)
+    })
 }
 
 /// Without its port, which proxies do not route by.
 fn host_name(typed: &str) -> Result<String, String> {
-    let host = typed.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(typed, |(host, _)| host);
+    let host = typed
+        .rsplit_once(':')
+        .filter(|(_, port)| port.parse::<u16>().is_ok())
+        .map_or(typed, |(host, _)| host);
     match host.trim_matches(['[', ']']).parse::<std::net::IpAddr>() {
         Ok(_) => Ok(host.into()),
         Err(_) if host.trim().is_empty() => {
@@ -83,19 +104,32 @@ fn host_name(typed: &str) -> Result<String, String> {
 
 fn method(typed: &str) -> Result<String, String> {
     let method = http::Method::try_from(typed.trim().to_ascii_uppercase().as_str());
-    method.map(|method| method.to_string()).map_err(|_| "give a method, such as POST".into())
+    method
+        .map(|method| method.to_string())
+        .map_err(|_| "give a method, such as POST".into())
 }
 
 fn header(typed: &str) -> Result<(String, String), String> {
-    let pair = typed.split_once(':').filter(|(name, _)| http::HeaderName::try_from(name.trim()).is_ok());
+    let pair = typed
+        .split_once(':')
+        .filter(|(name, _)| http::HeaderName::try_from(name.trim()).is_ok());
     pair.map(|(name, value)| (name.trim().into(), value.trim().into()))
         .ok_or_else(|| "write it as 'NAME: VALUE'".into())
 }
 
 pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
-    let mut request = Request { method: args.method.clone(), headers: args.header.clone(), ..args.url.clone() };
-    if let Some((_, host)) = args.header.iter().find(|(name, _)| name.eq_ignore_ascii_case("host")) {
-        request.host = host_name(host).map_err(|cause| anyhow::anyhow!("the Host header: {cause}"))?;
+    let mut request = Request {
+        method: args.method.clone(),
+        headers: args.header.clone(),
+        ..args.url.clone()
+    };
+    if let Some((_, host)) = args
+        .header
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case("host"))
+    {
+        request.host =
+            host_name(host).map_err(|cause| anyhow::anyhow!("the Host header: {cause}"))?;
     }
     let client = match shared.has_cluster() || args.filename.is_empty() {
         true => Some(shared.client().await?),
@@ -115,15 +149,22 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
 
     let mut findings = follow(&request, &live, &live.entrances(), &live.surroundings());
     for finding in &mut findings {
-        for (client, service) in client.iter().flat_map(|client| finding.pods_of.iter().map(move |it| (client, it))) {
+        for (client, service) in client
+            .iter()
+            .flat_map(|client| finding.pods_of.iter().map(move |it| (client, it)))
+        {
             if endpoints::has_ready(client, service).await == Ok(false) {
                 finding.problems.push(endpoints::none_ready(service));
             }
         }
-        for (client, secret) in client.iter().flat_map(|client| finding.secrets.iter().map(move |it| (client, it))) {
+        for (client, secret) in client
+            .iter()
+            .flat_map(|client| finding.secrets.iter().map(move |it| (client, it)))
+        {
             // Only the metadata is fetched, so no password leaves the cluster.
-            let found =
-                snapshot::api(client, "v1", "secrets", Some(secret.namespace())).get_metadata_opt(secret.name()).await;
+            let found = snapshot::api(client, "v1", "secrets", Some(secret.namespace()))
+                .get_metadata_opt(secret.name())
+                .await;
             if found.is_ok_and(|found| found.is_none()) {
                 finding.problems.push(format!(
                     "Secret {secret} does not exist, so nobody can log in, and some proxies let everyone in"
@@ -133,8 +174,11 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     }
     let mut findings = findings.into_iter();
     let first = findings.next().unwrap_or_default();
-    let explanation =
-        Explanation { first, other_proxies: findings.collect(), not_ready: not_ready(&request.host, &live) };
+    let explanation = Explanation {
+        first,
+        other_proxies: findings.collect(),
+        not_ready: not_ready(&request.host, &live),
+    };
     match args.output {
         Layout::Json => output::json(&explanation)?,
         Layout::Text => output::print(&text::of(&request, &explanation))?,
@@ -164,18 +208,36 @@ mod tests {
 
     #[test]
     fn a_url_is_read_as_people_paste_it() {
-        let read = |typed| request(typed).map(|it| format!("{} {} {} {}", it.scheme(), it.host, it.path, it.query));
+        let read = |typed| {
+            request(typed).map(|it| format!("{} {} {} {}", it.scheme(), it.host, it.path, it.query))
+        };
         for (typed, expected) in [
             ("a.test", "http a.test / "),
-            (" HTTPS://me:pw@A.Test.:8443/X?q=1#top\n", "https a.test /X q=1"),
-            ("a.test?next=http://b.test/c", "http a.test / next=http://b.test/c"),
-            ("wss://bücher.test/a/../b", "https xn--bcher-kva.test /a/../b "),
+            (
+                " HTTPS://me:pw@A.Test.:8443/X?q=1#top\n",
+                "https a.test /X q=1",
+            ),
+            (
+                "a.test?next=http://b.test/c",
+                "http a.test / next=http://b.test/c",
+            ),
+            (
+                "wss://bücher.test/a/../b",
+                "https xn--bcher-kva.test /a/../b ",
+            ),
             ("http://[::1]:80/x", "http [::1] /x "),
         ] {
             assert_eq!(read(typed).as_deref(), Ok(expected));
         }
-        for (typed, cause) in [("/users", "no host"), ("ftp://a.test", "http or https"), ("a b.test", "is a list")] {
-            assert!(read(typed).is_err_and(|error| error.contains(cause)), "{typed}");
+        for (typed, cause) in [
+            ("/users", "no host"),
+            ("ftp://a.test", "http or https"),
+            ("a b.test", "is a list"),
+        ] {
+            assert!(
+                read(typed).is_err_and(|error| error.contains(cause)),
+                "{typed}"
+            );
         }
     }
 }

@@ -20,17 +20,29 @@ pub struct Was {
 
 /// Takes each canary that it can out of `all`. The route of any other stays on the proxy where the canary works.
 pub fn merge(all: &mut Vec<Migrated>, moves: bool, cluster: &mut Cluster, settings: &Settings) {
-    let mut were = Vec::from_iter(all.iter_mut().enumerate().filter_map(|(at, it)| Some((at, it.was.take()?))));
+    let mut were = Vec::from_iter(
+        all.iter_mut()
+            .enumerate()
+            .filter_map(|(at, it)| Some((at, it.was.take()?))),
+    );
     // Of two canaries, as of two routes for one path, the older counts.
     were.sort_by_key(|(_, was)| (was.object.meta.created, was.object.key.clone()));
     let (canaries, mains): (Vec<_>, Vec<_>) = were.iter().partition(|(_, was)| was.is_canary);
-    let has_canary = |main: &Was| canaries.iter().any(|(_, canary)| route_for(&canary.spec, &main.spec).is_some());
+    let has_canary = |main: &Was| {
+        canaries
+            .iter()
+            .any(|(_, canary)| route_for(&canary.spec, &main.spec).is_some())
+    };
     for (at, main) in mains.into_iter().filter(|(_, main)| has_canary(main)) {
         let (key, mut merged, mut left) = (&main.spec.key, Vec::new(), Vec::new());
         let mut object = all[*at].object.clone();
         for (at, Was { spec: canary, .. }) in &canaries {
-            let Some(route) = route_for(canary, &main.spec) else { continue };
-            match with_canary(&object, &main.spec, route, canary).and_then(|with| accepted(with, cluster, settings)) {
+            let Some(route) = route_for(canary, &main.spec) else {
+                continue;
+            };
+            match with_canary(&object, &main.spec, route, canary)
+                .and_then(|with| accepted(with, cluster, settings))
+            {
                 Ok(with) => {
                     object = with;
                     merged.push(*at);
@@ -44,7 +56,9 @@ pub fn merge(all: &mut Vec<Migrated>, moves: bool, cluster: &mut Cluster, settin
         if let Some(canary) = left.first().filter(|_| moves) {
             (object, merged) = (main.object.clone(), Vec::new());
             all[*at].notes.clear();
-            all[*at].errors = vec![format!("it is left as it is, because its canary {canary} would get no requests")];
+            all[*at].errors = vec![format!(
+                "it is left as it is, because its canary {canary} would get no requests"
+            )];
         }
         for canary in merged {
             all[canary].is_merged = true;
@@ -64,14 +78,24 @@ pub fn merge(all: &mut Vec<Migrated>, moves: bool, cluster: &mut Cluster, settin
 /// The route of `main` whose requests the canary takes.
 fn route_for<'a>(canary: &ValidSpec, main: &'a ValidSpec) -> Option<&'a Route> {
     let is_beside = (canary.key.namespace(), &canary.class) == (main.key.namespace(), &main.class)
-        && canary.hosts().any(|host| main.hosts().any(|other| other == host));
-    main.routes.iter().find(|route| is_beside && canary.routes.iter().any(|it| it.mount == route.mount))
+        && canary
+            .hosts()
+            .any(|host| main.hosts().any(|other| other == host));
+    main.routes
+        .iter()
+        .find(|route| is_beside && canary.routes.iter().any(|it| it.mount == route.mount))
 }
 
 /// `object` is what `main` has become so far.
-fn with_canary(object: &Object, main: &ValidSpec, route: &Route, canary: &ValidSpec) -> Result<Object, String> {
+fn with_canary(
+    object: &Object,
+    main: &ValidSpec,
+    route: &Route,
+    canary: &ValidSpec,
+) -> Result<Object, String> {
     let variants = migration::canary_as_variants(canary)?;
-    let has_own_tls = canary.secret() != main.secret() || (canary.issuer().is_some() && main.issuer().is_none());
+    let has_own_tls =
+        canary.secret() != main.secret() || (canary.issuer().is_some() && main.issuer().is_none());
     if route.target.is_some() || !main.parents.is_empty() {
         Err("that route goes through the OpenFaaS gateway, or has parentRefs".into())
     } else if BTreeSet::from_iter(canary.hosts()) != BTreeSet::from_iter(main.hosts()) {
@@ -79,21 +103,33 @@ fn with_canary(object: &Object, main: &ValidSpec, route: &Route, canary: &ValidS
     } else if canary.tls.is_some() && has_own_tls {
         Err("it has other tls; give both the same".into())
     } else {
-        with_variants(object, route.index, &variants).ok_or("that route has other variants, or an older canary".into())
+        with_variants(object, route.index, &variants)
+            .ok_or("that route has other variants, or an older canary".into())
     }
 }
 
 fn accepted(object: Object, cluster: &mut Cluster, settings: &Settings) -> Result<Object, String> {
-    let is_refusal =
-        |it: &Problem| matches!(it.reason, Reason::InvalidSpec | Reason::Unsupported | Reason::RouteConflict);
-    let refusal = try_out(&object, cluster, settings).problems.into_iter().find(is_refusal);
-    refusal.map_or(Ok(object), |problem| Err(format!("that would give {problem}")))
+    let is_refusal = |it: &Problem| {
+        matches!(
+            it.reason,
+            Reason::InvalidSpec | Reason::Unsupported | Reason::RouteConflict
+        )
+    };
+    let refusal = try_out(&object, cluster, settings)
+        .problems
+        .into_iter()
+        .find(is_refusal);
+    refusal.map_or(Ok(object), |problem| {
+        Err(format!("that would give {problem}"))
+    })
 }
 
 /// `None` if the route has other variants.
 fn with_variants(main: &Object, index: Option<usize>, variants: &[Value]) -> Option<Object> {
     let mut main = main.clone();
-    let Spec::FunctionIngress(spec) = &mut main.spec else { return None };
+    let Spec::FunctionIngress(spec) = &mut main.spec else {
+        return None;
+    };
     let route = match index {
         Some(index) => spec["routes"].get_mut(index)?,
         None => spec,

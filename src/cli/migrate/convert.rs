@@ -24,7 +24,11 @@ pub fn convert(
 ) -> Converted {
     // Some work only together, such as two that set the same.
     let all = one_by_one(object, readings, settings, |_| None);
-    if refusal(&all.object).is_none() { all } else { one_by_one(object, readings, settings, refusal) }
+    if refusal(&all.object).is_none() {
+        all
+    } else {
+        one_by_one(object, readings, settings, refusal)
+    }
 }
 
 fn one_by_one(
@@ -33,21 +37,42 @@ fn one_by_one(
     settings: &Settings,
     mut refusal: impl FnMut(&Object) -> Option<String>,
 ) -> Converted {
-    let mut result = Converted { object: object.clone(), left: Vec::new(), notes: Vec::new() };
-    for Reading { sources, settings: found } in readings {
+    let mut result = Converted {
+        object: object.clone(),
+        left: Vec::new(),
+        notes: Vec::new(),
+    };
+    for Reading {
+        sources,
+        settings: found,
+    } in readings
+    {
         let mut changed = result.object.clone();
-        sources.iter().for_each(|source| remove(&mut changed, source));
-        let carried =
-            found.clone().and_then(|found| found.iter().try_for_each(|it| carry_over(&mut changed, it, settings)));
+        sources
+            .iter()
+            .for_each(|source| remove(&mut changed, source));
+        let carried = found.clone().and_then(|found| {
+            found
+                .iter()
+                .try_for_each(|it| carry_over(&mut changed, it, settings))
+        });
         match carried.err().or_else(|| refusal(&changed)) {
-            Some(reason) => result.left.extend(sources.iter().map(|source| (source.clone(), reason.clone()))),
+            Some(reason) => result.left.extend(
+                sources
+                    .iter()
+                    .map(|source| (source.clone(), reason.clone())),
+            ),
             None => {
                 result.object = changed;
-                for (source, setting) in
-                    sources.first().into_iter().flat_map(|first| found.iter().flatten().map(move |it| (first, it)))
+                for (source, setting) in sources
+                    .first()
+                    .into_iter()
+                    .flat_map(|first| found.iter().flatten().map(move |it| (first, it)))
                 {
                     if let Setting::Note(note) = setting {
-                        result.notes.push(format!("{source} is carried over, but {note}"));
+                        result
+                            .notes
+                            .push(format!("{source} is carried over, but {note}"));
                     }
                 }
             }
@@ -64,7 +89,9 @@ pub fn checked(object: &Object, settings: &Settings) -> Result<ValidSpec, String
 /// A field that is set already has to mean the same.
 fn carry_over(object: &mut Object, setting: &Setting, settings: &Settings) -> Result<(), String> {
     let before = object.clone();
-    let Spec::FunctionIngress(spec) = &mut object.spec else { return Ok(()) };
+    let Spec::FunctionIngress(spec) = &mut object.spec else {
+        return Ok(());
+    };
     let mut taken = None;
     let mut set = |holder: &mut Value, name: &str, value: Value| {
         if !std::mem::replace(&mut holder[name], value).is_null() {
@@ -83,7 +110,12 @@ fn carry_over(object: &mut Object, setting: &Setting, settings: &Settings) -> Re
         Setting::Policy(policy) => {
             for (name, value) in to_json(policy).as_object().into_iter().flatten() {
                 set(&mut spec["policy"], name, value.clone());
-                for route in spec.get_mut("routes").and_then(Value::as_array_mut).into_iter().flatten() {
+                for route in spec
+                    .get_mut("routes")
+                    .and_then(Value::as_array_mut)
+                    .into_iter()
+                    .flatten()
+                {
                     if route["inheritPolicy"] == false || !route["policy"][name].is_null() {
                         set(&mut route["policy"], name, value.clone());
                     }
@@ -92,7 +124,11 @@ fn carry_over(object: &mut Object, setting: &Setting, settings: &Settings) -> Re
         }
     }
     let meaning = |spec: ValidSpec| {
-        (spec.timeout_seconds, spec.redirect(), Vec::from_iter(spec.routes.into_iter().map(|route| route.policy)))
+        (
+            spec.timeout_seconds,
+            spec.redirect(),
+            Vec::from_iter(spec.routes.into_iter().map(|route| route.policy)),
+        )
     };
     let after = meaning(checked(object, settings)?);
     match taken {
@@ -108,9 +144,16 @@ fn carry_over(object: &mut Object, setting: &Setting, settings: &Settings) -> Re
 }
 
 fn remove(object: &mut Object, source: &Source) {
-    let Some(value) = object.meta.annotations.remove(source.key()) else { return };
+    let Some(value) = object.meta.annotations.remove(source.key()) else {
+        return;
+    };
     if let Source::Item { key, name } = source {
-        let rest: Vec<_> = traefik::references(&value).filter(|item| item != name).collect();
-        object.meta.annotations.extend((!rest.is_empty()).then(|| (key.clone(), rest.join(",").into())));
+        let rest: Vec<_> = traefik::references(&value)
+            .filter(|item| item != name)
+            .collect();
+        object
+            .meta
+            .annotations
+            .extend((!rest.is_empty()).then(|| (key.clone(), rest.join(",").into())));
     }
 }

@@ -22,13 +22,15 @@ use crate::model::{Reason, Report, record};
 use crate::pipeline::in_memory;
 
 #[derive(clap::Args)]
-#[command(after_help = "It only reads. What it cannot carry over it names and leaves in place, and then it exits 1.
+#[command(
+    after_help = "It only reads. What it cannot carry over it names and leaves in place, and then it exits 1.
 With -f, the Middlewares, IngressClasses and Gateways in the input stand for those in the cluster.
 
 Examples:
   ingress-operator migrate -f api.yaml > api.new.yaml
   ingress-operator migrate --to-class traefik > moved.yaml && kubectl replace -f moved.yaml
-  ingress-operator migrate --to-parent infra/edge")]
+  ingress-operator migrate --to-parent infra/edge"
+)]
 pub struct Args {
     /// A YAML or JSON file, a directory of them, or - for stdin; may be repeated [default: the cluster's FunctionIngresses]
     #[arg(long, short, value_name = "FILE")]
@@ -40,7 +42,14 @@ pub struct Args {
     #[arg(long, value_parser = rule::parent, value_name = "[NAMESPACE/]NAME[:LISTENER]")]
     to_parent: Option<ParentRef>,
     /// YAML documents, or one JSON List
-    #[arg(long, short, value_enum, ignore_case = true, default_value_t, value_name = "FORMAT")]
+    #[arg(
+        long,
+        short,
+        value_enum,
+        ignore_case = true,
+        default_value_t,
+        value_name = "FORMAT"
+    )]
     output: Format,
 }
 
@@ -75,7 +84,9 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     let mut reports = in_memory::settle_as_accepted(&mut found.cluster, &settings);
     let (mut all, mut sets) = (Vec::new(), BTreeSet::new());
     for key in found.function_ingresses.clone() {
-        let Some(object) = found.cluster.get(Kind::FunctionIngress, &key) else { continue };
+        let Some(object) = found.cluster.get(Kind::FunctionIngress, &key) else {
+            continue;
+        };
         let migrated = one::migrate(&object, args, &mut found, &settings);
         // The set would undo any edit.
         if let Some(set) = record::set_of(&object) {
@@ -91,12 +102,18 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     reports.extend(in_memory::settle_as_accepted(&mut found.cluster, &settings));
 
     for set in &sets {
-        output::error(format_args!("FunctionIngressSet {set} is left as it is; make the same change in its template"));
+        output::error(format_args!(
+            "FunctionIngressSet {set} is left as it is; make the same change in its template"
+        ));
     }
     let (mut all_well, mut manifests) = (sets.is_empty(), Vec::new());
     for mut migrated in all {
         let key = migrated.object.key.clone();
-        all_well &= tell(&migrated, &reports.remove(&key).unwrap_or_default(), args.filename.is_empty());
+        all_well &= tell(
+            &migrated,
+            &reports.remove(&key).unwrap_or_default(),
+            args.filename.is_empty(),
+        );
         migrated.object.meta.owners = found.owners.remove(&key).unwrap_or_default();
         let mut manifest = encode(&migrated.object, API_VERSION);
         if found.without_namespace.contains(&key) {
@@ -109,24 +126,44 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
 }
 
 /// Says what is left, and what the operator would make of the result. False if there is any error.
-fn tell(Migrated { object, errors, notes, .. }: &Migrated, report: &Report, has_cluster: bool) -> bool {
+fn tell(
+    Migrated {
+        object,
+        errors,
+        notes,
+        ..
+    }: &Migrated,
+    report: &Report,
+    has_cluster: bool,
+) -> bool {
     // Only a running cluster can accept a route, and a file need not hold its Gateway or its class.
     let refusals = report
         .problems
         .iter()
         .filter(|it| it.reason < Reason::BackendNotFound || (report.cannot_attach && has_cluster));
-    let all: Vec<_> =
-        errors.iter().cloned().chain(refusals.map(|problem| format!("the operator would say {problem}"))).collect();
-    all.iter().for_each(|message| output::error(format_args!("{object}: {message}")));
+    let all: Vec<_> = errors
+        .iter()
+        .cloned()
+        .chain(refusals.map(|problem| format!("the operator would say {problem}")))
+        .collect();
+    all.iter()
+        .for_each(|message| output::error(format_args!("{object}: {message}")));
 
     let is_about_one_left = |warning: &&String| {
-        let key = warning.split(' ').next().filter(|word| object.meta.annotations.contains_key(*word));
+        let key = warning
+            .split(' ')
+            .next()
+            .filter(|word| object.meta.annotations.contains_key(*word));
         key.is_some_and(|key| errors.iter().any(|error| error.contains(key)))
     };
     let unchecked = (report.cannot_attach && !has_cluster).then(|| {
         "it was not checked against its proxy; add the Gateway and its class, or the IngressClass, with -f".to_owned()
     });
-    for warning in notes.iter().chain(report.warnings.iter().filter(|it| !is_about_one_left(it))).chain(&unchecked) {
+    for warning in notes
+        .iter()
+        .chain(report.warnings.iter().filter(|it| !is_about_one_left(it)))
+        .chain(&unchecked)
+    {
         output::warning(format_args!("{object}: {warning}"));
     }
     all.is_empty()
@@ -137,21 +174,45 @@ async fn find(args: &Args, shared: &Shared) -> anyhow::Result<Found> {
     let mut note = |object: &Object| match object.kind {
         Kind::FunctionIngress => _ = owners.insert(object.key.clone(), object.meta.owners.clone()),
         // As with `kubectl apply`, the last of one name counts.
-        Kind::Middleware => _ = middlewares.insert(traefik::reference_to(&object.key), object.clone()),
+        Kind::Middleware => {
+            _ = middlewares.insert(traefik::reference_to(&object.key), object.clone())
+        }
         Kind::FormerMiddleware => {
-            _ = middlewares.entry(traefik::reference_to(&object.key)).or_insert_with(|| object.clone())
+            _ = middlewares
+                .entry(traefik::reference_to(&object.key))
+                .or_insert_with(|| object.clone())
         }
         _ => {}
     };
     if !args.filename.is_empty() {
         let mut files = snapshot::of_files(&args.filename, None, shared, &mut note)?;
-        for set in files.sources.iter().filter(|source| source.kind == Kind::FunctionIngressSet) {
-            output::warning(format_args!("{}: FunctionIngressSet {} is not converted, or printed", set.file, set.key));
+        for set in files
+            .sources
+            .iter()
+            .filter(|source| source.kind == Kind::FunctionIngressSet)
+        {
+            output::warning(format_args!(
+                "{}: FunctionIngressSet {} is not converted, or printed",
+                set.file, set.key
+            ));
         }
-        files.sources.retain(|source| source.kind == Kind::FunctionIngress);
-        let without_namespace = files.sources.iter().filter(|it| !it.has_namespace).map(|it| it.key.clone()).collect();
+        files
+            .sources
+            .retain(|source| source.kind == Kind::FunctionIngress);
+        let without_namespace = files
+            .sources
+            .iter()
+            .filter(|it| !it.has_namespace)
+            .map(|it| it.key.clone())
+            .collect();
         let function_ingresses = files.sources.into_iter().map(|source| source.key).collect();
-        return Ok(Found { cluster: files.cluster, function_ingresses, without_namespace, middlewares, owners });
+        return Ok(Found {
+            cluster: files.cluster,
+            function_ingresses,
+            without_namespace,
+            middlewares,
+            owners,
+        });
     }
     let client = shared.client().await?;
     let served = discovery::probe(&client, None).await?;
@@ -159,16 +220,32 @@ async fn find(args: &Args, shared: &Shared) -> anyhow::Result<Found> {
     if let Some(why) = capabilities.missing(Kind::FunctionIngress) {
         bail!(why);
     }
-    let (cluster, refusals) = snapshot::take(&client, &served, &capabilities, &shared.namespaces()?, &mut note).await;
+    let (cluster, refusals) = snapshot::take(
+        &client,
+        &served,
+        &capabilities,
+        &shared.namespaces()?,
+        &mut note,
+    )
+    .await;
     for ((kind, _), why) in refusals {
         match kind {
             Kind::FunctionIngress => bail!(why),
             _ => output::warning(why),
         }
     }
-    let function_ingresses: Vec<_> = cluster.all(Kind::FunctionIngress).map(|object| object.key).collect();
+    let function_ingresses: Vec<_> = cluster
+        .all(Kind::FunctionIngress)
+        .map(|object| object.key)
+        .collect();
     if function_ingresses.is_empty() {
         output::warning(snapshot::NONE_FOUND);
     }
-    Ok(Found { cluster, function_ingresses, without_namespace: Vec::new(), middlewares, owners })
+    Ok(Found {
+        cluster,
+        function_ingresses,
+        without_namespace: Vec::new(),
+        middlewares,
+        owners,
+    })
 }

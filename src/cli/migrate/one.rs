@@ -25,16 +25,33 @@ pub struct Migrated {
 /// One that is invalid is left as it is.
 pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Settings) -> Migrated {
     let Ok(spec) = &checked(object, settings) else {
-        return Migrated { object: object.clone(), was: None, is_merged: false, errors: Vec::new(), notes: Vec::new() };
+        return Migrated {
+            object: object.clone(),
+            was: None,
+            is_merged: false,
+            errors: Vec::new(),
+            notes: Vec::new(),
+        };
     };
-    let Found { cluster, middlewares, .. } = found;
+    let Found {
+        cluster,
+        middlewares,
+        ..
+    } = found;
     let proxy_of = |spec: &ValidSpec| -> Option<&'static Profile> {
         Some(resolve::class(spec.class.as_ref()?, spec, &View::new(cluster, &spec.key)).1)
     };
-    let (from, to) = (proxy_of(spec), checked(&moved(object, args), settings).ok().and_then(|spec| proxy_of(&spec)));
+    let (from, to) = (
+        proxy_of(spec),
+        checked(&moved(object, args), settings)
+            .ok()
+            .and_then(|spec| proxy_of(&spec)),
+    );
     let is_leaving = from.map(|proxy| proxy.name) != to.map(|proxy| proxy.name);
 
-    let was = from.filter(|proxy| proxy.has_key_for(Purpose::Canary)).zip(checked(object, settings).ok());
+    let was = from
+        .filter(|proxy| proxy.has_key_for(Purpose::Canary))
+        .zip(checked(object, settings).ok());
     let was = was.map(|(proxy, spec)| Was {
         is_canary: proxy.is_on(Purpose::Canary, &spec.annotations),
         spec,
@@ -44,7 +61,13 @@ pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Setti
     let before = try_out(object, cluster, settings).problems;
     let convert = |is_leaving: bool, cluster: &mut Cluster| {
         let to = if is_leaving { to } else { from };
-        let readings = migration::readings(&Migration { spec, from, is_leaving, to, middlewares });
+        let readings = migration::readings(&Migration {
+            spec,
+            from,
+            is_leaving,
+            to,
+            middlewares,
+        });
         // What the old proxy cannot express does not matter to a route that leaves it.
         let counts = |reason| {
             matches!(reason, Reason::InvalidSpec | Reason::RouteConflict)
@@ -52,28 +75,53 @@ pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Setti
         };
         convert(object, &readings, settings, |changed| {
             let mut problems = try_out(changed, cluster, settings).problems.into_iter();
-            let new = problems
-                .find(|problem| counts(problem.reason) && before.iter().all(|old| old.reason != problem.reason))?;
+            let new = problems.find(|problem| {
+                counts(problem.reason) && before.iter().all(|old| old.reason != problem.reason)
+            })?;
             Some(format!("as a field it would give {new}"))
         })
     };
     let converted = convert(is_leaving, cluster);
     let is_harmless = try_out(&converted.object, cluster, settings).has_harmless_middlewares;
-    let lost = migration::first_lost(&converted.object.meta.annotations, to, is_harmless).filter(|_| is_leaving);
+    let lost = migration::first_lost(&converted.object.meta.annotations, to, is_harmless)
+        .filter(|_| is_leaving);
     let stays = lost.map(|key| {
         format!("it is not moved, because {key} decides which requests get to the function, and would be lost; replace that first")
     });
-    let Converted { object, left, notes } = if stays.is_some() { convert(false, cluster) } else { converted };
+    let Converted {
+        object,
+        left,
+        notes,
+    } = if stays.is_some() {
+        convert(false, cluster)
+    } else {
+        converted
+    };
 
     // What the proxy that it is moved to reads is where it belongs.
-    let is_at_home = |key: &str| args.moves() && stays.is_none() && to.is_some_and(|to| to.purpose_of(key).is_some());
-    let others =
-        object.meta.annotations.keys().filter(|key| !is_at_home(key) && left.iter().all(|it| it.0.key() != *key));
+    let is_at_home = |key: &str| {
+        args.moves() && stays.is_none() && to.is_some_and(|to| to.purpose_of(key).is_some())
+    };
+    let others = object
+        .meta
+        .annotations
+        .keys()
+        .filter(|key| !is_at_home(key) && left.iter().all(|it| it.0.key() != *key));
     let others = others.filter_map(|key| Some((key.clone(), migration::why_left(key)?)));
-    let all = left.iter().map(|(source, reason)| (source.to_string(), reason.clone())).chain(others);
-    let errors = all.map(|(what, reason)| format!("{what} is left in place: {reason}")).chain(stays.clone()).collect();
+    let all = left
+        .iter()
+        .map(|(source, reason)| (source.to_string(), reason.clone()))
+        .chain(others);
+    let errors = all
+        .map(|(what, reason)| format!("{what} is left in place: {reason}"))
+        .chain(stays.clone())
+        .collect();
     Migrated {
-        object: if stays.is_some() { object } else { moved(&object, args) },
+        object: if stays.is_some() {
+            object
+        } else {
+            moved(&object, args)
+        },
         was,
         is_merged: false,
         errors,
@@ -84,7 +132,10 @@ pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Setti
 /// Puts it in the cluster as an edit would.
 pub fn edit(object: &Object, cluster: &mut Cluster) {
     let mut object = object.clone();
-    object.meta.generation = cluster.get(object.kind, &object.key).map_or(0, |old| old.meta.generation) + 1;
+    object.meta.generation = cluster
+        .get(object.kind, &object.key)
+        .map_or(0, |old| old.meta.generation)
+        + 1;
     cluster.put(object, 0);
 }
 
@@ -100,8 +151,10 @@ fn moved(object: &Object, args: &Args) -> Object {
     let mut object = object.clone();
     if let (Spec::FunctionIngress(spec), true) = (&mut object.spec, args.moves()) {
         object.meta.annotations.remove(annotation::CLASS);
-        (spec["ingressType"], spec["parentRefs"]) =
-            (json!(args.to_class), json!(args.to_parent.as_ref().map(|it| [it])));
+        (spec["ingressType"], spec["parentRefs"]) = (
+            json!(args.to_class),
+            json!(args.to_parent.as_ref().map(|it| [it])),
+        );
         *spec = to_json(&spec);
     }
     object

@@ -11,7 +11,9 @@ use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_t
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
-use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+use rustls::{
+    CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
+};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
@@ -35,18 +37,31 @@ impl Judge {
     pub fn new(ca_file: Option<&Path>) -> anyhow::Result<Self> {
         let mut roots = RootCertStore::empty();
         match ca_file {
-            None => drop(roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs)),
+            None => drop(
+                roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs),
+            ),
             Some(file) => {
-                let pem = std::fs::read(file).with_context(|| format!("--ca-file {}", file.display()))?;
+                let pem =
+                    std::fs::read(file).with_context(|| format!("--ca-file {}", file.display()))?;
                 roots.add_parsable_certificates(CertificateDer::pem_slice_iter(&pem).flatten());
-                ensure!(!roots.is_empty(), "--ca-file {}: it has no certificate in PEM", file.display());
+                ensure!(
+                    !roots.is_empty(),
+                    "--ca-file {}: it has no certificate in PEM",
+                    file.display()
+                );
             }
         }
-        #[expect(deprecated, reason = "it is the provider that kube uses, and a second would only add to the binary")]
+        #[expect(
+            deprecated,
+            reason = "it is the provider that kube uses, and a second would only add to the binary"
+        )]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let algorithms = provider.signature_verification_algorithms;
-        let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-        let config = builder.dangerous().with_custom_certificate_verifier(Arc::new(JudgedLater(algorithms)));
+        let builder =
+            ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+        let config = builder
+            .dangerous()
+            .with_custom_certificate_verifier(Arc::new(JudgedLater(algorithms)));
         Ok(Self {
             connector: Arc::new(config.with_no_client_auth()).into(),
             roots,
@@ -55,7 +70,11 @@ impl Judge {
         })
     }
 
-    pub async fn connect(&self, host: &str, stream: TcpStream) -> anyhow::Result<TlsStream<TcpStream>> {
+    pub async fn connect(
+        &self,
+        host: &str,
+        stream: TcpStream,
+    ) -> anyhow::Result<TlsStream<TcpStream>> {
         let name = ServerName::try_from(host.to_owned())?;
         self.connector
             .connect(name, stream)

@@ -12,14 +12,26 @@ use crate::model::{Field, Guards, Purpose, Route, ValidSpec};
 use crate::proxy::profiles;
 
 /// `ingress-operator-verify:not-a-password`.
-const WRONG_LOGIN: (&str, &str) = ("authorization", "Basic aW5ncmVzcy1vcGVyYXRvci12ZXJpZnk6bm90LWEtcGFzc3dvcmQ=");
+const WRONG_LOGIN: (&str, &str) = (
+    "authorization",
+    "Basic aW5ncmVzcy1vcGVyYXRvci12ZXJpZnk6bm90LWEtcGFzc3dvcmQ=",
+);
 
 /// Each guard's name, and its kind if it is one that can be tried.
 pub fn asked(spec: &ValidSpec, route: &Route) -> Vec<(String, Option<Field>)> {
-    let of_policy = route.policy.guards().into_iter().map(|field| (field.name().into(), Some(field)));
+    let of_policy = route
+        .policy
+        .guards()
+        .into_iter()
+        .map(|field| (field.name().into(), Some(field)));
     let of_annotations = spec.annotations.iter().filter_map(|(key, value)| {
-        match profiles().purposes(key).find(|purpose| purpose.guards(value) != Guards::No)? {
-            Purpose::Policy(login @ (Field::BasicAuth | Field::ForwardAuth)) => Some((key.clone(), Some(login))),
+        match profiles()
+            .purposes(key)
+            .find(|purpose| purpose.guards(value) != Guards::No)?
+        {
+            Purpose::Policy(login @ (Field::BasicAuth | Field::ForwardAuth)) => {
+                Some((key.clone(), Some(login)))
+            }
             _ => Some((key.clone(), None)),
         }
     });
@@ -32,9 +44,21 @@ pub async fn check(site: &Site<'_>, route: &Route, path: &str, reply: &Reply) ->
     for (name, field) in asked(site.spec, route) {
         let line = match (field, &refused_by) {
             (_, Some(earlier)) => Unchecked.because(format!("{name}, as {earlier} refuses first")),
-            (None, _) => Unchecked.because(format!("{name}, as it is not known whom it should refuse")),
+            (None, _) => {
+                Unchecked.because(format!("{name}, as it is not known whom it should refuse"))
+            }
             (Some(Field::AllowFrom), _) => allow_from(site, route, path, reply).await,
-            (Some(login_kind), _) => login(site, route, path, reply, &name, login_kind == Field::ForwardAuth).await,
+            (Some(login_kind), _) => {
+                login(
+                    site,
+                    route,
+                    path,
+                    reply,
+                    &name,
+                    login_kind == Field::ForwardAuth,
+                )
+                .await
+            }
         };
         refused_by = refused_by.or((line.0 == Kept).then_some(name));
         lines.push(line);
@@ -42,13 +66,22 @@ pub async fn check(site: &Site<'_>, route: &Route, path: &str, reply: &Reply) ->
     lines
 }
 
-async fn login(site: &Site<'_>, route: &Route, path: &str, reply: &Reply, name: &str, may_redirect: bool) -> Line {
+async fn login(
+    site: &Site<'_>,
+    route: &Route,
+    path: &str,
+    reply: &Reply,
+    name: &str,
+    may_redirect: bool,
+) -> Line {
     let status = reply.status;
     match status {
-        _ if got_through(route, reply) => {
-            Broken.because(format!("{name} lets in a stranger with no credentials ({status})"))
+        _ if got_through(route, reply) => Broken.because(format!(
+            "{name} lets in a stranger with no credentials ({status})"
+        )),
+        300..=399 if !may_redirect => {
+            Unchecked.because(format!("{name}, as a redirect comes first ({status})"))
         }
-        300..=399 if !may_redirect => Unchecked.because(format!("{name}, as a redirect comes first ({status})")),
         300..=399 | 401 | 403 => match site.get(path, &[WRONG_LOGIN]).await {
             Ok(second) if got_through(route, &second) => {
                 Broken.because(format!("{name} lets in a stranger with a wrong password"))
@@ -61,11 +94,22 @@ async fn login(site: &Site<'_>, route: &Route, path: &str, reply: &Reply, name: 
 }
 
 async fn allow_from(site: &Site<'_>, route: &Route, path: &str, reply: &Reply) -> Line {
-    let ranges =
-        route.policy.allow_from.iter().flat_map(|list| &list.0).filter_map(|range| range.parse::<IpNet>().ok());
-    let (ranges, Reply { status, from, to, .. }) = (Vec::from_iter(ranges), reply);
+    let ranges = route
+        .policy
+        .allow_from
+        .iter()
+        .flat_map(|list| &list.0)
+        .filter_map(|range| range.parse::<IpNet>().ok());
+    let (
+        ranges,
+        Reply {
+            status, from, to, ..
+        },
+    ) = (Vec::from_iter(ranges), reply);
     // Between a private network and a public proxy there is a NAT, whose address may well be in the list.
-    let is_hidden = is_private(from) && !is_private(to) && ranges.iter().any(|range| !is_private(&range.addr()));
+    let is_hidden = is_private(from)
+        && !is_private(to)
+        && ranges.iter().any(|range| !is_private(&range.addr()));
     let is_past = got_through(route, reply) || *status == 401;
     match status {
         403 if !is_past => {

@@ -23,7 +23,10 @@ pub async fn check(site: &Site<'_>) -> Vec<Line> {
         lines.push(redirect(site.get(&path, &[]).await, "it", &to));
     } else {
         let mut line = hides_gateway(site, &[String::new()]).await;
-        if let Some(address) = site.plain.filter(|_| site.address.is_https && line.0 == Kept) {
+        if let Some(address) = site
+            .plain
+            .filter(|_| site.address.is_https && line.0 == Kept)
+        {
             // Plain HTTP may well be closed, which hides them too.
             line = Some(hides_gateway(&Site { address, ..*site }, &[String::new()]).await)
                 .filter(|it| it.0 == Broken)
@@ -38,7 +41,8 @@ async fn certificate(site: &Site<'_>) -> Line {
     if site.host.is_any() {
         return Unchecked.because("the certificate, as there is no host name to compare it with");
     }
-    let untrusted = "the certificate is for this host, but no authority that is trusted here signed it";
+    let untrusted =
+        "the certificate is for this host, but no authority that is trusted here signed it";
     match site.client.certificate(site.address, &site.name()).await {
         Ok(Certificate::Right) => Kept.because("the certificate is for this host, in date and trusted"),
         Ok(Certificate::OtherHost) => Broken.because(
@@ -54,33 +58,52 @@ async fn certificate(site: &Site<'_>) -> Line {
 }
 
 pub async fn redirects_to_https(site: &Site<'_>, path: &str) -> Line {
-    let Some(plain) = site.plain else { return Unchecked.because("the redirect to HTTPS; give --http-address") };
+    let Some(plain) = site.plain else {
+        return Unchecked.because("the redirect to HTTPS; give --http-address");
+    };
     let (host, path) = (site.name(), format!("{path}?a=b"));
-    redirect(site.client.get(plain, &host, &path, &[]).await, "plain HTTP", &format!("https://{host}{path}"))
+    redirect(
+        site.client.get(plain, &host, &path, &[]).await,
+        "plain HTTP",
+        &format!("https://{host}{path}"),
+    )
 }
 
 fn redirect(reply: Result<Reply, String>, what: &str, to: &str) -> Line {
     // A proxy may add the port that it listens on.
     let parts = |url: &str| {
         let url: http::Uri = url.parse().ok()?;
-        Some((url.scheme().cloned(), url.host().map(str::to_owned), url.path_and_query().cloned()))
+        Some((
+            url.scheme().cloned(),
+            url.host().map(str::to_owned),
+            url.path_and_query().cloned(),
+        ))
     };
     match reply {
-        Ok(reply) if !(300..400).contains(&reply.status) => {
-            Broken.because(format!("{what} gets {}, and no redirect to {to}", reply.status))
-        }
-        Ok(reply) if parts(reply.header("location")) != parts(to) => {
-            Broken.because(format!("{what} is redirected to {:?}, and not to {to}", reply.header("location")))
-        }
-        Ok(reply) => Kept.because(format!("{what} is redirected, with its path and query ({})", reply.status)),
+        Ok(reply) if !(300..400).contains(&reply.status) => Broken.because(format!(
+            "{what} gets {}, and no redirect to {to}",
+            reply.status
+        )),
+        Ok(reply) if parts(reply.header("location")) != parts(to) => Broken.because(format!(
+            "{what} is redirected to {:?}, and not to {to}",
+            reply.header("location")
+        )),
+        Ok(reply) => Kept.because(format!(
+            "{what} is redirected, with its path and query ({})",
+            reply.status
+        )),
         Err(why) => Broken.because(format!("{what} is not redirected: {why}")),
     }
 }
 
 /// The route's own path, and the ways to climb out of its function that some proxy passes on.
 pub fn ways_into(route: &Route) -> Vec<String> {
-    let Mount::Prefix(path) = &route.mount else { return Vec::new() };
-    ["", "/../..", "/%2e%2e/%2e%2e", "/..%2f.."].map(|climb| format!("{}{climb}", encode(path))).into()
+    let Mount::Prefix(path) = &route.mount else {
+        return Vec::new();
+    };
+    ["", "/../..", "/%2e%2e/%2e%2e", "/..%2f.."]
+        .map(|climb| format!("{}{climb}", encode(path)))
+        .into()
 }
 
 pub async fn hides_gateway(site: &Site<'_>, bases: &[String]) -> Line {
@@ -92,7 +115,10 @@ pub async fn hides_gateway(site: &Site<'_>, bases: &[String]) -> Line {
                     "the gateway itself answers {page}; `explain` names the route that publishes it"
                 ));
             }
-            Err(why) => return Unchecked.because(format!("whether the gateway's own pages are hidden: {why}")),
+            Err(why) => {
+                return Unchecked
+                    .because(format!("whether the gateway's own pages are hidden: {why}"));
+            }
         }
     }
     Kept.because("the gateway's own pages stay hidden")
@@ -100,11 +126,13 @@ pub async fn hides_gateway(site: &Site<'_>, bases: &[String]) -> Line {
 
 /// One of the gateway's own paths that gets through, under `base`.
 async fn published(site: &Site<'_>, base: &str) -> Result<Option<String>, String> {
-    let predict = |page: &str| (site.known.predict)(&Request::get(site.address.is_https, &site.name(), page));
+    let predict =
+        |page: &str| (site.known.predict)(&Request::get(site.address.is_https, &site.name(), page));
     // A route of the user's own may be there.
     let is_free = |page: &String| {
         let is_there = |route: &Route| {
-            route.mount.path().len() > base.len() + 1 && route.mount.covers(&Mount::Exact(page.clone()))
+            route.mount.path().len() > base.len() + 1
+                && route.mount.covers(&Mount::Exact(page.clone()))
         };
         !site.spec.routes.iter().any(is_there)
     };
@@ -114,26 +142,52 @@ async fn published(site: &Site<'_>, base: &str) -> Result<Option<String>, String
         let asks_login = api.status == 401 && api.header("www-authenticate").starts_with("Basic");
         let stands_out = api.status != other.status || other.is_from_function();
         let is_others = !findings.is_empty()
-            && findings
-                .iter()
-                .all(|it| it.function_ingress.is_none() && it.function.is_some() && it.path == it.function_path);
-        if (asks_login || api.status == 200) && stands_out && !api.is_from_function() && !is_others {
+            && findings.iter().all(|it| {
+                it.function_ingress.is_none()
+                    && it.function.is_some()
+                    && it.path == it.function_path
+            });
+        if (asks_login || api.status == 200) && stands_out && !api.is_from_function() && !is_others
+        {
             return Ok(Some(page));
         }
     }
-    let target = site.spec.routes.iter().filter(|route| !route.is_async()).find_map(|route| route.target.as_ref());
-    let called = target.map(|target| format!("{base}{target}")).filter(is_free);
+    let target = site
+        .spec
+        .routes
+        .iter()
+        .filter(|route| !route.is_async())
+        .find_map(|route| route.target.as_ref());
+    let called = target
+        .map(|target| format!("{base}{target}"))
+        .filter(is_free);
     if let Some(page) = called.filter(|_| !other.is_from_function())
         && site.get(&page, &[]).await?.is_from_function()
     {
         return Ok(Some(page));
     }
     // Where a function or a guard answers every path, the replies do not tell, and the objects do.
-    let pages = [API, "/ui/", "/function/ingress-operator-verify", "/async-function/ingress-operator-verify"];
+    let pages = [
+        API,
+        "/ui/",
+        "/function/ingress-operator-verify",
+        "/async-function/ingress-operator-verify",
+    ];
     let is_open = |page: &String| {
-        let is_gateways =
-            |it: &Finding| it.service.is_some() && it.function.as_ref().is_none_or(|name| *name == NO_PAGE[1..]);
-        predict(page).iter().any(|it| is_gateways(it) && it.guards.is_empty() && it.doubts.is_empty())
+        let is_gateways = |it: &Finding| {
+            it.service.is_some()
+                && it
+                    .function
+                    .as_ref()
+                    .is_none_or(|name| *name == NO_PAGE[1..])
+        };
+        predict(page)
+            .iter()
+            .any(|it| is_gateways(it) && it.guards.is_empty() && it.doubts.is_empty())
     };
-    Ok(pages.iter().filter(|_| !base.contains(['.', '%'])).map(|page| format!("{base}{page}")).find(is_open))
+    Ok(pages
+        .iter()
+        .filter(|_| !base.contains(['.', '%']))
+        .map(|page| format!("{base}{page}"))
+        .find(is_open))
 }

@@ -59,12 +59,26 @@ pub struct Args {
 }
 
 fn address(typed: &str) -> Result<(String, Option<u16>), String> {
-    let bare = typed.trim().trim_start_matches("https://").trim_start_matches("http://").trim_end_matches('/');
-    let is_whole =
-        |it: &http::uri::Authority| !it.host().is_empty() && (it.as_str() == it.host() || it.port_u16().is_some());
-    match (bare.parse::<std::net::IpAddr>(), bare.parse().ok().filter(is_whole).filter(|_| !bare.contains('@'))) {
+    let bare = typed
+        .trim()
+        .trim_start_matches("https://")
+        .trim_start_matches("http://")
+        .trim_end_matches('/');
+    let is_whole = |it: &http::uri::Authority| {
+        !it.host().is_empty() && (it.as_str() == it.host() || it.port_u16().is_some())
+    };
+    match (
+        bare.parse::<std::net::IpAddr>(),
+        bare.parse()
+            .ok()
+            .filter(is_whole)
+            .filter(|_| !bare.contains('@')),
+    ) {
         (Ok(ip), _) => Ok((ip.to_string(), None)),
-        (_, Some(found)) => Ok((found.host().trim_matches(['[', ']']).into(), found.port_u16())),
+        (_, Some(found)) => Ok((
+            found.host().trim_matches(['[', ']']).into(),
+            found.port_u16(),
+        )),
         _ => Err("write it as HOST or HOST:PORT, such as 127.0.0.1:8080".into()),
     }
 }
@@ -107,12 +121,18 @@ struct Known<'a> {
 impl Site<'_> {
     /// A name that the host covers.
     fn name(&self) -> String {
-        let host = if self.host.is_any() { "*.invalid" } else { self.host.as_str() };
+        let host = if self.host.is_any() {
+            "*.invalid"
+        } else {
+            self.host.as_str()
+        };
         host.replace('*', "ingress-operator-verify")
     }
 
     async fn get(&self, path: &str, headers: &[(&str, &str)]) -> Result<client::Reply, String> {
-        self.client.get(self.address, &self.name(), path, headers).await
+        self.client
+            .get(self.address, &self.name(), path, headers)
+            .await
     }
 }
 
@@ -120,14 +140,23 @@ impl Site<'_> {
 type Subject = (ValidSpec, Vec<(Address, Option<Address>)>);
 
 pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
-    let client = Client { judge: Judge::new(args.ca_file.as_deref())?, timeout: args.timeout };
+    let client = Client {
+        judge: Judge::new(args.ca_file.as_deref())?,
+        timeout: args.timeout,
+    };
     let kube = shared.client().await?;
     let chosen = chosen(&args.names, &kube, shared).await?;
     // A team may not be able to read this, and can do without.
     let live = Live::read(&kube, shared, &[]).await.ok();
-    let (entrances, around) = live.as_ref().map(|live| (live.entrances(), live.surroundings())).unwrap_or_default();
-    let predict =
-        |request: &Request| live.iter().flat_map(|live| explain::follow(request, live, &entrances, &around)).collect();
+    let (entrances, around) = live
+        .as_ref()
+        .map(|live| (live.entrances(), live.surroundings()))
+        .unwrap_or_default();
+    let predict = |request: &Request| {
+        live.iter()
+            .flat_map(|live| explain::follow(request, live, &entrances, &around))
+            .collect()
+    };
 
     let (mut tally, mut subjects) = (Tally::default(), Vec::new());
     for object in &chosen {
@@ -136,10 +165,19 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
             Err(line) => tally.print(&object.key.to_string(), line)?,
         }
     }
-    let services = subjects.iter().flat_map(|(spec, _)| spec.routes.iter().map(|route| spec.service_of(route)));
-    let mut known = Known { predict: &predict, without_pods: BTreeSet::new() };
-    for service in BTreeSet::from_iter(services.filter(|key| live.as_ref().is_some_and(|live| live.needs_pods(key)))) {
-        known.without_pods.extend((endpoints::has_ready(&kube, &service).await == Ok(false)).then_some(service));
+    let services = subjects
+        .iter()
+        .flat_map(|(spec, _)| spec.routes.iter().map(|route| spec.service_of(route)));
+    let mut known = Known {
+        predict: &predict,
+        without_pods: BTreeSet::new(),
+    };
+    for service in BTreeSet::from_iter(
+        services.filter(|key| live.as_ref().is_some_and(|live| live.needs_pods(key))),
+    ) {
+        known
+            .without_pods
+            .extend((endpoints::has_ready(&kube, &service).await == Ok(false)).then_some(service));
     }
     let work = work(&subjects, &client, &known);
     if !work.is_empty() {
@@ -149,51 +187,117 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
         Some(route) => route::check(site, route).await,
         None => host::check(site).await,
     });
-    let (mut checks, mut told) =
-        (checks.buffered(AT_ONCE).zip(futures::stream::iter(work.iter().zip(1..))), Instant::now());
+    let (mut checks, mut told) = (
+        checks
+            .buffered(AT_ONCE)
+            .zip(futures::stream::iter(work.iter().zip(1..))),
+        Instant::now(),
+    );
     while let Some((lines, ((site, route), done))) = checks.next().await {
         let (path, address) = (route.map_or("", |route| route.mount.path()), site.address);
-        let about = format!("{}  {}://{}{path} at {address}", site.spec.key, site.spec.scheme(), site.host);
-        lines.into_iter().try_for_each(|line| tally.print(&about, line))?;
+        let about = format!(
+            "{}  {}://{}{path} at {address}",
+            site.spec.key,
+            site.spec.scheme(),
+            site.host
+        );
+        lines
+            .into_iter()
+            .try_for_each(|line| tally.print(&about, line))?;
         if told.elapsed() > PROGRESS_EVERY {
-            output::note(format_args!("checked {done} of {} hosts and routes", work.len()));
+            output::note(format_args!(
+                "checked {done} of {} hosts and routes",
+                work.len()
+            ));
             told = Instant::now();
         }
     }
-    let Tally { kept, broken, unchecked } = tally;
-    output::print(&format!("\n{kept} kept, {broken} broken, {unchecked} not checked\n"))?;
+    let Tally {
+        kept,
+        broken,
+        unchecked,
+    } = tally;
+    output::print(&format!(
+        "\n{kept} kept, {broken} broken, {unchecked} not checked\n"
+    ))?;
     ensure!(kept + broken > 0, "nothing could be checked");
     Ok(broken == 0)
 }
 
 /// Each host, and then each of its routes.
-fn work<'a>(subjects: &'a [Subject], client: &'a Client, known: &'a Known) -> Vec<(Site<'a>, Option<&'a Route>)> {
+fn work<'a>(
+    subjects: &'a [Subject],
+    client: &'a Client,
+    known: &'a Known,
+) -> Vec<(Site<'a>, Option<&'a Route>)> {
     let mut work = Vec::new();
     for (spec, addresses) in subjects {
-        for ((address, plain), host) in addresses.iter().flat_map(|pair| spec.all_hosts().map(move |host| (pair, host)))
+        for ((address, plain), host) in addresses
+            .iter()
+            .flat_map(|pair| spec.all_hosts().map(move |host| (pair, host)))
         {
-            let routes = spec.routes.iter().filter(|_| !spec.redirect_from.contains(host)).map(Some);
-            let site = |route| (Site { client, spec, host, address, plain: plain.as_ref(), known }, route);
+            let routes = spec
+                .routes
+                .iter()
+                .filter(|_| !spec.redirect_from.contains(host))
+                .map(Some);
+            let site = |route| {
+                (
+                    Site {
+                        client,
+                        spec,
+                        host,
+                        address,
+                        plain: plain.as_ref(),
+                        known,
+                    },
+                    route,
+                )
+            };
             work.extend([None].into_iter().chain(routes).map(site));
         }
     }
     work
 }
 
-async fn chosen(names: &[String], client: &kube::Client, shared: &Shared) -> anyhow::Result<Vec<Object>> {
+async fn chosen(
+    names: &[String],
+    client: &kube::Client,
+    shared: &Shared,
+) -> anyhow::Result<Vec<Object>> {
     let served = discovery::probe(client, None).await?;
-    let (capabilities, namespaces) = (served.capabilities(&shared.restrictions()), shared.namespaces()?);
-    let (cluster, refusals) =
-        snapshot::take_only(&[Kind::FunctionIngress], client, &served, &capabilities, &namespaces).await;
-    if let Some(why) = refusals.into_iter().map(|(_, why)| why).next().or(capabilities.missing(Kind::FunctionIngress)) {
+    let (capabilities, namespaces) = (
+        served.capabilities(&shared.restrictions()),
+        shared.namespaces()?,
+    );
+    let (cluster, refusals) = snapshot::take_only(
+        &[Kind::FunctionIngress],
+        client,
+        &served,
+        &capabilities,
+        &namespaces,
+    )
+    .await;
+    if let Some(why) = refusals
+        .into_iter()
+        .map(|(_, why)| why)
+        .next()
+        .or(capabilities.missing(Kind::FunctionIngress))
+    {
         bail!(why);
     }
     let is_called = |object: &Object, typed: &String| {
-        let name = typed.trim().trim_start_matches("fni/").trim_start_matches("functioningress.openfaas.com/");
+        let name = typed
+            .trim()
+            .trim_start_matches("fni/")
+            .trim_start_matches("functioningress.openfaas.com/");
         object.key.name() == name || object.key.to_string() == name
     };
     let mut all = Vec::from_iter(cluster.all(Kind::FunctionIngress));
-    if let Some(name) = names.iter().find(|name| !all.iter().any(|object| is_called(object, name))) {
+    if let Some(name) = names
+        .iter()
+        .find(|name| !all.iter().any(|object| is_called(object, name)))
+    {
         bail!("no FunctionIngress is called {name}; check the name and --namespace");
     }
     all.retain(|object| names.is_empty() || names.iter().any(|name| is_called(object, name)));
@@ -204,26 +308,48 @@ async fn chosen(names: &[String], client: &kube::Client, shared: &Shared) -> any
 fn subject(object: &Object, args: &Args, settings: &Settings) -> Result<Subject, Line> {
     let mut report = Report::default();
     let spec = validate(object, settings, &mut report);
-    let spec =
-        spec.ok_or_else(|| Verdict::Broken.because(format!("its spec is refused: {}", report.outcome().message)))?;
+    let spec = spec.ok_or_else(|| {
+        Verdict::Broken.because(format!("its spec is refused: {}", report.outcome().message))
+    })?;
     let status = status::current(object);
-    let port_in_url = status.url.and_then(|url| url.parse::<http::Uri>().ok()?.port_u16());
-    let published = status.addresses.into_iter().flatten().map(|host| (host, port_in_url));
+    let port_in_url = status
+        .url
+        .and_then(|url| url.parse::<http::Uri>().ok()?.port_u16());
+    let published = status
+        .addresses
+        .into_iter()
+        .flatten()
+        .map(|host| (host, port_in_url));
     let is_https = spec.tls.is_some();
     let at = |(host, port): &(String, Option<u16>), is_https| Address {
         host: host.clone(),
         port: port.unwrap_or(if is_https { 443 } else { 80 }),
         is_https,
     };
-    let given = args.http_address.as_ref().filter(|_| !is_https).or(args.address.as_ref());
+    let given = args
+        .http_address
+        .as_ref()
+        .filter(|_| !is_https)
+        .or(args.address.as_ref());
     let all = given.map_or_else(|| published.collect(), |given| vec![given.clone()]);
     if all.is_empty() {
-        return Err(Verdict::Unchecked.because("its status has no address; give the proxy's with --address"));
+        return Err(Verdict::Unchecked
+            .because("its status has no address; give the proxy's with --address"));
     }
     let plain = |main: &(String, Option<u16>)| {
-        Some(at(args.http_address.as_ref().or(main.1.is_none().then_some(main))?, false))
+        Some(at(
+            args.http_address
+                .as_ref()
+                .or(main.1.is_none().then_some(main))?,
+            false,
+        ))
     };
-    Ok((spec, all.iter().map(|main| (at(main, is_https), plain(main))).collect()))
+    Ok((
+        spec,
+        all.iter()
+            .map(|main| (at(main, is_https), plain(main)))
+            .collect(),
+    ))
 }
 
 #[derive(Default)]

@@ -21,27 +21,48 @@ use crate::model::{Record, Resolved, WantedObject, acceptance};
 pub fn to_replace(all: &[Packed], resolved: &Resolved) -> Vec<String> {
     // Each guarded mount that is not served yet, with its policy.
     let arriving = LazyCell::new(|| {
-        let served = resolved.own.iter().filter(|it| it.kind == Kind::HttpRoute).filter_map(Record::of);
-        let served = BTreeSet::from_iter(served.filter(|record| !record.redirects).flat_map(|record| record.mounts));
-        let guarded = all.iter().map(|(route, _)| &route.record).filter(|record| !record.guards.is_empty());
-        let mounts = guarded.flat_map(|record| record.mounts.iter().map(|mount| (mount, &record.policy)));
+        let served = resolved
+            .own
+            .iter()
+            .filter(|it| it.kind == Kind::HttpRoute)
+            .filter_map(Record::of);
+        let served = BTreeSet::from_iter(
+            served
+                .filter(|record| !record.redirects)
+                .flat_map(|record| record.mounts),
+        );
+        let guarded = all
+            .iter()
+            .map(|(route, _)| &route.record)
+            .filter(|record| !record.guards.is_empty());
+        let mounts =
+            guarded.flat_map(|record| record.mounts.iter().map(|mount| (mount, &record.policy)));
         Vec::from_iter(mounts.filter(|(mount, _)| !served.contains(mount)))
     });
     let stands_in = |Record { mounts, policy, .. }: &Record| {
-        arriving.iter().any(|(longer, theirs)| *theirs != policy && mounts.iter().any(|own| own.covers(longer)))
+        arriving.iter().any(|(longer, theirs)| {
+            *theirs != policy && mounts.iter().any(|own| own.covers(longer))
+        })
     };
     let needs_new_name = |(route, specs): &&Packed| {
-        let Some(old) = Object::find(resolved.own, Kind::HttpRoute, route.object.key.name()) else { return false };
+        let Some(old) = Object::find(resolved.own, Kind::HttpRoute, route.object.key.name()) else {
+            return false;
+        };
         let changes_guards = |(kind, attached): &(Kind, AttachedSpec)| {
             let policy = policy_for(route, *kind, attached, resolved);
             *kind == Kind::SecurityPolicy
                 && present(&policy, resolved).is_some_and(|old| !has_same_guards(old, &policy))
         };
         let is_guarded = || Record::of(old).is_some_and(|record| !record.guards.is_empty());
-        specs.iter().any(changes_guards) && is_guarded() && (old.spec != route.object.spec || stands_in(&route.record))
+        specs.iter().any(changes_guards)
+            && is_guarded()
+            && (old.spec != route.object.spec || stands_in(&route.record))
     };
     let written = all.iter().filter(|(route, _)| !route.is_withheld);
-    written.filter(needs_new_name).map(|(route, _)| route.object.key.name().into()).collect()
+    written
+        .filter(needs_new_name)
+        .map(|(route, _)| route.object.key.name().into())
+        .collect()
 }
 
 /// Adds the HTTPRoute, closed if it has to wait for a guard, and its policies.
@@ -58,37 +79,69 @@ pub fn add((mut route, specs): Packed, out: &mut Output) {
                 out.wanted.has_closed_route |= !route.is_withheld;
             }
             // The collector takes an object only once all of its owners are gone, so the guard outlasts the route.
-            let owner = |old: &Object| Owner { controller: None, ..old.as_owner(resolved.route_version) };
-            policy.meta.owners.extend(old_route.filter(|old| !old.meta.uid.is_empty()).map(owner));
+            let owner = |old: &Object| Owner {
+                controller: None,
+                ..old.as_owner(resolved.route_version)
+            };
+            policy
+                .meta
+                .owners
+                .extend(old_route.filter(|old| !old.meta.uid.is_empty()).map(owner));
         }
-        if let Some(problem) = old_policy.and_then(|old| acceptance::check_each_gateway(old, &resolved.spec.parents)) {
+        if let Some(problem) =
+            old_policy.and_then(|old| acceptance::check_each_gateway(old, &resolved.spec.parents))
+        {
             out.report.problems.push(problem);
             out.wanted.is_unattached = true;
         }
-        route.record.attached.push((kind.name().into(), policy.key.name().into()));
+        route
+            .record
+            .attached
+            .push((kind.name().into(), policy.key.name().into()));
         policies.extend((!route.is_withheld).then_some(policy));
     }
     out.wanted.objects.push(route);
-    policies.into_iter().for_each(|policy| out.wanted.add(policy));
+    policies
+        .into_iter()
+        .for_each(|policy| out.wanted.add(policy));
 }
 
 /// A guard that changes alone is changed in place, and until the Gateway has seen that, the last good one holds.
-fn may_serve(route: &WantedObject, old_route: Option<&Object>, policy: &Object, old_policy: Option<&Object>) -> bool {
+fn may_serve(
+    route: &WantedObject,
+    old_route: Option<&Object>,
+    policy: &Object,
+    old_policy: Option<&Object>,
+) -> bool {
     let guards = &route.record.guards;
-    let is_accepted =
-        |old: &Object| has_same_guards(old, policy) && matches!(acceptance::verdict_on_policy(old), Some(Ok(())));
+    let is_accepted = |old: &Object| {
+        has_same_guards(old, policy) && matches!(acceptance::verdict_on_policy(old), Some(Ok(())))
+    };
     let has_last_good = |old: &Object| {
         let is_unchanged = old_route.filter(|old| old.spec == route.object.spec);
-        is_unchanged.and_then(Record::of).is_some_and(|record| record.guards.is_superset(guards))
+        is_unchanged
+            .and_then(Record::of)
+            .is_some_and(|record| record.guards.is_superset(guards))
             && acceptance::guards_of(old, route.object.key.name()).is_superset(guards)
     };
     guards.is_empty() || old_policy.is_some_and(|old| is_accepted(old) || has_last_good(old))
 }
 
-fn policy_for(route: &WantedObject, kind: Kind, attached: &AttachedSpec, Resolved { spec, .. }: &Resolved) -> Object {
+fn policy_for(
+    route: &WantedObject,
+    kind: Kind,
+    attached: &AttachedSpec,
+    Resolved { spec, .. }: &Resolved,
+) -> Object {
     let name = route.object.key.name();
     let target_refs = vec![Reference::new(GROUP, Kind::HttpRoute.name(), name)];
-    let attached = Spec::Attached(AttachedSpec { target_refs, ..attached.clone() }.into());
+    let attached = Spec::Attached(
+        AttachedSpec {
+            target_refs,
+            ..attached.clone()
+        }
+        .into(),
+    );
     spec.object(kind, &spec.name_for(&["policy", name]), attached)
 }
 
@@ -97,5 +150,7 @@ fn present<'a>(policy: &Object, resolved: &Resolved<'a>) -> Option<&'a Object> {
 }
 
 fn has_same_guards(old: &Object, new: &Object) -> bool {
-    old.attached().zip(new.attached()).is_some_and(|(old, new)| old.guards_like(new))
+    old.attached()
+        .zip(new.attached())
+        .is_some_and(|(old, new)| old.guards_like(new))
 }

@@ -22,7 +22,11 @@ const LIMITS: [Limit; 3] = [
 /// asked while they are being made, so that the memory is never taken.
 pub fn check(spec: &ValidSpec, routes: usize, others: usize) -> Result<(), Problem> {
     for (count, limit, words) in LIMITS {
-        let sum = |all: &Labels| all.iter().map(|(key, value)| count(key, value)).sum::<usize>();
+        let sum = |all: &Labels| {
+            all.iter()
+                .map(|(key, value)| count(key, value))
+                .sum::<usize>()
+        };
         if routes * sum(&spec.annotations) + (routes + others) * sum(&spec.labels) > limit {
             return Err(Reason::Unsupported.because(format!(
                 "metadata: its annotations and labels are copied to each of its objects, and the limit for all of those is \

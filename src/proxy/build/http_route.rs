@@ -5,16 +5,27 @@ use super::rules::{self, Spelt};
 use super::{Output, attached, copies, variants};
 use crate::api::gateway::{Listener, ListenerSetSpec, ParentRef, Rule};
 use crate::api::{Kind, Object, Spec, derived_name};
-use crate::model::{Attachment, ListenerSet, Location, OnGateways, Profile, Reason, Record, WantedObject};
+use crate::model::{
+    Attachment, ListenerSet, Location, OnGateways, Profile, Reason, Record, WantedObject,
+};
 use crate::proxy::guards::Destination;
 use crate::proxy::rewrite;
 
 pub fn add(gateways: &OnGateways, out: &mut Output) {
     let (spec, own, attachment) = (out.spec, out.resolved.own, &gateways.attachment);
-    for proxy in gateways.proxies.iter().map(|proxy| proxy.as_deref().unwrap_or(&Profile::GATEWAY)) {
+    for proxy in gateways
+        .proxies
+        .iter()
+        .map(|proxy| proxy.as_deref().unwrap_or(&Profile::GATEWAY))
+    {
         let destination = Destination::new(out.resolved, proxy, None);
-        if let Err(cause) = rewrite::check_for_gateway(spec, proxy).and_then(|()| destination.check(out.report)) {
-            return out.cannot_make(Kind::HttpRoute, Reason::Unsupported.because(format!("spec.parentRefs: {cause}")));
+        if let Err(cause) =
+            rewrite::check_for_gateway(spec, proxy).and_then(|()| destination.check(out.report))
+        {
+            return out.cannot_make(
+                Kind::HttpRoute,
+                Reason::Unsupported.because(format!("spec.parentRefs: {cause}")),
+            );
         }
     }
     let spelt = spell_routes(gateways, attachment, false, out);
@@ -29,20 +40,48 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
     if !can_attach(attachment, out) {
         return;
     }
-    attachment.warnings.iter().for_each(|warning| out.report.warn(warning));
+    attachment
+        .warnings
+        .iter()
+        .for_each(|warning| out.report.warn(warning));
 
-    let ranks_low = gateways.proxies.iter().flatten().any(|proxy| proxy.matching.ranks_paths_before_hosts)
+    let ranks_low = gateways
+        .proxies
+        .iter()
+        .flatten()
+        .any(|proxy| proxy.matching.ranks_paths_before_hosts)
         && spec.hosts().any(|host| host.is_wildcard() || host.is_any());
     if ranks_low
-        && (!spec.aliases.is_empty() || served.iter().any(|route| !route.mount.is_root() || route.has_conditions()))
+        && (!spec.aliases.is_empty()
+            || served
+                .iter()
+                .any(|route| !route.mount.is_root() || route.has_conditions()))
     {
         out.report.warn("this Gateway ranks paths before hosts, so the wildcard's paths can take requests from hosts that other routes name");
     }
     let to_https = spelt.each_ref().map(|all| {
-        all.iter().map(|it| variants::restrict(Spelt::redirect(it.route, "https", None, attachment.port), it)).collect()
+        all.iter()
+            .map(|it| {
+                variants::restrict(
+                    Spelt::redirect(it.route, "https", None, attachment.port),
+                    it,
+                )
+            })
+            .collect()
     });
-    let priority = gateways.proxies.iter().flatten().find_map(|proxy| proxy.matching.priority);
-    let mut packing = Packing { spec, own, ranks_low, priority, has_policy: true, retired: Vec::new() };
+    let priority = gateways
+        .proxies
+        .iter()
+        .flatten()
+        .find_map(|proxy| proxy.matching.priority);
+    let mut packing = Packing {
+        spec,
+        own,
+        ranks_low,
+        priority,
+        has_policy: true,
+        retired: Vec::new(),
+    };
     let packed = loop {
         let mut packed = match packing.pack("httproute", &attachment.serving, spelt.clone()) {
             Ok(packed) => packed,
@@ -52,7 +91,8 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
             }
         };
         for (route, _) in &mut packed {
-            if Object::find(own, Kind::HttpRoute, route.object.key.name()).is_some_and(|old| drops_timeouts(old, route))
+            if Object::find(own, Kind::HttpRoute, route.object.key.name())
+                .is_some_and(|old| drops_timeouts(old, route))
             {
                 out.report.warn("spec.timeout is not applied, because the HTTPRoute CRD has no timeouts; install Gateway API 1.2 or later, then change spec.timeout");
             }
@@ -63,9 +103,14 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
         }
         packing.retired.extend(retiring);
     };
-    packed.into_iter().for_each(|route| attached::add(route, out));
+    packed
+        .into_iter()
+        .for_each(|route| attached::add(route, out));
 
-    let packing = Packing { has_policy: false, ..packing };
+    let packing = Packing {
+        has_policy: false,
+        ..packing
+    };
     let mut redirects = Vec::new();
     if !attachment.redirecting.is_empty() {
         redirects.push(packing.pack("redirect", &attachment.redirecting, to_https));
@@ -79,7 +124,10 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
     }
     for packed in redirects {
         match packed {
-            Ok(packed) => out.wanted.objects.extend(packed.into_iter().map(|(route, _)| route)),
+            Ok(packed) => out
+                .wanted
+                .objects
+                .extend(packed.into_iter().map(|(route, _)| route)),
             Err(problem) => out.cannot_make(Kind::HttpRoute, problem),
         }
     }
@@ -87,30 +135,45 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
 
 /// Reports what is wrong, and adds the ListenerSets unless nothing is to be written.
 fn can_attach(attachment: &Attachment, out: &mut Output) -> bool {
-    out.report.problems.extend(attachment.delays.iter().chain(&attachment.flaws).cloned());
+    out.report
+        .problems
+        .extend(attachment.delays.iter().chain(&attachment.flaws).cloned());
     out.report.cannot_attach |= !attachment.flaws.is_empty();
     out.wanted.is_unattached |= !attachment.delays.is_empty() || !attachment.flaws.is_empty();
     // What is known not to attach must not replace what may be serving.
-    let would_harm = !attachment.flaws.is_empty() && out.resolved.own.iter().any(|it| it.kind == Kind::HttpRoute);
+    let would_harm = !attachment.flaws.is_empty()
+        && out.resolved.own.iter().any(|it| it.kind == Kind::HttpRoute);
     if would_harm || attachment.serving.is_empty() {
         out.wanted.incomplete.set(Kind::HttpRoute);
         return false;
     }
-    attachment.listener_sets.iter().for_each(|set| add_listener_set(set, out));
+    attachment
+        .listener_sets
+        .iter()
+        .for_each(|set| add_listener_set(set, out));
     true
 }
 
 /// Gateway API 1.0 and 1.1 drop timeouts without a word, and nothing but a write tells them from later releases. So the
 /// record notes each try. If the server took nothing from the last, this leaves them out of `wanted`.
 fn drops_timeouts(old: &Object, wanted: &mut WantedObject) -> bool {
-    let (Some(stored), Spec::HttpRoute(spec)) = (old.http_route(), &mut wanted.object.spec) else { return false };
+    let (Some(stored), Spec::HttpRoute(spec)) = (old.http_route(), &mut wanted.object.spec) else {
+        return false;
+    };
     let timeout = |rules: &[Rule]| rules.iter().find_map(|rule| rule.timeouts.clone()?.request);
-    let Some(asked) = timeout(&spec.rules) else { return false };
+    let Some(asked) = timeout(&spec.rules) else {
+        return false;
+    };
     let last_try = Record::of(old).and_then(|record| record.timeouts_added);
-    let this_try = timeout(&stored.rules).is_none().then_some((asked, old.meta.generation));
+    let this_try = timeout(&stored.rules)
+        .is_none()
+        .then_some((asked, old.meta.generation));
     let are_dropped = this_try.is_some() && this_try == last_try;
     wanted.record.timeouts_added = this_try.or(last_try);
-    spec.rules.iter_mut().filter(|_| are_dropped).for_each(|rule| rule.timeouts = None);
+    spec.rules
+        .iter_mut()
+        .filter(|_| are_dropped)
+        .for_each(|rule| rule.timeouts = None);
     are_dropped
 }
 
@@ -123,9 +186,15 @@ fn spell_routes<'a>(
 ) -> [Vec<Spelt<'a>>; 2] {
     let spec = out.spec;
     let parents = || attachment.serving.iter().chain(&attachment.redirecting);
-    let locate = |parent, host: &str, mount| Location::on_parent(parent, spec.key.namespace(), host, mount);
+    let locate =
+        |parent, host: &str, mount| Location::on_parent(parent, spec.key.namespace(), host, mount);
     let (mut routes, mut withheld) = (Vec::new(), Vec::new());
-    let mut all = Vec::from_iter(gateways.routes.iter().filter(|placed| placed.route.redirects == redirects));
+    let mut all = Vec::from_iter(
+        gateways
+            .routes
+            .iter()
+            .filter(|placed| placed.route.redirects == redirects),
+    );
     // A mount's matches can depend on those of shorter ones.
     if spec.routes.iter().any(|route| route.has_conditions()) {
         all.sort_by_key(|placed| placed.route.mount.rank());
@@ -138,13 +207,26 @@ fn spell_routes<'a>(
                 (Kind::Gateway, key) => key.to_string() == lost.entry_point,
                 _ => true,
             };
-            let locations = parents().filter(is_that_gateway).map(|on| locate(on, &lost.host, &route.mount));
-            out.wanted.lost_to_methods.extend(locations.clone().filter(|_| placed.is_lost_to_methods));
+            let locations = parents()
+                .filter(is_that_gateway)
+                .map(|on| locate(on, &lost.host, &route.mount));
+            out.wanted
+                .lost_to_methods
+                .extend(locations.clone().filter(|_| placed.is_lost_to_methods));
             out.wanted.lost.extend(locations);
         }
-        let Attachment { https, port: url_port, .. } = gateways.attachment;
+        let Attachment {
+            https,
+            port: url_port,
+            ..
+        } = gateways.attachment;
         let spelt = if redirects {
-            Ok(Spelt::redirect(route, if https { "https" } else { "http" }, Some(spec.host.as_str()), url_port))
+            Ok(Spelt::redirect(
+                route,
+                if https { "https" } else { "http" },
+                Some(spec.host.as_str()),
+                url_port,
+            ))
         } else {
             copies::check(spec, 0, out.wanted.objects.len())
                 .and_then(|()| rules::spell_one(route, gateways, out))
@@ -152,10 +234,17 @@ fn spell_routes<'a>(
                 .and_then(rules::check_length)
         };
         match spelt {
-            Ok(spelt) => if placed.lost.is_empty() { &mut routes } else { &mut withheld }.push(spelt),
+            Ok(spelt) => if placed.lost.is_empty() {
+                &mut routes
+            } else {
+                &mut withheld
+            }
+            .push(spelt),
             Err(problem) => {
                 for host in spec.hosts() {
-                    out.wanted.unsupported.extend(parents().map(|on| locate(on, host.as_str(), &route.mount)));
+                    out.wanted
+                        .unsupported
+                        .extend(parents().map(|on| locate(on, host.as_str(), &route.mount)));
                 }
                 out.cannot_make(Kind::HttpRoute, problem);
             }
@@ -164,10 +253,26 @@ fn spell_routes<'a>(
     [routes, withheld]
 }
 
-fn add_listener_set(ListenerSet { key, gateway, secret, hosts, port }: &ListenerSet, out: &mut Output) {
-    let listeners =
-        hosts.iter().map(|host| Listener::https(derived_name(host, &[]), host, *port, secret.name())).collect();
+fn add_listener_set(
+    ListenerSet {
+        key,
+        gateway,
+        secret,
+        hosts,
+        port,
+    }: &ListenerSet,
+    out: &mut Output,
+) {
+    let listeners = hosts
+        .iter()
+        .map(|host| Listener::https(derived_name(host, &[]), host, *port, secret.name()))
+        .collect();
     let parent_ref = ParentRef::new(Kind::Gateway, gateway, None);
-    let spec = Spec::ListenerSet(ListenerSetSpec { parent_ref, listeners, ..ListenerSetSpec::default() });
-    out.wanted.add(out.spec.object(Kind::ListenerSet, key.name(), spec));
+    let spec = Spec::ListenerSet(ListenerSetSpec {
+        parent_ref,
+        listeners,
+        ..ListenerSetSpec::default()
+    });
+    out.wanted
+        .add(out.spec.object(Kind::ListenerSet, key.name(), spec));
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::{Output, certificate, copies, team, unsupported};
 use crate::api::{
-    IngressBackend, IngressPath, IngressSpec, Kind, Labels, Object, PathType, Rule, Spec, TlsEntry, annotation,
-    derived_name,
+    IngressBackend, IngressPath, IngressSpec, Kind, Labels, Object, PathType, Rule, Spec, TlsEntry,
+    annotation, derived_name,
 };
 use crate::model::{
-    Host, Location, Neighbours, OnClass, Placed, Problem, Purpose, Reason, Record, Requester, Resolved, Secret,
-    ValidSpec, Variant, WantedObject,
+    Host, Location, Neighbours, OnClass, Placed, Problem, Purpose, Reason, Record, Requester,
+    Resolved, Secret, ValidSpec, Variant, WantedObject,
 };
 use crate::proxy::guards::Destination;
 use crate::proxy::rewrite::{self, Earlier, Rewrite, Rewrites};
@@ -27,7 +27,14 @@ pub fn add(class: &OnClass, out: &mut Output) {
     rewrite::warn_of_none(spec, out.report);
     let proxy = proxy_of(class.proxy);
     let rewrites = Rewrites::new(proxy, spec, &class.context.class);
-    let builder = Builder { resolved, spec, class, proxy, rewrites, own: resolved.own };
+    let builder = Builder {
+        resolved,
+        spec,
+        class,
+        proxy,
+        rewrites,
+        own: resolved.own,
+    };
     let (mut ingresses, mut referred, mut served) = (Vec::new(), BTreeMap::new(), Vec::new());
     for (placed, neighbours) in &class.routes {
         let route = placed.route;
@@ -39,15 +46,28 @@ pub fn add(class: &OnClass, out: &mut Output) {
             Ok(built) => {
                 served.extend((placed.lost.is_empty() && !route.redirects).then_some(route));
                 for (ingress, draft) in built {
-                    draft.warnings.into_iter().filter(|_| !ingress.is_withheld).for_each(|text| out.report.warn(text));
-                    referred.extend(draft.objects.into_iter().map(|object| (object.id(), object)));
+                    draft
+                        .warnings
+                        .into_iter()
+                        .filter(|_| !ingress.is_withheld)
+                        .for_each(|text| out.report.warn(text));
+                    referred.extend(
+                        draft
+                            .objects
+                            .into_iter()
+                            .map(|object| (object.id(), object)),
+                    );
                     ingresses.push(ingress);
                 }
             }
             Err(problem) => {
                 let name = &class.context.class.name;
-                let locate = |host: &Host| Location::on_class(name, Some(class.proxy), host.as_str(), &route.mount);
-                out.wanted.unsupported.extend(spec.hosts_of(route).into_iter().map(locate));
+                let locate = |host: &Host| {
+                    Location::on_class(name, Some(class.proxy), host.as_str(), &route.mount)
+                };
+                out.wanted
+                    .unsupported
+                    .extend(spec.hosts_of(route).into_iter().map(locate));
                 out.cannot_make(Kind::Ingress, problem);
             }
         }
@@ -63,9 +83,18 @@ pub fn add(class: &OnClass, out: &mut Output) {
     }
     out.report.problems.extend(class.unserved.clone());
     out.set_url(&served, spec.tls.is_some(), None);
-    ingresses.splice(..0, class.masters.iter().rev().map(|&(host, rank)| builder.master(host, rank)));
+    ingresses.splice(
+        ..0,
+        class
+            .masters
+            .iter()
+            .rev()
+            .map(|&(host, rank)| builder.master(host, rank)),
+    );
     builder.secure(&mut ingresses, out);
-    referred.into_values().for_each(|object| out.wanted.add(object));
+    referred
+        .into_values()
+        .for_each(|object| out.wanted.add(object));
     out.wanted.objects.append(&mut ingresses);
 }
 
@@ -80,17 +109,42 @@ struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     /// All of a route's Ingresses, each with what is left of its draft.
-    fn route(&self, placed: &Placed<'a>, neighbours: &[Neighbours]) -> Result<Vec<(WantedObject, Draft)>, Problem> {
+    fn route(
+        &self,
+        placed: &Placed<'a>,
+        neighbours: &[Neighbours],
+    ) -> Result<Vec<(WantedObject, Draft)>, Problem> {
         placed.refusal.clone().map_or(Ok(()), Err)?;
-        team::check_ingress(placed.route, self.class.proxy, self.class.context.has_path_type, self.resolved)?;
-        self.spell(placed, neighbours).map_err(|cause| unsupported(placed.route, &cause))
+        team::check_ingress(
+            placed.route,
+            self.class.proxy,
+            self.class.context.has_path_type,
+            self.resolved,
+        )?;
+        self.spell(placed, neighbours)
+            .map_err(|cause| unsupported(placed.route, &cause))
     }
 
-    fn spell(&self, placed: &Placed<'a>, neighbours: &[Neighbours]) -> Result<Vec<(WantedObject, Draft)>, String> {
-        let Self { spec, class, proxy, resolved, own, ref rewrites } = *self;
+    fn spell(
+        &self,
+        placed: &Placed<'a>,
+        neighbours: &[Neighbours],
+    ) -> Result<Vec<(WantedObject, Draft)>, String> {
+        let Self {
+            spec,
+            class,
+            proxy,
+            resolved,
+            own,
+            ref rewrites,
+        } = *self;
         let route = placed.route;
         let hosts = spec.hosts_of(route);
-        let on_all = |each: &[Neighbours]| each.iter().copied().fold(Neighbours::default(), Neighbours::and);
+        let on_all = |each: &[Neighbours]| {
+            each.iter()
+                .copied()
+                .fold(Neighbours::default(), Neighbours::and)
+        };
         let whole = Input {
             spec,
             route,
@@ -109,38 +163,87 @@ impl<'a> Builder<'a> {
         if !route.methods.is_empty() {
             return Err("an Ingress cannot match methods; remove them, or use a Gateway".into());
         }
-        let (policy_objects, fingerprint) = (policy::prepare(proxy, &whole)?, route.policy.fingerprint());
-        let whole = Input { policy_objects: &policy_objects, ..whole };
+        let (policy_objects, fingerprint) =
+            (policy::prepare(proxy, &whole)?, route.policy.fingerprint());
+        let whole = Input {
+            policy_objects: &policy_objects,
+            ..whole
+        };
         let has_middlewares = class.proxy.has_key_for(Purpose::Middlewares);
-        let usual = rewrite::decide(rewrites, &whole, if has_middlewares { &resolved.middlewares.listed } else { &[] });
+        let usual = rewrite::decide(
+            rewrites,
+            &whole,
+            if has_middlewares {
+                &resolved.middlewares.listed
+            } else {
+                &[]
+            },
+        );
 
-        let group_size = if whole.is_minion() || proxy.splits_hosts(&whole) { 1 } else { hosts.len() };
+        let group_size = if whole.is_minion() || proxy.splits_hosts(&whole) {
+            1
+        } else {
+            hosts.len()
+        };
         let mut built = Vec::new();
-        for (position, (hosts, neighbours)) in hosts.chunks(group_size).zip(neighbours.chunks(group_size)).enumerate() {
+        for (position, (hosts, neighbours)) in hosts
+            .chunks(group_size)
+            .zip(neighbours.chunks(group_size))
+            .enumerate()
+        {
             let name = match (route.index, position) {
                 (None, 0) => spec.key.name().into(),
                 (_, 0) => spec.name_for(&["route", &route.name_part()]),
                 _ => spec.name_for(&[&format!("host {}", hosts[0]), &route.name_part()]),
             };
-            let by_hand = resolved.middlewares.on_ingress.get(&name).filter(|_| has_middlewares);
-            let decision = by_hand.map_or_else(|| usual.clone(), |list| rewrite::decide(rewrites, &whole, list))?;
-            let rewrite::Decision { rewrite, earlier, annotations, warnings } = decision;
-            let input = Input { rewrite, earlier, hosts, neighbours: on_all(neighbours), ingress_name: &name, ..whole };
-            let mut draft = Draft { annotations, warnings, ..Draft::default() };
+            let by_hand = resolved
+                .middlewares
+                .on_ingress
+                .get(&name)
+                .filter(|_| has_middlewares);
+            let decision = by_hand.map_or_else(
+                || usual.clone(),
+                |list| rewrite::decide(rewrites, &whole, list),
+            )?;
+            let rewrite::Decision {
+                rewrite,
+                earlier,
+                annotations,
+                warnings,
+            } = decision;
+            let input = Input {
+                rewrite,
+                earlier,
+                hosts,
+                neighbours: on_all(neighbours),
+                ingress_name: &name,
+                ..whole
+            };
+            let mut draft = Draft {
+                annotations,
+                warnings,
+                ..Draft::default()
+            };
             features::check_route(class.proxy, &input)?;
             proxy.spell(&input, &mut draft)?;
             policy::spell(proxy, &input, &mut draft)?;
             features::check_draft(class.proxy, &input, &mut draft)?;
-            if let Some(old) =
-                Object::find(own, Kind::Ingress, &name).filter(|_| route.target.is_some() && spec.rewrite)
+            if let Some(old) = Object::find(own, Kind::Ingress, &name)
+                .filter(|_| route.target.is_some() && spec.rewrite)
             {
                 rewrite::check_added_by_hand(class.proxy, old, &draft.annotations)?;
             }
             let mut ingress = self.assemble(&input, placed, &mut draft);
-            (ingress.record.policy, ingress.record.guards) = (fingerprint.clone(), route.policy.guards());
-            draft.objects.extend(policy_objects.iter().filter(|_| position == 0).cloned());
-            let canary =
-                route.variants.first().map(|variant| self.canary(&mut ingress, variant, &input)).transpose()?;
+            (ingress.record.policy, ingress.record.guards) =
+                (fingerprint.clone(), route.policy.guards());
+            draft
+                .objects
+                .extend(policy_objects.iter().filter(|_| position == 0).cloned());
+            let canary = route
+                .variants
+                .first()
+                .map(|variant| self.canary(&mut ingress, variant, &input))
+                .transpose()?;
             built.push((ingress, draft));
             built.extend(canary.map(|canary| (canary, Draft::default())));
         }
@@ -148,45 +251,101 @@ impl<'a> Builder<'a> {
     }
 
     /// A copy of the route's Ingress, guards and all, that leads to the variant.
-    fn canary(&self, main: &mut WantedObject, variant: &Variant, input: &Input) -> Result<WantedObject, String> {
+    fn canary(
+        &self,
+        main: &mut WantedObject,
+        variant: &Variant,
+        input: &Input,
+    ) -> Result<WantedObject, String> {
         main.record.has_variants = true;
-        let (mut object, record) =
-            (main.object.clone(), Record { canary_of: Some(main.object.key.name().into()), ..main.record.clone() });
+        let (mut object, record) = (
+            main.object.clone(),
+            Record {
+                canary_of: Some(main.object.key.name().into()),
+                ..main.record.clone()
+            },
+        );
         // While the two name one Service, as in a promotion, ingress-nginx serves it only if the main Ingress comes first.
         // It goes by age, and within one second by name, backwards.
-        let parts = [object.key.namespace(), self.spec.key.name(), object.key.name()];
-        object.key = object.key.sibling(&derived_name(&format!("0-canary-{}", self.spec.key.name()), &parts));
+        let parts = [
+            object.key.namespace(),
+            self.spec.key.name(),
+            object.key.name(),
+        ];
+        object.key = object.key.sibling(&derived_name(
+            &format!("0-canary-{}", self.spec.key.name()),
+            &parts,
+        ));
         object.meta.annotations.remove(annotation::EDIT_IN_PLACE);
-        object.meta.annotations.extend(self.proxy.spell_canary(input)?);
+        object
+            .meta
+            .annotations
+            .extend(self.proxy.spell_canary(input)?);
         if let Spec::Ingress(spec) = &mut object.spec {
             let paths = spec.rules.iter_mut().flat_map(|rule| &mut rule.paths);
-            paths.for_each(|path| path.backend = IngressBackend::Service(variant.route.backend.clone()));
+            paths.for_each(|path| {
+                path.backend = IngressBackend::Service(variant.route.backend.clone())
+            });
         }
-        Ok(WantedObject { object, record, is_withheld: main.is_withheld })
+        Ok(WantedObject {
+            object,
+            record,
+            is_withheld: main.is_withheld,
+        })
     }
 
     /// It has the user's annotations too, less those that would send its requests elsewhere.
-    fn spell_redirect(&self, whole: &Input, placed: &Placed) -> Result<Vec<(WantedObject, Draft)>, String> {
+    fn spell_redirect(
+        &self,
+        whole: &Input,
+        placed: &Placed,
+    ) -> Result<Vec<(WantedObject, Draft)>, String> {
         let (spec, profile) = (self.spec, self.class.proxy);
         if !profile.features.redirect_from {
-            return Err(format!("{} cannot redirect these hosts alone; list them in aliases", profile.title));
+            return Err(format!(
+                "{} cannot redirect these hosts alone; list them in aliases",
+                profile.title
+            ));
         }
         let mut annotations = spec.annotations.clone();
         annotations.retain(|key, value| match profile.purpose_of(key) {
             Some(Purpose::Middlewares | Purpose::Canary) => false,
-            purpose => key != annotation::EDIT_IN_PLACE && !purpose.is_some_and(|purpose| purpose.rewrites(value)),
+            purpose => {
+                key != annotation::EDIT_IN_PLACE
+                    && !purpose.is_some_and(|purpose| purpose.rewrites(value))
+            }
         });
-        let group_size = if self.proxy.splits_hosts(whole) { 1 } else { whole.hosts.len() };
+        let group_size = if self.proxy.splits_hosts(whole) {
+            1
+        } else {
+            whole.hosts.len()
+        };
         let spell = |(position, hosts): (usize, &[&Host])| {
-            let host = if position == 0 { String::new() } else { format!("host {}", hosts[0]) };
+            let host = if position == 0 {
+                String::new()
+            } else {
+                format!("host {}", hosts[0])
+            };
             let name = spec.name_for(&[&host, &placed.route.name_part()]);
-            let input = Input { hosts, ingress_name: &name, ..*whole };
-            let mut draft = Draft { annotations: annotations.clone(), ..Draft::default() };
+            let input = Input {
+                hosts,
+                ingress_name: &name,
+                ..*whole
+            };
+            let mut draft = Draft {
+                annotations: annotations.clone(),
+                ..Draft::default()
+            };
             features::check_route(profile, &input)?;
             self.proxy.spell_redirect(&input, &mut draft)?;
             Ok((self.assemble(&input, placed, &mut draft), draft))
         };
-        whole.hosts.chunks(group_size).enumerate().map(spell).collect()
+        whole
+            .hosts
+            .chunks(group_size)
+            .enumerate()
+            .map(spell)
+            .collect()
     }
 
     fn assemble(&self, input: &Input, placed: &Placed, draft: &mut Draft) -> WantedObject {
@@ -199,16 +358,30 @@ impl<'a> Builder<'a> {
             path_type: input.context.has_path_type.then_some(*path_type),
             backend: IngressBackend::Service(input.route.backend.clone()),
         };
-        let rule = |host: &&Host| Rule { host: host.as_str().into(), paths: draft.paths.iter().map(path).collect() };
-        let empty = Rule { host: spec.host.as_str().into(), paths: Vec::new() };
-        let rules = std::iter::repeat_n(empty, draft.empty_rules).chain(input.hosts.iter().map(rule)).collect();
-        let mut ingress = self.ingress(input.ingress_name, std::mem::take(&mut draft.annotations), rules);
-        (ingress.record.mounts, ingress.is_withheld) = (vec![input.route.mount.clone()], !placed.lost.is_empty());
+        let rule = |host: &&Host| Rule {
+            host: host.as_str().into(),
+            paths: draft.paths.iter().map(path).collect(),
+        };
+        let empty = Rule {
+            host: spec.host.as_str().into(),
+            paths: Vec::new(),
+        };
+        let rules = std::iter::repeat_n(empty, draft.empty_rules)
+            .chain(input.hosts.iter().map(rule))
+            .collect();
+        let mut ingress = self.ingress(
+            input.ingress_name,
+            std::mem::take(&mut draft.annotations),
+            rules,
+        );
+        (ingress.record.mounts, ingress.is_withheld) =
+            (vec![input.route.mount.clone()], !placed.lost.is_empty());
         ingress.record.redirects = input.route.redirects;
         // Once it is respelt for a swap, it stays so until the other has left.
         let has_canary = |annotations| profile.find(Purpose::Canary, annotations).is_some();
         let old = Object::find(self.own, Kind::Ingress, input.ingress_name);
-        let was_respelt = old.is_some_and(|old| has_canary(&old.meta.annotations)) && !has_canary(&spec.annotations);
+        let was_respelt = old.is_some_and(|old| has_canary(&old.meta.annotations))
+            && !has_canary(&spec.annotations);
         let is_duplicate = placed.is_swapping || (placed.has_rival && was_respelt);
         if let Some(respell) = profile.matching.refuses_duplicates.filter(|_| is_duplicate) {
             respell(&mut ingress.object);
@@ -217,10 +390,20 @@ impl<'a> Builder<'a> {
     }
 
     fn master(&self, host: &Host, rank: u8) -> WantedObject {
-        let mut draft = Draft { annotations: self.spec.annotations.clone(), ..Draft::default() };
+        let mut draft = Draft {
+            annotations: self.spec.annotations.clone(),
+            ..Draft::default()
+        };
         self.proxy.spell_master(self.spec, &mut draft);
-        let rule = Rule { host: host.as_str().into(), paths: Vec::new() };
-        let mut master = self.ingress(&self.spec.name_for(&["master", host.as_str()]), draft.annotations, vec![rule]);
+        let rule = Rule {
+            host: host.as_str().into(),
+            paths: Vec::new(),
+        };
+        let mut master = self.ingress(
+            &self.spec.name_for(&["master", host.as_str()]),
+            draft.annotations,
+            vec![rule],
+        );
         master.record.master = Some(rank);
         master
     }
@@ -228,64 +411,125 @@ impl<'a> Builder<'a> {
     fn ingress(&self, name: &str, mut annotations: Labels, rules: Vec<Rule>) -> WantedObject {
         let class = &self.class.context.class;
         if !class.in_spec {
-            annotations.entry(annotation::CLASS.into()).or_insert_with(|| class.name.as_str().into());
+            annotations
+                .entry(annotation::CLASS.into())
+                .or_insert_with(|| class.name.as_str().into());
         }
-        let spec = IngressSpec { class: class.in_spec.then(|| class.name.clone()), rules, ..IngressSpec::default() };
+        let spec = IngressSpec {
+            class: class.in_spec.then(|| class.name.clone()),
+            rules,
+            ..IngressSpec::default()
+        };
         let mut object = self.spec.object(Kind::Ingress, name, Spec::Ingress(spec));
         object.meta.annotations = annotations;
-        let (secret, proxy) = (self.spec.secret().map(String::from), Some(self.class.proxy.name.into()));
+        let (secret, proxy) = (
+            self.spec.secret().map(String::from),
+            Some(self.class.proxy.name.into()),
+        );
         let record = Record {
             secret,
             proxy,
             is_known_by_type: class.is_known_by_type,
-            middlewares: self.resolved.middlewares.listed.iter().map(|listed| listed.name.clone()).collect(),
+            middlewares: self
+                .resolved
+                .middlewares
+                .listed
+                .iter()
+                .map(|listed| listed.name.clone())
+                .collect(),
             has_newer_fields: self.spec.has_newer_fields && object.key == self.spec.key,
             ..Record::default()
         };
-        WantedObject { object, record, is_withheld: false }
+        WantedObject {
+            object,
+            record,
+            is_withheld: false,
+        }
     }
 
     /// Adds `spec.tls`, and lets one Ingress ask for the certificate.
     fn secure(&self, ingresses: &mut [WantedObject], out: &Output) {
-        let Some(tls) = self.spec.tls.as_ref().filter(|_| self.resolved.has_say_over_tls()) else { return };
+        let Some(tls) = self
+            .spec
+            .tls
+            .as_ref()
+            .filter(|_| self.resolved.has_say_over_tls())
+        else {
+            return;
+        };
         let request = out.resolved.certificate.as_ref();
         let asker = request.and_then(|request| match &request.by {
-            Requester::Ingress { owner } => self.asker(ingresses, owner.as_deref(), out.wanted.incomplete.ingresses),
+            Requester::Ingress { owner } => {
+                self.asker(ingresses, owner.as_deref(), out.wanted.incomplete.ingresses)
+            }
             _ => None,
         });
         for (position, WantedObject { object, record, .. }) in ingresses.iter_mut().enumerate() {
             let request = request.filter(|_| asker == Some(position));
             certificate::annotate(self.spec, request.is_some(), &mut object.meta.annotations);
             let is_minion = self.class.proxy.is_minion(&object.meta.annotations);
-            let (Spec::Ingress(spec), false) = (&mut object.spec, is_minion) else { continue };
-            let mut hosts: Vec<_> =
-                spec.rules.iter().map(|rule| rule.host.clone()).filter(|host| !host.is_empty()).collect();
+            let (Spec::Ingress(spec), false) = (&mut object.spec, is_minion) else {
+                continue;
+            };
+            let mut hosts: Vec<_> = spec
+                .rules
+                .iter()
+                .map(|rule| rule.host.clone())
+                .filter(|host| !host.is_empty())
+                .collect();
             // AKS lists the host of every rule.
             hosts.dedup_by(|a, b| a == b && tls.secret != Secret::KeyVault);
             let secret = match &tls.secret {
                 Secret::Named(name) => Some(name.clone()),
                 Secret::ControllerDefault => None,
                 // As AKS app routing names it, so that its own write of `spec.tls` changes nothing.
-                Secret::KeyVault => Some(format!("keyvault-{}", object.key.name()).chars().take(253).collect()),
+                Secret::KeyVault => Some(
+                    format!("keyvault-{}", object.key.name())
+                        .chars()
+                        .take(253)
+                        .collect(),
+                ),
             };
-            spec.tls = vec![TlsEntry { hosts: request.map_or(hosts, |request| request.hosts.clone()), secret }];
+            spec.tls = vec![TlsEntry {
+                hosts: request.map_or(hosts, |request| request.hosts.clone()),
+                secret,
+            }];
             record.tls = true;
         }
     }
 
     /// cert-manager updates a Certificate only for the Ingress that owns it, so the one that asks goes on asking.
-    fn asker(&self, ingresses: &[WantedObject], owner: Option<&str>, keeps_others: bool) -> Option<usize> {
+    fn asker(
+        &self,
+        ingresses: &[WantedObject],
+        owner: Option<&str>,
+        keeps_others: bool,
+    ) -> Option<usize> {
         let asks = |object: &Object| annotation::asks_for_certificate(&object.meta.annotations);
-        let written = || ingresses.iter().enumerate().filter(|(_, ingress)| !ingress.is_withheld);
-        let mut asking = self.own.iter().filter(|object| object.kind == Kind::Ingress && asks(object));
+        let written = || {
+            ingresses
+                .iter()
+                .enumerate()
+                .filter(|(_, ingress)| !ingress.is_withheld)
+        };
+        let mut asking = self
+            .own
+            .iter()
+            .filter(|object| object.kind == Kind::Ingress && asks(object));
         if keeps_others && asking.any(|old| written().all(|(_, new)| new.object.key != old.key)) {
             return None;
         }
         let able = written().filter(|(_, it)| {
-            it.record.canary_of.is_none() && !self.class.proxy.is_minion(&it.object.meta.annotations)
+            it.record.canary_of.is_none()
+                && !self.class.proxy.is_minion(&it.object.meta.annotations)
         });
-        let preference =
-            |name: &str| (!Object::find(self.own, Kind::Ingress, name).is_some_and(asks), owner != Some(name));
-        able.min_by_key(|(_, ingress)| preference(ingress.object.key.name())).map(|(position, _)| position)
+        let preference = |name: &str| {
+            (
+                !Object::find(self.own, Kind::Ingress, name).is_some_and(asks),
+                owner != Some(name),
+            )
+        };
+        able.min_by_key(|(_, ingress)| preference(ingress.object.key.name()))
+            .map(|(position, _)| position)
     }
 }

@@ -16,7 +16,12 @@ use crate::model::{Problem, Reason, Report, Resolved, Route, ValidSpec, Wanted};
 
 /// The objects that should exist.
 pub fn objects(resolved: &Resolved, report: &mut Report) -> Wanted {
-    let mut out = Output { resolved, spec: resolved.spec, wanted: Wanted::default(), report };
+    let mut out = Output {
+        resolved,
+        spec: resolved.spec,
+        wanted: Wanted::default(),
+        report,
+    };
     certificate::add(&mut out);
     match &resolved.class {
         Some(Ok(class)) => ingress::add(class, &mut out),
@@ -49,13 +54,24 @@ impl Output<'_> {
     /// Notes where the first route is served, if it is among `served`.
     fn set_url(&mut self, served: &[&Route], https: bool, port: Option<i32>) {
         let Self { spec, .. } = *self;
-        let Some(route) = spec.routes.first().filter(|first| served.iter().any(|route| route.index == first.index))
+        let Some(route) = spec
+            .routes
+            .first()
+            .filter(|first| served.iter().any(|route| route.index == first.index))
         else {
             return;
         };
-        let path = if route.mount.is_root() { "" } else { route.mount.path() };
+        let path = if route.mount.is_root() {
+            ""
+        } else {
+            route.mount.path()
+        };
         let port = port.map(|port| format!(":{port}")).unwrap_or_default();
-        let url = format!("http{}://{}{port}{path}", if https { "s" } else { "" }, spec.host);
+        let url = format!(
+            "http{}://{}{port}{path}",
+            if https { "s" } else { "" },
+            spec.host
+        );
         self.report.url = Some(url).filter(|_| !spec.host.is_any());
     }
 }

@@ -46,22 +46,34 @@ impl Packing<'_> {
         let mut bins = self.present(role);
         bins.resize_with(bins.len() + routes.len(), Bin::default);
         let can_share = !self.ranks_low && self.priority.is_none();
-        let policy_of = |spelt: &Spelt| spelt.route.policy.fingerprint().filter(|_| self.has_policy);
-        let mut unplaced: Vec<_> = routes.into_iter().map(|spelt| (policy_of(&spelt), spelt)).collect();
+        let policy_of =
+            |spelt: &Spelt| spelt.route.policy.fingerprint().filter(|_| self.has_policy);
+        let mut unplaced: Vec<_> = routes
+            .into_iter()
+            .map(|spelt| (policy_of(&spelt), spelt))
+            .collect();
         // Those whose policy stays have the first claim. And an HTTPRoute gets another policy only from a route that it
         // has, as the routes that are leaving it would get that policy too.
         for round in 0..3 {
             for (policy, spelt) in std::mem::take(&mut unplaced) {
                 let fits = |bin: &&mut Bin| {
-                    let has_it = bin.now.as_ref().is_some_and(|now| now.mounts.contains(&spelt.route.mount));
+                    let has_it = bin
+                        .now
+                        .as_ref()
+                        .is_some_and(|now| now.mounts.contains(&spelt.route.mount));
                     let had_policy = bin.now.as_ref().is_none_or(|now| now.policy == policy);
                     let rules = || bin.routes.iter().chain([&spelt]).flat_map(|it| &it.rules);
                     let is_small = rules().count() <= MAX_RULES
                         && rules().map(|it| it.matches.len()).sum::<usize>() <= MAX_MATCHES;
-                    let has_room = bin.routes.is_empty() || (can_share && bin.policy == policy && is_small);
+                    let has_room =
+                        bin.routes.is_empty() || (can_share && bin.policy == policy && is_small);
                     !bin.is_retired
                         && has_room
-                        && [has_it && had_policy, has_it, had_policy || !bin.routes.is_empty()][round]
+                        && [
+                            has_it && had_policy,
+                            has_it,
+                            had_policy || !bin.routes.is_empty(),
+                        ][round]
                 };
                 match bins.iter_mut().find(fits) {
                     Some(bin) => {
@@ -73,21 +85,39 @@ impl Packing<'_> {
             }
         }
 
-        copies::check(self.spec, bins.iter().filter(|bin| !bin.routes.is_empty()).count() + withheld.len(), 0)?;
-        let used = bins.into_iter().enumerate().filter(|(_, bin)| !bin.routes.is_empty());
-        let mut objects: Vec<_> =
-            used.map(|(number, bin)| self.object(&self.name(role, number), parents, bin.routes)).collect();
+        copies::check(
+            self.spec,
+            bins.iter().filter(|bin| !bin.routes.is_empty()).count() + withheld.len(),
+            0,
+        )?;
+        let used = bins
+            .into_iter()
+            .enumerate()
+            .filter(|(_, bin)| !bin.routes.is_empty());
+        let mut objects: Vec<_> = used
+            .map(|(number, bin)| self.object(&self.name(role, number), parents, bin.routes))
+            .collect();
         for spelt in withheld {
             let name = self.spec.name_for(&[role, &spelt.route.mount.to_string()]);
             let (route, attached) = self.object(&name, parents, vec![spelt]);
-            objects.push((WantedObject { is_withheld: true, ..route }, attached));
+            objects.push((
+                WantedObject {
+                    is_withheld: true,
+                    ..route
+                },
+                attached,
+            ));
         }
         Ok(objects)
     }
 
     /// Each numbered HTTPRoute as it is now, up to the last that can exist.
     fn present<'a>(&self, role: &str) -> Vec<Bin<'a>> {
-        let mut unmatched = self.own.iter().filter(|object| object.kind == Kind::HttpRoute).count();
+        let mut unmatched = self
+            .own
+            .iter()
+            .filter(|object| object.kind == Kind::HttpRoute)
+            .count();
         let mut bins = Vec::new();
         while unmatched > 0 && bins.len() <= 2 * MAX_ROUTES {
             let name = self.name(role, bins.len());
@@ -112,11 +142,22 @@ impl Packing<'_> {
     fn object(&self, name: &str, parents: &[ParentRef], mut routes: Vec<Spelt>) -> Packed {
         let spec = self.spec;
         routes.sort_by_key(|spelt| spelt.route.index);
-        let claimed =
-            spec.parents.iter().map(|parent| (parent.gateway.to_string(), parent.claimed_listener(spec).into()));
+        let claimed = spec.parents.iter().map(|parent| {
+            (
+                parent.gateway.to_string(),
+                parent.claimed_listener(spec).into(),
+            )
+        });
         let mut record = Record {
-            mounts: routes.iter().map(|spelt| spelt.route.mount.clone()).collect(),
-            outranking: routes.iter().filter(|spelt| spelt.outranks).map(|spelt| spelt.route.mount.clone()).collect(),
+            mounts: routes
+                .iter()
+                .map(|spelt| spelt.route.mount.clone())
+                .collect(),
+            outranking: routes
+                .iter()
+                .filter(|spelt| spelt.outranks)
+                .map(|spelt| spelt.route.mount.clone())
+                .collect(),
             has_variants: routes
                 .iter()
                 .any(|spelt| !spelt.route.methods.is_empty() || !spelt.route.variants.is_empty()),
@@ -126,27 +167,51 @@ impl Packing<'_> {
         };
         let (mut hosts, mut attached) = (Vec::new(), Vec::new());
         if let Some(first) = routes.first_mut() {
-            (hosts, attached) = (spec.hosts_of(first.route), std::mem::take(&mut first.attached));
+            (hosts, attached) = (
+                spec.hosts_of(first.route),
+                std::mem::take(&mut first.attached),
+            );
             record.redirects = first.route.redirects;
             if self.has_policy {
-                (record.policy, record.guards) = (first.route.policy.fingerprint(), first.route.policy.guards());
+                (record.policy, record.guards) = (
+                    first.route.policy.fingerprint(),
+                    first.route.policy.guards(),
+                );
             }
         }
         let mut rules: Vec<_> = routes.into_iter().flat_map(|spelt| spelt.rules).collect();
         if self.ranks_low {
             rules.sort_by_key(|rule| !rule.backend_refs.is_empty());
         }
-        let hostnames = hosts.iter().filter(|host| !host.is_any()).map(|host| host.as_str().into()).collect();
-        let route = HttpRouteSpec { parent_refs: parents.to_vec(), hostnames, rules, ..HttpRouteSpec::default() };
+        let hostnames = hosts
+            .iter()
+            .filter(|host| !host.is_any())
+            .map(|host| host.as_str().into())
+            .collect();
+        let route = HttpRouteSpec {
+            parent_refs: parents.to_vec(),
+            hostnames,
+            rules,
+            ..HttpRouteSpec::default()
+        };
         let mut object = spec.object(Kind::HttpRoute, name, Spec::HttpRoute(route));
         object.meta.annotations = spec.annotations.clone();
-        if let Some((key, (length, is_exact))) = self.priority.zip(record.mounts.first().map(Mount::rank)) {
+        if let Some((key, (length, is_exact))) =
+            self.priority.zip(record.mounts.first().map(Mount::rank))
+        {
             object
                 .meta
                 .annotations
                 .entry(key.into())
                 .or_insert_with(|| (2 * length + usize::from(is_exact)).to_string().into());
         }
-        (WantedObject { object, record, is_withheld: false }, attached)
+        (
+            WantedObject {
+                object,
+                record,
+                is_withheld: false,
+            },
+            attached,
+        )
     }
 }

@@ -21,37 +21,77 @@ pub fn matches(
     proxies: &[&Profile],
 ) -> Result<Vec<Vec<Conditions>>, String> {
     let own = Conditions::for_methods(methods, &Default::default());
-    let asked = Vec::from_iter(variants.iter().filter_map(Variant::matches).chain([&own[..]]));
-    let has_ties = proxies.iter().any(|proxy| !proxy.matching.ranks_as_specified);
+    let asked = Vec::from_iter(
+        variants
+            .iter()
+            .filter_map(Variant::matches)
+            .chain([&own[..]]),
+    );
+    let has_ties = proxies
+        .iter()
+        .any(|proxy| !proxy.matching.ranks_as_specified);
     let size = |it: &Conditions| (it.method.is_some(), it.headers.len());
     let covers = |a: &Conditions, b: &Conditions| size(a).0 >= size(b).0 && size(a).1 >= size(b).1;
-    let beats =
-        |a: &Conditions, b: &Conditions| if has_ties { covers(a, b) && size(a) != size(b) } else { size(a) >= size(b) };
+    let beats = |a: &Conditions, b: &Conditions| {
+        if has_ties {
+            covers(a, b) && size(a) != size(b)
+        } else {
+            size(a) >= size(b)
+        }
+    };
 
     let mut rules: Vec<Vec<Conditions>> = Vec::new();
     for (place, bases) in asked.iter().enumerate().rev() {
-        let is_taken = |it: &Conditions| asked[..place].iter().copied().flatten().any(|earlier| it.implies(earlier));
+        let is_taken = |it: &Conditions| {
+            asked[..place]
+                .iter()
+                .copied()
+                .flatten()
+                .any(|earlier| it.implies(earlier))
+        };
         let mut rule = Vec::from_iter(bases.iter().filter(|base| !is_taken(base)).cloned());
-        let rivals = above.iter().map(|rival| (rival, true)).chain(rules.iter().flatten().map(|rival| (rival, false)));
+        let rivals = above
+            .iter()
+            .map(|rival| (rival, true))
+            .chain(rules.iter().flatten().map(|rival| (rival, false)));
         for (rival, is_above) in rivals {
-            for both in bases.iter().filter_map(|base| base.and(rival)).filter(|both| !is_taken(both)) {
+            for both in bases
+                .iter()
+                .filter_map(|base| base.and(rival))
+                .filter(|both| !is_taken(both))
+            {
                 // Against a shorter mount, the longer path settles a tie.
-                let wins =
-                    |it: &Conditions| both.implies(it) && if is_above { covers(it, rival) } else { beats(it, rival) };
+                let wins = |it: &Conditions| {
+                    both.implies(it)
+                        && if is_above {
+                            covers(it, rival)
+                        } else {
+                            beats(it, rival)
+                        }
+                };
                 if !rule.iter().any(wins) {
                     rule.push(both);
                 }
             }
             if rule.len() > MAX_IN_RULE {
-                return Err(format!("more matches in one rule than the limit of {MAX_IN_RULE}"));
+                return Err(format!(
+                    "more matches in one rule than the limit of {MAX_IN_RULE}"
+                ));
             }
         }
         rules.insert(0, rule);
     }
     let all = || rules.iter().flatten();
-    match (all().count(), all().map(|it| it.headers.len()).max().unwrap_or_default()) {
-        (count, _) if count > MAX_IN_ROUTE => Err(format!("{count} matches, and the limit is {MAX_IN_ROUTE}")),
-        (_, most) if most > MAX_HEADERS => Err(format!("one match on {most} headers, and the limit is {MAX_HEADERS}")),
+    match (
+        all().count(),
+        all().map(|it| it.headers.len()).max().unwrap_or_default(),
+    ) {
+        (count, _) if count > MAX_IN_ROUTE => {
+            Err(format!("{count} matches, and the limit is {MAX_IN_ROUTE}"))
+        }
+        (_, most) if most > MAX_HEADERS => Err(format!(
+            "one match on {most} headers, and the limit is {MAX_HEADERS}"
+        )),
         _ => Ok(rules),
     }
 }

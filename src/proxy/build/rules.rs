@@ -4,7 +4,9 @@ use super::{Output, team, unsupported};
 use crate::api::Kind;
 use crate::api::envoy::AttachedSpec;
 use crate::api::gateway::{BackendRef, Filter, MAX_PATH, Rule, Timeouts};
-use crate::model::{Conditions, Context, Mount, Neighbours, OnGateways, Problem, Profile, Reason, Route};
+use crate::model::{
+    Conditions, Context, Mount, Neighbours, OnGateways, Problem, Profile, Reason, Route,
+};
 use crate::proxy::rewrite::{Earlier, Rewrite};
 use crate::proxy::{Draft, Input, policy, proxy_of};
 
@@ -23,98 +25,229 @@ pub struct Spelt<'a> {
 impl<'a> Spelt<'a> {
     /// One rule that redirects the route's requests, to `host` or else to their own.
     pub fn redirect(route: &'a Route, scheme: &str, host: Option<&str>, port: Option<i32>) -> Self {
-        let rule = Rule { filters: vec![Filter::redirect(scheme, host, port)], ..route.mount.rule() };
-        Self { route, rules: vec![rule], attached: Vec::new(), outranks: false, above: Vec::new() }
+        let rule = Rule {
+            filters: vec![Filter::redirect(scheme, host, port)],
+            ..route.mount.rule()
+        };
+        Self {
+            route,
+            rules: vec![rule],
+            attached: Vec::new(),
+            outranks: false,
+            above: Vec::new(),
+        }
     }
 }
 
 /// With no regard to methods or variants. The first rule serves, and any others turn requests away.
-pub fn spell_one<'a>(route: &'a Route, gateways: &OnGateways, out: &mut Output) -> Result<Spelt<'a>, Problem> {
+pub fn spell_one<'a>(
+    route: &'a Route,
+    gateways: &OnGateways,
+    out: &mut Output,
+) -> Result<Spelt<'a>, Problem> {
     if matches!(route.mount, Mount::Regex(_)) || !route.mount.path().is_ascii() {
-        return Err(unsupported(route, "an HTTPRoute takes only plain ASCII paths; write the path as a plain prefix"));
+        return Err(unsupported(
+            route,
+            "an HTTPRoute takes only plain ASCII paths; write the path as a plain prefix",
+        ));
     }
-    if gateways.proxies.iter().flatten().any(|proxy| proxy.matching.priority.is_some()) {
+    if gateways
+        .proxies
+        .iter()
+        .flatten()
+        .any(|proxy| proxy.matching.priority.is_some())
+    {
         check_rank(route, out)?;
     }
     team::check_rule(route, out.resolved)?;
     let (mut rule, service) = (route.mount.rule(), out.spec.service_of(route));
-    let port =
-        gateways.ports.get(&route.backend).cloned().unwrap_or_else(|| Err(unsupported(route, "its port is not known")));
-    let namespace = (service.namespace() != out.spec.key.namespace()).then(|| service.namespace().into());
-    rule.backend_refs.push(BackendRef { namespace, ..BackendRef::service(service.name(), port?) });
+    let port = gateways
+        .ports
+        .get(&route.backend)
+        .cloned()
+        .unwrap_or_else(|| Err(unsupported(route, "its port is not known")));
+    let namespace =
+        (service.namespace() != out.spec.key.namespace()).then(|| service.namespace().into());
+    rule.backend_refs.push(BackendRef {
+        namespace,
+        ..BackendRef::service(service.name(), port?)
+    });
     if let Some(seconds) = out.spec.timeout_seconds {
-        if gateways.has_timeouts && gateways.proxies.iter().flatten().all(|proxy| proxy.features.timeout) {
-            rule.timeouts = Some(Timeouts { request: Some(format!("{seconds}s")), ..Timeouts::default() });
+        if gateways.has_timeouts
+            && gateways
+                .proxies
+                .iter()
+                .flatten()
+                .all(|proxy| proxy.features.timeout)
+        {
+            rule.timeouts = Some(Timeouts {
+                request: Some(format!("{seconds}s")),
+                ..Timeouts::default()
+            });
         } else {
             out.report.warn("spec.timeout is not applied, because the Gateway has no setting for it on an HTTPRoute");
         }
     }
     if route.target.is_none() && route.policy.is_empty() {
-        return Ok(Spelt { route, rules: vec![rule], attached: Vec::new(), outranks: false, above: Vec::new() });
+        return Ok(Spelt {
+            route,
+            rules: vec![rule],
+            attached: Vec::new(),
+            outranks: false,
+            above: Vec::new(),
+        });
     }
 
     // No one form of a rewrite or a policy is safe on every implementation.
-    let mut drafts =
-        gateways.proxies.iter().map(|proxy| draft_on(proxy, route, &rule, out)).collect::<Result<Vec<_>, _>>()?;
+    let mut drafts = gateways
+        .proxies
+        .iter()
+        .map(|proxy| draft_on(proxy, route, &rule, out))
+        .collect::<Result<Vec<_>, _>>()?;
     drafts.dedup_by(|a, b| (&a.rules, &a.attached) == (&b.rules, &b.attached));
-    let Some(Draft { rules, attached, objects, .. }) = drafts.pop().filter(|_| drafts.is_empty()) else {
-        let what = if route.policy.is_empty() { "rewrites" } else { "rewrites or policies" };
-        let cause = format!("the parents' implementations need different {what}; give each its own FunctionIngress");
+    let Some(Draft {
+        rules,
+        attached,
+        objects,
+        ..
+    }) = drafts.pop().filter(|_| drafts.is_empty())
+    else {
+        let what = if route.policy.is_empty() {
+            "rewrites"
+        } else {
+            "rewrites or policies"
+        };
+        let cause = format!(
+            "the parents' implementations need different {what}; give each its own FunctionIngress"
+        );
         return Err(unsupported(route, &cause));
     };
-    if let Some((kind, why)) = gateways.unavailable.iter().find(|(kind, _)| attached.iter().any(|it| it.0 == *kind)) {
-        return Err(unsupported(route, &format!("its policy needs a {}, but {why}", kind.name())));
+    if let Some((kind, why)) = gateways
+        .unavailable
+        .iter()
+        .find(|(kind, _)| attached.iter().any(|it| it.0 == *kind))
+    {
+        return Err(unsupported(
+            route,
+            &format!("its policy needs a {}, but {why}", kind.name()),
+        ));
     }
-    objects.into_iter().for_each(|object| out.wanted.add(object));
-    Ok(Spelt { route, rules, attached, outranks: false, above: Vec::new() })
+    objects
+        .into_iter()
+        .for_each(|object| out.wanted.add(object));
+    Ok(Spelt {
+        route,
+        rules,
+        attached,
+        outranks: false,
+        above: Vec::new(),
+    })
 }
 
 /// A rule that turns requests away has the route's path in a longer regex.
 pub fn check_length(spelt: Spelt) -> Result<Spelt, Problem> {
     let matches = spelt.rules.iter().flat_map(|rule| &rule.matches);
-    match matches.map(|it| it.path.value.len()).max().filter(|bytes| *bytes > MAX_PATH) {
+    match matches
+        .map(|it| it.path.value.len())
+        .max()
+        .filter(|bytes| *bytes > MAX_PATH)
+    {
         Some(bytes) => Err(unsupported(
             spelt.route,
-            &format!("its path takes {bytes} bytes in an HTTPRoute, and the limit is {MAX_PATH}; shorten it"),
+            &format!(
+                "its path takes {bytes} bytes in an HTTPRoute, and the limit is {MAX_PATH}; shorten it"
+            ),
         )),
         None => Ok(spelt),
     }
 }
 
-fn draft_on(proxy: &Result<&Profile, Problem>, route: &Route, rule: &Rule, out: &mut Output) -> Result<Draft, Problem> {
+fn draft_on(
+    proxy: &Result<&Profile, Problem>,
+    route: &Route,
+    rule: &Rule,
+    out: &mut Output,
+) -> Result<Draft, Problem> {
     let proxy = match (proxy, route.policy.fields().next()) {
-        (Err(problem), Some(field)) if problem.reason == Reason::Unsupported && route.target.is_none() => {
-            let cause = format!("{field} cannot be applied, because the Gateway's implementation is not a known one");
-            return Err(unsupported(route, &format!("{cause}; remove it, or use another Gateway")));
+        (Err(problem), Some(field))
+            if problem.reason == Reason::Unsupported && route.target.is_none() =>
+        {
+            let cause = format!(
+                "{field} cannot be applied, because the Gateway's implementation is not a known one"
+            );
+            return Err(unsupported(
+                route,
+                &format!("{cause}; remove it, or use another Gateway"),
+            ));
         }
         (proxy, _) => proxy_of(proxy.clone()?),
     };
     let (spec, resolved, earlier) = (out.spec, out.resolved, Earlier::default());
-    let (hosts, neighbours, context) = (&spec.hosts_of(route), Neighbours::default(), &Context::default());
+    let (hosts, neighbours, context) = (
+        &spec.hosts_of(route),
+        Neighbours::default(),
+        &Context::default(),
+    );
     let rewrite = route.target.as_deref().map_or(Rewrite::None, Rewrite::Ours);
     let (policy_objects, ingress_name) = (&[], "");
-    let input =
-        Input { spec, route, rewrite, hosts, resolved, policy_objects, earlier, neighbours, context, ingress_name };
+    let input = Input {
+        spec,
+        route,
+        rewrite,
+        hosts,
+        resolved,
+        policy_objects,
+        earlier,
+        neighbours,
+        context,
+        ingress_name,
+    };
     let objects = policy::prepare(proxy, &input).map_err(|cause| unsupported(route, &cause))?;
-    let input = Input { policy_objects: &objects, ..input };
-    let mut draft = Draft { rules: vec![rule.clone()], objects: objects.clone(), ..Draft::default() };
-    let rewritten = if route.target.is_some() { proxy.spell(&input, &mut draft) } else { Ok(()) };
-    rewritten.and_then(|()| policy::spell(proxy, &input, &mut draft)).map_err(|cause| unsupported(route, &cause))?;
+    let input = Input {
+        policy_objects: &objects,
+        ..input
+    };
+    let mut draft = Draft {
+        rules: vec![rule.clone()],
+        objects: objects.clone(),
+        ..Draft::default()
+    };
+    let rewritten = if route.target.is_some() {
+        proxy.spell(&input, &mut draft)
+    } else {
+        Ok(())
+    };
+    rewritten
+        .and_then(|()| policy::spell(proxy, &input, &mut draft))
+        .map_err(|cause| unsupported(route, &cause))?;
     input.check_encoded_twice(&mut draft);
-    draft.warnings.drain(..).for_each(|warning| out.report.warn(warning));
+    draft
+        .warnings
+        .drain(..)
+        .for_each(|warning| out.report.warn(warning));
     Ok(draft)
 }
 
 /// Where rewritten paths are tried first, a Prefix that bypasses the gateway loses to any shorter one that does not.
 fn check_rank(route: &Route, out: &mut Output) -> Result<(), Problem> {
-    const CAUSE: &str =
-        "this Gateway tries rewritten paths first, so a shorter mount through the gateway would get these requests";
+    const CAUSE: &str = "this Gateway tries rewritten paths first, so a shorter mount through the gateway would get these requests";
     if route.target.is_some() || route.mount.is_root() || !matches!(route.mount, Mount::Prefix(_)) {
         return Ok(());
     }
-    if out.spec.routes.iter().any(|other| other.target.is_some() && other.mount.covers(&route.mount)) {
-        return Err(unsupported(route, &format!("{CAUSE}; give this route a host of its own")));
+    if out
+        .spec
+        .routes
+        .iter()
+        .any(|other| other.target.is_some() && other.mount.covers(&route.mount))
+    {
+        return Err(unsupported(
+            route,
+            &format!("{CAUSE}; give this route a host of its own"),
+        ));
     }
-    out.report.warn(format!("{}: {CAUSE}; keep any such on another host", route.field()));
+    out.report.warn(format!(
+        "{}: {CAUSE}; keep any such on another host",
+        route.field()
+    ));
     Ok(())
 }

@@ -5,12 +5,22 @@ use std::collections::BTreeSet;
 use super::Output;
 use crate::api::gateway::ReferenceGrantSpec;
 use crate::api::{IngressBackend, Kind, Object, Port, ServicePort, ServiceSpec, ServiceType, Spec};
-use crate::model::{ExternalNames, Problem, Profile, Reason, Resolved, Route, SpecUses, Team, Use, Uses, WantedObject};
+use crate::model::{
+    ExternalNames, Problem, Profile, Reason, Resolved, Route, SpecUses, Team, Use, Uses,
+    WantedObject,
+};
 use crate::proxy::profiles;
 
 /// Refuses a route that cannot get to the gateway, or would get more than its own mount, as an Ingress.
-pub fn check_ingress(route: &Route, proxy: &Profile, has_path_type: bool, resolved: &Resolved) -> Result<(), Problem> {
-    let Some((team, found)) = resolved.spec.team.as_ref().zip(resolved.team.as_ref()) else { return Ok(()) };
+pub fn check_ingress(
+    route: &Route,
+    proxy: &Profile,
+    has_path_type: bool,
+    resolved: &Resolved,
+) -> Result<(), Problem> {
+    let Some((team, found)) = resolved.spec.team.as_ref().zip(resolved.team.as_ref()) else {
+        return Ok(());
+    };
     let refuse = |cause: String| Err(super::unsupported(route, &cause));
     match proxy.features.external_names {
         _ if route.backend != team.stand_in && !route.mount.is_root() && !has_path_type => {
@@ -28,7 +38,11 @@ pub fn check_ingress(route: &Route, proxy: &Profile, has_path_type: bool, resolv
 
 /// The same as a rule of an HTTPRoute.
 pub fn check_rule(route: &Route, resolved: &Resolved) -> Result<(), Problem> {
-    match resolved.team.as_ref().and_then(|found| found.no_reference_grants.as_ref()).filter(|_| route.target.is_some())
+    match resolved
+        .team
+        .as_ref()
+        .and_then(|found| found.no_reference_grants.as_ref())
+        .filter(|_| route.target.is_some())
     {
         Some(why) => Err(Reason::Unsupported.because(format!(
             "{}: an HTTPRoute gets to the gateway's namespace through a ReferenceGrant, but {why}",
@@ -41,44 +55,87 @@ pub fn check_rule(route: &Route, resolved: &Resolved) -> Result<(), Problem> {
 /// It comes after the routes' objects.
 pub fn add(out: &mut Output) {
     let spec = out.spec;
-    let Some((team, found)) = spec.team.as_ref().zip(out.resolved.team.as_ref()) else { return };
+    let Some((team, found)) = spec.team.as_ref().zip(out.resolved.team.as_ref()) else {
+        return;
+    };
     let uses = team.uses(spec, profiles());
     let mut through_gateway = BTreeSet::new();
-    for wanted in out.wanted.objects.iter_mut().filter(|it| matches!(it.object.kind, Kind::Ingress | Kind::HttpRoute)) {
+    for wanted in out
+        .wanted
+        .objects
+        .iter_mut()
+        .filter(|it| matches!(it.object.kind, Kind::Ingress | Kind::HttpRoute))
+    {
         through_gateway.extend(names_gateway(&wanted.object, team).then_some(wanted.object.kind));
         wanted.record.uses = Some(uses_of(wanted, &uses, team));
     }
     if let (true, Ok(port)) = (through_gateway.contains(&Kind::Ingress), &found.port) {
-        out.wanted.add(spec.object(Kind::Service, &team.stand_in.service, stand_in(team, *port)));
+        out.wanted
+            .add(spec.object(Kind::Service, &team.stand_in.service, stand_in(team, *port)));
     }
     if through_gateway.contains(&Kind::HttpRoute) {
         let namespace = spec.key.namespace();
-        let grant = Spec::ReferenceGrant(ReferenceGrantSpec::for_service(team.gateway.name(), namespace));
-        out.wanted.add(Object::new(Kind::ReferenceGrant, Team::reference_grant(&team.gateway, namespace), grant));
+        let grant = Spec::ReferenceGrant(ReferenceGrantSpec::for_service(
+            team.gateway.name(),
+            namespace,
+        ));
+        out.wanted.add(Object::new(
+            Kind::ReferenceGrant,
+            Team::reference_grant(&team.gateway, namespace),
+            grant,
+        ));
     }
 }
 
 fn names_gateway(object: &Object, team: &Team) -> bool {
-    let mut paths = object.ingress().into_iter().flat_map(|spec| &spec.rules).flat_map(|rule| &rule.paths);
-    let mut backends = object.http_route().into_iter().flat_map(|spec| &spec.rules).flat_map(|it| &it.backend_refs);
+    let mut paths = object
+        .ingress()
+        .into_iter()
+        .flat_map(|spec| &spec.rules)
+        .flat_map(|rule| &rule.paths);
+    let mut backends = object
+        .http_route()
+        .into_iter()
+        .flat_map(|spec| &spec.rules)
+        .flat_map(|it| &it.backend_refs);
     paths.any(|path| matches!(&path.backend, IngressBackend::Service(backend) if *backend == team.stand_in))
         || backends.any(|backend| backend.namespace.is_some())
 }
 
-fn uses_of(WantedObject { object, record, .. }: &WantedObject, uses: &SpecUses, team: &Team) -> Uses {
+fn uses_of(
+    WantedObject { object, record, .. }: &WantedObject,
+    uses: &SpecUses,
+    team: &Team,
+) -> Uses {
     let stand_in = Use::StandIn(team.stand_in.service.clone(), team.gateway_host.clone());
-    let stand_in = (object.kind == Kind::Ingress && names_gateway(object, team)).then_some(stand_in);
-    let is_here = |route: &Route| route.redirects == record.redirects && record.mounts.contains(&route.mount);
+    let stand_in =
+        (object.kind == Kind::Ingress && names_gateway(object, team)).then_some(stand_in);
+    let is_here =
+        |route: &Route| route.redirects == record.redirects && record.mounts.contains(&route.mount);
     let routes = uses.routes.iter().filter(|(route, _)| is_here(route));
     Uses {
         whole_hosts: uses.whole_hosts.is_some(),
-        everywhere: uses.everywhere.iter().map(|(_, used)| used.clone()).chain(stand_in).collect(),
-        at: routes.flat_map(|(route, all)| all.iter().map(|(_, used)| (route.mount.clone(), used.clone()))).collect(),
+        everywhere: uses
+            .everywhere
+            .iter()
+            .map(|(_, used)| used.clone())
+            .chain(stand_in)
+            .collect(),
+        at: routes
+            .flat_map(|(route, all)| {
+                all.iter()
+                    .map(|(_, used)| (route.mount.clone(), used.clone()))
+            })
+            .collect(),
     }
 }
 
 fn stand_in(team: &Team, port: i32) -> Spec {
-    let name = if let Port::Name(name) = &team.stand_in.port { name } else { "http" };
+    let name = if let Port::Name(name) = &team.stand_in.port {
+        name
+    } else {
+        "http"
+    };
     Spec::Service(ServiceSpec {
         r#type: ServiceType::ExternalName,
         external_name: Some(team.gateway_host.clone()),

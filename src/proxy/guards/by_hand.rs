@@ -13,24 +13,48 @@ type Added = (String, String, Vec<Middleware>);
 impl Destination<'_> {
     /// A guard that was added to one Ingress by hand is not on the next. This refuses one that would take over its path.
     pub fn check_new_ingresses(&self, wanted: &[WantedObject]) -> Result<(), String> {
-        let Resolved { spec, middlewares, own, .. } = self.resolved;
+        let Resolved {
+            spec,
+            middlewares,
+            own,
+            ..
+        } = self.resolved;
         if self.has_guard(&spec.annotations, &middlewares.listed) {
             return Ok(());
         }
         let guard_on = |old: &Meaning| {
             let mut added = self.added_by_hand(old);
-            added.find(|(key, value, list)| self.reads(key, value, list) > Some(Guards::No)).map(|(key, ..)| key)
+            added
+                .find(|(key, value, list)| self.reads(key, value, list) > Some(Guards::No))
+                .map(|(key, ..)| key)
         };
-        let guarded: Vec<_> = self.routes().filter_map(|old| Some((guard_on(&old)?, old))).collect();
+        let guarded: Vec<_> = self
+            .routes()
+            .filter_map(|old| Some((guard_on(&old)?, old)))
+            .collect();
         let names: BTreeSet<_> = guarded.iter().map(|(_, old)| &old.object.key).collect();
-        for (key, old) in guarded.iter().filter(|(_, old)| old.object.kind == Kind::Ingress) {
+        for (key, old) in guarded
+            .iter()
+            .filter(|(_, old)| old.object.kind == Kind::Ingress)
+        {
             let is_leaving = wanted.iter().all(|new| new.object.key != old.object.key);
             let takes_over = |new: &&WantedObject| {
-                let was = Object::find(own, Kind::Ingress, new.object.key.name()).map(|it| Meaning::of(it, profiles()));
-                let gains = |mount| was.as_ref().is_none_or(|was| !was.record.mounts.contains(mount));
-                new.record.mounts.iter().any(|mount| gains(mount) && (is_leaving || old.record.mounts.contains(mount)))
+                let was = Object::find(own, Kind::Ingress, new.object.key.name())
+                    .map(|it| Meaning::of(it, profiles()));
+                let gains = |mount| {
+                    was.as_ref()
+                        .is_none_or(|was| !was.record.mounts.contains(mount))
+                };
+                new.record
+                    .mounts
+                    .iter()
+                    .any(|mount| gains(mount) && (is_leaving || old.record.mounts.contains(mount)))
             };
-            if let Some(new) = wanted.iter().filter(|new| !names.contains(&new.object.key)).find(takes_over) {
+            if let Some(new) = wanted
+                .iter()
+                .filter(|new| !names.contains(&new.object.key))
+                .find(takes_over)
+            {
                 return Err(format!(
                     "{key} was added to {} by hand, so {} would serve without that guard; move it to the FunctionIngress",
                     old.object, new.object
@@ -43,11 +67,19 @@ impl Destination<'_> {
     /// Refuses a move to a proxy that does not read them.
     pub(super) fn check_move(&self, old: &Meaning) -> Result<(), String> {
         let added: Vec<_> = self.added_by_hand(old).collect();
-        let guards_here = |(key, value, list): &Added| self.reads(key, value, list).unwrap_or_default();
+        let guards_here =
+            |(key, value, list): &Added| self.reads(key, value, list).unwrap_or_default();
         let is_lost = |it: &&Added| {
-            guards_here(it) == Guards::No && self.foreign(&it.0, &it.1, &it.2).is_some_and(|it| it.guards != Guards::No)
+            guards_here(it) == Guards::No
+                && self
+                    .foreign(&it.0, &it.1, &it.2)
+                    .is_some_and(|it| it.guards != Guards::No)
         };
-        match added.iter().find(is_lost).filter(|_| !added.iter().any(|it| guards_here(it) == Guards::Yes)) {
+        match added
+            .iter()
+            .find(is_lost)
+            .filter(|_| !added.iter().any(|it| guards_here(it) == Guards::Yes))
+        {
             Some((key, ..)) => Err(format!(
                 "{key} on {} guards the route, and would be lost on {}; once {}, remove it there",
                 old.object,
@@ -60,10 +92,21 @@ impl Destination<'_> {
 
     fn added_by_hand(&self, old: &Meaning) -> impl Iterator<Item = Added> + use<> {
         let mut added = old.record.added_by_hand(old.object);
-        let list = self.resolved.middlewares.on_ingress.get(old.object.key.name()).into_iter().flatten();
-        let list: Vec<_> = list.filter(|it| it.is_by_hand && old.object.kind == Kind::Ingress).cloned().collect();
+        let list = self
+            .resolved
+            .middlewares
+            .on_ingress
+            .get(old.object.key.name())
+            .into_iter()
+            .flatten();
+        let list: Vec<_> = list
+            .filter(|it| it.is_by_hand && old.object.kind == Kind::Ingress)
+            .cloned()
+            .collect();
         let listing = profiles().middleware_list(&old.object.meta.annotations);
         added.extend(listing.map(|(key, value)| (key.clone(), value.clone())));
-        added.into_iter().map(move |(key, value)| (key, value.to_string(), list.clone()))
+        added
+            .into_iter()
+            .map(move |(key, value)| (key, value.to_string(), list.clone()))
     }
 }

@@ -8,7 +8,9 @@ pub use in_force::AskedGuards;
 
 use super::{policy, profiles, unknown};
 use crate::api::{Kind, Labels};
-use crate::model::{Class, Field, Guards, Meaning, Middleware, MiddlewareEffect, Profile, Purpose, Report, Resolved};
+use crate::model::{
+    Class, Field, Guards, Meaning, Middleware, MiddlewareEffect, Profile, Purpose, Report, Resolved,
+};
 
 /// Each is an Event.
 const MAX_WARNINGS: usize = 20;
@@ -33,22 +35,39 @@ struct Foreign {
 
 impl<'a> Destination<'a> {
     pub fn new(resolved: &'a Resolved<'a>, proxy: &'a Profile, class: Option<&'a Class>) -> Self {
-        let destination = Self { resolved, proxy, class, left: Vec::new() };
-        let left = destination.routes().filter(|old| old.object.kind == Kind::Ingress && destination.is_left(old));
+        let destination = Self {
+            resolved,
+            proxy,
+            class,
+            left: Vec::new(),
+        };
+        let left = destination
+            .routes()
+            .filter(|old| old.object.kind == Kind::Ingress && destination.is_left(old));
         let mut left: Vec<_> = left.map(|old| old.proxy).collect();
         left.dedup_by_key(|proxy| proxy.map(|proxy| proxy.name));
-        Self { left, ..destination }
+        Self {
+            left,
+            ..destination
+        }
     }
 
     /// Refuses routes that would lose a guard here, and warns of whatever else does nothing.
     pub fn check(&self, report: &mut Report) -> Result<(), String> {
-        let Resolved { spec, middlewares, .. } = self.resolved;
+        let Resolved {
+            spec, middlewares, ..
+        } = self.resolved;
         let has_guard = self.has_guard(&spec.annotations, &middlewares.listed);
         let place = self.name();
         let mut warnings = Vec::new();
         for (key, value) in &spec.annotations {
             let here = self.reads(key, value, &middlewares.listed);
-            let Some(Foreign { title, guards, field }) = self.foreign(key, value, &middlewares.listed) else {
+            let Some(Foreign {
+                title,
+                guards,
+                field,
+            }) = self.foreign(key, value, &middlewares.listed)
+            else {
                 continue;
             };
             if guards != Guards::No && here.is_none_or(|here| here == Guards::No) && !has_guard {
@@ -71,19 +90,31 @@ impl<'a> Destination<'a> {
             }
         }
         if !has_guard {
-            self.routes().filter(|old| self.is_left(old)).try_for_each(|old| self.check_move(&old))?;
+            self.routes()
+                .filter(|old| self.is_left(old))
+                .try_for_each(|old| self.check_move(&old))?;
         }
         if warnings.len() > MAX_WARNINGS {
             let more = warnings.drain(MAX_WARNINGS..).count();
-            warnings.push(format!("{more} more annotations are for other proxies, and do nothing on {place}"));
+            warnings.push(format!(
+                "{more} more annotations are for other proxies, and do nothing on {place}"
+            ));
         }
-        warnings.into_iter().for_each(|warning| report.warn(warning));
+        warnings
+            .into_iter()
+            .for_each(|warning| report.warn(warning));
         Ok(())
     }
 
     fn routes(&self) -> impl Iterator<Item = Meaning<'_>> {
-        let routes = self.resolved.own.iter().filter(|object| matches!(object.kind, Kind::Ingress | Kind::HttpRoute));
-        routes.map(|object| Meaning::of(object, profiles())).filter(|meaning| !meaning.record.temporary)
+        let routes = self
+            .resolved
+            .own
+            .iter()
+            .filter(|object| matches!(object.kind, Kind::Ingress | Kind::HttpRoute));
+        routes
+            .map(|object| Meaning::of(object, profiles()))
+            .filter(|meaning| !meaning.record.temporary)
     }
 
     /// Whether the routes are moving here from where `old` serves them.
@@ -91,7 +122,8 @@ impl<'a> Destination<'a> {
         match (self.class, old.object.kind) {
             (None, kind) => kind == Kind::Ingress,
             (Some(class), Kind::Ingress) => {
-                old.class() != class.name || old.proxy.is_some_and(|proxy| proxy.name != self.proxy.name)
+                old.class() != class.name
+                    || old.proxy.is_some_and(|proxy| proxy.name != self.proxy.name)
             }
             (Some(_), _) => self.resolved.spec.parents.is_empty(),
         }
@@ -99,17 +131,22 @@ impl<'a> Destination<'a> {
 
     fn has_guard(&self, annotations: &Labels, list: &[Middleware]) -> bool {
         // A list that cannot be read is trusted, in this as in its rewrite.
-        let is_trusted =
-            self.resolved.middlewares.are_trusted && self.proxy.find(Purpose::Middlewares, annotations).is_some();
+        let is_trusted = self.resolved.middlewares.are_trusted
+            && self.proxy.find(Purpose::Middlewares, annotations).is_some();
         is_trusted
             || policy::guards_every_route(self.resolved)
-            || annotations.iter().any(|(key, value)| self.reads(key, value, list) == Some(Guards::Yes))
+            || annotations
+                .iter()
+                .any(|(key, value)| self.reads(key, value, list) == Some(Guards::Yes))
     }
 
     /// `None` if the annotation does nothing here.
     fn reads(&self, key: &str, value: &str, list: &[Middleware]) -> Option<Guards> {
         let Some(class) = self.class.filter(|_| self.proxy.name == Profile::UNKNOWN) else {
-            return self.proxy.purpose_of(key).map(|purpose| guards(purpose, value, list));
+            return self
+                .proxy
+                .purpose_of(key)
+                .map(|purpose| guards(purpose, value, list));
         };
         match self.foreign(key, value, list) {
             Some(foreign) if self.is_a_guess(key) => {
@@ -126,24 +163,45 @@ impl<'a> Destination<'a> {
     }
 
     fn foreign(&self, key: &str, value: &str, list: &[Middleware]) -> Option<Foreign> {
-        let others = profiles().of_kind(Kind::Ingress).filter(|other| other.name != self.proxy.name);
+        let others = profiles()
+            .of_kind(Kind::Ingress)
+            .filter(|other| other.name != self.proxy.name);
         let declared = others.filter_map(|other| {
             let purpose = other.purpose_of(key)?;
-            let listed = MiddlewareEffect::of_all(list.iter().filter(|_| purpose == Purpose::Middlewares)).fields;
-            let field =
-                purpose.field().or(listed.iter().max_by_key(|field| field.is_guard()).map(|field| field.path()));
+            let listed =
+                MiddlewareEffect::of_all(list.iter().filter(|_| purpose == Purpose::Middlewares))
+                    .fields;
+            let field = purpose.field().or(listed
+                .iter()
+                .max_by_key(|field| field.is_guard())
+                .map(|field| field.path()));
             let is_lacking = |it: &Field| !self.proxy.features.policy.contains(it);
-            let field = field.filter(|path| !Field::ALL.iter().any(|it| it.path() == *path && is_lacking(it)));
-            Some(Foreign { title: other.title, guards: guards(purpose, value, list), field })
+            let field = field.filter(|path| {
+                !Field::ALL
+                    .iter()
+                    .any(|it| it.path() == *path && is_lacking(it))
+            });
+            Some(Foreign {
+                title: other.title,
+                guards: guards(purpose, value, list),
+                field,
+            })
         });
         let guessed = || {
             let (title, guards) = (unknown::title_of(key), unknown::guards(key, value));
             // Under any other domain, a word such as "auth" is most likely about something else.
             let may_be_a_proxys = self.class.is_none() || self.left.iter().any(Option::is_none);
-            let title = title.or_else(|| (guards != Guards::No && may_be_a_proxys).then_some("another proxy"))?;
-            self.proxy.purpose_of(key).is_none().then_some(Foreign { title, guards, field: None })
+            let title = title
+                .or_else(|| (guards != Guards::No && may_be_a_proxys).then_some("another proxy"))?;
+            self.proxy.purpose_of(key).is_none().then_some(Foreign {
+                title,
+                guards,
+                field: None,
+            })
         };
-        declared.min_by_key(|foreign| (std::cmp::Reverse(foreign.guards), foreign.field.is_none())).or_else(guessed)
+        declared
+            .min_by_key(|foreign| (std::cmp::Reverse(foreign.guards), foreign.field.is_none()))
+            .or_else(guessed)
     }
 
     fn name(&self) -> String {
@@ -164,5 +222,9 @@ impl<'a> Destination<'a> {
 }
 
 fn guards(purpose: Purpose, value: &str, list: &[Middleware]) -> Guards {
-    if purpose == Purpose::Middlewares { MiddlewareEffect::of_all(list).guards } else { purpose.guards(value) }
+    if purpose == Purpose::Middlewares {
+        MiddlewareEffect::of_all(list).guards
+    } else {
+        purpose.guards(value)
+    }
 }

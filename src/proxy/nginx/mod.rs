@@ -13,19 +13,40 @@ use super::migration::{Migration, Reading};
 use super::rewrite::{Rewrite, Turn};
 use super::{Draft, Input, Proxy};
 use crate::api::{IngressPath, Labels, Object, PathType, Spec};
-use crate::model::{Features, Field, Keys, Matching, Mount, PathRule, Profile, Purpose, Route, Script, Threat, escape};
+use crate::model::{
+    Features, Field, Keys, Matching, Mount, PathRule, Profile, Purpose, Route, Script, Threat,
+    escape,
+};
 
 const DOMAIN: &str = "nginx.ingress.kubernetes.io";
 const DOMAINS: &[&str] = &[DOMAIN];
 /// AKS app routing skips an Ingress that has one of these anywhere in the value of an annotation of nginx's.
-const BLOCKED_ON_AKS: [&str; 10] =
-    ["load_module", "lua_package", "_by_lua", "location", "root", "proxy_pass", "serviceaccount", "{", "}", "'"];
+const BLOCKED_ON_AKS: [&str; 10] = [
+    "load_module",
+    "lua_package",
+    "_by_lua",
+    "location",
+    "root",
+    "proxy_pass",
+    "serviceaccount",
+    "{",
+    "}",
+    "'",
+];
 
 /// nginx's configuration, in a location.
 pub static SNIPPET: Script = Script {
     separators: &[";", "{", "}"],
     rewrites: &["rewrite ", "break ", "ngx.req.set_uri"],
-    guards: &["deny ", "auth_request ", "auth_basic ", "auth_jwt ", "access_by_lua", "return 401", "return 403"],
+    guards: &[
+        "deny ",
+        "auth_request ",
+        "auth_basic ",
+        "auth_jwt ",
+        "access_by_lua",
+        "return 401",
+        "return 403",
+    ],
     harmless: &[
         "add_header ",
         "more_set_",
@@ -48,39 +69,110 @@ pub static SNIPPET: Script = Script {
     ],
 };
 /// There a rewrite comes before a location is chosen, so ours follows it.
-pub static SERVER_SNIPPET: Script = Script { rewrites: &[], ..SNIPPET };
+pub static SERVER_SNIPPET: Script = Script {
+    rewrites: &[],
+    ..SNIPPET
+};
 
 pub struct Nginx;
 
 static PROFILE: Profile = Profile {
     name: "nginx",
     title: "ingress-nginx",
-    controllers: &["*ingress-nginx*", "webapprouting.kubernetes.azure.com/nginx", "approuting.kubernetes.azure.com"],
+    controllers: &[
+        "*ingress-nginx*",
+        "webapprouting.kubernetes.azure.com/nginx",
+        "approuting.kubernetes.azure.com",
+    ],
     class: Some("nginx"),
     keys: &[
         Keys(Purpose::Rewrite, DOMAINS, &["rewrite-target"]),
-        Keys(Purpose::Script(&SNIPPET), DOMAINS, &["configuration-snippet"]),
-        Keys(Purpose::Script(&SERVER_SNIPPET), DOMAINS, &["server-snippet"]),
-        Keys(Purpose::Policy(Field::AllowFrom), DOMAINS, &["allowlist-source-range", "whitelist-source-range"]),
-        Keys(Purpose::Policy(Field::RateLimit), DOMAINS, &["limit-rps", "limit-rpm"]),
-        Keys(Purpose::PartOf(Field::RateLimit), DOMAINS, &["limit-burst-multiplier"]),
+        Keys(
+            Purpose::Script(&SNIPPET),
+            DOMAINS,
+            &["configuration-snippet"],
+        ),
+        Keys(
+            Purpose::Script(&SERVER_SNIPPET),
+            DOMAINS,
+            &["server-snippet"],
+        ),
+        Keys(
+            Purpose::Policy(Field::AllowFrom),
+            DOMAINS,
+            &["allowlist-source-range", "whitelist-source-range"],
+        ),
+        Keys(
+            Purpose::Policy(Field::RateLimit),
+            DOMAINS,
+            &["limit-rps", "limit-rpm"],
+        ),
+        Keys(
+            Purpose::PartOf(Field::RateLimit),
+            DOMAINS,
+            &["limit-burst-multiplier"],
+        ),
         Keys(Purpose::Policy(Field::Cors), DOMAINS, &["enable-cors"]),
         Keys(Purpose::PartOf(Field::Cors), DOMAINS, &["cors-*"]),
         Keys(Purpose::Policy(Field::BasicAuth), DOMAINS, &["auth-type"]),
-        Keys(Purpose::PartOf(Field::BasicAuth), DOMAINS, &["auth-secret", "auth-secret-type"]),
+        Keys(
+            Purpose::PartOf(Field::BasicAuth),
+            DOMAINS,
+            &["auth-secret", "auth-secret-type"],
+        ),
         Keys(Purpose::Policy(Field::ForwardAuth), DOMAINS, &["auth-url"]),
-        Keys(Purpose::PartOf(Field::ForwardAuth), DOMAINS, &["auth-response-headers"]),
-        Keys(Purpose::Policy(Field::MaxBodySize), DOMAINS, &["proxy-body-size"]),
+        Keys(
+            Purpose::PartOf(Field::ForwardAuth),
+            DOMAINS,
+            &["auth-response-headers"],
+        ),
+        Keys(
+            Purpose::Policy(Field::MaxBodySize),
+            DOMAINS,
+            &["proxy-body-size"],
+        ),
         Keys(Purpose::AnyOneGuard, DOMAINS, &["satisfy"]),
-        Keys(Purpose::Guard, DOMAINS, &["auth-tls-secret", "denylist-source-range"]),
-        Keys(Purpose::MayGuard, DOMAINS, &["enable-modsecurity", "enable-owasp-core-rules"]),
-        Keys(Purpose::MayGuard, DOMAINS, &["enable-global-auth", "auth-tls-match-cn", "modsecurity-snippet"]),
-        Keys(Purpose::Redirect, DOMAINS, &["permanent-redirect", "temporal-redirect"]),
+        Keys(
+            Purpose::Guard,
+            DOMAINS,
+            &["auth-tls-secret", "denylist-source-range"],
+        ),
+        Keys(
+            Purpose::MayGuard,
+            DOMAINS,
+            &["enable-modsecurity", "enable-owasp-core-rules"],
+        ),
+        Keys(
+            Purpose::MayGuard,
+            DOMAINS,
+            &[
+                "enable-global-auth",
+                "auth-tls-match-cn",
+                "modsecurity-snippet",
+            ],
+        ),
+        Keys(
+            Purpose::Redirect,
+            DOMAINS,
+            &["permanent-redirect", "temporal-redirect"],
+        ),
         Keys(Purpose::Canary, DOMAINS, &["canary"]),
         Keys(Purpose::Regexes, DOMAINS, &["use-regex"]),
-        Keys(Purpose::SameAs("spec.timeout"), DOMAINS, &["proxy-read-timeout", "proxy-send-timeout"]),
-        Keys(Purpose::SameAs("spec.tls.redirect"), DOMAINS, &["*ssl-redirect"]),
-        Keys(Purpose::SameAs("spec.redirectFrom"), DOMAINS, &["from-to-www-redirect"]),
+        Keys(
+            Purpose::SameAs("spec.timeout"),
+            DOMAINS,
+            &["proxy-read-timeout", "proxy-send-timeout"],
+        ),
+        Keys(
+            Purpose::SameAs("spec.tls.redirect"),
+            DOMAINS,
+            &["*ssl-redirect"],
+        ),
+        Keys(
+            Purpose::SameAs("spec.redirectFrom"),
+            DOMAINS,
+            &["from-to-www-redirect"],
+        ),
         Keys(Purpose::Other, DOMAINS, &["*"]),
     ],
     reroutes: &[
@@ -93,7 +185,12 @@ static PROFILE: Profile = Profile {
         "ssl-passthrough",
         "fastcgi-*",
     ],
-    features: Features { regex_paths: true, policy: &Field::ALL, redirect_from: true, ..Features::USUAL },
+    features: Features {
+        regex_paths: true,
+        policy: &Field::ALL,
+        redirect_from: true,
+        ..Features::USUAL
+    },
     matching: Matching {
         ignores_case: true,
         rewrites_affect_host: true,
@@ -113,12 +210,23 @@ impl Proxy for Nginx {
         &PROFILE
     }
 
-    fn read_rewrite(&self, key: &str, value: &str, input: &Input) -> Result<(Turn, Vec<PathRule>), String> {
+    fn read_rewrite(
+        &self,
+        key: &str,
+        value: &str,
+        input: &Input,
+    ) -> Result<(Turn, Vec<PathRule>), String> {
         if PROFILE.purpose_of(key) != Some(Purpose::Rewrite) {
             return read_snippet(value, input);
         }
-        match value.trim().chars().find(|&c| !c.is_ascii_alphanumeric() && !"-._~/:$".contains(c)) {
-            Some(c) => Err(format!("has {c:?}, so ingress-nginx ignores it and does not rewrite at all")),
+        match value
+            .trim()
+            .chars()
+            .find(|&c| !c.is_ascii_alphanumeric() && !"-._~/:$".contains(c))
+        {
+            Some(c) => Err(format!(
+                "has {c:?}, so ingress-nginx ignores it and does not rewrite at all"
+            )),
             None => Ok((Turn::Instead, vec![read_target(value.trim(), input)?])),
         }
     }
@@ -171,7 +279,11 @@ impl Proxy for Nginx {
     /// Its `permanent-redirect` drops the path, so this answers 302.
     fn spell_redirect(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
         draft.paths = regexes(input);
-        draft.set(DOMAIN, "rewrite-target", format!("{}://{}/$1", input.spec.scheme(), input.spec.host));
+        draft.set(
+            DOMAIN,
+            "rewrite-target",
+            format!("{}://{}/$1", input.spec.scheme(), input.spec.host),
+        );
         check_for_aks(input, &draft.annotations)
     }
 
@@ -188,8 +300,15 @@ impl Proxy for Nginx {
 pub fn read_snippet(snippet: &str, input: &Input) -> Result<(Turn, Vec<PathRule>), String> {
     let mut rules = Vec::new();
     for statement in SNIPPET.rewriting(snippet) {
-        match Vec::from_iter(statement.split_whitespace().map(|word| word.trim_matches(['"', '\''])))[..] {
-            ["rewrite", _, target, "break"] if !target.contains("://") => rules.push(read_target(target, input)?),
+        match Vec::from_iter(
+            statement
+                .split_whitespace()
+                .map(|word| word.trim_matches(['"', '\''])),
+        )[..]
+        {
+            ["rewrite", _, target, "break"] if !target.contains("://") => {
+                rules.push(read_target(target, input)?)
+            }
             ["rewrite", _, _] | ["rewrite", _, _, _] => {}
             _ => return Err(format!("has {statement:?}, which cannot be checked")),
         }
@@ -199,10 +318,18 @@ pub fn read_snippet(snippet: &str, input: &Input) -> Result<(Turn, Vec<PathRule>
 
 /// What nginx's `rewrite` makes the whole path. A variable that nginx does not know stops every reload.
 pub fn read_target(target: &str, input: &Input) -> Result<PathRule, String> {
-    let path = target.split('?').next().unwrap_or_default().replace("$request_uri", "/$1").replace("$uri", "/$1");
+    let path = target
+        .split('?')
+        .next()
+        .unwrap_or_default()
+        .replace("$request_uri", "/$1")
+        .replace("$uri", "/$1");
     // In a regex of the user's own, the group that holds the rest may start with its slash.
-    let group =
-        if matches!(&input.route.mount, Mount::Regex(regex) if regex.contains("(/")) { "/${1}" } else { "${1}" };
+    let group = if matches!(&input.route.mount, Mount::Regex(regex) if regex.contains("(/")) {
+        "/${1}"
+    } else {
+        "${1}"
+    };
     let mut parts = path.split('$');
     let mut template = parts.next().unwrap_or_default().to_owned();
     for part in parts {
@@ -214,9 +341,16 @@ pub fn read_target(target: &str, input: &Input) -> Result<PathRule, String> {
 }
 
 fn check_for_aks(input: &Input, annotations: &Labels) -> Result<(), String> {
-    let is_aks =
-        input.context.class.controller.as_ref().is_some_and(|name| name.contains("approuting.kubernetes.azure"));
-    for (key, value) in annotations.iter().filter(|(key, _)| is_aks && key.starts_with(DOMAIN)) {
+    let is_aks = input
+        .context
+        .class
+        .controller
+        .as_ref()
+        .is_some_and(|name| name.contains("approuting.kubernetes.azure"));
+    for (key, value) in annotations
+        .iter()
+        .filter(|(key, _)| is_aks && key.starts_with(DOMAIN))
+    {
         if let Some(word) = BLOCKED_ON_AKS.iter().find(|word| value.contains(**word)) {
             let fix = if input.spec.annotations.contains_key(key) {
                 "change it"
@@ -251,27 +385,49 @@ fn hides_anothers(route: &Route, theirs: &IngressPath) -> bool {
 fn regexes(input: &Input) -> Paths {
     let paths = match &input.route.mount {
         Mount::Regex(regex) => vec![regex.clone()],
-        Mount::Prefix(path) if path.is_empty() || input.route.is_legacy() => vec![format!("{}/(.*)", escape(path))],
-        Mount::Prefix(path) => vec![format!("{}/(.*)", escape(path)), format!("{}$(.*)", escape(path))],
+        Mount::Prefix(path) if path.is_empty() || input.route.is_legacy() => {
+            vec![format!("{}/(.*)", escape(path))]
+        }
+        Mount::Prefix(path) => vec![
+            format!("{}/(.*)", escape(path)),
+            format!("{}$(.*)", escape(path)),
+        ],
         // A second anchor makes it longer than the same path of a Prefix, so it is tried first.
-        Mount::Exact(path) if input.neighbours.above == Some(path.len()) => vec![format!("{}$$(.*)", escape(path))],
+        Mount::Exact(path) if input.neighbours.above == Some(path.len()) => {
+            vec![format!("{}$$(.*)", escape(path))]
+        }
         Mount::Exact(path) => vec![format!("{}$(.*)", escape(path))],
     };
-    paths.into_iter().map(|path| (path, PathType::ImplementationSpecific)).collect()
+    paths
+        .into_iter()
+        .map(|path| (path, PathType::ImplementationSpecific))
+        .collect()
 }
 
 fn bypass_needs_regexes(input: &Input) -> bool {
-    let Input { route, neighbours, .. } = input;
+    let Input {
+        route, neighbours, ..
+    } = input;
     let path = route.mount.path();
     match route.path_type {
-        _ if route.is_legacy() || route.mount.is_root() || matches!(route.mount, Mount::Regex(_)) => false,
+        _ if route.is_legacy()
+            || route.mount.is_root()
+            || matches!(route.mount, Mount::Regex(_)) =>
+        {
+            false
+        }
         Some(PathType::Exact) if !input.context.has_path_type => true,
         // As an unanchored regex, the path would match more than its type says.
         Some(PathType::Exact | PathType::Prefix) => {
-            neighbours.rewrites || !is_plain(path) || PROFILE.is_on(Purpose::Regexes, &input.spec.annotations)
+            neighbours.rewrites
+                || !is_plain(path)
+                || PROFILE.is_on(Purpose::Regexes, &input.spec.annotations)
         }
         _ => {
-            (neighbours.above.is_some_and(|above| hides(&path[..above], path)) && neighbours.rewrites)
+            (neighbours
+                .above
+                .is_some_and(|above| hides(&path[..above], path))
+                && neighbours.rewrites)
                 || neighbours.regexes
         }
     }
@@ -287,10 +443,15 @@ fn threats(path: &IngressPath, mount: &Mount) -> Vec<Threat> {
     let text = path.text();
     let twin = matches!(mount, Mount::Exact(_)).then(|| Threat::Prefix(mount.path().into()));
     if text.contains('(') {
-        twin.filter(|_| text.ends_with("$(.*)") && !text.ends_with("$$(.*)")).into_iter().collect()
+        twin.filter(|_| text.ends_with("$(.*)") && !text.ends_with("$$(.*)"))
+            .into_iter()
+            .collect()
     } else if path.is_untyped() {
         let hiding = mount.ancestors().filter(|above| hides(above, mount.path()));
-        hiding.map(|above| Threat::RewrittenPrefix(above.into())).chain([Threat::AnyRegex]).collect()
+        hiding
+            .map(|above| Threat::RewrittenPrefix(above.into()))
+            .chain([Threat::AnyRegex])
+            .collect()
     } else {
         twin.into_iter().chain([Threat::AnyRewrite]).collect()
     }
@@ -298,14 +459,18 @@ fn threats(path: &IngressPath, mount: &Mount) -> Vec<Threat> {
 
 /// The webhook lets a duplicate pass if either Ingress has the canary annotation, even as `false`.
 fn exempt_from_webhook(annotations: &mut Labels) {
-    annotations.entry(format!("{DOMAIN}/canary")).or_insert_with(|| "false".into());
+    annotations
+        .entry(format!("{DOMAIN}/canary"))
+        .or_insert_with(|| "false".into());
 }
 
 /// Regexes get other text too, which matches the same requests and sorts in the same place, for admission policies that
 /// only compare paths.
 fn respell(ingress: &mut Object) {
     exempt_from_webhook(&mut ingress.meta.annotations);
-    let Spec::Ingress(spec) = &mut ingress.spec else { return };
+    let Spec::Ingress(spec) = &mut ingress.spec else {
+        return;
+    };
     let respell = |path: &IngressPath| {
         let text = path.text();
         let texts = match text.strip_suffix("(.*)") {
@@ -314,7 +479,15 @@ fn respell(ingress: &mut Object) {
             Some(start) => vec![format!("{start}(.+)"), format!("{start}$()")],
             None => vec![text.into()],
         };
-        texts.into_iter().map(|text| IngressPath { path: Some(text), ..path.clone() }).collect::<Vec<_>>()
+        texts
+            .into_iter()
+            .map(|text| IngressPath {
+                path: Some(text),
+                ..path.clone()
+            })
+            .collect::<Vec<_>>()
     };
-    spec.rules.iter_mut().for_each(|rule| rule.paths = rule.paths.iter().flat_map(respell).collect());
+    spec.rules
+        .iter_mut()
+        .for_each(|rule| rule.paths = rule.paths.iter().flat_map(respell).collect());
 }

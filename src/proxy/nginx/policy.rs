@@ -15,9 +15,21 @@ pub fn spell(input: &Input, draft: &mut Draft) -> Result<(), String> {
     }
     if let Some(limit) = &policy.rate_limit {
         let multiplier = limit.burst.div_ceil(limit.requests);
-        draft.set(DOMAIN, if limit.per == Period::Second { "limit-rps" } else { "limit-rpm" }, limit.requests);
+        draft.set(
+            DOMAIN,
+            if limit.per == Period::Second {
+                "limit-rps"
+            } else {
+                "limit-rpm"
+            },
+            limit.requests,
+        );
         draft.set(DOMAIN, "limit-burst-multiplier", multiplier);
-        draft.check_burst(limit, multiplier * limit.requests, "ingress-nginx takes only a multiple of the rate");
+        draft.check_burst(
+            limit,
+            multiplier * limit.requests,
+            "ingress-nginx takes only a multiple of the rate",
+        );
     }
     if let Some(cors) = &policy.cors {
         draft.set(DOMAIN, "enable-cors", true);
@@ -27,7 +39,11 @@ pub fn spell(input: &Input, draft: &mut Draft) -> Result<(), String> {
         draft.set(DOMAIN, "cors-allow-credentials", cors.credentials);
         draft.set(DOMAIN, "cors-max-age", cors.max_age_seconds);
         if !cors.expose_headers.is_empty() {
-            draft.set(DOMAIN, "cors-expose-headers", cors.expose_headers.join(", "));
+            draft.set(
+                DOMAIN,
+                "cors-expose-headers",
+                cors.expose_headers.join(", "),
+            );
         }
     }
     if let Some(login) = &policy.basic_auth {
@@ -36,12 +52,19 @@ pub fn spell(input: &Input, draft: &mut Draft) -> Result<(), String> {
     }
     if let Some(login) = &policy.forward_auth {
         if let Some(c) = login.path.chars().find(|c| "%+@".contains(*c)) {
-            return Err(format!("ingress-nginx refuses {c:?} in the url of {}; remove it", Field::ForwardAuth));
+            return Err(format!(
+                "ingress-nginx refuses {c:?} in the url of {}; remove it",
+                Field::ForwardAuth
+            ));
         }
         check_companions(&draft.annotations)?;
         draft.set(DOMAIN, "auth-url", login.url());
         if !login.response_headers.is_empty() {
-            draft.set(DOMAIN, "auth-response-headers", login.response_headers.join(","));
+            draft.set(
+                DOMAIN,
+                "auth-response-headers",
+                login.response_headers.join(","),
+            );
         }
     }
     if let Some(size) = &policy.max_body_size {
@@ -54,8 +77,16 @@ pub fn spell(input: &Input, draft: &mut Draft) -> Result<(), String> {
         draft.set(DOMAIN, "satisfy", "all");
     }
     match guards.iter().find(|guard| **guard != Field::AllowFrom) {
-        Some(login) if input.route.mount.path().starts_with("/.well-known/acme-challenge") => {
-            Err(format!("ingress-nginx skips {login} under this path; choose another"))
+        Some(login)
+            if input
+                .route
+                .mount
+                .path()
+                .starts_with("/.well-known/acme-challenge") =>
+        {
+            Err(format!(
+                "ingress-nginx skips {login} under this path; choose another"
+            ))
         }
         _ => Ok(()),
     }
@@ -63,7 +94,11 @@ pub fn spell(input: &Input, draft: &mut Draft) -> Result<(), String> {
 
 /// If it does not like the value of one of these, it drops the whole login and serves the route.
 fn check_companions(annotations: &Labels) -> Result<(), String> {
-    let has_only = |value: &str, marks: &str| value.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c));
+    let has_only = |value: &str, marks: &str| {
+        value
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
+    };
     for (key, value) in annotations {
         let is_valid = match key.strip_prefix(DOMAIN) {
             Some("/auth-request-redirect") => has_only(value, "-._~/:,?&="),

@@ -8,10 +8,13 @@ use super::migration::{Migration, Reading};
 use super::rewrite::Rewrite;
 use super::{Draft, Input, Proxy, traefik1};
 use crate::api::json::to_json;
-use crate::api::traefik::{AddPrefix, MiddlewareSpec, RedirectRegex, RedirectScheme, ReplacePathRegex, reference_to};
+use crate::api::traefik::{
+    AddPrefix, MiddlewareSpec, RedirectRegex, RedirectScheme, ReplacePathRegex, reference_to,
+};
 use crate::api::{IngressPath, Kind, Object, PathType, Spec};
 use crate::model::{
-    ExternalNames, Features, Field, Keys, Matching, MiddlewareEffect, Mount, PathRule, Profile, Purpose, Route, Sight,
+    ExternalNames, Features, Field, Keys, Matching, MiddlewareEffect, Mount, PathRule, Profile,
+    Purpose, Route, Sight,
 };
 
 pub const DOMAIN: &str = "traefik.ingress.kubernetes.io";
@@ -28,21 +31,36 @@ pub static PROFILE: Profile = Profile {
     class: Some("traefik"),
     keys: &[
         Keys(Purpose::Middlewares, &[DOMAIN], &["router.middlewares"]),
-        Keys(Purpose::PrivateUnless(PUBLIC_ENTRY_POINTS), &[DOMAIN], &["router.entrypoints", "router.entryPoints"]),
+        Keys(
+            Purpose::PrivateUnless(PUBLIC_ENTRY_POINTS),
+            &[DOMAIN],
+            &["router.entrypoints", "router.entryPoints"],
+        ),
         Keys(Purpose::MayGuard, &[DOMAIN], &["router.tls.options"]),
         Keys(Purpose::SameAs("spec.tls"), &[DOMAIN], &["router.tls"]),
         Keys(Purpose::Other, &[DOMAIN], &["router.*"]),
     ],
-    reroutes: &["router.priority", "router.pathmatcher", "router.rulesyntax", "router.tls.domains*"],
+    reroutes: &[
+        "router.priority",
+        "router.pathmatcher",
+        "router.rulesyntax",
+        "router.tls.domains*",
+    ],
     features: Features {
         timeout: false,
         takes_misspelt_rest: true,
         policy: &Field::ALL,
         redirect_from: true,
-        external_names: ExternalNames::NeedFlag("--providers.kubernetesingress.allowExternalNameServices"),
+        external_names: ExternalNames::NeedFlag(
+            "--providers.kubernetesingress.allowExternalNameServices",
+        ),
         ..Features::USUAL
     },
-    matching: Matching { hides, serves_classless: true, ..Matching::USUAL },
+    matching: Matching {
+        hides,
+        serves_classless: true,
+        ..Matching::USUAL
+    },
     ..Profile::INGRESS
 };
 
@@ -57,38 +75,74 @@ impl Proxy for Traefik {
     }
 
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
-        let Input { spec, route, rewrite, .. } = *input;
+        let Input {
+            spec,
+            route,
+            rewrite,
+            ..
+        } = *input;
         let unavailable = &input.resolved.middlewares.unavailable;
         let theirs = input.resolved.middlewares.of(input.ingress_name);
         let mut ours = Vec::new();
         if spec.redirect() == Some(true) && unavailable.is_some() {
             input.cannot_set("spec.tls.redirect", draft);
         } else if spec.redirect() == Some(true) {
-            let to_https = RedirectScheme { scheme: "https".into(), permanent: true, ..RedirectScheme::default() };
-            let middleware = MiddlewareSpec { redirect_scheme: Some(to_https), ..MiddlewareSpec::default() };
+            let to_https = RedirectScheme {
+                scheme: "https".into(),
+                permanent: true,
+                ..RedirectScheme::default()
+            };
+            let middleware = MiddlewareSpec {
+                redirect_scheme: Some(to_https),
+                ..MiddlewareSpec::default()
+            };
             ours.push(add(input, draft, &spec.name_for(&["redirect"]), middleware));
         }
         if input.queues_paths() && rewrite != Rewrite::Theirs && unavailable.is_none() {
             // It has no Middleware that refuses by path, but answers 500 for a path that it cannot decode.
-            let refusal = replacing(PathRule::replace(&format!("(?is)^.*{ENCODED_TWICE}.*$"), "/%"));
-            ours.push(add(input, draft, &spec.name_for(&["encoded twice"]), refusal));
+            let refusal = replacing(PathRule::replace(
+                &format!("(?is)^.*{ENCODED_TWICE}.*$"),
+                "/%",
+            ));
+            ours.push(add(
+                input,
+                draft,
+                &spec.name_for(&["encoded twice"]),
+                refusal,
+            ));
             draft.refuses_encoded_twice = true;
         }
         // These two need the path as it was asked for.
         let effect = MiddlewareEffect::of_all(theirs);
-        let mut list: Vec<_> = theirs.iter().map(|middleware| middleware.name.clone()).collect();
-        let place = if effect.sight == Sight::Seen && effect.path_rules.is_empty() { list.len() } else { 0 };
+        let mut list: Vec<_> = theirs
+            .iter()
+            .map(|middleware| middleware.name.clone())
+            .collect();
+        let place = if effect.sight == Sight::Seen && effect.path_rules.is_empty() {
+            list.len()
+        } else {
+            0
+        };
         list.splice(place..place, ours);
         // The policy comes before the rewrite, so it is spelt here.
-        list.extend(input.policy_objects.iter().map(|middleware| reference_to(&middleware.key)));
+        list.extend(
+            input
+                .policy_objects
+                .iter()
+                .map(|middleware| reference_to(&middleware.key)),
+        );
 
-        let is_segmented = spec.rewrite && !route.mount.is_root() && !matches!(route.mount, Mount::Regex(_));
+        let is_segmented =
+            spec.rewrite && !route.mount.is_root() && !matches!(route.mount, Mount::Regex(_));
         draft.paths = match rewrite {
             Rewrite::Ours(target) => {
                 if let Some(why) = unavailable {
                     return Err(format!("Traefik rewrites through a Middleware, but {why}"));
                 }
-                for unseen in theirs.iter().filter(|middleware| middleware.effect.sight == Sight::Unseen) {
+                for unseen in theirs
+                    .iter()
+                    .filter(|middleware| middleware.effect.sight == Sight::Unseen)
+                {
                     draft.warnings.push(format!(
                         "Middleware {} cannot be found; check that it exists, or Traefik drops the route. \
                          If it rewrites the path, set rewrite: false",
@@ -96,11 +150,19 @@ impl Proxy for Traefik {
                     ));
                 }
                 let middleware = rewriter(input, target);
-                list.push(add(input, draft, &rewriter_name(input, &middleware), middleware));
+                list.push(add(
+                    input,
+                    draft,
+                    &rewriter_name(input, &middleware),
+                    middleware,
+                ));
                 segments(input, draft)
             }
             Rewrite::None if route.path_type == Some(PathType::Exact) => segments(input, draft),
-            Rewrite::None if route.path_type == Some(PathType::Prefix) && input.neighbours.above.is_some() => {
+            Rewrite::None
+                if route.path_type == Some(PathType::Prefix)
+                    && input.neighbours.above.is_some() =>
+            {
                 segments(input, draft)
             }
             // As text, `/s` would also match `/system`, which their Middleware may leave as it is.
@@ -108,13 +170,19 @@ impl Proxy for Traefik {
             Rewrite::None | Rewrite::Theirs => input.as_typed_plain(),
         };
         // An empty item, as after a last comma, would make Traefik drop the route.
-        draft.annotations.retain(|key, _| PROFILE.purpose_of(key) != Some(Purpose::Middlewares));
-        draft.annotations.extend((!list.is_empty()).then(|| (MIDDLEWARES.into(), list.join(",").into())));
+        draft
+            .annotations
+            .retain(|key, _| PROFILE.purpose_of(key) != Some(Purpose::Middlewares));
+        draft
+            .annotations
+            .extend((!list.is_empty()).then(|| (MIDDLEWARES.into(), list.join(",").into())));
         traefik1::rewrite_too(input, draft);
         if input.context.has_beta_ingress {
             traefik1::guard_too(input, draft);
         }
-        if has_priority(input) && (is_segmented || !matches!((rewrite, route.path_type), (Rewrite::Theirs, None))) {
+        if has_priority(input)
+            && (is_segmented || !matches!((rewrite, route.path_type), (Rewrite::Theirs, None)))
+        {
             draft.suggest(DOMAIN, "router.priority", priority(input));
         }
         Ok(())
@@ -129,11 +197,27 @@ impl Proxy for Traefik {
             return Err(format!("Traefik redirects through a Middleware, but {why}"));
         }
         let PathRule { regex, replacement } = redirect_rule(input);
-        let redirect_regex = Some(RedirectRegex { regex, replacement, permanent: true, ..RedirectRegex::default() });
-        let middleware = MiddlewareSpec { redirect_regex, ..MiddlewareSpec::default() };
-        let reference =
-            add(input, draft, &input.spec.name_for(&["redirectFrom", &to_json(&middleware).to_string()]), middleware);
-        draft.annotations.insert(MIDDLEWARES.into(), reference.into());
+        let redirect_regex = Some(RedirectRegex {
+            regex,
+            replacement,
+            permanent: true,
+            ..RedirectRegex::default()
+        });
+        let middleware = MiddlewareSpec {
+            redirect_regex,
+            ..MiddlewareSpec::default()
+        };
+        let reference = add(
+            input,
+            draft,
+            &input
+                .spec
+                .name_for(&["redirectFrom", &to_json(&middleware).to_string()]),
+            middleware,
+        );
+        draft
+            .annotations
+            .insert(MIDDLEWARES.into(), reference.into());
         draft.paths = input.native();
         if has_priority(input) {
             draft.suggest(DOMAIN, "router.priority", priority(input));
@@ -151,22 +235,42 @@ impl Proxy for Traefik {
 
 /// From a whole URL to the same on the domain. It matches every URL, so that no request gets through to the back end.
 pub fn redirect_rule(input: &Input) -> PathRule {
-    let scheme = if input.spec.tls.is_some() { "https" } else { "http${1}" };
-    PathRule::replace("(?s)^(?:http(s?)://[^/?]*)?(.*)$", &format!("{scheme}://{}${{2}}", input.spec.host))
+    let scheme = if input.spec.tls.is_some() {
+        "https"
+    } else {
+        "http${1}"
+    };
+    PathRule::replace(
+        "(?s)^(?:http(s?)://[^/?]*)?(.*)$",
+        &format!("{scheme}://{}${{2}}", input.spec.host),
+    )
 }
 
 /// Each form matches every path, so nothing gets through unrewritten.
 fn rewriter(input: &Input, target: &str) -> MiddlewareSpec {
     if input.route.mount.is_root() && !input.earlier.may_be_done && !input.earlier.has_moved {
-        let add_prefix = Some(AddPrefix { prefix: target.into(), ..AddPrefix::default() });
-        return MiddlewareSpec { add_prefix, ..MiddlewareSpec::default() };
+        let add_prefix = Some(AddPrefix {
+            prefix: target.into(),
+            ..AddPrefix::default()
+        });
+        return MiddlewareSpec {
+            add_prefix,
+            ..MiddlewareSpec::default()
+        };
     }
     replacing(input.path_rule(target))
 }
 
 fn replacing(PathRule { regex, replacement }: PathRule) -> MiddlewareSpec {
-    let replace_path_regex = Some(ReplacePathRegex { regex, replacement, ..ReplacePathRegex::default() });
-    MiddlewareSpec { replace_path_regex, ..MiddlewareSpec::default() }
+    let replace_path_regex = Some(ReplacePathRegex {
+        regex,
+        replacement,
+        ..ReplacePathRegex::default()
+    });
+    MiddlewareSpec {
+        replace_path_regex,
+        ..MiddlewareSpec::default()
+    }
 }
 
 /// A Middleware is named after what it does, and so never changes. An Ingress that still names the old one goes on
@@ -175,14 +279,23 @@ fn replacing(PathRule { regex, replacement }: PathRule) -> MiddlewareSpec {
 /// One that an earlier release named after its route is kept for as long as it does the right thing.
 fn rewriter_name(input: &Input, middleware: &MiddlewareSpec) -> String {
     let after_route = input.spec.name_for(&["rewrite", &input.route.name_part()]);
-    let is_still_right = Object::find(input.resolved.own, Kind::Middleware, &after_route).and_then(Object::middleware)
+    let is_still_right = Object::find(input.resolved.own, Kind::Middleware, &after_route)
+        .and_then(Object::middleware)
         == Some(middleware);
-    if is_still_right { after_route } else { input.spec.name_for(&["rewrite", &to_json(middleware).to_string()]) }
+    if is_still_right {
+        after_route
+    } else {
+        input
+            .spec
+            .name_for(&["rewrite", &to_json(middleware).to_string()])
+    }
 }
 
 /// Adds a Middleware, and gives the name by which an Ingress refers to it.
 fn add(input: &Input, draft: &mut Draft, name: &str, spec: MiddlewareSpec) -> String {
-    let middleware = input.spec.object(Kind::Middleware, name, Spec::Middleware(spec.into()));
+    let middleware = input
+        .spec
+        .object(Kind::Middleware, name, Spec::Middleware(spec.into()));
     let reference = reference_to(&middleware.key);
     draft.objects.push(middleware);
     reference
@@ -194,7 +307,10 @@ fn segments(input: &Input, draft: &mut Draft) -> Paths {
     }
     // Only Traefik 2 runs on a cluster this old, and it takes the same templates as 1.7.
     draft.suggest(DOMAIN, "router.pathmatcher", "Path");
-    vec![(template(&input.route.mount), PathType::ImplementationSpecific)]
+    vec![(
+        template(&input.route.mount),
+        PathType::ImplementationSpecific,
+    )]
 }
 
 /// A plain mount as a whole-path template for Traefik 1.7 and 2.
@@ -210,7 +326,10 @@ pub fn template(mount: &Mount) -> String {
 fn has_priority(input: &Input) -> bool {
     let untyped_bypass = input.route.target.is_none() && input.route.path_type.is_none();
     !(input.route.mount.is_root() || untyped_bypass)
-        || input.hosts.iter().any(|host| host.is_any() || host.is_wildcard())
+        || input
+            .hosts
+            .iter()
+            .any(|host| host.is_any() || host.is_wildcard())
 }
 
 /// `Path` is six letters shorter than `PathPrefix`.

@@ -1,7 +1,9 @@
 //! A policy as Middlewares, for Traefik's Ingresses and for its Gateway.
 
 use crate::api::json::to_json;
-use crate::api::traefik::{BasicAuth, Buffering, ForwardAuth, Headers, IpList, MiddlewareSpec, RateLimit};
+use crate::api::traefik::{
+    BasicAuth, Buffering, ForwardAuth, Headers, IpList, MiddlewareSpec, RateLimit,
+};
 use crate::api::{Kind, Object, Spec};
 use crate::model::policy::Period;
 use crate::model::{Field, Policy};
@@ -12,12 +14,18 @@ use crate::proxy::Input;
 pub fn middlewares(input: &Input) -> Result<Vec<Object>, String> {
     let (policy, middlewares) = (&input.route.policy, &input.resolved.middlewares);
     if let Some((field, why)) = policy.fields().next().zip(middlewares.unavailable.as_ref()) {
-        return Err(format!("Traefik applies {field} through a Middleware, but {why}"));
+        return Err(format!(
+            "Traefik applies {field} through a Middleware, but {why}"
+        ));
     }
     let object = |field| {
         let spec = middleware(policy, field, middlewares.are_former);
-        let name = input.spec.name_for(&["policy", &to_json(&spec).to_string()]);
-        input.spec.object(Kind::Middleware, &name, Spec::Middleware(spec.into()))
+        let name = input
+            .spec
+            .name_for(&["policy", &to_json(&spec).to_string()]);
+        input
+            .spec
+            .object(Kind::Middleware, &name, Spec::Middleware(spec.into()))
     };
     Ok(policy.fields().map(object).collect())
 }
@@ -26,13 +34,25 @@ fn middleware(policy: &Policy, field: Field, is_former: bool) -> MiddlewareSpec 
     let mut spec = MiddlewareSpec::default();
     match field {
         Field::AllowFrom => {
-            let list = if is_former { &mut spec.ip_white_list } else { &mut spec.ip_allow_list };
-            *list = policy.allow_from.clone().map(|ranges| IpList { source_range: ranges.0, ..IpList::default() });
+            let list = if is_former {
+                &mut spec.ip_white_list
+            } else {
+                &mut spec.ip_allow_list
+            };
+            *list = policy.allow_from.clone().map(|ranges| IpList {
+                source_range: ranges.0,
+                ..IpList::default()
+            });
         }
         Field::RateLimit => {
             spec.rate_limit = policy.rate_limit.map(|limit| RateLimit {
                 average: limit.requests.into(),
-                period: if limit.per == Period::Second { "1s" } else { "1m" }.into(),
+                period: if limit.per == Period::Second {
+                    "1s"
+                } else {
+                    "1m"
+                }
+                .into(),
                 burst: Some(limit.burst.into()),
                 ..RateLimit::default()
             });
@@ -50,8 +70,10 @@ fn middleware(policy: &Policy, field: Field, is_former: bool) -> MiddlewareSpec 
             });
         }
         Field::BasicAuth => {
-            spec.basic_auth =
-                policy.basic_auth.clone().map(|it| BasicAuth { secret: it.secret, ..BasicAuth::default() });
+            spec.basic_auth = policy.basic_auth.clone().map(|it| BasicAuth {
+                secret: it.secret,
+                ..BasicAuth::default()
+            });
         }
         Field::ForwardAuth => {
             spec.forward_auth = policy.forward_auth.as_ref().map(|login| ForwardAuth {
@@ -61,7 +83,10 @@ fn middleware(policy: &Policy, field: Field, is_former: bool) -> MiddlewareSpec 
             });
         }
         Field::MaxBodySize => {
-            let buffering = |bytes| Buffering { max_request_body_bytes: bytes, ..Buffering::default() };
+            let buffering = |bytes| Buffering {
+                max_request_body_bytes: bytes,
+                ..Buffering::default()
+            };
             spec.buffering = policy.max_body_size.map(|size| buffering(size.bytes));
         }
     }

@@ -11,7 +11,9 @@ type Entry<'a> = (&'a Grant, &'a Domain);
 pub fn of_mount(host: &str, mount: &Mount, view: &View) -> Verdict {
     let wanted = format!("{host}{}", mount.path().trim_end_matches('/'));
     decide(host, mount, view, |cause, own| {
-        format!("{cause}; it needs a DomainGrant with namespaces: [{own}] and domains: [{wanted:?}]")
+        format!(
+            "{cause}; it needs a DomainGrant with namespaces: [{own}] and domains: [{wanted:?}]"
+        )
     })
 }
 
@@ -25,19 +27,31 @@ pub fn of_host(host: &str, view: &View) -> Verdict {
 }
 
 /// `message` is given the cause of a refusal, and the namespace.
-fn decide(host: &str, mount: &Mount, view: &View, message: impl Fn(String, &str) -> String) -> Verdict {
+fn decide(
+    host: &str,
+    mount: &Mount,
+    view: &View,
+    message: impl Fn(String, &str) -> String,
+) -> Verdict {
     let own = view.key.namespace();
     let entries = deciding(host, mount, view);
-    let in_the_way = match entries.iter().any(|(grant, _)| grant.namespaces.contains(own)) {
+    let in_the_way = match entries
+        .iter()
+        .any(|(grant, _)| grant.namespaces.contains(own))
+    {
         true => within_wildcard(host, mount, view),
         false if entries.is_empty() => {
-            let cause =
-                format!("no DomainGrant gives {host}{} to the namespace {own}", mount.path().trim_end_matches('/'));
+            let cause = format!(
+                "no DomainGrant gives {host}{} to the namespace {own}",
+                mount.path().trim_end_matches('/')
+            );
             return refuse_unless_mistaken(own_grants(view), message(cause, own));
         }
         false => entries.first().copied(),
     };
-    let Some((grant, domain)) = in_the_way else { return Verdict::Granted };
+    let Some((grant, domain)) = in_the_way else {
+        return Verdict::Granted;
+    };
     let name = &grant.name;
     let theirs = Some(grant).filter(|grant| grant.may_lack_a_namespace());
     if !Location::host_covers(&domain.host, host) {
@@ -49,7 +63,8 @@ fn decide(host: &str, mount: &Mount, view: &View, message: impl Fn(String, &str)
     }
     let message = message(format!("DomainGrant {name} keeps {domain} for others"), own);
     // A mistyped entry falls to a wider one. But whoever names this very place for another team means it.
-    let is_explicit = domain.host == host && domain.mount().path().eq_ignore_ascii_case(mount.path());
+    let is_explicit =
+        domain.host == host && domain.mount().path().eq_ignore_ascii_case(mount.path());
     match is_explicit && theirs.is_none() {
         true => refuse(message),
         false => refuse_unless_mistaken(theirs.into_iter().chain(own_grants(view)), message),
@@ -61,7 +76,10 @@ fn deciding<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Vec<Entry<'a>> {
     let own = view.key.namespace();
     let whole = mount.path().trim_end_matches('/');
     for host in Domain::hosts_over(host) {
-        for path in [whole].into_iter().chain(whole.rmatch_indices('/').map(|(at, _)| &whole[..at])) {
+        for path in [whole]
+            .into_iter()
+            .chain(whole.rmatch_indices('/').map(|(at, _)| &whole[..at]))
+        {
             let mut entries = Vec::new();
             for grant in view.grants(&Heading::Granted(host.clone(), path.to_ascii_lowercase())) {
                 let counts = |domain: &&Domain| match grant.namespaces.contains(own) {
@@ -81,13 +99,20 @@ fn deciding<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Vec<Entry<'a>> {
 /// Another team's entry for a host that a wildcard's route would get requests for. On some proxies it would even take
 /// them from that team's own routes.
 fn within_wildcard<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Option<Entry<'a>> {
-    let is_within = |domain: &&Domain| domain.host != host && Location::host_covers(host, &domain.host);
-    let grants = host.starts_with('*').then(|| view.grants(&Heading::GrantedWithin(host.into())));
-    let mut others = grants.into_iter().flatten().filter(|grant| !grant.namespaces.contains(view.key.namespace()));
+    let is_within =
+        |domain: &&Domain| domain.host != host && Location::host_covers(host, &domain.host);
+    let grants = host
+        .starts_with('*')
+        .then(|| view.grants(&Heading::GrantedWithin(host.into())));
+    let mut others = grants
+        .into_iter()
+        .flatten()
+        .filter(|grant| !grant.namespaces.contains(view.key.namespace()));
     others.find_map(|grant| {
         let mut within = grant.domains.iter().filter(is_within);
-        let domain =
-            within.find(|domain| shared_part(domain, mount).is_some_and(|part| !is_own(&domain.host, &part, view)))?;
+        let domain = within.find(|domain| {
+            shared_part(domain, mount).is_some_and(|part| !is_own(&domain.host, &part, view))
+        })?;
         Some((grant, domain))
     })
 }
@@ -95,19 +120,32 @@ fn within_wildcard<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Option<Ent
 /// The mount of the requests that are under both.
 fn shared_part(domain: &Domain, mount: &Mount) -> Option<Mount> {
     let [theirs, ours] = [&domain.mount(), mount].map(Mount::in_lower_case);
-    if theirs.covers(&ours) { Some(mount.clone()) } else { ours.covers(&theirs).then(|| domain.mount()) }
+    if theirs.covers(&ours) {
+        Some(mount.clone())
+    } else {
+        ours.covers(&theirs).then(|| domain.mount())
+    }
 }
 
 fn is_own(host: &str, mount: &Mount, view: &View) -> bool {
-    deciding(host, mount, view).iter().any(|(grant, _)| grant.namespaces.contains(view.key.namespace()))
+    deciding(host, mount, view)
+        .iter()
+        .any(|(grant, _)| grant.namespaces.contains(view.key.namespace()))
 }
 
 /// Another team's entry for a path under a mount.
 fn below<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Option<Entry<'a>> {
-    let Mount::Prefix(path) = mount else { return None };
-    let grants = view.grants(&Heading::GrantedBelow(host.into(), path.to_ascii_lowercase()));
+    let Mount::Prefix(path) = mount else {
+        return None;
+    };
+    let grants = view.grants(&Heading::GrantedBelow(
+        host.into(),
+        path.to_ascii_lowercase(),
+    ));
     let mut entries = grants.flat_map(|grant| grant.on(host).map(move |domain| (grant, domain)));
-    entries.find(|(_, domain)| shared_part(domain, mount).is_some_and(|part| !is_own(host, &part, view)))
+    entries.find(|(_, domain)| {
+        shared_part(domain, mount).is_some_and(|part| !is_own(host, &part, view))
+    })
 }
 
 pub fn of_all_under(host: &str, mount: &Mount, view: &View) -> Verdict {
@@ -122,7 +160,9 @@ pub fn of_all_under(host: &str, mount: &Mount, view: &View) -> Verdict {
 
 /// No proxy can leave a hole in a mount. So it gets the requests under another team's path that that team does not serve.
 pub fn warning(asked: &Asked, view: &View) -> Option<String> {
-    let Asked::Mount(host, mount) = asked else { return None };
+    let Asked::Mount(host, mount) = asked else {
+        return None;
+    };
     let (grant, domain) = below(host, mount, view)?;
     Some(format!(
         "DomainGrant {} keeps {domain} for others, and {host}{mount} gets the requests there that they have no route for",

@@ -31,40 +31,68 @@ pub fn is_granted(spec: &ValidSpec, view: &View, report: &mut Report) -> bool {
 }
 
 fn check(spec: &ValidSpec, view: &View, report: &mut Report) -> Result<(), Problem> {
-    let Some(team) = &spec.team else { return Ok(()) };
+    let Some(team) = &spec.team else {
+        return Ok(());
+    };
     let uses = team.uses(spec, view.profiles());
     let mut all = Vec::new();
     for (route, used) in uses.routes {
         for host in spec.hosts_of(route) {
             all.push(match route.redirects {
                 true => (route.field(), Asked::WholeHost(host.as_str())),
-                false => (route.field(), Asked::Mount(host.as_str(), route.mount.clone())),
+                false => (
+                    route.field(),
+                    Asked::Mount(host.as_str(), route.mount.clone()),
+                ),
             });
         }
-        all.extend(used.into_iter().map(|(field, used)| (format!("{}.{field}", route.field()), Asked::Use(used))));
+        all.extend(
+            used.into_iter()
+                .map(|(field, used)| (format!("{}.{field}", route.field()), Asked::Use(used))),
+        );
     }
-    all.extend(uses.everywhere.into_iter().map(|(field, used)| (field.into(), Asked::Use(used))));
+    all.extend(
+        uses.everywhere
+            .into_iter()
+            .map(|(field, used)| (field.into(), Asked::Use(used))),
+    );
     for field in uses.whole_hosts.into_iter() {
-        all.extend(spec.hosts().map(|host| (field.into(), Asked::WholeHost(host.as_str()))));
+        all.extend(
+            spec.hosts()
+                .map(|host| (field.into(), Asked::WholeHost(host.as_str()))),
+        );
     }
 
     // While it cannot be told what is granted, a FunctionIngress may keep what it has, and gets nothing more.
     let has = LazyCell::new(|| {
-        let own = view.own.iter().map(|object| Meaning::of(object, view.profiles()));
+        let own = view
+            .own
+            .iter()
+            .map(|object| Meaning::of(object, view.profiles()));
         std::collections::BTreeSet::from_iter(own.flat_map(|meaning| revoked::asked_by(&meaning)))
     });
     let mut doubt = None;
     for (field, asked) in all {
-        let at_field = |problem: Problem| problem.reason.because(format!("{field}: {}", problem.message));
+        let at_field = |problem: Problem| {
+            problem
+                .reason
+                .because(format!("{field}: {}", problem.message))
+        };
         match verdict::of(&asked, view) {
-            Verdict::Granted => {
-                report.warnings.extend(domains::warning(&asked, view).filter(|_| report.warnings.len() < 5))
-            }
+            Verdict::Granted => report
+                .warnings
+                .extend(domains::warning(&asked, view).filter(|_| report.warnings.len() < 5)),
             Verdict::Refused(problem) => return Err(at_field(problem)),
             // An outage is logged once, and would be a Warning on every team's routes.
-            Verdict::Unsure(_) if has.contains(&asked) && view.cannot_read(Kind::DomainGrant, "").is_some() => {}
-            Verdict::Unsure(problem) if has.contains(&asked) && problem.reason == Reason::NotAllowed => {
-                report.warn(format!("{}. The route stays meanwhile", at_field(problem).message));
+            Verdict::Unsure(_)
+                if has.contains(&asked) && view.cannot_read(Kind::DomainGrant, "").is_some() => {}
+            Verdict::Unsure(problem)
+                if has.contains(&asked) && problem.reason == Reason::NotAllowed =>
+            {
+                report.warn(format!(
+                    "{}. The route stays meanwhile",
+                    at_field(problem).message
+                ));
             }
             Verdict::Unsure(_) if has.contains(&asked) => {}
             Verdict::Unsure(problem) => doubt = doubt.or(Some(at_field(problem))),
@@ -76,9 +104,14 @@ fn check(spec: &ValidSpec, view: &View, report: &mut Report) -> Result<(), Probl
 
 /// Whether all of a team's hosts are its own, and not only some paths on them.
 pub fn has_whole_hosts(spec: &ValidSpec, view: &View) -> bool {
-    spec.all_hosts().all(|host| match verdict::of(&Asked::WholeHost(host.as_str()), view) {
-        Verdict::Granted => true,
-        Verdict::Refused(_) => false,
-        Verdict::Unsure(_) => view.own.iter().any(|object| Meaning::of(object, view.profiles()).record.tls),
-    })
+    spec.all_hosts().all(
+        |host| match verdict::of(&Asked::WholeHost(host.as_str()), view) {
+            Verdict::Granted => true,
+            Verdict::Refused(_) => false,
+            Verdict::Unsure(_) => view
+                .own
+                .iter()
+                .any(|object| Meaning::of(object, view.profiles()).record.tls),
+        },
+    )
 }

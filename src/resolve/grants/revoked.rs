@@ -8,8 +8,12 @@ use crate::model::{Meaning, Revoked, Settings, Team};
 
 /// `is_granted` is whether the FunctionIngress's present spec is.
 pub fn revoked(is_granted: bool, settings: &Settings, view: &View) -> Vec<Revoked> {
-    let own = Team::of(view.key, settings).into_iter().flat_map(|_| &view.own).filter(|it| !it.meta.terminating);
-    own.filter_map(|object| part_of(&Meaning::of(object, view.profiles()), is_granted, view)).collect()
+    let own = Team::of(view.key, settings)
+        .into_iter()
+        .flat_map(|_| &view.own)
+        .filter(|it| !it.meta.terminating);
+    own.filter_map(|object| part_of(&Meaning::of(object, view.profiles()), is_granted, view))
+        .collect()
 }
 
 fn part_of(meaning: &Meaning, is_granted: bool, view: &View) -> Option<Revoked> {
@@ -19,7 +23,10 @@ fn part_of(meaning: &Meaning, is_granted: bool, view: &View) -> Option<Revoked> 
     hosts.retain(|host| is_refused(&Asked::WholeHost(host)));
 
     let is_all_refused = match &record.uses {
-        Some(uses) => uses.everywhere.iter().any(|used| is_refused(&Asked::Use(used.clone()))),
+        Some(uses) => uses
+            .everywhere
+            .iter()
+            .any(|used| is_refused(&Asked::Use(used.clone()))),
         // It was written before grants applied, so only the spec says where it leads.
         None => !is_granted && view.cannot_read(Kind::DomainGrant, "").is_none(),
     };
@@ -27,29 +34,49 @@ fn part_of(meaning: &Meaning, is_granted: bool, view: &View) -> Option<Revoked> 
         hosts.extend(meaning.hosts());
     }
     let is_lost = |host, mount: &_| is_refused(&Asked::Mount(host, Clone::clone(mount)));
-    let (lost, left): (Vec<_>, Vec<_>) = (meaning.hosts().into_iter())
-        .partition(|host| !record.mounts.is_empty() && record.mounts.iter().all(|mount| is_lost(host, mount)));
+    let (lost, left): (Vec<_>, Vec<_>) = (meaning.hosts().into_iter()).partition(|host| {
+        !record.mounts.is_empty() && record.mounts.iter().all(|mount| is_lost(host, mount))
+    });
     hosts.extend(lost);
     for mount in &record.mounts {
-        let mut used = record.uses.iter().flat_map(|uses| &uses.at).filter(|(at, _)| at == mount);
+        let mut used = record
+            .uses
+            .iter()
+            .flat_map(|uses| &uses.at)
+            .filter(|(at, _)| at == mount);
         // An HTTPRoute has each of its mounts on each of its hosts.
-        if left.iter().any(|host| !hosts.contains(host) && is_lost(host, mount))
+        if left
+            .iter()
+            .any(|host| !hosts.contains(host) && is_lost(host, mount))
             || used.any(|(_, used)| is_refused(&Asked::Use(used.clone())))
         {
             mounts.push(mount.clone());
         }
     }
     let hosts: Vec<_> = hosts.into_iter().map(String::from).collect();
-    (!hosts.is_empty() || !mounts.is_empty()).then(|| Revoked { object: (*object).clone(), hosts, mounts })
+    (!hosts.is_empty() || !mounts.is_empty()).then(|| Revoked {
+        object: (*object).clone(),
+        hosts,
+        mounts,
+    })
 }
 
 /// The hosts that an object has a say over, such as which certificate they have.
 fn whole_hosts<'a>(meaning: &Meaning<'a>) -> Vec<&'a str> {
     let Meaning { object, record, .. } = meaning;
     let mut hosts: Vec<_> = match &object.spec {
-        Spec::Ingress(spec) => spec.tls.iter().filter(|_| record.tls).flat_map(|entry| &entry.hosts).collect(),
+        Spec::Ingress(spec) => spec
+            .tls
+            .iter()
+            .filter(|_| record.tls)
+            .flat_map(|entry| &entry.hosts)
+            .collect(),
         Spec::Certificate(spec) => spec.dns_names.iter().collect(),
-        Spec::ListenerSet(spec) => spec.listeners.iter().filter_map(|listener| listener.hostname.as_ref()).collect(),
+        Spec::ListenerSet(spec) => spec
+            .listeners
+            .iter()
+            .filter_map(|listener| listener.hostname.as_ref())
+            .collect(),
         _ => Vec::new(),
     };
     let has_say = record.redirects || record.uses.as_ref().is_some_and(|uses| uses.whole_hosts);
@@ -59,9 +86,28 @@ fn whole_hosts<'a>(meaning: &Meaning<'a>) -> Vec<&'a str> {
 
 /// All that an object has, unless it was written before grants applied.
 pub(super) fn asked_by<'a>(meaning: &Meaning<'a>) -> Vec<Asked<'a>> {
-    let Some(uses) = &meaning.record.uses else { return Vec::new() };
-    let mounts = |host| meaning.record.mounts.iter().map(move |mount| Asked::Mount(host, mount.clone()));
-    let used = uses.everywhere.iter().chain(uses.at.iter().map(|(_, used)| used)).cloned().map(Asked::Use);
+    let Some(uses) = &meaning.record.uses else {
+        return Vec::new();
+    };
+    let mounts = |host| {
+        meaning
+            .record
+            .mounts
+            .iter()
+            .map(move |mount| Asked::Mount(host, mount.clone()))
+    };
+    let used = uses
+        .everywhere
+        .iter()
+        .chain(uses.at.iter().map(|(_, used)| used))
+        .cloned()
+        .map(Asked::Use);
     let hosts = whole_hosts(meaning).into_iter().map(Asked::WholeHost);
-    meaning.hosts().into_iter().flat_map(mounts).chain(hosts).chain(used).collect()
+    meaning
+        .hosts()
+        .into_iter()
+        .flat_map(mounts)
+        .chain(hosts)
+        .chain(used)
+        .collect()
 }

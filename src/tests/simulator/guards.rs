@@ -21,9 +21,14 @@ pub struct Policy {
 
 impl Policy {
     pub fn random(rng: &mut Rng) -> Self {
-        let range = rng.bool().then(|| (ALLOW_FROM, format!("10.{}.0.0/16", rng.u8(1..3))));
+        let range = rng
+            .bool()
+            .then(|| (ALLOW_FROM, format!("10.{}.0.0/16", rng.u8(1..3))));
         let path = (rng.u8(0..3) == 0).then(|| (FORWARD_AUTH, format!("/check{}", rng.u8(1..3))));
-        Self { guards: range.into_iter().chain(path).collect(), has_cors: rng.u8(0..5) == 0 }
+        Self {
+            guards: range.into_iter().chain(path).collect(),
+            has_cors: rng.u8(0..5) == 0,
+        }
     }
 
     pub fn manifest(&self) -> Value {
@@ -40,7 +45,10 @@ pub fn in_force(steps: &[Step]) -> Guards {
     // The first of each kind counts.
     let guards = steps.iter().rev().filter_map(|step| match step.name() {
         ALLOW_FROM => Some((ALLOW_FROM, step.setting.clone())),
-        FORWARD_AUTH => Some((FORWARD_AUTH, step.setting[step.setting.rfind('/').unwrap()..].to_owned())),
+        FORWARD_AUTH => Some((
+            FORWARD_AUTH,
+            step.setting[step.setting.rfind('/').unwrap()..].to_owned(),
+        )),
         _ => None,
     });
     guards.collect()

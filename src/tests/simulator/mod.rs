@@ -38,32 +38,55 @@ pub struct Setup {
 
 impl Setup {
     fn class(name: &'static str, model: &'static Model) -> Self {
-        Self { classes: vec![(name, model)], gateway: None, kubernetes: 34, has_variants: false }
+        Self {
+            classes: vec![(name, model)],
+            gateway: None,
+            kubernetes: 34,
+            has_variants: false,
+        }
     }
 
     fn gateway(model: &'static Model) -> Self {
-        Self { classes: Vec::new(), gateway: Some(model), kubernetes: 34, has_variants: false }
+        Self {
+            classes: Vec::new(),
+            gateway: Some(model),
+            kubernetes: 34,
+            has_variants: false,
+        }
     }
 
     fn with_variants(self) -> Self {
-        Self { has_variants: true, ..self }
+        Self {
+            has_variants: true,
+            ..self
+        }
     }
 
     fn models(&self) -> impl Iterator<Item = &'static Model> {
-        self.classes.iter().map(|(_, model)| *model).chain(self.gateway)
+        self.classes
+            .iter()
+            .map(|(_, model)| *model)
+            .chain(self.gateway)
     }
 
     fn served(&self) -> Served {
         let mut served = Served::assumed(self.kubernetes);
-        served
-            .kinds
-            .retain(|(kind, _)| *kind != Kind::Middleware || self.models().all(|model| model.name != "traefik1"));
+        served.kinds.retain(|(kind, _)| {
+            *kind != Kind::Middleware || self.models().all(|model| model.name != "traefik1")
+        });
         served
     }
 
     fn serve(&self, objects: &[&Object], request: &Request) -> Vec<Answer> {
-        let class = self.classes.iter().find(|(class, _)| *class == request.entry_point);
-        class.map(|(_, model)| *model).or(self.gateway).unwrap().serve(objects, request)
+        let class = self
+            .classes
+            .iter()
+            .find(|(class, _)| *class == request.entry_point);
+        class
+            .map(|(_, model)| *model)
+            .or(self.gateway)
+            .unwrap()
+            .serve(objects, request)
     }
 }
 
@@ -84,35 +107,59 @@ struct Trial<'a> {
 impl<'a> Trial<'a> {
     fn answers(&self, objects: &[Object]) -> Vec<Vec<Answer>> {
         let objects: Vec<_> = objects.iter().collect();
-        self.requests.iter().map(|request| self.setup.serve(&objects, request)).collect()
+        self.requests
+            .iter()
+            .map(|request| self.setup.serve(&objects, request))
+            .collect()
     }
 
     #[track_caller]
     fn require(&self, holds: bool, server: &Server, complaint: impl FnOnce() -> String) {
         let writes = || Vec::from_iter(server.log.iter().map(|(write, _)| &**write)).join("\n  ");
-        assert!(holds, "{}\n{}\nwrites:\n  {}\noutcomes: {:#?}", complaint(), self.story, writes(), server.outcomes);
+        assert!(
+            holds,
+            "{}\n{}\nwrites:\n  {}\noutcomes: {:#?}",
+            complaint(),
+            self.story,
+            writes(),
+            server.outcomes
+        );
     }
 
     /// Every request keeps to the promises after every write, and no route that lasts is ever out of reach.
     fn check_writes(&mut self, server: &Server, how: Option<Interruption>, ends_ready: bool) {
         for (number, (write, objects)) in server.log.iter().enumerate() {
-            let state = objects.iter().map(|it| (&it.key, &it.spec, &it.meta.annotations, it.meta.created));
+            let state = objects
+                .iter()
+                .map(|it| (&it.key, &it.spec, &it.meta.annotations, it.meta.created));
             if !self.checked.insert(
-                serde_json::to_string(&Vec::from_iter(state.map(|it| (it.0.name(), it.1, it.2, it.3)))).unwrap(),
+                serde_json::to_string(&Vec::from_iter(
+                    state.map(|it| (it.0.name(), it.1, it.2, it.3)),
+                ))
+                .unwrap(),
             ) {
                 continue;
             }
             let all = self.answers(objects);
-            for ((request, answers), at_first) in self.requests.iter().zip(&all).zip(&self.at_first) {
+            for ((request, answers), at_first) in self.requests.iter().zip(&all).zip(&self.at_first)
+            {
                 for answer in answers.iter().filter(|answer| !at_first.contains(answer)) {
                     let is_allowed = self.promises.allow(request, answer)
-                        || self.promises.without_neighbours_canaries(self.name).allow(request, answer);
+                        || self
+                            .promises
+                            .without_neighbours_canaries(self.name)
+                            .allow(request, answer);
                     self.require(is_allowed, server, || {
                         format!("with {how:?}, after write {number} ({write}), {request:?} gets {answer:?}, and at first {at_first:?}")
                     });
                 }
             }
-            for route in self.promises.lasting(self.name).into_iter().filter(|_| ends_ready) {
+            for route in self
+                .promises
+                .lasting(self.name)
+                .into_iter()
+                .filter(|_| ends_ready)
+            {
                 let reaches = |answer: &Answer| matches!(answer, Answer::Reached { service, path, .. } if *service == route.function || path.contains(&route.function));
                 let is_reached = |all: &[Vec<Answer>]| all.iter().flatten().any(reaches);
                 self.require(is_reached(&all) || !is_reached(&self.at_first), server, || {
@@ -129,17 +176,25 @@ impl<'a> Trial<'a> {
         }
         let objects = Vec::from_iter(server.objects.values().cloned());
         for (request, answers) in self.requests.iter().zip(self.answers(&objects)) {
-            self.require(!answers.iter().any(|answer| self.promises.is_open(request, answer)), server, || {
-                format!("with {how:?}, {request:?} is left open, and gets {answers:?}")
-            });
+            self.require(
+                !answers
+                    .iter()
+                    .any(|answer| self.promises.is_open(request, answer)),
+                server,
+                || format!("with {how:?}, {request:?} is left open, and gets {answers:?}"),
+            );
         }
     }
 
     /// Once nothing is refused, what is Ready is served exactly as its spec says, and nothing more is written.
     fn check_settled(&self, server: &Server, how: Option<Interruption>) -> Promises {
         let mut promises = self.promises.clone();
-        let is_ready =
-            |name: &str| server.outcomes.get(name).is_none_or(|outcome| outcome.reason == Reason::Reconciled);
+        let is_ready = |name: &str| {
+            server
+                .outcomes
+                .get(name)
+                .is_none_or(|outcome| outcome.reason == Reason::Reconciled)
+        };
         promises
             .specs
             .iter_mut()
@@ -149,58 +204,99 @@ impl<'a> Trial<'a> {
         self.check_closed(server, how);
         let objects: Vec<_> = server.objects.values().cloned().collect();
         let all_are_ready = NAMES.into_iter().all(is_ready);
-        for ((request, answers), at_first) in self.requests.iter().zip(self.answers(&objects)).zip(&self.at_first) {
-            let is_right = |answer| promises.allow(request, answer) || (!all_are_ready && at_first.contains(answer));
+        for ((request, answers), at_first) in self
+            .requests
+            .iter()
+            .zip(self.answers(&objects))
+            .zip(&self.at_first)
+        {
+            let is_right = |answer| {
+                promises.allow(request, answer) || (!all_are_ready && at_first.contains(answer))
+            };
             self.require(answers.iter().all(is_right), server, || {
                 format!("with {how:?}, in the end {request:?} gets {answers:?}")
             });
         }
-        let is_stuck = server
-            .outcomes
-            .values()
-            .any(|outcome| outcome.reason == Reason::WriteFailed || outcome.message.starts_with("no order"));
+        let is_stuck = server.outcomes.values().any(|outcome| {
+            outcome.reason == Reason::WriteFailed || outcome.message.starts_with("no order")
+        });
         // Two edits that are both under way can each need the other to go first. Both then say so, and stay as they are.
-        let is_held_up = server.outcomes.keys().any(|name| server.held_up.contains(name));
-        self.require(!is_stuck || is_held_up, server, || format!("with {how:?}, it does not complete"));
+        let is_held_up = server
+            .outcomes
+            .keys()
+            .any(|name| server.held_up.contains(name));
+        self.require(!is_stuck || is_held_up, server, || {
+            format!("with {how:?}, it does not complete")
+        });
         let records = || objects.iter().filter_map(Record::of);
-        let is_left_over = records().any(|record| record.temporary && record.owner.as_deref().is_some_and(is_ready));
-        self.require(!is_left_over, server, || format!("with {how:?}, a temporary object is left"));
+        let is_left_over = records()
+            .any(|record| record.temporary && record.owner.as_deref().is_some_and(is_ready));
+        self.require(!is_left_over, server, || {
+            format!("with {how:?}, a temporary object is left")
+        });
         let asks = |object: &&Object| {
             (object.kind == Kind::Certificate && Record::of(object).is_some())
-                || (object.kind == Kind::Ingress && annotation::asks_for_certificate(&object.meta.annotations))
+                || (object.kind == Kind::Ingress
+                    && annotation::asks_for_certificate(&object.meta.annotations))
         };
         let askers = objects.iter().filter(asks).count();
         let is_needed = records().any(|record| record.secret.is_some());
-        self.require(!all_are_ready || askers == usize::from(is_needed), server, || {
-            format!("with {how:?}, {askers} ask for the certificate")
-        });
+        self.require(
+            !all_are_ready || askers == usize::from(is_needed),
+            server,
+            || format!("with {how:?}, {askers} ask for the certificate"),
+        );
 
         let mut again = server.clone();
         again.restart();
         again.run();
         // Neighbours make room for a plan that is held up, and a restart forgets it until its next pass.
-        self.require(again.log.len() == server.log.len() || is_stuck || is_held_up, &again, || {
-            format!("with {how:?}, a restart writes more")
-        });
+        self.require(
+            again.log.len() == server.log.len() || is_stuck || is_held_up,
+            &again,
+            || format!("with {how:?}, a restart writes more"),
+        );
         promises
     }
 
     /// After a bad edit, the locations that were served still are. Only the top-level route's path may have moved.
     fn check_bad_edit(&self, before: &Server, after: &Server) {
-        let Some(outcome) = after.outcomes.get(self.name).filter(|_| self.setup.models().count() == 1) else { return };
+        let Some(outcome) = after
+            .outcomes
+            .get(self.name)
+            .filter(|_| self.setup.models().count() == 1)
+        else {
+            return;
+        };
         let is_bad = matches!(outcome.reason, Reason::InvalidSpec | Reason::Unsupported)
             || outcome.message.contains(" already has ");
         if is_bad && !self.promises.may_withdraw.contains(self.name) {
             let mounts = |object: &Object| Record::of(object).map(|record| record.mounts);
             let has_moved = |old: &Object| {
-                old.kind == Kind::Ingress && after.objects.get(&old.id()).is_some_and(|new| mounts(new) != mounts(old))
+                old.kind == Kind::Ingress
+                    && after
+                        .objects
+                        .get(&old.id())
+                        .is_some_and(|new| mounts(new) != mounts(old))
             };
             let own = |server: &Server| -> BTreeSet<Location> {
-                let is_own = |object: &&Object| object.controller().is_some_and(|owner| owner.name == self.name);
-                let objects = server.objects.values().filter(is_own).filter(|object| !has_moved(object));
-                objects.flat_map(|object| Meaning::of(object, profiles()).locations()).collect()
+                let is_own = |object: &&Object| {
+                    object
+                        .controller()
+                        .is_some_and(|owner| owner.name == self.name)
+                };
+                let objects = server
+                    .objects
+                    .values()
+                    .filter(is_own)
+                    .filter(|object| !has_moved(object));
+                objects
+                    .flat_map(|object| Meaning::of(object, profiles()).locations())
+                    .collect()
             };
-            self.require(own(before).is_subset(&own(after)), after, || "a bad edit takes a route down".into());
+            self.require(own(before).is_subset(&own(after)), after, || {
+                "a bad edit takes a route down".into()
+            });
         }
     }
 
@@ -208,8 +304,15 @@ impl<'a> Trial<'a> {
     fn run(mut self, edited: &Server<'a>, rng: &mut Rng) -> (Server<'a>, Promises) {
         let mut whole = edited.clone();
         whole.run();
-        let ends_ready = whole.outcomes.get(self.name).is_some_and(|outcome| outcome.reason == Reason::Reconciled);
-        if whole.outcomes.get(self.name).is_some_and(|outcome| outcome.reason == Reason::Unsupported) {
+        let ends_ready = whole
+            .outcomes
+            .get(self.name)
+            .is_some_and(|outcome| outcome.reason == Reason::Reconciled);
+        if whole
+            .outcomes
+            .get(self.name)
+            .is_some_and(|outcome| outcome.reason == Reason::Unsupported)
+        {
             self.promises.allow_for_unsupported_routes(self.name);
         }
         self.check_writes(&whole, None, ends_ready);
@@ -219,7 +322,8 @@ impl<'a> Trial<'a> {
         let mut next = (whole, promises);
 
         let cut_short_at = rng.usize(..=4 * writes);
-        for how in (0..writes).flat_map(|at| [Interruption::Refuse(at), Interruption::Restart(at)]) {
+        for how in (0..writes).flat_map(|at| [Interruption::Refuse(at), Interruption::Restart(at)])
+        {
             let mut server = edited.clone();
             server.interruption = Some(how);
             server.run();
@@ -255,7 +359,9 @@ impl<'a> Trial<'a> {
                 server.run();
                 server.log.len() == count
             });
-            self.require(quiet.is_some(), server, || format!("with {how:?}, each retry writes something"));
+            self.require(quiet.is_some(), server, || {
+                format!("with {how:?}, each retry writes something")
+            });
         }
     }
 }
@@ -265,10 +371,22 @@ fn simulate(setup: &Setup, seed: u64, requests: &[Request]) -> usize {
     let (mut server, mut promises) = (Server::new(setup), Promises::default());
     // It has random numbers of its own, so that a seed's other edits are the same with it and without.
     let mut policies = (seed % 3 == 1 || seed % 6 == 2).then(|| Rng::with_seed(!seed));
-    let mut variants = setup.has_variants.then(|| Rng::with_seed(seed.rotate_left(32)));
-    promises.guards_attach = setup.gateway.is_some_and(|model| model.name == "envoy-gateway");
-    server.concurrency = if seed.is_multiple_of(2) { 1 } else { NAMES.len() };
-    if let Some((class, _)) = setup.classes.first().filter(|_| seed % 3 == 2 && setup.kubernetes >= 22) {
+    let mut variants = setup
+        .has_variants
+        .then(|| Rng::with_seed(seed.rotate_left(32)));
+    promises.guards_attach = setup
+        .gateway
+        .is_some_and(|model| model.name == "envoy-gateway");
+    server.concurrency = if seed.is_multiple_of(2) {
+        1
+    } else {
+        NAMES.len()
+    };
+    if let Some((class, _)) = setup
+        .classes
+        .first()
+        .filter(|_| seed % 3 == 2 && setup.kubernetes >= 22)
+    {
         let (ingress, request) = scenario::foreign_ingress(&mut rng, class);
         server.apply(Kind::Ingress, "theirs", ingress);
         promises.foreign = Some(request);
@@ -285,8 +403,12 @@ fn simulate(setup: &Setup, seed: u64, requests: &[Request]) -> usize {
             Some(spec) => spec.edit(&mut rng, setup),
             None => *spec = Some(Spec::random(&mut rng, setup)),
         }
-        spec.iter_mut().zip(&mut policies).for_each(|(spec, rng)| spec.edit_policy(rng));
-        spec.iter_mut().zip(&mut variants).for_each(|(spec, rng)| spec.edit_variants(rng));
+        spec.iter_mut()
+            .zip(&mut policies)
+            .for_each(|(spec, rng)| spec.edit_policy(rng));
+        spec.iter_mut()
+            .zip(&mut variants)
+            .for_each(|(spec, rng)| spec.edit_variants(rng));
         let manifest = spec.as_ref().map(|spec| spec.manifest(setup));
         story += &format!("\n  {name}: {}", crate::api::json::to_json(&manifest));
         server.stop_refusing();
@@ -294,9 +416,17 @@ fn simulate(setup: &Setup, seed: u64, requests: &[Request]) -> usize {
         server.log.clear();
         promises.add(name, spec.clone());
         let is_its_master = |object: &&Object| {
-            Record::of(object).is_some_and(|it| it.master.is_some() && it.owner.as_deref() == Some(name))
+            Record::of(object)
+                .is_some_and(|it| it.master.is_some() && it.owner.as_deref() == Some(name))
         };
-        let masters = Vec::from_iter(server.objects.values().filter(is_its_master).filter(|_| spec.is_none()).cloned());
+        let masters = Vec::from_iter(
+            server
+                .objects
+                .values()
+                .filter(is_its_master)
+                .filter(|_| spec.is_none())
+                .cloned(),
+        );
         match manifest {
             Some(manifest) => server.apply(Kind::FunctionIngress, name, manifest),
             None => server.collect(name),
@@ -314,27 +444,45 @@ fn simulate(setup: &Setup, seed: u64, requests: &[Request]) -> usize {
         trial.at_first = trial.answers(&objects);
         // Objects are collected in any order, so its masters may be the last.
         let with_masters = trial.answers(&[objects, masters].concat());
-        trial.at_first.iter_mut().zip(with_masters).for_each(|(answers, more)| answers.extend(more));
+        trial
+            .at_first
+            .iter_mut()
+            .zip(with_masters)
+            .for_each(|(answers, more)| answers.extend(more));
         (server, promises) = trial.run(&server, &mut rng);
         states += server.log.len();
         if server.has_failed_write() {
-            story += &format!("\n    cut short after {:?}", Vec::from_iter(server.log.iter().map(|(write, _)| write)));
+            story += &format!(
+                "\n    cut short after {:?}",
+                Vec::from_iter(server.log.iter().map(|(write, _)| write))
+            );
         }
     }
     states
 }
 
 pub fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
-    let Ok(chosen) = std::env::var("SIMULATOR_SEEDS") else { return usual };
-    chosen.split_once("..").map(|(from, to)| from.parse().unwrap()..to.parse().unwrap()).unwrap()
+    let Ok(chosen) = std::env::var("SIMULATOR_SEEDS") else {
+        return usual;
+    };
+    chosen
+        .split_once("..")
+        .map(|(from, to)| from.parse().unwrap()..to.parse().unwrap())
+        .unwrap()
 }
 
 /// Each setup has seeds of its own, so that the quick run sees as many stories as it can.
 fn check(setup: &Setup, number: u64) {
     let (seeds, requests) = (seeds(3 * number..3 * number + 3), scenario::requests(setup));
-    let requests =
-        if setup.has_variants { requests.iter().flat_map(variants::and_its_like).collect() } else { requests };
-    let writes: usize = seeds.clone().map(|seed| simulate(setup, seed, &requests)).sum();
+    let requests = if setup.has_variants {
+        requests.iter().flat_map(variants::and_its_like).collect()
+    } else {
+        requests
+    };
+    let writes: usize = seeds
+        .clone()
+        .map(|seed| simulate(setup, seed, &requests))
+        .sum();
     assert!(writes >= seeds.count(), "only {writes} writes");
 }
 

@@ -42,28 +42,55 @@ pub struct Model {
 
 impl Request {
     pub fn new(entry_point: &'static str, host: &str, path: &str) -> Self {
-        Self { entry_point, host: host.into(), path: path.into(), method: "GET", headers: Vec::new() }
+        Self {
+            entry_point,
+            host: host.into(),
+            path: path.into(),
+            method: "GET",
+            headers: Vec::new(),
+        }
     }
 }
 
 pub fn host_matches(pattern: &str, host: &str) -> bool {
-    pattern == host || pattern.strip_prefix('*').is_some_and(|end| host.ends_with(end))
+    pattern == host
+        || pattern
+            .strip_prefix('*')
+            .is_some_and(|end| host.ends_with(end))
 }
 
 pub fn is_under(path: &str, prefix: &str) -> bool {
-    path.strip_prefix(prefix.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    path.strip_prefix(prefix.trim_end_matches('/'))
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 impl Model {
     /// Every answer that the request may get. Of routes that tie, any may get it.
     pub fn serve(&self, objects: &[&Object], request: &Request) -> Vec<Answer> {
         let around = Surroundings::new(objects.iter().copied(), &[Kind::Service]);
-        let routes = objects.iter().copied().filter(|object| is_served_at(object, request.entry_point));
-        let table = Table::new(profiles().named(self.name).unwrap(), routes.collect(), &around);
-        let sent = routing::Request::get(request.entry_point != "http", &request.host, &request.path);
-        let request = routing::Request { method: request.method.into(), headers: request.headers.clone(), ..sent };
+        let routes = objects
+            .iter()
+            .copied()
+            .filter(|object| is_served_at(object, request.entry_point));
+        let table = Table::new(
+            profiles().named(self.name).unwrap(),
+            routes.collect(),
+            &around,
+        );
+        let sent =
+            routing::Request::get(request.entry_point != "http", &request.host, &request.path);
+        let request = routing::Request {
+            method: request.method.into(),
+            headers: request.headers.clone(),
+            ..sent
+        };
         let answer = |entry: &Entry, journey: Journey| {
-            let guard = entry.object.meta.annotations.get(self.guard.0).filter(|_| entry.rule.is_none());
+            let guard = entry
+                .object
+                .meta
+                .annotations
+                .get(self.guard.0)
+                .filter(|_| entry.rule.is_none());
             match journey.end {
                 End::Redirect(_) => Answer::Redirected,
                 End::Service(service) => Answer::Reached {
@@ -78,30 +105,53 @@ impl Model {
         };
         let mut answers = Vec::new();
         for entry in &table.contest(&request).winners {
-            answers.extend(table.journeys(entry, &request).into_iter().map(|(_, journey)| answer(entry, journey)));
+            answers.extend(
+                table
+                    .journeys(entry, &request)
+                    .into_iter()
+                    .map(|(_, journey)| answer(entry, journey)),
+            );
         }
         answers.dedup();
-        if answers.is_empty() { vec![Answer::Nowhere] } else { answers }
+        if answers.is_empty() {
+            vec![Answer::Nowhere]
+        } else {
+            answers
+        }
     }
 }
 
 fn is_served_at(object: &Object, entry_point: &str) -> bool {
-    let parents =
-        object.http_route().filter(|_| entry_point.starts_with("http")).into_iter().flat_map(|it| &it.parent_refs);
+    let parents = object
+        .http_route()
+        .filter(|_| entry_point.starts_with("http"))
+        .into_iter()
+        .flat_map(|it| &it.parent_refs);
     let mut listeners = parents.map(|parent| parent.section_name.as_deref());
-    object.class() == Some(entry_point) || listeners.any(|listener| listener.is_none_or(|name| name == entry_point))
+    object.class() == Some(entry_point)
+        || listeners.any(|listener| listener.is_none_or(|name| name == entry_point))
 }
 
-const USUAL: Model =
-    Model { name: "", controller: "", guard: ("nginx.ingress.kubernetes.io/auth-type", "basic"), rewrites: &[] };
+const USUAL: Model = Model {
+    name: "",
+    controller: "",
+    guard: ("nginx.ingress.kubernetes.io/auth-type", "basic"),
+    rewrites: &[],
+};
 
 pub static NGINX: Model = Model {
     name: "nginx",
     controller: "k8s.io/ingress-nginx",
     rewrites: &[
         ("nginx.ingress.kubernetes.io/rewrite-target", "/$1"),
-        ("nginx.ingress.kubernetes.io/rewrite-target", "/function/other/$1"),
-        ("nginx.ingress.kubernetes.io/rewrite-target", "/function/FUNCTION/$1"),
+        (
+            "nginx.ingress.kubernetes.io/rewrite-target",
+            "/function/other/$1",
+        ),
+        (
+            "nginx.ingress.kubernetes.io/rewrite-target",
+            "/function/FUNCTION/$1",
+        ),
     ],
     ..USUAL
 };
@@ -109,8 +159,14 @@ pub static NGINX: Model = Model {
 pub static TRAEFIK: Model = Model {
     name: "traefik",
     controller: "traefik.io/ingress-controller",
-    guard: ("traefik.ingress.kubernetes.io/router.middlewares", "openfaas-login@kubernetescrd"),
-    rewrites: &[("traefik.ingress.kubernetes.io/router.middlewares", "openfaas-strip@kubernetescrd")],
+    guard: (
+        "traefik.ingress.kubernetes.io/router.middlewares",
+        "openfaas-login@kubernetescrd",
+    ),
+    rewrites: &[(
+        "traefik.ingress.kubernetes.io/router.middlewares",
+        "openfaas-strip@kubernetescrd",
+    )],
 };
 
 pub static TRAEFIK_1: Model = Model {
@@ -131,7 +187,10 @@ pub static HAPROXY_TECH: Model = Model {
     name: "haproxy",
     controller: "haproxy.org/ingress-controller",
     guard: ("haproxy.org/auth-type", "basic-auth"),
-    rewrites: &[("haproxy.com/path-rewrite", "/a(.*) \\1"), ("haproxy.com/path-rewrite", "^/a/x /function/FUNCTION")],
+    rewrites: &[
+        ("haproxy.com/path-rewrite", "/a(.*) \\1"),
+        ("haproxy.com/path-rewrite", "^/a/x /function/FUNCTION"),
+    ],
 };
 
 pub static HAPROXY_INGRESS: Model = Model {
@@ -148,17 +207,38 @@ pub static SKIPPER: Model = Model {
     rewrites: &[("zalando.org/skipper-filter", "setPath(\"/function/other\")")],
 };
 
-pub static ENVOY_GATEWAY: Model =
-    Model { name: "envoy-gateway", controller: "gateway.envoyproxy.io/gatewayclass-controller", ..USUAL };
+pub static ENVOY_GATEWAY: Model = Model {
+    name: "envoy-gateway",
+    controller: "gateway.envoyproxy.io/gatewayclass-controller",
+    ..USUAL
+};
 
-pub static ISTIO: Model = Model { name: "istio", controller: "istio.io/gateway-controller", ..USUAL };
+pub static ISTIO: Model = Model {
+    name: "istio",
+    controller: "istio.io/gateway-controller",
+    ..USUAL
+};
 
-pub static CILIUM: Model = Model { name: "cilium", controller: "io.cilium/gateway-controller", ..USUAL };
+pub static CILIUM: Model = Model {
+    name: "cilium",
+    controller: "io.cilium/gateway-controller",
+    ..USUAL
+};
 
-pub static KONG: Model = Model { name: "kong", controller: "konghq.com/kic-gateway-controller", ..USUAL };
+pub static KONG: Model = Model {
+    name: "kong",
+    controller: "konghq.com/kic-gateway-controller",
+    ..USUAL
+};
 
-pub static NGINX_GATEWAY_FABRIC: Model =
-    Model { name: "nginx-gateway-fabric", controller: "gateway.nginx.org/nginx-gateway-controller", ..USUAL };
+pub static NGINX_GATEWAY_FABRIC: Model = Model {
+    name: "nginx-gateway-fabric",
+    controller: "gateway.nginx.org/nginx-gateway-controller",
+    ..USUAL
+};
 
-pub static TRAEFIK_GATEWAY: Model =
-    Model { name: "traefik-gateway", controller: "traefik.io/gateway-controller", ..USUAL };
+pub static TRAEFIK_GATEWAY: Model = Model {
+    name: "traefik-gateway",
+    controller: "traefik.io/gateway-controller",
+    ..USUAL
+};

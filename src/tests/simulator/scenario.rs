@@ -13,7 +13,17 @@ use super::variants::Variants;
 const HOSTS: [&str; 3] = ["a.b", "long-name.c", "*.w"];
 /// Covers the first host, so it is used only where a request can fall through to it.
 const OVERLAPPING: &str = "*.b";
-const MOUNTS: [&str; 9] = ["", "", "/a", "/a/b", "/a/b/c", "/a.b", "/function", "/w", "/a/w"];
+const MOUNTS: [&str; 9] = [
+    "",
+    "",
+    "/a",
+    "/a/b",
+    "/a/b/c",
+    "/a.b",
+    "/function",
+    "/w",
+    "/a/w",
+];
 /// A path that bypasses the gateway may match as text, so no other starts with these.
 const BYPASS_MOUNTS: [&str; 3] = ["", "/w", "/a/w"];
 const PATHS: [&str; 20] = [
@@ -75,8 +85,16 @@ pub struct Spec {
 
 pub fn requests(setup: &Setup) -> Vec<Request> {
     let listeners = setup.gateway.iter().flat_map(|_| ["http", "https"]);
-    let entry_points = setup.classes.iter().map(|(class, _)| *class).chain(listeners);
-    let on = |entry_point| ["a.b", "long-name.c", "x.w", "x.b"].into_iter().map(move |host| (entry_point, host));
+    let entry_points = setup
+        .classes
+        .iter()
+        .map(|(class, _)| *class)
+        .chain(listeners);
+    let on = |entry_point| {
+        ["a.b", "long-name.c", "x.w", "x.b"]
+            .into_iter()
+            .map(move |host| (entry_point, host))
+    };
     entry_points
         .flat_map(on)
         .flat_map(|(entry_point, host)| PATHS.map(|path| Request::new(entry_point, host, path)))
@@ -88,7 +106,11 @@ fn pick<T: Copy>(rng: &mut Rng, all: &[T]) -> T {
 }
 
 fn host(rng: &mut Rng, setup: &Setup) -> &'static str {
-    let falls_through = setup.gateway.is_none() && setup.classes.iter().all(|(_, model)| model.name == "traefik");
+    let falls_through = setup.gateway.is_none()
+        && setup
+            .classes
+            .iter()
+            .all(|(_, model)| model.name == "traefik");
     match rng.u8(0..10) {
         0 => HOSTS[2],
         1 | 2 if falls_through => OVERLAPPING,
@@ -106,7 +128,8 @@ impl Route {
         let bypasses = rng.u8(0..5) == 0;
         let path = pick(rng, if bypasses { &BYPASS_MOUNTS } else { &MOUNTS });
         // Kubernetes 1.17 has no Exact paths. On nginx, a plain one matches more while its host changes to regexes or back.
-        let has_plain_exact = setup.kubernetes >= 18 && setup.models().all(|model| model.name != "nginx");
+        let has_plain_exact =
+            setup.kubernetes >= 18 && setup.models().all(|model| model.name != "nginx");
         let is_exact = !path.is_empty() && rng.u8(0..4) == 0 && (has_plain_exact || !bypasses);
         Self {
             path: path.into(),
@@ -127,9 +150,17 @@ impl Route {
     }
 
     fn fields(&self) -> Value {
-        let slash = if self.path.is_empty() || (self.is_ornate && !self.is_exact && !self.bypasses) { "/" } else { "" };
-        let path_type =
-            if self.is_exact { Some("Exact") } else { (self.is_ornate && self.bypasses).then_some("Prefix") };
+        let slash = if self.path.is_empty() || (self.is_ornate && !self.is_exact && !self.bypasses)
+        {
+            "/"
+        } else {
+            ""
+        };
+        let path_type = if self.is_exact {
+            Some("Exact")
+        } else {
+            (self.is_ornate && self.bypasses).then_some("Prefix")
+        };
         let mut fields = json!({"path": format!("{}{slash}", self.path), "pathType": path_type, "function": self.function, "bypassGateway": self.bypasses});
         self.variants.add_to(&mut fields);
         fields
@@ -172,8 +203,16 @@ impl Spec {
                 9 if self.routes.len() > 1 => drop(self.routes.remove(at)),
                 9 | 10 => {
                     let function = self.routes[at].function.clone();
-                    let moved = Route { function, ..Route::random(rng, setup) };
-                    if self.routes.iter().enumerate().all(|(index, route)| index == at || !route.is_at(&moved)) {
+                    let moved = Route {
+                        function,
+                        ..Route::random(rng, setup)
+                    };
+                    if self
+                        .routes
+                        .iter()
+                        .enumerate()
+                        .all(|(index, route)| index == at || !route.is_at(&moved))
+                    {
                         self.routes[at] = moved;
                     }
                 }
@@ -182,31 +221,46 @@ impl Spec {
                     self.routes.swap(0, other);
                     if rng.bool() {
                         let function = self.routes[0].function.clone();
-                        self.routes[0].function = std::mem::replace(&mut self.routes[other].function, function);
+                        self.routes[0].function =
+                            std::mem::replace(&mut self.routes[other].function, function);
                     }
                 }
                 12 => self.has_top = !self.has_top,
-                13 => self.is_guarded = !self.is_guarded && (self.class.is_some() || rng.u8(0..3) == 0),
+                13 => {
+                    self.is_guarded =
+                        !self.is_guarded && (self.class.is_some() || rng.u8(0..3) == 0)
+                }
                 14 => {
                     let can_redirect = setup.models().all(|model| model.name != "kong");
-                    (self.has_tls, self.redirects) = pick(rng, &[(false, false), (true, false), (true, can_redirect)]);
+                    (self.has_tls, self.redirects) =
+                        pick(rng, &[(false, false), (true, false), (true, can_redirect)]);
                 }
                 // More than one HTTPRoute holds.
                 15 if self.class.is_none() && self.routes.len() < 8 => {
-                    let filler =
-                        |n| Route { path: format!("/n/{n}"), is_exact: true, function: "n".into(), ..Route::default() };
+                    let filler = |n| Route {
+                        path: format!("/n/{n}"),
+                        is_exact: true,
+                        function: "n".into(),
+                        ..Route::default()
+                    };
                     (0..rng.usize(11..15)).for_each(|n| self.add(filler(n), at));
                 }
                 16 => {
-                    let guards: Vec<_> =
-                        setup.models().chain([&models::NGINX, &models::F5]).map(|model| model.guard).collect();
+                    let guards: Vec<_> = setup
+                        .models()
+                        .chain([&models::NGINX, &models::F5])
+                        .map(|model| model.guard)
+                        .collect();
                     self.only_guard = self.only_guard.xor(Some(pick(rng, &guards)));
                     self.is_guarded = self.only_guard.is_some();
                 }
                 17 => {
-                    self.rewrite = self
-                        .rewrite
-                        .xor(rng.choice(Vec::from_iter(setup.models().flat_map(|model| model.rewrites))).copied())
+                    self.rewrite = self.rewrite.xor(
+                        rng.choice(Vec::from_iter(
+                            setup.models().flat_map(|model| model.rewrites),
+                        ))
+                        .copied(),
+                    )
                 }
                 _ => self.choose_proxies(rng, setup),
             }
@@ -229,7 +283,10 @@ impl Spec {
     /// Mostly changes one route's methods and variants as well.
     pub fn edit_variants(&mut self, rng: &mut Rng) {
         let is_canary = self.class.is_some();
-        let able = self.routes.iter_mut().filter(|route| route.function != "n" && (route.bypasses || !is_canary));
+        let able = self
+            .routes
+            .iter_mut()
+            .filter(|route| route.function != "n" && (route.bypasses || !is_canary));
         match (rng.choice(Vec::from_iter(able)), rng.u8(0..5)) {
             (Some(route), 0..=2) => route.variants = Variants::random(rng, is_canary),
             (Some(route), 3) => route.variants = Variants::default(),
@@ -241,7 +298,10 @@ impl Spec {
     pub fn with_variants_of(&self, other: Option<&Self>) -> Self {
         let mut spec = self.clone();
         for route in &mut spec.routes {
-            let theirs = other.into_iter().flat_map(|other| &other.routes).find(|it| it.is_at(route));
+            let theirs = other
+                .into_iter()
+                .flat_map(|other| &other.routes)
+                .find(|it| it.is_at(route));
             route.variants = theirs.map(|it| it.variants.clone()).unwrap_or_default();
         }
         spec
@@ -252,7 +312,11 @@ impl Spec {
         let mut spec = self.clone();
         for route in &mut spec.routes {
             let leads_elsewhere = |new: &Route| !new.bypasses || new.function != route.function;
-            if next.routes.iter().any(|new| new.path == route.path && leads_elsewhere(new)) {
+            if next
+                .routes
+                .iter()
+                .any(|new| new.path == route.path && leads_elsewhere(new))
+            {
                 route.variants = Variants::default();
             }
         }
@@ -281,13 +345,23 @@ impl Spec {
 
     /// The guards that the policies ask of one of its routes.
     pub fn guards_of(&self, route: &Route) -> Guards {
-        let own = route.policy.as_ref().filter(|_| !self.has_top || !route.is_at(&self.routes[0]));
-        let top = self.policy.iter().filter(|_| own.is_none_or(|(_, inherits)| *inherits));
-        top.chain(own.map(|(policy, _)| policy)).flat_map(|policy| policy.guards.clone()).collect()
+        let own = route
+            .policy
+            .as_ref()
+            .filter(|_| !self.has_top || !route.is_at(&self.routes[0]));
+        let top = self
+            .policy
+            .iter()
+            .filter(|_| own.is_none_or(|(_, inherits)| *inherits));
+        top.chain(own.map(|(policy, _)| policy))
+            .flat_map(|policy| policy.guards.clone())
+            .collect()
     }
 
     pub fn has_policy_guard(&self) -> bool {
-        self.routes.iter().any(|route| !self.guards_of(route).is_empty())
+        self.routes
+            .iter()
+            .any(|route| !self.guards_of(route).is_empty())
     }
 
     /// By an annotation. A policy's guard may stand in for one, so no spec has both.
@@ -308,8 +382,12 @@ impl Spec {
     }
 
     fn choose_proxies(&mut self, rng: &mut Rng, setup: &Setup) {
-        self.has_parent = setup.gateway.is_some() && (setup.classes.is_empty() || rng.u8(0..3) == 0);
-        self.class = rng.choice(&setup.classes).map(|(class, _)| *class).filter(|_| !self.has_parent || rng.bool());
+        self.has_parent =
+            setup.gateway.is_some() && (setup.classes.is_empty() || rng.u8(0..3) == 0);
+        self.class = rng
+            .choice(&setup.classes)
+            .map(|(class, _)| *class)
+            .filter(|_| !self.has_parent || rng.bool());
         if self.class.is_some() {
             self.routes.retain(|route| route.function != "n");
         }
@@ -324,29 +402,52 @@ impl Spec {
 
     pub fn manifest(&self, setup: &Setup) -> Value {
         let mut routes: Vec<_> = self.routes.iter().map(Route::fields).collect();
-        for (fields, route) in routes.iter_mut().zip(&self.routes).skip(self.has_top.into()) {
+        for (fields, route) in routes
+            .iter_mut()
+            .zip(&self.routes)
+            .skip(self.has_top.into())
+        {
             if let Some((policy, inherits)) = &route.policy {
                 (fields["policy"], fields["inheritPolicy"]) = (policy.manifest(), json!(inherits));
             }
         }
-        let mut spec = if self.has_top { routes.remove(0) } else { json!({}) };
+        let mut spec = if self.has_top {
+            routes.remove(0)
+        } else {
+            json!({})
+        };
         spec["policy"] = json!(self.policy.as_ref().map(Policy::manifest));
         spec["redirectFrom"] = json!(self.redirect_from().map(|host| [host]));
-        spec["domain"] = json!(format!("{}{}", if self.has_typo { "https://" } else { "" }, self.hosts[0]));
+        spec["domain"] = json!(format!(
+            "{}{}",
+            if self.has_typo { "https://" } else { "" },
+            self.hosts[0]
+        ));
         (spec["aliases"], spec["routes"], spec["ingressType"]) =
             (json!(self.hosts[1..]), json!(routes), json!(self.class));
         spec["parentRefs"] = json!(self.has_parent.then(|| [json!({"name": "edge"})]));
         let tls = json!({"enabled": true, "secretName": "shared", "issuerRef": {"name": "ca"}, "redirect": self.redirects.then_some(true)});
         spec["tls"] = json!(self.has_tls.then_some(tls));
-        let guards =
-            self.only_guard.map_or_else(|| setup.models().map(|model| model.guard).collect(), |guard| vec![guard]);
+        let guards = self.only_guard.map_or_else(
+            || setup.models().map(|model| model.guard).collect(),
+            |guard| vec![guard],
+        );
         // A rewrite of a route that bypasses the gateway is the user's own business.
-        let rewrite = self.rewrite.filter(|_| self.routes.iter().all(|route| !route.bypasses));
+        let rewrite = self
+            .rewrite
+            .filter(|_| self.routes.iter().all(|route| !route.bypasses));
         let mut annotations = BTreeMap::new();
-        for (key, value) in guards.into_iter().filter(|_| self.is_guarded()).chain(rewrite) {
+        for (key, value) in guards
+            .into_iter()
+            .filter(|_| self.is_guarded())
+            .chain(rewrite)
+        {
             let value = value.replace("FUNCTION", &self.routes[0].function);
             let joint = if key.ends_with("filter") { " -> " } else { "," };
-            annotations.entry(key).and_modify(|list| *list = format!("{list}{joint}{value}")).or_insert(value);
+            annotations
+                .entry(key)
+                .and_modify(|list| *list = format!("{list}{joint}{value}"))
+                .or_insert(value);
         }
         json!({"metadata": {"annotations": annotations}, "spec": spec})
     }

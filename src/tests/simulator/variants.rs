@@ -23,9 +23,20 @@ pub struct Variants {
 /// The request, and those that only a method or a header tells from it.
 pub fn and_its_like(request: &Request) -> [Request; 4] {
     let headers = vec![(HEADER.0.into(), HEADER.1.into())];
-    let with_header = Request { headers, ..request.clone() };
-    let put = |request: &Request| Request { method: "PUT", ..request.clone() };
-    [put(request), put(&with_header), with_header, request.clone()]
+    let with_header = Request {
+        headers,
+        ..request.clone()
+    };
+    let put = |request: &Request| Request {
+        method: "PUT",
+        ..request.clone()
+    };
+    [
+        put(request),
+        put(&with_header),
+        with_header,
+        request.clone(),
+    ]
 }
 
 impl Variants {
@@ -38,7 +49,13 @@ impl Variants {
         rng.shuffle(&mut whens);
         whens.truncate(rng.usize(1..=if is_canary { 1 } else { 3 }));
         // Few names, so that a variant often stays while its route changes.
-        Self { all: whens.into_iter().map(|when| (format!("v{}", rng.u8(..4)), when)).collect(), is_only_for_get }
+        Self {
+            all: whens
+                .into_iter()
+                .map(|when| (format!("v{}", rng.u8(..4)), when))
+                .collect(),
+            is_only_for_get,
+        }
     }
 
     pub fn lets_in(&self, request: &Request) -> bool {
@@ -56,7 +73,9 @@ impl Variants {
             match *when {
                 When::Header if !request.headers.is_empty() => return vec![function],
                 When::Put if request.method == "PUT" => return vec![function],
-                When::Share(weight @ 1..) => (shares, rest) = (vec![function.as_str()], 100 - weight),
+                When::Share(weight @ 1..) => {
+                    (shares, rest) = (vec![function.as_str()], 100 - weight)
+                }
                 _ => {}
             }
         }

@@ -16,7 +16,10 @@ pub fn annotation(object: &Value, key: &str) -> Value {
 
 /// The paths of an Ingress's first rule.
 pub fn paths(ingress: &Value) -> Vec<String> {
-    items(&ingress["spec"]["rules"][0]["http"]["paths"]).iter().map(|path| text(&path["path"]).into()).collect()
+    items(&ingress["spec"]["rules"][0]["http"]["paths"])
+        .iter()
+        .map(|path| text(&path["path"]).into())
+        .collect()
 }
 
 fn split(name: &str) -> (&str, &str) {
@@ -27,13 +30,17 @@ impl Cluster {
     pub fn api_version(&self, kind: &str) -> &'static str {
         match kind {
             "FunctionIngress" => "openfaas.com/v1",
-            "Ingress" | "IngressClass" if self.version.as_str() < "1.19" => "networking.k8s.io/v1beta1",
+            "Ingress" | "IngressClass" if self.version.as_str() < "1.19" => {
+                "networking.k8s.io/v1beta1"
+            }
             "Ingress" | "IngressClass" => "networking.k8s.io/v1",
             "DomainGrant" | "FunctionIngressSet" => "ingress-operator.openfaas.com/v1",
             "ReferenceGrant" => "gateway.networking.k8s.io/v1beta1",
             "Middleware" => "traefik.io/v1alpha1",
             "Certificate" | "Issuer" | "ClusterIssuer" => "cert-manager.io/v1",
-            "Gateway" | "GatewayClass" | "HTTPRoute" | "ListenerSet" => "gateway.networking.k8s.io/v1",
+            "Gateway" | "GatewayClass" | "HTTPRoute" | "ListenerSet" => {
+                "gateway.networking.k8s.io/v1"
+            }
             "SecurityPolicy" | "BackendTrafficPolicy" => "gateway.envoyproxy.io/v1alpha1",
             "Role" | "RoleBinding" | "ClusterRole" => "rbac.authorization.k8s.io/v1",
             "CustomResourceDefinition" => "apiextensions.k8s.io/v1",
@@ -54,41 +61,76 @@ impl Cluster {
         let (namespace, name) = split(name);
         let is_global = kind.ends_with("Class")
             || kind.starts_with("Cluster")
-            || ["Namespace", "DomainGrant", "CustomResourceDefinition", "APIService"].contains(&kind);
-        let scope = if is_global { String::new() } else { format!("/namespaces/{namespace}") };
+            || [
+                "Namespace",
+                "DomainGrant",
+                "CustomResourceDefinition",
+                "APIService",
+            ]
+            .contains(&kind);
+        let scope = if is_global {
+            String::new()
+        } else {
+            format!("/namespaces/{namespace}")
+        };
         let plural = match kind.to_lowercase() {
             kind if kind == "endpoints" => kind,
             kind if kind.ends_with('s') => kind + "es",
             kind => kind.replace("policy", "policie") + "s",
         };
-        format!("/api{}/{api_version}{scope}/{plural}/{name}", if api_version == "v1" { "" } else { "s" })
-            .trim_end_matches('/')
-            .into()
+        format!(
+            "/api{}/{api_version}{scope}/{plural}/{name}",
+            if api_version == "v1" { "" } else { "s" }
+        )
+        .trim_end_matches('/')
+        .into()
     }
 
     /// An error is the status code and the server's words.
     pub fn call(&self, method: &str, path: &str, body: &Value) -> Result<Value, (u16, String)> {
-        let kind = if method == "PATCH" { "application/merge-patch+json" } else { "application/json" };
-        let body = if body.is_null() { Vec::new() } else { body.to_string().into() };
-        let request =
-            http::Request::builder().method(method).uri(path).header("content-type", kind).body(body).unwrap();
-        RUNTIME.block_on(self.client.request(request)).map_err(|error| match error {
-            kube::Error::Api(status) => (status.code, status.message),
-            other => (0, other.to_string()),
-        })
+        let kind = if method == "PATCH" {
+            "application/merge-patch+json"
+        } else {
+            "application/json"
+        };
+        let body = if body.is_null() {
+            Vec::new()
+        } else {
+            body.to_string().into()
+        };
+        let request = http::Request::builder()
+            .method(method)
+            .uri(path)
+            .header("content-type", kind)
+            .body(body)
+            .unwrap();
+        RUNTIME
+            .block_on(self.client.request(request))
+            .map_err(|error| match error {
+                kube::Error::Api(status) => (status.code, status.message),
+                other => (0, other.to_string()),
+            })
     }
 
     /// Why the server would refuse to create this, if it would.
     pub fn dry_run(&self, kind: &str, object: &Value) -> Option<(u16, String)> {
-        self.call("POST", &format!("{}?dryRun=All", self.path(kind, "")), object).err()
+        self.call(
+            "POST",
+            &format!("{}?dryRun=All", self.path(kind, "")),
+            object,
+        )
+        .err()
     }
 
     /// Null if there is no such object.
     #[track_caller]
     pub fn get(&self, kind: &str, name: &str) -> Value {
         let path = self.path(kind, name);
-        until(|| self.call("GET", &path, &Value::Null), |answer| matches!(answer, Ok(_) | Err((404, _))))
-            .unwrap_or_default()
+        until(
+            || self.call("GET", &path, &Value::Null),
+            |answer| matches!(answer, Ok(_) | Err((404, _))),
+        )
+        .unwrap_or_default()
     }
 
     pub fn list(&self, kind: &str) -> Vec<Value> {
@@ -102,7 +144,10 @@ impl Cluster {
         if object["apiVersion"].is_null() {
             object["apiVersion"] = json!(self.api_version(&kind));
         }
-        let namespace = object["metadata"]["namespace"].as_str().unwrap_or("openfaas").to_owned();
+        let namespace = object["metadata"]["namespace"]
+            .as_str()
+            .unwrap_or("openfaas")
+            .to_owned();
         let collection = self.path_at(text(&object["apiVersion"]), &kind, &format!("{namespace}/"));
         let path = format!("{collection}/{}", text(&object["metadata"]["name"]));
         let attempt = || match self.call("GET", &path, &Value::Null) {
@@ -113,23 +158,40 @@ impl Cluster {
                 self.call("PUT", &path, &object)
             }
         };
-        until(attempt, |answer| !matches!(answer, Err((0 | 404 | 409 | 429 | 500.., _)))).unwrap()
+        until(attempt, |answer| {
+            !matches!(answer, Err((0 | 404 | 409 | 429 | 500.., _)))
+        })
+        .unwrap()
     }
 
     /// Also waits for any CRDs among them to be served.
     pub fn put_all(&self, objects: impl IntoIterator<Item = Value>) {
         let stored: Vec<_> = objects.into_iter().map(|object| self.put(object)).collect();
-        for spec in stored.iter().filter(|object| object["kind"] == "CustomResourceDefinition").map(|crd| &crd["spec"])
+        for spec in stored
+            .iter()
+            .filter(|object| object["kind"] == "CustomResourceDefinition")
+            .map(|crd| &crd["spec"])
         {
-            let version = items(&spec["versions"]).iter().find(|version| version["storage"] == true).unwrap();
+            let version = items(&spec["versions"])
+                .iter()
+                .find(|version| version["storage"] == true)
+                .unwrap();
             let path = format!("/apis/{}/{}", text(&spec["group"]), text(&version["name"]));
             let name = format!(
                 "{}{}",
                 text(&spec["names"]["plural"]),
-                if version["subresources"]["status"].is_null() { "" } else { "/status" }
+                if version["subresources"]["status"].is_null() {
+                    ""
+                } else {
+                    "/status"
+                }
             );
             let served = || self.call("GET", &path, &Value::Null).unwrap_or_default();
-            until(served, |list| items(&list["resources"]).iter().any(|resource| resource["name"] == name));
+            until(served, |list| {
+                items(&list["resources"])
+                    .iter()
+                    .any(|resource| resource["name"] == name)
+            });
         }
     }
 
@@ -142,23 +204,31 @@ impl Cluster {
     pub fn set(&self, kind: &str, name: &str, fields: &str) -> Value {
         let (mut object, (namespace, name)) = (yaml(fields), split(name));
         object["kind"] = json!(kind);
-        (object["metadata"]["namespace"], object["metadata"]["name"]) = (json!(namespace), json!(name));
+        (object["metadata"]["namespace"], object["metadata"]["name"]) =
+            (json!(namespace), json!(name));
         self.put(object)
     }
 
     #[track_caller]
     pub fn patch(&self, kind: &str, name: &str, patch: &str) -> Value {
-        self.call("PATCH", &self.path(kind, name), &yaml(patch)).unwrap()
+        self.call("PATCH", &self.path(kind, name), &yaml(patch))
+            .unwrap()
     }
 
     #[track_caller]
     pub fn set_status(&self, kind: &str, name: &str, status: &Value) {
-        self.call("PATCH", &format!("{}/status", self.path(kind, name)), &json!({"status": status})).unwrap();
+        self.call(
+            "PATCH",
+            &format!("{}/status", self.path(kind, name)),
+            &json!({"status": status}),
+        )
+        .unwrap();
     }
 
     #[track_caller]
     pub fn delete(&self, kind: &str, name: &str) {
-        self.call("DELETE", &self.path(kind, name), &Value::Null).unwrap();
+        self.call("DELETE", &self.path(kind, name), &Value::Null)
+            .unwrap();
     }
 
     #[track_caller]
@@ -176,7 +246,11 @@ impl Cluster {
     }
 
     pub fn class(&self, name: &str, controller: &str) {
-        self.set("IngressClass", name, &format!("spec: {{controller: {controller}}}"));
+        self.set(
+            "IngressClass",
+            name,
+            &format!("spec: {{controller: {controller}}}"),
+        );
     }
 
     pub fn ingress(&self, name: &str) -> Value {
@@ -188,18 +262,29 @@ impl Cluster {
     pub fn reason(&self, name: &str, reason: &str) -> Value {
         let look = || {
             let object = self.get("FunctionIngress", name);
-            (object["metadata"]["generation"].clone(), object["status"].clone())
+            (
+                object["metadata"]["generation"].clone(),
+                object["status"].clone(),
+            )
         };
         let (generation, status) = until(look, |(generation, status)| {
-            status["observedGeneration"] == *generation && status["conditions"][0]["reason"] == reason
+            status["observedGeneration"] == *generation
+                && status["conditions"][0]["reason"] == reason
         });
         let ready = &status["conditions"][0];
-        let truth = if reason == "Reconciled" { "True" } else { "False" };
+        let truth = if reason == "Reconciled" {
+            "True"
+        } else {
+            "False"
+        };
         assert_eq!(
             json!([ready["type"], ready["status"], ready["observedGeneration"]]),
             json!(["Ready", truth, generation])
         );
-        assert!(reason != "Reconciled" || !items(&status["resources"]).is_empty(), "{status}");
+        assert!(
+            reason != "Reconciled" || !items(&status["resources"]).is_empty(),
+            "{status}"
+        );
         status
     }
 
@@ -211,13 +296,21 @@ impl Cluster {
     /// Waits for this reason, and for these words in its message.
     #[track_caller]
     pub fn problem(&self, name: &str, reason: &str, words: &str) {
-        until(|| self.reason(name, reason), |status| text(&status["conditions"][0]["message"]).contains(words));
+        until(
+            || self.reason(name, reason),
+            |status| text(&status["conditions"][0]["message"]).contains(words),
+        );
     }
 
     /// A FunctionIngress's Events in order, such as `Normal Reconciled`.
     pub fn events(&self, name: &str) -> Vec<String> {
-        let about = self.list("Event").into_iter().filter(|event| event["involvedObject"]["name"] == name);
-        about.map(|event| format!("{} {}", text(&event["type"]), text(&event["reason"]))).collect()
+        let about = self
+            .list("Event")
+            .into_iter()
+            .filter(|event| event["involvedObject"]["name"] == name);
+        about
+            .map(|event| format!("{} {}", text(&event["type"]), text(&event["reason"])))
+            .collect()
     }
 
     /// Waits until the operator has dealt with all that it knows of, and gives what it has written. It works
@@ -227,7 +320,10 @@ impl Cluster {
         self.fni(&name, "domain: 'not a domain', function: marker");
         until_eq(|| self.events(&name), ["Warning InvalidSpec"]);
         self.delete("FunctionIngress", &name);
-        self.writes().into_iter().filter(|write| !write.contains("zz-marker")).collect()
+        self.writes()
+            .into_iter()
+            .filter(|write| !write.contains("zz-marker"))
+            .collect()
     }
 
     /// Checks that the operator writes nothing more, and that nor does the one that `restart` puts in its place.

@@ -30,7 +30,9 @@ fn serve() -> Command {
 pub fn connect(kubeconfig: &std::path::Path, port: u16) -> kube::Client {
     RUNTIME.block_on(async {
         let file = Kubeconfig::read_from(kubeconfig).unwrap();
-        let mut config = kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await.unwrap();
+        let mut config = kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default())
+            .await
+            .unwrap();
         (config.default_retry, config.proxy_url) = (false, None);
         config.cluster_url = format!("https://127.0.0.1:{port}").parse().unwrap();
         config.try_into().unwrap()
@@ -40,12 +42,27 @@ pub fn connect(kubeconfig: &std::path::Path, port: u16) -> kube::Client {
 impl Cluster {
     /// With the namespace `openfaas` and the gateway's Service, and with no CRD.
     pub fn bare(version: &str) -> Self {
-        let dir = tempfile::Builder::new().prefix("cluster").tempdir().unwrap();
+        let dir = tempfile::Builder::new()
+            .prefix("cluster")
+            .tempdir()
+            .unwrap();
         let (port, etcd_port) = (free_port(), free_port());
-        Output::of(serve().arg("init").arg(dir.path()).arg(port.to_string()), "").success();
+        Output::of(
+            serve().arg("init").arg(dir.path()).arg(port.to_string()),
+            "",
+        )
+        .success();
         let client = connect(&dir.path().join("admin.kubeconfig"), port);
-        let mut cluster =
-            Self { version: String::new(), port, client, flags: &[], api_server: None, etcd_port, etcd: None, dir };
+        let mut cluster = Self {
+            version: String::new(),
+            port,
+            client,
+            flags: &[],
+            api_server: None,
+            etcd_port,
+            etcd: None,
+            dir,
+        };
         cluster.start_etcd();
         cluster.run(version);
         cluster.namespace("openfaas");
@@ -78,16 +95,31 @@ impl Cluster {
     }
 
     fn start_etcd(&mut self) {
-        self.etcd = Some(self.serve("etcd", &[&self.etcd_port.to_string(), &free_port().to_string()]));
+        self.etcd = Some(self.serve(
+            "etcd",
+            &[&self.etcd_port.to_string(), &free_port().to_string()],
+        ));
     }
 
     /// Saves a snapshot of etcd, and gives the folder to which it has been restored.
     pub fn back_up(&self) -> PathBuf {
         let etcdctl = |args: &[&str]| {
             let mut command = isolated(tools().join("etcd/bin/etcdctl"));
-            Output::of(command.current_dir(self.dir.path()).arg("snapshot").args(args), "").success()
+            Output::of(
+                command
+                    .current_dir(self.dir.path())
+                    .arg("snapshot")
+                    .args(args),
+                "",
+            )
+            .success()
         };
-        etcdctl(&["save", "backup.db", "--endpoints", &format!("http://127.0.0.1:{}", self.etcd_port)]);
+        etcdctl(&[
+            "save",
+            "backup.db",
+            "--endpoints",
+            &format!("http://127.0.0.1:{}", self.etcd_port),
+        ]);
         etcdctl(&[
             "restore",
             "backup.db",
@@ -122,12 +154,20 @@ impl Cluster {
     }
 
     pub fn api_server_at(&self, version: &str, port: u16) -> Process {
-        let mut server =
-            self.serve("apiserver", &[&[version, &port.to_string(), &self.etcd_port.to_string()], self.flags].concat());
+        let mut server = self.serve(
+            "apiserver",
+            &[
+                &[version, &port.to_string(), &self.etcd_port.to_string()],
+                self.flags,
+            ]
+            .concat(),
+        );
         let client = connect(&self.file("admin.kubeconfig"), port);
         let is_ready = || {
             assert!(server.is_running(), "kube-apiserver {version} stopped");
-            RUNTIME.block_on(client.request_text(http::Request::get("/readyz").body(vec![]).unwrap())).is_ok()
+            RUNTIME
+                .block_on(client.request_text(http::Request::get("/readyz").body(vec![]).unwrap()))
+                .is_ok()
         };
         until_eq(is_ready, true);
         server
@@ -156,11 +196,20 @@ impl Cluster {
             "envoy" => "envoy-gateway.crds.yaml",
             _ => "cert-manager-certificate.crd.yaml",
         };
-        let real = real_crds(file).filter(|_| self.version == "1.34").map(|text| documents(&text)).unwrap_or_default();
-        let missing = stand_in_crds(set)
-            .into_iter()
-            .filter(|crd| real.iter().all(|real| real["metadata"]["name"] != crd["metadata"]["name"]));
-        self.put_all(real.iter().filter(|object| object["kind"] == "CustomResourceDefinition").cloned().chain(missing));
+        let real = real_crds(file)
+            .filter(|_| self.version == "1.34")
+            .map(|text| documents(&text))
+            .unwrap_or_default();
+        let missing = stand_in_crds(set).into_iter().filter(|crd| {
+            real.iter()
+                .all(|real| real["metadata"]["name"] != crd["metadata"]["name"])
+        });
+        self.put_all(
+            real.iter()
+                .filter(|object| object["kind"] == "CustomResourceDefinition")
+                .cloned()
+                .chain(missing),
+        );
     }
 
     pub fn audit_log(&self) -> PathBuf {
@@ -170,12 +219,22 @@ impl Cluster {
     /// What anyone but the test itself has written, or tried to, such as `patch ingresses api`. Leases aside.
     pub fn writes(&self) -> Vec<String> {
         let log = std::fs::read_to_string(self.audit_log()).unwrap_or_default();
-        let events = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let events = log
+            .lines()
+            .filter_map(|line| serde_json::from_str::<Value>(line).ok());
         let describe = |event: Value| {
             let target = &event["objectRef"];
-            format!("{} {} {}", text(&event["verb"]), text(&target["resource"]), text(&target["name"]))
+            format!(
+                "{} {} {}",
+                text(&event["verb"]),
+                text(&target["resource"]),
+                text(&target["name"])
+            )
         };
-        events.filter(|event| event["objectRef"]["resource"] != "leases").map(describe).collect()
+        events
+            .filter(|event| event["objectRef"]["resource"] != "leases")
+            .map(describe)
+            .collect()
     }
 
     /// Lets the user `limited` do this much in `openfaas`, and no more.
@@ -188,30 +247,52 @@ impl Cluster {
     /// A kubeconfig with other credentials, given as the fields of a `user`.
     pub fn kubeconfig_with(&self, name: &str, credentials: &str) -> PathBuf {
         let admin = std::fs::read_to_string(self.file("admin.kubeconfig")).unwrap();
-        self.write(name, &admin.replace("token: admin-token", credentials)).into()
+        self.write(name, &admin.replace("token: admin-token", credentials))
+            .into()
     }
 
     pub fn token_of(&self, account: &str) -> String {
         let path = format!("{}/token", self.path("ServiceAccount", account));
-        text(&self.call("POST", &path, &json!({"spec": {"audiences": ["test"]}})).unwrap()["status"]["token"]).into()
+        text(
+            &self
+                .call("POST", &path, &json!({"spec": {"audiences": ["test"]}}))
+                .unwrap()["status"]["token"],
+        )
+        .into()
     }
 
     /// A pinned tool, pointed at this cluster.
     pub fn tool(&self, name: &str, args: &[&str]) -> Output {
         Output::of(
-            tool(name).env("HOME", self.dir.path()).env("KUBECONFIG", self.file("admin.kubeconfig")).args(args),
+            tool(name)
+                .env("HOME", self.dir.path())
+                .env("KUBECONFIG", self.file("admin.kubeconfig"))
+                .args(args),
             "",
         )
     }
 
     /// One of the binary's commands, as this user.
     pub fn cli(&self, user: &str, args: &[&str]) -> Output {
-        cli(&[args, &["--kubeconfig", self.file(&format!("{user}.kubeconfig")).to_str().unwrap()]].concat(), "")
+        cli(
+            &[
+                args,
+                &[
+                    "--kubeconfig",
+                    self.file(&format!("{user}.kubeconfig")).to_str().unwrap(),
+                ],
+            ]
+            .concat(),
+            "",
+        )
     }
 }
 
 pub fn real_crds(file: &str) -> Option<String> {
-    let path = format!("{}/{file}", std::env::var("INGRESS_OPERATOR_TEST_CRDS").ok()?);
+    let path = format!(
+        "{}/{file}",
+        std::env::var("INGRESS_OPERATOR_TEST_CRDS").ok()?
+    );
     // The folder need not have Envoy Gateway's.
     (!file.starts_with("envoy") || std::fs::exists(&path).unwrap()).then(|| read(&path))
 }

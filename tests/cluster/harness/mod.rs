@@ -20,7 +20,8 @@ pub use traffic::{Answer, Call, Traefik, get, under_load};
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 pub const REWRITE: &str = "nginx.ingress.kubernetes.io/rewrite-target";
-pub static RUNTIME: LazyLock<tokio::runtime::Runtime> = LazyLock::new(|| tokio::runtime::Runtime::new().unwrap());
+pub static RUNTIME: LazyLock<tokio::runtime::Runtime> =
+    LazyLock::new(|| tokio::runtime::Runtime::new().unwrap());
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(100);
@@ -35,7 +36,8 @@ pub fn documents(text: &str) -> Vec<Value> {
 }
 
 pub fn read(path: &str) -> String {
-    std::fs::read_to_string(std::path::Path::new(ROOT).join(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+    std::fs::read_to_string(std::path::Path::new(ROOT).join(path))
+        .unwrap_or_else(|error| panic!("{path}: {error}"))
 }
 
 /// Looks until `is_done` likes what it sees, and gives that.
@@ -47,8 +49,15 @@ pub fn until<T: Debug>(mut look: impl FnMut() -> T, is_done: impl Fn(&T) -> bool
         if is_done(&seen) {
             return seen;
         }
-        assert!(started.elapsed() < PATIENCE, "gave up waiting; last saw {seen:?}");
-        std::thread::sleep(Duration::from_millis(10).max(started.elapsed() / 40).min(Duration::from_millis(100)));
+        assert!(
+            started.elapsed() < PATIENCE,
+            "gave up waiting; last saw {seen:?}"
+        );
+        std::thread::sleep(
+            Duration::from_millis(10)
+                .max(started.elapsed() / 40)
+                .min(Duration::from_millis(100)),
+        );
     }
 }
 

@@ -13,7 +13,11 @@ pub struct Operator {
 
 pub fn binary() -> Command {
     let installed = std::env::var("INGRESS_OPERATOR_TEST_BINARY");
-    let mut command = isolated(installed.as_deref().unwrap_or(env!("CARGO_BIN_EXE_ingress-operator")));
+    let mut command = isolated(
+        installed
+            .as_deref()
+            .unwrap_or(env!("CARGO_BIN_EXE_ingress-operator")),
+    );
     command.current_dir("/");
     command
 }
@@ -26,12 +30,14 @@ pub fn released() -> Command {
 impl Cluster {
     /// An operator that may do anything, once it is ready.
     pub fn operator(&self, args: &[&str]) -> Operator {
-        self.operator_as(&self.file("operator.kubeconfig"), args).ready()
+        self.operator_as(&self.file("operator.kubeconfig"), args)
+            .ready()
     }
 
     /// The same from the last release.
     pub fn released_operator(&self) -> Operator {
-        self.run_operator(released(), &self.file("operator.kubeconfig"), &[]).ready()
+        self.run_operator(released(), &self.file("operator.kubeconfig"), &[])
+            .ready()
     }
 
     pub fn operator_as(&self, kubeconfig: &Path, args: &[&str]) -> Operator {
@@ -40,7 +46,9 @@ impl Cluster {
 
     pub fn run_operator(&self, mut command: Command, kubeconfig: &Path, args: &[&str]) -> Operator {
         let port = free_port();
-        command.env("KUBECONFIG", kubeconfig).env("INGRESS_OPERATOR_LISTEN", format!("127.0.0.1:{port}"));
+        command
+            .env("KUBECONFIG", kubeconfig)
+            .env("INGRESS_OPERATOR_LISTEN", format!("127.0.0.1:{port}"));
         // Arguments such as `RUST_LOG=debug` are for the environment.
         for arg in args {
             match arg.split_once('=').filter(|_| !arg.starts_with('-')) {
@@ -48,7 +56,10 @@ impl Cluster {
                 None => command.arg(arg),
             };
         }
-        Operator { process: Process::start(&mut command, &self.file(&format!("operator-{port}.log"))), port }
+        Operator {
+            process: Process::start(&mut command, &self.file(&format!("operator-{port}.log"))),
+            port,
+        }
     }
 
     /// Kills the operator and starts another, which has to find nothing to write.
@@ -75,7 +86,10 @@ impl Operator {
     /// One series, named as it is printed but without `ingress_operator_`.
     pub fn metric(&self, series: &str) -> Option<f64> {
         let start = format!("ingress_operator_{series} ");
-        get(self.port, "localhost", "/metrics").body.lines().find_map(|line| line.strip_prefix(&start)?.parse().ok())
+        get(self.port, "localhost", "/metrics")
+            .body
+            .lines()
+            .find_map(|line| line.strip_prefix(&start)?.parse().ok())
     }
 
     pub fn is_leader(&self) -> bool {
@@ -97,12 +111,22 @@ pub struct Output {
 
 impl Output {
     pub fn of(command: &mut Command, stdin: impl AsRef<[u8]>) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         // The program may stop reading early.
         let _ = child.stdin.take().unwrap().write_all(stdin.as_ref());
         let output = child.wait_with_output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Self { code: output.status.code().unwrap_or(-1), stdout, stderr }
+        let [stdout, stderr] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout,
+            stderr,
+        }
     }
 
     #[track_caller]
@@ -116,7 +140,11 @@ impl Output {
     pub fn says(&self, code: i32, words: &[&str]) {
         let all = format!("{}{}", self.stdout, self.stderr);
         let missing: Vec<_> = words.iter().filter(|&words| !all.contains(words)).collect();
-        assert!(self.code == code && missing.is_empty(), "exit {}, and not {missing:?}:\n{all}", self.code);
+        assert!(
+            self.code == code && missing.is_empty(),
+            "exit {}, and not {missing:?}:\n{all}",
+            self.code
+        );
     }
 }
 

@@ -15,8 +15,16 @@ pub struct Process {
 impl Process {
     pub fn start(command: &mut Command, log: &Path) -> Self {
         let file = File::create(log).unwrap();
-        let child = command.stdin(Stdio::null()).stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap();
-        Self { child, log: log.into() }
+        let child = command
+            .stdin(Stdio::null())
+            .stdout(file.try_clone().unwrap())
+            .stderr(file)
+            .spawn()
+            .unwrap();
+        Self {
+            child,
+            log: log.into(),
+        }
     }
 
     pub fn id(&self) -> u32 {
@@ -32,7 +40,13 @@ impl Process {
     }
 
     pub fn terminate(&mut self) -> ExitStatus {
-        assert!(Command::new("sh").args(["-c", &format!("kill -TERM {}", self.id())]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -TERM {}", self.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
         self.child.wait().unwrap()
     }
 }
@@ -44,8 +58,16 @@ impl Drop for Process {
         if std::thread::panicking() {
             let log = self.log();
             let lines: Vec<_> = log.lines().collect();
-            let count = if self.log.to_string_lossy().contains("operator-") { 25 } else { 4 };
-            eprintln!("--- {}\n{}", self.log.display(), lines[lines.len().saturating_sub(count)..].join("\n"));
+            let count = if self.log.to_string_lossy().contains("operator-") {
+                25
+            } else {
+                4
+            };
+            eprintln!(
+                "--- {}\n{}",
+                self.log.display(),
+                lines[lines.len().saturating_sub(count)..].join("\n")
+            );
         }
     }
 }
@@ -53,22 +75,33 @@ impl Drop for Process {
 /// A command with none of this process's environment, so that no ambient kubeconfig or proxy can reach it.
 pub fn isolated(program: impl AsRef<Path>) -> Command {
     let mut command = Command::new(program.as_ref());
-    command.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default()).env("HOME", "/nonexistent");
+    command
+        .env_clear()
+        .env("PATH", std::env::var_os("PATH").unwrap_or_default())
+        .env("HOME", "/nonexistent");
     command
 }
 
 pub fn tools() -> PathBuf {
-    std::env::var_os("INGRESS_OPERATOR_TOOLS").expect("run the tests with hack/test, which fetches the servers").into()
+    std::env::var_os("INGRESS_OPERATOR_TOOLS")
+        .expect("run the tests with hack/test, which fetches the servers")
+        .into()
 }
 
 /// A pinned program, such as `helm-3.19`.
 pub fn tool(name: &str) -> Command {
-    isolated(tools().join(name).join("bin").join(name.split('-').next().unwrap()))
+    isolated(
+        tools()
+            .join(name)
+            .join("bin")
+            .join(name.split('-').next().unwrap()),
+    )
 }
 
 /// A port below those that the system hands out, so that nothing takes it while a server restarts.
 pub fn free_port() -> u16 {
-    static NEXT: LazyLock<AtomicU16> = LazyLock::new(|| AtomicU16::new(fastrand::u16(10_000..28_000)));
+    static NEXT: LazyLock<AtomicU16> =
+        LazyLock::new(|| AtomicU16::new(fastrand::u16(10_000..28_000)));
     std::iter::repeat_with(|| NEXT.fetch_add(1, Ordering::Relaxed))
         .find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok())
         .unwrap()

@@ -48,21 +48,37 @@ pub struct Proxy {
 }
 
 pub fn is_watch(request: &Request) -> bool {
-    request.uri().query().is_some_and(|query| query.contains("watch=true"))
+    request
+        .uri()
+        .query()
+        .is_some_and(|query| query.contains("watch=true"))
 }
 
 impl Proxy {
     pub fn start(cluster: &Cluster, ports: &[u16]) -> Self {
-        let servers = ports.iter().map(|&port| connect(&cluster.file("operator.kubeconfig"), port)).collect();
+        let servers = ports
+            .iter()
+            .map(|&port| connect(&cluster.file("operator.kubeconfig"), port))
+            .collect();
         let shared = Arc::new(Shared {
             servers,
             rule: Mutex::new(Box::new(|_| Action::Forward(0))),
             interruptions: Mutex::default(),
         });
         let port = free_port();
-        let listener = RUNTIME.block_on(tokio::net::TcpListener::bind(("127.0.0.1", port))).unwrap();
-        let routes = axum::Router::new().fallback(handle).with_state(shared.clone());
-        Self { shared, port, task: RUNTIME.spawn(axum::serve(listener, routes).into_future()).abort_handle() }
+        let listener = RUNTIME
+            .block_on(tokio::net::TcpListener::bind(("127.0.0.1", port)))
+            .unwrap();
+        let routes = axum::Router::new()
+            .fallback(handle)
+            .with_state(shared.clone());
+        Self {
+            shared,
+            port,
+            task: RUNTIME
+                .spawn(axum::serve(listener, routes).into_future())
+                .abort_handle(),
+        }
     }
 
     pub fn master(&self) -> String {
@@ -108,12 +124,22 @@ async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response
     }
     let server = match action {
         Action::Forward(index) => &shared.servers[index],
-        Action::LoseAnswer | Action::ChangeNothing | Action::Delay | Action::HoldUntil(_) => &shared.servers[0],
+        Action::LoseAnswer | Action::ChangeNothing | Action::Delay | Action::HoldUntil(_) => {
+            &shared.servers[0]
+        }
         Action::Throttle(seconds) => {
-            return (http::StatusCode::TOO_MANY_REQUESTS, [("retry-after", seconds.to_string())]).into_response();
+            return (
+                http::StatusCode::TOO_MANY_REQUESTS,
+                [("retry-after", seconds.to_string())],
+            )
+                .into_response();
         }
         Action::Refuse(code) => {
-            return (http::StatusCode::from_u16(code).unwrap(), "refused by the test").into_response();
+            return (
+                http::StatusCode::from_u16(code).unwrap(),
+                "refused by the test",
+            )
+                .into_response();
         }
         Action::Stall => std::future::pending().await,
         Action::Expire => {
@@ -126,18 +152,26 @@ async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response
     };
     let (mut head, body) = request.into_parts();
     head.headers.remove("authorization");
-    let mut body = axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default();
+    let mut body = axum::body::to_bytes(body, usize::MAX)
+        .await
+        .unwrap_or_default();
     if matches!(action, Action::ChangeNothing) {
         head.headers.remove("content-length");
         (body, action) = ("{}".into(), Action::Forward(0));
     }
-    let answer = server.send(http::Request::from_parts(head, body.into())).await;
-    let (Ok(answer), Action::Forward(_)) = (answer, action) else { return Body::from_stream(broken()).into_response() };
+    let answer = server
+        .send(http::Request::from_parts(head, body.into()))
+        .await;
+    let (Ok(answer), Action::Forward(_)) = (answer, action) else {
+        return Body::from_stream(broken()).into_response();
+    };
 
     let [silenced, cut, ended] = shared.interruptions.lock().clone();
     answer.map(|body| {
         let (is_silenced, is_cut) = (silenced.clone(), cut.clone());
-        let data = Body::new(body).into_data_stream().take_until(silenced.cancelled_owned());
+        let data = Body::new(body)
+            .into_data_stream()
+            .take_until(silenced.cancelled_owned());
         let silence = stream::pending().take_until(async move {
             if is_silenced.is_cancelled() {
                 std::future::pending().await
@@ -145,7 +179,10 @@ async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response
         });
         let ending = broken().filter(move |_| std::future::ready(is_cut.is_cancelled()));
         Body::from_stream(
-            data.chain(silence).take_until(cut.cancelled_owned()).chain(ending).take_until(ended.cancelled_owned()),
+            data.chain(silence)
+                .take_until(cut.cancelled_owned())
+                .chain(ending)
+                .take_until(ended.cancelled_owned()),
         )
     })
 }

@@ -30,18 +30,40 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
-    pub const GET: Self = Self { method: "GET", path: "/x", headers: &[], body_size: 0, from: "127.0.0.1" };
+    pub const GET: Self = Self {
+        method: "GET",
+        path: "/x",
+        headers: &[],
+        body_size: 0,
+        from: "127.0.0.1",
+    };
 
     pub fn send(self, proxy: &Traefik, host: &str) -> Answer {
-        let Self { method, path, headers, body_size, from } = self;
+        let Self {
+            method,
+            path,
+            headers,
+            body_size,
+            from,
+        } = self;
         let socket = tokio::net::TcpSocket::new_v4().unwrap();
         socket.bind(format!("{from}:0").parse().unwrap()).unwrap();
-        let stream = RUNTIME.block_on(async { socket.connect(([127, 0, 0, 1], proxy.http).into()).await?.into_std() });
-        let headers: String = headers.iter().map(|header| format!("{header}\r\n")).collect();
+        let stream = RUNTIME.block_on(async {
+            socket
+                .connect(([127, 0, 0, 1], proxy.http).into())
+                .await?
+                .into_std()
+        });
+        let headers: String = headers
+            .iter()
+            .map(|header| format!("{header}\r\n"))
+            .collect();
         let mut response = String::new();
         let _ = stream.and_then(|mut stream| {
             stream.set_nonblocking(false)?;
-            let head = format!("{method} {path} HTTP/1.0\r\nHost: {host}\r\n{headers}Content-Length: {body_size}");
+            let head = format!(
+                "{method} {path} HTTP/1.0\r\nHost: {host}\r\n{headers}Content-Length: {body_size}"
+            );
             stream.write_all(format!("{head}\r\n\r\n{}", "a".repeat(body_size)).as_bytes())?;
             stream.read_to_string(&mut response)
         });
@@ -60,9 +82,16 @@ impl Answer {
 
     fn parse(response: &str) -> Self {
         let (head, body) = response.split_once("\r\n\r\n").unwrap_or_default();
-        let location = head.lines().find_map(|line| line.strip_prefix("Location: ")).unwrap_or_default().into();
+        let location = head
+            .lines()
+            .find_map(|line| line.strip_prefix("Location: "))
+            .unwrap_or_default()
+            .into();
         Self {
-            status: head.get(9..12).and_then(|code| code.parse().ok()).unwrap_or(0),
+            status: head
+                .get(9..12)
+                .and_then(|code| code.parse().ok())
+                .unwrap_or(0),
             location,
             body: body.into(),
             head: head.into(),
@@ -71,7 +100,11 @@ impl Answer {
 
     /// What the back end said, or else the status.
     pub fn brief(self) -> String {
-        if self.status == 200 { self.body } else { self.status.to_string() }
+        if self.status == 200 {
+            self.body
+        } else {
+            self.status.to_string()
+        }
     }
 }
 
@@ -104,8 +137,19 @@ impl Traefik {
     /// Fails unless the certificate is the cluster's, and is for this host.
     pub fn get_https(&self, host: &str, path: &str) -> String {
         let mut client = tool("openssl");
-        client.args(["s_client", "-quiet", "-verify_return_error", "-servername", host, "-verify_hostname", host]);
-        client.arg("-CAfile").arg(&self.authority).args(["-connect", &format!("127.0.0.1:{}", self.https)]);
+        client.args([
+            "s_client",
+            "-quiet",
+            "-verify_return_error",
+            "-servername",
+            host,
+            "-verify_hostname",
+            host,
+        ]);
+        client
+            .arg("-CAfile")
+            .arg(&self.authority)
+            .args(["-connect", &format!("127.0.0.1:{}", self.https)]);
         Answer::parse(&Output::of(&mut client, request(host, path)).stdout).brief()
     }
 }
@@ -118,13 +162,27 @@ impl Cluster {
             &format!("--entryPoints.websecure.address=127.0.0.1:{https}"),
             "--entryPoints.websecure.http.tls",
         ];
-        let process = self.serve("traefik", &[&[version], &entry_points[..], providers].concat());
-        Traefik { _process: process, http, https, authority: self.file("ca.crt") }
+        let process = self.serve(
+            "traefik",
+            &[&[version], &entry_points[..], providers].concat(),
+        );
+        Traefik {
+            _process: process,
+            http,
+            https,
+            authority: self.file("ca.crt"),
+        }
     }
 
     /// Traefik with its Ingress and CRD providers.
     pub fn traefik_for_ingress(&self, version: &str) -> Traefik {
-        self.traefik(version, &["--providers.kubernetesingress.allowExternalNameServices", "--providers.kubernetescrd"])
+        self.traefik(
+            version,
+            &[
+                "--providers.kubernetesingress.allowExternalNameServices",
+                "--providers.kubernetescrd",
+            ],
+        )
     }
 
     /// A Service whose port 8080 answers `NAME got PATH`, on a loopback address of its own.
@@ -142,17 +200,22 @@ impl Cluster {
 
     /// A secret with a certificate for `*.example.test`.
     pub fn certificate(&self, name: &str) {
-        let [crt, key] = ["tls.crt", "tls.key"].map(|file| std::fs::read_to_string(self.file(file)).unwrap());
+        let [crt, key] =
+            ["tls.crt", "tls.key"].map(|file| std::fs::read_to_string(self.file(file)).unwrap());
         self.set(
             "Secret",
             name,
-            &json!({"type": "kubernetes.io/tls", "stringData": {"tls.crt": crt, "tls.key": key}}).to_string(),
+            &json!({"type": "kubernetes.io/tls", "stringData": {"tls.crt": crt, "tls.key": key}})
+                .to_string(),
         );
     }
 }
 
 /// Sends requests from before `act` starts until after it ends, and gives the distinct answers.
-pub fn under_load(send: impl Fn() -> String + Sync, act: impl FnOnce()) -> std::collections::BTreeSet<String> {
+pub fn under_load(
+    send: impl Fn() -> String + Sync,
+    act: impl FnOnce(),
+) -> std::collections::BTreeSet<String> {
     const MOST: usize = 50_000;
     struct Stop<'a>(&'a AtomicBool);
     impl Drop for Stop<'_> {
@@ -164,7 +227,9 @@ pub fn under_load(send: impl Fn() -> String + Sync, act: impl FnOnce()) -> std::
     std::thread::scope(|scope| {
         let stop = Stop(&stopped);
         let load = scope.spawn(|| {
-            let requests = (0..MOST).take_while(|_| !stopped.load(Relaxed)).map(|_| send());
+            let requests = (0..MOST)
+                .take_while(|_| !stopped.load(Relaxed))
+                .map(|_| send());
             requests
                 .inspect(|_| _ = sent.fetch_add(1, Relaxed))
                 .inspect(|_| std::thread::sleep(Duration::from_millis(2)))
