@@ -26,7 +26,8 @@ foreign! {
     }
 
     pub struct Principal {
-        pub client_cidrs as "clientCIDRs": Vec<String>,
+        #[serde(rename = "clientCIDRs")]
+        pub client_cidrs: Vec<String>,
     }
 
     pub struct BasicAuth {
@@ -60,7 +61,8 @@ foreign! {
     }
 
     pub struct ClientSelector {
-        pub source_cidr as "sourceCIDR": SourceCidr,
+        #[serde(rename = "sourceCIDR")]
+        pub source_cidr: SourceCidr,
     }
 
     pub struct SourceCidr {

@@ -1,134 +1,69 @@
-//! Structs for other projects' kinds.
+//! Declares the structs for other projects' kinds, which all have the same serde attributes.
 //!
-//! Each keeps the fields that it does not name in `other`, so that a field added by hand makes the object differ from
-//! ours, and is removed. serde's `flatten` would do the same, but compiles to several times as much code.
+//! Each struct keeps the fields that it does not name in `other`. A field that is added by hand
+//! therefore makes the object differ from ours, and is removed.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::Labels;
 
-/// Fields are in camel case in JSON, unless `as` names them. One that is missing has its default, and one that is null or
-/// an empty list is left out.
+/// Fields are in camel case in JSON. A missing field has its default, and an unset one is left out.
 macro_rules! foreign {
-    ($($(#[$doc:meta])* pub struct $name:ident { $($(#[$field_doc:meta])* pub $field:ident $(as $json:literal)?: $type:ty,)* })*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Debug, Default, PartialEq, Hash)]
+    ($(
+        $(#[$attribute:meta])*
+        pub struct $name:ident {
+            $($(#[$field_attribute:meta])* pub $field:ident: $type:ty,)*
+        }
+    )*) => {$(
+        $(#[$attribute])*
+        #[derive(Clone, Debug, Default, PartialEq, Hash, serde::Serialize, serde::Deserialize)]
+        #[serde(default, rename_all = "camelCase")]
         pub struct $name {
-            $($(#[$field_doc])* pub $field: $type,)*
+            $(
+                $(#[$field_attribute])*
+                #[serde(skip_serializing_if = "super::foreign::Field::is_unset")]
+                pub $field: $type,
+            )*
+            #[serde(flatten)]
             pub other: serde_json::Map<String, serde_json::Value>,
         }
 
-        impl super::foreign::Json for $name {
-            fn read(json: serde_json::Value) -> Option<Self> {
-                let serde_json::Value::Object(mut other) = json else { return None };
-                Some(Self {
-                    $($field: super::foreign::take(&mut other, [$($json,)? stringify!($field)][0]),)*
-                    // A map that has been emptied keeps its memory.
-                    other: other.into_iter().collect(),
-                })
-            }
-
-            fn write(&self) -> serde_json::Value {
-                let mut fields = self.other.clone();
-                $(super::foreign::put(&mut fields, [$($json,)? stringify!($field)][0], self.$field.write());)*
-                fields.into()
-            }
-        }
-
-        impl serde::Serialize for $name {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                super::foreign::Json::write(self).serialize(serializer)
-            }
-        }
-
-        impl<'de> serde::Deserialize<'de> for $name {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                let fields = serde_json::Map::deserialize(deserializer)?;
-                Ok(super::foreign::Json::read(fields.into()).unwrap_or_default())
-            }
-        }
+        impl super::foreign::Field for $name {}
     )*};
 }
 
 pub(super) use foreign;
 
-/// The type of a field. Going through serde at each level would copy what is nested once for every level above it.
-pub(super) trait Json: Sized {
-    /// `None` if it has another type.
-    fn read(json: Value) -> Option<Self>;
-    fn write(&self) -> Value;
-}
-
-macro_rules! plain {
-    ($($type:ty),*) => {$(
-        impl Json for $type {
-            fn read(json: Value) -> Option<Self> {
-                serde_json::from_value(json).ok()
-            }
-
-            fn write(&self) -> Value {
-                serde_json::to_value(self).unwrap_or_default()
-            }
-        }
-    )*};
-}
-
-plain!(String, bool, i32, i64, u32, u64, Labels, Value);
-
-impl<T: Json> Json for Option<T> {
-    fn read(json: Value) -> Option<Self> {
-        Some(T::read(json))
-    }
-
-    fn write(&self) -> Value {
-        self.as_ref().map_or(Value::Null, T::write)
+/// A type that a field of these structs can have.
+pub(super) trait Field {
+    /// Whether the field is left out of a manifest.
+    fn is_unset(&self) -> bool {
+        false
     }
 }
 
-impl<T: Json> Json for Vec<T> {
-    fn read(json: Value) -> Option<Self> {
-        let Value::Array(items) = json else {
-            return None;
-        };
-        let mut list = Self::with_capacity(items.len());
-        for item in items {
-            list.push(T::read(item)?);
-        }
-        Some(list)
-    }
+impl Field for String {}
+impl Field for bool {}
+impl Field for i32 {}
+impl Field for i64 {}
+impl Field for u32 {}
+impl Field for u64 {}
+impl Field for Labels {}
 
-    fn write(&self) -> Value {
-        Value::Array(self.iter().map(T::write).collect())
+impl Field for Value {
+    fn is_unset(&self) -> bool {
+        self.is_null()
     }
 }
 
-pub(super) fn put(fields: &mut Map<String, Value>, name: &str, value: Value) {
-    if !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty()) {
-        fields.insert(camel_case(name), value);
+impl<T> Field for Option<T> {
+    fn is_unset(&self) -> bool {
+        self.is_none()
     }
 }
 
-/// A field of the wrong type counts as missing.
-pub(super) fn take<T: Json + Default>(fields: &mut Map<String, Value>, name: &str) -> T {
-    remove(fields, name).and_then(T::read).unwrap_or_default()
-}
-
-fn remove(fields: &mut Map<String, Value>, name: &str) -> Option<Value> {
-    if fields.is_empty() {
-        None
-    } else {
-        fields.remove(&camel_case(name))
+impl<T> Field for Vec<T> {
+    fn is_unset(&self) -> bool {
+        self.is_empty()
     }
-}
-
-fn camel_case(field: &str) -> String {
-    let (mut name, mut starts_word) = (String::with_capacity(field.len()), false);
-    for letter in field.strip_prefix("r#").unwrap_or(field).chars() {
-        match (letter, std::mem::replace(&mut starts_word, letter == '_')) {
-            ('_', _) => {}
-            (_, true) => name.push(letter.to_ascii_uppercase()),
-            (_, false) => name.push(letter),
-        }
-    }
-    name
 }

@@ -20,7 +20,8 @@ pub fn to_json(value: impl Serialize) -> Value {
     json
 }
 
-fn drop_nulls(value: &mut Value) {
+/// Removes every field whose value is null, as the API server does.
+pub fn drop_nulls(value: &mut Value) {
     match value {
         Value::Object(fields) => {
             fields.retain(|_, field| !field.is_null());

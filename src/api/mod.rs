@@ -21,7 +21,6 @@ mod reported;
 mod service;
 mod text;
 pub mod traefik;
-mod uid;
 
 pub use capabilities::Capabilities;
 pub use ingress::{IngressBackend, IngressPath, IngressSpec, PathType, Rule, TlsEntry};

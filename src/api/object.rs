@@ -26,16 +26,15 @@ impl Key {
     }
 
     pub fn namespace(&self) -> &str {
-        self.slash().map_or("", |at| &self.0[..at])
+        self.parts().0
     }
 
     pub fn name(&self) -> &str {
-        self.slash().map_or("", |at| &self.0[at + 1..])
+        self.parts().1
     }
 
-    /// `find` takes longer to set up than this does to finish.
-    fn slash(&self) -> Option<usize> {
-        self.0.bytes().position(|byte| byte == b'/')
+    fn parts(&self) -> (&str, &str) {
+        self.0.split_once('/').unwrap_or_default()
     }
 
     pub fn sibling(&self, name: &str) -> Self {
@@ -63,7 +62,6 @@ pub struct Object {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Meta {
-    #[serde(with = "super::uid")]
     pub uid: String,
     pub resource_version: String,
     pub generation: i64,
@@ -82,7 +80,7 @@ pub struct Owner {
     pub api_version: String,
     pub kind: String,
     pub name: String,
-    #[serde(with = "super::uid")]
+
     pub uid: String,
     pub controller: Option<bool>,
     pub block_owner_deletion: Option<bool>,

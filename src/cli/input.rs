@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use kube::api::ObjectMeta;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::compact::Compact;
 use super::syntax;
 use crate::api::json::{in_plain_words, text};
 use crate::api::{
@@ -45,6 +44,17 @@ struct Strict<Spec> {
     metadata: ObjectMeta,
     spec: Spec,
     status: Option<Value>,
+}
+
+/// A YAML document as JSON text. That takes as much memory as the input does, where a tree of it
+/// can take a hundred times more.
+struct JsonText(String);
+
+impl<'de> Deserialize<'de> for JsonText {
+    fn deserialize<D: Deserializer<'de>>(yaml: D) -> Result<Self, D::Error> {
+        let json = serde_json::to_string(&serde_transcode::Transcoder::new(yaml));
+        json.map(Self).map_err(serde::de::Error::custom)
+    }
 }
 
 /// An object, and where it comes from.
@@ -140,19 +150,26 @@ fn read(path: &Path) -> anyhow::Result<Vec<Object>> {
     read().with_context(|| name_of(path))
 }
 
-fn parse(mut bytes: &[u8]) -> anyhow::Result<Vec<Object>> {
+fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Object>> {
+    // Transcoding turns the parser's errors into plain text, so the syntax is checked first.
+    for_each_document(bytes, |_: IgnoredAny| Ok(()))?;
+    let mut objects = Vec::new();
+    for_each_document(bytes, |JsonText(json)| split(&json, &mut objects))?;
+    Ok(objects)
+}
+
+fn for_each_document<T: DeserializeOwned>(
+    mut bytes: &[u8],
+    mut each: impl FnMut(T) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
     // The size limit bounds plain input. The default limits on aliases bound what it can expand to.
     let budget =
         serde_saphyr::budget! { max_documents: LIMIT, max_events: LIMIT, max_nodes: LIMIT };
     let options = serde_saphyr::options! { budget: budget, with_snippet: false };
-    let mut objects = Vec::new();
-    for document in serde_saphyr::read_with_options::<_, Compact>(&mut bytes, options) {
-        split(
-            &document.map_err(|error| anyhow!(syntax::cause(&error)))?.0,
-            &mut objects,
-        )?;
+    for document in serde_saphyr::read_with_options(&mut bytes, options) {
+        each(document.map_err(|error| anyhow!(syntax::cause(&error)))?)?;
     }
-    Ok(objects)
+    Ok(())
 }
 
 /// Takes lists apart as text, so that only one object at a time is a tree.

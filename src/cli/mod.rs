@@ -1,7 +1,7 @@
 //! The command line. With no subcommand it runs the operator.
 
 mod beside;
-mod compact;
+
 mod create;
 mod diff;
 mod doctor;

@@ -27,7 +27,7 @@ pub use schedule::{Memo, Pruning, Schedule};
 pub use tasks::Task;
 pub use view::{Lookup, View};
 
-use self::store::{Found, Store};
+use self::store::{Put, Store};
 use crate::api::{Capabilities, Key, Kind, Object};
 use crate::model::{Grant, Location, Profiles};
 
@@ -178,8 +178,10 @@ impl Cluster {
         object.key = self.interned(object.key);
         trim::trim(&mut object, self.profiles);
         let store = self.stores.entry(kind).or_insert_with(|| Store::new(kind));
-        if let Found::Other(old) = store.put(&mut object, version, listing) {
-            self.changed(kind, &object.key, old.as_deref(), Some(&object));
+        match store.put(&mut object, version, listing) {
+            Put::Unchanged => {}
+            Put::Added => self.changed(kind, &object.key, None, Some(&object)),
+            Put::Replaced(old) => self.changed(kind, &object.key, Some(&old), Some(&object)),
         }
     }
 

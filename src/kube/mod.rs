@@ -83,7 +83,8 @@ pub fn decode(kind: Kind, api_version: &str, mut wire: Wire) -> Object {
     }
 }
 
-fn parse<T: DeserializeOwned + Default>(json: Value) -> T {
+fn parse<T: DeserializeOwned + Default>(mut json: Value) -> T {
+    crate::api::json::drop_nulls(&mut json);
     serde_json::from_value(json).unwrap_or_default()
 }
 
