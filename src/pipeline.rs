@@ -15,7 +15,7 @@ pub use meanwhile::conclude;
 
 use crate::api::{Key, Kind, Object};
 use crate::cluster::{Cluster, Intentions, View, Wait};
-use crate::model::{Reason, Report, Settings, Wanted};
+use crate::model::{Problem, Reason, Report, Settings, Wanted};
 use crate::plan::Plan;
 use crate::{plan, proxy, resolve, validate};
 
@@ -29,6 +29,25 @@ pub struct Pass {
 
 /// Runs the stages that write nothing. Then come [`apply`] and [`conclude`], and `status` reports. `None` if it is gone.
 pub fn begin(cluster: &mut Cluster, key: &Key, settings: &Settings) -> Option<Pass> {
+    run_stages(cluster, key, settings, None)
+}
+
+/// The same for a FunctionIngress whose spec is not to be followed, as if it were invalid.
+pub fn begin_refused(
+    cluster: &mut Cluster,
+    key: &Key,
+    settings: &Settings,
+    problem: Problem,
+) -> Option<Pass> {
+    run_stages(cluster, key, settings, Some(problem))
+}
+
+fn run_stages(
+    cluster: &mut Cluster,
+    key: &Key,
+    settings: &Settings,
+    refusal: Option<Problem>,
+) -> Option<Pass> {
     let function_ingress = cluster
         .get(Kind::FunctionIngress, key)
         .filter(|_| cluster.schedule.has(key))?;
@@ -36,7 +55,10 @@ pub fn begin(cluster: &mut Cluster, key: &Key, settings: &Settings) -> Option<Pa
     let mut report = Report::default();
 
     // 1. The spec as people type it becomes one that cannot be wrong, unless an older CRD hides part of it.
-    let is_whole = report.unless_failed(resolve::check_pruned(&function_ingress, &view));
+    let is_whole = report.unless_failed(match refusal {
+        Some(problem) => Err(problem),
+        None => resolve::check_pruned(&function_ingress, &view),
+    });
     let spec = is_whole.and_then(|()| validate::validate(&function_ingress, settings, &mut report));
     let asked_guards = validate::asked_guards(&function_ingress);
     // 2. The cluster is asked about a team's grants, then about proxies, ports, listeners, conflicts and shared objects.

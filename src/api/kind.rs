@@ -102,6 +102,14 @@ impl Kind {
         !self.is_namespaced() || self == Self::Gateway
     }
 
+    /// Whether this project defines the kind, and so writes its status.
+    pub fn is_ours(self) -> bool {
+        matches!(
+            self,
+            Self::FunctionIngress | Self::FunctionIngressSet | Self::DomainGrant
+        )
+    }
+
     /// Whether a FunctionIngress can own one.
     pub fn is_owned(self) -> bool {
         matches!(

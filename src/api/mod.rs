@@ -1,6 +1,7 @@
 //! Kubernetes objects as structs: our own resource, and the parts of other kinds that we read or write.
 
 pub mod annotation;
+pub mod bounded;
 mod capabilities;
 pub mod cert_manager;
 pub mod crds;
@@ -16,9 +17,11 @@ pub mod json_schema;
 mod kind;
 mod names;
 mod object;
+pub mod outline;
 pub mod policy;
 mod reported;
 mod service;
+pub mod split;
 mod text;
 pub mod traefik;
 

@@ -58,6 +58,8 @@ pub struct Object {
     pub meta: Meta,
     pub spec: Spec,
     pub status: Status,
+    /// Why the object could not be read whole, naming the field. `spec` then has only what could.
+    pub unreadable: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -140,6 +142,7 @@ impl Object {
             meta: Meta::default(),
             spec,
             status: Status::None,
+            unreadable: None,
         }
     }
 
@@ -150,6 +153,14 @@ impl Object {
                 .binary_search_by(|object| (object.kind, object.key.name()).cmp(&(kind, name)))
                 .ok()?,
         )
+    }
+
+    /// A sentence that names the object and says why it could not be read, if it could not.
+    pub fn why_unreadable(&self) -> Option<String> {
+        Some(format!(
+            "{self} cannot be read ({})",
+            self.unreadable.as_ref()?
+        ))
     }
 
     pub fn id(&self) -> Id {

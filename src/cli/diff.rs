@@ -7,15 +7,17 @@ use std::path::PathBuf;
 use anyhow::bail;
 use clap::builder::styling::Style;
 
+use super::connection::Connection;
 use super::flags::Shared;
 use super::live::Live;
 use super::output::{self, BOLD, GREEN, RED};
+use super::snapshot::{self, Extent, Snapshot};
 use super::unapplied::Unapplied;
 use super::written::{self, Objects, is_same};
-use super::{beside, input, rivals, snapshot};
+use super::{beside, input, rivals};
 use crate::api::{Capabilities, Key, Kind, Object};
 use crate::cluster::Cluster;
-use crate::kube::{discovery, encode};
+use crate::kube::encode;
 use crate::model::{Reason, Report, record};
 use crate::pipeline::in_memory;
 
@@ -36,7 +38,7 @@ pub struct Args {
     filename: Vec<PathBuf>,
 }
 
-pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
+pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<bool> {
     let (mut namespaces, settings) = (shared.namespaces()?, shared.settings());
     let files = input::read_all(&args.filename, &shared.home_namespace().await?)?;
     let mut files = Unapplied::of(files.into_iter().map(|found| found.object));
@@ -50,20 +52,23 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
             "the DomainGrants do nothing, because --gateway-service names no namespace",
         );
     }
-    let (client, given) = (shared.client().await?, files.clone());
-    let served = discovery::probe(&client, None).await?;
-    let capabilities = served.capabilities(&shared.restrictions());
-    let no_crd = capabilities
-        .missing(Kind::FunctionIngress)
-        .filter(|_| !served.old_crd);
-    if let Some(why) = no_crd.or(capabilities.missing(Kind::Ingress)) {
+    let extent = if args.filename.is_empty() {
+        Extent::Watched
+    } else {
+        Extent::AllRoutes
+    };
+    let snapshot = Snapshot::take(connection, shared, namespaces, extent).await?;
+    let capabilities = &snapshot.capabilities;
+    if let Some(why) = capabilities.missing(Kind::FunctionIngress)
+        && !connection.served().await?.old_crd
+    {
         bail!(why);
     }
-    let (mut cluster, refusals) =
-        snapshot::take(&client, &served, &capabilities, &namespaces, &mut |live| {
-            files.note(live)
-        })
-        .await;
+    if let Some(why) = capabilities.missing(Kind::Ingress) {
+        bail!(why);
+    }
+    let (mut cluster, given) = (snapshot.cluster(), files.clone());
+    files.note(&snapshot);
     let mut before = written::all(&cluster);
     // A Certificate that is taken over is nobody's before.
     before.extend(
@@ -74,7 +79,7 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     let applied = files.apply(&mut cluster);
     let reports = in_memory::settle_as_accepted(&mut cluster, &settings);
 
-    if let Some((_, why)) = refusals.iter().find(|((kind, _), _)| kind.is_required()) {
+    if let Some(why) = snapshot.why_incomplete() {
         // A team may be able to read its grants and nothing else, and that is enough for these.
         let sure = reports
             .iter()
@@ -88,13 +93,13 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
         }
         bail!("{why}");
     }
-    for (_, why) in refusals
-        .iter()
-        .filter(|((kind, _), _)| *kind != Kind::FunctionIngressSet || shared.has_sets())
-    {
-        output::warning(format_args!(
-            "{why}; an operator that can read them may do otherwise"
-        ));
+    for failed in &snapshot.failed_lists {
+        if failed.kind() != Kind::FunctionIngressSet || shared.has_sets() {
+            output::warning(format_args!(
+                "{}; an operator that can read them may do otherwise",
+                failed.why
+            ));
+        }
     }
     if cluster.schedule.keys().next().is_none() {
         output::warning(snapshot::NONE_FOUND);
@@ -115,7 +120,7 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     let live = if args.filename.is_empty() {
         None
     } else {
-        Live::for_rivals(&client, shared, given).await
+        Live::for_rivals(&snapshot, shared, given)
     };
     for rival in live.iter().flat_map(|live| rivals::of(&applied, live)) {
         if rival.is_certain {
@@ -124,7 +129,7 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
             output::warning(rival.message)
         }
     }
-    compare(before, &cluster, &capabilities, &mut text)?;
+    compare(before, &cluster, capabilities, &mut text)?;
     output::print(&text)?;
     Ok(text.is_empty())
 }

@@ -1,15 +1,12 @@
 //! The flags that the operator and its commands share, so that a command sees what the operator would.
 
-use std::path::PathBuf;
-
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use clap::builder::BoolishValueParser;
-use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
-use kube::{Client, Config};
 
+use super::target::Target;
 use crate::api::{Backend, Feature, Key, dns_label, dns_name};
 use crate::cluster::Namespaces;
-use crate::kube::transport::{self, Fence};
+
 use crate::kube::{IngressPin, Restrictions};
 use crate::model::Settings;
 
@@ -18,30 +15,8 @@ pub const DEFAULT_NAMESPACE: &str = "openfaas";
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cluster and defaults")]
 pub struct Shared {
-    /// The kubeconfig [default: $KUBECONFIG, else in-cluster, else ~/.kube/config]
-    #[arg(
-        long,
-        global = true,
-        env = "INGRESS_OPERATOR_KUBECONFIG",
-        value_name = "FILE"
-    )]
-    kubeconfig: Option<PathBuf>,
-    /// The kubeconfig's context
-    #[arg(
-        long,
-        global = true,
-        env = "INGRESS_OPERATOR_CONTEXT",
-        value_name = "NAME"
-    )]
-    context: Option<String>,
-    /// The API server, in place of the kubeconfig's
-    #[arg(
-        long,
-        global = true,
-        env = "INGRESS_OPERATOR_MASTER",
-        value_name = "URL"
-    )]
-    master: Option<http::Uri>,
+    #[command(flatten)]
+    pub target: Target,
     /// The namespaces of the FunctionIngresses [default: $ingress_namespace, else openfaas]
     #[arg(
         long,
@@ -91,7 +66,7 @@ pub struct Shared {
     /// Write only while holding a Lease, so that several replicas can run
     #[arg(long, global = true, env = "INGRESS_OPERATOR_LEADER_ELECT", value_parser = BoolishValueParser::new())]
     leader_elect: bool,
-    /// The Lease's name
+    /// The Lease's name. Even with no election, nothing is written while another operator holds it
     #[arg(long, global = true, env = "INGRESS_OPERATOR_LEASE_NAME", default_value = "ingress-operator", value_parser = dns_name, value_name = "NAME")]
     lease_name: String,
     /// The Lease's namespace [default: the pod's, else the first that is watched]
@@ -227,9 +202,9 @@ impl Shared {
     pub async fn home_namespace(&self) -> anyhow::Result<String> {
         match self.gateway_service.0.is_some()
             && !self.names_some_namespaces()
-            && self.has_cluster()
+            && self.target.has_cluster()
         {
-            true => Ok(self.config().await?.default_namespace),
+            true => Ok(self.target.config().await?.default_namespace),
             false => self.first_namespace(),
         }
     }
@@ -241,72 +216,27 @@ impl Shared {
             .transpose()
     }
 
+    /// The Leases that this operator does not campaign for, and that another may hold.
+    pub fn others_leases(&self, own_namespace: &str) -> anyhow::Result<Vec<Key>> {
+        let named = self.lease_key(own_namespace)?;
+        let usual = Key::new(DEFAULT_NAMESPACE, &self.lease_name);
+        let mut leases = Vec::new();
+        // The operator that the chart installs beside OpenFaaS may serve this one's namespaces too.
+        if self.lease_namespace.is_none() && usual != named {
+            leases.push(usual);
+        }
+        if !self.leader_elect {
+            leases.push(named);
+        }
+        Ok(leases)
+    }
+
     pub fn lease_key(&self, own_namespace: &str) -> anyhow::Result<Key> {
         let namespace = match &self.lease_namespace {
             Some(namespace) => namespace.clone(),
-            None if self.is_in_cluster() => own_namespace.into(),
+            None if self.target.is_in_cluster() => own_namespace.into(),
             None => self.first_namespace()?,
         };
         Ok(Key::new(&namespace, &self.lease_name))
     }
-
-    /// Whether anything says where a cluster is.
-    pub fn has_cluster(&self) -> bool {
-        let is_given = self.kubeconfig.is_some() || self.context.is_some() || self.master.is_some();
-        is_given
-            || self.is_in_cluster()
-            || Kubeconfig::read().is_ok_and(|file| file.current_context.is_some())
-    }
-
-    fn is_in_cluster(&self) -> bool {
-        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-        is_set("KUBERNETES_SERVICE_HOST")
-            && !is_set("KUBECONFIG")
-            && self.kubeconfig.is_none()
-            && self.context.is_none()
-    }
-
-    pub async fn config(&self) -> anyhow::Result<Config> {
-        let options = KubeConfigOptions {
-            context: self.context.clone(),
-            ..KubeConfigOptions::default()
-        };
-        let mut config = if self.is_in_cluster() {
-            Config::incluster().context("cannot use the pod's ServiceAccount")?
-        } else {
-            match (
-                self.kubeconfig
-                    .as_ref()
-                    .map_or_else(Kubeconfig::read, Kubeconfig::read_from),
-                &self.master,
-            ) {
-                (Ok(file), _) => Config::from_custom_kubeconfig(file, &options)
-                    .await
-                    .map_err(unusable)?,
-                (Err(KubeconfigError::FindPath | KubeconfigError::ReadConfig(..)), Some(url))
-                    if self.kubeconfig.is_none() =>
-                {
-                    Config::new(url.clone())
-                }
-                (Err(error), _) => return Err(unusable(error)),
-            }
-        };
-        if let Some(url) = &self.master {
-            config.cluster_url = url.clone();
-        }
-        Ok(config)
-    }
-
-    pub async fn client(&self) -> anyhow::Result<Client> {
-        Ok(transport::client(self.config().await?, Fence::open())?)
-    }
-}
-
-/// Only the first line: a YAML error goes on to quote the file, credentials and all.
-fn unusable(error: KubeconfigError) -> anyhow::Error {
-    let text = error.to_string();
-    anyhow!(
-        "no usable kubeconfig: {}; check --kubeconfig and --context",
-        text.lines().next().unwrap_or_default()
-    )
 }

@@ -8,13 +8,12 @@ use kube::api::ObjectMeta;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::syntax;
 use crate::api::json::{in_plain_words, text};
 use crate::api::{
-    Key, Kind, Object, crds, dns_label, dns_name, domain_grant, function_ingress as crd,
-    function_ingress_set,
+    Key, Kind, Object, bounded, crds, dns_label, dns_name, domain_grant, function_ingress as crd,
+    function_ingress_set, split,
 };
 use crate::kube::{decode, versions};
 
@@ -154,7 +153,7 @@ fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Object>> {
     // Transcoding turns the parser's errors into plain text, so the syntax is checked first.
     for_each_document(bytes, |_: IgnoredAny| Ok(()))?;
     let mut objects = Vec::new();
-    for_each_document(bytes, |JsonText(json)| split(&json, &mut objects))?;
+    for_each_document(bytes, |JsonText(json)| read_document(&json, &mut objects))?;
     Ok(objects)
 }
 
@@ -173,41 +172,34 @@ fn for_each_document<T: DeserializeOwned>(
 }
 
 /// Takes lists apart as text, so that only one object at a time is a tree.
-fn split(json: &str, objects: &mut Vec<Object>) -> anyhow::Result<()> {
-    #[derive(Default, Deserialize)]
-    struct Outline<'a> {
-        kind: Option<String>,
-        #[serde(borrow)]
-        items: Option<&'a RawValue>,
+fn read_document(json: &str, objects: &mut Vec<Object>) -> anyhow::Result<()> {
+    let [kind, metadata, items] =
+        split::fields(json, ["kind", "metadata", "items"]).unwrap_or(["null"; 3]);
+    let kind: String = serde_json::from_str(kind).unwrap_or_default();
+    let list = if kind.ends_with("List") { items } else { json };
+    if list.starts_with('[') {
+        for item in split::items(list)? {
+            read_document(item, objects)?;
+        }
+        return Ok(());
     }
-    let Outline { kind, items } = if json.starts_with('{') {
-        serde_json::from_str(json).unwrap_or_default()
+    let cause = if json.len() > MAX_BYTES {
+        "it is larger than 3 MiB".into()
     } else {
-        Outline::default()
+        match bounded::check(json, MAX_COLLECTIONS) {
+            Ok(()) => return collect(serde_json::from_str(json)?, objects),
+            Err(unreadable) => unreadable.cause,
+        }
     };
-    let (kind, items) = (kind.unwrap_or_default(), items.map(RawValue::get));
-    if let Some(list) = items
-        .filter(|_| kind.ends_with("List"))
-        .or(Some(json))
-        .filter(|list| list.starts_with('['))
-    {
-        return serde_json::from_str::<Vec<&RawValue>>(list)?
-            .into_iter()
-            .try_for_each(|item| split(item.get(), objects));
-    }
-    // A quote in a string has a backslash before it, so this counts no brace in the user's text. It does count brackets.
-    if json.len() <= MAX_BYTES
-        && json.matches("{\"").count() + json.matches('[').count() <= MAX_COLLECTIONS
-    {
-        return collect(serde_json::from_str(json)?, objects);
-    }
     let is_read = Kind::ALL
         .iter()
         .any(|known| known.name().eq_ignore_ascii_case(&kind));
-    ensure!(
-        !is_read && !kind.is_empty(),
-        "a document is larger than 3 MiB, or has more than {MAX_COLLECTIONS} maps and lists; no Kubernetes object is"
-    );
+    if is_read || kind.is_empty() {
+        let [name] = split::fields(metadata, ["name"]).unwrap_or(["null"]);
+        let name: String = serde_json::from_str(name).unwrap_or("with no name".into());
+        let kind = if is_read { &kind } else { "a document" };
+        bail!("{kind} {} cannot be read: {cause}", name.escape_debug());
+    }
     Ok(())
 }
 
@@ -316,7 +308,7 @@ fn spell(path: &serde_ignored::Path) -> String {
 
 fn object(kind: Kind, document: Value) -> anyhow::Result<Object> {
     let api_version = text(&document["apiVersion"]).to_owned();
-    let mut object = decode(kind, &api_version, serde_json::from_value(document)?);
+    let mut object = decode(kind, &api_version, &document.to_string())?;
     let namespace = match object.key.namespace() {
         _ if !kind.is_namespaced() => String::new(),
         "" => String::new(),

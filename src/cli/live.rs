@@ -4,30 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::bail;
-use kube::Client;
 
+use super::connection::Connection;
 use super::flags::Shared;
+use super::snapshot::{Extent, FailedList, Snapshot};
 use super::unapplied::Unapplied;
 use super::written::{self, Objects};
-use super::{input, output, snapshot};
+use super::{files, input, output};
 use crate::api::{Key, Kind, Object};
-use crate::cluster::{Cluster, Namespaces};
-use crate::kube::discovery;
+use crate::cluster::Cluster;
+
 use crate::model::{Problem, Reason, Report, Settings, record};
 use crate::pipeline::in_memory;
 use crate::routing::{Entrance, Surroundings};
 use crate::{proxy, status};
-
-/// The kinds that can take a request, or decide what becomes of it, from any namespace.
-const SHARED: [Kind; 7] = [
-    Kind::Ingress,
-    Kind::HttpRoute,
-    Kind::ListenerSet,
-    Kind::Service,
-    Kind::Middleware,
-    Kind::FormerMiddleware,
-    Kind::SecurityPolicy,
-];
 
 pub struct Live {
     objects: Objects,
@@ -57,84 +47,66 @@ pub enum Destination {
 
 impl Live {
     /// As the cluster is, or as it will be once these files are applied and the operator has acted on them.
-    pub async fn read(client: &Client, shared: &Shared, files: &[PathBuf]) -> anyhow::Result<Self> {
+    pub async fn read(
+        connection: &Connection,
+        shared: &Shared,
+        files: &[PathBuf],
+    ) -> anyhow::Result<Self> {
         let (routes, found) = input::read_with_routes(files, &shared.home_namespace().await?)?;
         let unapplied = Unapplied::of(found.into_iter().map(|found| found.object));
-        shared.warn_of_unwatched(unapplied.add_namespaces(&mut shared.namespaces()?));
-        Self::with(client, shared, unapplied, routes).await
+        let mut namespaces = shared.namespaces()?;
+        shared.warn_of_unwatched(unapplied.add_namespaces(&mut namespaces));
+        let snapshot = Snapshot::take(connection, shared, namespaces, Extent::AllRoutes).await?;
+        Self::with(&snapshot, shared, unapplied, routes)
     }
 
-    /// The same for objects that are at hand, for a command that can do without. It warns if it has to.
-    pub async fn for_rivals(
-        client: &Client,
-        shared: &Shared,
-        unapplied: Unapplied,
-    ) -> Option<Self> {
-        let live = Self::with(client, shared, unapplied, Vec::new()).await;
-        live.inspect_err(|why| {
+    /// As the cluster is in a snapshot that has all routes.
+    pub fn of(snapshot: &Snapshot, shared: &Shared) -> anyhow::Result<Self> {
+        Self::with(snapshot, shared, Unapplied::of([]), Vec::new())
+    }
+
+    /// The same once some objects are applied, for a command that can do without. It warns if it has to.
+    pub fn for_rivals(snapshot: &Snapshot, shared: &Shared, unapplied: Unapplied) -> Option<Self> {
+        let live = Self::with(snapshot, shared, unapplied, Vec::new());
+        if let Err(why) = &live {
             output::warning(format_args!(
                 "other routes on the same hosts were not checked: {why}"
-            ))
-        })
-        .ok()
+            ));
+        }
+        live.ok()
     }
 
-    async fn with(
-        client: &Client,
+    fn with(
+        snapshot: &Snapshot,
         shared: &Shared,
         mut unapplied: Unapplied,
         routes: Vec<Object>,
     ) -> anyhow::Result<Self> {
-        let mut namespaces = shared.namespaces()?;
-        unapplied.add_namespaces(&mut namespaces);
-        let served = discovery::probe(client, None).await?;
-        let capabilities = served.capabilities(&shared.restrictions());
-        let mut objects = Objects::new();
-        let mut keep = |object: &Object| {
-            unapplied.note(object);
-            objects.insert((object.key.clone(), object.kind), object.clone());
-        };
-        let (cluster, mut refusals) =
-            snapshot::take(client, &served, &capabilities, &namespaces, &mut keep).await;
-        if let Some((_, why)) = refusals.iter().find(|((kind, _), _)| kind.is_required()) {
+        if let Some(why) = snapshot.why_incomplete() {
             bail!("{why}");
         }
-        refusals.retain(|((kind, _), _)| *kind != Kind::FunctionIngressSet);
-        let mut gaps = Vec::from_iter(refusals.iter().map(|(_, why)| why.clone()));
-        if namespaces.watched.is_some() {
-            let (everywhere, only) = (
-                Namespaces::default(),
-                snapshot::only(&SHARED, &capabilities),
-            );
-            let (_, elsewhere) =
-                snapshot::take(client, &served, &only, &everywhere, &mut keep).await;
-            if elsewhere
-                .iter()
-                .any(|((kind, _), _)| matches!(kind, Kind::Ingress | Kind::HttpRoute))
-            {
-                gaps.push(
-                    "routes in other namespaces cannot be read, and one of them may come first"
-                        .into(),
-                );
-            }
-            refusals.extend(elsewhere);
+        let mut unread = snapshot.unread_elsewhere.clone();
+        unread.extend(snapshot.failed_lists.iter().map(FailedList::kind));
+        if snapshot.capabilities.missing(Kind::Middleware).is_some() {
+            unread.push(Kind::Middleware);
         }
-        let unserved = capabilities
-            .missing(Kind::Middleware)
-            .map(|_| Kind::Middleware);
-        let unread = refusals
-            .iter()
-            .map(|((kind, _), _)| *kind)
-            .chain(unserved)
-            .collect();
-        let live = Self::new(objects, unread, gaps, shared);
+        let mut gaps = Vec::new();
+        for failed in &snapshot.failed_lists {
+            if failed.kind() != Kind::FunctionIngressSet {
+                gaps.push(failed.why.clone());
+            }
+        }
+        gaps.extend(snapshot.gaps_in_routes());
+
+        unapplied.note(snapshot);
+        let live = Self::new(snapshot.objects.clone(), unread, gaps, shared);
         let has_files = unapplied.objects().chain(&routes).next().is_some();
-        Ok(live.settle(cluster, has_files.then_some((unapplied, routes))))
+        Ok(live.settle(snapshot.cluster(), has_files.then_some((unapplied, routes))))
     }
 
     /// A cluster that has only what these files hold.
-    pub fn of_files(files: &[PathBuf], shared: &Shared) -> anyhow::Result<Self> {
-        let (routes, found) = input::read_with_routes(files, &shared.first_namespace()?)?;
+    pub fn of_files(paths: &[PathBuf], shared: &Shared) -> anyhow::Result<Self> {
+        let (routes, found) = input::read_with_routes(paths, &shared.first_namespace()?)?;
         let unapplied = Unapplied::of(found.into_iter().map(|found| found.object));
         let live = Self::new(
             Objects::new(),
@@ -142,7 +114,7 @@ impl Live {
             Vec::new(),
             shared,
         );
-        Ok(live.settle(snapshot::assumed(None, shared)?, Some((unapplied, routes))))
+        Ok(live.settle(files::assumed(None, shared)?, Some((unapplied, routes))))
     }
 
     fn new(objects: Objects, unread: Vec<Kind>, gaps: Vec<String>, shared: &Shared) -> Self {

@@ -51,9 +51,10 @@ fn address(typed: &str) -> Result<SocketAddr, String> {
 
 pub async fn run(args: Args, shared: &Shared) -> anyhow::Result<()> {
     start_logging(args.log_format)?;
-    let config = shared.config().await?;
+    let config = shared.target.config().await?;
     supervisor::run(Options {
         lease: shared.lease(&config.default_namespace)?,
+        others_leases: shared.others_leases(&config.default_namespace)?,
         config,
         namespaces: shared.namespaces()?,
         restrictions: shared.restrictions(),

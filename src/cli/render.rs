@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::beside;
+use super::files::{self, Files, Source};
 use super::flags::Shared;
 use super::output::{self, Format};
-use super::snapshot::{self, Files, Source};
 use crate::api::gateway::{GatewaySpec, Listener};
 use crate::api::{ClassSpec, Key, Kind, Object, Port, ServicePort, ServiceSpec, Spec};
 use crate::cluster::{Cluster, Heading, View};
@@ -51,7 +51,7 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     let Files {
         mut cluster,
         sources,
-    } = snapshot::of_files(&args.filename, minor, shared, &mut |_| {})?;
+    } = files::read(&args.filename, minor, shared, &mut |_| {})?;
     let (capabilities, settings) = (cluster.capabilities().clone(), shared.settings());
     in_memory::run_tasks(&mut cluster, &settings);
     let mut all = Vec::new();

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::connection::Connection;
 use super::flags::Shared;
 use super::live::{Live, owner_name};
 use super::output::{self, Layout};
@@ -53,8 +54,8 @@ struct Row {
     note: Option<String>,
 }
 
-pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
-    let live = Live::read(&shared.client().await?, shared, &[]).await?;
+pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<bool> {
+    let live = Live::read(connection, shared, &[]).await?;
     live.gaps.iter().for_each(output::warning);
     let rows = rows(&live, args.host.as_deref());
     if rows.is_empty() {

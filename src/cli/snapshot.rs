@@ -1,161 +1,218 @@
-//! A cluster read once, or files that stand for one, for the commands that look and do not touch.
+//! The cluster as a command sees it. Each kind is listed once, and all of the command goes by that.
 
-use std::path::PathBuf;
+use std::time::Duration;
 
-use futures::StreamExt;
 use kube::Client;
 use kube::api::{Api, ApiResource, DynamicObject};
-use kube::runtime::watcher::Event;
+use tokio::time::sleep;
 
+use super::connection::Connection;
 use super::flags::Shared;
-use super::{input, output};
+use super::written::Objects;
 use crate::api::{Capabilities, Key, Kind, Object};
 use crate::cluster::{Cluster, Namespaces, Scope, Unreadable};
 use crate::kube::discovery::OLD_CRD;
-use crate::kube::transport::{cause, code, words};
-use crate::kube::{Served, connect, resource};
+use crate::kube::transport::{code, words};
+use crate::kube::{ObjectApi, connect, resource};
 use crate::model::{Problem, Reason, Report};
 use crate::{pipeline, status};
 
 pub const NONE_FOUND: &str = "there is no FunctionIngress in these namespaces; check --namespace";
 
-/// The cluster, and why each scope that could not be listed could not. `note` sees each object before it is cut down.
-pub async fn take(
-    client: &Client,
-    served: &Served,
-    capabilities: &Capabilities,
-    namespaces: &Namespaces,
-    note: &mut dyn FnMut(&Object),
-) -> (Cluster, Vec<(Scope, String)>) {
-    let mut cluster = pipeline::empty_cluster();
-    cluster.set_capabilities(capabilities.clone());
-    cluster.set_namespaces(namespaces.clone());
-    let mut refusals = Vec::new();
-    // Before a takeover, the FunctionIngresses may be served only in their old version.
-    let old = served.old_crd.then_some((Kind::FunctionIngress, OLD_CRD));
-    for (kind, version) in capabilities.in_use().chain(old) {
-        for scope in namespaces.scopes(kind) {
-            let mut events = connect(client, kind, version).watch(scope.1.as_deref());
-            let failure = loop {
-                match events.next().await {
-                    Some(Ok(Event::Init)) => {}
-                    Some(Ok(Event::InitApply(object))) => {
-                        note(&object);
-                        cluster.put(object, 0);
-                    }
-                    Some(Ok(_)) | None => break None,
-                    Some(Err(error)) => break Some(cause(error)),
-                }
-            };
-            if let Some(error) = failure {
+/// How often a list is tried while the server is busy or has an error.
+const ATTEMPTS: usize = 3;
+const RETRY_AFTER: Duration = Duration::from_millis(300);
+
+/// The kinds that can take a request, or decide what becomes of it, from any namespace.
+const ROUTING: [Kind; 7] = [
+    Kind::Ingress,
+    Kind::HttpRoute,
+    Kind::ListenerSet,
+    Kind::Service,
+    Kind::Middleware,
+    Kind::FormerMiddleware,
+    Kind::SecurityPolicy,
+];
+
+/// How much of the cluster to read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// Only these kinds. Nothing is known of the others.
+    Only(&'static [Kind]),
+    /// What the operator reads.
+    Watched,
+    /// That, and what proxies route by in every other namespace.
+    AllRoutes,
+}
+
+pub struct Snapshot {
+    pub capabilities: Capabilities,
+    namespaces: Namespaces,
+    /// Every object that was listed, whole.
+    pub objects: Objects,
+    /// The lists that failed, of those that the operator makes too.
+    pub failed_lists: Vec<FailedList>,
+    /// The kinds that could be listed in the watched namespaces at most.
+    pub unread_elsewhere: Vec<Kind>,
+}
+
+pub struct FailedList {
+    pub scope: Scope,
+    /// The HTTP status, if the server answered.
+    code: Option<u16>,
+    /// A sentence that names the kind and the cause.
+    pub why: String,
+}
+
+impl FailedList {
+    pub fn kind(&self) -> Kind {
+        self.scope.0
+    }
+
+    pub fn is_forbidden(&self) -> bool {
+        self.code == Some(403)
+    }
+}
+
+impl Snapshot {
+    pub async fn take(
+        connection: &Connection,
+        shared: &Shared,
+        namespaces: Namespaces,
+        extent: Extent,
+    ) -> anyhow::Result<Self> {
+        let (client, served) = (connection.client().await?, connection.served().await?);
+        let mut capabilities = served.capabilities(&shared.restrictions());
+        if let Extent::Only(kinds) = extent {
+            for kind in Kind::ALL.into_iter().filter(|kind| !kinds.contains(kind)) {
+                let why = format!("{} were not read", kind.about().plural);
+                capabilities.versions.insert(kind, Err(why));
+            }
+        }
+        let mut kinds: Vec<_> = capabilities.in_use().collect();
+        // Before a takeover, the FunctionIngresses may be served only in their old version.
+        if served.old_crd {
+            kinds.push((Kind::FunctionIngress, OLD_CRD));
+        }
+
+        let mut snapshot = Self {
+            capabilities,
+            namespaces,
+            objects: Objects::new(),
+            failed_lists: Vec::new(),
+            unread_elsewhere: Vec::new(),
+        };
+        for (kind, version) in kinds {
+            let everywhere = extent == Extent::AllRoutes && ROUTING.contains(&kind);
+            snapshot
+                .read_kind(connect(client, kind, version).as_ref(), kind, everywhere)
+                .await;
+        }
+        Ok(snapshot)
+    }
+
+    async fn read_kind(&mut self, api: &dyn ObjectApi, kind: Kind, everywhere: bool) {
+        if everywhere && self.namespaces.watched.is_some() {
+            match self.list(api, None).await {
+                Ok(()) => return,
+                Err(_) => self.unread_elsewhere.push(kind),
+            }
+        }
+        for scope in self.namespaces.scopes(kind) {
+            if let Err(error) = self.list(api, scope.1.as_deref()).await {
                 let why = format!("{} cannot be read ({})", kind.about().plural, words(&error));
-                cluster.set_unreadable(&scope, Some(Unreadable::new(code(&error), why.clone())));
-                refusals.push((scope, why));
+                self.failed_lists.push(FailedList {
+                    scope,
+                    code: code(&error),
+                    why,
+                });
             }
         }
     }
-    (cluster, refusals)
-}
 
-/// The same for a few kinds. Nothing is known of the others.
-pub async fn take_only(
-    kinds: &[Kind],
-    client: &Client,
-    served: &Served,
-    capabilities: &Capabilities,
-    namespaces: &Namespaces,
-) -> (Cluster, Vec<(Scope, String)>) {
-    take(
-        client,
-        served,
-        &only(kinds, capabilities),
-        namespaces,
-        &mut |_| {},
-    )
-    .await
-}
-
-pub fn only(kinds: &[Kind], capabilities: &Capabilities) -> Capabilities {
-    let mut capabilities = capabilities.clone();
-    let others = capabilities
-        .versions
-        .iter_mut()
-        .filter(|(kind, _)| !kinds.contains(kind));
-    others.for_each(|(kind, version)| {
-        *version = Err(format!("{} were not read", kind.about().plural))
-    });
-    capabilities
-}
-
-pub struct Files {
-    pub cluster: Cluster,
-    /// In the order given.
-    pub sources: Vec<Source>,
-}
-
-/// Where an object of one of our own kinds comes from.
-pub struct Source {
-    pub kind: Kind,
-    pub key: Key,
-    pub file: String,
-    pub has_namespace: bool,
-}
-
-/// An empty cluster of this 1.x release, or of the newest, with every optional CRD.
-pub fn assumed(minor: Option<u64>, shared: &Shared) -> anyhow::Result<Cluster> {
-    let mut cluster = pipeline::empty_cluster();
-    cluster.set_capabilities(
-        Served::assumed(minor.unwrap_or(u64::MAX)).capabilities(&shared.restrictions()),
-    );
-    // What the input lacks may well be in the cluster.
-    cluster.set_namespaces(Namespaces {
-        watched: Some(Vec::new()),
-        ..shared.namespaces()?
-    });
-    let why = "that Service is not in the input; add it with another -f";
-    cluster.set_unreadable(
-        &(Kind::Service, None),
-        Some(Unreadable::Forbidden(why.into())),
-    );
-    Ok(cluster)
-}
-
-/// The same, with what these files hold.
-pub fn of_files(
-    paths: &[PathBuf],
-    minor: Option<u64>,
-    shared: &Shared,
-    note: &mut dyn FnMut(&Object),
-) -> anyhow::Result<Files> {
-    let (mut cluster, mut sources) = (assumed(minor, shared)?, Vec::new());
-    for input::Found {
-        mut object,
-        file,
-        has_namespace,
-    } in input::read_all(paths, &shared.first_namespace()?)?
-    {
-        if matches!(
-            object.kind,
-            Kind::FunctionIngress | Kind::FunctionIngressSet | Kind::DomainGrant
-        ) {
-            // What does not exist yet would be created after what does, in the order given.
-            if object.meta.created == 0 {
-                object.meta.created = i64::from(u32::MAX) + sources.len() as i64;
+    async fn list(&mut self, api: &dyn ObjectApi, namespace: Option<&str>) -> kube::Result<()> {
+        let mut keep = |object: Object| {
+            self.objects
+                .insert((object.key.clone(), object.kind), object);
+        };
+        for _ in 1..ATTEMPTS {
+            match api.list(namespace, &mut keep).await {
+                Err(error) if matches!(code(&error), Some(429 | 500..)) => sleep(RETRY_AFTER).await,
+                result => return result.map(drop),
             }
-            sources.push(Source {
-                kind: object.kind,
-                key: object.key.clone(),
-                file,
-                has_namespace,
-            });
         }
-        note(&object);
-        cluster.put(object, 0);
+        api.list(namespace, &mut keep).await.map(drop)
     }
-    if sources.is_empty() {
-        output::warning("the input has no FunctionIngress");
+
+    pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Object> {
+        self.watched().filter(move |object| object.kind == kind)
     }
-    Ok(Files { cluster, sources })
+
+    /// Why a kind is not served, or could not be listed.
+    pub fn why_unlisted(&self, kind: Kind) -> Option<String> {
+        match self
+            .failed_lists
+            .iter()
+            .find(|failed| failed.kind() == kind)
+        {
+            Some(failed) => Some(failed.why.clone()),
+            None => self.capabilities.missing(kind),
+        }
+    }
+
+    /// The objects that the operator reads too.
+    pub fn watched(&self) -> impl Iterator<Item = &Object> {
+        self.objects
+            .values()
+            .filter(|object| self.namespaces.reads(object.kind, object.key.namespace()))
+    }
+
+    /// The operator's cache, as it would be after reading the same.
+    pub fn cluster(&self) -> Cluster {
+        let mut cluster = pipeline::empty_cluster();
+        cluster.set_capabilities(self.capabilities.clone());
+        cluster.set_namespaces(self.namespaces.clone());
+        for object in self.watched() {
+            cluster.put(object.clone(), 0);
+        }
+        for failed in &self.failed_lists {
+            cluster.set_unreadable(
+                &failed.scope,
+                Some(Unreadable::new(failed.code, failed.why.clone())),
+            );
+        }
+        cluster
+    }
+
+    /// Why FunctionIngresses or Ingresses could not be listed, without which little can be said.
+    pub fn why_incomplete(&self) -> Option<&str> {
+        let failed = self
+            .failed_lists
+            .iter()
+            .find(|failed| failed.kind().is_required())?;
+        Some(&failed.why)
+    }
+
+    /// Besides the lists that failed, what may get or change a request and cannot be seen.
+    pub fn gaps_in_routes(&self) -> Vec<String> {
+        let mut gaps = Vec::new();
+        if self
+            .unread_elsewhere
+            .iter()
+            .any(|kind| matches!(kind, Kind::Ingress | Kind::HttpRoute))
+        {
+            gaps.push(
+                "routes in other namespaces cannot be read, and one of them may come first".into(),
+            );
+        }
+        // One of our own kinds is reported as invalid instead.
+        let others = self
+            .objects
+            .values()
+            .filter(|object| !object.kind.is_ours());
+        gaps.extend(others.filter_map(Object::why_unreadable));
+        gaps
+    }
 }
 
 /// What this release would say of a FunctionIngress that the running operator calls Ready, if not the same.

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use crate::api::{Key, Kind, Labels, Meta, Object, annotation};
+use super::snapshot::Snapshot;
+use crate::api::{Key, Kind, Labels, Meta, Object, annotation, bounded};
 use crate::cluster::{Cluster, Namespaces};
 
 #[derive(Clone)]
@@ -54,49 +55,21 @@ impl Unapplied {
         added
     }
 
-    /// Takes in an object of the cluster's, before that is cut down. One that a file has too is edited, and not made anew.
-    pub fn note(&mut self, live: &Object) {
-        let Some(object) = self.0.get_mut(&(live.kind, live.key.clone())) else {
-            return;
-        };
-        let last = live.meta.annotations.get(annotation::LAST_APPLIED);
-        let last: Value = last
-            .and_then(|text| serde_json::from_str(text).ok())
-            .unwrap_or_default();
-        // An apply removes only what an earlier one set.
-        let merged = |field: &str, live: &Labels, new: &Labels| {
-            let kept = live
-                .iter()
-                .filter(|(key, _)| last["metadata"][field][key].is_null());
-            kept.chain(new)
-                .map(|(key, value)| (key.clone(), value.clone()))
-                .collect()
-        };
-        object.meta = Meta {
-            annotations: merged(
-                "annotations",
-                &live.meta.annotations,
-                &object.meta.annotations,
-            ),
-            labels: merged("labels", &live.meta.labels, &object.meta.labels),
-            generation: live.meta.generation + i64::from(live.spec != object.spec),
-            ..live.meta.clone()
-        };
-        object.status = live.status.clone();
+    /// An object that the cluster has too is edited, and not made anew.
+    pub fn note(&mut self, snapshot: &Snapshot) {
+        for ((kind, key), object) in &mut self.0 {
+            if let Some(live) = snapshot.objects.get(&(key.clone(), *kind)) {
+                lay_over(object, live);
+            }
+        }
     }
 
     /// Gives the names of the objects of our own kinds among them.
     pub fn apply(self, cluster: &mut Cluster) -> BTreeSet<Key> {
-        let is_ours = |kind: &Kind| {
-            matches!(
-                kind,
-                Kind::FunctionIngress | Kind::FunctionIngressSet | Kind::DomainGrant
-            )
-        };
         let keys = self
             .0
             .keys()
-            .filter(|(kind, _)| is_ours(kind))
+            .filter(|(kind, _)| kind.is_ours())
             .map(|(_, key)| key.clone())
             .collect();
         self.0
@@ -104,4 +77,32 @@ impl Unapplied {
             .for_each(|object| cluster.put(object, 0));
         keys
     }
+}
+
+/// Gives `object` what it would keep of `live` if it were applied.
+fn lay_over(object: &mut Object, live: &Object) {
+    let last = live.meta.annotations.get(annotation::LAST_APPLIED);
+    let last: Value = last
+        .and_then(|text| bounded::parse(text).ok())
+        .unwrap_or_default();
+    // An apply removes only what an earlier one set.
+    let merged = |field: &str, live: &Labels, new: &Labels| {
+        let kept = live
+            .iter()
+            .filter(|(key, _)| last["metadata"][field][key].is_null());
+        kept.chain(new)
+            .map(|(key, value)| (key.clone(), value.clone()))
+            .collect()
+    };
+    object.meta = Meta {
+        annotations: merged(
+            "annotations",
+            &live.meta.annotations,
+            &object.meta.annotations,
+        ),
+        labels: merged("labels", &live.meta.labels, &object.meta.labels),
+        generation: live.meta.generation + i64::from(live.spec != object.spec),
+        ..live.meta.clone()
+    };
+    object.status = live.status.clone();
 }

@@ -1,7 +1,8 @@
 //! What follows from one object's change: the indexes and claims are brought up to date, and whoever read it is due.
 
-use std::collections::btree_map::Entry;
+use std::collections::BTreeSet;
 
+use super::sizes::RoomForSets;
 use super::{Claim, Cluster, Pruning, Task, claims, index};
 use crate::api::{Key, Kind, Object};
 use crate::model::{Grant, Meaning, record};
@@ -14,6 +15,9 @@ impl Cluster {
         old: Option<&Object>,
         new: Option<&Object>,
     ) {
+        if matches!(kind, Kind::FunctionIngress | Kind::FunctionIngressSet) {
+            self.note_size(kind, key, old, new);
+        }
         let task = match kind {
             Kind::FunctionIngressSet => Some(Task::Set(key.clone())),
             Kind::DomainGrant => Some(Task::Grant(key.clone())),
@@ -25,6 +29,7 @@ impl Cluster {
             fn meant(object: &Object) -> impl PartialEq {
                 (
                     &object.spec,
+                    &object.unreadable,
                     &object.meta.uid,
                     object.meta.terminating,
                     &object.meta.annotations,
@@ -36,10 +41,8 @@ impl Cluster {
             }
         }
         if kind == Kind::DomainGrant {
-            _ = match new.and_then(Object::domain_grant) {
-                Some(spec) => self
-                    .grants
-                    .insert(key.clone(), Grant::read(key.name(), spec).into()),
+            _ = match new {
+                Some(new) => self.grants.insert(key.clone(), Grant::read(new).into()),
                 None => self.grants.remove(key),
             };
         }
@@ -76,18 +79,32 @@ impl Cluster {
         }
     }
 
+    fn note_size(&mut self, kind: Kind, key: &Key, old: Option<&Object>, new: Option<&Object>) {
+        let before = self.sizes.routes_of_sets(key.namespace());
+        self.sizes.note(kind, key, old, new);
+        if self.sizes.routes_of_sets(key.namespace()) < before {
+            self.schedule
+                .wake_readers(self.topic(&RoomForSets(key.namespace())), None);
+        }
+    }
+
     fn change_owner(&mut self, id: (Kind, Key), old: Option<Key>, new: Option<Key>) {
         if old == new {
             return;
         }
-        if let Some(Entry::Occupied(mut all)) = old.map(|owner| self.owned.entry(owner)) {
-            all.get_mut().retain(|other| *other != id);
-            all.get().is_empty().then(|| all.remove());
+        if let Some(owner) = old
+            && let Some(all) = self.owned.get_mut(&owner)
+        {
+            all.retain(|other| *other != id);
+            self.sizes.note_objects(&owner, all.len());
+            if all.is_empty() {
+                self.owned.remove(&owner);
+            }
         }
-        if let Some(all) = new.map(|owner| self.owned.entry(owner).or_default()) {
-            // Most have one or two.
-            all.reserve_exact(1);
+        if let Some(owner) = new {
+            let all = self.owned.entry(owner.clone()).or_default();
             all.insert(all.partition_point(|other| *other < id), id);
+            self.sizes.note_objects(&owner, all.len());
         }
     }
 
@@ -103,8 +120,13 @@ impl Cluster {
             let Some(object) = object.filter(|object| record::owner_of(object).is_none()) else {
                 continue;
             };
-            for heading in index::headings(object, self.profiles) {
-                let entry = (self.topic(&heading), object.key.clone());
+            // Only the hashes are kept, since the headings of one large Ingress can take 100 MB.
+            let mut topics = BTreeSet::new();
+            index::for_each_heading(object, self.profiles, |heading| {
+                topics.insert(self.topic(&heading));
+            });
+            for topic in topics {
+                let entry = (topic, object.key.clone());
                 match object.kind {
                     Kind::DomainGrant => self.schedule.force_readers(entry.0),
                     _ => self.schedule.wake_readers(entry.0, None),
@@ -122,6 +144,7 @@ impl Cluster {
         fn asked(object: &Object) -> impl PartialEq {
             (
                 &object.spec,
+                &object.unreadable,
                 &object.meta.annotations,
                 &object.meta.labels,
                 &object.meta.uid,

@@ -1,9 +1,9 @@
 //! The objects that belong to no FunctionIngress, by what a plan needs to ask about them.
 
-use crate::api::{Key, Object, Spec, collapse, traefik};
+use crate::api::{Key, Object, Rule, Spec, collapse, traefik};
 use crate::model::{Domain, Grant, Mount, Profiles, Purpose, record};
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Hash)]
 pub enum Heading {
     /// The Ingresses that have a path on this host at or below this one, which is in lower case and has no last slash.
     Paths(String, String),
@@ -13,6 +13,8 @@ pub enum Heading {
     Collapsed(String),
     /// The Services of the functions in this namespace.
     Functions(String),
+    /// Those of them that have this annotation, with this value.
+    AnnotatedFunctions(String, String, String),
     /// The FunctionIngresses of this set.
     MadeBy(Key),
     /// The DomainGrants that name this namespace.
@@ -25,62 +27,78 @@ pub enum Heading {
     GrantedWithin(String),
 }
 
-pub fn headings(object: &Object, profiles: Profiles) -> Vec<Heading> {
-    let mut headings = Vec::new();
+/// Gives each of the object's headings to `add`, some of them more than once.
+pub fn for_each_heading(object: &Object, profiles: Profiles, mut add: impl FnMut(Heading)) {
+    let (namespace, name) = (object.key.namespace(), object.key.name());
     match &object.spec {
-        Spec::Middleware(_) if collapse(object.key.name()) != object.key.name() => {
-            headings.push(Heading::Collapsed(traefik::reference_to(&object.key)));
+        Spec::Middleware(_) if collapse(name) != name => {
+            add(Heading::Collapsed(traefik::reference_to(&object.key)));
         }
-        Spec::Service(spec) if spec.is_for_function(object.key.name()) => {
-            headings.push(Heading::Functions(object.key.namespace().into()));
-        }
-        Spec::FunctionIngress(_) => headings.extend(record::set_of(object).map(Heading::MadeBy)),
-        Spec::DomainGrant(spec) => {
-            let Grant {
-                namespaces,
-                domains,
-                ..
-            } = Grant::read(object.key.name(), spec);
-            headings.extend(namespaces.into_iter().map(Heading::GrantsTo));
-            for domain in domains {
-                let (host, mount) = (&domain.host, domain.mount().in_lower_case());
-                headings.push(Heading::Granted(
-                    host.clone(),
-                    domain.path.to_ascii_lowercase(),
+        Spec::Service(spec) if spec.is_for_function(name) => {
+            add(Heading::Functions(namespace.into()));
+            for (key, value) in &object.meta.annotations {
+                add(Heading::AnnotatedFunctions(
+                    namespace.into(),
+                    key.clone(),
+                    value.into(),
                 ));
-                headings.extend(
-                    mount
-                        .ancestors()
-                        .map(|path| Heading::GrantedBelow(host.clone(), path.into())),
-                );
-                headings.extend(Domain::hosts_over(host).skip(1).map(Heading::GrantedWithin));
             }
         }
+        Spec::FunctionIngress(_) => {
+            if let Some(set) = record::set_of(object) {
+                add(Heading::MadeBy(set));
+            }
+        }
+        Spec::DomainGrant(_) => add_for_grant(Grant::read(object), add),
         Spec::Ingress(spec) => {
+            let makes_regexes = object
+                .meta
+                .annotations
+                .keys()
+                .any(|key| bears_on_host(key, profiles));
             for rule in spec.rules.iter().filter(|rule| rule.is_route()) {
-                let at = |path: &str| {
-                    Heading::Paths(
-                        rule.host.clone(),
-                        path.trim_end_matches('/').to_ascii_lowercase(),
-                    )
-                };
-                headings.push(at(""));
-                for mount in rule.paths.iter().filter_map(Mount::of_path) {
-                    headings.extend(mount.ancestors().chain([mount.path()]).map(at));
+                add_for_rule(rule, &mut add);
+                if makes_regexes {
+                    add(Heading::Regexes(rule.host.clone()));
                 }
-                let makes_regexes = object
-                    .meta
-                    .annotations
-                    .keys()
-                    .any(|key| bears_on_host(key, profiles));
-                headings.extend(makes_regexes.then(|| Heading::Regexes(rule.host.clone())));
             }
         }
         _ => {}
     }
-    headings.sort();
-    headings.dedup();
-    headings
+}
+
+fn add_for_grant(grant: Grant, mut add: impl FnMut(Heading)) {
+    for namespace in grant.namespaces {
+        add(Heading::GrantsTo(namespace));
+    }
+    for domain in grant.domains {
+        let host = &domain.host;
+        add(Heading::Granted(
+            host.clone(),
+            domain.path.to_ascii_lowercase(),
+        ));
+        for path in domain.mount().in_lower_case().ancestors() {
+            add(Heading::GrantedBelow(host.clone(), path.into()));
+        }
+        for wildcard in Domain::hosts_over(host).skip(1) {
+            add(Heading::GrantedWithin(wildcard));
+        }
+    }
+}
+
+fn add_for_rule(rule: &Rule, mut add: impl FnMut(Heading)) {
+    let at = |path: &str| {
+        Heading::Paths(
+            rule.host.clone(),
+            path.trim_end_matches('/').to_ascii_lowercase(),
+        )
+    };
+    add(at(""));
+    for mount in rule.paths.iter().filter_map(Mount::of_path) {
+        for path in mount.ancestors().chain([mount.path()]) {
+            add(at(path));
+        }
+    }
 }
 
 /// Whether an annotation on someone else's Ingress can change how the other paths on its hosts match.

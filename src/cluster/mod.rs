@@ -10,6 +10,7 @@ mod index;
 mod namespaces;
 mod passes;
 mod schedule;
+mod sizes;
 mod store;
 mod tasks;
 mod trim;
@@ -24,6 +25,7 @@ pub use index::Heading;
 pub use namespaces::Namespaces;
 pub use passes::{Ending, Intentions, Wait};
 pub use schedule::{Memo, Pruning, Schedule};
+pub use sizes::{SMALL_PLAN, Sizes};
 pub use tasks::Task;
 pub use view::{Lookup, View};
 
@@ -67,6 +69,7 @@ type Planned = Vec<(Claim, Vec<String>)>;
 #[cfg_attr(test, derive(Clone))]
 pub struct Cluster {
     pub schedule: Schedule,
+    pub sizes: Sizes,
     profiles: Profiles,
     capabilities: Capabilities,
     stores: BTreeMap<Kind, Store>,
@@ -96,6 +99,7 @@ impl Cluster {
     pub fn new(profiles: Profiles) -> Self {
         Self {
             schedule: Schedule::default(),
+            sizes: Sizes::default(),
             profiles,
             capabilities: Capabilities::default(),
             stores: BTreeMap::new(),
@@ -146,8 +150,10 @@ impl Cluster {
         }
     }
 
-    pub fn is_unreadable(&self, scope: &Scope) -> bool {
-        self.unreadable.contains_key(scope)
+    /// Whether the list of this kind in this very namespace keeps failing.
+    fn is_failing(&self, kind: Kind, namespace: &str) -> bool {
+        let scope = (kind, Some(namespace.into()));
+        matches!(self.unreadable.get(&scope), Some(Unreadable::Failing(_)))
     }
 
     pub fn get(&self, kind: Kind, key: &Key) -> Option<Object> {
@@ -172,7 +178,7 @@ impl Cluster {
             .collect()
     }
 
-    /// Adds or replaces an object. `listing` tells [`Self::sweep`] which list saw it.
+    /// Adds or replaces an object that was known to exist when `listing` lists had begun.
     pub fn put(&mut self, mut object: Object, listing: u32) {
         let (kind, version) = (object.kind, object.version());
         object.key = self.interned(object.key);
@@ -195,7 +201,7 @@ impl Cluster {
         }
     }
 
-    /// Removes the objects in a scope that `listing` did not see: they were deleted while no watch ran.
+    /// Removes the objects in a scope that have not been seen since `listing` began: they were deleted while no watch ran.
     pub fn sweep(&mut self, (kind, namespace): &Scope, listing: Option<u32>) {
         let gone = self
             .stores

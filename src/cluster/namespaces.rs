@@ -33,6 +33,14 @@ impl Namespaces {
             .collect()
     }
 
+    /// Whether this kind is read in this namespace.
+    pub fn reads(&self, kind: Kind, namespace: &str) -> bool {
+        let scopes = self.scopes(kind);
+        scopes
+            .iter()
+            .any(|(_, name)| name.as_ref().is_none_or(|name| name == namespace))
+    }
+
     pub fn is_watched(&self, namespace: &str) -> bool {
         self.watched
             .as_ref()

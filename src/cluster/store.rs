@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use rmp_serde::decode::Error;
 
 use crate::api::{Key, Kind, Labels, Meta, Object, Spec, Status};
 
@@ -28,7 +28,7 @@ struct Entry {
 /// An object without its kind and key.
 #[derive(Clone, PartialEq)]
 struct Packed {
-    /// The metadata and the status, and after them the spec, so that a reader can stop before it.
+    /// The spec comes last, so that a reader can stop before it.
     bytes: Box<[u8]>,
     /// The annotations that are shared with other objects, and so are not in the bytes.
     large_annotations: Labels,
@@ -56,14 +56,8 @@ impl Store {
 
     /// For an object whose spec is large, and is not needed.
     pub fn get_without_spec(&self, key: &Key) -> Option<Object> {
-        let (meta, status) = rmp_serde::from_slice(&self.objects.get(key)?.packed.bytes).ok()?;
-        Some(Object {
-            kind: self.kind,
-            key: key.clone(),
-            meta,
-            spec: Spec::Unread,
-            status,
-        })
+        let entry = self.objects.get(key)?;
+        Some(was_checked(entry.packed.unpack_head(self.kind, key)).0)
     }
 
     pub fn all(&self) -> impl Iterator<Item = Object> {
@@ -96,9 +90,15 @@ impl Store {
         unseen
     }
 
-    /// Stores `object`, which is left as it is.
+    /// Stores `object`. One that would not come back whole is marked unreadable and loses its spec
+    /// and status, here and for the caller, so that a stored object never counts as absent.
     pub fn put(&mut self, object: &mut Object, version: u64, listing: u32) -> Put {
-        let packed = Packed::new(object);
+        let mut packed = Packed::new(object);
+        if let Err(error) = packed.unpack(self.kind, &object.key) {
+            (object.spec, object.status) = (Spec::Unread, Status::None);
+            object.unreadable = Some(format!("spec: the operator cannot keep it ({error})"));
+            packed = Packed::new(object);
+        }
         if let Some(entry) = self.objects.get_mut(&object.key)
             && entry.packed == packed
         {
@@ -121,13 +121,17 @@ impl Store {
         Some(self.unpack(key, &old))
     }
 
-    #[expect(clippy::expect_used, reason = "these are our own bytes")]
     fn unpack(&self, key: &Key, entry: &Entry) -> Object {
-        entry
-            .packed
-            .unpack(self.kind, key)
-            .expect("a stored object can be unpacked")
+        was_checked(entry.packed.unpack(self.kind, key))
     }
+}
+
+#[expect(
+    clippy::expect_used,
+    reason = "`Store::put` keeps only bytes that can be unpacked"
+)]
+fn was_checked<T>(unpacked: Result<T, Error>) -> T {
+    unpacked.expect("the cache holds an object that cannot be unpacked")
 }
 
 impl Packed {
@@ -136,7 +140,8 @@ impl Packed {
         let large_annotations: Labels = annotations
             .extract_if(.., |_, value| value.is_large())
             .collect();
-        let mut bytes = rmp_serde::to_vec(&(&object.meta, &object.status)).unwrap_or_default();
+        let head = (&object.meta, &object.status, &object.unreadable);
+        let mut bytes = rmp_serde::to_vec(&head).unwrap_or_default();
         bytes.extend(rmp_serde::to_vec(&object.spec).unwrap_or_default());
         object.meta.annotations.extend(large_annotations.clone());
         // The copy has the exact size. Shrinking the buffer in place would leave holes in the heap.
@@ -146,17 +151,27 @@ impl Packed {
         }
     }
 
-    fn unpack(&self, kind: Kind, key: &Key) -> Result<Object, rmp_serde::decode::Error> {
-        let mut values = rmp_serde::Deserializer::from_read_ref(&self.bytes);
-        let (mut meta, status) = <(Meta, Status)>::deserialize(&mut values)?;
-        let spec = Spec::deserialize(&mut values)?;
+    fn unpack(&self, kind: Kind, key: &Key) -> Result<Object, Error> {
+        let (mut object, spec) = self.unpack_head(kind, key)?;
+        object.spec = rmp_serde::from_slice(spec)?;
+        Ok(object)
+    }
+
+    /// The object without its spec, and the bytes of that.
+    fn unpack_head(&self, kind: Kind, key: &Key) -> Result<(Object, &[u8]), Error> {
+        let mut bytes = &self.bytes[..];
+        let (mut meta, status, unreadable): (Meta, _, _) = rmp_serde::from_read(&mut bytes)?;
         meta.annotations.extend(self.large_annotations.clone());
-        Ok(Object {
-            kind,
-            key: key.clone(),
-            meta,
-            spec,
-            status,
-        })
+        Ok((
+            Object {
+                kind,
+                key: key.clone(),
+                meta,
+                spec: Spec::Unread,
+                status,
+                unreadable,
+            },
+            bytes,
+        ))
     }
 }

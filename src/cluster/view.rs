@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::hash::Hash;
 
+use super::sizes::RoomForSets;
 use super::{Claim, Cluster, Heading, Namespaces, Pruning, Topic, Unreadable};
 use crate::api::{Capabilities, Key, Kind, Object};
 use crate::model::{Grant, Location, Profiles};
@@ -11,7 +12,8 @@ use crate::model::{Grant, Location, Profiles};
 pub enum Lookup {
     Found(Box<Object>),
     Missing,
-    /// The kind is not served, is switched off, or cannot be listed. This says which.
+    /// The kind is not served, is switched off or cannot be listed, or the object cannot be read.
+    /// This says which.
     Unknown(String),
 }
 
@@ -100,17 +102,27 @@ impl<'a> View<'a> {
     pub fn get(&self, kind: Kind, key: &Key) -> Lookup {
         self.read(&(kind, key));
         match self.cluster.get(kind, key) {
-            Some(object) => Lookup::Found(Box::new(object)),
+            // One of our own kinds is found all the same, so that its status can say what is wrong.
+            Some(object) => match object.why_unreadable() {
+                Some(why) if !kind.is_ours() => Lookup::Unknown(why),
+                _ => Lookup::Found(Box::new(object)),
+            },
             None => self
                 .cannot_read(kind, key.namespace())
                 .map_or(Lookup::Missing, Lookup::Unknown),
         }
     }
 
-    /// The object with no spec and no large annotations, which is much quicker for one that many share.
+    /// The object with no spec, which is much quicker for one that many share.
     pub fn get_without_spec(&self, kind: Kind, key: &Key) -> Option<Object> {
         self.read(&(kind, key));
         self.cluster.stores.get(&kind)?.get_without_spec(key)
+    }
+
+    /// Whether there is such an object, which cannot be read.
+    pub fn is_unreadable(&self, kind: Kind, key: &Key) -> bool {
+        self.get_without_spec(kind, key)
+            .is_some_and(|object| object.unreadable.is_some())
     }
 
     /// The names of the objects under a heading.
@@ -132,6 +144,17 @@ impl<'a> View<'a> {
     pub fn grant(&self, key: &Key) -> Option<&'a Grant> {
         self.read(&(Kind::DomainGrant, key));
         Some(self.cluster.grants.get(key)?)
+    }
+
+    /// Whether the sets of this namespace can have `more` routes and stay within `limit`. If they
+    /// cannot, the reader is due again when they have fewer.
+    pub fn sets_have_room(&self, more: usize, limit: usize) -> bool {
+        let namespace = self.key.namespace();
+        let has_room = self.cluster.sizes.routes_of_sets(namespace) + more <= limit;
+        if !has_room {
+            self.read(&RoomForSets(namespace));
+        }
+        has_room
     }
 
     pub fn ingress_classes(&self) -> impl Iterator<Item = String> {
@@ -162,7 +185,7 @@ impl<'a> View<'a> {
     }
 
     /// Those that do not exist, though objects that make the claim do, with no ownerReference to get them collected. That
-    /// is how a backup looks while it is being restored.
+    /// is how a backup looks while it is being restored. Those whose namespace fails to be listed count too.
     pub fn absent_holders(
         &self,
         claim: &Claim,
@@ -177,7 +200,11 @@ impl<'a> View<'a> {
         };
         cluster
             .holders(self.read(claim), "")
-            .filter(move |(_, key)| is_absent(key) && has_orphan(key))
+            .filter(move |(_, key)| {
+                is_absent(key)
+                    && (cluster.is_failing(Kind::FunctionIngress, key.namespace())
+                        || has_orphan(key))
+            })
     }
 
     pub fn exists(&self, function_ingress: &Key) -> bool {

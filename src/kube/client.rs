@@ -1,26 +1,29 @@
 //! The one client behind [`ObjectApi`]: POST to create, and a merge patch with a `resourceVersion` to change.
 //! That behaves the same on every Kubernetes version, which server-side apply does not.
+//!
+//! Every answer is read as text, because kube's `Api` would parse it with no limits.
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use futures::stream::BoxStream;
-use futures::{StreamExt, TryStreamExt};
-use kube::api::{DeleteParams, ListParams, Patch, PatchParams, PostParams, Preconditions};
-use kube::core::{ApiResource, Request};
-use kube::runtime::watcher::{self, Event};
-use kube::{Api, Client};
+use kube::api::{
+    DeleteParams, DynamicObject, ListParams, Patch, PatchParams, PostParams, Preconditions,
+};
+use kube::core::params::GetParams;
+use kube::core::{ApiResource, Request, request};
+use kube::{Client, Resource};
+
 use serde_json::{Value, json};
 
-use super::pacing::WATCH_SECONDS;
-use super::paging::PAGE_SIZE;
-use super::{ObjectApi, Wire, decode, encode, resource};
-use crate::api::json::{items, merge_patch, text};
-use crate::api::{Key, Kind, Object};
+use super::watch::Watch;
+use super::{Change, Lister, ObjectApi, decode, encode, resource};
+use crate::api::json::merge_patch;
+use crate::api::{Key, Kind, Object, split};
 
 pub fn connect(client: &Client, kind: Kind, api_version: &'static str) -> Arc<dyn ObjectApi> {
     Arc::new(Versioned {
         client: client.clone(),
+        lister: Lister::new(client.clone()),
         kind,
         api_version,
         resource: resource(kind, api_version),
@@ -29,32 +32,33 @@ pub fn connect(client: &Client, kind: Kind, api_version: &'static str) -> Arc<dy
 
 struct Versioned {
     client: Client,
+    lister: Lister,
     kind: Kind,
     api_version: &'static str,
     resource: ApiResource,
 }
 
 impl Versioned {
-    fn api(&self, namespace: Option<&str>) -> Api<Wire> {
-        match namespace {
-            Some(namespace) => Api::namespaced_with(self.client.clone(), namespace, &self.resource),
-            None => Api::all_with(self.client.clone(), &self.resource),
-        }
+    fn url(&self, namespace: Option<&str>) -> String {
+        DynamicObject::url_path(&self.resource, namespace)
     }
 
-    fn beside(&self, key: &Key) -> Api<Wire> {
-        self.api(self.kind.is_namespaced().then(|| key.namespace()))
+    /// Builds requests for the collection that has the object with this key.
+    fn collection_of(&self, key: &Key) -> Request {
+        Request::new(self.url(self.kind.is_namespaced().then(|| key.namespace())))
     }
 
-    fn read(&self, wire: Wire) -> Object {
-        decode(self.kind, self.api_version, wire)
+    fn read(&self, json: &str) -> kube::Result<Object> {
+        decode(self.kind, self.api_version, json).map_err(kube::Error::SerdeError)
     }
 
-    /// A list of the one object with this name, if there is one.
-    async fn list_one(&self, api: Api<Wire>, name: &str) -> Option<Value> {
-        let only_it = ListParams::default().fields(&format!("metadata.name={name}"));
-        let request = Request::new(api.resource_url()).list(&only_it).ok()?;
-        serde_json::from_str(&self.client.request_text(request).await.ok()?).ok()
+    async fn send(
+        &self,
+        request: Result<http::Request<Vec<u8>>, request::Error>,
+    ) -> kube::Result<String> {
+        self.client
+            .request_text(request.map_err(kube::Error::BuildRequest)?)
+            .await
     }
 
     /// A manifest in which an empty map is present, so that a patch removes keys and not the whole map.
@@ -72,85 +76,85 @@ impl ObjectApi for Versioned {
         self.api_version
     }
 
-    async fn revision(&self, namespace: Option<&str>) -> Option<u64> {
-        text(&self.list_one(self.api(namespace), "none").await?["metadata"]["resourceVersion"])
-            .parse()
-            .ok()
+    async fn list(
+        &self,
+        namespace: Option<&str>,
+        each: &mut (dyn FnMut(Object) + Send),
+    ) -> kube::Result<String> {
+        let read_each = |json: &str| self.read(json).map(&mut *each);
+        self.lister
+            .list(&self.url(namespace), ListParams::default(), read_each)
+            .await
     }
 
-    fn watch(&self, namespace: Option<&str>) -> BoxStream<'static, watcher::Result<Event<Object>>> {
-        let (kind, api_version) = (self.kind, self.api_version);
-        let read = move |wire| decode(kind, api_version, wire);
-        let config = watcher::Config::default()
-            .page_size(PAGE_SIZE)
-            .timeout(WATCH_SECONDS);
-        watcher::watcher(self.api(namespace), config)
-            .map_ok(move |event| match event {
-                Event::Init => Event::Init,
-                Event::InitApply(wire) => Event::InitApply(read(wire)),
-                Event::InitDone => Event::InitDone,
-                Event::Apply(wire) => Event::Apply(read(wire)),
-                Event::Delete(wire) => Event::Delete(read(wire)),
-            })
-            .boxed()
+    async fn watch(
+        &self,
+        namespace: Option<&str>,
+        from: String,
+        each: &mut (dyn FnMut(Change) + Send),
+    ) -> kube::Error {
+        let watch = Watch {
+            client: &self.client,
+            url: self.url(namespace),
+            position: from,
+            decode: &|json| self.read(json),
+            each,
+        };
+        let Err(error) = watch.follow().await;
+        error
     }
 
     async fn get(&self, key: &Key) -> kube::Result<Object> {
-        Ok(self.read(self.beside(key).get(key.name()).await?))
+        let request = self
+            .collection_of(key)
+            .get(key.name(), &GetParams::default());
+        self.read(&self.send(request).await?)
     }
 
     /// It lists, because the operator has no other need of the right to get.
     async fn writer_of(&self, key: &Key, field: &str) -> Option<String> {
-        let list = self.list_one(self.beside(key), key.name()).await?;
-        let has_field = |entry: &&Value| {
-            entry["fieldsV1"]
-                .to_string()
-                .contains(&json!(format!("f:{field}")).to_string())
+        let only_it = ListParams::default().fields(&format!("metadata.name={}", key.name()));
+        let mut writer = None;
+        let find = |json: &str| {
+            writer = last_other_manager(json, field);
+            Ok(())
         };
-        let entries = items(&list["items"][0]["metadata"]["managedFields"])
-            .iter()
-            .filter(has_field);
-        let others = entries.filter(|entry| entry["manager"] != env!("CARGO_PKG_NAME"));
-        others
-            .max_by_key(|entry| text(&entry["time"]))
-            .map(|entry| text(&entry["manager"]).into())
+        self.lister
+            .list(&self.collection_of(key).url_path, only_it, find)
+            .await
+            .ok()?;
+        writer
     }
 
     async fn create(&self, new: &Object) -> kube::Result<Object> {
-        let body =
-            serde_json::to_vec(&encode(new, self.api_version)).map_err(kube::Error::SerdeError)?;
-        let request =
-            Request::new(self.beside(&new.key).resource_url()).create(&PostParams::default(), body);
-        Ok(self.read(
-            self.client
-                .request(request.map_err(kube::Error::BuildRequest)?)
-                .await?,
-        ))
+        let body = encode(new, self.api_version).to_string().into();
+        let request = self
+            .collection_of(&new.key)
+            .create(&PostParams::default(), body);
+        self.read(&self.send(request).await?)
     }
 
     async fn update(&self, old: &Object, new: &Object) -> kube::Result<Object> {
         let mut patch = merge_patch(&self.patchable(old), &self.patchable(new));
         patch["metadata"]["resourceVersion"] = json!(old.meta.resource_version);
-        Ok(self.read(
-            self.beside(&old.key)
-                .patch(
-                    old.key.name(),
-                    &PatchParams::default(),
-                    &Patch::Merge(patch),
-                )
-                .await?,
-        ))
+        let request = self.collection_of(&old.key).patch(
+            old.key.name(),
+            &PatchParams::default(),
+            &Patch::Merge(patch),
+        );
+        self.read(&self.send(request).await?)
     }
 
     async fn update_status(&self, old: &Object, status: &Value) -> kube::Result<Object> {
         let mut patch = json!({"metadata": {"resourceVersion": old.meta.resource_version}});
         patch["status"] = merge_patch(old.own_status(), status);
-        let patch = Patch::Merge(patch);
-        Ok(self.read(
-            self.beside(&old.key)
-                .patch_status(old.key.name(), &PatchParams::default(), &patch)
-                .await?,
-        ))
+        let request = self.collection_of(&old.key).patch_subresource(
+            "status",
+            old.key.name(),
+            &PatchParams::default(),
+            &Patch::Merge(patch),
+        );
+        self.read(&self.send(request).await?)
     }
 
     async fn delete(&self, old: &Object) -> kube::Result<()> {
@@ -158,12 +162,26 @@ impl ObjectApi for Versioned {
             uid: Some(old.meta.uid.clone()),
             resource_version: Some(old.meta.resource_version.clone()),
         };
-        self.beside(&old.key)
-            .delete(
-                old.key.name(),
-                &DeleteParams::default().preconditions(unchanged),
-            )
+        let params = DeleteParams::default().preconditions(unchanged);
+        self.send(self.collection_of(&old.key).delete(old.key.name(), &params))
             .await?;
         Ok(())
     }
+}
+
+/// Of the managers other than the operator that have set `field` on an object, the latest.
+fn last_other_manager(json: &str, field: &str) -> Option<String> {
+    let [metadata] = split::fields(json, ["metadata"]).ok()?;
+    let [entries] = split::fields(metadata, ["managedFields"]).ok()?;
+    let key = json!(format!("f:{field}")).to_string();
+    let mut others = Vec::new();
+    for entry in split::items(entries).ok()? {
+        let [manager, time, fields] = split::fields(entry, ["manager", "time", "fieldsV1"]).ok()?;
+        let manager: String = serde_json::from_str(manager).unwrap_or_default();
+        if manager != env!("CARGO_PKG_NAME") && fields.contains(&key) {
+            others.push((time, manager));
+        }
+    }
+    let (_, latest) = others.into_iter().max_by_key(|(time, _)| *time)?;
+    Some(latest)
 }

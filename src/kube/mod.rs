@@ -2,40 +2,47 @@
 //! has two shapes.
 
 mod client;
+mod decode;
 pub mod discovery;
+mod list;
 mod pacing;
-mod paging;
 pub mod transport;
 mod v1;
 mod v1beta1;
 mod versions;
-mod wire;
+mod watch;
 
 use async_trait::async_trait;
-use futures::stream::BoxStream;
-use kube::runtime::watcher;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 pub use client::connect;
+pub use decode::decode;
+pub use list::Lister;
 pub use versions::{IngressPin, Restrictions, Served, parse_version, resource, versions};
 
 use self::versions::NETWORKING_V1;
-use self::wire::Wire;
 use crate::api::json::to_json;
-use crate::api::{Key, Kind, Object, Reported, Spec, Status};
+use crate::api::{Key, Object, Spec};
 
 /// One kind, at the version that the cluster serves. Callers see only the model.
+///
+/// A `namespace` of `None` is every namespace.
 #[async_trait]
 pub trait ObjectApi: Send + Sync {
     fn api_version(&self) -> &'static str;
-    /// How far the server's history has got.
-    async fn revision(&self, namespace: Option<&str>) -> Option<u64>;
-    /// Lists in pages, then follows changes. `None` is every namespace.
-    fn watch(
+    /// Gives each object to `each`, and then returns the `resourceVersion` to watch from.
+    async fn list(
         &self,
         namespace: Option<&str>,
-    ) -> BoxStream<'static, watcher::Result<watcher::Event<Object>>>;
+        each: &mut (dyn FnMut(Object) + Send),
+    ) -> kube::Result<String>;
+    /// Gives each change since a list to `each`, until one may have been missed. It then returns why.
+    async fn watch(
+        &self,
+        namespace: Option<&str>,
+        from: String,
+        each: &mut (dyn FnMut(Change) + Send),
+    ) -> kube::Error;
     async fn get(&self, key: &Key) -> kube::Result<Object>;
     /// Who, other than the operator, last set the field with this name, as far as `managedFields` shows.
     async fn writer_of(&self, key: &Key, field: &str) -> Option<String>;
@@ -48,44 +55,11 @@ pub trait ObjectApi: Send + Sync {
     async fn delete(&self, old: &Object) -> kube::Result<()>;
 }
 
-/// Reads an object as `api_version` spells it. A spec or a status that cannot be read counts as empty.
-pub fn decode(kind: Kind, api_version: &str, mut wire: Wire) -> Object {
-    let (key, meta) = (wire.key(), wire.take_meta());
-    let Wire { spec, status, .. } = wire;
-    let spec = match kind {
-        Kind::FunctionIngress => Spec::FunctionIngress(spec),
-        Kind::FunctionIngressSet => Spec::FunctionIngressSet(spec),
-        Kind::DomainGrant => Spec::DomainGrant(spec),
-        Kind::ReferenceGrant => Spec::ReferenceGrant(parse(spec)),
-        Kind::Service => Spec::Service(parse(spec)),
-        Kind::IngressClass | Kind::GatewayClass => Spec::Class(parse(spec)),
-        Kind::Gateway => Spec::Gateway(parse(spec)),
-        Kind::Certificate => Spec::Certificate(parse(spec)),
-        Kind::Middleware | Kind::FormerMiddleware => Spec::Middleware(parse(spec)),
-        Kind::SecurityPolicy | Kind::BackendTrafficPolicy => Spec::Attached(parse(spec)),
-        Kind::ListenerSet => Spec::ListenerSet(parse(spec)),
-        Kind::Ingress if api_version == NETWORKING_V1 => Spec::Ingress(v1::read(parse(spec))),
-        Kind::Ingress => Spec::Ingress(v1beta1::read(parse(spec))),
-        Kind::HttpRoute => Spec::HttpRoute(parse(spec)),
-    };
-    let status = match kind {
-        Kind::FunctionIngress | Kind::FunctionIngressSet | Kind::DomainGrant => Status::Own(status),
-        _ => Some(parse::<Box<Reported>>(status))
-            .filter(|it| **it != Reported::default())
-            .map_or(Status::None, Status::Reported),
-    };
-    Object {
-        kind,
-        key,
-        meta,
-        spec,
-        status,
-    }
-}
-
-fn parse<T: DeserializeOwned + Default>(mut json: Value) -> T {
-    crate::api::json::drop_nulls(&mut json);
-    serde_json::from_value(json).unwrap_or_default()
+/// What a watch reports.
+pub enum Change {
+    /// The object was created or changed.
+    Put(Object),
+    Deleted(Object),
 }
 
 /// The manifest of `object` as `api_version` spells it, with nothing that the server fills in.
@@ -158,7 +132,7 @@ mod tests {
     use super::versions::NETWORKING_V1BETA1;
     use super::*;
     use crate::api::{
-        Backend, IngressBackend, IngressPath, IngressSpec, PathType, Port, Rule, TlsEntry,
+        Backend, IngressBackend, IngressPath, IngressSpec, Kind, PathType, Port, Rule, TlsEntry,
     };
 
     fn word(rng: &mut Rng) -> String {
@@ -223,8 +197,12 @@ mod tests {
             };
             let object = Object::new(Kind::Ingress, Key::new("a", "b"), Spec::Ingress(spec));
             for version in [NETWORKING_V1, NETWORKING_V1BETA1] {
-                let wire = serde_json::from_value(encode(&object, version)).unwrap();
-                assert_eq!(decode(Kind::Ingress, version, wire), object, "{version}");
+                let json = encode(&object, version).to_string();
+                assert_eq!(
+                    decode(Kind::Ingress, version, &json).unwrap(),
+                    object,
+                    "{version}"
+                );
             }
         }
     }

@@ -1,16 +1,11 @@
-//! When a call may be sent: not before the server's `Retry-After`, and for a watch, only if nothing can have been missed.
+//! When a call may be sent, which is not before the server's `Retry-After`.
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::time::Duration;
 
 use http::{Method, Request, Response, StatusCode, header};
 use tokio::time::Instant;
 
-/// The server ends each watch after this long, so a longer silence means that the connection is dead.
-pub const WATCH_SECONDS: u32 = 20;
-/// How long after a watch began the next is asked for, if the server ended it on time.
-const ON_TIME: Range<Duration> = Duration::from_millis(19_950)..Duration::from_secs(24);
 const LONGEST_RETRY_AFTER: u64 = 60;
 
 /// One way of using one resource. A server that throttles one may well serve the others.
@@ -39,7 +34,7 @@ impl Lane {
             ""
         };
         let used = match *request.method() {
-            Method::GET if has_parameter(request, "watch=true") => Use::Watch,
+            Method::GET if asks_to_watch(request) => Use::Watch,
             Method::GET => Use::Read,
             _ => Use::Write,
         };
@@ -54,8 +49,6 @@ impl Lane {
 #[derive(Default)]
 pub struct Pacing {
     closed_until: HashMap<Lane, Instant>,
-    /// For each collection, when its last watch began, if one has since it was listed.
-    watches: HashMap<String, Instant>,
 }
 
 impl Pacing {
@@ -78,28 +71,9 @@ impl Pacing {
             self.closed_until.insert(lane, Instant::now() + wait);
         }
     }
-
-    /// Whether a request would resume a watch that was cut short or went silent. The server may have been restored from
-    /// a backup meanwhile. It would then take the old `resourceVersion` for one that is yet to come, and say nothing.
-    pub fn resumes_after_a_gap<B>(&mut self, lane: &Lane, request: &Request<B>) -> bool {
-        let collection = request.uri().path();
-        match lane.0 {
-            Use::Watch => self
-                .watches
-                .insert(collection.into(), Instant::now())
-                .is_some_and(|last| !ON_TIME.contains(&last.elapsed())),
-            Use::Read if has_parameter(request, "limit=") => {
-                self.watches.remove(collection);
-                false
-            }
-            Use::Read | Use::Write => false,
-        }
-    }
 }
 
-fn has_parameter<B>(request: &Request<B>, start: &str) -> bool {
-    request
-        .uri()
-        .query()
-        .is_some_and(|query| query.split('&').any(|pair| pair.starts_with(start)))
+fn asks_to_watch<B>(request: &Request<B>) -> bool {
+    let query = request.uri().query().unwrap_or_default();
+    query.split('&').any(|pair| pair == "watch=true")
 }

@@ -5,15 +5,15 @@ use std::time::Duration;
 
 use http::{Method, Request, Response, StatusCode, header};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
-use kube::client::Body;
-use kube::runtime::watcher;
+use kube::client::{Body, ConfigExt};
+
 use kube::{Client, Config};
 use parking_lot::Mutex;
+use tokio::time::error::Elapsed;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
-use tower::BoxError;
+use tower::{BoxError, Layer};
 
 use super::pacing::{Lane, Pacing};
-use super::paging::{PAGE_BYTES, Paging};
 
 const READ_DEADLINE: Duration = Duration::from_secs(15);
 /// An admission webhook may take 30 s, and the server's account of that is worth waiting for.
@@ -21,31 +21,63 @@ const WRITE_DEADLINE: Duration = Duration::from_secs(35);
 /// A call that would have to wait for longer fails at once, so that its caller can get on with something else.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
-/// The moment up to which this replica may write.
-#[derive(Clone)]
-pub struct Fence(Arc<Mutex<Option<Instant>>>);
+/// As an extension of a request: the most bytes of its answer to read. A longer one is an error.
+#[derive(Clone, Copy)]
+pub struct AnswerLimit(pub usize);
+
+/// The error for a call that has passed its deadline.
+#[derive(Debug, thiserror::Error)]
+#[error("the API server did not answer in time")]
+pub struct Late;
+
+impl From<Elapsed> for Late {
+    fn from(_: Elapsed) -> Self {
+        Self
+    }
+}
+
+impl From<Late> for kube::Error {
+    fn from(late: Late) -> Self {
+        Self::Service(late.into())
+    }
+}
+
+/// Whether this replica may write.
+#[derive(Clone, Default)]
+pub struct Fence(Arc<Mutex<FenceState>>);
+
+#[derive(Default)]
+struct FenceState {
+    /// The end of its term as leader, where there is an election.
+    until: Option<Instant>,
+    /// Another operator has a Lease that this one defers to.
+    is_held: bool,
+}
 
 impl Fence {
     pub fn open() -> Self {
-        Self(Arc::default())
+        Self::default()
     }
 
-    pub fn closed() -> Self {
-        Self(Arc::new(Mutex::new(Some(Instant::now()))))
-    }
-
+    /// Ends the term at this moment.
     pub fn move_to(&self, moment: Instant) {
-        *self.0.lock() = Some(moment);
+        self.0.lock().until = Some(moment);
+    }
+
+    /// Keeps the fence shut whatever the term is, or stops doing so.
+    pub fn hold(&self, is_held: bool) {
+        self.0.lock().is_held = is_held;
     }
 
     pub fn is_open(&self) -> bool {
-        self.0.lock().is_none_or(|until| Instant::now() < until)
+        let state = self.0.lock();
+        !state.is_held && state.until.is_none_or(|until| Instant::now() < until)
     }
 
-    /// Resolves when the fence closes, however often it is moved before then.
+    /// Resolves if the fence is shut, or else when the term ends, however often that is moved.
     async fn closing(&self) {
         while self.is_open() {
-            let until = *self.0.lock();
+            let until = self.0.lock().until;
             match until {
                 Some(until) => sleep_until(until).await,
                 None => std::future::pending().await,
@@ -63,10 +95,9 @@ pub fn client(mut config: Config, fence: Fence) -> kube::Result<Client> {
     ));
     let namespace = config.default_namespace.clone();
     let guard = Arc::new(Guard {
-        inner: Client::try_from(config)?,
+        inner: plain_client(config)?,
         fence,
         pacing: Mutex::default(),
-        paging: Mutex::default(),
     });
     Ok(Client::new(
         tower::service_fn(move |request| guard.clone().send(request)),
@@ -74,11 +105,28 @@ pub fn client(mut config: Config, fence: Fence) -> kube::Result<Client> {
     ))
 }
 
+/// kube runs a kubeconfig's exec plugin three times for one client: for a token, for a certificate,
+/// and for when that expires. A plugin that gives a token is therefore hidden from the other two.
+fn plain_client(mut config: Config) -> kube::Result<Client> {
+    if config.auth_info.exec.is_some()
+        && let Some(token) = config.auth_layer()?
+    {
+        config.auth_info.exec = None;
+        let namespace = config.default_namespace.clone();
+        let anonymous = Client::try_from(config)?;
+        let send = tower::service_fn(move |request| {
+            let client = anonymous.clone();
+            async move { client.send(request).await.map_err(BoxError::from) }
+        });
+        return Ok(Client::new(token.layer(send), namespace));
+    }
+    Client::try_from(config)
+}
+
 struct Guard {
     inner: Client,
     fence: Fence,
     pacing: Mutex<Pacing>,
-    paging: Mutex<Paging>,
 }
 
 impl Guard {
@@ -95,57 +143,37 @@ impl Guard {
             }
             sleep(wait).await;
         }
-        if self.pacing.lock().resumes_after_a_gap(&lane, &request) {
-            return refusal(StatusCode::GONE, "the watch was cut short");
-        }
-        let late = |_| BoxError::from("the API server did not answer in time");
         let response = if request.method() == Method::GET {
             timeout(READ_DEADLINE, self.exchange(request, &lane))
                 .await
-                .map_err(late)??
+                .map_err(Late::from)??
         } else {
             tokio::select! {
                 biased;
                 () = self.fence.closing() => return Err("this replica is not the leader".into()),
-                answer = timeout(WRITE_DEADLINE, self.exchange(request, &lane)) => answer.map_err(late)??,
+                answer = timeout(WRITE_DEADLINE, self.exchange(request, &lane)) => answer.map_err(Late::from)??,
             }
         };
         self.pacing.lock().note_answer(lane, &response);
         Ok(response)
     }
 
-    /// Reads the body too, so that the deadline covers it. A watch has a deadline for each event instead.
+    /// Reads the body too, so that the deadline covers it. A watch has a deadline of its own.
     async fn exchange(&self, request: Request<Body>, lane: &Lane) -> kube::Result<Response<Body>> {
-        while let Some((uri, size)) = { self.paging.lock().sized(&request) } {
-            let mut page = Request::new(Body::empty());
-            (*page.uri_mut(), *page.headers_mut()) = (uri, request.headers().clone());
-            let (head, body) = self.inner.send(page).await?.into_parts();
-            let bytes = match Limited::new(body, if size == 1 { usize::MAX } else { PAGE_BYTES })
-                .collect()
-                .await
-            {
-                Ok(whole) => Some(whole.to_bytes()),
-                Err(error) if error.is::<LengthLimitError>() => None,
-                Err(error) => return Err(kube::Error::Service(error)),
-            };
-            self.paging.lock().note(
-                request.uri().path(),
-                size,
-                bytes.as_ref().map(|bytes| bytes.len()),
-            );
-            if let Some(bytes) = bytes {
-                return Ok(Response::from_parts(head, bytes.into()));
-            }
-        }
+        let limit = request
+            .extensions()
+            .get()
+            .map_or(usize::MAX, |AnswerLimit(bytes)| *bytes);
         let response = self.inner.send(request).await?;
         if lane.is_watch() && response.status().is_success() {
             return Ok(response);
         }
         let (head, body) = response.into_parts();
-        Ok(Response::from_parts(
-            head,
-            body.collect_bytes().await?.into(),
-        ))
+        let body = Limited::new(body, limit)
+            .collect()
+            .await
+            .map_err(kube::Error::Service)?;
+        Ok(Response::from_parts(head, body.to_bytes().into()))
     }
 }
 
@@ -177,14 +205,20 @@ pub fn words(error: &kube::Error) -> String {
     }
 }
 
-/// The failed call behind a watcher's error.
-pub fn cause(error: watcher::Error) -> kube::Error {
-    use watcher::Error::{
-        InitialListFailed, NoResourceVersion, WatchError, WatchFailed, WatchStartFailed,
-    };
-    match error {
-        InitialListFailed(error) | WatchStartFailed(error) | WatchFailed(error) => error,
-        WatchError(status) => kube::Error::Api(status),
-        NoResourceVersion => kube::Error::Service(error.into()),
+/// Whether a call has passed its deadline.
+pub fn is_late(error: &kube::Error) -> bool {
+    matches!(error, kube::Error::Service(cause) if cause.is::<Late>())
+}
+
+/// Whether an answer was longer than the request's [`AnswerLimit`].
+pub fn is_past_answer_limit(error: &kube::Error) -> bool {
+    matches!(error, kube::Error::Service(cause) if cause.is::<LengthLimitError>())
+}
+
+/// The remedy to add to a message about a failed call. Only a refusal is mended by granting a right.
+pub fn remedy(error: &kube::Error, right: &str) -> String {
+    match code(error) {
+        Some(403) => format!("; let the operator {right}"),
+        _ => String::new(),
     }
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Host, Mount};
 use crate::api::domain_grant::{MAX_ITEMS, Spec};
-use crate::api::{dns_label, dns_name};
+use crate::api::{Object, dns_label, dns_name};
 
 #[derive(Default)]
 pub struct Grant {
@@ -19,6 +19,8 @@ pub struct Grant {
     pub annotations: BTreeSet<String>,
     /// Each names its field, the cause and the remedy.
     pub mistakes: Vec<String>,
+    /// It could not be read whole, so it has only the first entries of each list.
+    pub is_outline: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,8 +32,9 @@ pub struct Domain {
 }
 
 impl Grant {
-    pub fn read(name: &str, stored: &Value) -> Self {
-        let mut mistakes = Vec::new();
+    pub fn read(object: &Object) -> Self {
+        let stored = object.domain_grant().unwrap_or(&Value::Null);
+        let mut mistakes = Vec::from_iter(object.unreadable.clone());
         let spec: Spec = serde_path_to_error::deserialize(stored).unwrap_or_else(|error| {
             mistakes.push(format!(
                 "spec: {}",
@@ -44,7 +47,8 @@ impl Grant {
             spec.annotations,
         );
         Self {
-            name: name.into(),
+            name: object.key.name().into(),
+            is_outline: object.unreadable.is_some(),
             namespaces: list(&spec.namespaces, "namespaces", dns_label, &mut mistakes),
             domains: list(&spec.domains, "domains", Domain::parse, &mut mistakes),
             function_namespaces: list(&functions, "functionNamespaces", dns_label, &mut mistakes),
@@ -60,9 +64,11 @@ impl Grant {
 
     /// Whether a mistake may have left out a namespace that it was meant to name.
     pub fn may_lack_a_namespace(&self) -> bool {
-        self.mistakes
-            .iter()
-            .any(|mistake| mistake.starts_with("spec.namespaces"))
+        self.is_outline
+            || self
+                .mistakes
+                .iter()
+                .any(|mistake| mistake.starts_with("spec.namespaces"))
     }
 
     /// Its entries for exactly this name or wildcard.

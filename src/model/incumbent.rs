@@ -5,13 +5,13 @@ use serde_json::Value;
 use super::record::{INCUMBENT_ANNOTATION, Record};
 use super::{MISSPELT_REST, Mount};
 use crate::api::json::text;
-use crate::api::{Object, annotation, traefik};
+use crate::api::{Object, annotation, bounded, traefik};
 
 /// Works out from the incumbent's copy of the FunctionIngress what it wrote, and what it failed to remove.
 pub fn record(object: &Object) -> Option<Record> {
     let ingress = object.ingress()?;
     let annotations = &object.meta.annotations;
-    let copy: Value = serde_json::from_str(annotations.get(INCUMBENT_ANNOTATION)?).ok()?;
+    let copy = bounded::parse(annotations.get(INCUMBENT_ANNOTATION)?).ok()?;
     let spec = copy
         .get("spec")
         .filter(|_| copy["metadata"]["name"] == object.key.name())?;

@@ -40,7 +40,7 @@ pub struct MiddlewareEffect {
 pub enum Sight {
     #[default]
     Seen,
-    /// It would be where the operator cannot look.
+    /// It would be where the operator cannot look, or it cannot be read.
     Unseen,
     /// It is missing, unless its name is that of one in a namespace that is not watched.
     LikelyMissing,

@@ -21,6 +21,7 @@ mod regex;
 mod report;
 mod resolved;
 mod set;
+pub mod size;
 mod spec;
 mod team;
 mod variant;

@@ -9,12 +9,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Fields, Mount, Uses, incumbent};
-use crate::api::{Key, Kind, Labels, Object, annotation};
+use crate::api::{Key, Kind, Labels, Object, Spec, annotation};
 
 pub const ANNOTATION: &str = "ingress-operator.openfaas.com/record";
 /// Where openfaas/ingress-operator, the incumbent, keeps the whole FunctionIngress.
 pub const INCUMBENT_ANNOTATION: &str = "com.openfaas.spec";
 const FORMAT: u32 = 1;
+/// These are twice what the limits on a spec allow for all of its objects together.
+const MAX_CLAIMS: usize = 48_000;
+const MAX_CLAIM_BYTES: usize = 64 << 20;
 
 /// This is stored in clusters: fields may be added, and never changed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -97,7 +100,8 @@ impl Record {
             .annotations
             .get(ANNOTATION)
             .and_then(|text| serde_json::from_str::<Self>(text).ok());
-        let ours = ours.filter(|record| record.name == object.key.name());
+        let ours = ours
+            .filter(|record| record.name == object.key.name() && record.is_plausible_on(object));
         match (ours, incumbent::record(object)) {
             (Some(ours), Some(mut theirs)) => {
                 theirs.annotations.extend(ours.annotations);
@@ -107,6 +111,29 @@ impl Record {
             }
             (ours, theirs) => ours.or(theirs),
         }
+    }
+
+    /// Whether we could have written this record. Whoever can write the object can forge one, and each
+    /// segment of each mount is a claim on every host of every parent.
+    fn is_plausible_on(&self, object: &Object) -> bool {
+        let hosts = match &object.spec {
+            Spec::Ingress(spec) => spec.rules.len(),
+            Spec::HttpRoute(spec) => spec.hostnames.len(),
+            _ => 0,
+        };
+        let places = hosts.max(1).saturating_mul(self.parents.len().max(1));
+        let mut longest_name = object.class().map_or(0, str::len);
+        for (gateway, listener) in &self.parents {
+            longest_name = longest_name.max(gateway.len() + listener.len());
+        }
+        let (mut claims, mut bytes) = (0, 0);
+        for mount in self.mounts.iter().chain(&self.outranking) {
+            let segments = 1 + mount.ancestors().count();
+            claims += segments;
+            bytes += segments * (mount.path().len() + longest_name);
+        }
+        places.saturating_mul(claims) <= MAX_CLAIMS
+            && places.saturating_mul(bytes) <= MAX_CLAIM_BYTES
     }
 
     /// The annotations that others have put on `object`, which has this record.

@@ -7,7 +7,11 @@ use crate::model::Record;
 
 pub fn merge(old: &Object, desired: Object) -> Object {
     let mut was = Record::of(old).unwrap_or_default();
-    let mut new = old.clone();
+    // One that could not be read differs from ours, even if its outline does not.
+    let mut new = Object {
+        unreadable: None,
+        ..old.clone()
+    };
     if desired.ingress().is_some() {
         // Whoever added these, they would overrule or contradict ours.
         was.annotations.insert(annotation::CLASS.into());

@@ -64,6 +64,7 @@ pub fn copy(wanted: &Object, at: &Location, owner: &Object, profiles: Profiles) 
         meta,
         spec,
         status: Status::None,
+        unreadable: None,
     };
     if let Some(respell) = proxy.and_then(|proxy| proxy.matching.refuses_duplicates) {
         respell(&mut copy);

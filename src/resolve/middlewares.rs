@@ -223,6 +223,12 @@ impl Walk<'_> {
         if let Some(effect) = self.seen.get(&key) {
             return effect.clone();
         }
+        if KINDS
+            .into_iter()
+            .any(|kind| self.view.is_unreadable(kind, &key))
+        {
+            return Some(MiddlewareEffect::hidden(Sight::Unseen));
+        }
         let found = KINDS
             .into_iter()
             .find_map(|kind| self.view.get(kind, &key).found());

@@ -1,6 +1,6 @@
 //! The objects that routes refer to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::api::{Key, Kind, Object, Port, ServicePort, ServiceSpec, traefik};
 
@@ -8,6 +8,8 @@ use crate::api::{Key, Kind, Object, Port, ServicePort, ServiceSpec, traefik};
 pub struct Surroundings<'a> {
     /// By the name that Traefik gives each.
     pub(super) middlewares: BTreeMap<String, &'a Object>,
+    /// Those that exist and cannot be read, by the same name.
+    unreadable_middlewares: BTreeSet<String>,
     /// By the HTTPRoute that they attach to.
     pub(super) policies: BTreeMap<Key, Vec<&'a Object>>,
     services: BTreeMap<&'a Key, &'a ServiceSpec>,
@@ -22,7 +24,10 @@ impl<'a> Surroundings<'a> {
             ..Self::default()
         };
         for object in objects {
-            if object.middleware().is_some() {
+            if object.middleware().is_some() && object.unreadable.is_some() {
+                all.unreadable_middlewares
+                    .insert(traefik::reference_to(&object.key));
+            } else if object.middleware().is_some() {
                 all.middlewares
                     .insert(traefik::reference_to(&object.key), object);
             }
@@ -61,5 +66,6 @@ impl<'a> Surroundings<'a> {
         reference.ends_with(traefik::PROVIDER)
             && !self.unread.contains(&Kind::Middleware)
             && !self.middlewares.contains_key(reference)
+            && !self.unreadable_middlewares.contains(reference)
     }
 }

@@ -19,7 +19,7 @@ use super::metrics::Metrics;
 use crate::api::Kind;
 use crate::api::function_ingress as crd;
 use crate::api::{Key, Object};
-use crate::kube::transport::{code, words};
+use crate::kube::transport::{code, remedy, words};
 use crate::model::{Problem, Reason};
 
 /// Enough for the largest start that is measured. Beyond it Events are dropped; the status still tells.
@@ -121,8 +121,9 @@ impl Outbox {
                 && !std::mem::replace(&mut complained, true)
             {
                 warn!(
-                    "going without Events ({}); let the operator create events",
-                    words(&error)
+                    "going without Events ({}){}",
+                    words(&error),
+                    remedy(&error, "create events")
                 );
             }
         }

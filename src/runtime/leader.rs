@@ -21,14 +21,22 @@ use crate::kube::transport::{Fence, code, words};
 
 const DURATION: Duration = Duration::from_secs(15);
 const TERM: Duration = Duration::from_secs(10);
-const RENEW_EVERY: Duration = Duration::from_secs(2);
+pub const RENEW_EVERY: Duration = Duration::from_secs(2);
 const POLL_EVERY: Duration = Duration::from_millis(750);
 /// Short enough for a second try within the term.
-const ROUND_DEADLINE: Duration = Duration::from_secs(4);
+pub const ROUND_DEADLINE: Duration = Duration::from_secs(4);
 /// How much longer a replica that cannot serve waits for a free Lease.
 const HANDICAP: Duration = Duration::from_secs(3);
 /// A leader that has been unable to serve for this long gives the others a chance.
 const LONGEST_UNABLE: Duration = Duration::from_secs(60);
+
+/// How long a Lease lasts after a renewal.
+pub fn duration_of(spec: &LeaseSpec) -> Duration {
+    match spec.lease_duration_seconds {
+        Some(seconds) => Duration::from_secs(seconds.unsigned_abs().into()),
+        None => DURATION,
+    }
+}
 
 pub struct Election {
     api: Api<Lease>,
@@ -65,6 +73,7 @@ impl Election {
         let mut last_able = Instant::now();
         let mut seen = (None, Instant::now());
         let mut was_leader = false;
+        let mut known_leader = None;
         loop {
             let handicap = if can_serve() {
                 Duration::ZERO
@@ -96,6 +105,21 @@ impl Election {
             if is_leader {
                 elected.notify_one();
             }
+            let leader = seen
+                .0
+                .as_ref()
+                .and_then(|spec| spec.holder_identity.clone());
+            if let Some(other) = &leader
+                && leader != known_leader
+                && !is_leader
+                && ![self.identity.as_str(), ""].contains(&other.as_str())
+            {
+                info!(
+                    "standing by and writing nothing, because the operator {other:?} holds Lease {}",
+                    self.lease
+                );
+            }
+            known_leader = leader;
             sleep(if is_leader {
                 RENEW_EVERY
             } else {
@@ -123,9 +147,7 @@ impl Election {
         let old = seen.0.clone().unwrap_or_default();
         let holder = old.holder_identity.as_deref().unwrap_or_default();
         let is_ours = holder == self.identity;
-        let lasts = old.lease_duration_seconds.map_or(DURATION, |seconds| {
-            Duration::from_secs(seconds.unsigned_abs().into())
-        });
+        let lasts = duration_of(&old);
         if !is_ours
             && seen.1.elapsed()
                 < handicap

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -17,7 +18,8 @@ use crate::model::Reason;
 type Labelled<const N: usize, M> = Family<[(&'static str, String); N], M>;
 
 pub struct Metrics {
-    registry: Registry,
+    /// The lock keeps one scrape from seeing gauges that another has half set.
+    registry: Mutex<Registry>,
     reconciles: Labelled<1, Counter>,
     duration: Histogram,
     writes: Labelled<3, Counter>,
@@ -35,7 +37,7 @@ fn result(ok: bool) -> (&'static str, String) {
 impl Metrics {
     pub fn new() -> Self {
         let mut new = Self {
-            registry: Registry::with_prefix("ingress_operator"),
+            registry: Mutex::new(Registry::with_prefix("ingress_operator")),
             reconciles: Family::default(),
             duration: Histogram::new(exponential_buckets(0.001, 4.0, 8)),
             writes: Family::default(),
@@ -45,7 +47,7 @@ impl Metrics {
             ingress_api: Family::default(),
             leader: Gauge::default(),
         };
-        let registry = &mut new.registry;
+        let registry = new.registry.get_mut();
         registry.register(
             "reconciles",
             "Passes over a FunctionIngress",
@@ -104,7 +106,8 @@ impl Metrics {
     }
 
     /// A standby has no queue or outcomes to speak of, and reports zeros so that sums over replicas are right.
-    pub fn scrape(&self, cluster: &Cluster, is_leader: bool) -> String {
+    pub fn measure(&self, cluster: &Cluster, is_leader: bool) {
+        let _registry = self.registry.lock();
         let if_leader = |count: usize| {
             if is_leader {
                 count.try_into().unwrap_or(i64::MAX)
@@ -112,7 +115,7 @@ impl Metrics {
                 0
             }
         };
-        self.leader.set(is_leader.into());
+        self.not_ready.clear();
         self.queue_depth
             .set(if_leader(cluster.schedule.due_count()));
         for reason in Reason::ALL {
@@ -134,10 +137,13 @@ impl Metrics {
                 .get_or_create(&[("version", resource(Kind::Ingress, version).version)])
                 .set(in_use.into());
         }
+    }
+
+    pub fn encode(&self, is_leader: bool) -> String {
+        self.leader.set(is_leader.into());
         let mut text = String::new();
         // Writing to a String cannot fail.
-        let _ = encode(&mut text, &self.registry);
-        self.not_ready.clear();
+        let _ = encode(&mut text, &self.registry.lock());
         text
     }
 }

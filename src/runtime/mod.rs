@@ -3,11 +3,17 @@
 mod admin;
 mod backoff;
 mod calls;
+mod deference;
 mod events;
 mod feed;
 mod fights;
+mod follow;
+mod health;
+mod in_flight;
 mod leader;
 mod metrics;
+mod panics;
+mod probe;
 mod queue;
 mod reconcile;
 mod report;
@@ -16,16 +22,19 @@ mod task;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use kube::Client;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
 use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 
 use self::events::Events;
 use self::feed::Feed;
 use self::fights::Fights;
+use self::health::Health;
 use self::metrics::Metrics;
 use crate::api::{Capabilities, Key, Kind};
 use crate::cluster::{Cluster, Namespaces, Scope};
@@ -34,15 +43,21 @@ use crate::kube::{ObjectApi, connect};
 use crate::model::Settings;
 use crate::pipeline;
 
+/// A scrape waits this long for a plan to end, and then gives the gauges as they last were.
+const SCRAPE_PATIENCE: Duration = Duration::from_secs(1);
+
 pub type Watches = BTreeMap<Kind, JoinSet<()>>;
 
 pub struct Controller {
-    client: Client,
     settings: Settings,
     fence: Fence,
     pub events: Events,
     pub metrics: Metrics,
+    /// It is locked for as long as a plan takes.
     state: Mutex<State>,
+    health: watch::Sender<Health>,
+    /// Fires when something that the operator cannot do without has panicked.
+    crashed: CancellationToken,
     /// Something may have come due.
     pub nudge: Notify,
     /// The last probe may be out of date.
@@ -66,17 +81,9 @@ struct State {
     task_fights: Fights,
 }
 
-impl State {
-    /// Nothing is planned from a cache that is half rebuilt.
-    fn is_synced(&self) -> bool {
-        self.feeds.values().all(|feed| !feed.is_loading())
-    }
-}
-
 impl Controller {
-    pub fn new(client: Client, settings: Settings, fence: Fence, events: Events) -> Self {
+    pub fn new(settings: Settings, fence: Fence, events: Events) -> Self {
         Self {
-            client,
             settings,
             fence,
             events,
@@ -91,6 +98,8 @@ impl Controller {
                 fights: Fights::default(),
                 task_fights: Fights::default(),
             }),
+            health: watch::Sender::new(Health::at_start()),
+            crashed: CancellationToken::new(),
             nudge: Notify::new(),
             probe_wanted: Notify::new(),
             probed: watch::Sender::new(()),
@@ -100,6 +109,7 @@ impl Controller {
     /// Starts to use these capabilities. The kinds whose version has changed are listed again, or `afresh` all.
     pub fn follow(
         self: &Arc<Self>,
+        client: &Client,
         capabilities: &Capabilities,
         namespaces: &Namespaces,
         afresh: bool,
@@ -124,50 +134,52 @@ impl Controller {
                 .extract_if(.., |scope, _| scope.0 == kind)
                 .collect();
             state.apis.remove(&kind);
-            let Some(api) = version.map(|version| connect(&self.client, kind, version)) else {
+            let Some(api) = version.map(|version| connect(client, kind, version)) else {
                 continue;
             };
             for scope in namespaces.scopes(kind) {
                 let mut feed = earlier.remove(&scope).unwrap_or_default();
                 feed.interrupt();
                 state.feeds.insert(scope.clone(), feed);
-                tasks.spawn(feed::run(self.clone(), api.clone(), scope));
+                tasks.spawn(
+                    self.clone()
+                        .vital(follow::run(self.clone(), api.clone(), scope)),
+                );
             }
             state.apis.insert(kind, api);
         }
         state.cluster.set_namespaces(namespaces.clone());
         state.cluster.set_capabilities(capabilities.clone());
+        self.publish_health(&state);
+    }
+
+    /// Makes a change that can move a feed to another phase.
+    fn change_feeds(&self, change: impl FnOnce(&mut State)) {
+        let mut state = self.state.lock();
+        change(&mut state);
+        self.publish_health(&state);
+    }
+
+    fn publish_health(&self, state: &State) {
+        let new = state.health();
+        self.health
+            .send_if_modified(|health| std::mem::replace(health, new.clone()) != new);
         self.nudge.notify_one();
     }
 
-    /// What keeps this replica from serving at once, if it led.
-    pub fn unready(&self) -> Option<String> {
-        let state = self.state.lock();
-        let capabilities = state.cluster.capabilities();
-        if state.feeds.is_empty() || !state.is_synced() {
-            return Some("waiting for the API server".into());
+    /// Runs something whose panic has to stop the operator, which would otherwise go on unawares.
+    async fn vital(self: Arc<Self>, work: impl Future<Output = ()>) {
+        if panics::catch_async(work).await.is_err() {
+            self.crashed.cancel();
         }
-        // One forbidden namespace among several is that namespace's problem.
-        let is_forbidden = |kind| {
-            state
-                .feeds
-                .iter()
-                .filter(|(scope, _)| scope.0 == kind)
-                .all(|(_, feed)| feed.is_blind())
-        };
-        let problem = |kind: Kind| {
-            capabilities.missing(kind).or_else(|| {
-                is_forbidden(kind).then(|| format!("{} cannot be listed", kind.about().plural))
-            })
-        };
-        Kind::ALL
-            .into_iter()
-            .filter(|kind| kind.is_required())
-            .find_map(problem)
     }
 
+    /// This can block, so it needs a thread of its own.
     pub fn scrape(&self) -> String {
-        self.metrics
-            .scrape(&self.state.lock().cluster, self.fence.is_open())
+        let is_leader = self.fence.is_open();
+        if let Some(state) = self.state.try_lock_for(SCRAPE_PATIENCE) {
+            self.metrics.measure(&state.cluster, is_leader);
+        }
+        self.metrics.encode(is_leader)
     }
 }

@@ -10,16 +10,19 @@ use tokio::task::yield_now;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::time::{DelayQueue, delay_queue};
+use tracing::{Instrument, Span, info_span};
 
-use super::Controller;
 use super::backoff::backoff;
+use super::in_flight::InFlight;
+use super::panics::{self, Panicked};
 use super::reconcile::Job;
 use super::task::TaskJob;
+use super::{Controller, State};
 use crate::api::Key;
-use crate::cluster::Task;
+use crate::cluster::{Ending, Sizes, Task};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
-/// After planning for this long, the one thread goes to the watches, the writes and the probes.
+/// After planning for this long, the thread goes to the watches and the writes.
 const TURN: Duration = Duration::from_millis(2);
 
 /// When the next pass is due.
@@ -39,7 +42,42 @@ enum Subject {
     Task(Task),
 }
 
-enum Planned {
+impl Subject {
+    fn key(&self) -> &Key {
+        match self {
+            Self::FunctionIngress(key) => key,
+            Self::Task(task) => task.key(),
+        }
+    }
+
+    /// An estimate of the bytes that its plan takes.
+    fn plan_size(&self, sizes: &Sizes) -> usize {
+        match self {
+            Self::FunctionIngress(key) => sizes.of_pass(key),
+            Self::Task(task) => sizes.of_task(task),
+        }
+    }
+
+    /// What is logged during its pass or task names it.
+    fn span(&self) -> Span {
+        let (namespace, name) = (self.key().namespace(), self.key().name());
+        match self {
+            Self::FunctionIngress(_) => info_span!("reconcile", namespace, function_ingress = name),
+            Self::Task(_) => info_span!("task", namespace, name),
+        }
+    }
+}
+
+/// A pass or a task that is ready to be carried out.
+struct Planned {
+    subject: Subject,
+    /// What it counts for while it is in flight.
+    size: usize,
+    span: Span,
+    job: Result<AnyJob, Panicked>,
+}
+
+enum AnyJob {
     Pass(Box<Job>),
     Task(Box<TaskJob>),
 }
@@ -89,23 +127,31 @@ impl Controller {
     pub async fn work(&self, concurrency: usize, stop: &CancellationToken) {
         let mut running = FuturesUnordered::new();
         let mut busy = HashSet::new();
+        let mut in_flight = InFlight::default();
         let mut retries = Retries::default();
         loop {
             let (turn, mut is_turn_over) = (Instant::now(), false);
             while busy.len() < concurrency && !stop.is_cancelled() && !is_turn_over {
-                let is_free = |subject: Subject| {
-                    !busy.contains(&subject) && !retries.resting.contains(&subject)
+                let can_start = |subject: &Subject, size| {
+                    !busy.contains(subject)
+                        && !retries.resting.contains(subject)
+                        && in_flight.has_room(subject.key().namespace(), size)
                 };
-                let Some((subject, planned)) = self.plan_next(is_free) else {
+                let Some(Planned {
+                    subject,
+                    size,
+                    span,
+                    job,
+                }) = self.plan_next(can_start)
+                else {
                     break;
                 };
                 let failures = retries.failures.get(&subject).copied().unwrap_or_default();
                 busy.insert(subject.clone());
+                in_flight.add(subject.key().namespace(), size);
                 running.push(async move {
-                    match planned {
-                        Planned::Pass(job) => (subject, self.reconcile(*job, failures).await),
-                        Planned::Task(job) => (subject, self.run_task(*job, failures).await),
-                    }
+                    let next = self.run_job(&subject, job, failures).instrument(span).await;
+                    (subject, size, next)
                 });
                 is_turn_over = turn.elapsed() > TURN;
             }
@@ -117,13 +163,14 @@ impl Controller {
                 return;
             }
             tokio::select! {
-                Some((subject, next)) = running.next() => {
+                Some((subject, size, next)) = running.next() => {
                     busy.remove(&subject);
+                    in_flight.remove(subject.key().namespace(), size);
                     if let (Subject::FunctionIngress(key), Next::Backoff) = (&subject, &next) {
                         self.state.lock().cluster.schedule.back_off(key);
                     }
                     retries.note(&subject, next);
-                    // A pass that writes nothing never waits, and thousands in a row must not starve the Lease.
+                    // A pass that writes nothing never waits, and thousands in a row must not starve the watches.
                     tokio::task::consume_budget().await;
                 }
                 // Retries get half of the room at most, so that slow failures never keep new work out.
@@ -155,23 +202,65 @@ impl Controller {
         }
     }
 
-    /// Routes come before tasks.
-    fn plan_next(&self, is_free: impl Fn(Subject) -> bool) -> Option<(Subject, Planned)> {
-        let mut state = self.state.lock();
+    /// Carries a job out. A panic in it, or in its planning, is a failure like any other.
+    async fn run_job(
+        &self,
+        subject: &Subject,
+        job: Result<AnyJob, Panicked>,
+        failures: u32,
+    ) -> Next {
+        let started = Instant::now();
+        let ended = match job {
+            Ok(AnyJob::Pass(job)) => panics::catch_async(self.reconcile(*job, failures)).await,
+            Ok(AnyJob::Task(job)) => panics::catch_async(self.run_task(*job, failures)).await,
+            Err(panicked) => Err(panicked),
+        };
+        if let (Err(Panicked), Subject::FunctionIngress(key)) = (&ended, subject) {
+            self.state.lock().cluster.end_pass(key, Ending::Failed);
+            self.metrics.reconciled(false, started.elapsed());
+        }
+        ended.unwrap_or(Next::Backoff)
+    }
+
+    /// Plans the first subject that is due and that `can_start` lets through, given its plan's size.
+    fn plan_next(&self, can_start: impl Fn(&Subject, usize) -> bool) -> Option<Planned> {
+        let state = &mut *self.state.lock();
         while self.fence.is_open() && state.is_synced() {
-            let schedule = &mut state.cluster.schedule;
-            let Some(key) = schedule.next_due(|key| is_free(Subject::FunctionIngress(key.clone())))
-            else {
-                let task = schedule
-                    .tasks
-                    .next_due(|task| is_free(Subject::Task(task.clone())))?;
-                let job = TaskJob::begin(&mut state, task.clone(), &self.settings);
-                return Some((Subject::Task(task), Planned::Task(job.into())));
-            };
-            if let Some(job) = Job::begin(&mut state, &key, &self.settings) {
-                return Some((Subject::FunctionIngress(key), Planned::Pass(job.into())));
+            let (schedule, sizes) = (&mut state.cluster.schedule, &state.cluster.sizes);
+            let is_free = |subject: Subject| can_start(&subject, subject.plan_size(sizes));
+            // Routes come before tasks.
+            let subject =
+                match schedule.next_due(|key| is_free(Subject::FunctionIngress(key.clone()))) {
+                    Some(key) => Subject::FunctionIngress(key),
+                    None => Subject::Task(
+                        schedule
+                            .tasks
+                            .next_due(|task| is_free(Subject::Task(task.clone())))?,
+                    ),
+                };
+            let (size, span) = (subject.plan_size(sizes), subject.span());
+            let planned = span.in_scope(|| panics::catch(|| self.plan(state, &subject)));
+            if let Some(job) = planned.transpose() {
+                return Some(Planned {
+                    subject,
+                    size,
+                    span,
+                    job,
+                });
             }
         }
         None
+    }
+
+    /// Gives `None` if there is nothing to do for now.
+    fn plan(&self, state: &mut State, subject: &Subject) -> Option<AnyJob> {
+        Some(match subject {
+            Subject::FunctionIngress(key) => {
+                AnyJob::Pass(Job::begin(state, key, &self.settings)?.into())
+            }
+            Subject::Task(task) => {
+                AnyJob::Task(TaskJob::begin(state, task.clone(), &self.settings).into())
+            }
+        })
     }
 }

@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use tokio::time::Instant;
-use tracing::{Instrument, debug, info_span};
+use tracing::debug;
 
 use super::calls::{Apis, Calls, Failure};
+use super::panics::{self, Panicked};
 use super::queue::Next;
 use super::{Controller, State};
-use crate::api::{Key, Kind, Object, traefik};
+use crate::api::{Key, Object, Spec, traefik};
 use crate::cluster::Ending;
 use crate::model::{Reason, Report, Settings};
 use crate::pipeline::{self, Applied, Pass, Writer};
@@ -23,6 +24,9 @@ const SLOW_PLAN: Duration = Duration::from_millis(if cfg!(debug_assertions) { 30
 const REST_FACTOR: u32 = 50;
 const LONGEST_REST: Duration = Duration::from_secs(2);
 
+const PANICKED: &str = "the operator has a bug, and could not plan this spec; undo the last edit, and report \
+    the bug with the line in the operator's log";
+
 /// A pass that is planned, and what it takes to carry it out.
 pub struct Job {
     pub(super) function_ingress: Object,
@@ -31,23 +35,35 @@ pub struct Job {
     pub(super) apis: Apis,
     started: Instant,
     planning: Duration,
+    /// Its real plan could not be made, and this one only says so.
+    has_panicked: bool,
 }
 
 impl Job {
     pub(super) fn begin(state: &mut State, key: &Key, settings: &Settings) -> Option<Self> {
-        // What was last seen of a FunctionIngress that can no longer be watched may be long gone.
-        if state
-            .feed_of(Kind::FunctionIngress, key)
-            .is_none_or(|feed| feed.is_blind())
-        {
+        if !state.can_plan(key) {
             return None;
         }
         let started = Instant::now();
+        let planned = panics::catch(|| {
+            fail::fail_point!(&format!("plan/{key}"));
+            pipeline::begin(&mut state.cluster, key, settings)
+        });
+        let has_panicked = planned.is_err();
         let Pass {
-            function_ingress,
+            mut function_ingress,
             plan,
             report,
-        } = pipeline::begin(&mut state.cluster, key, settings)?;
+        } = match planned {
+            Ok(pass) => pass?,
+            // The status says so, and a route that lacks a guard or a grant is still withdrawn.
+            Err(Panicked) => {
+                let problem = Reason::Unsupported.because(PANICKED);
+                pipeline::begin_refused(&mut state.cluster, key, settings, problem)?
+            }
+        };
+        // The spec is not needed any more, and as a tree it can be far larger than the plan.
+        function_ingress.spec = Spec::Unread;
         Some(Self {
             function_ingress,
             plan,
@@ -55,6 +71,7 @@ impl Job {
             apis: Apis::now(state),
             started,
             planning: started.elapsed(),
+            has_panicked,
         })
     }
 
@@ -65,20 +82,16 @@ impl Job {
 
 impl Controller {
     pub(super) async fn reconcile(&self, mut job: Job, failures: u32) -> Next {
-        let key = job.key().clone();
         let Some(report) = job.report.take() else {
             return Next::StillOnChange;
         };
-        let span = info_span!(
-            "reconcile",
-            namespace = key.namespace(),
-            function_ingress = key.name()
-        );
-        let next = self
-            .carry_out(&mut job, report, failures)
-            .instrument(span)
-            .await;
-        self.metrics.reconciled(next.is_ok(), job.started.elapsed());
+        fail::fail_point!(&format!("apply/{}", job.key()));
+        let next = self.carry_out(&mut job, report, failures).await;
+        self.metrics
+            .reconciled(next.is_ok() && !job.has_panicked, job.started.elapsed());
+        if job.has_panicked {
+            return Next::Backoff;
+        }
         match next {
             Ok(Next::OnChange) if job.planning > SLOW_PLAN => {
                 Next::Rest((job.planning * REST_FACTOR).min(LONGEST_REST))

@@ -1,64 +1,56 @@
-//! Starts the parts, points the controller at whatever the cluster serves now, and stops them in order.
+//! Starts the operator's two threads, and stops them in order.
 //!
-//! A standby runs everything but the writes, so it takes over with its caches full.
+//! The worker thread has the watches, the plans and the writes. The caller's thread has the
+//! endpoints, the Lease and the signals, so those go on however long a plan takes. A standby runs
+//! everything but the writes, so it takes over with its caches full.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
-use kube::{Client, Config};
+use anyhow::{Context, anyhow};
+use kube::Config;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::oneshot;
 use tokio::task::JoinSet;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
-use tracing::{error, info, warn};
+use tracing::{info, warn};
 
-use super::backoff::backoff;
+use super::events::{self, Outbox};
 use super::leader::Election;
-use super::{admin, events};
+use super::{Controller, admin, deference, panics, probe};
 use crate::api::Key;
-use crate::api::function_ingress::APPLY;
-use crate::api::{Capabilities, Kind};
 use crate::cluster::Namespaces;
-use crate::kube::discovery::{self, Readiness};
+use crate::kube::Restrictions;
 use crate::kube::transport::{self, Fence};
-use crate::kube::{Restrictions, Served};
 use crate::model::Settings;
-use crate::runtime::{Controller, Watches};
 
-const PROBE_EVERY: Duration = Duration::from_secs(10);
-/// While there is nothing to do but wait for the CRD.
-const PROBE_IDLE_EVERY: Duration = Duration::from_secs(2);
 /// For writes under way and queued Events. A standby has to be serving 3 s after the signal.
 const DRAIN: Duration = Duration::from_millis(1500);
+/// The same as a main thread's, on which the commands make the same plans.
+const WORKER_STACK: usize = 8 << 20;
 
 pub struct Options {
     pub config: Config,
     pub namespaces: Namespaces,
     pub restrictions: Restrictions,
     pub settings: Settings,
+    /// The Lease to campaign for, if there is an election.
     pub lease: Option<Key>,
+    /// Nothing is written while another operator renews one of these.
+    pub others_leases: Vec<Key>,
     pub listen: Option<SocketAddr>,
     pub concurrency: usize,
 }
 
 pub async fn run(options: Options) -> anyhow::Result<()> {
-    let Options {
-        config,
-        namespaces,
-        restrictions,
-        settings,
-        lease,
-        listen,
-        concurrency,
-    } = options;
-    let (mut terminate, mut interrupt) = (
-        signal(SignalKind::terminate())?,
-        signal(SignalKind::interrupt())?,
-    );
-    let watching = namespaces
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    panics::log_them();
+    let watching = options
+        .namespaces
         .watched
         .as_ref()
         .map_or("all".into(), |names| names.join(","));
@@ -68,64 +60,37 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         "starting"
     );
 
-    let fence = if lease.is_some() {
-        Fence::closed()
-    } else {
-        Fence::open()
-    };
-    let client = transport::client(config.clone(), fence.clone())?;
     let (events, outbox) = events::channel();
     let controller = Arc::new(Controller::new(
-        client.clone(),
-        settings,
-        fence.clone(),
+        options.settings.clone(),
+        Fence::open(),
         events,
     ));
-    // Events and the Lease have clients of their own, so that throttling one does not hold up the others.
-    let event_client = transport::client(config.clone(), fence.clone())?;
-    let election = lease.map(|lease| {
-        transport::client(config, Fence::open())
-            .map(|client| Arc::new(Election::new(client, lease, fence)))
-    });
-    let election = election.transpose()?;
-
     let mut background = JoinSet::new();
-    if let Some(address) = listen {
+    let election = watch_leases(&options, &controller, &mut background)?;
+    if let Some(address) = options.listen {
         let listener = TcpListener::bind(address)
             .await
             .with_context(|| format!("cannot listen on {address}"))?;
         info!("listening on {}", listener.local_addr()?);
         background.spawn(admin::serve(listener, controller.clone(), election.clone()));
     }
-    if let Some(election) = election.clone() {
-        let controller = controller.clone();
-        background.spawn(async move {
-            election
-                .run(|| controller.unready().is_none(), &controller.nudge)
-                .await
-        });
-    }
-    background.spawn(follow_cluster(
-        client.clone(),
-        controller.clone(),
-        namespaces,
-        restrictions,
-    ));
+    let stop = CancellationToken::new();
+    let mut worker = start_worker(options, controller.clone(), outbox, stop.clone())?;
 
-    let (stop, drained) = (CancellationToken::new(), CancellationToken::new());
-    let work = async {
-        controller.work(concurrency, &stop).await;
-        drained.cancel();
+    let crash = || anyhow!("the operator cannot go on after the error above");
+    let result = tokio::select! {
+        _ = terminate.recv() => Ok(()),
+        _ = interrupt.recv() => Ok(()),
+        ended = &mut worker => ended.unwrap_or_else(|_| Err(crash())),
+        () = controller.crashed.cancelled() => Err(crash()),
+        Some(_) = background.join_next() => Err(crash()),
     };
-    let deadline = async {
-        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+    stop.cancel();
+    if result.is_ok() {
         info!("stopping");
-        stop.cancel();
-        sleep(DRAIN).await;
-    };
-    tokio::select! {
-        _ = futures::future::join(work, outbox.deliver(&event_client, &controller.metrics, drained.cancelled())) => {}
-        () = deadline => {}
+        // A worker that is still planning after this ends with the process.
+        let _ = timeout(DRAIN, worker).await;
     }
     background.shutdown().await;
     // A write that got no answer may still land. It names a resourceVersion, so it cannot undo a later one.
@@ -134,120 +99,88 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
     {
         warn!("could not release the Lease; it will run out");
     }
-    Ok(())
+    result
 }
 
-/// Probes for ever. A failed probe changes nothing.
-async fn follow_cluster(
-    client: Client,
-    controller: Arc<Controller>,
-    namespaces: Namespaces,
-    restrictions: Restrictions,
-) {
-    let mut readiness = Readiness::default();
-    let mut current: Option<(Served, Capabilities)> = None;
-    let mut watches = Watches::new();
-    let (mut failures, mut revision) = (0, 0);
-    let mut complaint = None;
-    loop {
-        let probe = async {
-            readiness.check(&client).await?;
-            discovery::probe(&client, current.as_ref().map(|(served, _)| served)).await
-        };
-        let served = match probe.await {
-            Ok(served) => served,
-            Err(error) => {
-                if complaint.replace(std::mem::discriminant(&error))
-                    != Some(std::mem::discriminant(&error))
-                {
-                    warn!("{error}; trying again");
-                }
-                failures += 1;
-                sleep(backoff(failures, Duration::from_secs(1))).await;
-                continue;
-            }
-        };
-        failures = 0;
-        let was_down = complaint.take().is_some();
-        if was_down {
-            info!("the API server is answering");
-        }
-        let capabilities = served.capabilities(&restrictions);
-        let earlier = current.as_ref().map(|(_, capabilities)| capabilities);
-        let has_changed = earlier != Some(&capabilities);
-        // A watch that was opened while the server was starting can hang for many seconds, so none is trusted.
-        let afresh = was_down || controller.has_gone_back(&mut revision).await;
-        if has_changed || afresh {
-            controller.follow(&capabilities, &namespaces, afresh, &mut watches);
-        }
-        if has_changed {
-            announce(
-                &capabilities,
-                earlier,
-                restrictions.has_teams,
-                discovery::server_version(&client).await,
-            );
-        }
-        controller.probed.send_replace(());
-        controller.state.lock().fights.forget_quiet();
-        controller.state.lock().task_fights.forget_quiet();
-        let every = if capabilities.missing(Kind::FunctionIngress).is_some() {
-            PROBE_IDLE_EVERY
-        } else {
-            PROBE_EVERY
-        };
-        current = Some((served, capabilities));
-        // However many ask at once, probes do not run back to back.
-        sleep(Duration::from_millis(100)).await;
-        let _ = timeout(every, controller.probe_wanted.notified()).await;
+/// Shuts the fence, and starts the tasks that open it when the Leases allow.
+fn watch_leases(
+    options: &Options,
+    controller: &Arc<Controller>,
+    background: &mut JoinSet<()>,
+) -> anyhow::Result<Option<Arc<Election>>> {
+    let client = transport::client(options.config.clone(), Fence::open())?;
+    if !options.others_leases.is_empty() {
+        controller.fence.hold(true);
+        background.spawn(deference::run(
+            client.clone(),
+            options.others_leases.clone(),
+            controller.clone(),
+        ));
     }
-}
-
-fn announce(
-    new: &Capabilities,
-    old: Option<&Capabilities>,
-    has_teams: bool,
-    version: Option<semver::Version>,
-) {
-    let (used, unused): (Vec<_>, Vec<_>) = Kind::ALL
-        .into_iter()
-        .filter(|&kind| kind.about().feature.is_some() && kind != Kind::FormerMiddleware)
-        .filter(|kind| has_teams || !kind.is_for_teams())
-        .partition(|&kind| new.api_version(kind).is_some());
-    let names = |kinds: Vec<Kind>| {
-        kinds
-            .into_iter()
-            .map(Kind::name)
-            .collect::<Vec<_>>()
-            .join(",")
+    let Some(lease) = options.lease.clone() else {
+        return Ok(None);
     };
-    let kubernetes = version.map(|version| version.to_string());
-    info!(
-        kubernetes,
-        ingress = new.api_version(Kind::Ingress),
-        with = names(used),
-        without = names(unused),
-        "discovered"
-    );
+    controller.fence.move_to(Instant::now());
+    let election = Arc::new(Election::new(client, lease, controller.fence.clone()));
+    let (candidate, controller) = (election.clone(), controller.clone());
+    background.spawn(async move {
+        let can_serve = || controller.health.borrow().unready.is_none();
+        candidate.run(can_serve, &controller.nudge).await
+    });
+    Ok(Some(election))
+}
 
-    for kind in Kind::ALL.into_iter().filter(|kind| kind.is_required()) {
-        if let Some(why) = new
-            .missing(kind)
-            .filter(|why| old.is_none_or(|old| old.missing(kind).as_ref() != Some(why)))
+/// The receiver gets the thread's result, or is closed if it panics.
+fn start_worker(
+    options: Options,
+    controller: Arc<Controller>,
+    outbox: Outbox,
+    stop: CancellationToken,
+) -> std::io::Result<oneshot::Receiver<anyhow::Result<()>>> {
+    let (sender, receiver) = oneshot::channel();
+    let thread = std::thread::Builder::new()
+        .name("worker".into())
+        .stack_size(WORKER_STACK);
+    thread.spawn(move || {
+        let result = match tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
         {
-            error!("waiting: {why}");
-        }
-    }
-    if let Some(why) = new.missing(Kind::DomainGrant).filter(|_| has_teams)
-        && old.is_none_or(|old| old.missing(Kind::DomainGrant).is_none())
-    {
-        warn!("going without teams' new routes: {why}");
-    }
-    let lacks_status =
-        |of: &Capabilities| of.missing(Kind::FunctionIngress).is_none() && !of.has_status;
-    if lacks_status(new) && !old.is_some_and(lacks_status) {
-        warn!(
-            "going without status and the newer fields, as the CRD is an earlier one; problems show as Events. To get them, {APPLY}"
-        );
-    }
+            Ok(runtime) => runtime.block_on(work(options, controller, outbox, stop)),
+            Err(error) => Err(error.into()),
+        };
+        // Nobody is listening if the process is ending anyway.
+        let _ = sender.send(result);
+    })?;
+    Ok(receiver)
+}
+
+/// Returns once `stop` has fired, and the passes under way and their Events are done.
+async fn work(
+    options: Options,
+    controller: Arc<Controller>,
+    outbox: Outbox,
+    stop: CancellationToken,
+) -> anyhow::Result<()> {
+    let client = transport::client(options.config.clone(), controller.fence.clone())?;
+    // Events have a client of their own, so that throttling them does not hold up the routes.
+    let event_client = transport::client(options.config, controller.fence.clone())?;
+    let probes = probe::run(
+        client,
+        controller.clone(),
+        options.namespaces,
+        options.restrictions,
+    );
+    tokio::spawn(controller.clone().vital(probes));
+
+    let drained = CancellationToken::new();
+    let passes = async {
+        controller.work(options.concurrency, &stop).await;
+        drained.cancel();
+    };
+    tokio::join!(
+        passes,
+        outbox.deliver(&event_client, &controller.metrics, drained.cancelled())
+    );
+    Ok(())
 }

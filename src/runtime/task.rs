@@ -5,15 +5,15 @@ use std::time::Duration;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 use tokio::time::Instant;
-use tracing::{Instrument, debug, info, info_span, warn};
+use tracing::{debug, info, warn};
 
 use super::calls::{Apis, Calls, Failure};
 use super::queue::Next;
 use super::{Controller, State};
-use crate::api::Object;
 use crate::api::json::text;
+use crate::api::{Object, Spec};
 use crate::cluster::Task;
-use crate::kube::transport::code;
+use crate::kube::transport::{code, remedy};
 use crate::model::{Reason, Settings};
 use crate::pipeline::{self, Applied, Writer};
 use crate::tasks::{self, Work};
@@ -30,7 +30,11 @@ pub struct TaskJob {
 
 impl TaskJob {
     pub(super) fn begin(state: &mut State, task: Task, settings: &Settings) -> Self {
-        let work = tasks::begin(&mut state.cluster, &task, settings, Timestamp::now());
+        let mut work = tasks::begin(&mut state.cluster, &task, settings, Timestamp::now());
+        if let Some((object, _)) = &mut work.status {
+            // Writing a status does not need the spec, which as a tree can be large.
+            object.spec = Spec::Unread;
+        }
         Self {
             task,
             work,
@@ -41,18 +45,14 @@ impl TaskJob {
 
 impl Controller {
     pub(super) async fn run_task(&self, job: TaskJob, failures: u32) -> Next {
-        let key = job.task.key();
-        let span = info_span!("task", namespace = key.namespace(), name = key.name());
-        let done = async {
-            match &job.work.status {
-                Some((object, status)) => {
-                    self.write_task_status(&job.apis, object, status, failures)
-                        .await
-                }
-                None => self.write_for_task(&job, failures).await,
+        let done = match &job.work.status {
+            Some((object, status)) => {
+                self.write_task_status(&job.apis, object, status, failures)
+                    .await
             }
+            None => self.write_for_task(&job, failures).await,
         };
-        match done.instrument(span).await {
+        match done {
             Ok(Next::OnChange) if matches!(job.task, Task::Set(_)) => Next::Rest(SET_REST),
             Ok(next) => next,
             Err(failure) => {
@@ -132,10 +132,8 @@ impl Controller {
             .await
             .inspect_err(|failure| {
                 if failures == 0 && !matches!(code(&failure.error), Some(404 | 409)) {
-                    warn!(
-                        "{failure}; let the operator patch {}/status",
-                        old.kind.about().plural
-                    );
+                    let right = format!("patch {}/status", old.kind.about().plural);
+                    warn!("{failure}{}", remedy(&failure.error, &right));
                 }
             })?;
         let (was, ready) = (&old.own_status()["conditions"][0], &new["conditions"][0]);

@@ -3,9 +3,13 @@
 use super::{Work, set};
 use crate::api::{Key, Kind, Object, crds};
 use crate::cluster::{Heading, View};
-use crate::model::{Member, Problem, Reason, Record, Settings, ValidSet, record};
+use crate::model::{Member, Problem, Reason, Record, Settings, ValidSet, record, size};
 use crate::plan::Plan;
 use crate::{resolve, status, validate};
+
+/// For all the sets of one namespace. A set multiplies its template by the number of functions, so a
+/// few kilobytes could otherwise ask for more objects than the operator or etcd can hold.
+const MAX_ROUTES_OF_SETS: usize = 40_000;
 
 /// `member` is left empty if the function does not count in the set's status.
 pub fn keep(
@@ -54,12 +58,18 @@ pub fn keep(
                     ..Work::default()
                 })
             }
-            // Its annotations may change.
-            _ => as_it_is.or(service.map(|_| Work::default())),
+            // The set starts this task again if the function comes to match.
+            _ => as_it_is,
         };
     }
 
-    let plan = Plan::for_one(own, Some(wanted(&set, function, &owner)));
+    let wanted = wanted(&set, function, &owner);
+    let more_routes = routes_of(&wanted).saturating_sub(own.map_or(0, routes_of));
+    if more_routes > 0 && !view.sets_have_room(more_routes, MAX_ROUTES_OF_SETS) {
+        *member = Some(Member::Failed(too_many_routes()));
+        return Some(Work::default());
+    }
+    let plan = Plan::for_one(own, Some(wanted));
     if plan.steps.is_empty() || own.is_some_and(|own| own.meta.terminating) {
         return as_it_is;
     }
@@ -118,6 +128,19 @@ fn as_its_status_says(own: &Object) -> Member {
         Some(outcome) if outcome.reason == Reason::Reconciled => Member::Ready,
         Some(problem) => Member::NotReady(problem),
     }
+}
+
+fn routes_of(function_ingress: &Object) -> usize {
+    function_ingress
+        .function_ingress()
+        .map_or(0, size::routes_in)
+}
+
+fn too_many_routes() -> Problem {
+    Reason::Unsupported.because(format!(
+        "the sets of one namespace can have {MAX_ROUTES_OF_SETS} routes, counted on every host of every parent, \
+         and this would be more; give the template fewer routes or aliases, or select fewer functions"
+    ))
 }
 
 fn name_taken(other: &Object) -> Problem {

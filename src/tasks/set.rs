@@ -78,7 +78,7 @@ pub fn check(object: &Object, settings: &Settings, view: &View) -> Result<(), Se
         .map_or(Ok(()), |why| Err(SetProblem::Unlisted(unlisted(why))))
 }
 
-/// Each function in the set's namespace has a task, and so has each FunctionIngress that the set has made.
+/// Each function that matches has a task, and so has each FunctionIngress that the set has made.
 pub(super) fn start_members(cluster: &mut Cluster, key: &Key, settings: &Settings) {
     let view = View::for_task(cluster, key);
     for function in functions(settings, &view) {
@@ -93,16 +93,32 @@ fn functions(settings: &Settings, view: &View) -> Vec<String> {
     let Some(object) = live(view) else {
         return Vec::new();
     };
-    let namespace = resolve(&object, settings, view)
-        .ok()
-        .map(|set| set.namespace);
-    let deployed = namespace
-        .into_iter()
-        .flat_map(|namespace| view.find(&Heading::Functions(namespace)))
-        .map(Key::name);
-    let made = view.find(&Heading::MadeBy(view.key.clone()));
-    let made = made.filter_map(|key| key.name().strip_prefix(view.key.name())?.strip_prefix('-'));
-    deployed.chain(made).map(String::from).collect()
+    let mut functions = match resolve(&object, settings, view) {
+        Ok(set) => matching_functions(&set, view),
+        Err(_) => Vec::new(),
+    };
+    let prefix = format!("{}-", view.key.name());
+    for made in view.find(&Heading::MadeBy(view.key.clone())) {
+        functions.extend(made.name().strip_prefix(&prefix).map(String::from));
+    }
+    functions
+}
+
+/// Any change to a function is a change under its headings, so the set depends on the heading alone.
+fn matching_functions(set: &ValidSet, view: &View) -> Vec<String> {
+    let namespace = set.namespace.clone();
+    let candidates = match set.selector.first_key_value() {
+        Some((key, value)) => Heading::AnnotatedFunctions(namespace, key.clone(), value.into()),
+        None => Heading::Functions(namespace),
+    };
+    let mut matching = Vec::new();
+    for key in view.find(&candidates) {
+        let service = || view.unrecorded(|| view.get(Kind::Service, key).found());
+        if set.selector.len() <= 1 || service().is_some_and(|service| set.matches(&service)) {
+            matching.push(key.name().into());
+        }
+    }
+    matching
 }
 
 pub(super) fn report<'a>(

@@ -5,7 +5,9 @@ use serde_json::json;
 use super::gateway_api;
 use super::sim::{Sim, yaml};
 use crate::api::Kind;
-use crate::model::Reason;
+use crate::kube::{decode, versions};
+use crate::model::record::ANNOTATION;
+use crate::model::{Reason, Record};
 
 const LIST: &str = "traefik.ingress.kubernetes.io/router.middlewares";
 const ON_TRAEFIK: &str = "{domain: a.b, function: f, ingressType: traefik}";
@@ -252,4 +254,66 @@ fn copies_on_a_gateway_count_by_the_http_routes_that_there_are() {
             (reason, http_routes)
         );
     }
+}
+
+#[test]
+fn a_forged_record_that_claims_more_than_any_spec_could_is_not_believed() {
+    let forged = |hosts: usize, mounts: Vec<String>| {
+        let mounts = Vec::from_iter(mounts.iter().map(|path| json!({"prefix": path})));
+        let record = json!({"v": 1, "name": "forged", "mounts": mounts}).to_string();
+        let rules = Vec::from_iter((0..hosts).map(|n| json!({"host": format!("h{n}.test")})));
+        let manifest = json!({"metadata": {"name": "forged", "annotations": {ANNOTATION: record}}, "spec": {"rules": rules}});
+        Record::of(
+            &decode(
+                Kind::Ingress,
+                versions(Kind::Ingress)[0],
+                &manifest.to_string(),
+            )
+            .unwrap(),
+        )
+    };
+    assert!(forged(16, vec![format!("/{}", "a".repeat(63)).repeat(64)]).is_some());
+    assert!(forged(5000, (0..5000).map(|n| format!("/{n}")).collect()).is_none());
+    assert!(forged(1, vec!["/a".repeat(20_000)]).is_none());
+}
+
+#[test]
+fn someone_elses_ingress_with_thousands_of_paths_is_still_read() {
+    let backend = json!({"service": {"name": "shop", "port": {"number": 80}}});
+    let paths = Vec::from_iter(
+        (0..5000)
+            .map(|n| json!({"path": format!("/{n}"), "pathType": "Prefix", "backend": backend})),
+    );
+    let mut sim = Sim::new();
+    let rules = json!([{"host": "a.b", "http": {"paths": paths}}]);
+    sim.put(
+        Kind::Ingress,
+        "shop",
+        json!({"spec": {"ingressClassName": "nginx", "rules": rules}}),
+    );
+    sim.apply("api", "{domain: a.b, function: f, path: /4999}");
+    sim.assert_outcome(
+        "api",
+        Reason::RouteConflict,
+        "Ingress openfaas/shop serves a.b/4999",
+    );
+}
+
+#[test]
+fn the_largest_valid_spec_is_within_the_limits_on_reading() {
+    let words = |start: &str, count| Vec::from_iter((0..count).map(|n| format!("{start}{n}")));
+    let policy = json!({
+        "allowFrom": words("::", 1000),
+        "rateLimit": {"perSecond": 1, "burst": 1},
+        "cors": {"origins": words("http://o", 64), "methods": words("M", 64), "headers": words("h", 64), "exposeHeaders": words("h", 64)},
+        "forwardAuth": {"url": "http://a", "responseHeaders": words("h", 64)},
+    });
+    let headers = serde_json::Value::from_iter(words("h", 8).into_iter().map(|name| (name, "v")));
+    let variant = json!({"function": "v", "methods": words("M", 9), "headers": headers});
+    let route = json!({"function": "f", "methods": words("M", 9), "policy": policy, "variants": vec![variant; 8]});
+    let spec = json!({"policy": policy, "routes": vec![route; 100]});
+    assert_eq!(
+        crate::api::bounded::check(&spec.to_string(), crate::api::bounded::MAX_COLLECTIONS),
+        Ok(())
+    );
 }

@@ -2,6 +2,7 @@
 
 mod certificates;
 mod conflicts;
+mod fuzz;
 mod gateway_api;
 mod golden;
 mod grant_property;

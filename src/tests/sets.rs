@@ -10,6 +10,7 @@ use crate::api::json::{text, to_json};
 use crate::api::{Kind, Spec, Status};
 use crate::cluster::{Namespaces, Task, Unreadable};
 use crate::model::Reason;
+use crate::pipeline::in_memory;
 use crate::{status, tasks};
 
 const EXPOSED: &str = "{expose: 'true'}";
@@ -508,4 +509,75 @@ fn a_templates_annotations_get_the_functions_name_and_lose_what_kubectl_left() {
         "a.x"
     );
     assert_says(&mut sim, "public", "2/2 Reconciled", "");
+}
+
+#[test]
+fn a_set_has_work_only_for_the_functions_that_match() {
+    let mut sim = platform(ENVOY);
+    sim.function("openfaas-fn/both", "{expose: 'true', tier: web}");
+    sim.function("openfaas-fn/one", EXPOSED);
+    sim.function("openfaas-fn/none", "{}");
+    set(
+        &mut sim,
+        "public",
+        "annotations: {expose: 'true', tier: web}",
+        &format!("spec: {{{HOST}}}"),
+    );
+    assert_eq!(names(&sim), ["public-both"]);
+
+    sim.cluster.schedule.force_all();
+    let mut functions = Vec::new();
+    while let Some(task) = sim.cluster.schedule.tasks.next_due(|_| true) {
+        if let Task::Member(_, function) = task {
+            functions.push(function.to_string());
+        }
+    }
+    assert_eq!(functions, ["both"]);
+
+    sim.function("openfaas-fn/one", "{expose: 'true', tier: web}");
+    sim.function("openfaas-fn/both", "{expose: 'true', tier: batch}");
+    assert_eq!(names(&sim), ["public-one"]);
+}
+
+#[test]
+fn the_sets_of_a_namespace_stop_growing_at_their_limit() {
+    let mut sim = platform(ENVOY);
+    // Each function gets 1,616 routes, so 24 fit. Only tasks are run, as the passes would take long.
+    let template = |timeout: &str| {
+        let aliases = Vec::from_iter((0..15).map(|n| format!("{{function}}.a{n}.test")));
+        let routes =
+            Vec::from_iter((0..100).map(|n| json!({"path": format!("/{n}"), "function": "f"})));
+        let spec = json!({"domain": "{function}.test", "aliases": aliases, "routes": routes, "timeout": timeout});
+        json!({"spec": {"template": {"spec": spec}}})
+    };
+    for number in 10..40 {
+        sim.function(&format!("openfaas-fn/f{number}"), "{}");
+    }
+    sim.insert(Kind::FunctionIngressSet, "large", template("1s"));
+    in_memory::run_tasks(&mut sim.cluster, &sim.settings);
+    assert_eq!(names(&sim).len(), 24);
+    let work = tasks::begin(
+        &mut sim.cluster,
+        &Task::Set(key("large")),
+        &sim.settings,
+        Timestamp::UNIX_EPOCH,
+    );
+    let message = work.status.unwrap().1["conditions"][0]["message"].to_string();
+    assert!(
+        message.contains("f34 is not: the sets of one namespace can have 40000 routes"),
+        "{message}"
+    );
+
+    // Those that exist still follow an edit, and a function that goes makes room for another.
+    sim.insert(Kind::FunctionIngressSet, "large", template("2s"));
+    sim.cluster.remove(Kind::Service, &key("openfaas-fn/f10"));
+    in_memory::run_tasks(&mut sim.cluster, &sim.settings);
+    assert_eq!(
+        names(&sim),
+        Vec::from_iter((11..35).map(|number| format!("large-f{number}")))
+    );
+    assert_eq!(
+        sim.get(Kind::FunctionIngress, "large-f11")["spec"]["timeout"],
+        "2s"
+    );
 }

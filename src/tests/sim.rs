@@ -115,11 +115,7 @@ impl Sim {
         let key = key(name);
         manifest["metadata"]["name"] = json!(key.name());
         manifest["metadata"]["namespace"] = json!(key.namespace());
-        let mut object = decode(
-            kind,
-            self.version(kind),
-            serde_json::from_value(manifest).unwrap(),
-        );
+        let mut object = decode(kind, self.version(kind), &manifest.to_string()).unwrap();
         self.clock += 1;
         object.meta.created = self
             .cluster

@@ -24,6 +24,13 @@ fn invalid(field: &str, cause: impl std::fmt::Display) -> Problem {
     Reason::InvalidSpec.because(format!("{field}: {cause}"))
 }
 
+fn check_readable(object: &Object) -> Result<()> {
+    match &object.unreadable {
+        Some(why) => Err(Reason::InvalidSpec.because(format!("{why}; remove that part"))),
+        None => Ok(()),
+    }
+}
+
 /// Go clients write `""` for a field that is not set.
 fn given(field: &Option<String>) -> Option<&str> {
     field
@@ -39,6 +46,7 @@ pub fn validate(object: &Object, settings: &Settings, report: &mut Report) -> Op
 }
 
 fn check(object: &Object, settings: &Settings, warnings: &mut Vec<String>) -> Result<ValidSpec> {
+    check_readable(object)?;
     let stored = object
         .function_ingress()
         .unwrap_or(&serde_json::Value::Null);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{Result, check, given, invalid};
+use super::{Result, check, check_readable, given, invalid};
 use crate::api::function_ingress_set::{PLACEHOLDER, Spec};
 use crate::api::{Object, dns_label, dns_name};
 use crate::model::{Settings, Team, ValidSet, ValidSpec, comparable};
@@ -15,6 +15,7 @@ pub fn set(
     settings: &Settings,
     default_namespace: Option<&str>,
 ) -> Result<ValidSet> {
+    check_readable(object)?;
     let stored = object.set().unwrap_or(&Value::Null);
     let spec: Spec = serde_path_to_error::deserialize(stored).map_err(|error| {
         invalid(

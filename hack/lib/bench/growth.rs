@@ -10,7 +10,6 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 
 use crate::harness::*;
-use crate::load::peak_mib_of;
 use crate::{Subject, row};
 
 /// What there can be many of, and how many: the limit, where there is one.

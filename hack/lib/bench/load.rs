@@ -122,19 +122,6 @@ impl Audit {
     }
 }
 
-pub fn peak_mib(operator: &Operator) -> f64 {
-    peak_mib_of(operator.process.id()).unwrap()
-}
-
-/// `None` once the process has ended.
-pub fn peak_mib_of(process: u32) -> Option<f64> {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let peak = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(peak.trim_end_matches("kB").trim().parse::<f64>().ok()? / 1024.0)
-}
-
 pub fn cpu_seconds(operator: &Operator) -> f64 {
     let stat = std::fs::read_to_string(format!("/proc/{}/stat", operator.process.id())).unwrap();
     let user_and_system = stat

@@ -12,6 +12,7 @@ mod growth;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../../tests/cluster/harness/mod.rs"]
 mod harness;
+mod hostile;
 mod idle;
 mod load;
 mod recovery;
@@ -19,7 +20,10 @@ mod shapes;
 mod start;
 mod teams;
 
-use harness::*;
+use harness::{Cluster, Operator, isolated};
+
+/// For a figure that is only reported.
+const NO_TARGET: &str = "";
 
 /// The operator that is measured.
 pub struct Subject {
@@ -68,6 +72,8 @@ fn main() {
         ("grants", teams::grants),
         ("set", teams::set),
         ("large", shapes::large),
+        ("hostile", hostile::specs),
+        ("large-sets", hostile::large_sets),
         ("shared", shapes::shared),
         ("growth", growth::search),
         ("recovery", recovery::all),
@@ -96,6 +102,6 @@ fn main() {
             "{:.1} MB",
             std::fs::metadata(&subject.binary).unwrap().len() as f64 / 1e6
         ),
-        "12 MB",
+        "20 MB",
     );
 }

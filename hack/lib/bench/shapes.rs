@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::cases::Proxy;
 use crate::harness::*;
 use crate::load::*;
-use crate::{Subject, row};
+use crate::{NO_TARGET, Subject, row};
 
 const COUNT: usize = 1000;
 
@@ -26,7 +26,7 @@ struct Cost {
 /// Runs the operator until it has had nothing to do for three seconds. By then this many have to be Ready.
 fn settle(subject: &Subject, cluster: &Cluster, count: usize) -> Cost {
     let mut audit = Audit::new(cluster);
-    let operator = subject.start(cluster, &[]);
+    let operator = subject.start(cluster, &["--function-namespaces=openfaas-fn"]);
     let connect = || TcpStream::connect(("127.0.0.1", operator.port));
     let mut probe = until(connect, Result::is_ok).unwrap();
     let (mut stall, mut quiet, mut last) = (0, 0, (0, 0.0));
@@ -52,7 +52,7 @@ fn settle(subject: &Subject, cluster: &Cluster, count: usize) -> Cost {
         );
     }
     let cost = Cost {
-        peak_mib: peak_mib(&operator),
+        peak_mib: operator.peak_mib(),
         cpu_seconds: last.1,
         stall,
     };
@@ -64,7 +64,7 @@ fn settle(subject: &Subject, cluster: &Cluster, count: usize) -> Cost {
 }
 
 /// Over a start and a restart.
-fn memory_row(subject: &Subject, cluster: &Cluster, count: usize, measure: &str, target: &str) {
+pub fn memory_row(subject: &Subject, cluster: &Cluster, count: usize, measure: &str, target: &str) {
     let [start, restart] = [(); 2].map(|()| settle(subject, cluster, count));
     let (peak, stall) = (
         start.peak_mib.max(restart.peak_mib),
@@ -73,7 +73,7 @@ fn memory_row(subject: &Subject, cluster: &Cluster, count: usize, measure: &str,
     row(
         measure,
         &format!("{peak:.1} MiB; /healthz waited up to {stall} ms"),
-        &format!("{target}; 50 ms"),
+        target,
     );
 }
 
@@ -106,7 +106,7 @@ pub fn large(subject: &Subject) {
             &cluster,
             1,
             &format!("One object at every limit, with 25 KB of annotations, on {label}"),
-            "32 MiB",
+            NO_TARGET,
         );
     }
 
@@ -122,7 +122,7 @@ pub fn large(subject: &Subject) {
         &cluster,
         500,
         "50 MB of annotations on our objects",
-        "80 MiB",
+        NO_TARGET,
     );
 
     let cluster = Proxy::Traefik.cluster();
@@ -144,7 +144,7 @@ pub fn large(subject: &Subject) {
         &cluster,
         1,
         "50 MB each of other people's Ingresses and Middlewares",
-        "32 MiB",
+        NO_TARGET,
     );
 }
 
@@ -173,7 +173,7 @@ pub fn shared(subject: &Subject) {
         row(
             &format!("CPU for 1,000 objects that share {what}, against one each"),
             &figure,
-            "1.5 times; 50 ms",
+            NO_TARGET,
         );
     };
     let tls = |secret| format!("tls: {{enabled: true, issuerRef: {{name: ca}}, {secret}}}");

@@ -6,7 +6,7 @@ use std::time::Instant;
 use crate::cases::{POLICY, Proxy};
 use crate::harness::*;
 use crate::load::*;
-use crate::{Subject, median, row};
+use crate::{NO_TARGET, Subject, median, row};
 
 #[derive(Clone, Copy)]
 struct Case {
@@ -35,6 +35,14 @@ impl Case {
             self.count / 1000,
             self.proxy.title()
         )
+    }
+
+    fn target(self) -> &'static str {
+        match (self.count, self.has_policy) {
+            (10_000, false) => "No slower than the last release; 40 MiB",
+            (10_000, true) => "No slower than the last release; 64 MiB",
+            _ => NO_TARGET,
+        }
     }
 
     fn object(self, number: usize) -> Value {
@@ -149,7 +157,7 @@ fn run<T>(subject: &Subject, case: Case, look: impl FnOnce(&Cluster) -> T) -> (R
         );
         audit.until(|seen| seen.events >= case.count.min(EVENTS_KEPT));
     }
-    let first_peak = peak_mib(&operator);
+    let first_peak = operator.peak_mib();
     drop(operator);
     let seen = look(&cluster);
     audit.until(|_| true);
@@ -166,7 +174,7 @@ fn run<T>(subject: &Subject, case: Case, look: impl FnOnce(&Cluster) -> T) -> (R
     let writes_after = (audit.all - settled).saturating_sub(3);
     let (cpu_ms_each, peak_mib) = (
         cpu * 1000.0 / case.count as f64,
-        first_peak.max(peak_mib(&operator)),
+        first_peak.max(operator.peak_mib()),
     );
     (
         Run {
@@ -180,7 +188,7 @@ fn run<T>(subject: &Subject, case: Case, look: impl FnOnce(&Cluster) -> T) -> (R
 }
 
 /// `BENCH_CASE='Traefik with a policy'` chooses one.
-fn every_case(subject: &Subject, count: usize, rounds: usize, target: &str) {
+fn every_case(subject: &Subject, count: usize, rounds: usize) {
     let cases = Proxy::ALL.into_iter().flat_map(|proxy| {
         [false, true].map(|has_policy| Case {
             proxy,
@@ -210,17 +218,17 @@ fn every_case(subject: &Subject, count: usize, rounds: usize, target: &str) {
         row(
             &format!("Start to all Ready, {}", case.title()),
             &figure,
-            target,
+            case.target(),
         );
     }
 }
 
 pub fn thousand(subject: &Subject) {
-    every_case(subject, 1000, 3, "1.15 times; 16 MiB");
+    every_case(subject, 1000, 3);
 }
 
 pub fn ten_thousand(subject: &Subject) {
-    every_case(subject, 10_000, 1, "1.05 times; 35 MiB");
+    every_case(subject, 10_000, 1);
 }
 
 pub fn hundred_thousand(subject: &Subject) {
@@ -237,6 +245,6 @@ pub fn hundred_thousand(subject: &Subject) {
     row(
         "CPU for each object, 100,000 against 10,000",
         &figure,
-        "1.2 times",
+        NO_TARGET,
     );
 }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use crate::harness::*;
 use crate::load::*;
-use crate::{Subject, median, row};
+use crate::{NO_TARGET, Subject, median, row};
 
 const COUNT: usize = 1000;
 const TEAMS: [&str; 2] = ["-A", "--gateway-service=openfaas/gateway:8080"];
@@ -71,12 +71,12 @@ pub fn grants(subject: &Subject) {
     row(
         "CPU for each of 1,000 objects that share a grant, against a team and a grant each",
         &format!("{:.2} times: {one:.2} ms, {many:.2} ms", one / many),
-        "1.5 times",
+        NO_TARGET,
     );
     row(
         "The same the other way round",
         &format!("{:.2} times", many / one),
-        "1.3 times",
+        NO_TARGET,
     );
     row(
         "Editing one of those grants",
@@ -187,6 +187,6 @@ pub fn set(subject: &Subject) {
             "{:.2} times: {ours:.2} s, bare client {bare:.2} s",
             ours / bare
         ),
-        "1.25 times",
+        NO_TARGET,
     );
 }

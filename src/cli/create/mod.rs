@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::ensure;
 
+use super::connection::Connection;
 use super::flags::Shared;
 use super::output::{self, Format};
 use super::rule::{Rule, route_to};
@@ -90,7 +91,7 @@ impl Args {
     }
 }
 
-pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
+pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<bool> {
     ensure!(
         !shared.names_namespaces()
             || shared
@@ -114,10 +115,10 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     }
     let client = match args.dry_run {
         DryRun::Client => None,
-        DryRun::Server | DryRun::None => Some(shared.client().await?),
+        DryRun::Server | DryRun::None => Some(connection.client().await?),
     };
     let existing = match &client {
-        Some(client) => submit::rehearse(client, &objects, args, shared).await?,
+        Some(_) => submit::rehearse(connection, &objects, args, shared).await?,
         None => Vec::new(),
     };
     for object in &objects {
@@ -155,7 +156,7 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
         )?;
     }
     if let Some(client) = client.filter(|_| args.wait) {
-        for url in submit::wait(&client, &objects, args.timeout).await? {
+        for url in submit::wait(client, &objects, args.timeout).await? {
             if args.output.is_some() {
                 output::note(url)
             } else {

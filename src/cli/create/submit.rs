@@ -10,12 +10,14 @@ use tokio::time::{Instant, sleep};
 use super::{Args, DryRun};
 use crate::api::function_ingress::{self as crd, APPLY};
 use crate::api::{Key, Kind, Object};
+use crate::cli::connection::Connection;
 use crate::cli::flags::Shared;
 use crate::cli::live::Live;
+use crate::cli::snapshot::{Extent, Snapshot};
 use crate::cli::unapplied::Unapplied;
-use crate::cli::{output, rivals, snapshot};
+use crate::cli::{output, rivals};
 use crate::kube::transport::{code, words};
-use crate::kube::{Served, connect, discovery, encode, resource};
+use crate::kube::{connect, encode, resource};
 use crate::model::{Reason, Team};
 use crate::pipeline::in_memory;
 use crate::status;
@@ -26,12 +28,12 @@ const POLL_EVERY: Duration = Duration::from_millis(200);
 
 /// Tries every object on the server first, so that a refusal leaves none of them behind. Gives those that already exist.
 pub async fn rehearse(
-    client: &Client,
+    connection: &Connection,
     objects: &[Object],
     args: &Args,
     shared: &Shared,
 ) -> anyhow::Result<Vec<Key>> {
-    let served = discovery::probe(client, None).await?;
+    let (client, served) = (connection.client().await?, connection.served().await?);
     let capabilities = served.capabilities(&shared.restrictions());
     if let Some(why) = capabilities.missing(Kind::FunctionIngress) {
         bail!(why);
@@ -74,14 +76,7 @@ pub async fn rehearse(
             );
         }
     }
-    try_out(
-        client,
-        &served,
-        objects,
-        args.dry_run == DryRun::Server,
-        shared,
-    )
-    .await?;
+    try_out(connection, objects, args.dry_run == DryRun::Server, shared).await?;
     Ok(existing)
 }
 
@@ -112,8 +107,7 @@ async fn require_same(client: &Client, object: &Object) -> anyhow::Result<()> {
 /// The API server takes a FunctionIngress that no grant covers, or whose route is taken, so that is tried out here.
 /// Conflicts need the whole cluster to be read, which only a dry run does.
 async fn try_out(
-    client: &Client,
-    served: &Served,
+    connection: &Connection,
     objects: &[Object],
     is_dry: bool,
     shared: &Shared,
@@ -126,26 +120,20 @@ async fn try_out(
     {
         return Ok(());
     }
-    let kinds: &[_] = if is_dry {
-        &Kind::ALL
+    let extent = if is_dry {
+        Extent::AllRoutes
     } else {
-        &[Kind::DomainGrant, Kind::Service]
+        Extent::Only(&[Kind::DomainGrant, Kind::Service])
     };
-    let (capabilities, mut new) = (
-        snapshot::only(kinds, &served.capabilities(&shared.restrictions())),
-        Unapplied::of(objects.to_vec()),
-    );
+    let mut new = Unapplied::of(objects.to_vec());
     shared.warn_of_unwatched(new.add_namespaces(&mut namespaces));
-    let given = new.clone();
-    let (mut cluster, refusals) =
-        snapshot::take(client, served, &capabilities, &namespaces, &mut |live| {
-            new.note(live)
-        })
-        .await;
-    let unread = refusals.iter().find(|((kind, _), _)| kind.is_required());
-    unread
-        .iter()
-        .for_each(|(_, why)| output::warning(format_args!("conflicts were not looked for: {why}")));
+    let snapshot = Snapshot::take(connection, shared, namespaces, extent).await?;
+    let unread = snapshot.why_incomplete();
+    if let Some(why) = unread {
+        output::warning(format_args!("conflicts were not looked for: {why}"));
+    }
+    let (mut cluster, given) = (snapshot.cluster(), new.clone());
+    new.note(&snapshot);
     let new = new.apply(&mut cluster);
     for (key, report) in in_memory::settle(&mut cluster, &settings)
         .iter()
@@ -169,7 +157,7 @@ async fn try_out(
         }
     }
     let live = if is_dry {
-        Live::for_rivals(client, shared, given).await
+        Live::for_rivals(&snapshot, shared, given)
     } else {
         None
     };

@@ -9,8 +9,9 @@ use super::Findings;
 use crate::api::function_ingress::APPLY;
 use crate::api::json::{items, text, to_json};
 use crate::api::{Capabilities, Key, Kind, crds};
+use crate::cli::connection::Connection;
+use crate::cli::deployments::{Deployed, Deployments};
 use crate::cli::flags::Shared;
-use crate::cli::running::{self, Deployed};
 use crate::cli::snapshot::api;
 
 pub async fn check_crds(client: &Client, capabilities: &Capabilities, findings: &mut Findings) {
@@ -86,11 +87,12 @@ pub struct Operators {
 }
 
 pub async fn check_operators(
-    client: &Client,
+    connection: &Connection,
     shared: &Shared,
     findings: &mut Findings,
 ) -> anyhow::Result<Operators> {
-    let (all, refusal) = running::deployments(client, shared).await;
+    let client = connection.client().await?;
+    let Deployments { all, refusal } = connection.deployments(shared).await?.clone();
     if let Some(why) = refusal {
         findings.note(format_args!(
             "not checked: whether openfaas/ingress-operator runs in another namespace ({why})"

@@ -10,15 +10,16 @@ mod upgrade;
 use std::fmt::{Display, Write};
 
 use clap::builder::styling::Style;
-use kube::Client;
 
 pub use self::permissions::may;
+use super::connection::Connection;
 use super::flags::Shared;
 use super::live::Live;
 use super::output::{self, BOLD, GREEN, RED, YELLOW};
-use super::{beside, rivals, snapshot};
+use super::snapshot::{Extent, Snapshot};
+use super::{beside, rivals};
 use crate::api::{Key, Kind, dns_name};
-use crate::kube::{Served, discovery, parse_version};
+use crate::kube::{discovery, parse_version};
 use crate::pipeline::in_memory;
 
 #[derive(clap::Args)]
@@ -74,34 +75,27 @@ impl Findings {
     }
 }
 
-pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
-    let client = shared.client().await?;
-    let served = discovery::probe(&client, None).await?;
-    let capabilities = served.capabilities(&shared.restrictions());
+pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<bool> {
+    let client = connection.client().await?;
+    // A cluster that cannot be reached is an error, and not a list of findings.
+    connection.served().await?;
     let mut findings = Findings::default();
 
     findings.section("Cluster");
-    if let Some(version) = discovery::server_version(&client).await {
+    if let Some(version) = discovery::server_version(client).await {
         findings.ok(format_args!("Kubernetes {version}"));
     }
     let tenant = if args.service_account.is_none() {
-        tenant::namespaces(&client, shared).await?
+        tenant::namespaces(client, shared).await?
     } else {
         None
     };
     match tenant {
         Some(namespaces) => {
-            tenant::check(
-                &client,
-                &served,
-                &capabilities,
-                &namespaces,
-                shared,
-                &mut findings,
-            )
-            .await
+            let snapshot = Snapshot::take(connection, shared, namespaces, tenant::EXTENT).await?;
+            tenant::check(client, &snapshot, shared, &mut findings).await;
         }
-        None => check_everything(args, shared, &client, &served, &mut findings).await?,
+        None => check_everything(args, shared, connection, &mut findings).await?,
     }
     findings.section(match findings.problems {
         0 => "No problems".into(),
@@ -115,12 +109,14 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
 async fn check_everything(
     args: &Args,
     shared: &Shared,
-    client: &Client,
-    served: &Served,
+    connection: &Connection,
     findings: &mut Findings,
 ) -> anyhow::Result<()> {
     let (namespaces, settings) = (shared.namespaces()?, shared.settings());
-    let capabilities = served.capabilities(&shared.restrictions());
+    let client = connection.client().await?;
+    let snapshot =
+        Snapshot::take(connection, shared, namespaces.clone(), Extent::AllRoutes).await?;
+    let capabilities = &snapshot.capabilities;
     let has_teams = namespaces.gateway.is_some();
     let is_shown = |kind: &Kind| {
         !matches!(kind, Kind::Service | Kind::FormerMiddleware)
@@ -139,13 +135,12 @@ async fn check_everything(
             )),
         }
     }
-    installation::check_crds(client, &capabilities, findings).await;
-    let operators = installation::check_operators(client, shared, findings).await?;
+    installation::check_crds(client, capabilities, findings).await;
+    let operators = installation::check_operators(connection, shared, findings).await?;
 
-    let (mut cluster, mut refusals) =
-        snapshot::take(client, served, &capabilities, &namespaces, &mut |_| {}).await;
+    let mut cluster = snapshot.cluster();
     let has_sets = shared.has_sets() || cluster.all(Kind::FunctionIngressSet).next().is_some();
-    refusals.retain(|((kind, _), _)| *kind != Kind::FunctionIngressSet || has_sets);
+    check_lists(&snapshot, has_sets, findings);
     let lease = shared.lease(client.default_namespace())?;
     let specs = routes::specs(&cluster, &settings);
     let with_weights = specs.iter().filter(|spec| {
@@ -155,7 +150,7 @@ async fn check_everything(
         .map(|spec| spec.key.namespace().into())
         .collect();
     let duties = permissions::Duties {
-        capabilities: &capabilities,
+        capabilities,
         namespaces: &namespaces,
         lease,
         has_sets,
@@ -168,7 +163,7 @@ async fn check_everything(
     for (object, problem) in beside::problems(&cluster, &settings, true) {
         findings.problem(format_args!("{object}: {problem}"));
     }
-    if let Ok(live) = Live::read(client, shared, &[]).await {
+    if let Ok(live) = Live::of(&snapshot, shared) {
         if capabilities.has_status {
             serving::check_statuses(&live, operators.is_running, findings);
         }
@@ -181,18 +176,14 @@ async fn check_everything(
             }
         }
         serving::check_ways_round(&specs, &live, findings);
-        live.gaps
-            .iter()
-            .for_each(|why| findings.note(format_args!("not checked: {why}")));
-    } else {
-        refusals
-            .iter()
-            .for_each(|(_, why)| findings.note(format_args!("not checked: {why}")));
+    }
+    for why in snapshot.gaps_in_routes() {
+        findings.note(format_args!("not checked: {why}"));
     }
     if let Some(target) = &args.target_version {
         upgrade::check(
             target,
-            served,
+            connection.served().await?,
             &mut cluster,
             &reports,
             shared,
@@ -201,4 +192,19 @@ async fn check_everything(
         );
     }
     Ok(())
+}
+
+/// A list that fails for the caller most likely fails for the operator too, unless it is forbidden.
+fn check_lists(snapshot: &Snapshot, has_sets: bool, findings: &mut Findings) {
+    for failed in &snapshot.failed_lists {
+        let (kind, why) = (failed.kind(), &failed.why);
+        if !failed.is_forbidden() {
+            findings.problem(format_args!(
+                "{why}, and they are needed for {}; check the API server's logs",
+                kind.about().needed_for
+            ));
+        } else if kind != Kind::FunctionIngressSet || has_sets {
+            findings.note(format_args!("not checked: {why}"));
+        }
+    }
 }

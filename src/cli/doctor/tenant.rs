@@ -6,11 +6,11 @@ use kube::Client;
 use super::routes::Sources;
 use super::{Findings, permissions};
 use crate::api::json::{items, text};
-use crate::api::{Capabilities, Kind, Object};
+use crate::api::{Kind, Object};
 use crate::cli::flags::{DEFAULT_NAMESPACE, Shared};
-use crate::cli::snapshot::{self, NONE_FOUND};
+use crate::cli::snapshot::{Extent, NONE_FOUND, Snapshot};
 use crate::cluster::Namespaces;
-use crate::kube::Served;
+
 use crate::model::Report;
 use crate::validate::validate;
 
@@ -39,22 +39,17 @@ pub async fn namespaces(client: &Client, shared: &Shared) -> anyhow::Result<Opti
     Ok((is_user && !is_operator.await).then_some(namespaces))
 }
 
-pub async fn check(
-    client: &Client,
-    served: &Served,
-    capabilities: &Capabilities,
-    namespaces: &Namespaces,
-    shared: &Shared,
-    findings: &mut Findings,
-) {
-    let kinds = [Kind::FunctionIngress, Kind::FunctionIngressSet];
-    let (cluster, refusals) =
-        snapshot::take_only(&kinds, client, served, capabilities, namespaces).await;
+/// What [`check`] needs of the cluster.
+pub const EXTENT: Extent = Extent::Only(&[Kind::FunctionIngress, Kind::FunctionIngressSet]);
+
+pub async fn check(client: &Client, snapshot: &Snapshot, shared: &Shared, findings: &mut Findings) {
+    let cluster = snapshot.cluster();
     findings.section("FunctionIngresses, as the operator reports them");
-    refusals
-        .iter()
-        .filter(|(scope, _)| scope.0.is_required())
-        .for_each(|(_, why)| findings.problem(why));
+    for failed in &snapshot.failed_lists {
+        if failed.kind().is_required() || !failed.is_forbidden() {
+            findings.problem(&failed.why);
+        }
+    }
     let (mut sources, mut ready) = (Sources::default(), 0);
     for object in cluster.all(Kind::FunctionIngress) {
         let earlier = findings.problems;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{Findings, routes};
 use crate::api::{Key, Kind};
+use crate::cli::deployments::Deployed;
 use crate::cli::flags::Shared;
-use crate::cli::running::Deployed;
 use crate::cluster::Cluster;
 use crate::kube::Served;
 use crate::model::Report;

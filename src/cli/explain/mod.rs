@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 pub use self::finding::{Finding, Lost, follow};
+use super::connection::Connection;
 use super::flags::Shared;
 use super::live::Live;
 use super::output::{self, Layout};
@@ -117,7 +118,7 @@ fn header(typed: &str) -> Result<(String, String), String> {
         .ok_or_else(|| "write it as 'NAME: VALUE'".into())
 }
 
-pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
+pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<bool> {
     let mut request = Request {
         method: args.method.clone(),
         headers: args.header.clone(),
@@ -131,12 +132,12 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
         request.host =
             host_name(host).map_err(|cause| anyhow::anyhow!("the Host header: {cause}"))?;
     }
-    let client = match shared.has_cluster() || args.filename.is_empty() {
-        true => Some(shared.client().await?),
+    let client = match shared.target.has_cluster() || args.filename.is_empty() {
+        true => Some(connection.client().await?),
         false => None,
     };
     let live = match &client {
-        Some(client) => Live::read(client, shared, &args.filename).await?,
+        Some(_) => Live::read(connection, shared, &args.filename).await?,
         None => {
             output::note("there is no kubeconfig, so this goes by the files alone");
             Live::of_files(&args.filename, shared)?

@@ -10,14 +10,16 @@ use std::path::PathBuf;
 use anyhow::bail;
 
 use self::one::Migrated;
+use super::connection::Connection;
 use super::flags::Shared;
 use super::output::{self, Format};
-use super::{rule, snapshot};
+use super::snapshot::{self, Extent, Snapshot};
+use super::{files, rule};
 use crate::api::function_ingress::{API_VERSION, ParentRef};
 use crate::api::json::to_json;
 use crate::api::{Key, Kind, Object, Owner, dns_name, traefik};
 use crate::cluster::Cluster;
-use crate::kube::{discovery, encode};
+use crate::kube::encode;
 use crate::model::{Reason, Report, record};
 use crate::pipeline::in_memory;
 
@@ -77,16 +79,23 @@ impl Args {
     }
 }
 
-pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
+pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<bool> {
     let settings = shared.settings();
-    let mut found = find(args, shared).await?;
+    let mut found = find(args, shared, connection).await?;
     // Each is tried out beside the others as they are by then.
     let mut reports = in_memory::settle_as_accepted(&mut found.cluster, &settings);
     let (mut all, mut sets) = (Vec::new(), BTreeSet::new());
+    let mut is_any_left_out = false;
     for key in found.function_ingresses.clone() {
         let Some(object) = found.cluster.get(Kind::FunctionIngress, &key) else {
             continue;
         };
+        // Only its outline could be printed, and applying that would lose the rest.
+        if let Some(why) = object.why_unreadable() {
+            output::error(format_args!("{why}, so it is left out"));
+            is_any_left_out = true;
+            continue;
+        }
         let migrated = one::migrate(&object, args, &mut found, &settings);
         // The set would undo any edit.
         if let Some(set) = record::set_of(&object) {
@@ -106,7 +115,7 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
             "FunctionIngressSet {set} is left as it is; make the same change in its template"
         ));
     }
-    let (mut all_well, mut manifests) = (sets.is_empty(), Vec::new());
+    let (mut all_well, mut manifests) = (sets.is_empty() && !is_any_left_out, Vec::new());
     for mut migrated in all {
         let key = migrated.object.key.clone();
         all_well &= tell(
@@ -169,9 +178,11 @@ fn tell(
     all.is_empty()
 }
 
-async fn find(args: &Args, shared: &Shared) -> anyhow::Result<Found> {
+async fn find(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<Found> {
     let (mut middlewares, mut owners) = (BTreeMap::new(), BTreeMap::new());
     let mut note = |object: &Object| match object.kind {
+        // Its outline must not be taken for all that it does.
+        _ if object.unreadable.is_some() => {}
         Kind::FunctionIngress => _ = owners.insert(object.key.clone(), object.meta.owners.clone()),
         // As with `kubectl apply`, the last of one name counts.
         Kind::Middleware => {
@@ -185,7 +196,7 @@ async fn find(args: &Args, shared: &Shared) -> anyhow::Result<Found> {
         _ => {}
     };
     if !args.filename.is_empty() {
-        let mut files = snapshot::of_files(&args.filename, None, shared, &mut note)?;
+        let mut files = files::read(&args.filename, None, shared, &mut note)?;
         for set in files
             .sources
             .iter()
@@ -214,26 +225,18 @@ async fn find(args: &Args, shared: &Shared) -> anyhow::Result<Found> {
             owners,
         });
     }
-    let client = shared.client().await?;
-    let served = discovery::probe(&client, None).await?;
-    let capabilities = served.capabilities(&shared.restrictions());
-    if let Some(why) = capabilities.missing(Kind::FunctionIngress) {
+    let snapshot =
+        Snapshot::take(connection, shared, shared.namespaces()?, Extent::Watched).await?;
+    if let Some(why) = snapshot.why_unlisted(Kind::FunctionIngress) {
         bail!(why);
     }
-    let (cluster, refusals) = snapshot::take(
-        &client,
-        &served,
-        &capabilities,
-        &shared.namespaces()?,
-        &mut note,
-    )
-    .await;
-    for ((kind, _), why) in refusals {
-        match kind {
-            Kind::FunctionIngress => bail!(why),
-            _ => output::warning(why),
-        }
+    for failed in &snapshot.failed_lists {
+        output::warning(&failed.why);
     }
+    for object in snapshot.watched() {
+        note(object);
+    }
+    let cluster = snapshot.cluster();
     let function_ingresses: Vec<_> = cluster
         .all(Kind::FunctionIngress)
         .map(|object| object.key)

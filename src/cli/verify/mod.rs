@@ -15,12 +15,14 @@ use futures::StreamExt;
 
 use self::certificate::Judge;
 use self::client::{Address, Client};
+use super::connection::Connection;
 use super::flags::Shared;
 use super::live::Live;
 use super::output::{self, GREEN, RED, YELLOW};
-use super::{endpoints, explain, snapshot};
+use super::snapshot::{self, Extent, Snapshot};
+use super::{endpoints, explain};
 use crate::api::{Key, Kind, Object};
-use crate::kube::discovery;
+
 use crate::model::{Host, Report, Route, Settings, ValidSpec};
 use crate::routing::Request;
 use crate::status;
@@ -139,15 +141,17 @@ impl Site<'_> {
 /// A FunctionIngress that can be checked, and each of its addresses with the one for plain HTTP.
 type Subject = (ValidSpec, Vec<(Address, Option<Address>)>);
 
-pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
+pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<bool> {
     let client = Client {
         judge: Judge::new(args.ca_file.as_deref())?,
         timeout: args.timeout,
     };
-    let kube = shared.client().await?;
-    let chosen = chosen(&args.names, &kube, shared).await?;
+    let snapshot =
+        Snapshot::take(connection, shared, shared.namespaces()?, Extent::AllRoutes).await?;
+    let kube = connection.client().await?;
+    let chosen = chosen(&args.names, &snapshot)?;
     // A team may not be able to read this, and can do without.
-    let live = Live::read(&kube, shared, &[]).await.ok();
+    let live = Live::of(&snapshot, shared).ok();
     let (entrances, around) = live
         .as_ref()
         .map(|live| (live.entrances(), live.surroundings()))
@@ -177,7 +181,7 @@ pub async fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     ) {
         known
             .without_pods
-            .extend((endpoints::has_ready(&kube, &service).await == Ok(false)).then_some(service));
+            .extend((endpoints::has_ready(kube, &service).await == Ok(false)).then_some(service));
     }
     let work = work(&subjects, &client, &known);
     if !work.is_empty() {
@@ -260,30 +264,8 @@ fn work<'a>(
     work
 }
 
-async fn chosen(
-    names: &[String],
-    client: &kube::Client,
-    shared: &Shared,
-) -> anyhow::Result<Vec<Object>> {
-    let served = discovery::probe(client, None).await?;
-    let (capabilities, namespaces) = (
-        served.capabilities(&shared.restrictions()),
-        shared.namespaces()?,
-    );
-    let (cluster, refusals) = snapshot::take_only(
-        &[Kind::FunctionIngress],
-        client,
-        &served,
-        &capabilities,
-        &namespaces,
-    )
-    .await;
-    if let Some(why) = refusals
-        .into_iter()
-        .map(|(_, why)| why)
-        .next()
-        .or(capabilities.missing(Kind::FunctionIngress))
-    {
+fn chosen(names: &[String], snapshot: &Snapshot) -> anyhow::Result<Vec<Object>> {
+    if let Some(why) = snapshot.why_unlisted(Kind::FunctionIngress) {
         bail!(why);
     }
     let is_called = |object: &Object, typed: &String| {
@@ -293,7 +275,7 @@ async fn chosen(
             .trim_start_matches("functioningress.openfaas.com/");
         object.key.name() == name || object.key.to_string() == name
     };
-    let mut all = Vec::from_iter(cluster.all(Kind::FunctionIngress));
+    let mut all = Vec::from_iter(snapshot.all(Kind::FunctionIngress).cloned());
     if let Some(name) = names
         .iter()
         .find(|name| !all.iter().any(|object| is_called(object, name)))

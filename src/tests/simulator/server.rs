@@ -129,11 +129,7 @@ impl<'a> Server<'a> {
         manifest["metadata"]["name"] = json!(name);
         manifest["metadata"]["namespace"] =
             json!(if kind.is_namespaced() { "openfaas" } else { "" });
-        self.store(decode(
-            kind,
-            crate::kube::versions(kind)[0],
-            serde_json::from_value(manifest).unwrap(),
-        ));
+        self.store(decode(kind, crate::kube::versions(kind)[0], &manifest.to_string()).unwrap());
     }
 
     /// A user deletes a FunctionIngress, and its objects are collected.

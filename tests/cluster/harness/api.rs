@@ -88,6 +88,17 @@ impl Cluster {
 
     /// An error is the status code and the server's words.
     pub fn call(&self, method: &str, path: &str, body: &Value) -> Result<Value, (u16, String)> {
+        let answer = self.call_for_text(method, path, body)?;
+        serde_json::from_str(&answer).map_err(|error| (0, error.to_string()))
+    }
+
+    /// The same for an answer that may be too deep to parse.
+    pub fn call_for_text(
+        &self,
+        method: &str,
+        path: &str,
+        body: &Value,
+    ) -> Result<String, (u16, String)> {
         let kind = if method == "PATCH" {
             "application/merge-patch+json"
         } else {
@@ -105,11 +116,23 @@ impl Cluster {
             .body(body)
             .unwrap();
         RUNTIME
-            .block_on(self.client.request(request))
+            .block_on(self.client.request_text(request))
             .map_err(|error| match error {
                 kube::Error::Api(status) => (status.code, status.message),
                 other => (0, other.to_string()),
             })
+    }
+
+    /// Creates an object without parsing the answer. `name` may be `NAMESPACE/NAME`.
+    #[track_caller]
+    pub fn create(&self, kind: &str, name: &str, mut object: Value) {
+        let (namespace, name) = split(name);
+        object["apiVersion"] = json!(self.api_version(kind));
+        object["kind"] = json!(kind);
+        object["metadata"]["name"] = json!(name);
+        let collection = self.path(kind, &format!("{namespace}/"));
+        let attempt = || self.call_for_text("POST", &collection, &object).map(drop);
+        until(attempt, |answer| !matches!(answer, Err((404 | 429, _)))).unwrap();
     }
 
     /// Why the server would refuse to create this, if it would.

@@ -2,6 +2,7 @@
 
 mod api;
 mod cluster;
+pub mod hostile;
 mod operator;
 mod process;
 pub mod proxy;
@@ -14,7 +15,7 @@ use std::time::{Duration, Instant};
 pub use api::{annotation, items, paths, text};
 pub use cluster::{Cluster, connect, real_crds, stand_in_crds};
 pub use operator::{Operator, Output, binary, cli, released};
-pub use process::{Process, free_port, isolated, tool};
+pub use process::{Process, free_port, isolated, peak_mib_of, tool};
 pub use serde_json::{Value, json};
 pub use traffic::{Answer, Call, Traefik, get, under_load};
 

@@ -92,6 +92,11 @@ impl Operator {
             .find_map(|line| line.strip_prefix(&start)?.parse().ok())
     }
 
+    /// The most memory that it has had, in MiB.
+    pub fn peak_mib(&self) -> f64 {
+        peak_mib_of(self.process.id()).unwrap()
+    }
+
     pub fn is_leader(&self) -> bool {
         self.metric("leader") == Some(1.0)
     }

@@ -106,3 +106,12 @@ pub fn free_port() -> u16 {
         .find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok())
         .unwrap()
 }
+
+/// The most memory that a process has had, in MiB, or `None` once it has ended.
+pub fn peak_mib_of(process: u32) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let peak = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(peak.trim_end_matches("kB").trim().parse::<f64>().ok()? / 1024.0)
+}

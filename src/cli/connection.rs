@@ -1,0 +1,61 @@
+//! A command's one client, and the answers that more than one part of a command needs.
+//!
+//! Each is made when it is first asked for. Making a client runs the kubeconfig's exec plugin,
+//! which can take seconds or ask for a password.
+
+use anyhow::anyhow;
+use kube::Client;
+use tokio::sync::OnceCell;
+
+use super::deployments::Deployments;
+use super::flags::Shared;
+use super::target::Target;
+use crate::kube::transport::{self, Fence};
+use crate::kube::{Served, discovery};
+
+pub struct Connection {
+    target: Target,
+    /// A failure is kept too, so that a plugin that fails is not run again.
+    client: OnceCell<anyhow::Result<Client>>,
+    served: OnceCell<Served>,
+    deployments: OnceCell<Deployments>,
+}
+
+impl Connection {
+    pub fn new(target: Target) -> Self {
+        Self {
+            target,
+            client: OnceCell::new(),
+            served: OnceCell::new(),
+            deployments: OnceCell::new(),
+        }
+    }
+
+    pub async fn client(&self) -> anyhow::Result<&Client> {
+        let connect = async || {
+            Ok(transport::client(
+                self.target.config().await?,
+                Fence::open(),
+            )?)
+        };
+        match self.client.get_or_init(connect).await {
+            Ok(client) => Ok(client),
+            Err(error) => Err(anyhow!("{error:#}")),
+        }
+    }
+
+    /// The operators that are deployed.
+    pub async fn deployments(&self, shared: &Shared) -> anyhow::Result<&Deployments> {
+        let client = self.client().await?;
+        Ok(self
+            .deployments
+            .get_or_init(|| Deployments::find(client, shared))
+            .await)
+    }
+
+    /// What the API server serves.
+    pub async fn served(&self) -> anyhow::Result<&Served> {
+        let probe = async || Ok(discovery::probe(self.client().await?, None).await?);
+        self.served.get_or_try_init(probe).await
+    }
+}
