@@ -18,13 +18,13 @@ const STEPS_NAMED: usize = 2;
 
 /// Why some JSON is not read.
 #[derive(Debug, PartialEq)]
-pub struct Unreadable {
+pub struct ReadError {
     /// The start of the way to the value, such as `.policy.x`. It is empty for the whole.
     pub path: String,
     pub cause: String,
 }
 
-impl Unreadable {
+impl ReadError {
     /// Describes an error that serde met at some path.
     pub fn new(path: &serde_path_to_error::Path, error: &serde_json::Error) -> Self {
         let mut start = String::new();
@@ -45,19 +45,19 @@ impl Unreadable {
 }
 
 /// Parses `json` if it is within the limits.
-pub fn parse(json: &str) -> Result<Value, Unreadable> {
+pub fn parse(json: &str) -> Result<Value, ReadError> {
     check(json, MAX_COLLECTIONS)?;
     deserialize(json)
 }
 
 /// Reads JSON that has passed [`check`] as a `T`.
-pub fn deserialize<T: serde::de::DeserializeOwned>(json: &str) -> Result<T, Unreadable> {
+pub fn deserialize<T: serde::de::DeserializeOwned>(json: &str) -> Result<T, ReadError> {
     serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
-        .map_err(|error| Unreadable::new(error.path(), error.inner()))
+        .map_err(|error| ReadError::new(error.path(), error.inner()))
 }
 
 /// Checks the limits without keeping anything, and stops at the first that is passed.
-pub fn check(json: &str, max_collections: usize) -> Result<(), Unreadable> {
+pub fn check(json: &str, max_collections: usize) -> Result<(), ReadError> {
     let mut count = Count {
         depth: 0,
         values: 0,
@@ -72,7 +72,7 @@ pub fn check(json: &str, max_collections: usize) -> Result<(), Unreadable> {
             &mut track,
         ))
         .and_then(|()| parser.end())
-        .map_err(|error| Unreadable::new(&track.path(), &error))
+        .map_err(|error| ReadError::new(&track.path(), &error))
 }
 
 /// What has been seen so far.
@@ -174,7 +174,7 @@ mod tests {
     use super::*;
 
     fn refusal(json: &str) -> String {
-        let Unreadable { path, cause } = parse(json).unwrap_err();
+        let ReadError { path, cause } = parse(json).unwrap_err();
         format!("{path}: {cause}")
     }
 

@@ -3,6 +3,7 @@
 //! Each struct keeps the fields that it does not name in `other`. A field that is added by hand
 //! therefore makes the object differ from ours, and is removed.
 
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::Labels;
@@ -21,6 +22,7 @@ macro_rules! foreign {
         pub struct $name {
             $(
                 $(#[$field_attribute])*
+                #[serde(deserialize_with = "super::foreign::or_default")]
                 #[serde(skip_serializing_if = "super::foreign::Field::is_unset")]
                 pub $field: $type,
             )*
@@ -33,6 +35,16 @@ macro_rules! foreign {
 }
 
 pub(super) use foreign;
+
+/// A field of another type counts as missing, so that the rest of the object is still understood.
+/// The structs are read from a tree, where an error in one value does not affect the next.
+pub(super) fn or_default<'de, T, D>(deserializer: D) -> Result<T, D::Error>
+where
+    T: Deserialize<'de> + Default,
+    D: Deserializer<'de>,
+{
+    Ok(T::deserialize(deserializer).unwrap_or_default())
+}
 
 /// A type that a field of these structs can have.
 pub(super) trait Field {

@@ -17,7 +17,7 @@ pub mod json_schema;
 mod kind;
 mod names;
 mod object;
-pub mod outline;
+
 pub mod policy;
 mod reported;
 mod service;

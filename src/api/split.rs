@@ -9,24 +9,36 @@ use serde_json::{Deserializer, Error, Result};
 /// The values of these fields of a map. A field that is missing gives `null`.
 pub fn fields<'a, const N: usize>(json: &'a str, names: [&str; N]) -> Result<[&'a str; N]> {
     let mut values = ["null"; N];
-    Cursor(json).for_each_entry('{', '}', |cursor| {
-        let key: String = serde_json::from_str(cursor.value()?)?;
-        cursor.expect(':')?;
-        let value = cursor.value()?;
+    for_each_field(json, |key, value| {
         if let Some(index) = names.iter().position(|name| *name == key) {
             values[index] = value;
         }
-        Ok(())
     })?;
     Ok(values)
 }
 
+pub fn for_each_field<'a>(json: &'a str, mut each: impl FnMut(String, &'a str)) -> Result<()> {
+    Cursor(json).for_each_entry('{', '}', |cursor| {
+        let key = serde_json::from_str(cursor.value()?)?;
+        cursor.expect(':')?;
+        each(key, cursor.value()?);
+        Ok(())
+    })
+}
+
 /// The items of a list. `null` has none.
 pub fn items(json: &str) -> Result<Vec<&str>> {
+    first_items(json, usize::MAX)
+}
+
+pub fn first_items(json: &str, most: usize) -> Result<Vec<&str>> {
     let mut items = Vec::new();
     if json != "null" {
         Cursor(json).for_each_entry('[', ']', |cursor| {
-            items.push(cursor.value()?);
+            let item = cursor.value()?;
+            if items.len() < most {
+                items.push(item);
+            }
             Ok(())
         })?;
     }

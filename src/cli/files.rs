@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::flags::Shared;
 use super::{input, output};
 use crate::api::{Key, Kind, Object};
-use crate::cluster::{Cluster, Namespaces, Unreadable};
+use crate::cluster::{Cluster, ListFailure, Namespaces};
 use crate::kube::Served;
 use crate::pipeline;
 
@@ -35,9 +35,9 @@ pub fn assumed(minor: Option<u64>, shared: &Shared) -> anyhow::Result<Cluster> {
         ..shared.namespaces()?
     });
     let why = "that Service is not in the input; add it with another -f";
-    cluster.set_unreadable(
+    cluster.set_list_failure(
         &(Kind::Service, None),
-        Some(Unreadable::Forbidden(why.into())),
+        Some(ListFailure::Forbidden(why.into())),
     );
     Ok(cluster)
 }

@@ -10,7 +10,7 @@ use super::connection::Connection;
 use super::flags::Shared;
 use super::written::Objects;
 use crate::api::{Capabilities, Key, Kind, Object};
-use crate::cluster::{Cluster, Namespaces, Scope, Unreadable};
+use crate::cluster::{Cluster, ListFailure, Namespaces, Scope};
 use crate::kube::discovery::OLD_CRD;
 use crate::kube::transport::{code, words};
 use crate::kube::{ObjectApi, connect, resource};
@@ -176,9 +176,9 @@ impl Snapshot {
             cluster.put(object.clone(), 0);
         }
         for failed in &self.failed_lists {
-            cluster.set_unreadable(
+            cluster.set_list_failure(
                 &failed.scope,
-                Some(Unreadable::new(failed.code, failed.why.clone())),
+                Some(ListFailure::new(failed.code, failed.why.clone())),
             );
         }
         cluster

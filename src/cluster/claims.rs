@@ -8,6 +8,12 @@ use crate::model::{
     ListenerSet, Location, Meaning, Mount, Profile, Purpose, Shared, Support, Threat,
 };
 
+/// About what a claim takes besides its text.
+const CLAIM_BYTES: usize = 100;
+/// Each match of an HTTPRoute is claimed on every host of every parent. One that was made by hand,
+/// with a forged record, could come to gigabytes.
+const MAX_OUTRANKING_BYTES: usize = 16 << 20;
+
 /// A FunctionIngress makes each claim with a detail, which is empty unless said otherwise.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Claim {
@@ -85,7 +91,14 @@ pub fn made_by(meaning: &Meaning) -> Vec<(Claim, String)> {
                 serde_json::to_string(&conditions).unwrap_or_default(),
             )
         };
-        let outranking = Vec::from_iter(meaning.outranking().into_iter().map(as_detail));
+        let mut outranking = Vec::from_iter(meaning.outranking().into_iter().map(as_detail));
+        let bytes: usize = outranking
+            .iter()
+            .map(|(mount, detail)| CLAIM_BYTES + mount.path().len() + detail.len())
+            .sum();
+        if bytes * record.parents.len() * hosts.len() > MAX_OUTRANKING_BYTES {
+            outranking.clear();
+        }
         // Conflicts go by the Gateway that the spec names, whichever way the route attaches to it.
         for ((gateway, listener), host) in record
             .parents

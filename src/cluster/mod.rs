@@ -38,14 +38,14 @@ pub type Scope = (Kind, Option<String>);
 
 /// Why a scope cannot be listed.
 #[derive(Clone)]
-pub enum Unreadable {
+pub enum ListFailure {
     /// By someone's choice, so the operator makes do with what it can see.
     Forbidden(String),
     /// By accident, so nothing is concluded from it.
     Failing(String),
 }
 
-impl Unreadable {
+impl ListFailure {
     /// For a list that failed with this HTTP status, or with none.
     pub fn new(code: Option<u16>, why: String) -> Self {
         if code == Some(403) {
@@ -73,7 +73,7 @@ pub struct Cluster {
     profiles: Profiles,
     capabilities: Capabilities,
     stores: BTreeMap<Kind, Store>,
-    unreadable: BTreeMap<Scope, Unreadable>,
+    list_failures: BTreeMap<Scope, ListFailure>,
     namespaces: Namespaces,
     /// Each DomainGrant as it has been read, since every one of a team's passes asks about them.
     grants: BTreeMap<Key, Arc<Grant>>,
@@ -103,7 +103,7 @@ impl Cluster {
             profiles,
             capabilities: Capabilities::default(),
             stores: BTreeMap::new(),
-            unreadable: BTreeMap::new(),
+            list_failures: BTreeMap::new(),
             namespaces: Namespaces::default(),
             grants: BTreeMap::new(),
             index: BTreeSet::new(),
@@ -128,7 +128,7 @@ impl Cluster {
             .filter(|&kind| capabilities.api_version(kind).is_none())
         {
             self.sweep(&(kind, None), None);
-            self.unreadable.retain(|scope, _| scope.0 != kind);
+            self.list_failures.retain(|scope, _| scope.0 != kind);
         }
         self.capabilities = capabilities;
         self.schedule.force_all();
@@ -140,20 +140,27 @@ impl Cluster {
     }
 
     /// Notes why a scope cannot be listed, or that it can. What was last known of it stays.
-    pub fn set_unreadable(&mut self, scope: &Scope, why: Option<Unreadable>) {
+    pub fn set_list_failure(&mut self, scope: &Scope, why: Option<ListFailure>) {
         let was = match &why {
-            Some(why) => self.unreadable.insert(scope.clone(), why.clone()),
-            None => self.unreadable.remove(scope),
+            Some(why) => self.list_failures.insert(scope.clone(), why.clone()),
+            None => self.list_failures.remove(scope),
         };
         if was.as_ref().map(std::mem::discriminant) != why.as_ref().map(std::mem::discriminant) {
             self.schedule.force_all();
         }
     }
 
-    /// Whether the list of this kind in this very namespace keeps failing.
-    fn is_failing(&self, kind: Kind, namespace: &str) -> bool {
-        let scope = (kind, Some(namespace.into()));
-        matches!(self.unreadable.get(&scope), Some(Unreadable::Failing(_)))
+    fn list_failure(&self, kind: Kind, namespace: &str) -> Option<&ListFailure> {
+        let across_the_cluster = self.list_failures.get(&(kind, None));
+        across_the_cluster.or_else(|| self.list_failures.get(&(kind, Some(namespace.into()))))
+    }
+
+    /// Why a kind cannot be listed in a namespace, if that is only an accident.
+    fn failing(&self, kind: Kind, namespace: &str) -> Option<&str> {
+        match self.list_failure(kind, namespace)? {
+            ListFailure::Failing(why) => Some(why),
+            ListFailure::Forbidden(_) => None,
+        }
     }
 
     pub fn get(&self, kind: Kind, key: &Key) -> Option<Object> {

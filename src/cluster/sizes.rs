@@ -100,9 +100,9 @@ impl Sizes {
 }
 
 fn routes_if_member(object: &Object) -> usize {
-    match object.function_ingress() {
-        Some(spec) if record::set_of(object).is_some() => size::routes_in(spec),
-        _ => 0,
+    match record::set_of(object) {
+        Some(_) => size::against_set_limit(object),
+        None => 0,
     }
 }
 

@@ -5,15 +5,14 @@ use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use super::sizes::RoomForSets;
-use super::{Claim, Cluster, Heading, Namespaces, Pruning, Topic, Unreadable};
+use super::{Claim, Cluster, Heading, ListFailure, Namespaces, Pruning, Topic};
 use crate::api::{Capabilities, Key, Kind, Object};
 use crate::model::{Grant, Location, Profiles};
 
 pub enum Lookup {
     Found(Box<Object>),
     Missing,
-    /// The kind is not served, is switched off or cannot be listed, or the object cannot be read.
-    /// This says which.
+    /// The kind is not served, is switched off, or cannot be listed. This says which.
     Unknown(String),
 }
 
@@ -76,37 +75,22 @@ impl<'a> View<'a> {
 
     /// Why objects of this kind cannot be seen in this namespace, if so.
     pub fn cannot_read(&self, kind: Kind, namespace: &str) -> Option<String> {
-        let (Unreadable::Forbidden(why) | Unreadable::Failing(why)) =
-            match self.unreadable(kind, namespace) {
-                Some(unreadable) => unreadable,
-                None => return self.capabilities().missing(kind),
-            };
-        Some(why.clone())
+        match self.cluster.list_failure(kind, namespace) {
+            Some(ListFailure::Forbidden(why) | ListFailure::Failing(why)) => Some(why.clone()),
+            None => self.capabilities().missing(kind),
+        }
     }
 
     /// Why this kind cannot be seen from here, if that is only an accident.
     pub fn failing(&self, kind: Kind) -> Option<&'a str> {
-        match self.unreadable(kind, self.key.namespace())? {
-            Unreadable::Failing(why) => Some(why),
-            Unreadable::Forbidden(_) => None,
-        }
+        self.cluster.failing(kind, self.key.namespace())
     }
 
-    fn unreadable(&self, kind: Kind, namespace: &str) -> Option<&'a Unreadable> {
-        let unreadable = &self.cluster.unreadable;
-        unreadable
-            .get(&(kind, None))
-            .or_else(|| unreadable.get(&(kind, Some(namespace.into()))))
-    }
-
+    /// An object that cannot be read is found too, with the outline of its spec.
     pub fn get(&self, kind: Kind, key: &Key) -> Lookup {
         self.read(&(kind, key));
         match self.cluster.get(kind, key) {
-            // One of our own kinds is found all the same, so that its status can say what is wrong.
-            Some(object) => match object.why_unreadable() {
-                Some(why) if !kind.is_ours() => Lookup::Unknown(why),
-                _ => Lookup::Found(Box::new(object)),
-            },
+            Some(object) => Lookup::Found(Box::new(object)),
             None => self
                 .cannot_read(kind, key.namespace())
                 .map_or(Lookup::Missing, Lookup::Unknown),
@@ -117,12 +101,6 @@ impl<'a> View<'a> {
     pub fn get_without_spec(&self, kind: Kind, key: &Key) -> Option<Object> {
         self.read(&(kind, key));
         self.cluster.stores.get(&kind)?.get_without_spec(key)
-    }
-
-    /// Whether there is such an object, which cannot be read.
-    pub fn is_unreadable(&self, kind: Kind, key: &Key) -> bool {
-        self.get_without_spec(kind, key)
-            .is_some_and(|object| object.unreadable.is_some())
     }
 
     /// The names of the objects under a heading.
@@ -202,7 +180,9 @@ impl<'a> View<'a> {
             .holders(self.read(claim), "")
             .filter(move |(_, key)| {
                 is_absent(key)
-                    && (cluster.is_failing(Kind::FunctionIngress, key.namespace())
+                    && (cluster
+                        .failing(Kind::FunctionIngress, key.namespace())
+                        .is_some()
                         || has_orphan(key))
             })
     }

@@ -6,13 +6,14 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::versions::NETWORKING_V1;
-use super::{v1, v1beta1};
-use crate::api::bounded::{self, Unreadable};
+use super::{outline, v1, v1beta1};
+use crate::api::bounded::{self, ReadError};
 use crate::api::json::drop_nulls;
-use crate::api::{Key, Kind, Labels, Meta, Object, Owner, Reported, Spec, Status, outline, split};
+use crate::api::traefik::MiddlewareSpec;
+use crate::api::{Key, Kind, Labels, Meta, Object, Owner, Reported, Spec, Status, split};
 
 /// kube's own `ObjectMeta` would build a tree of `managedFields`, which has no bounds and no use here.
 #[derive(Deserialize)]
@@ -38,7 +39,7 @@ pub fn decode(kind: Kind, api_version: &str, json: &str) -> serde_json::Result<O
     let (key, meta) = serde_json::from_str::<Metadata>(metadata)?.into_model();
     let (spec, unreadable) = match read_spec(kind, api_version, spec) {
         Ok(spec) => (spec, None),
-        Err(Unreadable { path, cause }) => (
+        Err(ReadError { path, cause }) => (
             outline_of_spec(kind, api_version, spec),
             Some(format!("spec{path}: {cause}")),
         ),
@@ -74,48 +75,59 @@ impl Metadata {
     }
 }
 
-fn read_spec(kind: Kind, api_version: &str, json: &str) -> Result<Spec, Unreadable> {
+fn read_spec(kind: Kind, api_version: &str, json: &str) -> Result<Spec, ReadError> {
     Ok(match kind {
         Kind::FunctionIngress => Spec::FunctionIngress(bounded::parse(json)?),
         Kind::FunctionIngressSet => Spec::FunctionIngressSet(bounded::parse(json)?),
         Kind::DomainGrant => Spec::DomainGrant(bounded::parse(json)?),
-        Kind::Service => Spec::Service(read_struct(json)?),
+        Kind::Service => Spec::Service(read_built_in(json)?),
         Kind::IngressClass | Kind::GatewayClass => Spec::Class(read_struct(json)?),
         Kind::Gateway => Spec::Gateway(read_struct(json)?),
         Kind::Certificate => Spec::Certificate(read_struct(json)?),
-        Kind::Middleware | Kind::FormerMiddleware => Spec::Middleware(read_struct(json)?),
+        Kind::Middleware | Kind::FormerMiddleware => {
+            Spec::Middleware(read_middleware(json)?.into())
+        }
         Kind::SecurityPolicy | Kind::BackendTrafficPolicy => Spec::Attached(read_struct(json)?),
         Kind::ReferenceGrant => Spec::ReferenceGrant(read_struct(json)?),
         Kind::ListenerSet => Spec::ListenerSet(read_struct(json)?),
         Kind::HttpRoute => Spec::HttpRoute(read_struct(json)?),
         Kind::Ingress if api_version == NETWORKING_V1 => {
-            Spec::Ingress(v1::read(read_ingress(json)?))
+            Spec::Ingress(v1::read(read_built_in(json)?))
         }
-        Kind::Ingress => Spec::Ingress(v1beta1::read(read_ingress(json)?)),
+        Kind::Ingress => Spec::Ingress(v1beta1::read(read_built_in(json)?)),
     })
 }
 
 /// What can still be told of a spec that cannot be read: its outline, or else an empty one of its kind.
 fn outline_of_spec(kind: Kind, api_version: &str, json: &str) -> Spec {
-    read_spec(kind, api_version, &outline::of(json).to_string())
+    read_spec(kind, api_version, &outline::of(kind, json).to_string())
         .or_else(|_| read_spec(kind, api_version, "null"))
         .unwrap_or(Spec::Unread)
 }
 
 /// Reads one of our structs for another project's kind. A null stands for a field that is not set.
-fn read_struct<T: DeserializeOwned + Default>(json: &str) -> Result<T, Unreadable> {
+fn read_struct<T: DeserializeOwned + Default>(json: &str) -> Result<T, ReadError> {
     let mut tree = bounded::parse(json)?;
     if tree.is_null() {
         return Ok(T::default());
     }
     drop_nulls(&mut tree);
     serde_path_to_error::deserialize(tree)
-        .map_err(|error| Unreadable::new(error.path(), error.inner()))
+        .map_err(|error| ReadError::new(error.path(), error.inner()))
 }
 
-/// An Ingress with thousands of paths is past the limit on maps and lists. It never becomes a
-/// tree, so the other limits are enough.
-fn read_ingress<T: DeserializeOwned + Default>(json: &str) -> Result<T, Unreadable> {
+/// A plugin's settings can have any shape, and are never looked at, so they are not kept.
+fn read_middleware(json: &str) -> Result<MiddlewareSpec, ReadError> {
+    let mut spec: MiddlewareSpec = read_struct(json)?;
+    if let Some(plugins) = spec.other.get_mut("plugin") {
+        *plugins = json!({});
+    }
+    Ok(spec)
+}
+
+/// An Ingress with thousands of paths is past the limit on maps and lists. The API server gives its
+/// own kinds a fixed shape, and they never become trees, so the other limits are enough.
+fn read_built_in<T: DeserializeOwned + Default>(json: &str) -> Result<T, ReadError> {
     bounded::check(json, usize::MAX)?;
     Ok(bounded::deserialize::<Option<T>>(json)?.unwrap_or_default())
 }

@@ -5,6 +5,7 @@ mod client;
 mod decode;
 pub mod discovery;
 mod list;
+mod outline;
 mod pacing;
 pub mod transport;
 mod v1;

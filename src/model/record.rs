@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Fields, Mount, Uses, incumbent};
+use crate::api::gateway::{MAX_PARENTS, MAX_RULES};
 use crate::api::{Key, Kind, Labels, Object, Spec, annotation};
 
 pub const ANNOTATION: &str = "ingress-operator.openfaas.com/record";
@@ -18,6 +19,10 @@ const FORMAT: u32 = 1;
 /// These are twice what the limits on a spec allow for all of its objects together.
 const MAX_CLAIMS: usize = 48_000;
 const MAX_CLAIM_BYTES: usize = 64 << 20;
+/// We write 16 at most. cert-manager and people can add more.
+const MAX_HOSTS: usize = 256;
+/// A namespace, a slash and a name.
+const MAX_NAME: usize = 63 + 1 + 253;
 
 /// This is stored in clusters: fields may be added, and never changed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -116,23 +121,30 @@ impl Record {
     /// Whether we could have written this record. Whoever can write the object can forge one, and each
     /// segment of each mount is a claim on every host of every parent.
     fn is_plausible_on(&self, object: &Object) -> bool {
+        let is_name = |name: &str| name.len() <= MAX_NAME;
+        let has_plain_names = object.class().is_none_or(is_name)
+            && self
+                .parents
+                .iter()
+                .all(|(gateway, listener)| is_name(gateway) && is_name(listener));
+        let most_mounts = self.mounts.len().max(self.outranking.len());
+        if !has_plain_names || self.parents.len() > MAX_PARENTS || most_mounts > MAX_RULES {
+            return false;
+        }
         let hosts = match &object.spec {
             Spec::Ingress(spec) => spec.rules.len(),
             Spec::HttpRoute(spec) => spec.hostnames.len(),
             _ => 0,
         };
-        let places = hosts.max(1).saturating_mul(self.parents.len().max(1));
-        let mut longest_name = object.class().map_or(0, str::len);
-        for (gateway, listener) in &self.parents {
-            longest_name = longest_name.max(gateway.len() + listener.len());
-        }
+        let places = hosts.max(1) * self.parents.len().max(1);
         let (mut claims, mut bytes) = (0, 0);
-        for mount in self.mounts.iter().chain(&self.outranking) {
+        for mount in &self.mounts {
             let segments = 1 + mount.ancestors().count();
             claims += segments;
-            bytes += segments * (mount.path().len() + longest_name);
+            bytes += segments * mount.path().len();
         }
-        places.saturating_mul(claims) <= MAX_CLAIMS
+        hosts <= MAX_HOSTS
+            && places.saturating_mul(claims) <= MAX_CLAIMS
             && places.saturating_mul(bytes) <= MAX_CLAIM_BYTES
     }
 

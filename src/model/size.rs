@@ -4,6 +4,8 @@
 
 use serde_json::Value;
 
+use super::record;
+use crate::api::Object;
 use crate::api::json::items;
 
 /// Its routes, on every host, of every parent.
@@ -19,4 +21,22 @@ pub fn routes_in(spec: &Value) -> usize {
 pub fn variants_in(spec: &Value) -> usize {
     let routes = items(&spec["routes"]).iter().chain([spec]);
     routes.map(|route| items(&route["variants"]).len()).sum()
+}
+
+/// What a FunctionIngress counts for against the limit on sets: its routes, and one more for each
+/// KiB of text, which takes about as much memory as a route does.
+pub fn against_set_limit(function_ingress: &Object) -> usize {
+    let Some(spec) = function_ingress.function_ingress() else {
+        return 0;
+    };
+    let (routes, meta) = (routes_in(spec), &function_ingress.meta);
+    let mut bytes = spec.to_string().len();
+    for (key, value) in meta.annotations.iter().chain(&meta.labels) {
+        if key != record::ANNOTATION {
+            // A large value is in memory once, however many objects have it.
+            let copies = if value.is_large() { 1 } else { routes };
+            bytes = bytes.saturating_add(copies.saturating_mul(key.len() + value.len()));
+        }
+    }
+    routes.saturating_add(bytes / 1024)
 }

@@ -94,6 +94,13 @@ fn find<'a>(parent: &'a Parent, view: &View) -> Found<'a> {
             };
         }
     };
+    if let Some(why) = gateway.why_unreadable() {
+        return Found {
+            parent,
+            gateway: None,
+            proxy: Err(unsafe_because(why)),
+        };
+    }
     let class = gateway
         .gateway()
         .map_or("", |spec| &spec.gateway_class_name);

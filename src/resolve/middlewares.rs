@@ -7,7 +7,7 @@ use crate::api::{Key, Kind, Object, collapse, is_derived_from};
 use crate::cluster::{Heading, View};
 use crate::model::{
     Field, Guards, Middleware, MiddlewareEffect, Middlewares, PathRule, Problem, Reason, Record,
-    Report, Sight, ValidSpec,
+    Report, Sight, ValidSpec, record,
 };
 
 /// In one list.
@@ -223,15 +223,16 @@ impl Walk<'_> {
         if let Some(effect) = self.seen.get(&key) {
             return effect.clone();
         }
-        if KINDS
-            .into_iter()
-            .any(|kind| self.view.is_unreadable(kind, &key))
-        {
-            return Some(MiddlewareEffect::hidden(Sight::Unseen));
-        }
         let found = KINDS
             .into_iter()
             .find_map(|kind| self.view.get(kind, &key).found());
+        // One of ours goes by its outline instead, which shows whether its guard has been removed.
+        if let Some(found) = &found
+            && found.unreadable.is_some()
+            && record::owner_of(found).is_none()
+        {
+            return Some(MiddlewareEffect::hidden(Sight::Unseen));
+        }
         self.seen.insert(
             key.clone(),
             found

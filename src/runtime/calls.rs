@@ -34,6 +34,16 @@ pub(super) struct Failure {
     pub error: kube::Error,
 }
 
+impl Failure {
+    /// For an object that the server no longer has as it is cached.
+    pub fn to_read(cached: &Object, why: &'static str) -> Self {
+        Self {
+            call: format!("read {cached}"),
+            error: kube::Error::Service(why.into()),
+        }
+    }
+}
+
 impl std::fmt::Display for Failure {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "cannot {}: {}", self.call, words(&self.error))
@@ -55,20 +65,16 @@ impl Apis {
 
     /// An ownerReference to something that is gone gets the object collected, so the cache is not enough here:
     /// the collector's work on a deleted owner looks just like a lost reference or a lost object.
-    pub async fn confirm_owner(&self, cached: &Object) -> Result<(), Failure> {
-        let confirmed = async {
-            let live = self.of(cached.kind)?.get(&cached.key).await?;
-            let is_alive = live.meta.uid == cached.meta.uid && !live.meta.terminating;
-            if is_alive {
-                Ok(())
-            } else {
-                Err(kube::Error::Service("it is being deleted".into()))
-            }
-        };
-        confirmed.await.map_err(|error| Failure {
+    pub async fn confirm_owner(&self, cached: &Object) -> Result<Object, Failure> {
+        let read = async { self.of(cached.kind)?.get(&cached.key).await };
+        let live = read.await.map_err(|error| Failure {
             call: format!("read {cached}"),
             error,
-        })
+        })?;
+        if live.meta.uid != cached.meta.uid || live.meta.terminating {
+            return Err(Failure::to_read(cached, "it is being deleted"));
+        }
+        Ok(live)
     }
 
     /// A mutating webhook can undo an update on its way in. The server then answers with the object as it was.

@@ -14,10 +14,13 @@ use tracing::{debug, info, warn};
 use super::Controller;
 use super::leader::{RENEW_EVERY, ROUND_DEADLINE, duration_of};
 use crate::api::Key;
-use crate::kube::transport::{Late, words};
+use crate::kube::transport::{Late, code, words};
 
 /// Added to a Lease's duration, so that the holder's own standby takes over first.
 const STANDBY_TIME: Duration = Duration::from_secs(5);
+
+/// Unless it is forbidden, a Lease is asked for this many times before the operator goes on without.
+const ATTEMPTS: u64 = 3;
 
 /// What has been seen of one Lease.
 struct Observed {
@@ -25,6 +28,8 @@ struct Observed {
     api: Api<Lease>,
     /// Whether it has been read, or been found unreadable on a server that answers.
     is_known: bool,
+    /// How many reads of it have failed on a server that answers.
+    failures: u64,
     /// The last spec that named a holder, and when it was first seen. A Lease that is released or
     /// deleted goes on counting as that, since a standby may be about to take it.
     renewal: Option<(LeaseSpec, Instant)>,
@@ -62,6 +67,7 @@ impl Observed {
             key,
             api,
             is_known: false,
+            failures: 0,
             renewal: None,
             was_held: false,
         }
@@ -77,7 +83,9 @@ impl Observed {
                 }
             }
             Err(error) if is_server_up => {
-                if !std::mem::replace(&mut self.is_known, true) {
+                self.failures += 1;
+                let is_lasting = code(&error) == Some(403) || self.failures >= ATTEMPTS;
+                if is_lasting && !std::mem::replace(&mut self.is_known, true) {
                     debug!(
                         "going on without a look at Lease {}: {}",
                         self.key,

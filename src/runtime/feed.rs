@@ -4,7 +4,7 @@ use tracing::{info, warn};
 
 use super::State;
 use crate::api::{Key, Kind, Object};
-use crate::cluster::{Scope, Unreadable};
+use crate::cluster::{ListFailure, Scope};
 use crate::kube::Change;
 use crate::kube::transport::{code, remedy, words};
 
@@ -110,7 +110,7 @@ impl State {
             );
         }
         self.cluster.sweep(scope, Some(listing));
-        self.cluster.set_unreadable(scope, None);
+        self.cluster.set_list_failure(scope, None);
         if scope.0.is_required() {
             // Whatever failed during the outage need not sit out its backoff.
             self.cluster.schedule.force_all();
@@ -186,7 +186,7 @@ impl State {
             warn!("going without {}: {why}", about.needed_for);
         }
         self.cluster
-            .set_unreadable(scope, Some(Unreadable::new(code(error), why)));
+            .set_list_failure(scope, Some(ListFailure::new(code(error), why)));
     }
 
     pub(super) fn feed_of(&self, kind: Kind, key: &Key) -> Option<&Feed> {

@@ -87,10 +87,11 @@ impl State {
         if phase(Kind::Ingress) == Some(Phase::Unlisted) {
             return false;
         }
-        // The route to which it gave way may be in a namespace that is not listed.
+        // The route to which it gave way may be missing from the cache.
         let mut feeds = self.feeds.iter();
-        let has_gap = feeds
-            .any(|((kind, _), feed)| *kind == Kind::Ingress && feed.phase() == Phase::Unlisted);
+        let has_gap = feeds.any(|((kind, _), feed)| {
+            *kind == Kind::Ingress && matches!(feed.phase(), Phase::Unlisted | Phase::Stale)
+        });
         !(has_gap && self.has_given_way(key))
     }
 

@@ -55,6 +55,8 @@ pub struct Controller {
     pub metrics: Metrics,
     /// It is locked for as long as a plan takes.
     state: Mutex<State>,
+    /// The object that is being planned, if any is, and since when.
+    planning: Mutex<Option<(Key, Instant)>>,
     health: watch::Sender<Health>,
     /// Fires when something that the operator cannot do without has panicked.
     crashed: CancellationToken,
@@ -98,6 +100,7 @@ impl Controller {
                 fights: Fights::default(),
                 task_fights: Fights::default(),
             }),
+            planning: Mutex::default(),
             health: watch::Sender::new(Health::at_start()),
             crashed: CancellationToken::new(),
             nudge: Notify::new(),

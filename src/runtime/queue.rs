@@ -239,7 +239,9 @@ impl Controller {
                     ),
                 };
             let (size, span) = (subject.plan_size(sizes), subject.span());
+            *self.planning.lock() = Some((subject.key().clone(), Instant::now()));
             let planned = span.in_scope(|| panics::catch(|| self.plan(state, &subject)));
+            *self.planning.lock() = None;
             if let Some(job) = planned.transpose() {
                 return Some(Planned {
                     subject,

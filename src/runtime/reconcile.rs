@@ -6,11 +6,12 @@ use tokio::time::Instant;
 use tracing::debug;
 
 use super::calls::{Apis, Calls, Failure};
+use super::feed::Phase;
 use super::panics::{self, Panicked};
 use super::queue::Next;
 use super::{Controller, State};
-use crate::api::{Key, Object, Spec, traefik};
-use crate::cluster::Ending;
+use crate::api::{Key, Kind, Object, Spec, traefik};
+use crate::cluster::{Cluster, Ending};
 use crate::model::{Reason, Report, Settings};
 use crate::pipeline::{self, Applied, Pass, Writer};
 use crate::plan::{Plan, Step};
@@ -56,11 +57,7 @@ impl Job {
             report,
         } = match planned {
             Ok(pass) => pass?,
-            // The status says so, and a route that lacks a guard or a grant is still withdrawn.
-            Err(Panicked) => {
-                let problem = Reason::Unsupported.because(PANICKED);
-                pipeline::begin_refused(&mut state.cluster, key, settings, problem)?
-            }
+            Err(Panicked) => after_panic(&mut state.cluster, key, settings)?,
         };
         // The spec is not needed any more, and as a tree it can be far larger than the plan.
         function_ingress.spec = Spec::Unread;
@@ -78,6 +75,25 @@ impl Job {
     pub fn key(&self) -> &Key {
         &self.function_ingress.key
     }
+}
+
+/// A pass that treats the spec as invalid, so that a route that lacks a guard or a grant is still
+/// withdrawn. If planning that panics too, the pass only writes the status.
+fn after_panic(cluster: &mut Cluster, key: &Key, settings: &Settings) -> Option<Pass> {
+    let problem = Reason::Unsupported.because(PANICKED);
+    if let Ok(pass) =
+        panics::catch(|| pipeline::begin_refused(cluster, key, settings, problem.clone()))
+    {
+        return pass;
+    }
+    Some(Pass {
+        function_ingress: cluster.get(Kind::FunctionIngress, key)?,
+        plan: Plan::default(),
+        report: Some(Report {
+            problems: vec![problem],
+            ..Report::default()
+        }),
+    })
 }
 
 impl Controller {
@@ -177,6 +193,33 @@ impl Controller {
         Err(failure)
     }
 
+    /// Reads the FunctionIngress from the server before a write for which the cache is not enough.
+    async fn confirm(&self, job: &Job, failures: u32) -> Result<(), Failure> {
+        let cached = &job.function_ingress;
+        let has_writes = job.plan.writes().next().is_some() || !job.plan.withdrawals.is_empty();
+        let is_stale = self
+            .state
+            .lock()
+            .feed_of(cached.kind, &cached.key)
+            .is_some_and(|feed| feed.phase() == Phase::Stale);
+        // A status that is written from an old copy fails, and would go on failing.
+        let must_read =
+            (is_stale && (has_writes || failures > 0)) || job.plan.needs_live_owner(cached);
+        if !must_read {
+            return Ok(());
+        }
+        let live = job.apis.confirm_owner(cached).await?;
+        // Another replica may have served a later spec, whose guards this plan would take away.
+        if is_stale && live.version() != cached.version() {
+            self.state.lock().absorb(live, job.apis.listings);
+            return Err(Failure::to_read(
+                cached,
+                "it has changed since it was last listed",
+            ));
+        }
+        Ok(())
+    }
+
     async fn apply<'a>(&'a self, job: &'a Job, failures: u32) -> (Applied<Failure>, Calls<'a>) {
         // After a restart it is not known when the last write was, so the pause starts again.
         let last_write = self
@@ -186,13 +229,7 @@ impl Controller {
             .remove(job.key())
             .unwrap_or(job.started);
         let mut calls = Calls::new(self, &job.apis, last_write, failures);
-        let needs_owner = job.plan.needs_live_owner(&job.function_ingress);
-        let confirmed = if needs_owner {
-            job.apis.confirm_owner(&job.function_ingress).await
-        } else {
-            Ok(())
-        };
-        let applied = match confirmed {
+        let applied = match self.confirm(job, failures).await {
             Ok(()) => pipeline::apply(&job.plan, &mut calls).await,
             Err(failure) => Applied::Failed(failure),
         };

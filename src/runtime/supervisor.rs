@@ -14,7 +14,7 @@ use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
@@ -29,6 +29,7 @@ use crate::model::Settings;
 
 /// For writes under way and queued Events. A standby has to be serving 3 s after the signal.
 const DRAIN: Duration = Duration::from_millis(1500);
+const LONG_PLAN: Duration = Duration::from_secs(5);
 /// The same as a main thread's, on which the commands make the same plans.
 const WORKER_STACK: usize = 8 << 20;
 
@@ -75,6 +76,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         info!("listening on {}", listener.local_addr()?);
         background.spawn(admin::serve(listener, controller.clone(), election.clone()));
     }
+    background.spawn(warn_of_long_plans(controller.clone()));
     let stop = CancellationToken::new();
     let mut worker = start_worker(options, controller.clone(), outbox, stop.clone())?;
 
@@ -128,6 +130,22 @@ fn watch_leases(
         candidate.run(can_serve, &controller.nudge).await
     });
     Ok(Some(election))
+}
+
+/// Nothing else would show which object is holding up all the others. It never returns.
+async fn warn_of_long_plans(controller: Arc<Controller>) {
+    loop {
+        sleep(LONG_PLAN).await;
+        let planning = controller.planning.lock().clone();
+        if let Some((key, since)) = planning
+            && since.elapsed() > LONG_PLAN
+        {
+            warn!(
+                "planning {key} has taken {} s so far, and all other work waits for it",
+                since.elapsed().as_secs()
+            );
+        }
+    }
 }
 
 /// The receiver gets the thread's result, or is closed if it panics.

@@ -13,7 +13,7 @@ use super::{Controller, State};
 use crate::api::json::text;
 use crate::api::{Object, Spec};
 use crate::cluster::Task;
-use crate::kube::transport::{code, remedy};
+use crate::kube::transport::{code, remedy, words};
 use crate::model::{Reason, Settings};
 use crate::pipeline::{self, Applied, Writer};
 use crate::tasks::{self, Work};
@@ -133,7 +133,11 @@ impl Controller {
             .inspect_err(|failure| {
                 if failures == 0 && !matches!(code(&failure.error), Some(404 | 409)) {
                     let right = format!("patch {}/status", old.kind.about().plural);
-                    warn!("{failure}{}", remedy(&failure.error, &right));
+                    warn!(
+                        "cannot write the status of {old}: {}{}",
+                        words(&failure.error),
+                        remedy(&failure.error, &right)
+                    );
                 }
             })?;
         let (was, ready) = (&old.own_status()["conditions"][0], &new["conditions"][0]);

@@ -3,7 +3,9 @@
 use super::{Work, set};
 use crate::api::{Key, Kind, Object, crds};
 use crate::cluster::{Heading, View};
-use crate::model::{Member, Problem, Reason, Record, Settings, ValidSet, record, size};
+use crate::model::{
+    AskedOfRoute, Member, Problem, Reason, Record, Settings, ValidSet, record, size,
+};
 use crate::plan::Plan;
 use crate::{resolve, status, validate};
 
@@ -64,9 +66,17 @@ pub fn keep(
     }
 
     let wanted = wanted(&set, function, &owner);
-    let more_routes = routes_of(&wanted).saturating_sub(own.map_or(0, routes_of));
+    let more_routes =
+        size::against_set_limit(&wanted).saturating_sub(own.map_or(0, size::against_set_limit));
     if more_routes > 0 && !view.sets_have_room(more_routes, MAX_ROUTES_OF_SETS) {
         *member = Some(Member::Failed(too_many_routes()));
+        // As anywhere, a route is withdrawn sooner than served without a guard that is asked for.
+        if own.is_some_and(|own| !own.meta.terminating && asks_for_new_guard(&wanted, own)) {
+            return Some(Work {
+                plan: Plan::for_one(own, None),
+                ..Work::default()
+            });
+        }
         return Some(Work::default());
     }
     let plan = Plan::for_one(own, Some(wanted));
@@ -130,16 +140,22 @@ fn as_its_status_says(own: &Object) -> Member {
     }
 }
 
-fn routes_of(function_ingress: &Object) -> usize {
-    function_ingress
-        .function_ingress()
-        .map_or(0, size::routes_in)
+fn asks_for_new_guard(wanted: &Object, own: &Object) -> bool {
+    let present = validate::asked_guards(own).routes;
+    for route in validate::asked_guards(wanted).routes {
+        let is_kept =
+            |old: &AskedOfRoute| old.mount == route.mount && route.guards.is_subset(&old.guards);
+        if !route.guards.is_empty() && !present.iter().any(is_kept) {
+            return true;
+        }
+    }
+    false
 }
 
 fn too_many_routes() -> Problem {
     Reason::Unsupported.because(format!(
         "the sets of one namespace can have {MAX_ROUTES_OF_SETS} routes, counted on every host of every parent, \
-         and this would be more; give the template fewer routes or aliases, or select fewer functions"
+         and this would be more; give the template fewer routes, aliases or annotations, or select fewer functions"
     ))
 }
 

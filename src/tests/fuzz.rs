@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::sim::{Sim, key, yaml};
 use crate::api::json::text;
-use crate::api::{Key, Kind, Object, Spec, bounded, outline, split};
+use crate::api::{Key, Kind, Object, Spec, bounded, split};
 use crate::cluster::Cluster;
 use crate::kube::{Served, decode, encode, versions};
 use crate::model::{Reason, record};
@@ -340,7 +340,7 @@ fn damaged_text_is_read_as_serde_json_reads_it_or_is_refused() {
 
         let whole = serde_json::from_str::<Value>(&json).ok();
         assert_eq!(bounded::parse(&json).ok(), whole);
-        outline::of(&json);
+
         let decoded = decode(*kind, versions(*kind)[0], &json);
         if let Some(whole) = whole {
             let [spec] = split::fields(&json, ["spec"]).unwrap();

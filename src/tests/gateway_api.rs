@@ -93,9 +93,9 @@ fn ready_follows_the_parents_answer_to_the_current_generation() {
 #[test]
 fn without_a_known_safe_rewrite_only_a_bypass_is_written() {
     let mut unreadable = Sim::new();
-    unreadable.cluster.set_unreadable(
+    unreadable.cluster.set_list_failure(
         &(Kind::Gateway, None),
-        Some(crate::cluster::Unreadable::Forbidden("forbidden".into())),
+        Some(crate::cluster::ListFailure::Forbidden("forbidden".into())),
     );
     for (mut sim, reason, words) in [
         (

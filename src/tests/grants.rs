@@ -7,7 +7,7 @@ use super::sim::{Sim, key, yaml};
 use super::teams::{PARENT, accept_all, platform};
 use crate::api::json::{items, text};
 use crate::api::{Kind, Object};
-use crate::cluster::{Unreadable, View};
+use crate::cluster::{ListFailure, View};
 use crate::model::{Meaning, Reason};
 use crate::{proxy, status};
 
@@ -521,8 +521,8 @@ fn a_more_specific_grant_takes_its_host_from_a_wider_one() {
 #[test]
 fn while_grants_cannot_be_read_a_team_keeps_what_it_has_and_gets_no_more() {
     for why in [
-        Unreadable::Forbidden("forbidden".into()),
-        Unreadable::Failing("down".into()),
+        ListFailure::Forbidden("forbidden".into()),
+        ListFailure::Failing("down".into()),
     ] {
         let mut sim = shared();
         let spec = "{domain: pay.test, function: f.shared, tls: {enabled: true}}";
@@ -533,7 +533,7 @@ fn while_grants_cannot_be_read_a_team_keeps_what_it_has_and_gets_no_more() {
         );
         let before = sim.cluster.owned_by(&key("pay/api"));
         sim.cluster
-            .set_unreadable(&(Kind::DomainGrant, None), Some(why));
+            .set_list_failure(&(Kind::DomainGrant, None), Some(why));
         // As after a restart.
         sim.cluster.sweep(&(Kind::DomainGrant, None), None);
         sim.apply("pay/new", "{domain: x.pay.test, function: f}");

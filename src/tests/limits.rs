@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::gateway_api;
-use super::sim::{Sim, yaml};
+use super::sim::{Sim, key, yaml};
 use crate::api::Kind;
 use crate::kube::{decode, versions};
 use crate::model::record::ANNOTATION;
@@ -273,7 +273,8 @@ fn a_forged_record_that_claims_more_than_any_spec_could_is_not_believed() {
         )
     };
     assert!(forged(16, vec![format!("/{}", "a".repeat(63)).repeat(64)]).is_some());
-    assert!(forged(5000, (0..5000).map(|n| format!("/{n}")).collect()).is_none());
+    assert!(forged(5000, (0..16).map(|n| format!("/{n}")).collect()).is_none());
+    assert!(forged(1, (0..5000).map(|n| format!("/{n}")).collect()).is_none());
     assert!(forged(1, vec!["/a".repeat(20_000)]).is_none());
 }
 
@@ -315,5 +316,57 @@ fn the_largest_valid_spec_is_within_the_limits_on_reading() {
     assert_eq!(
         crate::api::bounded::check(&spec.to_string(), crate::api::bounded::MAX_COLLECTIONS),
         Ok(())
+    );
+}
+
+#[test]
+fn a_class_that_is_too_long_to_be_one_is_refused() {
+    let mut sim = Sim::new();
+    sim.apply(
+        "api",
+        &format!(
+            "{{domain: a.b, function: f, bypassGateway: true, ingressType: {}}}",
+            "c".repeat(254)
+        ),
+    );
+    sim.assert_outcome(
+        "api",
+        Reason::InvalidSpec,
+        "a class has at most 253 characters",
+    );
+}
+
+#[test]
+fn a_function_whose_service_cannot_be_read_keeps_its_route() {
+    let mut sim = super::teams::platform(gateway_api::ENVOY);
+    sim.function("openfaas-fn/a", "{}");
+    sim.put(
+        Kind::FunctionIngressSet,
+        "all",
+        yaml("spec: {template: {spec: {domain: '{function}.test'}}}"),
+    );
+    let spec =
+        json!({"selector": {"faas_function": "a"}, "ports": vec![json!({"port": 8080}); 101_000]});
+    sim.put(Kind::Service, "openfaas-fn/a", json!({"spec": spec}));
+    assert!(
+        sim.cluster
+            .get(Kind::Service, &key("openfaas-fn/a"))
+            .unwrap()
+            .unreadable
+            .is_some()
+    );
+    sim.assert_ready("all-a");
+    assert!(sim.ingress("all-a").is_object());
+}
+
+#[test]
+fn a_field_of_the_wrong_type_leaves_the_rest_of_an_object_readable() {
+    let spec = json!({"buffering": {"maxRequestBodyBytes": -1}, "addPrefix": {"prefix": "/a"}, "plugin": {"x": [{}]}});
+    let manifest = json!({"metadata": {"name": "m"}, "spec": spec}).to_string();
+    let object = decode(Kind::Middleware, versions(Kind::Middleware)[0], &manifest).unwrap();
+    assert_eq!(object.unreadable, None);
+    assert_eq!(
+        json!(object.middleware()),
+        json!({"buffering": {"maxRequestBodyBytes": 0}, "addPrefix": {"prefix": "/a"}, "plugin": {}})
     );
 }

@@ -6,7 +6,7 @@ use super::gateway_api::{ENVOY, answer, answer_policies, spec, with_gateway};
 use super::sim::{Sim, key, yaml};
 use crate::api::json::{items, text};
 use crate::api::{Kind, Status};
-use crate::cluster::Unreadable;
+use crate::cluster::ListFailure;
 use crate::model::Reason;
 
 const GUARD: &str = "policy: {allowFrom: [10.0.0.0/8]}";
@@ -227,9 +227,9 @@ fn a_mistake_in_a_limit_or_a_guard_that_cannot_be_looked_at_withdraws_nothing() 
         answer_policies(&mut sim, "True");
         let before = sim.all(route);
         // As after a restart with no right to list them.
-        sim.cluster.set_unreadable(
+        sim.cluster.set_list_failure(
             &(kind, None),
-            Some(Unreadable::Forbidden("forbidden".into())),
+            Some(ListFailure::Forbidden("forbidden".into())),
         );
         sim.cluster.sweep(&(kind, None), None);
         sim.settle();

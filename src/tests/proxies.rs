@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::sim::{Sim, annotations, paths, yaml};
 use crate::api::Kind;
-use crate::cluster::Unreadable;
+use crate::cluster::ListFailure;
 use crate::kube::Served;
 use crate::model::Reason;
 
@@ -287,9 +287,9 @@ fn a_traefik_users_middlewares_stay_first_and_ours_is_left_out_if_theirs_rewrite
 #[test]
 fn without_permission_on_middlewares_only_a_users_list_is_trusted() {
     let mut sim = Sim::new();
-    sim.cluster.set_unreadable(
+    sim.cluster.set_list_failure(
         &(Kind::Middleware, Some("openfaas".into())),
-        Some(Unreadable::Forbidden("forbidden".into())),
+        Some(ListFailure::Forbidden("forbidden".into())),
     );
     sim.apply("api", ON_TRAEFIK);
     sim.assert_outcome("api", Reason::Unsupported, "forbidden");
@@ -493,9 +493,9 @@ fn losing_sight_of_middlewares_or_classes_publishes_nothing_unrewritten() {
     );
     sim.annotated("api", &auth, ON_TRAEFIK);
     let before = sim.ingress("api");
-    sim.cluster.set_unreadable(
+    sim.cluster.set_list_failure(
         &(Kind::Middleware, None),
-        Some(Unreadable::Forbidden("forbidden".into())),
+        Some(ListFailure::Forbidden("forbidden".into())),
     );
     sim.settle();
     assert_eq!(sim.ingress("api"), before);
@@ -506,7 +506,7 @@ fn losing_sight_of_middlewares_or_classes_publishes_nothing_unrewritten() {
     ] {
         let mut sim = Sim::new();
         sim.cluster
-            .set_unreadable(&(kind, None), Some(Unreadable::Failing("HTTP 503".into())));
+            .set_list_failure(&(kind, None), Some(ListFailure::Failing("HTTP 503".into())));
         sim.annotated(
             "api",
             if kind == Kind::Middleware {

@@ -8,7 +8,7 @@ use super::sim::{Sim, key, yaml};
 use super::teams::platform;
 use crate::api::json::{text, to_json};
 use crate::api::{Kind, Spec, Status};
-use crate::cluster::{Namespaces, Task, Unreadable};
+use crate::cluster::{ListFailure, Namespaces, Task};
 use crate::model::Reason;
 use crate::pipeline::in_memory;
 use crate::{status, tasks};
@@ -310,9 +310,9 @@ fn a_bad_edit_of_the_set_removes_and_changes_nothing() {
 fn functions_that_cannot_be_listed_remove_nothing() {
     let mut sim = published();
     let scope = (Kind::Service, Some("openfaas-fn".into()));
-    sim.cluster.set_unreadable(
+    sim.cluster.set_list_failure(
         &scope,
-        Some(Unreadable::Forbidden("services are forbidden".into())),
+        Some(ListFailure::Forbidden("services are forbidden".into())),
     );
     sim.cluster.sweep(&scope, None);
     sim.settle();
@@ -440,9 +440,9 @@ fn functions_deployed_says_what_can_be_seen_and_leaves_ready_alone() {
 #[test]
 fn a_set_goes_on_once_sets_can_be_read_again() {
     let mut sim = published();
-    for why in [Some(Unreadable::Forbidden("no".into())), None] {
+    for why in [Some(ListFailure::Forbidden("no".into())), None] {
         sim.cluster
-            .set_unreadable(&(Kind::FunctionIngressSet, None), why);
+            .set_list_failure(&(Kind::FunctionIngressSet, None), why);
         sim.settle();
     }
     sim.function("openfaas-fn/c", EXPOSED);
@@ -580,4 +580,18 @@ fn the_sets_of_a_namespace_stop_growing_at_their_limit() {
         sim.get(Kind::FunctionIngress, "large-f11")["spec"]["timeout"],
         "2s"
     );
+
+    // An edit that does not fit leaves none of them without the guard that it adds.
+    let mut guarded = template("2s");
+    guarded["spec"]["template"]["spec"]["policy"] = json!({"allowFrom": ["10.0.0.0/8"]});
+    guarded["spec"]["template"]["metadata"] = json!({"annotations": {"note": "x".repeat(500)}});
+    sim.insert(Kind::FunctionIngressSet, "large", guarded);
+    in_memory::run_tasks(&mut sim.cluster, &sim.settings);
+    assert_eq!(names(&sim).len(), 16);
+    for name in names(&sim) {
+        assert!(
+            sim.get(Kind::FunctionIngress, &name)["spec"]["policy"].is_object(),
+            "{name}"
+        );
+    }
 }

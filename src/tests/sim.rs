@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::simulator::models::{self, Answer, Request};
 use crate::api::json::{items, merge_patch, text};
 use crate::api::{Key, Kind, Object};
-use crate::cluster::{Cluster, Ending, Namespaces, Unreadable};
+use crate::cluster::{Cluster, Ending, ListFailure, Namespaces};
 use crate::kube::{Restrictions, Served, decode, encode};
 use crate::model::{Problem, Reason, Report, Settings};
 use crate::pipeline::{self, in_memory};
@@ -37,9 +37,9 @@ impl Sim {
     pub fn serving(served: Served) -> Self {
         let mut cluster = pipeline::empty_cluster();
         cluster.set_capabilities(served.capabilities(&Restrictions::default()));
-        cluster.set_unreadable(
+        cluster.set_list_failure(
             &(Kind::Service, None),
-            Some(Unreadable::Forbidden("forbidden".into())),
+            Some(ListFailure::Forbidden("forbidden".into())),
         );
         let settings = Settings::default();
         Self {
@@ -65,7 +65,7 @@ impl Sim {
                 has_teams: true,
                 ..Restrictions::default()
             }));
-        sim.cluster.set_unreadable(&(Kind::Service, None), None);
+        sim.cluster.set_list_failure(&(Kind::Service, None), None);
         sim.function("openfaas/gateway", "{}");
         sim
     }

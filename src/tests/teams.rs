@@ -6,7 +6,7 @@ use super::gateway_api::ENVOY;
 use super::sim::{Sim, key, paths, yaml};
 use crate::api::json::text;
 use crate::api::{Kind, Spec};
-use crate::cluster::Unreadable;
+use crate::cluster::ListFailure;
 use crate::kube::Served;
 use crate::model::Reason;
 
@@ -225,10 +225,10 @@ fn a_namespace_has_a_reference_grant_for_as_long_as_one_of_its_routes_needs_it()
 
     let scope = (Kind::HttpRoute, None);
     sim.cluster
-        .set_unreadable(&scope, Some(Unreadable::Failing("down".into())));
+        .set_list_failure(&scope, Some(ListFailure::Failing("down".into())));
     sim.delete_and_collect("pay/two");
     assert_eq!(grants(&sim).len(), 1, "a route may be there unseen");
-    sim.cluster.set_unreadable(&scope, None);
+    sim.cluster.set_list_failure(&scope, None);
     sim.settle();
     assert_eq!(grants(&sim).len(), 0);
 }
@@ -237,9 +237,9 @@ fn a_namespace_has_a_reference_grant_for_as_long_as_one_of_its_routes_needs_it()
 fn without_reference_grants_a_teams_http_route_is_not_written() {
     let mut sim = platform(ENVOY);
     let scope = (Kind::ReferenceGrant, Some("openfaas".into()));
-    sim.cluster.set_unreadable(
+    sim.cluster.set_list_failure(
         &scope,
-        Some(Unreadable::Forbidden("they are forbidden".into())),
+        Some(ListFailure::Forbidden("they are forbidden".into())),
     );
     sim.apply(
         "pay/api",

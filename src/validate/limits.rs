@@ -3,6 +3,9 @@
 use super::{Result, invalid};
 use crate::model::ValidSpec;
 
+/// The longest name of an IngressClass. Each route on each host has a copy of it.
+const MAX_CLASS: usize = 253;
+
 /// What is counted in a path, and its limit over every route, on every host, of every parent.
 type Limit = (&'static str, fn(&str) -> usize, usize);
 
@@ -14,6 +17,16 @@ const LIMITS: [Limit; 3] = [
 ];
 
 pub fn check(spec: &ValidSpec) -> Result<()> {
+    if spec
+        .class
+        .as_ref()
+        .is_some_and(|class| class.len() > MAX_CLASS)
+    {
+        return Err(invalid(
+            "spec.ingressType",
+            format!("is too long; a class has at most {MAX_CLASS} characters"),
+        ));
+    }
     let places = spec.hosts().count() * spec.parents.len().max(1);
     for (what, count, limit) in LIMITS {
         let all = places

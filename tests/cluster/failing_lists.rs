@@ -1,12 +1,12 @@
 //! A list or a write that keeps failing is named with its true cause, and holds up only what needs it.
 
-use crate::harness::proxy::{Action, Proxy, is_watch};
+use crate::harness::proxy::{Action, Proxy};
 use crate::harness::*;
 
-/// Answers 429 to each list whose path ends so, and lets everything else through.
+/// Answers 429 to each list or watch whose path ends so, and lets everything else through.
 fn throttle_lists(proxy: &Proxy, end: &'static str) {
     proxy.rule(move |request| {
-        if request.method() == "GET" && !is_watch(request) && request.uri().path().ends_with(end) {
+        if request.method() == "GET" && request.uri().path().ends_with(end) {
             return Action::Throttle(1);
         }
         Action::Forward(0)
@@ -110,4 +110,33 @@ fn a_lost_connection_is_not_taken_for_a_missing_right() {
     cluster
         .cli("admin", &["doctor", &proxy.master()])
         .says(1, &["problem  middlewares cannot be read"]);
+}
+
+#[test]
+fn a_standby_whose_list_is_stale_does_not_undo_what_the_leader_served() {
+    let cluster = Cluster::start("1.34");
+    let mut leader = cluster.operator(&["--leader-elect"]);
+    cluster.fni(
+        "api",
+        "domain: a.test, function: f, policy: {allowFrom: [10.0.0.0/7]}",
+    );
+    cluster.ready("api");
+    let proxy = Proxy::start(&cluster, &[cluster.port]);
+    let standby = cluster.operator(&["--leader-elect", &proxy.master()]);
+    throttle_lists(&proxy, "/functioningresses");
+    proxy.cut();
+    standby.logs("going by the last list: functioningresses");
+
+    cluster.fni(
+        "api",
+        "domain: a.test, function: f, policy: {allowFrom: [10.0.0.0/8]}",
+    );
+    cluster.ready("api");
+    let guarded = cluster.ingress("api");
+    leader.process.terminate();
+    until(
+        || standby.metric("reconciles_total{result=\"success\"}"),
+        |passes| *passes > Some(0.0),
+    );
+    assert_eq!(cluster.ingress("api"), guarded);
 }

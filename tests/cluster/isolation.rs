@@ -335,11 +335,10 @@ fn a_plan_that_never_ends_blocks_neither_the_endpoints_nor_the_lease_nor_sigterm
     cluster.reason("endless", "Unsupported");
     cluster.fni("endless", "domain: endless.test, function: g");
 
+    operator.logs("planning openfaas/endless has taken");
     let renewed = || cluster.get("Lease", "ingress-operator")["spec"]["renewTime"].clone();
-    for _ in 0..3 {
-        let last = renewed();
-        until(renewed, |now| *now != last);
-    }
+    let last = renewed();
+    until(renewed, |now| *now != last);
     assert_eq!(
         cluster.get("FunctionIngress", "endless")["status"]["observedGeneration"],
         1,

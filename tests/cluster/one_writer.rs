@@ -52,9 +52,18 @@ fn a_second_operator_writes_nothing_while_the_first_renews_its_lease() {
         assert_eq!(cluster.ready(name)["class"], "traefik");
     }
 
+    // One read of the Lease that fails is no reason to go on.
+    let (proxy, mut failures) = (Proxy::start(&cluster, &[cluster.port]), 0..2);
+    proxy.rule(move |request| {
+        if request.uri().path().contains("/leases") && failures.next().is_some() {
+            return Action::Refuse(500);
+        }
+        Action::Forward(0)
+    });
     let others = [
         &["-A"][..],
         &["run", "-n", "team"],
+        &[&proxy.master()],
         &["-n", "team", "--leader-elect"],
         &["run", "--leader-elect"],
     ]

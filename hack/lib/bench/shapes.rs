@@ -10,6 +10,7 @@ use crate::load::*;
 use crate::{NO_TARGET, Subject, row};
 
 const COUNT: usize = 1000;
+const LONGEST: Duration = Duration::from_secs(900);
 
 /// Text that is like no other, so that nothing is saved by sharing it between FunctionIngresses.
 fn note(number: usize, bytes: usize) -> Value {
@@ -23,14 +24,22 @@ struct Cost {
     stall: u128,
 }
 
-/// Runs the operator until it has had nothing to do for three seconds. By then this many have to be Ready.
+/// Runs the operator until this many are Ready, and it has had nothing to do for three seconds.
 fn settle(subject: &Subject, cluster: &Cluster, count: usize) -> Cost {
     let mut audit = Audit::new(cluster);
     let operator = subject.start(cluster, &["--function-namespaces=openfaas-fn"]);
     let connect = || TcpStream::connect(("127.0.0.1", operator.port));
     let mut probe = until(connect, Result::is_ok).unwrap();
     let (mut stall, mut quiet, mut last) = (0, 0, (0, 0.0));
-    while quiet < 3 {
+    let ready = || operator.metric(r#"function_ingresses{reason="Reconciled"}"#);
+    let started = Instant::now();
+    // The operator is idle too while a slow server puts a list together.
+    while quiet < 3 || ready() != Some(count as f64) {
+        assert!(
+            started.elapsed() < LONGEST,
+            "{:?} of {count} are Ready",
+            ready()
+        );
         for _ in 0..100 {
             std::thread::sleep(Duration::from_millis(10));
             let asked = Instant::now();
@@ -51,16 +60,11 @@ fn settle(subject: &Subject, cluster: &Cluster, count: usize) -> Cost {
             now,
         );
     }
-    let cost = Cost {
+    Cost {
         peak_mib: operator.peak_mib(),
         cpu_seconds: last.1,
         stall,
-    };
-    assert_eq!(
-        operator.metric(r#"function_ingresses{reason="Reconciled"}"#),
-        Some(count as f64)
-    );
-    cost
+    }
 }
 
 /// Over a start and a restart.

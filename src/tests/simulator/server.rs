@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::Setup;
 use crate::api::{Id, Key, Kind, Object, Status};
-use crate::cluster::{Cluster, Ending, Unreadable};
+use crate::cluster::{Cluster, Ending, ListFailure};
 use crate::kube::{Restrictions, decode};
 use crate::model::{Problem, Reason, Settings};
 use crate::pipeline::{self, Applied, Pass, Writer};
@@ -115,9 +115,9 @@ impl<'a> Server<'a> {
         self.cache = pipeline::empty_cluster();
         self.cache
             .set_capabilities(self.setup.served().capabilities(&Restrictions::default()));
-        self.cache.set_unreadable(
+        self.cache.set_list_failure(
             &(Kind::Service, None),
-            Some(Unreadable::Forbidden("forbidden".into())),
+            Some(ListFailure::Forbidden("forbidden".into())),
         );
         self.objects
             .values()
