@@ -6,7 +6,7 @@ use super::State;
 use crate::api::{Key, Kind, Object};
 use crate::cluster::{ListFailure, Scope};
 use crate::kube::Change;
-use crate::kube::transport::{code, remedy, words};
+use crate::kube::transport::{code, words};
 
 #[derive(Default)]
 pub struct Feed {
@@ -152,12 +152,17 @@ impl State {
             return;
         };
         let (about, error) = (scope.0.about(), failure.error());
+        let is_forbidden = code(error) == Some(403);
+        let fix = if is_forbidden {
+            "let the operator list and watch them"
+        } else {
+            "check that API"
+        };
         let why = format!(
-            "{} cannot be read {} ({}){}",
+            "{} cannot be read {} ({}); {fix}",
             about.plural,
             place(scope),
-            words(error),
-            remedy(error, "list and watch them")
+            words(error)
         );
         if let Failure::Watch(_) = failure {
             feed.phase = Phase::Polled;
@@ -168,7 +173,6 @@ impl State {
         }
 
         let is_news = feed.trouble.replace(why.clone()).is_none();
-        let is_forbidden = code(error) == Some(403);
         if scope.0.is_required() && feed.has_whole_list && !is_forbidden {
             feed.phase = Phase::Stale;
             if is_news {
