@@ -33,9 +33,8 @@ pub fn against_set_limit(function_ingress: &Object) -> usize {
     let mut bytes = spec.to_string().len();
     for (key, value) in meta.annotations.iter().chain(&meta.labels) {
         if key != record::ANNOTATION {
-            // A large value is in memory once, however many objects have it.
-            let copies = if value.is_large() { 1 } else { routes };
-            bytes = bytes.saturating_add(copies.saturating_mul(key.len() + value.len()));
+            // Each route can have a copy.
+            bytes = bytes.saturating_add(routes.saturating_mul(key.len() + value.len()));
         }
     }
     routes.saturating_add(bytes / 1024)

@@ -10,6 +10,8 @@ use crate::model::record::ANNOTATION;
 use crate::model::{Reason, Record};
 
 const LIST: &str = "traefik.ingress.kubernetes.io/router.middlewares";
+const IN_MEMORY: &str =
+    "4 MiB, apart from values of 1 KiB or more that are not a list of Middlewares";
 const ON_TRAEFIK: &str = "{domain: a.b, function: f, ingressType: traefik}";
 
 fn chain(names: impl Iterator<Item = String>) -> serde_json::Value {
@@ -118,7 +120,13 @@ fn past_a_limit_the_refusal_names_it() {
             notes(50, 1000),
             json!({"routes": routes}),
             Reason::Unsupported,
-            &copies("4 MiB, apart from values of 1 KiB or more"),
+            &copies(IN_MEMORY),
+        ),
+        (
+            json!({LIST: vec![format!("{}@file", "a".repeat(380)); 100].join(",")}),
+            json!({"routes": routes, "aliases": aliases, "ingressType": "traefik"}),
+            Reason::Unsupported,
+            &copies(IN_MEMORY),
         ),
         (
             notes(1, 50_000),

@@ -23,8 +23,10 @@ pub fn check(spec: &ValidSpec) -> Result<()> {
         .is_some_and(|class| class.len() > MAX_CLASS)
     {
         return Err(invalid(
-            "spec.ingressType",
-            format!("is too long; a class has at most {MAX_CLASS} characters"),
+            "spec",
+            format!(
+                "the name of its class is too long; a class has at most {MAX_CLASS} characters"
+            ),
         ));
     }
     let places = spec.hosts().count() * spec.parents.len().max(1);

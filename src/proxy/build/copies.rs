@@ -2,37 +2,44 @@
 
 use crate::api::{Labels, Text};
 use crate::model::{Problem, Reason, ValidSpec};
+use crate::proxy::profiles;
 
-/// What one copy counts for, the limit on all of them, and that in words.
-type Limit = (fn(&str, &Text) -> usize, usize, &'static str);
-
-const LIMITS: [Limit; 3] = [
-    (|_, _| 1, 50_000, "50,000 copies"),
-    // These take memory. A large value is kept once.
-    (
-        |key, it| key.len() + if it.is_large() { 0 } else { it.len() },
-        4 << 20,
-        "4 MiB, apart from values of 1 KiB or more",
-    ),
-    // And these take room in etcd.
-    (|key, it| key.len() + it.len(), 64 << 20, "64 MiB"),
-];
+const MAX_COPIES: usize = 50_000;
+const MAX_IN_MEMORY: usize = 4 << 20;
+const MAX_IN_ETCD: usize = 64 << 20;
 
 /// Refuses a spec whose copies would be too many, on this many Ingresses or HTTPRoutes, and this many other objects. It is
 /// asked while they are being made, so that the memory is never taken.
 pub fn check(spec: &ValidSpec, routes: usize, others: usize) -> Result<(), Problem> {
-    for (count, limit, words) in LIMITS {
+    let total = |size: fn(&str, &Text) -> usize| {
         let sum = |all: &Labels| {
             all.iter()
-                .map(|(key, value)| count(key, value))
+                .map(|(key, value)| size(key, value))
                 .sum::<usize>()
         };
-        if routes * sum(&spec.annotations) + (routes + others) * sum(&spec.labels) > limit {
-            return Err(Reason::Unsupported.because(format!(
-                "metadata: its annotations and labels are copied to each of its objects, and the limit for all of those is \
-                 {words}; remove some, or move some routes to another FunctionIngress"
-            )));
-        }
+        routes * sum(&spec.annotations) + (routes + others) * sum(&spec.labels)
+    };
+    // A large value is in memory once. But each route's record has a copy of the list of Middlewares.
+    let mut in_memory =
+        total(|key, value| key.len() + if value.is_large() { 0 } else { value.len() });
+    if let Some((key, _)) = profiles().middleware_list(&spec.annotations)
+        && let Some(list) = spec.annotations.get(key)
+        && list.is_large()
+    {
+        in_memory += routes * list.len();
     }
-    Ok(())
+
+    let limit = if total(|_, _| 1) > MAX_COPIES {
+        "50,000 copies"
+    } else if in_memory > MAX_IN_MEMORY {
+        "4 MiB, apart from values of 1 KiB or more that are not a list of Middlewares"
+    } else if total(|key, value| key.len() + value.len()) > MAX_IN_ETCD {
+        "64 MiB"
+    } else {
+        return Ok(());
+    };
+    Err(Reason::Unsupported.because(format!(
+        "metadata: its annotations and labels are copied to each of its objects, and the limit for all of those is \
+         {limit}; remove some, or move some routes to another FunctionIngress"
+    )))
 }
