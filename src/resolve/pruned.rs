@@ -14,6 +14,10 @@ const LOST: &str =
 const POLICY_LOST: &str = "an older FunctionIngress CRD has hidden policy and redirectFrom, or methods and variants, so nothing is changed";
 
 pub fn check(function_ingress: &Object, view: &View) -> Result<(), Problem> {
+    // An outline lacks fields for another reason, which validation gives.
+    if function_ingress.unreadable.is_some() {
+        return Ok(());
+    }
     check_incumbents(function_ingress, view).and_then(|()| check_policy(function_ingress, view))
 }
 

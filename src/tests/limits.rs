@@ -378,3 +378,18 @@ fn a_field_of_the_wrong_type_leaves_the_rest_of_an_object_readable() {
         json!({"buffering": {"maxRequestBodyBytes": 0}, "addPrefix": {"prefix": "/a"}, "plugin": {}})
     );
 }
+
+#[test]
+fn a_spec_that_cannot_be_read_is_not_taken_for_one_that_a_crd_has_pruned() {
+    let mut sim = Sim::new();
+    sim.apply(
+        "api",
+        "{domain: a.b, function: f, policy: {rateLimit: {perSecond: 1}}}",
+    );
+    sim.edit(Kind::FunctionIngress, "api", |object| {
+        object.spec = crate::api::Spec::FunctionIngress(yaml("{domain: a.b, function: f}"));
+        object.status = crate::api::Status::Own(json!({}));
+        object.unreadable = Some("spec.x: it is nested more than 64 deep".into());
+    });
+    sim.assert_outcome("api", Reason::InvalidSpec, "spec.x: it is nested");
+}
