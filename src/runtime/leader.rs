@@ -17,7 +17,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tracing::{info, warn};
 
 use crate::api::Key;
-use crate::kube::transport::{Fence, code, words};
+use crate::kube::transport::{Fence, Late, code, words};
 
 const DURATION: Duration = Duration::from_secs(15);
 const TERM: Duration = Duration::from_secs(10);
@@ -89,7 +89,7 @@ impl Election {
                 Ok(Ok(())) => None,
                 Ok(Err(error)) if code(&error) == Some(409) => None,
                 Ok(Err(error)) => Some(words(&error)),
-                Err(_) => Some("the API server did not answer in time".into()),
+                Err(_) => Some(Late.to_string()),
             };
             let is_news = std::mem::replace(&mut *self.trouble.lock(), trouble.clone())
                 .is_none_or(|old| old.is_empty());
