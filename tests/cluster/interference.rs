@@ -1,5 +1,6 @@
 //! An API server that loses its history or throttles one kind, and a controller that undoes the operator's work.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -59,7 +60,7 @@ fn a_kind_that_is_throttled_holds_up_only_what_needs_it() {
             || kind == "certificates"
             || (kind == "middlewares" && request.method() == "POST")
         {
-            seen.lock().push(kind.to_owned());
+            seen.lock().push((kind.to_owned(), is_watch(request)));
             return Action::Throttle(60);
         }
         Action::Forward(0)
@@ -69,13 +70,18 @@ fn a_kind_that_is_throttled_holds_up_only_what_needs_it() {
     cluster.fni("goes-on", "domain: b.test, function: f");
     cluster.ready("goes-on");
     cluster.problem("waits", "WriteFailed", "has asked the operator to wait");
-    // Each would have been tried again, had the operator sat its minute out.
-    let refused = || {
-        let mut kinds = throttled.lock().clone();
-        kinds.sort();
-        kinds
+    // Each would have been tried again, had the operator sat its minute out. A watch and a list wait
+    // apart, and the cut can meet either, so a kind may be asked for once in each way.
+    let refused_kinds = || {
+        let calls = throttled.lock();
+        calls.iter().map(|(kind, _)| kind.clone()).collect()
     };
-    until_eq(refused, ["certificates", "middlewares", "services"]);
+    until_eq::<BTreeSet<String>, _>(
+        refused_kinds,
+        BTreeSet::from(["certificates", "middlewares", "services"].map(String::from)),
+    );
+    let calls = throttled.lock().clone();
+    assert_eq!(BTreeSet::from_iter(&calls).len(), calls.len(), "{calls:?}");
 }
 
 #[test]
