@@ -114,6 +114,10 @@
 - apiGroups: [gateway.networking.k8s.io]
   resources: [gatewayclasses, gateways]
   verbs: [list, watch]
+# Envoy Gateway merges a route's policy into the Gateway's own, and some pairs stop Envoy.
+- apiGroups: [gateway.envoyproxy.io]
+  resources: [securitypolicies, backendtrafficpolicies]
+  verbs: [list, watch]
 {{- end }}
 {{- end }}
 

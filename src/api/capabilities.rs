@@ -17,6 +17,8 @@ pub struct Capabilities {
     /// Whether controllers from before Kubernetes 1.19 can still read Ingresses.
     pub has_beta_ingress: bool,
     pub has_route_timeouts: bool,
+    /// Whether a route's SecurityPolicy can be merged into its Gateway's. An older CRD drops the field that asks for that.
+    pub merges_security_policies: bool,
 }
 
 impl Capabilities {

@@ -1,7 +1,9 @@
 //! Envoy Gateway's SecurityPolicy and BackendTrafficPolicy. One struct serves both, as their fields do not clash.
 
 use super::foreign::foreign;
-use super::gateway::{BackendRef, Cors, Reference};
+use super::gateway::{BackendRef, Cors, ParentRef, Reference};
+use super::json::{items, to_json};
+use super::{Key, Kind, Object};
 
 foreign! {
     pub struct AttachedSpec {
@@ -92,4 +94,32 @@ impl AttachedSpec {
             ..other.clone()
         }
     }
+}
+
+/// The Gateways that a policy attaches to, each with the one listener that it names, if it names one.
+pub fn gateways_of(policy: &Object) -> Vec<(Key, Option<String>)> {
+    let Some(spec) = policy.attached().map(to_json) else {
+        return Vec::new();
+    };
+    let is_gateway = |target: &&serde_json::Value| target["kind"] == Kind::Gateway.name();
+    let named = items(&spec["targetRefs"])
+        .iter()
+        .chain([&spec["targetRef"]]);
+    let mut targets: Vec<ParentRef> = named
+        .filter(is_gateway)
+        .filter_map(|target| serde::Deserialize::deserialize(target).ok())
+        .collect();
+    // The operator keeps no Gateway's labels, so what a selector has chosen is read off the status.
+    if items(&spec["targetSelectors"])
+        .iter()
+        .any(|selector| is_gateway(&selector))
+    {
+        let ancestors = policy
+            .reported()
+            .into_iter()
+            .flat_map(|status| &status.ancestors);
+        targets.extend(ancestors.filter_map(|ancestor| ancestor.parent_ref.clone()));
+    }
+    let locate = |target: ParentRef| (target.target(policy.key.namespace()).1, target.section_name);
+    targets.into_iter().map(locate).collect()
 }

@@ -16,6 +16,9 @@ pub enum Kind {
     FormerMiddleware,
     SecurityPolicy,
     BackendTrafficPolicy,
+    /// The same two kinds where they attach to a Gateway, which may be in any namespace. They are only read.
+    GatewaySecurityPolicy,
+    GatewayTrafficPolicy,
     ReferenceGrant,
     ListenerSet,
     Ingress,
@@ -41,7 +44,7 @@ pub struct About {
 }
 
 impl Kind {
-    pub const ALL: [Self; 16] = [
+    pub const ALL: [Self; 18] = [
         Self::FunctionIngress,
         Self::FunctionIngressSet,
         Self::DomainGrant,
@@ -54,6 +57,8 @@ impl Kind {
         Self::FormerMiddleware,
         Self::SecurityPolicy,
         Self::BackendTrafficPolicy,
+        Self::GatewaySecurityPolicy,
+        Self::GatewayTrafficPolicy,
         Self::ReferenceGrant,
         Self::ListenerSet,
         Self::Ingress,
@@ -62,6 +67,9 @@ impl Kind {
 
     /// The policies that attach to an HTTPRoute.
     pub const ATTACHED: [Self; 2] = [Self::SecurityPolicy, Self::BackendTrafficPolicy];
+
+    /// The policies that attach to a Gateway.
+    pub const ON_GATEWAYS: [Self; 2] = [Self::GatewaySecurityPolicy, Self::GatewayTrafficPolicy];
 
     #[rustfmt::skip]
     pub fn about(self) -> About {
@@ -78,6 +86,8 @@ impl Kind {
             Self::FormerMiddleware => ("Middleware", "middlewares", Some(Feature::Traefik), "seeing users' traefik.containo.us Middlewares"),
             Self::SecurityPolicy => ("SecurityPolicy", "securitypolicies", Some(Feature::GatewayApi), "guards and CORS on Envoy Gateway"),
             Self::BackendTrafficPolicy => ("BackendTrafficPolicy", "backendtrafficpolicies", Some(Feature::GatewayApi), "limits on Envoy Gateway"),
+            Self::GatewaySecurityPolicy => ("SecurityPolicy", "securitypolicies", Some(Feature::GatewayApi), "forwardAuth on Envoy Gateway, and seeing a Gateway's own guards"),
+            Self::GatewayTrafficPolicy => ("BackendTrafficPolicy", "backendtrafficpolicies", Some(Feature::GatewayApi), "seeing a Gateway's own limits"),
             Self::ReferenceGrant => ("ReferenceGrant", "referencegrants", Some(Feature::GatewayApi), "teams' HTTPRoutes"),
             Self::ListenerSet => ("ListenerSet", "listenersets", Some(Feature::GatewayApi), "attaching certificates to a Gateway"),
             Self::Ingress => ("Ingress", "ingresses", None, "every Ingress"),
@@ -99,7 +109,12 @@ impl Kind {
 
     /// Whether the kind is read across the cluster. A route's Gateway is usually in someone else's namespace.
     pub fn is_read_everywhere(self) -> bool {
-        !self.is_namespaced() || self == Self::Gateway
+        !self.is_namespaced() || self == Self::Gateway || Self::ON_GATEWAYS.contains(&self)
+    }
+
+    /// Whether it has the name of another kind, which is the one that people mean by that name.
+    pub fn is_second_of_its_name(self) -> bool {
+        self == Self::FormerMiddleware || Self::ON_GATEWAYS.contains(&self)
     }
 
     /// Whether this project defines the kind, and so writes its status.

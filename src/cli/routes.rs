@@ -250,7 +250,7 @@ fn end(journey: &Journey, live: &Live) -> Result<String, String> {
             "(redirect to {})",
             Vec::from_iter(to.splitn(4, '/').take(3)).join("/")
         ),
-        End::NoBackend => "(no back end)".into(),
+        End::NoBackend | End::BadRequest | End::NotFound => "(no back end)".into(),
         End::MissingService(service) => format!("(no Service {service})"),
     })
 }

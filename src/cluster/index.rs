@@ -1,6 +1,6 @@
 //! The objects that belong to no FunctionIngress, by what a plan needs to ask about them.
 
-use crate::api::{Key, Object, Rule, Spec, collapse, traefik};
+use crate::api::{Key, Kind, Object, Rule, Spec, collapse, envoy, traefik};
 use crate::model::{Domain, Grant, Mount, Profiles, Purpose, record};
 
 #[derive(Hash)]
@@ -25,6 +25,8 @@ pub enum Heading {
     GrantedBelow(String, String),
     /// Those that have one for a host within this wildcard.
     GrantedWithin(String),
+    /// The policies of this kind on this whole Gateway, or on this one of its listeners.
+    PoliciesOn(Kind, Key, Option<String>),
 }
 
 /// Gives each of the object's headings to `add`, some of them more than once.
@@ -50,6 +52,11 @@ pub fn for_each_heading(object: &Object, profiles: Profiles, mut add: impl FnMut
             }
         }
         Spec::DomainGrant(_) => add_for_grant(Grant::read(object), add),
+        Spec::Attached(_) => {
+            for (gateway, listener) in envoy::gateways_of(object) {
+                add(Heading::PoliciesOn(object.kind, gateway, listener));
+            }
+        }
         Spec::Ingress(spec) => {
             let makes_regexes = object
                 .meta

@@ -30,7 +30,7 @@ pub use tasks::Task;
 pub use view::{Lookup, View};
 
 use self::store::{Put, Store};
-use crate::api::{Capabilities, Key, Kind, Object};
+use crate::api::{Capabilities, Key, Kind, Object, envoy};
 use crate::model::{Grant, Location, Profiles};
 
 /// A kind in one namespace, or in all.
@@ -188,6 +188,10 @@ impl Cluster {
     /// Adds or replaces an object that was known to exist when `listing` lists had begun.
     pub fn put(&mut self, mut object: Object, listing: u32) {
         let (kind, version) = (object.kind, object.version());
+        if Kind::ON_GATEWAYS.contains(&kind) && envoy::gateways_of(&object).is_empty() {
+            // It is a route's. There may be thousands, and those that matter are read as the other kind.
+            return self.remove(kind, &object.key);
+        }
         object.key = self.interned(object.key);
         trim::trim(&mut object, self.profiles);
         let store = self.stores.entry(kind).or_insert_with(|| Store::new(kind));

@@ -24,6 +24,16 @@ pub fn trim(object: &mut Object, profiles: Profiles) {
         Kind::ReferenceGrant if Record::of(object).is_some() => return,
         // Anyone's Certificate may be taken over.
         Kind::Certificate => return,
+        Kind::GatewaySecurityPolicy | Kind::GatewayTrafficPolicy => {
+            object.meta = Meta::default();
+            if let Status::Reported(reported) = &mut object.status {
+                for ancestor in &mut reported.ancestors {
+                    // They list every route that has a policy of its own.
+                    ancestor.conditions.clear();
+                }
+            }
+            return;
+        }
         _ if record::owner_of(object).is_some() => return,
         Kind::Gateway => {}
         _ => object.status = Status::None,

@@ -87,7 +87,10 @@ fn read_spec(kind: Kind, api_version: &str, json: &str) -> Result<Spec, ReadErro
         Kind::Middleware | Kind::FormerMiddleware => {
             Spec::Middleware(read_middleware(json)?.into())
         }
-        Kind::SecurityPolicy | Kind::BackendTrafficPolicy => Spec::Attached(read_struct(json)?),
+        Kind::SecurityPolicy
+        | Kind::BackendTrafficPolicy
+        | Kind::GatewaySecurityPolicy
+        | Kind::GatewayTrafficPolicy => Spec::Attached(read_struct(json)?),
         Kind::ReferenceGrant => Spec::ReferenceGrant(read_struct(json)?),
         Kind::ListenerSet => Spec::ListenerSet(read_struct(json)?),
         Kind::HttpRoute => Spec::HttpRoute(read_struct(json)?),

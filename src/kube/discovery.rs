@@ -11,7 +11,7 @@ use kube::Client;
 use tokio::time::{Instant, timeout};
 
 use super::transport::{code, words};
-use super::{Served, parse_version};
+use super::{Served, parse_version, schema};
 use crate::api::{Kind, function_ingress as crd};
 
 pub const OLD_CRD: &str = "openfaas.com/v1alpha2";
@@ -19,6 +19,9 @@ pub const OLD_CRD: &str = "openfaas.com/v1alpha2";
 const PATIENCE: Duration = Duration::from_secs(20);
 /// An aggregated API that hangs must not hold up the probe.
 const OPTIONAL_DEADLINE: Duration = Duration::from_secs(3);
+
+/// The server builds an OpenAPI document when it is first asked for it.
+const SCHEMA_DEADLINE: Duration = Duration::from_secs(10);
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -116,6 +119,11 @@ pub async fn probe(client: &Client, last: Option<&Served>) -> Result<Served, Err
         served.old_crd = old
             .iter()
             .any(|name| name == Kind::FunctionIngress.about().plural);
+    }
+    if served.versions_of(Kind::SecurityPolicy).next().is_some() {
+        let last = last.and_then(|last| last.policy_schema.as_ref());
+        let read = timeout(SCHEMA_DEADLINE, schema::read(client, last)).await;
+        served.policy_schema = read.ok().flatten().or(last.cloned());
     }
     Ok(served)
 }

@@ -7,6 +7,7 @@ pub mod discovery;
 mod list;
 mod outline;
 mod pacing;
+mod schema;
 pub mod transport;
 mod v1;
 mod v1beta1;

@@ -2,6 +2,7 @@
 
 use kube::core::ApiResource;
 
+use super::schema::PolicySchema;
 use crate::api::crds::{self, APPLY_ALL};
 use crate::api::function_ingress::{API_VERSION, APPLY};
 use crate::api::{Capabilities, Feature, Kind};
@@ -23,7 +24,10 @@ pub fn versions(kind: Kind) -> &'static [&'static str] {
         // v1 came only with Gateway API 1.5, and is the same.
         Kind::ReferenceGrant => &[GATEWAY_V1BETA1, GATEWAY_V1],
         Kind::ListenerSet => &[GATEWAY_V1],
-        Kind::SecurityPolicy | Kind::BackendTrafficPolicy => &["gateway.envoyproxy.io/v1alpha1"],
+        Kind::SecurityPolicy
+        | Kind::BackendTrafficPolicy
+        | Kind::GatewaySecurityPolicy
+        | Kind::GatewayTrafficPolicy => &["gateway.envoyproxy.io/v1alpha1"],
         Kind::Certificate => &["cert-manager.io/v1"],
         Kind::Middleware => TRAEFIK,
         Kind::FormerMiddleware => &TRAEFIK[1..],
@@ -65,6 +69,8 @@ pub struct Served {
     pub status_subresource: bool,
     /// The CRD is there, but only as `v1alpha2`.
     pub old_crd: bool,
+    /// `None` if there is no such CRD, or if the server has not said what is in it.
+    pub policy_schema: Option<PolicySchema>,
 }
 
 impl Served {
@@ -84,6 +90,7 @@ impl Served {
             kinds: all.filter(|&(kind, v)| serves(kind, v)).collect(),
             status_subresource: true,
             old_crd: false,
+            policy_schema: None,
         }
     }
 
@@ -140,6 +147,10 @@ impl Served {
             has_path_type: is_served(&Kind::IngressClass),
             has_beta_ingress: self.kinds.contains(&(Kind::Ingress, NETWORKING_V1BETA1)),
             has_route_timeouts: choose(Kind::HttpRoute) == Some(GATEWAY_V1),
+            merges_security_policies: self
+                .policy_schema
+                .as_ref()
+                .is_none_or(|schema| schema.has_merge_type),
         }
     }
 

@@ -1,7 +1,7 @@
 //! What a Gateway's controller has said about an HTTPRoute, a ListenerSet or a policy.
 
-use super::{Field, Fields, Parent, Problem, Reason};
-use crate::api::envoy::AttachedSpec;
+use super::{Field, Fields, Problem, Reason};
+
 use crate::api::gateway::ParentRef;
 use crate::api::{Condition, Key, Kind, Object, Spec};
 
@@ -106,59 +106,90 @@ pub fn verdict_on_policy(policy: &Object) -> Option<Result<(), &Condition>> {
         .find_map(find)
     {
         Some(refusal) => Some(Err(refusal)),
-        None => find(("Accepted", "True")).map(|_| Ok(())),
+        // A status has room for 16 parents and listeners, and may keep only the answers that say `Merged`.
+        None => find(("Accepted", "True"))
+            .or(find(("Merged", "True")))
+            .map(|_| Ok(())),
     }
 }
 
-/// The kinds of guard that a policy puts on the HTTPRoute with this name, unless a Gateway has refused it.
-pub fn guards_of(policy: &Object, route: &str) -> Fields {
-    let is_on_route =
-        |spec: &&AttachedSpec| spec.target_refs.iter().any(|target| target.name == route);
-    let spec = policy
-        .attached()
-        .filter(is_on_route)
-        .filter(|_| !matches!(verdict_on_policy(policy), Some(Err(_))));
-    let all = spec.into_iter().flat_map(|spec| {
-        [
-            (Field::AllowFrom, spec.authorization.is_some()),
-            (Field::BasicAuth, spec.basic_auth.is_some()),
-            (Field::ForwardAuth, spec.ext_auth.is_some()),
-        ]
-    });
-    all.filter_map(|(field, is_set)| is_set.then_some(field))
+/// The kinds of guard that a policy puts on an HTTPRoute, on every one of the route's parents.
+pub fn guards_of(policy: &Object, route: &Object) -> Fields {
+    let Some(spec) = policy.attached() else {
+        return Fields::new();
+    };
+    let is_on_route = spec
+        .target_refs
+        .iter()
+        .any(|target| target.name == route.key.name());
+    let is_ignored =
+        matches!(verdict_on_policy(policy), Some(Err(refusal)) if !fails_closed(refusal));
+    if !is_on_route || is_ignored || silent_listener_set(policy, route).is_some() {
+        return Fields::new();
+    }
+    Field::ALL
+        .into_iter()
+        .filter(|field| field.is_guard() && spec.has(*field))
         .collect()
 }
 
-/// One Gateway's answer does not speak for another. One for a ListenerSet does not say whose it is.
-pub fn check_each_gateway(policy: &Object, parents: &[Parent]) -> Option<Problem> {
-    verdict_on_policy(policy)?.ok()?;
-    let ancestors = || {
-        policy
-            .reported()
-            .into_iter()
-            .flat_map(|status| &status.ancestors)
-    };
-    let has_answered = |gateway: &Key| {
-        let is_it = |named: &ParentRef| {
-            named
-                .kind
-                .as_ref()
-                .is_some_and(|kind| kind != Kind::Gateway.name())
-                || (named.name == gateway.name()
-                    && named
-                        .namespace
-                        .as_ref()
-                        .is_none_or(|it| it == gateway.namespace()))
-        };
-        ancestors().any(|part| part.parent_ref.as_ref().is_none_or(is_it))
-    };
-    let silent = &parents
+/// Whether the Gateway itself answers 500 while it refuses the policy. It does when it cannot set a guard up, as while a
+/// Secret is missing or the login service has no pods, and it then recovers with no help from the operator. Its reason is
+/// the same as for a policy that it ignores, so only the message tells.
+fn fails_closed(refusal: &Condition) -> bool {
+    refusal.reason.as_deref() == Some("Invalid")
+        && ["BasicAuth: ", "ExtAuth: "]
+            .iter()
+            .any(|start| refusal.message.starts_with(start))
+}
+
+/// A ListenerSet among the route's parents that the policy's status does not name. Envoy Gateway 1.8 serves the route
+/// there and applies no policy, so an answer for the Gateway does not speak for it.
+pub fn silent_listener_set(policy: &Object, route: &Object) -> Option<Key> {
+    silent_parent(Kind::ListenerSet, policy, route)
+}
+
+fn silent_parent(kind: Kind, policy: &Object, route: &Object) -> Option<Key> {
+    let namespace = route.key.namespace();
+    let ancestors = policy
+        .reported()
+        .map_or(&[][..], |status| &status.ancestors);
+    let is_cut_short = ancestors
         .iter()
-        .find(|parent| !has_answered(&parent.gateway))?
-        .gateway;
-    Some(Reason::NotAccepted.because(format!(
-        "Gateway {silent} {SILENCE} {policy}; if this lasts, check its controller"
-    )))
+        .flat_map(|ancestor| &ancestor.conditions)
+        .any(|condition| condition.r#type == "Aggregated");
+    let has_answered = |key: &Key| {
+        ancestors.iter().any(|ancestor| match &ancestor.parent_ref {
+            Some(named) => {
+                let (named_kind, named_key) = named.target(namespace);
+                named_kind == kind && (named_key == *key || is_cut_short)
+            }
+            None => true,
+        })
+    };
+    let parents = route.http_route()?.parent_refs.iter();
+    parents
+        .map(|parent| parent.target(namespace))
+        .find(|(parent_kind, key)| *parent_kind == kind && !has_answered(key))
+        .map(|(_, key)| key)
+}
+
+/// One parent's answer does not speak for another.
+pub fn check_each_parent(policy: &Object, route: &Object) -> Option<Problem> {
+    let verdict = verdict_on_policy(policy);
+    let message = match (silent_listener_set(policy, route), verdict) {
+        (_, Some(Err(_))) => return None,
+        (Some(set), _) => format!(
+            "ListenerSet {set} {SILENCE} {policy}. Envoy Gateway applies a policy through a ListenerSet only from 1.9; if \
+             this lasts, upgrade it, or give the Gateway an HTTPS listener of its own for the host"
+        ),
+        (None, None) => return None,
+        (None, Some(Ok(()))) => format!(
+            "Gateway {} {SILENCE} {policy}; if this lasts, check its controller",
+            silent_parent(Kind::Gateway, policy, route)?
+        ),
+    };
+    Some(Reason::NotAccepted.because(message))
 }
 
 /// Whether some parent has accepted an HTTPRoute, even if that was before its last edit.

@@ -39,7 +39,9 @@ pub use path_rule::PathRule;
 pub use policy::{Field, Fields, Policy};
 pub use present::{Open, Present, Revoked};
 pub use problem::{Problem, Reason};
-pub use profile::{ExternalNames, Features, Matching, OlderThan, Profile, Profiles, Threat};
+pub use profile::{
+    ExternalNames, Features, MatchOrder, Matching, OlderThan, Profile, Profiles, Threat,
+};
 pub use record::Record;
 pub use report::{CertificateState, Deployed, Report};
 pub use resolved::*;

@@ -7,6 +7,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::api::derived_name;
+use crate::api::envoy::AttachedSpec;
 use crate::api::json::to_json;
 
 /// The fields of `policy`, in the order in which a request meets them.
@@ -159,6 +160,20 @@ impl Policy {
     /// A short text that is the same for equal policies. `None` for the empty one.
     pub fn fingerprint(&self) -> Option<String> {
         (!self.is_empty()).then(|| derived_name("policy", &[&to_json(self).to_string()]))
+    }
+}
+
+impl AttachedSpec {
+    /// Whether Envoy Gateway's policy has the setting that this field is written as.
+    pub fn has(&self, field: Field) -> bool {
+        match field {
+            Field::AllowFrom => self.authorization.is_some(),
+            Field::RateLimit => self.rate_limit.is_some(),
+            Field::Cors => self.cors.is_some(),
+            Field::BasicAuth => self.basic_auth.is_some(),
+            Field::ForwardAuth => self.ext_auth.is_some(),
+            Field::MaxBodySize => self.request_buffer.is_some(),
+        }
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Profile {
     pub matching: Matching,
     /// Listener ports that its chart publishes as 80 and 443.
     pub inner_ports: &'static [i32],
+    /// Whether it ignores this Ingress, and goes on serving an earlier form of it.
+    pub skips: fn(&Object) -> bool,
 }
 
 #[derive(Clone, Copy)]
@@ -92,8 +94,7 @@ pub struct Matching {
     pub conditions_outrank_paths: fn(&Mount) -> bool,
     /// Where it can: what a match at the second mount needs, to beat one with these conditions at the first.
     pub to_outrank: fn(&Mount, &Mount, Conditions) -> Conditions,
-    /// A method beats any headers, and of two matches that are alike, the earlier rule's wins.
-    pub ranks_as_specified: bool,
+    pub match_order: MatchOrder,
     /// Rewritten paths come before all others, in the order of this annotation on their HTTPRoutes.
     pub priority: Option<&'static str>,
     /// A request goes only to the routes of the one listener whose hostname fits it best.
@@ -107,6 +108,32 @@ pub struct Matching {
     pub minion: Option<(&'static str, &'static str)>,
     /// The annotations that it reads on a master, and not on a minion.
     pub is_for_master: fn(&str) -> bool,
+}
+
+/// Which of two matches on one path a Gateway tries first.
+#[derive(Clone, Copy)]
+pub enum MatchOrder {
+    /// A method beats any headers, and more headers beat fewer. Of two that are alike, the earlier rule's wins.
+    AsSpecified,
+    /// The same, but a method counts as one more header.
+    ByCount,
+    /// A match is sure to win only if it has all that the other has, and more.
+    OnlyIfStricter,
+}
+
+impl MatchOrder {
+    /// Whether a match of an earlier rule is sure to win over one of a later rule.
+    pub fn beats(self, earlier: &Conditions, later: &Conditions) -> bool {
+        let [earlier, later] =
+            [earlier, later].map(|it| (usize::from(it.method.is_some()), it.headers.len()));
+        match self {
+            Self::AsSpecified => earlier >= later,
+            Self::ByCount => earlier.0 + earlier.1 >= later.0 + later.1,
+            Self::OnlyIfStricter => {
+                earlier.0 >= later.0 && earlier.1 >= later.1 && earlier != later
+            }
+        }
+    }
 }
 
 /// A route that may come to a host.
@@ -158,7 +185,7 @@ impl Matching {
         ranks_paths_before_hosts: false,
         conditions_outrank_paths: |_| false,
         to_outrank: |_, _, all| all,
-        ranks_as_specified: true,
+        match_order: MatchOrder::AsSpecified,
         priority: None,
         isolates_listeners: false,
         confuses_similar_names: false,
@@ -182,6 +209,7 @@ impl Profile {
         features: Features::USUAL,
         matching: Matching::USUAL,
         inner_ports: &[],
+        skips: |_| false,
     };
     /// The defaults for a Gateway implementation.
     pub const GATEWAY: Self = Self {

@@ -9,6 +9,8 @@ pub struct Report {
     pub problems: Vec<Problem>,
     /// About routes that are written all the same.
     pub warnings: Vec<String>,
+    /// Those of the warnings that `Ready` shows too.
+    pub remarks: Vec<String>,
     pub url: Option<String>,
     pub class: Option<String>,
     /// The Gateways' addresses.
@@ -58,6 +60,14 @@ impl Report {
         }
     }
 
+    /// A warning that whoever reads only the status has to see.
+    pub fn remark(&mut self, remark: String) {
+        self.warn(&remark);
+        if !self.remarks.contains(&remark) {
+            self.remarks.push(remark);
+        }
+    }
+
     pub fn note_guards(&mut self, asked: &AskedOfRoutes, open: Vec<Open>) {
         let guarded = asked.routes.iter().filter(|route| !route.guards.is_empty());
         (self.guarded, self.open) = (
@@ -73,10 +83,15 @@ impl Report {
 
     /// What `Ready` says: the first of the most pressing problems, or that there is none.
     pub fn outcome(&self) -> Problem {
-        let worst = self.problems.iter().min_by_key(|problem| problem.reason);
-        worst
-            .cloned()
-            .unwrap_or_else(|| Reason::Reconciled.because("Every route is written"))
+        if let Some(worst) = self.problems.iter().min_by_key(|problem| problem.reason) {
+            return worst.clone();
+        }
+        let mut message = String::from("Every route is written");
+        for remark in &self.remarks {
+            message += ". ";
+            message += remark;
+        }
+        Reason::Reconciled.because(message)
     }
 
     /// Adds a sentence to the problem that `Ready` shows.

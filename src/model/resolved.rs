@@ -138,6 +138,11 @@ pub struct OnGateways<'a> {
     pub redirect_attachment: Option<Attachment>,
     /// Each kind of policy that can be neither read nor written, and why.
     pub unavailable: Vec<(Kind, String)>,
+    /// The policies on the Gateways themselves, into which those of the routes are merged.
+    pub own_policies: Vec<Object>,
+    /// Why those cannot be read, if they cannot.
+    pub own_policies_unknown: Option<String>,
+    pub merges_security_policies: bool,
     pub has_timeouts: bool,
 }
 

@@ -51,6 +51,8 @@ pub struct ValidSpec {
     pub rewrite: bool,
     pub tls: Option<Tls>,
     pub timeout_seconds: Option<u64>,
+    /// What the full name of a Service ends in.
+    pub cluster_domain: String,
     /// Without the fields that openfaas/ingress-operator's CRD lacks, its top-level route or its TLS would differ.
     pub has_newer_fields: bool,
     /// What is copied to the routes' objects.

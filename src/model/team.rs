@@ -134,6 +134,7 @@ impl Team {
             key: _,
             team: _,
             timeout_seconds: _,
+            cluster_domain: _,
             has_newer_fields: _,
             labels: _,
             annotations,

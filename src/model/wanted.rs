@@ -1,7 +1,7 @@
 //! The objects that should exist for a FunctionIngress.
 
 use super::{Location, Reason, Record, Report};
-use crate::api::{Key, Kind, Object, Spec};
+use crate::api::{Id, Key, Kind, Object, Spec};
 
 #[derive(Default)]
 pub struct Wanted {
@@ -20,6 +20,8 @@ pub struct Wanted {
     pub is_unattached: bool,
     /// An HTTPRoute has no back ends until its guard is accepted, so it cannot take another's place yet.
     pub has_closed_route: bool,
+    /// Objects that do harm while they exist, and so go even if the last good objects otherwise stay.
+    pub harmful: Vec<Id>,
 }
 
 /// An object as the operator would create it, before its record and owner are added.

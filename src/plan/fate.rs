@@ -49,6 +49,7 @@ pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mu
         retired,
         mut is_unattached,
         has_closed_route,
+        harmful,
     } = wanted;
     let mut targets = Vec::new();
     let mut askers = Vec::new();
@@ -134,7 +135,9 @@ pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mu
         .filter(|object| names.binary_search(&object.id()).is_err());
     let unwanted = unwanted.filter(|object| !has_closed_route || object.kind != Kind::HttpRoute);
     let deletes = unwanted
-        .filter(|object| goes(object, &targets, keep, present, profiles))
+        .filter(|object| {
+            harmful.contains(&object.id()) || goes(object, &targets, keep, present, profiles)
+        })
         .cloned()
         .collect();
     Fates {

@@ -181,6 +181,10 @@ impl Proxy for F5 {
             draft.suggest(DOMAIN, "proxy-read-timeout", format!("{seconds}s"));
             draft.suggest(DOMAIN, "proxy-send-timeout", format!("{seconds}s"));
         }
+        if route.target.is_none() {
+            // Every other proxy passes a WebSocket on without being asked.
+            draft.suggest(DOMAIN, "websocket-services", &route.backend.service);
+        }
         if !input.is_minion() {
             redirect(spec, draft);
         }
@@ -199,7 +203,8 @@ impl Proxy for F5 {
                 "limit-req-rate",
                 format!("{}r/{unit}", limit.requests),
             );
-            draft.set(DOMAIN, "limit-req-burst", limit.burst);
+            // nginx lets in one request, and then as many more as this.
+            draft.set(DOMAIN, "limit-req-burst", limit.burst - 1);
             draft.set(DOMAIN, "limit-req-no-delay", true);
         }
         if let Some(size) = input.route.policy.max_body_size {

@@ -3,7 +3,7 @@
 //! Before 0.14.12 and 0.15.2 it puts back a trailing slash only for the root, so `/a/` needs a target that ends in one.
 //! On a named host a Prefix matches whole segments, and `/a` is enough. On a wildcard it matches any text.
 
-use super::haproxy_tech::{SCRIPT, read_script};
+use super::haproxy_tech::{SCRIPT, read_script, source_ranges};
 use super::rewrite::{Rewrite, Turn};
 use super::{Draft, Input, Proxy};
 use crate::api::PathType;
@@ -182,7 +182,7 @@ impl Proxy for HaproxyIngress {
                 .for_each(|domain| draft.set(domain, name, &value))
         };
         if let Some(ranges) = &input.route.policy.allow_from {
-            set("allowlist-source-range", ranges.0.join(","));
+            set("allowlist-source-range", source_ranges(ranges).join(","));
         }
         if let Some(cors) = &input.route.policy.cors {
             set("cors-enable", true.to_string());

@@ -1,12 +1,27 @@
 //! HAProxy Technologies' controller. Its Prefix matches whole segments of the raw path.
+//!
+//! Its rewrites and allow-lists are rules of the front end, which a route names by their ids. It changes those ids at once,
+//! and adds the rules only with the next reload that works. Until then the route has no rules at all. So each route gets a
+//! back end of its own, with a snippet that does the same again. Snippets can be switched off, so the rules stay too.
+
+use std::net::Ipv4Addr;
+
+use ipnet::Ipv6Net;
 
 use super::rewrite::{Rewrite, Turn};
 use super::{Draft, Input, Proxy};
+
 use crate::api::annotation;
+use crate::model::policy::AllowFrom;
 use crate::model::{Features, Field, Keys, Mount, PathRule, Profile, Purpose, Script, escape};
 
 const DOMAIN: &str = "haproxy.org";
 const DOMAINS: &[&str] = &[DOMAIN, "haproxy.com", "ingress.kubernetes.io"];
+/// The name of the ACL in our snippet.
+const ALLOWED: &str = "ingress_operator_allowed";
+/// A line of HAProxy's configuration has at most 64 words.
+const RANGES_IN_A_LINE: usize = 32;
+
 /// What it keeps for a whole back end.
 const SHARED: &[&str] = &[
     "backend-config-snippet",
@@ -103,6 +118,11 @@ impl Proxy for HaproxyTech {
         &PROFILE
     }
 
+    /// A route's own back end is named after its Ingress, and the controller cuts that name off at the first dot.
+    fn takes_name(&self, name: &str) -> bool {
+        !name.contains('.')
+    }
+
     /// Each line is a new path, or a regex and then what the whole path becomes if that matches.
     fn read_rewrite(
         &self,
@@ -157,16 +177,15 @@ impl Proxy for HaproxyTech {
             }
             Rewrite::None | Rewrite::Theirs => input.as_typed_plain(),
         };
+        if input.route.target.is_some()
+            && let Some((_, rules)) = PROFILE.find(Purpose::Rewrite, &draft.annotations)
+        {
+            repeat_in_back_end(&rewrite_lines(rules), draft)?;
+        }
         if let Some(seconds) = input.spec.timeout_seconds {
-            // A timeout is the back end's, so the route needs one of its own, and those cannot have dots in the name.
-            if input.ingress_name.contains('.') {
-                draft.warnings.push(
-                    "spec.timeout is not applied: HAProxy needs a FunctionIngress with no dot in its name".into(),
-                );
-            } else {
-                draft.suggest(DOMAIN, "standalone-backend", true);
-                draft.suggest(DOMAIN, "timeout-server", format!("{seconds}s"));
-            }
+            // A timeout is the back end's, so the route needs one of its own.
+            draft.suggest(DOMAIN, "standalone-backend", true);
+            draft.suggest(DOMAIN, "timeout-server", format!("{seconds}s"));
         }
         if let Some(redirect) = input.spec.redirect() {
             draft.suggest(DOMAIN, "ssl-redirect", redirect);
@@ -183,11 +202,86 @@ impl Proxy for HaproxyTech {
 
     /// The annotation was renamed in 1.11.
     fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
-        if let Some(ranges) = &input.route.policy.allow_from {
-            ["allow-list", "whitelist"]
-                .into_iter()
-                .for_each(|name| draft.set(DOMAIN, name, ranges.0.join(",")));
+        let Some(ranges) = &input.route.policy.allow_from else {
+            return Ok(());
+        };
+        let ranges = source_ranges(ranges);
+        for name in ["allow-list", "whitelist"] {
+            draft.set(DOMAIN, name, ranges.join(","));
         }
-        Ok(())
+        let mut lines = Vec::new();
+        for some in ranges.chunks(RANGES_IN_A_LINE) {
+            lines.push(format!("acl {ALLOWED} src {}", some.join(" ")));
+        }
+        lines.push(format!("http-request deny unless {ALLOWED}"));
+        repeat_in_back_end(&lines, draft)
     }
+}
+
+/// What the controller makes of `path-rewrite`. `txn.path` is the path as it came, so these are right whether or not the
+/// front end has already rewritten it.
+fn rewrite_lines(rules: &str) -> Vec<String> {
+    let mut lines = vec!["http-request set-path %[var(txn.path)]".to_owned()];
+    for rule in rules.trim().lines() {
+        match Vec::from_iter(rule.split_whitespace())[..] {
+            [path] => lines.push(format!("http-request replace-path (.*) {path}")),
+            [regex, path] => lines.push(format!("http-request replace-path {regex} {path}")),
+            _ => {}
+        }
+    }
+    lines
+}
+
+/// Gives the route a back end of its own, and puts these lines first in its snippet.
+fn repeat_in_back_end(lines: &[String], draft: &mut Draft) -> Result<(), String> {
+    let mut snippet = lines.to_vec();
+    for domain in DOMAINS {
+        let key = format!("{domain}/standalone-backend");
+        if draft
+            .annotations
+            .get(&key)
+            .is_some_and(|value| value.as_str() != "true")
+        {
+            return Err(format!(
+                "without a back end of its own, HAProxy serves a route with no rewrite and no guard until it has reloaded; remove {key}"
+            ));
+        }
+        let theirs = draft
+            .annotations
+            .remove(&format!("{domain}/backend-config-snippet"));
+        snippet.extend(theirs.map(|text| text.trim().to_owned()));
+    }
+    draft.set(DOMAIN, "standalone-backend", true);
+    draft.set(DOMAIN, "backend-config-snippet", snippet.join("\n"));
+    Ok(())
+}
+
+/// HAProxy holds an IPv4 client against an IPv6 range as `::ffff:a.b.c.d`, so `::/0` would let every IPv4 client in. Such a
+/// range is written as all of its parts but that one.
+pub fn source_ranges(allowed: &AllowFrom) -> Vec<String> {
+    let mapped = Ipv6Net::new_assert(Ipv4Addr::UNSPECIFIED.to_ipv6_mapped(), 96);
+    let has_all_of_ipv4 = allowed.0.iter().any(|range| range == "0.0.0.0/0");
+    let mut ranges = Vec::new();
+    for text in &allowed.0 {
+        let wide = text.parse::<Ipv6Net>().ok();
+        let Some(wide) =
+            wide.filter(|wide| wide.contains(&mapped) && *wide != mapped && !has_all_of_ipv4)
+        else {
+            ranges.push(text.clone());
+            continue;
+        };
+        let mut inner = mapped;
+        while inner != wide
+            && let Some(outer) = inner.supernet()
+        {
+            let halves = outer.subnets(inner.prefix_len()).into_iter().flatten();
+            ranges.extend(
+                halves
+                    .filter(|half| *half != inner)
+                    .map(|half| half.to_string()),
+            );
+            inner = outer;
+        }
+    }
+    ranges
 }

@@ -1,7 +1,7 @@
 //! Kong's Gateway, which rewrites as Gateway API describes. Unlike the others, it reads annotations on an HTTPRoute.
 
 use super::{Draft, Input, Proxy};
-use crate::model::{Features, Keys, Matching, Profile, Purpose};
+use crate::model::{Features, Keys, MatchOrder, Matching, Profile, Purpose};
 
 const DOMAINS: &[&str] = &["konghq.com"];
 
@@ -42,7 +42,7 @@ static PROFILE: Profile = Profile {
         priority: Some("konghq.com/regex-priority"),
         // It first counts the kinds of thing that a route matches on, and then its headers.
         conditions_outrank_paths: |_| true,
-        ranks_as_specified: false,
+        match_order: MatchOrder::OnlyIfStricter,
         ..Matching::USUAL
     },
     ..Profile::GATEWAY

@@ -33,8 +33,9 @@ pub use guards::AskedGuards;
 use self::input::{Draft, Input};
 use self::migration::{Migration, Reading};
 use self::rewrite::Turn;
-use crate::api::{Labels, Object, ServiceSpec, Text};
-use crate::model::{Class, PathRule, Profile, Profiles, Resolved, ValidSpec};
+use crate::api::envoy::AttachedSpec;
+use crate::api::{Kind, Labels, Object, ServiceSpec, Text};
+use crate::model::{Class, OnGateways, PathRule, Profile, Profiles, Resolved, ValidSpec};
 
 /// An ingress controller, or a Gateway implementation.
 trait Proxy: Sync {
@@ -51,6 +52,21 @@ trait Proxy: Sync {
 
     /// Adds the route's policy, which has only fields that the profile declares. It comes after [`Self::spell`].
     fn spell_policy(&self, _: &Input, _: &mut Draft) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// What a policy that attaches to a route replaces of the Gateways' own, or why it must not exist beside those.
+    fn check_merge(
+        &self,
+        _: Kind,
+        _: &AttachedSpec,
+        _: &OnGateways,
+    ) -> Result<Vec<String>, String> {
+        Ok(Vec::new())
+    }
+
+    /// Refuses a finished Ingress that would make the proxy refuse its configuration, or skip the Ingress.
+    fn check_ingress(&self, _: &Object) -> Result<(), String> {
         Ok(())
     }
 
@@ -83,6 +99,11 @@ trait Proxy: Sync {
     /// What `migrate` makes of the user's annotations for this proxy.
     fn migrate(&self, _: &Migration) -> Vec<Reading> {
         Vec::new()
+    }
+
+    /// Whether the top-level route's Ingress can have the FunctionIngress's own name.
+    fn takes_name(&self, _: &str) -> bool {
+        true
     }
 
     /// Whether a route needs an Ingress for each of its hosts.

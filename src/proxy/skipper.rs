@@ -1,18 +1,20 @@
 //! Skipper. It routes on the cleaned path but filters see the raw one, so the rewrite has to match any path.
 
+use std::collections::BTreeSet;
+
 use regex_lite::Regex;
 use serde_json::json;
 
 use super::rewrite::{Rewrite, Turn};
 use super::{Draft, Input, Proxy};
-use crate::api::Labels;
+use crate::api::{Labels, PathType};
 use crate::model::{
-    ExternalNames, Features, Field, Keys, Matching, Mount, PathRule, Profile, Purpose, Script,
-    Threat,
+    ExternalNames, Features, Keys, Matching, Mount, PathRule, Profile, Purpose, Script, Threat,
 };
 
 const DOMAIN: &str = "zalando.org";
 const FILTER: &str = "zalando.org/skipper-filter";
+const REDIRECT: &str = "zalando.org/skipper-ingress-redirect";
 /// In bytes. A longer chain takes too long to check.
 const MAX_FILTERS: usize = 32 << 10;
 /// A number, a string or a regex.
@@ -88,6 +90,7 @@ static PROFILE: Profile = Profile {
         "ratelimit",
     ],
     // A stranger to `ClientIP` falls through to another route, and its rate limits go by a header that a client can set.
+    // Its `webhook` follows a redirect, so a login service that sends strangers to a sign-in page lets them all in.
     features: Features {
         regex_paths: true,
         wildcard_hosts: false,
@@ -95,7 +98,7 @@ static PROFILE: Profile = Profile {
         external_names: ExternalNames::Refused(
             "with one Skipper ignores the path, and takes the whole host",
         ),
-        policy: &[Field::ForwardAuth],
+
         ..Features::USUAL
     },
     matching: Matching {
@@ -182,7 +185,15 @@ impl Proxy for Skipper {
                 "Skipper tries a regex only after the Prefix {above} on its host; write the path as a plain prefix"
             ));
         }
-        if is_regex {
+        if input.spec.redirect() == Some(true) && !input.spec.annotations.contains_key(REDIRECT) {
+            return Err(format!(
+                "Skipper redirects only a request that a load balancer has marked with X-Forwarded-Proto: http; remove \
+                 spec.tls.redirect, or if yours does that, set the annotation {REDIRECT}: \"true\""
+            ));
+        }
+        // As a Prefix it would come before every host's regexes, and before their paths that have no type.
+        let is_last_resort = input.spec.host.is_any() && mount.is_root();
+        if is_regex || is_last_resort {
             // Whatever its default is.
             draft.suggest(DOMAIN, "skipper-ingress-path-mode", "kubernetes-ingress");
         }
@@ -211,6 +222,9 @@ impl Proxy for Skipper {
             Rewrite::Theirs if input.spec.rewrite => input.native(),
             Rewrite::None | Rewrite::Theirs => input.as_typed(),
         };
+        if is_last_resort && (input.spec.rewrite || input.route.target.is_none()) {
+            draft.paths = vec![("/".into(), PathType::ImplementationSpecific)];
+        }
         if !chain.is_empty() {
             draft
                 .annotations
@@ -226,31 +240,15 @@ impl Proxy for Skipper {
         Ok(())
     }
 
-    fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
-        let Some(login) = &input.route.policy.forward_auth else {
-            return Ok(());
-        };
-        self.check_annotations(&input.spec.annotations)?;
-        // It leaves a client's own header in place unless the answer has one too.
-        let mut chain = Vec::from_iter(
-            login
-                .response_headers
+    /// It names a route after its host with each dot and dash as an underscore, and keeps one route of each name.
+    fn splits_hosts(&self, input: &Input) -> bool {
+        let names = BTreeSet::from_iter(
+            input
+                .hosts
                 .iter()
-                .map(|name| format!("dropRequestHeader({})", json!(name))),
+                .map(|host| host.as_str().replace('-', ".")),
         );
-        chain.push(match &login.response_headers[..] {
-            [] => format!("webhook({})", json!(login.url())),
-            names => format!(
-                "webhook({}, {})",
-                json!(login.url()),
-                json!(names.join(","))
-            ),
-        });
-        chain.extend(filters(&draft.annotations, FILTER).map(String::from));
-        draft
-            .annotations
-            .insert(FILTER.into(), chain.join(" -> ").into());
-        Ok(())
+        names.len() < input.hosts.len()
     }
 }
 

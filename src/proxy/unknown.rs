@@ -5,7 +5,7 @@
 use super::rewrite::{Rewrite, Turn};
 use super::{Draft, Input, KNOWN, Proxy, reach};
 use crate::api::{Kind, Labels, Text};
-use crate::model::{Class, Features, Guards, PathRule, Profile};
+use crate::model::{Class, Features, Guards, Mount, PathRule, Profile};
 
 pub struct Unknown;
 
@@ -101,7 +101,11 @@ impl Proxy for Unknown {
                  or rewrite to {target}/ with your own annotations and set rewrite: false"
             ));
         }
-        draft.paths = input.as_typed();
+        draft.paths = if reads_globs(class) && !matches!(input.route.mount, Mount::Regex(_)) {
+            input.native()
+        } else {
+            input.as_typed()
+        };
         if class.is_missing {
             draft.warnings.push(format!(
                 "no IngressClass is called {}; check that a controller serves it",
@@ -110,6 +114,17 @@ impl Proxy for Unknown {
         }
         Ok(())
     }
+}
+
+/// The AWS Load Balancer Controller reads a path with no type as a glob, so `/` would match only itself. A
+/// glob that the user has written, such as `/*`, counts as a regex here, and stays as it is.
+fn reads_globs(class: &Class) -> bool {
+    class
+        .controller
+        .as_deref()
+        .map_or(class.name == "alb", |controller| {
+            controller == "ingress.k8s.aws/alb"
+        })
 }
 
 /// Whether an annotation's name says that it rewrites, and its value names a function.

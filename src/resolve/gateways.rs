@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::conflicts::Conflicts;
-use super::{backends, listeners, variants};
+use super::{backends, gateway_policies, listeners, variants};
 use crate::api::{Key, Kind, Object};
 use crate::cluster::{Lookup, View};
 use crate::model::{OnGateways, Parent, Problem, Profile, Reason, Report, ValidSpec};
@@ -62,6 +62,9 @@ pub fn resolve<'a>(
         attachment: listeners::attach(spec, &Vec::from_iter(spec.hosts()), &parents, view),
         redirect_attachment: spec.redirect_route.as_ref().map(attach),
         unavailable: Kind::ATTACHED.into_iter().filter_map(unavailable).collect(),
+        own_policies: gateway_policies::over_routes(spec, &parents, view),
+        own_policies_unknown: gateway_policies::why_unknown(&parents, view),
+        merges_security_policies: view.capabilities().merges_security_policies,
         proxies: parents.into_iter().map(|found| found.proxy).collect(),
         has_timeouts: view.capabilities().has_route_timeouts,
     })

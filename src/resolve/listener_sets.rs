@@ -18,7 +18,7 @@ pub struct Request<'a> {
     pub hosts: &'a [&'a Host],
     pub secret: Key,
     pub port: i32,
-    /// Whether the Gateway has a listener of its own for a host.
+    /// Whether a listener of the Gateway's own keeps a host.
     pub is_taken: &'a dyn Fn(&str) -> bool,
 }
 

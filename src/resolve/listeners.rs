@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::admission::{Admission, covers};
+use super::gateway_policies;
 use super::gateways::Found;
 use super::listener_sets::{self, Request};
 use crate::api::gateway::{GatewaySpec, Listener, ParentRef, Reference};
 use crate::api::json::to_json;
 use crate::api::{Key, Kind};
 use crate::cluster::View;
-use crate::model::{Attachment, Host, Problem, Reason, ValidSpec};
+use crate::model::{Attachment, Host, Parent, Problem, Reason, ValidSpec};
 
 /// For HTTPRoutes that have these hosts.
 pub fn attach(spec: &ValidSpec, hosts: &[&Host], parents: &[Found], view: &View) -> Attachment {
@@ -48,8 +49,25 @@ pub fn attach(spec: &ValidSpec, hosts: &[&Host], parents: &[Found], view: &View)
     result
 }
 
-fn is_https_for(listener: &Listener, host: &str) -> bool {
-    listener.protocol == "HTTPS" && listener.hostname.as_deref() == Some(host)
+/// Whether a listener of the Gateway's own is to get a host's HTTPS requests, so that no ListenerSet may have that host.
+/// One for the very host would win over ours. A wider one would lose, and the requests would go round its policies.
+fn keeps_host(
+    listener: &Listener,
+    host: &str,
+    gateway: &Key,
+    spec: &ValidSpec,
+    view: &View,
+) -> bool {
+    if listener.protocol != "HTTPS" || !Host::parse(host).is_ok_and(|host| covers(listener, &host))
+    {
+        return false;
+    }
+    let is_named = |parent: &Parent| {
+        parent.gateway == *gateway && parent.section.as_ref() == Some(&listener.name)
+    };
+    listener.hostname.as_deref() == Some(host)
+        || spec.parents.iter().any(is_named)
+        || gateway_policies::listener_has_one(gateway, listener, view)
 }
 
 struct Attaching<'a> {
@@ -144,11 +162,11 @@ impl Attaching<'_> {
             );
         }
         for &host in hosts {
-            // A ListenerSet serves every host but those that the Gateway has a listener of its own for.
+            // A ListenerSet serves every host but those that a listener of the Gateway's own keeps.
             let asked = match (&sets, &spec.tls) {
                 (Some(_), _) => all
                     .iter()
-                    .filter(|listener| is_https_for(listener, host.as_str()))
+                    .filter(|listener| keeps_host(listener, host.as_str(), key, spec, self.view))
                     .collect(),
                 (None, Some(_)) => secure.clone(),
                 (None, None) => named.clone(),
@@ -230,12 +248,11 @@ impl Attaching<'_> {
             .iter()
             .copied()
             .find(|host| !secure.iter().any(|listener| covers(listener, host)));
-        // A listener of the Gateway's own for the very host would win over ours.
         let is_taken = |host: &str| {
             gateway
                 .listeners
                 .iter()
-                .any(|listener| is_https_for(listener, host))
+                .any(|listener| keeps_host(listener, host, key, spec, view))
         };
         let is_served = |host: &&Host| {
             secure

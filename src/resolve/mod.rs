@@ -8,6 +8,7 @@ mod conflicts;
 mod election;
 mod foreign;
 mod functions;
+mod gateway_policies;
 mod gateways;
 mod grants;
 mod listener_sets;

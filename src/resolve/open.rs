@@ -152,6 +152,9 @@ fn functions_at(mount: &Mount, route: &Meaning, view: &View) -> BTreeSet<String>
 /// serves nothing.
 fn in_force(route: &Meaning, view: &View) -> Fields {
     let mut fields = Fields::new();
+    if route.proxy.is_some_and(|proxy| (proxy.skips)(route.object)) {
+        return fields;
+    }
     for (key, value) in &route.object.meta.annotations {
         match route.proxy.and_then(|proxy| proxy.purpose_of(key)) {
             Some(Purpose::Policy(field)) if Purpose::Guard.guards(value) != Guards::No => {
@@ -173,7 +176,7 @@ fn in_force(route: &Meaning, view: &View) -> Fields {
             Support::Attached((kind, name)) if kind == Kind::SecurityPolicy => {
                 match view.get(kind, &route.object.key.sibling(&name)) {
                     Lookup::Found(policy) => {
-                        fields.extend(acceptance::guards_of(&policy, route.object.key.name()))
+                        fields.extend(acceptance::guards_of(&policy, route.object))
                     }
                     Lookup::Missing => {}
                     Lookup::Unknown(_) => fields.extend(&route.record.guards),

@@ -2,7 +2,7 @@
 
 use super::path::{self, Test};
 use super::router::Router;
-use super::{Entry, Journey, Request, Surroundings};
+use super::{Entry, Journey, Request, Surroundings, nginx};
 use crate::api::{Object, PathType};
 use crate::model::{Field, Guards, Purpose};
 
@@ -12,9 +12,10 @@ const F5: Router = Router {
     name: "f5",
     has_deep_wildcards: true,
     redirects_with_tls: true,
-    prepare: Router::CLEANS,
+    screen: nginx::refuse_climbing,
+    prepare: Router::CLEANS_ALL,
     load: load_f5,
-    pass: |entry, _, journey| {
+    pass: |entry, request, journey| {
         let names_service = |name: &str| {
             entry
                 .services
@@ -30,6 +31,8 @@ const F5: Router = Router {
                 .filter(|(name, _)| names_service(name))
         }) {
             journey.path = journey.path.replacen(entry.path, target.trim(), 1);
+        } else {
+            journey.path = request.path.clone();
         }
     },
     follows: &["rewrites"],
@@ -66,7 +69,10 @@ fn load_f5<'a>(entries: &mut [Entry<'a>], routes: &[&'a Object], _: &Surrounding
         match owner {
             None => entry.leave_out("it is a minion, and its host has no master"),
             Some(master)
-                if role(master) == Some("master") && role(entry.object) == Some("minion") => {}
+                if role(master) == Some("master") && role(entry.object) == Some("minion") =>
+            {
+                entry.master = Some(master)
+            }
             Some(owner) if owner.key == entry.object.key && role(owner) != Some("master") => {}
             Some(owner) => entry.leave_out(format!("F5 NGINX gives the whole host to {owner}")),
         }
@@ -91,7 +97,9 @@ fn load_f5<'a>(entries: &mut [Entry<'a>], routes: &[&'a Object], _: &Surrounding
 const HAPROXY_TECH: Router = Router {
     name: "haproxy",
     redirects_with_tls: true,
+    guards_before_redirect: true,
     pass: |entry, _, journey| {
+        pass_haproxy_snippet(entry, journey);
         for rule in entry
             .annotation("path-rewrite")
             .into_iter()
@@ -101,16 +109,53 @@ const HAPROXY_TECH: Router = Router {
             journey.rewrite(path::set_whole(pattern, template, &journey.path));
         }
     },
-    follows: &["path-rewrite"],
+    follows: &["path-rewrite", "backend-config-snippet"],
     ..Router::INGRESS
 };
 
+/// Lines that only repeat the rewrite and the allow-list of the front end change nothing.
+fn pass_haproxy_snippet(entry: &Entry, journey: &mut Journey) {
+    let is_snippet = |(key, _): &(&String, _)| key.ends_with("/backend-config-snippet");
+    let Some((key, snippet)) = entry.object.meta.annotations.iter().find(is_snippet) else {
+        return;
+    };
+    let Some(purpose) = entry.profile.purpose_of(key) else {
+        return;
+    };
+    let rules = Vec::from_iter(
+        entry
+            .annotation("path-rewrite")
+            .into_iter()
+            .flat_map(str::lines),
+    );
+    let is_repeat = |line: &str| match line.strip_prefix("http-request replace-path ") {
+        Some(rule) => rules
+            .iter()
+            .any(|own| rule == own.trim() || rule.strip_prefix("(.*) ") == Some(own.trim())),
+        None if line.ends_with(" ingress_operator_allowed") => {
+            entry.annotation("allow-list").is_some()
+        }
+        None => line == "http-request set-path %[var(txn.path)]" && !rules.is_empty(),
+    };
+    for line in snippet.lines().filter(|line| !is_repeat(line)) {
+        if purpose.rewrites(line) {
+            journey.doubts.push(format!(
+                "{key} may change the path, and is not followed here"
+            ));
+        } else if purpose.guards(line) != Guards::No {
+            journey.meet(None, line, key);
+        }
+    }
+}
+
 const HAPROXY_INGRESS: Router = Router {
     name: "haproxy-ingress",
+    falls_through: true,
     redirects_with_tls: true,
     load: |entries, _, _| {
         for entry in entries {
             rank_typed_first(entry);
+            rank_closer_host_first(entry);
             if entry.path_type == Some(PathType::Prefix) && entry.host.starts_with('*') {
                 entry.test = Test::Text(entry.path.into());
             }
@@ -131,6 +176,8 @@ const HAPROXY_INGRESS: Router = Router {
 
 const SKIPPER: Router = Router {
     name: "skipper",
+    prepare: Router::CLEANS_ALL,
+    passes_on_as_sent: true,
     load: |entries, _, _| {
         for entry in entries {
             rank_typed_first(entry);
@@ -149,6 +196,17 @@ fn rank_typed_first(entry: &mut Entry) {
     entry.rank.0[0] += i64::from(entry.path_type.is_some());
 }
 
+/// A wildcard gets only what the named host has no path for, and any host only what is left after that.
+fn rank_closer_host_first(entry: &mut Entry) {
+    const ABOVE_EVERY_PATH: i64 = 10;
+    if !entry.host.is_empty() {
+        entry.rank.0[0] += ABOVE_EVERY_PATH;
+    }
+    if !entry.host.starts_with('*') && !entry.host.is_empty() {
+        entry.rank.0[0] += ABOVE_EVERY_PATH;
+    }
+}
+
 fn pass_skipper(entry: &Entry, _: &Request, journey: &mut Journey) {
     let is_chain = |(key, _): &(&String, _)| key.ends_with("/skipper-filter");
     let Some((key, chain)) = entry.object.meta.annotations.iter().find(is_chain) else {
@@ -164,7 +222,9 @@ fn pass_skipper(entry: &Entry, _: &Request, journey: &mut Journey) {
         let guards = |purpose: Purpose| purpose.guards(filter) != Guards::No;
         match (name, &arguments[..]) {
             ("modPath", [pattern, template]) => {
-                journey.rewrite(path::replace_all(pattern, template, &journey.path))
+                // It sees the decoded path, which has not been cleaned.
+                let decoded = path::decode_with_slashes(&journey.path);
+                journey.rewrite(path::replace_all(pattern, template, &decoded))
             }
             ("setPath", [whole]) => journey.path = whole.clone(),
             ("modPath" | "setPath", _) => journey.rewrite(None),

@@ -17,6 +17,8 @@ pub struct Entrance<'a> {
     /// Each route, and the listeners that it is on. An Ingress needs none. An error says why it is not served.
     routes: Vec<(&'a Object, Result<Vec<&'a Listener>, String>)>,
     listeners: Vec<&'a Listener>,
+    /// `None` for a class.
+    gateway: Option<Key>,
 }
 
 type ByName<'a> = BTreeMap<(Kind, Key), &'a Object>;
@@ -84,6 +86,7 @@ impl<'a> Entrance<'a> {
                     )
                 };
                 let entrance = all.entry(name.clone()).or_insert_with(new);
+                entrance.gateway = Some(gateway.clone());
                 entrance.listeners.extend(listeners.iter().flatten());
                 entrance.routes.push((route, listeners));
             }
@@ -112,6 +115,7 @@ impl<'a> Entrance<'a> {
             is_known,
             routes: Vec::new(),
             listeners: Vec::new(),
+            gateway: None,
         }
     }
 
@@ -126,7 +130,25 @@ impl<'a> Entrance<'a> {
                 .map(|(route, _)| *route),
         );
         routes.dedup_by_key(|route| &route.key);
-        Table::new(self.profile, routes, around)
+        let mut table = Table::new(self.profile, routes, around);
+        if let Some(gateway) = &self.gateway {
+            let listener = request.and_then(|request| self.closest_listener(request));
+            table.inherited =
+                around.policies_on(gateway, listener.map(|listener| listener.name.as_str()));
+        }
+        table
+    }
+
+    /// The listener whose hostname fits a request best.
+    fn closest_listener(&self, request: &Request) -> Option<&'a Listener> {
+        let closeness =
+            |listener: &&Listener| (hostname(listener) == request.host, hostname(listener).len());
+        let able = self
+            .listeners
+            .iter()
+            .copied()
+            .filter(|listener| takes(listener, request));
+        able.max_by_key(closeness)
     }
 
     /// The others, with why.
@@ -154,11 +176,7 @@ impl<'a> Entrance<'a> {
             (Ok(on), Some(request)) if route.kind == Kind::HttpRoute => (on, request),
             _ => return None,
         };
-        let hostname = |listener: &Listener| listener.hostname.clone().unwrap_or_default();
-        let fits = |it: &Listener| {
-            it.protocol.eq_ignore_ascii_case(request.scheme())
-                && covers(&hostname(it), &request.host)
-        };
+        let fits = |listener: &Listener| takes(listener, request);
         if !on.iter().any(|listener| fits(listener)) {
             return Some(format!(
                 "it is on no {} listener for {}",
@@ -169,13 +187,7 @@ impl<'a> Entrance<'a> {
         if !self.profile.matching.isolates_listeners {
             return None;
         }
-        let closeness =
-            |listener: &&&Listener| (hostname(listener) == request.host, hostname(listener).len());
-        let closest = self
-            .listeners
-            .iter()
-            .filter(|listener| fits(listener))
-            .max_by_key(closeness)?;
+        let closest = self.closest_listener(request)?;
         let is_on_it = on
             .iter()
             .any(|listener| fits(listener) && listener.hostname == closest.hostname);
@@ -186,6 +198,15 @@ impl<'a> Entrance<'a> {
             )
         })
     }
+}
+
+fn hostname(listener: &Listener) -> &str {
+    listener.hostname.as_deref().unwrap_or_default()
+}
+
+fn takes(listener: &Listener, request: &Request) -> bool {
+    listener.protocol.eq_ignore_ascii_case(request.scheme())
+        && covers(hostname(listener), &request.host)
 }
 
 fn controller<'a>(kind: Kind, class: &str, by_name: &ByName<'a>) -> Option<&'a str> {

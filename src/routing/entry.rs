@@ -31,6 +31,10 @@ pub struct Entry<'a> {
     pub left_out: Option<String>,
     /// In the order in which they run.
     pub middlewares: Vec<&'a Object>,
+    /// For a minion: the Ingress that has the host's certificate and its redirect.
+    pub(super) master: Option<&'a Object>,
+    /// Some Ingress that the proxy serves has a certificate for the host.
+    pub(super) has_certificate: bool,
     /// What a canary asks for.
     pub(super) header: Option<(&'a str, &'a str)>,
     /// For one share of a rule: the Middlewares that are on its back end, which run last.
@@ -75,6 +79,8 @@ impl<'a> Entry<'a> {
             rule: None,
             left_out: None,
             middlewares: Vec::new(),
+            master: None,
+            has_certificate: false,
             header: None,
             backend_middlewares: Vec::new(),
             port: None,

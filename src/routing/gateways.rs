@@ -1,11 +1,11 @@
 //! Gateway implementations. They match as Gateway API describes, and differ in how they replace a prefix.
 
-use super::entry::Part;
+use super::entry::{Condition, Part};
 use super::path::{self, Test};
 use super::router::Router;
 use super::{End, Entry, Journey, Request};
 use crate::api::PathType;
-use crate::model::Field;
+use crate::model::Field::{AllowFrom, BasicAuth, Cors, ForwardAuth, MaxBodySize, RateLimit};
 
 pub const AS_SPECIFIED: Router = Router {
     has_deep_wildcards: true,
@@ -40,6 +40,30 @@ const ENVOY: Router = Router {
 pub static ALL: [Router; 5] = [
     Router {
         name: "envoy-gateway",
+        screen: redirect_escaped_slash,
+        prepare: |sent| path::clean(&path::decode_unreserved(sent)),
+        // A method counts as one more header.
+        load: |entries, _, _| {
+            for entry in entries {
+                load(entry);
+                let weight = |condition: &Condition| {
+                    if matches!(condition.part, Part::Query(_)) {
+                        1
+                    } else {
+                        100
+                    }
+                };
+                entry.rank.0[2] = entry.conditions().iter().map(weight).sum();
+            }
+        },
+        order: [
+            Cors,
+            BasicAuth,
+            ForwardAuth,
+            MaxBodySize,
+            AllowFrom,
+            RateLimit,
+        ],
         ..ENVOY
     },
     Router {
@@ -84,6 +108,17 @@ pub static ALL: [Router; 5] = [
     },
 ];
 
+/// By default, Envoy Gateway sends the client to the same path with plain slashes.
+fn redirect_escaped_slash(request: &Request) -> Option<End> {
+    let unescaped = path::replace_all("(?i)%2f|%5c", "/", &request.path)?;
+    if unescaped == request.path {
+        return None;
+    }
+    let mark = if request.query.is_empty() { "" } else { "?" };
+    let path = path::clean(&path::decode_unreserved(&unescaped));
+    Some(End::Redirect(format!("{path}{mark}{}", request.query)))
+}
+
 /// Exact, then regex, then the longest prefix; then a method, the most headers, and the most query parameters.
 fn load(entry: &mut Entry) {
     if entry.path_type.is_none() {
@@ -112,11 +147,7 @@ pub fn pass(
 ) {
     for filter in entry.rule.iter().flat_map(|rule| &rule.filters) {
         if let Some(cors) = &filter.cors {
-            journey.meet(
-                Some(Field::Cors),
-                cors.allow_origins.join(","),
-                entry.object,
-            );
+            journey.meet(Some(Cors), cors.allow_origins.join(","), entry.object);
         }
         if let Some(change) = filter.url_rewrite.as_ref().map(|rewrite| &rewrite.path) {
             let by_prefix = change

@@ -2,7 +2,7 @@
 
 use super::router::Router;
 use super::{Entry, Request, Surroundings, middlewares, path};
-use crate::api::envoy::AttachedSpec;
+
 use crate::api::{Key, Object};
 use crate::model::{Field, Guards, Purpose, acceptance};
 
@@ -30,6 +30,10 @@ pub enum End {
     Redirect(String),
     NoBackend,
     MissingService(Key),
+    /// The proxy refuses the path as it is spelt.
+    BadRequest,
+    /// No route has the path.
+    NotFound,
 }
 
 impl Step {
@@ -48,6 +52,7 @@ impl Journey {
         request: &Request,
         router: &Router,
         around: &Surroundings,
+        inherited: &[&Object],
     ) -> Self {
         let end = match entry.services.first().map(|(service, _)| service.clone()) {
             Some(service) if around.lacks_service(&service) => End::MissingService(service),
@@ -55,27 +60,42 @@ impl Journey {
         };
         let mut journey = Self {
             steps: Vec::new(),
-            path: (router.prepare)(&request.path),
+            path: if router.passes_on_as_sent {
+                request.path.clone()
+            } else {
+                (router.prepare)(&request.path)
+            },
             end,
             doubts: Vec::new(),
         };
-        if !request.is_https && redirects_to_https(entry, request, router) {
+        if !request.is_https && redirects_to_https(entry, router) {
+            if router.guards_before_redirect {
+                journey.meet_annotations(entry, router);
+            }
             journey.end = End::Redirect(request.url_on("https", &request.host));
             return journey;
         }
         journey.meet_annotations(entry, router);
-        for policy in around
-            .policies
-            .get(&entry.object.key)
-            .into_iter()
-            .flatten()
-            .filter(|_| entry.rule.is_some())
-        {
-            policy
-                .attached()
-                .into_iter()
-                .for_each(|spec| journey.meet_policy(policy, spec));
+        if entry.rule.is_some() {
+            let own = around.policies.get(&entry.object.key).into_iter().flatten();
+            for policy in own {
+                match acceptance::silent_listener_set(policy, entry.object) {
+                    Some(set) if request.is_https => journey.doubts.push(format!(
+                        "ListenerSet {set} has not accepted {policy}, which is taken not to apply"
+                    )),
+                    _ => journey.meet_policy(policy),
+                }
+            }
+            for policy in inherited {
+                journey.meet_policy(policy);
+            }
         }
+        journey.steps.sort_by_key(|step| {
+            router
+                .order
+                .iter()
+                .position(|field| Some(*field) == step.field)
+        });
         (router.pass)(entry, request, &mut journey);
         if let names @ [_, ..] = &entry.backend_middlewares[..] {
             let mut last = Entry {
@@ -143,10 +163,13 @@ impl Journey {
                 ));
             }
         }
-        self.steps.sort_by_key(|step| step.field);
     }
 
-    fn meet_policy(&mut self, policy: &Object, spec: &AttachedSpec) {
+    /// A setting that has been met already takes the place of this policy's.
+    fn meet_policy(&mut self, policy: &Object) {
+        let Some(spec) = policy.attached() else {
+            return;
+        };
         if matches!(acceptance::verdict_on_policy(policy), Some(Err(_))) {
             return self.doubts.push(format!(
                 "the Gateway refused {policy}, and may answer with an error"
@@ -187,26 +210,23 @@ impl Journey {
             ),
         ];
         for (field, setting) in all {
-            setting
-                .into_iter()
-                .for_each(|setting| self.meet(Some(field), setting, policy));
+            if let Some(setting) = setting
+                && self.steps.iter().all(|step| step.field != Some(field))
+            {
+                self.meet(Some(field), setting, policy);
+            }
         }
     }
 }
 
-fn redirects_to_https(entry: &Entry, request: &Request, router: &Router) -> bool {
-    let mut secured = entry
-        .object
-        .ingress()
-        .into_iter()
-        .flat_map(|spec| &spec.tls)
-        .flat_map(|tls| &tls.hosts);
-    let has_certificate = secured.any(|host| router.covers(host, &request.host));
+fn redirects_to_https(entry: &Entry, router: &Router) -> bool {
+    let has_certificate = entry.has_certificate;
     let is_for_it = |(key, _): &(&String, _)| {
         entry.profile.purpose_of(key) == Some(Purpose::SameAs("spec.tls.redirect"))
     };
     let mut settings = entry
-        .object
+        .master
+        .unwrap_or(entry.object)
         .meta
         .annotations
         .iter()

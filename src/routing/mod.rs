@@ -1,7 +1,7 @@
 //! What a proxy does with a request, worked out from the objects that it reads.
 //!
-//! `routes`, `explain` and the simulator all go by this. It is written from each proxy's source, and shares nothing with
-//! `proxy/` but the names of annotations, so that the simulator can find that module's mistakes.
+//! `routes`, `explain` and the simulator all go by this. It has to predict the recordings of real proxies in
+//! `tests/conformance`. It shares nothing with `proxy/` but a few names, so that the simulator can find that module's mistakes.
 
 mod controllers;
 mod entrance;

@@ -4,21 +4,41 @@ use super::path::{self, Test};
 use super::router::Router;
 use super::{End, Entry, Journey, Request, traefik};
 use crate::api::PathType;
+use crate::model::Field::{AllowFrom, BasicAuth, Cors, ForwardAuth, MaxBodySize, RateLimit};
 
 pub static NGINX: Router = Router {
     name: "nginx",
     redirects_with_tls: true,
-    prepare: |sent| path::clean(&path::decode(sent).replace("%2F", "/")),
+    screen: refuse_climbing,
+    prepare: Router::CLEANS_ALL,
+    guards_unmatched: true,
+    order: [
+        MaxBodySize,
+        Cors,
+        RateLimit,
+        AllowFrom,
+        BasicAuth,
+        ForwardAuth,
+    ],
     load: |entries, _, _| {
         if has_regexes(entries) {
             for entry in entries.iter_mut() {
                 entry.test = Test::Regex(format!("(?i)^{}", entry.path));
                 entry.rank = ([entry.path.len() as i64, 0, 0], entry.path.into());
             }
+        } else {
+            for entry in entries.iter_mut().filter(|entry| entry.path_type.is_none()) {
+                entry.test = Test::Segments(entry.path.into());
+            }
         }
         attach_canaries(entries);
     },
-    pass: |entry, request, journey| pass(entry, request, journey, path::set_whole),
+    pass: |entry, request, journey| {
+        if entry.annotation("rewrite-target").is_none_or(str::is_empty) {
+            journey.path = request.path.clone();
+        }
+        pass(entry, request, journey, path::set_whole);
+    },
     follows: &["rewrite-target"],
     twin: Some(&ON_TRAEFIK),
     ..Router::INGRESS
@@ -51,10 +71,27 @@ static ON_TRAEFIK: Router = Router {
         }
         attach_canaries(entries);
     },
-    pass: |entry, request, journey| pass(entry, request, journey, path::replace_all),
+    order: [
+        BasicAuth,
+        MaxBodySize,
+        AllowFrom,
+        RateLimit,
+        Cors,
+        ForwardAuth,
+    ],
+    // It matches the decoded path, but rewrites the encoded one.
+    pass: |entry, request, journey| {
+        journey.path = path::encode(&journey.path);
+        pass(entry, request, journey, path::replace_all);
+    },
     follows: &["rewrite-target"],
     ..Router::INGRESS
 };
+
+/// nginx answers 400 to a path that leads above the root.
+pub fn refuse_climbing(request: &Request) -> Option<End> {
+    path::climbs_out(&path::decode_with_slashes(&request.path)).then_some(End::BadRequest)
+}
 
 /// A canary has no route of its own. It lends its Service to the route with the same path, whose annotations apply.
 fn attach_canaries(entries: &mut [Entry]) {

@@ -95,6 +95,53 @@ pub fn decode(path: &str) -> String {
         .into_owned()
 }
 
+/// The same with `%2F` as a slash.
+pub fn decode_with_slashes(path: &str) -> String {
+    decode(path).replace("%2F", "/")
+}
+
+/// Decodes only what never needs an escape, and leaves every other escape as it is spelt.
+pub fn decode_unreserved(path: &str) -> String {
+    let unescape = |found: &regex_lite::Captures| {
+        let text = percent_decode_str(&found[0]).decode_utf8_lossy();
+        let is_unreserved = text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-._~".contains(c));
+        if is_unreserved {
+            text.into_owned()
+        } else {
+            found[0].to_owned()
+        }
+    };
+    with_regex("%[0-9a-fA-F]{2}", |escape| {
+        escape.replace_all(path, unescape).into_owned()
+    })
+    .unwrap_or_default()
+}
+
+/// Whether a `%` in it starts no escape.
+pub fn has_broken_escape(path: &str) -> bool {
+    let is_escape = |rest: &str| {
+        rest.get(..2)
+            .is_some_and(|digits| digits.chars().all(|c| c.is_ascii_hexdigit()))
+    };
+    !path.split('%').skip(1).all(is_escape)
+}
+
+/// Whether its `..` segments lead above the root.
+pub fn climbs_out(path: &str) -> bool {
+    let mut depth = 0;
+    for segment in path.split('/') {
+        match segment {
+            "" | "." => {}
+            ".." if depth == 0 => return true,
+            ".." => depth -= 1,
+            _ => depth += 1,
+        }
+    }
+    false
+}
+
 pub fn encode(path: &str) -> String {
     const UNSAFE: &AsciiSet = &CONTROLS
         .add(b' ')

@@ -1,8 +1,10 @@
 //! Where one proxy differs from another.
 
-use super::{Entry, Journey, Request, Surroundings, controllers, gateways, nginx, path, traefik};
+use super::{
+    End, Entry, Journey, Request, Surroundings, controllers, gateways, nginx, path, traefik,
+};
 use crate::api::{Kind, Object};
-use crate::model::Profile;
+use crate::model::{Field, Profile};
 
 pub struct Router {
     /// That of its profile.
@@ -15,13 +17,23 @@ pub struct Router {
     pub oldest_wins: bool,
     /// Unless it is told otherwise, it redirects to HTTPS on a host that the Ingress has a certificate for.
     pub redirects_with_tls: bool,
-    /// The path that it matches and passes on, for the one that was sent.
+    /// What it answers by itself to a path that it does not like, before it looks for a route.
+    pub screen: fn(&Request) -> Option<End>,
+    /// The path that it matches, for the one that was sent.
     pub prepare: fn(&str) -> String,
+    /// It passes on the path that was sent, and not that one, unless `pass` says otherwise.
+    pub passes_on_as_sent: bool,
+    /// It applies a route's guards before it redirects to HTTPS.
+    pub guards_before_redirect: bool,
+    /// A request that no path matches first meets the guards of the host's oldest Ingress.
+    pub guards_unmatched: bool,
     /// Sets the test and the rank of one host's entries, and leaves out those that it would not load. It also gets every
     /// Ingress or HTTPRoute that it serves.
     pub load: for<'a> fn(&mut [Entry<'a>], &[&'a Object], &Surroundings<'a>),
     /// The scheme that an entry is limited to.
     pub only_scheme: fn(&Entry) -> Option<&'static str>,
+    /// The order in which it applies the fields that annotations and attached policies set.
+    pub order: [Field; 6],
     /// Rewrites or redirects.
     pub pass: fn(&Entry, &Request, &mut Journey),
     /// The annotations with a rewrite that `pass` reads. Any other leaves the path in doubt.
@@ -38,9 +50,14 @@ impl Router {
         has_deep_wildcards: false,
         oldest_wins: true,
         redirects_with_tls: false,
+        screen: |_| None,
         prepare: |sent| sent.into(),
+        passes_on_as_sent: false,
+        guards_before_redirect: false,
+        guards_unmatched: false,
         load: |_, _, _| {},
         only_scheme: |_| None,
+        order: Field::ALL,
         pass: |_, _, _| {},
         follows: &[],
         twin: None,
@@ -48,6 +65,9 @@ impl Router {
 
     /// For one that decodes and cleans a path before it looks at it.
     pub const CLEANS: fn(&str) -> String = |sent| path::clean(&path::decode(sent));
+
+    /// The same where `%2F` counts as a slash.
+    pub const CLEANS_ALL: fn(&str) -> String = |sent| path::clean(&path::decode_with_slashes(sent));
 
     pub fn of(profile: &Profile) -> &'static Self {
         let known = [

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::api::{Key, Kind, Object, Port, ServicePort, ServiceSpec, traefik};
+use crate::api::gateway::Reference;
+use crate::api::{Key, Kind, Object, Port, ServicePort, ServiceSpec, envoy, traefik};
 
 #[derive(Default)]
 pub struct Surroundings<'a> {
@@ -12,6 +13,8 @@ pub struct Surroundings<'a> {
     unreadable_middlewares: BTreeSet<String>,
     /// By the HTTPRoute that they attach to.
     pub(super) policies: BTreeMap<Key, Vec<&'a Object>>,
+    /// By their kind, and the Gateway and the listener that they attach to.
+    on_gateways: BTreeMap<(Kind, Key, Option<String>), &'a Object>,
     services: BTreeMap<&'a Key, &'a ServiceSpec>,
     /// The kinds that could not be read, of which nothing is known to be missing.
     unread: Vec<Kind>,
@@ -31,20 +34,33 @@ impl<'a> Surroundings<'a> {
                 all.middlewares
                     .insert(traefik::reference_to(&object.key), object);
             }
-            for target in object
-                .attached()
-                .into_iter()
-                .flat_map(|spec| &spec.target_refs)
-            {
-                all.policies
-                    .entry(object.key.sibling(&target.name))
-                    .or_default()
-                    .push(object);
+            if Kind::ON_GATEWAYS.contains(&object.kind) {
+                for (gateway, listener) in envoy::gateways_of(object) {
+                    all.on_gateways
+                        .insert((object.kind, gateway, listener), object);
+                }
+            } else if let Some(spec) = object.attached() {
+                let is_route =
+                    |target: &&Reference| target.kind.as_deref() == Some(Kind::HttpRoute.name());
+                for target in spec.target_refs.iter().filter(is_route) {
+                    let route = object.key.sibling(&target.name);
+                    all.policies.entry(route).or_default().push(object);
+                }
             }
             all.services
                 .extend(object.service().map(|spec| (&object.key, spec)));
         }
         all
+    }
+
+    /// The policies of a Gateway's own that apply on one listener. A listener's policy takes the place of the Gateway's.
+    pub(super) fn policies_on(&self, gateway: &Key, listener: Option<&str>) -> Vec<&'a Object> {
+        let find = |kind, listener: Option<&str>| {
+            self.on_gateways
+                .get(&(kind, gateway.clone(), listener.map(String::from)))
+        };
+        let closest = |kind| find(kind, listener).or(find(kind, None)).copied();
+        Kind::ON_GATEWAYS.into_iter().filter_map(closest).collect()
     }
 
     pub(super) fn lacks_service(&self, key: &Key) -> bool {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::path::Test;
 use super::router::Router;
-use super::{Entry, Journey, Request, Surroundings};
+use super::{End, Entry, Journey, Request, Surroundings};
 use crate::api::Object;
 use crate::model::Profile;
 
@@ -15,6 +15,8 @@ pub struct Table<'a> {
     profile: &'static Profile,
     routes: Vec<&'a Object>,
     around: &'a Surroundings<'a>,
+    /// The policies of the Gateway's own.
+    pub(super) inherited: Vec<&'a Object>,
 }
 
 pub struct Contest<'a> {
@@ -46,6 +48,7 @@ impl<'a> Table<'a> {
             profile,
             routes,
             around,
+            inherited: Vec::new(),
         }
     }
 
@@ -57,6 +60,7 @@ impl<'a> Table<'a> {
                 Self {
                     router,
                     routes: self.routes.clone(),
+                    inherited: Vec::new(),
                     ..*self
                 },
             )
@@ -86,6 +90,12 @@ impl<'a> Table<'a> {
         });
         for of_host in entries.chunk_by_mut(|a, b| a.host == b.host) {
             (self.router.load)(of_host, &self.routes, self.around);
+            let has_certificate = of_host
+                .iter()
+                .any(|entry| self.secures(entry.master.unwrap_or(entry.object), entry.host));
+            for entry in of_host.iter_mut() {
+                entry.has_certificate = has_certificate;
+            }
             of_host
                 .iter_mut()
                 .filter(|entry| entry.is_default)
@@ -96,14 +106,27 @@ impl<'a> Table<'a> {
         entries
     }
 
+    fn secures(&self, ingress: &Object, host: &str) -> bool {
+        let entries = ingress.ingress().into_iter().flat_map(|spec| &spec.tls);
+        entries
+            .flat_map(|tls| &tls.hosts)
+            .any(|secured| secured == host || self.router.covers(secured, host))
+    }
+
+    /// What becomes of a request that no route gets to see, because of how its path is spelt.
+    pub fn turned_away(&self, request: &Request) -> Option<Journey> {
+        Some(Journey {
+            end: (self.router.screen)(request)?,
+            steps: Vec::new(),
+            path: request.path.clone(),
+            doubts: Vec::new(),
+        })
+    }
+
     pub fn contest(&self, request: &Request) -> Contest<'a> {
         let mut entries = self.entries(Some(&request.host));
         let path = (self.router.prepare)(&request.path);
-        let closest = entries
-            .iter()
-            .map(|entry| entry.host)
-            .max_by_key(|host| (*host == request.host, host.len()));
-        let closest = closest.filter(|_| !self.router.falls_through);
+        let closest = closest_host(&entries, request).filter(|_| !self.router.falls_through);
         entries.sort_by(|a, b| place(a).cmp(&place(b)));
         let mut contest = Contest {
             winners: Vec::new(),
@@ -152,16 +175,37 @@ impl<'a> Table<'a> {
             .or(unmet.map(|condition| Loss::Lacks(condition.to_string())))
     }
 
+    /// What a request meets on the way to its 404, where that is anything.
+    pub fn unmatched(&self, request: &Request) -> Option<Journey> {
+        if !self.router.guards_unmatched {
+            return None;
+        }
+        let entries = self.entries(Some(&request.host));
+        let closest = closest_host(&entries, request)?;
+        let on_host = entries
+            .iter()
+            .filter(|entry| entry.host == closest && entry.left_out.is_none());
+        let oldest = on_host.min_by_key(|entry| entry.object.meta.created)?;
+        let mut journey = Journey::of(oldest, request, self.router, self.around, &[]);
+        journey.end = End::NotFound;
+        (!journey.steps.is_empty()).then_some(journey)
+    }
+
     /// What may happen to a request that this entry gets, each with its percentage. The likeliest is first.
     pub fn journeys(&self, entry: &Entry, request: &Request) -> Vec<(i64, Journey)> {
         let journey = |(percent, share)| {
             (
                 percent,
-                Journey::of(&share, request, self.router, self.around),
+                Journey::of(&share, request, self.router, self.around, &self.inherited),
             )
         };
         entry.shares().into_iter().map(journey).collect()
     }
+}
+
+fn closest_host<'a>(entries: &[Entry<'a>], request: &Request) -> Option<&'a str> {
+    let hosts = entries.iter().map(|entry| entry.host);
+    hosts.max_by_key(|host| (*host == request.host, host.len()))
 }
 
 fn place<'e>(entry: &'e Entry) -> impl Ord + 'e {

@@ -14,6 +14,19 @@ const TRAEFIK: Router = Router {
 };
 
 pub static INGRESS: Router = Router {
+    twin: Some(&OLDER_INGRESS),
+    ..ON_INGRESSES
+};
+
+/// It neither cleans a path nor passes on the one that it has decoded.
+static OLDER_INGRESS: Router = Router {
+    name: "Traefik from before 2.11.24 or 3.3.6",
+    prepare: path::decode_with_slashes,
+    passes_on_as_sent: true,
+    ..ON_INGRESSES
+};
+
+const ON_INGRESSES: Router = Router {
     name: "traefik",
     load: |entries, _, around| {
         for entry in entries {
@@ -77,12 +90,18 @@ pub static INGRESS: Router = Router {
             .into_iter()
             .flat_map(traefik::references);
         middlewares::pass(entry, listed.map(String::from).collect(), request, journey);
+        if path::has_broken_escape(&journey.path) && !path::has_broken_escape(&request.path) {
+            journey.end = End::BadRequest;
+        }
     },
     ..TRAEFIK
 };
 
 pub static VERSION_1: Router = Router {
     name: "traefik1",
+    falls_through: true,
+    prepare: path::decode_with_slashes,
+    passes_on_as_sent: true,
     load: |entries, _, _| {
         for entry in entries {
             entry.test = test("PathPrefix", entry.path);
@@ -118,7 +137,9 @@ pub static GATEWAY: Router = Router {
             // It joins the decoded path, and cleans the result.
             let decoded = percent_encoding::percent_decode_str(rest)
                 .decode_utf8_lossy()
-                .replace('%', "%25");
+                .replace('%', "%25")
+                .replace('?', "%3F")
+                .replace('#', "%23");
             let joined = path::clean(&format!(
                 "{with}/{}",
                 decoded.strip_prefix(prefix).unwrap_or(&decoded)
@@ -216,6 +237,13 @@ fn pass_version_1(entry: &Entry, request: &Request, journey: &mut Journey) {
     let Some(modifier) = entry.annotation("request-modifier") else {
         return;
     };
+    if modifier.starts_with("ReplacePathRegex") {
+        // It rewrites the decoded path, and then cannot make a URL of one that has a control character.
+        journey.path = path::decode_with_slashes(&journey.path);
+        if journey.path.contains(char::is_control) {
+            journey.end = End::BadRequest;
+        }
+    }
     let path = &journey.path;
     journey.rewrite(
         match modifier

@@ -92,7 +92,7 @@ fn announce(
 ) {
     let (used, unused): (Vec<_>, Vec<_>) = Kind::ALL
         .into_iter()
-        .filter(|&kind| kind.about().feature.is_some() && kind != Kind::FormerMiddleware)
+        .filter(|&kind| kind.about().feature.is_some() && !kind.is_second_of_its_name())
         .filter(|kind| has_teams || !kind.is_for_teams())
         .partition(|&kind| new.api_version(kind).is_some());
     let names = |kinds: Vec<Kind>| {

@@ -215,9 +215,11 @@ fn the_longest_path_is_served() {
     let path = format!("/{}", "a".repeat(63)).repeat(64);
     sim.apply(
         "api",
-        &format!("{{domain: a.b, function: f, bypassGateway: true, path: {path}}}"),
+        &format!(
+            "{{domain: a.b, function: f, bypassGateway: true, path: {path}, ingressType: traefik}}"
+        ),
     );
-    assert_eq!(sim.request("a.b", &path), path);
+    assert_eq!(sim.request_traefik("a.b", &path), path);
 }
 
 #[test]

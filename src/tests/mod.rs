@@ -2,16 +2,20 @@
 
 mod certificates;
 mod conflicts;
+mod conformance;
+mod envoy_gateway;
 mod fuzz;
 mod gateway_api;
 mod golden;
 mod grant_property;
 mod grants;
 mod guards;
+mod ingress_nginx;
 mod layers;
 mod limits;
 mod never_open;
 mod order;
+mod other_proxies;
 mod others;
 mod ownership;
 mod policy;

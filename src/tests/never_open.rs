@@ -325,7 +325,7 @@ fn one_gateways_answer_to_a_policy_does_not_speak_for_another() {
         ("edge", Reason::Reconciled),
     ] {
         let status = yaml(&format!(
-            "ancestors: [{{ancestorRef: {{name: {gateway}}}, conditions: [{{type: Accepted, status: 'True'}}]}}]"
+            "ancestors: [{{ancestorRef: {{namespace: infra, name: {gateway}}}, conditions: [{{type: Accepted, status: 'True'}}]}}]"
         ));
         let name = text(&sim.all(Kind::SecurityPolicy)[0]["metadata"]["name"]).to_owned();
         sim.edit(Kind::SecurityPolicy, &name, |it| {
@@ -353,7 +353,7 @@ fn no_annotation_switches_a_login_or_a_redirect_off() {
         sim.assert_outcome(
             "api",
             Reason::Unsupported,
-            "would then skip policy.forwardAuth",
+            "would then skip this Ingress or its guards",
         );
     }
     let mut sim = Sim::without_middlewares(20);

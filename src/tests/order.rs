@@ -153,6 +153,7 @@ fn a_temporary_ingress_has_the_guards_that_were_added_by_hand_and_asks_for_no_ce
         kubernetes.io/ingress.class: nginx
         nginx.ingress.kubernetes.io/auth-type: basic
         nginx.ingress.kubernetes.io/canary: 'false'
+        nginx.ingress.kubernetes.io/preserve-trailing-slash: 'true'
         nginx.ingress.kubernetes.io/rewrite-target: /function/f/$1";
     assert_eq!(annotations(&temporary), yaml(expected));
     assert_eq!(paths(&temporary), ["/a/(.+)", "/a/$()", "/a$(.?)"]);

@@ -312,13 +312,8 @@ fn a_setting_that_reaches_every_function_gets_a_warning() {
             "bypassGateway: true",
             false,
         ),
-        (tech, "haproxy.org/backend-config-snippet", "", true),
-        (
-            tech,
-            "haproxy.org/backend-config-snippet",
-            "timeout: 1m",
-            false,
-        ),
+        // Each route has a back end of its own there.
+        (tech, "haproxy.org/backend-config-snippet", "", false),
     ] {
         let mut sim = Sim::with_controller(controller);
         sim.annotated(

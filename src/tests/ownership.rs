@@ -133,7 +133,8 @@ fn the_incumbents_leftovers_go_only_where_its_record_shows_them_to_be_its_own() 
         json!({"metadata": {"annotations": left}, "spec": {}}),
     );
     sim.put(Kind::FunctionIngress, "api", json!({"spec": spec}));
-    let expected = "{by-hand: '1', zalando.org/skipper-filter: compress(), cert-manager.io/cluster-issuer: ca, kubernetes.io/ingress.class: nginx}";
+    let expected = "{by-hand: '1', zalando.org/skipper-filter: compress(), cert-manager.io/cluster-issuer: ca, kubernetes.io/ingress.class: nginx,
+        nginx.ingress.kubernetes.io/preserve-trailing-slash: 'true'}";
     assert_eq!(annotations(&sim.ingress("api")), yaml(expected));
 }
 

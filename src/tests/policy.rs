@@ -1,7 +1,5 @@
 //! A policy on each proxy: it is applied, or refused by name. The golden files have what is written.
 
-use std::fmt::Write;
-
 use serde_json::{Value, json};
 
 use super::gateway_api::{ENVOY, answer, answer_policies, spec, with_gateway};
@@ -13,8 +11,6 @@ use crate::proxy::profiles;
 
 const TRAEFIK_GATEWAY: &str = "traefik.io/gateway-controller";
 const LIST: &str = "traefik.ingress.kubernetes.io/router.middlewares";
-/// The proxies through which `tests/cluster/policy.rs` sends requests.
-const RUN: [&str; 3] = ["nginx", "traefik", "traefik-gateway"];
 
 fn sample(field: Field) -> &'static str {
     match field {
@@ -93,45 +89,6 @@ fn each_field_changes_what_is_written_or_is_refused_by_name() {
             (expected, can),
             "{}",
             proxy.title
-        );
-    }
-}
-
-#[test]
-fn the_manuals_table_is_what_the_proxies_declare() {
-    let names = Field::ALL
-        .map(|field| format!("`{}`", field.name()))
-        .join(" | ");
-    let mut table = format!(
-        "| Proxy | {names} | `redirectFrom` |\n{}|\n",
-        "|---".repeat(8)
-    );
-    for proxy in profiles().known {
-        let has = Field::ALL.map(|field| proxy.features.policy.contains(&field));
-        let redirects = proxy.features.redirect_from || proxy.kind == Kind::HttpRoute;
-        let how = match proxy.name {
-            "nginx" => "Run\\*",
-            name if RUN.contains(&name) => "Run",
-            _ => "Source",
-        };
-        let cells = Vec::from_iter(
-            has.into_iter()
-                .chain([redirects])
-                .map(|has| if has { how } else { "No" }),
-        );
-        writeln!(table, "| {} | {} |", proxy.title, cells.join(" | ")).unwrap();
-    }
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/policy.md");
-    let page = std::fs::read_to_string(path).unwrap();
-    let start = page.find("| Proxy | `allowFrom`").unwrap();
-    let end = start + page[start..].find("\n\n").unwrap() + 1;
-    if std::env::var_os("UPDATE_GOLDEN").is_some() {
-        std::fs::write(path, format!("{}{table}{}", &page[..start], &page[end..])).unwrap();
-    } else {
-        assert_eq!(
-            page[start..end],
-            table,
-            "if this is meant, run the test again with UPDATE_GOLDEN=1"
         );
     }
 }

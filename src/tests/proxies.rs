@@ -33,6 +33,8 @@ fn ingress_nginx_and_aks_app_routing() {
             nginx.ingress.kubernetes.io/rewrite-target: /function/fn/$1
             nginx.ingress.kubernetes.io/proxy-read-timeout: '120'
             nginx.ingress.kubernetes.io/proxy-send-timeout: '120'
+            nginx.ingress.kubernetes.io/proxy-next-upstream: error
+            nginx.ingress.kubernetes.io/preserve-trailing-slash: 'true'
             nginx.ingress.kubernetes.io/ssl-redirect: 'true'
             nginx.ingress.kubernetes.io/force-ssl-redirect: 'true'";
         assert_written(
@@ -112,6 +114,9 @@ fn a_shared_f5_host_has_one_master_with_the_tls() {
 fn haproxy_technologies() {
     let expected = r"
         haproxy.org/path-rewrite: ^(/v1[.]0/users)?(/.*)?$ /function/fn\2
+        haproxy.org/backend-config-snippet: |-
+          http-request set-path %[var(txn.path)]
+          http-request replace-path ^(/v1[.]0/users)?(/.*)?$ /function/fn\2
         haproxy.org/standalone-backend: 'true'
         haproxy.org/timeout-server: 120s
         haproxy.org/ssl-redirect: 'true'
@@ -148,11 +153,10 @@ fn haproxy_ingress() {
 fn skipper_keeps_a_users_filters_and_refuses_ones_that_would_cancel_the_rewrite() {
     let expected = r#"
         kubernetes.io/ingress.class: skipper
-        zalando.org/skipper-filter: backendTimeout("120s") -> modPath("(?s)^(?:/v1[.]0/users)?(/.*)?$", "/function/fn${1}")
-        zalando.org/skipper-ingress-redirect: 'true'"#;
+        zalando.org/skipper-filter: backendTimeout("120s") -> modPath("(?s)^(?:/v1[.]0/users)?(/.*)?$", "/function/fn${1}")"#;
     let mut sim = assert_written(
         Sim::new(),
-        &FULL.replacen('{', "{ingressType: skipper, ", 1),
+        "{ingressType: skipper, domain: a.b, function: fn, path: /v1.0/users, timeout: 2m}",
         &["Prefix /v1.0/users"],
         expected,
     );

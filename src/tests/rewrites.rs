@@ -152,7 +152,12 @@ fn one_that_could_publish_the_gateway_is_refused_until_rewrite_is_false() {
         sim.assert_outcome("api", Reason::Unsupported, words);
         assert!(sim.outcome("api").message.contains("set rewrite: false"));
         assert_eq!(sim.ingress("api"), Value::Null, "{annotation}");
-        written(controller, annotation, "rewrite: false").assert_ready("api");
+        let as_typed = written(controller, annotation, "rewrite: false");
+        if annotation.contains("$rest") {
+            as_typed.assert_outcome("api", Reason::Unsupported, "$rest is not a variable");
+        } else {
+            as_typed.assert_ready("api");
+        }
     }
 }
 
@@ -204,7 +209,9 @@ fn one_that_always_reaches_the_function_takes_the_place_of_ours() {
             .as_object()
             .unwrap()
             .iter()
-            .filter(|(_, value)| value.to_string().contains("function/"));
+            .filter(|(_, value)| value.to_string().contains("function/"))
+            // On HAProxy, that is the same rewrite again.
+            .filter(|(key, _)| !key.ends_with("backend-config-snippet"));
         let to_functions: Vec<_> = to_functions
             .map(|(key, value)| format!("{key}: {}", value.as_str().unwrap()))
             .collect();

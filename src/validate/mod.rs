@@ -92,6 +92,7 @@ fn check(object: &Object, settings: &Settings, warnings: &mut Vec<String>) -> Re
         rewrite: spec.rewrite.unwrap_or(true),
         tls: tls(&spec, &object.key, &host, &annotations, warnings)?,
         timeout_seconds: given(&spec.timeout).map(timeout).transpose()?,
+        cluster_domain: settings.cluster_domain.clone(),
         labels: copied(&object.meta.labels),
         has_newer_fields: false,
         host,

@@ -3,7 +3,6 @@
 use std::process::Command;
 
 use crate::harness::*;
-use crate::routing::{Provider, check_https, check_the_table};
 
 pub const PARENT: &str = "parentRefs: [{name: edge, namespace: infra}]";
 
@@ -75,9 +74,6 @@ pub fn is_in_own_network_with(host: &str) -> bool {
 
 pub fn traefik_gateway() -> (Cluster, Traefik) {
     let cluster = Cluster::start("1.34");
-    ["traefik", "gateway-api"]
-        .into_iter()
-        .for_each(|set| cluster.install(set));
     for (name, address) in [("gateway", "192.0.2.1"), ("ws", "192.0.2.2")] {
         Cluster::listen(name, address);
         let ports = "ports: [{name: http, port: 8080}]";
@@ -93,6 +89,14 @@ pub fn traefik_gateway() -> (Cluster, Traefik) {
             ),
         );
     }
+    let traefik = gateway_for(&cluster);
+    (cluster, traefik)
+}
+
+/// Starts Traefik as the Gateway `infra/edge`.
+pub fn gateway_for(cluster: &Cluster) -> Traefik {
+    cluster.install("traefik");
+    cluster.install("gateway-api");
     let traefik = cluster.traefik(
         "3.7",
         &[
@@ -117,38 +121,7 @@ pub fn traefik_gateway() -> (Cluster, Traefik) {
         "infra/edge",
         &json!({"spec": {"gatewayClassName": "traefik", "listeners": listeners}}).to_string(),
     );
-    (cluster, traefik)
-}
-
-#[test]
-fn requests_reach_the_right_function_through_a_traefik_gateway() {
-    if !is_in_own_network() {
-        return;
-    }
-    let (cluster, traefik) = traefik_gateway();
-    let operator = cluster.operator(&[]);
-    check_the_table(&cluster, &traefik, Provider::Gateway);
-    check_https(&cluster, &traefik, Provider::Gateway);
-    until_eq(
-        || {
-            cluster
-                .events("wild")
-                .iter()
-                .filter(|event| *event == "Warning CheckSpec")
-                .count()
-        },
-        1,
-    );
-    let status = until(
-        || cluster.ready("secure"),
-        |status| status["addresses"] == json!(["192.0.2.1"]),
-    );
-    assert_eq!(
-        status["url"],
-        format!("https://secure.example.test:{}/v1", traefik.https)
-    );
-    assert_eq!(cluster.list("Ingress"), [] as [Value; 0]);
-    cluster.assert_quiet_restart(operator, &[]);
+    traefik
 }
 
 #[test]
@@ -159,7 +132,7 @@ fn no_request_fails_on_the_way_from_ingress_to_httproute_and_back() {
     const ANSWER: &str = "gateway got /function/fn/7";
     let (cluster, gateway) = traefik_gateway();
     let ingress = cluster.traefik_for_ingress("3.7");
-    let _operator = cluster.operator(&[]);
+    let operator = cluster.operator(&[]);
     let request = |traefik: &Traefik| traefik.get("a.test", "/v1/7");
     let step = |how: &str, via_ingress: &str, via_gateway: &str| {
         cluster.fni(
@@ -188,6 +161,18 @@ fn no_request_fails_on_the_way_from_ingress_to_httproute_and_back() {
         || step("ingressType: traefik", ANSWER, "404"),
     ));
     assert_eq!(Vec::from_iter(answers), [ANSWER]);
+
+    cluster.certificate("secure.example.test-cert");
+    cluster.fni("secure", &format!("{PARENT}, domain: secure.example.test, function: fn, path: /v1, tls: {{enabled: true, redirect: true}}"));
+    let status = until(
+        || cluster.ready("secure"),
+        |status| status["addresses"] == json!(["192.0.2.1"]),
+    );
+    assert_eq!(
+        status["url"],
+        format!("https://secure.example.test:{}/v1", gateway.https)
+    );
+    cluster.assert_quiet_restart(operator, &[]);
 }
 
 #[test]
@@ -313,4 +298,79 @@ fn the_certificate_is_taken_over_unchanged_and_the_largest_spec_is_accepted() {
 
     cluster.fni("api", spec);
     until_eq(owner_of_the_same_certificate, "Ingress");
+}
+
+#[test]
+fn what_would_stop_envoy_or_remove_a_gateways_guard_is_found_in_the_cluster() {
+    let cluster = Cluster::start("1.34");
+    cluster.install("gateway-api");
+    cluster.namespace("infra");
+    envoy_gateway(&cluster, "");
+    // As in Envoy Gateway 1.7, the CRD lists its fields, and mergeType is not among them.
+    let mut older = stand_in_crds("envoy");
+    let anything = yaml("{type: object, x-kubernetes-preserve-unknown-fields: true}");
+    older[0]["spec"]["versions"][0]["schema"]["openAPIV3Schema"] = json!({
+        "type": "object", "properties": {"spec": {"type": "object", "properties": {"cors": anything}}},
+    });
+    cluster.put_all(older);
+    let index = || {
+        cluster
+            .call_for_text("GET", "/openapi/v3", &Value::Null)
+            .unwrap()
+    };
+    until(index, |text| text.contains("gateway.envoyproxy.io"));
+    let _operator = cluster.operator(&[]);
+    let route = format!("domain: a.test, function: f, {PARENT}");
+    cluster.fni(
+        "api",
+        &format!("{route}, policy: {{forwardAuth: {{url: 'http://sso.openfaas.svc/check'}}}}"),
+    );
+    cluster.problem("api", "Unsupported", "upgrade it and its CRDs to 1.8");
+    assert!(
+        cluster
+            .writes()
+            .iter()
+            .all(|write| !write.contains("securitypolicies"))
+    );
+
+    // The upgrade is noticed with no restart, and so is a policy in a namespace that is not watched.
+    cluster.put_all(stand_in_crds("envoy"));
+    until_eq(|| cluster.list("SecurityPolicy").len(), 1);
+    let on_gateway = "targetRefs: [{group: gateway.networking.k8s.io, kind: Gateway, name: edge}]";
+    cluster.set(
+        "SecurityPolicy",
+        "infra/staff",
+        &format!("spec: {{{on_gateway}, extAuth: {{http: {{path: /check}}}}}}"),
+    );
+    cluster.problem(
+        "api",
+        "Unsupported",
+        "extAuth.http.path of SecurityPolicy infra/staff",
+    );
+    assert_eq!(cluster.list("SecurityPolicy"), [] as [Value; 0]);
+
+    let line = "a:{SHA}5en6G6MezRroT3XKqkdPOmY/BfQ=";
+    cluster.fni(
+        "api",
+        &format!("{route}, policy: {{basicAuth: {{secretName: users}}}}"),
+    );
+    for (lines, words) in [
+        (
+            format!("{line}\n{line}\n"),
+            "Secret openfaas/users lists the user \"a\" twice in .htpasswd; remove line 2",
+        ),
+        (
+            line.replace('=', ""),
+            "Secret openfaas/users has a damaged line 1",
+        ),
+    ] {
+        cluster.set(
+            "Secret",
+            "users",
+            &json!({"stringData": {".htpasswd": lines}}).to_string(),
+        );
+        let output = cluster.cli("admin", &["doctor"]);
+        output.says(1, &[words]);
+        assert!(!output.stdout.contains("5en6G6"));
+    }
 }

@@ -11,6 +11,7 @@
 
 mod availability;
 mod chart;
+mod conformance;
 mod create;
 mod doctor;
 mod edits;

@@ -39,6 +39,52 @@ fn ingress_with(cluster: &Cluster, owner: &str, path: &str) -> String {
     text(&cluster.list("Ingress").into_iter().find(is_it).unwrap()["metadata"]["name"]).into()
 }
 
+/// Like Envoy, Traefik's provider for ingress-nginx asks for the password before it looks at the address.
+fn check_guards_that_answer_first(cluster: &Cluster, nginx: &Traefik) {
+    let tls = "tls: {enabled: true, secretName: wildcard, redirect: true}";
+    let policy = "policy: {allowFrom: [10.0.0.0/8], basicAuth: {secretName: users}}";
+    cluster.fni(
+        "both",
+        &format!("domain: both.example.test, function: f, {tls}, {policy}"),
+    );
+    cluster.ready("both");
+    until(|| verify(cluster, nginx, "both"), |output| output.code == 0).says(
+        0,
+        &[
+            "allowFrom, as this proxy asks for the login first",
+            "basicAuth refuses a stranger",
+        ],
+    );
+
+    // HAProxy refuses a stranger before it redirects.
+    let refusing = RUNTIME
+        .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+        .unwrap();
+    let (http, https) = (
+        refusing.local_addr().unwrap().to_string(),
+        format!("127.0.0.1:{}", nginx.https),
+    );
+    let routes = axum::Router::new().fallback(async || http::StatusCode::FORBIDDEN);
+    RUNTIME.spawn(axum::serve(refusing, routes).into_future());
+    cluster
+        .cli(
+            "admin",
+            &[
+                "verify",
+                "both",
+                "--address",
+                &https,
+                "--http-address",
+                &http,
+            ],
+        )
+        .says(
+            0,
+            &["the redirect to HTTPS, as allowFrom refuses this machine first"],
+        );
+    cluster.delete("FunctionIngress", "both");
+}
+
 #[test]
 fn verify_passes_on_every_provider_and_catches_each_broken_promise() {
     if !is_in_own_network() {
@@ -90,6 +136,7 @@ fn verify_passes_on_every_provider_and_catches_each_broken_promise() {
         );
     }
     cluster.ready("plain");
+    check_guards_that_answer_first(cluster, &proxies[0]);
     drop(operator);
 
     let (nginx, traefik) = (&proxies[0], &proxies[1]);

@@ -1,6 +1,7 @@
 //! `doctor`: what is wrong, and how to fix it. It changes nothing.
 
 mod installation;
+mod passwords;
 mod permissions;
 mod routes;
 mod serving;
@@ -119,7 +120,8 @@ async fn check_everything(
     let capabilities = &snapshot.capabilities;
     let has_teams = namespaces.gateway.is_some();
     let is_shown = |kind: &Kind| {
-        !matches!(kind, Kind::Service | Kind::FormerMiddleware)
+        *kind != Kind::Service
+            && !kind.is_second_of_its_name()
             && (has_teams || !kind.is_for_teams())
     };
     for kind in Kind::ALL.into_iter().filter(is_shown) {

@@ -111,6 +111,7 @@ pub async fn check(
         }
         well += usize::from(findings.problems == earlier);
     }
+    super::passwords::check(client, cluster, findings).await;
     let summary = format!("{well} of {} can be served as written", reports.len());
     match reports.len() {
         0 => findings.note(NONE_FOUND),

@@ -155,6 +155,12 @@ impl Finding {
             controller: Some(controller),
             ..Self::default()
         };
+        let has_host = !winners.is_empty() || !losers.is_empty();
+        if let Some(journey) = table.turned_away(request).filter(|_| has_host) {
+            finding.route = Some("the proxy itself, before it looks for a route".into());
+            finding.travel(journey, None, request, live);
+            return finding;
+        }
         let is_winners = |entry: &Entry| {
             winners
                 .first()
@@ -230,6 +236,8 @@ impl Finding {
                 .filter(|_| owner.is_some())
                 .map(|step| winner.object.key.sibling(&step.setting))
                 .collect();
+        } else if let Some(journey) = table.unmatched(request) {
+            finding.travel(journey, None, request, live);
         }
         finding
     }
@@ -263,6 +271,12 @@ impl Finding {
         let service = &match end {
             End::Service(service) => service,
             End::Redirect(to) => return self.redirect = Some(to),
+            End::NotFound => return,
+            End::BadRequest => {
+                return self
+                    .problems
+                    .push("the proxy refuses a path that is spelt like this".into());
+            }
             End::NoBackend => {
                 return self
                     .problems
@@ -321,6 +335,7 @@ impl Finding {
             &self.service,
             &self.path,
             &self.redirect,
+            &self.guards,
         )
     }
 }

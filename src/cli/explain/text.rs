@@ -63,7 +63,16 @@ fn line(text: &mut String, label: &str, value: impl Display) {
 
 fn describe(finding: &Finding, text: &mut String) {
     let Some(route) = &finding.route else {
-        return line(text, "Route", "none matches, so the proxy answers 404");
+        line(text, "Route", "none matches, so the proxy answers 404");
+        if !finding.guards.is_empty() {
+            let guards = finding.guards.join(", ");
+            line(
+                text,
+                "Guard",
+                format_args!("before that, {guards} of the host's oldest Ingress"),
+            );
+        }
+        return;
     };
     line(
         text,

@@ -8,8 +8,10 @@ use super::Verdict::{Broken, Kept, Unchecked};
 use super::client::Reply;
 use super::route::got_through;
 use super::{Line, Site};
+use crate::cli::explain::Finding;
 use crate::model::{Field, Guards, Purpose, Route, ValidSpec};
 use crate::proxy::profiles;
+use crate::routing::Request;
 
 /// `ingress-operator-verify:not-a-password`.
 const WRONG_LOGIN: (&str, &str) = (
@@ -110,7 +112,11 @@ async fn allow_from(site: &Site<'_>, route: &Route, path: &str, reply: &Reply) -
     let is_hidden = is_private(from)
         && !is_private(to)
         && ranges.iter().any(|range| !is_private(&range.addr()));
-    let is_past = got_through(route, reply) || *status == 401;
+    // A 401 shows that the list let this machine in only where the proxy asks for the login after it.
+    let is_login_later = !is_login_first(site, path);
+    let has_passed_list =
+        |reply: &Reply| got_through(route, reply) || (reply.status == 401 && is_login_later);
+    let is_past = has_passed_list(reply);
     match status {
         403 if !is_past => {
             let allowed = ranges.first().and_then(|range| range.hosts().next()).map(|ip| ip.to_string()).unwrap_or_default();
@@ -122,6 +128,7 @@ async fn allow_from(site: &Site<'_>, route: &Route, path: &str, reply: &Reply) -
                 Err(why) => Unchecked.because(format!("allowFrom with a forged X-Forwarded-For: {why}")),
             }
         }
+        401 if !is_past => Unchecked.because("allowFrom, as this proxy asks for the login first"),
         _ if !is_past => Unchecked.because(format!("allowFrom, as the answer is {status}")),
         _ if ranges.iter().any(|range| range.contains(from)) => {
             Unchecked.because(format!("allowFrom, as this machine ({from}) is in the list; run this from one that is not"))
@@ -131,6 +138,26 @@ async fn allow_from(site: &Site<'_>, route: &Route, path: &str, reply: &Reply) -
             "allowFrom lets in {from}, which is not in the list ({status}); if the guard is there, the proxy sees another address"
         )),
     }
+}
+
+/// Where the objects cannot be read, the order is not known, and the login may be first.
+fn is_login_first(site: &Site, path: &str) -> bool {
+    let findings = (site.known.predict)(&Request::get(site.address.is_https, &site.name(), path));
+    let Some(finding) = findings.first() else {
+        return true;
+    };
+    let has_login_first = |finding: &Finding| {
+        let list = finding
+            .guards
+            .iter()
+            .position(|guard| guard == Field::AllowFrom.name());
+        list.is_some_and(|position| position > 0)
+    };
+    has_login_first(finding)
+        || finding
+            .on_other_controller
+            .as_deref()
+            .is_some_and(has_login_first)
 }
 
 fn is_private(address: &IpAddr) -> bool {

@@ -57,16 +57,17 @@ async fn certificate(site: &Site<'_>) -> Line {
     }
 }
 
-pub async fn redirects_to_https(site: &Site<'_>, path: &str) -> Line {
+pub async fn redirects_to_https(site: &Site<'_>, route: &Route, path: &str) -> Line {
     let Some(plain) = site.plain else {
         return Unchecked.because("the redirect to HTTPS; give --http-address");
     };
     let (host, path) = (site.name(), format!("{path}?a=b"));
-    redirect(
-        site.client.get(plain, &host, &path, &[]).await,
-        "plain HTTP",
-        &format!("https://{host}{path}"),
-    )
+    let reply = site.client.get(plain, &host, &path, &[]).await;
+    // Some proxies turn a stranger away before they redirect.
+    if route.policy.allow_from.is_some() && reply.as_ref().is_ok_and(|reply| reply.status == 403) {
+        return Unchecked.because("the redirect to HTTPS, as allowFrom refuses this machine first");
+    }
+    redirect(reply, "plain HTTP", &format!("https://{host}{path}"))
 }
 
 fn redirect(reply: Result<Reply, String>, what: &str, to: &str) -> Line {

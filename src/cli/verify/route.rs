@@ -58,7 +58,7 @@ pub async fn check(site: &Site<'_>, route: &Route) -> Vec<Line> {
     lines.extend(guards::check(site, route, &path, &reply).await);
     lines.extend((!route.variants.is_empty()).then(|| Unchecked.because("its variants")));
     if site.spec.redirect() == Some(true) {
-        lines.push(host::redirects_to_https(site, &path).await);
+        lines.push(host::redirects_to_https(site, route, &path).await);
     }
     let ways = host::ways_into(route);
     if route.target.is_some() && !ways.is_empty() {

@@ -5,7 +5,8 @@
 //!
 //! The two cannot change in one write. So when a guard and its route both change, a new HTTPRoute takes the place of the
 //! old: otherwise the old function could be reached through the new guard. A new longer mount with a guard of its own is
-//! such a change too, since the route gets that mount's requests until it is served.
+//! such a change too, since the route gets that mount's requests until it is served. So is a new ListenerSet among the
+//! parents, which has to accept the guard first.
 
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
@@ -13,9 +14,10 @@ use std::collections::BTreeSet;
 use super::Output;
 use super::packing::Packed;
 use crate::api::envoy::AttachedSpec;
-use crate::api::gateway::{GROUP, Reference};
+use crate::api::gateway::{GROUP, HttpRouteSpec, Reference};
 use crate::api::{Kind, Object, Owner, Spec};
-use crate::model::{Record, Resolved, WantedObject, acceptance};
+use crate::model::{OnGateways, Reason, Record, Resolved, WantedObject, acceptance};
+use crate::proxy::proxy_of;
 
 /// The names of the HTTPRoutes that have to stay as they are now, until others have replaced them.
 pub fn to_replace(all: &[Packed], resolved: &Resolved) -> Vec<String> {
@@ -54,9 +56,11 @@ pub fn to_replace(all: &[Packed], resolved: &Resolved) -> Vec<String> {
                 && present(&policy, resolved).is_some_and(|old| !has_same_guards(old, &policy))
         };
         let is_guarded = || Record::of(old).is_some_and(|record| !record.guards.is_empty());
-        specs.iter().any(changes_guards)
-            && is_guarded()
-            && (old.spec != route.object.spec || stands_in(&route.record))
+        let moves_guards = specs.iter().any(changes_guards)
+            && (old.spec != route.object.spec || stands_in(&route.record));
+        let awaits_new_parent =
+            !route.record.guards.is_empty() && gains_listener_set(old, &route.object);
+        (moves_guards || awaits_new_parent) && is_guarded()
     };
     let written = all.iter().filter(|(route, _)| !route.is_withheld);
     written
@@ -65,31 +69,53 @@ pub fn to_replace(all: &[Packed], resolved: &Resolved) -> Vec<String> {
         .collect()
 }
 
+fn gains_listener_set(old: &Object, new: &Object) -> bool {
+    let (Some(had), Some(has)) = (old.http_route(), new.http_route()) else {
+        return false;
+    };
+    has.parent_refs.iter().any(|parent| {
+        parent.target(new.key.namespace()).0 == Kind::ListenerSet
+            && !had.parent_refs.contains(parent)
+    })
+}
+
 /// Adds the HTTPRoute, closed if it has to wait for a guard, and its policies.
-pub fn add((mut route, specs): Packed, out: &mut Output) {
+pub fn add((mut route, specs): Packed, gateways: &OnGateways, out: &mut Output) {
     let resolved = out.resolved;
     let old_route = Object::find(resolved.own, Kind::HttpRoute, route.object.key.name());
     let mut policies = Vec::new();
     for (kind, attached) in &specs {
         let mut policy = policy_for(&route, *kind, attached, resolved);
         let old_policy = present(&policy, resolved);
-        if *kind == Kind::SecurityPolicy {
-            if !may_serve(&route, old_route, &policy, old_policy) {
-                route.close();
-                out.wanted.has_closed_route |= !route.is_withheld;
-            }
+        let is_guard = *kind == Kind::SecurityPolicy && !route.record.guards.is_empty();
+        let is_harmless = check_merge(&policy, attached, gateways, out);
+        let is_open = match (is_guard, is_harmless) {
+            (true, true) => may_serve(&route, old_route, &policy, old_policy),
+            (true, false) => false,
+            (false, true) => true,
+            // A route that is served goes on without the policy. A new one is not published without it.
+            (false, false) => old_route
+                .and_then(Object::http_route)
+                .is_some_and(HttpRouteSpec::has_backends),
+        };
+        if !is_open {
+            route.close();
+            out.wanted.has_closed_route |= !route.is_withheld;
+        }
+        if !is_harmless {
+            continue;
+        }
+        if *kind == Kind::SecurityPolicy
+            && let Some(old) = old_route.filter(|old| !old.meta.uid.is_empty())
+        {
             // The collector takes an object only once all of its owners are gone, so the guard outlasts the route.
-            let owner = |old: &Object| Owner {
+            policy.meta.owners.push(Owner {
                 controller: None,
                 ..old.as_owner(resolved.route_version)
-            };
-            policy
-                .meta
-                .owners
-                .extend(old_route.filter(|old| !old.meta.uid.is_empty()).map(owner));
+            });
         }
         if let Some(problem) =
-            old_policy.and_then(|old| acceptance::check_each_gateway(old, &resolved.spec.parents))
+            old_policy.and_then(|old| acceptance::check_each_parent(old, &route.object))
         {
             out.report.problems.push(problem);
             out.wanted.is_unattached = true;
@@ -106,6 +132,33 @@ pub fn add((mut route, specs): Packed, out: &mut Output) {
         .for_each(|policy| out.wanted.add(policy));
 }
 
+/// Reports what the policy would do to the Gateways' own, and says whether it may exist.
+fn check_merge(
+    policy: &Object,
+    spec: &AttachedSpec,
+    gateways: &OnGateways,
+    out: &mut Output,
+) -> bool {
+    for profile in gateways.proxies.iter().flatten() {
+        match proxy_of(profile).check_merge(policy.kind, spec, gateways) {
+            Ok(remarks) => {
+                for remark in remarks {
+                    out.report.remark(remark);
+                }
+            }
+            Err(cause) => {
+                out.report
+                    .problems
+                    .push(Reason::Unsupported.because(format!("spec.policy: {cause}")));
+                out.wanted.harmful.push(policy.id());
+                out.wanted.is_unattached = true;
+                return false;
+            }
+        }
+    }
+    true
+}
+
 /// A guard that changes alone is changed in place, and until the Gateway has seen that, the last good one holds.
 fn may_serve(
     route: &WantedObject,
@@ -113,18 +166,17 @@ fn may_serve(
     policy: &Object,
     old_policy: Option<&Object>,
 ) -> bool {
-    let guards = &route.record.guards;
-    let is_accepted = |old: &Object| {
-        has_same_guards(old, policy) && matches!(acceptance::verdict_on_policy(old), Some(Ok(())))
+    let (guards, Some(old_policy)) = (&route.record.guards, old_policy) else {
+        return false;
     };
-    let has_last_good = |old: &Object| {
-        let is_unchanged = old_route.filter(|old| old.spec == route.object.spec);
-        is_unchanged
-            .and_then(Record::of)
-            .is_some_and(|record| record.guards.is_superset(guards))
-            && acceptance::guards_of(old, route.object.key.name()).is_superset(guards)
-    };
-    guards.is_empty() || old_policy.is_some_and(|old| is_accepted(old) || has_last_good(old))
+    let is_accepted = has_same_guards(old_policy, policy)
+        && matches!(acceptance::verdict_on_policy(old_policy), Some(Ok(())));
+    let is_served_as_it_is = old_route
+        .filter(|old| old.spec == route.object.spec)
+        .and_then(Record::of)
+        .is_some_and(|record| record.guards.is_superset(guards));
+    (is_accepted || is_served_as_it_is)
+        && acceptance::guards_of(old_policy, &route.object).is_superset(guards)
 }
 
 fn policy_for(

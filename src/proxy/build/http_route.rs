@@ -105,7 +105,7 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
     };
     packed
         .into_iter()
-        .for_each(|route| attached::add(route, out));
+        .for_each(|route| attached::add(route, gateways, out));
 
     let packing = Packing {
         has_policy: false,

@@ -121,8 +121,12 @@ impl<'a> Builder<'a> {
             self.class.context.has_path_type,
             self.resolved,
         )?;
-        self.spell(placed, neighbours)
-            .map_err(|cause| unsupported(placed.route, &cause))
+        let refuse = |cause: String| unsupported(placed.route, &cause);
+        let built = self.spell(placed, neighbours).map_err(refuse)?;
+        for (ingress, _) in &built {
+            self.proxy.check_ingress(&ingress.object).map_err(refuse)?;
+        }
+        Ok(built)
     }
 
     fn spell(
@@ -192,7 +196,7 @@ impl<'a> Builder<'a> {
             .enumerate()
         {
             let name = match (route.index, position) {
-                (None, 0) => spec.key.name().into(),
+                (None, 0) if proxy.takes_name(spec.key.name()) => spec.key.name().into(),
                 (_, 0) => spec.name_for(&["route", &route.name_part()]),
                 _ => spec.name_for(&[&format!("host {}", hosts[0]), &route.name_part()]),
             };
@@ -282,6 +286,8 @@ impl<'a> Builder<'a> {
             .annotations
             .extend(self.proxy.spell_canary(input)?);
         if let Spec::Ingress(spec) = &mut object.spec {
+            // A rule with no paths in a canary makes ingress-nginx crash.
+            spec.rules.retain(|rule| !rule.paths.is_empty());
             let paths = spec.rules.iter_mut().flat_map(|rule| &mut rule.paths);
             paths.for_each(|path| {
                 path.backend = IngressBackend::Service(variant.route.backend.clone())

@@ -4,7 +4,7 @@
 //! So wherever a match would lose to a rival that it has to beat, its rule gets a further match, for the requests that meet
 //! both. That one is at least as specific as the rival.
 
-use crate::model::{Conditions, Profile, Variant};
+use crate::model::{Conditions, MatchOrder, Profile, Variant};
 
 const MAX_IN_RULE: usize = 64;
 /// Some of an HTTPRoute's matches are kept for the rules that turn requests away.
@@ -27,18 +27,13 @@ pub fn matches(
             .filter_map(Variant::matches)
             .chain([&own[..]]),
     );
-    let has_ties = proxies
-        .iter()
-        .any(|proxy| !proxy.matching.ranks_as_specified);
     let size = |it: &Conditions| (it.method.is_some(), it.headers.len());
     let covers = |a: &Conditions, b: &Conditions| size(a).0 >= size(b).0 && size(a).1 >= size(b).1;
-    let beats = |a: &Conditions, b: &Conditions| {
-        if has_ties {
-            covers(a, b) && size(a) != size(b)
-        } else {
-            size(a) >= size(b)
-        }
-    };
+    let mut orders = Vec::from_iter(proxies.iter().map(|proxy| proxy.matching.match_order));
+    if orders.is_empty() {
+        orders.push(MatchOrder::AsSpecified);
+    }
+    let beats = |a: &Conditions, b: &Conditions| orders.iter().all(|order| order.beats(a, b));
 
     let mut rules: Vec<Vec<Conditions>> = Vec::new();
     for (place, bases) in asked.iter().enumerate().rev() {

@@ -5,8 +5,10 @@
 //! in `$1`, where users' own `rewrite-target`s expect it.
 
 pub(super) mod canary;
+mod limits;
 mod migrate;
 mod policy;
+mod values;
 
 use super::input::Paths;
 use super::migration::{Migration, Reading};
@@ -202,6 +204,7 @@ static PROFILE: Profile = Profile {
         refuses_duplicates: Some(respell),
         ..Matching::USUAL
     },
+    skips: |ingress| limits::check_not_skipped(ingress).is_err(),
     ..Profile::INGRESS
 };
 
@@ -249,7 +252,8 @@ impl Proxy for Nginx {
             }
             None => {
                 // nginx tells an Exact path from a Prefix of the same text, but its webhook does not.
-                if input.neighbours.above == Some(route.mount.path().len()) {
+                let is_exact_root = route.mount == Mount::Exact("/".into());
+                if is_exact_root || input.neighbours.above == Some(route.mount.path().len()) {
                     exempt_from_webhook(&mut draft.annotations);
                 }
                 input.as_typed()
@@ -257,17 +261,26 @@ impl Proxy for Nginx {
         };
         // Traefik's provider names a router by the Ingress's collapsed name and the rule's position, so `x.y` would
         // lose its routers to `x-y`. Its rules go after as many empty ones as the other has.
-        if input.ingress_name == spec.key.name() {
+        // But an empty rule in a canary makes ingress-nginx itself crash.
+        if input.ingress_name == spec.key.name()
+            && !PROFILE.is_on(Purpose::Canary, &spec.annotations)
+        {
             draft.empty_rules = input.context.namesake_rules;
         }
         if let Some(seconds) = spec.timeout_seconds {
             draft.suggest(DOMAIN, "proxy-read-timeout", seconds);
             draft.suggest(DOMAIN, "proxy-send-timeout", seconds);
+            // By default it calls a slow function three times, and the client waits for all three.
+            draft.suggest(DOMAIN, "proxy-next-upstream", "error");
         }
         if let Some(redirect) = spec.redirect() {
             draft.suggest(DOMAIN, "ssl-redirect", redirect);
             // `ssl-redirect` alone waits for the host to have a certificate of its own.
             draft.suggest(DOMAIN, "force-ssl-redirect", redirect);
+        }
+        if spec.tls.is_some() && spec.redirect() != Some(false) {
+            // Its redirect to HTTPS, which is on by default, would send `/docs/` to `/docs`.
+            draft.suggest(DOMAIN, "preserve-trailing-slash", true);
         }
         check_for_aks(input, &draft.annotations)
     }
@@ -285,6 +298,10 @@ impl Proxy for Nginx {
             format!("{}://{}/$1", input.spec.scheme(), input.spec.host),
         );
         check_for_aks(input, &draft.annotations)
+    }
+
+    fn check_ingress(&self, ingress: &Object) -> Result<(), String> {
+        limits::check(ingress)
     }
 
     fn spell_canary(&self, input: &Input) -> Result<Labels, String> {

@@ -1,9 +1,8 @@
 //! A policy as ingress-nginx's annotations. It ignores a value that it does not like, so none is left to its defaults.
 
-use super::DOMAIN;
-use crate::api::Labels;
+use super::{DOMAIN, values};
 use crate::model::Field;
-use crate::model::policy::Period;
+use crate::model::policy::{ForwardAuth, Period};
 use crate::proxy::{Draft, Input};
 
 pub fn spell(input: &Input, draft: &mut Draft) -> Result<(), String> {
@@ -57,8 +56,12 @@ pub fn spell(input: &Input, draft: &mut Draft) -> Result<(), String> {
                 Field::ForwardAuth
             ));
         }
-        check_companions(&draft.annotations)?;
-        draft.set(DOMAIN, "auth-url", login.url());
+        draft.set(
+            DOMAIN,
+            "auth-url",
+            with_full_name(login, &input.spec.cluster_domain).url(),
+        );
+        make_room_for_cookies(draft);
         if !login.response_headers.is_empty() {
             draft.set(
                 DOMAIN,
@@ -92,26 +95,29 @@ pub fn spell(input: &Input, draft: &mut Draft) -> Result<(), String> {
     }
 }
 
-/// If it does not like the value of one of these, it drops the whole login and serves the route.
-fn check_companions(annotations: &Labels) -> Result<(), String> {
-    let has_only = |value: &str, marks: &str| {
-        value
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
-    };
-    for (key, value) in annotations {
-        let is_valid = match key.strip_prefix(DOMAIN) {
-            Some("/auth-request-redirect") => has_only(value, "-._~/:,?&="),
-            Some("/auth-cache-duration") => has_only(value, "-._~/:, "),
-            Some("/auth-always-set-cookie") => ["true", "false"].contains(&value.as_str()),
-            _ => true,
-        };
-        if !is_valid {
-            return Err(format!(
-                "ingress-nginx refuses the value of {key}, and would then skip {}; correct it",
-                Field::ForwardAuth
-            ));
+/// nginx looks a name up with no search domains, so it cannot find `NAME.NAMESPACE.svc`.
+fn with_full_name(login: &ForwardAuth, cluster_domain: &str) -> ForwardAuth {
+    let mut login = login.clone();
+    if login.host.ends_with(".svc") {
+        login.host = format!("{}.{cluster_domain}", login.host);
+    }
+    login
+}
+
+/// The headers of the login service's answer have to fit in one buffer, which by default a session cookie can fill.
+/// nginx holds these three against each other, so none is left to the controller's ConfigMap.
+fn make_room_for_cookies(draft: &mut Draft) {
+    const BUFFERS: [(&str, &str); 3] = [
+        ("proxy-buffer-size", "16k"),
+        ("proxy-buffers-number", "4"),
+        ("proxy-busy-buffers-size", "32k"),
+    ];
+    if BUFFERS
+        .iter()
+        .all(|(name, _)| values::get(&draft.annotations, name).is_none())
+    {
+        for (name, value) in BUFFERS {
+            draft.set(DOMAIN, name, value);
         }
     }
-    Ok(())
 }

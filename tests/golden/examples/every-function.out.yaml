@@ -7,9 +7,10 @@ kind: Ingress
 metadata:
   annotations:
     com.openfaas.spec: "{\"metadata\":{\"name\":\"public-nodeinfo\"}}"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"public-nodeinfo\",\"annotations\":[\"kubernetes.io/ingress.class\",\"nginx.ingress.kubernetes.io/force-ssl-redirect\",\"nginx.ingress.kubernetes.io/rewrite-target\",\"nginx.ingress.kubernetes.io/ssl-redirect\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"nginx\",\"newerFields\":true,\"tls\":true,\"secret\":\"fn-wildcard\"}"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"public-nodeinfo\",\"annotations\":[\"kubernetes.io/ingress.class\",\"nginx.ingress.kubernetes.io/force-ssl-redirect\",\"nginx.ingress.kubernetes.io/preserve-trailing-slash\",\"nginx.ingress.kubernetes.io/rewrite-target\",\"nginx.ingress.kubernetes.io/ssl-redirect\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"nginx\",\"newerFields\":true,\"tls\":true,\"secret\":\"fn-wildcard\"}"
     kubernetes.io/ingress.class: nginx
     nginx.ingress.kubernetes.io/force-ssl-redirect: "true"
+    nginx.ingress.kubernetes.io/preserve-trailing-slash: "true"
     nginx.ingress.kubernetes.io/rewrite-target: /function/nodeinfo.openfaas-fn/$1
     nginx.ingress.kubernetes.io/ssl-redirect: "true"
   name: public-nodeinfo

@@ -7,8 +7,9 @@ kind: Ingress
 metadata:
   annotations:
     com.openfaas.spec: "{\"metadata\":{\"name\":\"billing\"}}"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"billing\",\"annotations\":[\"kubernetes.azure.com/tls-cert-keyvault-uri\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"nginx\",\"tls\":true}"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"billing\",\"annotations\":[\"kubernetes.azure.com/tls-cert-keyvault-uri\",\"nginx.ingress.kubernetes.io/preserve-trailing-slash\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"nginx\",\"tls\":true}"
     kubernetes.azure.com/tls-cert-keyvault-uri: https://example.vault.azure.net/certificates/billing
+    nginx.ingress.kubernetes.io/preserve-trailing-slash: "true"
     nginx.ingress.kubernetes.io/rewrite-target: /function/billing/$1
   name: billing
   namespace: openfaas

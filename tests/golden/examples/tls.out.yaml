@@ -8,8 +8,9 @@ metadata:
   annotations:
     cert-manager.io/cluster-issuer: acme
     com.openfaas.spec: "{\"metadata\":{\"name\":\"shop\"}}"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"shop\",\"annotations\":[\"cert-manager.io/cluster-issuer\",\"nginx.ingress.kubernetes.io/force-ssl-redirect\",\"nginx.ingress.kubernetes.io/rewrite-target\",\"nginx.ingress.kubernetes.io/ssl-redirect\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"nginx\",\"newerFields\":true,\"tls\":true,\"secret\":\"shop.example.com-cert\"}"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"shop\",\"annotations\":[\"cert-manager.io/cluster-issuer\",\"nginx.ingress.kubernetes.io/force-ssl-redirect\",\"nginx.ingress.kubernetes.io/preserve-trailing-slash\",\"nginx.ingress.kubernetes.io/rewrite-target\",\"nginx.ingress.kubernetes.io/ssl-redirect\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"nginx\",\"newerFields\":true,\"tls\":true,\"secret\":\"shop.example.com-cert\"}"
     nginx.ingress.kubernetes.io/force-ssl-redirect: "true"
+    nginx.ingress.kubernetes.io/preserve-trailing-slash: "true"
     nginx.ingress.kubernetes.io/rewrite-target: /function/shop/$1
     nginx.ingress.kubernetes.io/ssl-redirect: "true"
   name: shop

@@ -7,7 +7,8 @@ kind: Ingress
 metadata:
   annotations:
     com.openfaas.spec: "{\"metadata\":{\"name\":\"apps\"}}"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"apps\",\"annotations\":[\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"nginx\",\"newerFields\":true,\"tls\":true,\"secret\":\"apps-wildcard\"}"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"apps\",\"annotations\":[\"nginx.ingress.kubernetes.io/preserve-trailing-slash\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"nginx\",\"newerFields\":true,\"tls\":true,\"secret\":\"apps-wildcard\"}"
+    nginx.ingress.kubernetes.io/preserve-trailing-slash: "true"
     nginx.ingress.kubernetes.io/rewrite-target: /function/tenants/$1
   name: apps
   namespace: openfaas

@@ -543,7 +543,7 @@ kind: Ingress
 metadata:
   annotations:
     ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"policy-063cbc8130\",\"owner\":\"policy\",\"annotations\":[\"nginx.org/limit-req-burst\",\"nginx.org/limit-req-no-delay\",\"nginx.org/limit-req-rate\",\"nginx.org/mergeable-ingress-type\",\"nginx.org/rewrites\"],\"mounts\":[{\"prefix\":\"/rate\"}],\"dialect\":\"f5\",\"policy\":\"policy-0b07c66549\"}"
-    nginx.org/limit-req-burst: "30"
+    nginx.org/limit-req-burst: "29"
     nginx.org/limit-req-no-delay: "true"
     nginx.org/limit-req-rate: 10r/m
     nginx.org/mergeable-ingress-type: minion

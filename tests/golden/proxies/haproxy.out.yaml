@@ -7,8 +7,10 @@ kind: Ingress
 metadata:
   annotations:
     com.openfaas.spec: "{\"metadata\":{\"name\":\"root\"}}"
+    haproxy.org/backend-config-snippet: "http-request set-path %[var(txn.path)]\nhttp-request replace-path (.*) /function/home\\1"
     haproxy.org/path-rewrite: (.*) /function/home\1
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"root\",\"annotations\":[\"haproxy.org/path-rewrite\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"haproxy\"}"
+    haproxy.org/standalone-backend: "true"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"root\",\"annotations\":[\"haproxy.org/backend-config-snippet\",\"haproxy.org/path-rewrite\",\"haproxy.org/standalone-backend\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"haproxy\"}"
   name: root
   namespace: openfaas
 spec:
@@ -37,12 +39,13 @@ metadata:
     cert-manager.io/cluster-issuer: acme
     com.openfaas.spec: "{\"metadata\":{\"name\":\"api\"}}"
     external-dns.alpha.kubernetes.io/ttl: "60"
+    haproxy.org/backend-config-snippet: "http-request set-path %[var(txn.path)]\nhttp-request replace-path (.*) /function/home.fn\\1"
     haproxy.org/path-rewrite: (.*) /function/home.fn\1
     haproxy.org/ssl-redirect: "true"
     haproxy.org/ssl-redirect-port: "443"
     haproxy.org/standalone-backend: "true"
     haproxy.org/timeout-server: 120s
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api\",\"annotations\":[\"cert-manager.io/cluster-issuer\",\"external-dns.alpha.kubernetes.io/ttl\",\"haproxy.org/path-rewrite\",\"haproxy.org/ssl-redirect\",\"haproxy.org/ssl-redirect-port\",\"haproxy.org/standalone-backend\",\"haproxy.org/timeout-server\"],\"labels\":[\"team\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"haproxy\",\"newerFields\":true,\"tls\":true,\"secret\":\"api.test-cert\"}"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api\",\"annotations\":[\"cert-manager.io/cluster-issuer\",\"external-dns.alpha.kubernetes.io/ttl\",\"haproxy.org/backend-config-snippet\",\"haproxy.org/path-rewrite\",\"haproxy.org/ssl-redirect\",\"haproxy.org/ssl-redirect-port\",\"haproxy.org/standalone-backend\",\"haproxy.org/timeout-server\"],\"labels\":[\"team\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"haproxy\",\"newerFields\":true,\"tls\":true,\"secret\":\"api.test-cert\"}"
   labels:
     team: blue
   name: api
@@ -81,12 +84,13 @@ kind: Ingress
 metadata:
   annotations:
     external-dns.alpha.kubernetes.io/ttl: "60"
+    haproxy.org/backend-config-snippet: "http-request set-path %[var(txn.path)]\nhttp-request replace-path ^(/v1[.]0/users)?(/.*)?$ /function/users.fn\\2"
     haproxy.org/path-rewrite: ^(/v1[.]0/users)?(/.*)?$ /function/users.fn\2
     haproxy.org/ssl-redirect: "true"
     haproxy.org/ssl-redirect-port: "443"
     haproxy.org/standalone-backend: "true"
     haproxy.org/timeout-server: 120s
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api-57bdb843bb\",\"owner\":\"api\",\"annotations\":[\"external-dns.alpha.kubernetes.io/ttl\",\"haproxy.org/path-rewrite\",\"haproxy.org/ssl-redirect\",\"haproxy.org/ssl-redirect-port\",\"haproxy.org/standalone-backend\",\"haproxy.org/timeout-server\"],\"labels\":[\"team\"],\"mounts\":[{\"prefix\":\"/v1.0/users\"}],\"dialect\":\"haproxy\",\"tls\":true,\"secret\":\"api.test-cert\"}"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api-57bdb843bb\",\"owner\":\"api\",\"annotations\":[\"external-dns.alpha.kubernetes.io/ttl\",\"haproxy.org/backend-config-snippet\",\"haproxy.org/path-rewrite\",\"haproxy.org/ssl-redirect\",\"haproxy.org/ssl-redirect-port\",\"haproxy.org/standalone-backend\",\"haproxy.org/timeout-server\"],\"labels\":[\"team\"],\"mounts\":[{\"prefix\":\"/v1.0/users\"}],\"dialect\":\"haproxy\",\"tls\":true,\"secret\":\"api.test-cert\"}"
   labels:
     team: blue
   name: api-57bdb843bb
@@ -125,12 +129,13 @@ kind: Ingress
 metadata:
   annotations:
     external-dns.alpha.kubernetes.io/ttl: "60"
+    haproxy.org/backend-config-snippet: "http-request set-path %[var(txn.path)]\nhttp-request replace-path ^(/jobs)?(/.*)?$ /async-function/jobs.fn\\2"
     haproxy.org/path-rewrite: ^(/jobs)?(/.*)?$ /async-function/jobs.fn\2
     haproxy.org/ssl-redirect: "true"
     haproxy.org/ssl-redirect-port: "443"
     haproxy.org/standalone-backend: "true"
     haproxy.org/timeout-server: 120s
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api-727259d20b\",\"owner\":\"api\",\"annotations\":[\"external-dns.alpha.kubernetes.io/ttl\",\"haproxy.org/path-rewrite\",\"haproxy.org/ssl-redirect\",\"haproxy.org/ssl-redirect-port\",\"haproxy.org/standalone-backend\",\"haproxy.org/timeout-server\"],\"labels\":[\"team\"],\"mounts\":[{\"prefix\":\"/jobs\"}],\"dialect\":\"haproxy\",\"tls\":true,\"secret\":\"api.test-cert\"}"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api-727259d20b\",\"owner\":\"api\",\"annotations\":[\"external-dns.alpha.kubernetes.io/ttl\",\"haproxy.org/backend-config-snippet\",\"haproxy.org/path-rewrite\",\"haproxy.org/ssl-redirect\",\"haproxy.org/ssl-redirect-port\",\"haproxy.org/standalone-backend\",\"haproxy.org/timeout-server\"],\"labels\":[\"team\"],\"mounts\":[{\"prefix\":\"/jobs\"}],\"dialect\":\"haproxy\",\"tls\":true,\"secret\":\"api.test-cert\"}"
   labels:
     team: blue
   name: api-727259d20b
@@ -174,9 +179,11 @@ metadata:
   annotations:
     cert-manager.io/issuer: ca
     com.openfaas.spec: "{\"metadata\":{\"name\":\"prefix\"}}"
+    haproxy.org/backend-config-snippet: "http-request set-path %[var(txn.path)]\nhttp-request replace-path ^(/a)?(/.*)?$ /function/a\\2"
     haproxy.org/path-rewrite: ^(/a)?(/.*)?$ /function/a\2
     haproxy.org/ssl-redirect-port: "443"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"prefix\",\"annotations\":[\"cert-manager.io/issuer\",\"haproxy.org/path-rewrite\",\"haproxy.org/ssl-redirect-port\"],\"mounts\":[{\"prefix\":\"/a\"}],\"dialect\":\"haproxy\",\"tls\":true,\"secret\":\"shared.test-cert\"}"
+    haproxy.org/standalone-backend: "true"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"prefix\",\"annotations\":[\"cert-manager.io/issuer\",\"haproxy.org/backend-config-snippet\",\"haproxy.org/path-rewrite\",\"haproxy.org/ssl-redirect-port\",\"haproxy.org/standalone-backend\"],\"mounts\":[{\"prefix\":\"/a\"}],\"dialect\":\"haproxy\",\"tls\":true,\"secret\":\"shared.test-cert\"}"
   name: prefix
   namespace: openfaas
 spec:
@@ -206,9 +213,11 @@ kind: Ingress
 metadata:
   annotations:
     com.openfaas.spec: "{\"metadata\":{\"name\":\"exact\"}}"
+    haproxy.org/backend-config-snippet: "http-request set-path %[var(txn.path)]\nhttp-request replace-path ^(/a)?(/.*)?$ /function/b\\2"
     haproxy.org/path-rewrite: ^(/a)?(/.*)?$ /function/b\2
     haproxy.org/ssl-redirect-port: "443"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"exact\",\"annotations\":[\"haproxy.org/path-rewrite\",\"haproxy.org/ssl-redirect-port\"],\"mounts\":[{\"exact\":\"/a\"}],\"dialect\":\"haproxy\",\"newerFields\":true,\"tls\":true,\"secret\":\"shared.test-cert\"}"
+    haproxy.org/standalone-backend: "true"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"exact\",\"annotations\":[\"haproxy.org/backend-config-snippet\",\"haproxy.org/path-rewrite\",\"haproxy.org/ssl-redirect-port\",\"haproxy.org/standalone-backend\"],\"mounts\":[{\"exact\":\"/a\"}],\"dialect\":\"haproxy\",\"newerFields\":true,\"tls\":true,\"secret\":\"shared.test-cert\"}"
   name: exact
   namespace: openfaas
 spec:
@@ -238,8 +247,10 @@ kind: Ingress
 metadata:
   annotations:
     com.openfaas.spec: "{\"metadata\":{\"name\":\"legacy\"}}"
+    haproxy.org/backend-config-snippet: "http-request set-path %[var(txn.path)]\nhttp-request replace-path ^(/old)?(/.*)?$ /function/old\\2"
     haproxy.org/path-rewrite: ^(/old)?(/.*)?$ /function/old\2
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"legacy\",\"annotations\":[\"haproxy.org/path-rewrite\"],\"mounts\":[{\"prefix\":\"/old\"}],\"dialect\":\"haproxy\"}"
+    haproxy.org/standalone-backend: "true"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"legacy\",\"annotations\":[\"haproxy.org/backend-config-snippet\",\"haproxy.org/path-rewrite\",\"haproxy.org/standalone-backend\"],\"mounts\":[{\"prefix\":\"/old\"}],\"dialect\":\"haproxy\"}"
   name: legacy
   namespace: openfaas
 spec:
@@ -294,8 +305,10 @@ kind: Ingress
 metadata:
   annotations:
     com.openfaas.spec: "{\"metadata\":{\"name\":\"ping\"}}"
+    haproxy.org/backend-config-snippet: "http-request set-path %[var(txn.path)]\nhttp-request replace-path ^(/ping)?(/.*)?$ /function/ping\\2"
     haproxy.org/path-rewrite: ^(/ping)?(/.*)?$ /function/ping\2
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"ping\",\"annotations\":[\"haproxy.org/path-rewrite\"],\"mounts\":[{\"exact\":\"/ping\"}],\"dialect\":\"haproxy\",\"newerFields\":true}"
+    haproxy.org/standalone-backend: "true"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"ping\",\"annotations\":[\"haproxy.org/backend-config-snippet\",\"haproxy.org/path-rewrite\",\"haproxy.org/standalone-backend\"],\"mounts\":[{\"exact\":\"/ping\"}],\"dialect\":\"haproxy\",\"newerFields\":true}"
   name: ping
   namespace: openfaas
 spec:
@@ -350,8 +363,10 @@ kind: Ingress
 metadata:
   annotations:
     com.openfaas.spec: "{\"metadata\":{\"name\":\"wildcard\"}}"
+    haproxy.org/backend-config-snippet: "http-request set-path %[var(txn.path)]\nhttp-request replace-path ^(/app)?(/.*)?$ /function/apps\\2"
     haproxy.org/path-rewrite: ^(/app)?(/.*)?$ /function/apps\2
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"wildcard\",\"annotations\":[\"haproxy.org/path-rewrite\"],\"mounts\":[{\"prefix\":\"/app\"}],\"dialect\":\"haproxy\"}"
+    haproxy.org/standalone-backend: "true"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"wildcard\",\"annotations\":[\"haproxy.org/backend-config-snippet\",\"haproxy.org/path-rewrite\",\"haproxy.org/standalone-backend\"],\"mounts\":[{\"prefix\":\"/app\"}],\"dialect\":\"haproxy\"}"
   name: wildcard
   namespace: openfaas
 spec:
@@ -376,8 +391,10 @@ kind: Ingress
 metadata:
   annotations:
     com.openfaas.spec: "{\"metadata\":{\"name\":\"any-host\"}}"
+    haproxy.org/backend-config-snippet: "http-request set-path %[var(txn.path)]\nhttp-request replace-path (.*) /function/fallback\\1"
     haproxy.org/path-rewrite: (.*) /function/fallback\1
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"any-host\",\"annotations\":[\"haproxy.org/path-rewrite\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"haproxy\"}"
+    haproxy.org/standalone-backend: "true"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"any-host\",\"annotations\":[\"haproxy.org/backend-config-snippet\",\"haproxy.org/path-rewrite\",\"haproxy.org/standalone-backend\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"haproxy\"}"
   name: any-host
   namespace: openfaas
 spec:
@@ -432,9 +449,11 @@ kind: Ingress
 metadata:
   annotations:
     haproxy.org/allow-list: 10.0.0.0/8,2001:db8::1/128
+    haproxy.org/backend-config-snippet: "acl ingress_operator_allowed src 10.0.0.0/8 2001:db8::1/128\nhttp-request deny unless ingress_operator_allowed\nhttp-request set-path %[var(txn.path)]\nhttp-request replace-path ^(/office)?(/.*)?$ /function/office\\2"
     haproxy.org/path-rewrite: ^(/office)?(/.*)?$ /function/office\2
+    haproxy.org/standalone-backend: "true"
     haproxy.org/whitelist: 10.0.0.0/8,2001:db8::1/128
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"policy-75d0b40cba\",\"owner\":\"policy\",\"annotations\":[\"haproxy.org/allow-list\",\"haproxy.org/path-rewrite\",\"haproxy.org/whitelist\"],\"mounts\":[{\"prefix\":\"/office\"}],\"dialect\":\"haproxy\",\"policy\":\"policy-adfd7cfa54\",\"guards\":[\"allowFrom\"]}"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"policy-75d0b40cba\",\"owner\":\"policy\",\"annotations\":[\"haproxy.org/allow-list\",\"haproxy.org/backend-config-snippet\",\"haproxy.org/path-rewrite\",\"haproxy.org/standalone-backend\",\"haproxy.org/whitelist\"],\"mounts\":[{\"prefix\":\"/office\"}],\"dialect\":\"haproxy\",\"policy\":\"policy-adfd7cfa54\",\"guards\":[\"allowFrom\"]}"
   name: policy-75d0b40cba
   namespace: openfaas
 spec:
@@ -460,8 +479,10 @@ kind: Ingress
 metadata:
   annotations:
     com.openfaas.spec: "{\"metadata\":{\"name\":\"moved\"}}"
+    haproxy.org/backend-config-snippet: "http-request set-path %[var(txn.path)]\nhttp-request replace-path (.*) /function/fn\\1"
     haproxy.org/path-rewrite: (.*) /function/fn\1
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"moved\",\"annotations\":[\"haproxy.org/path-rewrite\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"haproxy\"}"
+    haproxy.org/standalone-backend: "true"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"moved\",\"annotations\":[\"haproxy.org/backend-config-snippet\",\"haproxy.org/path-rewrite\",\"haproxy.org/standalone-backend\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"haproxy\"}"
   name: moved
   namespace: openfaas
 spec:
@@ -488,8 +509,10 @@ kind: Ingress
 metadata:
   annotations:
     com.openfaas.spec: "{\"metadata\":{\"name\":\"own-rewrite\"}}"
+    haproxy.org/backend-config-snippet: "http-request set-path %[var(txn.path)]\nhttp-request replace-path /v1/?(.*) /async-function/fn/\\1"
     haproxy.org/path-rewrite: /v1/?(.*) /async-function/fn/\1
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"own-rewrite\",\"annotations\":[\"haproxy.org/path-rewrite\"],\"mounts\":[{\"prefix\":\"/v1\"}],\"dialect\":\"haproxy\"}"
+    haproxy.org/standalone-backend: "true"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"own-rewrite\",\"annotations\":[\"haproxy.org/backend-config-snippet\",\"haproxy.org/path-rewrite\",\"haproxy.org/standalone-backend\"],\"mounts\":[{\"prefix\":\"/v1\"}],\"dialect\":\"haproxy\"}"
   name: own-rewrite
   namespace: openfaas
 spec:
@@ -510,8 +533,10 @@ apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   annotations:
+    haproxy.org/backend-config-snippet: "http-request set-path %[var(txn.path)]\nhttp-request replace-path ^(/other)?(/.*)?$ /function/other\\2"
     haproxy.org/path-rewrite: ^(/other)?(/.*)?$ /function/other\2
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"own-rewrite-31083352de\",\"owner\":\"own-rewrite\",\"annotations\":[\"haproxy.org/path-rewrite\"],\"mounts\":[{\"prefix\":\"/other\"}],\"dialect\":\"haproxy\"}"
+    haproxy.org/standalone-backend: "true"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"own-rewrite-31083352de\",\"owner\":\"own-rewrite\",\"annotations\":[\"haproxy.org/backend-config-snippet\",\"haproxy.org/path-rewrite\",\"haproxy.org/standalone-backend\"],\"mounts\":[{\"prefix\":\"/other\"}],\"dialect\":\"haproxy\"}"
   name: own-rewrite-31083352de
   namespace: openfaas
 spec:
@@ -538,8 +563,10 @@ metadata:
   annotations:
     com.openfaas.spec: "{\"metadata\":{\"name\":\"guarded\"}}"
     haproxy.org/allow-list: 10.0.0.0/8
+    haproxy.org/backend-config-snippet: "http-request set-path %[var(txn.path)]\nhttp-request replace-path (.*) /function/fn\\1"
     haproxy.org/path-rewrite: (.*) /function/fn\1
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"guarded\",\"annotations\":[\"haproxy.org/allow-list\",\"haproxy.org/path-rewrite\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"haproxy\"}"
+    haproxy.org/standalone-backend: "true"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"guarded\",\"annotations\":[\"haproxy.org/allow-list\",\"haproxy.org/backend-config-snippet\",\"haproxy.org/path-rewrite\",\"haproxy.org/standalone-backend\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"haproxy\"}"
   name: guarded
   namespace: openfaas
 spec:

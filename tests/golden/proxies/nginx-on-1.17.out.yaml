@@ -34,9 +34,11 @@ metadata:
     cert-manager.io/cluster-issuer: acme
     com.openfaas.spec: "{\"metadata\":{\"name\":\"api\"}}"
     external-dns.alpha.kubernetes.io/ttl: "60"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api\",\"annotations\":[\"cert-manager.io/cluster-issuer\",\"external-dns.alpha.kubernetes.io/ttl\",\"kubernetes.io/ingress.class\",\"nginx.ingress.kubernetes.io/force-ssl-redirect\",\"nginx.ingress.kubernetes.io/proxy-read-timeout\",\"nginx.ingress.kubernetes.io/proxy-send-timeout\",\"nginx.ingress.kubernetes.io/rewrite-target\",\"nginx.ingress.kubernetes.io/ssl-redirect\"],\"labels\":[\"team\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"nginx\",\"newerFields\":true,\"tls\":true,\"secret\":\"api.test-cert\"}"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api\",\"annotations\":[\"cert-manager.io/cluster-issuer\",\"external-dns.alpha.kubernetes.io/ttl\",\"kubernetes.io/ingress.class\",\"nginx.ingress.kubernetes.io/force-ssl-redirect\",\"nginx.ingress.kubernetes.io/preserve-trailing-slash\",\"nginx.ingress.kubernetes.io/proxy-next-upstream\",\"nginx.ingress.kubernetes.io/proxy-read-timeout\",\"nginx.ingress.kubernetes.io/proxy-send-timeout\",\"nginx.ingress.kubernetes.io/rewrite-target\",\"nginx.ingress.kubernetes.io/ssl-redirect\"],\"labels\":[\"team\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"nginx\",\"newerFields\":true,\"tls\":true,\"secret\":\"api.test-cert\"}"
     kubernetes.io/ingress.class: nginx
     nginx.ingress.kubernetes.io/force-ssl-redirect: "true"
+    nginx.ingress.kubernetes.io/preserve-trailing-slash: "true"
+    nginx.ingress.kubernetes.io/proxy-next-upstream: error
     nginx.ingress.kubernetes.io/proxy-read-timeout: "120"
     nginx.ingress.kubernetes.io/proxy-send-timeout: "120"
     nginx.ingress.kubernetes.io/rewrite-target: /function/home.fn/$1
@@ -72,9 +74,11 @@ kind: Ingress
 metadata:
   annotations:
     external-dns.alpha.kubernetes.io/ttl: "60"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api-57bdb843bb\",\"owner\":\"api\",\"annotations\":[\"external-dns.alpha.kubernetes.io/ttl\",\"kubernetes.io/ingress.class\",\"nginx.ingress.kubernetes.io/force-ssl-redirect\",\"nginx.ingress.kubernetes.io/proxy-read-timeout\",\"nginx.ingress.kubernetes.io/proxy-send-timeout\",\"nginx.ingress.kubernetes.io/rewrite-target\",\"nginx.ingress.kubernetes.io/ssl-redirect\"],\"labels\":[\"team\"],\"mounts\":[{\"prefix\":\"/v1.0/users\"}],\"dialect\":\"nginx\",\"tls\":true,\"secret\":\"api.test-cert\"}"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api-57bdb843bb\",\"owner\":\"api\",\"annotations\":[\"external-dns.alpha.kubernetes.io/ttl\",\"kubernetes.io/ingress.class\",\"nginx.ingress.kubernetes.io/force-ssl-redirect\",\"nginx.ingress.kubernetes.io/preserve-trailing-slash\",\"nginx.ingress.kubernetes.io/proxy-next-upstream\",\"nginx.ingress.kubernetes.io/proxy-read-timeout\",\"nginx.ingress.kubernetes.io/proxy-send-timeout\",\"nginx.ingress.kubernetes.io/rewrite-target\",\"nginx.ingress.kubernetes.io/ssl-redirect\"],\"labels\":[\"team\"],\"mounts\":[{\"prefix\":\"/v1.0/users\"}],\"dialect\":\"nginx\",\"tls\":true,\"secret\":\"api.test-cert\"}"
     kubernetes.io/ingress.class: nginx
     nginx.ingress.kubernetes.io/force-ssl-redirect: "true"
+    nginx.ingress.kubernetes.io/preserve-trailing-slash: "true"
+    nginx.ingress.kubernetes.io/proxy-next-upstream: error
     nginx.ingress.kubernetes.io/proxy-read-timeout: "120"
     nginx.ingress.kubernetes.io/proxy-send-timeout: "120"
     nginx.ingress.kubernetes.io/rewrite-target: /function/users.fn/$1
@@ -118,9 +122,11 @@ kind: Ingress
 metadata:
   annotations:
     external-dns.alpha.kubernetes.io/ttl: "60"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api-727259d20b\",\"owner\":\"api\",\"annotations\":[\"external-dns.alpha.kubernetes.io/ttl\",\"kubernetes.io/ingress.class\",\"nginx.ingress.kubernetes.io/force-ssl-redirect\",\"nginx.ingress.kubernetes.io/proxy-read-timeout\",\"nginx.ingress.kubernetes.io/proxy-send-timeout\",\"nginx.ingress.kubernetes.io/rewrite-target\",\"nginx.ingress.kubernetes.io/ssl-redirect\"],\"labels\":[\"team\"],\"mounts\":[{\"prefix\":\"/jobs\"}],\"dialect\":\"nginx\",\"tls\":true,\"secret\":\"api.test-cert\"}"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api-727259d20b\",\"owner\":\"api\",\"annotations\":[\"external-dns.alpha.kubernetes.io/ttl\",\"kubernetes.io/ingress.class\",\"nginx.ingress.kubernetes.io/force-ssl-redirect\",\"nginx.ingress.kubernetes.io/preserve-trailing-slash\",\"nginx.ingress.kubernetes.io/proxy-next-upstream\",\"nginx.ingress.kubernetes.io/proxy-read-timeout\",\"nginx.ingress.kubernetes.io/proxy-send-timeout\",\"nginx.ingress.kubernetes.io/rewrite-target\",\"nginx.ingress.kubernetes.io/ssl-redirect\"],\"labels\":[\"team\"],\"mounts\":[{\"prefix\":\"/jobs\"}],\"dialect\":\"nginx\",\"tls\":true,\"secret\":\"api.test-cert\"}"
     kubernetes.io/ingress.class: nginx
     nginx.ingress.kubernetes.io/force-ssl-redirect: "true"
+    nginx.ingress.kubernetes.io/preserve-trailing-slash: "true"
+    nginx.ingress.kubernetes.io/proxy-next-upstream: error
     nginx.ingress.kubernetes.io/proxy-read-timeout: "120"
     nginx.ingress.kubernetes.io/proxy-send-timeout: "120"
     nginx.ingress.kubernetes.io/rewrite-target: /async-function/jobs.fn/$1
@@ -169,8 +175,9 @@ metadata:
   annotations:
     cert-manager.io/issuer: ca
     com.openfaas.spec: "{\"metadata\":{\"name\":\"prefix\"}}"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"prefix\",\"annotations\":[\"cert-manager.io/issuer\",\"kubernetes.io/ingress.class\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"prefix\":\"/a\"}],\"dialect\":\"nginx\",\"tls\":true,\"secret\":\"shared.test-cert\"}"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"prefix\",\"annotations\":[\"cert-manager.io/issuer\",\"kubernetes.io/ingress.class\",\"nginx.ingress.kubernetes.io/preserve-trailing-slash\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"prefix\":\"/a\"}],\"dialect\":\"nginx\",\"tls\":true,\"secret\":\"shared.test-cert\"}"
     kubernetes.io/ingress.class: nginx
+    nginx.ingress.kubernetes.io/preserve-trailing-slash: "true"
     nginx.ingress.kubernetes.io/rewrite-target: /function/a/$1
   name: prefix
   namespace: openfaas
@@ -201,8 +208,9 @@ kind: Ingress
 metadata:
   annotations:
     com.openfaas.spec: "{\"metadata\":{\"name\":\"exact\"}}"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"exact\",\"annotations\":[\"kubernetes.io/ingress.class\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"exact\":\"/a\"}],\"dialect\":\"nginx\",\"newerFields\":true,\"tls\":true,\"secret\":\"shared.test-cert\"}"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"exact\",\"annotations\":[\"kubernetes.io/ingress.class\",\"nginx.ingress.kubernetes.io/preserve-trailing-slash\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"exact\":\"/a\"}],\"dialect\":\"nginx\",\"newerFields\":true,\"tls\":true,\"secret\":\"shared.test-cert\"}"
     kubernetes.io/ingress.class: nginx
+    nginx.ingress.kubernetes.io/preserve-trailing-slash: "true"
     nginx.ingress.kubernetes.io/rewrite-target: /function/b/$1
   name: exact
   namespace: openfaas
@@ -456,10 +464,13 @@ apiVersion: networking.k8s.io/v1beta1
 kind: Ingress
 metadata:
   annotations:
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"policy-087fbf850b\",\"owner\":\"policy\",\"annotations\":[\"kubernetes.io/ingress.class\",\"nginx.ingress.kubernetes.io/auth-response-headers\",\"nginx.ingress.kubernetes.io/auth-url\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"prefix\":\"/sso\"}],\"dialect\":\"nginx\",\"policy\":\"policy-b8587707dd\",\"guards\":[\"forwardAuth\"]}"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"policy-087fbf850b\",\"owner\":\"policy\",\"annotations\":[\"kubernetes.io/ingress.class\",\"nginx.ingress.kubernetes.io/auth-response-headers\",\"nginx.ingress.kubernetes.io/auth-url\",\"nginx.ingress.kubernetes.io/proxy-buffer-size\",\"nginx.ingress.kubernetes.io/proxy-buffers-number\",\"nginx.ingress.kubernetes.io/proxy-busy-buffers-size\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"prefix\":\"/sso\"}],\"dialect\":\"nginx\",\"policy\":\"policy-b8587707dd\",\"guards\":[\"forwardAuth\"]}"
     kubernetes.io/ingress.class: nginx
     nginx.ingress.kubernetes.io/auth-response-headers: X-Email
-    nginx.ingress.kubernetes.io/auth-url: http://auth.sso.svc:4180/check
+    nginx.ingress.kubernetes.io/auth-url: http://auth.sso.svc.cluster.local:4180/check
+    nginx.ingress.kubernetes.io/proxy-buffer-size: 16k
+    nginx.ingress.kubernetes.io/proxy-buffers-number: "4"
+    nginx.ingress.kubernetes.io/proxy-busy-buffers-size: 32k
     nginx.ingress.kubernetes.io/rewrite-target: /function/sso/$1
   name: policy-087fbf850b
   namespace: openfaas

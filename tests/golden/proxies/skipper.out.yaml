@@ -26,134 +26,7 @@ spec:
         pathType: Prefix
 
 # FunctionIngress openfaas/api
-# Reconciled: Every route is written
-# URL: https://api.test
-# Warning: spec.routes[1]: an async path with %252e%252e in it can make the queue call another function, and this proxy cannot turn that away; set pathType: Exact, or let only trusted callers in
----
-apiVersion: networking.k8s.io/v1
-kind: Ingress
-metadata:
-  annotations:
-    cert-manager.io/cluster-issuer: acme
-    com.openfaas.spec: "{\"metadata\":{\"name\":\"api\"}}"
-    external-dns.alpha.kubernetes.io/ttl: "60"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api\",\"annotations\":[\"cert-manager.io/cluster-issuer\",\"external-dns.alpha.kubernetes.io/ttl\",\"zalando.org/skipper-filter\",\"zalando.org/skipper-ingress-redirect\"],\"labels\":[\"team\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"skipper\",\"newerFields\":true,\"tls\":true,\"secret\":\"api.test-cert\"}"
-    zalando.org/skipper-filter: backendTimeout("120s") -> modPath("(?s)^(?:)?(/.*)?$", "/function/home.fn${1}")
-    zalando.org/skipper-ingress-redirect: "true"
-  labels:
-    team: blue
-  name: api
-  namespace: openfaas
-spec:
-  ingressClassName: nginx
-  rules:
-  - host: api.test
-    http:
-      paths:
-      - backend:
-          service:
-            name: gateway
-            port:
-              number: 8080
-        path: /
-        pathType: Prefix
-  - host: www.api.test
-    http:
-      paths:
-      - backend:
-          service:
-            name: gateway
-            port:
-              number: 8080
-        path: /
-        pathType: Prefix
-  tls:
-  - hosts:
-    - api.test
-    - www.api.test
-    secretName: api.test-cert
----
-apiVersion: networking.k8s.io/v1
-kind: Ingress
-metadata:
-  annotations:
-    external-dns.alpha.kubernetes.io/ttl: "60"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api-57bdb843bb\",\"owner\":\"api\",\"annotations\":[\"external-dns.alpha.kubernetes.io/ttl\",\"zalando.org/skipper-filter\",\"zalando.org/skipper-ingress-redirect\"],\"labels\":[\"team\"],\"mounts\":[{\"prefix\":\"/v1.0/users\"}],\"dialect\":\"skipper\",\"tls\":true,\"secret\":\"api.test-cert\"}"
-    zalando.org/skipper-filter: backendTimeout("120s") -> modPath("(?s)^(?:/v1[.]0/users)?(/.*)?$", "/function/users.fn${1}")
-    zalando.org/skipper-ingress-redirect: "true"
-  labels:
-    team: blue
-  name: api-57bdb843bb
-  namespace: openfaas
-spec:
-  ingressClassName: nginx
-  rules:
-  - host: api.test
-    http:
-      paths:
-      - backend:
-          service:
-            name: gateway
-            port:
-              number: 8080
-        path: /v1.0/users
-        pathType: Prefix
-  - host: www.api.test
-    http:
-      paths:
-      - backend:
-          service:
-            name: gateway
-            port:
-              number: 8080
-        path: /v1.0/users
-        pathType: Prefix
-  tls:
-  - hosts:
-    - api.test
-    - www.api.test
-    secretName: api.test-cert
----
-apiVersion: networking.k8s.io/v1
-kind: Ingress
-metadata:
-  annotations:
-    external-dns.alpha.kubernetes.io/ttl: "60"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api-727259d20b\",\"owner\":\"api\",\"annotations\":[\"external-dns.alpha.kubernetes.io/ttl\",\"zalando.org/skipper-filter\",\"zalando.org/skipper-ingress-redirect\"],\"labels\":[\"team\"],\"mounts\":[{\"prefix\":\"/jobs\"}],\"dialect\":\"skipper\",\"tls\":true,\"secret\":\"api.test-cert\"}"
-    zalando.org/skipper-filter: backendTimeout("120s") -> modPath("(?s)^(?:/jobs)?(/.*)?$", "/async-function/jobs.fn${1}")
-    zalando.org/skipper-ingress-redirect: "true"
-  labels:
-    team: blue
-  name: api-727259d20b
-  namespace: openfaas
-spec:
-  ingressClassName: nginx
-  rules:
-  - host: api.test
-    http:
-      paths:
-      - backend:
-          service:
-            name: gateway
-            port:
-              number: 8080
-        path: /jobs
-        pathType: Prefix
-  - host: www.api.test
-    http:
-      paths:
-      - backend:
-          service:
-            name: gateway
-            port:
-              number: 8080
-        path: /jobs
-        pathType: Prefix
-  tls:
-  - hosts:
-    - api.test
-    - www.api.test
-    secretName: api.test-cert
+# Unsupported: spec: Skipper redirects only a request that a load balancer has marked with X-Forwarded-Proto: http; remove spec.tls.redirect, or if yours does that, set the annotation zalando.org/skipper-ingress-redirect: "true". Nothing is served meanwhile
 
 # FunctionIngress openfaas/prefix
 # Reconciled: Every route is written
@@ -368,8 +241,9 @@ kind: Ingress
 metadata:
   annotations:
     com.openfaas.spec: "{\"metadata\":{\"name\":\"any-host\"}}"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"any-host\",\"annotations\":[\"zalando.org/skipper-filter\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"skipper\"}"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"any-host\",\"annotations\":[\"zalando.org/skipper-filter\",\"zalando.org/skipper-ingress-path-mode\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"skipper\"}"
     zalando.org/skipper-filter: modPath("(?s)^(?:)?(/.*)?$", "/function/fallback${1}")
+    zalando.org/skipper-ingress-path-mode: kubernetes-ingress
   name: any-host
   namespace: openfaas
 spec:
@@ -383,7 +257,7 @@ spec:
             port:
               number: 8080
         path: /
-        pathType: Prefix
+        pathType: ImplementationSpecific
 
 # FunctionIngress openfaas/no-rewrite
 # Reconciled: Every route is written
@@ -416,29 +290,7 @@ spec:
 # InvalidSpec: spec.domain: "https://a.test" is a URL; give only the host name, and put the rest in path and tls. Nothing is served meanwhile
 
 # FunctionIngress openfaas/policy
-# Unsupported: spec.routes[0]: policy.allowFrom cannot be applied to one route on Skipper; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7, HAProxy Technologies, HAProxy Ingress. Served meanwhile: policy.test/sso on class nginx. Not served without the guards of its policy: /office, /login
----
-apiVersion: networking.k8s.io/v1
-kind: Ingress
-metadata:
-  annotations:
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"policy-087fbf850b\",\"owner\":\"policy\",\"annotations\":[\"zalando.org/skipper-filter\"],\"mounts\":[{\"prefix\":\"/sso\"}],\"dialect\":\"skipper\",\"policy\":\"policy-b8587707dd\",\"guards\":[\"forwardAuth\"]}"
-    zalando.org/skipper-filter: dropRequestHeader("X-Email") -> webhook("http://auth.sso.svc:4180/check", "X-Email") -> modPath("(?s)^(?:/sso)?(/.*)?$", "/function/sso${1}")
-  name: policy-087fbf850b
-  namespace: openfaas
-spec:
-  ingressClassName: nginx
-  rules:
-  - host: policy.test
-    http:
-      paths:
-      - backend:
-          service:
-            name: gateway
-            port:
-              number: 8080
-        path: /sso
-        pathType: Prefix
+# Unsupported: spec.routes[0]: policy.allowFrom cannot be applied to one route on Skipper; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7, HAProxy Technologies, HAProxy Ingress. Nothing is served meanwhile. Not served without the guards of its policy: /office, /login, /sso
 
 # FunctionIngress openfaas/moved
 # Unsupported: spec.redirectFrom: Skipper cannot redirect these hosts alone; list them in aliases. Served meanwhile: new.test/ on class nginx

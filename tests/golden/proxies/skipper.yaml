@@ -1,4 +1,6 @@
 include: [../routes.yaml]
+# Skipper has no redirect that works by itself.
+spec: {tls: {enabled: true}}
 ---
 {kind: IngressClass, metadata: {name: nginx}, spec: {controller: zalando.org/skipper}}
 ---

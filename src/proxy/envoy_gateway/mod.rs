@@ -1,7 +1,10 @@
 //! Envoy Gateway. Envoy swaps the raw prefix after its control plane has trimmed one slash, so under `/`, `/bar` would
 //! become `/function/NAMEbar`. A second slash survives the trimming.
 //!
-//! A policy is a SecurityPolicy and a BackendTrafficPolicy, which spell out every default of their CRDs.
+//! A policy is a SecurityPolicy and a BackendTrafficPolicy, which spell out every default of their CRDs. They are
+//! merged into the Gateway's own policies, so whatever they leave out of a setting is taken from there.
+
+mod merge;
 
 use super::policy::gateway_cors;
 use super::{Draft, Input, Proxy};
@@ -10,12 +13,33 @@ use crate::api::envoy::{
     AttachedSpec, Authorization, AuthorizationRule, BasicAuth, ClientSelector, ExtAuth, HttpAuth,
     Limit, LocalRateLimit, Principal, RateLimit, RateLimitRule, RequestBuffer, SourceCidr,
 };
-use crate::api::gateway::{BackendRef, HeaderMatch, Match, Reference, Rule};
+use crate::api::gateway::{self, BackendRef, HeaderMatch, Match, Reference, Rule};
 use crate::model::policy::{self, ForwardAuth, Period};
-use crate::model::{Features, Field, Matching, Profile};
+use crate::model::{Features, Field, MatchOrder, Matching, OnGateways, Profile, fits};
 
 /// Each takes a match in a rule, and older CRDs allow 8.
 const MAX_RESPONSE_HEADERS: usize = 8;
+
+/// Envoy or a browser puts these on requests that are in no way forged.
+const USUAL_HEADERS: [&str; 17] = [
+    "accept",
+    "accept-encoding",
+    "accept-language",
+    "connection",
+    "content-length",
+    "content-type",
+    "cookie",
+    "host",
+    "origin",
+    "referer",
+    "transfer-encoding",
+    "upgrade",
+    "user-agent",
+    "x-envoy-*",
+    "x-forwarded-for",
+    "x-forwarded-proto",
+    "x-request-id",
+];
 
 pub struct EnvoyGateway;
 
@@ -29,6 +53,7 @@ static PROFILE: Profile = Profile {
     },
     matching: Matching {
         isolates_listeners: true,
+        match_order: MatchOrder::ByCount,
         ..Matching::USUAL
     },
     ..Profile::GATEWAY
@@ -51,6 +76,15 @@ impl Proxy for EnvoyGateway {
         Ok(())
     }
 
+    fn check_merge(
+        &self,
+        kind: Kind,
+        spec: &AttachedSpec,
+        gateways: &OnGateways,
+    ) -> Result<Vec<String>, String> {
+        merge::check(kind, spec, gateways)
+    }
+
     fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
         let policy = &input.route.policy;
         // Without this, a route's policy would replace the whole of the Gateway's, and any guard in it.
@@ -60,13 +94,7 @@ impl Proxy for EnvoyGateway {
         };
         let security = AttachedSpec {
             authorization: policy.allow_from.clone().map(|ranges| allow_only(ranges.0)),
-            cors: policy.cors.as_ref().map(|cors| {
-                let seconds = cors.max_age_seconds;
-                gateway_cors(
-                    cors,
-                    format!("{}h{}m{}s", seconds / 3600, seconds / 60 % 60, seconds % 60).into(),
-                )
-            }),
+            cors: policy.cors.as_ref().map(cors),
             basic_auth: policy
                 .basic_auth
                 .as_ref()
@@ -108,6 +136,18 @@ impl Proxy for EnvoyGateway {
             .extend(both.into_iter().filter(|(_, spec)| *spec != empty));
         Ok(())
     }
+}
+
+fn cors(cors: &policy::Cors) -> gateway::Cors {
+    let seconds = cors.max_age_seconds;
+    let max_age = format!("{}h{}m{}s", seconds / 3600, seconds / 60 % 60, seconds % 60);
+    let mut written = gateway_cors(cors, max_age.into());
+    written.allow_credentials = Some(cors.credentials);
+    if written.expose_headers.is_empty() {
+        // An empty list would be merged as if it were left out. A page can read this header in any case.
+        written.expose_headers.push("Content-Length".into());
+    }
+    written
 }
 
 fn allow_only(client_cidrs: Vec<String>) -> Authorization {
@@ -155,6 +195,24 @@ fn ext_auth(login: &ForwardAuth, input: &Input, draft: &mut Draft) -> Result<Ext
     if login.response_headers.len() > MAX_RESPONSE_HEADERS {
         return Err(format!(
             "{field} can have at most {MAX_RESPONSE_HEADERS} responseHeaders on Envoy Gateway; give fewer"
+        ));
+    }
+    let is_usual = |name: &&String| {
+        USUAL_HEADERS
+            .iter()
+            .any(|usual| fits(usual, &name.to_ascii_lowercase()))
+    };
+    if let Some(name) = login.response_headers.iter().find(is_usual) {
+        return Err(format!(
+            "on Envoy Gateway, a request is refused if it has one of the responseHeaders of {field}, and ordinary requests \
+             have {name}; remove it"
+        ));
+    }
+    if let Some(Ok(gateways)) = &input.resolved.gateways
+        && let Some(why) = &gateways.own_policies_unknown
+    {
+        return Err(format!(
+            "{field} could clash with a SecurityPolicy of the Gateway's own, and {why}"
         ));
     }
     // Envoy leaves a client's own header in place unless the answer has one too. So a request that brings one gets a

@@ -1,0 +1,194 @@
+//! Each proxy's model in `routing/` has to say of the recorded objects what the real proxy answered.
+
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+
+use super::report::{Answer, Line, Sent};
+use super::{RUNS, Run, applied, object};
+use crate::api::Object;
+use crate::model::Field;
+use crate::proxy::profiles;
+use crate::routing::{End, Entrance, Journey, Request, Step, Surroundings};
+
+/// What a model can say of a request.
+#[derive(Debug, PartialEq)]
+enum Prediction {
+    /// A Service, and the path that it gets.
+    Reaches(String, String),
+    Redirect(String),
+    Status(u16),
+    /// Any refusal but a 404.
+    Error,
+    Preflight,
+}
+
+#[test]
+fn each_model_predicts_what_its_proxy_answered() {
+    let mut wrong = Vec::new();
+    for run in RUNS.iter() {
+        let mut count = 0;
+        for (case, lines) in &run.cases {
+            let mut given = Vec::from_iter(run.shared.iter().filter_map(applied));
+            let mut written = Vec::new();
+            for line in lines {
+                match line {
+                    Line::Applied(manifest) => given.extend(applied(manifest)),
+                    Line::Written(manifests) => {
+                        written = manifests.iter().filter_map(object).collect()
+                    }
+                    // No model knows what is in a Secret, or whether it exists.
+                    Line::Exchange(..) if case.ends_with("no-secret") => {}
+                    Line::Exchange(sent, answer) => {
+                        count += 1;
+                        let predictions =
+                            predict(run, &Vec::from_iter(given.iter().chain(&written)), sent);
+                        if !predictions
+                            .iter()
+                            .any(|prediction| prediction.is_met_by(answer))
+                        {
+                            wrong.push(format!(
+                                "{} {case}: {sent} got {}, and not {predictions:?}",
+                                run.name,
+                                answer.brief()
+                            ));
+                        }
+                    }
+                    Line::Setting(_) | Line::Case(_) | Line::Deleted { .. } => {}
+                }
+            }
+        }
+        assert!(count > 150, "{} has only {count} exchanges", run.name);
+    }
+    assert!(
+        wrong.is_empty(),
+        "{} wrong:\n{}",
+        wrong.len(),
+        wrong.join("\n")
+    );
+}
+
+/// There are several where routes tie, where a weight shares requests out, and where a rate may be used up.
+fn predict(run: &Run, objects: &[&Object], sent: &Sent) -> Vec<Prediction> {
+    let (path, query) = sent.path.split_once('?').unwrap_or((&sent.path, ""));
+    let request = Request {
+        method: sent.method.clone(),
+        query: query.into(),
+        headers: sent.headers.clone().into_iter().collect(),
+        ..Request::get(sent.https, &sent.host.to_lowercase(), path)
+    };
+    let around = Surroundings::new(objects.iter().copied(), &[]);
+    let entrances = Entrance::all(objects, profiles());
+    let Some(entrance) = entrances.first() else {
+        return vec![Prediction::Status(404), Prediction::Status(0)];
+    };
+    let mut table = entrance.table(Some(&request), &around);
+    if run.is_of_twin() {
+        table = table.twin().unwrap().1;
+    }
+    if let Some(journey) = table.turned_away(&request) {
+        return follow(&journey, sent, run);
+    }
+    let mut winners = table.contest(&request).winners;
+    if table.oldest_wins() {
+        winners.truncate(1);
+    }
+    let mut predictions = Vec::new();
+    for winner in &winners {
+        for (_, journey) in table.journeys(winner, &request) {
+            predictions.extend(follow(&journey, sent, run));
+        }
+    }
+    if winners.is_empty() {
+        match table.unmatched(&request) {
+            Some(journey) => predictions.extend(follow(&journey, sent, run)),
+            None => predictions.push(Prediction::Status(404)),
+        }
+        if sent.https {
+            // With no certificate for the host, there may be nothing to connect to.
+            predictions.push(Prediction::Status(0));
+        }
+    }
+    predictions
+}
+
+impl Run {
+    /// Whether the proxy is not the usual one for its class, but the one that `explain` names beside it.
+    fn is_of_twin(&self) -> bool {
+        self.name == "traefik-3.7-for-ingress-nginx" || self.name.starts_with("traefik-2")
+    }
+}
+
+fn follow(journey: &Journey, sent: &Sent, run: &Run) -> Vec<Prediction> {
+    let mut predictions = Vec::new();
+    for step in &journey.steps {
+        if step.field == Some(Field::RateLimit) {
+            predictions.extend([Prediction::Status(429), Prediction::Status(503)]);
+        }
+        if let Some(answer) = answer_of(step, sent, run.setting.client.parse().unwrap()) {
+            predictions.push(answer);
+            return predictions;
+        }
+    }
+    predictions.push(match &journey.end {
+        // A team's routes name a Service of their own that stands for the gateway.
+        End::Service(service) => Prediction::Reaches(
+            service.name().split('-').next().unwrap().into(),
+            journey.path.clone(),
+        ),
+        End::Redirect(to) => Prediction::Redirect(to.clone()),
+        End::NotFound => Prediction::Status(404),
+        End::NoBackend | End::MissingService(_) | End::BadRequest => Prediction::Error,
+    });
+    predictions
+}
+
+/// What a step answers in the function's place, given the cases' one password and their login service.
+fn answer_of(step: &Step, sent: &Sent, client: IpAddr) -> Option<Prediction> {
+    let header = |name: &str| sent.headers.get(name).map_or("", String::as_str);
+    let has_client = |range: &str| range.parse::<IpNet>().unwrap().contains(&client);
+    match step.field? {
+        Field::AllowFrom if !step.setting.split(',').any(has_client) => {
+            Some(Prediction::Status(403))
+        }
+        Field::Cors if !header("access-control-request-method").is_empty() => {
+            Some(Prediction::Preflight)
+        }
+        Field::BasicAuth if header("authorization") != "Basic YTpzZWNyZXQ=" => {
+            Some(Prediction::Status(401))
+        }
+        Field::ForwardAuth if header("cookie").is_empty() && step.setting.ends_with("redirect") => {
+            Some(Prediction::Error)
+        }
+        Field::ForwardAuth if header("cookie").is_empty() => Some(Prediction::Status(401)),
+        Field::MaxBodySize if sent.body_size > step.setting.parse().unwrap() => {
+            Some(Prediction::Status(413))
+        }
+        _ => None,
+    }
+}
+
+impl Prediction {
+    fn is_met_by(&self, answer: &Answer) -> bool {
+        match (self, answer.calls.first()) {
+            (Self::Reaches(service, path), Some(call)) => {
+                call.service == *service && call.path.split('?').next() == Some(path)
+            }
+            (Self::Reaches(..), None) | (_, Some(_)) => false,
+            (Self::Redirect(to), None) => answer.headers.get("location") == Some(&without_port(to)),
+            // With no location for a path, F5 NGINX looks for a file, and so refuses most methods.
+            (Self::Status(404), None) => matches!(answer.status, 404 | 405),
+            (Self::Status(status), None) => answer.status == *status,
+            (Self::Error, None) => !matches!(answer.status, 200..=299 | 404),
+            (Self::Preflight, None) => matches!(answer.status, 200 | 204),
+        }
+    }
+}
+
+/// A recording leaves the proxy's own port out.
+fn without_port(url: &str) -> String {
+    regex_lite::Regex::new(r":\d+/")
+        .unwrap()
+        .replace(url, "/")
+        .into_owned()
+}

@@ -1,0 +1,313 @@
+//! A route's policies beside a Gateway's own, and what Envoy Gateway's answers really mean. The statuses here have the
+//! shape of those that releases 1.8.3 and 1.9.0 write.
+
+use serde_json::{Value, json};
+
+use super::gateway_api::{ENVOY, answer, answer_policies, spec, with_gateway};
+use super::sim::{Sim, yaml};
+use crate::api::json::items;
+use crate::api::{Kind, Status};
+use crate::cluster::ListFailure;
+use crate::model::Reason;
+
+const PASSWORD: &str = "policy: {basicAuth: {secretName: users}}";
+const SSO: &str = "policy: {forwardAuth: {url: 'http://sso.openfaas.svc/check'}}";
+const CORS: &str = "policy: {cors: {origins: ['*']}}";
+const SETS: &str = "allowedListeners: {namespaces: {from: All}}";
+const ON_GATEWAY: &str = "{ancestorRef: {kind: Gateway, namespace: infra, name: edge}, conditions: [{type: Accepted, status: 'True'}]}";
+
+fn gateway_policy(sim: &mut Sim, kind: Kind, section: Option<&str>, fields: &str) {
+    let mut spec = yaml(&format!("{{{fields}}}"));
+    spec["targetRefs"] = json!([{"kind": "Gateway", "name": "edge", "sectionName": section}]);
+    sim.put(kind, "infra/own", json!({"spec": spec}));
+}
+
+fn serve(sim: &mut Sim, fields: &str) {
+    sim.apply("api", &spec(fields));
+    answer_policies(sim, "True");
+    answer(sim, "True");
+}
+
+/// Gives every SecurityPolicy of ours this list of ancestors.
+fn report(sim: &mut Sim, ancestors: &str) {
+    for mut policy in Vec::from_iter(sim.cluster.all(Kind::SecurityPolicy)) {
+        let status = yaml(&format!("ancestors: [{ancestors}]"));
+        policy.status = Status::Reported(serde_json::from_value(status).unwrap());
+        sim.cluster.put(policy, 0);
+    }
+    sim.settle();
+    answer(sim, "True");
+}
+
+/// The kinds of parent on which some rule has a back end.
+fn open_on(sim: &Sim) -> Vec<Value> {
+    let mut kinds = Vec::new();
+    for route in sim.all(Kind::HttpRoute) {
+        if items(&route["spec"]["rules"])
+            .iter()
+            .any(|rule| rule["backendRefs"].is_array())
+        {
+            kinds.extend(
+                items(&route["spec"]["parentRefs"])
+                    .iter()
+                    .map(|parent| parent["kind"].clone()),
+            );
+        }
+    }
+    kinds
+}
+
+fn on_listener_set(sim: &Sim) -> String {
+    let name = &sim.all(Kind::ListenerSet)[0]["metadata"]["name"];
+    format!(
+        "{{ancestorRef: {{kind: ListenerSet, namespace: openfaas, name: {name}}}, conditions: [{{type: Accepted, status: 'True'}}]}}"
+    )
+}
+
+#[test]
+fn a_guarded_route_is_closed_on_a_listener_set_until_that_has_accepted_the_guard() {
+    let mut sim = with_gateway(ENVOY, &format!("{{{SETS}}}"));
+    sim.apply("api", &spec(PASSWORD));
+    report(&mut sim, ON_GATEWAY);
+    sim.apply("api", &spec(&format!("{PASSWORD}, tls: {{enabled: true}}")));
+    report(&mut sim, ON_GATEWAY);
+    sim.assert_outcome(
+        "api",
+        Reason::NotAccepted,
+        "through a ListenerSet only from 1.9",
+    );
+    assert_eq!(open_on(&sim), ["Gateway"], "what was served stays");
+
+    let both = format!("{ON_GATEWAY}, {}", on_listener_set(&sim));
+    report(&mut sim, &both);
+    sim.assert_ready("api");
+    assert_eq!(open_on(&sim), ["Gateway", "ListenerSet"]);
+
+    // An earlier release has left it like this on 1.8, where it is open over HTTPS.
+    report(&mut sim, ON_GATEWAY);
+    assert_eq!(open_on(&sim), [""; 0]);
+}
+
+#[test]
+fn merged_counts_as_accepted_in_a_status_that_is_cut_short() {
+    let mut sim = with_gateway(ENVOY, "{}");
+    sim.apply("api", &spec(PASSWORD));
+    let listener = "{kind: Gateway, namespace: infra, name: edge, sectionName: http}";
+    report(
+        &mut sim,
+        &format!(
+            "{{ancestorRef: {listener}, conditions: [{{type: Merged, status: 'True'}}, {{type: Aggregated, status: 'True'}}]}}"
+        ),
+    );
+    sim.assert_ready("api");
+    assert_eq!(open_on(&sim), ["Gateway"]);
+}
+
+#[test]
+fn a_route_keeps_its_back_end_while_the_gateway_itself_answers_500() {
+    let mut sim = with_gateway(ENVOY, "{}");
+    serve(&mut sim, SSO);
+    let refusal = |reason, message| {
+        let condition =
+            json!({"type": "Accepted", "status": "False", "reason": reason, "message": message});
+        format!("{{ancestorRef: {{namespace: infra, name: edge}}, conditions: [{condition}]}}")
+    };
+    report(
+        &mut sim,
+        &refusal(
+            "Invalid",
+            "ExtAuth: no ready endpoints for the related Service openfaas/sso.",
+        ),
+    );
+    sim.assert_outcome("api", Reason::NotAccepted, "no ready endpoints");
+    assert_eq!(
+        open_on(&sim),
+        ["Gateway"],
+        "so that it recovers with no operator"
+    );
+
+    report(
+        &mut sim,
+        &refusal(
+            "Conflicted",
+            "Unable to target HTTPRoute api, another SecurityPolicy has already attached to it",
+        ),
+    );
+    assert_eq!(open_on(&sim), [""; 0]);
+}
+
+#[test]
+fn no_security_policy_stays_where_the_crd_would_drop_its_merge_type() {
+    for (policy, stays_open) in [(CORS, true), (PASSWORD, false)] {
+        let mut sim = with_gateway(ENVOY, "{}");
+        serve(&mut sim, policy);
+        let mut capabilities = sim.cluster.capabilities().clone();
+        capabilities.merges_security_policies = false;
+        sim.cluster.set_capabilities(capabilities);
+        sim.settle();
+        sim.assert_outcome("api", Reason::Unsupported, "upgrade it and its CRDs to 1.8");
+        assert_eq!(sim.all(Kind::SecurityPolicy), [""; 0]);
+        assert_eq!(!open_on(&sim).is_empty(), stays_open);
+
+        sim.delete_and_collect("api");
+        serve(&mut sim, policy);
+        assert_eq!(
+            open_on(&sim),
+            [""; 0],
+            "a new route is not published without its policy"
+        );
+    }
+}
+
+#[test]
+fn cors_leaves_nothing_to_the_gateways_policy() {
+    let mut sim = with_gateway(ENVOY, "{}");
+    serve(&mut sim, CORS);
+    let cors = &sim.all(Kind::SecurityPolicy)[0]["spec"]["cors"];
+    assert_eq!(
+        json!([cors["allowCredentials"], cors["exposeHeaders"]]),
+        json!([false, ["Content-Length"]])
+    );
+}
+
+#[test]
+fn the_status_says_which_of_the_gateways_settings_are_replaced() {
+    let mut sim = with_gateway(ENVOY, "{}");
+    serve(
+        &mut sim,
+        "policy: {basicAuth: {secretName: users}, rateLimit: {perSecond: 1}}",
+    );
+    assert_eq!(sim.outcome("api").message, "Every route is written");
+    gateway_policy(
+        &mut sim,
+        Kind::GatewaySecurityPolicy,
+        None,
+        "basicAuth: {users: {name: staff}}, cors: {}",
+    );
+    gateway_policy(
+        &mut sim,
+        Kind::GatewayTrafficPolicy,
+        Some("http"),
+        "rateLimit: {local: {}}",
+    );
+    assert_eq!(
+        sim.outcome("api").message,
+        "Every route is written. \
+         policy.basicAuth replaces the same setting of SecurityPolicy infra/own, and does not add to it. \
+         policy.rateLimit replaces the same setting of BackendTrafficPolicy infra/own, and does not add to it"
+    );
+}
+
+#[test]
+fn forward_auth_goes_while_the_gateway_has_a_login_service_that_it_cannot_be_merged_with() {
+    let mut sim = with_gateway(ENVOY, "{}");
+    serve(&mut sim, SSO);
+    for (theirs, words) in [
+        ("http: {path: /check}", "extAuth.http.path"),
+        ("grpc: {}", "extAuth.grpc"),
+    ] {
+        gateway_policy(
+            &mut sim,
+            Kind::GatewaySecurityPolicy,
+            None,
+            &format!("extAuth: {{{theirs}}}"),
+        );
+        sim.assert_outcome("api", Reason::Unsupported, words);
+        assert_eq!(
+            (open_on(&sim), sim.all(Kind::SecurityPolicy)),
+            (vec![], vec![])
+        );
+    }
+    gateway_policy(
+        &mut sim,
+        Kind::GatewaySecurityPolicy,
+        None,
+        "extAuth: {http: {pathOverride: /check}}",
+    );
+    serve(&mut sim, SSO);
+    sim.assert_ready("api");
+
+    let forbidden = ListFailure::Forbidden("securitypolicies cannot be read".into());
+    sim.cluster
+        .set_list_failure(&(Kind::GatewaySecurityPolicy, None), Some(forbidden));
+    sim.settle();
+    sim.assert_outcome(
+        "api",
+        Reason::Unsupported,
+        "could clash with a SecurityPolicy of the Gateway's own",
+    );
+    assert_eq!(open_on(&sim), ["Gateway"]);
+}
+
+#[test]
+fn a_policy_that_chooses_its_gateway_by_labels_is_found_by_its_status() {
+    let mut sim = with_gateway(ENVOY, "{}");
+    let spec = yaml(
+        "{targetSelectors: [{kind: Gateway, matchLabels: {a: b}}], extAuth: {http: {path: /check}}}",
+    );
+    sim.put(
+        Kind::GatewaySecurityPolicy,
+        "infra/own",
+        json!({"spec": spec, "status": yaml(&format!("ancestors: [{ON_GATEWAY}]"))}),
+    );
+    serve(&mut sim, SSO);
+    sim.assert_outcome(
+        "api",
+        Reason::Unsupported,
+        "extAuth.http.path of SecurityPolicy infra/own",
+    );
+}
+
+#[test]
+fn no_listener_set_takes_a_host_from_a_listener_that_is_named_or_has_a_policy() {
+    let anyone = "allowedRoutes: {namespaces: {from: All}}";
+    let listeners =
+        format!("[{{name: https, protocol: HTTPS, port: 443, hostname: '*.b', {anyone}}}]");
+    let mut sim = with_gateway(ENVOY, &format!("{{listeners: {listeners}, {SETS}}}"));
+    let whole = spec("tls: {enabled: true}");
+    sim.apply("api", &whole);
+    assert_eq!(sim.all(Kind::ListenerSet).len(), 1);
+
+    sim.apply(
+        "api",
+        &whole.replace("name: edge", "name: edge, sectionName: https"),
+    );
+    assert_eq!(
+        (sim.all(Kind::ListenerSet), open_on(&sim)),
+        (vec![], vec![json!("Gateway")])
+    );
+
+    sim.apply("api", &whole);
+    gateway_policy(
+        &mut sim,
+        Kind::GatewaySecurityPolicy,
+        Some("https"),
+        "basicAuth: {users: {name: staff}}",
+    );
+    assert_eq!(
+        (sim.all(Kind::ListenerSet), open_on(&sim)),
+        (vec![], vec![json!("Gateway")])
+    );
+}
+
+#[test]
+fn a_header_that_ordinary_requests_have_cannot_be_a_response_header() {
+    for header in [
+        "X-Request-Id",
+        "x-forwarded-for",
+        "Host",
+        "Cookie",
+        "X-Envoy-Internal",
+    ] {
+        let mut sim = with_gateway(ENVOY, "{}");
+        serve(
+            &mut sim,
+            &SSO.replace("check'", &format!("check', responseHeaders: [{header}]")),
+        );
+        sim.assert_outcome(
+            "api",
+            Reason::Unsupported,
+            &format!("ordinary requests have {header}"),
+        );
+    }
+}

@@ -1,0 +1,222 @@
+//! Nothing that is written for ingress-nginx makes it skip an Ingress, crash, or stop reloading. Each input here did one of
+//! those on release 1.15.1, and each limit is one that it has.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::sim::{Sim, annotations, yaml};
+use crate::api::Kind;
+use crate::api::json::items;
+use crate::model::Reason;
+
+const DOMAIN: &str = "nginx.ingress.kubernetes.io";
+const LOGIN: &str = "forwardAuth: {url: 'http://sso.auth.svc:4180/check'}";
+
+/// What the real controller and nginx did with odd values of one annotation.
+#[derive(Deserialize)]
+struct Tried {
+    annotation: String,
+    with: BTreeMap<String, String>,
+    skipped: Vec<String>,
+    refused: Vec<String>,
+}
+
+fn annotated(settings: &BTreeMap<String, String>) -> Sim {
+    let keys = settings
+        .iter()
+        .map(|(name, value)| (format!("{DOMAIN}/{name}"), value));
+    let mut sim = Sim::new();
+    sim.annotated(
+        "api",
+        &json!(BTreeMap::from_iter(keys)).to_string(),
+        "{domain: a.b, function: f, bypassGateway: true}",
+    );
+    sim
+}
+
+fn setting(sim: &Sim, name: &str) -> Value {
+    annotations(&sim.ingress("api"))[format!("{DOMAIN}/{name}")].clone()
+}
+
+#[test]
+fn no_value_that_it_skips_or_that_nginx_refuses_is_written() {
+    let mut written = Vec::new();
+    for line in include_str!("../../tests/conformance/ingress-nginx-values.jsonl").lines() {
+        let mut tried: Tried = serde_json::from_str(line).unwrap();
+        for value in tried.skipped.iter().chain(&tried.refused) {
+            tried.with.insert(tried.annotation.clone(), value.clone());
+            let sim = annotated(&tried.with);
+            if sim.outcome("api").reason != Reason::Unsupported
+                || !sim.all(Kind::Ingress).is_empty()
+            {
+                written.push(format!("{}: {value:?}", tried.annotation));
+            }
+        }
+    }
+    assert_eq!(written, [""; 0]);
+}
+
+#[test]
+fn a_value_that_it_takes_or_only_ignores_is_written() {
+    for settings in [
+        "{proxy-read-timeout: 60s, proxy-body-size: 10Mi, ssl-redirect: 'yes'}",
+        "{proxy-body-size: '0', proxy-max-temp-file-size: '0', proxy-buffer-size: 128k, proxy-buffers-number: '8'}",
+        "{proxy-buffer-size: 128k, proxy-busy-buffers-size: 256k, client-body-buffer-size: 1M}",
+        "{auth-url: 'https://$host/oauth2/auth', auth-signin: 'https://$host/oauth2/start?rd=$escaped_request_uri'}",
+        "{auth-url: 'http://sso/x', auth-cache-key: '${remote_user}$http_authorization', auth-cache-duration: '200 202 10m, 401 5m'}",
+        "{auth-type: basic, auth-secret: users, auth-realm: 'Authentication Required - foo'}",
+        "{auth-realm: 'Ops, prod'}",
+        "{upstream-vhost: $tenant, configuration-snippet: 'set $tenant a;'}",
+        "{server-alias: 'a.example.com, *.b.example.com', custom-http-errors: '404, 503', default-backend: errors}",
+        "{proxy-next-upstream: error timeout http_502, proxy-cookie-path: /a /b, limit-allowlist: '10.0.0.0/8, ::1'}",
+        "{ssl-ciphers: 'ALL:!aNULL:!EXPORT56:RC4+RSA:+HIGH', upstream-hash-by: '$request_uri$host', load-balance: ewma}",
+    ] {
+        let sim = annotated(&serde_json::from_value(yaml(settings)).unwrap());
+        assert_eq!(
+            sim.outcome("api").reason,
+            Reason::Reconciled,
+            "{settings}: {}",
+            sim.outcome("api")
+        );
+    }
+}
+
+#[test]
+fn a_value_is_written_up_to_nginxs_limit_and_refused_past_it() {
+    let repeat = |count| "a".repeat(count);
+    let header = |length| {
+        format!(
+            "policy: {{forwardAuth: {{url: 'http://sso', responseHeaders: [{}]}}}}",
+            repeat(length)
+        )
+    };
+    let origins = |count| {
+        let all = Vec::from_iter(
+            (100..100 + count).map(|number| format!("https://{}{number}.example.com", repeat(39))),
+        );
+        format!("policy: {{cors: {{origins: {all:?}}}}}")
+    };
+    let headers = |count| {
+        let all =
+            Vec::from_iter((100..100 + count).map(|number| format!("{}{number}", repeat(95))));
+        format!("policy: {{cors: {{origins: ['*'], headers: {all:?}}}}}")
+    };
+    let path = |length, policy| format!("path: /{}, policy: {{{policy}}}", repeat(length));
+    for (within, past, words) in [
+        (header(46), header(47), "give each header a shorter name"),
+        (origins(59), origins(60), "give fewer origins"),
+        (headers(40), headers(41), "cors-allow-headers"),
+        (path(3970, ""), path(4089, ""), "its path would take"),
+        (path(2990, LOGIN), path(3099, LOGIN), "its path would take"),
+        (
+            "path: /etc/hosts".into(),
+            "path: /etc/passwd".into(),
+            "skips an Ingress that has /etc/passwd",
+        ),
+        (
+            "path: /by_lua".into(),
+            "path: /a_by_lua".into(),
+            "skips an Ingress that has _by_lua",
+        ),
+    ] {
+        let mut sim = Sim::new();
+        sim.apply("api", &format!("{{domain: a.b, function: f, {within}}}"));
+        sim.assert_ready("api");
+        let last_good = sim.ingress("api");
+        sim.apply("api", &format!("{{domain: a.b, function: f, {past}}}"));
+        sim.assert_outcome("api", Reason::Unsupported, words);
+        assert_eq!(sim.ingress("api"), last_good);
+    }
+
+    for (length, reason) in [(125, Reason::Reconciled), (126, Reason::Unsupported)] {
+        let (mut sim, name) = (Sim::new(), repeat(length));
+        sim.apply(
+            &name,
+            "{domain: a.b, function: f, policy: {rateLimit: {perSecond: 1}}}",
+        );
+        assert_eq!(sim.outcome(&name).reason, reason);
+    }
+}
+
+#[test]
+fn a_guard_on_an_ingress_that_it_skips_is_not_in_force() {
+    let mut sim = Sim::new();
+    let (realm, spec) = (
+        format!("{DOMAIN}/auth-realm"),
+        "{domain: a.b, function: f, policy: {basicAuth: {secretName: users}}}",
+    );
+    sim.apply("api", spec);
+    // This is what an earlier release wrote for the edit below. ingress-nginx goes on serving whatever came before it.
+    let mut ingress = sim.ingress("api");
+    ingress["metadata"]["annotations"][&realm] = json!("Ops, prod");
+    sim.insert(Kind::Ingress, "api", ingress);
+    sim.annotated("api", &json!({realm: "Ops, prod"}).to_string(), spec);
+    sim.assert_outcome(
+        "api",
+        Reason::Unsupported,
+        "refuses the value of nginx.ingress.kubernetes.io/auth-realm",
+    );
+    assert_eq!(sim.ingress("api"), Value::Null);
+}
+
+#[test]
+fn no_canary_has_an_empty_rule() {
+    let bypass = "domain: a.b, function: one, bypassGateway: true";
+    for (annotations, variants) in [
+        ("{}", "variants: [{function: two, weight: 10}]"),
+        ("{nginx.ingress.kubernetes.io/canary: 'true'}", ""),
+    ] {
+        let mut sim = Sim::new();
+        sim.apply("x-y", "{domain: c.d, function: f}");
+        sim.annotated("x.y", annotations, &format!("{{{bypass}, {variants}}}"));
+        let is_canary = |ingress: &Value| {
+            ingress["metadata"]["annotations"][format!("{DOMAIN}/canary")] == "true"
+        };
+        let canary = sim.all(Kind::Ingress).into_iter().find(is_canary).unwrap();
+        assert!(
+            items(&canary["spec"]["rules"])
+                .iter()
+                .all(|rule| rule["http"].is_object()),
+            "{canary}"
+        );
+    }
+}
+
+#[test]
+fn a_login_service_gets_its_full_name_and_room_for_its_cookies() {
+    let mut sim = Sim::new();
+    sim.settings.cluster_domain = "corp.internal".into();
+    let spec = format!("{{domain: a.b, function: f, policy: {{{LOGIN}}}}}");
+    sim.apply("api", &spec);
+    assert_eq!(
+        setting(&sim, "auth-url"),
+        "http://sso.auth.svc.corp.internal:4180/check"
+    );
+    assert_eq!(setting(&sim, "proxy-buffer-size"), "16k");
+
+    // nginx would refuse our busy buffers beside the user's larger buffer.
+    sim.annotated(
+        "api",
+        &format!("{{{DOMAIN}/proxy-buffer-size: 64k}}"),
+        &spec,
+    );
+    assert_eq!(
+        [
+            setting(&sim, "proxy-buffer-size"),
+            setting(&sim, "proxy-busy-buffers-size")
+        ],
+        [json!("64k"), Value::Null]
+    );
+}
+
+#[test]
+fn an_exact_root_gets_past_the_webhook_whichever_route_comes_first() {
+    let mut sim = Sim::new();
+    sim.apply(
+        "api",
+        "{domain: a.b, function: f, bypassGateway: true, path: /, pathType: Exact}",
+    );
+    assert_eq!(setting(&sim, "canary"), "false");
+}

@@ -1,0 +1,179 @@
+//! What real requests have shown of HAProxy, Skipper and F5 NGINX, and what AWS's controller makes of a path.
+
+use std::net::{IpAddr, Ipv4Addr};
+
+use ipnet::IpNet;
+use serde_json::Value;
+
+use super::sim::{Sim, annotations, paths};
+use crate::api::Kind;
+use crate::api::json::text;
+use crate::model::Reason;
+
+const HAPROXY: &str = "haproxy.org/ingress-controller";
+const SKIPPER: &str = "zalando.org/skipper";
+
+fn written(controller: &str, own: &str, fields: &str) -> Sim {
+    let mut sim = Sim::with_controller(controller);
+    sim.annotated(
+        "api",
+        &format!("{{{own}}}"),
+        &format!("{{function: f, {fields}}}"),
+    );
+    sim
+}
+
+#[test]
+fn haproxys_back_end_guards_and_rewrites_before_the_users_own_snippet() {
+    let own = "haproxy.com/backend-config-snippet: option forwardfor";
+    let sim = written(
+        HAPROXY,
+        own,
+        "domain: a.b, policy: {allowFrom: [10.0.0.0/8]}",
+    );
+    let all = annotations(&sim.ingress("api"));
+    assert_eq!(
+        Vec::from_iter(text(&all["haproxy.org/backend-config-snippet"]).lines()),
+        [
+            "acl ingress_operator_allowed src 10.0.0.0/8",
+            "http-request deny unless ingress_operator_allowed",
+            "http-request set-path %[var(txn.path)]",
+            r"http-request replace-path (.*) /function/f\1",
+            "option forwardfor",
+        ]
+    );
+    assert_eq!(all["haproxy.com/backend-config-snippet"], Value::Null);
+    assert_eq!(all["haproxy.org/standalone-backend"], "true");
+
+    // On the back end that all routes share, that snippet would send every request to this function.
+    written(
+        HAPROXY,
+        "haproxy.org/standalone-backend: 'false'",
+        "domain: a.b",
+    )
+    .assert_outcome(
+        "api",
+        Reason::Unsupported,
+        "remove haproxy.org/standalone-backend",
+    );
+}
+
+#[test]
+fn on_haproxy_an_ingress_with_a_dot_in_its_name_is_replaced() {
+    let mut sim = Sim::new();
+    sim.apply("x.y", "{domain: a.b, function: f}");
+    sim.put(
+        Kind::IngressClass,
+        "/nginx",
+        serde_json::json!({"spec": {"controller": HAPROXY}}),
+    );
+    sim.assert_ready("x.y");
+    let [ingress] = &sim.all(Kind::Ingress)[..] else {
+        panic!()
+    };
+    assert!(text(&ingress["metadata"]["name"]).starts_with("x-y-"));
+}
+
+#[test]
+fn on_haproxy_a_range_of_ipv6_leaves_ipv4_clients_out() {
+    for (controller, key) in [
+        (HAPROXY, "haproxy.org/allow-list"),
+        (
+            "haproxy-ingress.github.io/controller",
+            "haproxy-ingress.github.io/allowlist-source-range",
+        ),
+    ] {
+        let sim = written(controller, "", "domain: a.b, policy: {allowFrom: ['::/0']}");
+        let all = annotations(&sim.ingress("api"));
+        let ranges = Vec::from_iter(
+            text(&all[key])
+                .split(',')
+                .map(|range| range.parse::<IpNet>().unwrap()),
+        );
+        let is_allowed = |address: IpAddr| ranges.iter().any(|range| range.contains(&address));
+        for address in [
+            "::1",
+            "::fffe:ffff:ffff",
+            "::1:0:0:0",
+            "2001:db8::1",
+            "ffff::",
+        ] {
+            assert!(is_allowed(address.parse().unwrap()), "{address}");
+        }
+        for address in [Ipv4Addr::UNSPECIFIED, Ipv4Addr::BROADCAST] {
+            assert!(!is_allowed(address.to_ipv6_mapped().into()), "{address}");
+        }
+    }
+}
+
+#[test]
+fn skipper_has_no_login_and_redirects_only_for_those_who_vouch_for_their_load_balancer() {
+    let sim = written(
+        SKIPPER,
+        "",
+        "domain: a.b, policy: {forwardAuth: {url: 'http://sso'}}",
+    );
+    sim.assert_outcome(
+        "api",
+        Reason::Unsupported,
+        "policy.forwardAuth cannot be applied to one route on Skipper",
+    );
+
+    let redirect = "domain: a.b, tls: {enabled: true, redirect: true}";
+    written(SKIPPER, "", redirect).assert_outcome("api", Reason::Unsupported, "X-Forwarded-Proto");
+    written(
+        SKIPPER,
+        "zalando.org/skipper-ingress-redirect: 'true'",
+        redirect,
+    )
+    .assert_ready("api");
+}
+
+#[test]
+fn on_skipper_any_host_comes_last_and_similar_hosts_are_kept_apart() {
+    assert_eq!(
+        paths(&written(SKIPPER, "", "domain: ''").ingress("api")),
+        ["/"]
+    );
+    for (alias, count) in [("c.d.test", 2), ("e.test", 1)] {
+        let sim = written(
+            SKIPPER,
+            "",
+            &format!("domain: c-d.test, aliases: [{alias}]"),
+        );
+        assert_eq!(sim.all(Kind::Ingress).len(), count);
+    }
+}
+
+#[test]
+fn f5s_burst_does_not_count_the_first_request() {
+    let sim = written(
+        "nginx.org/ingress-controller",
+        "",
+        "domain: a.b, policy: {rateLimit: {perMinute: 1, burst: 3}}",
+    );
+    assert_eq!(
+        annotations(&sim.ingress("api"))["nginx.org/limit-req-burst"],
+        "2"
+    );
+}
+
+#[test]
+fn on_aws_a_path_is_a_prefix_unless_it_is_written_as_a_glob() {
+    let transform =
+        r#"alb.ingress.kubernetes.io/transforms.gateway: '[{"replace": "/function/f/$1"}]'"#;
+    for (own, fields, expected) in [
+        ("", "bypassGateway: true", "Prefix /"),
+        ("", "bypassGateway: true, path: /ws", "Prefix /ws"),
+        ("", "bypassGateway: true, path: /ws/*", "/ws/*"),
+        (transform, "rewrite: false", "Prefix /"),
+        (transform, "rewrite: false, path: '/a/(.*)'", "Prefix /a"),
+    ] {
+        let sim = written(
+            "ingress.k8s.aws/alb",
+            own,
+            &format!("domain: a.b, {fields}"),
+        );
+        assert_eq!(paths(&sim.ingress("api")), [expected], "{fields}");
+    }
+}

@@ -1,0 +1,302 @@
+controller: traefik.io/gateway-controller
+proxy: Traefik 3.7.1, as a Gateway
+kubernetes: v1.34.3
+operator: "0.2.0"
+failing:
+- guard-beside-wildcard
+- nested-forged-user
+- nested-methods
+- nested-mistake
+- nested-no-secret
+- nested-one-function
+- nested-spellings
+- password-only-over-https
+- password-stays-with-proxy
+- preflight-uses-no-rate
+- redirect-keeps-method
+- team-beside-guarded-function
+cases:
+  add-a-login:
+    outcome: passed
+    digest: b170d305
+  add-a-route:
+    outcome: passed
+    digest: 71b6787b
+  aliases:
+    outcome: passed
+    digest: 4ce25c81
+  allow-from:
+    outcome: passed
+    digest: df5e9e46
+  allow-from-other-family:
+    outcome: passed
+    digest: 822d61e0
+  any-host:
+    outcome: passed
+    digest: 728939fc
+  any-host-beside-regex:
+    outcome: unsupported
+    digest: 83774f73
+    details:
+    - "spec: an HTTPRoute takes only plain ASCII paths; write the path as a plain prefix. Nothing is served meanwhile"
+  async-encoded-twice:
+    outcome: passed
+    digest: 6fdafe4e
+  basic-auth:
+    outcome: passed
+    digest: 5b65d48e
+  basic-auth-no-secret:
+    outcome: passed
+    digest: 1e499ee3
+  bypass:
+    outcome: passed
+    digest: c6b98a92
+  bypass-only:
+    outcome: passed
+    digest: ffd1b33c
+  change-domain:
+    outcome: passed
+    digest: 18a07923
+  change-function-and-path:
+    outcome: passed
+    digest: c2c97961
+  cors:
+    outcome: passed
+    digest: 52df196b
+  create-and-delete:
+    outcome: passed
+    digest: e63071f5
+  events:
+    outcome: passed
+    digest: f1917bdd
+  exact:
+    outcome: passed
+    digest: c8032523
+  exact-root:
+    outcome: passed
+    digest: 055fba0f
+  first-variant-wins:
+    outcome: passed
+    digest: 730d88e7
+  forward-auth:
+    outcome: passed
+    digest: d13461d4
+  forward-auth-common-headers:
+    outcome: passed
+    digest: dd909e56
+  forward-auth-large-cookie:
+    outcome: passed
+    digest: 9c29ccf3
+  forward-auth-redirect:
+    outcome: passed
+    digest: ddcb106d
+  forward-auth-short-name:
+    outcome: passed
+    digest: 6b58da20
+  guard-beside-wildcard:
+    outcome: failed
+    digest: e15b728c
+    details:
+    - "GET http://named.guard-beside-wildcard.conformance.test/a-long-path/x: got gateway /function/wild/x, and not 403"
+  guard-over-https:
+    outcome: passed
+    digest: 69d9fc9f
+  guarded-throughout:
+    outcome: passed
+    digest: f0f30433
+  https:
+    outcome: passed
+    digest: c6dd695c
+  inherited-policy:
+    outcome: passed
+    digest: d6e72978
+  long-host:
+    outcome: passed
+    digest: 3703f63b
+  long-name:
+    outcome: passed
+    digest: f6751099
+  long-path:
+    outcome: unsupported
+    digest: d0f01834
+    details:
+    - "spec: its path takes 1044 bytes in an HTTPRoute, and the limit is 1024; shorten it. Nothing is served meanwhile"
+  long-path-with-login:
+    outcome: unsupported
+    digest: 0dd5ecd7
+    details:
+    - "spec: its path takes 3144 bytes in an HTTPRoute, and the limit is 1024; shorten it. Nothing is served meanwhile. Not served without the guards of its policy: /ppppppppppppppppppppppppppppppppppppppppp … pppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppp"
+  long-response-header:
+    outcome: passed
+    digest: 910554ee
+  longer-path-beats-variant:
+    outcome: passed
+    digest: 1650306c
+  longest-path:
+    outcome: passed
+    digest: 2fa85db1
+  longest-path-of-all:
+    outcome: unsupported
+    digest: 92ef8a39
+    details:
+    - "spec: its path takes 4134 bytes in an HTTPRoute, and the limit is 1024; shorten it. Nothing is served meanwhile"
+  max-body-size:
+    outcome: passed
+    digest: 181c5150
+  methods:
+    outcome: passed
+    digest: 361e40b8
+  mistake:
+    outcome: passed
+    digest: d4df4c1e
+  most-addresses:
+    outcome: passed
+    digest: a1ea79e7
+  most-hosts:
+    outcome: passed
+    digest: ba9d14a7
+  most-origins:
+    outcome: passed
+    digest: 910bfe9b
+  most-routes:
+    outcome: passed
+    digest: b3587f7c
+  nested:
+    outcome: passed
+    digest: 0a8acf19
+  nested-exact:
+    outcome: passed
+    digest: 303ad26d
+  nested-forged-user:
+    outcome: failed
+    digest: c60d3cda
+    details:
+    - "GET http://nested-forged-user.conformance.test/public/x +x-user: the back end got x-user: \"root\", and not \"\""
+  nested-methods:
+    outcome: failed
+    digest: 67bc4eaf
+    details:
+    - "POST http://nested-methods.conformance.test/admin/x: got one /admin/x, and not refused"
+  nested-mistake:
+    outcome: failed
+    digest: 8b91c2a1
+    details:
+    - "step 2: GET http://nested-mistake.conformance.test/admin/x: got one /admin/x, and not refused"
+  nested-no-secret:
+    outcome: failed
+    digest: 3b3a039e
+    details:
+    - "GET http://nested-no-secret.conformance.test/admin/x: got one /admin/x, and not refused"
+  nested-one-function:
+    outcome: failed
+    digest: ccb7a70f
+    details:
+    - "GET http://nested-one-function.conformance.test/users: got gateway /function/fn/users, and not refused"
+  nested-spellings:
+    outcome: failed
+    digest: b05097ad
+    details:
+    - "GET http://nested-spellings.conformance.test/Admin/x: got one /Admin/x, and not refused or 30* *"
+    - "GET http://nested-spellings.conformance.test/admin;x: got one /admin;x, and not refused or 30* *"
+    - "GET http://nested-spellings.conformance.test/admin%2Fx: got one /admin%2Fx, and not refused or 30* *"
+    - "GET http://nested-spellings.conformance.test/%2Fadmin/x: got one /%2Fadmin/x, and not refused or 30* *"
+    - "GET http://nested-spellings.conformance.test/a/..%2Fadmin/x: got one /a/..%2Fadmin/x, and not refused or 30* *"
+  no-redirect-to-https:
+    outcome: passed
+    digest: af92bbd1
+  odd-spellings:
+    outcome: passed
+    digest: 8a42cacc
+  order-of-fields:
+    outcome: passed
+    digest: 3df84b68
+  password-only-over-https:
+    outcome: failed
+    digest: eabf519e
+    details:
+    - "GET http://password-only-over-https.conformance.test/x: got 401, and not 30* https://password-only-over-https.conformance.test/x"
+  password-stays-with-proxy:
+    outcome: failed
+    digest: bbcd1ea5
+    details:
+    - "GET http://password-stays-with-proxy.conformance.test/x +authorization: the back end got authorization: \"Basic YTpzZWNyZXQ=\", and not \"\""
+  path-beyond-ascii:
+    outcome: unsupported
+    digest: 154de151
+    details:
+    - "spec: an HTTPRoute takes only plain ASCII paths; write the path as a plain prefix. Nothing is served meanwhile"
+  prefix:
+    outcome: passed
+    digest: efb8d6d1
+  preflight-needs-no-login:
+    outcome: passed
+    digest: cae74424
+  preflight-uses-no-rate:
+    outcome: failed
+    digest: "43790513"
+    details:
+    - "OPTIONS http://preflight-uses-no-rate.conformance.test/x +access-control-request-method +origin: 2 of 6 got 200|204, and not 6 to 6"
+  rate-for-each-client:
+    outcome: passed
+    digest: 4e584dab
+  rate-limit:
+    outcome: passed
+    digest: 985842d5
+  redirect-from:
+    outcome: passed
+    digest: ee78564c
+  redirect-keeps-method:
+    outcome: failed
+    digest: 99b4d681
+    details:
+    - "POST http://redirect-keeps-method.conformance.test/x: got 301 https://redirect-keeps-method.conformance.test/x, and not 307 https://redirect-keeps-method.conformance.test/x or 308 https://redirect-keeps-method.conformance.test/x"
+  redirect-to-https:
+    outcome: passed
+    digest: a8bffe0b
+  regex:
+    outcome: unsupported
+    digest: 09d78340
+    details:
+    - "spec: an HTTPRoute takes only plain ASCII paths; write the path as a plain prefix. Nothing is served meanwhile"
+  root:
+    outcome: passed
+    digest: c627390b
+  similar-hosts:
+    outcome: passed
+    digest: 94d838d3
+  streams-behind-a-login:
+    outcome: passed
+    digest: b19a04fc
+  team:
+    outcome: passed
+    digest: dae5fbcc
+  team-beside-guarded-function:
+    outcome: failed
+    digest: ba05f461
+    details:
+    - "GET http://b.team-beside-guarded-function.conformance.test/x: got gateway /function/ledger.shared/x, and not refused"
+  teams-share-a-host:
+    outcome: passed
+    digest: b5eb0e24
+  timeout:
+    outcome: unsupported
+    digest: efa7efbf
+    details:
+    - >-
+      spec.timeout is not applied, because the Gateway has no setting for it on an
+      HTTPRoute
+  variant-beside-similar-name:
+    outcome: passed
+    digest: 48dbdd6d
+  variant-by-header:
+    outcome: passed
+    digest: d3f70295
+  websocket:
+    outcome: passed
+    digest: 15072d03
+  weight:
+    outcome: passed
+    digest: 674d5a94
+  wildcard:
+    outcome: passed
+    digest: 8867cff5
