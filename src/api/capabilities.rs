@@ -18,7 +18,8 @@ pub struct Capabilities {
     pub has_beta_ingress: bool,
     pub has_route_timeouts: bool,
     /// Whether a route's SecurityPolicy can be merged into its Gateway's. An older CRD drops the field that asks for that.
-    pub merges_security_policies: bool,
+    /// `None` while the server has not said.
+    pub merges_security_policies: Option<bool>,
 }
 
 impl Capabilities {

@@ -96,7 +96,7 @@ impl AttachedSpec {
     }
 }
 
-/// The Gateways that a policy attaches to, each with the one listener that it names, if it names one.
+/// The Gateways of its own namespace that a policy attaches to, each with the one listener that it names, if it names one.
 pub fn gateways_of(policy: &Object) -> Vec<(Key, Option<String>)> {
     let Some(spec) = policy.attached().map(to_json) else {
         return Vec::new();
@@ -121,5 +121,12 @@ pub fn gateways_of(policy: &Object) -> Vec<(Key, Option<String>)> {
         targets.extend(ancestors.filter_map(|ancestor| ancestor.parent_ref.clone()));
     }
     let locate = |target: ParentRef| (target.target(policy.key.namespace()).1, target.section_name);
-    targets.into_iter().map(locate).collect()
+    // A status also names the Gateways of any route that the policy is for, and those may be anyone's.
+    let is_in_own_namespace =
+        |(gateway, _): &(Key, _)| gateway.namespace() == policy.key.namespace();
+    targets
+        .into_iter()
+        .map(locate)
+        .filter(is_in_own_namespace)
+        .collect()
 }

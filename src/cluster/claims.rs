@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::api::{IngressBackend, Key, PathType};
+use crate::api::{IngressBackend, Key, Kind, PathType};
 use crate::model::{
     ListenerSet, Location, Meaning, Mount, Profile, Purpose, Shared, Support, Threat,
 };
@@ -32,6 +32,8 @@ pub enum Claim {
     RefersThrough(Key),
     /// Has a listener for this host, in the first ListenerSet or one beside it. The detail is that set's name.
     Listens(Key, String),
+    /// Has TLS for this host on this Gateway with no ListenerSet, and so needs the Gateway's own listener to keep the host.
+    OnOwnListener(String, String),
     /// Has a rewrite on this class and host, where that affects every path.
     Rewrites(String, String),
     /// Has such a rewrite at this location. It matters only while it is planned, so it is not kept after that.
@@ -56,7 +58,11 @@ impl Claim {
     pub fn only_presence_matters(&self) -> bool {
         matches!(
             self,
-            Self::Rewrites(..) | Self::MatchesByRegex(..) | Self::Needs(_) | Self::RefersThrough(_)
+            Self::Rewrites(..)
+                | Self::MatchesByRegex(..)
+                | Self::Needs(_)
+                | Self::RefersThrough(_)
+                | Self::OnOwnListener(..)
         )
     }
 
@@ -69,6 +75,7 @@ impl Claim {
                 | Self::IsCanaryAt(_)
                 | Self::Covers(_)
                 | Self::Listens(..)
+                | Self::OnOwnListener(..)
                 | Self::HasHost(..)
                 | Self::HasBarePath(_)
         )
@@ -99,6 +106,10 @@ pub fn made_by(meaning: &Meaning) -> Vec<(Claim, String)> {
         if bytes * record.parents.len() * hosts.len() > MAX_OUTRANKING_BYTES {
             outranking.clear();
         }
+        let is_on_listener_set = spec
+            .parent_refs
+            .iter()
+            .any(|parent| parent.target("").0 == Kind::ListenerSet);
         // Conflicts go by the Gateway that the spec names, whichever way the route attaches to it.
         for ((gateway, listener), host) in record
             .parents
@@ -112,6 +123,12 @@ pub fn made_by(meaning: &Meaning) -> Vec<(Claim, String)> {
                 )
             };
             claims.extend(record.mounts.iter().map(serves));
+            if record.secret.is_some() && !is_on_listener_set {
+                claims.push((
+                    Claim::OnOwnListener(gateway.clone(), (*host).into()),
+                    String::new(),
+                ));
+            }
             let serves_some = |mount: &&Mount| {
                 Claim::ServesSomeMethods(Location::on_gateway(gateway, "", host, mount))
             };

@@ -25,7 +25,10 @@ pub fn trim(object: &mut Object, profiles: Profiles) {
         // Anyone's Certificate may be taken over.
         Kind::Certificate => return,
         Kind::GatewaySecurityPolicy | Kind::GatewayTrafficPolicy => {
-            object.meta = Meta::default();
+            object.meta = Meta {
+                created: object.meta.created,
+                ..Meta::default()
+            };
             if let Status::Reported(reported) = &mut object.status {
                 for ancestor in &mut reported.ancestors {
                     // They list every route that has a policy of its own.

@@ -18,6 +18,15 @@ pub struct PolicySchema {
     pub has_merge_type: bool,
 }
 
+impl PolicySchema {
+    pub fn assumed() -> Self {
+        Self {
+            url: String::new(),
+            has_merge_type: true,
+        }
+    }
+}
+
 #[derive(Deserialize)]
 struct Index {
     paths: BTreeMap<String, IndexEntry>,

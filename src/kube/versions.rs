@@ -90,7 +90,7 @@ impl Served {
             kinds: all.filter(|&(kind, v)| serves(kind, v)).collect(),
             status_subresource: true,
             old_crd: false,
-            policy_schema: None,
+            policy_schema: Some(PolicySchema::assumed()),
         }
     }
 
@@ -150,7 +150,7 @@ impl Served {
             merges_security_policies: self
                 .policy_schema
                 .as_ref()
-                .is_none_or(|schema| schema.has_merge_type),
+                .map(|schema| schema.has_merge_type),
         }
     }
 

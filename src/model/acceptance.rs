@@ -149,15 +149,23 @@ pub fn silent_listener_set(policy: &Object, route: &Object) -> Option<Key> {
     silent_parent(Kind::ListenerSet, policy, route)
 }
 
+/// Whether the status had no room for every parent and listener.
+fn is_cut_short(policy: &Object) -> bool {
+    let ancestors = policy
+        .reported()
+        .into_iter()
+        .flat_map(|status| &status.ancestors);
+    ancestors
+        .flat_map(|ancestor| &ancestor.conditions)
+        .any(|condition| condition.r#type == "Aggregated")
+}
+
 fn silent_parent(kind: Kind, policy: &Object, route: &Object) -> Option<Key> {
     let namespace = route.key.namespace();
     let ancestors = policy
         .reported()
         .map_or(&[][..], |status| &status.ancestors);
-    let is_cut_short = ancestors
-        .iter()
-        .flat_map(|ancestor| &ancestor.conditions)
-        .any(|condition| condition.r#type == "Aggregated");
+    let is_cut_short = is_cut_short(policy);
     let has_answered = |key: &Key| {
         ancestors.iter().any(|ancestor| match &ancestor.parent_ref {
             Some(named) => {
@@ -179,6 +187,10 @@ pub fn check_each_parent(policy: &Object, route: &Object) -> Option<Problem> {
     let verdict = verdict_on_policy(policy);
     let message = match (silent_listener_set(policy, route), verdict) {
         (_, Some(Err(_))) => return None,
+        (Some(set), _) if is_cut_short(policy) => format!(
+            "the status of {policy} has room for only 16 listeners, and does not show whether it applies on ListenerSet {set}; \
+             name one HTTP listener in sectionName"
+        ),
         (Some(set), _) => format!(
             "ListenerSet {set} {SILENCE} {policy}. Envoy Gateway applies a policy through a ListenerSet only from 1.9; if \
              this lasts, upgrade it, or give the Gateway an HTTPS listener of its own for the host"

@@ -25,8 +25,6 @@ pub struct Profile {
     pub matching: Matching,
     /// Listener ports that its chart publishes as 80 and 443.
     pub inner_ports: &'static [i32],
-    /// Whether it ignores this Ingress, and goes on serving an earlier form of it.
-    pub skips: fn(&Object) -> bool,
 }
 
 #[derive(Clone, Copy)]
@@ -209,7 +207,6 @@ impl Profile {
         features: Features::USUAL,
         matching: Matching::USUAL,
         inner_ports: &[],
-        skips: |_| false,
     };
     /// The defaults for a Gateway implementation.
     pub const GATEWAY: Self = Self {

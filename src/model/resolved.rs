@@ -142,7 +142,8 @@ pub struct OnGateways<'a> {
     pub own_policies: Vec<Object>,
     /// Why those cannot be read, if they cannot.
     pub own_policies_unknown: Option<String>,
-    pub merges_security_policies: bool,
+    /// As in the capabilities.
+    pub merges_security_policies: Option<bool>,
     pub has_timeouts: bool,
 }
 

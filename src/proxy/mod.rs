@@ -33,8 +33,8 @@ pub use guards::AskedGuards;
 use self::input::{Draft, Input};
 use self::migration::{Migration, Reading};
 use self::rewrite::Turn;
-use crate::api::envoy::AttachedSpec;
-use crate::api::{Kind, Labels, Object, ServiceSpec, Text};
+
+use crate::api::{Labels, Object, ServiceSpec, Text};
 use crate::model::{Class, OnGateways, PathRule, Profile, Profiles, Resolved, ValidSpec};
 
 /// An ingress controller, or a Gateway implementation.
@@ -58,8 +58,8 @@ trait Proxy: Sync {
     /// What a policy that attaches to a route replaces of the Gateways' own, or why it must not exist beside those.
     fn check_merge(
         &self,
-        _: Kind,
-        _: &AttachedSpec,
+        _policy: &Object,
+        _stored: Option<&Object>,
         _: &OnGateways,
     ) -> Result<Vec<String>, String> {
         Ok(Vec::new())

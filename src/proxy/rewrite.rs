@@ -393,3 +393,21 @@ pub fn check_for_gateway(spec: &ValidSpec, proxy: &Profile) -> Result<(), String
 fn uses_gateway(spec: &ValidSpec) -> bool {
     spec.routes.iter().any(|route| route.target.is_some())
 }
+
+/// A script that someone has added to an Ingress of ours may hold a guard, so none that we write may take its place.
+pub fn check_script_by_hand(proxy: &Profile, old: &Object, written: &Labels) -> Result<(), String> {
+    let Some(record) = Record::of(old) else {
+        return Ok(());
+    };
+    for (key, value) in &record.added_by_hand(old) {
+        if let Some(script @ Purpose::Script(_)) = proxy.purpose_of(key)
+            && let Some((ours, text)) = proxy.find(script, written)
+            && !text.contains(value.trim())
+        {
+            return Err(format!(
+                "someone has added {key} to {old}, and {ours} would replace it; remove it, or copy it to the FunctionIngress"
+            ));
+        }
+    }
+    Ok(())
+}

@@ -53,17 +53,22 @@ pub fn resolve<'a>(
             .filter_map(|found| found.proxy.as_ref().ok().copied()),
     );
     let attach = |route| listeners::attach(spec, &spec.hosts_of(route), &parents, view);
+    let attachment = listeners::attach(spec, &Vec::from_iter(spec.hosts()), &parents, view);
     let unavailable = |kind| Some((kind, view.cannot_read(kind, spec.key.namespace())?));
     Ok(OnGateways {
         routes: conflicts.on_gateways(),
         ports,
         outranking: variants::outranking(spec, &known, view),
         gateway_service: variants::gateway_service(spec, view),
-        attachment: listeners::attach(spec, &Vec::from_iter(spec.hosts()), &parents, view),
+
         redirect_attachment: spec.redirect_route.as_ref().map(attach),
         unavailable: Kind::ATTACHED.into_iter().filter_map(unavailable).collect(),
-        own_policies: gateway_policies::over_routes(spec, &parents, view),
-        own_policies_unknown: gateway_policies::why_unknown(&parents, view),
+        own_policies: gateway_policies::over_routes(spec, &parents, &attachment, view),
+        attachment,
+        own_policies_unknown: spec
+            .parents
+            .iter()
+            .find_map(|parent| gateway_policies::why_unknown(&parent.gateway, view)),
         merges_security_policies: view.capabilities().merges_security_policies,
         proxies: parents.into_iter().map(|found| found.proxy).collect(),
         has_timeouts: view.capabilities().has_route_timeouts,

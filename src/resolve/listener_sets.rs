@@ -3,13 +3,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{certificate, election};
-use crate::api::gateway::{ListenerSetSpec, MAX_LISTENERS, ParentRef};
+use super::admission::covers;
+use super::{certificate, election, gateway_policies};
+use crate::api::gateway::{Listener, ListenerSetSpec, MAX_LISTENERS, ParentRef};
 use crate::api::{Key, Kind, Object, Spec, derived_name};
 use crate::cluster::{Claim, View};
 use crate::model::acceptance::NO_LISTENER;
 use crate::model::{
-    Attachment, Host, ListenerSet, Meaning, Reason, Shared, Support, ValidSpec, acceptance,
+    Attachment, Host, ListenerSet, Meaning, Parent, Reason, Shared, Support, ValidSpec, acceptance,
 };
 
 pub struct Request<'a> {
@@ -20,6 +21,60 @@ pub struct Request<'a> {
     pub port: i32,
     /// Whether a listener of the Gateway's own keeps a host.
     pub is_taken: &'a dyn Fn(&str) -> bool,
+}
+
+fn first_set(secret: &Key, gateway: &Key) -> Key {
+    secret.sibling(&derived_name(
+        secret.name(),
+        &["listeners", &gateway.to_string()],
+    ))
+}
+
+/// Whether a listener of the Gateway's own is to get a host's HTTPS requests, so that no ListenerSet may have that host.
+///
+/// One for the very host would win over ours. A wildcard would lose, and the requests would go round its policies. A set
+/// takes a host from every route on it, so all FunctionIngresses have to come to the same answer.
+pub fn keeps_host(
+    listener: &Listener,
+    host: &str,
+    gateway: &Key,
+    spec: &ValidSpec,
+    view: &View,
+) -> bool {
+    if listener.protocol != "HTTPS" || !Host::parse(host).is_ok_and(|host| covers(listener, &host))
+    {
+        return false;
+    }
+    if listener.hostname.as_deref() == Some(host)
+        || gateway_policies::listener_has_one(gateway, listener, view)
+    {
+        return true;
+    }
+    let Some(secret) = spec.secret() else {
+        return false;
+    };
+    let first = first_set(&spec.key.sibling(secret), gateway);
+    let is_in_set = view
+        .detail_of(&Claim::Listens(first.clone(), host.into()))
+        .is_some();
+    let is_named = |parent: &Parent| {
+        parent.gateway == *gateway && parent.section.as_ref() == Some(&listener.name)
+    };
+    let is_own_choice =
+        spec.parents.iter().any(is_named) && spec.hosts().any(|own| own.as_str() == host);
+    if is_in_set {
+        // Others' routes may be on that set's listener, and would then get this one's requests.
+        return is_own_choice
+            && view
+                .others(&Claim::Needs(Shared::ListenerSet(first)))
+                .next()
+                .is_none();
+    }
+    let is_needed = view
+        .others(&Claim::OnOwnListener(gateway.to_string(), host.into()))
+        .next()
+        .is_some();
+    is_own_choice || is_needed || gateway_policies::why_unknown(gateway, view).is_some()
 }
 
 /// Gives the sets that the routes attach to.
@@ -36,10 +91,7 @@ pub fn share(
         is_taken,
         ..
     } = request;
-    let first = secret.sibling(&derived_name(
-        secret.name(),
-        &["listeners", &gateway.to_string()],
-    ));
+    let first = first_set(secret, gateway);
     let set_of = |host: &str| {
         view.detail_of(&Claim::Listens(first.clone(), host.into()))
             .map(|name| first.sibling(name))

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::admission::{Admission, covers};
-use super::gateway_policies;
+
 use super::gateways::Found;
 use super::listener_sets::{self, Request};
 use crate::api::gateway::{GatewaySpec, Listener, ParentRef, Reference};
 use crate::api::json::to_json;
 use crate::api::{Key, Kind};
 use crate::cluster::View;
-use crate::model::{Attachment, Host, Parent, Problem, Reason, ValidSpec};
+use crate::model::{Attachment, Host, Problem, Reason, ValidSpec};
 
 /// For HTTPRoutes that have these hosts.
 pub fn attach(spec: &ValidSpec, hosts: &[&Host], parents: &[Found], view: &View) -> Attachment {
@@ -47,27 +47,6 @@ pub fn attach(spec: &ValidSpec, hosts: &[&Host], parents: &[Found], view: &View)
         refs.dedup();
     }
     result
-}
-
-/// Whether a listener of the Gateway's own is to get a host's HTTPS requests, so that no ListenerSet may have that host.
-/// One for the very host would win over ours. A wider one would lose, and the requests would go round its policies.
-fn keeps_host(
-    listener: &Listener,
-    host: &str,
-    gateway: &Key,
-    spec: &ValidSpec,
-    view: &View,
-) -> bool {
-    if listener.protocol != "HTTPS" || !Host::parse(host).is_ok_and(|host| covers(listener, &host))
-    {
-        return false;
-    }
-    let is_named = |parent: &Parent| {
-        parent.gateway == *gateway && parent.section.as_ref() == Some(&listener.name)
-    };
-    listener.hostname.as_deref() == Some(host)
-        || spec.parents.iter().any(is_named)
-        || gateway_policies::listener_has_one(gateway, listener, view)
 }
 
 struct Attaching<'a> {
@@ -166,7 +145,9 @@ impl Attaching<'_> {
             let asked = match (&sets, &spec.tls) {
                 (Some(_), _) => all
                     .iter()
-                    .filter(|listener| keeps_host(listener, host.as_str(), key, spec, self.view))
+                    .filter(|listener| {
+                        listener_sets::keeps_host(listener, host.as_str(), key, spec, self.view)
+                    })
                     .collect(),
                 (None, Some(_)) => secure.clone(),
                 (None, None) => named.clone(),
@@ -252,7 +233,7 @@ impl Attaching<'_> {
             gateway
                 .listeners
                 .iter()
-                .any(|listener| keeps_host(listener, host, key, spec, view))
+                .any(|listener| listener_sets::keeps_host(listener, host, key, spec, view))
         };
         let is_served = |host: &&Host| {
             secure

@@ -152,9 +152,6 @@ fn functions_at(mount: &Mount, route: &Meaning, view: &View) -> BTreeSet<String>
 /// serves nothing.
 fn in_force(route: &Meaning, view: &View) -> Fields {
     let mut fields = Fields::new();
-    if route.proxy.is_some_and(|proxy| (proxy.skips)(route.object)) {
-        return fields;
-    }
     for (key, value) in &route.object.meta.annotations {
         match route.proxy.and_then(|proxy| proxy.purpose_of(key)) {
             Some(Purpose::Policy(field)) if Purpose::Guard.guards(value) != Guards::No => {

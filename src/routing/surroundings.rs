@@ -36,8 +36,14 @@ impl<'a> Surroundings<'a> {
             }
             if Kind::ON_GATEWAYS.contains(&object.kind) {
                 for (gateway, listener) in envoy::gateways_of(object) {
-                    all.on_gateways
-                        .insert((object.kind, gateway, listener), object);
+                    // Of several, the oldest applies.
+                    let known = all
+                        .on_gateways
+                        .entry((object.kind, gateway, listener))
+                        .or_insert(object);
+                    if object.meta.created < known.meta.created {
+                        *known = object;
+                    }
                 }
             } else if let Some(spec) = object.attached() {
                 let is_route =

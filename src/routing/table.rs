@@ -133,11 +133,14 @@ impl<'a> Table<'a> {
             losers: Vec::new(),
         };
         for entry in entries {
-            let is_outranked = contest.winners.first().is_some_and(|best| {
-                let is_earlier_rule =
-                    best.object.key == entry.object.key && best.rule_index < entry.rule_index;
-                best.rank > entry.rank || (is_earlier_rule && self.router.oldest_wins)
-            });
+            let has_earlier_rule = |winner: &Entry| {
+                winner.object.key == entry.object.key && winner.rule_index < entry.rule_index
+            };
+            let is_outranked = contest
+                .winners
+                .first()
+                .is_some_and(|best| best.rank > entry.rank)
+                || (self.router.oldest_wins && contest.winners.iter().any(has_earlier_rule));
             match self
                 .loss(&entry, request, &path, closest)
                 .or(is_outranked.then_some(Loss::Outranked))

@@ -142,7 +142,7 @@ fn no_security_policy_stays_where_the_crd_would_drop_its_merge_type() {
         let mut sim = with_gateway(ENVOY, "{}");
         serve(&mut sim, policy);
         let mut capabilities = sim.cluster.capabilities().clone();
-        capabilities.merges_security_policies = false;
+        capabilities.merges_security_policies = Some(false);
         sim.cluster.set_capabilities(capabilities);
         sim.settle();
         sim.assert_outcome("api", Reason::Unsupported, "upgrade it and its CRDs to 1.8");
@@ -260,10 +260,7 @@ fn a_policy_that_chooses_its_gateway_by_labels_is_found_by_its_status() {
 
 #[test]
 fn no_listener_set_takes_a_host_from_a_listener_that_is_named_or_has_a_policy() {
-    let anyone = "allowedRoutes: {namespaces: {from: All}}";
-    let listeners =
-        format!("[{{name: https, protocol: HTTPS, port: 443, hostname: '*.b', {anyone}}}]");
-    let mut sim = with_gateway(ENVOY, &format!("{{listeners: {listeners}, {SETS}}}"));
+    let mut sim = with_wildcard_listener();
     let whole = spec("tls: {enabled: true}");
     sim.apply("api", &whole);
     assert_eq!(sim.all(Kind::ListenerSet).len(), 1);
@@ -309,5 +306,124 @@ fn a_header_that_ordinary_requests_have_cannot_be_a_response_header() {
             Reason::Unsupported,
             &format!("ordinary requests have {header}"),
         );
+    }
+}
+
+#[test]
+fn no_cors_policy_is_created_while_the_crd_is_not_known() {
+    let mut sim = with_gateway(ENVOY, "{}");
+    serve(&mut sim, CORS);
+    let mut capabilities = sim.cluster.capabilities().clone();
+    capabilities.merges_security_policies = None;
+    sim.cluster.set_capabilities(capabilities);
+    sim.settle();
+    sim.assert_ready("api");
+
+    sim.delete_and_collect("api");
+    serve(&mut sim, CORS);
+    sim.assert_outcome("api", Reason::Unsupported, "it is not known yet");
+    assert_eq!(sim.all(Kind::SecurityPolicy), [""; 0]);
+}
+
+#[test]
+fn only_the_policy_that_is_merged_into_a_routes_can_clash_with_it() {
+    let mut sim = with_gateway(ENVOY, "{}");
+    let clashing = "extAuth: {http: {path: /check}}";
+    // Its status names the Gateway only because its route is on that.
+    let teams = yaml(&format!(
+        "{{targetSelectors: [{{kind: Gateway}}], {clashing}}}"
+    ));
+    let status = yaml(&format!("ancestors: [{ON_GATEWAY}]"));
+    sim.put(
+        Kind::GatewaySecurityPolicy,
+        "team/own",
+        json!({"spec": teams, "status": status}),
+    );
+    serve(&mut sim, SSO);
+    sim.assert_ready("api");
+
+    gateway_policy(
+        &mut sim,
+        Kind::GatewaySecurityPolicy,
+        Some("http"),
+        "cors: {}",
+    );
+    let whole = yaml(&format!(
+        "{{targetRefs: [{{kind: Gateway, name: edge}}], {clashing}}}"
+    ));
+    sim.put(
+        Kind::GatewaySecurityPolicy,
+        "infra/whole",
+        json!({"spec": whole}),
+    );
+    sim.assert_ready("api");
+    sim.remove(Kind::GatewaySecurityPolicy, "infra/own");
+    sim.assert_outcome("api", Reason::Unsupported, "SecurityPolicy infra/whole");
+}
+
+fn with_wildcard_listener() -> Sim {
+    let listener = "{name: https, protocol: HTTPS, port: 443, hostname: '*.b', allowedRoutes: {namespaces: {from: All}}}";
+    with_gateway(ENVOY, &format!("{{listeners: [{listener}], {SETS}}}"))
+}
+
+#[test]
+fn all_who_share_a_host_or_a_secret_agree_on_which_listener_has_the_host() {
+    let whole = spec("tls: {enabled: true, secretName: shared}");
+    for host in ["a.b", "c.b"] {
+        let named = whole
+            .replace("name: edge", "name: edge, sectionName: https")
+            .replace("domain: a.b", &format!("domain: {host}, path: /admin"));
+        for order in [
+            [("whole", &whole), ("named", &named)],
+            [("named", &named), ("whole", &whole)],
+        ] {
+            let mut sim = with_wildcard_listener();
+            for (name, spec) in order {
+                sim.apply(name, spec);
+            }
+            let sets = json!(sim.all(Kind::ListenerSet)).to_string();
+            for route in sim.all(Kind::HttpRoute) {
+                let is_in_set =
+                    sets.contains(&format!("\"hostname\":{}", route["spec"]["hostnames"][0]));
+                let is_attached = route["spec"]["parentRefs"]
+                    .to_string()
+                    .contains("ListenerSet");
+                assert_eq!(is_attached, is_in_set, "{host}, {order:?}: {route}");
+            }
+        }
+    }
+}
+
+#[test]
+fn no_listener_set_takes_a_new_host_while_the_listeners_policies_are_not_known() {
+    let mut sim = with_wildcard_listener();
+    let forbidden = ListFailure::Forbidden("securitypolicies cannot be read".into());
+    sim.cluster
+        .set_list_failure(&(Kind::GatewaySecurityPolicy, None), Some(forbidden));
+    sim.apply("api", &spec("tls: {enabled: true}"));
+    assert_eq!(
+        (sim.all(Kind::ListenerSet), open_on(&sim)),
+        (vec![], vec![json!("Gateway")])
+    );
+}
+
+#[test]
+fn a_value_that_its_crds_would_refuse_is_unsupported() {
+    let label = "a".repeat(60);
+    let origin = CORS.replace(
+        '*',
+        &format!("https://{label}.{label}.{label}.{label}.example"),
+    );
+    let header = SSO.replace(
+        "check'",
+        &format!("check', responseHeaders: [{}]", "h".repeat(257)),
+    );
+    for (policy, words) in [
+        (origin, "253 characters in an origin"),
+        (header, "256 characters in one of"),
+    ] {
+        let mut sim = with_gateway(ENVOY, "{}");
+        serve(&mut sim, &policy);
+        sim.assert_outcome("api", Reason::Unsupported, words);
     }
 }

@@ -68,6 +68,8 @@ fn a_value_that_it_takes_or_only_ignores_is_written() {
         "{auth-url: 'http://sso/x', auth-cache-key: '${remote_user}$http_authorization', auth-cache-duration: '200 202 10m, 401 5m'}",
         "{auth-type: basic, auth-secret: users, auth-realm: 'Authentication Required - foo'}",
         "{auth-realm: 'Ops, prod'}",
+        r#"{proxy-cookie-path: '/ "/; Secure; HttpOnly"', auth-url: 'http://sso/?v=$ssl_client_verify'}"#,
+        r"{server-alias: 'www.*, ~^www\d+\.example\.com$'}",
         "{upstream-vhost: $tenant, configuration-snippet: 'set $tenant a;'}",
         "{server-alias: 'a.example.com, *.b.example.com', custom-http-errors: '404, 503', default-backend: errors}",
         "{proxy-next-upstream: error timeout http_502, proxy-cookie-path: /a /b, limit-allowlist: '10.0.0.0/8, ::1'}",
@@ -141,24 +143,29 @@ fn a_value_is_written_up_to_nginxs_limit_and_refused_past_it() {
 }
 
 #[test]
-fn a_guard_on_an_ingress_that_it_skips_is_not_in_force() {
+fn a_served_route_does_not_stay_open_behind_an_edit_that_it_would_skip() {
     let mut sim = Sim::new();
-    let (realm, spec) = (
-        format!("{DOMAIN}/auth-realm"),
+    sim.apply("api", "{domain: a.b, function: f}");
+    let realm = format!("{{{DOMAIN}/auth-realm: 'Ops, prod'}}");
+    sim.annotated(
+        "api",
+        &realm,
         "{domain: a.b, function: f, policy: {basicAuth: {secretName: users}}}",
     );
-    sim.apply("api", spec);
-    // This is what an earlier release wrote for the edit below. ingress-nginx goes on serving whatever came before it.
-    let mut ingress = sim.ingress("api");
-    ingress["metadata"]["annotations"][&realm] = json!("Ops, prod");
-    sim.insert(Kind::Ingress, "api", ingress);
-    sim.annotated("api", &json!({realm: "Ops, prod"}).to_string(), spec);
     sim.assert_outcome(
         "api",
         Reason::Unsupported,
         "refuses the value of nginx.ingress.kubernetes.io/auth-realm",
     );
     assert_eq!(sim.ingress("api"), Value::Null);
+}
+
+#[test]
+fn an_alias_has_to_be_a_name_that_nginx_takes() {
+    for alias in ["a.*.com", "*", "a..com", "~("] {
+        let sim = annotated(&[("server-alias".into(), format!("www.a.b, {alias}"))].into());
+        sim.assert_outcome("api", Reason::Unsupported, &format!("{alias:?} is not"));
+    }
 }
 
 #[test]
@@ -194,12 +201,12 @@ fn a_login_service_gets_its_full_name_and_room_for_its_cookies() {
         setting(&sim, "auth-url"),
         "http://sso.auth.svc.corp.internal:4180/check"
     );
-    assert_eq!(setting(&sim, "proxy-buffer-size"), "16k");
+    assert_eq!(setting(&sim, "proxy-buffer-size"), "64k");
 
     // nginx would refuse our busy buffers beside the user's larger buffer.
     sim.annotated(
         "api",
-        &format!("{{{DOMAIN}/proxy-buffer-size: 64k}}"),
+        &format!("{{{DOMAIN}/proxy-buffer-size: 256k}}"),
         &spec,
     );
     assert_eq!(
@@ -207,7 +214,7 @@ fn a_login_service_gets_its_full_name_and_room_for_its_cookies() {
             setting(&sim, "proxy-buffer-size"),
             setting(&sim, "proxy-busy-buffers-size")
         ],
-        [json!("64k"), Value::Null]
+        [json!("256k"), Value::Null]
     );
 }
 

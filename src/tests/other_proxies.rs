@@ -59,6 +59,29 @@ fn haproxys_back_end_guards_and_rewrites_before_the_users_own_snippet() {
 }
 
 #[test]
+fn haproxys_snippet_does_not_replace_one_that_was_added_by_hand() {
+    let (key, deny) = (
+        "haproxy.org/backend-config-snippet",
+        "http-request deny unless { src 10.0.0.0/8 }",
+    );
+    let mut sim = written(HAPROXY, "", "domain: a.b, bypassGateway: true");
+    sim.edit(Kind::Ingress, "api", |ingress| {
+        _ = ingress.meta.annotations.insert(key.into(), deny.into())
+    });
+    sim.apply("api", "{domain: a.b, function: f}");
+    sim.assert_outcome("api", Reason::Unsupported, "would replace it");
+    assert_eq!(annotations(&sim.ingress("api"))[key], deny);
+
+    sim.annotated(
+        "api",
+        &format!("{{{key}: '{deny}'}}"),
+        "{domain: a.b, function: f}",
+    );
+    sim.assert_ready("api");
+    assert!(text(&annotations(&sim.ingress("api"))[key]).ends_with(deny));
+}
+
+#[test]
 fn on_haproxy_an_ingress_with_a_dot_in_its_name_is_replaced() {
     let mut sim = Sim::new();
     sim.apply("x.y", "{domain: a.b, function: f}");
@@ -169,10 +192,16 @@ fn on_aws_a_path_is_a_prefix_unless_it_is_written_as_a_glob() {
         (transform, "rewrite: false", "Prefix /"),
         (transform, "rewrite: false, path: '/a/(.*)'", "Prefix /a"),
     ] {
-        let sim = written(
-            "ingress.k8s.aws/alb",
-            own,
-            &format!("domain: a.b, {fields}"),
+        let mut sim = Sim::new();
+        sim.put(
+            Kind::IngressClass,
+            "/aws",
+            serde_json::json!({"spec": {"controller": "ingress.k8s.aws/alb"}}),
+        );
+        sim.annotated(
+            "api",
+            &format!("{{{own}}}"),
+            &format!("{{domain: a.b, function: f, ingressType: aws, {fields}}}"),
         );
         assert_eq!(paths(&sim.ingress("api")), [expected], "{fields}");
     }

@@ -20,6 +20,8 @@ fn conformance(cluster: &Cluster, traefik: &Traefik) -> Command {
         .arg(binary().get_program())
         .arg("--kubeconfig")
         .arg(cluster.file("admin.kubeconfig"))
+        // A user's own settings must not reach the run's operator.
+        .env("INGRESS_OPERATOR_MASTER", "https://127.0.0.1:1")
         .args(["--address=127.0.0.1", "--back-end-address=192.0.2.1"])
         .arg(format!("--http-port={}", traefik.http))
         .arg(format!("--https-port={}", traefik.https))
@@ -35,11 +37,21 @@ fn prepared(cluster: Cluster) -> (Cluster, Process) {
     (cluster, collector)
 }
 
+/// A case that fails has to fail in the same way too.
 fn outcomes(report: &Value) -> BTreeMap<String, Value> {
-    let cases = report["cases"].as_object().unwrap().iter();
-    cases
-        .map(|(name, case)| (name.clone(), json!([case["outcome"], case["digest"]])))
-        .collect()
+    let mut outcomes = BTreeMap::new();
+    for (name, case) in report["cases"].as_object().unwrap() {
+        let faults = if case["outcome"] == "failed" {
+            items(&case["details"])
+        } else {
+            &[]
+        };
+        outcomes.insert(
+            name.clone(),
+            json!([case["outcome"], case["digest"], faults]),
+        );
+    }
+    outcomes
 }
 
 fn check_against_report(name: &str, cluster: &Cluster, traefik: &Traefik, target: &[&str]) {
@@ -199,7 +211,9 @@ fn a_run_that_cannot_work_says_why_and_touches_nothing_of_others() {
     // The cases that could harm other routes are left out unless they are asked for.
     run(&["--class=traefik", "root", "any-host"])
         .says(0, &["1 passed, 0 unsupported, 0 failed, 1 not run"]);
+    run(&["--class=traefik", "--disruptive", "--random=1..5"]).says(0, &["0 failed, 0 not run"]);
     let _rival = cluster.operator(&["--all-namespaces"]);
-    run(&["--class=traefik", "root"]).says(2, &["another operator watches namespace conformance"]);
+    run(&["--class=traefik", "--patience=20m", "root"])
+        .says(2, &["another operator watches namespace conformance"]);
     assert_nothing_is_left(&cluster);
 }

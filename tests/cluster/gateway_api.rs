@@ -172,6 +172,15 @@ fn no_request_fails_on_the_way_from_ingress_to_httproute_and_back() {
         status["url"],
         format!("https://secure.example.test:{}/v1", gateway.https)
     );
+    until_eq(
+        || gateway.get_https("secure.example.test", "/v1/x"),
+        "gateway got /function/fn/x",
+    );
+    let redirect = || get(gateway.http, "secure.example.test", "/v1/x?y=1").location;
+    until_eq(
+        redirect,
+        format!("https://secure.example.test:{}/v1/x?y=1", gateway.https),
+    );
     cluster.assert_quiet_restart(operator, &[]);
 }
 

@@ -96,9 +96,13 @@ pub async fn start(address: IpAddr, first_port: u16) -> anyhow::Result<Calls> {
     let calls = Calls::default();
     for service in SERVICES {
         let port = port_of(service, first_port);
-        let listener = tokio::net::TcpListener::bind((address, port)).await.with_context(|| {
-            format!("cannot listen on {address}, port {port}; set --back-end-address or --first-port")
-        })?;
+        let listener = tokio::net::TcpListener::bind((address, port))
+            .await
+            .with_context(|| {
+                format!(
+                    "cannot listen on {address}, port {port}; set --listen-address or --first-port"
+                )
+            })?;
         let calls = calls.clone();
         let routes = match service {
             "login" => axum::Router::new().fallback(answer_as_login),

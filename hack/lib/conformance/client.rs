@@ -28,6 +28,8 @@ pub struct Client {
     pub http: SocketAddr,
     pub https: SocketAddr,
     pub second_address: Option<IpAddr>,
+    /// Whether a certificate has to be for the host that is asked for.
+    pub checks_certificates: bool,
     pub calls: Calls,
 }
 
@@ -59,7 +61,13 @@ impl Client {
         let request = request(sent, id)?;
         let response = if sent.https {
             let name = ServerName::try_from(sent.host.to_lowercase())?;
-            send_on(connector()?.connect(name, stream).await?, request).await?
+            send_on(
+                connector(self.checks_certificates)?
+                    .connect(name, stream)
+                    .await?,
+                request,
+            )
+            .await?
         } else {
             send_on(stream, request).await?
         };
@@ -150,28 +158,33 @@ fn provider() -> Arc<rustls::crypto::CryptoProvider> {
     rustls::crypto::ring::default_provider().into()
 }
 
-fn connector() -> anyhow::Result<TlsConnector> {
+fn connector(checks_name: bool) -> anyhow::Result<TlsConnector> {
     let config = rustls::ClientConfig::builder_with_provider(provider())
         .with_safe_default_protocol_versions()?
         .dangerous()
-        .with_custom_certificate_verifier(Arc::new(AnyCertificate))
+        .with_custom_certificate_verifier(Arc::new(AnyIssuer { checks_name }))
         .with_no_client_auth();
     Ok(Arc::new(config).into())
 }
 
-/// A Gateway may serve a certificate of its own, and the requests hold nothing secret.
+/// The cases' certificates are signed by nobody, and the requests hold nothing secret.
 #[derive(Debug)]
-struct AnyCertificate;
+struct AnyIssuer {
+    checks_name: bool,
+}
 
-impl ServerCertVerifier for AnyCertificate {
+impl ServerCertVerifier for AnyIssuer {
     fn verify_server_cert(
         &self,
-        _: &CertificateDer,
+        certificate: &CertificateDer,
         _: &[CertificateDer],
-        _: &ServerName,
+        host: &ServerName,
         _: &[u8],
         _: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
+        if self.checks_name {
+            rustls::client::verify_server_name(&certificate.try_into()?, host)?;
+        }
         Ok(ServerCertVerified::assertion())
     }
 

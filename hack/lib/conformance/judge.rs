@@ -44,7 +44,7 @@ impl<'a> Asked<'a> {
     pub fn set_aside_own_faults(&mut self, controller: &str) -> Vec<String> {
         let mut seen = Vec::new();
         for (proxy, fault) in &self.request.own_faults {
-            if controller.contains(proxy)
+            if controller.starts_with(proxy)
                 && self.answers.iter().any(|answer| is_like(answer, fault))
             {
                 self.answers.retain(|answer| !is_like(answer, fault));
@@ -58,25 +58,43 @@ impl<'a> Asked<'a> {
     }
 
     /// What is wrong with the answers, if anything is.
-    pub fn fault(&self) -> Option<String> {
+    pub fn fault(&self, controller: &str) -> Option<String> {
         let fault = self
             .answers
             .iter()
             .find_map(|answer| fault_in(answer, self.request))
-            .or_else(|| self.fault_in_burst())?;
+            .or_else(|| self.fault_in_burst(controller))?;
         Some(format!("{}: {fault}", self.sent))
     }
 
     /// The same where the operator has said `Unsupported`. A request may then be turned away in any way.
-    pub fn fault_if_unsupported(&self) -> Option<String> {
+    pub fn fault_if_unsupported(&self, controller: &str) -> Option<String> {
         if self.answers.iter().all(|answer| answer.calls.is_empty()) {
             return None;
         }
-        self.fault()
+        self.fault(controller)
     }
 
-    fn fault_in_burst(&self) -> Option<String> {
-        let [least, most] = self.request.burst?.first;
+    /// Whether a request that should only be turned away got to a back end.
+    pub fn has_leaked(&self) -> bool {
+        let is_refusal = |expected: &String| {
+            expected == "refused" || expected.starts_with(|c: char| c.is_ascii_digit())
+        };
+        self.request.expect.iter().all(is_refusal)
+            && self.request.behaviour.is_none()
+            && self.answers.iter().any(|answer| !answer.calls.is_empty())
+    }
+
+    fn fault_in_burst(&self, controller: &str) -> Option<String> {
+        let burst = self.request.burst.as_ref()?;
+        let [least, mut most] = burst.first;
+        if burst
+            .one_more_on
+            .as_ref()
+            .is_some_and(|proxy| controller.starts_with(proxy))
+        {
+            most += 1;
+        }
         let first = self.request.expect.first()?;
         let count = self
             .answers

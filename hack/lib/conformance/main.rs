@@ -20,7 +20,7 @@ mod variables;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use clap::Parser;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -57,20 +57,16 @@ async fn conform(options: &Options) -> anyhow::Result<Report> {
     let api = Api::connect(&options.kubeconfig, options.context.clone()).await?;
     let stage = Stage::new(options, &api).await?;
 
-    let (mut interrupt, mut terminate) = (
-        signal(SignalKind::interrupt())?,
-        signal(SignalKind::terminate())?,
-    );
     let result = tokio::select! {
         result = suite::run(&templates, &stage) => result,
-        _ = interrupt.recv() => Err(anyhow!("it was interrupted")),
-        _ = terminate.recv() => Err(anyhow!("it was stopped")),
+        error = interruption() => Err(error),
     };
     let result = result.and_then(|(report, lines)| save(options, &report, &lines).map(|()| report));
-    eprintln!("Deleting the run's namespaces");
-    let cleaned = stage.clean_up().await;
-    let report = result?;
-    cleaned?;
+    suite::say("Deleting the run's namespaces");
+    let report = match (result, stage.clean_up().await) {
+        (Err(error), Err(left)) => bail!("{error:#}. Also, {left:#}"),
+        (result, cleaned) => cleaned.and(result)?,
+    };
 
     let count = |outcome| {
         report
@@ -79,7 +75,7 @@ async fn conform(options: &Options) -> anyhow::Result<Report> {
             .filter(|case| case.outcome == outcome)
             .count()
     };
-    println!(
+    suite::say(format_args!(
         "{}: {} passed, {} unsupported, {} failed, {} not run. The report is in {}",
         report.proxy,
         count(Outcome::Passed),
@@ -87,8 +83,25 @@ async fn conform(options: &Options) -> anyhow::Result<Report> {
         count(Outcome::Failed),
         count(Outcome::NotRun),
         options.report.display()
-    );
+    ));
     Ok(report)
+}
+
+/// Waits for Ctrl-C, for SIGTERM, or for the terminal to go away.
+async fn interruption() -> anyhow::Error {
+    let mut signals = Vec::new();
+    for kind in [
+        SignalKind::interrupt(),
+        SignalKind::terminate(),
+        SignalKind::hangup(),
+    ] {
+        match signal(kind) {
+            Ok(signal) => signals.push(signal),
+            Err(error) => return error.into(),
+        }
+    }
+    futures::future::select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
+    anyhow!("it was interrupted")
 }
 
 fn chosen_cases(options: &Options) -> anyhow::Result<Vec<Template>> {

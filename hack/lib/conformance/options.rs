@@ -43,6 +43,9 @@ pub struct Options {
     /// The address at which the proxy reaches this machine [default: the one from which this machine reaches the proxy]
     #[arg(long, value_name = "IP")]
     pub back_end_address: Option<IpAddr>,
+    /// The address on which the back ends listen, if a NAT or a tunnel stands between [default: --back-end-address]
+    #[arg(long, value_name = "IP")]
+    pub listen_address: Option<IpAddr>,
     /// The first of the six ports on which the back ends listen
     #[arg(long, value_name = "PORT", default_value_t = 18080)]
     pub first_port: u16,

@@ -21,7 +21,7 @@ pub fn case(seed: u64) -> anyhow::Result<Template> {
         spec["timeout"] = pick(rng, &[json!("10s"), json!("1h"), json!("24h")]);
     }
     if one_in(4, rng) {
-        spec["aliases"] = list(rng, 15, |rng| self::host(rng)).into();
+        spec["aliases"] = list(rng, 15, self::host).into();
     }
     if one_in(8, rng) {
         spec["redirectFrom"] = list(rng, 15, |rng| format!("old.{}", self::host(rng))).into();

@@ -1,5 +1,6 @@
 //! Runs one case: each step's writes, then the wait for the operator and the proxy, then its requests.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -29,7 +30,7 @@ pub struct Run<'a> {
     faults: Vec<String>,
     /// What the operator has said that it cannot do.
     unsupported: Vec<String>,
-    /// The proxy's own faults that were seen, and that the case allows.
+    /// What does not fail the case, and is worth knowing: the proxy's own faults, and answers that were right only later.
     tolerated: Vec<String>,
 }
 
@@ -131,15 +132,22 @@ impl<'a> Run<'a> {
             self.delete(name).await?;
         }
         entrance.barrier.pass(self.stage, entrance).await?;
-        let is_excused = self.is_excused_by_warning().await?;
+
         if !self.unsupported.is_empty() {
             // Nearly any answer will do now, so none would be asked for again. The recording needs the settled ones.
             entrance.barrier.pass(self.stage, entrance).await?;
         }
 
         let mut all = Asked::all(&step.requests, &self.stage.host_of(&self.case.name));
-        if !is_excused {
-            self.ask_until_right(&mut all, entrance).await?;
+        let mut warning = self.excusing_warning(Duration::ZERO).await?;
+        if warning.is_some() {
+            all.retain(|asked| !asked.request.needs_setting);
+        }
+        self.ask_until_right(&mut all, entrance).await?;
+        if warning.is_none() && all.iter().any(|asked| self.fault_in(asked).is_some()) {
+            // A busy operator sends its Events late.
+            warning = self.excusing_warning(self.stage.options.patience).await?;
+            all.retain(|asked| warning.is_none() || !asked.request.needs_setting);
         }
         self.lines.push(Line::Written(self.written().await?));
         for asked in all {
@@ -152,12 +160,13 @@ impl<'a> Run<'a> {
                 }
             }
         }
+        self.unsupported.extend(warning);
         Ok(())
     }
 
     /// All have to be right in one round. A case that counts answers gets only one, since asking uses up its rate.
     async fn ask_until_right(
-        &self,
+        &mut self,
         all: &mut [Asked<'_>],
         entrance: &Entrance,
     ) -> anyhow::Result<()> {
@@ -167,11 +176,18 @@ impl<'a> Run<'a> {
             entrance.barrier.pass(self.stage, entrance).await?;
             patience = Duration::ZERO;
         }
+        let mut leaks = BTreeSet::new();
         let round = async || {
             for asked in all.iter_mut() {
                 asked.answers.clear();
-                for _ in 0..asked.request.burst.map_or(1, |burst| burst.times) {
+                for _ in 0..asked.request.burst.as_ref().map_or(1, |burst| burst.times) {
                     asked.answers.push(entrance.client.send(&asked.sent).await);
+                }
+                if asked.has_leaked() {
+                    leaks.insert(format!(
+                        "{}: got to a back end before it was first refused",
+                        asked.sent
+                    ));
                 }
             }
             Ok(all
@@ -179,14 +195,16 @@ impl<'a> Run<'a> {
                 .all(|asked| self.fault_in(asked).is_none())
                 .then_some(()))
         };
-        api::until(patience, round).await.map(drop)
+        api::until(patience, round).await?;
+        self.tolerated.extend(leaks);
+        Ok(())
     }
 
     fn fault_in(&self, asked: &Asked) -> Option<String> {
         if self.unsupported.is_empty() {
-            asked.fault()
+            asked.fault(&self.stage.proxy.controller)
         } else {
-            asked.fault_if_unsupported()
+            asked.fault_if_unsupported(&self.stage.proxy.controller)
         }
     }
 
@@ -283,22 +301,24 @@ impl<'a> Run<'a> {
         self.stage.await_collection(&written).await
     }
 
-    /// Whether the operator has warned that the setting is not applied, where the case allows that.
-    async fn is_excused_by_warning(&mut self) -> anyhow::Result<bool> {
+    /// The operator's Warning that the setting is not applied, where the case allows that.
+    async fn excusing_warning(&self, patience: Duration) -> anyhow::Result<Option<String>> {
         let Some(words) = &self.case.unless_warned else {
-            return Ok(false);
+            return Ok(None);
         };
-        for object in &self.function_ingresses {
-            let kind = named("v1", "Event", text(&object["metadata"]["namespace"]), "");
-            let about = format!("involvedObject.uid={}", text(&object["metadata"]["uid"]));
-            for event in self.stage.api.list(&kind, &about).await? {
-                if text(&event["message"]).contains(words) {
-                    self.unsupported.push(text(&event["message"]).into());
-                    return Ok(true);
+        let look = async || {
+            for object in &self.function_ingresses {
+                let kind = named("v1", "Event", text(&object["metadata"]["namespace"]), "");
+                let about = format!("involvedObject.uid={}", text(&object["metadata"]["uid"]));
+                for event in self.stage.api.list(&kind, &about).await? {
+                    if text(&event["message"]).contains(words) {
+                        return Ok(Some(text(&event["message"]).into()));
+                    }
                 }
             }
-        }
-        Ok(false)
+            Ok(None)
+        };
+        api::until(patience, look).await
     }
 
     async fn written(&self) -> anyhow::Result<Vec<Value>> {

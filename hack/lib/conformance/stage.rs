@@ -2,9 +2,8 @@
 
 use std::net::{IpAddr, SocketAddr};
 use std::process::Stdio;
-use std::time::Duration;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::process::{Child, Command};
@@ -22,8 +21,8 @@ pub const GATEWAY_API: &str = "gateway.networking.k8s.io/v1";
 const LABEL: &str = "ingress-operator.openfaas.com/conformance";
 /// The user `a`, whose password is `secret`.
 const USERS: &str = "a:{SHA}5en6G6MezRroT3XKqkdPOmY/BfQ=";
-/// An operator that watches a namespace reports on an invalid FunctionIngress well within this time.
-const RIVAL_ANSWERS_IN: Duration = Duration::from_secs(2);
+/// An operator that watches a namespace is taken to report on an invalid FunctionIngress within this share of the patience.
+const RIVAL_SHARE: u32 = 12;
 
 /// The class or the Gateway that is under test.
 pub struct Proxy {
@@ -74,7 +73,13 @@ impl<'a> Stage<'a> {
             http,
             https: SocketAddr::new(http.ip(), options.https_port),
             second_address: options.second_address,
-            calls: back_ends::start(back_end_address, options.first_port).await?,
+            // A Gateway may serve a certificate of its own.
+            checks_certificates: options.gateway.is_none(),
+            calls: back_ends::start(
+                options.listen_address.unwrap_or(back_end_address),
+                options.first_port,
+            )
+            .await?,
         };
         let field = match &options.gateway {
             Some((namespace, name)) => (
@@ -188,20 +193,26 @@ impl<'a> Stage<'a> {
         self.api.put(&object).await
     }
 
+    /// Tries to delete everything, and names whatever is left.
     pub async fn clean_up(&self) -> anyhow::Result<()> {
         let created = self.created.lock().clone();
-        for object in &created {
+        let remove = async |object: &Value| {
             self.api.delete(object).await?;
-        }
-        for object in &created {
             let is_gone = async || Ok(self.api.get(object).await?.is_none().then_some(()));
-            if api::until(5 * self.options.patience, is_gone)
-                .await?
-                .is_none()
-            {
-                bail!("{} is still being deleted", api::describe(object));
-            }
-        }
+            let gone = api::until(5 * self.options.patience, is_gone).await?;
+            gone.with_context(|| format!("{} is still being deleted", api::describe(object)))
+        };
+        let results = futures::future::join_all(created.iter().map(remove)).await;
+        let errors = Vec::from_iter(
+            results
+                .iter()
+                .filter_map(|result| Some(format!("{:#}", result.as_ref().err()?))),
+        );
+        ensure!(
+            errors.is_empty(),
+            "{}. To remove what is left: kubectl delete namespaces,domaingrants -l {LABEL}",
+            errors.join("; ")
+        );
         Ok(())
     }
 
@@ -224,7 +235,9 @@ impl<'a> Stage<'a> {
             Ok(stored["status"]["conditions"].as_array().map(drop))
         };
         ensure!(
-            api::until(RIVAL_ANSWERS_IN, has_answer).await?.is_none(),
+            api::until(self.options.patience / RIVAL_SHARE, has_answer)
+                .await?
+                .is_none(),
             "another operator watches namespace {}; limit that one to its own namespaces while this runs",
             self.options.namespace
         );
@@ -297,6 +310,12 @@ impl<'a> Stage<'a> {
             ));
         if let Some(context) = &self.options.context {
             command.args(["--context", context]);
+        }
+        // The user's own settings could send it to another cluster, or have it take over every namespace.
+        for (name, _) in std::env::vars_os() {
+            if name.to_string_lossy().starts_with("INGRESS_OPERATOR_") {
+                command.env_remove(name);
+            }
         }
         if std::env::var_os("RUST_LOG").is_none() {
             command.env("RUST_LOG", "error");

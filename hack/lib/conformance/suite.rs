@@ -1,6 +1,7 @@
 //! Decides which cases run together, and gathers their outcomes.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 
 use anyhow::Context;
 use futures::{StreamExt, stream};
@@ -184,11 +185,15 @@ impl Results {
             Outcome::Failed => "FAILED",
             Outcome::NotRun => "not run",
         };
-        println!("{word:12}{}", template.name);
+        say(format_args!("{word:12}{}", template.name));
         if outcome == Outcome::Failed {
-            println!("{:14}{}", "", template.about);
+            say(format_args!("{:14}{}", "", template.about));
             for detail in &details {
-                println!("{:14}{}", "", detail.replace(char::is_control, " "));
+                say(format_args!(
+                    "{:14}{}",
+                    "",
+                    detail.replace(char::is_control, " ")
+                ));
             }
         }
         let digest = template.digest();
@@ -201,6 +206,11 @@ impl Results {
             },
         );
     }
+}
+
+/// Prints a line. If nobody reads any more, the run still has to clean up.
+pub fn say(line: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stdout(), "{line}");
 }
 
 fn shorten(detail: &str) -> String {

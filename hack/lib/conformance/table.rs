@@ -97,6 +97,8 @@ pub struct Request {
     /// The answer has to be one of these. In each, `*` stands for any text.
     #[serde(deserialize_with = "one_or_many")]
     pub expect: Vec<String>,
+    /// It needs the setting that `unlessWarned` is about. The case's other requests have to be right even so.
+    pub needs_setting: bool,
     /// For a steady request: by controller, a further answer that is that proxy's own fault, and that the manual names.
     pub own_faults: BTreeMap<String, String>,
     /// Headers of the response. An empty value means that the header is absent.
@@ -106,12 +108,14 @@ pub struct Request {
 }
 
 /// The same request several times over.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Burst {
     pub times: usize,
     /// At least and at most this many answers are the first in `expect`.
     pub first: [usize; 2],
+    /// The controller of a proxy that lets in one more, as the manual says of it.
+    pub one_more_on: Option<String>,
 }
 
 /// What the back end does in place of answering at once.

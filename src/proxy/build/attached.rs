@@ -88,7 +88,7 @@ pub fn add((mut route, specs): Packed, gateways: &OnGateways, out: &mut Output) 
         let mut policy = policy_for(&route, *kind, attached, resolved);
         let old_policy = present(&policy, resolved);
         let is_guard = *kind == Kind::SecurityPolicy && !route.record.guards.is_empty();
-        let is_harmless = check_merge(&policy, attached, gateways, out);
+        let is_harmless = check_merge(&policy, old_policy, gateways, out);
         let is_open = match (is_guard, is_harmless) {
             (true, true) => may_serve(&route, old_route, &policy, old_policy),
             (true, false) => false,
@@ -135,12 +135,12 @@ pub fn add((mut route, specs): Packed, gateways: &OnGateways, out: &mut Output) 
 /// Reports what the policy would do to the Gateways' own, and says whether it may exist.
 fn check_merge(
     policy: &Object,
-    spec: &AttachedSpec,
+    stored: Option<&Object>,
     gateways: &OnGateways,
     out: &mut Output,
 ) -> bool {
     for profile in gateways.proxies.iter().flatten() {
-        match proxy_of(profile).check_merge(policy.kind, spec, gateways) {
+        match proxy_of(profile).check_merge(policy, stored, gateways) {
             Ok(remarks) => {
                 for remark in remarks {
                     out.report.remark(remark);

@@ -232,10 +232,11 @@ impl<'a> Builder<'a> {
             proxy.spell(&input, &mut draft)?;
             policy::spell(proxy, &input, &mut draft)?;
             features::check_draft(class.proxy, &input, &mut draft)?;
-            if let Some(old) = Object::find(own, Kind::Ingress, &name)
-                .filter(|_| route.target.is_some() && spec.rewrite)
-            {
-                rewrite::check_added_by_hand(class.proxy, old, &draft.annotations)?;
+            if let Some(old) = Object::find(own, Kind::Ingress, &name) {
+                if route.target.is_some() && spec.rewrite {
+                    rewrite::check_added_by_hand(class.proxy, old, &draft.annotations)?;
+                }
+                rewrite::check_script_by_hand(class.proxy, old, &draft.annotations)?;
             }
             let mut ingress = self.assemble(&input, placed, &mut draft);
             (ingress.record.policy, ingress.record.guards) =

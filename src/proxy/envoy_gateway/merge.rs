@@ -9,16 +9,19 @@ use crate::model::{Field, OnGateways};
 
 /// Gives a sentence for each of the Gateway's settings that the policy replaces, or says why the policy must not exist.
 pub fn check(
-    kind: Kind,
-    ours: &AttachedSpec,
+    policy: &Object,
+    stored: Option<&Object>,
     gateways: &OnGateways,
 ) -> Result<Vec<String>, String> {
-    if kind == Kind::SecurityPolicy && !gateways.merges_security_policies {
-        return Err(
-            "this release of Envoy Gateway cannot merge a route's SecurityPolicy into the Gateway's, whose login and \
-             allow-list would be lost; upgrade it and its CRDs to 1.8 or later, or remove the guards and policy.cors"
-                .into(),
-        );
+    let Some(ours) = policy.attached() else {
+        return Ok(Vec::new());
+    };
+    if policy.kind == Kind::SecurityPolicy {
+        check_crd(
+            ours,
+            stored.and_then(Object::attached),
+            gateways.merges_security_policies,
+        )?;
     }
     let mut remarks = Vec::new();
     for policy in &gateways.own_policies {
@@ -35,6 +38,28 @@ pub fn check(
         }
     }
     Ok(remarks)
+}
+
+fn check_crd(
+    ours: &AttachedSpec,
+    stored: Option<&AttachedSpec>,
+    merges: Option<bool>,
+) -> Result<(), String> {
+    const RISK: &str = "merge a route's SecurityPolicy into the Gateway's, whose login and allow-list would be lost";
+    // A guarded route stays closed unless its policy is stored just as it was written.
+    let is_guard = Field::ALL
+        .into_iter()
+        .any(|field| field.is_guard() && ours.has(field));
+    match merges {
+        Some(true) => Ok(()),
+        None if is_guard || stored.is_some_and(|stored| stored.merge_type.is_some()) => Ok(()),
+        None => Err(format!(
+            "it is not known yet whether this Envoy Gateway can {RISK}; if this lasts, check that the operator can get /openapi/v3"
+        )),
+        Some(false) => Err(format!(
+            "this release of Envoy Gateway cannot {RISK}; upgrade it and its CRDs to 1.8 or later, or remove the guards and policy.cors"
+        )),
+    }
 }
 
 /// Ours has `http.pathOverride`, which goes with neither `http.path` nor `grpc`.

@@ -8,18 +8,21 @@ mod merge;
 
 use super::policy::gateway_cors;
 use super::{Draft, Input, Proxy};
-use crate::api::Kind;
 use crate::api::envoy::{
     AttachedSpec, Authorization, AuthorizationRule, BasicAuth, ClientSelector, ExtAuth, HttpAuth,
     Limit, LocalRateLimit, Principal, RateLimit, RateLimitRule, RequestBuffer, SourceCidr,
 };
 use crate::api::gateway::{self, BackendRef, HeaderMatch, Match, Reference, Rule};
+use crate::api::{Kind, Object};
 use crate::model::policy::{self, ForwardAuth, Period};
 use crate::model::{Features, Field, MatchOrder, Matching, OnGateways, Profile, fits};
 
 /// Each takes a match in a rule, and older CRDs allow 8.
 const MAX_RESPONSE_HEADERS: usize = 8;
 
+/// The CRDs' limits, in bytes.
+const LONGEST_ORIGIN: usize = 253;
+const LONGEST_HEADER_NAME: usize = 256;
 /// Envoy or a browser puts these on requests that are in no way forged.
 const USUAL_HEADERS: [&str; 17] = [
     "accept",
@@ -78,15 +81,16 @@ impl Proxy for EnvoyGateway {
 
     fn check_merge(
         &self,
-        kind: Kind,
-        spec: &AttachedSpec,
+        policy: &Object,
+        stored: Option<&Object>,
         gateways: &OnGateways,
     ) -> Result<Vec<String>, String> {
-        merge::check(kind, spec, gateways)
+        merge::check(policy, stored, gateways)
     }
 
     fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
         let policy = &input.route.policy;
+        check_lengths(policy)?;
         // Without this, a route's policy would replace the whole of the Gateway's, and any guard in it.
         let empty = AttachedSpec {
             merge_type: Some("StrategicMerge".into()),
@@ -136,6 +140,27 @@ impl Proxy for EnvoyGateway {
             .extend(both.into_iter().filter(|(_, spec)| *spec != empty));
         Ok(())
     }
+}
+
+fn check_lengths(policy: &policy::Policy) -> Result<(), String> {
+    let mut origins = policy.cors.iter().flat_map(|cors| &cors.origins);
+    if origins.any(|origin| origin.len() > LONGEST_ORIGIN) {
+        return Err(format!(
+            "Envoy Gateway takes at most {LONGEST_ORIGIN} characters in an origin of {}; remove the longer one",
+            Field::Cors
+        ));
+    }
+    let mut names = policy
+        .forward_auth
+        .iter()
+        .flat_map(|login| &login.response_headers);
+    if names.any(|name| name.len() > LONGEST_HEADER_NAME) {
+        return Err(format!(
+            "Envoy Gateway takes at most {LONGEST_HEADER_NAME} characters in one of the responseHeaders of {}; shorten it",
+            Field::ForwardAuth
+        ));
+    }
+    Ok(())
 }
 
 fn cors(cors: &policy::Cors) -> gateway::Cors {

@@ -46,7 +46,7 @@ pub fn check(ingress: &Object) -> Result<(), String> {
     check_names(ingress)
 }
 
-pub fn check_not_skipped(ingress: &Object) -> Result<(), String> {
+fn check_not_skipped(ingress: &Object) -> Result<(), String> {
     for path in paths(ingress) {
         let before_semicolon = path.rsplit_once(';').map_or("", |(before, _)| before);
         let suspect = SUSPECT_IN_A_PATH

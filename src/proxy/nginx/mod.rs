@@ -204,7 +204,7 @@ static PROFILE: Profile = Profile {
         refuses_duplicates: Some(respell),
         ..Matching::USUAL
     },
-    skips: |ingress| limits::check_not_skipped(ingress).is_err(),
+
     ..Profile::INGRESS
 };
 

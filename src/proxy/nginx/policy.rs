@@ -105,12 +105,13 @@ fn with_full_name(login: &ForwardAuth, cluster_domain: &str) -> ForwardAuth {
 }
 
 /// The headers of the login service's answer have to fit in one buffer, which by default a session cookie can fill.
-/// nginx holds these three against each other, so none is left to the controller's ConfigMap.
+/// nginx holds these three against each other, so none is left to the controller's ConfigMap. They are larger than
+/// a cookie needs, since they also take the place of any larger ones there.
 fn make_room_for_cookies(draft: &mut Draft) {
     const BUFFERS: [(&str, &str); 3] = [
-        ("proxy-buffer-size", "16k"),
+        ("proxy-buffer-size", "64k"),
         ("proxy-buffers-number", "4"),
-        ("proxy-busy-buffers-size", "32k"),
+        ("proxy-busy-buffers-size", "128k"),
     ];
     if BUFFERS
         .iter()

@@ -119,13 +119,18 @@ const WITH_VARIABLES: &[&str] = &[
 /// The variables that nginx and ingress-nginx's own configuration define.
 #[rustfmt::skip]
 const VARIABLES: &[&str] = &[
-    "arg_*", "args", "best_http_host", "binary_remote_addr", "content_length", "content_type", "cookie_*", "document_uri",
-    "escaped_request_uri", "geoip2_*", "host", "hostname", "http_*", "https", "ingress_name", "is_args", "location_path",
-    "namespace", "pass_access_scheme", "pass_port", "pass_server_port", "proxy_host", "proxy_protocol_addr",
-    "proxy_upstream_name", "query_string", "realip_remote_addr", "remote_addr", "remote_port", "remote_user", "req_id",
-    "request", "request_id", "request_method", "request_uri", "scheme", "sent_http_*", "server_addr", "server_name",
-    "server_port", "server_protocol", "service_name", "service_port", "ssl_client_fingerprint", "ssl_client_i_dn",
-    "ssl_client_s_dn", "ssl_client_serial", "ssl_server_name", "upstream_http_*", "uri",
+    "arg_*", "args", "auth_cookie", "best_http_host", "binary_remote_addr", "connection", "connection_requests",
+    "connection_upgrade", "content_length", "content_type", "cookie_*", "document_root", "document_uri", "escaped_request_uri",
+    "geoip2_*", "host", "hostname", "http2", "http_*", "https", "ingress_name", "is_args", "location_path", "msec", "namespace",
+    "nginx_version", "opentelemetry_*", "pass_access_scheme", "pass_port", "pass_server_port", "pid",
+    "proxy_add_x_forwarded_for", "proxy_alternative_upstream_name", "proxy_host", "proxy_port", "proxy_protocol_addr",
+    "proxy_protocol_port", "proxy_protocol_server_addr", "proxy_protocol_server_port", "proxy_upstream_name", "query_string",
+    "realip_remote_addr", "realip_remote_port", "remote_addr", "remote_port", "remote_user", "req_id", "request", "request_body",
+    "request_id", "request_length", "request_method", "request_time", "request_uri", "scheme", "sent_http_*", "server_addr",
+    "server_name", "server_port", "server_protocol", "service_name", "service_port", "ssl_cipher", "ssl_client_cert",
+    "ssl_client_escaped_cert", "ssl_client_fingerprint", "ssl_client_i_dn", "ssl_client_raw_cert", "ssl_client_s_dn",
+    "ssl_client_serial", "ssl_client_v_end", "ssl_client_v_start", "ssl_client_verify", "ssl_protocol", "ssl_server_name",
+    "ssl_session_id", "status", "time_iso8601", "time_local", "upstream_cookie_*", "upstream_http_*", "uri",
 ];
 
 /// The annotations of ingress-nginx's that have a value, by their short names.
@@ -192,9 +197,23 @@ fn remedy_for(name: &str, value: &str, annotations: &Labels) -> Option<String> {
             "${variable} is not a variable that nginx is known to have"
         ));
     }
+    if name == "server-alias"
+        && let Some(alias) = value
+            .split(',')
+            .map(str::trim)
+            .find(|alias| !is_server_name(alias))
+    {
+        return Some(format!(
+            "{alias:?} is not a host, a wildcard at one end of one, or a regex after ~"
+        ));
+    }
     let remedy = match name {
         "custom-http-errors" if value.contains("499") => "leave 499 out",
-        "proxy-cookie-path" if words != 2 && value.trim() != "off" => "give two paths, or off",
+        "proxy-cookie-path"
+            if URL.fits(&value.replace(' ', "")) && words != 2 && value.trim() != "off" =>
+        {
+            "give two paths, or off"
+        }
         "proxy-next-upstream" if has_joined_conditions(value) => "put a space between its words",
         "ssl-ciphers" if !names_a_cipher(value) => "name a cipher that OpenSSL has",
         "proxy-body-size" | "client-body-buffer-size"
@@ -205,6 +224,19 @@ fn remedy_for(name: &str, value: &str, annotations: &Labels) -> Option<String> {
         _ => return None,
     };
     Some(remedy.into())
+}
+
+fn is_server_name(alias: &str) -> bool {
+    if let Some(regex) = alias.strip_prefix('~') {
+        return !regex.is_empty() && regex_syntax::parse(regex).is_ok();
+    }
+    let name = alias
+        .strip_prefix("*.")
+        .or(alias.strip_suffix(".*"))
+        .unwrap_or(alias);
+    !name.contains('*')
+        && !name.contains("..")
+        && (alias.is_empty() || !name.trim_matches('.').is_empty())
 }
 
 /// A variable that one of the Ingress's own snippets mentions may be set there.

@@ -67,7 +67,7 @@ impl Replay {
             has_teams: true,
             ..Restrictions::default()
         });
-        capabilities.merges_security_policies = !setting.drops_merge_type;
+        capabilities.merges_security_policies = Some(!setting.drops_merge_type);
         let mut cluster = pipeline::empty_cluster();
         cluster.set_capabilities(capabilities);
         cluster.set_namespaces(Namespaces {

@@ -114,9 +114,9 @@
         - spec: {domain: "${host}", function: fn, routes: [{path: /v1, function: v1}], tls: {enabled: true, redirect: true}}
       requests:
         - {https: true, path: "/v1/x?y=1", expect: "gateway /function/v1/x?y=1"}
-        - {path: "/v1/x?y=1", expect: "30* https://${host}/v1/x?y=1"}
-        - {path: /docs/, expect: "30* https://${host}/docs/"}
-        - {path: /, expect: "30* https://${host}/"}
+        - {path: "/v1/x?y=1", needsSetting: true, expect: "30* https://${host}/v1/x?y=1"}
+        - {path: /docs/, needsSetting: true, expect: "30* https://${host}/docs/"}
+        - {path: /, needsSetting: true, expect: "30* https://${host}/"}
 
 - name: no-redirect-to-https
   topic: tls.redirect
@@ -141,7 +141,8 @@
       apply:
         - spec: {domain: "${host}", function: fn, tls: {enabled: true, redirect: true}}
       requests:
-        - {method: POST, path: /x, expect: ["307 https://${host}/x", "308 https://${host}/x"]}
+        - {method: POST, https: true, path: /x, expect: gateway /function/fn/x}
+        - {method: POST, path: /x, needsSetting: true, expect: ["307 https://${host}/x", "308 https://${host}/x"]}
 
 - name: redirect-from
   topic: redirectFrom

@@ -33,7 +33,7 @@
       requests:
         - {path: /x, expect: 403}
 
-# A burst has one round only. nginx lets in one request more than the burst.
+# A burst has one round only.
 - name: rate-limit
   topic: rateLimit
   about: A client gets its burst, and is then turned away
@@ -47,8 +47,28 @@
               - {path: /limited, function: fn, policy: {rateLimit: {perMinute: 3}}}
               - {path: /open, function: open}
       requests:
-        - {path: /limited/x, burst: {times: 8, first: [3, 4]}, expect: [gateway /function/fn/x, 429, 503]}
+        - {path: /limited/x, burst: {times: 8, first: [3, 3], oneMoreOn: k8s.io/ingress-nginx}, expect: [gateway /function/fn/x, 429, 503]}
         - {path: /open/x, burst: {times: 8, first: [8, 8]}, expect: gateway /function/open/x}
+
+- name: burst
+  topic: rateLimit
+  about: A burst can be larger than the rate
+  optional: true
+  unlessWarned: has a burst of
+  alone: true
+  steps:
+    - apply:
+        - spec:
+            domain: "${host}"
+            routes:
+              - {path: /limited, function: fn, policy: {rateLimit: {perMinute: 1, burst: 3}}}
+              - {path: /open, function: open}
+      requests:
+        - {path: /open/x, expect: gateway /function/open/x}
+        - path: /limited/x
+          needsSetting: true
+          burst: {times: 8, first: [3, 3], oneMoreOn: k8s.io/ingress-nginx}
+          expect: [gateway /function/fn/x, 429, 503]
 
 - name: rate-for-each-client
   topic: rateLimit
@@ -59,7 +79,7 @@
     - apply:
         - spec: {domain: "${host}", function: fn, policy: {rateLimit: {perMinute: 2}}}
       requests:
-        - {path: /x, burst: {times: 6, first: [2, 3]}, expect: [gateway /function/fn/x, 429, 503]}
+        - {path: /x, burst: {times: 6, first: [2, 2], oneMoreOn: k8s.io/ingress-nginx}, expect: [gateway /function/fn/x, 429, 503]}
         - {path: /x, headers: {x-forwarded-for: 198.51.100.7}, expect: [429, 503]}
         - {path: /x, fromSecondAddress: true, expect: gateway /function/fn/x}
 

@@ -37,4 +37,5 @@
     - apply:
         - spec: {domain: "${host}", function: fn, timeout: 2s}
       requests:
-        - {path: /x, behaviour: hang, expect: 504 after gateway /function/fn/x}
+        - {path: /x, expect: gateway /function/fn/x}
+        - {path: /x, behaviour: hang, needsSetting: true, expect: 504 after gateway /function/fn/x}

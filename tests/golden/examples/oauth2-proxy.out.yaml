@@ -10,9 +10,9 @@ metadata:
     ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"wiki\",\"annotations\":[\"nginx.ingress.kubernetes.io/auth-response-headers\",\"nginx.ingress.kubernetes.io/auth-url\",\"nginx.ingress.kubernetes.io/proxy-buffer-size\",\"nginx.ingress.kubernetes.io/proxy-buffers-number\",\"nginx.ingress.kubernetes.io/proxy-busy-buffers-size\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"nginx\",\"newerFields\":true,\"policy\":\"policy-d8ba6f94d5\",\"guards\":[\"forwardAuth\"]}"
     nginx.ingress.kubernetes.io/auth-response-headers: X-Auth-Request-Email
     nginx.ingress.kubernetes.io/auth-url: http://oauth2-proxy.openfaas.svc.cluster.local:4180/oauth2/auth
-    nginx.ingress.kubernetes.io/proxy-buffer-size: 16k
+    nginx.ingress.kubernetes.io/proxy-buffer-size: 64k
     nginx.ingress.kubernetes.io/proxy-buffers-number: "4"
-    nginx.ingress.kubernetes.io/proxy-busy-buffers-size: 32k
+    nginx.ingress.kubernetes.io/proxy-busy-buffers-size: 128k
     nginx.ingress.kubernetes.io/rewrite-target: /function/wiki/$1
   name: wiki
   namespace: openfaas

@@ -391,8 +391,9 @@ kind: Ingress
 metadata:
   annotations:
     com.openfaas.spec: "{\"metadata\":{\"name\":\"below\"}}"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"below\",\"annotations\":[\"nginx.org/mergeable-ingress-type\"],\"mounts\":[{\"prefix\":\"/a/ws\"}],\"dialect\":\"f5\"}"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"below\",\"annotations\":[\"nginx.org/mergeable-ingress-type\",\"nginx.org/websocket-services\"],\"mounts\":[{\"prefix\":\"/a/ws\"}],\"dialect\":\"f5\"}"
     nginx.org/mergeable-ingress-type: minion
+    nginx.org/websocket-services: ws
   name: below
   namespace: openfaas
 spec:
@@ -448,7 +449,8 @@ kind: Ingress
 metadata:
   annotations:
     com.openfaas.spec: "{\"metadata\":{\"name\":\"bypass\"}}"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"bypass\",\"mounts\":[{\"prefix\":\"/ws\"}],\"dialect\":\"f5\",\"newerFields\":true}"
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"bypass\",\"annotations\":[\"nginx.org/websocket-services\"],\"mounts\":[{\"prefix\":\"/ws\"}],\"dialect\":\"f5\",\"newerFields\":true}"
+    nginx.org/websocket-services: ws
   name: bypass
   namespace: openfaas
 spec:

@@ -468,9 +468,9 @@ metadata:
     kubernetes.io/ingress.class: nginx
     nginx.ingress.kubernetes.io/auth-response-headers: X-Email
     nginx.ingress.kubernetes.io/auth-url: http://auth.sso.svc.cluster.local:4180/check
-    nginx.ingress.kubernetes.io/proxy-buffer-size: 16k
+    nginx.ingress.kubernetes.io/proxy-buffer-size: 64k
     nginx.ingress.kubernetes.io/proxy-buffers-number: "4"
-    nginx.ingress.kubernetes.io/proxy-busy-buffers-size: 32k
+    nginx.ingress.kubernetes.io/proxy-busy-buffers-size: 128k
     nginx.ingress.kubernetes.io/rewrite-target: /function/sso/$1
   name: policy-087fbf850b
   namespace: openfaas
