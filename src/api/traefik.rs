@@ -1,13 +1,8 @@
 //! Traefik's Middleware, and how an Ingress refers to one.
 
-use std::time::Duration;
-
 use super::foreign::foreign;
 use super::{Key, collapse};
 
-/// How far Traefik's view of Middlewares can lag behind its view of Ingresses, or run ahead of it. It reads the two
-/// separately, and by default takes in changes to each at most every 2 s.
-pub const LAG: Duration = Duration::from_millis(2500);
 /// What follows `NAMESPACE-NAME` in a reference to a Middleware object.
 pub const PROVIDER: &str = "@kubernetescrd";
 

@@ -55,7 +55,13 @@ pub async fn apply<W: Writer>(plan: &Plan, writer: &mut W) -> Applied<W::Error> 
     let mut done = Done::default();
     let applied = take_steps(plan, writer, &mut done).await;
     match &applied {
-        Applied::Paused => applied,
+        Applied::Paused => {
+            // Only what a later step will mend may wait for the pause.
+            done.finished.extend(plan.writes().map(|write| &write.id));
+            withdraw(plan, writer, &done)
+                .await
+                .map_or(applied, Applied::Failed)
+        }
         Applied::Failed(error) if !writer.is_lasting(error) => applied,
         Applied::Failed(_) => {
             withdraw(plan, writer, &done).await;

@@ -15,6 +15,7 @@ mod withdraw;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use progress::Progress;
 pub use withdraw::Withdrawal;
@@ -25,6 +26,10 @@ use crate::api::{Id, Object};
 use crate::model::{
     Keep, Mount, Present, Profiles, Reason, Record, Report, Revoked, ValidSpec, Wanted,
 };
+
+/// How far a proxy's view of one kind can lag behind its view of another. Traefik is the slowest: it reads Middlewares
+/// and Ingresses separately, and by default takes in changes to each at most every 2 s.
+pub const PAUSE: Duration = Duration::from_millis(2500);
 
 #[derive(Default)]
 pub struct Plan {

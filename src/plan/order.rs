@@ -119,9 +119,11 @@ pub fn order(fates: &Fates, present: &Present, profiles: Profiles) -> (Plan, BTr
                 && !start.needs(it)
                 && progress.needs(it)
         });
-    let retires = unneeded
-        .iter()
-        .any(|write| matches!(write.id.0, Kind::Middleware | Kind::Service));
+    // Envoy Gateway reads routes before policies, so it can find a route that has just gone, and then not find its guard.
+    let retires = unneeded.iter().any(|write| {
+        matches!(write.id.0, Kind::Middleware | Kind::Service)
+            || Kind::ATTACHED.contains(&write.id.0)
+    });
 
     let steps = |writes: Vec<Write>| writes.into_iter().map(|write| Step::Write(write.into()));
     let steps = steps(handovers.chain(supports).collect())

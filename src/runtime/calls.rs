@@ -8,10 +8,11 @@ use tracing::info;
 
 use super::fights::first_difference;
 use super::{Controller, State};
-use crate::api::{Id, Kind, Object, traefik};
+use crate::api::{Id, Kind, Object};
 use crate::kube::ObjectApi;
 use crate::kube::transport::{code, words};
 use crate::pipeline::Writer;
+use crate::plan::PAUSE;
 
 /// A failure that is likely to pass by itself goes into the status only after this many in a row.
 const QUIET_FAILURES: u32 = 5;
@@ -214,6 +215,6 @@ impl Writer for Calls<'_> {
     }
 
     fn pause_has_elapsed(&mut self) -> bool {
-        self.last_write.elapsed() >= traefik::LAG
+        self.last_write.elapsed() >= PAUSE
     }
 }

@@ -10,11 +10,11 @@ use super::feed::Phase;
 use super::panics::{self, Panicked};
 use super::queue::Next;
 use super::{Controller, State};
-use crate::api::{Key, Kind, Object, Spec, traefik};
+use crate::api::{Key, Kind, Object, Spec};
 use crate::cluster::{Cluster, Ending};
 use crate::model::{Reason, Report, Settings};
 use crate::pipeline::{self, Applied, Pass, Writer};
-use crate::plan::{Plan, Step};
+use crate::plan::{PAUSE, Plan, Step};
 
 /// How often a write that the routes can do without is tried.
 const OPTIONAL_RETRY: Duration = Duration::from_secs(30);
@@ -177,9 +177,7 @@ impl Controller {
             }
             // The status waits too, so that Ready is true once it speaks of this generation.
             Applied::Paused => {
-                return Ok(Next::After(
-                    traefik::LAG.saturating_sub(last_write.elapsed()),
-                ));
+                return Ok(Next::After(PAUSE.saturating_sub(last_write.elapsed())));
             }
             Applied::Failed(failure) => failure,
         };

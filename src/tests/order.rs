@@ -1,13 +1,16 @@
 //! The writes that particular edits take. The simulator covers the breadth.
 
+use std::convert::Infallible;
+
 use serde_json::json;
 
 use super::gateway_api::{ENVOY, answer, answer_policies, spec, with_gateway};
 use super::sim::{Sim, annotations, key, paths, yaml};
 use crate::api::json::text;
 use crate::api::{Kind, Object, Spec};
-use crate::cluster::Ending;
+use crate::cluster::{Cluster, Ending};
 use crate::model::{Meaning, Reason};
+use crate::pipeline::{Applied, Writer};
 use crate::plan::{Plan, Step};
 use crate::{pipeline, proxy};
 
@@ -532,5 +535,70 @@ fn a_canary_stays_while_its_route_cannot_be_written() {
         sim.all(Kind::Ingress)
             .iter()
             .any(|it| text(&it["metadata"]["name"]).starts_with("0-canary-"))
+    );
+}
+
+#[test]
+fn a_policy_outlasts_its_route_until_envoy_gateway_has_seen_the_route_go() {
+    let admin = "routes: [{path: /admin, function: g, policy: {basicAuth: {secretName: users}}}]";
+    let mut sim = with_gateway(ENVOY, "{}");
+    sim.apply("api", &spec(admin));
+    answer_policies(&mut sim, "True");
+    answer(&mut sim, "True");
+    assert_eq!(
+        steps(&plan(&mut sim, "api", &spec(""))),
+        [
+            "delete HTTPRoute a.b/admin",
+            "pause",
+            "delete SecurityPolicy"
+        ]
+    );
+}
+
+/// A cluster in which no pause ever ends.
+struct Hurried<'a>(&'a mut Cluster);
+
+impl Writer for Hurried<'_> {
+    type Error = Infallible;
+
+    async fn put(&mut self, old: Option<&Object>, new: &Object) -> Result<Object, Infallible> {
+        Writer::put(self.0, old, new).await
+    }
+
+    async fn delete(&mut self, old: &Object) -> Result<(), Infallible> {
+        self.0.delete(old).await
+    }
+
+    fn is_refusal(_: &Infallible) -> bool {
+        false
+    }
+
+    fn pause_has_elapsed(&mut self) -> bool {
+        false
+    }
+}
+
+#[tokio::test]
+async fn a_route_that_lacks_its_guard_does_not_wait_for_another_routes_pause() {
+    let api = |function: &str, admin: &str| {
+        format!(
+            "{{domain: a.b, path: /x, function: {function}, ingressType: traefik, routes: [{{function: admin, {admin}}}]}}"
+        )
+    };
+    let mut sim = Sim::new();
+    sim.apply(
+        "other",
+        "{domain: a.b, path: /taken, function: o, ingressType: traefik}",
+    );
+    sim.apply("api", &api("f", "path: /admin"));
+    let guarded = "path: /taken, policy: {allowFrom: [10.0.0.0/8]}";
+    let edit = plan(&mut sim, "api", &api("g", guarded));
+    let applied = pipeline::apply(&edit, &mut Hurried(&mut sim.cluster)).await;
+    assert!(matches!(applied, Applied::Paused));
+    let served = Vec::from_iter(sim.all(Kind::Ingress).iter().flat_map(paths));
+    assert!(served.iter().any(|path| path.contains("/x")), "{served:?}");
+    assert!(
+        !served.iter().any(|path| path.contains("/admin")),
+        "{served:?}"
     );
 }

@@ -99,6 +99,10 @@ impl<'a> Run<'a> {
         step: &Step,
         entrance: &Entrance,
     ) -> anyhow::Result<()> {
+        if !step.meanwhile.is_empty() {
+            // After a reload, nginx's old workers still take some connections, and may not know the last step's routes.
+            entrance.barrier.pass(self.stage, entrance).await?;
+        }
         let mut steady = Asked::all(&step.meanwhile, &self.stage.host_of(&self.case.name));
         let stop = CancellationToken::new();
         let asking = join_all(
