@@ -97,6 +97,7 @@ fn load_f5<'a>(entries: &mut [Entry<'a>], routes: &[&'a Object], _: &Surrounding
 const HAPROXY_TECH: Router = Router {
     name: "haproxy",
     redirects_with_tls: true,
+    shares_certificates: false,
     guards_before_redirect: true,
     pass: |entry, _, journey| {
         pass_haproxy_snippet(entry, journey);

@@ -33,7 +33,7 @@ pub struct Entry<'a> {
     pub middlewares: Vec<&'a Object>,
     /// For a minion: the Ingress that has the host's certificate and its redirect.
     pub(super) master: Option<&'a Object>,
-    /// Some Ingress that the proxy serves has a certificate for the host.
+    /// Its Ingress has a certificate for the host, or another has and the proxy counts that.
     pub(super) has_certificate: bool,
     /// What a canary asks for.
     pub(super) header: Option<(&'a str, &'a str)>,

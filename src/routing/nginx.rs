@@ -49,6 +49,7 @@ static ON_TRAEFIK: Router = Router {
     falls_through: true,
     oldest_wins: false,
     redirects_with_tls: true,
+    shares_certificates: false,
     prepare: Router::CLEANS,
     load: |entries, _, _| {
         let has_regexes = has_regexes(entries);

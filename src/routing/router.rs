@@ -17,6 +17,8 @@ pub struct Router {
     pub oldest_wins: bool,
     /// Unless it is told otherwise, it redirects to HTTPS on a host that the Ingress has a certificate for.
     pub redirects_with_tls: bool,
+    /// For that, a certificate in any other Ingress of the host counts too.
+    pub shares_certificates: bool,
     /// What it answers by itself to a path that it does not like, before it looks for a route.
     pub screen: fn(&Request) -> Option<End>,
     /// The path that it matches, for the one that was sent.
@@ -50,6 +52,7 @@ impl Router {
         has_deep_wildcards: false,
         oldest_wins: true,
         redirects_with_tls: false,
+        shares_certificates: true,
         screen: |_| None,
         prepare: |sent| sent.into(),
         passes_on_as_sent: false,

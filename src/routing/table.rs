@@ -90,11 +90,11 @@ impl<'a> Table<'a> {
         });
         for of_host in entries.chunk_by_mut(|a, b| a.host == b.host) {
             (self.router.load)(of_host, &self.routes, self.around);
-            let has_certificate = of_host
-                .iter()
-                .any(|entry| self.secures(entry.master.unwrap_or(entry.object), entry.host));
+            let has_own =
+                |entry: &Entry| self.secures(entry.master.unwrap_or(entry.object), entry.host);
+            let is_shared = self.router.shares_certificates && of_host.iter().any(has_own);
             for entry in of_host.iter_mut() {
-                entry.has_certificate = has_certificate;
+                entry.has_certificate = is_shared || has_own(entry);
             }
             of_host
                 .iter_mut()

@@ -33,7 +33,7 @@ fn ingress_nginx_and_aks_app_routing() {
             nginx.ingress.kubernetes.io/rewrite-target: /function/fn/$1
             nginx.ingress.kubernetes.io/proxy-read-timeout: '120'
             nginx.ingress.kubernetes.io/proxy-send-timeout: '120'
-            nginx.ingress.kubernetes.io/proxy-next-upstream: error
+            nginx.ingress.kubernetes.io/proxy-next-upstream-timeout: '120'
             nginx.ingress.kubernetes.io/preserve-trailing-slash: 'true'
             nginx.ingress.kubernetes.io/ssl-redirect: 'true'
             nginx.ingress.kubernetes.io/force-ssl-redirect: 'true'";

@@ -270,8 +270,9 @@ impl Proxy for Nginx {
         if let Some(seconds) = spec.timeout_seconds {
             draft.suggest(DOMAIN, "proxy-read-timeout", seconds);
             draft.suggest(DOMAIN, "proxy-send-timeout", seconds);
-            // By default it calls a slow function three times, and the client waits for all three.
-            draft.suggest(DOMAIN, "proxy-next-upstream", "error");
+            // By default it calls a slow function three times, and the client waits for all three. With this it still
+            // tries again at once if a pod is gone.
+            draft.suggest(DOMAIN, "proxy-next-upstream-timeout", seconds);
         }
         if let Some(redirect) = spec.redirect() {
             draft.suggest(DOMAIN, "ssl-redirect", redirect);

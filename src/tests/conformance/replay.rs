@@ -9,8 +9,9 @@ use super::{RUNS, Run, applied, object};
 use crate::api::{Id, Key, Kind, Object, Port, Reported, Status};
 use crate::cluster::{Cluster, Namespaces};
 use crate::kube::{Restrictions, Served, encode};
-use crate::model::Settings;
+use crate::model::{Meaning, Settings, Support};
 use crate::pipeline::{self, in_memory};
+use crate::proxy;
 
 struct Replay {
     cluster: Cluster,
@@ -131,10 +132,22 @@ impl Replay {
             .collect()
     }
 
-    /// What a proxy reads of each.
+    /// What a proxy reads of each. One that no route needs any more is left out, since it is deleted only after a wait.
     fn comparable(&self, objects: Vec<Object>) -> BTreeMap<Id, Value> {
+        let mut needed = Vec::new();
+        for object in &objects {
+            needed.extend(Meaning::of(object, proxy::profiles()).needs());
+        }
         let mut all = BTreeMap::new();
         for mut object in objects {
+            let provided = Meaning::of(&object, proxy::profiles()).provides();
+            if let Some(
+                support @ (Support::Middleware(_) | Support::Service(_) | Support::Attached(_)),
+            ) = provided
+                && !needed.contains(&support)
+            {
+                continue;
+            }
             object
                 .meta
                 .annotations

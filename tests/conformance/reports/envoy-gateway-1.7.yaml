@@ -5,14 +5,11 @@ kubernetes: v1.34.3
 operator: "0.2.0"
 failing:
 - async-encoded-twice
-- cors
-- most-origins
 - nested-forged-user
 - nested-methods
 - nested-mistake
 - nested-one-function
 - nested-spellings
-- preflight-uses-no-rate
 - redirect-keeps-method
 - team-beside-guarded-function
 cases:
@@ -23,7 +20,7 @@ cases:
     - "spec.policy: this release of Envoy Gateway cannot merge a route's SecurityPolicy into the Gateway's, whose login and allow-list would be lost; upgrade it and its CRDs to 1.8 or later, or remove the guards and policy.cors. Nothing is served meanwhile. Not served without the guards of its policy: /"
   add-a-route:
     outcome: passed
-    digest: 0c9ac107
+    digest: f72dfa6d
   aliases:
     outcome: passed
     digest: 4ce25c81
@@ -61,6 +58,11 @@ cases:
     digest: 1e499ee3
     details:
     - "spec.policy: this release of Envoy Gateway cannot merge a route's SecurityPolicy into the Gateway's, whose login and allow-list would be lost; upgrade it and its CRDs to 1.8 or later, or remove the guards and policy.cors. Nothing is served meanwhile. Not served without the guards of its policy: /"
+  burst:
+    outcome: unsupported
+    digest: 73c556c5
+    details:
+    - "policy.rateLimit has a burst of 1, and not 3, because on Envoy Gateway it equals the rate; set burst: 1"
   bypass:
     outcome: passed
     digest: c6b98a92
@@ -74,12 +76,10 @@ cases:
     outcome: passed
     digest: c2c97961
   cors:
-    outcome: failed
+    outcome: unsupported
     digest: 52df196b
     details:
-    - "OPTIONS http://cors.conformance.test/app/x +access-control-request-method +origin: got gateway /function/fn/x, and not 200 or 204"
-    - "OPTIONS http://cors.conformance.test/anyone/x +access-control-request-method +origin: got gateway /function/fn/x, and not 200 or 204"
-    - "GET http://cors.conformance.test/app/x +origin: the response has access-control-allow-origin: \"\", and not \"https://app.example.com\""
+    - "spec.policy: this release of Envoy Gateway cannot merge a route's SecurityPolicy into the Gateway's, whose login and allow-list would be lost; upgrade it and its CRDs to 1.8 or later, or remove the guards and policy.cors. Nothing is served meanwhile"
   create-and-delete:
     outcome: passed
     digest: e63071f5
@@ -92,7 +92,7 @@ cases:
     outcome: unsupported
     digest: 4db9eb9e
     details:
-    - "spec.tls: Gateway conformance/envoy-gateway-login-on-listener-set has no HTTPS listener for envoy-gateway-login-on-listener-set.conformance.test; add one with the secret conformance/envoy-gateway-logi … rt in tls.certificateRefs, or allow ListenerSets from this namespace. Served meanwhile: envoy-gateway-login-on-listener-set.conformance.test/ on Gateway conformance/envoy-gateway-login-on-listener-set"
+    - "spec.tls: Gateway conformance/envoy-gateway-login-on-listener-set has no HTTPS listener for envoy-gateway-login-on-listener-set.conformance.test; add one with the secret conformance/envoy-gateway-login-on-listener-set.conformance.test-cert in tls.certificateRefs, or allow ListenerSets from this namespace. Nothing is served meanwhile"
   envoy-gateway-login-stays:
     outcome: unsupported
     digest: 861dc2ed
@@ -100,7 +100,7 @@ cases:
     - "spec.policy: this release of Envoy Gateway cannot merge a route's SecurityPolicy into the Gateway's, whose login and allow-list would be lost; upgrade it and its CRDs to 1.8 or later, or remove the guards and policy.cors. Nothing is served meanwhile"
   envoy-guard-on-listener-set:
     outcome: unsupported
-    digest: f99da07f
+    digest: 9f3f6c8d
     details:
     - "spec.tls: Gateway conformance/envoy-guard-on-listener-set has no HTTPS listener for envoy-guard-on-listener-set.conformance.test; add one with the secret conformance/envoy-guard-on-listener-set.conformance.test-cert in tls.certificateRefs, or allow ListenerSets from this namespace. Nothing is served meanwhile. Not served without the guards of its policy: /"
   envoy-listener-policy-stays:
@@ -113,12 +113,12 @@ cases:
     - "spec.policy: this release of Envoy Gateway cannot merge a route's SecurityPolicy into the Gateway's, whose login and allow-list would be lost; upgrade it and its CRDs to 1.8 or later, or remove the guards and policy.cors. Nothing is served meanwhile. Not served without the guards of its policy: /"
   envoy-redirect-on-listener-set:
     outcome: unsupported
-    digest: eca278bb
+    digest: 11024ebe
     details:
     - "spec.tls: Gateway conformance/envoy-redirect-on-listener-set has no HTTPS listener for envoy-redirect-on-listener-set.conformance.test; add one with the secret conformance/envoy-redirect-on-listener-set.conformance.test-cert in tls.certificateRefs, or allow ListenerSets from this namespace. Nothing is served meanwhile. Not served without the guards of its policy: /"
   envoy-tls-added-to-guarded-route:
     outcome: unsupported
-    digest: 592e18ca
+    digest: 03a4e133
     details:
     - "spec.policy: this release of Envoy Gateway cannot merge a route's SecurityPolicy into the Gateway's, whose login and allow-list would be lost; upgrade it and its CRDs to 1.8 or later, or remove the guards and policy.cors. Nothing is served meanwhile. Not served without the guards of its policy: /"
   envoy-two-login-services:
@@ -135,7 +135,7 @@ cases:
     digest: c8032523
   exact-root:
     outcome: passed
-    digest: 055fba0f
+    digest: cf2ea39c
   first-variant-wins:
     outcome: passed
     digest: 730d88e7
@@ -168,7 +168,7 @@ cases:
     - "spec.policy: this release of Envoy Gateway cannot merge a route's SecurityPolicy into the Gateway's, whose login and allow-list would be lost; upgrade it and its CRDs to 1.8 or later, or remove the guards and policy.cors. Nothing is served meanwhile. Not served without the guards of its policy: /"
   guard-beside-wildcard:
     outcome: unsupported
-    digest: e15b728c
+    digest: 778827ff
     details:
     - "spec.policy: this release of Envoy Gateway cannot merge a route's SecurityPolicy into the Gateway's, whose login and allow-list would be lost; upgrade it and its CRDs to 1.8 or later, or remove the guards and policy.cors. Nothing is served meanwhile. Not served without the guards of its policy: /"
   guard-over-https:
@@ -184,6 +184,9 @@ cases:
   https:
     outcome: passed
     digest: c6dd695c
+  https-on-a-shared-host:
+    outcome: passed
+    digest: 7e47da8b
   inherited-policy:
     outcome: unsupported
     digest: d6e72978
@@ -237,10 +240,10 @@ cases:
     outcome: passed
     digest: ba9d14a7
   most-origins:
-    outcome: failed
+    outcome: unsupported
     digest: 910bfe9b
     details:
-    - "GET http://most-origins.conformance.test/x +origin: the response has access-control-allow-origin: \"\", and not \"https://ooooooooooooooooooooooooooooooooooooooo164.example.com\""
+    - "spec.policy: this release of Envoy Gateway cannot merge a route's SecurityPolicy into the Gateway's, whose login and allow-list would be lost; upgrade it and its CRDs to 1.8 or later, or remove the guards and policy.cors. Nothing is served meanwhile"
   most-routes:
     outcome: passed
     digest: b3587f7c
@@ -320,27 +323,27 @@ cases:
     details:
     - "spec.policy: this release of Envoy Gateway cannot merge a route's SecurityPolicy into the Gateway's, whose login and allow-list would be lost; upgrade it and its CRDs to 1.8 or later, or remove the guards and policy.cors. Nothing is served meanwhile. Not served without the guards of its policy: /"
   preflight-uses-no-rate:
-    outcome: failed
+    outcome: unsupported
     digest: "43790513"
     details:
-    - "OPTIONS http://preflight-uses-no-rate.conformance.test/x +access-control-request-method +origin: got gateway /function/fn/x, and not 200|204 or 429 or 503"
+    - "spec.policy: this release of Envoy Gateway cannot merge a route's SecurityPolicy into the Gateway's, whose login and allow-list would be lost; upgrade it and its CRDs to 1.8 or later, or remove the guards and policy.cors. Nothing is served meanwhile"
   rate-for-each-client:
     outcome: passed
-    digest: 4e584dab
+    digest: e3c4c807
   rate-limit:
     outcome: passed
-    digest: 985842d5
+    digest: b42f90bf
   redirect-from:
     outcome: passed
     digest: ee78564c
   redirect-keeps-method:
     outcome: failed
-    digest: 99b4d681
+    digest: 4f7c5dda
     details:
     - "POST http://redirect-keeps-method.conformance.test/x: got 301 https://redirect-keeps-method.conformance.test/x, and not 307 https://redirect-keeps-method.conformance.test/x or 308 https://redirect-keeps-method.conformance.test/x"
   redirect-to-https:
     outcome: passed
-    digest: a8bffe0b
+    digest: 983c18ce
   regex:
     outcome: unsupported
     digest: 09d78340
@@ -372,7 +375,7 @@ cases:
     - "spec.policy: this release of Envoy Gateway cannot merge a route's SecurityPolicy into the Gateway's, whose login and allow-list would be lost; upgrade it and its CRDs to 1.8 or later, or remove the guards and policy.cors. Nothing is served meanwhile. Not served without the guards of its policy: /a"
   timeout:
     outcome: passed
-    digest: efa7efbf
+    digest: 487bed15
   variant-beside-similar-name:
     outcome: passed
     digest: 48dbdd6d

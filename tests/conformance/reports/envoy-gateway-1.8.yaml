@@ -5,9 +5,6 @@ kubernetes: v1.34.3
 operator: "0.2.0"
 failing:
 - async-encoded-twice
-- envoy-guard-on-listener-set
-- envoy-redirect-on-listener-set
-- envoy-tls-added-to-guarded-route
 - nested-forged-user
 - nested-methods
 - nested-mistake
@@ -23,7 +20,7 @@ cases:
     digest: b170d305
   add-a-route:
     outcome: passed
-    digest: 0c9ac107
+    digest: f72dfa6d
     details:
     - "GET http://add-a-route.conformance.test/system/x: got 503 for a moment, which is the proxy's own fault"
   aliases:
@@ -55,6 +52,11 @@ cases:
   basic-auth-no-secret:
     outcome: passed
     digest: 1e499ee3
+  burst:
+    outcome: unsupported
+    digest: 73c556c5
+    details:
+    - "policy.rateLimit has a burst of 1, and not 3, because on Envoy Gateway it equals the rate; set burst: 1"
   bypass:
     outcome: passed
     digest: c6b98a92
@@ -83,11 +85,10 @@ cases:
     outcome: passed
     digest: 861dc2ed
   envoy-guard-on-listener-set:
-    outcome: failed
-    digest: f99da07f
+    outcome: unsupported
+    digest: 9f3f6c8d
     details:
-    - "envoy-guard-on-listener-set is NotAccepted: ListenerSet conformance/envoy-guard-on-listener-set-conformance-test-cert-6da9ad75ba has not answered SecurityPolicy conformance/envoy-guard-on-listener-set … rough a ListenerSet only from 1.9; if this lasts, upgrade it, or give the Gateway an HTTPS listener of its own for the host. Nothing is served meanwhile. Not served without the guards of its policy: /"
-    - "GET https://envoy-guard-on-listener-set.conformance.test/x: got 500, and not 403"
+    - "ListenerSet conformance/envoy-guard-on-listener-set-conformance-test-cert-6da9ad75ba has not answered SecurityPolicy conformance/envoy-guard-on-listener-set-a4a2a9b4cf. Envoy Gateway applies a policy  … rough a ListenerSet only from 1.9; if this lasts, upgrade it, or give the Gateway an HTTPS listener of its own for the host. Nothing is served meanwhile. Not served without the guards of its policy: /"
   envoy-listener-policy-stays:
     outcome: passed
     digest: e88be9c5
@@ -95,18 +96,15 @@ cases:
     outcome: passed
     digest: 724c5cb4
   envoy-redirect-on-listener-set:
-    outcome: failed
-    digest: eca278bb
+    outcome: unsupported
+    digest: 11024ebe
     details:
-    - "envoy-redirect-on-listener-set is NotAccepted: ListenerSet conformance/envoy-redirect-on-listener-set-conformance-test-cert-9f6afd4265 has not answered SecurityPolicy conformance/envoy-redirect-on-lis … stener of its own for the host. Served meanwhile: envoy-redirect-on-listener-set.conformance.test/ on Gateway conformance/envoy-redirect-on-listener-set. Not served without the guards of its policy: /"
-    - "GET https://envoy-redirect-on-listener-set.conformance.test/x: got 500, and not 401"
-    - "GET https://envoy-redirect-on-listener-set.conformance.test/x +authorization: got 500, and not gateway /function/fn/x"
+    - "ListenerSet conformance/envoy-redirect-on-listener-set-conformance-test-cert-9f6afd4265 has not answered SecurityPolicy conformance/envoy-redirect-on-listener-set-c14dd42e94. Envoy Gateway applies a p … stener of its own for the host. Served meanwhile: envoy-redirect-on-listener-set.conformance.test/ on Gateway conformance/envoy-redirect-on-listener-set. Not served without the guards of its policy: /"
   envoy-tls-added-to-guarded-route:
-    outcome: failed
-    digest: 592e18ca
+    outcome: unsupported
+    digest: 03a4e133
     details:
-    - "step 2: envoy-tls-added-to-guarded-route is NotAccepted: ListenerSet conformance/envoy-tls-added-to-guarded-route-conformance-test-ce-89f7cde488 has not answered SecurityPolicy conformance/envoy-tls-a …  upgrade it, or give the Gateway an HTTPS listener of its own for the host. Served meanwhile: envoy-tls-added-to-guarded-route.conformance.test/ on Gateway conformance/envoy-tls-added-to-guarded-route"
-    - "step 2: GET https://envoy-tls-added-to-guarded-route.conformance.test/x +authorization: got 500, and not gateway /function/fn/x"
+    - "ListenerSet conformance/envoy-tls-added-to-guarded-route-conformance-test-ce-89f7cde488 has not answered SecurityPolicy conformance/envoy-tls-added-to-guarded-route-f13405a7c3. Envoy Gateway applies a …  upgrade it, or give the Gateway an HTTPS listener of its own for the host. Served meanwhile: envoy-tls-added-to-guarded-route.conformance.test/ on Gateway conformance/envoy-tls-added-to-guarded-route"
   envoy-two-login-services:
     outcome: unsupported
     digest: 10aaf100
@@ -120,7 +118,7 @@ cases:
     digest: c8032523
   exact-root:
     outcome: passed
-    digest: 055fba0f
+    digest: cf2ea39c
   first-variant-wins:
     outcome: passed
     digest: 730d88e7
@@ -145,7 +143,7 @@ cases:
     digest: 6b58da20
   guard-beside-wildcard:
     outcome: passed
-    digest: e15b728c
+    digest: 778827ff
   guard-over-https:
     outcome: passed
     digest: 69d9fc9f
@@ -155,6 +153,9 @@ cases:
   https:
     outcome: passed
     digest: c6dd695c
+  https-on-a-shared-host:
+    outcome: passed
+    digest: 7e47da8b
   inherited-policy:
     outcome: passed
     digest: d6e72978
@@ -277,21 +278,21 @@ cases:
     digest: "43790513"
   rate-for-each-client:
     outcome: passed
-    digest: 4e584dab
+    digest: e3c4c807
   rate-limit:
     outcome: passed
-    digest: 985842d5
+    digest: b42f90bf
   redirect-from:
     outcome: passed
     digest: ee78564c
   redirect-keeps-method:
     outcome: failed
-    digest: 99b4d681
+    digest: 4f7c5dda
     details:
     - "POST http://redirect-keeps-method.conformance.test/x: got 301 https://redirect-keeps-method.conformance.test/x, and not 307 https://redirect-keeps-method.conformance.test/x or 308 https://redirect-keeps-method.conformance.test/x"
   redirect-to-https:
     outcome: passed
-    digest: a8bffe0b
+    digest: 983c18ce
   regex:
     outcome: unsupported
     digest: 09d78340
@@ -319,7 +320,7 @@ cases:
     digest: b5eb0e24
   timeout:
     outcome: passed
-    digest: efa7efbf
+    digest: 487bed15
   variant-beside-similar-name:
     outcome: passed
     digest: 48dbdd6d

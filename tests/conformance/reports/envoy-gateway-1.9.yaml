@@ -20,7 +20,7 @@ cases:
     digest: b170d305
   add-a-route:
     outcome: passed
-    digest: 0c9ac107
+    digest: f72dfa6d
   aliases:
     outcome: passed
     digest: 4ce25c81
@@ -50,6 +50,11 @@ cases:
   basic-auth-no-secret:
     outcome: passed
     digest: 1e499ee3
+  burst:
+    outcome: unsupported
+    digest: 73c556c5
+    details:
+    - "policy.rateLimit has a burst of 1, and not 3, because on Envoy Gateway it equals the rate; set burst: 1"
   bypass:
     outcome: passed
     digest: c6b98a92
@@ -79,7 +84,7 @@ cases:
     digest: 861dc2ed
   envoy-guard-on-listener-set:
     outcome: passed
-    digest: f99da07f
+    digest: 9f3f6c8d
   envoy-listener-policy-stays:
     outcome: passed
     digest: e88be9c5
@@ -88,12 +93,10 @@ cases:
     digest: 724c5cb4
   envoy-redirect-on-listener-set:
     outcome: passed
-    digest: eca278bb
+    digest: 11024ebe
   envoy-tls-added-to-guarded-route:
     outcome: passed
-    digest: 592e18ca
-    details:
-    - "GET http://envoy-tls-added-to-guarded-route.conformance.test/x +authorization: got 503 for a moment, which is the proxy's own fault"
+    digest: 03a4e133
   envoy-two-login-services:
     outcome: unsupported
     digest: 10aaf100
@@ -107,7 +110,7 @@ cases:
     digest: c8032523
   exact-root:
     outcome: passed
-    digest: 055fba0f
+    digest: cf2ea39c
   first-variant-wins:
     outcome: passed
     digest: 730d88e7
@@ -132,7 +135,7 @@ cases:
     digest: 6b58da20
   guard-beside-wildcard:
     outcome: passed
-    digest: e15b728c
+    digest: 778827ff
   guard-over-https:
     outcome: passed
     digest: 69d9fc9f
@@ -142,6 +145,9 @@ cases:
   https:
     outcome: passed
     digest: c6dd695c
+  https-on-a-shared-host:
+    outcome: passed
+    digest: 7e47da8b
   inherited-policy:
     outcome: passed
     digest: d6e72978
@@ -264,21 +270,21 @@ cases:
     digest: "43790513"
   rate-for-each-client:
     outcome: passed
-    digest: 4e584dab
+    digest: e3c4c807
   rate-limit:
     outcome: passed
-    digest: 985842d5
+    digest: b42f90bf
   redirect-from:
     outcome: passed
     digest: ee78564c
   redirect-keeps-method:
     outcome: failed
-    digest: 99b4d681
+    digest: 4f7c5dda
     details:
     - "POST http://redirect-keeps-method.conformance.test/x: got 301 https://redirect-keeps-method.conformance.test/x, and not 307 https://redirect-keeps-method.conformance.test/x or 308 https://redirect-keeps-method.conformance.test/x"
   redirect-to-https:
     outcome: passed
-    digest: a8bffe0b
+    digest: 983c18ce
   regex:
     outcome: unsupported
     digest: 09d78340
@@ -306,7 +312,7 @@ cases:
     digest: b5eb0e24
   timeout:
     outcome: passed
-    digest: efa7efbf
+    digest: 487bed15
   variant-beside-similar-name:
     outcome: passed
     digest: 48dbdd6d

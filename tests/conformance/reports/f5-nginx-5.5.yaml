@@ -16,7 +16,7 @@ cases:
     - "spec: policy.basicAuth cannot be applied to one route on F5 NGINX; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7. Nothing is served meanwhile. Not served without the guards of its policy: /"
   add-a-route:
     outcome: passed
-    digest: 71b6787b
+    digest: f72dfa6d
   aliases:
     outcome: passed
     digest: 4ce25c81
@@ -56,6 +56,9 @@ cases:
     digest: 1e499ee3
     details:
     - "spec: policy.basicAuth cannot be applied to one route on F5 NGINX; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7. Nothing is served meanwhile. Not served without the guards of its policy: /"
+  burst:
+    outcome: passed
+    digest: 73c556c5
   bypass:
     outcome: passed
     digest: c6b98a92
@@ -137,6 +140,9 @@ cases:
   https:
     outcome: passed
     digest: c6dd695c
+  https-on-a-shared-host:
+    outcome: passed
+    digest: 7e47da8b
   inherited-policy:
     outcome: unsupported
     digest: d6e72978
@@ -278,10 +284,10 @@ cases:
     - "spec: policy.cors cannot be applied to one route on F5 NGINX; remove it, or use one of: ingress-nginx, Traefik 2 or 3, HAProxy Ingress. Nothing is served meanwhile"
   rate-for-each-client:
     outcome: passed
-    digest: 4e584dab
+    digest: e3c4c807
   rate-limit:
     outcome: passed
-    digest: 985842d5
+    digest: b42f90bf
   redirect-from:
     outcome: unsupported
     digest: ee78564c
@@ -289,12 +295,12 @@ cases:
     - "spec.redirectFrom: F5 NGINX cannot redirect these hosts alone; list them in aliases. Served meanwhile: redirect-from.conformance.test/ on class nginx"
   redirect-keeps-method:
     outcome: failed
-    digest: 99b4d681
+    digest: 4f7c5dda
     details:
     - "POST http://redirect-keeps-method.conformance.test/x: got 301 https://redirect-keeps-method.conformance.test/x, and not 307 https://redirect-keeps-method.conformance.test/x or 308 https://redirect-keeps-method.conformance.test/x"
   redirect-to-https:
     outcome: passed
-    digest: a8bffe0b
+    digest: 983c18ce
   regex:
     outcome: unsupported
     digest: 09d78340
@@ -330,7 +336,7 @@ cases:
     - "spec: the gateway is in the namespace conformance, and an Ingress gets there only through an ExternalName Service, but F5 NGINX follows one only with NGINX Plus; use another class or a Gateway, or set bypassGateway: true. Nothing is served meanwhile"
   timeout:
     outcome: passed
-    digest: efa7efbf
+    digest: 487bed15
   variant-beside-similar-name:
     outcome: unsupported
     digest: 48dbdd6d

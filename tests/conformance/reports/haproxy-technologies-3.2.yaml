@@ -19,7 +19,7 @@ cases:
     - "spec: policy.basicAuth cannot be applied to one route on HAProxy Technologies; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7. Nothing is served meanwhile. Not served without the guards of its policy: /"
   add-a-route:
     outcome: passed
-    digest: 71b6787b
+    digest: f72dfa6d
     details:
     - "GET http://add-a-route.conformance.test/system/x: got 404 for a moment, which is the proxy's own fault"
   aliases:
@@ -55,6 +55,11 @@ cases:
     digest: 1e499ee3
     details:
     - "spec: policy.basicAuth cannot be applied to one route on HAProxy Technologies; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7. Nothing is served meanwhile. Not served without the guards of its policy: /"
+  burst:
+    outcome: unsupported
+    digest: 73c556c5
+    details:
+    - "spec.routes[0]: policy.rateLimit cannot be applied to one route on HAProxy Technologies; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7, F5 NGINX. Served meanwhile: burst.conformance.test/open on class haproxy"
   bypass:
     outcome: passed
     digest: c6b98a92
@@ -128,6 +133,9 @@ cases:
   https:
     outcome: passed
     digest: c6dd695c
+  https-on-a-shared-host:
+    outcome: passed
+    digest: 7e47da8b
   inherited-policy:
     outcome: unsupported
     digest: d6e72978
@@ -274,12 +282,12 @@ cases:
     - "spec: policy.rateLimit cannot be applied to one route on HAProxy Technologies; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7, F5 NGINX. Nothing is served meanwhile"
   rate-for-each-client:
     outcome: unsupported
-    digest: 4e584dab
+    digest: e3c4c807
     details:
     - "spec: policy.rateLimit cannot be applied to one route on HAProxy Technologies; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7, F5 NGINX. Nothing is served meanwhile"
   rate-limit:
     outcome: unsupported
-    digest: 985842d5
+    digest: b42f90bf
     details:
     - "spec.routes[0]: policy.rateLimit cannot be applied to one route on HAProxy Technologies; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7, F5 NGINX. Served meanwhile: rate-limit.conformance.test/open on class haproxy"
   redirect-from:
@@ -289,12 +297,12 @@ cases:
     - "spec.redirectFrom: HAProxy Technologies cannot redirect these hosts alone; list them in aliases. Served meanwhile: redirect-from.conformance.test/ on class haproxy"
   redirect-keeps-method:
     outcome: failed
-    digest: 99b4d681
+    digest: 4f7c5dda
     details:
     - "POST http://redirect-keeps-method.conformance.test/x: got 302 https://redirect-keeps-method.conformance.test/x, and not 307 https://redirect-keeps-method.conformance.test/x or 308 https://redirect-keeps-method.conformance.test/x"
   redirect-to-https:
     outcome: passed
-    digest: a8bffe0b
+    digest: 983c18ce
   regex:
     outcome: unsupported
     digest: 09d78340
@@ -324,7 +332,7 @@ cases:
     digest: b5eb0e24
   timeout:
     outcome: passed
-    digest: efa7efbf
+    digest: 487bed15
   variant-beside-similar-name:
     outcome: unsupported
     digest: 48dbdd6d

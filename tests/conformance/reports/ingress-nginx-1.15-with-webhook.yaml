@@ -16,7 +16,7 @@ cases:
     digest: b170d305
   add-a-route:
     outcome: passed
-    digest: 0c9ac107
+    digest: f72dfa6d
   aliases:
     outcome: passed
     digest: 4ce25c81
@@ -44,6 +44,9 @@ cases:
   basic-auth-no-secret:
     outcome: passed
     digest: 1e499ee3
+  burst:
+    outcome: passed
+    digest: 73c556c5
   bypass:
     outcome: passed
     digest: c6b98a92
@@ -70,7 +73,7 @@ cases:
     digest: c8032523
   exact-root:
     outcome: passed
-    digest: 055fba0f
+    digest: cf2ea39c
   first-variant-wins:
     outcome: unsupported
     digest: 730d88e7
@@ -93,7 +96,7 @@ cases:
     digest: 6b58da20
   guard-beside-wildcard:
     outcome: passed
-    digest: e15b728c
+    digest: 778827ff
   guard-over-https:
     outcome: passed
     digest: 69d9fc9f
@@ -103,6 +106,9 @@ cases:
   https:
     outcome: passed
     digest: c6dd695c
+  https-on-a-shared-host:
+    outcome: passed
+    digest: 7e47da8b
   inherited-policy:
     outcome: passed
     digest: d6e72978
@@ -239,19 +245,19 @@ cases:
     digest: "43790513"
   rate-for-each-client:
     outcome: passed
-    digest: 4e584dab
+    digest: e3c4c807
   rate-limit:
     outcome: passed
-    digest: 985842d5
+    digest: b42f90bf
   redirect-from:
     outcome: passed
     digest: ee78564c
   redirect-keeps-method:
     outcome: passed
-    digest: 99b4d681
+    digest: 4f7c5dda
   redirect-to-https:
     outcome: passed
-    digest: a8bffe0b
+    digest: 983c18ce
   regex:
     outcome: passed
     digest: 09d78340
@@ -277,7 +283,7 @@ cases:
     digest: b5eb0e24
   timeout:
     outcome: passed
-    digest: efa7efbf
+    digest: 487bed15
   variant-beside-similar-name:
     outcome: passed
     digest: 48dbdd6d

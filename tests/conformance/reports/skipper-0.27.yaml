@@ -17,7 +17,7 @@ cases:
     - "spec: policy.basicAuth cannot be applied to one route on Skipper; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7. Nothing is served meanwhile. Not served without the guards of its policy: /"
   add-a-route:
     outcome: passed
-    digest: 0c9ac107
+    digest: f72dfa6d
   aliases:
     outcome: passed
     digest: 4ce25c81
@@ -53,6 +53,11 @@ cases:
     digest: 1e499ee3
     details:
     - "spec: policy.basicAuth cannot be applied to one route on Skipper; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7. Nothing is served meanwhile. Not served without the guards of its policy: /"
+  burst:
+    outcome: unsupported
+    digest: 73c556c5
+    details:
+    - "spec.routes[0]: policy.rateLimit cannot be applied to one route on Skipper; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7, F5 NGINX. Served meanwhile: burst.conformance.test/open on class skipper"
   bypass:
     outcome: passed
     digest: c6b98a92
@@ -81,7 +86,7 @@ cases:
     digest: c8032523
   exact-root:
     outcome: passed
-    digest: 055fba0f
+    digest: cf2ea39c
   first-variant-wins:
     outcome: unsupported
     digest: 730d88e7
@@ -116,10 +121,9 @@ cases:
     - "spec: policy.forwardAuth cannot be applied to one route on Skipper; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7. Nothing is served meanwhile. Not served without the guards of its policy: /"
   guard-beside-wildcard:
     outcome: unsupported
-    digest: e15b728c
+    digest: 778827ff
     details:
     - "spec: policy.allowFrom cannot be applied to one route on Skipper; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7, HAProxy Technologies, HAProxy Ingress. Nothing is served meanwhile. Not served without the guards of its policy: /"
-    - "spec: Skipper has no wildcard hosts; list the hosts in aliases. Nothing is served meanwhile"
   guard-over-https:
     outcome: unsupported
     digest: 69d9fc9f
@@ -133,6 +137,9 @@ cases:
   https:
     outcome: passed
     digest: c6dd695c
+  https-on-a-shared-host:
+    outcome: passed
+    digest: 7e47da8b
   inherited-policy:
     outcome: unsupported
     digest: d6e72978
@@ -278,12 +285,12 @@ cases:
     - "spec: policy.rateLimit cannot be applied to one route on Skipper; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7, F5 NGINX. Nothing is served meanwhile"
   rate-for-each-client:
     outcome: unsupported
-    digest: 4e584dab
+    digest: e3c4c807
     details:
     - "spec: policy.rateLimit cannot be applied to one route on Skipper; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7, F5 NGINX. Nothing is served meanwhile"
   rate-limit:
     outcome: unsupported
-    digest: 985842d5
+    digest: b42f90bf
     details:
     - "spec.routes[0]: policy.rateLimit cannot be applied to one route on Skipper; remove it, or use one of: ingress-nginx, Traefik 2 or 3, Traefik 1.7, F5 NGINX. Served meanwhile: rate-limit.conformance.test/open on class skipper"
   redirect-from:
@@ -293,12 +300,12 @@ cases:
     - "spec.redirectFrom: Skipper cannot redirect these hosts alone; list them in aliases. Served meanwhile: redirect-from.conformance.test/ on class skipper"
   redirect-keeps-method:
     outcome: unsupported
-    digest: 99b4d681
+    digest: 4f7c5dda
     details:
     - "spec: Skipper redirects only a request that a load balancer has marked with X-Forwarded-Proto: http; remove spec.tls.redirect, or if yours does that, set the annotation zalando.org/skipper-ingress-redirect: \"true\". Nothing is served meanwhile"
   redirect-to-https:
     outcome: unsupported
-    digest: a8bffe0b
+    digest: 983c18ce
     details:
     - "spec: Skipper redirects only a request that a load balancer has marked with X-Forwarded-Proto: http; remove spec.tls.redirect, or if yours does that, set the annotation zalando.org/skipper-ingress-redirect: \"true\". Nothing is served meanwhile"
   regex:
@@ -334,7 +341,7 @@ cases:
     - "spec: the gateway is in the namespace conformance, and an Ingress gets there only through an ExternalName Service, but with one Skipper ignores the path, and takes the whole host; use another class or a Gateway, or set bypassGateway: true. Nothing is served meanwhile"
   timeout:
     outcome: passed
-    digest: efa7efbf
+    digest: 487bed15
   variant-beside-similar-name:
     outcome: unsupported
     digest: 48dbdd6d

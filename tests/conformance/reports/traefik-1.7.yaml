@@ -19,7 +19,7 @@ cases:
     digest: b170d305
   add-a-route:
     outcome: passed
-    digest: 71b6787b
+    digest: f72dfa6d
   aliases:
     outcome: passed
     digest: 4ce25c81
@@ -49,6 +49,9 @@ cases:
   basic-auth-no-secret:
     outcome: passed
     digest: 1e499ee3
+  burst:
+    outcome: passed
+    digest: 73c556c5
   bypass:
     outcome: passed
     digest: c6b98a92
@@ -110,6 +113,9 @@ cases:
   https:
     outcome: passed
     digest: c6dd695c
+  https-on-a-shared-host:
+    outcome: passed
+    digest: 7e47da8b
   inherited-policy:
     outcome: passed
     digest: d6e72978
@@ -245,19 +251,19 @@ cases:
     - "spec: policy.cors cannot be applied to one route on Traefik 1.7; remove it, or use one of: ingress-nginx, Traefik 2 or 3, HAProxy Ingress. Nothing is served meanwhile"
   rate-for-each-client:
     outcome: passed
-    digest: 4e584dab
+    digest: e3c4c807
   rate-limit:
     outcome: passed
-    digest: 985842d5
+    digest: b42f90bf
   redirect-from:
     outcome: passed
     digest: ee78564c
   redirect-keeps-method:
     outcome: passed
-    digest: 99b4d681
+    digest: 4f7c5dda
   redirect-to-https:
     outcome: passed
-    digest: a8bffe0b
+    digest: 983c18ce
   regex:
     outcome: unsupported
     digest: 09d78340
@@ -285,7 +291,7 @@ cases:
     digest: b5eb0e24
   timeout:
     outcome: unsupported
-    digest: efa7efbf
+    digest: 487bed15
     details:
     - >-
       spec.timeout is not applied, because class traefik has no setting for it on an

@@ -17,13 +17,14 @@ failing:
 - path-beyond-ascii
 - preflight-needs-no-login
 - team-beside-guarded-function
+- timeout
 cases:
   add-a-login:
     outcome: passed
     digest: b170d305
   add-a-route:
     outcome: passed
-    digest: 71b6787b
+    digest: f72dfa6d
   aliases:
     outcome: passed
     digest: 4ce25c81
@@ -53,6 +54,9 @@ cases:
     digest: 1e499ee3
     details:
     - "GET http://basic-auth-no-secret.conformance.test/x: got gateway /function/fn/x, and not refused"
+  burst:
+    outcome: passed
+    digest: 73c556c5
   bypass:
     outcome: passed
     digest: c6b98a92
@@ -79,10 +83,9 @@ cases:
     digest: c8032523
   exact-root:
     outcome: failed
-    digest: 055fba0f
+    digest: cf2ea39c
     details:
-    - "GET http://exact-root.conformance.test/: got one /, and not two /"
-    - "GET http://other.exact-root.conformance.test/: got one /, and not two /"
+    - "step 1: GET http://exact-root.conformance.test/: got one /, and not two /"
   first-variant-wins:
     outcome: unsupported
     digest: 730d88e7
@@ -105,9 +108,9 @@ cases:
     digest: 6b58da20
   guard-beside-wildcard:
     outcome: failed
-    digest: e15b728c
+    digest: 778827ff
     details:
-    - "GET http://named.guard-beside-wildcard.conformance.test/a-long-path/x: got gateway /function/wild/x, and not 403"
+    - "step 2: GET http://named.guard-beside-wildcard.conformance.test/a-long-path/x: got gateway /function/wild/x, and not 403"
   guard-over-https:
     outcome: passed
     digest: 69d9fc9f
@@ -117,6 +120,9 @@ cases:
   https:
     outcome: passed
     digest: c6dd695c
+  https-on-a-shared-host:
+    outcome: passed
+    digest: 7e47da8b
   inherited-policy:
     outcome: passed
     digest: d6e72978
@@ -266,19 +272,19 @@ cases:
     digest: "43790513"
   rate-for-each-client:
     outcome: passed
-    digest: 4e584dab
+    digest: e3c4c807
   rate-limit:
     outcome: passed
-    digest: 985842d5
+    digest: b42f90bf
   redirect-from:
     outcome: passed
     digest: ee78564c
   redirect-keeps-method:
     outcome: passed
-    digest: 99b4d681
+    digest: 4f7c5dda
   redirect-to-https:
     outcome: passed
-    digest: a8bffe0b
+    digest: 983c18ce
   regex:
     outcome: passed
     digest: 09d78340
@@ -303,8 +309,10 @@ cases:
     outcome: passed
     digest: b5eb0e24
   timeout:
-    outcome: passed
-    digest: efa7efbf
+    outcome: failed
+    digest: 487bed15
+    details:
+    - "GET http://timeout.conformance.test/x: got 504 after gateway /function/fn/x, then gateway /function/fn/x, and not 504 after gateway /function/fn/x"
   variant-beside-similar-name:
     outcome: passed
     digest: 48dbdd6d

@@ -18,7 +18,7 @@ cases:
     digest: b170d305
   add-a-route:
     outcome: passed
-    digest: 71b6787b
+    digest: f72dfa6d
   aliases:
     outcome: passed
     digest: 4ce25c81
@@ -45,6 +45,9 @@ cases:
   basic-auth-no-secret:
     outcome: passed
     digest: 1e499ee3
+  burst:
+    outcome: passed
+    digest: 73c556c5
   bypass:
     outcome: passed
     digest: c6b98a92
@@ -71,7 +74,7 @@ cases:
     digest: c8032523
   exact-root:
     outcome: passed
-    digest: 055fba0f
+    digest: cf2ea39c
   first-variant-wins:
     outcome: unsupported
     digest: 730d88e7
@@ -94,7 +97,7 @@ cases:
     digest: 6b58da20
   guard-beside-wildcard:
     outcome: passed
-    digest: e15b728c
+    digest: 778827ff
   guard-over-https:
     outcome: passed
     digest: 69d9fc9f
@@ -104,6 +107,9 @@ cases:
   https:
     outcome: passed
     digest: c6dd695c
+  https-on-a-shared-host:
+    outcome: passed
+    digest: 7e47da8b
   inherited-policy:
     outcome: passed
     digest: d6e72978
@@ -229,19 +235,19 @@ cases:
     - "OPTIONS http://preflight-uses-no-rate.conformance.test/x +access-control-request-method +origin: 2 of 6 got 200|204, and not 6 to 6"
   rate-for-each-client:
     outcome: passed
-    digest: 4e584dab
+    digest: e3c4c807
   rate-limit:
     outcome: passed
-    digest: 985842d5
+    digest: b42f90bf
   redirect-from:
     outcome: passed
     digest: ee78564c
   redirect-keeps-method:
     outcome: passed
-    digest: 99b4d681
+    digest: 4f7c5dda
   redirect-to-https:
     outcome: passed
-    digest: a8bffe0b
+    digest: 983c18ce
   regex:
     outcome: unsupported
     digest: 09d78340
@@ -269,7 +275,7 @@ cases:
     digest: b5eb0e24
   timeout:
     outcome: unsupported
-    digest: efa7efbf
+    digest: 487bed15
     details:
     - >-
       spec.timeout is not applied, because class traefik has no setting for it on an

@@ -8,8 +8,8 @@ kind: Ingress
 metadata:
   annotations:
     com.openfaas.spec: "{\"metadata\":{\"name\":\"api\"}}"
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api\",\"annotations\":[\"nginx.ingress.kubernetes.io/proxy-next-upstream\",\"nginx.ingress.kubernetes.io/proxy-read-timeout\",\"nginx.ingress.kubernetes.io/proxy-send-timeout\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"nginx\",\"newerFields\":true}"
-    nginx.ingress.kubernetes.io/proxy-next-upstream: error
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api\",\"annotations\":[\"nginx.ingress.kubernetes.io/proxy-next-upstream-timeout\",\"nginx.ingress.kubernetes.io/proxy-read-timeout\",\"nginx.ingress.kubernetes.io/proxy-send-timeout\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"prefix\":\"\"}],\"dialect\":\"nginx\",\"newerFields\":true}"
+    nginx.ingress.kubernetes.io/proxy-next-upstream-timeout: "120"
     nginx.ingress.kubernetes.io/proxy-read-timeout: "120"
     nginx.ingress.kubernetes.io/proxy-send-timeout: "120"
     nginx.ingress.kubernetes.io/rewrite-target: /function/home.openfaas-fn/$1
@@ -43,8 +43,8 @@ apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   annotations:
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api-109def78b6\",\"owner\":\"api\",\"annotations\":[\"nginx.ingress.kubernetes.io/proxy-next-upstream\",\"nginx.ingress.kubernetes.io/proxy-read-timeout\",\"nginx.ingress.kubernetes.io/proxy-send-timeout\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"exact\":\"/ping\"}],\"dialect\":\"nginx\"}"
-    nginx.ingress.kubernetes.io/proxy-next-upstream: error
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api-109def78b6\",\"owner\":\"api\",\"annotations\":[\"nginx.ingress.kubernetes.io/proxy-next-upstream-timeout\",\"nginx.ingress.kubernetes.io/proxy-read-timeout\",\"nginx.ingress.kubernetes.io/proxy-send-timeout\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"exact\":\"/ping\"}],\"dialect\":\"nginx\"}"
+    nginx.ingress.kubernetes.io/proxy-next-upstream-timeout: "120"
     nginx.ingress.kubernetes.io/proxy-read-timeout: "120"
     nginx.ingress.kubernetes.io/proxy-send-timeout: "120"
     nginx.ingress.kubernetes.io/rewrite-target: /function/ping.openfaas-fn/$1
@@ -78,8 +78,8 @@ apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   annotations:
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api-2619062fa8\",\"owner\":\"api\",\"annotations\":[\"nginx.ingress.kubernetes.io/proxy-next-upstream\",\"nginx.ingress.kubernetes.io/proxy-read-timeout\",\"nginx.ingress.kubernetes.io/proxy-send-timeout\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"prefix\":\"/v1/users\"}],\"dialect\":\"nginx\"}"
-    nginx.ingress.kubernetes.io/proxy-next-upstream: error
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api-2619062fa8\",\"owner\":\"api\",\"annotations\":[\"nginx.ingress.kubernetes.io/proxy-next-upstream-timeout\",\"nginx.ingress.kubernetes.io/proxy-read-timeout\",\"nginx.ingress.kubernetes.io/proxy-send-timeout\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"prefix\":\"/v1/users\"}],\"dialect\":\"nginx\"}"
+    nginx.ingress.kubernetes.io/proxy-next-upstream-timeout: "120"
     nginx.ingress.kubernetes.io/proxy-read-timeout: "120"
     nginx.ingress.kubernetes.io/proxy-send-timeout: "120"
     nginx.ingress.kubernetes.io/rewrite-target: /function/users.openfaas-fn/$1
@@ -127,8 +127,8 @@ apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   annotations:
-    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api-88be49a87d\",\"owner\":\"api\",\"annotations\":[\"nginx.ingress.kubernetes.io/proxy-next-upstream\",\"nginx.ingress.kubernetes.io/proxy-read-timeout\",\"nginx.ingress.kubernetes.io/proxy-send-timeout\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"prefix\":\"/v1/reports\"}],\"dialect\":\"nginx\"}"
-    nginx.ingress.kubernetes.io/proxy-next-upstream: error
+    ingress-operator.openfaas.com/record: "{\"v\":1,\"name\":\"api-88be49a87d\",\"owner\":\"api\",\"annotations\":[\"nginx.ingress.kubernetes.io/proxy-next-upstream-timeout\",\"nginx.ingress.kubernetes.io/proxy-read-timeout\",\"nginx.ingress.kubernetes.io/proxy-send-timeout\",\"nginx.ingress.kubernetes.io/rewrite-target\"],\"mounts\":[{\"prefix\":\"/v1/reports\"}],\"dialect\":\"nginx\"}"
+    nginx.ingress.kubernetes.io/proxy-next-upstream-timeout: "120"
     nginx.ingress.kubernetes.io/proxy-read-timeout: "120"
     nginx.ingress.kubernetes.io/proxy-send-timeout: "120"
     nginx.ingress.kubernetes.io/rewrite-target: /async-function/reports.openfaas-fn/$1
