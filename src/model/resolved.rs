@@ -104,6 +104,8 @@ pub struct Context {
     pub others_masters: Vec<Host>,
     /// How many rules the Ingress has whose name the proxy could confuse with the FunctionIngress's.
     pub namesake_rules: usize,
+    /// If the FunctionIngress is already served with TLS on this proxy: the annotations that were written for that.
+    pub annotations_with_tls: Option<BTreeSet<String>>,
 }
 
 /// The other routes on a host, as far as they change how a route has to be spelt.

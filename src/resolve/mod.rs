@@ -28,12 +28,14 @@ pub use open::{open, would_open};
 pub use present::present;
 pub use pruned::{check as check_pruned, has_policy_fields};
 
+use std::collections::BTreeSet;
+
 use self::conflicts::Conflicts;
 use crate::api::{Kind, collapse};
 use crate::cluster::View;
 use crate::model::{
-    Context, ForTeam, Guards, MISSPELT_REST, MiddlewareEffect, Middlewares, OnClass, Problem,
-    Purpose, Reason, Report, Resolved, Standing, ValidSpec,
+    Context, ForTeam, Guards, MISSPELT_REST, Meaning, MiddlewareEffect, Middlewares, OnClass,
+    Problem, Profile, Purpose, Reason, Report, Resolved, Standing, ValidSpec,
 };
 
 /// An error means that nothing can be made of the spec.
@@ -168,6 +170,7 @@ fn on_class<'a>(
         namesake_rules: namesake
             .and_then(|other| Some(other.ingress()?.rules.len()))
             .unwrap_or(0),
+        annotations_with_tls: annotations_with_tls(proxy, view),
     };
     Ok(OnClass {
         proxy,
@@ -176,4 +179,19 @@ fn on_class<'a>(
         masters: Vec::new(),
         unserved,
     })
+}
+
+fn annotations_with_tls(proxy: &Profile, view: &View) -> Option<BTreeSet<String>> {
+    let mut keys = None;
+    for object in view.own.iter() {
+        if object.ingress().is_none_or(|spec| spec.tls.is_empty()) {
+            continue;
+        }
+        let meaning = Meaning::of(object, view.profiles());
+        if meaning.proxy.is_none_or(|other| other.name == proxy.name) {
+            keys.get_or_insert_with(BTreeSet::new)
+                .extend(meaning.record.annotations);
+        }
+    }
+    keys
 }

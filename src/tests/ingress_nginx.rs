@@ -227,3 +227,24 @@ fn an_exact_root_gets_past_the_webhook_whichever_route_comes_first() {
     );
     assert_eq!(setting(&sim, "canary"), "false");
 }
+
+#[test]
+fn the_redirect_keeps_a_trailing_slash_unless_that_would_change_an_adopted_ingress() {
+    let keeps_slash = |sim: &Sim| {
+        annotations(&sim.ingress("api"))[format!("{DOMAIN}/preserve-trailing-slash")] == "true"
+    };
+    let api = |tls: &str| format!("{{domain: a.b, function: f, tls: {{enabled: true, {tls}}}}}");
+    let mut sim = Sim::new();
+    sim.apply("api", &api(""));
+    assert!(keeps_slash(&sim));
+
+    sim.edit(Kind::Ingress, "api", |ingress| {
+        let annotations = &mut ingress.meta.annotations;
+        annotations.remove(crate::model::record::ANNOTATION);
+        annotations.remove(&format!("{DOMAIN}/preserve-trailing-slash"));
+    });
+    sim.assert_ready("api");
+    assert!(!keeps_slash(&sim));
+    sim.apply("api", &api("redirect: true"));
+    assert!(keeps_slash(&sim));
+}

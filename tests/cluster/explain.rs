@@ -128,10 +128,11 @@ fn write_routes(cluster: &Cluster) {
 /// In the form that [`Answer::brief`] has, but with where a redirect leads.
 fn predicted(said: &Value) -> String {
     // What stands in for ingress-nginx here is Traefik's provider.
-    let said = if said["onOtherController"].is_null() {
-        said
+    let other = &said["onOtherController"];
+    let said = if other["controller"] == "Traefik's ingress-nginx provider" {
+        other
     } else {
-        &said["onOtherController"]
+        said
     };
     match (
         text(&said["service"]).strip_prefix("openfaas/"),

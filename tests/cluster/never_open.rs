@@ -181,7 +181,7 @@ fn on_envoy_gateway_ready_and_the_back_end_wait_for_the_policies() {
     let answer = |kind: &str, status: &str| {
         let policy = until(|| cluster.list(kind), |all| all.len() == 1).remove(0);
         let conditions = [condition("Accepted", status, "Invalid", &policy)];
-        let ancestor = json!({"ancestorRef": {"name": "edge"}, "controllerName": "example.test/stand-in", "conditions": conditions});
+        let ancestor = json!({"ancestorRef": {"namespace": "infra", "name": "edge"}, "controllerName": "example.test/stand-in", "conditions": conditions});
         cluster.set_status(
             kind,
             text(&policy["metadata"]["name"]),

@@ -110,8 +110,10 @@ fn every_proxys_objects_are_accepted_by(version: &str, counts: [usize; 6]) {
         let mut input = vec![
             json!({"apiVersion": "networking.k8s.io/v1", "kind": "IngressClass", "metadata": {"name": "nginx"}, "spec": {"controller": controller}}),
         ];
+        // A redirect is unsupported on Skipper, so nothing would be written for it.
+        let redirect = controller != "zalando.org/skipper";
         input.extend(MOUNTS.iter().map(|(name, spec)| {
-            let spec = yaml(&format!("{{timeout: 1m, tls: {{enabled: true, redirect: true, issuerRef: {{name: ca}}}}, {spec}}}"));
+            let spec = yaml(&format!("{{timeout: 1m, tls: {{enabled: true, redirect: {redirect}, issuerRef: {{name: ca}}}}, {spec}}}"));
             json!({"apiVersion": "openfaas.com/v1", "kind": "FunctionIngress", "metadata": {"name": name}, "spec": spec})
         }));
         let rendered = yaml(

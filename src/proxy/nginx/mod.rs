@@ -279,8 +279,11 @@ impl Proxy for Nginx {
             // `ssl-redirect` alone waits for the host to have a certificate of its own.
             draft.suggest(DOMAIN, "force-ssl-redirect", redirect);
         }
-        if spec.tls.is_some() && spec.redirect() != Some(false) {
-            // Its redirect to HTTPS, which is on by default, would send `/docs/` to `/docs`.
+        // Its redirect to HTTPS, which is on by default, would send `/docs/` to `/docs`. A takeover has to leave an Ingress
+        // as it works, so one that is served without this gets it only with `tls.redirect`.
+        let is_served_without = (input.context.annotations_with_tls.as_ref())
+            .is_some_and(|keys| !keys.contains(&format!("{DOMAIN}/preserve-trailing-slash")));
+        if spec.redirect() == Some(true) || (spec.tls.is_some() && !is_served_without) {
             draft.suggest(DOMAIN, "preserve-trailing-slash", true);
         }
         check_for_aks(input, &draft.annotations)
