@@ -126,7 +126,11 @@ impl<'a> Table<'a> {
     pub fn contest(&self, request: &Request) -> Contest<'a> {
         let mut entries = self.entries(Some(&request.host));
         let path = (self.router.prepare)(&request.path);
-        let closest = closest_host(&entries, request).filter(|_| !self.router.falls_through);
+        let closest = if self.router.falls_through {
+            None
+        } else {
+            closest_host(&entries, request)
+        };
         entries.sort_by(|a, b| place(a).cmp(&place(b)));
         let mut contest = Contest {
             winners: Vec::new(),

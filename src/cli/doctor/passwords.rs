@@ -55,11 +55,10 @@ async fn htpasswd(client: &Client, key: &Key) -> kube::Result<String> {
 fn mistake_in(lines: &str) -> Option<String> {
     let mut users = BTreeSet::new();
     for (number, line) in (1..).zip(lines.lines()) {
-        let Some((user, hash)) = line
-            .trim()
-            .split_once(':')
-            .filter(|_| !line.starts_with('#'))
-        else {
+        if line.starts_with('#') {
+            continue;
+        }
+        let Some((user, hash)) = line.trim().split_once(':') else {
             continue;
         };
         if !users.insert(user) {

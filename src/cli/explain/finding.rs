@@ -156,7 +156,7 @@ impl Finding {
             ..Self::default()
         };
         let has_host = !winners.is_empty() || !losers.is_empty();
-        if let Some(journey) = table.turned_away(request).filter(|_| has_host) {
+        if has_host && let Some(journey) = table.turned_away(request) {
             finding.route = Some("the proxy itself, before it looks for a route".into());
             finding.travel(journey, None, request, live);
             return finding;

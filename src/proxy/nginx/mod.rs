@@ -204,7 +204,6 @@ static PROFILE: Profile = Profile {
         refuses_duplicates: Some(respell),
         ..Matching::USUAL
     },
-
     ..Profile::INGRESS
 };
 

@@ -299,8 +299,8 @@ fn check_buffers(annotations: &Labels) -> Result<(), String> {
     ];
     for (size, name) in sizes.iter_mut().zip(names) {
         if let Some(value) = get(annotations, name).filter(|value| Form::Size.fits(value)) {
-            *size = bytes(value).filter(|_| !value.contains(['b', 'B', 'g', 'G']));
-            if size.is_none() {
+            *size = bytes(value);
+            if size.is_none() || value.contains(['b', 'B', 'g', 'G']) {
                 return refusal(name, "give a size in bytes, k or m");
             }
         }
