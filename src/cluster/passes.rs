@@ -107,6 +107,11 @@ impl Cluster {
         }
     }
 
+    #[cfg(test)]
+    pub fn has_waiting_pass(&self) -> bool {
+        !self.waiting_for.is_empty()
+    }
+
     /// The FunctionIngress is gone.
     pub(super) fn forget(&mut self, key: &Key) {
         self.set_planned(key, Vec::new());

@@ -24,7 +24,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kube::Client;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
@@ -38,8 +37,8 @@ use self::health::Health;
 use self::metrics::Metrics;
 use crate::api::{Capabilities, Key, Kind};
 use crate::cluster::{Cluster, Namespaces, Scope};
+use crate::kube::ObjectApi;
 use crate::kube::transport::Fence;
-use crate::kube::{ObjectApi, connect};
 use crate::model::Settings;
 use crate::pipeline;
 
@@ -112,7 +111,7 @@ impl Controller {
     /// Starts to use these capabilities. The kinds whose version has changed are listed again, or `afresh` all.
     pub fn follow(
         self: &Arc<Self>,
-        client: &Client,
+        connect: impl Fn(Kind, &'static str) -> Arc<dyn ObjectApi>,
         capabilities: &Capabilities,
         namespaces: &Namespaces,
         afresh: bool,
@@ -137,7 +136,7 @@ impl Controller {
                 .extract_if(.., |scope, _| scope.0 == kind)
                 .collect();
             state.apis.remove(&kind);
-            let Some(api) = version.map(|version| connect(client, kind, version)) else {
+            let Some(api) = version.map(|version| connect(kind, version)) else {
                 continue;
             };
             for scope in namespaces.scopes(kind) {
@@ -184,5 +183,27 @@ impl Controller {
             self.metrics.measure(&state.cluster, is_leader);
         }
         self.metrics.encode(is_leader)
+    }
+}
+
+/// The simulator runs one story many times from the same point, so it copies what the operator knows.
+#[cfg(test)]
+impl Controller {
+    pub fn without_events(settings: Settings) -> Self {
+        let (events, _) = events::channel();
+        Self::new(settings, Fence::open(), events)
+    }
+
+    pub async fn wait_for_lists(&self) {
+        let mut health = self.health.subscribe();
+        health.wait_for(|health| health.is_synced).await.unwrap();
+    }
+
+    pub fn memory(&self) -> Cluster {
+        self.state.lock().cluster.clone()
+    }
+
+    pub fn set_memory(&self, cluster: Cluster) {
+        self.state.lock().cluster = cluster;
     }
 }

@@ -13,7 +13,7 @@ use crate::api::function_ingress::APPLY;
 use crate::api::{Capabilities, Kind};
 use crate::cluster::Namespaces;
 use crate::kube::discovery::{self, Readiness};
-use crate::kube::{Restrictions, Served};
+use crate::kube::{Restrictions, Served, connect};
 
 const PROBE_EVERY: Duration = Duration::from_secs(10);
 /// While there is nothing to do but wait for the CRD.
@@ -59,7 +59,8 @@ pub async fn run(
         let has_changed = earlier != Some(&capabilities);
         // A watch that was opened while the server was starting can hang for many seconds, so none is trusted.
         if has_changed || was_down {
-            controller.follow(&client, &capabilities, &namespaces, was_down, &mut watches);
+            let connect = |kind, version| connect(&client, kind, version);
+            controller.follow(connect, &capabilities, &namespaces, was_down, &mut watches);
         }
         if has_changed {
             announce(

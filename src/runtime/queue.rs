@@ -163,27 +163,28 @@ impl Controller {
                 return;
             }
             tokio::select! {
-                Some((subject, size, next)) = running.next() => {
-                    busy.remove(&subject);
-                    in_flight.remove(subject.key().namespace(), size);
-                    if let (Subject::FunctionIngress(key), Next::Backoff) = (&subject, &next) {
-                        self.state.lock().cluster.schedule.back_off(key);
-                    }
-                    retries.note(&subject, next);
-                    // A pass that writes nothing never waits, and thousands in a row must not starve the watches.
-                    tokio::task::consume_budget().await;
-                }
-                // Retries get half of the room at most, so that slow failures never keep new work out.
-                Some(timer) = poll_fn(|context| retries.timers.poll_expired(context)), if busy.len() < concurrency.div_ceil(2) => {
-                    self.time_is_up(timer.into_inner(), &mut retries);
-                }
-                Some(rest) = retries.rests.next() => {
-                    retries.resting.remove(rest.get_ref());
-                }
-                () = self.nudge.notified() => {}
-                () = yield_now(), if is_turn_over => {}
-                () = stop.cancelled(), if !stop.is_cancelled() => {}
-            }
+            biased;
+            Some((subject, size, next)) = running.next() => {
+                               busy.remove(&subject);
+                               in_flight.remove(subject.key().namespace(), size);
+                               if let (Subject::FunctionIngress(key), Next::Backoff) = (&subject, &next) {
+                                   self.state.lock().cluster.schedule.back_off(key);
+                               }
+                               retries.note(&subject, next);
+                               // A pass that writes nothing never waits, and thousands in a row must not starve the watches.
+                               tokio::task::consume_budget().await;
+                           }
+                           // Retries get half of the room at most, so that slow failures never keep new work out.
+                           Some(timer) = poll_fn(|context| retries.timers.poll_expired(context)), if busy.len() < concurrency.div_ceil(2) => {
+                               self.time_is_up(timer.into_inner(), &mut retries);
+                           }
+                           Some(rest) = retries.rests.next() => {
+                               retries.resting.remove(rest.get_ref());
+                           }
+                           () = self.nudge.notified() => {}
+                           () = yield_now(), if is_turn_over => {}
+                           () = stop.cancelled(), if !stop.is_cancelled() => {}
+                       }
         }
     }
 

@@ -1,6 +1,8 @@
 //! The simulator's view of `routing`: a proxy, what a user may write for it, and its answer to a request.
 
-use super::guards::{self, Guards};
+use super::guards::{
+    self, ALLOW_FROM, BASIC_AUTH, CORS, FORWARD_AUTH, Guards, MAX_BODY_SIZE, Policy, RATE_LIMIT,
+};
 use crate::api::{Kind, Object};
 use crate::proxy::profiles;
 use crate::routing::{self, End, Entry, Journey, Surroundings, Table};
@@ -38,6 +40,39 @@ pub struct Model {
     pub guard: (&'static str, &'static str),
     /// Rewrites that a user may bring, safe and unsafe. `FUNCTION` stands for the top-level route's.
     pub rewrites: &'static [(&'static str, &'static str)],
+    /// The fields of a policy that the manual says it applies.
+    pub policy: &'static [&'static str],
+    pub has_redirect_from: bool,
+    /// A request that no route of its own host matches goes on to a wildcard's routes.
+    pub falls_through: bool,
+}
+
+pub const EVERY_FIELD: &[&str] = &[
+    ALLOW_FROM,
+    BASIC_AUTH,
+    FORWARD_AUTH,
+    CORS,
+    RATE_LIMIT,
+    MAX_BODY_SIZE,
+];
+
+/// One proxy, with the objects of one entry point.
+pub struct Proxy<'a> {
+    model: &'a Model,
+    objects: Vec<&'a Object>,
+}
+
+impl<'a> Proxy<'a> {
+    pub fn load(model: &'a Model, objects: &[&'a Object], _entry_point: &str) -> Self {
+        Self {
+            model,
+            objects: objects.into(),
+        }
+    }
+
+    pub fn answer(&self, request: &Request) -> Vec<Answer> {
+        self.model.serve(&self.objects, request)
+    }
 }
 
 impl Request {
@@ -65,6 +100,10 @@ pub fn is_under(path: &str, prefix: &str) -> bool {
 }
 
 impl Model {
+    pub fn applies(&self, policy: &Policy) -> bool {
+        policy.fields().all(|field| self.policy.contains(&field))
+    }
+
     /// Every answer that the request may get. Of routes that tie, any may get it.
     pub fn serve(&self, objects: &[&Object], request: &Request) -> Vec<Answer> {
         let around = Surroundings::new(objects.iter().copied(), &[Kind::Service]);
@@ -135,8 +174,11 @@ fn is_served_at(object: &Object, entry_point: &str) -> bool {
 const USUAL: Model = Model {
     name: "",
     controller: "",
-    guard: ("nginx.ingress.kubernetes.io/auth-type", "basic"),
+    guard: ("nginx.ingress.kubernetes.io/auth-type", "digest"),
     rewrites: &[],
+    policy: &[],
+    has_redirect_from: true,
+    falls_through: false,
 };
 
 pub static NGINX: Model = Model {
@@ -153,6 +195,7 @@ pub static NGINX: Model = Model {
             "/function/FUNCTION/$1",
         ),
     ],
+    policy: EVERY_FIELD,
     ..USUAL
 };
 
@@ -167,12 +210,17 @@ pub static TRAEFIK: Model = Model {
         "traefik.ingress.kubernetes.io/router.middlewares",
         "openfaas-strip@kubernetescrd",
     )],
+    policy: EVERY_FIELD,
+    falls_through: true,
+    ..USUAL
 };
 
 pub static TRAEFIK_1: Model = Model {
     name: "traefik1",
-    guard: ("ingress.kubernetes.io/auth-type", "basic"),
+    guard: ("ingress.kubernetes.io/auth-type", "digest"),
     rewrites: &[("ingress.kubernetes.io/request-modifier", "AddPrefix: /v1")],
+    policy: &[ALLOW_FROM, BASIC_AUTH, FORWARD_AUTH, RATE_LIMIT],
+    falls_through: true,
     ..USUAL
 };
 
@@ -181,6 +229,9 @@ pub static F5: Model = Model {
     controller: "nginx.org/ingress-controller",
     guard: ("nginx.org/basic-auth-secret", "users"),
     rewrites: &[("nginx.org/rewrites", "serviceName=gateway rewrite=/")],
+    policy: &[RATE_LIMIT, MAX_BODY_SIZE],
+    has_redirect_from: false,
+    ..USUAL
 };
 
 pub static HAPROXY_TECH: Model = Model {
@@ -191,6 +242,9 @@ pub static HAPROXY_TECH: Model = Model {
         ("haproxy.com/path-rewrite", "/a(.*) \\1"),
         ("haproxy.com/path-rewrite", "^/a/x /function/FUNCTION"),
     ],
+    policy: &[ALLOW_FROM],
+    has_redirect_from: false,
+    ..USUAL
 };
 
 pub static HAPROXY_INGRESS: Model = Model {
@@ -198,6 +252,10 @@ pub static HAPROXY_INGRESS: Model = Model {
     controller: "haproxy-ingress.github.io/controller",
     guard: ("haproxy-ingress.github.io/auth-secret", "users"),
     rewrites: &[("ingress.kubernetes.io/rewrite-target", "/")],
+    policy: &[ALLOW_FROM, CORS],
+    has_redirect_from: false,
+    falls_through: true,
+    ..USUAL
 };
 
 pub static SKIPPER: Model = Model {
@@ -205,17 +263,21 @@ pub static SKIPPER: Model = Model {
     controller: "zalando.org/skipper",
     guard: ("zalando.org/skipper-filter", "basicAuth(\"users\")"),
     rewrites: &[("zalando.org/skipper-filter", "setPath(\"/function/other\")")],
+    has_redirect_from: false,
+    ..USUAL
 };
 
 pub static ENVOY_GATEWAY: Model = Model {
     name: "envoy-gateway",
     controller: "gateway.envoyproxy.io/gatewayclass-controller",
+    policy: EVERY_FIELD,
     ..USUAL
 };
 
 pub static ISTIO: Model = Model {
     name: "istio",
     controller: "istio.io/gateway-controller",
+    policy: &[CORS],
     ..USUAL
 };
 
@@ -234,11 +296,14 @@ pub static KONG: Model = Model {
 pub static NGINX_GATEWAY_FABRIC: Model = Model {
     name: "nginx-gateway-fabric",
     controller: "gateway.nginx.org/nginx-gateway-controller",
+    policy: &[CORS],
     ..USUAL
 };
 
 pub static TRAEFIK_GATEWAY: Model = Model {
     name: "traefik-gateway",
     controller: "traefik.io/gateway-controller",
+    policy: EVERY_FIELD,
+    falls_through: true,
     ..USUAL
 };

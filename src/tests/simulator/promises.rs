@@ -9,6 +9,9 @@ use std::sync::LazyLock;
 
 use super::models::{Answer, Request, host_matches, is_under};
 use super::scenario::{Route, Spec};
+use super::setup::Setup;
+use super::waivers::Waiver;
+use crate::api::Key;
 
 #[derive(Clone, Debug, Default)]
 pub struct Promises {
@@ -19,12 +22,17 @@ pub struct Promises {
     /// A request that someone else's Ingress gets.
     pub foreign: Option<Request>,
     /// Each FunctionIngress's latest spec, even if that is invalid.
-    latest: BTreeMap<&'static str, Option<Spec>>,
+    pub latest: BTreeMap<&'static str, Option<Spec>>,
     /// Those whose guards have changed since they were last Ready.
     pub may_withdraw: BTreeSet<&'static str>,
-    /// A guard is an object of its own that attaches to the route. It can then be on a route that needs none, for a moment,
-    /// and a route that needs one is closed while both change.
-    pub guards_attach: bool,
+    /// The FunctionIngress that is in a team's namespace.
+    pub team: Option<&'static str>,
+    /// The team has no grant.
+    pub is_revoked: bool,
+    guards_attach: bool,
+    /// The entry points at which a named host hides a wildcard's routes.
+    hiding_wildcards: Vec<&'static str>,
+    ranks_paths_first: bool,
 }
 
 /// What gets the requests to a host in `redirectFrom`.
@@ -42,8 +50,7 @@ struct Claim<'a> {
 /// Those of its routes that match, the winner first.
 fn claims<'a>(spec: &'a Option<Spec>, request: &Request) -> Vec<Claim<'a>> {
     let Some(spec) = spec else { return Vec::new() };
-    let is_there = spec.class == Some(request.entry_point)
-        || (spec.has_parent && request.entry_point.starts_with("http"));
+    let is_there = spec.is_at(request.entry_point);
     if is_there && spec.redirect_from() == Some(&request.host) {
         return vec![Claim {
             rank: (true, REDIRECT.rank()),
@@ -82,6 +89,10 @@ fn claims<'a>(spec: &'a Option<Spec>, request: &Request) -> Vec<Claim<'a>> {
 }
 
 impl Claim<'_> {
+    fn is_on_named_host(&self) -> bool {
+        self.rank.0
+    }
+
     fn gives(&self, request: &Request, answer: &Answer, may_add_guards: bool) -> bool {
         let Self { spec, route, .. } = self;
         let redirects =
@@ -101,7 +112,8 @@ impl Claim<'_> {
             .functions(&route.function, request)
             .into_iter()
             .any(|function| {
-                let got = path.strip_prefix(&format!("/function/{function}"));
+                let namespace = if spec.is_teams { ".team" } else { "" };
+                let got = path.strip_prefix(&format!("/function/{function}{namespace}"));
                 match route.bypasses {
                     true => service == function && *path == request.path,
                     // A share goes through a copy of the gateway's Service.
@@ -118,7 +130,40 @@ impl Claim<'_> {
 }
 
 impl Promises {
+    pub fn new(setup: &Setup, team: Option<&'static str>) -> Self {
+        let mut hiding_wildcards = setup.entry_points();
+        hiding_wildcards.retain(|at| {
+            !setup.model_at(at).falls_through && Waiver::NamedHostHidesWildcard.applies()
+        });
+        Self {
+            team,
+            guards_attach: setup.has("envoy-gateway")
+                && Waiver::AttachedGuardTakesItsOwnWrite.applies(),
+            hiding_wildcards,
+            ranks_paths_first: setup.has("traefik-gateway")
+                && Waiver::WildcardPathOutranksNamedHost.applies(),
+            ..Self::default()
+        }
+    }
+
+    pub fn key_of(&self, name: &str) -> Key {
+        Key::new(
+            if self.team == Some(name) {
+                "team"
+            } else {
+                "openfaas"
+            },
+            name,
+        )
+    }
+
+    /// A user has edited a FunctionIngress, or with `None` deleted it.
     pub fn add(&mut self, name: &'static str, spec: Option<Spec>) {
+        self.specs.entry(name).or_insert_with(|| vec![None]);
+        self.latest.insert(name, spec.clone());
+        let Some(new) = spec.filter(|spec| !(spec.is_teams && self.is_revoked)) else {
+            return self.push(name, None);
+        };
         let guards = |spec: &Spec| {
             Vec::from_iter(
                 spec.routes
@@ -126,95 +171,113 @@ impl Promises {
                     .map(|it| (it.path.clone(), it.is_exact, spec.guards_of(it))),
             )
         };
-        let earlier = self.specs.entry(name).or_insert_with(|| vec![None]);
-        let asks_anew = |new: &Spec| {
-            self.guards_attach
-                || earlier
-                    .iter()
-                    .flatten()
-                    .any(|old| guards(old) != guards(new))
-        };
-        self.may_withdraw.extend(
-            spec.iter()
-                .filter(|new| new.has_policy_guard() && asks_anew(new))
-                .map(|_| name),
-        );
-        self.latest.insert(name, spec.clone());
-        let is_valid = spec.as_ref().is_none_or(Spec::is_valid);
-        // A canary is written after its route's own Ingress. It goes first if that is withdrawn or gets another Service.
-        let mut steps = Vec::new();
-        for new in spec.iter().filter(|new| is_valid && new.class.is_some()) {
-            steps.extend(
-                earlier
-                    .iter()
-                    .map(Option::as_ref)
-                    .chain([None])
-                    .map(|old| new.with_variants_of(old)),
-            );
-            let with_canaries = earlier.iter().flatten().filter(|old| old.class.is_some());
-            steps.extend(with_canaries.map(|old| old.without_variants_in_the_way_of(new)));
-        }
-        // A route may lose a method before the shorter ones are as they should be.
-        for new in spec.iter().filter(|_| is_valid) {
-            steps.extend(earlier.iter().flatten().map(|old| old.with_methods_of(new)));
-        }
-        let withdrawn = earlier
+        let changes_guards = self.specs[name]
             .iter()
             .flatten()
-            .filter(|old| old.class.is_some() && self.may_withdraw.contains(name));
-        steps.extend(withdrawn.map(|old| old.with_variants_of(None)));
-        for step in steps.into_iter().map(Some).filter(|step| *step != spec) {
-            if !earlier.contains(&step) {
-                self.past.push((name, step.clone()));
-                earlier.insert(
-                    if is_valid {
-                        earlier.len()
-                    } else {
-                        earlier.len() - 1
-                    },
-                    step,
-                );
-            }
+            .any(|old| guards(old) != guards(&new));
+        if new.has_policy_guard() && (changes_guards || self.guards_attach) {
+            self.may_withdraw.insert(name);
         }
-        if is_valid {
-            earlier.push(spec.clone());
-            self.past.push((name, spec));
+        for step in self.steps_towards(&new, name) {
+            self.add_step(name, step);
+        }
+        if new.is_valid() {
+            self.push(name, Some(new));
         }
     }
 
-    /// A mount that gets the requests of a new route that is unsupported can be edited, and they follow the edit.
+    pub fn toggle_grant(&mut self) {
+        let team = self.team.unwrap();
+        self.is_revoked = !self.is_revoked;
+        if self.is_revoked {
+            self.may_withdraw.insert(team);
+            for old in self.specs[team].clone().into_iter().flatten() {
+                self.add_step(team, old.with_variants_of(None));
+            }
+        }
+        self.add(team, self.latest[team].clone());
+    }
+
+    /// The FunctionIngress is Ready, so no earlier spec of its may be served any more.
+    pub fn keep_only_latest(&mut self, name: &str) {
+        let specs = self.specs.get_mut(name).unwrap();
+        specs.drain(..specs.len() - 1);
+        self.may_withdraw.remove(name);
+    }
+
+    fn push(&mut self, name: &'static str, spec: Option<Spec>) {
+        self.specs.get_mut(name).unwrap().push(spec.clone());
+        self.past.push((name, spec));
+    }
+
+    /// Allows a form that no spec has had, and that the objects may pass through.
+    fn add_step(&mut self, name: &'static str, step: Spec) {
+        let (specs, step) = (self.specs.get_mut(name).unwrap(), Some(step));
+        if !specs.contains(&step) && step != self.latest[name] {
+            specs.insert(0, step.clone());
+            self.past.push((name, step));
+        }
+    }
+
+    fn steps_towards(&self, new: &Spec, name: &str) -> Vec<Spec> {
+        let mut steps = Vec::new();
+        let has_canaries =
+            |spec: &Spec| spec.class.is_some() && Waiver::CanaryTakesItsOwnWrite.applies();
+        if new.is_valid() && has_canaries(new) {
+            steps.push(new.with_variants_of(None));
+        }
+        for old in self.specs[name].iter().flatten() {
+            if self.may_withdraw.contains(name) && has_canaries(old) {
+                steps.push(old.with_variants_of(None));
+            }
+            if new.is_valid() && has_canaries(new) {
+                steps.push(new.with_variants_of(Some(old)));
+                steps.push(old.without_variants_in_the_way_of(new));
+            }
+            if new.is_valid() && Waiver::MethodLeavesEarly.applies() {
+                steps.push(old.with_methods_of(new));
+            }
+        }
+        steps
+    }
+
     pub fn allow_for_unsupported_routes(&mut self, name: &'static str) {
-        let Some((specs, Some(new))) = self.specs.get_mut(name).zip(self.latest.get(name)) else {
-            return;
-        };
-        for step in Vec::from_iter(
-            specs
-                .iter()
-                .flatten()
-                .map(|old| Some(new.with_mounts_of(old))),
-        ) {
-            if !specs.contains(&step) {
-                specs.insert(specs.len() - 1, step.clone());
-                self.past.push((name, step));
+        if let Some(new) = self.latest[name].clone()
+            && Waiver::UnsupportedRouteFollowsShorterMount.applies()
+        {
+            for old in self.specs[name].clone().into_iter().flatten() {
+                self.add_step(name, new.with_mounts_of(&old));
             }
         }
     }
 
-    /// An edit can make a neighbour respell its path. That one's canary gets no requests until it has followed.
-    pub fn without_neighbours_canaries(&self, edited: &str) -> Self {
-        let mut promises = self.clone();
-        let neighbours = promises
-            .specs
-            .iter_mut()
-            .filter(|(name, _)| **name != edited);
-        for spec in neighbours
-            .flat_map(|(_, specs)| specs)
-            .flatten()
-            .filter(|spec| spec.class.is_some())
-        {
-            *spec = spec.with_variants_of(None);
+    /// Whether a request may get this answer while an edit of `edited` is being written.
+    pub fn allow_meanwhile(&self, edited: &str, request: &Request, answer: &Answer) -> bool {
+        if self.allow(request, answer) {
+            return true;
         }
-        promises
+        let mut without_canaries = self.clone();
+        for (name, specs) in &mut without_canaries.specs {
+            for spec in specs.iter_mut().flatten() {
+                if *name != edited && spec.class.is_some() {
+                    *spec = spec.with_variants_of(None);
+                }
+            }
+        }
+        Waiver::NeighboursCanaryLags.applies() && without_canaries.allow(request, answer)
+    }
+
+    /// Whether the request's host may have routes of its own, which hide those of a wildcard.
+    fn may_be_hidden(&self, request: &Request) -> bool {
+        let names_host = |spec: &Spec| {
+            spec.is_at(request.entry_point) && spec.all_hosts().any(|host| host == request.host)
+        };
+        let is_foreign = self
+            .foreign
+            .as_ref()
+            .is_some_and(|foreign| foreign.host == request.host);
+        self.hiding_wildcards.contains(&request.entry_point)
+            && (is_foreign || self.specs.values().flatten().flatten().any(names_host))
     }
 
     /// Whether a request gets to a mount without a kind of guard that the latest spec asks of it.
@@ -262,16 +325,19 @@ impl Promises {
             };
             return self.guards_attach && self.specs.keys().zip(&all).any(may_close);
         }
-        // When an Exact route is withdrawn, a Prefix that had left it the bare path takes a write to get that back.
-        // Until then the request goes nowhere, or to a shorter path.
-        let may_lose_exact = self.past.iter().any(|(name, spec)| {
-            self.may_withdraw.contains(name)
-                && claims(spec, request)
-                    .iter()
-                    .any(|claim| claim.route.is_exact)
-        });
+        let may_lose_exact = Waiver::BarePathReturnsLate.applies()
+            && self.past.iter().any(|(name, spec)| {
+                self.may_withdraw.contains(name)
+                    && claims(spec, request)
+                        .iter()
+                        .any(|claim| claim.route.is_exact)
+            });
         if *answer == Answer::Nowhere {
-            return all.iter().all(|claims| claims.iter().any(Option::is_none)) || may_lose_exact;
+            let is_hidden = self.may_be_hidden(request);
+            let may_give_none = |claim: &Option<Claim>| {
+                claim.is_none_or(|claim| is_hidden && !claim.is_on_named_host())
+            };
+            return all.iter().all(|claims| claims.iter().any(may_give_none)) || may_lose_exact;
         }
         let ties = matches!(request.entry_point, "f5" | "haproxy");
         all.iter().enumerate().any(|(owner, claims)| {
@@ -285,6 +351,9 @@ impl Promises {
                     let gives_way = |theirs: &Vec<Option<Claim>>| {
                         let is_lower = |other: &Claim| {
                             other.rank < claim.rank
+                                || (self.ranks_paths_first
+                                    && !claim.is_on_named_host()
+                                    && other.route.rank() <= claim.route.rank())
                                 || (other.rank == claim.rank && theirs.len() > 1)
                                 || (may_lose_exact && ties && other.route.path == request.path)
                         };
@@ -312,11 +381,13 @@ impl Promises {
             };
             let is_contested =
                 |claim: &Claim| specs.len() > 1 && others().any(|other| other.rank == claim.rank);
+            let may_be_withdrawn =
+                self.may_withdraw.contains(name) && Waiver::WithdrawnRouteFallsThrough.applies();
             let mut own = Vec::new();
             for claims in specs.iter().map(|spec| claims(spec, request)) {
                 let contested = claims
                     .iter()
-                    .take_while(|claim| is_contested(claim) || self.may_withdraw.contains(name))
+                    .take_while(|claim| is_contested(claim) || may_be_withdrawn)
                     .count();
                 own.extend((0..=contested).map(|at| claims.get(at).copied()));
             }

@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::Setup;
 use super::guards::{Guards, Policy};
-use super::models::{self, Request};
+use super::models::{self, EVERY_FIELD, Model, Request};
+use super::setup::Setup;
 use super::variants::Variants;
+use super::waivers::Waiver;
 
-const HOSTS: [&str; 3] = ["a.b", "long-name.c", "*.w"];
-/// Covers the first host, so it is used only where a request can fall through to it.
-const OVERLAPPING: &str = "*.b";
+/// The last covers the first.
+pub const HOSTS: [&str; 4] = ["a.b", "long-name.c", "*.w", "*.b"];
+pub const FOREIGN_HOST: &str = HOSTS[0];
 const MOUNTS: [&str; 9] = [
     "",
     "",
@@ -24,7 +25,7 @@ const MOUNTS: [&str; 9] = [
     "/w",
     "/a/w",
 ];
-/// A path that bypasses the gateway may match as text, so no other starts with these.
+/// No other path starts with the text of these.
 const BYPASS_MOUNTS: [&str; 3] = ["", "/w", "/a/w"];
 const PATHS: [&str; 20] = [
     "/",
@@ -68,6 +69,8 @@ pub struct Spec {
     pub hosts: Vec<&'static str>,
     pub class: Option<&'static str>,
     pub has_parent: bool,
+    /// It is in a team's namespace, which is granted no annotations.
+    pub is_teams: bool,
     pub routes: Vec<Route>,
     /// The first route is the top-level one.
     has_top: bool,
@@ -84,37 +87,27 @@ pub struct Spec {
 }
 
 pub fn requests(setup: &Setup) -> Vec<Request> {
-    let listeners = setup.gateway.iter().flat_map(|_| ["http", "https"]);
-    let entry_points = setup
-        .classes
-        .iter()
-        .map(|(class, _)| *class)
-        .chain(listeners);
-    let on = |entry_point| {
-        ["a.b", "long-name.c", "x.w", "x.b"]
-            .into_iter()
-            .map(move |host| (entry_point, host))
-    };
-    entry_points
-        .flat_map(on)
-        .flat_map(|(entry_point, host)| PATHS.map(|path| Request::new(entry_point, host, path)))
-        .collect()
+    let mut requests = Vec::new();
+    for entry_point in setup.entry_points() {
+        for host in ["a.b", "long-name.c", "x.w", "x.b"] {
+            requests.extend(PATHS.map(|path| Request::new(entry_point, host, path)));
+            if !Waiver::BypassMatchesAsText.applies() {
+                requests.push(Request::new(entry_point, host, "/wx"));
+            }
+        }
+    }
+    requests
 }
 
 fn pick<T: Copy>(rng: &mut Rng, all: &[T]) -> T {
     all[rng.usize(..all.len())]
 }
 
-fn host(rng: &mut Rng, setup: &Setup) -> &'static str {
-    let falls_through = setup.gateway.is_none()
-        && setup
-            .classes
-            .iter()
-            .all(|(_, model)| model.name == "traefik");
+fn host(rng: &mut Rng) -> &'static str {
     match rng.u8(0..10) {
         0 => HOSTS[2],
-        1 | 2 if falls_through => OVERLAPPING,
-        1..=3 => HOSTS[1],
+        1 | 2 => HOSTS[3],
+        3 | 4 => HOSTS[1],
         _ => HOSTS[0],
     }
 }
@@ -127,9 +120,9 @@ impl Route {
     fn random(rng: &mut Rng, setup: &Setup) -> Self {
         let bypasses = rng.u8(0..5) == 0;
         let path = pick(rng, if bypasses { &BYPASS_MOUNTS } else { &MOUNTS });
-        // Kubernetes 1.17 has no Exact paths. On nginx, a plain one matches more while its host changes to regexes or back.
-        let has_plain_exact =
-            setup.kubernetes >= 18 && setup.models().all(|model| model.name != "nginx");
+        // Kubernetes 1.17 has no Exact paths.
+        let has_plain_exact = setup.kubernetes >= 18
+            && !(setup.has("nginx") && Waiver::PlainExactPathOnNginx.applies());
         let is_exact = !path.is_empty() && rng.u8(0..4) == 0 && (has_plain_exact || !bypasses);
         Self {
             path: path.into(),
@@ -168,9 +161,10 @@ impl Route {
 }
 
 impl Spec {
-    pub fn random(rng: &mut Rng, setup: &Setup) -> Self {
+    pub fn random(rng: &mut Rng, setup: &Setup, is_teams: bool) -> Self {
         let mut spec = Self {
-            hosts: vec![host(rng, setup)],
+            is_teams,
+            hosts: vec![host(rng)],
             class: None,
             has_parent: false,
             routes: Vec::new(),
@@ -196,8 +190,8 @@ impl Spec {
             let [at, other] = [(); 2].map(|()| rng.usize(..self.routes.len()));
             match rng.u8(0..19) {
                 0..=2 => self.routes[at].function = function(rng),
-                3 | 4 => self.hosts[0] = host(rng, setup),
-                5 => self.hosts.push(host(rng, setup)),
+                3 | 4 => self.hosts[0] = host(rng),
+                5 => self.hosts.push(host(rng)),
                 6 => self.hosts.truncate(1),
                 7 | 8 => self.add(Route::random(rng, setup), at),
                 9 if self.routes.len() > 1 => drop(self.routes.remove(at)),
@@ -231,7 +225,7 @@ impl Spec {
                         !self.is_guarded && (self.class.is_some() || rng.u8(0..3) == 0)
                 }
                 14 => {
-                    let can_redirect = setup.models().all(|model| model.name != "kong");
+                    let can_redirect = !setup.has("kong");
                     (self.has_tls, self.redirects) =
                         pick(rng, &[(false, false), (true, false), (true, can_redirect)]);
                 }
@@ -268,11 +262,16 @@ impl Spec {
     }
 
     /// Now and then changes a policy or `redirectFrom` as well.
-    pub fn edit_policy(&mut self, rng: &mut Rng) {
+    pub fn edit_policy(&mut self, rng: &mut Rng, setup: &Setup) {
         let at = rng.usize(..self.routes.len());
+        // Mostly it asks only for what the proxy can do.
+        let fields = match rng.u8(0..4) {
+            0 => EVERY_FIELD,
+            _ => setup.models().next().unwrap().policy,
+        };
         match rng.u8(0..10) {
-            0 | 1 => self.policy = Some(Policy::random(rng)),
-            2 | 3 => self.routes[at].policy = Some((Policy::random(rng), rng.bool())),
+            0 | 1 => self.policy = Some(Policy::random(rng, fields)),
+            2 | 3 => self.routes[at].policy = Some((Policy::random(rng, fields), rng.bool())),
             4 => self.policy = None,
             5 => self.routes.iter_mut().for_each(|route| route.policy = None),
             6 => self.redirect_from = self.redirect_from.xor(Some(pick(rng, &HOSTS[..2]))),
@@ -343,19 +342,63 @@ impl Spec {
         spec
     }
 
-    /// The guards that the policies ask of one of its routes.
+    /// One route's own policy, with what it inherits.
+    pub fn policy_of(&self, route: &Route) -> Policy {
+        let top = self.policy.clone().unwrap_or_default();
+        let is_top = self.has_top && route.is_at(&self.routes[0]);
+        match &route.policy {
+            Some((own, true)) if !is_top => own.over(&top),
+            Some((own, false)) if !is_top => own.clone(),
+            _ => top,
+        }
+    }
+
     pub fn guards_of(&self, route: &Route) -> Guards {
-        let own = route
-            .policy
-            .as_ref()
-            .filter(|_| !self.has_top || !route.is_at(&self.routes[0]));
-        let top = self
-            .policy
+        self.policy_of(route).guards
+    }
+
+    pub fn is_at(&self, entry_point: &str) -> bool {
+        self.class == Some(entry_point) || (self.has_parent && entry_point.starts_with("http"))
+    }
+
+    /// With the host in `redirectFrom`.
+    pub fn all_hosts(&self) -> impl Iterator<Item = &'static str> {
+        self.hosts.iter().copied().chain(self.redirect_from())
+    }
+
+    /// Each path on one of its hosts, and whether that is Exact.
+    pub fn mounts_on(&self, host: &str) -> Vec<(&str, bool)> {
+        if self.redirect_from() == Some(host) {
+            return vec![("", false)];
+        }
+        self.routes
             .iter()
-            .filter(|_| own.is_none_or(|(_, inherits)| *inherits));
-        top.chain(own.map(|(policy, _)| policy))
-            .flat_map(|policy| policy.guards.clone())
+            .map(|route| (route.path.as_str(), route.is_exact))
             .collect()
+    }
+
+    /// The Services that its routes lead to, apart from the gateway.
+    pub fn services(&self) -> Vec<&str> {
+        let mut services = Vec::new();
+        for route in self.routes.iter().filter(|route| route.bypasses) {
+            services.push(route.function.as_str());
+            services.extend(route.variants.names());
+        }
+        services
+    }
+
+    pub fn has_guard_unknown_to(&self, model: &Model) -> bool {
+        let is_gateway = model.controller.contains("gateway");
+        self.is_guarded()
+            && (is_gateway || self.only_guard.is_some_and(|guard| guard != model.guard))
+    }
+
+    /// A rewrite of a route that bypasses the gateway is the user's own business, so no story has one.
+    pub fn users_rewrite(&self) -> Option<(&'static str, &'static str)> {
+        if self.is_teams || self.routes.iter().any(|route| route.bypasses) {
+            return None;
+        }
+        self.rewrite
     }
 
     pub fn has_policy_guard(&self) -> bool {
@@ -366,7 +409,7 @@ impl Spec {
 
     /// By an annotation. A policy's guard may stand in for one, so no spec has both.
     pub fn is_guarded(&self) -> bool {
-        self.is_guarded && !self.has_policy_guard()
+        self.is_guarded && !self.has_policy_guard() && !self.is_teams
     }
 
     /// Only where that is valid.
@@ -398,6 +441,10 @@ impl Spec {
 
     pub fn is_valid(&self) -> bool {
         !self.has_typo
+            && !self
+                .routes
+                .iter()
+                .any(|route| self.policy_of(route).has_two_logins())
     }
 
     pub fn manifest(&self, setup: &Setup) -> Value {
@@ -425,22 +472,21 @@ impl Spec {
         ));
         (spec["aliases"], spec["routes"], spec["ingressType"]) =
             (json!(self.hosts[1..]), json!(routes), json!(self.class));
-        spec["parentRefs"] = json!(self.has_parent.then(|| [json!({"name": "edge"})]));
+        spec["parentRefs"] = json!(
+            self.has_parent
+                .then(|| [json!({"name": "edge", "namespace": "openfaas"})])
+        );
         let tls = json!({"enabled": true, "secretName": "shared", "issuerRef": {"name": "ca"}, "redirect": self.redirects.then_some(true)});
         spec["tls"] = json!(self.has_tls.then_some(tls));
         let guards = self.only_guard.map_or_else(
             || setup.models().map(|model| model.guard).collect(),
             |guard| vec![guard],
         );
-        // A rewrite of a route that bypasses the gateway is the user's own business.
-        let rewrite = self
-            .rewrite
-            .filter(|_| self.routes.iter().all(|route| !route.bypasses));
         let mut annotations = BTreeMap::new();
         for (key, value) in guards
             .into_iter()
             .filter(|_| self.is_guarded())
-            .chain(rewrite)
+            .chain(self.users_rewrite())
         {
             let value = value.replace("FUNCTION", &self.routes[0].function);
             let joint = if key.ends_with("filter") { " -> " } else { "," };

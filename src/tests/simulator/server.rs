@@ -1,16 +1,14 @@
-//! An API server in memory, with the operator's copy of it. It can refuse a write, or stop the operator at one.
+//! An API server in memory. It can refuse a write, or have the operator killed at one.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use futures::FutureExt;
+use kube::core::Status as ApiStatus;
 use serde_json::{Value, json};
 
-use super::Setup;
-use crate::api::{Id, Key, Kind, Object, Status};
-use crate::cluster::{Cluster, Ending, ListFailure};
-use crate::kube::{Restrictions, decode};
-use crate::model::{Problem, Reason, Settings};
-use crate::pipeline::{self, Applied, Pass, Writer};
+use super::gateway::Reluctance;
+use crate::api::{Key, Kind, Object, Status};
+use crate::kube::{Change, decode, versions};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Interruption {
@@ -20,381 +18,216 @@ pub enum Interruption {
     Restart(usize),
 }
 
-pub enum Error {
-    Refused,
-    Killed,
-    /// Another pass has changed a shared object.
-    Conflict,
-}
-
+/// One write of the operator's, with the objects that the proxies served after it.
 #[derive(Clone)]
-pub struct Server<'a> {
-    setup: &'a Setup,
-    pub objects: BTreeMap<Id, Object>,
-    cache: Cluster,
-    clock: i64,
-    pub outcomes: BTreeMap<String, Problem>,
-    /// Those that were waiting for a neighbour at their last report.
-    pub held_up: BTreeSet<String>,
-    pub interruption: Option<Interruption>,
-    refused: Option<String>,
-    /// Each write that was made since this was last cleared, with the objects as it left them.
-    pub log: Vec<(String, Vec<Object>)>,
-    /// How many passes are planned before any of them is applied.
-    pub concurrency: usize,
-    /// The pass under way has written something.
-    has_written: bool,
+pub struct LoggedWrite {
+    pub description: String,
+    pub served: Vec<Arc<Object>>,
 }
 
-impl<'a> Server<'a> {
-    pub fn new(setup: &'a Setup) -> Self {
-        let mut server = Self {
-            setup,
-            objects: BTreeMap::new(),
-            cache: pipeline::empty_cluster(),
-            clock: 0,
-            outcomes: BTreeMap::new(),
-            held_up: BTreeSet::new(),
-            interruption: None,
-            refused: None,
-            log: Vec::new(),
-            concurrency: 1,
-            has_written: false,
-        };
-        for (class, model) in setup
-            .classes
-            .iter()
-            .filter(|(_, model)| !model.controller.is_empty() && setup.kubernetes >= 18)
-        {
-            server.apply(
-                Kind::IngressClass,
-                class,
-                json!({"spec": {"controller": model.controller}}),
-            );
-        }
-        if let Some(model) = setup.gateway {
-            let listeners = json!([{"name": "http", "protocol": "HTTP", "port": 80}, {"name": "https", "protocol": "HTTPS", "port": 443}]);
-            server.apply(
-                Kind::GatewayClass,
-                "edge",
-                json!({"spec": {"controllerName": model.controller}}),
-            );
-            server.apply(
-                Kind::Gateway,
-                "edge",
-                json!({"spec": {"gatewayClassName": "edge", "listeners": listeners}}),
-            );
-        }
-        if setup
-            .served()
-            .versions_of(Kind::Middleware)
-            .next()
-            .is_some()
-        {
-            server.apply(
-                Kind::Middleware,
-                "login",
-                json!({"spec": {"basicAuth": {"secret": "users"}}}),
-            );
-            server.apply(
-                Kind::Middleware,
-                "strip",
-                json!({"spec": {"stripPrefix": {"prefixes": ["/unused"]}}}),
-            );
-        }
-        if setup.has_variants {
-            let spec = json!({"selector": {"app": "gateway"}, "ports": [{"port": 8080}]});
-            server.apply(Kind::Service, "gateway", json!({"spec": spec}));
-        }
-        server.restart();
-        server
+#[derive(Clone, Default)]
+pub struct Server {
+    objects: BTreeMap<(Kind, Key), Arc<Object>>,
+    last_version: i64,
+    /// The changes that no watch has delivered yet, each with whether it is a deletion.
+    undelivered: Vec<(Arc<Object>, bool)>,
+    pub log: Vec<LoggedWrite>,
+    pub interruption: Option<Interruption>,
+    /// The description of the write that is refused for good.
+    pub refused: Option<String>,
+    pub is_operator_killed: bool,
+    pub reluctance: Reluctance,
+}
+
+impl Server {
+    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.objects.values().map(Arc::as_ref)
     }
 
-    /// The operator forgets all that it knew, and lists everything.
-    pub fn restart(&mut self) {
-        self.cache = pipeline::empty_cluster();
-        self.cache
-            .set_capabilities(self.setup.served().capabilities(&Restrictions::default()));
-        self.cache.set_list_failure(
-            &(Kind::Service, None),
-            Some(ListFailure::Forbidden("forbidden".into())),
-        );
-        self.objects
-            .values()
-            .for_each(|object| self.cache.put(object.clone(), 0));
+    pub fn get(&self, kind: Kind, key: &Key) -> Option<&Object> {
+        self.objects.get(&(kind, key.clone())).map(Arc::as_ref)
+    }
+
+    /// The routes and what they refer to, less those that the Gateway refuses.
+    pub fn served(&self) -> Vec<Arc<Object>> {
+        let is_served = |object: &&Arc<Object>| {
+            object.kind.is_owned()
+                && object.kind != Kind::Service
+                && !self.reluctance.refuses(object)
+        };
+        self.objects.values().filter(is_served).cloned().collect()
     }
 
     /// A user creates or replaces an object.
-    pub fn apply(&mut self, kind: Kind, name: &str, mut manifest: Value) {
-        manifest["metadata"]["name"] = json!(name);
-        manifest["metadata"]["namespace"] =
-            json!(if kind.is_namespaced() { "openfaas" } else { "" });
-        self.store(decode(kind, crate::kube::versions(kind)[0], &manifest.to_string()).unwrap());
+    pub fn apply(&mut self, kind: Kind, key: &Key, mut manifest: Value) {
+        manifest["metadata"]["name"] = json!(key.name());
+        manifest["metadata"]["namespace"] = json!(key.namespace());
+        let mut object = decode(kind, versions(kind)[0], &manifest.to_string()).unwrap();
+        if let Some(old) = self.get(kind, key) {
+            object.status = old.status.clone();
+        } else if kind == Kind::FunctionIngress {
+            // These are the CRD's defaults.
+            object.status = Status::Own(json!({"observedGeneration": -1, "schemaVersion": 2}));
+        }
+        self.store(object);
     }
 
     /// A user deletes a FunctionIngress, and its objects are collected.
-    pub fn collect(&mut self, name: &str) {
-        let owned = self.cache.owned_by(&Key::new("openfaas", name));
-        owned
-            .iter()
-            .map(Object::id)
-            .chain([(Kind::FunctionIngress, name.into())])
-            .for_each(|id| self.remove(&id));
-        self.outcomes.remove(name);
-    }
-
-    pub fn stop_refusing(&mut self) {
-        (self.interruption, self.refused) = (None, None);
-    }
-
-    pub fn refuses_a_delete(&self) -> bool {
-        self.refused
-            .as_ref()
-            .is_some_and(|write| write.starts_with("delete"))
-    }
-
-    pub fn has_failed_write(&self) -> bool {
-        self.outcomes
-            .values()
-            .any(|outcome| outcome.reason == Reason::WriteFailed)
-    }
-
-    /// As when every backoff has run out.
-    pub fn retry(&mut self) {
-        self.cache.schedule.force_all();
-    }
-
-    /// Runs the operator until nothing is due. A Gateway accepts a route only once the operator has nothing to do.
-    pub fn run(&mut self) {
-        let settings = Settings::default();
-        for _ in 0..500 {
-            let mut passes = Vec::new();
-            while passes.len() < self.concurrency
-                && let Some(key) = self.cache.schedule.next_due(|key| {
-                    passes
-                        .iter()
-                        .all(|pass: &Pass| pass.function_ingress.key != *key)
-                })
-            {
-                passes.extend(pipeline::begin(&mut self.cache, &key, &settings));
-            }
-            if passes.is_empty() && !self.accept_routes() {
-                return;
-            }
-            // The younger is the quicker.
-            if !passes.into_iter().rev().all(|pass| self.carry_out(pass)) {
-                self.restart();
-            }
+    pub fn delete_with_objects(&mut self, key: &Key) {
+        for object in Vec::from_iter(self.owned_by(key).cloned()) {
+            self.remove(object.kind, &object.key);
         }
-        panic!(
-            "the operator never settles: {:#?}",
-            Vec::from_iter(self.log.iter().take(40).map(|(write, _)| write))
-        );
+        self.remove(Kind::FunctionIngress, key);
     }
 
-    /// False if the operator is killed.
-    fn carry_out(
-        &mut self,
-        Pass {
-            function_ingress: Object { key, .. },
-            plan,
-            report,
-        }: Pass,
-    ) -> bool {
-        self.has_written = false;
-        let applied = pipeline::apply(&plan, self).now_or_never().unwrap();
-        let is_passing = matches!(applied, Applied::Failed(Error::Conflict));
-        self.cache.end_pass(
-            &key,
-            if is_passing {
-                Ending::Done
-            } else {
-                applied.ending()
-            },
-        );
-        let outcome = match applied {
-            Applied::Done(Some(Error::Killed)) | Applied::Failed(Error::Killed) => return false,
-            Applied::Done(_) => report.map(|report| {
-                // A worse problem would hide this one.
-                let is_held_up = report
-                    .problems
-                    .iter()
-                    .any(|problem| problem.message.contains("has to update its route"));
-                if is_held_up {
-                    self.held_up.insert(key.name().into())
-                } else {
-                    self.held_up.remove(key.name())
-                };
-                report.outcome()
-            }),
-            Applied::Paused | Applied::Failed(Error::Conflict) => {
-                self.cache.schedule.force(&key);
-                None
-            }
-            Applied::Failed(Error::Refused) => {
-                self.cache.schedule.back_off(&key);
-                self.held_up.remove(key.name());
-                Some(Reason::WriteFailed.because("refused"))
-            }
+    pub fn owned_by(&self, owner: &Key) -> impl Iterator<Item = &Object> {
+        self.objects()
+            .filter(move |object| is_owned_by(object, owner))
+    }
+
+    pub fn store(&mut self, mut object: Object) -> Object {
+        self.last_version += 1;
+        (object.meta.created, object.meta.generation) = match self.get(object.kind, &object.key) {
+            Some(old) if old.spec == object.spec => (old.meta.created, old.meta.generation),
+            Some(old) => (old.meta.created, old.meta.generation + 1),
+            None => (self.last_version, 1),
         };
-        self.outcomes
-            .extend(outcome.map(|outcome| (key.name().into(), outcome)));
-        true
-    }
-
-    fn accept_routes(&mut self) -> bool {
-        let mut answered = Vec::new();
-        for route in self.objects.values() {
-            let Some(spec) = route.http_route() else {
-                continue;
-            };
-            let conditions = json!([{"type": "Accepted", "status": "True", "observedGeneration": route.meta.generation}]);
-            let parents: Vec<_> = spec
-                .parent_refs
-                .iter()
-                .map(|parent| json!({"parentRef": parent, "conditions": conditions}))
-                .collect();
-            let status =
-                Status::Reported(serde_json::from_value(json!({"parents": parents})).unwrap());
-            answered.extend((route.status != status).then(|| Object {
-                status,
-                ..route.clone()
-            }));
-        }
-        // A policy is answered only while its route exists.
-        for policy in self.objects.values() {
-            let Some(spec) = policy.attached() else {
-                continue;
-            };
-            let conditions = json!([{"type": "Accepted", "status": "True", "observedGeneration": policy.meta.generation}]);
-            let status = Status::Reported(
-                serde_json::from_value(json!({"ancestors": [{"conditions": conditions}]})).unwrap(),
-            );
-            let has_route = self
-                .objects
-                .contains_key(&(Kind::HttpRoute, spec.target_refs[0].name.clone()));
-            answered.extend((has_route && policy.status != status).then(|| Object {
-                status,
-                ..policy.clone()
-            }));
-        }
-        answered.into_iter().map(|route| self.store(route)).count() > 0
-    }
-
-    fn store(&mut self, mut object: Object) -> Object {
-        self.clock += 1;
-        let old = self.objects.get(&object.id());
-        object.meta.created = old.map_or(self.clock, |old| old.meta.created);
-        object.meta.generation = old.map_or(1, |old| {
-            old.meta.generation + i64::from(old.spec != object.spec)
-        });
-        (object.meta.uid, object.meta.resource_version) = (
-            format!("uid-{}", object.meta.created),
-            self.clock.to_string(),
-        );
-        self.objects.insert(object.id(), object.clone());
-        self.cache.put(object.clone(), 0);
+        object.meta.uid = format!("uid-{}", object.meta.created);
+        object.meta.resource_version = self.last_version.to_string();
+        let shared = Arc::new(object.clone());
+        self.undelivered.push((shared.clone(), false));
+        self.objects
+            .insert((object.kind, object.key.clone()), shared);
         object
     }
 
-    fn remove(&mut self, id: &Id) {
-        if let Some(object) = self.objects.remove(id) {
-            self.cache.remove(object.kind, &object.key);
+    pub fn remove(&mut self, kind: Kind, key: &Key) {
+        if let Some(old) = self.objects.remove(&(kind, key.clone())) {
+            self.last_version += 1;
+            let mut last = Arc::unwrap_or_clone(old);
+            last.meta.resource_version = self.last_version.to_string();
+            self.undelivered.push((last.into(), true));
         }
     }
 
-    fn admit(
-        &mut self,
-        verb: &str,
-        object: &Object,
-        old: Option<&Object>,
-    ) -> Result<String, Error> {
-        let write = format!("{verb} {object}");
-        let stored = self
-            .objects
-            .get(&object.id())
-            .map(|stored| &stored.meta.resource_version);
-        if stored != old.map(|old| &old.meta.resource_version) {
-            assert!(self.concurrency > 1, "{write} is made from a stale object");
-            return Err(Error::Conflict);
-        }
-        match self
-            .interruption
-            .take_if(|(Interruption::Refuse(at) | Interruption::Restart(at))| *at == self.log.len())
+    /// Gives the changes to one kind that its watch has yet to deliver.
+    pub fn take_changes(&mut self, kind: Kind) -> Vec<Change> {
+        let mut changes = Vec::new();
+        for (object, is_deleted) in self
+            .undelivered
+            .extract_if(.., |(object, _)| object.kind == kind)
         {
-            Some(Interruption::Restart(_)) => return Err(Error::Killed),
-            Some(Interruption::Refuse(_)) => self.refused = Some(write.clone()),
-            None => {}
+            let object = Arc::unwrap_or_clone(object);
+            changes.push(if is_deleted {
+                Change::Deleted(object)
+            } else {
+                Change::Put(object)
+            });
         }
-        let is_refused = self.refused.as_ref() == Some(&write)
-            || (verb != "delete" && self.is_duplicate(object));
-        if is_refused {
-            Err(Error::Refused)
-        } else {
-            Ok(write)
-        }
+        changes
     }
 
-    /// ingress-nginx's webhook refuses a host and path that another Ingress has, unless either has the canary annotation.
-    fn is_duplicate(&self, new: &Object) -> bool {
-        fn paths(object: &Object) -> Vec<(&String, &Option<String>)> {
-            let is_checked = object.class() == Some("nginx")
-                && !object
-                    .meta
-                    .annotations
-                    .contains_key("nginx.ingress.kubernetes.io/canary");
-            let rules = object
-                .ingress()
-                .filter(|_| is_checked)
-                .into_iter()
-                .flat_map(|spec| &spec.rules);
-            rules
-                .flat_map(|rule| rule.paths.iter().map(|path| (&rule.host, &path.path)))
-                .collect()
-        }
-        let wanted = paths(new);
-        self.objects
-            .values()
-            .filter(|other| other.key != new.key)
-            .flat_map(paths)
-            .any(|path| wanted.contains(&path))
-    }
-
-    fn note(&mut self, write: String) {
-        self.has_written = true;
-        self.log.push((
-            write,
-            self.objects
-                .values()
-                .filter(|object| object.kind.is_owned())
-                .cloned()
-                .collect(),
-        ));
-    }
-}
-
-impl Writer for Server<'_> {
-    type Error = Error;
-
-    async fn put(&mut self, old: Option<&Object>, new: &Object) -> Result<Object, Error> {
-        let write = self.admit(if old.is_some() { "update" } else { "create" }, new, old)?;
-        let stored = self.store(new.clone());
-        self.note(write);
+    /// Makes one write of the operator's: a create, an update or a delete.
+    pub fn write(&mut self, old: Option<&Object>, new: Option<&Object>) -> kube::Result<Object> {
+        let (verb, object) = match (old, new) {
+            (None, Some(new)) => ("create", new),
+            (Some(_), Some(new)) => ("update", new),
+            (_, None) => ("delete", old.unwrap()),
+        };
+        self.check_version(object, old)?;
+        let description = format!("{verb} {object}");
+        self.interrupt(&description)?;
+        let stored = match new {
+            Some(new) if self.has_duplicate_path(new) => {
+                return Err(error(400, "the webhook found a duplicate path"));
+            }
+            Some(new) => self.store(new.clone()),
+            None => {
+                self.remove(object.kind, &object.key);
+                object.clone()
+            }
+        };
+        let served = self.served();
+        self.log.push(LoggedWrite {
+            description,
+            served,
+        });
         Ok(stored)
     }
 
-    async fn delete(&mut self, old: &Object) -> Result<(), Error> {
-        let write = self.admit("delete", old, Some(old))?;
-        self.remove(&old.id());
-        self.note(write);
+    pub fn write_status(&mut self, old: &Object, status: &Value) -> kube::Result<Object> {
+        self.check_version(old, Some(old))?;
+        let mut object = self.get(old.kind, &old.key).unwrap().clone();
+        object.status = Status::Own(status.clone());
+        Ok(self.store(object))
+    }
+
+    fn check_version(&self, object: &Object, expected: Option<&Object>) -> kube::Result<()> {
+        match (self.get(object.kind, &object.key), expected) {
+            _ if self.is_operator_killed => Err(error(503, "the operator is gone")),
+            (None, None) => Ok(()),
+            (None, Some(_)) => Err(error(404, "not found")),
+            (Some(stored), Some(expected)) if stored.version() == expected.version() => Ok(()),
+            (Some(_), _) => Err(error(409, "it has changed")),
+        }
+    }
+
+    fn interrupt(&mut self, write: &str) -> kube::Result<()> {
+        let number = self.log.len();
+        if self.interruption == Some(Interruption::Restart(number)) {
+            self.interruption = None;
+            self.is_operator_killed = true;
+            return Err(error(503, "the operator is gone"));
+        }
+        if self.interruption == Some(Interruption::Refuse(number)) {
+            self.interruption = None;
+            self.refused = Some(write.into());
+        }
+        if self.refused.as_deref() == Some(write) {
+            return Err(error(403, "refused"));
+        }
         Ok(())
     }
 
-    fn is_refusal(error: &Error) -> bool {
-        matches!(error, Error::Refused)
+    /// ingress-nginx's webhook refuses a host and path that another Ingress has, unless either has the canary annotation.
+    fn has_duplicate_path(&self, new: &Object) -> bool {
+        let wanted = paths_checked_by_webhook(new);
+        let others = self.objects().filter(|other| other.key != new.key);
+        others
+            .flat_map(paths_checked_by_webhook)
+            .any(|path| wanted.contains(&path))
     }
+}
 
-    fn pause_has_elapsed(&mut self) -> bool {
-        !self.has_written
+fn paths_checked_by_webhook(object: &Object) -> Vec<(&str, &str)> {
+    let mut paths = Vec::new();
+    if let Some(spec) = object.ingress()
+        && object.class() == Some("nginx")
+        && !object
+            .meta
+            .annotations
+            .contains_key("nginx.ingress.kubernetes.io/canary")
+    {
+        for rule in &spec.rules {
+            paths.extend(
+                rule.paths
+                    .iter()
+                    .map(|path| (rule.host.as_str(), path.text())),
+            );
+        }
     }
+    paths
+}
+
+pub fn is_owned_by(object: &Object, owner: &Key) -> bool {
+    let controller = object.controller();
+    controller.is_some_and(|controller| object.key.sibling(&controller.name) == *owner)
+}
+
+pub fn error(code: u16, message: &str) -> kube::Error {
+    kube::Error::Api(
+        ApiStatus::failure(message, "Simulated")
+            .with_code(code)
+            .boxed(),
+    )
 }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::models::Request;
+use super::models::{Model, Request};
 
 const HEADER: (&str, &str) = ("x-beta", "1");
 
@@ -55,6 +55,24 @@ impl Variants {
                 .map(|when| (format!("v{}", rng.u8(..4)), when))
                 .collect(),
             is_only_for_get,
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.all.iter().map(|(function, _)| function.as_str())
+    }
+
+    /// ingress-nginx takes a variant only with Services that no other route has. Only Traefik's Gateway shares out
+    /// requests through the gateway, and not for a team.
+    pub fn may_be_refused(&self, bypasses: bool, is_teams: bool, model: &Model) -> bool {
+        let has_share = self
+            .all
+            .iter()
+            .any(|(_, when)| matches!(when, When::Share(_)));
+        match model.name {
+            "nginx" => !self.all.is_empty(),
+            "traefik-gateway" => has_share && !bypasses && is_teams,
+            _ => has_share && !bypasses,
         }
     }
 

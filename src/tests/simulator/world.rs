@@ -1,0 +1,215 @@
+//! A cluster with the operator in it. The operator is the runtime's own controller, on a clock that skips every wait.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use fastrand::Rng;
+use parking_lot::Mutex;
+use serde_json::json;
+use tokio::runtime::{Builder, Runtime};
+use tokio::sync::watch;
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use super::connection::{Connection, Network};
+use super::gateway;
+use super::server::Server;
+use super::setup::Setup;
+use crate::api::{Key, Kind};
+use crate::cluster::{Cluster, Namespaces};
+use crate::kube::{ObjectApi, Restrictions};
+use crate::model::{Problem, Reason, Settings};
+use crate::runtime::{Controller, Watches};
+use crate::status;
+
+/// The operator has done what it can once it has written nothing for this long, which is longer than a pause.
+const QUIET: Duration = Duration::from_secs(3);
+/// An operator that has not gone quiet after this many of those never will.
+const MOST_ROUNDS: usize = 40;
+
+thread_local! {
+    static RUNTIME: Runtime = Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
+}
+
+#[derive(Clone)]
+pub struct World<'a> {
+    setup: &'a Setup,
+    pub server: Server,
+    /// What the operator knew when it last ran. `None` if it is about to start afresh.
+    memory: Option<Cluster>,
+    has_teams: bool,
+    /// With this, passes overlap, and watches lag behind writes.
+    delays: Option<Rng>,
+}
+
+impl<'a> World<'a> {
+    pub fn new(setup: &'a Setup, has_teams: bool, delays: Option<Rng>) -> Self {
+        let mut world = Self {
+            setup,
+            server: Server::default(),
+            memory: None,
+            has_teams,
+            delays,
+        };
+        let (server, at_home) = (&mut world.server, |name| Key::new("openfaas", name));
+        for (class, model) in &setup.classes {
+            if !model.controller.is_empty() && setup.kubernetes >= 18 {
+                server.apply(
+                    Kind::IngressClass,
+                    &Key::new("", class),
+                    json!({"spec": {"controller": model.controller}}),
+                );
+            }
+        }
+        if let Some(model) = setup.gateway {
+            let listener = |name: &str, port| json!({"name": name, "protocol": name.to_uppercase(), "port": port, "allowedRoutes": {"namespaces": {"from": "All"}}});
+            let gateway = json!({"gatewayClassName": "edge", "listeners": [listener("http", 80), listener("https", 443)]});
+            server.apply(
+                Kind::GatewayClass,
+                &Key::new("", "edge"),
+                json!({"spec": {"controllerName": model.controller}}),
+            );
+            server.apply(Kind::Gateway, &at_home("edge"), json!({"spec": gateway}));
+        }
+        if !setup.has("traefik1") {
+            server.apply(
+                Kind::Middleware,
+                &at_home("login"),
+                json!({"spec": {"digestAuth": {"secret": "users"}}}),
+            );
+            server.apply(
+                Kind::Middleware,
+                &at_home("strip"),
+                json!({"spec": {"stripPrefix": {"prefixes": ["/unused"]}}}),
+            );
+        }
+        world.deploy(&at_home("gateway"));
+        world
+    }
+
+    /// Creates a Service, unless it exists.
+    pub fn deploy(&mut self, service: &Key) {
+        if self.server.get(Kind::Service, service).is_none() {
+            let spec = json!({"selector": {"app": service.name()}, "ports": [{"port": 8080}]});
+            self.server
+                .apply(Kind::Service, service, json!({"spec": spec}));
+        }
+    }
+
+    /// What a FunctionIngress's status says. `None` if it does not exist.
+    pub fn outcome(&self, key: &Key) -> Option<Problem> {
+        let object = self.server.get(Kind::FunctionIngress, key)?;
+        let status = status::current(object);
+        assert_eq!(
+            status.observed_generation,
+            Some(object.meta.generation),
+            "{key} has no status for its spec"
+        );
+        status::outcome_in(&status)
+    }
+
+    pub fn is_ready_or_gone(&self, key: &Key) -> bool {
+        self.outcome(key)
+            .is_none_or(|outcome| outcome.reason == Reason::Reconciled)
+    }
+
+    /// Whether a FunctionIngress cannot be written until a neighbour on its host has been.
+    pub fn waits_for_a_neighbour(&self) -> bool {
+        self.memory.as_ref().is_some_and(Cluster::has_waiting_pass)
+    }
+
+    /// The operator forgets all that it knew.
+    pub fn restart(&mut self) {
+        self.memory = None;
+    }
+
+    /// Lets every backoff run out.
+    pub fn wait_for_retries(&mut self) {
+        if let Some(memory) = &mut self.memory {
+            memory.schedule.force_all();
+        }
+    }
+
+    /// Runs the operator until it has done what it can. If it is killed, it starts again.
+    pub fn run(&mut self) {
+        RUNTIME.with(|runtime| runtime.block_on(self.run_once()));
+        if std::mem::take(&mut self.server.is_operator_killed) {
+            self.restart();
+            self.run();
+        }
+    }
+
+    async fn run_once(&mut self) {
+        let memory = self.memory.take();
+        let network = Arc::new(Network {
+            server: Mutex::new(std::mem::take(&mut self.server)),
+            changed: watch::Sender::new(()),
+            delays: self.delays.clone().map(Mutex::new),
+            skips_lists: memory.is_some(),
+        });
+        let (controller, _watches) = self.start_operator(&network).await;
+        if let Some(memory) = memory {
+            controller.set_memory(memory);
+        }
+        network.changed.send_replace(());
+        // The watches deliver what users have done since the operator last ran.
+        sleep(Duration::from_millis(50)).await;
+
+        let concurrency = if self.delays.is_some() { 16 } else { 1 };
+        let stop = CancellationToken::new();
+        let observe = async {
+            wait_until_quiet(&network).await;
+            stop.cancel();
+        };
+        tokio::join!(controller.work(concurrency, &stop), observe);
+        self.memory = Some(controller.memory());
+        self.server = std::mem::take(&mut network.server.lock());
+    }
+
+    async fn start_operator(&self, network: &Arc<Network>) -> (Arc<Controller>, Watches) {
+        let gateway = self.has_teams.then(|| "openfaas".to_owned());
+        let settings = Settings {
+            gateway_namespace: gateway.clone(),
+            ..Settings::default()
+        };
+        let restrictions = Restrictions {
+            has_teams: self.has_teams,
+            ..Restrictions::default()
+        };
+        let namespaces = Namespaces {
+            gateway,
+            ..Namespaces::default()
+        };
+        let connect = |kind, api_version| -> Arc<dyn ObjectApi> {
+            Arc::new(Connection {
+                network: network.clone(),
+                kind,
+                api_version,
+            })
+        };
+        let controller = Arc::new(Controller::without_events(settings));
+        let mut watches = Watches::new();
+        let capabilities = self.setup.served().capabilities(&restrictions);
+        controller.follow(connect, &capabilities, &namespaces, true, &mut watches);
+        controller.wait_for_lists().await;
+        (controller, watches)
+    }
+}
+
+/// The Gateway answers only once the operator is quiet, so that nothing can count on a quick answer.
+async fn wait_until_quiet(network: &Network) {
+    for _ in 0..MOST_ROUNDS {
+        let writes = network.server.lock().log.len();
+        sleep(QUIET).await;
+        let mut server = network.server.lock();
+        if server.is_operator_killed
+            || (server.log.len() == writes && !gateway::answer_all(&mut server))
+        {
+            return;
+        }
+        network.changed.send_replace(());
+    }
+    let server = network.server.lock();
+    let first = Vec::from_iter(server.log.iter().take(40).map(|write| &write.description));
+    panic!("the operator never settles: {first:#?}");
+}
