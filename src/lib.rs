@@ -11,6 +11,7 @@ mod kube;
 mod model;
 mod pipeline;
 mod plan;
+mod policy;
 mod proxy;
 mod resolve;
 mod routing;
@@ -20,5 +21,6 @@ mod tasks;
 #[cfg(test)]
 mod tests;
 mod validate;
+mod values;
 
 pub use cli::run;

@@ -15,9 +15,9 @@ pub use meanwhile::conclude;
 
 use crate::api::{Key, Kind, Object};
 use crate::cluster::{Cluster, Intentions, View, Wait};
-use crate::model::{Problem, Reason, Report, Settings, Wanted};
-use crate::plan::Plan;
-use crate::{plan, proxy, resolve, validate};
+use crate::model::{Problem, Report, Settings, ValidSpec, Wanted};
+use crate::plan::{self, Plan};
+use crate::{proxy, resolve, validate};
 
 /// What to do for one FunctionIngress.
 pub struct Pass {
@@ -54,33 +54,31 @@ fn run_stages(
     let view = View::new(cluster, key);
     let mut report = Report::default();
 
-    // 1. The spec as people type it becomes one that cannot be wrong, unless an older CRD hides part of it.
-    let is_whole = report.unless_failed(match refusal {
-        Some(problem) => Err(problem),
-        None => resolve::check_pruned(&function_ingress, &view),
-    });
-    let spec = is_whole.and_then(|()| validate::validate(&function_ingress, settings, &mut report));
     let asked_guards = validate::asked_guards(&function_ingress);
-    // 2. The cluster is asked about a team's grants, then about proxies, ports, listeners, conflicts and shared objects.
-    let spec = spec.filter(|spec| resolve::is_granted(spec, &view, &mut report));
-    let resolved = spec
-        .as_ref()
-        .map(|spec| resolve::resolve(spec, &view, &mut report));
-    let resolved = resolved.and_then(|resolved| report.unless_failed(resolved));
-    // 3. Each route's proxy spells it, which gives the objects that should exist.
-    let mut wanted = match &resolved {
-        Some(resolved) => proxy::objects(resolved, &mut report),
-        None => Wanted::unknown(&view.own, &report),
+    let spec = match refusal {
+        Some(problem) => Err(problem),
+        None => admit(&function_ingress, settings, &view, &mut report),
     };
-    if let Some(cause) = spec
-        .as_ref()
-        .and_then(|spec| resolve::would_open(spec, &wanted, &view))
+    let resolved = match &spec {
+        Ok(spec) => resolve::resolve(spec, &view, &mut report),
+        Err(problem) => Err(problem.clone()),
+    };
+    // Each route's proxy spells it, which gives the objects that should exist.
+    let mut wanted = match &resolved {
+        Ok(resolved) => proxy::objects(resolved, &mut report),
+        Err(problem) => {
+            report.problems.push(problem.clone());
+            Wanted::unknown(&view.own, &report)
+        }
+    };
+    let (spec, resolved) = (spec.as_ref().ok(), resolved.ok());
+    if let Some(spec) = spec
+        && let Some(consequence) = resolve::would_open(spec, &wanted, &view)
     {
-        report.add_to_outcome(&format!(
-            "None of the edit is applied until this is fixed, because {cause}"
-        ));
+        report.add_consequence(consequence);
         (wanted, report.url) = (Wanted::unknown(&view.own, &report), None);
     }
+
     // 4. Those are compared with what exists, which gives each object's fate and the order of writes.
     //    A route that lacks a guard or a grant is withdrawn unless it gets one, however wrong the rest of the spec is.
     let present = resolve::present(&function_ingress, &wanted, spec.is_some(), settings, &view);
@@ -119,12 +117,25 @@ fn run_stages(
     })
 }
 
+/// The spec as people type it becomes one that cannot be wrong, and that its namespace may have.
+fn admit(
+    function_ingress: &Object,
+    settings: &Settings,
+    view: &View,
+    report: &mut Report,
+) -> Result<ValidSpec, Problem> {
+    resolve::check_pruned(function_ingress, view, report)?;
+    let spec = validate::validate(function_ingress, settings)?;
+    report.warnings.extend(spec.warnings.iter().cloned());
+    resolve::check_grants(&spec, view, report)?;
+    Ok(spec)
+}
+
 fn held_up(mut report: Report, neighbour: &Key) -> Report {
     report.url = None;
-    report.problems.push(Reason::RouteConflict.because(format!(
-        "FunctionIngress {neighbour} has to update its route on the same host first, or this change would take its \
-         requests; fix what that one's status says"
-    )));
+    report.problems.push(Problem::NeighbourIsStuck {
+        neighbour: neighbour.clone(),
+    });
     report
 }
 

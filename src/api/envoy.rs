@@ -130,3 +130,17 @@ pub fn gateways_of(policy: &Object) -> Vec<(Key, Option<String>)> {
         .filter(is_in_own_namespace)
         .collect()
 }
+
+impl AttachedSpec {
+    /// Whether it has the setting that this field is written as.
+    pub fn has(&self, field: crate::policy::Field) -> bool {
+        match field {
+            crate::policy::Field::AllowFrom => self.authorization.is_some(),
+            crate::policy::Field::RateLimit => self.rate_limit.is_some(),
+            crate::policy::Field::Cors => self.cors.is_some(),
+            crate::policy::Field::BasicAuth => self.basic_auth.is_some(),
+            crate::policy::Field::ForwardAuth => self.ext_auth.is_some(),
+            crate::policy::Field::MaxBodySize => self.request_buffer.is_some(),
+        }
+    }
+}

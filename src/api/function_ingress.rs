@@ -14,7 +14,7 @@ use kube::{CustomResource, CustomResourceExt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::policy::PolicySpec;
+use crate::policy::PolicySpec;
 
 pub const API_VERSION: &str = "openfaas.com/v1";
 /// What to do about a CRD that is missing or old.
@@ -240,3 +240,9 @@ pub fn definition() -> CustomResourceDefinition {
     }
     crd
 }
+
+pub const READY: &str = "Ready";
+/// The condition that tells an `Unsupported` spec whose fields were removed on purpose from one that an older CRD pruned.
+pub const SPEC_INTACT: &str = "SpecIntact";
+/// Its reason.
+pub const EDITED: &str = "Edited";

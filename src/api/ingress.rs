@@ -52,15 +52,17 @@ pub enum PathType {
 }
 
 impl PathType {
-    pub fn parse(typed: &str) -> Result<Self, String> {
+    pub fn parse(typed: &str) -> Result<Self, UnknownPathType> {
         [Self::Prefix, Self::Exact, Self::ImplementationSpecific]
             .into_iter()
             .find(|known| known.to_string().eq_ignore_ascii_case(typed))
-            .ok_or_else(|| {
-                format!("{typed:?} is not a path type; use Prefix, Exact or ImplementationSpecific")
-            })
+            .ok_or_else(|| UnknownPathType(typed.into()))
     }
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0:?} is not a path type; use Prefix, Exact or ImplementationSpecific")]
+pub struct UnknownPathType(String);
 
 impl fmt::Display for PathType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -15,10 +15,8 @@ mod ingress;
 pub mod json;
 pub mod json_schema;
 mod kind;
-mod names;
 mod object;
 
-pub mod policy;
 mod reported;
 mod service;
 pub mod split;
@@ -28,7 +26,6 @@ pub mod traefik;
 pub use capabilities::Capabilities;
 pub use ingress::{IngressBackend, IngressPath, IngressSpec, PathType, Rule, TlsEntry};
 pub use kind::{Feature, Kind};
-pub use names::{collapse, derived_name, dns_label, dns_name, is_derived_from, is_label};
 pub use object::{ClassSpec, Id, Key, Labels, Meta, Object, Owner, Spec, Status};
 pub use reported::{Condition, Reported};
 pub use service::{Backend, Port, ServicePort, ServiceSpec, ServiceType};

@@ -89,3 +89,14 @@ impl Condition {
             .is_none_or(|seen| seen >= generation)
     }
 }
+
+impl Condition {
+    /// As far as the controller gave them, and with no full stop.
+    pub fn reason_and_message(&self) -> String {
+        let parts = [
+            self.reason.as_deref().unwrap_or_default(),
+            self.message.trim_end_matches('.'),
+        ];
+        Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(": ")
+    }
+}

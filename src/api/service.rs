@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Labels, dns_label};
+use super::Labels;
+use crate::values::{NameError, dns_label};
 
 /// OpenFaaS gives each function a Service of its name, which selects this label with that name.
 const FUNCTION_LABEL: &str = "faas_function";
@@ -78,16 +79,30 @@ pub enum Port {
     Name(String),
 }
 
-impl FromStr for Port {
-    type Err = String;
+/// Why a text names no Service or no port.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum BackendError {
+    #[error(
+        "{typed:?} is not a port; give a number from 1 to 65535, or a port's name of at most 15 \
+         characters"
+    )]
+    NotAPort { typed: String },
+    #[error("write it as NAME:PORT, such as gateway:8080")]
+    NoPort,
+    #[error(transparent)]
+    Name(#[from] NameError),
+}
 
-    fn from_str(typed: &str) -> Result<Self, String> {
+impl FromStr for Port {
+    type Err = BackendError;
+
+    fn from_str(typed: &str) -> Result<Self, BackendError> {
         match (typed.trim().parse::<i128>(), dns_label(typed)) {
             (Ok(number @ 1..=65535), _) => Ok(Self::Number(number as i32)),
             (Err(_), Ok(name)) if name.len() <= 15 && !name.contains("--") => Ok(Self::Name(name)),
-            _ => Err(format!(
-                "{typed:?} is not a port; give a number from 1 to 65535, or a port's name of at most 15 characters"
-            )),
+            _ => Err(BackendError::NotAPort {
+                typed: typed.to_string(),
+            }),
         }
     }
 }
@@ -109,12 +124,10 @@ pub struct Backend {
 }
 
 impl FromStr for Backend {
-    type Err = String;
+    type Err = BackendError;
 
-    fn from_str(typed: &str) -> Result<Self, String> {
-        let (service, port) = typed
-            .split_once(':')
-            .ok_or("write it as NAME:PORT, such as gateway:8080")?;
+    fn from_str(typed: &str) -> Result<Self, BackendError> {
+        let (service, port) = typed.split_once(':').ok_or(BackendError::NoPort)?;
         Ok(Self {
             service: dns_label(service)?,
             port: port.parse()?,

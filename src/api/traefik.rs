@@ -1,7 +1,8 @@
 //! Traefik's Middleware, and how an Ingress refers to one.
 
+use super::Key;
 use super::foreign::foreign;
-use super::{Key, collapse};
+use crate::values::collapse;
 
 /// What follows `NAMESPACE-NAME` in a reference to a Middleware object.
 pub const PROVIDER: &str = "@kubernetescrd";

@@ -2,9 +2,8 @@
 
 use crate::api::{Kind, Object};
 use crate::cluster::{Cluster, View};
-use crate::model::{Member, Problem, Reason, Settings};
-use crate::tasks::{self, SetProblem};
-use crate::{proxy, status};
+use crate::model::{Member, Outcome, Problem, Reason, Settings};
+use crate::{proxy, status, tasks};
 
 /// Each one's problems, once the cluster has settled. Those of a set's FunctionIngresses are in their own reports.
 /// `has_all_functions` is false where files stand for the cluster.
@@ -12,7 +11,7 @@ pub fn problems(
     cluster: &Cluster,
     settings: &Settings,
     has_all_functions: bool,
-) -> Vec<(Object, Problem)> {
+) -> Vec<(Object, Outcome)> {
     let mut problems = Vec::new();
     for object in cluster.all(Kind::DomainGrant) {
         let grant = View::for_task(cluster, &object.key).grant(&object.key);
@@ -24,25 +23,18 @@ pub fn problems(
         );
     }
     for set in cluster.all(Kind::FunctionIngressSet) {
-        let own = match tasks::check_set(&set, settings, &View::for_task(cluster, &set.key)) {
-            Err(SetProblem::Refused(problem)) => Some(problem),
-            Err(SetProblem::Unlisted(problem)) => has_all_functions.then_some(problem),
-            Ok(()) => None,
-        };
-        let failed =
-            cluster.schedule.tasks.members(&set.key).filter_map(
-                |(function, member)| match member {
-                    Member::Failed(Problem { reason, message }) => {
-                        Some(reason.because(format!("the function {function}: {message}")))
-                    }
-                    _ => None,
-                },
-            );
-        problems.extend(
-            own.into_iter()
-                .chain(failed)
-                .map(|problem| (set.clone(), problem)),
-        );
+        match tasks::check_set(&set, settings, &View::for_task(cluster, &set.key)) {
+            Err(Problem::FunctionsUnlisted { .. }) if !has_all_functions => {}
+            Err(problem) => problems.push((set.clone(), problem.outcome())),
+            Ok(()) => {}
+        }
+        for (function, member) in cluster.schedule.tasks.members(&set.key) {
+            if let Member::Failed(problem) = member {
+                let Outcome { reason, message } = problem.outcome();
+                let message = format!("the function {function}: {message}");
+                problems.push((set.clone(), Outcome { reason, message }));
+            }
+        }
     }
     problems
 }

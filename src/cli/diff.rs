@@ -83,7 +83,7 @@ pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyho
         // A team may be able to read its grants and nothing else, and that is enough for these.
         let sure = reports
             .iter()
-            .filter(|(key, report)| applied.contains(key) && !report.is_grant_in_doubt);
+            .filter(|(key, report)| applied.contains(key) && !report.is_grant_in_doubt());
         for (key, outcome) in sure.map(|(key, report)| (key, report.outcome())) {
             if matches!(outcome.reason, Reason::InvalidSpec | Reason::NotAllowed) {
                 output::error(format_args!(
@@ -155,8 +155,7 @@ fn tell(
             text,
             "{RED}! FunctionIngress {key} is Ready now, and would not be{RED:#}: {refusal}"
         )?;
-    } else if is_new && (report.outcome().reason < Reason::BackendNotFound || report.cannot_attach)
-    {
+    } else if is_new && (report.reason() < Reason::BackendNotFound || report.cannot_attach) {
         let refusal = refusal.insert(report.outcome());
         writeln!(
             text,
@@ -164,12 +163,12 @@ fn tell(
         )?;
     }
     let others = report
-        .problems
-        .iter()
-        .filter(|problem| Some(*problem) != refusal.as_ref())
-        .map(ToString::to_string);
+        .outcomes()
+        .into_iter()
+        .filter(|problem| Some(problem) != refusal.as_ref())
+        .map(|problem| problem.to_string());
     others
-        .chain(report.warnings)
+        .chain(report.warning_texts())
         .for_each(|message| output::warning(format_args!("FunctionIngress {key}: {message}")));
     Ok(())
 }

@@ -4,11 +4,11 @@ use anyhow::anyhow;
 use clap::builder::BoolishValueParser;
 
 use super::target::Target;
-use crate::api::{Backend, Feature, Key, dns_label, dns_name};
+use crate::api::{Backend, Feature, Key};
 use crate::cluster::Namespaces;
-
 use crate::kube::{IngressPin, Restrictions};
 use crate::model::Settings;
+use crate::values::{NameError, dns_label, dns_name};
 
 pub const DEFAULT_NAMESPACE: &str = "openfaas";
 
@@ -88,19 +88,19 @@ fn feature(typed: &str) -> Result<Option<Feature>, String> {
     })
 }
 
-fn namespace(typed: &str) -> Result<Option<String>, String> {
+fn namespace(typed: &str) -> Result<Option<String>, NameError> {
     Some(typed)
         .filter(|name| !name.trim().is_empty())
         .map(dns_label)
         .transpose()
 }
 
-fn gateway_service(typed: &str) -> Result<(Option<String>, Backend), String> {
+fn gateway_service(typed: &str) -> anyhow::Result<(Option<String>, Backend)> {
     let (namespace, rest) = typed
         .split_once('/')
         .map_or((None, typed), |(namespace, rest)| (Some(namespace), rest));
     if typed.contains("://") || rest.contains('.') {
-        return Err("write it as NAMESPACE/NAME:PORT, such as openfaas/gateway:8080".into());
+        anyhow::bail!("write it as NAMESPACE/NAME:PORT, such as openfaas/gateway:8080");
     }
     Ok((namespace.map(dns_label).transpose()?, rest.parse()?))
 }

@@ -12,10 +12,11 @@ use serde_json::Value;
 use super::syntax;
 use crate::api::json::{in_plain_words, text};
 use crate::api::{
-    Key, Kind, Object, bounded, crds, dns_label, dns_name, domain_grant, function_ingress as crd,
-    function_ingress_set, split,
+    Key, Kind, Object, bounded, crds, domain_grant, function_ingress as crd, function_ingress_set,
+    split,
 };
 use crate::kube::{decode, versions};
+use crate::values::{dns_label, dns_name};
 
 const LIMIT: usize = 64 << 20;
 /// For one object, as JSON. The API server takes no more bytes, and real objects have a few hundred maps and lists.

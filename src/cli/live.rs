@@ -14,7 +14,7 @@ use super::{files, input, output};
 use crate::api::{Key, Kind, Object};
 use crate::cluster::Cluster;
 
-use crate::model::{Problem, Reason, Report, Settings, record};
+use crate::model::{Outcome, Reason, Report, Settings, record};
 use crate::pipeline::in_memory;
 use crate::routing::{Entrance, Surroundings};
 use crate::{proxy, status};
@@ -178,7 +178,7 @@ impl Live {
     }
 
     /// Why a FunctionIngress is not served as it is written, if so.
-    pub fn problem_of(&self, key: &Key) -> Option<Problem> {
+    pub fn problem_of(&self, key: &Key) -> Option<Outcome> {
         let report = self.reports.get(key)?;
         let outcome = report.outcome();
         // No Gateway answers for what is written only in memory, so there the status knows best.

@@ -68,7 +68,7 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
         .filter_map(|(_, key)| cluster.get(Kind::FunctionIngress, key))
         .collect::<Vec<_>>()
     {
-        if let Some(spec) = validate(&object, &settings, &mut Report::default()) {
+        if let Ok(spec) = validate(&object, &settings) {
             with_class.extend(spec.class.is_some().then_some(object.key));
             assume_services(&mut cluster, &spec);
             assume_gateways(&mut cluster, spec);
@@ -114,7 +114,7 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
     }
     let is_not_allowed = reports
         .values()
-        .any(|report| report.outcome().reason == Reason::NotAllowed);
+        .any(|report| report.reason() == Reason::NotAllowed);
     match (
         cluster.all(Kind::DomainGrant).next(),
         settings.gateway_namespace,
@@ -128,7 +128,7 @@ pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
         _ => {}
     }
     let mut on_classes = with_class.iter().filter_map(|key| reports.get(key));
-    let is_unsupported = on_classes.any(|report| report.outcome().reason == Reason::Unsupported);
+    let is_unsupported = on_classes.any(|report| report.reason() == Reason::Unsupported);
     if is_unsupported && cluster.all(Kind::IngressClass).next().is_none() {
         output::note(
             "The input has no IngressClass. To tell a class's controller, add it with another -f.",
@@ -164,16 +164,17 @@ fn function_ingresses(source: &Source, sources: &[Source], cluster: &Cluster) ->
 /// Says what the operator would. False if that is a refusal.
 fn tell(subject: &str, report: &Report) -> bool {
     report
-        .warnings
+        .warning_texts()
         .iter()
         .for_each(|warning| output::warning(format_args!("{subject}: {warning}")));
     // Only a running cluster can accept a route, or have the back ends.
-    let (doubts, mut refusals): (Vec<_>, Vec<_>) = report.problems.iter().partition(|problem| {
-        matches!(
-            problem.reason,
-            Reason::NotAccepted | Reason::BackendNotFound
-        )
-    });
+    let (doubts, mut refusals): (Vec<_>, Vec<_>) =
+        report.outcomes().into_iter().partition(|problem| {
+            matches!(
+                problem.reason,
+                Reason::NotAccepted | Reason::BackendNotFound
+            )
+        });
     let first = doubts
         .into_iter()
         .find(|problem| problem.reason == Reason::NotAccepted);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::explain::follow;
 use super::live::Live;
 use crate::api::{Key, Kind};
-use crate::model::{Meaning, Mount, Report, record};
+use crate::model::{Meaning, Mount, record};
 use crate::proxy::profiles;
 use crate::routing::{Request, covers, encode};
 use crate::validate::validate;
@@ -28,9 +28,7 @@ pub fn of<'a>(keys: impl IntoIterator<Item = &'a Key>, live: &Live) -> Vec<Rival
         .into_iter()
         .filter(|key| live.problem_of(key).is_none())
         .filter_map(|key| live.get(Kind::FunctionIngress, key));
-    for spec in
-        objects.filter_map(|object| validate(object, &live.settings, &mut Report::default()))
-    {
+    for spec in objects.filter_map(|object| validate(object, &live.settings).ok()) {
         let (key, owner) = (&spec.key, Some(spec.key.to_string()));
         let hosts = spec
             .hosts()

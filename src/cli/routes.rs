@@ -10,9 +10,10 @@ use super::live::{Live, owner_name};
 use super::output::{self, Layout};
 use crate::api::json::text;
 use crate::api::{Key, Kind};
-use crate::model::{Host, Mount, Record, Report, record};
+use crate::model::{Mount, Record, record};
 use crate::routing::{End, Entrance, Entry, Journey, Request, Table, covers};
 use crate::validate::validate;
+use crate::values::Host;
 
 #[derive(clap::Args)]
 #[command(
@@ -280,7 +281,7 @@ fn unserved(key: &Key, live: &Live) -> Vec<Row> {
         note: Some(format!("not served: {why}")),
         ..Row::default()
     };
-    let Some(spec) = validate(object, &live.settings, &mut Report::default()) else {
+    let Ok(spec) = validate(object, &live.settings) else {
         let domain = object
             .function_ingress()
             .map_or("", |spec| text(&spec["domain"]));

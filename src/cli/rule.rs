@@ -1,12 +1,13 @@
 //! `host/path[*]=function[.namespace][:port][,tls[=secret]]`, which extends `kubectl create ingress`'s rule.
 
+use anyhow::{anyhow, bail};
 use std::str::FromStr;
 
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use crate::api::function_ingress::{ParentRef, RouteSpec};
-use crate::api::{PathType, Port, dns_name};
-use crate::model::Host;
+use crate::api::{PathType, Port};
+use crate::values::{Host, dns_name};
 
 #[derive(Clone, Debug)]
 pub struct Rule {
@@ -19,14 +20,14 @@ pub struct Rule {
 }
 
 impl FromStr for Rule {
-    type Err = String;
+    type Err = anyhow::Error;
 
-    fn from_str(typed: &str) -> Result<Self, String> {
+    fn from_str(typed: &str) -> anyhow::Result<Self> {
         let shape =
-            || "write it as host/path[*]=function[.namespace][:port][,tls[=secret]]".to_owned();
+            || anyhow!("write it as host/path[*]=function[.namespace][:port][,tls[=secret]]");
         let typed = typed.trim();
         if typed.contains("://") {
-            return Err("leave the scheme out; add ,tls for HTTPS".into());
+            bail!("leave the scheme out; add ,tls for HTTPS");
         }
         let (route, option) = typed
             .split_once(',')
@@ -49,7 +50,7 @@ impl FromStr for Rule {
 }
 
 /// With a port, straight to the Service, as kubectl means it. Without one, through the gateway.
-pub fn route_to(target: &str, path: &str, path_type: PathType) -> Result<RouteSpec, String> {
+pub fn route_to(target: &str, path: &str, path_type: PathType) -> anyhow::Result<RouteSpec> {
     let (name, port) = match target.trim().split_once(':') {
         Some((name, port)) => (name, Some(port.parse()?)),
         None => (target.trim(), None),
@@ -60,7 +61,7 @@ pub fn route_to(target: &str, path: &str, path_type: PathType) -> Result<RouteSp
             (function, Some(namespace))
         });
     if function.is_empty() || namespace == Some("") {
-        return Err(format!("{target:?} is not function[.namespace][:port]"));
+        bail!("{target:?} is not function[.namespace][:port]");
     }
     Ok(RouteSpec {
         function: function.into(),
@@ -77,7 +78,7 @@ pub fn route_to(target: &str, path: &str, path_type: PathType) -> Result<RouteSp
 }
 
 /// `[NAMESPACE/]NAME[:LISTENER]`.
-pub fn parent(typed: &str) -> Result<ParentRef, String> {
+pub fn parent(typed: &str) -> anyhow::Result<ParentRef> {
     let (namespace, rest) = typed
         .split_once('/')
         .map_or((None, typed), |(namespace, rest)| (Some(namespace), rest));

@@ -14,7 +14,7 @@ use crate::cluster::{Cluster, ListFailure, Namespaces, Scope};
 use crate::kube::discovery::OLD_CRD;
 use crate::kube::transport::{code, words};
 use crate::kube::{ObjectApi, connect, resource};
-use crate::model::{Problem, Reason, Report};
+use crate::model::{Outcome, Reason, Report};
 use crate::{pipeline, status};
 
 pub const NONE_FOUND: &str = "there is no FunctionIngress in these namespaces; check --namespace";
@@ -216,7 +216,7 @@ impl Snapshot {
 }
 
 /// What this release would say of a FunctionIngress that the running operator calls Ready, if not the same.
-pub fn new_refusal(cluster: &Cluster, key: &Key, report: &Report) -> Option<Problem> {
+pub fn new_refusal(cluster: &Cluster, key: &Key, report: &Report) -> Option<Outcome> {
     let stored = status::outcome_in(&status::current(&cluster.get(Kind::FunctionIngress, key)?))?;
     let outcome = report.outcome();
     // No Gateway answers for what is written only in memory.

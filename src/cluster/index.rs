@@ -1,7 +1,8 @@
 //! The objects that belong to no FunctionIngress, by what a plan needs to ask about them.
 
-use crate::api::{Key, Kind, Object, Rule, Spec, collapse, envoy, traefik};
+use crate::api::{Key, Kind, Object, Rule, Spec, envoy, traefik};
 use crate::model::{Domain, Grant, Mount, Profiles, Purpose, record};
+use crate::values::collapse;
 
 #[derive(Hash)]
 pub enum Heading {

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::api::function_ingress::MAX_ROUTES;
 use crate::api::{Kind, split};
-use crate::model::Field;
+use crate::policy::Field;
 
 /// That reaches the fields of a Service's ports.
 const LEVELS: usize = 3;

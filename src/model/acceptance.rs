@@ -1,89 +1,72 @@
 //! What a Gateway's controller has said about an HTTPRoute, a ListenerSet or a policy.
 
-use super::{Field, Fields, Problem, Reason};
-
+use super::{Answerer, Problem};
 use crate::api::gateway::ParentRef;
 use crate::api::{Condition, Key, Kind, Object, Spec};
-
-const SILENCE: &str = "has not answered";
-pub const NO_LISTENER: &str = "has no listener yet";
-
-/// Whether all that is wrong is that a Gateway has yet to answer, or the holder of a ListenerSet to write it.
-pub fn is_unanswered(problem: &Problem) -> bool {
-    problem.reason == Reason::NotAccepted
-        && [SILENCE, NO_LISTENER]
-            .iter()
-            .any(|words| problem.message.contains(words))
-}
+use crate::policy::{Field, Fields};
 
 /// Why `wanted` is not in service, given the object that has its name now.
 pub fn check(wanted: &Object, present: Option<&Object>) -> Option<Problem> {
+    let present = present.filter(|present| present.spec == wanted.spec);
     let parents = match &wanted.spec {
         Spec::HttpRoute(spec) => spec.parent_refs.as_slice(),
         Spec::ListenerSet(spec) => std::slice::from_ref(&spec.parent_ref),
         Spec::Attached(_) => return check_attached(wanted, present),
         _ => return None,
     };
-    let present = present.filter(|present| present.spec == wanted.spec);
-    parents.iter().find_map(|parent| {
-        let (kind, key) = parent.target(wanted.key.namespace());
-        let mut name = format!("{} {key}", kind.name());
-        if let Some(section) = &parent.section_name {
-            name = format!("listener {section} of {name}");
-        }
-        let answers = present
-            .map(|present| answers(present, parent))
-            .unwrap_or_default();
-        let find = |(kind, status)| {
-            answers
-                .iter()
-                .find(|found| found.r#type == kind && found.status == status)
-        };
-        match [
-            ("Accepted", "False"),
-            ("ResolvedRefs", "False"),
-            ("Conflicted", "True"),
-        ]
-        .into_iter()
-        .find_map(find)
-        {
-            Some(refusal) => {
-                let lacks_back_end = refusal.reason.as_deref() == Some("BackendNotFound");
-                let reason = if lacks_back_end {
-                    Reason::BackendNotFound
-                } else {
-                    Reason::NotAccepted
-                };
-                Some(reason.because(format!("{name} refused {wanted}: {}", cause(refusal))))
-            }
-            None => find(("Accepted", "True")).is_none().then(|| {
-                Reason::NotAccepted.because(format!(
-                    "{name} {SILENCE} {wanted}; if this lasts, check its controller"
-                ))
-            }),
-        }
-    })
+    parents
+        .iter()
+        .find_map(|parent| check_parent(wanted, present, parent))
+}
+
+fn check_parent(wanted: &Object, present: Option<&Object>, parent: &ParentRef) -> Option<Problem> {
+    let answers = present
+        .map(|present| answers(present, parent))
+        .unwrap_or_default();
+    let (kind, key) = parent.target(wanted.key.namespace());
+    let by = Answerer::Parent {
+        kind,
+        key,
+        listener: parent.section_name.clone(),
+    };
+    let object = wanted.to_string();
+    let refusals = [
+        ("Accepted", "False"),
+        ("ResolvedRefs", "False"),
+        ("Conflicted", "True"),
+    ];
+    match find(&answers, &refusals) {
+        Some(refusal) => Some(Problem::Refused {
+            by,
+            object,
+            answer: refusal.clone().into(),
+        }),
+        None if find(&answers, &[("Accepted", "True")]).is_some() => None,
+        None => Some(Problem::Unanswered { by, object }),
+    }
 }
 
 fn check_attached(wanted: &Object, present: Option<&Object>) -> Option<Problem> {
-    let message = match present
-        .filter(|present| present.spec == wanted.spec)
-        .and_then(verdict_on_policy)
-    {
-        Some(Ok(())) => return None,
-        Some(Err(refusal)) => format!("the Gateway refused {wanted}: {}", cause(refusal)),
-        None => format!("the Gateway {SILENCE} {wanted}; if this lasts, check its controller"),
-    };
-    Some(Reason::NotAccepted.because(message))
+    let (by, object) = (Answerer::AnyGateway, wanted.to_string());
+    match present.and_then(verdict_on_policy) {
+        Some(Ok(())) => None,
+        Some(Err(refusal)) => Some(Problem::Refused {
+            by,
+            object,
+            answer: refusal.clone().into(),
+        }),
+        None => Some(Problem::Unanswered { by, object }),
+    }
 }
 
-/// A refusal's reason and message, as far as the controller gave them, ready to end a sentence of ours.
-fn cause(refusal: &Condition) -> String {
-    let parts = [
-        refusal.reason.as_deref().unwrap_or_default(),
-        refusal.message.trim_end_matches('.'),
-    ];
-    Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(": ")
+/// The answer with the first of these types and statuses that any has.
+fn find<'a>(answers: &[&'a Condition], wanted: &[(&str, &str)]) -> Option<&'a Condition> {
+    wanted.iter().find_map(|(kind, status)| {
+        answers
+            .iter()
+            .copied()
+            .find(|answer| answer.r#type == *kind && answer.status == *status)
+    })
 }
 
 /// `None` until a Gateway has answered the policy's current generation. One listener's refusal counts for all.
@@ -96,21 +79,11 @@ pub fn verdict_on_policy(policy: &Object) -> Option<Result<(), &Condition>> {
     let answers: Vec<_> = all
         .filter(|answer| answer.is_about(policy.meta.generation))
         .collect();
-    let find = |(kind, status)| {
-        answers
-            .iter()
-            .find(|found| found.r#type == kind && found.status == status)
-    };
-    match [("Accepted", "False"), ("Overridden", "True")]
-        .into_iter()
-        .find_map(find)
-    {
-        Some(refusal) => Some(Err(refusal)),
-        // A status has room for 16 parents and listeners, and may keep only the answers that say `Merged`.
-        None => find(("Accepted", "True"))
-            .or(find(("Merged", "True")))
-            .map(|_| Ok(())),
+    if let Some(refusal) = find(&answers, &[("Accepted", "False"), ("Overridden", "True")]) {
+        return Some(Err(refusal));
     }
+    // A status has room for 16 parents and listeners, and may keep only the answers that say `Merged`.
+    find(&answers, &[("Accepted", "True"), ("Merged", "True")]).map(|_| Ok(()))
 }
 
 /// The kinds of guard that a policy puts on an HTTPRoute, on every one of the route's parents.
@@ -185,23 +158,27 @@ fn silent_parent(kind: Kind, policy: &Object, route: &Object) -> Option<Key> {
 /// One parent's answer does not speak for another.
 pub fn check_each_parent(policy: &Object, route: &Object) -> Option<Problem> {
     let verdict = verdict_on_policy(policy);
-    let message = match (silent_listener_set(policy, route), verdict) {
+    let problem = match (silent_listener_set(policy, route), verdict) {
         (_, Some(Err(_))) => return None,
-        (Some(set), _) if is_cut_short(policy) => format!(
-            "the status of {policy} has room for only 16 listeners, and does not show whether it applies on ListenerSet {set}; \
-             name one HTTP listener in sectionName"
-        ),
-        (Some(set), _) => format!(
-            "ListenerSet {set} {SILENCE} {policy}. Envoy Gateway applies a policy through a ListenerSet only from 1.9; if \
-             this lasts, upgrade it, or give the Gateway an HTTPS listener of its own for the host"
-        ),
+        (Some(set), _) if is_cut_short(policy) => Problem::PolicyStatusFull {
+            policy: policy.to_string(),
+            set,
+        },
+        (Some(set), _) => Problem::ListenerSetSilent {
+            set,
+            policy: policy.to_string(),
+        },
         (None, None) => return None,
-        (None, Some(Ok(()))) => format!(
-            "Gateway {} {SILENCE} {policy}; if this lasts, check its controller",
-            silent_parent(Kind::Gateway, policy, route)?
-        ),
+        (None, Some(Ok(()))) => Problem::Unanswered {
+            by: Answerer::Parent {
+                kind: Kind::Gateway,
+                key: silent_parent(Kind::Gateway, policy, route)?,
+                listener: None,
+            },
+            object: policy.to_string(),
+        },
     };
-    Some(Reason::NotAccepted.because(message))
+    Some(problem)
 }
 
 /// Whether some parent has accepted an HTTPRoute, even if that was before its last edit.
@@ -219,7 +196,7 @@ pub fn refusal_by(route: &Object, parent: &ParentRef) -> Option<String> {
     answers(route, parent)
         .into_iter()
         .find(|answer| answer.r#type == "Accepted" && answer.status == "False")
-        .map(cause)
+        .map(Condition::reason_and_message)
 }
 
 /// What `parent` says about the object's current generation.

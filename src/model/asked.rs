@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Fields, Mount};
+use super::Mount;
+use crate::policy::Fields;
 
 #[derive(Default)]
 pub struct AskedOfRoutes {

@@ -5,9 +5,12 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::{Host, Mount};
+use super::{Mount, PathError};
+use crate::api::Object;
 use crate::api::domain_grant::{MAX_ITEMS, Spec};
-use crate::api::{Object, dns_label, dns_name};
+use crate::values::{Host, HostError, HostFault, NameError, dns_label, dns_name};
+
+const NAMESPACES: &str = "namespaces";
 
 #[derive(Default)]
 pub struct Grant {
@@ -17,10 +20,27 @@ pub struct Grant {
     pub function_namespaces: BTreeSet<String>,
     /// Keys, each of which may end in `*`.
     pub annotations: BTreeSet<String>,
-    /// Each names its field, the cause and the remedy.
-    pub mistakes: Vec<String>,
+    pub mistakes: Vec<GrantMistake>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum GrantMistake {
     /// It could not be read whole, so it has only the first entries of each list.
-    pub is_outline: bool,
+    Unreadable {
+        why: String,
+    },
+    WrongType {
+        cause: String,
+    },
+    TooManyItems {
+        list: &'static str,
+        limit: usize,
+    },
+    Entry {
+        list: &'static str,
+        index: usize,
+        error: EntryError,
+    },
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,15 +51,46 @@ pub struct Domain {
     pub path: String,
 }
 
+/// Why one item of a list is left out.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum EntryError {
+    #[error("{typed:?} is not an annotation's key; write it as example.com/name, or example.com/*")]
+    NotAKey { typed: String },
+    #[error("{typed:?} is a URL; leave the scheme out")]
+    Url { typed: String },
+    #[error("{typed:?} is a list; give each domain as an item of its own")]
+    List { typed: String },
+    #[error(
+        "{typed:?} names no host, and no grant can give every host; write a wildcard as *.example.com"
+    )]
+    EveryHost { typed: String },
+    #[error("{typed:?} is an IP address; give a host name, or a wildcard such as *.example.com")]
+    IpAddress { typed: String },
+    #[error("{typed:?} has a misplaced *; give a host name, or a wildcard such as *.example.com")]
+    MisplacedStar { typed: String },
+    #[error("{typed:?} has a regex for a path; give a plain one, which covers everything below it")]
+    Regex { typed: String },
+    #[error(transparent)]
+    Name(#[from] NameError),
+    #[error(transparent)]
+    Host(#[from] HostError),
+    #[error(transparent)]
+    Path(#[from] PathError),
+}
+
 impl Grant {
     pub fn read(object: &Object) -> Self {
         let stored = object.domain_grant().unwrap_or(&Value::Null);
-        let mut mistakes = Vec::from_iter(object.unreadable.clone());
+        let mut mistakes = Vec::from_iter(
+            object
+                .unreadable
+                .clone()
+                .map(|why| GrantMistake::Unreadable { why }),
+        );
         let spec: Spec = serde_path_to_error::deserialize(stored).unwrap_or_else(|error| {
-            mistakes.push(format!(
-                "spec: {}",
-                crate::api::json::in_plain_words(&error)
-            ));
+            mistakes.push(GrantMistake::WrongType {
+                cause: crate::api::json::in_plain_words(&error),
+            });
             Spec::default()
         });
         let (functions, annotations) = (
@@ -48,10 +99,10 @@ impl Grant {
         );
         Self {
             name: object.key.name().into(),
-            is_outline: object.unreadable.is_some(),
-            namespaces: list(&spec.namespaces, "namespaces", dns_label, &mut mistakes),
+
+            namespaces: list(&spec.namespaces, NAMESPACES, namespace, &mut mistakes),
             domains: list(&spec.domains, "domains", Domain::parse, &mut mistakes),
-            function_namespaces: list(&functions, "functionNamespaces", dns_label, &mut mistakes),
+            function_namespaces: list(&functions, "functionNamespaces", namespace, &mut mistakes),
             annotations: list(
                 &annotations.unwrap_or_default(),
                 "annotations",
@@ -64,11 +115,13 @@ impl Grant {
 
     /// Whether a mistake may have left out a namespace that it was meant to name.
     pub fn may_lack_a_namespace(&self) -> bool {
-        self.is_outline
-            || self
-                .mistakes
-                .iter()
-                .any(|mistake| mistake.starts_with("spec.namespaces"))
+        self.mistakes.iter().any(|mistake| match mistake {
+            GrantMistake::Unreadable { .. } => true,
+            GrantMistake::WrongType { .. } => false,
+            GrantMistake::TooManyItems { list, .. } | GrantMistake::Entry { list, .. } => {
+                *list == NAMESPACES
+            }
+        })
     }
 
     /// Its entries for exactly this name or wildcard.
@@ -85,29 +138,31 @@ impl Grant {
 
 fn list<T: Ord>(
     typed: &[String],
-    field: &str,
-    parse: fn(&str) -> Result<T, String>,
-    mistakes: &mut Vec<String>,
+    list: &'static str,
+    parse: fn(&str) -> Result<T, EntryError>,
+    mistakes: &mut Vec<GrantMistake>,
 ) -> BTreeSet<T> {
     if typed.len() > MAX_ITEMS {
-        mistakes.push(format!(
-            "spec.{field}: has more than {MAX_ITEMS} items; move some to another DomainGrant"
-        ));
+        mistakes.push(GrantMistake::TooManyItems {
+            list,
+            limit: MAX_ITEMS,
+        });
     }
-    let read = |(index, item): (usize, &String)| {
-        parse(item)
-            .map_err(|cause| mistakes.push(format!("spec.{field}[{index}]: {cause}")))
-            .ok()
-    };
-    typed
-        .iter()
-        .take(MAX_ITEMS)
-        .enumerate()
-        .filter_map(read)
-        .collect()
+    let mut entries = BTreeSet::new();
+    for (index, item) in typed.iter().take(MAX_ITEMS).enumerate() {
+        match parse(item) {
+            Ok(entry) => _ = entries.insert(entry),
+            Err(error) => mistakes.push(GrantMistake::Entry { list, index, error }),
+        }
+    }
+    entries
 }
 
-fn annotation(typed: &str) -> Result<String, String> {
+fn namespace(typed: &str) -> Result<String, EntryError> {
+    Ok(dns_label(typed)?)
+}
+
+fn annotation(typed: &str) -> Result<String, EntryError> {
     let key = typed.trim();
     let stem = key.strip_suffix('*').unwrap_or(key);
     let (domain, name) = stem
@@ -120,45 +175,44 @@ fn annotation(typed: &str) -> Result<String, String> {
     match (domain.map(dns_name).transpose(), is_name) {
         (Ok(Some(domain)), true) => Ok(format!("{domain}/{name}{}", &key[stem.len()..])),
         (Ok(None), true) => Ok(key.into()),
-        _ => Err(format!(
-            "{typed:?} is not an annotation's key; write it as example.com/name, or example.com/*"
-        )),
+        _ => Err(EntryError::NotAKey {
+            typed: typed.to_string(),
+        }),
     }
 }
 
 impl Domain {
-    fn parse(typed: &str) -> Result<Self, String> {
-        let refuse = |cause: &str| Err(format!("{typed:?} {cause}"));
-        let text = typed.trim();
+    fn parse(typed: &str) -> Result<Self, EntryError> {
+        let (text, typed) = (typed.trim(), typed.to_owned());
         if text.contains("://") {
-            return refuse("is a URL; leave the scheme out");
+            return Err(EntryError::Url { typed });
         }
         if text.contains([',', ' ']) {
-            return refuse("is a list; give each domain as an item of its own");
+            return Err(EntryError::List { typed });
         }
         let (host, path) = text.split_at(text.find('/').unwrap_or(text.len()));
         if host.trim_end_matches('.').is_empty() || host == "*" {
-            return refuse(
-                "names no host, and no grant can give every host; write a wildcard as *.example.com",
-            );
+            return Err(EntryError::EveryHost { typed });
         }
-        let host = Host::parse(host).map_err(|cause| match cause.split_once("; ") {
-            // Those remedies are for a FunctionIngress.
-            Some((cause, _)) if cause.contains("IP address") || cause.contains("misplaced") => {
-                format!("{cause}; give a host name, or a wildcard such as *.example.com")
-            }
-            _ => cause,
+        let host = Host::parse(host).map_err(|error| match error {
+            // The remedies of these two are for a FunctionIngress.
+            HostError::Malformed {
+                typed,
+                fault: HostFault::IpAddress,
+            } => EntryError::IpAddress { typed },
+            HostError::Malformed {
+                typed,
+                fault: HostFault::MisplacedStar,
+            } => EntryError::MisplacedStar { typed },
+            other => other.into(),
         })?;
         // A path always stands for everything below it, which people also write with a star.
-        match Mount::parse(path.strip_suffix("/*").unwrap_or(path), None) {
-            Ok(Mount::Prefix(path)) => Ok(Self {
+        match Mount::parse(path.strip_suffix("/*").unwrap_or(path), None)? {
+            Mount::Prefix(path) => Ok(Self {
                 host: host.as_str().into(),
                 path,
             }),
-            Ok(_) => {
-                refuse("has a regex for a path; give a plain one, which covers everything below it")
-            }
-            Err(cause) => Err(cause),
+            _ => Err(EntryError::Regex { typed }),
         }
     }
 

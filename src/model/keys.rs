@@ -1,6 +1,6 @@
 //! The annotations that a proxy reads, and what each is for.
 
-use super::Field;
+use crate::policy::{Field, Guards};
 
 /// A purpose, some domains, and patterns for names in each. The first match counts.
 pub struct Keys(
@@ -47,16 +47,6 @@ pub struct Script {
     pub guards: &'static [&'static str],
     /// Any statement that is in none of these lists may guard.
     pub harmless: &'static [&'static str],
-}
-
-/// Whether something decides who gets through.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Guards {
-    #[default]
-    No,
-    /// It is too doubtful to drop, and too doubtful to take another guard's place.
-    Maybe,
-    Yes,
 }
 
 impl Keys {

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Fields, Guards, PathRule};
+use super::PathRule;
+use crate::policy::{Fields, Guards};
 
 #[derive(Default)]
 pub struct Middlewares {

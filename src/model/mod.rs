@@ -2,9 +2,7 @@
 
 pub mod acceptance;
 mod asked;
-pub mod duration;
 mod grant;
-mod host;
 pub mod incumbent;
 mod keys;
 mod location;
@@ -12,7 +10,6 @@ mod meaning;
 mod middlewares;
 mod mount;
 mod path_rule;
-pub mod policy;
 mod present;
 mod problem;
 mod profile;
@@ -28,17 +25,18 @@ mod variant;
 mod wanted;
 
 pub use asked::{AskedOfRoute, AskedOfRoutes};
-pub use grant::{Domain, Grant};
-pub use host::Host;
-pub use keys::{Guards, Keys, Purpose, Script, fits};
+pub use grant::{Domain, Grant, GrantMistake};
+pub use keys::{Keys, Purpose, Script, fits};
 pub use location::Location;
 pub use meaning::{Meaning, Shared, Support};
 pub use middlewares::{Middleware, MiddlewareEffect, Middlewares, Sight};
-pub use mount::{MISSPELT_REST, Mount, escape};
+pub use mount::{MISSPELT_REST, Mount, PathError, escape};
 pub use path_rule::PathRule;
-pub use policy::{Field, Fields, Policy};
 pub use present::{Open, Present, Revoked};
-pub use problem::{Problem, Reason};
+pub use problem::{
+    Answerer, Consequence, CopyLimit, Denial, Excess, Kept, Mistake, Obstacle, Outcome, Overlap,
+    Place, Problem, Pruned, Reason, Replacement, RewriteFlaw, UnknownGateway, Unlisted, Warning,
+};
 pub use profile::{
     ExternalNames, Features, MatchOrder, Matching, OlderThan, Profile, Profiles, Threat,
 };

@@ -25,64 +25,90 @@ pub enum Mount {
     Regex(String),
 }
 
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum PathError {
+    #[error("is too long; a path has at most {MAX_LENGTH} bytes and {MAX_SEGMENTS} segments")]
+    TooLong,
+    #[error("{path:?} {fault}")]
+    Malformed { path: String, fault: PathFault },
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum PathFault {
+    #[error("has (*.), which is not a regex; write (.*), or give the plain prefix")]
+    MisspeltRest,
+    #[error("has an empty, . or .. segment, which no request can match; remove it")]
+    EmptySegment,
+    #[error("has a query; leave it out, as only the path is matched")]
+    Query,
+    #[error("has a path parameter; mount {above}, and the function gets the rest of the path")]
+    Parameter { above: String },
+    #[error("has {0:?}; a path takes letters, digits and {PLAIN}")]
+    Character(char),
+    #[error("is a regex, but pathType is {0}; give a plain path, or leave pathType out")]
+    TypedRegex(PathType),
+    #[error("is not a valid regex ({0}); fix it, or give a plain prefix")]
+    Regex(#[from] regex::RegexError),
+}
+
 impl Mount {
     /// `path` starts with a slash.
-    pub fn parse(path: &str, path_type: Option<PathType>) -> Result<Self, String> {
+    pub fn parse(path: &str, path_type: Option<PathType>) -> Result<Self, PathError> {
         if is_too_long(path) {
-            return Err(format!(
-                "is too long; a path has at most {MAX_LENGTH} bytes and {MAX_SEGMENTS} segments"
-            ));
+            return Err(PathError::TooLong);
         }
-        let refuse = |cause: &str| Err(format!("{path:?} {cause}"));
+        Self::parse_checked(path, path_type).map_err(|fault| PathError::Malformed {
+            path: path.into(),
+            fault,
+        })
+    }
+
+    fn parse_checked(path: &str, path_type: Option<PathType>) -> Result<Self, PathFault> {
         if path.contains("(*.)") {
-            return refuse("has (*.), which is not a regex; write (.*), or give the plain prefix");
+            return Err(PathFault::MisspeltRest);
         }
         if path.contains("//") || path.split('/').any(|segment| matches!(segment, "." | "..")) {
-            return refuse("has an empty, . or .. segment, which no request can match; remove it");
+            return Err(PathFault::EmptySegment);
         }
-        if path
-            .split_once('?')
-            .is_some_and(|(before, after)| !before.ends_with('(') && after.contains('='))
+        if let Some((before, after)) = path.split_once('?')
+            && !before.ends_with('(')
+            && after.contains('=')
         {
-            return refuse("has a query; leave it out, as only the path is matched");
+            return Err(PathFault::Query);
         }
         if let Some(above) = before_parameter(path, '{') {
-            return refuse(&format!(
-                "has a path parameter; mount {above}, and the function gets the rest of the path"
-            ));
+            return Err(PathFault::Parameter {
+                above: above.into(),
+            });
         }
-        let literal = path
-            .strip_suffix(REST)
-            .filter(|_| path_type != Some(PathType::Exact))
-            .unwrap_or(path);
+        let literal = match path.strip_suffix(REST) {
+            Some(prefix) if path_type != Some(PathType::Exact) => prefix,
+            _ => path,
+        };
         let is_regex = literal.contains(|c| REGEX.contains(c));
-        let allowed = |c: char| {
+        let is_allowed = |c: char| {
             c.is_alphanumeric()
                 || PLAIN.contains(c)
                 || (is_regex && (REGEX.contains(c) || "!,<>".contains(c)))
         };
-        if let Some(c) = literal.chars().find(|&c| !allowed(c)) {
-            return refuse(&format!(
-                "has {c:?}; a path takes letters, digits and {PLAIN}"
-            ));
+        if let Some(c) = literal.chars().find(|&c| !is_allowed(c)) {
+            return Err(PathFault::Character(c));
         }
         match path_type {
-            Some(typed @ (PathType::Prefix | PathType::Exact)) if is_regex => refuse(&format!(
-                "is a regex, but pathType is {typed}; give a plain path, or leave pathType out"
-            )),
+            Some(typed @ (PathType::Prefix | PathType::Exact)) if is_regex => {
+                Err(PathFault::TypedRegex(typed))
+            }
             Some(PathType::Exact) => Ok(Self::Exact(literal.into())),
             _ if !is_regex => Ok(Self::Prefix(literal.trim_end_matches('/').into())),
-            _ => match regex::check(path) {
-                Ok(()) => Ok(Self::Regex(path.into())),
-                Err(cause) => refuse(&format!(
-                    "is not a valid regex ({cause}); fix it, or give a plain prefix"
-                )),
-            },
+            _ => {
+                regex::check(path)?;
+                Ok(Self::Regex(path.into()))
+            }
         }
     }
 
     /// A path that is never rewritten, and whose type says that it is no regex, can hold what a URL can.
-    pub fn parse_literal(path: &str, path_type: Option<PathType>) -> Result<Self, String> {
+    pub fn parse_literal(path: &str, path_type: Option<PathType>) -> Result<Self, PathError> {
         let mount = Self::parse(&path.replace(|c| "*+()$!&,%".contains(c), "_"), path_type);
         match (Self::parse(path, path_type), mount, path_type) {
             (Err(_), Ok(_), Some(PathType::Exact)) => Ok(Self::Exact(path.into())),

@@ -1,7 +1,8 @@
 //! The objects that exist, as far as they bear on one FunctionIngress's plan.
 
-use super::{Field, Mount};
+use super::Mount;
 use crate::api::{Id, Object};
+use crate::policy::Field;
 
 pub struct Present<'a> {
     pub function_ingress: &'a Object,

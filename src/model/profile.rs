@@ -1,7 +1,8 @@
 //! What a proxy declares about itself. Shared code goes by these declarations, and names no proxy.
 
-use super::{Conditions, Field, Guards, Keys, Mount, Purpose, Route, fits};
+use super::{Conditions, Keys, Mount, Purpose, Route, fits};
 use crate::api::{Capabilities, IngressPath, Kind, Labels, Object, Text, annotation};
+use crate::policy::{Field, Guards};
 
 pub struct Profile {
     /// Stored in records, so it never changes.

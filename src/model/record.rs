@@ -8,9 +8,10 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Fields, Mount, Uses, incumbent};
+use super::{Mount, Uses, incumbent};
 use crate::api::gateway::{MAX_PARENTS, MAX_RULES};
 use crate::api::{Key, Kind, Labels, Object, Spec, annotation};
+use crate::policy::Fields;
 
 pub const ANNOTATION: &str = "ingress-operator.openfaas.com/record";
 /// Where openfaas/ingress-operator, the incumbent, keeps the whole FunctionIngress.

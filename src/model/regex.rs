@@ -12,17 +12,42 @@ const MAX_COUNT: u32 = 1000;
 /// How long it may be with each count written out. PCRE compiles it that way, into at most 64 KiB.
 const MAX_SIZE: usize = 8192;
 
-pub fn check(regex: &str) -> Result<(), String> {
+/// Why a regex is not one of those.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum RegexError {
+    #[error("its counts make it too large")]
+    TooLarge,
+    #[error("a repetition is repeated; a plain prefix already matches everything below it")]
+    RepeatedRepetition,
+    #[error("an anchor is repeated")]
+    RepeatedAnchor,
+    #[error("it counts to more than 1000")]
+    CountTooHigh,
+    #[error("a group has a name")]
+    NamedGroup,
+    #[error("the only flag is (?i)")]
+    OddFlag,
+    #[error("a backslash can stand only before punctuation, or in \\d, \\w, \\s and \\b")]
+    OddEscape,
+    #[error("brackets can hold only characters and ranges")]
+    OddClass,
+    #[error("{cause}")]
+    Syntax { cause: String },
+}
+
+pub fn check(regex: &str) -> Result<(), RegexError> {
     let tree = Parser::new()
         .parse(regex)
-        .map_err(|error| error.kind().to_string())?;
+        .map_err(|error| RegexError::Syntax {
+            cause: error.kind().to_string(),
+        })?;
     if size(&tree, regex, MAX_COUNT)? > MAX_SIZE {
-        return Err("its counts make it too large".into());
+        return Err(RegexError::TooLarge);
     }
     Ok(())
 }
 
-fn size(node: &Ast, regex: &str, max_count: u32) -> Result<usize, &'static str> {
+fn size(node: &Ast, regex: &str, max_count: u32) -> Result<usize, RegexError> {
     let sum = |all: &[Ast]| all.iter().map(|node| size(node, regex, max_count)).sum();
     match node {
         Ast::Empty(_) | Ast::Dot(_) | Ast::ClassPerl(_) => Ok(1),
@@ -32,9 +57,9 @@ fn size(node: &Ast, regex: &str, max_count: u32) -> Result<usize, &'static str> 
             AssertionKind::StartLine | AssertionKind::EndLine | AssertionKind::WordBoundary => {
                 Ok(1)
             }
-            _ => Err(ODD_ESCAPE),
+            _ => Err(RegexError::OddEscape),
         },
-        Ast::ClassUnicode(_) => Err(ODD_ESCAPE),
+        Ast::ClassUnicode(_) => Err(RegexError::OddEscape),
         Ast::ClassBracketed(class) => {
             match (
                 &class.kind,
@@ -42,10 +67,10 @@ fn size(node: &Ast, regex: &str, max_count: u32) -> Result<usize, &'static str> 
             ) {
                 // PCRE refuses `[:digit:]` and `[.a.]` outside brackets.
                 (_, [_, first @ (b':' | b'.' | b'='), .., last, _]) if first == last => {
-                    Err(ODD_CLASS)
+                    Err(RegexError::OddClass)
                 }
                 (ClassSet::Item(item), _) => check_class(item).map(|()| 8),
-                (ClassSet::BinaryOp(_), _) => Err(ODD_CLASS),
+                (ClassSet::BinaryOp(_), _) => Err(RegexError::OddClass),
             }
         }
         Ast::Repetition(repetition) => {
@@ -58,11 +83,9 @@ fn size(node: &Ast, regex: &str, max_count: u32) -> Result<usize, &'static str> 
                 _ => 1,
             };
             match *repetition.ast {
-                Ast::Repetition(_) => Err(
-                    "a repetition is repeated; a plain prefix already matches everything below it",
-                ),
-                Ast::Assertion(_) => Err("an anchor is repeated"),
-                _ if count > max_count => Err("it counts to more than 1000"),
+                Ast::Repetition(_) => Err(RegexError::RepeatedRepetition),
+                Ast::Assertion(_) => Err(RegexError::RepeatedAnchor),
+                _ if count > max_count => Err(RegexError::CountTooHigh),
                 _ => Ok(size(&repetition.ast, regex, max_count / count)? * count as usize),
             }
         }
@@ -70,7 +93,7 @@ fn size(node: &Ast, regex: &str, max_count: u32) -> Result<usize, &'static str> 
             match &group.kind {
                 GroupKind::CaptureIndex(_) => {}
                 GroupKind::NonCapturing(flags) => check_flags(flags)?,
-                GroupKind::CaptureName { .. } => return Err("a group has a name"),
+                GroupKind::CaptureName { .. } => return Err(RegexError::NamedGroup),
             }
             Ok(size(&group.ast, regex, max_count)? + 4)
         }
@@ -79,22 +102,19 @@ fn size(node: &Ast, regex: &str, max_count: u32) -> Result<usize, &'static str> 
     }
 }
 
-const ODD_ESCAPE: &str = r"a backslash can stand only before punctuation, or in \d, \w, \s and \b";
-const ODD_CLASS: &str = "brackets can hold only characters and ranges";
-
 /// nginx's configuration halves a double backslash.
-fn check_literal(literal: &Literal) -> Result<(), &'static str> {
+fn check_literal(literal: &Literal) -> Result<(), RegexError> {
     match literal.kind {
         LiteralKind::Verbatim | LiteralKind::Meta | LiteralKind::Superfluous
             if literal.c != '\\' =>
         {
             Ok(())
         }
-        _ => Err(ODD_ESCAPE),
+        _ => Err(RegexError::OddEscape),
     }
 }
 
-fn check_flags(flags: &Flags) -> Result<(), &'static str> {
+fn check_flags(flags: &Flags) -> Result<(), RegexError> {
     let is_usual = flags
         .items
         .iter()
@@ -102,11 +122,11 @@ fn check_flags(flags: &Flags) -> Result<(), &'static str> {
     if is_usual {
         Ok(())
     } else {
-        Err("the only flag is (?i)")
+        Err(RegexError::OddFlag)
     }
 }
 
-fn check_class(item: &ClassSetItem) -> Result<(), &'static str> {
+fn check_class(item: &ClassSetItem) -> Result<(), RegexError> {
     match item {
         ClassSetItem::Literal(literal) => check_literal(literal),
         // nginx matches bytes, and those of a range beyond ASCII can be out of order.
@@ -115,6 +135,6 @@ fn check_class(item: &ClassSetItem) -> Result<(), &'static str> {
         }
         ClassSetItem::Ascii(_) | ClassSetItem::Perl(_) => Ok(()),
         ClassSetItem::Union(all) => all.items.iter().try_for_each(check_class),
-        _ => Err(ODD_CLASS),
+        _ => Err(RegexError::OddClass),
     }
 }

@@ -1,16 +1,17 @@
 //! What the stages have found, for the status and for Events.
 
-use super::problem::shortened;
-use super::{AskedOfRoutes, Mount, Open, Problem, Reason};
+use super::{AskedOfRoutes, Consequence, Mount, Open, Problem, Reason, Warning};
 use crate::api::{Condition, Key};
 
 #[derive(Default)]
 pub struct Report {
     pub problems: Vec<Problem>,
     /// About routes that are written all the same.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     /// Those of the warnings that `Ready` shows too.
-    pub remarks: Vec<String>,
+    pub remarks: Vec<Warning>,
+    /// Each with the reason of the problem that it follows from.
+    pub consequences: Vec<(Reason, Consequence)>,
     pub url: Option<String>,
     pub class: Option<String>,
     /// The Gateways' addresses.
@@ -26,8 +27,8 @@ pub struct Report {
     pub open: Vec<Open>,
     /// No controller is known to serve `class`.
     pub is_class_unserved: bool,
-    /// The spec is not refused by a grant, but it cannot be told to be granted either.
-    pub is_grant_in_doubt: bool,
+    /// The spec lacks fields that its objects were written from, and no older CRD is to blame.
+    pub has_dropped_fields_on_purpose: bool,
     /// A Gateway or a class can be seen not to take the routes, and has not merely yet to answer.
     pub cannot_attach: bool,
 }
@@ -53,16 +54,16 @@ pub enum CertificateState {
 }
 
 impl Report {
-    pub fn warn(&mut self, warning: impl Into<String>) {
-        let warning = shortened(warning.into());
+    pub fn warn(&mut self, warning: impl Into<Warning>) {
+        let warning = warning.into();
         if !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }
     }
 
     /// A warning that whoever reads only the status has to see.
-    pub fn remark(&mut self, remark: String) {
-        self.warn(&remark);
+    pub fn remark(&mut self, remark: Warning) {
+        self.warn(remark.clone());
         if !self.remarks.contains(&remark) {
             self.remarks.push(remark);
         }
@@ -76,34 +77,34 @@ impl Report {
         );
     }
 
-    /// Notes the problem, if there is one.
-    pub fn unless_failed<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
-        result.map_err(|problem| self.problems.push(problem)).ok()
+    /// The first of the most pressing problems.
+    pub fn worst(&self) -> Option<&Problem> {
+        self.problems.iter().min_by_key(|problem| problem.reason())
     }
 
-    /// What `Ready` says: the first of the most pressing problems, or that there is none.
-    pub fn outcome(&self) -> Problem {
-        if let Some(worst) = self.problems.iter().min_by_key(|problem| problem.reason) {
-            return worst.clone();
-        }
-        let mut message = String::from("Every route is written");
-        for remark in &self.remarks {
-            message += ". ";
-            message += remark;
-        }
-        Reason::Reconciled.because(message)
+    pub fn reason(&self) -> Reason {
+        self.worst().map_or(Reason::Reconciled, Problem::reason)
     }
 
-    /// Adds a sentence to the problem that `Ready` shows.
-    pub fn add_to_outcome(&mut self, sentence: &str) {
-        if let Some(worst) = self
-            .problems
-            .iter_mut()
-            .min_by_key(|problem| problem.reason)
-        {
-            *worst = worst
-                .reason
-                .because(format!("{}. {sentence}", worst.message));
-        }
+    pub fn is_grant_in_doubt(&self) -> bool {
+        self.problems
+            .iter()
+            .any(|problem| matches!(problem, Problem::GrantInDoubt { .. }))
+    }
+
+    /// Notes what follows from the problem that is the worst so far.
+    pub fn add_consequence(&mut self, consequence: Consequence) {
+        self.consequences.push((self.reason(), consequence));
+    }
+
+    /// Only the first problem of each reason has any.
+    pub fn consequences_of(&self, problem: &Problem) -> impl Iterator<Item = &Consequence> {
+        let reason = problem.reason();
+        let is_first = self.problems.iter().find(|other| other.reason() == reason) == Some(problem);
+        let all = self
+            .consequences
+            .iter()
+            .filter(move |(of, _)| is_first && *of == reason);
+        all.map(|(_, consequence)| consequence)
     }
 }

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Conditions, Host, Location, Middlewares, Mount, Parent, Problem, Profile, Reason, Report,
-    Route, ValidSpec,
+    Conditions, Location, Middlewares, Mount, Parent, Problem, Profile, Reason, Report, Route,
+    ValidSpec, Warning,
 };
 use crate::api::cert_manager::CertificateSpec;
 use crate::api::gateway::ParentRef;
 use crate::api::{Backend, Key, Kind, Object, ServiceSpec};
+use crate::values::Host;
 
 pub struct Resolved<'a> {
     pub spec: &'a ValidSpec,
@@ -162,7 +163,7 @@ pub struct Attachment {
     pub flaws: Vec<Problem>,
     /// Why others' ListenerSets do not serve the routes yet.
     pub delays: Vec<Problem>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     pub https: bool,
     /// The port that clients have to name.
     pub port: Option<i32>,
@@ -202,7 +203,7 @@ impl Resolved<'_> {
 impl Standing {
     /// One that has more than a conflict in its way cannot leave its paths, so nobody may count on a swap with it.
     pub fn given(self, report: &Report) -> Self {
-        if report.outcome().reason < Reason::RouteConflict {
+        if report.reason() < Reason::RouteConflict {
             return Self {
                 awaits_master: self.awaits_master,
                 ..Self::default()

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Problem, Reason};
+use super::{Outcome, Problem, Reason};
 use crate::api::function_ingress_set::PLACEHOLDER;
-use crate::api::{Key, Kind, Labels, Object, Spec, annotation, derived_name};
+use crate::api::{Key, Kind, Labels, Object, Spec, annotation};
+use crate::values::derived_name;
 
 /// A set whose fields are known to be right, apart from those in its template's spec.
 pub struct ValidSet {
@@ -28,7 +29,7 @@ pub enum Member {
     Pending,
     Ready,
     /// With what its FunctionIngress's status says.
-    NotReady(Problem),
+    NotReady(Outcome),
     /// Its FunctionIngress cannot be made as the template says.
     Failed(Problem),
     /// It no longer matches, and its FunctionIngress cannot be deleted.
@@ -38,7 +39,7 @@ pub enum Member {
 impl Member {
     /// Whether the API server refused its last write.
     pub fn was_refused(&self) -> bool {
-        matches!(self, Self::Failed(problem) | Self::Left(problem) if problem.reason == Reason::WriteFailed)
+        matches!(self, Self::Failed(problem) | Self::Left(problem) if problem.reason() == Reason::WriteFailed)
     }
 }
 

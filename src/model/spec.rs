@@ -1,8 +1,10 @@
 //! A FunctionIngress once it is known to be valid. Nothing downstream checks these values again.
 
 use super::mount::REST;
-use super::{Host, Mount, Policy, Team, Variant};
-use crate::api::{Backend, Key, Kind, Labels, Object, PathType, Spec, derived_name};
+use super::{Mount, Team, Variant, Warning};
+use crate::api::{Backend, Key, Kind, Labels, Object, PathType, Spec};
+use crate::policy::Policy;
+use crate::values::{Host, derived_name};
 
 /// The operator's flags that decide what is written.
 #[derive(Clone, Debug)]
@@ -58,6 +60,8 @@ pub struct ValidSpec {
     /// What is copied to the routes' objects.
     pub annotations: Labels,
     pub labels: Labels,
+    /// What is valid, and is likely not what was meant.
+    pub warnings: Vec<Warning>,
 }
 
 impl ValidSpec {

@@ -3,8 +3,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Mount, Policy, Profiles, Route, Settings, ValidSpec};
-use crate::api::{Backend, Key, annotation, derived_name};
+use super::{Mount, Profiles, Route, Settings, ValidSpec};
+use crate::api::{Backend, Key, annotation};
+use crate::policy::Url;
+use crate::values::derived_name;
 
 #[derive(Clone, Debug)]
 pub struct Team {
@@ -52,7 +54,7 @@ pub struct Uses {
 pub struct SpecUses<'a> {
     pub whole_hosts: Option<&'a str>,
     pub everywhere: Vec<(&'static str, Use)>,
-    pub routes: Vec<(&'a Route, Vec<(&'static str, Use)>)>,
+    pub routes: Vec<(&'a Route, Vec<(String, Use)>)>,
 }
 
 impl Team {
@@ -92,14 +94,13 @@ impl Team {
         ))
     }
 
-    /// A `forwardAuth` can ask the gateway, and some proxies show a stranger the answer.
-    fn asked_by(&self, policy: &Policy) -> Option<Use> {
-        let login = policy.forward_auth.as_ref()?;
-        let path = login.path.split('?').next().unwrap_or_default();
+    /// A proxy can be made to call the gateway, and some show a stranger the answer.
+    fn called_by(&self, url: &Url) -> Option<Use> {
+        let path = url.path.split('?').next().unwrap_or_default();
         let rest = self
             .gateway_host
-            .strip_prefix(&login.host)
-            .filter(|_| login.host.contains('.'));
+            .strip_prefix(&url.host)
+            .filter(|_| url.host.contains('.'));
         // The gateway has other names too, so its paths count on any host.
         let decoded = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
         let is_its_path = ["/function/", "/async-function/"]
@@ -137,6 +138,7 @@ impl Team {
             cluster_domain: _,
             has_newer_fields: _,
             labels: _,
+            warnings: _,
             annotations,
             rewrite,
             tls,
@@ -163,7 +165,7 @@ impl Team {
         }
     }
 
-    fn uses_of(&self, route: &Route, spec: &ValidSpec) -> Vec<(&'static str, Use)> {
+    fn uses_of(&self, route: &Route, spec: &ValidSpec) -> Vec<(String, Use)> {
         let Route {
             index: _,
             mount,
@@ -188,15 +190,17 @@ impl Team {
         let variants = variants
             .iter()
             .map(|it| ("variants", destination(&it.route.backend, &it.route.target)));
-        let login = self
-            .asked_by(policy)
-            .map(|used| ("policy.forwardAuth.url", used));
+        let called = policy
+            .urls_called()
+            .filter_map(|(field, url)| Some((format!("{field}.url"), self.called_by(url)?)));
         let hosts = spec.hosts().filter(|_| route.has_conditions());
         let below = hosts.map(|host| ("path", Use::AllUnder(host.as_str().into(), mount.clone())));
+        let named = |(field, used): (&str, Use)| (field.to_owned(), used);
         own.into_iter()
             .chain(variants)
-            .chain(login)
-            .chain(below)
+            .map(named)
+            .chain(called)
+            .chain(below.map(named))
             .collect()
     }
 }

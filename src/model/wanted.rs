@@ -49,7 +49,7 @@ impl Wanted {
             matches!(object.kind, Kind::Ingress | Kind::HttpRoute)
                 && Record::of(object).is_none_or(|it| it.master.is_none())
         };
-        if report.outcome().reason == Reason::NotAllowed && !own.iter().any(is_route) {
+        if report.reason() == Reason::NotAllowed && !own.iter().any(is_route) {
             return Self::default();
         }
         Self {

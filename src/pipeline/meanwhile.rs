@@ -3,16 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::api::{Kind, Object};
-use crate::model::{Meaning, Mount, Open, Reason, Report, acceptance};
+use crate::model::{Consequence, Meaning, Open, Place, Report, acceptance};
 use crate::proxy::{self, AskedGuards};
-
-/// Of each entry point, so that the message stays readable.
-const MAX_NAMED: usize = 5;
 
 /// Adds it to the problem that `Ready` shows. `owned` is what exists once the writes are done.
 pub fn conclude(function_ingress: &Object, owned: &[Object], report: &mut Report) {
-    let reason = report.outcome().reason;
-    if reason == Reason::Reconciled {
+    if report.problems.is_empty() {
         return;
     }
     let is_served =
@@ -30,8 +26,8 @@ pub fn conclude(function_ingress: &Object, owned: &[Object], report: &mut Report
             continue;
         }
         let place = match meaning.record.parents.first() {
-            Some((gateway, _)) => format!("Gateway {gateway}"),
-            None => format!("class {}", meaning.class()),
+            Some((gateway, _)) => Place::Gateway(gateway.clone()),
+            None => Place::Class(meaning.class().into()),
         };
         if meaning.forwards() {
             let is_as_it_was = |open: &&Open| {
@@ -69,40 +65,15 @@ pub fn conclude(function_ingress: &Object, owned: &[Object], report: &mut Report
         }
     }
 
-    let describe = |(place, addresses): (&String, &BTreeSet<String>)| {
-        let named = Vec::from_iter(addresses.iter().take(MAX_NAMED).map(String::as_str)).join(", ");
-        match addresses.len().saturating_sub(MAX_NAMED) {
-            0 => format!("{named} on {place}"),
-            more => format!("{named} and {more} more on {place}"),
-        }
-    };
-    let verb = match reason {
-        // The route is there, and answers with an error.
-        Reason::BackendNotFound => "Routed",
-        _ if report.is_class_unserved => "Written, and perhaps not served,",
-        _ => "Served",
-    };
-    report.add_to_outcome(
-        &match Vec::from_iter(served.iter().map(describe)).join(", and ") {
-            all if all.is_empty() => "Nothing is served meanwhile".into(),
-            all => format!("{verb} meanwhile: {all}"),
-        },
-    );
+    let is_class_unserved = report.is_class_unserved;
+    report.add_consequence(Consequence::ServedMeanwhile {
+        served,
+        is_class_unserved,
+    });
     if !report.guarded.is_empty() {
-        let named =
-            Vec::from_iter(report.guarded.iter().take(MAX_NAMED).map(Mount::to_string)).join(", ");
-        let more = if report.guarded.len() > MAX_NAMED {
-            " and more"
-        } else {
-            ""
-        };
-        report.add_to_outcome(&format!(
-            "Not served without the guards of its policy: {named}{more}"
-        ));
+        report.add_consequence(Consequence::NotServedUnguarded(report.guarded.clone()));
     }
-    if let Some((key, place)) = missing_guard {
-        report.add_to_outcome(&format!(
-            "It is open now on {place}, where {key} is not in force"
-        ));
+    if let Some((guard, place)) = missing_guard {
+        report.add_consequence(Consequence::Open { guard, place });
     }
 }

@@ -4,8 +4,8 @@ use super::merge::merge;
 use crate::api::function_ingress::API_VERSION;
 use crate::api::{Kind, Object, Owner, annotation};
 use crate::model::{
-    Keep, Location, Meaning, Present, Problem, Profiles, Reason, Record, Report, Wanted,
-    WantedObject, acceptance, record,
+    Keep, Location, Meaning, Present, Problem, Profiles, Record, Report, Wanted, WantedObject,
+    acceptance, record,
 };
 
 pub struct Fates {
@@ -225,17 +225,16 @@ fn goes(
 }
 
 fn name_taken(other: &Object) -> Problem {
-    let whose = match (record::owner_of(other), other.controller()) {
-        (Some(owner), _) => format!("FunctionIngress {}", owner.name()),
-        (None, Some(owner)) => format!("{} {}", owner.kind, owner.name),
-        (None, None) => "someone else".into(),
+    let owner = match (record::owner_of(other), other.controller()) {
+        (Some(owner), _) => Some((Kind::FunctionIngress.name().into(), owner.name().into())),
+        (None, Some(owner)) => Some((owner.kind.clone(), owner.name.clone())),
+        (None, None) => None,
     };
-    let remedy = match other.kind {
-        Kind::Certificate => ", or remove spec.tls.issuerRef",
-        Kind::ReferenceGrant => "",
-        _ => ", or rename this FunctionIngress",
-    };
-    Reason::NameTaken.because(format!("{other} belongs to {whose}; delete it{remedy}"))
+    Problem::NameTaken {
+        kind: other.kind,
+        key: other.key.clone(),
+        owner,
+    }
 }
 
 /// The Certificate with `ingress` as its owner, since cert-manager updates it for no other. Deleting it would work too,

@@ -17,15 +17,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use progress::Progress;
-pub use withdraw::Withdrawal;
-
 use self::effect::Effect;
 use crate::api::json::items;
 use crate::api::{Id, Object};
 use crate::model::{
-    Keep, Mount, Present, Profiles, Reason, Record, Report, Revoked, ValidSpec, Wanted,
+    Consequence, Keep, Present, Problem, Profiles, Record, Report, Revoked, ValidSpec, Wanted,
 };
+
+pub use progress::Progress;
+pub use withdraw::Withdrawal;
 
 /// How far a proxy's view of one kind can lag behind its view of another. Traefik is the slowest: it reads Middlewares
 /// and Ingresses separately, and by default takes in changes to each at most every 2 s.
@@ -93,15 +93,11 @@ pub fn plan(
     }
     // No edit is known that leads here. If one does, it must not be called Ready.
     if !waiting.is_empty() && !is_incomplete && !fates.has_closed_route {
-        report.problems.push(Reason::Unsupported.because(format!(
-            "no order of writes keeps every request on its own function for {}; make the edit in smaller steps",
-            list(&waiting)
-        )));
+        report
+            .problems
+            .push(Problem::NoSafeOrder { mounts: waiting });
     } else if !waiting.is_empty() {
-        report.add_to_outcome(&format!(
-            "Not written until this is fixed, so that no request goes astray: {}",
-            list(&waiting)
-        ));
+        report.add_consequence(Consequence::NotWritten(waiting));
     }
     // A path that the spec no longer has may be the last good form of one that is withheld, so it stays. Whoever
     // removed it on purpose has to be told.
@@ -123,18 +119,10 @@ pub fn plan(
             .filter(|mount| spec.routes.iter().all(|route| route.mount != *mount))
             .collect();
         if !left.is_empty() {
-            report.add_to_outcome(&format!("Still served until then: {}", list(&left)));
+            report.add_consequence(Consequence::StillServed(left));
         }
     }
     plan
-}
-
-fn list(mounts: &BTreeSet<Mount>) -> String {
-    mounts
-        .iter()
-        .map(Mount::to_string)
-        .collect::<Vec<_>>()
-        .join(", ")
 }
 
 impl Write {

@@ -2,8 +2,9 @@
 
 use super::effect::{Effect, is_bookkeeping};
 use crate::api::function_ingress::API_VERSION;
-use crate::api::{Meta, Object, Spec, Status, derived_name};
+use crate::api::{Meta, Object, Spec, Status};
 use crate::model::{Location, Meaning, Profiles, Record};
+use crate::values::derived_name;
 
 /// A further object that serves one of `wanted`'s mounts on one host, just as `wanted` will. It has other writers'
 /// annotations too, since those may guard.

@@ -3,29 +3,26 @@
 use super::rewrite::Rewrite;
 use super::{Draft, Input};
 use crate::api::{PathType, annotation};
-use crate::model::{Mount, Profile, Purpose, Route};
+use crate::model::{Mount, Obstacle, Profile, Purpose, Route, Warning};
+use crate::policy::Field;
 
 /// Refuses a route that the proxy cannot serve, however it is spelt.
-pub fn check_route(profile: &Profile, input: &Input) -> Result<(), String> {
+pub fn check_route(profile: &Profile, input: &Input) -> Result<(), Obstacle> {
     let (Input { spec, route, .. }, class, title) = (input, &input.context.class, profile.title);
     if let Some(why) = &class.in_doubt {
-        return Err(format!(
-            "the controller of class {} is not known yet, as {why}",
-            class.name
-        ));
+        return Err(Obstacle::ControllerInDoubt {
+            class: class.name.to_string(),
+            why: why.to_string(),
+        });
     }
     if !profile.features.any_host && spec.host.is_any() {
-        return Err(format!("{title} needs a host name; set domain"));
+        return Err(Obstacle::AnyHost { proxy: title });
     }
     if !profile.features.wildcard_hosts && input.hosts.iter().any(|host| host.is_wildcard()) {
-        return Err(format!(
-            "{title} has no wildcard hosts; list the hosts in aliases"
-        ));
+        return Err(Obstacle::WildcardHost { proxy: title });
     }
     if !profile.features.unicode_paths && !route.mount.path().is_ascii() {
-        return Err(format!(
-            "{title} never matches a path with letters beyond ASCII; choose another path"
-        ));
+        return Err(Obstacle::UnicodePath { proxy: title });
     }
     let is_twin = |other: &&Route| {
         other.index != route.index && other.mount.in_lower_case() == route.mount.in_lower_case()
@@ -38,41 +35,46 @@ pub fn check_route(profile: &Profile, input: &Input) -> Result<(), String> {
         && !route.redirects
         && let Some(twin) = alike.find(is_twin)
     {
-        return Err(format!(
-            "{title} ignores case, so it cannot tell {} from {} in {}; change one of them",
-            route.mount,
-            twin.mount,
-            twin.field()
-        ));
+        return Err(Obstacle::DiffersOnlyInCase {
+            proxy: title,
+            mount: route.mount.clone(),
+            twin: twin.mount.clone(),
+            twin_field: twin.field(),
+        });
     }
     if let Some((key, _)) = profile.find(Purpose::Canary, &spec.annotations)
         && annotation::is_true(&spec.annotations, key)
         && route.target.is_some()
     {
-        return Err(format!(
-            "with {key}, the route would get the other Ingress's rewrite, so no request would reach its function, and \
-             it can break every host; set bypassGateway: true on both"
-        ));
+        return Err(Refusal::CanaryThroughGateway {
+            key: key.to_string(),
+        }
+        .into());
     }
     if let Some((key, _)) = profile.find(Purpose::Canary, &spec.annotations)
         && annotation::is_true(&spec.annotations, key)
         && let Some(field) = route.policy.fields().next()
     {
-        return Err(format!(
-            "with {key}, {title} ignores {field} and goes by the other Ingress; set it there"
-        ));
+        return Err(Refusal::CanaryWithPolicy {
+            key: key.to_string(),
+            proxy: title,
+            field,
+        }
+        .into());
     }
     match (&route.mount, input.rewrite) {
-        (Mount::Regex(path), Rewrite::Ours(_)) if !profile.features.regex_paths => Err(format!(
-            "class {} takes no regex paths; write {path:?} as a plain prefix, or rewrite it yourself and set rewrite: false",
-            class.name
-        )),
+        (Mount::Regex(path), Rewrite::Ours(_)) if !profile.features.regex_paths => {
+            Err(Obstacle::RegexPath {
+                class: class.name.to_string(),
+                path: path.to_string(),
+            })
+        }
         _ => Ok(()),
     }
 }
 
 /// Refuses a spelling that would not work here, and warns of each setting that will have no effect.
-pub fn check_draft(profile: &Profile, input: &Input, draft: &mut Draft) -> Result<(), String> {
+pub fn check_draft(profile: &Profile, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
     let Input {
         spec,
         route,
@@ -81,9 +83,9 @@ pub fn check_draft(profile: &Profile, input: &Input, draft: &mut Draft) -> Resul
     } = input;
     if !context.has_path_type && draft.paths.iter().any(|(_, kind)| *kind == PathType::Exact) {
         let class = &context.class.name;
-        return Err(format!(
-            "class {class} needs an Exact path for this, and those came with Kubernetes 1.18"
-        ));
+        return Err(Obstacle::NoExactPaths {
+            class: class.to_string(),
+        });
     }
     if let Some(host) = input
         .hosts
@@ -95,9 +97,11 @@ pub fn check_draft(profile: &Profile, input: &Input, draft: &mut Draft) -> Resul
             profile.title
         );
         if let Some(key) = profile.masters_guard(&spec.annotations) {
-            return Err(format!(
-                "{key} may guard the route, but {place}, which is another; use a host of its own"
-            ));
+            return Err(Refusal::GuardOnAnothersMaster {
+                key: key.to_string(),
+                place: place.to_string(),
+            }
+            .into());
         }
         let ignored = spec
             .annotations
@@ -106,9 +110,13 @@ pub fn check_draft(profile: &Profile, input: &Input, draft: &mut Draft) -> Resul
         let ignored = ignored
             .map(String::as_str)
             .chain(spec.redirect().map(|_| "spec.tls.redirect"));
-        draft.warnings.extend(
-            ignored.map(|key| format!("{key} is not applied, because {place}; set it there")),
-        );
+        draft.warnings.extend(ignored.map(|key| {
+            Refusal::SettingOnAnothersMaster {
+                key: key.to_string(),
+                place: place.to_string(),
+            }
+            .into()
+        }));
     }
     if spec.timeout_seconds.is_some() && !profile.features.timeout {
         input.cannot_set("spec.timeout", draft);
@@ -121,12 +129,30 @@ pub fn check_draft(profile: &Profile, input: &Input, draft: &mut Draft) -> Resul
         && annotation::is_true(&draft.annotations, annotation::EDIT_IN_PLACE)
     {
         draft.annotations.remove(annotation::EDIT_IN_PLACE);
-        draft.warnings.push(format!(
-            "{} is left out, because the rewrite would change the challenge's path too; cert-manager answers the \
-             challenge from an Ingress of its own, so remove the annotation",
-            annotation::EDIT_IN_PLACE
-        ));
+        draft.warnings.push(Warning::EditInPlaceLeftOut {
+            key: annotation::EDIT_IN_PLACE,
+        });
     }
     input.check_encoded_twice(draft);
     Ok(())
+}
+
+/// Temporary.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Refusal {
+    #[error(
+        "with {key}, the route would get the other Ingress's rewrite, so no request would reach its \
+         function, and it can break every host; set bypassGateway: true on both"
+    )]
+    CanaryThroughGateway { key: String },
+    #[error("with {key}, {proxy} ignores {field} and goes by the other Ingress; set it there")]
+    CanaryWithPolicy {
+        key: String,
+        proxy: &'static str,
+        field: Field,
+    },
+    #[error("{key} may guard the route, but {place}, which is another; use a host of its own")]
+    GuardOnAnothersMaster { key: String, place: String },
+    #[error("{key} is not applied, because {place}; set it there")]
+    SettingOnAnothersMaster { key: String, place: String },
 }

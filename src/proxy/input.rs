@@ -4,7 +4,10 @@ use super::rewrite::{Earlier, Rewrite};
 use crate::api::envoy::AttachedSpec;
 use crate::api::gateway::{Filter, Rule};
 use crate::api::{Kind, Labels, Object, PathType};
-use crate::model::{Context, Host, Keys, Mount, Neighbours, Purpose, Resolved, Route, ValidSpec};
+use crate::model::{
+    Context, Keys, Mount, Neighbours, Purpose, Resolved, Route, ValidSpec, Warning,
+};
+use crate::values::Host;
 
 /// In a path as it was sent: a dot, a slash or a percent sign that is encoded twice. The gateway decodes an async path
 /// once, and the queue worker's call decodes it again, so `/%252e%252e/other` would reach another function.
@@ -43,7 +46,7 @@ pub struct Draft {
     pub objects: Vec<Object>,
     /// The policies that are to attach to the HTTPRoute that has the rules.
     pub attached: Vec<(Kind, AttachedSpec)>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     /// Requests that match [`ENCODED_TWICE`] are turned away.
     pub refuses_encoded_twice: bool,
 }
@@ -120,7 +123,9 @@ impl Input<'_> {
             && regex.matches('(').count()
                 != 1 + regex.matches("(?").count() + regex.matches("\\(").count()
         {
-            draft.warnings.push(format!("{regex:?} is taken for a regex, and the function gets only its first group; a plain prefix passes on the whole rest"));
+            draft.warnings.push(Warning::OnlyFirstGroup {
+                regex: regex.to_string(),
+            });
         }
     }
 
@@ -132,20 +137,19 @@ impl Input<'_> {
 
     pub fn check_encoded_twice(&self, draft: &mut Draft) {
         if self.queues_paths() && !draft.refuses_encoded_twice {
-            draft.warnings.push(format!(
-                "{}: an async path with %252e%252e in it can make the queue call another function, and this proxy cannot \
-                 turn that away; set pathType: Exact, or let only trusted callers in",
-                self.route.field()
-            ));
+            draft.warnings.push(Warning::AsyncPathEncodedTwice {
+                field: self.route.field(),
+            });
         }
     }
 
     /// Warns of `spec.timeout` or `spec.tls.redirect`, for which the proxy has no setting.
     pub fn cannot_set(&self, field: &str, draft: &mut Draft) {
         let class = &self.context.class.name;
-        draft.warnings.push(format!(
-            "{field} is not applied, because class {class} has no setting for it on an Ingress"
-        ));
+        draft.warnings.push(Warning::NoSettingOnClass {
+            field: field.to_string(),
+            class: class.to_string(),
+        });
     }
 }
 
@@ -177,10 +181,9 @@ impl Draft {
             .keys()
             .filter(|key| input.route.target.is_some() && shared.has(key))
         {
-            self.warnings.push(format!(
-                "{key} applies to the gateway's whole Service, and so to every function, unless another Ingress sets it \
-                 first; for this function alone, set bypassGateway: true"
-            ));
+            self.warnings.push(Warning::SharedByAllFunctions {
+                key: key.to_string(),
+            });
         }
     }
 

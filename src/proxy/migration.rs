@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::{KNOWN, nginx, profiles, unknown};
-use crate::api::policy::PolicySpec;
 use crate::api::{Labels, Object, annotation};
-use crate::model::{Guards, Profile, Purpose, ValidSpec};
+use crate::model::{Profile, Purpose, ValidSpec};
+use crate::policy::{Guards, PolicySpec};
 
 pub struct Migration<'a> {
     pub spec: &'a ValidSpec,
@@ -103,7 +103,7 @@ pub fn readings(migration: &Migration) -> Vec<Reading> {
 
 /// The variants that would do the same as this canary, or why none would.
 pub fn canary_as_variants(spec: &ValidSpec) -> Result<Vec<Value>, String> {
-    nginx::canary::as_variants(spec)
+    nginx::migrate::as_variants(spec)
 }
 
 /// Why an annotation that no reading covers stays. `None` if no proxy reads it.

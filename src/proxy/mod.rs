@@ -27,15 +27,17 @@ mod unknown;
 
 use std::sync::LazyLock;
 
-pub use build::objects;
-pub use guards::AskedGuards;
-
 use self::input::{Draft, Input};
 use self::migration::{Migration, Reading};
 use self::rewrite::Turn;
-
 use crate::api::{Labels, Object, ServiceSpec, Text};
-use crate::model::{Class, OnGateways, PathRule, Profile, Profiles, Resolved, ValidSpec};
+use crate::model::{
+    Class, Obstacle, OnGateways, PathRule, Profile, Profiles, Resolved, RewriteFlaw, ValidSpec,
+    Warning,
+};
+
+pub use build::objects;
+pub use guards::AskedGuards;
 
 /// An ingress controller, or a Gateway implementation.
 trait Proxy: Sync {
@@ -43,15 +45,15 @@ trait Proxy: Sync {
     fn profile(&self) -> &'static Profile;
 
     /// Fills in the draft for one route, or says why the proxy cannot serve that route safely.
-    fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), String>;
+    fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle>;
 
     /// The objects that the route's policy needs. They are made once for all its hosts.
-    fn policy_objects(&self, _: &Input) -> Result<Vec<Object>, String> {
+    fn policy_objects(&self, _: &Input) -> Result<Vec<Object>, Obstacle> {
         Ok(Vec::new())
     }
 
     /// Adds the route's policy, which has only fields that the profile declares. It comes after [`Self::spell`].
-    fn spell_policy(&self, _: &Input, _: &mut Draft) -> Result<(), String> {
+    fn spell_policy(&self, _: &Input, _: &mut Draft) -> Result<(), Obstacle> {
         Ok(())
     }
 
@@ -61,26 +63,27 @@ trait Proxy: Sync {
         _policy: &Object,
         _stored: Option<&Object>,
         _: &OnGateways,
-    ) -> Result<Vec<String>, String> {
+    ) -> Result<Vec<Warning>, Obstacle> {
         Ok(Vec::new())
     }
 
     /// Refuses a finished Ingress that would make the proxy refuse its configuration, or skip the Ingress.
-    fn check_ingress(&self, _: &Object) -> Result<(), String> {
+    fn check_ingress(&self, _: &Object) -> Result<(), Obstacle> {
         Ok(())
     }
 
     /// Fills in the draft for the hosts in `redirectFrom`, on an ingress controller that declares it.
-    fn spell_redirect(&self, _: &Input, _: &mut Draft) -> Result<(), String> {
-        Err("it cannot be expressed".into())
+    fn spell_redirect(&self, _: &Input, _: &mut Draft) -> Result<(), Obstacle> {
+        Err(Obstacle::NoRedirectFrom {
+            proxy: self.profile().title,
+        })
     }
 
     /// The annotations that make a copy of a route's Ingress serve its one variant.
-    fn spell_canary(&self, _: &Input) -> Result<Labels, String> {
-        Err(format!(
-            "{} cannot send some of a route's requests elsewhere; remove variants, or use a Gateway",
-            self.profile().title
-        ))
+    fn spell_canary(&self, _: &Input) -> Result<Labels, Obstacle> {
+        Err(Obstacle::NoVariants {
+            proxy: self.profile().title,
+        })
     }
 
     /// A Service like the gateway's, and the filter on it that turns a rewritten path into one for `target`.
@@ -89,11 +92,10 @@ trait Proxy: Sync {
         _target: &str,
         _: &Resolved,
         _: &Result<ServiceSpec, String>,
-    ) -> Result<(Object, Object), String> {
-        Err(format!(
-            "{} is not known to rewrite each share of a weight through the gateway; set bypassGateway: true, or match a header",
-            self.profile().title
-        ))
+    ) -> Result<(Object, Object), Obstacle> {
+        Err(Obstacle::NoShareThroughGateway {
+            proxy: self.profile().title,
+        })
     }
 
     /// What `migrate` makes of the user's annotations for this proxy.
@@ -112,7 +114,7 @@ trait Proxy: Sync {
     }
 
     /// Why these annotations of the user's would make the proxy skip our rewrite.
-    fn check_annotations(&self, _: &Labels) -> Result<(), String> {
+    fn check_annotations(&self, _: &Labels) -> Result<(), Obstacle> {
         Ok(())
     }
 
@@ -127,8 +129,8 @@ trait Proxy: Sync {
         _key: &str,
         _value: &str,
         _: &Input,
-    ) -> Result<(Turn, Vec<PathRule>), String> {
-        Err("cannot be checked".into())
+    ) -> Result<(Turn, Vec<PathRule>), RewriteFlaw> {
+        Err(RewriteFlaw::Unknown)
     }
 
     /// Fills in the annotations of a master, for a proxy that has minions.

@@ -5,16 +5,16 @@ use serde_json::Value;
 use super::{Draft, Input, Proxy, profiles};
 use crate::api::Object;
 use crate::api::gateway::{self, Filter};
-use crate::model::policy::{Cors, RateLimit};
-use crate::model::{Field, Guards, Problem, Profile, Purpose, Reason, Resolved, Route};
+use crate::model::{Obstacle, Problem, Profile, Purpose, Resolved, Route, Warning};
+use crate::policy::{Cors, Field, RateLimit};
 
 /// The objects that the route's policy needs, or which field the proxy cannot apply to that route alone.
-pub fn prepare(proxy: &dyn Proxy, input: &Input) -> Result<Vec<Object>, String> {
+pub fn prepare(proxy: &dyn Proxy, input: &Input) -> Result<Vec<Object>, Obstacle> {
     check_fields(proxy.profile(), input.route)?;
     proxy.policy_objects(input)
 }
 
-pub fn spell(proxy: &dyn Proxy, input: &Input, draft: &mut Draft) -> Result<(), String> {
+pub fn spell(proxy: &dyn Proxy, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
     if input.route.policy.is_empty() {
         Ok(())
     } else {
@@ -22,7 +22,7 @@ pub fn spell(proxy: &dyn Proxy, input: &Input, draft: &mut Draft) -> Result<(), 
     }
 }
 
-fn check_fields(proxy: &Profile, route: &Route) -> Result<(), String> {
+fn check_fields(proxy: &Profile, route: &Route) -> Result<(), Obstacle> {
     let Some(field) = route
         .policy
         .fields()
@@ -34,10 +34,11 @@ fn check_fields(proxy: &Profile, route: &Route) -> Result<(), String> {
         .of_kind(proxy.kind)
         .filter(|other| other.features.policy.contains(&field));
     let able = Vec::from_iter(able.map(|other| other.title)).join(", ");
-    Err(format!(
-        "{field} cannot be applied to one route on {}; remove it, or use one of: {able}",
-        proxy.title
-    ))
+    Err(Obstacle::PolicyField {
+        field,
+        proxy: proxy.title,
+        able,
+    })
 }
 
 /// Refuses a field that the proxy's own annotation sets too, since only one of the two could win.
@@ -47,32 +48,35 @@ pub fn check_set_once(proxy: &Profile, resolved: &Resolved) -> Result<(), Proble
     } = resolved;
     let is_set = |field: &Field| spec.routes.iter().any(|route| route.policy.has(*field));
     for (key, value) in &spec.annotations {
-        let twice = match proxy.purpose_of(key) {
-            Some(Purpose::Policy(field) | Purpose::PartOf(field)) => {
-                Some((field, key.clone())).filter(|it| is_set(&it.0))
+        match proxy.purpose_of(key) {
+            Some(Purpose::Policy(field) | Purpose::PartOf(field)) if is_set(&field) => {
+                return Err(Problem::SetTwice {
+                    field,
+                    key: key.clone(),
+                });
             }
-            Some(Purpose::Middlewares) => middlewares.listed.iter().find_map(|listed| {
-                let field = listed.effect.fields.iter().copied().find(is_set)?;
-                Some((field, format!("Middleware {} in {key}", listed.name)))
-            }),
+            Some(Purpose::Middlewares) => {
+                for listed in &middlewares.listed {
+                    if let Some(field) = listed.effect.fields.iter().copied().find(is_set) {
+                        return Err(Problem::SetTwice {
+                            field,
+                            key: format!("Middleware {} in {key}", listed.name),
+                        });
+                    }
+                }
+            }
             Some(Purpose::AnyOneGuard) if value.trim() == "any" => {
-                let guard = Field::ALL
+                if let Some(field) = Field::ALL
                     .into_iter()
-                    .filter(|field| field.is_guard())
-                    .find(is_set);
-                guard.map(|field| {
-                    (
+                    .find(|field| field.is_guard() && is_set(field))
+                {
+                    return Err(Problem::GuardBesideAnyOne {
                         field,
-                        format!("{key}: any, which would let requests round it,"),
-                    )
-                })
+                        key: key.clone(),
+                    });
+                }
             }
-            _ => None,
-        };
-        if let Some((field, other)) = twice {
-            return Err(Reason::InvalidSpec.because(format!(
-                "{field} and {other} are both set; remove one of them"
-            )));
+            _ => {}
         }
     }
     Ok(())
@@ -80,16 +84,11 @@ pub fn check_set_once(proxy: &Profile, resolved: &Resolved) -> Result<(), Proble
 
 /// Whether each route has a guard in its policy. An allow-list of every address is none.
 pub fn guards_every_route(resolved: &Resolved) -> bool {
-    resolved.spec.routes.iter().all(|Route { policy, .. }| {
-        let keeps_some_out =
-            |ranges: &[String]| Purpose::Guard.guards(&ranges.join(",")) == Guards::Yes;
-        policy.basic_auth.is_some()
-            || policy.forward_auth.is_some()
-            || policy
-                .allow_from
-                .as_ref()
-                .is_some_and(|ranges| keeps_some_out(&ranges.0))
-    })
+    resolved
+        .spec
+        .routes
+        .iter()
+        .all(|route| route.policy.keeps_someone_out())
 }
 
 /// CORS as Gateway API spells it.
@@ -117,13 +116,14 @@ impl Draft {
     }
 
     /// Says so if the proxy allows another burst than the one that is asked for.
-    pub fn check_burst(&mut self, limit: &RateLimit, allowed: u32, why: &str) {
+    pub fn check_burst(&mut self, limit: &RateLimit, allowed: u32, why: &'static str) {
         if allowed != limit.burst {
-            self.warnings.push(format!(
-                "{} has a burst of {allowed}, and not {}, because {why}; set burst: {allowed}",
-                Field::RateLimit,
-                limit.burst
-            ));
+            self.warnings.push(Warning::OtherBurst {
+                field: Field::RateLimit,
+                allowed,
+                asked: limit.burst,
+                why,
+            });
         }
     }
 }

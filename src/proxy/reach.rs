@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use regex_lite::RegexBuilder;
 
-use crate::model::{Mount, PathRule};
+use crate::model::{Mount, PathRule, RewriteFlaw};
 
 /// What can follow a Prefix.
 const RESTS: [&str; 9] = [
@@ -26,17 +26,15 @@ pub struct Reach {
     /// Those that requests get to, such as `/function/users`.
     pub targets: BTreeSet<String>,
     /// Why some request may get to none.
-    pub miss: Option<String>,
+    pub miss: Option<RewriteFlaw>,
     /// Some path still starts with the mount afterwards.
     pub keeps_mount: bool,
 }
 
-pub fn of(rules: &[PathRule], mount: &Mount) -> Result<Reach, String> {
-    let too_long = || {
-        format!(
-            "is too long to check, past {} steps or {MAX_LENGTH} bytes",
-            PathRule::MAX
-        )
+pub fn of(rules: &[PathRule], mount: &Mount) -> Result<Reach, RewriteFlaw> {
+    let too_long = || RewriteFlaw::TooManySteps {
+        steps: PathRule::MAX,
+        bytes: MAX_LENGTH,
     };
     if rules.len() > PathRule::MAX
         || rules
@@ -49,11 +47,9 @@ pub fn of(rules: &[PathRule], mount: &Mount) -> Result<Reach, String> {
         let built = RegexBuilder::new(&rule.regex)
             .size_limit(64 * MAX_LENGTH)
             .build();
-        built.map_err(|error| {
-            format!(
-                "has the regex {:?}, which cannot be checked ({error})",
-                rule.regex
-            )
+        built.map_err(|error| RewriteFlaw::Regex {
+            regex: rule.regex.to_string(),
+            error: error.to_string(),
         })
     };
     let regexes: Vec<_> = rules.iter().map(compile).collect::<Result<_, _>>()?;
@@ -82,19 +78,17 @@ pub fn of(rules: &[PathRule], mount: &Mount) -> Result<Reach, String> {
         match target_of(&path).filter(|_| is_sent) {
             Some(target) => _ = reach.targets.insert(target.into()),
             None => {
-                _ = reach.miss.get_or_insert_with(|| {
-                    format!("sends {request} to {path}, which is under no function")
+                _ = reach.miss.get_or_insert_with(|| RewriteFlaw::Misses {
+                    request: request.to_string(),
+                    path: path.to_string(),
                 })
             }
         }
     }
     // The last step could move paths that are none of those above.
     if let Some(last) = rules.last().filter(|last| !leads_to_functions(last)) {
-        reach.miss.get_or_insert_with(|| {
-            format!(
-                "ends by rewriting to {}, which is under no function",
-                last.replacement
-            )
+        reach.miss.get_or_insert_with(|| RewriteFlaw::EndsOutside {
+            replacement: last.replacement.to_string(),
         });
     }
     Ok(reach)

@@ -7,8 +7,8 @@ use super::reach::{self, Reach};
 use super::{Input, Proxy, unknown};
 use crate::api::{Labels, Object, Text, annotation};
 use crate::model::{
-    Class, Middleware, MiddlewareEffect, PathRule, Profile, Purpose, Record, Report, Route, Sight,
-    ValidSpec, escape,
+    Class, Middleware, MiddlewareEffect, Obstacle, PathRule, Profile, Purpose, Record, Report,
+    RewriteFlaw, Route, Sight, ValidSpec, Warning, escape,
 };
 
 /// In bytes: of an annotation that rewrites. It is read again for each route.
@@ -51,7 +51,7 @@ pub struct Decision<'a> {
     pub earlier: Earlier,
     /// The user's annotations that go on the route's Ingress.
     pub annotations: Labels,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// One annotation, or one list of Middlewares, that changes the path.
@@ -59,7 +59,7 @@ struct Theirs<'a> {
     /// What messages call it.
     name: String,
     text: &'a str,
-    rules: Result<(Turn, Vec<PathRule>), String>,
+    rules: Result<(Turn, Vec<PathRule>), RewriteFlaw>,
     is_for_this_route: bool,
 }
 
@@ -68,9 +68,7 @@ pub fn warn_of_none(spec: &ValidSpec, report: &mut Report) {
         && uses_gateway(spec)
         && spec.annotations.keys().all(|key| key == annotation::CLASS)
     {
-        report.warn(
-            "rewrite is false, and there is no annotation to rewrite with, so the whole gateway may be published",
-        );
+        report.warn(Warning::NothingRewrites);
     }
 }
 
@@ -79,7 +77,7 @@ pub struct Rewrites<'a> {
     proxy: &'static dyn Proxy,
     rewriting: Vec<(&'a String, &'a Text)>,
     /// Why the proxy would skip a rewrite of ours.
-    flaw: Result<(), String>,
+    flaw: Result<(), Obstacle>,
 }
 
 impl<'a> Rewrites<'a> {
@@ -102,7 +100,7 @@ pub fn decide<'a>(
     rewrites: &Rewrites,
     input: &Input<'a>,
     middlewares: &[Middleware],
-) -> Result<Decision<'a>, String> {
+) -> Result<Decision<'a>, Obstacle> {
     let proxy = rewrites.proxy;
     let Input { spec, route, .. } = *input;
     let (annotations, warnings) = (spec.annotations.clone(), Vec::new());
@@ -119,7 +117,11 @@ pub fn decide<'a>(
         let is_script = matches!(proxy.profile().purpose_of(key), Some(Purpose::Script(_)));
         if is_for_this_route || is_script || (route.target.is_none() && !text.contains("function/"))
         {
-            let too_long = || Err(format!("is too long to check, past {} KiB", MAX_TEXT >> 10));
+            let too_long = || {
+                Err(RewriteFlaw::TooLong {
+                    kibibytes: MAX_TEXT >> 10,
+                })
+            };
             let rules = if text.len() > MAX_TEXT {
                 too_long()
             } else {
@@ -167,13 +169,11 @@ pub fn decide<'a>(
         .find(Purpose::Middlewares, &spec.annotations)
         .filter(|_| is_trusted)
     {
-        decision.warnings.push(format!(
-            "{key} is trusted to rewrite the path, because Middlewares cannot be read"
-        ));
+        decision.warnings.push(Warning::ListTrusted {
+            key: key.to_string(),
+        });
     } else if is_trusted {
-        decision
-            .warnings
-            .push("the Ingress's own Middlewares are trusted to rewrite the path, because they cannot be read".into());
+        decision.warnings.push(Warning::ListByHandTrusted);
     }
     if is_trusted || !spec.rewrite {
         return Ok(Decision {
@@ -185,7 +185,7 @@ pub fn decide<'a>(
     for theirs in &all {
         decision
             .follow(theirs, route, target)
-            .map_err(|cause| theirs.refusal(&cause, input))?;
+            .map_err(|flaw| theirs.refusal(flaw, input))?;
     }
     Ok(decision)
 }
@@ -196,7 +196,7 @@ impl Theirs<'_> {
     }
 
     /// Refuses a rewrite that is for another function, even with `rewrite: false`.
-    fn check_function(&self, route: &Route, is_trusted: bool) -> Result<(), String> {
+    fn check_function(&self, route: &Route, is_trusted: bool) -> Result<(), Obstacle> {
         let rules = self.rules();
         let texts = rules
             .iter()
@@ -212,9 +212,9 @@ impl Theirs<'_> {
             && (!named.is_empty()
                 || (own.is_some() && (is_trusted || rules.iter().any(reach::leads_to_functions))))
         {
-            return Err(format!(
-                "{name} rewrites every route's path alike; give this route a FunctionIngress of its own"
-            ));
+            return Err(Obstacle::RewritesEveryRoute {
+                name: name.to_string(),
+            });
         }
         match (named.first(), own) {
             (Some(other), Some(own))
@@ -222,19 +222,18 @@ impl Theirs<'_> {
                     .iter()
                     .any(|named| reach::is_same_function(named, own)) =>
             {
-                let fix = match route.index {
-                    None => format!("set function to {other}, or remove that rewrite"),
-                    Some(_) => "give this route a FunctionIngress of its own".into(),
-                };
-                Err(format!(
-                    "{name} would send this route's requests to the function {other}, and not to {own}; {fix}"
-                ))
+                Err(Obstacle::RewritesToAnotherFunction {
+                    name: name.clone(),
+                    other: (*other).into(),
+                    own: own.into(),
+                    is_top: route.index.is_none(),
+                })
             }
             _ => Ok(()),
         }
     }
 
-    fn refusal(&self, cause: &str, input: &Input) -> String {
+    fn refusal(&self, flaw: RewriteFlaw, input: &Input) -> Obstacle {
         let is_on = |object: &Object| {
             object
                 .meta
@@ -242,21 +241,17 @@ impl Theirs<'_> {
                 .get(&self.name)
                 .is_some_and(|value| value == self.text)
         };
-        let effect = if input.resolved.own.iter().any(is_on) {
-            "The Ingress has it already, so the gateway's own pages may be published now"
-        } else {
-            "That could publish the gateway's own pages"
-        };
-        format!(
-            "{} {cause}. {effect}; remove it, or set rewrite: false if it is meant",
-            self.name
-        )
+        Obstacle::UnsafeRewrite {
+            name: self.name.clone(),
+            flaw,
+            is_in_force: input.resolved.own.iter().any(is_on),
+        }
     }
 }
 
 impl Decision<'_> {
-    fn follow(&mut self, theirs: &Theirs, route: &Route, target: &str) -> Result<(), String> {
-        let (turn, rules) = theirs.rules.as_ref().map_err(String::clone)?;
+    fn follow(&mut self, theirs: &Theirs, route: &Route, target: &str) -> Result<(), RewriteFlaw> {
+        let (turn, rules) = theirs.rules.as_ref().map_err(RewriteFlaw::clone)?;
         if *turn == Turn::Before && !theirs.is_for_this_route {
             self.earlier.has_moved = true;
             return Ok(());
@@ -295,10 +290,10 @@ impl Decision<'_> {
         // A rule that leaves the function's name to the request may match only paths that were not tried.
         let is_open = |rule: &PathRule| rule.replacement.contains("function/$");
         if !reached.iter().all(is_own) || rules.iter().any(is_open) {
-            self.warnings.push(format!(
-                "{} lets requests reach functions other than {target}; if that is not meant, remove it",
-                theirs.name
-            ));
+            self.warnings.push(Warning::RewriteReachesOthers {
+                name: theirs.name.to_string(),
+                target: target.to_string(),
+            });
         }
         Ok(())
     }
@@ -351,41 +346,44 @@ fn as_sent_or_decoded(path: &str) -> String {
 }
 
 /// Other people's annotations are kept, and a rewrite under another of the proxy's keys could beat ours.
-pub fn check_added_by_hand(proxy: &Profile, old: &Object, written: &Labels) -> Result<(), String> {
+pub fn check_added_by_hand(
+    proxy: &Profile,
+    old: &Object,
+    written: &Labels,
+) -> Result<(), Obstacle> {
     let added = Record::of(old).unwrap_or_default().added_by_hand(old);
     match added
         .keys()
         .find(|key| proxy.purpose_of(key) == Some(Purpose::Rewrite) && !written.contains_key(*key))
     {
-        Some(key) => Err(format!(
-            "someone has added the rewrite {key} to {old}; remove it, or move it to the FunctionIngress"
-        )),
+        Some(key) => Err(Obstacle::RewriteByHand {
+            key: key.to_string(),
+            object: old.to_string(),
+        }),
         None => Ok(()),
     }
 }
 
 /// On a Gateway the rewrite is always ours. This refuses a spec that has its own.
-pub fn check_for_gateway(spec: &ValidSpec, proxy: &Profile) -> Result<(), String> {
+pub fn check_for_gateway(spec: &ValidSpec, proxy: &Profile) -> Result<(), Obstacle> {
     if !uses_gateway(spec) {
         return Ok(());
     }
     if let Some((key, _)) = proxy.rewrites(&spec.annotations).next() {
-        return Err(format!(
-            "{key} would change the path on {}, beside the rewrite to the function; remove it",
-            proxy.title
-        ));
+        return Err(Obstacle::SecondRewrite {
+            key: key.to_string(),
+            proxy: proxy.title,
+        });
     }
     match spec
         .annotations
         .iter()
         .find(|(key, value)| unknown::is_rewrite(key, value))
     {
-        Some((key, _)) => Err(format!(
-            "an HTTPRoute would lose the rewrite in {key}; say it with function, path and async instead"
-        )),
-        None if !spec.rewrite => {
-            Err("annotations cannot rewrite an HTTPRoute's path; remove rewrite: false".into())
-        }
+        Some((key, _)) => Err(Obstacle::RewriteLostOnGateway {
+            key: key.to_string(),
+        }),
+        None if !spec.rewrite => Err(Obstacle::OwnRewriteOnGateway),
         None => Ok(()),
     }
 }
@@ -395,7 +393,11 @@ fn uses_gateway(spec: &ValidSpec) -> bool {
 }
 
 /// A script that someone has added to an Ingress of ours may hold a guard, so none that we write may take its place.
-pub fn check_script_by_hand(proxy: &Profile, old: &Object, written: &Labels) -> Result<(), String> {
+pub fn check_script_by_hand(
+    proxy: &Profile,
+    old: &Object,
+    written: &Labels,
+) -> Result<(), Obstacle> {
     let Some(record) = Record::of(old) else {
         return Ok(());
     };
@@ -404,9 +406,11 @@ pub fn check_script_by_hand(proxy: &Profile, old: &Object, written: &Labels) -> 
             && let Some((ours, text)) = proxy.find(script, written)
             && !text.contains(value.trim())
         {
-            return Err(format!(
-                "someone has added {key} to {old}, and {ours} would replace it; remove it, or copy it to the FunctionIngress"
-            ));
+            return Err(Obstacle::ScriptByHand {
+                key: key.to_string(),
+                object: old.to_string(),
+                ours: ours.to_string(),
+            });
         }
     }
     Ok(())

@@ -2,7 +2,8 @@
 
 use crate::api::gateway::Listener;
 use crate::api::{Key, Kind};
-use crate::model::{Host, Location, Problem, Reason, ValidSpec};
+use crate::model::{Location, Problem, ValidSpec};
+use crate::values::Host;
 
 /// Whether every request to the host is for the listener.
 pub fn covers(listener: &Listener, host: &Host) -> bool {
@@ -61,10 +62,11 @@ impl Admission<'_> {
         let Some(first) = meeting.first() else {
             let hostnames =
                 Vec::from_iter(asked.iter().map(|listener| hostname(listener))).join(", ");
-            return Some(Reason::NotAccepted.because(format!(
-                "Gateway {gateway} refuses {host}: NoMatchingListenerHostname: its listeners are for {hostnames}; use such a \
-                 host, or add a listener"
-            )));
+            return Some(Problem::NoListenerForHost {
+                gateway: gateway.clone(),
+                host: host.to_string(),
+                hostnames,
+            });
         };
         let rank = |listener: &Listener| {
             (
@@ -82,23 +84,23 @@ impl Admission<'_> {
                 .max_by_key(|other| rank(other))
         };
         let allowing = || meeting.iter().filter(|listener| self.allows(listener));
-        let message = match allowing()
+        let problem = match allowing()
             .map(|listener| better_than(listener))
             .min_by_key(Option::is_some)
         {
-            Some(better) => format!(
-                "Gateway {gateway} gives {host} to its listener {}, which the route is not on; name that in sectionName, and \
-                 let it allow routes from {}",
-                better?.name,
-                self.spec.key.namespace()
-            ),
-            None => format!(
-                "Gateway {gateway} refuses {host}: NotAllowedByListeners: its listener {} takes no HTTPRoutes from the \
-                 namespace {}; change that listener's allowedRoutes",
-                first.name,
-                self.spec.key.namespace()
-            ),
+            Some(better) => Problem::HostOnAnotherListener {
+                gateway: gateway.clone(),
+                host: host.to_string(),
+                listener: better?.name.to_string(),
+                namespace: self.spec.key.namespace().to_string(),
+            },
+            None => Problem::NamespaceNotAllowed {
+                gateway: gateway.clone(),
+                host: host.to_string(),
+                listener: first.name.to_string(),
+                namespace: self.spec.key.namespace().to_string(),
+            },
         };
-        Some(Reason::NotAccepted.because(message))
+        Some(problem)
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::api::{Key, Kind, Port, ServicePort};
+use crate::api::{Key, Kind, Port};
 use crate::cluster::{Lookup, View};
-use crate::model::{Problem, Reason, Team, ValidSpec};
+use crate::model::{Problem, Team, ValidSpec};
 
 pub fn missing(spec: &ValidSpec, view: &View) -> Vec<Problem> {
     let backends: BTreeSet<_> = spec
@@ -28,32 +28,39 @@ pub fn stand_in_port(
         .cannot_read(Kind::Service, view.key.namespace())
         .filter(|_| view.namespaces().is_watched(view.key.namespace()))
     {
-        return Err(Reason::WriteFailed.because(format!(
-            "an Ingress gets to the gateway through a Service in its own namespace, but {why}"
-        )));
+        return Err(Problem::StandInUnreadable { why });
     }
-    number_for("an ExternalName Service", gateway, &stand_in.port, view)
+    number_for(None, gateway, &stand_in.port, view)
 }
 
-/// For something that cannot name a port.
-pub fn number_for(what: &str, key: &Key, port: &Port, view: &View) -> Result<i32, Problem> {
+/// An HTTPRoute cannot name a port, and nor can a team's Service. `route` is the field of the former.
+pub fn number_for(
+    route: Option<String>,
+    key: &Key,
+    port: &Port,
+    view: &View,
+) -> Result<i32, Problem> {
     match port {
         Port::Number(number) => Ok(*number),
-        Port::Name(name) => port_number(key, port, view)?.ok_or_else(|| {
-            let cause = format!("{what} needs the number of port {name}, and Services cannot be read; give the number");
-            Reason::Unsupported.because(cause)
-        }),
+        Port::Name(name) => {
+            port_number(key, port, view)?.ok_or_else(|| Problem::PortNumberUnknown {
+                route,
+                port: name.clone(),
+            })
+        }
     }
 }
 
 /// The number of a back end's port, where its Service can be seen and lists it.
 fn port_number(key: &Key, port: &Port, view: &View) -> Result<Option<i32>, Problem> {
-    let refuse =
-        |cause: String| Err(Reason::BackendNotFound.because(format!("Service {key} {cause}")));
     let found = match view.get(Kind::Service, key) {
         Lookup::Found(found) => found,
         Lookup::Unknown(_) => return Ok(None),
-        Lookup::Missing => return refuse("does not exist; create it, or correct its name".into()),
+        Lookup::Missing => {
+            return Err(Problem::NoService {
+                service: key.clone(),
+            });
+        }
     };
     let Some(service) = found.service() else {
         return Ok(None);
@@ -65,18 +72,10 @@ fn port_number(key: &Key, port: &Port, view: &View) -> Result<Option<i32>, Probl
     match listed {
         Some(listed) => Ok(Some(listed.port)),
         None if service.is_external_name() && matches!(port, Port::Number(_)) => Ok(None),
-        None => {
-            let describe = |ServicePort { name, port, .. }: &ServicePort| match name {
-                Some(name) => format!("{port} ({name})"),
-                None => port.to_string(),
-            };
-            let has = service
-                .ports
-                .iter()
-                .map(describe)
-                .collect::<Vec<_>>()
-                .join(", ");
-            refuse(format!("has no port {port}; add it, or use one of: {has}"))
-        }
+        None => Err(Problem::NoPort {
+            service: key.clone(),
+            port: port.clone(),
+            ports: service.ports.clone(),
+        }),
     }
 }

@@ -8,7 +8,7 @@ use super::election;
 use crate::api::{Key, Kind, Object, annotation};
 use crate::cluster::{Claim, Lookup, View};
 use crate::model::{
-    CertificateRequest, CertificateState, Reason, Requester, Shared, ValidSpec, record,
+    CertificateRequest, CertificateState, Problem, Requester, Shared, ValidSpec, record,
 };
 
 /// `None` unless this FunctionIngress is the one that asks.
@@ -29,9 +29,7 @@ pub fn request(spec: &ValidSpec, view: &View) -> Option<CertificateRequest> {
             existing: existing.and_then(|found| found.certificate().cloned()),
         },
         Some(why) if by_operator && spec.class.is_none() => {
-            Requester::Nobody(Reason::Unsupported.because(format!(
-                "spec.tls.issuerRef: with parentRefs the operator writes the Certificate, but {why}"
-            )))
+            Requester::Nobody(Problem::CertificatesUnavailable { why })
         }
         _ => Requester::Ingress {
             owner: existing

@@ -2,7 +2,7 @@
 
 use crate::api::{Key, Kind, Object, annotation};
 use crate::cluster::{Lookup, View};
-use crate::model::{Class, Meaning, Problem, Profile, Reason, ValidSpec};
+use crate::model::{Class, Meaning, Problem, Profile, ValidSpec};
 
 pub fn resolve(typed: &str, spec: &ValidSpec, view: &View) -> (Class, &'static Profile) {
     let profiles = view.profiles();
@@ -126,16 +126,12 @@ pub fn unserved(
     } else {
         "ingressType"
     };
-    let problem = Reason::NotAccepted.because(format!(
-        "no IngressClass is called {}{}; create it, or set {field} to one of: {}",
-        class.name,
-        if would_leave {
-            ""
-        } else {
-            ", and no controller has published an address for the Ingress"
-        },
-        existing.join(", ")
-    ));
+    let problem = Problem::NoIngressClass {
+        class: class.name.clone(),
+        field,
+        existing,
+        is_written: !would_leave,
+    };
     if would_leave {
         Err(problem)
     } else {

@@ -5,11 +5,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::foreign::{self, Taken};
+use super::foreign;
 use crate::api::Key;
 use crate::cluster::{Claim, View};
 use crate::model::{
-    Location, Mount, Placed, Problem, Profile, Purpose, Reason, Report, Route, ValidSpec,
+    Location, Mount, Overlap, Placed, Problem, Profile, Purpose, Report, Route, ValidSpec, Warning,
 };
 
 pub struct Conflicts<'a, 'v> {
@@ -69,18 +69,11 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         &mut self,
         placed: &mut Placed,
         location: Location,
-        taken: Taken,
+        taken: Overlap,
         proxy: &Profile,
         report: &mut Report,
     ) {
-        let (
-            Taken {
-                what,
-                is_same_path,
-                fix,
-            },
-            field,
-        ) = (taken, placed.route.field());
+        let (field, is_same_path) = (placed.route.field(), taken.is_same_path());
         let is_ours = |claim| self.view.is_made_by(&claim, self.view.key);
         let starts_rewriting = !is_same_path
             && proxy.matching.rewrites_affect_host
@@ -89,13 +82,15 @@ impl<'a, 'v> Conflicts<'a, 'v> {
                 location.host.clone(),
             ));
         if is_ours(Claim::Serves(location.clone())) && !starts_rewriting {
-            return report.warn(format!(
-                "{field}: {what}, so one of the two gets the other's requests; {fix}"
-            ));
+            return report.warn(Warning::OverlapsForeignIngress {
+                field,
+                overlap: taken,
+            });
         }
-        let problem = Reason::RouteConflict.because(format!(
-            "{field}: {what}, so one of the two would get the other's requests; {fix}"
-        ));
+        let problem = Problem::OverlapsForeignIngress {
+            field,
+            overlap: taken,
+        };
         if is_same_path {
             self.problems
                 .extend(placed.lost.is_empty().then_some(problem));
@@ -196,19 +191,13 @@ impl<'a, 'v> Conflicts<'a, 'v> {
             };
             let Some(rival) = rival else { continue };
             if placed.lost.is_empty() {
-                self.problems.push(Reason::RouteConflict.because(format!(
-                    "{}: FunctionIngress {rival} {} {}{} on {}; {}",
-                    route.field(),
-                    if is_serving { "also serves" } else { "already has" },
-                    if location.host.is_empty() { "*" } else { &location.host },
-                    location.mount,
-                    location.entry_point,
-                    if view.exists(rival) {
-                        "change the host or path of one of them"
-                    } else {
-                        "only its objects exist, as after a restore, so restore it too or delete those"
-                    },
-                )));
+                self.problems.push(Problem::PathTaken {
+                    field: route.field(),
+                    rival: rival.clone(),
+                    location: location.clone().into(),
+                    is_served_by_both: is_serving,
+                    rival_exists: view.exists(rival),
+                });
             }
             if !is_serving {
                 placed.is_lost_to_methods |=

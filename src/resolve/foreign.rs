@@ -2,16 +2,7 @@
 
 use crate::api::{IngressPath, Kind, Object};
 use crate::cluster::{Heading, View};
-use crate::model::{Location, Mount, Profile, Purpose, Route, ValidSpec};
-
-/// Someone else's path, whose requests a route would get.
-pub struct Taken {
-    /// Such as `Ingress web/shop serves a.example.com/api`.
-    pub what: String,
-    /// It is the route's own path, and not one below it.
-    pub is_same_path: bool,
-    pub fix: &'static str,
-}
+use crate::model::{Location, Mount, Overlap, Profile, Purpose, Route, ValidSpec};
 
 pub fn taken_by(
     route: &Route,
@@ -19,7 +10,7 @@ pub fn taken_by(
     proxy: &Profile,
     spec: &ValidSpec,
     view: &View,
-) -> Option<Taken> {
+) -> Option<Overlap> {
     let host = if at.host.is_empty() { "*" } else { &at.host };
     let under = |path: &str| {
         let heading = Heading::Paths(
@@ -35,16 +26,11 @@ pub fn taken_by(
         .minion
         .is_some_and(|(key, _)| !spec.annotations.contains_key(key))
     {
-        let what = under("").next().map(|other| {
-            format!(
-                "{other} has {host}, and {} gives a host to one Ingress",
-                proxy.title
-            )
-        })?;
-        return Some(Taken {
-            what,
-            is_same_path: false,
-            fix: "use another host, or make both minions of one master",
+        let ingress = under("").next()?.key;
+        return Some(Overlap::WholeHost {
+            ingress,
+            host: host.into(),
+            proxy: proxy.title,
         });
     }
     // A regex could match anything that starts as it does.
@@ -53,28 +39,31 @@ pub fn taken_by(
         plain => plain.clone(),
     };
     let below = under(scope.path()).find_map(|other| {
-        let rules = other.ingress()?.rules.iter().filter(|rule| rule.host == at.host);
-        rules.flat_map(|rule| &rule.paths).filter(|path| !path.is_acme_challenge()).find_map(|path| {
-            let mount = Location::on_class("", Some(proxy), "", &Mount::of_path(path)?).mount;
-            let is_same_path = mount == at.mount;
-            let is_hidden = scope.covers(&mount) && mount != scope && (proxy.matching.hides)(route, path);
-            let fix = if is_same_path {
-                "change the host or path of one of them"
-            } else {
-                "mount the function under another path, or publish that one as a route with bypassGateway: true"
-            };
-            (is_same_path || is_hidden).then(|| Taken {
-                what: format!("{other} serves {host}{}", path.text()),
-                is_same_path,
-                fix,
+        let rules = other
+            .ingress()?
+            .rules
+            .iter()
+            .filter(|rule| rule.host == at.host);
+        rules
+            .flat_map(|rule| &rule.paths)
+            .filter(|path| !path.is_acme_challenge())
+            .find_map(|path| {
+                let mount = Location::on_class("", Some(proxy), "", &Mount::of_path(path)?).mount;
+                let is_same_path = mount == at.mount;
+                let is_hidden =
+                    scope.covers(&mount) && mount != scope && (proxy.matching.hides)(route, path);
+                let (ingress, place) = (other.key.clone(), format!("{host}{}", path.text()));
+                if is_same_path {
+                    return Some(Overlap::SamePath { ingress, place });
+                }
+                is_hidden.then_some(Overlap::HiddenByRoute { ingress, place })
             })
-        })
     });
     below.or_else(|| tried_first(route, at, proxy, view))
 }
 
 /// Where the longest text is tried first, a regex for a shorter path can come before the route.
-fn tried_first(route: &Route, at: &Location, proxy: &Profile, view: &View) -> Option<Taken> {
+fn tried_first(route: &Route, at: &Location, proxy: &Profile, view: &View) -> Option<Overlap> {
     if !proxy.matching.rewrites_affect_host || route.target.is_none() || at.mount.is_root() {
         return None;
     }
@@ -96,15 +85,9 @@ fn tried_first(route: &Route, at: &Location, proxy: &Profile, view: &View) -> Op
             .flat_map(|rule| &rule.paths)
             .filter(is_above);
         let path = paths.find(|path| !(proxy.matching.hides)(route, path))?;
-        let what = format!(
-            "{other} serves {}{}, and is tried first",
-            at.host,
-            path.text()
-        );
-        Some(Taken {
-            what,
-            is_same_path: false,
-            fix: "choose a longer path, or shorten that regex",
+        Some(Overlap::TriedFirst {
+            ingress: other.key.clone(),
+            place: format!("{}{}", at.host, path.text()),
         })
     })
 }

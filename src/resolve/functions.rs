@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::api::{Key, Kind};
 use crate::cluster::View;
-use crate::model::{Deployed, Route, ValidSpec};
+use crate::model::{Deployed, Route, Unlisted, ValidSpec};
 
 pub fn deployed(spec: &ValidSpec, view: &View) -> Option<Deployed> {
     let functions: BTreeSet<_> = spec.destinations().filter_map(Route::function).collect();
@@ -28,11 +28,10 @@ pub fn deployed(spec: &ValidSpec, view: &View) -> Option<Deployed> {
 }
 
 /// Why it is not known which functions a namespace has.
-pub fn cannot_list(namespace: &str, view: &View) -> Option<String> {
+pub fn cannot_list(namespace: &str, view: &View) -> Option<Unlisted> {
     if !view.namespaces().has_functions(namespace) {
-        return Some(format!(
-            "the operator does not read {namespace}; add it to --function-namespaces, or to the chart's functionNamespaces"
-        ));
+        return Some(Unlisted::NamespaceNotRead(namespace.into()));
     }
     view.cannot_read(Kind::Service, namespace)
+        .map(Unlisted::Services)
 }

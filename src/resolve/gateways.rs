@@ -6,7 +6,7 @@ use super::conflicts::Conflicts;
 use super::{backends, gateway_policies, listeners, variants};
 use crate::api::{Key, Kind, Object};
 use crate::cluster::{Lookup, View};
-use crate::model::{OnGateways, Parent, Problem, Profile, Reason, Report, ValidSpec};
+use crate::model::{OnGateways, Parent, Problem, Profile, Report, UnknownGateway, ValidSpec};
 
 /// A parent, and what can be seen of it.
 pub struct Found<'a> {
@@ -27,7 +27,7 @@ pub fn resolve<'a>(
         .take()
         .or_else(|| Some(spec.parents.first()?.gateway.to_string()));
     if let Some(why) = view.cannot_read(Kind::HttpRoute, spec.key.namespace()) {
-        return Err(Reason::Unsupported.because(format!("spec.parentRefs: {why}")));
+        return Err(Problem::HttpRoutesUnavailable { why });
     }
     let parents: Vec<_> = spec
         .parents
@@ -42,9 +42,13 @@ pub fn resolve<'a>(
         .extend(statuses.flat_map(|status| status.addresses()).cloned());
     let mut ports = BTreeMap::new();
     for route in spec.destinations() {
-        let what = || format!("{}: an HTTPRoute", route.field());
         ports.entry(&route.backend).or_insert_with(|| {
-            backends::number_for(&what(), &spec.service_of(route), &route.backend.port, view)
+            backends::number_for(
+                Some(route.field()),
+                &spec.service_of(route),
+                &route.backend.port,
+                view,
+            )
         });
     }
     let known = Vec::from_iter(
@@ -77,63 +81,49 @@ pub fn resolve<'a>(
 
 fn find<'a>(parent: &'a Parent, view: &View) -> Found<'a> {
     let key = &parent.gateway;
-    let unsafe_because = |cause: String| {
-        Reason::Unsupported.because(format!(
-            "no safe rewrite is known for Gateway {key}: {cause}. Otherwise set bypassGateway: true, or use ingressType in place of parentRefs"
-        ))
+    let unknown = |cause| Problem::UnknownGateway {
+        gateway: key.clone(),
+        cause,
+    };
+    let without_gateway = |problem| Found {
+        parent,
+        gateway: None,
+        proxy: Err(problem),
     };
     let gateway = match view.get(Kind::Gateway, key) {
         Lookup::Found(gateway) => *gateway,
         Lookup::Missing => {
-            let problem = Reason::NotAccepted.because(format!(
-                "Gateway {key} does not exist; create it, or correct spec.parentRefs"
-            ));
-            return Found {
-                parent,
-                gateway: None,
-                proxy: Err(problem),
-            };
+            return without_gateway(Problem::NoGateway {
+                gateway: key.clone(),
+            });
         }
-        Lookup::Unknown(why) => {
-            return Found {
-                parent,
-                gateway: None,
-                proxy: Err(unsafe_because(why)),
-            };
-        }
+        Lookup::Unknown(why) => return without_gateway(unknown(UnknownGateway::Unreadable(why))),
     };
     if let Some(why) = gateway.why_unreadable() {
-        return Found {
-            parent,
-            gateway: None,
-            proxy: Err(unsafe_because(why)),
-        };
+        return without_gateway(unknown(UnknownGateway::Unreadable(why)));
     }
-    let class = gateway
-        .gateway()
-        .map_or("", |spec| &spec.gateway_class_name);
-    let known = || view.profiles().of_kind(Kind::HttpRoute);
-    let proxy = match view.get(Kind::GatewayClass, &Key::new("", class)) {
-        Lookup::Found(class) => {
-            let controller = class.class_spec().map_or("", |spec| &spec.controller);
-            known()
-                .find(|proxy| proxy.runs_as(controller))
-                .ok_or_else(|| {
-                    let titles: Vec<_> = known().map(|proxy| proxy.title).collect();
-                    format!(
-                        "its controller is {controller}; use one of {}",
-                        titles.join(", ")
-                    )
-                })
-        }
-        Lookup::Missing => Err(format!(
-            "its GatewayClass {class} does not exist; create it"
-        )),
-        Lookup::Unknown(why) => Err(why),
-    };
     Found {
         parent,
-        proxy: proxy.map_err(unsafe_because),
+        proxy: proxy_of(&gateway, view).map_err(unknown),
         gateway: Some(gateway),
     }
+}
+
+fn proxy_of(gateway: &Object, view: &View) -> Result<&'static Profile, UnknownGateway> {
+    let name = gateway
+        .gateway()
+        .map_or("", |spec| &spec.gateway_class_name);
+    let class = match view.get(Kind::GatewayClass, &Key::new("", name)) {
+        Lookup::Found(class) => class,
+        Lookup::Missing => return Err(UnknownGateway::NoClass(name.into())),
+        Lookup::Unknown(why) => return Err(UnknownGateway::Unreadable(why)),
+    };
+    let controller = class.class_spec().map_or("", |spec| &spec.controller);
+    let known = || view.profiles().of_kind(Kind::HttpRoute);
+    known()
+        .find(|proxy| proxy.runs_as(controller))
+        .ok_or_else(|| UnknownGateway::Controller {
+            controller: controller.into(),
+            known: known().map(|proxy| proxy.title).collect(),
+        })
 }

@@ -6,12 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::admission::covers;
 use super::{certificate, election, gateway_policies};
 use crate::api::gateway::{Listener, ListenerSetSpec, MAX_LISTENERS, ParentRef};
-use crate::api::{Key, Kind, Object, Spec, derived_name};
+use crate::api::{Key, Kind, Object, Spec};
 use crate::cluster::{Claim, View};
-use crate::model::acceptance::NO_LISTENER;
 use crate::model::{
-    Attachment, Host, ListenerSet, Meaning, Parent, Reason, Shared, Support, ValidSpec, acceptance,
+    Attachment, ListenerSet, Meaning, Parent, Problem, Shared, Support, ValidSpec, acceptance,
 };
+use crate::values::{Host, derived_name};
 
 pub struct Request<'a> {
     pub gateway: &'a Key,
@@ -121,14 +121,18 @@ pub fn share(
             spec: spec.clone(),
             ..set
         });
-        result.delays.extend(match own_hosts().find(|host| set_of(host).is_none()) {
-            Some(host) => Some(Reason::NotAccepted.because(format!(
-                "ListenerSet {first} {NO_LISTENER} for {host}. FunctionIngress {} writes it for all who share the \
-                 secret; if this lasts, fix what that one's status says, or use another secret",
-                holder.key
-            ))),
-            None => found.into_iter().find_map(|set| acceptance::check(&set, Some(&set))),
-        });
+        result
+            .delays
+            .extend(match own_hosts().find(|host| set_of(host).is_none()) {
+                Some(host) => Some(Problem::NoListenerYet {
+                    set: first.clone(),
+                    host: host.to_string(),
+                    holder: holder.key.clone(),
+                }),
+                None => found
+                    .into_iter()
+                    .find_map(|set| acceptance::check(&set, Some(&set))),
+            });
         return sets;
     }
 

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::admission::{Admission, covers};
-
 use super::gateways::Found;
 use super::listener_sets::{self, Request};
 use crate::api::gateway::{GatewaySpec, Listener, ParentRef, Reference};
 use crate::api::json::to_json;
 use crate::api::{Key, Kind};
 use crate::cluster::View;
-use crate::model::{Attachment, Host, Problem, Reason, ValidSpec};
+use crate::model::{Attachment, Problem, Reason, ValidSpec, Warning};
+use crate::values::Host;
 
 /// For HTTPRoutes that have these hosts.
 pub fn attach(spec: &ValidSpec, hosts: &[&Host], parents: &[Found], view: &View) -> Attachment {
@@ -18,7 +18,7 @@ pub fn attach(spec: &ValidSpec, hosts: &[&Host], parents: &[Found], view: &View)
         .iter()
         .filter_map(|found| found.proxy.as_ref().err());
     let flaws = absent
-        .filter(|problem| problem.reason == Reason::NotAccepted)
+        .filter(|problem| problem.reason() == Reason::NotAccepted)
         .cloned()
         .collect();
     let mut attaching = Attaching {
@@ -68,14 +68,20 @@ impl Attaching<'_> {
             .as_ref()
             .map_or(true, |proxy| proxy.features.redirect);
         let redirects = spec.redirect() == Some(true) && can_redirect;
-        self.result.warnings.extend((spec.redirect() == Some(true) && !can_redirect).then(|| {
-            format!("spec.tls.redirect is not applied, because Gateway {key} would redirect HTTPS too; use its own setting for that")
-        }));
+        self.result
+            .warnings
+            .extend((spec.redirect() == Some(true) && !can_redirect).then(|| {
+                Warning::GatewayCannotRedirect {
+                    gateway: key.clone(),
+                }
+            }));
         let Some(gateway) = found.gateway.as_ref().and_then(|gateway| gateway.gateway()) else {
             self.result.https = spec.tls.is_some();
-            self.result.warnings.extend(redirects.then(|| {
-                format!("spec.tls.redirect is not applied, because the listeners of Gateway {key} cannot be read")
-            }));
+            self.result
+                .warnings
+                .extend(redirects.then(|| Warning::ListenersUnknown {
+                    gateway: key.clone(),
+                }));
             return self.result.serving.push(as_typed);
         };
         let all = &gateway.listeners;
@@ -122,8 +128,12 @@ impl Attaching<'_> {
                 .map(|listener| &*listener.name)
                 .collect::<Vec<_>>()
                 .join(", ");
-            let flaw = format!("Gateway {key} has no listener {section}; use one of: {names}");
-            result.flaws.push(Reason::NotAccepted.because(flaw));
+            let flaw = Problem::NoSuchListener {
+                gateway: key.clone(),
+                section: section.to_string(),
+                names,
+            };
+            result.flaws.push(flaw);
         }
         let named: Vec<_> = all.iter().filter(is_named).collect();
         let isolates = found
@@ -171,11 +181,14 @@ impl Attaching<'_> {
                     .filter(|listener| names_https || is_named(listener))
                     .map(by_name),
             );
-            result.warnings.extend(of("HTTP").next().is_none().then(|| {
-                format!(
-                    "spec.tls.redirect is not applied, because Gateway {key} has no HTTP listener that takes the route"
-                )
-            }));
+            result.warnings.extend(
+                of("HTTP")
+                    .next()
+                    .is_none()
+                    .then(|| Warning::NoHttpListener {
+                        gateway: key.clone(),
+                    }),
+            );
         }
         result.serving.extend(
             sets.iter()
@@ -278,13 +291,10 @@ impl Attaching<'_> {
             return Some(listener_sets::share(&request, spec, view, &mut self.result));
         }
 
-        let with_secret = secret
-            .map(|secret| format!(" with the secret {secret} in tls.certificateRefs"))
-            .unwrap_or_default();
-        let no_https = |host| {
-            Reason::Unsupported.because(format!(
-                "spec.tls: Gateway {key} has no HTTPS listener for {host}; add one{with_secret}, or allow ListenerSets from this namespace"
-            ))
+        let no_https = |host: &Host| Problem::NoHttpsListener {
+            gateway: key.clone(),
+            host: host.clone(),
+            secret: secret.clone(),
         };
         let closed = |host| {
             Vec::from_iter(
@@ -295,16 +305,35 @@ impl Attaching<'_> {
             )
         };
         match uncovered {
-            Some(host) if closed(host).iter().any(|listener| !admission.allows(listener)) => {
-                self.result.flaws.extend(admission.refusal(host, &closed(host), false));
+            Some(host)
+                if closed(host)
+                    .iter()
+                    .any(|listener| !admission.allows(listener)) =>
+            {
+                self.result
+                    .flaws
+                    .extend(admission.refusal(host, &closed(host), false));
             }
-            Some(host) if !gateway.listeners.iter().any(|listener| covers(listener, host)) => {
-                self.result.flaws.extend(admission.refusal(host, &Vec::from_iter(&gateway.listeners), false).or(Some(no_https(host))));
+            Some(host)
+                if !gateway
+                    .listeners
+                    .iter()
+                    .any(|listener| covers(listener, host)) =>
+            {
+                self.result.flaws.extend(
+                    admission
+                        .refusal(host, &Vec::from_iter(&gateway.listeners), false)
+                        .or(Some(no_https(host))),
+                );
             }
             Some(host) => self.result.flaws.push(no_https(host)),
-            None if spec.issuer().is_some() => self.result.warnings.push(format!(
-                "Gateway {key} serves {first_unserved} with another certificate; to use this one, add an HTTPS listener{with_secret}"
-            )),
+            None if spec.issuer().is_some() => {
+                self.result.warnings.push(Warning::OtherCertificate {
+                    gateway: key.clone(),
+                    host: Host::clone(first_unserved),
+                    secret,
+                })
+            }
             None => {}
         }
         None

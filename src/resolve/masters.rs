@@ -4,7 +4,7 @@
 use super::election;
 use crate::api::Key;
 use crate::cluster::{Claim, View};
-use crate::model::{CertificateRequest, OnClass, Reason, Report, Requester, Shared, ValidSpec};
+use crate::model::{CertificateRequest, OnClass, Problem, Report, Requester, Shared, ValidSpec};
 
 /// Fills in the shared hosts and the masters, and names any other FunctionIngress that is still writing one.
 pub fn resolve<'a>(
@@ -67,11 +67,11 @@ pub fn resolve<'a>(
             .masters
             .extend(winner.is_none().then_some((host, rank)));
         if let Some(other) = sole_user.or(other(&holds).filter(|_| winner.is_none())) {
-            report.problems.push(Reason::NotAccepted.because(format!(
-                "{} gives {host} to one Ingress, and FunctionIngress {other} has yet to give it up; \
-                 if this lasts, fix what that one's status says",
-                on_class.proxy.title
-            )));
+            report.problems.push(Problem::HostNotGivenUp {
+                proxy: on_class.proxy.title,
+                host: host.to_string(),
+                other: other.clone(),
+            });
         }
     }
     pending

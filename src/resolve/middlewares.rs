@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::api::traefik::{self, Link, MiddlewareSpec};
-use crate::api::{Key, Kind, Object, collapse, is_derived_from};
+use crate::api::{Key, Kind, Object};
 use crate::cluster::{Heading, View};
 use crate::model::{
-    Field, Guards, Middleware, MiddlewareEffect, Middlewares, PathRule, Problem, Reason, Record,
-    Report, Sight, ValidSpec, record,
+    Middleware, MiddlewareEffect, Middlewares, Obstacle, PathRule, Problem, Reason, Record, Report,
+    Sight, ValidSpec, record,
 };
+use crate::policy::{Field, Guards};
+use crate::values::{collapse, is_derived_from};
 
 /// In one list.
 const MAX_LISTED: usize = 100;
@@ -25,10 +27,10 @@ pub fn resolve(spec: &ValidSpec, view: &View) -> Result<Middlewares, Problem> {
     };
     let mut look_up = |names: Vec<&str>, in_spec: &[&str]| {
         if names.len() > MAX_LISTED {
-            return Err(format!(
-                "lists {} Middlewares, and the limit is {MAX_LISTED}; use a chain",
-                names.len()
-            ));
+            return Err(Obstacle::TooManyListed {
+                count: names.len(),
+                limit: MAX_LISTED,
+            });
         }
         let found = |name: &str| Middleware {
             name: name.into(),
@@ -43,8 +45,11 @@ pub fn resolve(spec: &ValidSpec, view: &View) -> Result<Middlewares, Problem> {
             .flat_map(|(_, list)| traefik::references(list)),
     );
     let key = list.map_or("", |(key, _)| key);
-    let listed = look_up(in_spec.clone(), &in_spec)
-        .map_err(|cause| Reason::InvalidSpec.because(format!("{key} {cause}")))?;
+    let listed = look_up(in_spec.clone(), &in_spec).map_err(|cause| Problem::ListTooLong {
+        key: key.into(),
+        ingress: None,
+        obstacle: cause,
+    })?;
 
     let (mut on_ingress, mut lists_ours) = (BTreeMap::new(), false);
     for ingress in view
@@ -59,8 +64,11 @@ pub fn resolve(spec: &ValidSpec, view: &View) -> Result<Middlewares, Problem> {
             traefik::references(list).partition(|name| is_ours(name, view.key));
         lists_ours |= !ours.is_empty();
         if let Some(names) = with_those_added_by_hand(theirs, &in_spec, ingress) {
-            let refusal =
-                |cause| Reason::Unsupported.because(format!("{key} on {ingress} {cause}"));
+            let refusal = |cause| Problem::ListTooLong {
+                key: key.clone(),
+                ingress: Some(ingress.key.clone()),
+                obstacle: cause,
+            };
             on_ingress.insert(
                 ingress.key.name().into(),
                 look_up(names, &in_spec).map_err(refusal)?,
@@ -125,9 +133,12 @@ pub fn check_missing(
         Sight::Missing if name.contains('@') => "create it, or correct the name".into(),
         Sight::Missing => format!("write it as NAMESPACE-NAME{}", traefik::PROVIDER),
     };
-    let problem = Reason::BackendNotFound.because(format!(
-        "Middleware {name}, or one that it chains, does not exist or chains itself, and Traefik drops a route that lists it; {fix}"
-    ));
+    let problem = Problem::of_proxy(
+        Reason::BackendNotFound,
+        std::io::Error::other(format!(
+            "Middleware {name}, or one that it chains, does not exist or chains itself, and Traefik drops a route that lists it; {fix}"
+        )),
+    );
     let lists_it = |object: &Object| {
         let list = view
             .profiles()

@@ -23,7 +23,7 @@ mod variants;
 
 pub use class::resolve as class;
 pub use functions::cannot_list as cannot_list_functions;
-pub use grants::{Verdict, is_granted, of_functions as may_publish, revoked};
+pub use grants::{Verdict, check as check_grants, of_functions as may_publish, revoked};
 pub use open::{open, would_open};
 pub use present::present;
 pub use pruned::{check as check_pruned, has_policy_fields};
@@ -31,12 +31,14 @@ pub use pruned::{check as check_pruned, has_policy_fields};
 use std::collections::BTreeSet;
 
 use self::conflicts::Conflicts;
-use crate::api::{Kind, collapse};
+use crate::api::Kind;
 use crate::cluster::View;
 use crate::model::{
-    Context, ForTeam, Guards, MISSPELT_REST, Meaning, MiddlewareEffect, Middlewares, OnClass,
-    Problem, Profile, Purpose, Reason, Report, Resolved, Standing, ValidSpec,
+    Context, ForTeam, Meaning, MiddlewareEffect, Middlewares, OnClass, Problem, Profile, Purpose,
+    Report, Resolved, Standing, ValidSpec, Warning,
 };
+use crate::policy::Guards;
+use crate::values::collapse;
 
 /// An error means that nothing can be made of the spec.
 pub fn resolve<'a>(
@@ -98,21 +100,15 @@ pub fn resolve<'a>(
 /// A path that ends in `/(*.)` is a mistake, except where openfaas/ingress-operator serves it.
 fn check_misspelt(spec: &ValidSpec, view: &View, report: &mut Report) -> Result<(), Problem> {
     for route in spec.routes.iter().filter(|route| route.is_misspelt) {
-        let (field, prefix) = (route.field(), route.mount.path());
-        let cause = format!("{field}.path: it ends in {MISSPELT_REST}, which is not a regex");
-        if !spec.class.as_ref().is_some_and(|name| {
-            class::resolve(name, spec, view)
-                .1
-                .features
-                .takes_misspelt_rest
-        }) {
-            return Err(Reason::InvalidSpec.because(format!(
-                "{cause}; write (.*), or give the plain prefix {prefix}"
-            )));
+        let (field, prefix) = (route.field(), route.mount.path().to_owned());
+        let proxy = spec
+            .class
+            .as_ref()
+            .map(|name| class::resolve(name, spec, view).1);
+        if !proxy.is_some_and(|proxy| proxy.features.takes_misspelt_rest) {
+            return Err(Problem::MisspeltRest { field, prefix });
         }
-        report.warn(format!(
-            "{cause}, and is taken for the prefix {prefix}; write that"
-        ));
+        report.warn(Warning::MisspeltRest { field, prefix });
     }
     Ok(())
 }
@@ -130,11 +126,10 @@ fn on_class<'a>(
     if let Some(why) = view.cannot_read(Kind::Ingress, spec.key.namespace()) {
         let is_served = view.capabilities().missing(Kind::Ingress).is_none();
         return Err(if is_served {
-            Reason::WriteFailed
+            Problem::IngressesUnreadable { why }
         } else {
-            Reason::Unsupported
-        }
-        .because(why));
+            Problem::Unavailable { why }
+        });
     }
     if proxy.has_key_for(Purpose::Middlewares) {
         middlewares::check_missing(middlewares, &class.name, view, report)?;

@@ -7,7 +7,8 @@
 use super::foreign;
 use crate::api::PathType;
 use crate::cluster::{Claim, View};
-use crate::model::{Host, Location, Mount, Neighbours, Problem, Profile, Reason, Route, ValidSpec};
+use crate::model::{Location, Mount, Neighbours, Problem, Profile, Route, ValidSpec};
+use crate::values::Host;
 
 pub fn of(
     route: &Route,
@@ -101,11 +102,11 @@ pub fn tie(
     spec.hosts().filter(|_| ties).find_map(|host| {
         let location = Location::on_class(class, Some(proxy), host.as_str(), &route.mount);
         let (_, other) = view.others(&Claim::HasBarePath(location)).next()?;
-        Some(Reason::NotAccepted.because(format!(
-            "{}: FunctionIngress {other} has {host}{} as a Prefix, and still matches that exact path too; \
-             if this lasts, fix what that one's status says",
-            route.field(),
-            route.mount.path()
-        )))
+        Some(Problem::BarePathNotGivenUp {
+            field: route.field(),
+            other: other.clone(),
+            host: host.to_string(),
+            path: route.mount.path().to_string(),
+        })
     })
 }

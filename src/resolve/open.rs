@@ -10,9 +10,10 @@ use crate::api::json::to_json;
 use crate::api::{IngressBackend, Kind, traefik};
 use crate::cluster::{Lookup, View};
 use crate::model::{
-    AskedOfRoutes, Fields, Guards, Location, Meaning, Mount, Open, Purpose, Sight, Support,
-    ValidSpec, Wanted, acceptance,
+    AskedOfRoutes, Consequence, Location, Meaning, Mount, Open, Purpose, Sight, Support, ValidSpec,
+    Wanted, acceptance,
 };
+use crate::policy::{Fields, Guards};
 
 pub fn open(asked: &AskedOfRoutes, view: &View) -> Vec<Open> {
     let own = view
@@ -56,7 +57,7 @@ pub fn open(asked: &AskedOfRoutes, view: &View) -> Vec<Open> {
 
 /// A route that cannot be served leaves its requests with the shorter mount that gets them now. That mount may be edited
 /// meanwhile, unless it would lose a kind of guard that the longer route asks for. If it would, this says so.
-pub fn would_open(spec: &ValidSpec, wanted: &Wanted, view: &View) -> Option<String> {
+pub fn would_open(spec: &ValidSpec, wanted: &Wanted, view: &View) -> Option<Consequence> {
     // All routes have the same hosts, so a place is an entry point and a mount.
     let place = |at: &Location| (at.entry_point.clone(), at.mount.in_lower_case());
     let unserved = BTreeSet::from_iter(
@@ -91,10 +92,11 @@ pub fn would_open(spec: &ValidSpec, wanted: &Wanted, view: &View) -> Option<Stri
         let (longer, shorter) = (route_at(mount)?, route_at(&at.1)?);
         let dropped = &in_force(object, view) - &shorter.policy.guards();
         let guard = *longer.policy.guards().intersection(&dropped).next()?;
-        Some(format!(
-            "{} would get the requests for {} without {guard}",
-            shorter.mount, longer.mount
-        ))
+        Some(Consequence::EditWouldOpen {
+            shorter: shorter.mount.clone(),
+            longer: longer.mount.clone(),
+            guard,
+        })
     })
 }
 

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::api::{Kind, ServiceSpec};
 use crate::cluster::{Claim, Lookup, View};
 use crate::model::{
-    Conditions, Location, Mount, Placed, Profile, Purpose, Reason, Record, Report, ValidSpec,
+    Conditions, Location, Mount, Placed, Problem, Profile, Purpose, Reason, Record, Report,
+    ValidSpec,
 };
 
 /// For each mount, the conditions with which HTTPRoutes for shorter ones would take its requests. That includes the
@@ -87,7 +88,7 @@ pub fn check_canary(
     if let Some((_, other)) = places.find_map(|place| view.others(&Claim::IsCanaryAt(place)).next())
     {
         let field = route.field();
-        report.warn(format!("{field}.variants: FunctionIngress {other} is a canary for this route too, and only the older counts; delete it"));
+        report.warn(std::io::Error::other(format!("{field}.variants: FunctionIngress {other} is a canary for this route too, and only the older counts; delete it")));
     }
     let service = spec.service_of(route);
     let Some((_, other)) = view
@@ -104,10 +105,11 @@ pub fn check_canary(
     );
     let mut records = view.own.iter().filter_map(Record::of);
     if records.any(|record| record.canary_of.is_some() && record.mounts.contains(&route.mount)) {
-        report.warn(message);
+        report.warn(std::io::Error::other(message));
     } else {
-        placed
-            .refusal
-            .get_or_insert(Reason::Unsupported.because(message));
+        placed.refusal.get_or_insert(Problem::of_proxy(
+            Reason::Unsupported,
+            std::io::Error::other(message),
+        ));
     }
 }

@@ -4,7 +4,8 @@ use super::path::{self, Test};
 use super::router::Router;
 use super::{Entry, Journey, Request, Surroundings, nginx};
 use crate::api::{Object, PathType};
-use crate::model::{Field, Guards, Purpose};
+use crate::model::Purpose;
+use crate::policy::{Field, Guards};
 
 pub static ALL: [Router; 4] = [F5, HAPROXY_TECH, HAPROXY_INGRESS, SKIPPER];
 

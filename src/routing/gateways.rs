@@ -5,7 +5,7 @@ use super::path::{self, Test};
 use super::router::Router;
 use super::{End, Entry, Journey, Request};
 use crate::api::PathType;
-use crate::model::Field::{AllowFrom, BasicAuth, Cors, ForwardAuth, MaxBodySize, RateLimit};
+use crate::policy::Field::{AllowFrom, BasicAuth, Cors, ForwardAuth, MaxBodySize, RateLimit};
 
 pub const AS_SPECIFIED: Router = Router {
     has_deep_wildcards: true,

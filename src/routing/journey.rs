@@ -2,9 +2,9 @@
 
 use super::router::Router;
 use super::{Entry, Request, Surroundings, middlewares, path};
-
 use crate::api::{Key, Object};
-use crate::model::{Field, Guards, Purpose, acceptance};
+use crate::model::{Purpose, acceptance};
+use crate::policy::{Field, Guards};
 
 pub struct Journey {
     pub steps: Vec<Step>,

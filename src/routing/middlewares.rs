@@ -3,7 +3,7 @@
 use super::{End, Entry, Journey, Request, Surroundings, path};
 use crate::api::traefik::{self, MiddlewareSpec};
 use crate::api::{Key, Object};
-use crate::model::Field;
+use crate::policy::Field;
 
 /// More than this many, with those that they chain, is taken for a chain that leads back to itself.
 const MOST: usize = 256;

@@ -4,7 +4,7 @@ use super::path::{self, Test};
 use super::router::Router;
 use super::{End, Entry, Journey, Request, traefik};
 use crate::api::PathType;
-use crate::model::Field::{AllowFrom, BasicAuth, Cors, ForwardAuth, MaxBodySize, RateLimit};
+use crate::policy::Field::{AllowFrom, BasicAuth, Cors, ForwardAuth, MaxBodySize, RateLimit};
 
 pub static NGINX: Router = Router {
     name: "nginx",

@@ -4,7 +4,8 @@ use super::{
     End, Entry, Journey, Request, Surroundings, controllers, gateways, nginx, path, traefik,
 };
 use crate::api::{Kind, Object};
-use crate::model::{Field, Profile};
+use crate::model::Profile;
+use crate::policy::Field;
 
 pub struct Router {
     /// That of its profile.

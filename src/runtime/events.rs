@@ -16,11 +16,9 @@ use tracing::warn;
 
 use super::backoff::backoff;
 use super::metrics::Metrics;
-use crate::api::Kind;
-use crate::api::function_ingress as crd;
-use crate::api::{Key, Object};
+use crate::api::{Key, Kind, Object, function_ingress as crd};
 use crate::kube::transport::{code, remedy, words};
-use crate::model::{Problem, Reason};
+use crate::model::{Outcome, Reason};
 
 /// Enough for the largest start that is measured. Beyond it Events are dropped; the status still tells.
 const CAPACITY: usize = 12_000;
@@ -59,7 +57,7 @@ pub fn channel() -> (Events, Outbox) {
 }
 
 impl Events {
-    pub fn outcome(&self, subject: &Object, outcome: Problem) {
+    pub fn outcome(&self, subject: &Object, outcome: Outcome) {
         self.push(subject, Some(outcome.reason), &outcome.message);
     }
 

@@ -12,9 +12,9 @@ use super::calls::Apis;
 use super::report::hash;
 use super::{Controller, State};
 use crate::api::json::merge_patch;
-use crate::api::{Id, Key, Kind, Object};
+use crate::api::{Id, Key, Object};
 use crate::kube::encode;
-use crate::model::{Record, record};
+use crate::model::{Problem, Record, record};
 use crate::plan::{Plan, Write};
 
 /// A change is made again at once this many times. Someone who tries a hand edit twice is no fight.
@@ -206,23 +206,13 @@ impl Fight {
 }
 
 impl Verdict {
-    pub fn message(&self) -> String {
-        let writer = self.writer.as_deref().unwrap_or("another writer");
-        let object = format!("{} {}", self.id.0.name(), self.key);
-        let asker = if self.id.0 == Kind::FunctionIngress {
-            "template"
-        } else {
-            "FunctionIngress"
-        };
-        let what = if self.field.is_empty() {
-            format!("whether {object} exists")
-        } else {
-            format!("{} of {object}", self.field.join("."))
-        };
-        format!(
-            "{writer} keeps changing {what}, so the operator puts it right ever more slowly; stop that writer, or make the \
-             {asker} ask for the same"
-        )
+    pub fn problem(&self) -> Problem {
+        Problem::Fight {
+            writer: self.writer.clone(),
+            kind: self.id.0,
+            key: self.key.clone(),
+            field: self.field.clone(),
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use super::queue::Next;
 use super::{Controller, State};
 use crate::api::{Key, Kind, Object, Spec};
 use crate::cluster::{Cluster, Ending};
-use crate::model::{Reason, Report, Settings};
+use crate::model::{Problem, Report, Settings, Warning};
 use crate::pipeline::{self, Applied, Pass, Writer};
 use crate::plan::{PAUSE, Plan, Step};
 
@@ -24,9 +24,6 @@ const OPTIONAL_RETRY: Duration = Duration::from_secs(30);
 const SLOW_PLAN: Duration = Duration::from_millis(if cfg!(debug_assertions) { 30 } else { 2 });
 const REST_FACTOR: u32 = 50;
 const LONGEST_REST: Duration = Duration::from_secs(2);
-
-const PANICKED: &str = "the operator has a bug, and could not plan this spec; undo the last edit, and report \
-    the bug with the line in the operator's log";
 
 /// A pass that is planned, and what it takes to carry it out.
 pub struct Job {
@@ -80,7 +77,7 @@ impl Job {
 /// A pass that treats the spec as invalid, so that a route that lacks a guard or a grant is still
 /// withdrawn. If planning that panics too, the pass only writes the status.
 fn after_panic(cluster: &mut Cluster, key: &Key, settings: &Settings) -> Option<Pass> {
-    let problem = Reason::Unsupported.because(PANICKED);
+    let problem = Problem::Bug;
     if let Ok(pass) =
         panics::catch(|| pipeline::begin_refused(cluster, key, settings, problem.clone()))
     {
@@ -136,11 +133,9 @@ impl Controller {
             self.fight(|state| &mut state.fights, job.key(), &job.plan, &job.apis)
                 .await
         };
-        report.problems.extend(
-            fight
-                .iter()
-                .map(|fight| Reason::WriteFailed.because(fight.message())),
-        );
+        report
+            .problems
+            .extend(fight.iter().map(|fight| fight.problem()));
         if let Some(fight) = fight.as_ref().filter(|fight| fight.is_held) {
             // What the other writer has undone may be a guard.
             job.plan = job.plan.only_withdrawals();
@@ -167,9 +162,9 @@ impl Controller {
                 return Ok(fight.map_or(next, |fight| Next::After(fight.delay)));
             }
             Applied::Done(Some(failure)) => {
-                report.warn(format!(
-                    "{failure}; until that works, cert-manager may not update the Certificate"
-                ));
+                report.warn(Warning::CertificateNotHandedOver {
+                    failure: failure.to_string(),
+                });
                 return self
                     .report(job, report, written)
                     .await
@@ -183,9 +178,12 @@ impl Controller {
         };
         debug!("{failure}");
         if calls.is_lasting(&failure) {
-            report
-                .problems
-                .insert(0, Reason::WriteFailed.because(failure.to_string()));
+            report.problems.insert(
+                0,
+                Problem::WriteFailed {
+                    failure: failure.to_string(),
+                },
+            );
             self.report(job, report, written).await?;
         }
         Err(failure)

@@ -15,7 +15,7 @@ use crate::api::json::to_json;
 use crate::api::{Key, Kind, Object};
 use crate::cluster::Memo;
 use crate::kube::transport::{code, words};
-use crate::model::{Reason, Report, acceptance, record};
+use crate::model::{Problem, Reason, Report, record};
 use crate::{pipeline, status};
 
 /// Where status is forbidden, one write in each namespace tries again this often.
@@ -50,7 +50,7 @@ impl Controller {
         {
             return status.map(|_| Next::OnChange);
         }
-        let outcome = report.outcome();
+        let (outcome, warnings) = (report.outcome(), report.warning_texts());
         let said = self
             .state
             .lock()
@@ -61,7 +61,7 @@ impl Controller {
         let mut memo = Memo {
             reason: Some(outcome.reason),
             outcome: hash(&(&subject.meta.uid, &outcome)),
-            warnings: hash(&(&subject.meta.uid, &report.warnings)),
+            warnings: hash(&(&subject.meta.uid, &warnings)),
             quiet_until: 0,
         };
         let said = said.unwrap_or(memo);
@@ -77,7 +77,7 @@ impl Controller {
                     || matches!(status, Ok(Status::Written))
             }
         };
-        let wait = (outcome_is_news && acceptance::is_unanswered(&outcome))
+        let wait = (outcome_is_news && report.worst().is_some_and(Problem::is_unanswered))
             .then(|| keep_quiet(&said, &mut memo))
             .flatten();
         self.state
@@ -97,7 +97,7 @@ impl Controller {
         if said.warnings != memo.warnings
             && (said.warnings != 0 || wrote || !matches!(status, Ok(Status::Unchanged)))
         {
-            for warning in &report.warnings {
+            for warning in &warnings {
                 warn!("{warning}");
                 self.events.warning(subject, warning);
             }

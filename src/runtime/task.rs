@@ -14,7 +14,7 @@ use crate::api::json::text;
 use crate::api::{Object, Spec};
 use crate::cluster::Task;
 use crate::kube::transport::{code, remedy, words};
-use crate::model::{Reason, Settings};
+use crate::model::{Problem, Settings};
 use crate::pipeline::{self, Applied, Writer};
 use crate::tasks::{self, Work};
 
@@ -67,13 +67,8 @@ impl Controller {
         TaskJob { task, work, apis }: &TaskJob,
         failures: u32,
     ) -> Result<Next, Failure> {
-        let fail = |message| {
-            tasks::fail(
-                &mut self.state.lock().cluster,
-                task,
-                &work.plan,
-                Reason::WriteFailed.because(message),
-            );
+        let fail = |problem| {
+            tasks::fail(&mut self.state.lock().cluster, task, &work.plan, problem);
         };
         let subject = work
             .plan
@@ -90,7 +85,7 @@ impl Controller {
                 .await
             && fight.is_held
         {
-            fail(fight.message());
+            fail(fight.problem());
             return Ok(Next::After(fight.delay));
         }
         if let Some(set) = &work.adopter {
@@ -107,7 +102,9 @@ impl Controller {
             return Ok(Next::OnChange);
         };
         if calls.is_lasting(&failure) {
-            fail(failure.to_string());
+            fail(Problem::WriteFailed {
+                failure: failure.to_string(),
+            });
             // A set says this in its status. Nothing else has one to say it in.
             if !matches!(task, Task::Member(..)) && failures == 0 {
                 warn!("{failure}");

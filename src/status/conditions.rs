@@ -3,14 +3,12 @@
 use k8s_openapi::jiff::Timestamp;
 
 use crate::api::function_ingress::Condition;
-use crate::model::{Problem, Reason};
-
-pub const READY: &str = "Ready";
+use crate::model::{Outcome, Reason};
 
 /// A condition's status, reason and message.
 pub type Said = [String; 3];
 
-pub fn ready(outcome: Problem) -> Said {
+pub fn ready(outcome: Outcome) -> Said {
     let is_ready = if outcome.reason == Reason::Reconciled {
         "True"
     } else {
@@ -20,7 +18,7 @@ pub fn ready(outcome: Problem) -> Said {
 }
 
 /// Readers of kstatus stop waiting at this, so it is only for what nothing but an edit of the object can fix.
-pub fn stalled(outcome: Option<&Problem>) -> (&'static str, Option<Said>) {
+pub fn stalled(outcome: Option<&Outcome>) -> (&'static str, Option<Said>) {
     let invalid = outcome.filter(|outcome| outcome.reason == Reason::InvalidSpec);
     (
         "Stalled",

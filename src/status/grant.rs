@@ -3,11 +3,13 @@
 use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
-use super::conditions::{self, READY, some_of};
+use super::conditions::{self, some_of};
+use super::words;
 use crate::api::Object;
 use crate::api::domain_grant::Status;
+use crate::api::function_ingress::READY;
 use crate::api::json::to_json;
-use crate::model::{Grant, Problem, Profiles, Reason};
+use crate::model::{Grant, Outcome, Profiles, Reason};
 
 pub fn settle(object: &Object, grant: &Grant, profiles: Profiles, now: Timestamp) -> Value {
     let old: Status = serde::Deserialize::deserialize(object.own_status()).unwrap_or_default();
@@ -30,28 +32,37 @@ pub fn settle(object: &Object, grant: &Grant, profiles: Profiles, now: Timestamp
     })
 }
 
-pub fn outcome(grant: &Grant, profiles: Profiles) -> Problem {
+pub fn outcome(grant: &Grant, profiles: Profiles) -> Outcome {
     if let Some(first) = grant.mistakes.first() {
         let others = match grant.mistakes.len() - 1 {
             0 => String::new(),
             more => format!(". There are {more} more mistakes"),
         };
-        return Reason::InvalidSpec.because(format!(
-            "{first}{others}. The other entries are in force, and until this is fixed its namespaces keep the routes that they have"
-        ));
+        return words::outcome(
+            Reason::InvalidSpec,
+            format!(
+                "{first}{others}. The other entries are in force, and until this is fixed its namespaces keep the routes that they have"
+            ),
+        );
     }
     if let Some(key) = grant
         .annotations
         .iter()
         .find(|key| !key.ends_with('*') && profiles.reroutes(key))
     {
-        return Reason::InvalidSpec.because(format!(
-            "spec.annotations: {key} can send requests to another host, path or function, so it cannot be granted; remove it. \
+        return words::outcome(
+            Reason::InvalidSpec,
+            format!(
+                "spec.annotations: {key} can send requests to another host, path or function, so it cannot be granted; remove it. \
              The other entries are in force"
-        ));
+            ),
+        );
     }
-    Reason::Reconciled.because(match grant.namespaces.is_empty() {
-        true => "It names no namespace, so it only keeps its domains out of wider grants",
-        false => "Every entry is in force",
-    })
+    words::outcome(
+        Reason::Reconciled,
+        match grant.namespaces.is_empty() {
+            true => "It names no namespace, so it only keeps its domains out of wider grants",
+            false => "Every entry is in force",
+        },
+    )
 }

@@ -3,17 +3,18 @@
 mod conditions;
 mod grant;
 mod set;
+mod words;
 
 use k8s_openapi::jiff::Timestamp;
+
+use self::conditions::Said;
+use crate::api::function_ingress::{EDITED, READY, ResourceRef, SPEC_INTACT, Status};
+use crate::api::{Capabilities, Key, Kind, Object};
+use crate::model::{CertificateState, Deployed, Meaning, Outcome, Reason, Record, Report};
 
 pub use conditions::some_of;
 pub use grant::{outcome as outcome_of_grant, settle as of_grant};
 pub use set::settle as of_set;
-
-use self::conditions::{READY, Said};
-use crate::api::function_ingress::{ResourceRef, Status};
-use crate::api::{Capabilities, Key, Kind, Object};
-use crate::model::{CertificateState, Deployed, Meaning, Problem, Reason, Record, Report};
 
 fn functions(Deployed { missing, unseen }: &Deployed) -> Said {
     let (status, reason, message) = if !missing.is_empty() {
@@ -67,12 +68,20 @@ fn certificate((key, state): &(Key, CertificateState)) -> Said {
     }
 }
 
+/// `resolve/pruned.rs` reads this back after a restart.
+fn spec_intact(report: &Report) -> Option<Said> {
+    let is_needed = report.has_dropped_fields_on_purpose && report.reason() == Reason::Unsupported;
+    let message =
+        "The fields that the last good objects were written from have been removed by an edit";
+    is_needed.then(|| ["True".into(), EDITED.into(), message.into()])
+}
+
 pub fn current(function_ingress: &Object) -> Status {
     serde::Deserialize::deserialize(function_ingress.own_status()).unwrap_or_default()
 }
 
 /// The outcome that a status holds.
-pub fn outcome_in(status: &Status) -> Option<Problem> {
+pub fn outcome_in(status: &Status) -> Option<Outcome> {
     let ready = status
         .conditions
         .iter()
@@ -81,7 +90,7 @@ pub fn outcome_in(status: &Status) -> Option<Problem> {
     let reason = Reason::ALL
         .into_iter()
         .find(|reason| reason.to_string() == ready.reason)?;
-    Some(reason.because(&ready.message))
+    Some(words::outcome(reason, &ready.message))
 }
 
 /// The status once the writes are done and `owned` is what exists. It equals the old one unless something in it
@@ -107,6 +116,7 @@ pub fn settle(
             "FunctionsDeployed",
             report.functions.as_ref().map(functions),
         ),
+        (SPEC_INTACT, spec_intact(report)),
     ];
     let conditions = conditions::settle(&old.conditions.unwrap_or_default(), said, generation, now);
 

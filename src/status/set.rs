@@ -3,11 +3,13 @@
 use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
-use super::conditions::{self, READY, Said};
+use super::conditions::{self, Said};
+use super::words;
 use crate::api::Object;
+use crate::api::function_ingress::READY;
 use crate::api::function_ingress_set::Status;
 use crate::api::json::to_json;
-use crate::model::{Member, Problem, Reason};
+use crate::model::{Member, Outcome, Problem, Reason};
 
 /// `problem` is the set's own, which comes before those of its functions.
 pub fn settle<'a>(
@@ -23,6 +25,7 @@ pub fn settle<'a>(
         count(|it| !matches!(it, Member::Left(_))),
         count(|it| *it == Member::Ready),
     );
+    let problem = problem.as_ref().map(of_set_itself);
     let stalled = conditions::stalled(problem.as_ref());
     let said = problem.map_or_else(
         || of_members(members.clone(), ready, all),
@@ -43,6 +46,14 @@ pub fn settle<'a>(
     })
 }
 
+fn of_set_itself(problem: &Problem) -> Outcome {
+    let meanwhile = match problem {
+        Problem::FunctionsUnlisted { .. } => "Nothing is removed meanwhile",
+        _ => "Its FunctionIngresses stay as they are meanwhile",
+    };
+    words::outcome(problem.reason(), format!("{problem}. {meanwhile}"))
+}
+
 fn of_members<'a>(
     mut members: impl Iterator<Item = (&'a str, &'a Member)> + Clone,
     ready: usize,
@@ -50,19 +61,19 @@ fn of_members<'a>(
 ) -> Said {
     let tally = format!("{ready} of {all} functions are ready");
     let failing = members.clone().find_map(|(function, member)| match member {
-        Member::NotReady(problem) | Member::Failed(problem) => {
-            Some((format!("{function} is not"), problem))
-        }
+        Member::NotReady(outcome) => Some((format!("{function} is not"), outcome.clone())),
+        Member::Failed(problem) => Some((format!("{function} is not"), problem.outcome())),
         Member::Left(problem) => Some((
             format!("{function} is gone, and is still published"),
-            problem,
+            problem.outcome(),
         )),
         Member::Changing | Member::Pending | Member::Ready => None,
     });
-    if let Some((subject, Problem { reason, message })) = failing {
-        return conditions::ready(
-            reason.because(format!("{tally}. The function {subject}: {message}")),
-        );
+    if let Some((subject, Outcome { reason, message })) = failing {
+        return conditions::ready(words::outcome(
+            reason,
+            format!("{tally}. The function {subject}: {message}"),
+        ));
     }
     match members.find(|(_, member)| **member != Member::Ready) {
         Some((function, _)) => [
@@ -70,9 +81,13 @@ fn of_members<'a>(
             "Pending".into(),
             format!("{tally}. The function {function} is not yet"),
         ],
-        None if all == 0 => {
-            conditions::ready(Reason::Reconciled.because("No deployed function matches"))
-        }
-        None => conditions::ready(Reason::Reconciled.because("Every function is published")),
+        None if all == 0 => conditions::ready(words::outcome(
+            Reason::Reconciled,
+            "No deployed function matches",
+        )),
+        None => conditions::ready(words::outcome(
+            Reason::Reconciled,
+            "Every function is published",
+        )),
     }
 }

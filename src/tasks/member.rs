@@ -47,10 +47,9 @@ pub fn keep(
                 as_it_is
             }
             Some(own) if is_known() && has_moved_to_nothing(own, &set, view) => {
-                *member = Some(Member::Left(Reason::BackendNotFound.because(format!(
-                    "spec.functions.namespace has changed, and {} has no functions; correct it, or deploy one there",
-                    set.namespace
-                ))));
+                *member = Some(Member::Left(Problem::NoFunctionsThere {
+                    namespace: set.namespace.to_string(),
+                }));
                 as_it_is
             }
             Some(own) if is_known() && validate::template(&set, settings).is_ok() => {
@@ -69,7 +68,9 @@ pub fn keep(
     let more_routes =
         size::against_set_limit(&wanted).saturating_sub(own.map_or(0, size::against_set_limit));
     if more_routes > 0 && !view.sets_have_room(more_routes, MAX_ROUTES_OF_SETS) {
-        *member = Some(Member::Failed(too_many_routes()));
+        *member = Some(Member::Failed(Problem::SetsTooLarge {
+            limit: MAX_ROUTES_OF_SETS,
+        }));
         // As anywhere, a route is withdrawn sooner than served without a guard that is asked for.
         if own.is_some_and(|own| !own.meta.terminating && asks_for_new_guard(&wanted, own)) {
             return Some(Work {
@@ -152,18 +153,12 @@ fn asks_for_new_guard(wanted: &Object, own: &Object) -> bool {
     false
 }
 
-fn too_many_routes() -> Problem {
-    Reason::Unsupported.because(format!(
-        "the sets of one namespace can have {MAX_ROUTES_OF_SETS} routes, counted on every host of every parent, \
-         and this would be more; give the template fewer routes, aliases or annotations, or select fewer functions"
-    ))
-}
-
 fn name_taken(other: &Object) -> Problem {
-    let whose = record::set_of(other).map_or("someone else".into(), |set| {
-        format!("FunctionIngressSet {}", set.name())
-    });
-    Reason::NameTaken.because(format!(
-        "{other} belongs to {whose}; delete it, or rename this set"
-    ))
+    let owner = record::set_of(other)
+        .map(|set| (Kind::FunctionIngressSet.name().into(), set.name().into()));
+    Problem::NameTaken {
+        kind: other.kind,
+        key: other.key.clone(),
+        owner,
+    }
 }

@@ -8,7 +8,7 @@ mod set;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
-pub use set::{SetProblem, check as check_set};
+pub use set::check as check_set;
 
 use crate::api::{Key, Kind, Object};
 use crate::cluster::{Claim, Cluster, Task, View};

@@ -3,20 +3,11 @@
 use k8s_openapi::jiff::Timestamp;
 
 use super::Work;
-use crate::api::function_ingress::APPLY;
 use crate::api::{Key, Kind, Object};
 use crate::cluster::{Cluster, Heading, Task, View};
-use crate::model::{Member, Problem, Reason, Settings, Team, ValidSet};
+use crate::model::{Member, Problem, Settings, Team, ValidSet};
 use crate::resolve::{self, Verdict};
 use crate::{status, validate};
-
-/// Why a set is not followed in full.
-pub enum SetProblem {
-    /// Nothing is written.
-    Refused(Problem),
-    /// Nothing is removed, since it is not known which functions there are.
-    Unlisted(Problem),
-}
 
 /// The set, unless it is gone, or may be for all that is known.
 pub(super) fn live(view: &View) -> Option<Object> {
@@ -51,31 +42,31 @@ pub(super) fn resolve(
     )?;
     // The names of what it makes would tell a team which functions another has.
     if Team::of(view.key, settings).is_some()
-        && let Verdict::Refused(problem) | Verdict::Unsure(problem) =
+        && let Verdict::Refused(denial) | Verdict::Unsure(denial) =
             resolve::may_publish(&set.namespace, view)
     {
-        return Err(problem
-            .reason
-            .because(format!("spec.functions.namespace: {}", problem.message)));
+        return Err(Problem::Denied {
+            field: "spec.functions.namespace".into(),
+            denial,
+        });
     }
-    let cause = match view.cannot_read(Kind::FunctionIngress, view.key.namespace()) {
-        Some(why) => why,
-        None if !view.capabilities().has_status => {
-            format!("the FunctionIngress CRD is an earlier one; {APPLY}")
-        }
-        None => return Ok(set),
-    };
-    Err(Reason::Unsupported.because(cause))
+    if let Some(why) = view.cannot_read(Kind::FunctionIngress, view.key.namespace()) {
+        return Err(Problem::Unavailable { why });
+    }
+    if !view.capabilities().has_status {
+        return Err(Problem::CrdTooOldForSets);
+    }
+    Ok(set)
 }
 
-pub fn check(object: &Object, settings: &Settings, view: &View) -> Result<(), SetProblem> {
-    let set = resolve(object, settings, view).map_err(SetProblem::Refused)?;
-    validate::template(&set, settings).map_err(SetProblem::Refused)?;
-    let unlisted = |why| {
-        Reason::Unsupported.because(format!("spec.functions: they cannot be listed, as {why}"))
-    };
-    resolve::cannot_list_functions(&set.namespace, view)
-        .map_or(Ok(()), |why| Err(SetProblem::Unlisted(unlisted(why))))
+/// Why the set is not followed in full.
+pub fn check(object: &Object, settings: &Settings, view: &View) -> Result<(), Problem> {
+    let set = resolve(object, settings, view)?;
+    validate::template(&set, settings)?;
+    match resolve::cannot_list_functions(&set.namespace, view) {
+        Some(cause) => Err(Problem::FunctionsUnlisted { cause }),
+        None => Ok(()),
+    }
 }
 
 /// Each function that matches has a task, and so has each FunctionIngress that the set has made.
@@ -135,16 +126,7 @@ pub(super) fn report<'a>(
     if has(|member| *member == Member::Changing) && !has(Member::was_refused) {
         return Some(Work::default());
     }
-    let problem = check(&object, settings, view)
-        .err()
-        .map(|problem| match problem {
-            SetProblem::Refused(Problem { reason, message }) => reason.because(format!(
-                "{message}. Its FunctionIngresses stay as they are meanwhile"
-            )),
-            SetProblem::Unlisted(Problem { reason, message }) => {
-                reason.because(format!("{message}. Nothing is removed meanwhile"))
-            }
-        });
+    let problem = check(&object, settings, view).err();
     let status = status::of_set(&object, problem, members, now);
     Some(Work {
         status: Some((object, status)),

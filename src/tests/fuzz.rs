@@ -307,7 +307,7 @@ fn no_damaged_object_stops_the_operator_or_touches_another_namespace() {
                 Timestamp::UNIX_EPOCH,
             );
             if object.unreadable.is_some() {
-                assert_eq!(report.outcome().reason, Reason::InvalidSpec);
+                assert_eq!(report.reason(), Reason::InvalidSpec);
             }
         }
         // A class or a grant is the administrator's, and bears on everyone.

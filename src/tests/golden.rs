@@ -104,7 +104,7 @@ fn output(input: &Path) -> String {
             .iter()
             .for_each(|url| writeln!(out, "# URL: {url}").unwrap());
         report
-            .warnings
+            .warning_texts()
             .iter()
             .for_each(|warning| writeln!(out, "# Warning: {warning}").unwrap());
         for object in sim.cluster.owned_by(&key(&name)) {

@@ -758,7 +758,7 @@ fn a_mistake_in_another_teams_grant_keeps_no_route_unless_it_is_about_namespaces
         assert_eq!(served(&sim, "pay/api").len(), left, "{wide}");
         assert_eq!(
             sim.report("pay/api")
-                .warnings
+                .warning_texts()
                 .iter()
                 .filter(|it| it.contains("has a mistake"))
                 .count(),

@@ -242,7 +242,7 @@ fn any_other_annotation_of_another_proxy_gets_a_warning_with_the_field_that_repl
             sim.assert_ready("api");
             let key = annotation.split(':').next().unwrap();
             assert_eq!(
-                sim.report("api").warnings,
+                sim.report("api").warning_texts(),
                 [format!(
                     "{key} is for {title}, and does nothing on {place}; {remedy}"
                 )]

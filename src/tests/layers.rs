@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
 
-const PURE: &[&str] = &["api", "model"];
+const PURE: &[&str] = &["values", "policy", "api", "model"];
 
 /// Each module, and those that it may import. `None` is every module above it.
-const LAYERS: [(&str, Option<&[&str]>); 14] = [
+const LAYERS: [(&str, Option<&[&str]>); 16] = [
+    ("values", None),
+    ("policy", None),
     ("api", None),
     ("model", None),
     ("validate", Some(PURE)),
@@ -115,11 +117,7 @@ fn only_a_proxys_file_knows_its_annotations() {
         .flat_map(|keys| keys.1)
         .copied()
         .collect();
-    let is_a_proxys = |file: &String| {
-        sources()
-            .iter()
-            .any(|(name, text)| name == file && text.contains("impl Proxy for"))
-    };
+    let is_a_proxys = |file: &String| file.starts_with("proxy/") && file.matches('/').count() > 1;
     let mut files = files_that_have(&domains);
     files.retain(|file| !is_a_proxys(file));
     assert_eq!(

@@ -7,7 +7,7 @@ use super::sim::{Sim, key, yaml};
 use crate::api::Kind;
 use crate::kube::{decode, versions};
 use crate::model::record::ANNOTATION;
-use crate::model::{Reason, Record};
+use crate::model::{Outcome, Reason, Record};
 
 const LIST: &str = "traefik.ingress.kubernetes.io/router.middlewares";
 const IN_MEMORY: &str =
@@ -74,7 +74,7 @@ fn a_name_that_no_middleware_can_have_is_not_looked_for() {
         &format!("{LIST}: a{}a@kubernetescrd", "-".repeat(200_000)),
         ON_TRAEFIK,
     );
-    let warnings = &sim.report("api").warnings;
+    let warnings = &sim.report("api").warning_texts();
     assert_eq!(
         (warnings.len(), warnings[0].len()),
         (1, 2003),
@@ -202,7 +202,10 @@ fn past_a_limit_the_refusal_names_it() {
         assert_eq!(
             (sim.outcome("api"), sim.all(Kind::Ingress).len()),
             (
-                reason.because(format!("{message}. Nothing is served meanwhile")),
+                Outcome {
+                    reason,
+                    message: format!("{message}. Nothing is served meanwhile")
+                },
                 0
             )
         );

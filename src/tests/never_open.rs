@@ -377,7 +377,7 @@ fn a_crd_that_is_older_than_policy_takes_no_guard_away() {
         sim.put(Kind::FunctionIngress, "api", object);
         sim.all(Kind::Ingress)
     };
-    let status = |reason: &str, version: Option<i64>| json!({"observedGeneration": 1, "schemaVersion": version, "conditions": [{"reason": reason}]});
+    let status = |reason: &str, version: Option<i64>| json!({"observedGeneration": 1, "schemaVersion": version, "conditions": [{"type": "Ready", "reason": reason}]});
     for fields in [
         GUARD,
         "routes: [{path: /b, function: b, policy: {maxBodySize: 1}}]",

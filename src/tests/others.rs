@@ -370,7 +370,7 @@ fn an_async_route_warns_wherever_the_proxy_cannot_refuse_a_path_that_is_encoded_
         );
         assert_eq!(
             sim.report("api")
-                .warnings
+                .warning_texts()
                 .iter()
                 .filter(|it| it.contains("%252e%252e"))
                 .count(),

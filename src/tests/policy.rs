@@ -6,7 +6,8 @@ use super::gateway_api::{ENVOY, answer, answer_policies, spec, with_gateway};
 use super::sim::{Sim, annotations, yaml};
 use crate::api::Kind;
 use crate::api::json::{items, text};
-use crate::model::{Field, Profile, Reason};
+use crate::model::{Profile, Reason};
+use crate::policy::Field;
 use crate::proxy::profiles;
 
 const TRAEFIK_GATEWAY: &str = "traefik.io/gateway-controller";

@@ -9,7 +9,7 @@ use super::teams::platform;
 use crate::api::json::{text, to_json};
 use crate::api::{Kind, Spec, Status};
 use crate::cluster::{ListFailure, Namespaces, Task};
-use crate::model::Reason;
+use crate::model::{Problem, Reason};
 use crate::pipeline::in_memory;
 use crate::{status, tasks};
 
@@ -476,7 +476,9 @@ fn a_write_that_keeps_failing_is_reported_while_others_are_under_way() {
         &mut sim.cluster,
         &a,
         &Default::default(),
-        Reason::WriteFailed.because("too slow"),
+        Problem::WriteFailed {
+            failure: "too slow".into(),
+        },
     );
     [a, b]
         .into_iter()

@@ -9,7 +9,7 @@ use crate::api::json::{items, merge_patch, text};
 use crate::api::{Key, Kind, Object};
 use crate::cluster::{Cluster, Ending, ListFailure, Namespaces};
 use crate::kube::{Restrictions, Served, decode, encode};
-use crate::model::{Problem, Reason, Report, Settings};
+use crate::model::{Outcome, Reason, Report, Settings};
 use crate::pipeline::{self, in_memory};
 
 pub struct Sim {
@@ -222,15 +222,15 @@ impl Sim {
     }
 
     /// Each warning, up to its remedy.
-    pub fn warnings(&self, name: &str) -> Vec<&str> {
+    pub fn warnings(&self, name: &str) -> Vec<String> {
         self.report(name)
-            .warnings
+            .warning_texts()
             .iter()
-            .map(|warning| warning.split(';').next().unwrap())
+            .map(|warning| warning.split(';').next().unwrap().to_owned())
             .collect()
     }
 
-    pub fn outcome(&self, name: &str) -> Problem {
+    pub fn outcome(&self, name: &str) -> Outcome {
         self.report(name).outcome()
     }
 

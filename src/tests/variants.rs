@@ -228,7 +228,7 @@ fn a_variant_of_an_async_route_is_asked_to_say_whether_it_is_async() {
             "api",
             &format!("async: true, variants: [{{function: v0, weight: 5, {own}}}], {PARENT}"),
         );
-        assert_eq!(sim.report("api").warnings, warnings);
+        assert_eq!(sim.report("api").warning_texts(), warnings);
     }
 }
 
@@ -601,7 +601,7 @@ fn a_canary_does_not_begin_to_take_the_requests_of_another_function_ingress() {
         "{domain: a.test, function: v1, bypassGateway: true}",
     );
     assert!(
-        matches!(sim.warnings("api")[..], [only] if only.contains("openfaas/other is a canary for this route too"))
+        matches!(&sim.warnings("api")[..], [only] if only.contains("openfaas/other is a canary for this route too"))
     );
 }
 

@@ -1,7 +1,7 @@
 //! Limits on what a spec multiplies. Each of its lists is within a limit of its own by now.
 
 use super::{Result, invalid};
-use crate::model::ValidSpec;
+use crate::model::{Mistake, ValidSpec};
 
 /// The longest name of an IngressClass. Each route on each host has a copy of it.
 const MAX_CLASS: usize = 253;
@@ -22,12 +22,7 @@ pub fn check(spec: &ValidSpec) -> Result<()> {
         .as_ref()
         .is_some_and(|class| class.len() > MAX_CLASS)
     {
-        return Err(invalid(
-            "spec",
-            format!(
-                "the name of its class is too long; a class has at most {MAX_CLASS} characters"
-            ),
-        ));
+        return Err(invalid("spec", Mistake::ClassTooLong { limit: MAX_CLASS }));
     }
     let places = spec.hosts().count() * spec.parents.len().max(1);
     for (what, count, limit) in LIMITS {
@@ -38,12 +33,13 @@ pub fn check(spec: &ValidSpec) -> Result<()> {
                 .map(|route| count(route.mount.path()))
                 .sum::<usize>();
         if all > limit {
-            let cause = format!(
-                "its {what}, times its hosts, times its parentRefs come to {all}, and the limit is {limit}"
-            );
             return Err(invalid(
                 "spec",
-                format!("{cause}; move some routes to another FunctionIngress"),
+                Mistake::MultipliesTooMuch {
+                    what,
+                    count: all,
+                    limit,
+                },
             ));
         }
     }

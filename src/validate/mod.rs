@@ -1,7 +1,8 @@
 //! Turns a FunctionIngress as people type it into a [`ValidSpec`], or says which field is wrong and how to fix it.
 
+mod doubts;
 mod limits;
-mod policy;
+
 mod routes;
 mod set;
 mod variants;
@@ -9,53 +10,48 @@ mod variants;
 pub use routes::asked_guards;
 pub use set::{member, set, template};
 
+use serde_json::Value;
+
 use crate::api::cert_manager::GROUP as CERT_MANAGER;
-use crate::api::function_ingress::{self as crd, MAX_ALIASES};
+use crate::api::function_ingress::MAX_ALIASES;
 use crate::api::gateway::MAX_PARENTS;
-use crate::api::{Key, Labels, Object, PathType, annotation, derived_name, dns_label, dns_name};
+use crate::api::{Key, Labels, Object, PathType, annotation, function_ingress as crd};
 use crate::model::{
-    Host, Issuer, Location, Parent, Problem, Reason, Report, Route, Secret, Settings, Team, Tls,
-    ValidSpec, duration, record,
+    Issuer, Mistake, Parent, Problem, Route, Secret, Settings, Team, Tls, ValidSpec, Warning,
+    record,
 };
+use crate::values::{Host, NameError, derived_name, dns_label, dns_name, duration, given};
 
 type Result<T> = std::result::Result<T, Problem>;
 
-fn invalid(field: &str, cause: impl std::fmt::Display) -> Problem {
-    Reason::InvalidSpec.because(format!("{field}: {cause}"))
+fn invalid(field: &str, mistake: impl Into<Mistake>) -> Problem {
+    Problem::Invalid {
+        field: field.into(),
+        mistake: mistake.into(),
+    }
 }
 
 fn check_readable(object: &Object) -> Result<()> {
     match &object.unreadable {
-        Some(why) => Err(Reason::InvalidSpec.because(format!("{why}; remove that part"))),
+        Some(why) => Err(Problem::Unreadable { why: why.clone() }),
         None => Ok(()),
     }
 }
 
-/// Go clients write `""` for a field that is not set.
-fn given(field: &Option<String>) -> Option<&str> {
-    field
-        .as_deref()
-        .map(str::trim)
-        .filter(|text| !text.is_empty())
+/// The spec as it is stored, in the type that it should have.
+fn deserialize<T: serde::de::DeserializeOwned>(stored: &Value) -> Result<T> {
+    serde_path_to_error::deserialize(stored).map_err(|error| {
+        let field = format!("spec.{}", error.path());
+        let cause = crate::api::json::in_plain_words(error.inner());
+        invalid(field.trim_end_matches('.'), Mistake::WrongType { cause })
+    })
 }
 
-/// Adds the problem, or any warnings, to the report.
-pub fn validate(object: &Object, settings: &Settings, report: &mut Report) -> Option<ValidSpec> {
-    let checked = check(object, settings, &mut report.warnings);
-    report.unless_failed(checked)
-}
-
-fn check(object: &Object, settings: &Settings, warnings: &mut Vec<String>) -> Result<ValidSpec> {
+pub fn validate(object: &Object, settings: &Settings) -> Result<ValidSpec> {
     check_readable(object)?;
-    let stored = object
-        .function_ingress()
-        .unwrap_or(&serde_json::Value::Null);
-    let spec: crd::Spec = serde_path_to_error::deserialize(stored).map_err(|error| {
-        invalid(
-            format!("spec.{}", error.path()).trim_end_matches('.'),
-            crate::api::json::in_plain_words(error.inner()),
-        )
-    })?;
+    let stored = object.function_ingress().unwrap_or(&Value::Null);
+    let spec: crd::Spec = deserialize(stored)?;
+    let mut warnings = Vec::new();
     let annotations = copied(&object.meta.annotations);
     let host = Host::parse(&spec.domain).map_err(|cause| invalid("spec.domain", cause))?;
     let parents = parents(&spec, &object.key)?;
@@ -90,7 +86,8 @@ fn check(object: &Object, settings: &Settings, warnings: &mut Vec<String>) -> Re
         parents,
         routes,
         rewrite: spec.rewrite.unwrap_or(true),
-        tls: tls(&spec, &object.key, &host, &annotations, warnings)?,
+        tls: tls(&spec, &object.key, &host, &annotations, &mut warnings)?,
+        warnings: Vec::new(),
         timeout_seconds: given(&spec.timeout).map(timeout).transpose()?,
         cluster_domain: settings.cluster_domain.clone(),
         labels: copied(&object.meta.labels),
@@ -100,33 +97,8 @@ fn check(object: &Object, settings: &Settings, warnings: &mut Vec<String>) -> Re
     };
     limits::check(&valid)?;
     valid.has_newer_fields = has_newer_fields(&valid, given(&spec.path_type).is_some());
-    warnings.extend(policy::wide_ranges(&spec));
-    warnings.extend(variants::not_async(&spec));
-    for route in &valid.routes {
-        let is_way_round = |other: &&Route| {
-            other.mount.covers(&route.mount)
-                && (&other.target, &other.backend) == (&route.target, &route.backend)
-                && !route.policy.guards().is_subset(&other.policy.guards())
-        };
-        warnings.extend(valid.routes.iter().filter(|_| !route.methods.is_empty()).find(is_way_round).map(|other| {
-            format!("{}.methods: any other method gets to the same function through {}, without this route's guards; remove methods, or guard that too", route.field(), other.mount)
-        }));
-        if route.policy.cors.is_some()
-            && !route.methods.is_empty()
-            && route.methods.iter().all(|method| method != "OPTIONS")
-        {
-            warnings.push(format!(
-                "{}.methods: without OPTIONS, a browser's CORS preflight is not answered; add it",
-                route.field()
-            ));
-        }
-        warnings.extend(route.mount.before_parameter().map(|above| {
-            format!(
-                "{}.path: a segment such as :id matches only that very text; mount {above}, and the function gets the rest of the path",
-                route.field()
-            )
-        }));
-    }
+    warnings.extend(doubts::about(&spec, &valid));
+    valid.warnings = warnings;
     Ok(valid)
 }
 
@@ -187,15 +159,10 @@ fn copied(metadata: &Labels) -> Labels {
         .collect()
 }
 
-/// The remedy for a list whose items do not depend on each other.
-const MOVE_SOME: &str = "move some to another FunctionIngress";
-
-fn at_most(field: &str, count: usize, limit: usize, remedy: &str) -> Result<()> {
+/// For a list whose items do not depend on each other.
+fn at_most(field: &str, count: usize, limit: usize) -> Result<()> {
     if count > limit {
-        return Err(invalid(
-            field,
-            format!("has {count} items, and the limit is {limit}; {remedy}"),
-        ));
+        return Err(invalid(field, Mistake::TooManyItems { count, limit }));
     }
     Ok(())
 }
@@ -203,16 +170,13 @@ fn at_most(field: &str, count: usize, limit: usize, remedy: &str) -> Result<()> 
 /// Without the domain itself.
 fn further_hosts(typed: &Option<Vec<String>>, field: &str, domain: &Host) -> Result<Vec<Host>> {
     let typed = typed.as_deref().unwrap_or_default();
-    at_most(field, typed.len(), MAX_ALIASES, MOVE_SOME)?;
+    at_most(field, typed.len(), MAX_ALIASES)?;
     let mut hosts = Vec::new();
     for (index, host) in typed.iter().enumerate() {
         let field = format!("{field}[{index}]");
         let host = Host::parse(host).map_err(|cause| invalid(&field, cause))?;
         if host.is_any() || domain.is_any() {
-            return Err(invalid(
-                &field,
-                "\"\" already means every host; give it as the domain, with no other hosts",
-            ));
+            return Err(invalid(&field, Mistake::AnyHostAmongOthers));
         }
         if host != *domain && !hosts.contains(&host) {
             hosts.push(host);
@@ -233,17 +197,18 @@ fn redirect_from(spec: &crd::Spec, domain: &Host, aliases: &[Host]) -> Result<Ve
         if domain.is_wildcard() {
             return Err(invalid(
                 FIELD,
-                format!("nothing can redirect to {domain}; give a domain with no *"),
+                Mistake::RedirectToWildcard {
+                    domain: domain.clone(),
+                },
             ));
         }
-        if let Some(served) = aliases
-            .iter()
-            .chain([domain])
-            .find(|to| Location::host_covers(from.as_str(), to.as_str()))
-        {
+        if let Some(served) = aliases.iter().chain([domain]).find(|to| from.covers(to)) {
             return Err(invalid(
                 FIELD,
-                format!("{from} would redirect {served}, which is served; remove one of them"),
+                Mistake::RedirectsServedHost {
+                    from: from.clone(),
+                    served: served.clone(),
+                },
             ));
         }
     }
@@ -255,7 +220,7 @@ fn tls(
     key: &Key,
     host: &Host,
     annotations: &Labels,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Result<Option<Tls>> {
     let typed = spec.tls.clone().unwrap_or_default();
     let redirect = typed.redirect;
@@ -264,10 +229,7 @@ fn tls(
         .is_some_and(|uri| !uri.trim().is_empty())
     {
         if typed.issuer_ref.is_some() {
-            warnings.push(
-                "spec.tls.issuerRef is not used, because the certificate comes from Key Vault"
-                    .into(),
-            );
+            warnings.push(Warning::IssuerBesideKeyVault);
         }
         return Ok(Some(Tls {
             secret: Secret::KeyVault,
@@ -276,17 +238,16 @@ fn tls(
         }));
     }
     if annotation::is_true(annotations, annotation::KEY_VAULT_MANAGED) {
-        warnings.push(format!(
-            "{} does nothing alone; add {}",
-            annotation::KEY_VAULT_MANAGED,
-            annotation::KEY_VAULT_URI
-        ));
+        warnings.push(Warning::AnnotationNeedsAnother {
+            key: annotation::KEY_VAULT_MANAGED,
+            missing: annotation::KEY_VAULT_URI,
+        });
     }
     if typed.enabled != Some(true) {
         if typed.enabled.is_none()
             && (typed.issuer_ref.is_some() || typed.secret_name.is_some() || redirect.is_some())
         {
-            warnings.push("spec.tls is not used; set spec.tls.enabled: true".into());
+            warnings.push(Warning::TlsNotEnabled);
         }
         return Ok(None);
     }
@@ -300,16 +261,10 @@ fn tls(
     };
     let issuer = issuer(annotated_issuer(annotations).or(typed.issuer_ref))?;
     if issuer.is_some() && secret == Secret::ControllerDefault {
-        return Err(invalid(
-            "spec.tls.secretName",
-            "an issuer needs a secret to fill; name one, or leave the field out",
-        ));
+        return Err(invalid("spec.tls.secretName", Mistake::IssuerWithoutSecret));
     }
     if issuer.is_some() && host.is_any() {
-        return Err(invalid(
-            "spec.tls.issuerRef",
-            "a certificate needs a host name; set domain, or remove issuerRef",
-        ));
+        return Err(invalid("spec.tls.issuerRef", Mistake::IssuerWithoutHost));
     }
     Ok(Some(Tls {
         secret,
@@ -362,9 +317,9 @@ fn issuer(typed: Option<crd::IssuerRef>) -> Result<Option<Issuer>> {
         Some(known) => known,
         None if group != CERT_MANAGER && kind.chars().all(|c| c.is_ascii_alphanumeric()) => kind,
         None => {
-            let cause = format!(
-                "{kind:?} is not Issuer or ClusterIssuer; for an external issuer, give its kind and group"
-            );
+            let cause = Mistake::IssuerKind {
+                typed: kind.to_string(),
+            };
             return Err(invalid("spec.tls.issuerRef.kind", cause));
         }
     };
@@ -380,11 +335,12 @@ fn parents(spec: &crd::Spec, key: &Key) -> Result<Vec<Parent>> {
         "spec.parentRefs",
         spec.parent_refs.as_ref().map_or(0, Vec::len),
         MAX_PARENTS,
-        MOVE_SOME,
     )?;
     let mut parents = Vec::new();
     for (index, typed) in spec.parent_refs.iter().flatten().enumerate() {
-        let at = |field| move |cause| invalid(&format!("spec.parentRefs[{index}].{field}"), cause);
+        let at = |field| {
+            move |cause: NameError| invalid(&format!("spec.parentRefs[{index}].{field}"), cause)
+        };
         let namespace = dns_label(given(&typed.namespace).unwrap_or(key.namespace()))
             .map_err(at("namespace"))?;
         let parent = Parent {
@@ -414,7 +370,9 @@ fn timeout(typed: &str) -> Result<u64> {
         Ok(seconds @ 1..=86_400) => Ok(seconds as u64),
         _ => Err(invalid(
             "spec.timeout",
-            format!("{typed:?} is not a time from 1s to 24h; write it as 90s or 2m"),
+            Mistake::Timeout {
+                typed: typed.to_string(),
+            },
         )),
     }
 }

@@ -3,22 +3,22 @@
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use serde_json::Value;
 
-use super::policy::policy;
-use super::{MOVE_SOME, Result, at_most, given, invalid, variants};
-use crate::api::function_ingress::{self as crd, MAX_ROUTES};
+use super::{Result, at_most, invalid, variants};
+use crate::api::function_ingress::MAX_ROUTES;
 use crate::api::json::items;
-use crate::api::{Backend, Key, Labels, Object, PathType, Port, Text, dns_label};
+use crate::api::{Backend, Key, Labels, Object, PathType, Port, Text, function_ingress as crd};
 use crate::model::{
-    AskedOfRoute, AskedOfRoutes, Field, Fields, MISSPELT_REST, Mount, Policy, Route, Settings,
-    Team, field_of,
+    AskedOfRoute, AskedOfRoutes, MISSPELT_REST, Mistake, Mount, Route, Settings, Team, field_of,
 };
+use crate::policy::{Field, Fields, Policy, PolicySpec};
+use crate::values::{dns_label, given};
 
 pub const DEFAULT_PORT: Port = Port::Number(8080);
 /// How ingress-nginx's docs end a prefix.
 const NGINX_REST: &str = "(/|$)(.*)";
 
-/// An error is the route's field, and the cause.
-pub(super) type Checked<T> = std::result::Result<T, (&'static str, String)>;
+/// An error is the route's field, and the mistake in it.
+pub(super) type Checked<T> = std::result::Result<T, (&'static str, Mistake)>;
 
 pub fn routes(
     spec: &crd::Spec,
@@ -32,7 +32,6 @@ pub fn routes(
         "spec.routes",
         spec.routes.as_ref().map_or(0, Vec::len),
         MAX_ROUTES,
-        MOVE_SOME,
     )?;
     let inherited = given(&spec.function_namespace)
         .or(team.map(|_| key.namespace()))
@@ -50,10 +49,7 @@ pub fn routes(
             && typed.function.trim().is_empty()
             && (typed.methods.is_some() || typed.variants.is_some())
         {
-            return Err(invalid(
-                "spec.function",
-                "is required with methods or variants, which routes do not inherit; give those on each route",
-            ));
+            return Err(invalid("spec.function", Mistake::NoFunctionForVariants));
         }
         let read = |typed: &crd::RouteSpec| {
             route(
@@ -74,11 +70,10 @@ pub fn routes(
                 (Some(route.mount.path().into()), Some(PathType::Prefix));
         }
         if let Some(twin) = routes.iter().find(|other| other.mount == route.mount) {
-            let cause = format!(
-                "{} is already mounted by {}; give each route its own path, or use variants",
-                route.mount,
-                twin.field()
-            );
+            let cause = Mistake::MountedTwice {
+                mount: route.mount.clone(),
+                first: twin.field(),
+            };
             return Err(invalid(&format!("{field}.path"), cause));
         }
         let own = policy(
@@ -91,18 +86,30 @@ pub fn routes(
         } else {
             own.over(&top_policy)
         };
-        if route.policy.basic_auth.is_some() && route.policy.forward_auth.is_some() {
-            let remedy = if index.is_some() {
-                "keep one, or set inheritPolicy: false"
-            } else {
-                "keep one"
+        if let [first, second, ..] = route.policy.logins()[..] {
+            let mistake = Mistake::TwoLogins {
+                first,
+                second,
+                can_inherit: index.is_some(),
             };
-            let cause = format!("basicAuth and forwardAuth are two logins for one route; {remedy}");
-            return Err(invalid(&format!("{field}.policy"), cause));
+            return Err(invalid(&format!("{field}.policy"), mistake));
         }
         routes.push(route);
     }
     Ok(routes)
+}
+
+/// The policy of the route whose field is `route`.
+fn policy(typed: Option<&PolicySpec>, stored: &Value, route: &str) -> Result<Policy> {
+    let Some(typed) = typed else {
+        return Ok(Policy::default());
+    };
+    Policy::parse(typed, stored).map_err(|error| {
+        invalid(
+            &format!("{route}.policy{}", error.place),
+            Mistake::Value(error.cause.into()),
+        )
+    })
 }
 
 /// Each route's place and fields, and whether the user's own rewrite uses its path's groups.
@@ -256,7 +263,7 @@ fn place(typed: &crd::RouteSpec, keeps_groups: bool) -> Checked<Place> {
     let mut path_type = given(&typed.path_type)
         .map(PathType::parse)
         .transpose()
-        .map_err(|cause| ("pathType", cause))?;
+        .map_err(|cause| ("pathType", Mistake::from(cause)))?;
     let mut path: Option<String> = given(&typed.path)
         .map(|path| path.trim_start_matches('^'))
         .map(|path| {
@@ -280,8 +287,8 @@ fn place(typed: &crd::RouteSpec, keeps_groups: bool) -> Checked<Place> {
     } else {
         Mount::parse
     };
-    let mount =
-        parse(path.as_deref().unwrap_or("/"), path_type).map_err(|cause| ("path", cause))?;
+    let mount = parse(path.as_deref().unwrap_or("/"), path_type)
+        .map_err(|cause| ("path", Mistake::from(cause)))?;
     Ok(Place {
         mount,
         path,
@@ -298,9 +305,9 @@ fn route(
     key: &Key,
     gateway: &Backend,
 ) -> Checked<Route> {
-    let function = function_name(&typed.function).map_err(|cause| ("function", cause))?;
+    let function = function_name(&typed.function).map_err(|mistake| ("function", mistake))?;
     let namespace = given(&typed.function_namespace).map(dns_label).transpose();
-    let namespace = namespace.map_err(|cause| ("functionNamespace", cause))?;
+    let namespace = namespace.map_err(|cause| ("functionNamespace", Mistake::from(cause)))?;
     let Place {
         mount,
         path,
@@ -311,15 +318,10 @@ fn route(
 
     let (backend, target) = if typed.bypass_gateway == Some(true) {
         if is_async {
-            return Err((
-                "async",
-                "the gateway does the queueing; remove either async or bypassGateway".into(),
-            ));
+            return Err(("async", Mistake::AsyncBypass));
         }
         if let Some(other) = namespace.filter(|namespace| namespace != key.namespace()) {
-            let cause = format!(
-                "bypassGateway reaches only its own namespace; create this FunctionIngress in {other}, and have the operator watch that"
-            );
+            let cause = Mistake::BypassToAnotherNamespace { namespace: other };
             return Err(("functionNamespace", cause));
         }
         let port = match &typed.port {
@@ -327,28 +329,25 @@ fn route(
             Some(IntOrString::Int(number)) => number.to_string().parse(),
             Some(IntOrString::String(text)) => text.parse(),
         };
-        let service = dns_label(function).map_err(|cause| ("function", cause))?;
+        let service = dns_label(function).map_err(|cause| ("function", Mistake::from(cause)))?;
         (
             Backend {
                 service,
-                port: port.map_err(|cause| ("port", cause))?,
+                port: port.map_err(|cause| ("port", Mistake::from(cause)))?,
             },
             None,
         )
     } else {
         if typed.port.is_some() {
-            return Err((
-                "port",
-                "applies only with bypassGateway; remove it, or set bypassGateway: true".into(),
-            ));
+            return Err(("port", Mistake::PortWithoutBypass));
         }
         let name = match (function.contains('.'), namespace.as_deref()) {
             (true, Some(_)) => {
                 return Err((
                     "function",
-                    format!(
-                        "{function:?} names a namespace, and so does functionNamespace; keep one"
-                    ),
+                    Mistake::NamespaceTwice {
+                        function: function.to_string(),
+                    },
                 ));
             }
             (true, None) => function.into(),
@@ -395,7 +394,7 @@ fn cut_off(path: &mut Option<String>, ending: &str) -> bool {
 }
 
 /// One path segment that the gateway takes for a function's name.
-fn function_name(typed: &str) -> std::result::Result<&str, String> {
+fn function_name(typed: &str) -> std::result::Result<&str, Mistake> {
     let name = typed.trim();
     let is_word = |word: &str| {
         !word.is_empty()
@@ -404,12 +403,12 @@ fn function_name(typed: &str) -> std::result::Result<&str, String> {
                 .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
     };
     if name.is_empty() {
-        Err("is required; name the function to publish".into())
+        Err(Mistake::NoFunction)
     } else if name.len() <= 253 && name.split('.').all(is_word) {
         Ok(name)
     } else {
-        Err(format!(
-            "{typed:?} is not a function's name; use letters, digits and dashes"
-        ))
+        Err(Mistake::NotAFunction {
+            typed: typed.to_string(),
+        })
     }
 }

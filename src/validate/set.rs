@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{Result, check, check_readable, given, invalid};
+use super::{Result, check_readable, deserialize, invalid, validate};
+use crate::api::Object;
 use crate::api::function_ingress_set::{PLACEHOLDER, Spec};
-use crate::api::{Object, dns_label, dns_name};
-use crate::model::{Settings, Team, ValidSet, ValidSpec, comparable};
+use crate::model::{Mistake, Problem, Settings, Team, ValidSet, ValidSpec, comparable};
+use crate::values::{dns_label, dns_name, given};
 
 /// All but the template's spec. `default_namespace` is the gateway's, where that is known.
 pub fn set(
@@ -17,12 +18,7 @@ pub fn set(
 ) -> Result<ValidSet> {
     check_readable(object)?;
     let stored = object.set().unwrap_or(&Value::Null);
-    let spec: Spec = serde_path_to_error::deserialize(stored).map_err(|error| {
-        invalid(
-            format!("spec.{}", error.path()).trim_end_matches('.'),
-            crate::api::json::in_plain_words(error.inner()),
-        )
-    })?;
+    let spec: Spec = deserialize(stored)?;
     let mut fields = stored["functions"]
         .as_object()
         .into_iter()
@@ -30,22 +26,24 @@ pub fn set(
     if let Some(field) =
         fields.find(|field| !["namespace", "annotations"].contains(&field.as_str()))
     {
-        let cause = format!(
-            "{field:?} is not a field; use namespace and annotations. A function's Service has its annotations, and not its labels"
-        );
+        let cause = Mistake::UnknownSelector {
+            field: field.to_string(),
+        };
         return Err(invalid("spec.functions", cause));
     }
     let functions = spec.functions.unwrap_or_default();
     let own = Team::of(&object.key, settings).map(|_| object.key.namespace());
     let namespace = given(&functions.namespace).or(own).or(default_namespace);
-    let namespace = namespace.ok_or_else(|| {
-        "is required; name the functions' namespace, such as openfaas-fn".to_owned()
-    });
+    let Some(namespace) = namespace else {
+        return Err(invalid(
+            "spec.functions.namespace",
+            Mistake::NoFunctionNamespace,
+        ));
+    };
     let metadata = spec.template.metadata.unwrap_or_default();
     Ok(ValidSet {
         key: object.key.clone(),
-        namespace: namespace
-            .and_then(dns_label)
+        namespace: dns_label(namespace)
             .map_err(|cause| invalid("spec.functions.namespace", cause))?,
         selector: functions
             .annotations
@@ -71,7 +69,7 @@ pub fn template(set: &ValidSet, settings: &Settings) -> Result<()> {
         {
             return Err(invalid(
                 &format!("spec.template.spec.{field}"),
-                "is filled in for each function; remove it",
+                Mistake::FilledInBySet,
             ));
         }
     }
@@ -87,9 +85,10 @@ pub fn template(set: &ValidSet, settings: &Settings) -> Result<()> {
         ["a", "b"].map(|name| valid_for(set, name, settings).map(|spec| places(&spec)));
     match one?.intersection(&other?).next() {
         Some(place) => {
-            let cause = format!(
-                "every function would be at {place}; put {PLACEHOLDER} in each host, or in each path"
-            );
+            let cause = Mistake::SamePlaceForAll {
+                place: place.to_string(),
+                placeholder: PLACEHOLDER,
+            };
             Err(invalid("spec.template.spec", cause))
         }
         None => Ok(()),
@@ -100,18 +99,12 @@ pub fn template(set: &ValidSet, settings: &Settings) -> Result<()> {
 pub fn member(set: &ValidSet, function: &str, settings: &Settings) -> Result<()> {
     let key = ValidSet::key_for(&set.key, function);
     if dns_name(key.name()).is_err() {
-        return Err(invalid(
-            "metadata.name",
-            "with the function's name it is longer than 253 characters; shorten either",
-        ));
+        return Err(invalid("metadata.name", Mistake::MemberNameTooLong));
     }
     valid_for(set, function, settings).map(drop)
 }
 
 fn valid_for(set: &ValidSet, function: &str, settings: &Settings) -> Result<ValidSpec> {
-    check(&set.function_ingress(function), settings, &mut Vec::new()).map_err(|problem| {
-        problem
-            .reason
-            .because(format!("spec.template.{}", problem.message))
-    })
+    let valid = validate(&set.function_ingress(function), settings);
+    valid.map_err(|problem| Problem::InTemplate(problem.into()))
 }

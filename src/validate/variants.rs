@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::routes::Checked;
-use super::{Result, at_most, invalid};
-use crate::api::function_ingress::{MAX_VARIANTS, RouteSpec, Spec, VariantSpec};
-use crate::model::{Conditions, METHODS, Route, Variant, When, field_of};
+use super::{Result, invalid};
+use crate::api::function_ingress::{MAX_VARIANTS, RouteSpec, VariantSpec};
+use crate::model::{Conditions, METHODS, Mistake, Route, Variant, When};
 
 const MAX_HEADERS: usize = 8;
 const MAX_HEADER_LENGTH: usize = 256;
@@ -19,14 +19,18 @@ pub fn add(
     let field = route.field();
     route.methods =
         methods(&typed.methods).map_err(|cause| invalid(&format!("{field}.methods"), cause))?;
-    at_most(
-        &format!("{field}.variants"),
-        typed.variants.as_ref().map_or(0, Vec::len),
-        MAX_VARIANTS,
-        "give fewer",
-    )?;
+    let count = typed.variants.as_ref().map_or(0, Vec::len);
+    if count > MAX_VARIANTS {
+        return Err(invalid(
+            &format!("{field}.variants"),
+            Mistake::TooManyVariants {
+                count,
+                limit: MAX_VARIANTS,
+            },
+        ));
+    }
     for (index, variant) in typed.variants.iter().flatten().enumerate() {
-        let refuse = |(name, cause): (&str, String)| {
+        let refuse = |(name, cause): (&str, Mistake)| {
             invalid(
                 format!("{field}.variants[{index}].{name}").trim_end_matches('.'),
                 cause,
@@ -72,32 +76,14 @@ pub fn add(
         {
             Err(invalid(
                 &format!("{field}.variants[{index}]"),
-                "other variants get all of the route's requests; remove it",
+                Mistake::NothingLeftToShare,
             ))
         }
         _ => Ok(()),
     }
 }
 
-/// A warning for each async route with a variant that does not say whether it is async too.
-pub fn not_async(spec: &Spec) -> impl Iterator<Item = String> {
-    let further = spec
-        .routes
-        .iter()
-        .flatten()
-        .enumerate()
-        .map(|(index, it)| (Some(index), it.r#async, &it.variants));
-    let all = std::iter::once((None, spec.r#async, &spec.variants)).chain(further);
-    all.filter(|(_, is_async, _)| *is_async == Some(true)).filter_map(|(index, _, variants)| {
-        let place = variants.iter().flatten().position(|variant| variant.r#async.is_none())?;
-        let field = field_of(index);
-        Some(format!(
-            "{field}.variants[{place}]: the route is async, and this variant is not; give it async: true or false"
-        ))
-    })
-}
-
-fn methods(typed: &Option<Vec<String>>) -> std::result::Result<Vec<String>, String> {
+fn methods(typed: &Option<Vec<String>>) -> std::result::Result<Vec<String>, Mistake> {
     let all = Vec::from_iter(
         typed
             .iter()
@@ -108,10 +94,10 @@ fn methods(typed: &Option<Vec<String>>) -> std::result::Result<Vec<String>, Stri
         .iter()
         .find(|method| !METHODS.contains(&method.as_str()))
     {
-        Some(other) => Err(format!(
-            "{other:?} is not a method; give each as an item of its own, from {}",
-            METHODS.join(", ")
-        )),
+        Some(other) => Err(Mistake::NotAMethod {
+            typed: other.to_string(),
+            methods: METHODS.join(", "),
+        }),
         None => Ok(METHODS
             .into_iter()
             .map(String::from)
@@ -127,28 +113,14 @@ fn when(typed: &VariantSpec, route: &Route) -> Checked<When> {
         headers(typed)?,
     );
     match (typed.weight, own.is_empty() && headers.is_empty()) {
-        (None, true) => Err((
-            "",
-            "it matches no request; give it headers, methods or a weight".into(),
-        )),
-        (Some(_), false) => Err((
-            "weight",
-            "it goes with neither headers nor methods; give each a variant of its own".into(),
-        )),
+        (None, true) => Err(("", Mistake::VariantWithoutMatch)),
+        (Some(_), false) => Err(("weight", Mistake::WeightWithMatch)),
         (Some(weight), true) => {
             let given: i32 = route.variants.iter().filter_map(Variant::share).sum();
             match (0..=100 - given).contains(&weight) {
                 true => Ok(When::Share(weight)),
-                false if given == 0 => Err((
-                    "weight",
-                    format!("{weight} is not a percentage; give 0 to 100"),
-                )),
-                false => Err((
-                    "weight",
-                    format!(
-                        "earlier variants have {given} per cent, and all add up to 100 at most; lower one of them"
-                    ),
-                )),
+                false if given == 0 => Err(("weight", Mistake::NotAPercentage { weight })),
+                false => Err(("weight", Mistake::WeightsTooHigh { given })),
             }
         }
         (None, false) => {
@@ -158,9 +130,9 @@ fn when(typed: &VariantSpec, route: &Route) -> Checked<When> {
             {
                 return Err((
                     "methods",
-                    format!(
-                        "the route does not match {other}; add it to the route's methods, or remove it"
-                    ),
+                    Mistake::MethodOutsideRoute {
+                        method: other.to_string(),
+                    },
                 ));
             }
             let mut all = Conditions::for_methods(
@@ -170,10 +142,7 @@ fn when(typed: &VariantSpec, route: &Route) -> Checked<When> {
             let earlier = || route.variants.iter().filter_map(Variant::matches).flatten();
             all.retain(|conditions| !earlier().any(|first| conditions.implies(first)));
             match all.is_empty() {
-                true => Err((
-                    "",
-                    "earlier variants get all of its requests; move it up, or remove it".into(),
-                )),
+                true => Err(("", Mistake::UnreachableVariant)),
                 false => Ok(When::Matches(all)),
             }
         }
@@ -189,30 +158,27 @@ fn headers(typed: &VariantSpec) -> Checked<BTreeMap<String, String>> {
             !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
         let is_plain = |c: char| (c.is_ascii_graphic() || c == ' ') && !"\"'`\\$".contains(c);
         let cause = match value.chars().find(|c| !is_plain(*c)) {
-            _ if all.len() == MAX_HEADERS => format!("it has more than {MAX_HEADERS}; give fewer"),
-            _ if name.len().max(value.len()) > MAX_HEADER_LENGTH => {
-                format!("a name or value has at most {MAX_HEADER_LENGTH} characters")
-            }
-            _ if !is_name => {
-                format!(
-                    "{name:?} cannot be matched; give a header's name with only letters, digits and dashes"
-                )
-            }
-            _ if name == "host" => {
-                "the host is no header to match; give it a FunctionIngress of its own".into()
-            }
-            _ if value.starts_with('~') => {
-                format!(
-                    "some proxies take {value:?} for a regex; give a value with no ~ at its start"
-                )
-            }
-            _ if value.is_empty() => format!("{name} has no value; give the exact one to match"),
-            Some(c) => format!(
-                "the value of {name} has {c:?}; use ASCII, with no quote, backtick, backslash or $"
-            ),
-            None if all.contains_key(&name) => {
-                format!("{name} is given twice, since letter case does not count; keep one")
-            }
+            _ if all.len() == MAX_HEADERS => Mistake::TooManyHeaders { limit: MAX_HEADERS },
+            _ if name.len().max(value.len()) > MAX_HEADER_LENGTH => Mistake::HeaderTooLong {
+                limit: MAX_HEADER_LENGTH,
+            },
+            _ if !is_name => Mistake::NotAHeader {
+                name: name.to_string(),
+            },
+            _ if name == "host" => Mistake::HostHeader,
+            _ if value.starts_with('~') => Mistake::HeaderLikeRegex {
+                value: value.to_string(),
+            },
+            _ if value.is_empty() => Mistake::EmptyHeader {
+                name: name.to_string(),
+            },
+            Some(c) => Mistake::HeaderCharacter {
+                name: name.to_string(),
+                character: c,
+            },
+            None if all.contains_key(&name) => Mistake::HeaderTwice {
+                name: name.to_string(),
+            },
             None => {
                 all.insert(name, value.into());
                 continue;

@@ -11,12 +11,13 @@ use super::flags::Shared;
 use super::output::{self, Format};
 use super::rule::{Rule, route_to};
 use crate::api::annotation::asks_for_certificate;
-use crate::api::function_ingress::{self as crd, IssuerRef, ParentRef, RouteSpec, TlsSpec};
+use crate::api::function_ingress::{IssuerRef, ParentRef, RouteSpec, TlsSpec};
 use crate::api::json::to_json;
-use crate::api::{Key, Kind, Object, PathType, Spec, Text, derived_name, dns_name};
+use crate::api::{Key, Kind, Object, PathType, Spec, Text, function_ingress as crd};
 use crate::kube::encode;
-use crate::model::{Host, Mount, Report};
+use crate::model::Mount;
 use crate::validate::validate;
+use crate::values::{Host, derived_name, dns_name};
 
 #[derive(clap::Args)]
 #[command(
@@ -65,7 +66,7 @@ pub struct Args {
     #[arg(long)]
     wait: bool,
     /// How long to wait
-    #[arg(long, default_value = "2m", value_parser = crate::model::duration::parse, value_name = "TIME")]
+    #[arg(long, default_value = "2m", value_parser = crate::values::duration::parse, value_name = "TIME")]
     timeout: Duration,
 }
 
@@ -106,12 +107,9 @@ pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyho
     );
     let objects = build(args, &shared.home_namespace().await?)?;
     for object in &objects {
-        let mut report = Report::default();
-        ensure!(
-            validate(object, &shared.settings(), &mut report).is_some(),
-            "{object}: {}",
-            report.outcome().message
-        );
+        if let Err(problem) = validate(object, &shared.settings()) {
+            anyhow::bail!("{object}: {}", problem.outcome().message);
+        }
     }
     let client = match args.dry_run {
         DryRun::Client => None,

@@ -141,7 +141,7 @@ async fn try_out(
     {
         let outcome = report.outcome();
         match outcome.reason {
-            _ if report.is_grant_in_doubt => {
+            _ if report.is_grant_in_doubt() => {
                 output::warning(format_args!(
                     "FunctionIngress {key} may not be allowed: {}",
                     outcome.message

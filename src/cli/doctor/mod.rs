@@ -12,17 +12,18 @@ use std::fmt::{Display, Write};
 
 use clap::builder::styling::Style;
 
-pub use self::permissions::may;
 use super::connection::Connection;
 use super::flags::Shared;
 use super::live::Live;
 use super::output::{self, BOLD, GREEN, RED, YELLOW};
 use super::snapshot::{Extent, Snapshot};
 use super::{beside, rivals};
-use crate::api::{Key, Kind, dns_name};
+use crate::api::{Key, Kind};
 use crate::kube::{discovery, parse_version};
 use crate::pipeline::in_memory;
+use crate::values::dns_name;
 
+pub use self::permissions::may;
 #[derive(clap::Args)]
 #[command(after_help = "It only reads. Exits 1 if it finds a problem.
 
@@ -39,10 +40,10 @@ pub struct Args {
     service_account: Option<Key>,
 }
 
-fn account(typed: &str) -> Result<Key, String> {
+fn account(typed: &str) -> anyhow::Result<Key> {
     let (namespace, name) = typed
         .split_once(['/', ':'])
-        .ok_or("write it as NAMESPACE/NAME")?;
+        .ok_or(anyhow::anyhow!("write it as NAMESPACE/NAME"))?;
     Ok(Key::new(&dns_name(namespace)?, &dns_name(name)?))
 }
 

@@ -17,7 +17,7 @@ use crate::validate::validate;
 pub fn specs(cluster: &Cluster, settings: &Settings) -> Vec<ValidSpec> {
     cluster
         .all(Kind::FunctionIngress)
-        .filter_map(|object| validate(&object, settings, &mut Report::default()))
+        .filter_map(|object| validate(&object, settings).ok())
         .collect()
 }
 
@@ -85,7 +85,7 @@ pub async fn check(
     for (key, report) in reports {
         let earlier = findings.problems;
         let refusal = new_refusal(cluster, key, report);
-        for problem in &report.problems {
+        for problem in &report.outcomes() {
             let news = if Some(problem) == refusal.as_ref() {
                 " is Ready now, and would not be with this release"
             } else {
@@ -94,7 +94,7 @@ pub async fn check(
             findings.problem(format_args!("{key}{news}: {problem}"));
         }
         report
-            .warnings
+            .warning_texts()
             .iter()
             .for_each(|warning| findings.note(format_args!("{key}: {warning}")));
         if let Ok(at) = specs.binary_search_by_key(&key, |spec| &spec.key) {

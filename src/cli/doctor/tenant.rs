@@ -10,8 +10,6 @@ use crate::api::{Kind, Object};
 use crate::cli::flags::{DEFAULT_NAMESPACE, Shared};
 use crate::cli::snapshot::{Extent, NONE_FOUND, Snapshot};
 use crate::cluster::Namespaces;
-
-use crate::model::Report;
 use crate::validate::validate;
 
 /// The namespaces to check, if the caller is such a user. An operator writes Ingresses and statuses, and need not write
@@ -54,7 +52,7 @@ pub async fn check(client: &Client, snapshot: &Snapshot, shared: &Shared, findin
     for object in cluster.all(Kind::FunctionIngress) {
         let earlier = findings.problems;
         check_status(&object, findings);
-        if let Some(spec) = validate(&object, &shared.settings(), &mut Report::default()) {
+        if let Ok(spec) = validate(&object, &shared.settings()) {
             sources.check(&spec, client, &cluster, findings).await;
         }
         ready += usize::from(findings.problems == earlier);

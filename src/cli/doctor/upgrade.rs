@@ -75,10 +75,10 @@ pub fn check(
         let is_new = |problem: &&_| {
             reports
                 .get(key)
-                .is_none_or(|now| !now.problems.contains(problem))
+                .is_none_or(|now| !now.outcomes().contains(problem))
         };
         report
-            .problems
+            .outcomes()
             .iter()
             .filter(is_new)
             .for_each(|problem| findings.problem(format_args!("{key}: {problem}")));

@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use crate::api::{Key, Object};
 use crate::cli::live::{Destination, Live};
-use crate::model::{Field, Meaning, record};
+use crate::model::{Meaning, record};
+use crate::policy::Field;
 use crate::proxy;
 use crate::routing::{
     Contest, End, Entrance, Entry, Journey, Loss, Request, Surroundings, Table, covers,

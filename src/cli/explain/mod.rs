@@ -7,7 +7,6 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-pub use self::finding::{Finding, Lost, follow};
 use super::connection::Connection;
 use super::flags::Shared;
 use super::live::Live;
@@ -15,9 +14,10 @@ use super::output::{self, Layout};
 use super::{endpoints, snapshot};
 use crate::api::Kind;
 use crate::api::json::{items, text};
-use crate::model::Host;
 use crate::routing::{Request, covers};
+use crate::values::Host;
 
+pub use self::finding::{Finding, Lost, follow};
 #[derive(clap::Args)]
 #[command(
     after_help = "It only reads, and sends nothing to the URL. Exits 1 if no FunctionIngress gets the request.
@@ -99,7 +99,9 @@ fn host_name(typed: &str) -> Result<String, String> {
         Err(_) if host.trim().is_empty() => {
             Err("it has no host; give a whole URL, such as https://api.example.com/users".into())
         }
-        Err(_) => Host::parse(host).map(|host| host.as_str().into()),
+        Err(_) => Host::parse(host)
+            .map(|host| host.as_str().into())
+            .map_err(|error| error.to_string()),
     }
 }
 

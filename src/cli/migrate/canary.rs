@@ -8,7 +8,7 @@ use super::one::{Migrated, edit, try_out};
 use crate::api::json::items;
 use crate::api::{Object, Spec};
 use crate::cluster::Cluster;
-use crate::model::{Problem, Reason, Route, Settings, ValidSpec};
+use crate::model::{Outcome, Reason, Route, Settings, ValidSpec};
 use crate::proxy::migration;
 
 /// A FunctionIngress as it was before, on a proxy that has canaries.
@@ -109,14 +109,14 @@ fn with_canary(
 }
 
 fn accepted(object: Object, cluster: &mut Cluster, settings: &Settings) -> Result<Object, String> {
-    let is_refusal = |it: &Problem| {
+    let is_refusal = |it: &Outcome| {
         matches!(
             it.reason,
             Reason::InvalidSpec | Reason::Unsupported | Reason::RouteConflict
         )
     };
     let refusal = try_out(&object, cluster, settings)
-        .problems
+        .outcomes()
         .into_iter()
         .find(is_refusal);
     refusal.map_or(Ok(object), |problem| {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::api::json::to_json;
 use crate::api::{Object, Spec, traefik};
-use crate::model::{Report, Settings, ValidSpec};
+use crate::model::{Settings, ValidSpec};
 use crate::proxy::migration::{Reading, Setting, Source};
 use crate::validate::validate;
 
@@ -82,8 +82,7 @@ fn one_by_one(
 }
 
 pub fn checked(object: &Object, settings: &Settings) -> Result<ValidSpec, String> {
-    let mut report = Report::default();
-    validate(object, settings, &mut report).ok_or_else(|| report.outcome().message)
+    validate(object, settings).map_err(|problem| problem.outcome().message)
 }
 
 /// A field that is set already has to mean the same.

@@ -17,11 +17,12 @@ use super::snapshot::{self, Extent, Snapshot};
 use super::{files, rule};
 use crate::api::function_ingress::{API_VERSION, ParentRef};
 use crate::api::json::to_json;
-use crate::api::{Key, Kind, Object, Owner, dns_name, traefik};
+use crate::api::{Key, Kind, Object, Owner, traefik};
 use crate::cluster::Cluster;
 use crate::kube::encode;
-use crate::model::{Reason, Report, record};
+use crate::model::{Reason, Report, Warning, record};
 use crate::pipeline::in_memory;
+use crate::values::dns_name;
 
 #[derive(clap::Args)]
 #[command(
@@ -139,6 +140,7 @@ fn tell(
     Migrated {
         object,
         errors,
+        left,
         notes,
         ..
     }: &Migrated,
@@ -147,8 +149,8 @@ fn tell(
 ) -> bool {
     // Only a running cluster can accept a route, and a file need not hold its Gateway or its class.
     let refusals = report
-        .problems
-        .iter()
+        .outcomes()
+        .into_iter()
         .filter(|it| it.reason < Reason::BackendNotFound || (report.cannot_attach && has_cluster));
     let all: Vec<_> = errors
         .iter()
@@ -158,21 +160,20 @@ fn tell(
     all.iter()
         .for_each(|message| output::error(format_args!("{object}: {message}")));
 
-    let is_about_one_left = |warning: &&String| {
-        let key = warning
-            .split(' ')
-            .next()
-            .filter(|word| object.meta.annotations.contains_key(*word));
-        key.is_some_and(|key| errors.iter().any(|error| error.contains(key)))
-    };
+    // An annotation that is left in place has an error of its own already.
+    let is_about_one_left =
+        |warning: &&Warning| warning.annotation().is_some_and(|key| left.contains(key));
+    let warnings = Vec::from_iter(
+        report
+            .warnings
+            .iter()
+            .filter(|it| !is_about_one_left(it))
+            .map(Warning::text),
+    );
     let unchecked = (report.cannot_attach && !has_cluster).then(|| {
         "it was not checked against its proxy; add the Gateway and its class, or the IngressClass, with -f".to_owned()
     });
-    for warning in notes
-        .iter()
-        .chain(report.warnings.iter().filter(|it| !is_about_one_left(it)))
-        .chain(&unchecked)
-    {
+    for warning in notes.iter().chain(&warnings).chain(&unchecked) {
         output::warning(format_args!("{object}: {warning}"));
     }
     all.is_empty()

@@ -1,5 +1,7 @@
 //! What becomes of one FunctionIngress: what is converted, and whether it is moved.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use super::canary::Was;
@@ -19,6 +21,8 @@ pub struct Migrated {
     pub is_merged: bool,
     /// A sentence for each thing that is left as it is.
     pub errors: Vec<String>,
+    /// The keys of the annotations among those.
+    pub left: BTreeSet<String>,
     pub notes: Vec<String>,
 }
 
@@ -28,6 +32,7 @@ pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Setti
         return Migrated {
             object: object.clone(),
             was: None,
+            left: BTreeSet::new(),
             is_merged: false,
             errors: Vec::new(),
             notes: Vec::new(),
@@ -58,7 +63,7 @@ pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Setti
         object: object.clone(),
     });
 
-    let before = try_out(object, cluster, settings).problems;
+    let before = try_out(object, cluster, settings).outcomes();
     let convert = |is_leaving: bool, cluster: &mut Cluster| {
         let to = if is_leaving { to } else { from };
         let readings = migration::readings(&Migration {
@@ -74,7 +79,7 @@ pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Setti
                 || (reason == Reason::Unsupported && !is_leaving)
         };
         convert(object, &readings, settings, |changed| {
-            let mut problems = try_out(changed, cluster, settings).problems.into_iter();
+            let mut problems = try_out(changed, cluster, settings).outcomes().into_iter();
             let new = problems.find(|problem| {
                 counts(problem.reason) && before.iter().all(|old| old.reason != problem.reason)
             })?;
@@ -107,7 +112,10 @@ pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Setti
         .annotations
         .keys()
         .filter(|key| !is_at_home(key) && left.iter().all(|it| it.0.key() != *key));
-    let others = others.filter_map(|key| Some((key.clone(), migration::why_left(key)?)));
+    let others =
+        Vec::from_iter(others.filter_map(|key| Some((key.clone(), migration::why_left(key)?))));
+    let mut left_keys = BTreeSet::from_iter(others.iter().map(|(key, _)| key.clone()));
+    left_keys.extend(left.iter().map(|(source, _)| source.key().to_owned()));
     let all = left
         .iter()
         .map(|(source, reason)| (source.to_string(), reason.clone()))
@@ -125,6 +133,7 @@ pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Setti
         was,
         is_merged: false,
         errors,
+        left: left_keys,
         notes,
     }
 }

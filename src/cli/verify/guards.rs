@@ -9,7 +9,8 @@ use super::client::Reply;
 use super::route::got_through;
 use super::{Line, Site};
 use crate::cli::explain::Finding;
-use crate::model::{Field, Guards, Purpose, Route, ValidSpec};
+use crate::model::{Purpose, Route, ValidSpec};
+use crate::policy::{Field, Guards};
 use crate::proxy::profiles;
 use crate::routing::Request;
 

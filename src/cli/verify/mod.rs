@@ -22,11 +22,11 @@ use super::output::{self, GREEN, RED, YELLOW};
 use super::snapshot::{self, Extent, Snapshot};
 use super::{endpoints, explain};
 use crate::api::{Key, Kind, Object};
-
-use crate::model::{Host, Report, Route, Settings, ValidSpec};
+use crate::model::{Route, Settings, ValidSpec};
 use crate::routing::Request;
 use crate::status;
 use crate::validate::validate;
+use crate::values::Host;
 
 /// How many routes are checked at a time.
 const AT_ONCE: usize = 4;
@@ -56,7 +56,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     ca_file: Option<PathBuf>,
     /// How long to wait for each answer
-    #[arg(long, default_value = "15s", value_parser = crate::model::duration::parse, value_name = "TIME")]
+    #[arg(long, default_value = "15s", value_parser = crate::values::duration::parse, value_name = "TIME")]
     timeout: Duration,
 }
 
@@ -288,10 +288,11 @@ fn chosen(names: &[String], snapshot: &Snapshot) -> anyhow::Result<Vec<Object>> 
 }
 
 fn subject(object: &Object, args: &Args, settings: &Settings) -> Result<Subject, Line> {
-    let mut report = Report::default();
-    let spec = validate(object, settings, &mut report);
-    let spec = spec.ok_or_else(|| {
-        Verdict::Broken.because(format!("its spec is refused: {}", report.outcome().message))
+    let spec = validate(object, settings).map_err(|problem| {
+        Verdict::Broken.because(format!(
+            "its spec is refused: {}",
+            problem.outcome().message
+        ))
     })?;
     let status = status::current(object);
     let port_in_url = status

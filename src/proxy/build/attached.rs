@@ -16,7 +16,7 @@ use super::packing::Packed;
 use crate::api::envoy::AttachedSpec;
 use crate::api::gateway::{GROUP, HttpRouteSpec, Reference};
 use crate::api::{Kind, Object, Owner, Spec};
-use crate::model::{OnGateways, Reason, Record, Resolved, WantedObject, acceptance};
+use crate::model::{OnGateways, Problem, Record, Resolved, WantedObject, acceptance};
 use crate::proxy::proxy_of;
 
 /// The names of the HTTPRoutes that have to stay as they are now, until others have replaced them.
@@ -149,7 +149,7 @@ fn check_merge(
             Err(cause) => {
                 out.report
                     .problems
-                    .push(Reason::Unsupported.because(format!("spec.policy: {cause}")));
+                    .push(Problem::unsupported("spec.policy", cause));
                 out.wanted.harmful.push(policy.id());
                 out.wanted.is_unattached = true;
                 return false;

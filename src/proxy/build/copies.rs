@@ -1,7 +1,7 @@
 //! A FunctionIngress's annotations and labels are copied to its objects, of which there can be thousands.
 
 use crate::api::{Labels, Text};
-use crate::model::{Problem, Reason, ValidSpec};
+use crate::model::{CopyLimit, Problem, ValidSpec};
 use crate::proxy::profiles;
 
 const MAX_COPIES: usize = 50_000;
@@ -30,16 +30,13 @@ pub fn check(spec: &ValidSpec, routes: usize, others: usize) -> Result<(), Probl
     }
 
     let limit = if total(|_, _| 1) > MAX_COPIES {
-        "50,000 copies"
+        CopyLimit::Count
     } else if in_memory > MAX_IN_MEMORY {
-        "4 MiB, apart from values of 1 KiB or more that are not a list of Middlewares"
+        CopyLimit::Memory
     } else if total(|key, value| key.len() + value.len()) > MAX_IN_ETCD {
-        "64 MiB"
+        CopyLimit::Storage
     } else {
         return Ok(());
     };
-    Err(Reason::Unsupported.because(format!(
-        "metadata: its annotations and labels are copied to each of its objects, and the limit for all of those is \
-         {limit}; remove some, or move some routes to another FunctionIngress"
-    )))
+    Err(Problem::TooManyCopies { limit })
 }

@@ -4,12 +4,13 @@ use super::packing::Packing;
 use super::rules::{self, Spelt};
 use super::{Output, attached, copies, variants};
 use crate::api::gateway::{Listener, ListenerSetSpec, ParentRef, Rule};
-use crate::api::{Kind, Object, Spec, derived_name};
+use crate::api::{Kind, Object, Spec};
 use crate::model::{
-    Attachment, ListenerSet, Location, OnGateways, Profile, Reason, Record, WantedObject,
+    Attachment, ListenerSet, Location, OnGateways, Problem, Profile, Record, WantedObject, Warning,
 };
 use crate::proxy::guards::Destination;
 use crate::proxy::rewrite;
+use crate::values::derived_name;
 
 pub fn add(gateways: &OnGateways, out: &mut Output) {
     let (spec, own, attachment) = (out.spec, out.resolved.own, &gateways.attachment);
@@ -24,7 +25,7 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
         {
             return out.cannot_make(
                 Kind::HttpRoute,
-                Reason::Unsupported.because(format!("spec.parentRefs: {cause}")),
+                Problem::unsupported("spec.parentRefs", cause),
             );
         }
     }
@@ -43,7 +44,7 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
     attachment
         .warnings
         .iter()
-        .for_each(|warning| out.report.warn(warning));
+        .for_each(|warning| out.report.warn(warning.clone()));
 
     let ranks_low = gateways
         .proxies
@@ -57,7 +58,7 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
                 .iter()
                 .any(|route| !route.mount.is_root() || route.has_conditions()))
     {
-        out.report.warn("this Gateway ranks paths before hosts, so the wildcard's paths can take requests from hosts that other routes name");
+        out.report.warn(Warning::WildcardOutranksHosts);
     }
     let to_https = spelt.each_ref().map(|all| {
         all.iter()
@@ -94,7 +95,7 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
             if Object::find(own, Kind::HttpRoute, route.object.key.name())
                 .is_some_and(|old| drops_timeouts(old, route))
             {
-                out.report.warn("spec.timeout is not applied, because the HTTPRoute CRD has no timeouts; install Gateway API 1.2 or later, then change spec.timeout");
+                out.report.warn(Warning::TimeoutsDropped);
             }
         }
         let retiring = attached::to_replace(&packed, out.resolved);

@@ -5,15 +5,16 @@ use std::collections::BTreeMap;
 use super::{Output, certificate, copies, team, unsupported};
 use crate::api::{
     IngressBackend, IngressPath, IngressSpec, Kind, Labels, Object, PathType, Rule, Spec, TlsEntry,
-    annotation, derived_name,
+    annotation,
 };
 use crate::model::{
-    Host, Location, Neighbours, OnClass, Placed, Problem, Purpose, Reason, Record, Requester,
-    Resolved, Secret, ValidSpec, Variant, WantedObject,
+    Location, Neighbours, Obstacle, OnClass, Placed, Problem, Purpose, Record, Requester, Resolved,
+    Secret, ValidSpec, Variant, WantedObject,
 };
 use crate::proxy::guards::Destination;
 use crate::proxy::rewrite::{self, Earlier, Rewrite, Rewrites};
 use crate::proxy::{Draft, Input, Proxy, features, policy, proxy_of};
+use crate::values::{Host, derived_name};
 
 pub fn add(class: &OnClass, out: &mut Output) {
     let (resolved, spec) = (out.resolved, out.spec);
@@ -22,7 +23,13 @@ pub fn add(class: &OnClass, out: &mut Output) {
         return out.cannot_make(Kind::Ingress, problem);
     }
     if let Err(cause) = destination.check(out.report) {
-        return out.cannot_make(Kind::Ingress, Reason::Unsupported.because(cause));
+        return out.cannot_make(
+            Kind::Ingress,
+            Problem::Unsupported {
+                field: None,
+                obstacle: cause,
+            },
+        );
     }
     rewrite::warn_of_none(spec, out.report);
     let proxy = proxy_of(class.proxy);
@@ -79,7 +86,13 @@ pub fn add(class: &OnClass, out: &mut Output) {
         return;
     }
     if let Err(cause) = destination.check_new_ingresses(&ingresses) {
-        return out.cannot_make(Kind::Ingress, Reason::Unsupported.because(cause));
+        return out.cannot_make(
+            Kind::Ingress,
+            Problem::Unsupported {
+                field: None,
+                obstacle: cause,
+            },
+        );
     }
     out.report.problems.extend(class.unserved.clone());
     out.set_url(&served, spec.tls.is_some(), None);
@@ -121,7 +134,7 @@ impl<'a> Builder<'a> {
             self.class.context.has_path_type,
             self.resolved,
         )?;
-        let refuse = |cause: String| unsupported(placed.route, &cause);
+        let refuse = |cause: Obstacle| unsupported(placed.route, cause);
         let built = self.spell(placed, neighbours).map_err(refuse)?;
         for (ingress, _) in &built {
             self.proxy.check_ingress(&ingress.object).map_err(refuse)?;
@@ -133,7 +146,7 @@ impl<'a> Builder<'a> {
         &self,
         placed: &Placed<'a>,
         neighbours: &[Neighbours],
-    ) -> Result<Vec<(WantedObject, Draft)>, String> {
+    ) -> Result<Vec<(WantedObject, Draft)>, Obstacle> {
         let Self {
             spec,
             class,
@@ -165,7 +178,7 @@ impl<'a> Builder<'a> {
             return self.spell_redirect(&whole, placed);
         }
         if !route.methods.is_empty() {
-            return Err("an Ingress cannot match methods; remove them, or use a Gateway".into());
+            return Err(Obstacle::MethodsOnIngress);
         }
         let (policy_objects, fingerprint) =
             (policy::prepare(proxy, &whole)?, route.policy.fingerprint());
@@ -261,7 +274,7 @@ impl<'a> Builder<'a> {
         main: &mut WantedObject,
         variant: &Variant,
         input: &Input,
-    ) -> Result<WantedObject, String> {
+    ) -> Result<WantedObject, Obstacle> {
         main.record.has_variants = true;
         let (mut object, record) = (
             main.object.clone(),
@@ -306,13 +319,12 @@ impl<'a> Builder<'a> {
         &self,
         whole: &Input,
         placed: &Placed,
-    ) -> Result<Vec<(WantedObject, Draft)>, String> {
+    ) -> Result<Vec<(WantedObject, Draft)>, Obstacle> {
         let (spec, profile) = (self.spec, self.class.proxy);
         if !profile.features.redirect_from {
-            return Err(format!(
-                "{} cannot redirect these hosts alone; list them in aliases",
-                profile.title
-            ));
+            return Err(Obstacle::NoRedirectFrom {
+                proxy: profile.title,
+            });
         }
         let mut annotations = spec.annotations.clone();
         annotations.retain(|key, value| match profile.purpose_of(key) {

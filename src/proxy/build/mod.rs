@@ -12,7 +12,7 @@ mod team;
 mod variants;
 
 use crate::api::Kind;
-use crate::model::{Problem, Reason, Report, Resolved, Route, ValidSpec, Wanted};
+use crate::model::{Obstacle, Problem, Report, Resolved, Route, ValidSpec, Wanted};
 
 /// The objects that should exist.
 pub fn objects(resolved: &Resolved, report: &mut Report) -> Wanted {
@@ -76,6 +76,6 @@ impl Output<'_> {
     }
 }
 
-fn unsupported(route: &Route, cause: &str) -> Problem {
-    Reason::Unsupported.because(format!("{}: {cause}", route.field()))
+fn unsupported(route: &Route, obstacle: Obstacle) -> Problem {
+    Problem::unsupported(route.field(), obstacle)
 }

@@ -4,7 +4,7 @@
 //! So wherever a match would lose to a rival that it has to beat, its rule gets a further match, for the requests that meet
 //! both. That one is at least as specific as the rival.
 
-use crate::model::{Conditions, MatchOrder, Profile, Variant};
+use crate::model::{Conditions, Excess, MatchOrder, Profile, Variant};
 
 const MAX_IN_RULE: usize = 64;
 /// Some of an HTTPRoute's matches are kept for the rules that turn requests away.
@@ -19,7 +19,7 @@ pub fn matches(
     methods: &[String],
     above: &[Conditions],
     proxies: &[&Profile],
-) -> Result<Vec<Vec<Conditions>>, String> {
+) -> Result<Vec<Vec<Conditions>>, Excess> {
     let own = Conditions::for_methods(methods, &Default::default());
     let asked = Vec::from_iter(
         variants
@@ -69,9 +69,7 @@ pub fn matches(
                 }
             }
             if rule.len() > MAX_IN_RULE {
-                return Err(format!(
-                    "more matches in one rule than the limit of {MAX_IN_RULE}"
-                ));
+                return Err(Excess::MatchesInRule { limit: MAX_IN_RULE });
             }
         }
         rules.insert(0, rule);
@@ -81,12 +79,14 @@ pub fn matches(
         all().count(),
         all().map(|it| it.headers.len()).max().unwrap_or_default(),
     ) {
-        (count, _) if count > MAX_IN_ROUTE => {
-            Err(format!("{count} matches, and the limit is {MAX_IN_ROUTE}"))
-        }
-        (_, most) if most > MAX_HEADERS => Err(format!(
-            "one match on {most} headers, and the limit is {MAX_HEADERS}"
-        )),
+        (count, _) if count > MAX_IN_ROUTE => Err(Excess::Matches {
+            count,
+            limit: MAX_IN_ROUTE,
+        }),
+        (_, most) if most > MAX_HEADERS => Err(Excess::Headers {
+            count: most,
+            limit: MAX_HEADERS,
+        }),
         _ => Ok(rules),
     }
 }

@@ -5,7 +5,8 @@ use crate::api::Kind;
 use crate::api::envoy::AttachedSpec;
 use crate::api::gateway::{BackendRef, Filter, MAX_PATH, Rule, Timeouts};
 use crate::model::{
-    Conditions, Context, Mount, Neighbours, OnGateways, Problem, Profile, Reason, Route,
+    Conditions, Context, Mount, Neighbours, Obstacle, OnGateways, Problem, Profile, Reason, Route,
+    Warning,
 };
 use crate::proxy::rewrite::{Earlier, Rewrite};
 use crate::proxy::{Draft, Input, policy, proxy_of};
@@ -46,10 +47,7 @@ pub fn spell_one<'a>(
     out: &mut Output,
 ) -> Result<Spelt<'a>, Problem> {
     if matches!(route.mount, Mount::Regex(_)) || !route.mount.path().is_ascii() {
-        return Err(unsupported(
-            route,
-            "an HTTPRoute takes only plain ASCII paths; write the path as a plain prefix",
-        ));
+        return Err(unsupported(route, Obstacle::OddPathOnGateway));
     }
     if gateways
         .proxies
@@ -65,7 +63,7 @@ pub fn spell_one<'a>(
         .ports
         .get(&route.backend)
         .cloned()
-        .unwrap_or_else(|| Err(unsupported(route, "its port is not known")));
+        .unwrap_or_else(|| Err(unsupported(route, Obstacle::PortUnknown)));
     let namespace =
         (service.namespace() != out.spec.key.namespace()).then(|| service.namespace().into());
     rule.backend_refs.push(BackendRef {
@@ -85,7 +83,7 @@ pub fn spell_one<'a>(
                 ..Timeouts::default()
             });
         } else {
-            out.report.warn("spec.timeout is not applied, because the Gateway has no setting for it on an HTTPRoute");
+            out.report.warn(Warning::NoTimeoutOnGateway);
         }
     }
     if route.target.is_none() && route.policy.is_empty() {
@@ -112,15 +110,12 @@ pub fn spell_one<'a>(
         ..
     }) = drafts.pop().filter(|_| drafts.is_empty())
     else {
-        let what = if route.policy.is_empty() {
-            "rewrites"
-        } else {
-            "rewrites or policies"
-        };
-        let cause = format!(
-            "the parents' implementations need different {what}; give each its own FunctionIngress"
-        );
-        return Err(unsupported(route, &cause));
+        return Err(unsupported(
+            route,
+            Obstacle::ParentsDiffer {
+                has_policy: !route.policy.is_empty(),
+            },
+        ));
     };
     if let Some((kind, why)) = gateways
         .unavailable
@@ -129,7 +124,10 @@ pub fn spell_one<'a>(
     {
         return Err(unsupported(
             route,
-            &format!("its policy needs a {}, but {why}", kind.name()),
+            Obstacle::PolicyKindUnavailable {
+                kind: kind.name(),
+                why: why.to_string(),
+            },
         ));
     }
     objects
@@ -154,9 +152,10 @@ pub fn check_length(spelt: Spelt) -> Result<Spelt, Problem> {
     {
         Some(bytes) => Err(unsupported(
             spelt.route,
-            &format!(
-                "its path takes {bytes} bytes in an HTTPRoute, and the limit is {MAX_PATH}; shorten it"
-            ),
+            Obstacle::PathTooLong {
+                bytes,
+                limit: MAX_PATH,
+            },
         )),
         None => Ok(spelt),
     }
@@ -170,14 +169,11 @@ fn draft_on(
 ) -> Result<Draft, Problem> {
     let proxy = match (proxy, route.policy.fields().next()) {
         (Err(problem), Some(field))
-            if problem.reason == Reason::Unsupported && route.target.is_none() =>
+            if problem.reason() == Reason::Unsupported && route.target.is_none() =>
         {
-            let cause = format!(
-                "{field} cannot be applied, because the Gateway's implementation is not a known one"
-            );
             return Err(unsupported(
                 route,
-                &format!("{cause}; remove it, or use another Gateway"),
+                Obstacle::PolicyOnUnknownGateway { field },
             ));
         }
         (proxy, _) => proxy_of(proxy.clone()?),
@@ -202,7 +198,7 @@ fn draft_on(
         context,
         ingress_name,
     };
-    let objects = policy::prepare(proxy, &input).map_err(|cause| unsupported(route, &cause))?;
+    let objects = policy::prepare(proxy, &input).map_err(|cause| unsupported(route, cause))?;
     let input = Input {
         policy_objects: &objects,
         ..input
@@ -219,7 +215,7 @@ fn draft_on(
     };
     rewritten
         .and_then(|()| policy::spell(proxy, &input, &mut draft))
-        .map_err(|cause| unsupported(route, &cause))?;
+        .map_err(|cause| unsupported(route, cause))?;
     input.check_encoded_twice(&mut draft);
     draft
         .warnings
@@ -230,7 +226,6 @@ fn draft_on(
 
 /// Where rewritten paths are tried first, a Prefix that bypasses the gateway loses to any shorter one that does not.
 fn check_rank(route: &Route, out: &mut Output) -> Result<(), Problem> {
-    const CAUSE: &str = "this Gateway tries rewritten paths first, so a shorter mount through the gateway would get these requests";
     if route.target.is_some() || route.mount.is_root() || !matches!(route.mount, Mount::Prefix(_)) {
         return Ok(());
     }
@@ -240,14 +235,10 @@ fn check_rank(route: &Route, out: &mut Output) -> Result<(), Problem> {
         .iter()
         .any(|other| other.target.is_some() && other.mount.covers(&route.mount))
     {
-        return Err(unsupported(
-            route,
-            &format!("{CAUSE}; give this route a host of its own"),
-        ));
+        return Err(unsupported(route, Obstacle::BypassBelowRewrite));
     }
-    out.report.warn(format!(
-        "{}: {CAUSE}; keep any such on another host",
-        route.field()
-    ));
+    out.report.warn(Warning::BypassMayBeBelowRewrite {
+        field: route.field(),
+    });
     Ok(())
 }

@@ -6,7 +6,7 @@ use super::Output;
 use crate::api::gateway::ReferenceGrantSpec;
 use crate::api::{IngressBackend, Kind, Object, Port, ServicePort, ServiceSpec, ServiceType, Spec};
 use crate::model::{
-    ExternalNames, Problem, Profile, Reason, Resolved, Route, SpecUses, Team, Use, Uses,
+    ExternalNames, Obstacle, Problem, Profile, Resolved, Route, SpecUses, Team, Use, Uses,
     WantedObject,
 };
 use crate::proxy::profiles;
@@ -21,17 +21,16 @@ pub fn check_ingress(
     let Some((team, found)) = resolved.spec.team.as_ref().zip(resolved.team.as_ref()) else {
         return Ok(());
     };
-    let refuse = |cause: String| Err(super::unsupported(route, &cause));
+    let refuse = |cause: Obstacle| Err(super::unsupported(route, cause));
     match proxy.features.external_names {
         _ if route.backend != team.stand_in && !route.mount.is_root() && !has_path_type => {
-            refuse("a team's bypassGateway path has to match whole segments, which came with Kubernetes 1.18".into())
+            refuse(Obstacle::TeamNeedsPathType)
         }
         _ if route.backend != team.stand_in => Ok(()),
-        ExternalNames::Refused(why) => refuse(format!(
-            "the gateway is in the namespace {}, and an Ingress gets there only through an ExternalName Service, but {why}; \
-             use another class or a Gateway, or set bypassGateway: true",
-            team.gateway.namespace()
-        )),
+        ExternalNames::Refused(why) => refuse(Obstacle::ExternalNameRefused {
+            namespace: team.gateway.namespace().to_string(),
+            why,
+        }),
         ExternalNames::Served | ExternalNames::NeedFlag(_) => found.port.clone().map(drop),
     }
 }
@@ -44,10 +43,10 @@ pub fn check_rule(route: &Route, resolved: &Resolved) -> Result<(), Problem> {
         .and_then(|found| found.no_reference_grants.as_ref())
         .filter(|_| route.target.is_some())
     {
-        Some(why) => Err(Reason::Unsupported.because(format!(
-            "{}: an HTTPRoute gets to the gateway's namespace through a ReferenceGrant, but {why}",
-            route.field()
-        ))),
+        Some(why) => Err(super::unsupported(
+            route,
+            Obstacle::ReferenceGrantsUnavailable { why: why.clone() },
+        )),
         None => Ok(()),
     }
 }

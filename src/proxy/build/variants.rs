@@ -4,7 +4,7 @@ use super::rules::{Spelt, spell_one};
 use super::{Output, precedence, unsupported};
 use crate::api::gateway::{BackendRef, Filter, MAX_RULES, Reference, Rule};
 use crate::api::traefik;
-use crate::model::{Conditions, OnGateways, Problem, Profile, Route, Variant};
+use crate::model::{Conditions, Excess, Obstacle, OnGateways, Problem, Profile, Route, Variant};
 use crate::proxy::proxy_of;
 
 /// `spelt` is the route with none of that. `shorter` are the spec's routes that are spelt already.
@@ -22,18 +22,15 @@ pub fn add<'a>(
     if route.methods.is_empty() && route.variants.is_empty() && spelt.above.is_empty() {
         return Ok(spelt);
     }
-    let whose = match spelt.above.is_empty() {
-        true => "for its methods and variants",
-        false => {
-            "to stay ahead of the variants of a shorter path on its host, which `routes` lists,"
-        }
-    };
-    let too_many = |needed: String| {
-        let cause = format!(
-            "{whose} its HTTPRoute would need {needed}; use fewer methods, headers or variants, or put variants with methods \
-             or more headers first"
-        );
-        unsupported(route, &cause)
+    let is_for_shorter_path = !spelt.above.is_empty();
+    let too_many = |excess| {
+        unsupported(
+            route,
+            Obstacle::HttpRouteTooLarge {
+                excess,
+                is_for_shorter_path,
+            },
+        )
     };
     let matches = precedence::matches(&route.variants, &route.methods, &spelt.above, &proxies)
         .map_err(too_many)?;
@@ -43,8 +40,7 @@ pub fn add<'a>(
     };
     let has_conditions = matches.iter().flatten().any(|it| !it.is_empty());
     if has_conditions && refusals.iter().any(|rule| route.mount.has_rule(rule)) {
-        let cause = "with methods or headers to match, this Gateway would let callers forge policy.forwardAuth.responseHeaders; \
-                     remove one or the other";
+        let cause = Obstacle::ConditionsBesideRefusal;
         return Err(unsupported(route, cause));
     }
 
@@ -81,10 +77,10 @@ pub fn add<'a>(
         .flat_map(|(rule, matches)| with_matches(rule, matches, route));
     let rules = Vec::from_iter(rules.chain(refusals));
     if rules.len() > MAX_RULES {
-        return Err(too_many(format!(
-            "{} rules, and the limit is {MAX_RULES}",
-            rules.len()
-        )));
+        return Err(too_many(Excess::Rules {
+            count: rules.len(),
+            limit: MAX_RULES,
+        }));
     }
     let outranks = has_conditions
         && proxies
@@ -190,8 +186,8 @@ fn share(
         .map(|proxy| proxy_of(proxy).spell_share(target, out.resolved, &gateways.gateway_service));
     let objects = each
         .reduce(Result::and)
-        .unwrap_or_else(|| Err("it has no Gateway".into()));
-    let (service, middleware) = objects.map_err(|cause| unsupported(&variant.route, &cause))?;
+        .unwrap_or_else(|| Err(Obstacle::NoGateway));
+    let (service, middleware) = objects.map_err(|cause| unsupported(&variant.route, cause))?;
     let reference = Reference::new(
         traefik::GROUP,
         middleware.kind.name(),

@@ -3,16 +3,18 @@
 //! It merges field by field, and does not check the result as its CRD checks each part. So it can report `Accepted` for a
 //! policy that Envoy then refuses, along with every later change to that listener.
 
+use super::refusal::{Caveat, Refusal};
 use crate::api::envoy::AttachedSpec;
 use crate::api::{Kind, Object};
-use crate::model::{Field, OnGateways};
+use crate::model::{Obstacle, OnGateways, Warning};
+use crate::policy::Field;
 
 /// Gives a sentence for each of the Gateway's settings that the policy replaces, or says why the policy must not exist.
 pub fn check(
     policy: &Object,
     stored: Option<&Object>,
     gateways: &OnGateways,
-) -> Result<Vec<String>, String> {
+) -> Result<Vec<Warning>, Obstacle> {
     let Some(ours) = policy.attached() else {
         return Ok(Vec::new());
     };
@@ -31,9 +33,13 @@ pub fn check(
         check_login_services(ours, theirs, policy)?;
         for field in Field::ALL {
             if ours.has(field) && theirs.has(field) {
-                remarks.push(format!(
-                    "{field} replaces the same setting of {policy}, and does not add to it"
-                ));
+                remarks.push(
+                    Caveat::ReplacesGatewaysSetting {
+                        field,
+                        policy: policy.to_string(),
+                    }
+                    .into(),
+                );
             }
         }
     }
@@ -44,8 +50,7 @@ fn check_crd(
     ours: &AttachedSpec,
     stored: Option<&AttachedSpec>,
     merges: Option<bool>,
-) -> Result<(), String> {
-    const RISK: &str = "merge a route's SecurityPolicy into the Gateway's, whose login and allow-list would be lost";
+) -> Result<(), Obstacle> {
     // A guarded route stays closed unless its policy is stored just as it was written.
     let is_guard = Field::ALL
         .into_iter()
@@ -53,12 +58,8 @@ fn check_crd(
     match merges {
         Some(true) => Ok(()),
         None if is_guard || stored.is_some_and(|stored| stored.merge_type.is_some()) => Ok(()),
-        None => Err(format!(
-            "it is not known yet whether this Envoy Gateway can {RISK}; if this lasts, check that the operator can get /openapi/v3"
-        )),
-        Some(false) => Err(format!(
-            "this release of Envoy Gateway cannot {RISK}; upgrade it and its CRDs to 1.8 or later, or remove the guards and policy.cors"
-        )),
+        None => Err(Refusal::MergeUnknown.into()),
+        Some(false) => Err(Refusal::NoMerge.into()),
     }
 }
 
@@ -67,7 +68,7 @@ fn check_login_services(
     ours: &AttachedSpec,
     theirs: &AttachedSpec,
     policy: &Object,
-) -> Result<(), String> {
+) -> Result<(), Obstacle> {
     let (Some(_), Some(login)) = (&ours.ext_auth, &theirs.ext_auth) else {
         return Ok(());
     };
@@ -78,9 +79,10 @@ fn check_login_services(
     } else {
         return Ok(());
     };
-    Err(format!(
-        "{} cannot be merged with {clashing} of {policy}, and Envoy would refuse the result; remove it, or have the \
-         Gateway's policy use extAuth.http.pathOverride",
-        Field::ForwardAuth
-    ))
+    Err(Refusal::LoginsClash {
+        field: Field::ForwardAuth,
+        clashing,
+        policy: policy.to_string(),
+    }
+    .into())
 }

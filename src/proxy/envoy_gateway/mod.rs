@@ -5,7 +5,9 @@
 //! merged into the Gateway's own policies, so whatever they leave out of a setting is taken from there.
 
 mod merge;
+mod refusal;
 
+use self::refusal::{Caveat, Refusal};
 use super::policy::gateway_cors;
 use super::{Draft, Input, Proxy};
 use crate::api::envoy::{
@@ -14,8 +16,8 @@ use crate::api::envoy::{
 };
 use crate::api::gateway::{self, BackendRef, HeaderMatch, Match, Reference, Rule};
 use crate::api::{Kind, Object};
-use crate::model::policy::{self, ForwardAuth, Period};
-use crate::model::{Features, Field, MatchOrder, Matching, OnGateways, Profile, fits};
+use crate::model::{Features, MatchOrder, Matching, Obstacle, OnGateways, Profile, Warning, fits};
+use crate::policy::{self, Field, ForwardAuth, Period};
 
 /// Each takes a match in a rule, and older CRDs allow 8.
 const MAX_RESPONSE_HEADERS: usize = 8;
@@ -67,7 +69,7 @@ impl Proxy for EnvoyGateway {
         &PROFILE
     }
 
-    fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
+    fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
         draft.url_rewrite(
             input,
             if input.route.mount.is_root() {
@@ -84,11 +86,11 @@ impl Proxy for EnvoyGateway {
         policy: &Object,
         stored: Option<&Object>,
         gateways: &OnGateways,
-    ) -> Result<Vec<String>, String> {
+    ) -> Result<Vec<Warning>, Obstacle> {
         merge::check(policy, stored, gateways)
     }
 
-    fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
+    fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
         let policy = &input.route.policy;
         check_lengths(policy)?;
         // Without this, a route's policy would replace the whole of the Gateway's, and any guard in it.
@@ -114,10 +116,10 @@ impl Proxy for EnvoyGateway {
             .max_body_size
             .is_some_and(|size| size.bytes > u32::MAX.into())
         {
-            return Err(format!(
-                "Envoy Gateway takes a {} only below 4Gi; lower it",
-                Field::MaxBodySize
-            ));
+            return Err(Refusal::BodySize {
+                field: Field::MaxBodySize,
+            }
+            .into());
         }
         let buffer = |bytes: u64| RequestBuffer {
             limit: bytes.to_string(),
@@ -142,23 +144,25 @@ impl Proxy for EnvoyGateway {
     }
 }
 
-fn check_lengths(policy: &policy::Policy) -> Result<(), String> {
+fn check_lengths(policy: &policy::Policy) -> Result<(), Obstacle> {
     let mut origins = policy.cors.iter().flat_map(|cors| &cors.origins);
     if origins.any(|origin| origin.len() > LONGEST_ORIGIN) {
-        return Err(format!(
-            "Envoy Gateway takes at most {LONGEST_ORIGIN} characters in an origin of {}; remove the longer one",
-            Field::Cors
-        ));
+        return Err(Refusal::OriginTooLong {
+            limit: LONGEST_ORIGIN,
+            field: Field::Cors,
+        }
+        .into());
     }
     let mut names = policy
         .forward_auth
         .iter()
         .flat_map(|login| &login.response_headers);
     if names.any(|name| name.len() > LONGEST_HEADER_NAME) {
-        return Err(format!(
-            "Envoy Gateway takes at most {LONGEST_HEADER_NAME} characters in one of the responseHeaders of {}; shorten it",
-            Field::ForwardAuth
-        ));
+        return Err(Refusal::HeaderNameTooLong {
+            limit: LONGEST_HEADER_NAME,
+            field: Field::ForwardAuth,
+        }
+        .into());
     }
     Ok(())
 }
@@ -193,34 +197,36 @@ fn allow_only(client_cidrs: Vec<String>) -> Authorization {
 }
 
 fn basic_auth(secret: &str, draft: &mut Draft) -> BasicAuth {
-    draft.warnings.push(format!(
-        "Envoy Gateway reads {} from the key .htpasswd of Secret {secret}, and only SHA hashes; fill that key with `htpasswd -s`",
-        Field::BasicAuth
-    ));
+    draft.warnings.push(
+        Caveat::PasswordFormat {
+            field: Field::BasicAuth,
+            secret: secret.to_string(),
+        }
+        .into(),
+    );
     BasicAuth {
         users: Reference::new("", "Secret", secret),
         ..BasicAuth::default()
     }
 }
 
-fn ext_auth(login: &ForwardAuth, input: &Input, draft: &mut Draft) -> Result<ExtAuth, String> {
-    let field = Field::ForwardAuth;
-    let ([name, namespace, "svc"] | [name, namespace, "svc", "cluster", "local"], false) =
-        (&Vec::from_iter(login.host.split('.'))[..], login.is_https)
-    else {
-        return Err(format!(
-            "Envoy Gateway asks only a Service for {field}; write its url as http://NAME.NAMESPACE.svc:PORT/PATH"
-        ));
+fn ext_auth(login: &ForwardAuth, input: &Input, draft: &mut Draft) -> Result<ExtAuth, Obstacle> {
+    let ([name, namespace, "svc"] | [name, namespace, "svc", "cluster", "local"], false) = (
+        &Vec::from_iter(login.url.host.split('.'))[..],
+        login.url.is_https,
+    ) else {
+        return Err(Refusal::LoginIsNoService.into());
     };
     let namespace = (*namespace != input.spec.key.namespace()).then(|| (*namespace).into());
     let service = BackendRef {
         namespace,
-        ..BackendRef::service(name, login.port.unwrap_or(80).into())
+        ..BackendRef::service(name, login.url.port.unwrap_or(80).into())
     };
     if login.response_headers.len() > MAX_RESPONSE_HEADERS {
-        return Err(format!(
-            "{field} can have at most {MAX_RESPONSE_HEADERS} responseHeaders on Envoy Gateway; give fewer"
-        ));
+        return Err(Refusal::TooManyResponseHeaders {
+            limit: MAX_RESPONSE_HEADERS,
+        }
+        .into());
     }
     let is_usual = |name: &&String| {
         USUAL_HEADERS
@@ -228,17 +234,18 @@ fn ext_auth(login: &ForwardAuth, input: &Input, draft: &mut Draft) -> Result<Ext
             .any(|usual| fits(usual, &name.to_ascii_lowercase()))
     };
     if let Some(name) = login.response_headers.iter().find(is_usual) {
-        return Err(format!(
-            "on Envoy Gateway, a request is refused if it has one of the responseHeaders of {field}, and ordinary requests \
-             have {name}; remove it"
-        ));
+        return Err(Refusal::UsualResponseHeader {
+            name: name.to_string(),
+        }
+        .into());
     }
     if let Some(Ok(gateways)) = &input.resolved.gateways
         && let Some(why) = &gateways.own_policies_unknown
     {
-        return Err(format!(
-            "{field} could clash with a SecurityPolicy of the Gateway's own, and {why}"
-        ));
+        return Err(Refusal::GatewayPoliciesUnknown {
+            why: why.to_string(),
+        }
+        .into());
     }
     // Envoy leaves a client's own header in place unless the answer has one too. So a request that brings one gets a
     // rule with no back end, which outranks the route's.
@@ -266,13 +273,10 @@ fn ext_auth(login: &ForwardAuth, input: &Input, draft: &mut Draft) -> Result<Ext
         matches,
         ..Rule::default()
     }));
-    draft.warnings.push(format!(
-        "on Envoy Gateway, {field} lets a request through only on 200, and is told its Authorization and Cookie headers, \
-         but not its path; check that the service works with that"
-    ));
+    draft.warnings.push(Caveat::LoginServiceDiffers.into());
     let http = HttpAuth {
         backend_refs: vec![service],
-        path_override: login.path.clone(),
+        path_override: login.url.path.clone(),
         headers_to_backend: login.response_headers.clone(),
         ..HttpAuth::default()
     };

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::Destination;
 use crate::api::{Kind, Object};
-use crate::model::{Guards, Meaning, Middleware, Resolved, WantedObject};
+use crate::model::{Meaning, Middleware, Obstacle, Resolved, WantedObject};
+use crate::policy::Guards;
 use crate::proxy::profiles;
 
 /// An annotation's key and value, and for a list of Middlewares those in it that were added by hand.
@@ -12,7 +13,7 @@ type Added = (String, String, Vec<Middleware>);
 
 impl Destination<'_> {
     /// A guard that was added to one Ingress by hand is not on the next. This refuses one that would take over its path.
-    pub fn check_new_ingresses(&self, wanted: &[WantedObject]) -> Result<(), String> {
+    pub fn check_new_ingresses(&self, wanted: &[WantedObject]) -> Result<(), Obstacle> {
         let Resolved {
             spec,
             middlewares,
@@ -55,17 +56,18 @@ impl Destination<'_> {
                 .filter(|new| !names.contains(&new.object.key))
                 .find(takes_over)
             {
-                return Err(format!(
-                    "{key} was added to {} by hand, so {} would serve without that guard; move it to the FunctionIngress",
-                    old.object, new.object
-                ));
+                return Err(Obstacle::GuardByHandLeftBehind {
+                    key: key.to_string(),
+                    old: old.object.to_string(),
+                    new: new.object.to_string(),
+                });
             }
         }
         Ok(())
     }
 
     /// Refuses a move to a proxy that does not read them.
-    pub(super) fn check_move(&self, old: &Meaning) -> Result<(), String> {
+    pub(super) fn check_move(&self, old: &Meaning) -> Result<(), Obstacle> {
         let added: Vec<_> = self.added_by_hand(old).collect();
         let guards_here =
             |(key, value, list): &Added| self.reads(key, value, list).unwrap_or_default();
@@ -80,12 +82,12 @@ impl Destination<'_> {
             .find(is_lost)
             .filter(|_| !added.iter().any(|it| guards_here(it) == Guards::Yes))
         {
-            Some((key, ..)) => Err(format!(
-                "{key} on {} guards the route, and would be lost on {}; once {}, remove it there",
-                old.object,
-                self.name(),
-                self.remedy(None)
-            )),
+            Some((key, ..)) => Err(Obstacle::GuardByHandLost {
+                key: key.clone(),
+                object: old.object.to_string(),
+                place: self.name(),
+                remedy: self.remedy(None),
+            }),
             None => Ok(()),
         }
     }

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::api::{Kind, Labels, Text, traefik};
-use crate::model::{Guards, Meaning, Profile, Purpose, Report};
+use crate::model::{Meaning, Profile, Purpose, Report};
+use crate::policy::Guards;
 use crate::proxy::{profiles, unknown};
 
 pub struct AskedGuards<'a>(Vec<(&'a String, &'a Text)>);

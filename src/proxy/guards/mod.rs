@@ -9,8 +9,10 @@ pub use in_force::AskedGuards;
 use super::{policy, profiles, unknown};
 use crate::api::{Kind, Labels};
 use crate::model::{
-    Class, Field, Guards, Meaning, Middleware, MiddlewareEffect, Profile, Purpose, Report, Resolved,
+    Class, Meaning, Middleware, MiddlewareEffect, Obstacle, Place, Profile, Purpose, Replacement,
+    Report, Resolved, Warning,
 };
+use crate::policy::{Field, Guards};
 
 /// Each is an Event.
 const MAX_WARNINGS: usize = 20;
@@ -53,7 +55,7 @@ impl<'a> Destination<'a> {
     }
 
     /// Refuses routes that would lose a guard here, and warns of whatever else does nothing.
-    pub fn check(&self, report: &mut Report) -> Result<(), String> {
+    pub fn check(&self, report: &mut Report) -> Result<(), Obstacle> {
         let Resolved {
             spec, middlewares, ..
         } = self.resolved;
@@ -71,22 +73,33 @@ impl<'a> Destination<'a> {
                 continue;
             };
             if guards != Guards::No && here.is_none_or(|here| here == Guards::No) && !has_guard {
-                return Err(format!(
-                    "{key} guards the route on {title}, and would be lost on {place}; once {}, remove the annotation",
-                    self.remedy(field)
-                ));
+                return Err(Obstacle::GuardLost {
+                    key: key.clone(),
+                    proxy: title,
+                    place,
+                    remedy: self.remedy(field),
+                });
             }
             match (here, field) {
-                (Some(_), _) if guards != Guards::No && self.is_a_guess(key) => warnings.push(format!(
-                    "{key} guards the route only if {place} is served by {title}; create its IngressClass to be sure"
-                )),
-                (Some(_), _) => {}
-                (None, Some(field)) => {
-                    warnings.push(format!("{key} is for {title}, and does nothing on {place}; set {field}"))
+                (Some(_), _) if guards != Guards::No && self.is_a_guess(key) => {
+                    warnings.push(Warning::GuardOnlyIfServedBy {
+                        key: key.to_string(),
+                        place: place.clone(),
+                        proxy: title,
+                    })
                 }
-                (None, None) => warnings.push(format!(
-                    "{key} is for {title}, and does nothing on {place}; set the same there in its own way, or remove it"
-                )),
+                (Some(_), _) => {}
+                (None, Some(field)) => warnings.push(Warning::ForAnotherProxyWithField {
+                    key: key.to_string(),
+                    proxy: title,
+                    place: place.clone(),
+                    field,
+                }),
+                (None, None) => warnings.push(Warning::ForAnotherProxy {
+                    key: key.to_string(),
+                    proxy: title,
+                    place: place.clone(),
+                }),
             }
         }
         if !has_guard {
@@ -96,9 +109,10 @@ impl<'a> Destination<'a> {
         }
         if warnings.len() > MAX_WARNINGS {
             let more = warnings.drain(MAX_WARNINGS..).count();
-            warnings.push(format!(
-                "{more} more annotations are for other proxies, and do nothing on {place}"
-            ));
+            warnings.push(Warning::MoreForOtherProxies {
+                more,
+                place: place.clone(),
+            });
         }
         warnings
             .into_iter()
@@ -204,19 +218,19 @@ impl<'a> Destination<'a> {
             .or_else(guessed)
     }
 
-    fn name(&self) -> String {
+    fn name(&self) -> Place {
         match self.class {
-            Some(class) if self.proxy.name == Profile::UNKNOWN => format!("class {}", class.name),
-            Some(class) => format!("class {} ({})", class.name, self.proxy.title),
-            None => "an HTTPRoute".into(),
+            Some(class) if self.proxy.name == Profile::UNKNOWN => Place::Class(class.name.clone()),
+            Some(class) => Place::ClassOf(class.name.clone(), self.proxy.title),
+            None => Place::AnyHttpRoute,
         }
     }
 
-    fn remedy(&self, field: Option<&str>) -> String {
+    fn remedy(&self, field: Option<&'static str>) -> Replacement {
         match field {
-            Some(field) => format!("you have set {field}, as `ingress-operator migrate` does"),
-            None if self.class.is_some() => "you have added that proxy's own guard".into(),
-            None => "the Gateway has an equal policy".into(),
+            Some(field) => Replacement::Field(field),
+            None if self.class.is_some() => Replacement::ProxysOwn,
+            None => Replacement::GatewaysPolicy,
         }
     }
 }

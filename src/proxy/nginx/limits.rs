@@ -3,9 +3,11 @@
 //! nginx then keeps its last configuration, so nobody's routes or guards change any more, and it cannot restart. The
 //! admission webhook of release 1.15 does not try the configuration, so it is no protection.
 
+use super::refusal::{Refusal, TooLong};
 use super::{DOMAIN, values};
 use crate::api::{Labels, Object};
-use crate::model::{Field, fits};
+use crate::model::{Obstacle, fits};
+use crate::policy::Field;
 
 /// nginx reads its configuration in pieces of 4,096 bytes, and one word has to fit in a piece. The rest is for what
 /// ingress-nginx writes around a value.
@@ -37,7 +39,7 @@ const SUSPECT_IN_A_PATH: [&str; 7] = [
     "_by_lua",
 ];
 
-pub fn check(ingress: &Object) -> Result<(), String> {
+pub fn check(ingress: &Object) -> Result<(), Obstacle> {
     let annotations = &ingress.meta.annotations;
     check_not_skipped(ingress)?;
     values::check_directives(annotations)?;
@@ -46,7 +48,7 @@ pub fn check(ingress: &Object) -> Result<(), String> {
     check_names(ingress)
 }
 
-fn check_not_skipped(ingress: &Object) -> Result<(), String> {
+fn check_not_skipped(ingress: &Object) -> Result<(), Obstacle> {
     for path in paths(ingress) {
         let before_semicolon = path.rsplit_once(';').map_or("", |(before, _)| before);
         let suspect = SUSPECT_IN_A_PATH
@@ -56,9 +58,7 @@ fn check_not_skipped(ingress: &Object) -> Result<(), String> {
             .into_iter()
             .find(|word| before_semicolon.contains(word));
         if let Some(text) = suspect.or(directive) {
-            return Err(format!(
-                "ingress-nginx skips an Ingress that has {text} in a path; choose another path"
-            ));
+            return Err(Refusal::SuspectPath { text }.into());
         }
     }
     values::check_forms(&ingress.meta.annotations)
@@ -69,7 +69,7 @@ fn paths(ingress: &Object) -> impl Iterator<Item = &str> {
     rules.flat_map(|rule| &rule.paths).map(|path| path.text())
 }
 
-fn check_paths(ingress: &Object) -> Result<(), String> {
+fn check_paths(ingress: &Object) -> Result<(), Obstacle> {
     let has_login_service = values::get(&ingress.meta.annotations, "auth-url").is_some();
     for path in paths(ingress) {
         let quoted = path.len()
@@ -83,16 +83,16 @@ fn check_paths(ingress: &Object) -> Result<(), String> {
         };
         let bytes = quoted.max(encoded);
         if bytes > LONGEST_WORD {
-            return Err(too_long("its path", bytes, LONGEST_WORD, "shorten it"));
+            return Err(too_long(TooLong::Path, bytes, LONGEST_WORD));
         }
     }
     Ok(())
 }
 
-fn check_values(annotations: &Labels) -> Result<(), String> {
+fn check_values(annotations: &Labels) -> Result<(), Obstacle> {
     for (name, value) in values::settings(annotations) {
         let items = || value.split(',').map(str::trim);
-        let (bytes, limit, remedy) = match name {
+        let (bytes, limit, what) = match name {
             // All origins become one regex, in which each has brackets, a bar, and a backslash before each dot.
             "cors-allow-origin" => {
                 let in_regex = |origin: &str| {
@@ -104,36 +104,34 @@ fn check_values(annotations: &Labels) -> Result<(), String> {
                 (
                     items().map(in_regex).sum(),
                     LONGEST_WORD,
-                    "give fewer origins",
+                    TooLong::Origins(source_of(name)),
                 )
             }
             "auth-response-headers" => (
                 items().map(str::len).max().unwrap_or(0),
                 LONGEST_HEADER_NAME,
-                "give each header a shorter name",
+                TooLong::HeaderName(source_of(name)),
             ),
             _ if LISTS.iter().any(|pattern| fits(pattern, name)) => continue,
-            _ => (value.len(), LONGEST_WORD, "shorten it"),
+            _ => (value.len(), LONGEST_WORD, TooLong::Value(source_of(name))),
         };
         if bytes > limit {
-            return Err(too_long(&source_of(name), bytes, limit, remedy));
+            return Err(too_long(what, bytes, limit));
         }
     }
     Ok(())
 }
 
-fn check_names(ingress: &Object) -> Result<(), String> {
+fn check_names(ingress: &Object) -> Result<(), Obstacle> {
     let bytes = ingress.key.namespace().len() + ingress.key.name().len();
     for name in ["limit-rps", "limit-rpm", "limit-connections"] {
         if bytes > LONGEST_NAMES_WITH_A_LIMIT
             && values::get(&ingress.meta.annotations, name).is_some()
         {
-            let what = format!("with {}, the namespace and the name", source_of(name));
             return Err(too_long(
-                &what,
+                TooLong::Names(source_of(name)),
                 bytes,
                 LONGEST_NAMES_WITH_A_LIMIT,
-                "give the FunctionIngress a shorter name",
             ));
         }
     }
@@ -151,8 +149,6 @@ fn source_of(name: &str) -> String {
     format!("{field} ({DOMAIN}/{name})")
 }
 
-fn too_long(what: &str, bytes: usize, limit: usize, remedy: &str) -> String {
-    format!(
-        "{what} would take {bytes} bytes in nginx's configuration, and past {limit} nginx refuses that for every host; {remedy}"
-    )
+fn too_long(what: TooLong, bytes: usize, limit: usize) -> Obstacle {
+    Refusal::TooLong { what, bytes, limit }.into()
 }

@@ -1,11 +1,12 @@
 //! ingress-nginx's annotations as fields, with its defaults spelt out.
 
 use regex_lite::Regex;
+use serde_json::{Value, json};
 
 use super::{DOMAIN, PROFILE};
 use crate::api::annotation;
-use crate::api::policy::{BasicAuthSpec, CorsSpec, ForwardAuthSpec, PolicySpec, RateLimitSpec};
-use crate::model::Guards;
+use crate::model::{Route, ValidSpec};
+use crate::policy::{BasicAuthSpec, CorsSpec, ForwardAuthSpec, Guards, PolicySpec, RateLimitSpec};
 use crate::proxy::migration::{Migration, Reading, Setting, Source};
 
 const CORS_METHODS: &str = "GET, PUT, POST, DELETE, PATCH, OPTIONS";
@@ -68,7 +69,7 @@ fn canary(notes: &Notes) -> Settings {
             Err(cause.into())
         };
     }
-    let variants = serde_json::json!(super::canary::as_variants(notes.0.spec)?);
+    let variants = serde_json::json!(as_variants(notes.0.spec)?);
     Err(format!(
         "add variants: {variants} to the FunctionIngress with the same hosts and path, and delete this one"
     ))
@@ -396,4 +397,47 @@ fn use_regex(notes: &Notes) -> Settings {
         return Ok(Vec::new());
     }
     Err("no field does the same; write the path as a plain prefix, if it can be".into())
+}
+
+/// The variants that do what a FunctionIngress with these annotations does, or why none do.
+pub fn as_variants(spec: &ValidSpec) -> Result<Vec<Value>, String> {
+    // ingress-nginx takes an empty value for none, and Helm's templates leave many.
+    let get = |name: &str| {
+        spec.annotations
+            .get(&format!("{DOMAIN}/canary-{name}"))
+            .map(|value| value.trim())
+            .filter(|it| !it.is_empty())
+    };
+    let [route @ Route { target: None, .. }] = &spec.routes[..] else {
+        return Err("only a canary with one route and bypassGateway can become a variant".into());
+    };
+    if !(spec.parents.is_empty()
+        && spec.redirect_from.is_empty()
+        && route.policy.is_empty()
+        && route.variants.is_empty())
+    {
+        return Err(
+            "its parentRefs, redirectFrom, policy or variants would be lost in a variant; remove those first".into()
+        );
+    }
+    if let Some(name) = ["by-cookie", "by-header-pattern", "weight-total"]
+        .into_iter()
+        .find(|name| get(name).is_some_and(|value| (*name, value) != ("weight-total", "100")))
+    {
+        return Err(format!("no variant does what canary-{name} does"));
+    }
+    let weight = get("weight")
+        .map(|text| {
+            text.parse::<u8>()
+                .map_err(|_| format!("{text:?} is not a weight"))
+        })
+        .transpose()?;
+    let variant = |field: &str, when| json!({"function": route.backend.service, "port": route.backend.port, field: when});
+    let by_header = |name: &str, value: &str| variant("headers", json!({name: value}));
+    match (get("by-header"), get("by-header-value"), weight.unwrap_or(0)) {
+        (None, _, weight) => Ok(vec![variant("weight", json!(weight))]),
+        (Some(name), value, 0) => Ok(vec![by_header(name, value.unwrap_or("always"))]),
+        (Some(name), Some(value), weight) => Ok(vec![by_header(name, value), variant("weight", json!(weight))]),
+        (Some(_), None, _) => Err("a header that says `never` exempts a request from the weight, and no variant can; set canary-by-header-value: always to do without that".into()),
+    }
 }

@@ -4,21 +4,24 @@
 //! prefix is `/a/(.*)` and `/a$(.*)`: unlike `/a(/|$)(.*)` they sort by the mount's length, and leave the rest
 //! in `$1`, where users' own `rewrite-target`s expect it.
 
-pub(super) mod canary;
+mod canary;
 mod limits;
-mod migrate;
+pub(super) mod migrate;
 mod policy;
+mod refusal;
 mod values;
 
+use self::refusal::{Origin, Refusal};
 use super::input::Paths;
 use super::migration::{Migration, Reading};
 use super::rewrite::{Rewrite, Turn};
 use super::{Draft, Input, Proxy};
 use crate::api::{IngressPath, Labels, Object, PathType, Spec};
 use crate::model::{
-    Features, Field, Keys, Matching, Mount, PathRule, Profile, Purpose, Route, Script, Threat,
-    escape,
+    Features, Keys, Matching, Mount, Obstacle, PathRule, Profile, Purpose, RewriteFlaw, Route,
+    Script, Threat, escape,
 };
+use crate::policy::Field;
 
 const DOMAIN: &str = "nginx.ingress.kubernetes.io";
 const DOMAINS: &[&str] = &[DOMAIN];
@@ -217,7 +220,7 @@ impl Proxy for Nginx {
         key: &str,
         value: &str,
         input: &Input,
-    ) -> Result<(Turn, Vec<PathRule>), String> {
+    ) -> Result<(Turn, Vec<PathRule>), RewriteFlaw> {
         if PROFILE.purpose_of(key) != Some(Purpose::Rewrite) {
             return read_snippet(value, input);
         }
@@ -226,14 +229,12 @@ impl Proxy for Nginx {
             .chars()
             .find(|&c| !c.is_ascii_alphanumeric() && !"-._~/:$".contains(c))
         {
-            Some(c) => Err(format!(
-                "has {c:?}, so ingress-nginx ignores it and does not rewrite at all"
-            )),
+            Some(c) => Err(Refusal::OddRewriteTarget { character: c }.into()),
             None => Ok((Turn::Instead, vec![read_target(value.trim(), input)?])),
         }
     }
 
-    fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
+    fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
         let Input { spec, route, .. } = input;
         draft.paths = match &route.target {
             Some(_) if !spec.rewrite => input.as_typed(),
@@ -288,12 +289,12 @@ impl Proxy for Nginx {
         check_for_aks(input, &draft.annotations)
     }
 
-    fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
+    fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
         policy::spell(input, draft).and_then(|()| check_for_aks(input, &draft.annotations))
     }
 
     /// Its `permanent-redirect` drops the path, so this answers 302.
-    fn spell_redirect(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
+    fn spell_redirect(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
         draft.paths = regexes(input);
         draft.set(
             DOMAIN,
@@ -303,11 +304,11 @@ impl Proxy for Nginx {
         check_for_aks(input, &draft.annotations)
     }
 
-    fn check_ingress(&self, ingress: &Object) -> Result<(), String> {
+    fn check_ingress(&self, ingress: &Object) -> Result<(), Obstacle> {
         limits::check(ingress)
     }
 
-    fn spell_canary(&self, input: &Input) -> Result<Labels, String> {
+    fn spell_canary(&self, input: &Input) -> Result<Labels, Obstacle> {
         canary::annotations(input)
     }
 
@@ -317,7 +318,7 @@ impl Proxy for Nginx {
 }
 
 /// Only `break` keeps our rewrite from running. After any other `rewrite`, nginx redirects or looks for a location again.
-pub fn read_snippet(snippet: &str, input: &Input) -> Result<(Turn, Vec<PathRule>), String> {
+pub fn read_snippet(snippet: &str, input: &Input) -> Result<(Turn, Vec<PathRule>), RewriteFlaw> {
     let mut rules = Vec::new();
     for statement in SNIPPET.rewriting(snippet) {
         match Vec::from_iter(
@@ -330,14 +331,19 @@ pub fn read_snippet(snippet: &str, input: &Input) -> Result<(Turn, Vec<PathRule>
                 rules.push(read_target(target, input)?)
             }
             ["rewrite", _, _] | ["rewrite", _, _, _] => {}
-            _ => return Err(format!("has {statement:?}, which cannot be checked")),
+            _ => {
+                return Err(Refusal::UnknownStatement {
+                    statement: statement.to_string(),
+                }
+                .into());
+            }
         }
     }
     Ok((Turn::Sometimes, rules))
 }
 
 /// What nginx's `rewrite` makes the whole path. A variable that nginx does not know stops every reload.
-pub fn read_target(target: &str, input: &Input) -> Result<PathRule, String> {
+pub fn read_target(target: &str, input: &Input) -> Result<PathRule, RewriteFlaw> {
     let path = target
         .split('?')
         .next()
@@ -355,12 +361,12 @@ pub fn read_target(target: &str, input: &Input) -> Result<PathRule, String> {
     for part in parts {
         let rest = part.strip_prefix(|c| matches!(c, '1'..='9'));
         template += group;
-        template += rest.ok_or("has a variable other than $1 to $9, so it cannot be checked")?;
+        template += rest.ok_or(Refusal::UnknownVariable)?;
     }
     Ok(PathRule::set(input.route.mount.path(), &template))
 }
 
-fn check_for_aks(input: &Input, annotations: &Labels) -> Result<(), String> {
+fn check_for_aks(input: &Input, annotations: &Labels) -> Result<(), Obstacle> {
     let is_aks = input
         .context
         .class
@@ -372,16 +378,20 @@ fn check_for_aks(input: &Input, annotations: &Labels) -> Result<(), String> {
         .filter(|(key, _)| is_aks && key.starts_with(DOMAIN))
     {
         if let Some(word) = BLOCKED_ON_AKS.iter().find(|word| value.contains(**word)) {
-            let fix = if input.spec.annotations.contains_key(key) {
-                "change it"
+            let source = if input.spec.annotations.contains_key(key) {
+                Origin::Annotation
             } else if input.route.redirects || !key.ends_with("rewrite-target") {
-                "change the field that it comes from"
+                Origin::Field
             } else {
-                "rename the function, or set bypassGateway: true"
+                Origin::FunctionName
             };
-            return Err(format!(
-                "AKS app routing does not serve an Ingress with {word:?} in an annotation, as in {key}: {value}; {fix}"
-            ));
+            return Err(Refusal::BlockedOnAks {
+                word,
+                key: key.clone(),
+                value: value.to_string(),
+                origin: source,
+            }
+            .into());
         }
     }
     Ok(())

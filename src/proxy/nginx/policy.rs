@@ -1,11 +1,12 @@
 //! A policy as ingress-nginx's annotations. It ignores a value that it does not like, so none is left to its defaults.
 
+use super::refusal::Refusal;
 use super::{DOMAIN, values};
-use crate::model::Field;
-use crate::model::policy::{ForwardAuth, Period};
+use crate::model::Obstacle;
+use crate::policy::{Field, ForwardAuth, Period};
 use crate::proxy::{Draft, Input};
 
-pub fn spell(input: &Input, draft: &mut Draft) -> Result<(), String> {
+pub fn spell(input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
     let policy = &input.route.policy;
     if let Some(ranges) = &policy.allow_from {
         // Every release reads the first. From 1.9 the second beats it, so one that is added by hand must not stand.
@@ -50,16 +51,17 @@ pub fn spell(input: &Input, draft: &mut Draft) -> Result<(), String> {
         draft.set(DOMAIN, "auth-secret", &login.secret);
     }
     if let Some(login) = &policy.forward_auth {
-        if let Some(c) = login.path.chars().find(|c| "%+@".contains(*c)) {
-            return Err(format!(
-                "ingress-nginx refuses {c:?} in the url of {}; remove it",
-                Field::ForwardAuth
-            ));
+        if let Some(c) = login.url.path.chars().find(|c| "%+@".contains(*c)) {
+            return Err(Refusal::OddLoginUrl {
+                character: c,
+                field: Field::ForwardAuth,
+            }
+            .into());
         }
         draft.set(
             DOMAIN,
             "auth-url",
-            with_full_name(login, &input.spec.cluster_domain).url(),
+            with_full_name(login, &input.spec.cluster_domain).url,
         );
         make_room_for_cookies(draft);
         if !login.response_headers.is_empty() {
@@ -87,9 +89,10 @@ pub fn spell(input: &Input, draft: &mut Draft) -> Result<(), String> {
                 .path()
                 .starts_with("/.well-known/acme-challenge") =>
         {
-            Err(format!(
-                "ingress-nginx skips {login} under this path; choose another"
-            ))
+            Err(Refusal::LoginUnderChallenge {
+                login: login.to_string(),
+            }
+            .into())
         }
         _ => Ok(()),
     }
@@ -98,8 +101,8 @@ pub fn spell(input: &Input, draft: &mut Draft) -> Result<(), String> {
 /// nginx looks a name up with no search domains, so it cannot find `NAME.NAMESPACE.svc`.
 fn with_full_name(login: &ForwardAuth, cluster_domain: &str) -> ForwardAuth {
     let mut login = login.clone();
-    if login.host.ends_with(".svc") {
-        login.host = format!("{}.{cluster_domain}", login.host);
+    if login.url.host.ends_with(".svc") {
+        login.url.host = format!("{}.{cluster_domain}", login.url.host);
     }
     login
 }

@@ -8,12 +8,13 @@
 use std::ops::RangeInclusive;
 
 use super::DOMAIN;
+use super::refusal::{Refusal, Remedy};
 use crate::api::Labels;
-use crate::model::fits;
+use crate::model::{Obstacle, fits};
 
 /// What a value has to be, or else the Ingress is skipped.
-#[derive(Clone, Copy)]
-enum Form {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
     Boolean,
     Integer,
     Size,
@@ -147,55 +148,57 @@ pub fn get<'a>(annotations: &'a Labels, name: &str) -> Option<&'a str> {
 }
 
 /// Refuses a value for which ingress-nginx would skip the Ingress.
-pub fn check_forms(annotations: &Labels) -> Result<(), String> {
+pub fn check_forms(annotations: &Labels) -> Result<(), Obstacle> {
     for (name, value) in settings(annotations) {
         let Some((_, companion, form)) = FORMS.iter().find(|row| row.0 == name) else {
             continue;
         };
         let is_read = companion.is_none_or(|other| get(annotations, other).is_some());
         if is_read && !form.fits(value) {
-            return Err(format!(
-                "ingress-nginx refuses the value of {DOMAIN}/{name}, and would then skip this Ingress or its guards; give {}",
-                form.describe()
-            ));
+            return Err(Refusal::SkipsIngress {
+                name: name.into(),
+                form: *form,
+            }
+            .into());
         }
     }
     Ok(())
 }
 
 /// Refuses a value that ingress-nginx would pass on, and nginx would not take.
-pub fn check_directives(annotations: &Labels) -> Result<(), String> {
+pub fn check_directives(annotations: &Labels) -> Result<(), Obstacle> {
     for (name, value) in settings(annotations) {
         if let Some(remedy) = remedy_for(name, value, annotations) {
-            return Err(format!(
-                "nginx would refuse its configuration for every host, because of the value of {DOMAIN}/{name}; {remedy}"
-            ));
+            return Err(Refusal::StopsNginx {
+                name: name.into(),
+                remedy,
+            }
+            .into());
         }
     }
     check_buffers(annotations)
 }
 
-fn remedy_for(name: &str, value: &str, annotations: &Labels) -> Option<String> {
+fn remedy_for(name: &str, value: &str, annotations: &Labels) -> Option<Remedy> {
     let words = value.split_whitespace().count();
     if let Ok(number) = value.parse::<i64>()
         && let Some((_, range)) = RANGES.iter().find(|(pattern, _)| fits(pattern, name))
         && !range.contains(&number)
     {
-        return Some(format!(
-            "give a number from {} to {}",
-            (*range.start()).max(0),
-            range.end()
-        ));
+        return Some(Remedy::Range {
+            least: (*range.start()).max(0),
+            most: *range.end(),
+        });
     }
     if words > 1 && ONE_WORD.iter().any(|pattern| fits(pattern, name)) {
-        return Some("remove the space".into());
+        return Some(Remedy::NoSpace);
     }
     if WITH_VARIABLES.contains(&name)
         && let Some(variable) = unknown_variable(value, annotations)
     {
-        return Some(format!(
-            "${variable} is not a variable that nginx is known to have"
-        ));
+        return Some(Remedy::KnownVariable {
+            variable: variable.to_string(),
+        });
     }
     if name == "server-alias"
         && let Some(alias) = value
@@ -203,27 +206,27 @@ fn remedy_for(name: &str, value: &str, annotations: &Labels) -> Option<String> {
             .map(str::trim)
             .find(|alias| !is_server_name(alias))
     {
-        return Some(format!(
-            "{alias:?} is not a host, a wildcard at one end of one, or a regex after ~"
-        ));
+        return Some(Remedy::ServerName {
+            alias: alias.to_string(),
+        });
     }
     let remedy = match name {
-        "custom-http-errors" if value.contains("499") => "leave 499 out",
+        "custom-http-errors" if value.contains("499") => Remedy::No499,
         "proxy-cookie-path"
             if URL.fits(&value.replace(' ', "")) && words != 2 && value.trim() != "off" =>
         {
-            "give two paths, or off"
+            Remedy::TwoPaths
         }
-        "proxy-next-upstream" if has_joined_conditions(value) => "put a space between its words",
-        "ssl-ciphers" if !names_a_cipher(value) => "name a cipher that OpenSSL has",
+        "proxy-next-upstream" if has_joined_conditions(value) => Remedy::Spaces,
+        "ssl-ciphers" if !names_a_cipher(value) => Remedy::Cipher,
         "proxy-body-size" | "client-body-buffer-size"
             if Form::Size.fits(value) && bytes(value).is_none() =>
         {
-            "give a smaller size"
+            Remedy::SmallerSize
         }
         _ => return None,
     };
-    Some(remedy.into())
+    Some(remedy)
 }
 
 fn is_server_name(alias: &str) -> bool {
@@ -285,11 +288,13 @@ fn names_a_cipher(value: &str) -> bool {
 }
 
 /// nginx holds these sizes against each other. Those that the Ingress does not set are taken to have their defaults.
-fn check_buffers(annotations: &Labels) -> Result<(), String> {
-    let refusal = |name: &str, remedy: &str| {
-        Err(format!(
-            "nginx would refuse its configuration for every host, because of the value of {DOMAIN}/{name}; {remedy}"
-        ))
+fn check_buffers(annotations: &Labels) -> Result<(), Obstacle> {
+    let refusal = |name: &str, remedy: Remedy| {
+        Err(Refusal::StopsNginx {
+            name: name.into(),
+            remedy,
+        }
+        .into())
     };
     let mut sizes = [None; 3];
     let names = [
@@ -301,7 +306,7 @@ fn check_buffers(annotations: &Labels) -> Result<(), String> {
         if let Some(value) = get(annotations, name).filter(|value| Form::Size.fits(value)) {
             *size = bytes(value);
             if size.is_none() || value.contains(['b', 'B', 'g', 'G']) {
-                return refusal(name, "give a size in bytes, k or m");
+                return refusal(name, Remedy::SizeUnit);
             }
         }
     }
@@ -310,14 +315,11 @@ fn check_buffers(annotations: &Labels) -> Result<(), String> {
     let count = get(annotations, "proxy-buffers-number").and_then(|text| text.parse().ok());
     let all_but_one = buffer.saturating_mul(count.unwrap_or(4) - 1);
     if buffer == 0 || buffer > 1 << 30 {
-        refusal(names[0], "give a size from 1k to 1024m")
+        refusal(names[0], Remedy::BufferSize)
     } else if busy.is_some_and(|busy| !(buffer..=all_but_one).contains(&busy)) {
-        refusal(
-            names[1],
-            "give at least proxy-buffer-size, and at most that times one less than proxy-buffers-number",
-        )
+        refusal(names[1], Remedy::BusyBuffers)
     } else if (1..buffer).contains(&temporary_file) {
-        refusal(names[2], "give 0, or at least proxy-buffer-size")
+        refusal(names[2], Remedy::TemporaryFile)
     } else {
         Ok(())
     }
@@ -370,23 +372,9 @@ impl Form {
                 .all(|item| matches!(item.parse(), Ok(400..=599))),
             Self::ServiceName => {
                 value.starts_with(|c: char| c.is_ascii_lowercase())
-                    && crate::api::dns_label(value).is_ok_and(|clean| clean == value)
+                    && crate::values::dns_label(value).is_ok_and(|clean| clean == value)
             }
             Self::CommonName => value.starts_with("CN="),
-        }
-    }
-
-    fn describe(self) -> String {
-        match self {
-            Self::Boolean => "true or false".into(),
-            Self::Integer => "a whole number".into(),
-            Self::Size => "a size such as 512k or 8m".into(),
-            Self::OneOf(choices) => format!("one of {}", choices.join(", ")),
-            Self::Text(marks) => format!("only letters, digits and the characters \"{marks}\""),
-            Self::Addresses => "addresses or CIDR ranges, with commas between them".into(),
-            Self::ErrorCodes => "codes from 400 to 599, with commas between them".into(),
-            Self::ServiceName => "the name of a Service".into(),
-            Self::CommonName => "a regex that starts with CN=".into(),
         }
     }
 }

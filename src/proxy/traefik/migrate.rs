@@ -4,11 +4,12 @@ use serde_json::{Map, Value};
 
 use super::PROFILE;
 use crate::api::json::to_json;
-use crate::api::policy::{BasicAuthSpec, CorsSpec, ForwardAuthSpec, PolicySpec, RateLimitSpec};
 use crate::api::traefik::{self, Headers, MiddlewareSpec, RateLimit};
 use crate::api::{Key, Object};
-use crate::model::{Purpose, duration};
+use crate::model::Purpose;
+use crate::policy::{BasicAuthSpec, CorsSpec, ForwardAuthSpec, PolicySpec, RateLimitSpec};
 use crate::proxy::migration::{Migration, Reading, Setting, Source};
+use crate::values::duration;
 
 /// The operator refuses a longer list.
 const MAX_LISTED: usize = 100;

@@ -2,7 +2,9 @@
 
 mod migrate;
 pub mod policy;
+mod refusal;
 
+use self::refusal::{Caveat, Refusal};
 use super::input::{ENCODED_TWICE, Paths};
 use super::migration::{Migration, Reading};
 use super::rewrite::Rewrite;
@@ -13,9 +15,10 @@ use crate::api::traefik::{
 };
 use crate::api::{IngressPath, Kind, Object, PathType, Spec};
 use crate::model::{
-    ExternalNames, Features, Field, Keys, Matching, MiddlewareEffect, Mount, PathRule, Profile,
+    ExternalNames, Features, Keys, Matching, MiddlewareEffect, Mount, Obstacle, PathRule, Profile,
     Purpose, Route, Sight,
 };
+use crate::policy::Field;
 
 pub const DOMAIN: &str = "traefik.ingress.kubernetes.io";
 const MIDDLEWARES: &str = "traefik.ingress.kubernetes.io/router.middlewares";
@@ -74,7 +77,7 @@ impl Proxy for Traefik {
         has_priority(input)
     }
 
-    fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
+    fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
         let Input {
             spec,
             route,
@@ -137,17 +140,21 @@ impl Proxy for Traefik {
         draft.paths = match rewrite {
             Rewrite::Ours(target) => {
                 if let Some(why) = unavailable {
-                    return Err(format!("Traefik rewrites through a Middleware, but {why}"));
+                    return Err(Refusal::RewriteNeedsMiddleware {
+                        why: why.to_string(),
+                    }
+                    .into());
                 }
                 for unseen in theirs
                     .iter()
                     .filter(|middleware| middleware.effect.sight == Sight::Unseen)
                 {
-                    draft.warnings.push(format!(
-                        "Middleware {} cannot be found; check that it exists, or Traefik drops the route. \
-                         If it rewrites the path, set rewrite: false",
-                        unseen.name
-                    ));
+                    draft.warnings.push(
+                        Caveat::MiddlewareUnseen {
+                            name: unseen.name.to_string(),
+                        }
+                        .into(),
+                    );
                 }
                 let middleware = rewriter(input, target);
                 list.push(add(
@@ -188,13 +195,16 @@ impl Proxy for Traefik {
         Ok(())
     }
 
-    fn policy_objects(&self, input: &Input) -> Result<Vec<Object>, String> {
+    fn policy_objects(&self, input: &Input) -> Result<Vec<Object>, Obstacle> {
         policy::middlewares(input)
     }
 
-    fn spell_redirect(&self, input: &Input, draft: &mut Draft) -> Result<(), String> {
+    fn spell_redirect(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
         if let Some(why) = &input.resolved.middlewares.unavailable {
-            return Err(format!("Traefik redirects through a Middleware, but {why}"));
+            return Err(Refusal::RedirectNeedsMiddleware {
+                why: why.to_string(),
+            }
+            .into());
         }
         let PathRule { regex, replacement } = redirect_rule(input);
         let redirect_regex = Some(RedirectRegex {

@@ -1,22 +1,25 @@
 //! A policy as Middlewares, for Traefik's Ingresses and for its Gateway.
 
+use super::refusal::Refusal;
 use crate::api::json::to_json;
 use crate::api::traefik::{
     BasicAuth, Buffering, ForwardAuth, Headers, IpList, MiddlewareSpec, RateLimit,
 };
 use crate::api::{Kind, Object, Spec};
-use crate::model::policy::Period;
-use crate::model::{Field, Policy};
+use crate::model::Obstacle;
+use crate::policy::{Field, Period, Policy};
 use crate::proxy::Input;
 
 /// One for each field, in order. Each is named after what it does, so routes that have the same share it, and one write
 /// moves a route from its old policy to its new one.
-pub fn middlewares(input: &Input) -> Result<Vec<Object>, String> {
+pub fn middlewares(input: &Input) -> Result<Vec<Object>, Obstacle> {
     let (policy, middlewares) = (&input.route.policy, &input.resolved.middlewares);
     if let Some((field, why)) = policy.fields().next().zip(middlewares.unavailable.as_ref()) {
-        return Err(format!(
-            "Traefik applies {field} through a Middleware, but {why}"
-        ));
+        return Err(Refusal::PolicyNeedsMiddleware {
+            field,
+            why: why.to_string(),
+        }
+        .into());
     }
     let object = |field| {
         let spec = middleware(policy, field, middlewares.are_former);
@@ -77,7 +80,7 @@ fn middleware(policy: &Policy, field: Field, is_former: bool) -> MiddlewareSpec 
         }
         Field::ForwardAuth => {
             spec.forward_auth = policy.forward_auth.as_ref().map(|login| ForwardAuth {
-                address: login.url(),
+                address: login.url.to_string(),
                 auth_response_headers: login.response_headers.clone(),
                 ..ForwardAuth::default()
             });

@@ -2,73 +2,80 @@
 //! and then the one with the longest path. Where several grants have that very entry, all of their namespaces share it.
 
 use super::Asked;
-use super::verdict::{Verdict, own_grants, refuse, refuse_unless_mistaken};
+use super::verdict::{Verdict, own_grants, refuse_unless_mistaken};
 use crate::cluster::{Heading, View};
-use crate::model::{Domain, Grant, Location, Mount};
+use crate::model::{Denial, Domain, Grant, Kept, Location, Mount, Warning};
 
 type Entry<'a> = (&'a Grant, &'a Domain);
 
 pub fn of_mount(host: &str, mount: &Mount, view: &View) -> Verdict {
-    let wanted = format!("{host}{}", mount.path().trim_end_matches('/'));
-    decide(host, mount, view, |cause, own| {
-        format!(
-            "{cause}; it needs a DomainGrant with namespaces: [{own}] and domains: [{wanted:?}]"
-        )
+    let (team, wanted) = (view.key.namespace(), place(host, mount));
+    decide(host, mount, view, |kept| Denial::Mount {
+        team: team.into(),
+        wanted: wanted.clone(),
+        kept,
     })
 }
 
 pub fn of_host(host: &str, view: &View) -> Verdict {
-    decide(host, &Mount::Prefix(String::new()), view, |cause, own| {
-        format!(
-            "this is about the whole host, and {cause}; it needs a DomainGrant with namespaces: [{own}] and domains: \
-             [{host:?}]. With only a path, use the host's own certificate with tls.secretName: \"\", and no redirect"
-        )
+    let team = view.key.namespace();
+    let root = Mount::Prefix(String::new());
+    decide(host, &root, view, |kept| Denial::WholeHost {
+        team: team.into(),
+        host: host.into(),
+        kept,
     })
 }
 
-/// `message` is given the cause of a refusal, and the namespace.
+fn place(host: &str, mount: &Mount) -> String {
+    format!("{host}{}", mount.path().trim_end_matches('/'))
+}
+
+fn kept((grant, domain): Entry) -> Kept {
+    Kept {
+        grant: grant.name.clone(),
+        domain: domain.to_string(),
+    }
+}
+
+/// `denial` is given the entry that keeps the place for others, if one does.
 fn decide(
     host: &str,
     mount: &Mount,
     view: &View,
-    message: impl Fn(String, &str) -> String,
+    denial: impl Fn(Option<Kept>) -> Denial,
 ) -> Verdict {
-    let own = view.key.namespace();
     let entries = deciding(host, mount, view);
-    let in_the_way = match entries
-        .iter()
-        .any(|(grant, _)| grant.namespaces.contains(own))
-    {
-        true => within_wildcard(host, mount, view),
-        false if entries.is_empty() => {
-            let cause = format!(
-                "no DomainGrant gives {host}{} to the namespace {own}",
-                mount.path().trim_end_matches('/')
-            );
-            return refuse_unless_mistaken(own_grants(view), message(cause, own));
-        }
-        false => entries.first().copied(),
+    let Some(&first) = entries.first() else {
+        return refuse_unless_mistaken(own_grants(view), denial(None));
     };
-    let Some((grant, domain)) = in_the_way else {
+    let is_granted = entries
+        .iter()
+        .any(|(grant, _)| grant.namespaces.contains(view.key.namespace()));
+    let in_the_way = if is_granted {
+        within_wildcard(host, mount, view)
+    } else {
+        Some(first)
+    };
+    let Some(entry @ (grant, domain)) = in_the_way else {
         return Verdict::Granted;
     };
-    let name = &grant.name;
-    let theirs = Some(grant).filter(|grant| grant.may_lack_a_namespace());
+    let theirs = grant.may_lack_a_namespace().then_some(grant);
     if !Location::host_covers(&domain.host, host) {
-        let message = format!(
-            "{host} would get requests for {domain}, which DomainGrant {name} keeps for others; list your hosts by name, \
-             or use a wildcard that leaves that one out"
-        );
-        return refuse_unless_mistaken(theirs.into_iter(), message);
+        let denial = Denial::WildcardOverOthers {
+            host: host.into(),
+            kept: kept(entry),
+        };
+        return refuse_unless_mistaken(theirs.into_iter(), denial);
     }
-    let message = message(format!("DomainGrant {name} keeps {domain} for others"), own);
+    let denial = denial(Some(kept(entry)));
     // A mistyped entry falls to a wider one. But whoever names this very place for another team means it.
     let is_explicit =
         domain.host == host && domain.mount().path().eq_ignore_ascii_case(mount.path());
-    match is_explicit && theirs.is_none() {
-        true => refuse(message),
-        false => refuse_unless_mistaken(theirs.into_iter().chain(own_grants(view)), message),
+    if is_explicit && theirs.is_none() {
+        return Verdict::Refused(denial);
     }
+    refuse_unless_mistaken(theirs.into_iter().chain(own_grants(view)), denial)
 }
 
 /// Some proxies ignore case in paths. So another team's entry counts however it is spelt, and the team's own only as it is.
@@ -149,23 +156,22 @@ fn below<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Option<Entry<'a>> {
 }
 
 pub fn of_all_under(host: &str, mount: &Mount, view: &View) -> Verdict {
-    below(host, mount, view).map_or(Verdict::Granted, |(grant, domain)| {
-        refuse(format!(
-            "a match on methods or headers could take requests from {domain}, which DomainGrant {} keeps for others; use a \
-             path that is not above that one",
-            grant.name
-        ))
-    })
+    match below(host, mount, view) {
+        Some(entry) => Verdict::Refused(Denial::MatchAboveOthers { kept: kept(entry) }),
+        None => Verdict::Granted,
+    }
 }
 
 /// No proxy can leave a hole in a mount. So it gets the requests under another team's path that that team does not serve.
-pub fn warning(asked: &Asked, view: &View) -> Option<String> {
+pub fn warning(asked: &Asked, view: &View) -> Option<Warning> {
     let Asked::Mount(host, mount) = asked else {
         return None;
     };
     let (grant, domain) = below(host, mount, view)?;
-    Some(format!(
-        "DomainGrant {} keeps {domain} for others, and {host}{mount} gets the requests there that they have no route for",
-        grant.name
-    ))
+    Some(Warning::MountAboveOthers {
+        grant: grant.name.to_string(),
+        domain: domain.to_string(),
+        host: host.to_string(),
+        mount: mount.clone(),
+    })
 }

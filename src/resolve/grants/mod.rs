@@ -9,12 +9,14 @@ mod verdict;
 
 use std::cell::LazyCell;
 
+use crate::api::Kind;
+use crate::cluster::View;
+use crate::model::{Denial, Meaning, Mount, Problem, Report, Use, ValidSpec, Warning};
+
 pub use revoked::revoked;
 pub use verdict::{Verdict, of_functions};
 
-use crate::api::Kind;
-use crate::cluster::View;
-use crate::model::{Meaning, Mount, Problem, Reason, Report, Use, ValidSpec};
+const MAX_WARNINGS: usize = 5;
 
 /// Something that a spec asks for.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -24,13 +26,8 @@ enum Asked<'a> {
     Use(Use),
 }
 
-/// Whether the spec keeps within its namespace's grants, or needs none. If not, the report says why.
-pub fn is_granted(spec: &ValidSpec, view: &View, report: &mut Report) -> bool {
-    let checked = check(spec, view, report);
-    report.unless_failed(checked).is_some()
-}
-
-fn check(spec: &ValidSpec, view: &View, report: &mut Report) -> Result<(), Problem> {
+/// Refuses a spec that goes beyond its namespace's grants.
+pub fn check(spec: &ValidSpec, view: &View, report: &mut Report) -> Result<(), Problem> {
     let Some(team) = &spec.team else {
         return Ok(());
     };
@@ -71,35 +68,22 @@ fn check(spec: &ValidSpec, view: &View, report: &mut Report) -> Result<(), Probl
             .map(|object| Meaning::of(object, view.profiles()));
         std::collections::BTreeSet::from_iter(own.flat_map(|meaning| revoked::asked_by(&meaning)))
     });
-    let mut doubt = None;
+    let mut first_doubt = None;
     for (field, asked) in all {
-        let at_field = |problem: Problem| {
-            problem
-                .reason
-                .because(format!("{field}: {}", problem.message))
-        };
         match verdict::of(&asked, view) {
-            Verdict::Granted => report
-                .warnings
-                .extend(domains::warning(&asked, view).filter(|_| report.warnings.len() < 5)),
-            Verdict::Refused(problem) => return Err(at_field(problem)),
-            // An outage is logged once, and would be a Warning on every team's routes.
-            Verdict::Unsure(_)
-                if has.contains(&asked) && view.cannot_read(Kind::DomainGrant, "").is_some() => {}
-            Verdict::Unsure(problem)
-                if has.contains(&asked) && problem.reason == Reason::NotAllowed =>
-            {
-                report.warn(format!(
-                    "{}. The route stays meanwhile",
-                    at_field(problem).message
-                ));
+            Verdict::Granted if report.warnings.len() >= MAX_WARNINGS => {}
+            Verdict::Granted => report.warnings.extend(domains::warning(&asked, view)),
+            Verdict::Refused(denial) => return Err(Problem::Denied { field, denial }),
+            Verdict::Unsure(denial) if !has.contains(&asked) => {
+                first_doubt.get_or_insert(Problem::GrantInDoubt { field, denial });
             }
-            Verdict::Unsure(_) if has.contains(&asked) => {}
-            Verdict::Unsure(problem) => doubt = doubt.or(Some(at_field(problem))),
+            // An outage is logged once, and would be a Warning on every team's routes.
+            Verdict::Unsure(_) if view.cannot_read(Kind::DomainGrant, "").is_some() => {}
+            Verdict::Unsure(Denial::NoService { .. }) => {}
+            Verdict::Unsure(denial) => report.warn(Warning::StaysInDoubt { field, denial }),
         }
     }
-    report.is_grant_in_doubt = doubt.is_some();
-    doubt.map_or(Ok(()), Err)
+    first_doubt.map_or(Ok(()), Err)
 }
 
 /// Whether all of a team's hosts are its own, and not only some paths on them.

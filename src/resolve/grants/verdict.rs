@@ -1,69 +1,63 @@
 //! Whether a team may have one thing. Nothing else decides that.
 
 use super::{Asked, domains};
-use crate::api::{Kind, is_label};
+use crate::api::Kind;
 use crate::cluster::{Heading, Lookup, View};
-use crate::model::{Field, Grant, Mount, Problem, Purpose, Reason, Use, fits, record};
+use crate::model::{Denial, Grant, Mount, Purpose, Use, fits, record};
+use crate::values::is_label;
 
 pub enum Verdict {
     Granted,
-    Refused(Problem),
+    Refused(Denial),
     /// It is not given to a route that lacks it, nor taken from one that has it.
-    Unsure(Problem),
+    Unsure(Denial),
 }
 
 pub(super) fn of(asked: &Asked, view: &View) -> Verdict {
     match asked {
-        Asked::Mount("", _) | Asked::WholeHost("") => {
-            refuse("no DomainGrant can give every host; set domain")
-        }
-        Asked::Mount(_, Mount::Regex(regex)) => refuse(format!(
-            "{regex:?} is a regex, which could match beyond any DomainGrant; give a plain path"
-        )),
+        Asked::Mount("", _) | Asked::WholeHost("") => Verdict::Refused(Denial::AnyHost),
+        Asked::Mount(_, Mount::Regex(regex)) => Verdict::Refused(Denial::Regex {
+            regex: regex.to_string(),
+        }),
         Asked::Mount(_, mount)
             if Mount::parse(mount.path(), None).is_err() || mount.plain_start() != mount.path() =>
         {
-            refuse(format!(
-                "some proxies take {mount} for a regex, which could match beyond any DomainGrant; give a plain path"
-            ))
+            Verdict::Refused(Denial::LikeRegex {
+                mount: mount.clone(),
+            })
         }
         Asked::Mount(host, mount) => by_grants(view, || domains::of_mount(host, mount, view)),
         Asked::WholeHost(host) => by_grants(view, || domains::of_host(host, view)),
         Asked::Use(Use::Function(function)) => match function.split_once('.') {
             Some((_, namespace)) if is_label(namespace) => of_functions(namespace, view),
-            _ => refuse(format!(
-                "{function:?} is not NAME.NAMESPACE, so no DomainGrant covers it; write it that way"
-            )),
+            _ => Verdict::Refused(Denial::FunctionWithoutNamespace {
+                function: function.to_string(),
+            }),
         },
         Asked::Use(Use::Service(name)) => of_service(name, view),
         Asked::Use(Use::StandIn(name, host)) => of_stand_in(name, host, view),
-        Asked::Use(Use::GatewayPath(path)) => refuse(format!(
-            "no DomainGrant covers the gateway's {path}; ask a function, as /function/NAME.NAMESPACE"
-        )),
+        Asked::Use(Use::GatewayPath(path)) => Verdict::Refused(Denial::GatewayPath {
+            path: path.to_string(),
+        }),
         Asked::Use(Use::AllUnder(host, mount)) => {
             by_grants(view, || domains::of_all_under(host, mount, view))
         }
         Asked::Use(Use::Annotation(key)) => of_annotation(key, view),
-        Asked::Use(Use::OwnRewrite) => refuse(
-            "without our rewrite a route can reach any function, which no DomainGrant allows; remove rewrite: false",
-        ),
+        Asked::Use(Use::OwnRewrite) => Verdict::Refused(Denial::OwnRewrite),
     }
-}
-
-pub(super) fn refuse(message: impl Into<String>) -> Verdict {
-    Verdict::Refused(Reason::NotAllowed.because(message))
 }
 
 /// A refusal, unless one of these grants has a mistake, and so may have been meant to give it.
 pub(super) fn refuse_unless_mistaken<'a>(
     mut grants: impl Iterator<Item = &'a Grant>,
-    message: String,
+    denial: Denial,
 ) -> Verdict {
     match grants.find(|grant| !grant.mistakes.is_empty()) {
-        Some(Grant { name, .. }) => Verdict::Unsure(Reason::NotAllowed.because(format!(
-            "{message}. DomainGrant {name} has a mistake, which its status names"
-        ))),
-        None => refuse(message),
+        Some(grant) => Verdict::Unsure(Denial::GrantHasMistake {
+            denial: denial.into(),
+            grant: grant.name.clone(),
+        }),
+        None => Verdict::Refused(denial),
     }
 }
 
@@ -75,9 +69,7 @@ pub(super) fn own_grants<'a>(view: &View<'a>) -> impl Iterator<Item = &'a Grant>
 /// What was last seen of grants that cannot be read may have been taken away since, so it counts for nothing.
 fn by_grants(view: &View, decide: impl FnOnce() -> Verdict) -> Verdict {
     match view.cannot_read(Kind::DomainGrant, "") {
-        Some(why) => Verdict::Unsure(
-            Reason::NotAllowed.because(format!("it needs a DomainGrant, but {why}")),
-        ),
+        Some(why) => Verdict::Unsure(Denial::GrantsUnknown { why }),
         None => decide(),
     }
 }
@@ -93,10 +85,10 @@ pub fn of_functions(namespace: &str, view: &View) -> Verdict {
             true => Verdict::Granted,
             false => refuse_unless_mistaken(
                 own_grants(view),
-                format!(
-                    "the namespace {own} may not publish the functions in {namespace}; that needs a DomainGrant with \
-                 namespaces: [{own}] and functionNamespaces: [{namespace}]"
-                ),
+                Denial::Functions {
+                    team: own.to_string(),
+                    namespace: namespace.to_string(),
+                },
             ),
         }
     })
@@ -105,17 +97,16 @@ pub fn of_functions(namespace: &str, view: &View) -> Verdict {
 fn of_annotation(key: &str, view: &View) -> Verdict {
     let (own, profiles) = (view.key.namespace(), view.profiles());
     if profiles.reroutes(key) {
-        return refuse(format!(
-            "{key} can send requests to another host, path or function, so no DomainGrant allows it; remove it"
-        ));
+        return Verdict::Refused(Denial::ReroutingAnnotation {
+            key: key.to_string(),
+        });
     }
     // Of a proxy's annotation that it declares nothing about, nobody can say that it leads nowhere. It has to be meant.
     // The same goes for one that sends a login's request somewhere.
-    let is_open = |purpose| {
-        matches!(
-            purpose,
-            Purpose::Other | Purpose::MayGuard | Purpose::Policy(Field::ForwardAuth)
-        )
+    let is_open = |purpose| match purpose {
+        Purpose::Other | Purpose::MayGuard => true,
+        Purpose::Policy(field) => field.calls_out(),
+        _ => false,
     };
     let has_to_be_meant = profiles.purposes(key).any(is_open);
     let covers = |pattern: &String| {
@@ -130,10 +121,10 @@ fn of_annotation(key: &str, view: &View) -> Verdict {
             true => Verdict::Granted,
             false => refuse_unless_mistaken(
                 own_grants(view),
-                format!(
-                    "the namespace {own} may not set {key}; remove it, or ask for a DomainGrant with namespaces: [{own}] and \
-                 annotations: [{key}]"
-                ),
+                Denial::Annotation {
+                    team: own.to_string(),
+                    key: key.to_string(),
+                },
             ),
         }
     })
@@ -144,23 +135,14 @@ fn of_service(name: &str, view: &View) -> Verdict {
     match view.get(Kind::Service, &key) {
         Lookup::Found(found) => match found.service() {
             Some(spec) if spec.selects_pods() => Verdict::Granted,
-            spec => refuse(format!(
-                "Service {key} {}, so it can lead out of its namespace, which no DomainGrant allows; bypass the gateway only \
-                 to a Service that selects pods",
-                if spec.is_some_and(|spec| spec.is_external_name()) {
-                    "is of type ExternalName"
-                } else {
-                    "has no selector"
-                }
-            )),
+            Some(spec) if spec.is_external_name() => {
+                Verdict::Refused(Denial::ExternalName { service: key })
+            }
+            _ => Verdict::Refused(Denial::NoSelector { service: key }),
         },
         // It could be created as one that leads out.
-        Lookup::Missing => Verdict::Unsure(Reason::BackendNotFound.because(format!(
-            "Service {key} does not exist; create it, or correct its name"
-        ))),
-        Lookup::Unknown(why) => Verdict::Unsure(Reason::NotAllowed.because(format!(
-            "Service {key} has to be checked to stay in its namespace, but {why}"
-        ))),
+        Lookup::Missing => Verdict::Unsure(Denial::NoService { service: key }),
+        Lookup::Unknown(why) => Verdict::Unsure(Denial::ServiceUnknown { service: key, why }),
     }
 }
 
@@ -181,6 +163,8 @@ fn of_stand_in(name: &str, host: &str, view: &View) -> Verdict {
     if is_as_written {
         Verdict::Granted
     } else {
-        refuse(format!("{found} no longer leads only to the gateway"))
+        Verdict::Refused(Denial::StandInChanged {
+            object: found.to_string(),
+        })
     }
 }

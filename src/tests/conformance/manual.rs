@@ -8,7 +8,8 @@ use super::report::Outcome;
 use super::table::Template;
 use super::{CASES, KnownFailure, RUNS, Run, path, read_yaml, replay};
 use crate::api::Kind;
-use crate::model::{Field, Profile};
+use crate::model::Profile;
+use crate::policy::Field;
 use crate::proxy::profiles;
 
 /// The runs that stand for each proxy in the tables of features, by the name of its profile.

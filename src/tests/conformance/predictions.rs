@@ -7,7 +7,7 @@ use ipnet::IpNet;
 use super::report::{Answer, Line, Sent};
 use super::{RUNS, Run, applied, object};
 use crate::api::Object;
-use crate::model::Field;
+use crate::policy::Field;
 use crate::proxy::profiles;
 use crate::routing::{End, Entrance, Journey, Request, Step, Surroundings};
 

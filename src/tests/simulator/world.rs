@@ -18,7 +18,7 @@ use super::setup::Setup;
 use crate::api::{Key, Kind};
 use crate::cluster::{Cluster, Namespaces};
 use crate::kube::{ObjectApi, Restrictions};
-use crate::model::{Problem, Reason, Settings};
+use crate::model::{Outcome, Reason, Settings};
 use crate::runtime::{Controller, Watches};
 use crate::status;
 
@@ -97,7 +97,7 @@ impl<'a> World<'a> {
     }
 
     /// What a FunctionIngress's status says. `None` if it does not exist.
-    pub fn outcome(&self, key: &Key) -> Option<Problem> {
+    pub fn outcome(&self, key: &Key) -> Option<Outcome> {
         let object = self.server.get(Kind::FunctionIngress, key)?;
         let status = status::current(object);
         assert_eq!(

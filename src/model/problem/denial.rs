@@ -1,0 +1,80 @@
+//! Why a team may not have something.
+
+use crate::api::Key;
+use crate::model::Mount;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Denial {
+    Mount {
+        team: String,
+        wanted: String,
+        kept: Option<Kept>,
+    },
+    WholeHost {
+        team: String,
+        host: String,
+        kept: Option<Kept>,
+    },
+    GrantHasMistake {
+        denial: Box<Denial>,
+        grant: String,
+    },
+    AnyHost,
+    Regex {
+        regex: String,
+    },
+    LikeRegex {
+        mount: Mount,
+    },
+    FunctionWithoutNamespace {
+        function: String,
+    },
+    GatewayPath {
+        path: String,
+    },
+    OwnRewrite,
+    GrantsUnknown {
+        why: String,
+    },
+    Functions {
+        team: String,
+        namespace: String,
+    },
+    ReroutingAnnotation {
+        key: String,
+    },
+    Annotation {
+        team: String,
+        key: String,
+    },
+    ExternalName {
+        service: Key,
+    },
+    NoSelector {
+        service: Key,
+    },
+    NoService {
+        service: Key,
+    },
+    ServiceUnknown {
+        service: Key,
+        why: String,
+    },
+    StandInChanged {
+        object: String,
+    },
+    WildcardOverOthers {
+        host: String,
+        kept: Kept,
+    },
+    MatchAboveOthers {
+        kept: Kept,
+    },
+}
+
+/// An entry of a grant that names other teams.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Kept {
+    pub grant: String,
+    pub domain: String,
+}

@@ -1,0 +1,367 @@
+//! Why a FunctionIngress or a set is not Ready. A `field` is where in the spec the cause is.
+
+use std::collections::BTreeSet;
+
+use super::cause::Cause;
+use super::denial::Denial;
+use super::mistake::Mistake;
+use super::obstacle::Obstacle;
+use super::reason::Reason;
+use crate::api::{Condition, Key, Kind, Port, ServicePort};
+use crate::model::{Location, Mount};
+use crate::policy::Field;
+use crate::values::Host;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Problem {
+    Invalid {
+        field: String,
+        mistake: Mistake,
+    },
+    /// A set's template has this.
+    InTemplate(Box<Problem>),
+    Denied {
+        field: String,
+        denial: Denial,
+    },
+    /// No grant refuses it, but it cannot be told to be granted either.
+    GrantInDoubt {
+        field: String,
+        denial: Denial,
+    },
+    Unsupported {
+        field: Option<String>,
+        obstacle: Obstacle,
+    },
+    /// From a proxy's own folder.
+    OfProxy {
+        reason: Reason,
+        cause: Cause,
+    },
+    Pruned(Pruned),
+    /// The list is the spec's own, unless someone has added to it on `ingress`.
+    ListTooLong {
+        key: String,
+        ingress: Option<Key>,
+        obstacle: Obstacle,
+    },
+    /// With the kind and the name of the object's owner.
+    NameTaken {
+        kind: Kind,
+        key: Key,
+        owner: Option<(String, String)>,
+    },
+    PathTaken {
+        field: String,
+        rival: Key,
+        location: Box<Location>,
+        is_served_by_both: bool,
+        rival_exists: bool,
+    },
+    OverlapsForeignIngress {
+        field: String,
+        overlap: Overlap,
+    },
+    NoSafeOrder {
+        mounts: BTreeSet<Mount>,
+    },
+    /// `route` is the field of the route that is to be in an HTTPRoute. Without one, it is for a team's Service.
+    PortNumberUnknown {
+        route: Option<String>,
+        port: String,
+    },
+    NoPort {
+        service: Key,
+        port: Port,
+        ports: Vec<ServicePort>,
+    },
+    NoIngressClass {
+        class: String,
+        field: &'static str,
+        existing: Vec<String>,
+        is_written: bool,
+    },
+    NoHttpsListener {
+        gateway: Key,
+        host: Host,
+        secret: Option<Key>,
+    },
+    Refused {
+        by: Answerer,
+        object: String,
+        answer: Box<Condition>,
+    },
+    /// Another writer keeps undoing a write. `field` is empty if that creates or deletes the object.
+    Fight {
+        writer: Option<String>,
+        kind: Kind,
+        key: Key,
+        field: Vec<String>,
+    },
+    Unreadable {
+        why: String,
+    },
+    MisspeltRest {
+        field: String,
+        prefix: String,
+    },
+    IngressesUnreadable {
+        why: String,
+    },
+    Unavailable {
+        why: String,
+    },
+    NoListenerForHost {
+        gateway: Key,
+        host: String,
+        hostnames: String,
+    },
+    HostOnAnotherListener {
+        gateway: Key,
+        host: String,
+        listener: String,
+        namespace: String,
+    },
+    NamespaceNotAllowed {
+        gateway: Key,
+        host: String,
+        listener: String,
+        namespace: String,
+    },
+    StandInUnreadable {
+        why: String,
+    },
+    NoService {
+        service: Key,
+    },
+    CertificatesUnavailable {
+        why: String,
+    },
+    HttpRoutesUnavailable {
+        why: String,
+    },
+    NoGateway {
+        gateway: Key,
+    },
+    UnknownGateway {
+        gateway: Key,
+        cause: UnknownGateway,
+    },
+    NoListenerYet {
+        set: Key,
+        host: String,
+        holder: Key,
+    },
+    NoSuchListener {
+        gateway: Key,
+        section: String,
+        names: String,
+    },
+    HostNotGivenUp {
+        proxy: &'static str,
+        host: String,
+        other: Key,
+    },
+    BarePathNotGivenUp {
+        field: String,
+        other: Key,
+        host: String,
+        path: String,
+    },
+    PolicyStatusFull {
+        policy: String,
+        set: Key,
+    },
+    ListenerSetSilent {
+        set: Key,
+        policy: String,
+    },
+    Unanswered {
+        by: Answerer,
+        object: String,
+    },
+    NeighbourIsStuck {
+        neighbour: Key,
+    },
+    NoFunctionsThere {
+        namespace: String,
+    },
+    SetsTooLarge {
+        limit: usize,
+    },
+    CrdTooOldForSets,
+    FunctionsUnlisted {
+        cause: Unlisted,
+    },
+    Bug,
+    WriteFailed {
+        failure: String,
+    },
+    SetTwice {
+        field: Field,
+        key: String,
+    },
+    GuardBesideAnyOne {
+        field: Field,
+        key: String,
+    },
+    TooManyCopies {
+        limit: CopyLimit,
+    },
+}
+
+/// How an older CRD has hidden a part of the spec.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Pruned {
+    ByIncumbentsCrd { is_crd_old: bool },
+    Policy { is_crd_old: bool },
+    OnTheWayFromItsSet,
+}
+
+/// How a route and someone else's Ingress would get each other's requests. `place` is that one's host and path.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Overlap {
+    SamePath {
+        ingress: Key,
+        place: String,
+    },
+    HiddenByRoute {
+        ingress: Key,
+        place: String,
+    },
+    TriedFirst {
+        ingress: Key,
+        place: String,
+    },
+    WholeHost {
+        ingress: Key,
+        host: String,
+        proxy: &'static str,
+    },
+}
+
+/// Who answers for an object in its status.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Answerer {
+    Parent {
+        kind: Kind,
+        key: Key,
+        listener: Option<String>,
+    },
+    AnyGateway,
+}
+
+/// Why it is not known which implementation a Gateway has.
+#[derive(Clone, Debug, PartialEq)]
+pub enum UnknownGateway {
+    Unreadable(String),
+    NoClass(String),
+    Controller {
+        controller: String,
+        known: Vec<&'static str>,
+    },
+}
+
+/// Why it is not known which functions a namespace has.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Unlisted {
+    NamespaceNotRead(String),
+    Services(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum CopyLimit {
+    Count,
+    Memory,
+    Storage,
+}
+
+impl Problem {
+    pub fn unsupported(field: impl Into<String>, obstacle: Obstacle) -> Self {
+        Self::Unsupported {
+            field: Some(field.into()),
+            obstacle,
+        }
+    }
+
+    pub fn of_proxy(reason: Reason, error: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self::OfProxy {
+            reason,
+            cause: Cause::new(error),
+        }
+    }
+
+    /// Whether all that is wrong is that a Gateway has yet to answer, or the holder of a ListenerSet to write it.
+    pub fn is_unanswered(&self) -> bool {
+        matches!(
+            self,
+            Self::Unanswered { .. } | Self::NoListenerYet { .. } | Self::ListenerSetSilent { .. }
+        )
+    }
+
+    pub fn reason(&self) -> Reason {
+        match self {
+            Self::InTemplate(problem) => problem.reason(),
+            Self::OfProxy { reason, .. } => *reason,
+            Self::GrantInDoubt {
+                denial: Denial::NoService { .. },
+                ..
+            } => Reason::BackendNotFound,
+            Self::Refused { answer, .. } if answer.reason.as_deref() == Some("BackendNotFound") => {
+                Reason::BackendNotFound
+            }
+            Self::Denied { .. } | Self::GrantInDoubt { .. } => Reason::NotAllowed,
+            Self::NameTaken { .. } => Reason::NameTaken,
+            Self::Invalid { .. }
+            | Self::ListTooLong { ingress: None, .. }
+            | Self::Unreadable { .. }
+            | Self::MisspeltRest { .. }
+            | Self::SetTwice { .. }
+            | Self::GuardBesideAnyOne { .. } => Reason::InvalidSpec,
+            Self::Fight { .. }
+            | Self::IngressesUnreadable { .. }
+            | Self::StandInUnreadable { .. }
+            | Self::WriteFailed { .. } => Reason::WriteFailed,
+            Self::Unsupported { .. }
+            | Self::Pruned(_)
+            | Self::ListTooLong { .. }
+            | Self::NoSafeOrder { .. }
+            | Self::PortNumberUnknown { .. }
+            | Self::NoHttpsListener { .. }
+            | Self::Unavailable { .. }
+            | Self::CertificatesUnavailable { .. }
+            | Self::HttpRoutesUnavailable { .. }
+            | Self::UnknownGateway { .. }
+            | Self::SetsTooLarge { .. }
+            | Self::CrdTooOldForSets
+            | Self::FunctionsUnlisted { .. }
+            | Self::Bug
+            | Self::TooManyCopies { .. } => Reason::Unsupported,
+            Self::NoIngressClass { .. }
+            | Self::Refused { .. }
+            | Self::NoListenerForHost { .. }
+            | Self::HostOnAnotherListener { .. }
+            | Self::NamespaceNotAllowed { .. }
+            | Self::NoGateway { .. }
+            | Self::NoListenerYet { .. }
+            | Self::NoSuchListener { .. }
+            | Self::HostNotGivenUp { .. }
+            | Self::BarePathNotGivenUp { .. }
+            | Self::PolicyStatusFull { .. }
+            | Self::ListenerSetSilent { .. }
+            | Self::Unanswered { .. } => Reason::NotAccepted,
+            Self::NoPort { .. } | Self::NoService { .. } | Self::NoFunctionsThere { .. } => {
+                Reason::BackendNotFound
+            }
+            Self::PathTaken { .. }
+            | Self::OverlapsForeignIngress { .. }
+            | Self::NeighbourIsStuck { .. } => Reason::RouteConflict,
+        }
+    }
+}
+
+impl Overlap {
+    pub fn is_same_path(&self) -> bool {
+        matches!(self, Self::SamePath { .. })
+    }
+}

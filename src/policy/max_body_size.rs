@@ -1,0 +1,78 @@
+//! `maxBodySize`: the largest body that a request may have.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::setting::{About, Parse, PolicyError, Setting};
+use super::syntax::Url;
+
+pub const ABOUT: About = About {
+    path: "spec.policy.maxBodySize",
+    guard: None,
+    calls_out: false,
+};
+
+const UNITS: [(&str, u64); 8] = [
+    ("Ki", 1 << 10),
+    ("Mi", 1 << 20),
+    ("Gi", 1 << 30),
+    ("Ti", 1 << 40),
+    ("k", 1_000),
+    ("M", 1_000_000),
+    ("G", 1_000_000_000),
+    ("T", 1_000_000_000_000),
+];
+const LARGEST: f64 = (1_u64 << 40) as f64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct BodySize {
+    pub bytes: u64,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum SizeError {
+    #[error("\"{0}m\" is megabytes to nginx, but thousandths of a byte here; write {0}Mi")]
+    Millibytes(String),
+    #[error("{0:?} is not a size from 1 byte to 1Ti; write it as 512Ki or 10Mi")]
+    NotASize(String),
+}
+
+impl Parse for BodySize {
+    type Typed = Value;
+
+    fn parse(typed: &Value) -> Result<Self, PolicyError> {
+        let text = match typed {
+            Value::String(text) => text.trim().to_owned(),
+            other => other.to_string(),
+        };
+        if let Some(number) = text.strip_suffix('m')
+            && number.parse::<f64>().is_ok()
+        {
+            return Err(PolicyError::new(SizeError::Millibytes(number.into())));
+        }
+        let with_unit = UNITS
+            .into_iter()
+            .find_map(|(unit, size)| Some((text.strip_suffix(unit)?, size)));
+        let (number, size) = with_unit.unwrap_or((&text, 1));
+        match number
+            .trim_end()
+            .parse::<f64>()
+            .map(|number| number * size as f64)
+        {
+            Ok(bytes) if (1.0..=LARGEST).contains(&bytes) => Ok(Self {
+                bytes: bytes.round() as u64,
+            }),
+            _ => Err(PolicyError::new(SizeError::NotASize(text))),
+        }
+    }
+}
+
+impl Setting for BodySize {
+    fn summary(&self) -> String {
+        self.bytes.to_string()
+    }
+
+    fn url_called(&self) -> Option<&Url> {
+        None
+    }
+}

@@ -1,0 +1,266 @@
+//! A route's guards and limits. Each field has a file, with its type, its validation, whether it guards, and what a team
+//! needs a grant for. This file only lists them.
+//!
+//! A value that has been parsed is safe to write into an annotation, a regex or a filter as it is.
+
+mod allow_from;
+mod basic_auth;
+mod cors;
+mod forward_auth;
+mod max_body_size;
+mod rate_limit;
+mod setting;
+mod syntax;
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use allow_from::AllowFrom;
+pub use basic_auth::{BasicAuth, BasicAuthSpec};
+pub use cors::{Cors, CorsSpec};
+pub use forward_auth::{ForwardAuth, ForwardAuthSpec};
+pub use max_body_size::BodySize;
+pub use rate_limit::{Period, RateLimit, RateLimitSpec};
+pub use setting::{Guard, Guards, PolicyError};
+pub use syntax::Url;
+
+use self::setting::{About, Setting};
+use crate::values::derived_name;
+
+/// The fields of `policy`, in the order in which a request meets them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Field {
+    AllowFrom,
+    RateLimit,
+    Cors,
+    BasicAuth,
+    ForwardAuth,
+    MaxBodySize,
+}
+
+pub type Fields = BTreeSet<Field>;
+
+// A policy as users write it. The doc comments become the schema's descriptions. The server keeps a field that it does
+// not know, so that a misspelt guard is refused and not dropped.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-preserve-unknown-fields" = true))]
+pub struct PolicySpec {
+    /// The addresses and CIDR ranges that may call. Others get 403.
+    pub allow_from: Option<Vec<String>>,
+    /// How many requests each client address may send.
+    pub rate_limit: Option<RateLimitSpec>,
+    /// Which web pages may call from a browser.
+    pub cors: Option<CorsSpec>,
+    /// Ask for a user name and password.
+    pub basic_auth: Option<BasicAuthSpec>,
+    /// Ask another service about each request.
+    pub forward_auth: Option<ForwardAuthSpec>,
+    /// The largest request body, as a quantity such as 10Mi. A larger one gets 413.
+    #[schemars(with = "Option<IntOrString>")]
+    pub max_body_size: Option<Value>,
+}
+
+/// Its JSON goes into the names of objects, so the names and the order of these fields never change.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Policy {
+    pub allow_from: Option<AllowFrom>,
+    pub rate_limit: Option<RateLimit>,
+    pub cors: Option<Cors>,
+    pub basic_auth: Option<BasicAuth>,
+    pub forward_auth: Option<ForwardAuth>,
+    pub max_body_size: Option<BodySize>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Mistake {
+    #[error("{0:?} is not a field; use {names}", names = Field::ALL.map(Field::name).join(", "))]
+    UnknownField(String),
+    #[error("has no value; give one, or leave the field out")]
+    GuardWithoutValue,
+}
+
+impl Field {
+    pub const ALL: [Self; 6] = [
+        Self::AllowFrom,
+        Self::RateLimit,
+        Self::Cors,
+        Self::BasicAuth,
+        Self::ForwardAuth,
+        Self::MaxBodySize,
+    ];
+
+    fn about(self) -> &'static About {
+        match self {
+            Self::AllowFrom => &allow_from::ABOUT,
+            Self::RateLimit => &rate_limit::ABOUT,
+            Self::Cors => &cors::ABOUT,
+            Self::BasicAuth => &basic_auth::ABOUT,
+            Self::ForwardAuth => &forward_auth::ABOUT,
+            Self::MaxBodySize => &max_body_size::ABOUT,
+        }
+    }
+
+    /// Where it is in a FunctionIngress.
+    pub fn path(self) -> &'static str {
+        self.about().path
+    }
+
+    pub fn name(self) -> &'static str {
+        self.path().trim_start_matches("spec.policy.")
+    }
+
+    pub fn is_guard(self) -> bool {
+        self.about().guard.is_some()
+    }
+
+    pub fn is_login(self) -> bool {
+        self.about().guard == Some(Guard::Login)
+    }
+
+    /// Whether the proxy sends requests of its own for it, to a place that the user names.
+    pub fn calls_out(self) -> bool {
+        self.about().calls_out
+    }
+
+    /// Whether this field decides who gets through, when a proxy has it with this setting.
+    pub fn guards_with(self, setting: &str) -> Guards {
+        match self.about().guard {
+            None => Guards::No,
+            Some(Guard::Addresses) if AllowFrom::lets_everyone_in(setting) => Guards::Maybe,
+            Some(Guard::Addresses | Guard::Login) => Guards::Yes,
+        }
+    }
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "policy.{}", self.name())
+    }
+}
+
+impl Policy {
+    /// `stored` is the same as JSON, with any fields that `typed` has no place for.
+    pub fn parse(typed: &PolicySpec, stored: &Value) -> Result<Self, PolicyError> {
+        for (key, value) in stored.as_object().into_iter().flatten() {
+            match Field::ALL.into_iter().find(|field| field.name() == key) {
+                None => return Err(PolicyError::new(Mistake::UnknownField(key.clone()))),
+                // A template gives this for a list with nothing in it.
+                Some(field) if field.is_guard() && value.is_null() => {
+                    return Err(PolicyError::new(Mistake::GuardWithoutValue).within(key));
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(Self {
+            allow_from: parse(Field::AllowFrom, &typed.allow_from)?,
+            rate_limit: parse(Field::RateLimit, &typed.rate_limit)?,
+            cors: parse(Field::Cors, &typed.cors)?,
+            basic_auth: parse(Field::BasicAuth, &typed.basic_auth)?,
+            forward_auth: parse(Field::ForwardAuth, &typed.forward_auth)?,
+            max_body_size: parse(Field::MaxBodySize, &typed.max_body_size)?,
+        })
+    }
+
+    fn setting(&self, field: Field) -> Option<&dyn Setting> {
+        Some(match field {
+            Field::AllowFrom => self.allow_from.as_ref()?,
+            Field::RateLimit => self.rate_limit.as_ref()?,
+            Field::Cors => self.cors.as_ref()?,
+            Field::BasicAuth => self.basic_auth.as_ref()?,
+            Field::ForwardAuth => self.forward_auth.as_ref()?,
+            Field::MaxBodySize => self.max_body_size.as_ref()?,
+        })
+    }
+
+    /// Each field that this lacks is taken from `top`.
+    pub fn over(self, top: &Self) -> Self {
+        Self {
+            allow_from: self.allow_from.or_else(|| top.allow_from.clone()),
+            rate_limit: self.rate_limit.or(top.rate_limit),
+            cors: self.cors.or_else(|| top.cors.clone()),
+            basic_auth: self.basic_auth.or_else(|| top.basic_auth.clone()),
+            forward_auth: self.forward_auth.or_else(|| top.forward_auth.clone()),
+            max_body_size: self.max_body_size.or(top.max_body_size),
+        }
+    }
+
+    pub fn has(&self, field: Field) -> bool {
+        self.setting(field).is_some()
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = Field> {
+        Field::ALL.into_iter().filter(|field| self.has(*field))
+    }
+
+    pub fn guards(&self) -> Fields {
+        self.fields().filter(|field| field.is_guard()).collect()
+    }
+
+    pub fn logins(&self) -> Vec<Field> {
+        self.fields().filter(|field| field.is_login()).collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.fields().next().is_none()
+    }
+
+    /// Whether one of its guards is sure to refuse someone.
+    pub fn keeps_someone_out(&self) -> bool {
+        let guards = |field: Field| Some(field.guards_with(&self.setting(field)?.summary()));
+        self.fields()
+            .any(|field| guards(field) == Some(Guards::Yes))
+    }
+
+    /// The URLs that a proxy calls for it, each with its field. A team's grants have to cover them.
+    pub fn urls_called(&self) -> impl Iterator<Item = (Field, &Url)> {
+        self.fields()
+            .filter_map(|field| Some((field, self.setting(field)?.url_called()?)))
+    }
+
+    /// Whether browsers send an OPTIONS request first, which the route then has to match.
+    pub fn needs_preflight(&self) -> bool {
+        self.cors.is_some()
+    }
+
+    /// A short text that is the same for equal policies. `None` for the empty one.
+    pub fn fingerprint(&self) -> Option<String> {
+        if self.is_empty() {
+            return None;
+        }
+        let mut json = serde_json::to_value(self).ok()?;
+        drop_nulls(&mut json);
+        Some(derived_name("policy", &[&json.to_string()]))
+    }
+}
+
+impl PolicySpec {
+    /// What is valid, and is likely not what was meant.
+    pub fn doubts(&self) -> Vec<allow_from::WideRange> {
+        allow_from::wide_ranges(self.allow_from.as_deref().unwrap_or_default())
+    }
+}
+
+fn parse<T: setting::Parse>(
+    field: Field,
+    typed: &Option<T::Typed>,
+) -> Result<Option<T>, PolicyError> {
+    let parsed = typed.as_ref().map(T::parse).transpose();
+    parsed.map_err(|error| error.within(field.name()))
+}
+
+/// So that a field that is added to [`Policy`] changes no fingerprint of a policy that lacks it.
+fn drop_nulls(json: &mut Value) {
+    if let Value::Object(fields) = json {
+        fields.retain(|_, value| !value.is_null());
+        for value in fields.values_mut() {
+            drop_nulls(value);
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! The HAProxy Ingress project's controller. `rewrite-target` replaces the text of the path that matched.
+//!
+//! Before 0.14.12 and 0.15.2 it puts back a trailing slash only for the root, so `/a/` needs a target that ends in one.
+//! On a named host a Prefix matches whole segments, and `/a` is enough. On a wildcard it matches any text.
+
+mod refusal;
+
+use self::refusal::{Caveat, Refusal};
+use super::haproxy_tech::{SCRIPT, read_script, source_ranges};
+use super::rewrite::{Rewrite, Turn};
+use super::{Draft, Input, Proxy};
+use crate::api::PathType;
+use crate::model::{
+    Features, Keys, Matching, Mount, Obstacle, PathRule, Profile, Purpose, RewriteFlaw, Threat,
+};
+use crate::policy::Field;
+
+/// 0.12 reads only the second.
+const DOMAINS: &[&str] = &["haproxy-ingress.github.io", "ingress.kubernetes.io"];
+/// What it keeps for a whole back end.
+const SHARED: &[&str] = &[
+    "config-backend*",
+    "limit-*",
+    "timeout-*",
+    "headers",
+    "max*-server",
+    "balance-algorithm",
+    "secure-*",
+    "backend-protocol",
+    "blue-green-*",
+    "affinity",
+    "health-check-*",
+    "proxy-protocol",
+];
+
+pub struct HaproxyIngress;
+
+static PROFILE: Profile = Profile {
+    name: "haproxy-ingress",
+    title: "HAProxy Ingress",
+    controllers: &["haproxy-ingress.github.io/controller"],
+    keys: &[
+        Keys(Purpose::Rewrite, DOMAINS, &["rewrite-target"]),
+        Keys(Purpose::Script(&SCRIPT), DOMAINS, &["config-backend*"]),
+        Keys(
+            Purpose::Policy(Field::AllowFrom),
+            DOMAINS,
+            &["allowlist-source-range", "whitelist-source-range"],
+        ),
+        Keys(Purpose::Policy(Field::Cors), DOMAINS, &["cors-enable"]),
+        Keys(Purpose::PartOf(Field::Cors), DOMAINS, &["cors-*"]),
+        Keys(
+            Purpose::Guard,
+            DOMAINS,
+            &[
+                "auth-secret",
+                "auth-url",
+                "auth-tls-secret",
+                "oauth",
+                "denylist-source-range",
+            ],
+        ),
+        Keys(Purpose::MayGuard, DOMAINS, &["http-header-match*", "waf"]),
+        Keys(
+            Purpose::SameAs("spec.timeout"),
+            DOMAINS,
+            &["timeout-server"],
+        ),
+        Keys(
+            Purpose::SameAs("spec.tls.redirect"),
+            DOMAINS,
+            &["ssl-redirect"],
+        ),
+        Keys(Purpose::Other, DOMAINS, &["*"]),
+    ],
+    reroutes: &[
+        "server-alias*",
+        "redirect-from*",
+        "path-type",
+        "tcp-service-port",
+        "config-*",
+        "ssl-passthrough*",
+        "use-resolver",
+        "bind-*",
+    ],
+    // Its login is skipped if the Secret is missing, a client can forge what `auth-url` passes on, and limits are shared.
+    features: Features {
+        unicode_paths: false,
+        policy: &[Field::AllowFrom, Field::Cors],
+        ..Features::USUAL
+    },
+    matching: Matching {
+        exact_ties_with_prefix: true,
+        threats: Threat::for_untyped,
+        hides: |_, theirs| theirs.is_untyped(),
+        ..Matching::USUAL
+    },
+    ..Profile::INGRESS
+};
+
+impl Proxy for HaproxyIngress {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    /// A wildcard needs another target. And a Prefix leaves its bare path to an Exact route only on the hosts that have that.
+    fn splits_hosts(&self, input: &Input) -> bool {
+        if input.route.target.is_some() {
+            matches_as_text(input)
+        } else {
+            input.neighbours.exact_twin
+        }
+    }
+
+    fn read_rewrite(
+        &self,
+        key: &str,
+        value: &str,
+        input: &Input,
+    ) -> Result<(Turn, Vec<PathRule>), RewriteFlaw> {
+        if PROFILE.purpose_of(key) != Some(Purpose::Rewrite) {
+            return read_script();
+        }
+        if value.contains(|c: char| c.is_whitespace() || "\"'".contains(c)) {
+            return Err(Refusal::OddRewriteTarget.into());
+        }
+        let (route, target) = (input.route, value.replace('\\', "$"));
+        let has_bare_path = route.path.as_ref().is_some_and(|path| !path.ends_with('/'));
+        let keeps_slash = route.mount.is_root()
+            || (route.path_type == Some(PathType::Prefix)
+                && has_bare_path
+                && !matches_as_text(input));
+        let template = format!("{target}{}${{1}}", if keeps_slash { "/" } else { "" });
+        Ok((
+            Turn::Instead,
+            vec![PathRule::set(route.mount.path(), &template)],
+        ))
+    }
+
+    fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
+        draft.warn_of_shared(input, DOMAINS, SHARED);
+        let has_own = |name: &str| {
+            DOMAINS.iter().any(|domain| {
+                input
+                    .spec
+                    .annotations
+                    .contains_key(&format!("{domain}/{name}"))
+            })
+        };
+        let set = |draft: &mut Draft, name: &str, value: String| {
+            DOMAINS
+                .iter()
+                .filter(|_| !has_own(name))
+                .for_each(|domain| draft.suggest(domain, name, &value));
+        };
+        draft.paths = match input.rewrite {
+            Rewrite::Ours(target) => {
+                let (slash, paths) = if matches_as_text(input) {
+                    ("/", input.segments())
+                } else {
+                    ("", input.native())
+                };
+                DOMAINS.iter().for_each(|domain| {
+                    draft.suggest(domain, "rewrite-target", format!("{target}{slash}"))
+                });
+                paths
+            }
+            Rewrite::None => input.bypass_segments(),
+            Rewrite::Theirs if has_own("path-type") => input.as_typed(),
+            Rewrite::Theirs => input.as_typed_plain(),
+        };
+        if let Some(seconds) = input.spec.timeout_seconds {
+            set(draft, "timeout-server", format!("{seconds}s"));
+            if input.route.target.is_some() {
+                draft.warnings.push(Caveat::SharedTimeout.into());
+            }
+        }
+        if let Some(redirect) = input.spec.redirect() {
+            set(draft, "ssl-redirect", redirect.to_string());
+        }
+        Ok(())
+    }
+
+    fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
+        let mut set = |name: &str, value: String| {
+            DOMAINS
+                .iter()
+                .for_each(|domain| draft.set(domain, name, &value))
+        };
+        if let Some(ranges) = &input.route.policy.allow_from {
+            set("allowlist-source-range", source_ranges(ranges).join(","));
+        }
+        if let Some(cors) = &input.route.policy.cors {
+            set("cors-enable", true.to_string());
+            set("cors-allow-origin", cors.origins.join(","));
+            set("cors-allow-methods", cors.methods.join(","));
+            set("cors-allow-headers", cors.headers.join(","));
+            set("cors-allow-credentials", cors.credentials.to_string());
+            set("cors-max-age", cors.max_age_seconds.to_string());
+            if !cors.expose_headers.is_empty() {
+                set("cors-expose-headers", cors.expose_headers.join(","));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn matches_as_text(input: &Input) -> bool {
+    let mount = &input.route.mount;
+    let is_untyped = !input.context.has_path_type;
+    matches!(mount, Mount::Prefix(_))
+        && !mount.is_root()
+        && (is_untyped || input.hosts.iter().any(|host| host.is_wildcard()))
+}

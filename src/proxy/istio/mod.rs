@@ -1,0 +1,37 @@
+//! Istio, which runs Envoy and trims a slash just as Envoy Gateway does.
+
+use super::{Draft, Input, Proxy};
+use crate::model::{Features, Matching, Obstacle, Profile};
+use crate::policy::Field;
+
+pub struct Istio;
+
+static PROFILE: Profile = Profile {
+    name: "istio",
+    title: "Istio",
+    controllers: &["istio.io/gateway-controller"],
+    features: Features {
+        policy: &[Field::Cors],
+        ..Features::USUAL
+    },
+    matching: Matching {
+        isolates_listeners: true,
+        ..Matching::USUAL
+    },
+    ..Profile::GATEWAY
+};
+
+impl Proxy for Istio {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
+        super::envoy_gateway::EnvoyGateway.spell(input, draft)
+    }
+
+    fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
+        draft.cors_filter(input);
+        Ok(())
+    }
+}

@@ -1,0 +1,152 @@
+//! What the operator has to say about routes on ingress-nginx.
+
+use std::fmt;
+
+use super::DOMAIN;
+use super::values::Form;
+use crate::policy::Field;
+
+/// Why it cannot serve a route safely.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Refusal {
+    #[error("{what} would take {bytes} bytes in nginx's configuration, and past {limit} nginx refuses that for every host; {}", what.remedy())]
+    TooLong {
+        what: TooLong,
+        bytes: usize,
+        limit: usize,
+    },
+    #[error(
+        "ingress-nginx takes one variant on a route, and only with bypassGateway; use a Gateway for that"
+    )]
+    OneVariant,
+    #[error("variants and {key} both make a canary; remove one of them")]
+    CanaryTwice { key: String },
+    #[error(
+        "on ingress-nginx a canary would affect every route to {service}; give this route Services of \
+         its own"
+    )]
+    SharedService { service: String },
+    #[error(
+        "ingress-nginx matches no method, and one header, whose value has only letters, digits and \
+         -._~/:; use a Gateway for that"
+    )]
+    VariantMatch,
+    #[error("ingress-nginx skips an Ingress that has {text} in a path; choose another path")]
+    SuspectPath { text: &'static str },
+    #[error("has {character:?}, so ingress-nginx ignores it and does not rewrite at all")]
+    OddRewriteTarget { character: char },
+    #[error("has {statement:?}, which cannot be checked")]
+    UnknownStatement { statement: String },
+    #[error("ingress-nginx refuses {character:?} in the url of {field}; remove it")]
+    OddLoginUrl { character: char, field: Field },
+    #[error("ingress-nginx skips {login} under this path; choose another")]
+    LoginUnderChallenge { login: String },
+    #[error("has a variable other than $1 to $9, so it cannot be checked")]
+    UnknownVariable,
+    #[error(
+        "AKS app routing does not serve an Ingress with {word:?} in an annotation, as in {key}: {value}; \
+         {origin}"
+    )]
+    BlockedOnAks {
+        word: &'static str,
+        key: String,
+        value: String,
+        origin: Origin,
+    },
+    #[error(
+        "nginx would refuse its configuration for every host, because of the value of {DOMAIN}/{name}; \
+         {remedy}"
+    )]
+    StopsNginx { name: String, remedy: Remedy },
+    #[error(
+        "ingress-nginx refuses the value of {DOMAIN}/{name}, and would then skip this Ingress or its \
+         guards; give {form}"
+    )]
+    SkipsIngress { name: String, form: Form },
+}
+
+/// What to do about a value that nginx would not take.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Remedy {
+    #[error("give a number from {least} to {most}")]
+    Range { least: i64, most: i64 },
+    #[error("remove the space")]
+    NoSpace,
+    #[error("${variable} is not a variable that nginx is known to have")]
+    KnownVariable { variable: String },
+    #[error("{alias:?} is not a host, a wildcard at one end of one, or a regex after ~")]
+    ServerName { alias: String },
+    #[error("leave 499 out")]
+    No499,
+    #[error("give two paths, or off")]
+    TwoPaths,
+    #[error("put a space between its words")]
+    Spaces,
+    #[error("name a cipher that OpenSSL has")]
+    Cipher,
+    #[error("give a smaller size")]
+    SmallerSize,
+    #[error("give a size in bytes, k or m")]
+    SizeUnit,
+    #[error("give a size from 1k to 1024m")]
+    BufferSize,
+    #[error(
+        "give at least proxy-buffer-size, and at most that times one less than proxy-buffers-number"
+    )]
+    BusyBuffers,
+    #[error("give 0, or at least proxy-buffer-size")]
+    TemporaryFile,
+}
+
+/// Where the value of an annotation comes from. It is shown as the remedy.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Origin {
+    #[error("change it")]
+    Annotation,
+    #[error("change the field that it comes from")]
+    Field,
+    #[error("rename the function, or set bypassGateway: true")]
+    FunctionName,
+}
+
+/// What is too long. Each text names the annotation or the field.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum TooLong {
+    #[error("its path")]
+    Path,
+    #[error("{0}")]
+    Value(String),
+    #[error("{0}")]
+    Origins(String),
+    #[error("{0}")]
+    HeaderName(String),
+    #[error("with {0}, the namespace and the name")]
+    Names(String),
+}
+
+impl TooLong {
+    fn remedy(&self) -> &'static str {
+        match self {
+            Self::Path | Self::Value(_) => "shorten it",
+            Self::Origins(_) => "give fewer origins",
+            Self::HeaderName(_) => "give each header a shorter name",
+            Self::Names(_) => "give the FunctionIngress a shorter name",
+        }
+    }
+}
+
+impl fmt::Display for Form {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Boolean => f.write_str("true or false"),
+            Self::Integer => f.write_str("a whole number"),
+            Self::Size => f.write_str("a size such as 512k or 8m"),
+            Self::OneOf(choices) => write!(f, "one of {}", choices.join(", ")),
+            Self::Text(marks) => write!(f, "only letters, digits and the characters \"{marks}\""),
+            Self::Addresses => f.write_str("addresses or CIDR ranges, with commas between them"),
+            Self::ErrorCodes => f.write_str("codes from 400 to 599, with commas between them"),
+            Self::ServiceName => f.write_str("the name of a Service"),
+            Self::CommonName => f.write_str("a regex that starts with CN="),
+        }
+    }
+}

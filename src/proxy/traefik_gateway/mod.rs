@@ -1,0 +1,136 @@
+//! Traefik's Gateway. It resolves `..` after adding the prefix, so `/..%2fother` would reach another function.
+
+mod refusal;
+
+use self::refusal::Refusal;
+use super::input::ENCODED_TWICE;
+use super::{Draft, Input, Proxy, traefik};
+use crate::api::gateway::{Filter, Reference, Rule};
+use crate::api::traefik::{GROUP, MiddlewareSpec, ReplacePathRegex};
+use crate::api::{Kind, Object, ServiceSpec, Spec};
+use crate::model::{Conditions, Features, Matching, Mount, Obstacle, Profile, Resolved, escape};
+use crate::policy::Field;
+use crate::values::derived_name;
+
+pub struct TraefikGateway;
+
+static PROFILE: Profile = Profile {
+    name: "traefik-gateway",
+    title: "Traefik's Gateway",
+    controllers: &["traefik.io/gateway-controller"],
+    features: Features {
+        timeout: false,
+        policy: &Field::ALL,
+        ..Features::USUAL
+    },
+    matching: Matching {
+        ranks_paths_before_hosts: true,
+        // `/` starts far below any other path.
+        conditions_outrank_paths: |mount| matches!(mount, Mount::Prefix(_)) && !mount.is_root(),
+        to_outrank,
+        ..Matching::USUAL
+    },
+    inner_ports: &[8000, 8443],
+    ..Profile::GATEWAY
+};
+
+/// Traefik adds up points. A method has those of ten characters of a path, a header those of one, and the host's name and the
+/// rule's place at most those of three. An Exact path has more than any of that.
+fn to_outrank(above: &Mount, mount: &Mount, rival: Conditions) -> Conditions {
+    let lead = mount.path().len().saturating_sub(above.path().len() + 3);
+    match rival.headers.len() {
+        headers if matches!(mount, Mount::Exact(_)) || headers + 10 < lead => Conditions::default(),
+        headers if headers < lead => Conditions {
+            method: rival.method,
+            ..Conditions::default()
+        },
+        _ => rival,
+    }
+}
+
+impl Proxy for TraefikGateway {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
+        draft.url_rewrite(input, "");
+        if let Mount::Prefix(prefix) = &input.route.mount {
+            // With no back end, this answers 503. Traefik ranks matches by length, so it comes before the prefix.
+            let mut refused = "(/.*)?(/|%2f)([.]|%2e){2}(/|%2f|$)".to_owned();
+            if input.queues_paths() {
+                refused += &format!("|/.*{ENCODED_TWICE}");
+                draft.refuses_encoded_twice = true;
+            }
+            draft.rules.push(Rule::matching(
+                "RegularExpression",
+                &format!("(?s)^{}(?i:{refused})", escape(prefix)),
+            ));
+        }
+        Ok(())
+    }
+
+    /// Traefik keeps a back end's filters under the name of its Service, for all routes, so each function needs a Service of
+    /// its own. The rule's rewrite comes first, so no share can get to the gateway without one.
+    fn spell_share(
+        &self,
+        target: &str,
+        resolved: &Resolved,
+        gateway: &Result<ServiceSpec, String>,
+    ) -> Result<(Object, Object), Obstacle> {
+        let but = |why: &String| -> Obstacle {
+            Refusal::ShareUnavailable {
+                why: why.to_string(),
+            }
+            .into()
+        };
+        let (spec, service) = (resolved.spec, gateway.as_ref().map_err(but)?);
+        resolved
+            .middlewares
+            .unavailable
+            .as_ref()
+            .map(but)
+            .map_or(Ok(()), Err)?;
+        // A Service's name has to start with a letter.
+        let name = derived_name(
+            &format!("gateway-{}", spec.key.name()),
+            &[spec.key.namespace(), spec.key.name(), target],
+        );
+        let (regex, replacement) = ("(?s)^/[^/]+/[^/]+(.*)$".into(), format!("{target}${{1}}"));
+        let replace_path_regex = Some(ReplacePathRegex {
+            regex,
+            replacement,
+            ..ReplacePathRegex::default()
+        });
+        let middleware = Spec::Middleware(
+            MiddlewareSpec {
+                replace_path_regex,
+                ..MiddlewareSpec::default()
+            }
+            .into(),
+        );
+        Ok((
+            spec.object(Kind::Service, &name, Spec::Service(service.clone())),
+            spec.object(Kind::Middleware, &name, middleware),
+        ))
+    }
+
+    fn policy_objects(&self, input: &Input) -> Result<Vec<Object>, Obstacle> {
+        traefik::policy::middlewares(input)
+    }
+
+    /// Filters run in the order of their list, from 3.1.7.
+    fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
+        let keys = input
+            .policy_objects
+            .iter()
+            .map(|middleware| &middleware.key);
+        let filters = keys.map(|key| {
+            Filter::extension(Reference::new(GROUP, Kind::Middleware.name(), key.name()))
+        });
+        if let Some(rule) = draft.rules.first_mut() {
+            rule.filters.splice(..0, filters);
+        }
+        Ok(())
+    }
+}
