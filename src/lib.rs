@@ -14,8 +14,8 @@ mod plan;
 mod policy;
 mod proxy;
 mod resolve;
-mod routing;
 mod runtime;
+mod served;
 mod status;
 mod tasks;
 #[cfg(test)]

@@ -14,9 +14,10 @@ pub use apply::{Applied, Writer, apply};
 pub use meanwhile::conclude;
 
 use crate::api::{Key, Kind, Object};
-use crate::cluster::{Cluster, Intentions, View, Wait};
-use crate::model::{Problem, Report, Settings, ValidSpec, Wanted};
+use crate::cluster::{Cluster, Intentions, Standing, View, Wait};
+use crate::model::{Problem, Reason, Report, Settings, ValidSpec, Wanted};
 use crate::plan::{self, Plan};
+use crate::policy::Guards;
 use crate::{proxy, resolve, validate};
 
 /// What to do for one FunctionIngress.
@@ -52,7 +53,10 @@ fn run_stages(
         .get(Kind::FunctionIngress, key)
         .filter(|_| cluster.schedule.has(key))?;
     let view = View::new(cluster, key);
-    let mut report = Report::default();
+    let mut report = Report {
+        guards_of_filters: Guards::Maybe,
+        ..Report::default()
+    };
 
     let asked_guards = validate::asked_guards(&function_ingress);
     let spec = match refusal {
@@ -81,26 +85,31 @@ fn run_stages(
 
     // 4. Those are compared with what exists, which gives each object's fate and the order of writes.
     //    A route that lacks a guard or a grant is withdrawn unless it gets one, however wrong the rest of the spec is.
+    let proxies = resolve::proxies(&wanted, &view);
+    let awaits = wanted.awaits.take();
     let present = resolve::present(&function_ingress, &wanted, spec.is_some(), settings, &view);
     report.note_guards(&asked_guards, resolve::open(&asked_guards, &view));
     let mut plan = plan::plan(
         resolved.as_ref().map(|resolved| resolved.spec),
         wanted,
         &present,
-        view.profiles(),
+        &proxies,
         &mut report,
     );
 
     // 5. The cluster notes what was read and what will be written, so that passes keep out of each other's way.
     let (replaced, written) = plan.net();
-    let standing = resolved
-        .map(|resolved| resolved.standing.given(&report))
-        .unwrap_or_default();
+    // One that has more than a conflict in its way cannot leave its paths, so nobody may count on a swap with it.
+    let standing = match resolved {
+        Some(resolved) if report.reason() >= Reason::RouteConflict => resolved.standing,
+        _ => Standing::default(),
+    };
     let intentions = Intentions {
         reads: view.reads(),
         replaced,
         written,
         standing,
+        awaits,
         stale: plan.stale,
     };
     let (plan, report) = match cluster.begin_pass(key, intentions) {

@@ -40,3 +40,10 @@ pub fn asks_for_certificate(annotations: &Labels) -> bool {
         || annotations.contains_key(CLUSTER_ISSUER)
         || is_true(annotations, TLS_ACME)
 }
+
+/// The items of a value that is a list with commas.
+pub fn items(list: &str) -> impl Iterator<Item = &str> {
+    list.split(',')
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
+}

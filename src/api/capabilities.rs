@@ -17,9 +17,8 @@ pub struct Capabilities {
     /// Whether controllers from before Kubernetes 1.19 can still read Ingresses.
     pub has_beta_ingress: bool,
     pub has_route_timeouts: bool,
-    /// Whether a route's SecurityPolicy can be merged into its Gateway's. An older CRD drops the field that asks for that.
-    /// `None` while the server has not said.
-    pub merges_security_policies: Option<bool>,
+    /// For each proxy's kind that declares a newer field, whether its CRD has that. It is missing while the server has not said.
+    pub has_newer_field: BTreeMap<Kind, bool>,
 }
 
 impl Capabilities {
@@ -28,9 +27,9 @@ impl Capabilities {
     }
 
     pub fn in_use(&self) -> impl Iterator<Item = (Kind, &'static str)> {
-        Kind::ALL
-            .into_iter()
-            .filter_map(|kind| Some((kind, self.api_version(kind)?)))
+        self.versions
+            .keys()
+            .filter_map(|&kind| Some((kind, self.api_version(kind)?)))
     }
 
     /// Why `kind` is not in use, and what to do about it.

@@ -22,23 +22,23 @@ macro_rules! foreign {
         pub struct $name {
             $(
                 $(#[$field_attribute])*
-                #[serde(deserialize_with = "super::foreign::or_default")]
-                #[serde(skip_serializing_if = "super::foreign::Field::is_unset")]
+                #[serde(deserialize_with = "crate::api::foreign::or_default")]
+                #[serde(skip_serializing_if = "crate::api::foreign::Unset::is_unset")]
                 pub $field: $type,
             )*
             #[serde(flatten)]
             pub other: serde_json::Map<String, serde_json::Value>,
         }
 
-        impl super::foreign::Field for $name {}
+        impl $crate::api::foreign::Unset for $name {}
     )*};
 }
 
-pub(super) use foreign;
+pub(crate) use foreign;
 
 /// A field of another type counts as missing, so that the rest of the object is still understood.
 /// The structs are read from a tree, where an error in one value does not affect the next.
-pub(super) fn or_default<'de, T, D>(deserializer: D) -> Result<T, D::Error>
+pub fn or_default<'de, T, D>(deserializer: D) -> Result<T, D::Error>
 where
     T: Deserialize<'de> + Default,
     D: Deserializer<'de>,
@@ -47,34 +47,34 @@ where
 }
 
 /// A type that a field of these structs can have.
-pub(super) trait Field {
+pub trait Unset {
     /// Whether the field is left out of a manifest.
     fn is_unset(&self) -> bool {
         false
     }
 }
 
-impl Field for String {}
-impl Field for bool {}
-impl Field for i32 {}
-impl Field for i64 {}
-impl Field for u32 {}
-impl Field for u64 {}
-impl Field for Labels {}
+impl Unset for String {}
+impl Unset for bool {}
+impl Unset for i32 {}
+impl Unset for i64 {}
+impl Unset for u32 {}
+impl Unset for u64 {}
+impl Unset for Labels {}
 
-impl Field for Value {
+impl Unset for Value {
     fn is_unset(&self) -> bool {
         self.is_null()
     }
 }
 
-impl<T> Field for Option<T> {
+impl<T> Unset for Option<T> {
     fn is_unset(&self) -> bool {
         self.is_none()
     }
 }
 
-impl<T> Field for Vec<T> {
+impl<T> Unset for Vec<T> {
     fn is_unset(&self) -> bool {
         self.is_empty()
     }

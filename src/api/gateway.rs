@@ -216,6 +216,21 @@ impl ParentRef {
 }
 
 impl Reference {
+    /// To an object of a proxy's own kind, in its preferred API group.
+    pub fn to(object: &super::Object) -> Self {
+        let version = if let Kind::OfProxy(kind) = object.kind {
+            kind.versions.first()
+        } else {
+            None
+        };
+        let group = version.and_then(|version| version.split('/').next());
+        Self::new(
+            group.unwrap_or_default(),
+            object.kind.name(),
+            object.key.name(),
+        )
+    }
+
     /// To an object in the same namespace.
     pub fn new(group: &str, kind: &str, name: &str) -> Self {
         Self {
@@ -390,5 +405,15 @@ impl Listener {
             }),
             ..Self::default()
         }
+    }
+}
+
+impl Filter {
+    /// The field of a policy that does the same as this filter, with its setting.
+    pub fn as_policy(&self) -> Option<(crate::policy::Field, String)> {
+        Some((
+            crate::policy::Field::Cors,
+            self.cors.as_ref()?.allow_origins.join(","),
+        ))
     }
 }

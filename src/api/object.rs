@@ -8,10 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cert_manager::CertificateSpec;
-use super::envoy::AttachedSpec;
 use super::gateway::{GatewaySpec, HttpRouteSpec, ListenerSetSpec, ReferenceGrantSpec};
-use super::traefik::MiddlewareSpec;
 use super::{IngressSpec, Kind, Reported, ServiceSpec, Text, annotation};
+use crate::values::Host;
 
 /// Labels or annotations.
 pub type Labels = BTreeMap<String, Text>;
@@ -98,9 +97,8 @@ pub enum Spec {
     Class(ClassSpec),
     Gateway(GatewaySpec),
     Certificate(CertificateSpec),
-    Middleware(Box<MiddlewareSpec>),
-    /// A policy that attaches to an HTTPRoute.
-    Attached(Box<AttachedSpec>),
+    /// Of a proxy's own kind, whose folder has its type.
+    OfProxy(Value),
     ReferenceGrant(ReferenceGrantSpec),
     ListenerSet(ListenerSetSpec),
     Ingress(IngressSpec),
@@ -181,8 +179,7 @@ impl Object {
         class_spec: Class(ClassSpec),
         gateway: Gateway(GatewaySpec),
         certificate: Certificate(CertificateSpec),
-        middleware: Middleware(MiddlewareSpec),
-        attached: Attached(AttachedSpec),
+        proxy_spec: OfProxy(Value),
         listener_set: ListenerSet(ListenerSetSpec),
         ingress: Ingress(IngressSpec),
         http_route: HttpRoute(HttpRouteSpec),
@@ -196,6 +193,28 @@ impl Object {
             .get(annotation::CLASS)
             .map(Text::as_str)
             .or(spec.class.as_deref())
+    }
+
+    /// The hosts that an Ingress or an HTTPRoute has routes for.
+    pub fn hosts(&self) -> Vec<Host> {
+        self.host_names().into_iter().map(Host::stored).collect()
+    }
+
+    /// The same as text. The empty name is any host.
+    pub fn host_names(&self) -> Vec<&str> {
+        let mut hosts: Vec<_> = match &self.spec {
+            Spec::Ingress(spec) => spec
+                .rules
+                .iter()
+                .filter(|rule| rule.is_route())
+                .map(|rule| rule.host.as_str())
+                .collect(),
+            Spec::HttpRoute(spec) if spec.hostnames.is_empty() => vec![""],
+            Spec::HttpRoute(spec) => spec.hostnames.iter().map(String::as_str).collect(),
+            _ => Vec::new(),
+        };
+        hosts.dedup();
+        hosts
     }
 
     /// What another controller has said about it.

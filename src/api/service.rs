@@ -134,3 +134,13 @@ impl FromStr for Backend {
         })
     }
 }
+
+impl ServiceSpec {
+    /// The one that has this number or this name.
+    pub fn port(&self, port: &Port) -> Option<&ServicePort> {
+        self.ports.iter().find(|listed| match port {
+            Port::Number(number) => listed.port == *number,
+            Port::Name(name) => listed.name.as_ref() == Some(name),
+        })
+    }
+}

@@ -79,13 +79,20 @@ pub struct Shared {
 
 /// Lists come with spaces, and from templates with empty items.
 fn feature(typed: &str) -> Result<Option<Feature>, String> {
-    let name = Some(typed.trim()).filter(|name| !name.is_empty());
-    let known = name
-        .map(|name| clap::ValueEnum::from_str(name, true))
-        .transpose();
-    known.map_err(|_| {
-        "use ingress-classes, traefik, cert-manager, gateway-api or function-ingress-sets".into()
-    })
+    let name = typed.trim();
+    if name.is_empty() {
+        return Ok(None);
+    }
+    let mut features = crate::proxy::kinds()
+        .iter()
+        .filter_map(|kind| kind.about().feature);
+    match features.find(|feature| feature.0.eq_ignore_ascii_case(name)) {
+        Some(feature) => Ok(Some(feature)),
+        None => Err(
+            "use ingress-classes, traefik, cert-manager, gateway-api or function-ingress-sets"
+                .into(),
+        ),
+    }
 }
 
 fn namespace(typed: &str) -> Result<Option<String>, NameError> {

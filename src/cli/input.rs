@@ -12,10 +12,11 @@ use serde_json::Value;
 use super::syntax;
 use crate::api::json::{in_plain_words, text};
 use crate::api::{
-    Key, Kind, Object, bounded, crds, domain_grant, function_ingress as crd, function_ingress_set,
-    split,
+    Key, Kind, Object, Role, bounded, crds, domain_grant, function_ingress as crd,
+    function_ingress_set, split,
 };
 use crate::kube::{decode, versions};
+use crate::proxy;
 use crate::values::{dns_label, dns_name};
 
 const LIMIT: usize = 64 << 20;
@@ -24,13 +25,13 @@ const MAX_BYTES: usize = 3 << 20;
 const MAX_COLLECTIONS: usize = 50_000;
 
 /// The kinds that say how FunctionIngresses are to be rendered.
-const CONTEXT: [Kind; 5] = [
-    Kind::IngressClass,
-    Kind::GatewayClass,
-    Kind::Gateway,
-    Kind::Middleware,
-    Kind::Service,
-];
+fn context_kinds() -> Vec<Kind> {
+    let mut kinds = vec![Kind::IngressClass, Kind::GatewayClass, Kind::Gateway];
+    let filters = crate::proxy::profiles().kinds_with(Role::Filter);
+    kinds.extend(filters.filter(|kind| !kind.is_second_of_its_name()));
+    kinds.push(Kind::Service);
+    kinds
+}
 
 const ROUTES: [Kind; 2] = [Kind::Ingress, Kind::HttpRoute];
 
@@ -97,7 +98,7 @@ pub fn read_with_routes(
     let mut seen = std::collections::BTreeSet::new();
     let mut ours = all
         .iter()
-        .filter(|found| !CONTEXT.contains(&found.object.kind));
+        .filter(|found| !context_kinds().contains(&found.object.kind));
     match ours.find(|found| !seen.insert((found.object.kind, &found.object.key))) {
         Some(Found { file, object, .. }) => bail!("{file}: {object} is given twice"),
         None => Ok((routes, all)),
@@ -192,7 +193,7 @@ fn read_document(json: &str, objects: &mut Vec<Object>) -> anyhow::Result<()> {
             Err(unreadable) => unreadable.cause,
         }
     };
-    let is_read = Kind::ALL
+    let is_read = proxy::kinds()
         .iter()
         .any(|known| known.name().eq_ignore_ascii_case(&kind));
     if is_read || kind.is_empty() {
@@ -226,7 +227,7 @@ fn collect(document: Value, objects: &mut Vec<Object>) -> anyhow::Result<()> {
             let is_it = |known: &Kind| {
                 known.name() == kind && versions(*known).contains(&api_version.as_str())
             };
-            if let Some(known) = CONTEXT.into_iter().chain(ROUTES).find(is_it) {
+            if let Some(known) = context_kinds().into_iter().chain(ROUTES).find(is_it) {
                 objects.extend(object(known, document).ok());
             }
         }

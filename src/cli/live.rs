@@ -11,17 +11,17 @@ use super::snapshot::{Extent, FailedList, Snapshot};
 use super::unapplied::Unapplied;
 use super::written::{self, Objects};
 use super::{files, input, output};
-use crate::api::{Key, Kind, Object};
+use crate::api::{Capabilities, Key, Kind, Object, Role};
 use crate::cluster::Cluster;
-
 use crate::model::{Outcome, Reason, Report, Settings, record};
 use crate::pipeline::in_memory;
-use crate::routing::{Entrance, Surroundings};
+use crate::served::{Entrance, Listed};
 use crate::{proxy, status};
 
 pub struct Live {
     objects: Objects,
     unread: Vec<Kind>,
+    capabilities: Capabilities,
     /// What the operator would say of each FunctionIngress.
     pub reports: BTreeMap<Key, Report>,
     /// The FunctionIngresses whose objects the operator would change.
@@ -87,9 +87,7 @@ impl Live {
         }
         let mut unread = snapshot.unread_elsewhere.clone();
         unread.extend(snapshot.failed_lists.iter().map(FailedList::kind));
-        if snapshot.capabilities.missing(Kind::Middleware).is_some() {
-            unread.push(Kind::Middleware);
-        }
+        unread.extend(filter_kinds().filter(|kind| snapshot.capabilities.missing(*kind).is_some()));
         let mut gaps = Vec::new();
         for failed in &snapshot.failed_lists {
             if failed.kind() != Kind::FunctionIngressSet {
@@ -110,7 +108,7 @@ impl Live {
         let unapplied = Unapplied::of(found.into_iter().map(|found| found.object));
         let live = Self::new(
             Objects::new(),
-            vec![Kind::Service, Kind::Middleware],
+            filter_kinds().chain([Kind::Service]).collect(),
             Vec::new(),
             shared,
         );
@@ -121,6 +119,7 @@ impl Live {
         Self {
             objects,
             unread,
+            capabilities: Capabilities::default(),
             reports: BTreeMap::new(),
             outdated: BTreeSet::new(),
             settings: shared.settings(),
@@ -129,6 +128,7 @@ impl Live {
     }
 
     fn settle(mut self, mut cluster: Cluster, files: Option<(Unapplied, Vec<Object>)>) -> Self {
+        self.capabilities = cluster.capabilities().clone();
         let Some((unapplied, routes)) = files else {
             let before = written::all(&cluster);
             self.reports = in_memory::settle(&mut cluster, &self.settings);
@@ -159,15 +159,19 @@ impl Live {
     pub fn routes(&self) -> impl Iterator<Item = &Object> {
         self.objects
             .values()
-            .filter(|object| matches!(object.kind, Kind::Ingress | Kind::HttpRoute))
+            .filter(|object| object.kind.is_route())
     }
 
-    pub fn surroundings(&self) -> Surroundings<'_> {
-        Surroundings::new(self.objects.values(), &self.unread)
+    pub fn surroundings(&self) -> Listed<'_> {
+        Listed::new(self.objects.values(), &self.unread)
     }
 
     pub fn entrances(&self) -> Vec<Entrance<'_>> {
-        Entrance::all(&Vec::from_iter(self.objects.values()), proxy::profiles())
+        Entrance::all(
+            &Vec::from_iter(self.objects.values()),
+            proxy::profiles(),
+            &self.capabilities,
+        )
     }
 
     /// Whether a Service exists, and is more than a name for something else.
@@ -269,4 +273,10 @@ pub fn owner_name(route: &Object) -> String {
         || route.to_string(),
         |owner| format!("FunctionIngress {owner}"),
     )
+}
+
+fn filter_kinds() -> impl Iterator<Item = Kind> {
+    proxy::profiles()
+        .kinds_with(Role::Filter)
+        .filter(|kind| !kind.is_second_of_its_name())
 }

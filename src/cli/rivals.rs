@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use super::explain::follow;
 use super::live::Live;
 use crate::api::{Key, Kind};
-use crate::model::{Meaning, Mount, record};
-use crate::proxy::profiles;
-use crate::routing::{Request, covers, encode};
+use crate::model::{Mount, record};
+use crate::served::{Request, encode};
 use crate::validate::validate;
 
 pub struct Rival {
@@ -21,8 +20,7 @@ pub fn of<'a>(keys: impl IntoIterator<Item = &'a Key>, live: &Live) -> Vec<Rival
     let theirs = live
         .routes()
         .filter(|route| record::owner_of(route).is_none());
-    let shared =
-        BTreeSet::from_iter(theirs.flat_map(|route| Meaning::of(route, profiles()).hosts()));
+    let shared = BTreeSet::from_iter(theirs.flat_map(|route| route.hosts()));
     let (entrances, around, mut rivals) = (live.entrances(), live.surroundings(), Vec::new());
     let objects = keys
         .into_iter()
@@ -32,7 +30,7 @@ pub fn of<'a>(keys: impl IntoIterator<Item = &'a Key>, live: &Live) -> Vec<Rival
         let (key, owner) = (&spec.key, Some(spec.key.to_string()));
         let hosts = spec
             .hosts()
-            .filter(|host| shared.iter().any(|theirs| covers(theirs, host.as_str())));
+            .filter(|host| shared.iter().any(|theirs| theirs.covers(host)));
         for (host, route) in
             hosts.flat_map(|host| spec.routes.iter().map(move |route| (host, route)))
         {

@@ -11,7 +11,7 @@ use super::output::{self, Layout};
 use crate::api::json::text;
 use crate::api::{Key, Kind};
 use crate::model::{Mount, Record, record};
-use crate::routing::{End, Entrance, Entry, Journey, Request, Table, covers};
+use crate::served::{End, Entrance, Entry, Journey, Request, Served};
 use crate::validate::validate;
 use crate::values::Host;
 
@@ -26,7 +26,7 @@ Examples:
 pub struct Args {
     /// List only the routes that can get this host's requests
     #[arg(value_parser = |typed: &str| super::explain::request(typed).map(|request| request.host))]
-    host: Option<String>,
+    host: Option<Host>,
     /// How to print them
     #[arg(
         long,
@@ -58,7 +58,7 @@ struct Row {
 pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<bool> {
     let live = Live::read(connection, shared, &[]).await?;
     live.gaps.iter().for_each(output::warning);
-    let rows = rows(&live, args.host.as_deref());
+    let rows = rows(&live, args.host.as_ref());
     if rows.is_empty() {
         output::note(
             args.host
@@ -107,15 +107,16 @@ fn cells(row: Row) -> [String; 7] {
     ]
 }
 
-fn rows(live: &Live, only: Option<&str>) -> Vec<Row> {
+fn rows(live: &Live, only: Option<&Host>) -> Vec<Row> {
     let (around, mut rows) = (live.surroundings(), Vec::new());
     for entrance in live.entrances() {
-        let table = entrance.table(None, &around);
+        let served = entrance.served(None, &around);
         let mut seen = BTreeSet::new();
-        let all = table
-            .entries(only)
+        let all = served
+            .table
+            .entries(only, &around)
             .into_iter()
-            .filter_map(|entry| row(&entry, &table, &entrance, live));
+            .filter_map(|(host, entry)| row(&host, &entry, &served, &entrance, live));
         // One path can take several entries.
         rows.extend(all.filter(|row| {
             seen.insert((
@@ -143,7 +144,7 @@ fn rows(live: &Live, only: Option<&str>) -> Vec<Row> {
                 .is_some_and(|it| it.0 == owner),
             false => served.contains(&(owner, row.host.clone(), row.path.clone())),
         };
-        !is_listed && only.is_none_or(|host| covers(&row.host, host))
+        !is_listed && only.is_none_or(|host| Host::stored(&row.host).covers(host))
     }));
     if only.is_none() {
         let watched = BTreeSet::from_iter(live.reports.keys().map(Key::to_string));
@@ -156,7 +157,10 @@ fn rows(live: &Live, only: Option<&str>) -> Vec<Row> {
         let is_wide = |host: &str| host.is_empty() || host.starts_with('*');
         rows.retain(|row| {
             hosts.contains(&row.host)
-                || (is_wide(&row.host) && hosts.iter().any(|it| covers(&row.host, it)))
+                || (is_wide(&row.host)
+                    && hosts
+                        .iter()
+                        .any(|it| Host::stored(&row.host).covers(&Host::stored(it))))
         });
     }
     rows.sort_by_cached_key(|row| {
@@ -171,7 +175,7 @@ fn rows(live: &Live, only: Option<&str>) -> Vec<Row> {
 
 /// The path as its FunctionIngress has it, if the entry still serves that, and a path that the entry gets.
 fn as_written(entry: &Entry) -> Option<(String, String)> {
-    let mut mounts = Record::of(entry.object)?.mounts;
+    let mut mounts = Record::of(&entry.object)?.mounts;
     mounts.sort_by_key(Mount::rank);
     let below = |mount: &Mount| format!("{}/x", mount.path().trim_end_matches('/'));
     let passing = |mount: &Mount, sample: String| {
@@ -192,20 +196,26 @@ fn as_written(entry: &Entry) -> Option<(String, String)> {
         .or_else(|| exact_first.find_map(|it| passing(it, it.path().into())))
 }
 
-fn row(entry: &Entry, table: &Table, entrance: &Entrance, live: &Live) -> Option<Row> {
-    let owner = record::owner_of(entry.object);
+fn row(
+    host: &Host,
+    entry: &Entry,
+    served: &Served,
+    entrance: &Entrance,
+    live: &Live,
+) -> Option<Row> {
+    let owner = record::owner_of(&entry.object);
     // We add such a rule to keep out paths that would escape the rewrite. It is no route.
     if owner.is_some()
-        && entry.rule.is_some()
+        && entry.rule_index.is_some()
         && entry.path_type.is_none()
-        && entry.services.is_empty()
+        && entry.shares.is_empty()
     {
         return None;
     }
     let (path, sample) = as_written(entry).unwrap_or_else(|| (entry.describe(), entry.sample()));
-    let journeys = table.journeys(
+    let journeys = served.journeys(
         entry,
-        &Request::get(true, &entry.host.replace('*', "x"), &sample),
+        &Request::get(true, &host.as_str().replace('*', "x"), &sample),
     );
     let ends = journeys.iter().map(|(percent, journey)| {
         let end = end(journey, live);
@@ -221,7 +231,7 @@ fn row(entry: &Entry, table: &Table, entrance: &Entrance, live: &Live) -> Option
     };
     let (_, journey) = journeys.first()?;
     Some(Row {
-        host: entry.host.into(),
+        host: host.as_str().into(),
         path,
         function,
         instead,
@@ -229,10 +239,10 @@ fn row(entry: &Entry, table: &Table, entrance: &Entrance, live: &Live) -> Option
         guards: journey
             .steps
             .iter()
-            .filter(|step| step.is_guard())
+            .filter(|step| step.may_guard())
             .map(|step| step.name().into())
             .collect(),
-        owner: owner_name(entry.object),
+        owner: owner_name(&entry.object),
         note: entry.left_out.clone().or_else(|| {
             difference(owner.as_ref()?, live).map(|why| format!("differs from its spec: {why}"))
         }),

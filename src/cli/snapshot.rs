@@ -9,13 +9,13 @@ use tokio::time::sleep;
 use super::connection::Connection;
 use super::flags::Shared;
 use super::written::Objects;
-use crate::api::{Capabilities, Key, Kind, Object};
+use crate::api::{Capabilities, Key, Kind, Object, Role};
 use crate::cluster::{Cluster, ListFailure, Namespaces, Scope};
 use crate::kube::discovery::OLD_CRD;
 use crate::kube::transport::{code, words};
 use crate::kube::{ObjectApi, connect, resource};
 use crate::model::{Outcome, Reason, Report};
-use crate::{pipeline, status};
+use crate::{pipeline, proxy, status};
 
 pub const NONE_FOUND: &str = "there is no FunctionIngress in these namespaces; check --namespace";
 
@@ -24,15 +24,17 @@ const ATTEMPTS: usize = 3;
 const RETRY_AFTER: Duration = Duration::from_millis(300);
 
 /// The kinds that can take a request, or decide what becomes of it, from any namespace.
-const ROUTING: [Kind; 7] = [
-    Kind::Ingress,
-    Kind::HttpRoute,
-    Kind::ListenerSet,
-    Kind::Service,
-    Kind::Middleware,
-    Kind::FormerMiddleware,
-    Kind::SecurityPolicy,
-];
+fn routing_kinds() -> Vec<Kind> {
+    let mut kinds = vec![
+        Kind::Ingress,
+        Kind::HttpRoute,
+        Kind::ListenerSet,
+        Kind::Service,
+    ];
+    kinds.extend(crate::proxy::profiles().kinds_with(Role::Filter));
+    kinds.extend(crate::proxy::profiles().kinds_with(Role::RoutePolicy));
+    kinds
+}
 
 /// How much of the cluster to read.
 #[derive(Clone, Copy, PartialEq)]
@@ -84,7 +86,11 @@ impl Snapshot {
         let (client, served) = (connection.client().await?, connection.served().await?);
         let mut capabilities = served.capabilities(&shared.restrictions());
         if let Extent::Only(kinds) = extent {
-            for kind in Kind::ALL.into_iter().filter(|kind| !kinds.contains(kind)) {
+            for kind in proxy::kinds()
+                .iter()
+                .copied()
+                .filter(|kind| !kinds.contains(kind))
+            {
                 let why = format!("{} were not read", kind.about().plural);
                 capabilities.versions.insert(kind, Err(why));
             }
@@ -103,7 +109,7 @@ impl Snapshot {
             unread_elsewhere: Vec::new(),
         };
         for (kind, version) in kinds {
-            let everywhere = extent == Extent::AllRoutes && ROUTING.contains(&kind);
+            let everywhere = extent == Extent::AllRoutes && routing_kinds().contains(&kind);
             snapshot
                 .read_kind(connect(client, kind, version).as_ref(), kind, everywhere)
                 .await;
@@ -196,11 +202,7 @@ impl Snapshot {
     /// Besides the lists that failed, what may get or change a request and cannot be seen.
     pub fn gaps_in_routes(&self) -> Vec<String> {
         let mut gaps = Vec::new();
-        if self
-            .unread_elsewhere
-            .iter()
-            .any(|kind| matches!(kind, Kind::Ingress | Kind::HttpRoute))
-        {
+        if self.unread_elsewhere.iter().any(|kind| kind.is_route()) {
             gaps.push(
                 "routes in other namespaces cannot be read, and one of them may come first".into(),
             );

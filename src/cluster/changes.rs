@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::sizes::RoomForSets;
 use super::{Claim, Cluster, Pruning, Task, claims, index};
 use crate::api::{Key, Kind, Object};
-use crate::model::{Grant, Meaning, record};
+use crate::model::{Grant, record};
+use crate::served::Meaning;
 
 impl Cluster {
     pub(super) fn changed(

@@ -3,10 +3,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::api::{IngressBackend, Key, Kind, PathType};
-use crate::model::{
-    ListenerSet, Location, Meaning, Mount, Profile, Purpose, Shared, Support, Threat,
-};
+use crate::api::gateway::HttpRouteSpec;
+use crate::api::{Key, Kind, PathType};
+use crate::model::{ListenerSet, Location, Mount, Shared, Support};
+use crate::served::{Mark, Meaning, Profile, Purpose, Threat};
 
 /// About what a claim takes besides its text.
 const CLAIM_BYTES: usize = 100;
@@ -40,14 +40,10 @@ pub enum Claim {
     RewritesAt(Location),
     /// Has a regex of the user's own there.
     MatchesByRegex(String, String),
-    /// Has this class and host to itself, on a proxy that gives each host to one Ingress.
-    HasHost(String, String),
     /// Has a Prefix whose bare path ties with this Exact location.
     HasBarePath(Location),
-    /// Has a route on this class straight to this Service, where a canary takes requests from every such route.
-    LeadsTo(String, Key),
-    /// Is a canary at this location by its own annotations, and not through a variant.
-    IsCanaryAt(Location),
+    /// Only its proxy's own code has a use for this.
+    Marked(Mark),
     /// Has a match at this location that beats longer paths. The detail is its conditions, as JSON.
     Outranks(Location),
     /// Has a path that has to be respelt before anyone makes this claim.
@@ -71,167 +67,140 @@ impl Claim {
         !matches!(
             self,
             Self::Needs(_)
-                | Self::LeadsTo(..)
-                | Self::IsCanaryAt(_)
+                | Self::Marked(_)
                 | Self::Covers(_)
                 | Self::Listens(..)
                 | Self::OnOwnListener(..)
-                | Self::HasHost(..)
                 | Self::HasBarePath(_)
         )
     }
 }
 
-pub fn made_by(meaning: &Meaning) -> Vec<(Claim, String)> {
-    let Meaning { object, record, .. } = meaning;
-    let hosts = meaning.hosts();
+/// Each with its detail.
+type Claims = Vec<(Claim, String)>;
+
+pub fn made_by(meaning: &Meaning) -> Claims {
     let mut claims = Vec::new();
-    if let Some(spec) = object.http_route() {
-        let with_conditions = record.mounts.iter().filter(|_| record.has_variants);
-        let partial = Vec::from_iter(
-            with_conditions.filter(|mount| !mount.takes_every_request_in(&spec.rules)),
+    if let Some(spec) = meaning.object.http_route() {
+        add_for_http_route(meaning, spec, &mut claims);
+    } else {
+        claims.extend(
+            of_ingress(meaning)
+                .into_iter()
+                .map(|claim| (claim, String::new())),
         );
-        let above = BTreeSet::from_iter(record.mounts.iter().flat_map(Mount::ancestors));
-        let as_detail = |(mount, conditions)| {
-            (
-                mount,
-                serde_json::to_string(&conditions).unwrap_or_default(),
-            )
-        };
-        let mut outranking = Vec::from_iter(meaning.outranking().into_iter().map(as_detail));
-        let bytes: usize = outranking
-            .iter()
-            .map(|(mount, detail)| CLAIM_BYTES + mount.path().len() + detail.len())
-            .sum();
-        if bytes * record.parents.len() * hosts.len() > MAX_OUTRANKING_BYTES {
-            outranking.clear();
-        }
-        let is_on_listener_set = spec
-            .parent_refs
-            .iter()
-            .any(|parent| parent.target("").0 == Kind::ListenerSet);
-        // Conflicts go by the Gateway that the spec names, whichever way the route attaches to it.
-        for ((gateway, listener), host) in record
-            .parents
-            .iter()
-            .flat_map(|to| hosts.iter().map(move |on| (to, on)))
-        {
-            let serves = |mount| {
-                (
-                    Claim::Serves(Location::on_gateway(gateway, "", host, mount)),
-                    listener.clone(),
-                )
-            };
-            claims.extend(record.mounts.iter().map(serves));
+    }
+    add_for_shared_objects(meaning, &mut claims);
+    claims
+}
+
+fn of_ingress(meaning: &Meaning) -> Vec<Claim> {
+    let locations = meaning.locations();
+    let Some(proxy) = meaning.proxy else {
+        return locations.into_iter().map(Claim::Serves).collect();
+    };
+    let mut claims = Vec::from_iter((proxy.reader.marks)(meaning).into_iter().map(Claim::Marked));
+    for location in &locations {
+        claims.extend(about_neighbours(meaning, proxy, location));
+    }
+    if !proxy.is_on(Purpose::TakesShare, &meaning.object.meta.annotations) {
+        claims.extend(locations.into_iter().map(Claim::Serves));
+    }
+    claims
+}
+
+/// Conflicts go by the Gateway that the spec names, whichever way the route attaches to it.
+fn add_for_http_route(meaning: &Meaning, spec: &HttpRouteSpec, claims: &mut Claims) {
+    let (record, hosts) = (&meaning.record, meaning.hosts());
+    let is_partial =
+        |mount: &&Mount| record.has_variants && !mount.takes_every_request_in(&spec.rules);
+    let partial = Vec::from_iter(record.mounts.iter().filter(is_partial));
+    let above = BTreeSet::from_iter(record.mounts.iter().flat_map(Mount::ancestors));
+    let outranking = outranking_details(meaning, record.parents.len() * hosts.len());
+    let is_on_listener_set = spec
+        .parent_refs
+        .iter()
+        .any(|parent| parent.target("").0 == Kind::ListenerSet);
+    for (gateway, listener) in &record.parents {
+        for host in &hosts {
+            let at = |mount: &Mount| Location::on_gateway(gateway, "", host, mount);
+            for mount in &record.mounts {
+                claims.push((Claim::Serves(at(mount)), listener.clone()));
+            }
             if record.secret.is_some() && !is_on_listener_set {
                 claims.push((
-                    Claim::OnOwnListener(gateway.clone(), (*host).into()),
+                    Claim::OnOwnListener(gateway.clone(), host.as_str().into()),
                     String::new(),
                 ));
             }
-            let serves_some = |mount: &&Mount| {
-                Claim::ServesSomeMethods(Location::on_gateway(gateway, "", host, mount))
-            };
-            claims.extend(
-                partial
-                    .iter()
-                    .map(|mount| (serves_some(mount), String::new())),
-            );
-            let outranks =
-                |mount: &Mount| Claim::Outranks(Location::on_gateway(gateway, "", host, mount));
-            claims.extend(
-                outranking
-                    .iter()
-                    .map(|(mount, conditions)| (outranks(mount), conditions.clone())),
-            );
-            let adapts =
-                |&path: &&str| Claim::AdaptsTo(outranks(&Mount::Prefix(path.into())).into());
-            claims.extend(above.iter().map(|path| (adapts(path), String::new())));
-        }
-    } else if !meaning
-        .proxy
-        .is_some_and(|proxy| proxy.is_on(Purpose::Canary, &object.meta.annotations))
-    {
-        claims.extend(
-            meaning
-                .locations()
-                .into_iter()
-                .map(|location| (Claim::Serves(location), String::new())),
-        );
-    } else if record.canary_of.is_none() {
-        claims.extend(
-            meaning
-                .locations()
-                .into_iter()
-                .map(|location| (Claim::IsCanaryAt(location), String::new())),
-        );
-    }
-    if let Some(proxy) = meaning.proxy {
-        let annotations = &object.meta.annotations;
-        let is_straight = proxy.has_key_for(Purpose::Canary)
-            && proxy.find(Purpose::Rewrite, annotations).is_none()
-            && !proxy.is_on(Purpose::Canary, annotations)
-            && meaning.forwards();
-        let rule = object
-            .ingress()
-            .filter(|_| is_straight)
-            .and_then(|spec| spec.rules.first());
-        for path in rule
-            .into_iter()
-            .flat_map(|rule| &rule.paths)
-            .filter(|path| !path.is_acme_challenge())
-        {
-            if let IngressBackend::Service(backend) = &path.backend {
-                claims.push((
-                    Claim::LeadsTo(meaning.class().into(), object.key.sibling(&backend.service)),
-                    String::new(),
-                ));
+            for mount in &partial {
+                claims.push((Claim::ServesSomeMethods(at(mount)), String::new()));
+            }
+            for (mount, conditions) in &outranking {
+                claims.push((Claim::Outranks(at(mount)), conditions.clone()));
+            }
+            for &path in &above {
+                let outranks = Claim::Outranks(at(&Mount::Prefix(path.into())));
+                claims.push((Claim::AdaptsTo(outranks.into()), String::new()));
             }
         }
-        let all = meaning
-            .locations()
-            .into_iter()
-            .flat_map(|location| about_neighbours(meaning, proxy, &location));
-        claims.extend(all.map(|claim| (claim, String::new())));
     }
+}
 
+/// Its matches that beat longer paths, each with its conditions as JSON. There are none if so many would take too much room.
+fn outranking_details(meaning: &Meaning, places: usize) -> Vec<(Mount, String)> {
+    let (mut details, mut bytes) = (Vec::new(), 0);
+    for (mount, conditions) in meaning.outranking() {
+        let detail = serde_json::to_string(&conditions).unwrap_or_default();
+        bytes += CLAIM_BYTES + mount.path().len() + detail.len();
+        details.push((mount, detail));
+    }
+    if bytes * places > MAX_OUTRANKING_BYTES {
+        details.clear();
+    }
+    details
+}
+
+fn add_for_shared_objects(meaning: &Meaning, claims: &mut Claims) {
+    let (object, record) = (meaning.object, &meaning.record);
     if let Some(Support::Shared(shared)) = meaning.provides() {
         let rank = record
-            .master
+            .host_rank
             .map(|rank| rank.to_string())
             .unwrap_or_default();
         claims.extend(with_first_set(shared).map(|shared| (Claim::Holds(shared), rank.clone())));
     }
-    for host in object
+    for listener in object
         .listener_set()
         .into_iter()
         .flat_map(|spec| &spec.listeners)
-        .filter_map(|it| it.hostname.clone())
     {
-        claims.push((
-            Claim::Listens(ListenerSet::first_beside(&object.key), host),
-            object.key.name().into(),
-        ));
-    }
-    claims.extend(
-        record
-            .asks_for(object)
-            .map(|secret| (Claim::Holds(Shared::Certificate(secret)), String::new())),
-    );
-    for support in meaning.needs() {
-        match support {
-            Support::Shared(shared) => {
-                claims.extend(with_first_set(shared).map(|it| (Claim::Needs(it), String::new())))
-            }
-            Support::ReferenceGrant(key) => claims.push((Claim::RefersThrough(key), String::new())),
-            Support::Middleware(_) | Support::Attached(_) | Support::Service(_) => {}
+        if let Some(host) = listener.hostname.clone() {
+            claims.push((
+                Claim::Listens(ListenerSet::first_beside(&object.key), host),
+                object.key.name().into(),
+            ));
         }
     }
-    if let Some(secret) = record.secret.as_ref().map(|name| object.key.sibling(name)) {
-        let named = hosts.iter().filter(|host| !host.is_empty());
-        claims.extend(named.map(|&host| (Claim::Covers(secret.clone()), host.into())));
+    if let Some(secret) = record.asks_for(object) {
+        claims.push((Claim::Holds(Shared::Certificate(secret)), String::new()));
     }
-    claims
+    for support in meaning.needs() {
+        match support {
+            Support::Shared(shared) => claims
+                .extend(with_first_set(shared).map(|shared| (Claim::Needs(shared), String::new()))),
+            Support::ReferenceGrant(key) => claims.push((Claim::RefersThrough(key), String::new())),
+            Support::Own(_) => {}
+        }
+    }
+    if let Some(secret) = &record.secret {
+        for host in meaning.hosts().iter().filter(|host| !host.is_any()) {
+            claims.push((
+                Claim::Covers(object.key.sibling(secret)),
+                host.as_str().into(),
+            ));
+        }
+    }
 }
 
 /// The election for the first ListenerSet is for all those beside it.
@@ -249,14 +218,16 @@ fn with_first_set(shared: Shared) -> impl Iterator<Item = Shared> {
 
 /// How an Ingress's path bears on the spelling of other paths on its host, and theirs on it.
 fn about_neighbours(meaning: &Meaning, proxy: &Profile, location: &Location) -> Vec<Claim> {
-    let on_host =
-        |claim: fn(_, _) -> Claim| claim(location.entry_point.clone(), location.host.clone());
+    let on_host = |claim: fn(_, _) -> Claim| {
+        claim(
+            location.entry_point.clone(),
+            location.host.as_str().to_owned(),
+        )
+    };
     let (mount, matching) = (&location.mount, proxy.matching);
 
     let (mut claims, mut adapts_to) = (Vec::new(), Vec::new());
-    if matching.minion.is_some() && !meaning.is_minion() {
-        claims.push(on_host(Claim::HasHost));
-    }
+
     if proxy.makes_regexes(&meaning.object.meta.annotations, mount) {
         claims.extend([
             on_host(Claim::Rewrites),
@@ -270,7 +241,7 @@ fn about_neighbours(meaning: &Meaning, proxy: &Profile, location: &Location) -> 
         .into_iter()
         .flat_map(|spec| &spec.rules);
     let paths = rules
-        .filter(|rule| rule.host == location.host)
+        .filter(|rule| rule.host == location.host.as_str())
         .flat_map(|rule| &rule.paths);
     let paths: Vec<_> = paths.filter(|path| !path.is_acme_challenge()).collect();
     if let ([path], false) = (&paths[..], mount.is_root()) {
@@ -292,9 +263,9 @@ fn about_neighbours(meaning: &Meaning, proxy: &Profile, location: &Location) -> 
     {
         let twin = location.with_mount(Mount::Exact(bare.clone()));
         match paths.iter().find(|path| path.text() == bare) {
-            // An Exact path comes before a true Prefix, except among minions, whose paths are compared as text.
-            Some(path) if path.path_type == Some(PathType::Prefix) && matching.minion.is_none() => {
-            }
+            // An Exact path comes before a true Prefix, except where Ingresses share a host, and their paths are compared as text.
+            Some(path)
+                if path.path_type == Some(PathType::Prefix) && matching.host_sharing.is_none() => {}
             Some(_) => claims.push(Claim::HasBarePath(twin)),
             None => adapts_to.extend(
                 paths

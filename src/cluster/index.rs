@@ -1,8 +1,8 @@
 //! The objects that belong to no FunctionIngress, by what a plan needs to ask about them.
 
-use crate::api::{Key, Kind, Object, Rule, Spec, envoy, traefik};
-use crate::model::{Domain, Grant, Mount, Profiles, Purpose, record};
-use crate::values::collapse;
+use crate::api::{Key, Kind, Object, Rule, Spec};
+use crate::model::{Domain, Grant, Mount, record};
+use crate::served::{Profiles, Purpose};
 
 #[derive(Hash)]
 pub enum Heading {
@@ -10,8 +10,8 @@ pub enum Heading {
     Paths(String, String),
     /// Those that may make every path on this host a regex.
     Regexes(String),
-    /// The Middlewares that go by this reference although their names are spelt otherwise, such as with a dot.
-    Collapsed(String),
+    /// The objects of a proxy's own kind that it gives this label.
+    Labelled(Kind, String),
     /// The Services of the functions in this namespace.
     Functions(String),
     /// Those of them that have this annotation, with this value.
@@ -26,16 +26,16 @@ pub enum Heading {
     GrantedBelow(String, String),
     /// Those that have one for a host within this wildcard.
     GrantedWithin(String),
-    /// The policies of this kind on this whole Gateway, or on this one of its listeners.
-    PoliciesOn(Kind, Key, Option<String>),
 }
 
 /// Gives each of the object's headings to `add`, some of them more than once.
 pub fn for_each_heading(object: &Object, profiles: Profiles, mut add: impl FnMut(Heading)) {
     let (namespace, name) = (object.key.namespace(), object.key.name());
     match &object.spec {
-        Spec::Middleware(_) if collapse(name) != name => {
-            add(Heading::Collapsed(traefik::reference_to(&object.key)));
+        Spec::OfProxy(_) if let Kind::OfProxy(kind) = object.kind => {
+            for label in (kind.labels)(object) {
+                add(Heading::Labelled(object.kind, label));
+            }
         }
         Spec::Service(spec) if spec.is_for_function(name) => {
             add(Heading::Functions(namespace.into()));
@@ -53,11 +53,6 @@ pub fn for_each_heading(object: &Object, profiles: Profiles, mut add: impl FnMut
             }
         }
         Spec::DomainGrant(_) => add_for_grant(Grant::read(object), add),
-        Spec::Attached(_) => {
-            for (gateway, listener) in envoy::gateways_of(object) {
-                add(Heading::PoliciesOn(object.kind, gateway, listener));
-            }
-        }
         Spec::Ingress(spec) => {
             let makes_regexes = object
                 .meta
@@ -118,7 +113,7 @@ pub fn bears_on_host(key: &str, profiles: Profiles) -> bool {
     proxies.any(|proxy| {
         matches!(
             proxy.purpose_of(key),
-            Some(Purpose::Rewrite | Purpose::Regexes | Purpose::Canary)
+            Some(Purpose::Rewrite | Purpose::Regexes | Purpose::TakesShare)
         )
     })
 }

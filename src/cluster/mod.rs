@@ -20,18 +20,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, Hash, RandomState};
 use std::sync::Arc;
 
+use self::store::{Put, Store};
+use crate::api::{Capabilities, Key, Kind, Object, Role};
+use crate::model::{Grant, Location};
+use crate::served::Profiles;
+
 pub use claims::Claim;
 pub use index::Heading;
 pub use namespaces::Namespaces;
-pub use passes::{Ending, Intentions, Wait};
+pub use passes::{Ending, Intentions, Standing, Wait};
 pub use schedule::{Memo, Pruning, Schedule};
 pub use sizes::{SMALL_PLAN, Sizes};
 pub use tasks::Task;
-pub use view::{Lookup, View};
-
-use self::store::{Put, Store};
-use crate::api::{Capabilities, Key, Kind, Object, envoy};
-use crate::model::{Grant, Location, Profiles};
+pub use view::View;
 
 /// A kind in one namespace, or in all.
 pub type Scope = (Kind, Option<String>);
@@ -123,8 +124,11 @@ impl Cluster {
     }
 
     pub fn set_capabilities(&mut self, capabilities: Capabilities) {
-        for kind in Kind::ALL
-            .into_iter()
+        for kind in self
+            .profiles
+            .kinds
+            .iter()
+            .copied()
             .filter(|&kind| capabilities.api_version(kind).is_none())
         {
             self.sweep(&(kind, None), None);
@@ -188,7 +192,10 @@ impl Cluster {
     /// Adds or replaces an object that was known to exist when `listing` lists had begun.
     pub fn put(&mut self, mut object: Object, listing: u32) {
         let (kind, version) = (object.kind, object.version());
-        if Kind::ON_GATEWAYS.contains(&kind) && envoy::gateways_of(&object).is_empty() {
+        if let Kind::OfProxy(of_proxy) = kind
+            && of_proxy.role == Role::GatewayPolicy
+            && (of_proxy.labels)(&object).is_empty()
+        {
             // It is a route's. There may be thousands, and those that matter are read as the other kind.
             return self.remove(kind, &object.key);
         }

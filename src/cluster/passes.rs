@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::schedule::Phase;
 use super::{Claim, Cluster, Planned, Topic};
 use crate::api::{Key, Kind, Object};
-use crate::model::{Keep, Location, Mount, Standing};
+use crate::model::{Keep, Location, Mount};
 
 /// What a plan read, and what it is about to do.
 pub struct Intentions<'a> {
@@ -19,8 +19,19 @@ pub struct Intentions<'a> {
     /// The objects that it will change or delete, as they are.
     pub replaced: Vec<&'a Object>,
     pub standing: Standing,
+    /// The FunctionIngress that is still creating an object that the routes need.
+    pub awaits: Option<Key>,
     /// Even if it is written whole, some route of these kinds is left out of date.
     pub stale: Keep,
+}
+
+/// How the FunctionIngress stands with others that are changing too.
+#[derive(Default)]
+pub struct Standing {
+    /// Every location that the routes want, if another FunctionIngress has any of them.
+    pub contested: BTreeSet<Location>,
+    /// Those whose locations the routes take in a swap.
+    pub swaps_with: Vec<Key>,
 }
 
 /// Why a plan must not be written yet. Its FunctionIngress is due again when that changes.
@@ -48,12 +59,12 @@ impl Cluster {
             written,
             replaced,
             standing,
+            awaits,
             stale,
         } = intentions;
         let Standing {
             contested,
             swaps_with,
-            awaits_master,
         } = standing;
         self.set_planned(key, self.additions(key, &written, &replaced));
         self.set_contested(key, contested);
@@ -69,7 +80,7 @@ impl Cluster {
         reads.extend(
             neighbour
                 .iter()
-                .chain(&awaits_master)
+                .chain(&awaits)
                 .map(|other| self.pass_of(other)),
         );
         self.schedule.set_reads(key, reads);
@@ -80,9 +91,7 @@ impl Cluster {
             {
                 (Phase::Blocked, Some(Wait::ForStuck(neighbour)))
             }
-            _ if neighbour.is_some() || awaits_master.is_some() => {
-                (Phase::Waiting, Some(Wait::Briefly))
-            }
+            _ if neighbour.is_some() || awaits.is_some() => (Phase::Waiting, Some(Wait::Briefly)),
             _ => (Phase::Writing, None),
         };
         if phase == Phase::Blocked && self.schedule.phase(key) != Some(phase) {

@@ -1,11 +1,12 @@
 //! Cuts an object down to the fields that planning reads.
 
 use super::index::bears_on_host;
-use crate::api::annotation::LAST_APPLIED;
+use crate::api::annotation::{self, LAST_APPLIED};
 use crate::api::{
-    Backend, IngressBackend, Kind, Labels, Meta, Object, Owner, Port, Spec, Status, annotation,
+    Backend, IngressBackend, Kind, Labels, Meta, Object, Owner, Port, Role, Spec, Status,
 };
-use crate::model::{Profiles, Record, comparable, record};
+use crate::model::{Record, comparable, record};
+use crate::served::Profiles;
 
 /// Of an annotation on someone else's Ingress: the longest name of a class.
 const MAX_VALUE: usize = 253;
@@ -24,7 +25,7 @@ pub fn trim(object: &mut Object, profiles: Profiles) {
         Kind::ReferenceGrant if Record::of(object).is_some() => return,
         // Anyone's Certificate may be taken over.
         Kind::Certificate => return,
-        Kind::GatewaySecurityPolicy | Kind::GatewayTrafficPolicy => {
+        kind if kind.has_role(Role::GatewayPolicy) => {
             object.meta = Meta {
                 created: object.meta.created,
                 ..Meta::default()
@@ -78,10 +79,10 @@ pub fn trim(object: &mut Object, profiles: Profiles) {
                 read.filter(|(key, _)| ![LAST_APPLIED, record::ANNOTATION].contains(&key.as_str()));
             annotations.extend(read.map(|(key, value)| (key.clone(), comparable(value).into())));
         }
-        Spec::HttpRoute(_) | Spec::ListenerSet(_) | Spec::Attached(_) | Spec::ReferenceGrant(_) => {
+        Spec::HttpRoute(_) | Spec::ListenerSet(_) | Spec::ReferenceGrant(_) => {
             object.spec = Spec::Unread
         }
-        Spec::Middleware(spec) => spec.keep_only_kinds(),
+        Spec::OfProxy(_) if let Kind::OfProxy(kind) = object.kind => (kind.trim)(object),
         _ => {}
     }
     if let Status::Reported(reported) = &mut object.status {

@@ -7,23 +7,8 @@ use std::hash::Hash;
 use super::sizes::RoomForSets;
 use super::{Claim, Cluster, Heading, ListFailure, Namespaces, Pruning, Topic};
 use crate::api::{Capabilities, Key, Kind, Object};
-use crate::model::{Grant, Location, Profiles};
-
-pub enum Lookup {
-    Found(Box<Object>),
-    Missing,
-    /// The kind is not served, is switched off, or cannot be listed. This says which.
-    Unknown(String),
-}
-
-impl Lookup {
-    pub fn found(self) -> Option<Object> {
-        match self {
-            Self::Found(object) => Some(*object),
-            Self::Missing | Self::Unknown(_) => None,
-        }
-    }
-}
+use crate::model::{Grant, Location};
+use crate::served::{Lookup, Profiles, Surroundings};
 
 pub struct View<'a> {
     cluster: &'a Cluster,
@@ -284,5 +269,25 @@ impl<'a> View<'a> {
         let topic = self.cluster.topic(about);
         self.reads.borrow_mut().insert(topic);
         topic
+    }
+}
+
+impl Surroundings for View<'_> {
+    fn get(&self, kind: Kind, key: &Key) -> Lookup {
+        View::get(self, kind, key)
+    }
+
+    fn labelled(&self, kind: Kind, label: &str) -> Vec<Object> {
+        let keys = self.find(&Heading::Labelled(kind, label.into()));
+        keys.filter_map(|key| View::get(self, kind, key).found())
+            .collect()
+    }
+
+    fn can_see(&self, kind: Kind, namespace: &str) -> bool {
+        self.namespaces().is_watched(namespace) && self.cannot_read(kind, namespace).is_none()
+    }
+
+    fn has_kind(&self, kind: Kind) -> bool {
+        self.capabilities().api_version(kind).is_some()
     }
 }

@@ -6,13 +6,11 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::versions::NETWORKING_V1;
-use super::{outline, v1, v1beta1};
+use super::{ingress, outline};
 use crate::api::bounded::{self, ReadError};
 use crate::api::json::drop_nulls;
-use crate::api::traefik::MiddlewareSpec;
 use crate::api::{Key, Kind, Labels, Meta, Object, Owner, Reported, Spec, Status, split};
 
 /// kube's own `ObjectMeta` would build a tree of `managedFields`, which has no bounds and no use here.
@@ -84,20 +82,13 @@ fn read_spec(kind: Kind, api_version: &str, json: &str) -> Result<Spec, ReadErro
         Kind::IngressClass | Kind::GatewayClass => Spec::Class(read_struct(json)?),
         Kind::Gateway => Spec::Gateway(read_struct(json)?),
         Kind::Certificate => Spec::Certificate(read_struct(json)?),
-        Kind::Middleware | Kind::FormerMiddleware => {
-            Spec::Middleware(read_middleware(json)?.into())
-        }
-        Kind::SecurityPolicy
-        | Kind::BackendTrafficPolicy
-        | Kind::GatewaySecurityPolicy
-        | Kind::GatewayTrafficPolicy => Spec::Attached(read_struct(json)?),
+        Kind::OfProxy(kind) => Spec::OfProxy((kind.normalise)(
+            read_struct::<serde_json::Map<_, _>>(json)?.into(),
+        )),
         Kind::ReferenceGrant => Spec::ReferenceGrant(read_struct(json)?),
         Kind::ListenerSet => Spec::ListenerSet(read_struct(json)?),
         Kind::HttpRoute => Spec::HttpRoute(read_struct(json)?),
-        Kind::Ingress if api_version == NETWORKING_V1 => {
-            Spec::Ingress(v1::read(read_built_in(json)?))
-        }
-        Kind::Ingress => Spec::Ingress(v1beta1::read(read_built_in(json)?)),
+        Kind::Ingress => Spec::Ingress(ingress::shape_of(api_version).read(json)?),
     })
 }
 
@@ -119,18 +110,9 @@ fn read_struct<T: DeserializeOwned + Default>(json: &str) -> Result<T, ReadError
         .map_err(|error| ReadError::new(error.path(), error.inner()))
 }
 
-/// A plugin's settings can have any shape, and are never looked at, so they are not kept.
-fn read_middleware(json: &str) -> Result<MiddlewareSpec, ReadError> {
-    let mut spec: MiddlewareSpec = read_struct(json)?;
-    if let Some(plugins) = spec.other.get_mut("plugin") {
-        *plugins = json!({});
-    }
-    Ok(spec)
-}
-
 /// An Ingress with thousands of paths is past the limit on maps and lists. The API server gives its
 /// own kinds a fixed shape, and they never become trees, so the other limits are enough.
-fn read_built_in<T: DeserializeOwned + Default>(json: &str) -> Result<T, ReadError> {
+pub fn read_built_in<T: DeserializeOwned + Default>(json: &str) -> Result<T, ReadError> {
     bounded::check(json, usize::MAX)?;
     Ok(bounded::deserialize::<Option<T>>(json)?.unwrap_or_default())
 }

@@ -13,6 +13,7 @@ use tokio::time::{Instant, timeout};
 use super::transport::{code, words};
 use super::{Served, parse_version, schema};
 use crate::api::{Kind, function_ingress as crd};
+use crate::proxy;
 
 pub const OLD_CRD: &str = "openfaas.com/v1alpha2";
 /// After this long, a server that answers but is not ready is taken at its word all the same.
@@ -65,7 +66,7 @@ impl Readiness {
 /// fails, which holds up only what needs it, whereas absence would change what is written.
 pub async fn probe(client: &Client, last: Option<&Served>) -> Result<Served, Error> {
     let all = || {
-        Kind::ALL.into_iter().flat_map(|kind| {
+        proxy::kinds().iter().copied().flat_map(|kind| {
             super::versions(kind)
                 .iter()
                 .map(move |&version| (kind, version))
@@ -120,10 +121,12 @@ pub async fn probe(client: &Client, last: Option<&Served>) -> Result<Served, Err
             .iter()
             .any(|name| name == Kind::FunctionIngress.about().plural);
     }
-    if served.versions_of(Kind::SecurityPolicy).next().is_some() {
-        let last = last.and_then(|last| last.policy_schema.as_ref());
-        let read = timeout(SCHEMA_DEADLINE, schema::read(client, last)).await;
-        served.policy_schema = read.ok().flatten().or(last.cloned());
+    for (kind, version) in served.kinds.clone() {
+        let last = last.and_then(|last| last.schemas.get(&kind));
+        let read = timeout(SCHEMA_DEADLINE, schema::read(client, kind, version, last)).await;
+        if let Some(schema) = read.ok().flatten().or(last.cloned()) {
+            served.schemas.insert(kind, schema);
+        }
     }
     Ok(served)
 }

@@ -1,7 +1,7 @@
-//! Asks whether the SecurityPolicy CRD has `mergeType`, which came with Envoy Gateway 1.8.
+//! Asks whether a proxy's CRD has a field that came with a later release.
 //!
-//! An older CRD drops the field without a word, and the policy then replaces the Gateway's. That has to be known before
-//! the first write, and only the OpenAPI document shows it.
+//! An older CRD drops the field without a word. That has to be known before the first write, and only the OpenAPI document
+//! shows it.
 
 use std::collections::BTreeMap;
 
@@ -9,20 +9,20 @@ use kube::Client;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-const GROUP_VERSION: &str = "apis/gateway.envoyproxy.io/v1alpha1";
+use crate::api::Kind;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct PolicySchema {
+pub struct Schema {
     /// It has a hash of the document, which is several megabytes, and so is read again only when that changes.
     url: String,
-    pub has_merge_type: bool,
+    pub has_newer_field: bool,
 }
 
-impl PolicySchema {
+impl Schema {
     pub fn assumed() -> Self {
         Self {
             url: String::new(),
-            has_merge_type: true,
+            has_newer_field: true,
         }
     }
 }
@@ -45,47 +45,60 @@ struct Document {
 
 #[derive(Deserialize)]
 struct Components {
-    schemas: Schemas,
+    schemas: BTreeMap<String, Node<TopFields>>,
 }
 
 #[derive(Deserialize)]
-struct Schemas {
-    #[serde(rename = "io.envoyproxy.gateway.v1alpha1.SecurityPolicy")]
-    security_policy: Schema<PolicyFields>,
-}
-
-#[derive(Deserialize)]
-struct Schema<Fields> {
+struct Node<Fields> {
     properties: Option<Fields>,
 }
 
 #[derive(Deserialize)]
-struct PolicyFields {
-    spec: Option<Schema<BTreeMap<String, IgnoredAny>>>,
+struct TopFields {
+    spec: Option<Node<BTreeMap<String, IgnoredAny>>>,
 }
 
-/// `None` if the server does not say.
-pub async fn read(client: &Client, last: Option<&PolicySchema>) -> Option<PolicySchema> {
+pub fn newer_field(kind: Kind) -> Option<&'static str> {
+    match kind {
+        Kind::OfProxy(kind) => kind.newer_field,
+        _ => None,
+    }
+}
+
+/// `None` if the server does not say, or the kind declares no newer field.
+pub async fn read(
+    client: &Client,
+    kind: Kind,
+    api_version: &str,
+    last: Option<&Schema>,
+) -> Option<Schema> {
+    let field = newer_field(kind)?;
     let mut index: Index = get(client, "/openapi/v3").await?;
-    let url = index.paths.remove(GROUP_VERSION)?.url;
+    let url = index.paths.remove(&format!("apis/{api_version}"))?.url;
     if let Some(last) = last
         && last.url == url
     {
         return Some(last.clone());
     }
-    let document: Document = get(client, &url).await?;
+    let (group, version) = api_version.split_once('/')?;
+    let name = format!(
+        "{}.{version}.{}",
+        Vec::from_iter(group.rsplit('.')).join("."),
+        kind.name()
+    );
+    let mut document: Document = get(client, &url).await?;
     let spec = document
         .components
         .schemas
-        .security_policy
+        .remove(&name)?
         .properties
         .and_then(|fields| fields.spec);
     // A CRD that lists no fields keeps them all.
     let fields = spec.and_then(|spec| spec.properties);
-    let has_merge_type = fields.is_none_or(|fields| fields.contains_key("mergeType"));
-    Some(PolicySchema {
+    let has_newer_field = fields.is_none_or(|fields| fields.contains_key(field));
+    Some(Schema {
         url,
-        has_merge_type,
+        has_newer_field,
     })
 }
 

@@ -1,36 +1,32 @@
 //! The API versions that can serve each kind, and which of them to use.
 
+use std::collections::BTreeMap;
+
 use kube::core::ApiResource;
 
-use super::schema::PolicySchema;
+use super::ingress::{V1, V1beta1};
+use super::schema::{Schema, newer_field};
 use crate::api::crds::{self, APPLY_ALL};
 use crate::api::function_ingress::{API_VERSION, APPLY};
-use crate::api::{Capabilities, Feature, Kind};
+use crate::api::{Capabilities, Feature, Kind, ProxyKind, Role};
+use crate::proxy;
 
-pub const NETWORKING_V1: &str = "networking.k8s.io/v1";
-pub const NETWORKING_V1BETA1: &str = "networking.k8s.io/v1beta1";
 const GATEWAY_V1: &str = "gateway.networking.k8s.io/v1";
 const GATEWAY_V1BETA1: &str = "gateway.networking.k8s.io/v1beta1";
 
 /// The preferred one first.
 pub fn versions(kind: Kind) -> &'static [&'static str] {
-    const TRAEFIK: &[&str] = &["traefik.io/v1alpha1", "traefik.containo.us/v1alpha1"];
     match kind {
         Kind::FunctionIngress => &[API_VERSION],
         Kind::FunctionIngressSet | Kind::DomainGrant => &[crds::API_VERSION],
         Kind::Service => &["v1"],
-        Kind::IngressClass | Kind::Ingress => &[NETWORKING_V1, NETWORKING_V1BETA1],
+        Kind::IngressClass | Kind::Ingress => &[V1::API_VERSION, V1beta1::API_VERSION],
         Kind::GatewayClass | Kind::Gateway | Kind::HttpRoute => &[GATEWAY_V1, GATEWAY_V1BETA1],
         // v1 came only with Gateway API 1.5, and is the same.
         Kind::ReferenceGrant => &[GATEWAY_V1BETA1, GATEWAY_V1],
         Kind::ListenerSet => &[GATEWAY_V1],
-        Kind::SecurityPolicy
-        | Kind::BackendTrafficPolicy
-        | Kind::GatewaySecurityPolicy
-        | Kind::GatewayTrafficPolicy => &["gateway.envoyproxy.io/v1alpha1"],
         Kind::Certificate => &["cert-manager.io/v1"],
-        Kind::Middleware => TRAEFIK,
-        Kind::FormerMiddleware => &TRAEFIK[1..],
+        Kind::OfProxy(kind) => kind.versions,
     }
 }
 
@@ -69,8 +65,8 @@ pub struct Served {
     pub status_subresource: bool,
     /// The CRD is there, but only as `v1alpha2`.
     pub old_crd: bool,
-    /// `None` if there is no such CRD, or if the server has not said what is in it.
-    pub policy_schema: Option<PolicySchema>,
+    /// Of each proxy's kind that declares a newer field, once the server has said what is in its CRD.
+    pub schemas: BTreeMap<Kind, Schema>,
 }
 
 impl Served {
@@ -78,19 +74,24 @@ impl Served {
     /// have no such cluster to ask: the operator never goes by a version number.
     pub fn assumed(minor: u64) -> Self {
         let serves = |kind, version| match (kind, version) {
-            (_, NETWORKING_V1) => minor >= 19,
-            (Kind::IngressClass, NETWORKING_V1BETA1) => (18..22).contains(&minor),
-            (_, NETWORKING_V1BETA1) => minor < 22,
+            (_, V1::API_VERSION) => minor >= 19,
+            (Kind::IngressClass, V1beta1::API_VERSION) => (18..22).contains(&minor),
+            (_, V1beta1::API_VERSION) => minor < 22,
             _ => true,
         };
-        let all = Kind::ALL
-            .into_iter()
+        let all = proxy::kinds()
+            .iter()
+            .copied()
             .flat_map(|kind| versions(kind).iter().map(move |&v| (kind, v)));
         Self {
             kinds: all.filter(|&(kind, v)| serves(kind, v)).collect(),
             status_subresource: true,
             old_crd: false,
-            policy_schema: Some(PolicySchema::assumed()),
+            schemas: proxy::kinds()
+                .iter()
+                .filter(|kind| newer_field(**kind).is_some())
+                .map(|&kind| (kind, Schema::assumed()))
+                .collect(),
         }
     }
 
@@ -115,17 +116,10 @@ impl Served {
 
     pub fn capabilities(&self, restrictions: &Restrictions) -> Capabilities {
         let is_allowed = |kind: Kind, version| match (kind, restrictions.pin) {
-            (Kind::Ingress, IngressPin::V1) => version == NETWORKING_V1,
-            (Kind::Ingress, IngressPin::V1beta1) => version == NETWORKING_V1BETA1,
+            (Kind::Ingress, IngressPin::V1) => version == V1::API_VERSION,
+            (Kind::Ingress, IngressPin::V1beta1) => version == V1beta1::API_VERSION,
             _ if kind.is_for_teams() && !restrictions.has_teams => false,
-            (Kind::FormerMiddleware, _)
-                if self
-                    .versions_of(Kind::Middleware)
-                    .next()
-                    .is_none_or(|used| used == version) =>
-            {
-                false
-            }
+            _ if self.is_read_as_its_namesake(kind, version) => false,
             _ => kind
                 .about()
                 .feature
@@ -137,21 +131,38 @@ impl Served {
         };
         let is_served = |kind: &Kind| self.versions_of(*kind).next().is_some();
         Capabilities {
-            versions: Kind::ALL
-                .into_iter()
+            versions: proxy::kinds()
+                .iter()
+                .copied()
                 .map(|kind| (kind, choose(kind).ok_or_else(|| self.why_not(kind))))
                 .collect(),
-            served: Kind::ALL.into_iter().filter(is_served).collect(),
+            served: proxy::kinds().iter().copied().filter(is_served).collect(),
             has_status: self.status_subresource,
             // They came with IngressClass.
             has_path_type: is_served(&Kind::IngressClass),
-            has_beta_ingress: self.kinds.contains(&(Kind::Ingress, NETWORKING_V1BETA1)),
+            has_beta_ingress: self.kinds.contains(&(Kind::Ingress, V1beta1::API_VERSION)),
             has_route_timeouts: choose(Kind::HttpRoute) == Some(GATEWAY_V1),
-            merges_security_policies: self
-                .policy_schema
-                .as_ref()
-                .map(|schema| schema.has_merge_type),
+            has_newer_field: self
+                .schemas
+                .iter()
+                .map(|(&kind, schema)| (kind, schema.has_newer_field))
+                .collect(),
         }
+    }
+
+    /// A kind in a former API group needs no list of its own where that group is the only one that is served.
+    fn is_read_as_its_namesake(&self, kind: Kind, version: &str) -> bool {
+        let Kind::OfProxy(ProxyKind {
+            namesake: Some(namesake),
+            role: Role::Filter,
+            ..
+        }) = kind
+        else {
+            return false;
+        };
+        self.versions_of(*namesake)
+            .next()
+            .is_none_or(|used| used == version)
     }
 
     /// Why `kind` is not in use, and what to do about it.
@@ -199,7 +210,7 @@ mod tests {
     fn on(minor: u64, pin: IngressPin) -> Capabilities {
         Served::assumed(minor).capabilities(&Restrictions {
             pin,
-            disabled: vec![Feature::Traefik],
+            disabled: vec![Feature("traefik")],
             has_teams: false,
         })
     }
@@ -208,15 +219,15 @@ mod tests {
     fn v1_is_chosen_wherever_it_is_served_unless_pinned() {
         assert_eq!(
             on(18, IngressPin::Auto).api_version(Kind::Ingress),
-            Some(NETWORKING_V1BETA1)
+            Some(V1beta1::API_VERSION)
         );
         assert_eq!(
             on(21, IngressPin::Auto).api_version(Kind::Ingress),
-            Some(NETWORKING_V1)
+            Some(V1::API_VERSION)
         );
         assert_eq!(
             on(21, IngressPin::V1beta1).api_version(Kind::Ingress),
-            Some(NETWORKING_V1BETA1)
+            Some(V1beta1::API_VERSION)
         );
         assert!(
             on(22, IngressPin::V1beta1)
@@ -229,8 +240,15 @@ mod tests {
     #[test]
     fn disabling_traefik_does_not_make_it_look_like_traefik_1() {
         let capabilities = on(20, IngressPin::Auto);
-        assert_eq!(capabilities.api_version(Kind::Middleware), None);
-        assert!(capabilities.served.contains(&Kind::Middleware));
+        assert_eq!(
+            capabilities.api_version(crate::proxy::traefik::middleware::MIDDLEWARE),
+            None
+        );
+        assert!(
+            capabilities
+                .served
+                .contains(&crate::proxy::traefik::middleware::MIDDLEWARE)
+        );
     }
 
     #[test]

@@ -2,8 +2,7 @@
 
 use super::{Answerer, Problem};
 use crate::api::gateway::ParentRef;
-use crate::api::{Condition, Key, Kind, Object, Spec};
-use crate::policy::{Field, Fields};
+use crate::api::{Condition, Kind, Object, Role, Spec};
 
 /// Why `wanted` is not in service, given the object that has its name now.
 pub fn check(wanted: &Object, present: Option<&Object>) -> Option<Problem> {
@@ -11,7 +10,7 @@ pub fn check(wanted: &Object, present: Option<&Object>) -> Option<Problem> {
     let parents = match &wanted.spec {
         Spec::HttpRoute(spec) => spec.parent_refs.as_slice(),
         Spec::ListenerSet(spec) => std::slice::from_ref(&spec.parent_ref),
-        Spec::Attached(_) => return check_attached(wanted, present),
+        _ if wanted.kind.has_role(Role::RoutePolicy) => return check_attached(wanted, present),
         _ => return None,
     };
     parents
@@ -84,101 +83,6 @@ pub fn verdict_on_policy(policy: &Object) -> Option<Result<(), &Condition>> {
     }
     // A status has room for 16 parents and listeners, and may keep only the answers that say `Merged`.
     find(&answers, &[("Accepted", "True"), ("Merged", "True")]).map(|_| Ok(()))
-}
-
-/// The kinds of guard that a policy puts on an HTTPRoute, on every one of the route's parents.
-pub fn guards_of(policy: &Object, route: &Object) -> Fields {
-    let Some(spec) = policy.attached() else {
-        return Fields::new();
-    };
-    let is_on_route = spec
-        .target_refs
-        .iter()
-        .any(|target| target.name == route.key.name());
-    let is_ignored =
-        matches!(verdict_on_policy(policy), Some(Err(refusal)) if !fails_closed(refusal));
-    if !is_on_route || is_ignored || silent_listener_set(policy, route).is_some() {
-        return Fields::new();
-    }
-    Field::ALL
-        .into_iter()
-        .filter(|field| field.is_guard() && spec.has(*field))
-        .collect()
-}
-
-/// Whether the Gateway itself answers 500 while it refuses the policy. It does when it cannot set a guard up, as while a
-/// Secret is missing or the login service has no pods, and it then recovers with no help from the operator. Its reason is
-/// the same as for a policy that it ignores, so only the message tells.
-fn fails_closed(refusal: &Condition) -> bool {
-    refusal.reason.as_deref() == Some("Invalid")
-        && ["BasicAuth: ", "ExtAuth: "]
-            .iter()
-            .any(|start| refusal.message.starts_with(start))
-}
-
-/// A ListenerSet among the route's parents that the policy's status does not name. Envoy Gateway 1.8 serves the route
-/// there and applies no policy, so an answer for the Gateway does not speak for it.
-pub fn silent_listener_set(policy: &Object, route: &Object) -> Option<Key> {
-    silent_parent(Kind::ListenerSet, policy, route)
-}
-
-/// Whether the status had no room for every parent and listener.
-fn is_cut_short(policy: &Object) -> bool {
-    let ancestors = policy
-        .reported()
-        .into_iter()
-        .flat_map(|status| &status.ancestors);
-    ancestors
-        .flat_map(|ancestor| &ancestor.conditions)
-        .any(|condition| condition.r#type == "Aggregated")
-}
-
-fn silent_parent(kind: Kind, policy: &Object, route: &Object) -> Option<Key> {
-    let namespace = route.key.namespace();
-    let ancestors = policy
-        .reported()
-        .map_or(&[][..], |status| &status.ancestors);
-    let is_cut_short = is_cut_short(policy);
-    let has_answered = |key: &Key| {
-        ancestors.iter().any(|ancestor| match &ancestor.parent_ref {
-            Some(named) => {
-                let (named_kind, named_key) = named.target(namespace);
-                named_kind == kind && (named_key == *key || is_cut_short)
-            }
-            None => true,
-        })
-    };
-    let parents = route.http_route()?.parent_refs.iter();
-    parents
-        .map(|parent| parent.target(namespace))
-        .find(|(parent_kind, key)| *parent_kind == kind && !has_answered(key))
-        .map(|(_, key)| key)
-}
-
-/// One parent's answer does not speak for another.
-pub fn check_each_parent(policy: &Object, route: &Object) -> Option<Problem> {
-    let verdict = verdict_on_policy(policy);
-    let problem = match (silent_listener_set(policy, route), verdict) {
-        (_, Some(Err(_))) => return None,
-        (Some(set), _) if is_cut_short(policy) => Problem::PolicyStatusFull {
-            policy: policy.to_string(),
-            set,
-        },
-        (Some(set), _) => Problem::ListenerSetSilent {
-            set,
-            policy: policy.to_string(),
-        },
-        (None, None) => return None,
-        (None, Some(Ok(()))) => Problem::Unanswered {
-            by: Answerer::Parent {
-                kind: Kind::Gateway,
-                key: silent_parent(Kind::Gateway, policy, route)?,
-                listener: None,
-            },
-            object: policy.to_string(),
-        },
-    };
-    Some(problem)
 }
 
 /// Whether some parent has accepted an HTTPRoute, even if that was before its last edit.

@@ -218,10 +218,10 @@ impl Domain {
 
     /// The names and wildcards that a host falls under, the most specific first.
     pub fn hosts_over(host: &str) -> impl Iterator<Item = String> {
-        let wildcards = host.trim_start_matches("*.").match_indices('.');
-        let skipped = if host.starts_with("*.") { 2 } else { 0 };
-        std::iter::once(host.into())
-            .chain(wildcards.map(move |(at, _)| format!("*{}", &host[skipped + at..])))
+        let hosts = Host::stored(host).and_wider().into_iter();
+        hosts
+            .filter(|wider| !wider.is_any())
+            .map(|wider| wider.as_str().into())
     }
 
     pub fn mount(&self) -> Mount {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::record::{INCUMBENT_ANNOTATION, Record};
 use super::{MISSPELT_REST, Mount};
 use crate::api::json::text;
-use crate::api::{Object, annotation, bounded, traefik};
+use crate::api::{Object, annotation, bounded};
 
 /// Works out from the incumbent's copy of the FunctionIngress what it wrote, and what it failed to remove.
 pub fn record(object: &Object) -> Option<Record> {
@@ -63,7 +63,7 @@ pub fn record(object: &Object) -> Option<Record> {
         name: object.key.name().into(),
         annotations: generated.map(String::from).chain(copied).collect(),
         mounts: Mount::parse(path, None).into_iter().collect(),
-        middlewares: traefik::references(listed).map(String::from).collect(),
+        filters: annotation::items(listed).map(String::from).collect(),
         tls,
         secret: ingress
             .tls

@@ -1,7 +1,8 @@
 //! Where a route is served.
 
-use super::{Mount, Profile};
+use super::Mount;
 use crate::api::gateway::ParentRef;
+use crate::values::Host;
 
 /// One mount on one host of one entry point.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -10,38 +11,23 @@ pub struct Location {
     pub entry_point: String,
     /// One listener of a Gateway. Empty for all of them, and for a class.
     pub listener: String,
-    pub host: String,
+    pub host: Host,
     /// In the form in which the proxy compares it with others.
     pub mount: Mount,
 }
 
 impl Location {
-    pub fn on_class(class: &str, proxy: Option<&Profile>, host: &str, mount: &Mount) -> Self {
-        let ignores_case = proxy.is_some_and(|proxy| proxy.matching.ignores_case);
-        let mount = if ignores_case {
-            mount.in_lower_case()
-        } else {
-            mount.clone()
-        };
-        Self {
-            entry_point: class.into(),
-            listener: String::new(),
-            host: host.into(),
-            mount,
-        }
-    }
-
-    pub fn on_gateway(gateway: &str, listener: &str, host: &str, mount: &Mount) -> Self {
+    pub fn on_gateway(gateway: &str, listener: &str, host: &Host, mount: &Mount) -> Self {
         Self {
             entry_point: gateway.into(),
             listener: listener.into(),
-            host: host.into(),
+            host: host.clone(),
             mount: mount.clone(),
         }
     }
 
     /// For a `parentRef` that is made in `namespace`.
-    pub fn on_parent(parent: &ParentRef, namespace: &str, host: &str, mount: &Mount) -> Self {
+    pub fn on_parent(parent: &ParentRef, namespace: &str, host: &Host, mount: &Mount) -> Self {
         let listener = parent.section_name.as_deref().unwrap_or_default();
         Self::on_gateway(
             &parent.target(namespace).1.to_string(),
@@ -71,28 +57,12 @@ impl Location {
     pub fn covers(&self, other: &Self) -> bool {
         self.entry_point == other.entry_point
             && (self.listener.is_empty() || self.listener == other.listener)
-            && Self::host_covers(&self.host, &other.host)
+            && self.host.covers(&other.host)
             && self.mount.covers(&other.mount)
     }
 
-    pub fn host_covers(pattern: &str, host: &str) -> bool {
-        pattern == host
-            || pattern.is_empty()
-            || pattern
-                .strip_prefix('*')
-                .is_some_and(|end| host.ends_with(end))
-    }
-
-    /// Of two locations that match a request, the one with the greater rank gets it.
-    pub fn rank(&self) -> (usize, (usize, bool)) {
-        let is_named = !self.host.is_empty() && !self.host.starts_with('*');
-        (
-            if is_named {
-                usize::MAX
-            } else {
-                self.host.len()
-            },
-            self.mount.rank(),
-        )
+    /// Of two locations that a spec has for a request, the one with the greater specificity is meant to get it.
+    pub fn specificity(&self) -> impl Ord + Copy + use<> {
+        (self.host.specificity(), self.mount.rank())
     }
 }

@@ -189,6 +189,23 @@ impl Mount {
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 
+    /// The same on a proxy that ignores case.
+    pub fn covers_in_any_case(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Prefix(path), _) => {
+                other
+                    .path()
+                    .split_at_checked(path.len())
+                    .is_some_and(|(start, rest)| {
+                        start.eq_ignore_ascii_case(path)
+                            && (rest.is_empty() || rest.starts_with('/'))
+                    })
+            }
+            (Self::Exact(path), Self::Exact(theirs)) => path.eq_ignore_ascii_case(theirs),
+            _ => self == other,
+        }
+    }
+
     /// An HTTPRoute's rule that matches a plain mount, and does nothing yet.
     pub fn rule(&self) -> Rule {
         Rule::matching(

@@ -16,6 +16,8 @@ use crate::policy::Fields;
 pub const ANNOTATION: &str = "ingress-operator.openfaas.com/record";
 /// Where openfaas/ingress-operator, the incumbent, keeps the whole FunctionIngress.
 pub const INCUMBENT_ANNOTATION: &str = "com.openfaas.spec";
+/// What the name of an Ingress that holds a host is derived from.
+pub const HOST_HOLDER: &str = "master";
 const FORMAT: u32 = 1;
 /// These are twice what the limits on a spec allow for all of its objects together.
 const MAX_CLAIMS: usize = 48_000;
@@ -48,9 +50,9 @@ pub struct Record {
     /// That was taken from `spec.ingressType`, so it changes with that field.
     #[serde(rename = "byType", skip_serializing_if = "std::ops::Not::not")]
     pub is_known_by_type: bool,
-    /// The Middlewares in its list that came from the FunctionIngress. Any others, ours aside, were added by hand.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub middlewares: Vec<String>,
+    /// The filters in its list that came from the FunctionIngress. Any others, ours aside, were added by hand.
+    #[serde(rename = "middlewares", skip_serializing_if = "Vec::is_empty")]
+    pub filters: Vec<String>,
     /// It was written from fields that openfaas/ingress-operator's CRD lacks, and that nothing else in it shows.
     #[serde(rename = "newerFields", skip_serializing_if = "std::ops::Not::not")]
     pub has_newer_fields: bool,
@@ -60,9 +62,9 @@ pub struct Record {
     /// On an HTTPRoute, each Gateway and listener, whichever way the route attaches to them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parents: Vec<(String, String)>,
-    /// On a master, its rank among those who could own it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub master: Option<u8>,
+    /// On an Ingress that has a host for all who share it, its rank among those who could.
+    #[serde(rename = "master", skip_serializing_if = "Option::is_none")]
+    pub host_rank: Option<u8>,
     /// `spec.tls` is ours.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub tls: bool,
@@ -86,7 +88,7 @@ pub struct Record {
     pub has_variants: bool,
     /// On an Ingress that only takes some of the requests of another, that one's name.
     #[serde(rename = "canaryOf", skip_serializing_if = "Option::is_none")]
-    pub canary_of: Option<String>,
+    pub follows: Option<String>,
     /// On an HTTPRoute, the mounts whose matches on methods and headers would beat a longer path.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outranking: Vec<Mount>,
@@ -111,7 +113,7 @@ impl Record {
         match (ours, incumbent::record(object)) {
             (Some(ours), Some(mut theirs)) => {
                 theirs.annotations.extend(ours.annotations);
-                theirs.middlewares.extend(ours.middlewares);
+                theirs.filters.extend(ours.filters);
                 theirs.labels = ours.labels;
                 Some(theirs)
             }
@@ -222,4 +224,9 @@ pub fn set_of(function_ingress: &Object) -> Option<Key> {
         None => Record::of(function_ingress)?.owner?,
     };
     Some(function_ingress.key.sibling(&name))
+}
+
+/// Whether an annotation is about the object's owner or its certificate, and not about its requests.
+pub fn is_bookkeeping(key: &str) -> bool {
+    [ANNOTATION, INCUMBENT_ANNOTATION].contains(&key) || annotation::FOR_CERTIFICATES.contains(&key)
 }

@@ -2,6 +2,7 @@
 
 use super::{AskedOfRoutes, Consequence, Mount, Open, Problem, Reason, Warning};
 use crate::api::{Condition, Key};
+use crate::policy::Guards;
 
 #[derive(Default)]
 pub struct Report {
@@ -19,8 +20,8 @@ pub struct Report {
     pub certificate: Option<(Key, CertificateState)>,
     /// `None` if no function's namespace is read.
     pub functions: Option<Deployed>,
-    /// The spec's list of Middlewares is known to hold no guard.
-    pub has_harmless_middlewares: bool,
+    /// Whether the filters that the spec lists guard.
+    pub guards_of_filters: Guards,
     /// The mounts whose policy asks for a guard.
     pub guarded: Vec<Mount>,
     /// What lacked such a guard when the pass began.

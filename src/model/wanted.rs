@@ -1,7 +1,7 @@
 //! The objects that should exist for a FunctionIngress.
 
 use super::{Location, Reason, Record, Report};
-use crate::api::{Id, Key, Kind, Object, Spec};
+use crate::api::{Id, Key, Kind, Object, Role, Spec};
 
 #[derive(Default)]
 pub struct Wanted {
@@ -22,6 +22,8 @@ pub struct Wanted {
     pub has_closed_route: bool,
     /// Objects that do harm while they exist, and so go even if the last good objects otherwise stay.
     pub harmful: Vec<Id>,
+    /// Another FunctionIngress is still creating an object that these need, so it is too early to write or report.
+    pub awaits: Option<Key>,
 }
 
 /// An object as the operator would create it, before its record and owner are added.
@@ -35,7 +37,7 @@ pub struct WantedObject {
 /// The kinds of route of which nothing that is served may be taken away.
 #[derive(Clone, Copy, Default)]
 pub struct Keep {
-    /// With their Middlewares, Services and masters.
+    /// With their filters, their Services, and the Ingresses that hold their hosts.
     pub ingresses: bool,
     /// With their ListenerSets, policies and Certificates.
     pub http_routes: bool,
@@ -46,8 +48,7 @@ impl Wanted {
     /// withdrawn for want of a grant, what they needed goes too.
     pub fn unknown(own: &[Object], report: &Report) -> Self {
         let is_route = |object: &Object| {
-            matches!(object.kind, Kind::Ingress | Kind::HttpRoute)
-                && Record::of(object).is_none_or(|it| it.master.is_none())
+            object.kind.is_route() && Record::of(object).is_none_or(|it| it.host_rank.is_none())
         };
         if report.reason() == Reason::NotAllowed && !own.iter().any(is_route) {
             return Self::default();
@@ -112,6 +113,6 @@ impl Keep {
     }
 
     fn is_for_ingresses(kind: Kind) -> bool {
-        matches!(kind, Kind::Ingress | Kind::Middleware | Kind::Service)
+        matches!(kind, Kind::Ingress | Kind::Service) || kind.has_role(Role::Filter)
     }
 }

@@ -99,7 +99,7 @@ async fn make<W: Writer>(
     stored: Option<&Object>,
     writer: &mut W,
 ) -> Result<Option<Object>, W::Error> {
-    match (stored.or(write.old.as_ref()), &write.new) {
+    match (stored.or(write.old.as_deref()), &write.new) {
         (old, Some(new)) => writer.put(old, new).await.map(Some),
         (Some(old), None) => writer.delete(old).await.map(|()| None),
         (None, None) => Ok(None),

@@ -8,7 +8,7 @@ use futures::FutureExt;
 use k8s_openapi::jiff::Timestamp;
 
 use super::{Writer, apply, begin, conclude};
-use crate::api::{Key, Kind, Object, Reported, Status};
+use crate::api::{Key, Kind, Object, Reported, Role, Status};
 use crate::cluster::{Cluster, Ending};
 use crate::model::{Report, Settings, acceptance};
 use crate::tasks;
@@ -57,12 +57,10 @@ fn run_passes(cluster: &mut Cluster, settings: &Settings) -> BTreeMap<Key, Repor
 /// The same, as if Gateways accepted each policy that they have yet to answer, so that its route is seen as it will be.
 pub fn settle_as_accepted(cluster: &mut Cluster, settings: &Settings) -> BTreeMap<Key, Report> {
     let mut reports = settle(cluster, settings);
-    let is_unanswered = |policy: &Object| {
-        policy.attached().is_some() && acceptance::verdict_on_policy(policy).is_none()
-    };
+    let is_unanswered = |policy: &Object| acceptance::verdict_on_policy(policy).is_none();
     for policy in Vec::from_iter(
-        Kind::ATTACHED
-            .into_iter()
+        crate::proxy::profiles()
+            .kinds_with(Role::RoutePolicy)
             .flat_map(|kind| cluster.all(kind))
             .filter(is_unanswered),
     ) {

@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::api::{Kind, Object};
-use crate::model::{Consequence, Meaning, Open, Place, Report, acceptance};
-use crate::proxy::{self, AskedGuards};
+use crate::model::{Consequence, Open, Place, Report, acceptance};
+use crate::proxy;
+use crate::served::Meaning;
+use crate::served::guards::AskedGuards;
 
 /// Adds it to the problem that `Ready` shows. `owned` is what exists once the writes are done.
 pub fn conclude(function_ingress: &Object, owned: &[Object], report: &mut Report) {
@@ -13,7 +15,11 @@ pub fn conclude(function_ingress: &Object, owned: &[Object], report: &mut Report
     }
     let is_served =
         |object: &&Object| object.kind == Kind::Ingress || acceptance::is_on_some_parent(object);
-    let asked = AskedGuards::by(&function_ingress.meta.annotations, report);
+    let asked = AskedGuards::by(
+        &function_ingress.meta.annotations,
+        proxy::profiles(),
+        report.guards_of_filters,
+    );
     let mut served: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     let mut missing_guard = None;
     for object in owned
@@ -49,11 +55,7 @@ pub fn conclude(function_ingress: &Object, owned: &[Object], report: &mut Report
                 .retain(|mount| !meaning.record.mounts.contains(mount));
         }
         let addresses = served.entry(place).or_default();
-        for host in meaning
-            .hosts()
-            .into_iter()
-            .map(|host| if host.is_empty() { "*" } else { host })
-        {
+        for host in meaning.hosts() {
             addresses.extend(
                 meaning
                     .record
@@ -61,7 +63,7 @@ pub fn conclude(function_ingress: &Object, owned: &[Object], report: &mut Report
                     .iter()
                     .map(|mount| format!("{host}{mount}")),
             );
-            addresses.extend(meaning.record.mounts.is_empty().then(|| host.to_owned()));
+            addresses.extend(meaning.record.mounts.is_empty().then(|| host.to_string()));
         }
     }
 

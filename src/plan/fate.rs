@@ -1,19 +1,21 @@
 //! What becomes of each object: it is written, withheld, kept, handed over or deleted.
 
+use std::sync::Arc;
+
 use super::merge::merge;
 use crate::api::function_ingress::API_VERSION;
-use crate::api::{Kind, Object, Owner, annotation};
+use crate::api::{Kind, Object, Owner, Role, annotation};
 use crate::model::{
-    Keep, Location, Meaning, Present, Problem, Profiles, Record, Report, Wanted, WantedObject,
-    acceptance, record,
+    Keep, Location, Present, Problem, Record, Report, Wanted, WantedObject, acceptance, record,
 };
+use crate::served::{Meaning, Profiles};
 
 pub struct Fates {
     pub targets: Vec<Target>,
     /// What it takes for a Certificate to go to the Ingress that asks for it now: objects, each before and after.
     pub handovers: Vec<(Object, Object)>,
     /// The objects that are no longer wanted. Any other is kept as it is.
-    pub deletes: Vec<Object>,
+    pub deletes: Vec<Arc<Object>>,
     /// Where something is missing, so that nothing that is served may be taken away.
     pub keep: Keep,
     /// As in [`Wanted`].
@@ -26,9 +28,9 @@ pub struct Fates {
 /// An object that is wanted.
 pub struct Target {
     /// What has its name now, if that is ours to change.
-    pub old: Option<Object>,
+    pub old: Option<Arc<Object>>,
     /// With other writers' parts of `old`.
-    pub new: Object,
+    pub new: Arc<Object>,
     /// It may not be written.
     pub is_withheld: bool,
 }
@@ -36,6 +38,11 @@ pub struct Target {
 impl Target {
     pub fn needs_writing(&self) -> bool {
         !self.is_withheld && self.old.as_ref() != Some(&self.new)
+    }
+
+    /// Whether it is as it should be already.
+    pub fn is_settled(&self) -> bool {
+        !self.is_withheld && !self.needs_writing()
     }
 }
 
@@ -50,6 +57,7 @@ pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mu
         mut is_unattached,
         has_closed_route,
         harmful,
+        awaits: _,
     } = wanted;
     let mut targets = Vec::new();
     let mut askers = Vec::new();
@@ -68,7 +76,7 @@ pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mu
             target.is_withheld = true;
             keep.set(other.kind);
         } else if let Some(refusal) =
-            acceptance::check(&target.new, target.old.as_ref()).filter(|_| !target.is_withheld)
+            acceptance::check(&target.new, target.old.as_deref()).filter(|_| !target.is_withheld)
         {
             report.problems.push(refusal);
             is_unattached = true;
@@ -110,7 +118,7 @@ pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mu
             certificate.clone(),
             handed_over(
                 certificate,
-                ingress.as_ref().filter(may_take)?,
+                ingress.as_deref().filter(may_take)?,
                 present.ingress_version?,
             )?,
         ))
@@ -121,7 +129,7 @@ pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mu
             && targets.iter().all(|it| it.new.id() != object.id())
     });
     let handovers = handovers
-        .chain(left_behind.filter_map(|master| Some((master.clone(), no_longer_asking(master)?))));
+        .chain(left_behind.filter_map(|holder| Some((holder.clone(), no_longer_asking(holder)?))));
     let mut names: Vec<_> = targets.iter().map(|target| target.new.id()).collect();
     names.extend(
         askers
@@ -139,6 +147,7 @@ pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mu
             harmful.contains(&object.id()) || goes(object, &targets, keep, present, profiles)
         })
         .cloned()
+        .map(Arc::new)
         .collect();
     Fates {
         handovers: handovers.collect(),
@@ -190,8 +199,8 @@ fn target(
             .retain(|key, _| profiles.purposes(key).next().is_none());
     }
     Target {
-        old,
-        new,
+        old: old.map(Arc::new),
+        new: new.into(),
         is_withheld,
     }
 }
@@ -212,10 +221,10 @@ fn goes(
     if !keep.covers(object.kind) || present.replaced.contains(&object.id()) {
         return true;
     }
-    // While something is missing, only a route, a Middleware or a Service can go, and only if others that are known to be right
+    // While something is missing, only a route, a filter or a Service can go, and only if others that are known to be right
     // have taken its place. With no such route, too little is known.
     let routes = match object.kind {
-        Kind::Middleware | Kind::Service => Kind::Ingress,
+        kind if kind == Kind::Service || kind.has_role(Role::Filter) => Kind::Ingress,
         _ if Meaning::of(object, profiles).provides().is_some() => return false,
         kind => kind,
     };
@@ -256,14 +265,14 @@ fn handed_over(certificate: &Object, ingress: &Object, api_version: &str) -> Opt
     })
 }
 
-/// A master that stays only for others' sake leaves the asking to an Ingress that is still kept up to date.
-fn no_longer_asking(master: &Object) -> Option<Object> {
-    annotation::asks_for_certificate(&master.meta.annotations).then(|| {
-        let mut master = master.clone();
-        master
+/// An Ingress that holds a host, and stays only for others' sake leaves the asking to an Ingress that is still kept up to date.
+fn no_longer_asking(holder: &Object) -> Option<Object> {
+    annotation::asks_for_certificate(&holder.meta.annotations).then(|| {
+        let mut holder = holder.clone();
+        holder
             .meta
             .annotations
             .retain(|key, _| !annotation::FOR_CERTIFICATES.contains(&key.as_str()));
-        master
+        holder
     })
 }

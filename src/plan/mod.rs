@@ -1,34 +1,42 @@
 //! From the objects that should exist, and those that do, to the writes that close the gap.
 //!
-//! `fate.rs` decides what becomes of each object, and `order.rs` in which order that happens.
+//! `fate.rs` decides what becomes of each object, and `order.rs` lays the writes out. Two rules decide their order:
+//!
+//! 1. After each write, a request meets its old entry or its wanted one (`requests.rs`).
+//! 2. A write waits for the prerequisites that its proxy declares (`prerequisites.rs`).
 
-mod canary;
+mod coverage;
 mod effect;
 mod fate;
+mod gaps;
 mod merge;
 mod order;
+mod prerequisites;
 mod progress;
+mod requests;
+mod samples;
 mod search;
-mod table;
 mod temporary;
 mod withdraw;
+mod write;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 use std::time::Duration;
 
-use self::effect::Effect;
+use self::order::Order;
 use crate::api::json::items;
 use crate::api::{Id, Object};
 use crate::model::{
-    Consequence, Keep, Present, Problem, Profiles, Record, Report, Revoked, ValidSpec, Wanted,
+    Consequence, Keep, Mount, Present, Problem, Record, Report, Revoked, ValidSpec, Wanted,
 };
+use crate::served::{Profiles, Proxies};
 
-pub use progress::Progress;
+pub use progress::Start;
 pub use withdraw::Withdrawal;
+pub use write::{Step, Write};
 
-/// How far a proxy's view of one kind can lag behind its view of another. Traefik is the slowest: it reads Middlewares
-/// and Ingresses separately, and by default takes in changes to each at most every 2 s.
+/// How far a proxy's view of one kind can lag behind its view of another. The slowest reads its filters and Ingresses
+/// separately, and by default takes in changes to each at most every 2 s.
 pub const PAUSE: Duration = Duration::from_millis(2500);
 
 #[derive(Default)]
@@ -37,28 +45,9 @@ pub struct Plan {
     /// For each object that lacks a guard or a grant, in case the steps do not give it one.
     pub withdrawals: Vec<Withdrawal>,
     /// How things stand before the first step. After a refusal, it says which of the others are still safe.
-    pub start: Progress,
+    pub start: Start,
     /// The kinds of route of which some cannot be brought up to date.
     pub stale: Keep,
-}
-
-pub enum Step {
-    Write(Box<Write>),
-    /// Nothing more is written until the proxy has had time to see what was.
-    Pause,
-}
-
-/// A create if there is no `old`, a delete if there is no `new`, and otherwise an update.
-pub struct Write {
-    pub id: Id,
-    pub old: Option<Object>,
-    pub new: Option<Object>,
-    /// The routes work without it, so its failure holds nothing up.
-    pub is_optional: bool,
-    /// `new` is only `old` with a rule left out, on the way to what is wanted.
-    pub is_partial: bool,
-    /// What `new` does to requests.
-    effect: Arc<Effect>,
 }
 
 /// `spec` is `None` if it is invalid.
@@ -66,21 +55,26 @@ pub fn plan(
     spec: Option<&ValidSpec>,
     wanted: Wanted,
     present: &Present,
-    profiles: Profiles,
+    proxies: &Proxies,
     report: &mut Report,
 ) -> Plan {
-    let fates = fate::decide(wanted, present, profiles, report);
-    let is_incomplete = fates.keep.ingresses || fates.keep.http_routes;
-    let (plan, waiting) = order::order(&fates, present, profiles);
+    let fates = fate::decide(wanted, present, proxies.profiles, report);
+    let Order {
+        steps,
+        start,
+        waiting,
+    } = order::order(&fates, present, proxies);
+    let withdrawals = withdraw::withdrawals(
+        &report.open,
+        &present.revoked,
+        &fates.targets,
+        proxies.profiles,
+    );
     let plan = Plan {
+        steps,
+        withdrawals,
+        start,
         stale: fates.keep,
-        withdrawals: withdraw::withdrawals(
-            &report.open,
-            &present.revoked,
-            &fates.targets,
-            profiles,
-        ),
-        ..plan
     };
     let Some(spec) = spec else { return plan };
 
@@ -91,6 +85,7 @@ pub fn plan(
     {
         report.url = None;
     }
+    let is_incomplete = fates.keep.ingresses || fates.keep.http_routes;
     // No edit is known that leads here. If one does, it must not be called Ready.
     if !waiting.is_empty() && !is_incomplete && !fates.has_closed_route {
         report
@@ -102,22 +97,7 @@ pub fn plan(
     // A path that the spec no longer has may be the last good form of one that is withheld, so it stays. Whoever
     // removed it on purpose has to be told.
     if is_incomplete {
-        let written: BTreeSet<_> = plan
-            .writes()
-            .chain(plan.withdrawals.iter().flat_map(|it| &it.ways))
-            .map(|write| &write.id)
-            .collect();
-        let after = present
-            .own
-            .iter()
-            .filter(|object| !written.contains(&object.id()));
-        let mounts = after
-            .filter_map(Record::of)
-            .filter(|record| !record.redirects)
-            .flat_map(|record| record.mounts);
-        let left: BTreeSet<_> = mounts
-            .filter(|mount| spec.routes.iter().all(|route| route.mount != *mount))
-            .collect();
+        let left = mounts_left_behind(&plan, spec, present);
         if !left.is_empty() {
             report.add_consequence(Consequence::StillServed(left));
         }
@@ -125,42 +105,37 @@ pub fn plan(
     plan
 }
 
-impl Write {
-    fn put(old: Option<Object>, new: Object, effect: impl Into<Arc<Effect>>) -> Self {
-        Self {
-            id: new.id(),
-            old,
-            new: Some(new),
-            is_optional: false,
-            is_partial: false,
-            effect: effect.into(),
+/// The mounts that the spec does not have, and that objects which the plan leaves alone go on serving.
+fn mounts_left_behind(plan: &Plan, spec: &ValidSpec, present: &Present) -> BTreeSet<Mount> {
+    let written = BTreeSet::from_iter(plan.writes_and_withdrawals().map(|write| &write.id));
+    let mut left = BTreeSet::new();
+    for object in present
+        .own
+        .iter()
+        .filter(|object| !written.contains(&object.id()))
+    {
+        if let Some(record) = Record::of(object)
+            && !record.redirects
+        {
+            left.extend(record.mounts);
         }
     }
-
-    fn delete(old: &Object) -> Self {
-        Self {
-            id: old.id(),
-            old: Some(old.clone()),
-            new: None,
-            is_optional: false,
-            is_partial: false,
-            effect: Arc::default(),
-        }
-    }
+    left.retain(|mount| spec.routes.iter().all(|route| route.mount != *mount));
+    left
 }
 
 impl Plan {
     /// The write, if it takes any, that makes one object as it is wanted, or deletes it.
     pub fn for_one(old: Option<&Object>, wanted: Option<Object>) -> Self {
         let write = match (old, wanted) {
-            (Some(old), None) => Some(Write::delete(old)),
+            (Some(old), None) => Some(Write::delete(old.clone())),
             (None, None) => None,
             (old, Some(wanted)) => {
                 let new = match old {
                     Some(old) => merge::merge(old, wanted),
                     None => wanted,
                 };
-                (old != Some(&new)).then(|| Write::put(old.cloned(), new, Effect::default()))
+                (old != Some(&new)).then(|| Write::unordered(old, new))
             }
         };
         Self {
@@ -198,23 +173,32 @@ impl Plan {
         })
     }
 
+    pub fn writes_and_withdrawals(&self) -> impl Iterator<Item = &Write> {
+        let withdrawing = self
+            .withdrawals
+            .iter()
+            .flat_map(|withdrawal| &withdrawal.ways);
+        self.writes().chain(withdrawing)
+    }
+
     /// The objects that several steps or withdrawals are for.
     pub fn written_twice(&self) -> BTreeSet<&Id> {
-        let (all, mut seen) = (
-            self.writes()
-                .chain(self.withdrawals.iter().flat_map(|it| &it.ways)),
-            BTreeSet::new(),
-        );
-        all.map(|write| &write.id)
-            .filter(|id| !seen.insert(*id))
-            .collect()
+        let (mut seen, mut twice) = (BTreeSet::new(), BTreeSet::new());
+        for write in self.writes_and_withdrawals() {
+            if !seen.insert(&write.id) {
+                twice.insert(&write.id);
+            }
+        }
+        twice
     }
 
     /// The objects that are written: as they are before the first step, and as they will be after the last.
     pub fn net(&self) -> (Vec<&Object>, Vec<&Object>) {
         let mut net = BTreeMap::new();
         for write in self.writes() {
-            net.entry(&write.id).or_insert((write.old.as_ref(), None)).1 = write.new.as_ref();
+            net.entry(&write.id)
+                .or_insert((write.old.as_deref(), None))
+                .1 = write.new.as_deref();
         }
         (
             net.values().filter_map(|(old, _)| *old).collect(),

@@ -1,296 +1,225 @@
-//! The order of writes. One rule decides it:
+//! Lays out a plan's writes, in three parts:
 //!
-//! **A write may change where a request goes only to where the new spec sends it.**
-//!
-//! So after any number of writes, each request goes where it went before or where it should go now. The rule looks only
-//! at the objects that exist, so it holds across a refusal, a restart and a further edit. From it follows that longer
-//! mounts arrive first and leave last. [`allows`] is the rule, and [`order`] lays out a plan that keeps to it.
+//! 1. What routes need is written: filters, policies, Services, Certificates, ListenerSets and ReferenceGrants.
+//! 2. The routes' objects are written and deleted, each as soon as the two rules allow. `search.rs` finds that order.
+//! 3. What no route needs any more is deleted.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::effect::{Behaviour, Effect};
+use super::effect::Effect;
 use super::fate::{Fates, Target};
-use super::progress::Progress;
+use super::progress::{Progress, Start};
 use super::search::Search;
-use super::table::{Answer, Table};
-use super::{Plan, Step, Write, canary};
-use crate::api::{Kind, Object};
-use crate::model::{Location, Mount, Present, Profiles, Record, Support};
+use super::write::{Step, Write};
+use crate::api::{Kind, Meta, Object, Role, Status};
+use crate::model::{Location, Mount, Present, Record, Support};
+use crate::served::Proxies;
 
-/// The steps, and the mounts that have to wait for a route that is withheld.
-///
-/// 1. What routes need is written: Middlewares, Services, Certificates, ListenerSets, ReferenceGrants, policies and masters.
-/// 2. The routes' objects are written and deleted, each as soon as the rule allows. Where it allows none, a temporary
-///    object serves a location until its own can.
-/// 3. What no route needs any more is deleted.
-pub fn order(fates: &Fates, present: &Present, profiles: Profiles) -> (Plan, BTreeSet<Mount>) {
-    let is_settled = |target: &Target| !target.is_withheld && !target.needs_writing();
-    if fates.targets.iter().all(is_settled)
+#[derive(Default)]
+pub struct Order {
+    pub steps: Vec<Step>,
+    pub start: Start,
+    /// The mounts that have to wait for a route that is withheld.
+    pub waiting: BTreeSet<Mount>,
+}
+
+pub fn order(fates: &Fates, present: &Present, proxies: &Proxies) -> Order {
+    if fates.targets.iter().all(Target::is_settled)
         && fates.handovers.is_empty()
         && fates.deletes.is_empty()
     {
-        return Default::default();
+        return Order::default();
     }
-    let targets: Vec<_> = fates
-        .targets
-        .iter()
-        .map(|target| (target, Arc::new(Effect::of(&target.new, profiles))))
-        .collect();
-    let start = Progress::start(fates, &targets, present, profiles);
-    let puts = targets.iter().filter(|(target, _)| target.needs_writing());
-    let puts =
-        puts.map(
-            |(target, effect)| match start.canaries_in_the_way.contains(&target.new.id()) {
-                true => Write::put(None, canary::anew(&target.new), effect.clone()),
-                false => Write::put(target.old.clone(), target.new.clone(), effect.clone()),
-            },
-        );
-    let is_support = |write: &Write| start.effect_of(write).provides.is_some();
-    let (mut supports, mut pending): (Vec<_>, Vec<_>) = puts.partition(is_support);
-    let (mut unneeded, mut leaving): (Vec<_>, Vec<_>) = fates
-        .deletes
-        .iter()
-        .rev()
-        .map(Write::delete)
-        .partition(is_support);
+    let mut targets = Vec::new();
+    for target in &fates.targets {
+        targets.push((target, Arc::new(Effect::of(&target.new, proxies))));
+    }
+    let start = Start::new(fates, &targets, present, proxies);
+    let mut progress = start.begin();
 
-    let rank = |write: &Write| start.effect_of(write).locations().map(Location::rank).min();
-    pending.sort_by_cached_key(|write| Reverse((start.plain.contains(&write.id), rank(write))));
-    leaving.sort_by_cached_key(|write| (start.effect_of(write).is_temporary, rank(write)));
-    let mut search = Search {
-        progress: start.clone(),
+    let is_support = |write: &Write| progress.effect_of(write).provides.is_some();
+    let (supports, mut pending): (Vec<_>, Vec<_>) =
+        puts(&targets, &start).into_iter().partition(is_support);
+    let deletes = fates.deletes.iter().rev().cloned().map(Write::delete);
+    let (mut unneeded, mut leaving): (Vec<_>, Vec<_>) = deletes.partition(is_support);
+
+    // The search would find its way from any order. This one is right at the first try for most edits.
+    let specificity = |write: &Write| {
+        progress
+            .effect_of(write)
+            .locations()
+            .map(Location::specificity)
+            .min()
+    };
+    pending.sort_by_cached_key(|write| {
+        Reverse((
+            start.prerequisites.first_steps.write.contains(&write.id),
+            specificity(write),
+        ))
+    });
+    leaving
+        .sort_by_cached_key(|write| (progress.effect_of(write).is_temporary, specificity(write)));
+    for write in &supports {
+        progress.note(write);
+    }
+    let search = Search {
+        progress: &mut progress,
         found: Vec::new(),
         pending,
         leaving,
         present,
-        profiles,
+        proxies,
     };
-    supports
-        .iter()
-        .for_each(|write| search.progress.note(write));
-    search.delete_canaries_in_the_way();
-    while search.put_some() {}
-    search.bring_the_rest(&targets, &fates.lost);
-    while search.put_some() || search.delete_some() || search.narrow_one() {}
-    let Search {
-        mut progress,
-        found: routes,
-        pending: waiting,
-        ..
-    } = search;
-    unneeded.retain(|write| allows(&mut progress, write));
+    let (routes, waiting) = search.run(&targets, &fates.lost);
+    unneeded.retain(|write| progress.allows(write));
 
-    // They come in the order of their routes, so that the proxy's longer mounts are the first to be complete.
+    let pauses_before_routes = switches_support(&routes, &targets, &start, &progress);
+    // A Gateway may read routes before policies, and so find a route that has just gone, and then not find its guard.
+    let pauses_after_routes = unneeded
+        .iter()
+        .any(|write| is_looked_up_by_route(write.id.0) || write.id.0.has_role(Role::RoutePolicy));
+    let mut steps = Vec::new();
+    add(&mut steps, handovers(fates, proxies));
+    add(&mut steps, in_order_of_need(supports, &routes, &progress));
+    if pauses_before_routes {
+        steps.push(Step::Pause);
+    }
+    add(&mut steps, routes);
+    if pauses_after_routes {
+        steps.push(Step::Pause);
+    }
+    add(&mut steps, unneeded);
+    Order {
+        steps,
+        start,
+        waiting: waiting_mounts(&waiting, fates),
+    }
+}
+
+fn add(steps: &mut Vec<Step>, writes: Vec<Write>) {
+    steps.extend(writes.into_iter().map(|write| Step::Write(write.into())));
+}
+
+/// The creates and updates.
+fn puts(targets: &[(&Target, Arc<Effect>)], start: &Start) -> Vec<Write> {
+    let mut puts = Vec::new();
+    for (target, effect) in targets {
+        if !target.needs_writing() {
+            continue;
+        }
+        if start
+            .prerequisites
+            .first_steps
+            .delete
+            .contains(&target.new.id())
+        {
+            puts.push(Write::put(
+                None,
+                made_anew(&target.new).into(),
+                effect.clone(),
+            ));
+        } else {
+            puts.push(Write::put(
+                target.old.clone(),
+                target.new.clone(),
+                effect.clone(),
+            ));
+        }
+    }
+    puts
+}
+
+/// A wanted object as it is created, once the one of its name has been deleted.
+fn made_anew(object: &Object) -> Object {
+    let Meta {
+        annotations,
+        labels,
+        owners,
+        ..
+    } = object.meta.clone();
+    Object {
+        meta: Meta {
+            annotations,
+            labels,
+            owners,
+            ..Meta::default()
+        },
+        status: Status::None,
+        ..object.clone()
+    }
+}
+
+fn handovers(fates: &Fates, proxies: &Proxies) -> Vec<Write> {
+    let mut writes = Vec::new();
+    for (old, new) in &fates.handovers {
+        let new = Arc::new(new.clone());
+        let effect = Effect::of(&new, proxies);
+        writes.push(Write {
+            is_optional: Record::of(old).is_none(),
+            ..Write::put(Some(old.clone().into()), new, effect.into())
+        });
+    }
+    writes
+}
+
+/// In the order of their routes, so that the proxy's longer mounts are the first to be complete. What is only for routes
+/// that have to wait is left out.
+fn in_order_of_need(mut supports: Vec<Write>, routes: &[Write], end: &Progress) -> Vec<Write> {
     supports.retain(|write| {
-        !matches!(
-            write.id.0,
-            Kind::Middleware | Kind::Service | Kind::ReferenceGrant
-        ) || write.effect.provides.iter().any(|it| progress.needs(it))
+        let is_only_for_routes =
+            is_looked_up_by_route(write.id.0) || write.id.0 == Kind::ReferenceGrant;
+        !is_only_for_routes
+            || write
+                .effect
+                .provides
+                .iter()
+                .any(|support| end.prerequisites.is_needed(support))
     });
     let mut first_need = BTreeMap::new();
-    for (place, route) in routes.iter().enumerate().rev() {
-        first_need.extend(route.effect.needs.iter().map(|need| (need, place)));
-    }
-    supports.sort_by_cached_key(|support| {
-        support
-            .effect
-            .provides
-            .as_ref()
-            .and_then(|it| first_need.get(it).copied())
-    });
-    let handovers = fates
-        .handovers
-        .iter()
-        .map(|(old, new): &(Object, Object)| Write {
-            is_optional: Record::of(old).is_none(),
-            ..Write::put(Some(old.clone()), new.clone(), Effect::of(new, profiles))
-        });
-
-    // A proxy drops a route while it does not see the route's Middleware or Service, and a shorter mount gets the requests. So it
-    // is given time before a route that serves is moved to a new one, and before the old one goes.
-    let mut ours = targets
-        .iter()
-        .filter_map(|(_, effect)| effect.provides.as_ref());
-    let switches = routes.iter().any(|write| write.old.is_some())
-        && ours.any(|it| {
-            matches!(it, Support::Middleware(_) | Support::Service(_))
-                && !start.needs(it)
-                && progress.needs(it)
-        });
-    // Envoy Gateway reads routes before policies, so it can find a route that has just gone, and then not find its guard.
-    let retires = unneeded.iter().any(|write| {
-        matches!(write.id.0, Kind::Middleware | Kind::Service)
-            || Kind::ATTACHED.contains(&write.id.0)
-    });
-
-    let steps = |writes: Vec<Write>| writes.into_iter().map(|write| Step::Write(write.into()));
-    let steps = steps(handovers.chain(supports).collect())
-        .chain(switches.then_some(Step::Pause))
-        .chain(steps(routes))
-        .chain(retires.then_some(Step::Pause))
-        .chain(steps(unneeded));
-    let waiting = waiting
-        .iter()
-        .filter_map(|write| Record::of(write.new.as_ref()?));
-    let waiting = waiting
-        .filter(|record| !record.redirects || !fates.keep.ingresses)
-        .flat_map(|record| record.mounts);
-    (
-        Plan {
-            steps: steps.collect(),
-            start,
-            ..Plan::default()
-        },
-        waiting.collect(),
-    )
-}
-
-/// Whether a write is safe now. It is tried on the routing table, which is then put back as it was.
-pub fn allows(progress: &mut Progress, write: &Write) -> bool {
-    let (old, new) = (progress.effects.get(&write.id).cloned(), &write.effect);
-    if write.new.is_none() && old.as_ref().is_none_or(|old| has_to_stay(progress, old)) {
-        return false;
-    }
-    if write.id.0 == Kind::Ingress && !progress.canaries_in_the_way.is_empty() {
-        return write.new.is_none() && progress.canaries_in_the_way.contains(&write.id);
-    }
-    if progress
-        .effect_of(write)
-        .main
-        .as_ref()
-        .is_some_and(|main| !canary::may_follow(progress, write, main))
-    {
-        return false;
-    }
-    if new.needs.iter().any(|need| progress.unready.contains(need))
-        || progress.is_duplicate(&write.id, new)
-    {
-        return false;
-    }
-
-    // One rewrite can change what every plain path on its host matches. Those go first, and if one is refused, all wait.
-    if progress.has_refusal && write.id.0 == Kind::Ingress && !progress.plain.is_empty() {
-        return false;
-    }
-
-    let old = old.unwrap_or_default();
-    if outranks_an_unsupported_route(progress, &old, new) {
-        return false;
-    }
-
-    // Each request that the write could affect, and whether it is under a location that the write adds or changes.
-    let [was, will_be] = [&old, new].map(|effect| BTreeSet::from_iter(&effect.serves));
-    let mut affected = BTreeMap::new();
-    for (these, those, arrives) in [(&was, &will_be, false), (&will_be, &was, true)] {
-        let requests = these
-            .difference(those)
-            .flat_map(|(location, _)| progress.requests.under(location));
-        affected.extend(requests.map(|request| (request, arrives)));
-    }
-    let before: Vec<_> = affected
-        .keys()
-        .map(|request| progress.now.answer(request))
-        .collect();
-    progress.now.replace(&old.serves, &new.serves);
-    let mut requests = affected.iter().zip(&before);
-    let is_allowed = requests
-        .all(|((request, arrives), before)| goes_right(progress, request, before, *arrives))
-        && old.locations().all(|location| {
-            !progress.now.at(location).is_empty() || may_drop(progress, location, write)
-        });
-    progress.now.replace(&new.serves, &old.serves);
-    is_allowed
-}
-
-/// A route that has become unsupported stays as it was, so it gets no match to keep it ahead of a new one on a shorter mount.
-fn outranks_an_unsupported_route(progress: &Progress, old: &Effect, new: &Effect) -> bool {
-    let outranks_anew = |at: &&Location| {
-        let is_new =
-            |rival| !old.outranking.contains(rival) || old.locations().all(|was| was != *at);
-        new.outranking
-            .iter()
-            .filter(|(mount, _)| *mount == at.mount)
-            .any(is_new)
-    };
-    let is_kept_below = |at: &Location, request: &Location| {
-        progress
-            .wanted
-            .answer(request)
-            .behaviours
-            .contains(&Behaviour::Unsupported)
-            && progress
-                .now
-                .answer(request)
-                .location
-                .is_some_and(|kept| kept.mount.rank() > at.mount.rank())
-    };
-    progress.keep.http_routes
-        && new
-            .locations()
-            .filter(outranks_anew)
-            .any(|at| progress.requests.under(at).any(|it| is_kept_below(at, &it)))
-}
-
-/// The rule for one request, with the write in place.
-fn goes_right(
-    progress: &Progress,
-    request: &Location,
-    before: &Answer,
-    is_under_arrival: bool,
-) -> bool {
-    let (after, wanted) = (
-        progress.now.answer(request),
-        progress.wanted.answer(request),
-    );
-    if after.location.is_none() {
-        return before.location.is_none() || wanted.location.is_none();
-    }
-    // A mount that already gets an unsupported route's requests may go on getting them, or it could never be edited.
-    if wanted.behaviours.contains(&Behaviour::Unsupported) && after.location == before.location {
-        return true;
-    }
-    // What is right stays right. And a longer mount has to be right first: its old spelling might not hold its own
-    // against the new mount above it.
-    let is_longer_mount = is_under_arrival && wanted.location == Some(request.on_all_listeners());
-    if (before.includes(&wanted) || is_longer_mount) && !after.includes(&wanted) {
-        return false;
-    }
-    after
-        .behaviours
-        .iter()
-        .all(|found| before.behaviours.contains(found) || wanted.behaviours.contains(found))
-}
-
-/// Whether a write, which is in place, may stop serving a location without taking a working route down.
-fn may_drop(progress: &Progress, location: &Location, write: &Write) -> bool {
-    if progress.keep.covers(write.id.0) {
-        // An Ingress is one route, so when it stays on its hosts, a new path is that route's own edit.
-        let stays = |to: &Location| location.with_mount(to.mount.clone()) == *to;
-        return write.id.0 == Kind::Ingress
-            && !progress.has_refusal
-            && write.effect.locations().any(stays);
-    }
-    // A mount that moves to another host or proxy is never without one.
-    let serves = |behaviour: &Behaviour| !matches!(behaviour, Behaviour::Redirects(_));
-    let is_in = |table: &Table| {
-        progress
-            .requests
-            .for_mount(&location.mount)
-            .any(|at| table.at(&at).iter().any(serves))
-    };
-    is_in(&progress.now) || !is_in(&progress.wanted)
-}
-
-/// Whether an object that is to be deleted is still of use. After a refusal, the next attempt needs the same helpers.
-fn has_to_stay(progress: &Progress, effect: &Effect) -> bool {
-    match effect.provides.as_ref() {
-        Some(support) if progress.replaced.contains(support) => false,
-        Some(support) => {
-            progress.needs(support)
-                || (progress.has_refusal && matches!(support, Support::Shared(_)))
+    for (place, route) in routes.iter().enumerate() {
+        for need in &route.effect.needs {
+            first_need.entry(need).or_insert(place);
         }
-        None => progress.has_refusal && effect.is_temporary,
     }
+    supports.sort_by_cached_key(|write| first_need.get(write.effect.provides.as_ref()?).copied());
+    supports
+}
+
+/// A proxy drops a route while it does not see the route's filter or Service, and a shorter mount gets the requests. So it
+/// is given time before a route that serves is moved to a new one, and before the old one goes.
+fn is_looked_up_by_route(kind: Kind) -> bool {
+    kind == Kind::Service || kind.has_role(Role::Filter)
+}
+
+/// Whether a route that exists may be moved to a filter or a Service that no route has needed so far.
+fn switches_support(
+    routes: &[Write],
+    targets: &[(&Target, Arc<Effect>)],
+    start: &Start,
+    end: &Progress,
+) -> bool {
+    let comes_into_use = |support: &Support| {
+        matches!(support, Support::Own((kind, _)) if is_looked_up_by_route(*kind))
+            && !start.prerequisites.is_needed(support)
+            && end.prerequisites.is_needed(support)
+    };
+    routes.iter().any(|write| write.old.is_some())
+        && targets
+            .iter()
+            .filter_map(|(_, effect)| effect.provides.as_ref())
+            .any(comes_into_use)
+}
+
+fn waiting_mounts(waiting: &[Write], fates: &Fates) -> BTreeSet<Mount> {
+    let mut mounts = BTreeSet::new();
+    for write in waiting {
+        if let Some(record) = write.new.as_deref().and_then(Record::of)
+            && !(record.redirects && fates.keep.ingresses)
+        {
+            mounts.extend(record.mounts);
+        }
+    }
+    mounts
 }

@@ -1,4 +1,4 @@
-//! The moves from which `order.rs` builds the sequence of the routes' writes. Each is taken only if its rule allows.
+//! Finds a sequence of the routes' writes in which the two rules allow each.
 //!
 //! One location at a time, a safe sequence exists: each can arrive once the longer ones have, and leave once the shorter
 //! ones are as they should be. An object can serve many, so temporary objects and narrowing split it where necessary.
@@ -10,12 +10,15 @@ use std::sync::Arc;
 use super::effect::Effect;
 use super::fate::Target;
 use super::merge::merge;
-use super::{Progress, Write, temporary};
-use crate::api::Object;
-use crate::model::{Location, Present, Profiles};
+use super::progress::Progress;
+use super::temporary;
+use super::write::Write;
+use crate::api::{Id, Object};
+use crate::model::{Location, Present};
+use crate::served::Proxies;
 
 pub struct Search<'a> {
-    pub progress: Progress,
+    pub progress: &'a mut Progress,
     /// The writes that have been taken, in order.
     pub found: Vec<Write>,
     /// Creates and updates that are not allowed yet, in the order in which to try them.
@@ -23,184 +26,215 @@ pub struct Search<'a> {
     /// The same for deletes.
     pub leaving: Vec<Write>,
     pub present: &'a Present<'a>,
-    pub profiles: Profiles,
+    pub proxies: &'a Proxies,
 }
 
 impl Search<'_> {
-    /// Takes the write if the rule allows it, and otherwise gives it back.
-    fn take(&mut self, write: Write) -> Option<Write> {
+    /// Gives the sequence, and the creates and updates for which it has no place.
+    pub fn run(
+        mut self,
+        targets: &[(&Target, Arc<Effect>)],
+        lost: &[Location],
+    ) -> (Vec<Write>, Vec<Write>) {
+        self.take_first_deletes();
+        while self.put_some() {}
+        self.serve_the_rest(targets, lost);
+        while self.put_some() || self.delete_some() || self.narrow_one() {}
+        (self.found, self.pending)
+    }
+
+    /// Takes the write if the rules allow it, and otherwise gives it back.
+    fn take(&mut self, write: Write) -> Result<(), Write> {
         if !self.progress.allows(&write) {
-            return Some(write);
+            return Err(write);
         }
         self.progress.note(&write);
         self.found.push(write);
-        None
+        Ok(())
+    }
+
+    fn take_first_deletes(&mut self) {
+        let ids = self.progress.prerequisites.first_steps.delete.clone();
+        self.leaving.retain(|write| !ids.contains(&write.id));
+        for (kind, name) in &ids {
+            if let Some(object) = Object::find(self.present.own, *kind, name)
+                && let Err(write) = self.take(Write::delete(object.clone()))
+            {
+                self.leaving.push(write);
+            }
+        }
     }
 
     /// Takes what it can, and says whether it took any. Writes that only add go first: if one of them is refused,
     /// nothing has been taken away yet.
-    pub fn put_some(&mut self) -> bool {
-        let count = self.pending.len();
-        [false, true].into_iter().any(|may_drop| {
-            for write in std::mem::take(&mut self.pending) {
-                let is_kept = |location| write.effect.locations().any(|kept| kept == location);
-                let only_adds = self
-                    .progress
-                    .effects
-                    .get(&write.id)
-                    .is_none_or(|old| old.locations().all(is_kept));
-                let left = if only_adds || may_drop {
-                    self.take(write)
-                } else {
-                    Some(write)
-                };
-                self.pending.extend(left);
-            }
-            self.pending.len() < count
-        })
+    fn put_some(&mut self) -> bool {
+        self.put_each_that(Self::only_adds) || self.put_each_that(|_, _| true)
     }
 
-    pub fn delete_canaries_in_the_way(&mut self) {
-        let ids = self.progress.canaries_in_the_way.clone();
-        self.leaving.retain(|write| !ids.contains(&write.id));
-        for canary in self
-            .present
-            .own
-            .iter()
-            .filter(|object| !ids.is_empty() && ids.contains(&object.id()))
-        {
-            let left = self.take(Write::delete(canary));
-            self.leaving.extend(left);
+    fn put_each_that(&mut self, qualifies: fn(&Self, &Write) -> bool) -> bool {
+        let count = self.found.len();
+        for write in std::mem::take(&mut self.pending) {
+            if !qualifies(self, &write) {
+                self.pending.push(write);
+            } else if let Err(write) = self.take(write) {
+                self.pending.push(write);
+            }
+        }
+        self.found.len() > count
+    }
+
+    fn only_adds(&self, write: &Write) -> bool {
+        match self.progress.effects.get(&write.id) {
+            Some(old) => old
+                .locations()
+                .all(|location| write.effect.has_location(location)),
+            None => true,
         }
     }
 
     /// A temporary object stays while the write that it stands in for is waiting. Without it, an old object that has the
     /// same path could never give that up.
-    pub fn delete_some(&mut self) -> bool {
-        let count = self.leaving.len();
-        let waiting = BTreeSet::from_iter(
-            self.pending
-                .iter()
-                .flat_map(|write| &write.effect.serves)
-                .cloned(),
-        );
+    fn delete_some(&mut self) -> bool {
+        let count = self.found.len();
+        let waiting = Vec::from_iter(self.pending.iter().map(|write| write.effect.clone()));
+        let waiting = BTreeSet::from_iter(waiting.iter().flat_map(|effect| &effect.serves));
         for write in std::mem::take(&mut self.leaving) {
             let effect = self.progress.effect_of(&write);
-            let stands_in =
-                effect.is_temporary && effect.serves.iter().any(|entry| waiting.contains(entry));
-            let left = if stands_in {
-                Some(write)
-            } else {
-                self.take(write)
-            };
-            self.leaving.extend(left);
+            if effect.is_temporary && effect.serves.iter().any(|served| waiting.contains(served)) {
+                self.leaving.push(write);
+            } else if let Err(write) = self.take(write) {
+                self.leaving.push(write);
+            }
         }
-        self.leaving.len() < count
+        self.found.len() > count
     }
 
-    /// Serves each wanted location that is not served as it should be yet, the most specific first.
-    pub fn bring_the_rest(&mut self, targets: &[(&Target, Arc<Effect>)], lost: &[Location]) {
-        let lost: BTreeSet<_> = lost
-            .iter()
-            .map(|location| (&location.host, &location.mount))
-            .collect();
-        let mut entries: Vec<_> = targets
-            .iter()
-            .flat_map(|target| target.1.serves.iter().map(move |entry| (target, entry)))
-            .collect();
-        entries.sort_by_key(|(_, (location, _))| Reverse(location.rank()));
+    /// Serves each wanted location that is not served as it should be yet, the most specific first. Where the route's own
+    /// object cannot be written yet, a temporary one does it.
+    fn serve_the_rest(&mut self, targets: &[(&Target, Arc<Effect>)], lost: &[Location]) {
+        let lost = BTreeSet::from_iter(
+            lost.iter()
+                .map(|location| (&location.host, &location.mount)),
+        );
+        let mut wanted = Vec::new();
+        for (target, effect) in targets {
+            wanted.extend(effect.serves.iter().map(|served| (target, effect, served)));
+        }
+        wanted.sort_by_key(|(_, _, (location, _))| Reverse(location.specificity()));
         let mut tried = BTreeSet::new();
-        for ((target, effect), (location, behaviour)) in entries {
+        for (target, effect, (location, hash)) in wanted {
             let id = target.new.id();
-            // An object that has the route's very path has to go before the route's own can come.
-            let is_served = |Self { progress, .. }: &Self| {
-                progress.now.at(location).contains(behaviour) && !progress.is_duplicate(&id, effect)
-            };
-            if is_served(self) || lost.contains(&(&location.host, &location.mount)) {
+            if self.is_served(&id, effect, location, *hash)
+                || lost.contains(&(&location.host, &location.mount))
+            {
                 continue;
             }
-            if tried.insert((id.clone(), &location.mount))
-                && let Some(at) = self.pending.iter().position(|write| write.id == id)
-            {
-                let write = self.pending.remove(at);
-                self.take(write)
-                    .into_iter()
-                    .for_each(|write| self.pending.insert(at, write));
+            if tried.insert((id.clone(), &location.mount)) {
+                self.try_pending(&id);
             }
-            if !is_served(self) {
-                self.add_temporary(target, effect, location);
+            if !self.is_served(&id, effect, location, *hash) {
+                self.add_temporary(target, location, *hash);
             }
         }
     }
 
-    fn add_temporary(&mut self, target: &Target, effect: &Effect, at: &Location) {
+    /// An object that has the route's very path has to go before the route's own can come, so it does not count.
+    fn is_served(&self, id: &Id, wanted: &Effect, at: &Location, hash: u64) -> bool {
+        self.progress.served.at(at).contains(&hash)
+            && !self.progress.prerequisites.is_path_taken(id, wanted)
+    }
+
+    fn try_pending(&mut self, id: &Id) {
+        if let Some(at) = self.pending.iter().position(|write| write.id == *id) {
+            let write = self.pending.remove(at);
+            if let Err(write) = self.take(write) {
+                self.pending.insert(at, write);
+            }
+        }
+    }
+
+    fn add_temporary(&mut self, target: &Target, at: &Location, hash: u64) {
         let copy = temporary::copy(
             &target.new,
             at,
             self.present.function_ingress,
-            self.profiles,
+            self.proxies.profiles,
         );
         let old = Object::find(self.present.own, copy.kind, copy.key.name());
         // While something is missing, a move cannot finish, so none is begun. But a withheld route is served on the
         // hosts where it can be, if a shorter mount would otherwise get its requests there.
-        let arrives = |(above, does): &(Location, _)| {
-            above.covers(at) && !self.progress.now.at(above).contains(does)
-        };
-        let is_caught = || {
-            self.progress
-                .now
-                .answer(at)
-                .location
-                .is_some_and(|above| above != at.on_all_listeners())
-        };
-        let shields = || {
-            target.is_withheld
-                && (is_caught()
-                    || self
-                        .pending
-                        .iter()
-                        .flat_map(|write| &write.effect.serves)
-                        .any(arrives))
-        };
-        if self.progress.keep.covers(copy.kind) && old.is_none() && !shields() {
+        if self.progress.keep.covers(copy.kind)
+            && old.is_none()
+            && !(target.is_withheld && self.would_be_caught(at))
+        {
             return;
         }
-        let effect = temporary::effect(effect, at, &copy, self.profiles);
-        let (removal, new) = match old {
-            Some(old) => (None, merge(old, copy)),
-            None => (Some(Write::delete(&copy)), copy),
-        };
-        if old != Some(&new) && self.take(Write::put(old.cloned(), new, effect)).is_none() {
-            self.leaving.extend(removal);
+        let new = Arc::new(match old {
+            Some(old) => merge(old, copy),
+            None => copy,
+        });
+        if old == Some(&new) {
+            return;
+        }
+        let effect = Effect::of_copy(&new, hash, self.proxies);
+        let write = Write::put(old.cloned().map(Arc::new), new.clone(), effect.into());
+        if self.take(write).is_ok() && old.is_none() {
+            self.leaving.push(Write::delete(new));
         }
     }
 
-    /// The last resort, for objects that each wait for a part of the other to go: removes one rule from one of them.
-    pub fn narrow_one(&mut self) -> bool {
-        let stuck = self
-            .pending
-            .iter()
-            .chain(&self.leaving)
-            .filter(|write| !self.progress.keep.covers(write.id.0));
-        let stuck: Vec<_> = stuck.filter_map(|write| write.old.clone()).collect();
-        stuck.into_iter().any(|old| {
-            let latest = self
-                .found
-                .iter()
-                .rfind(|write| write.id == old.id())
-                .and_then(|write| write.new.clone());
-            let object = latest.unwrap_or_else(|| old.clone());
-            Effect::of(&object, self.profiles)
-                .locations()
-                .filter_map(|at| temporary::without(&object, at))
-                .any(|new| {
-                    let effect = Effect::of(&new, self.profiles);
-                    self.take(Write {
-                        is_partial: true,
-                        ..Write::put(Some(old.clone()), new, effect)
-                    })
-                    .is_none()
-                })
-        })
+    /// Whether a shorter mount gets a location's requests, or will once it is written.
+    fn would_be_caught(&self, at: &Location) -> bool {
+        let mut arriving = self.pending.iter().flat_map(|write| &write.effect.serves);
+        self.progress.routing.is_caught(at)
+            || arriving.any(|(above, hash)| {
+                above.covers(at) && !self.progress.served.at(above).contains(hash)
+            })
+    }
+
+    /// The last resort, for objects that each wait for a part of the other to go: removes rules from one of them. Shorter
+    /// mounts are tried first, as those are what the longer ones wait for.
+    fn narrow_one(&mut self) -> bool {
+        let mut stuck = Vec::new();
+        for write in self.pending.iter().chain(&self.leaving) {
+            if let (Some(old), Some(now)) = (&write.old, self.progress.effects.get(&write.id))
+                && !self.progress.keep.covers(write.id.0)
+            {
+                stuck.push((
+                    now.locations().map(Location::specificity).min(),
+                    old.clone(),
+                ));
+            }
+        }
+        stuck.sort_by_key(|(specificity, _)| *specificity);
+        stuck.iter().any(|(_, old)| self.narrow(old))
+    }
+
+    /// Removes each rule that can go, all in one write. `old` is the object as it was before the plan.
+    fn narrow(&mut self, old: &Arc<Object>) -> bool {
+        let Some(start) = self.progress.effects.get(&old.id()).cloned() else {
+            return false;
+        };
+        let Some(mut object) = start.loaded.as_ref().map(|loaded| loaded.object.clone()) else {
+            return false;
+        };
+        let mut narrowest = None;
+        for location in start.locations() {
+            let Some(narrower) = temporary::without(&object, location).map(Arc::new) else {
+                continue;
+            };
+            let effect = Effect::of(&narrower, self.proxies);
+            let write = Write {
+                is_partial: true,
+                ..Write::put(Some(old.clone()), narrower.clone(), effect.into())
+            };
+            if narrower != object && self.progress.allows(&write) {
+                self.progress.note(&write);
+                (object, narrowest) = (narrower, Some(write));
+            }
+        }
+        let has_narrowed = narrowest.is_some();
+        self.found.extend(narrowest);
+        has_narrowed
     }
 }

@@ -1,9 +1,10 @@
 //! The in-between forms of a route's object, for an edit that no order of whole objects makes safe.
 
-use super::effect::{Effect, is_bookkeeping};
 use crate::api::function_ingress::API_VERSION;
 use crate::api::{Meta, Object, Spec, Status};
-use crate::model::{Location, Meaning, Profiles, Record};
+use crate::model::record::is_bookkeeping;
+use crate::model::{Location, Record};
+use crate::served::{Meaning, Profiles};
 use crate::values::derived_name;
 
 /// A further object that serves one of `wanted`'s mounts on one host, just as `wanted` will. It has other writers'
@@ -19,13 +20,13 @@ pub fn copy(wanted: &Object, at: &Location, owner: &Object, profiles: Profiles) 
     match &mut spec {
         Spec::Ingress(spec) => {
             spec.rules
-                .retain(|rule| rule.host == at.host && !rule.paths.is_empty());
+                .retain(|rule| rule.host == at.host.as_str() && !rule.paths.is_empty());
             spec.rules
                 .iter_mut()
                 .for_each(|rule| rule.paths.retain(|path| !path.is_acme_challenge()));
         }
         Spec::HttpRoute(spec) => {
-            spec.hostnames.retain(|host| *host == at.host);
+            spec.hostnames.retain(|host| host == at.host.as_str());
             // A rule that matches no mount is there to turn requests away, so it stays.
             let others: Vec<_> = record
                 .mounts
@@ -45,7 +46,7 @@ pub fn copy(wanted: &Object, at: &Location, owner: &Object, profiles: Profiles) 
         owner.key.namespace(),
         "temporary",
         &entry_points,
-        &at.host,
+        at.host.as_str(),
         &at.mount.to_string(),
     ];
     let key = owner.key.sibling(&derived_name(owner.key.name(), &parts));
@@ -67,8 +68,8 @@ pub fn copy(wanted: &Object, at: &Location, owner: &Object, profiles: Profiles) 
         status: Status::None,
         unreadable: None,
     };
-    if let Some(respell) = proxy.and_then(|proxy| proxy.matching.refuses_duplicates) {
-        respell(&mut copy);
+    if let Some(proxy) = proxy {
+        (proxy.reader.share_paths)(&mut copy);
     }
     Record {
         temporary: true,
@@ -78,25 +79,14 @@ pub fn copy(wanted: &Object, at: &Location, owner: &Object, profiles: Profiles) 
     copy
 }
 
-/// What a copy does is what the wanted object will do, however it is spelt.
-pub fn effect(wanted: &Effect, at: &Location, copy: &Object, profiles: Profiles) -> Effect {
-    let serves = wanted
-        .serves
-        .iter()
-        .filter(|(location, _)| location.host == at.host && location.mount == at.mount);
-    Effect {
-        serves: serves.cloned().collect(),
-        ..Effect::of(copy, profiles)
-    }
-}
-
 /// The object without the rule that serves `location`: an Ingress has one for each host, and an HTTPRoute one for each
 /// mount. `None` if that is its last.
 pub fn without(object: &Object, location: &Location) -> Option<Object> {
     let mut narrowed = object.clone();
     match &mut narrowed.spec {
         Spec::Ingress(spec) => {
-            spec.rules.retain(|rule| rule.host != location.host);
+            spec.rules
+                .retain(|rule| rule.host != location.host.as_str());
             spec.rules.first()?;
         }
         Spec::HttpRoute(spec) => {

@@ -1,15 +1,15 @@
 //! A route is withdrawn if it lacks a guard that its policy asks for, or a grant, and the plan leaves it so.
 //!
-//! These writes do not keep to the rule in `order.rs`: a guard and a grant come before keeping a route up.
+//! These writes do not keep to the rules of order: a guard and a grant come before keeping a route up.
 
 use std::collections::BTreeMap;
 
-use super::Write;
-use super::effect::Effect;
 use super::fate::Target;
+use super::write::Write;
 use crate::api::gateway::Rule;
 use crate::api::{Id, Object, Spec};
-use crate::model::{Meaning, Mount, Open, Profiles, Record, Revoked};
+use crate::model::{Mount, Open, Record, Revoked};
+use crate::served::{Meaning, Profiles};
 
 pub struct Withdrawal {
     /// It is not needed once all of these are written.
@@ -38,9 +38,12 @@ pub fn withdrawals(
         part.2.extend_from_slice(mounts);
     }
     let withdrawal = |(object, hosts, mounts): (&Object, Vec<_>, Vec<_>)| {
-        let update = without(object, &hosts, &mounts)
-            .map(|new| Write::put(Some(object.clone()), new, Effect::default()));
-        let ways = update.into_iter().chain([Write::delete(object)]).collect();
+        let update =
+            without(object, &hosts, &mounts).map(|new| Write::unordered(Some(object), new));
+        let ways = update
+            .into_iter()
+            .chain([Write::delete(object.clone())])
+            .collect();
         Withdrawal {
             mended_by: mended_by(object, targets, profiles),
             ways,
@@ -51,10 +54,10 @@ pub fn withdrawals(
 
 /// If the object itself is as it should be, the fault is in what it refers to.
 fn mended_by(object: &Object, targets: &[Target], profiles: Profiles) -> Vec<Id> {
-    let is_wrong = |target: &&Target| target.is_withheld || target.needs_writing();
+    let is_wrong = |target: &&Target| !target.is_settled();
     if !targets
         .iter()
-        .any(|target| target.new == *object && !is_wrong(&target))
+        .any(|target| *target.new == *object && !is_wrong(&target))
     {
         return vec![object.id()];
     }
@@ -84,12 +87,12 @@ fn without(object: &Object, hosts: &[String], mounts: &[Mount]) -> Option<Object
                 .iter_mut()
                 .for_each(|entry| entry.hosts.retain(stays));
             spec.tls.retain(|entry| !entry.hosts.is_empty());
-            let is_master = Record::of(object).is_some_and(|record| record.master.is_some());
+            let holds_host = Record::of(object).is_some_and(|record| record.host_rank.is_some());
             mounts.is_empty()
                 && spec
                     .rules
                     .iter()
-                    .any(|rule| rule.is_route() && (is_master || !rule.paths.is_empty()))
+                    .any(|rule| rule.is_route() && (holds_host || !rule.paths.is_empty()))
         }
         Spec::HttpRoute(spec) => {
             let mut record = Record::of(object)?;

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 use serde::Serialize;
 
+use super::Guards;
 use super::setting::{About, Guard, Parse, PolicyError, Setting};
 use super::syntax::{self, Url};
 
@@ -48,11 +49,20 @@ impl Setting for AllowFrom {
 }
 
 impl AllowFrom {
-    /// Whether a list of ranges, with commas or spaces between them, has every IPv4 address.
-    pub fn lets_everyone_in(ranges: &str) -> bool {
-        let is_everything =
-            |item: &str| matches!(item.parse(), Ok(IpNet::V4(range)) if range.prefix_len() == 0);
-        ranges.split([',', ' ', '\n']).any(is_everything)
+    /// Whether a list of ranges, with commas or spaces between them, keeps anyone out. One that has every IPv4 address is
+    /// no guard to count on, but it does refuse IPv6 clients.
+    pub fn guards(ranges: &str) -> Guards {
+        let ranges = ranges
+            .split([',', ' ', '\n'])
+            .filter_map(|item| item.parse::<IpNet>().ok());
+        let whole = Vec::from_iter(ranges.filter(|range| range.prefix_len() == 0));
+        if !whole.iter().any(|range| range.addr().is_ipv4()) {
+            Guards::Yes
+        } else if whole.iter().any(|range| range.addr().is_ipv6()) {
+            Guards::No
+        } else {
+            Guards::Maybe
+        }
     }
 }
 

@@ -133,8 +133,8 @@ impl Field {
     pub fn guards_with(self, setting: &str) -> Guards {
         match self.about().guard {
             None => Guards::No,
-            Some(Guard::Addresses) if AllowFrom::lets_everyone_in(setting) => Guards::Maybe,
-            Some(Guard::Addresses | Guard::Login) => Guards::Yes,
+            Some(Guard::Addresses) => AllowFrom::guards(setting),
+            Some(Guard::Login) => Guards::Yes,
         }
     }
 }

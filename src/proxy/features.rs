@@ -3,8 +3,8 @@
 use super::rewrite::Rewrite;
 use super::{Draft, Input};
 use crate::api::{PathType, annotation};
-use crate::model::{Mount, Obstacle, Profile, Purpose, Route, Warning};
-use crate::policy::Field;
+use crate::model::{Mount, Obstacle, Route, Warning};
+use crate::served::Profile;
 
 /// Refuses a route that the proxy cannot serve, however it is spelt.
 pub fn check_route(profile: &Profile, input: &Input) -> Result<(), Obstacle> {
@@ -42,26 +42,6 @@ pub fn check_route(profile: &Profile, input: &Input) -> Result<(), Obstacle> {
             twin_field: twin.field(),
         });
     }
-    if let Some((key, _)) = profile.find(Purpose::Canary, &spec.annotations)
-        && annotation::is_true(&spec.annotations, key)
-        && route.target.is_some()
-    {
-        return Err(Refusal::CanaryThroughGateway {
-            key: key.to_string(),
-        }
-        .into());
-    }
-    if let Some((key, _)) = profile.find(Purpose::Canary, &spec.annotations)
-        && annotation::is_true(&spec.annotations, key)
-        && let Some(field) = route.policy.fields().next()
-    {
-        return Err(Refusal::CanaryWithPolicy {
-            key: key.to_string(),
-            proxy: title,
-            field,
-        }
-        .into());
-    }
     match (&route.mount, input.rewrite) {
         (Mount::Regex(path), Rewrite::Ours(_)) if !profile.features.regex_paths => {
             Err(Obstacle::RegexPath {
@@ -87,37 +67,6 @@ pub fn check_draft(profile: &Profile, input: &Input, draft: &mut Draft) -> Resul
             class: class.to_string(),
         });
     }
-    if let Some(host) = input
-        .hosts
-        .iter()
-        .find(|host| context.others_masters.contains(host))
-    {
-        let place = format!(
-            "{} reads it only from the FunctionIngress that has the master of {host}",
-            profile.title
-        );
-        if let Some(key) = profile.masters_guard(&spec.annotations) {
-            return Err(Refusal::GuardOnAnothersMaster {
-                key: key.to_string(),
-                place: place.to_string(),
-            }
-            .into());
-        }
-        let ignored = spec
-            .annotations
-            .keys()
-            .filter(|key| (profile.matching.is_for_master)(key));
-        let ignored = ignored
-            .map(String::as_str)
-            .chain(spec.redirect().map(|_| "spec.tls.redirect"));
-        draft.warnings.extend(ignored.map(|key| {
-            Refusal::SettingOnAnothersMaster {
-                key: key.to_string(),
-                place: place.to_string(),
-            }
-            .into()
-        }));
-    }
     if spec.timeout_seconds.is_some() && !profile.features.timeout {
         input.cannot_set("spec.timeout", draft);
     }
@@ -135,24 +84,4 @@ pub fn check_draft(profile: &Profile, input: &Input, draft: &mut Draft) -> Resul
     }
     input.check_encoded_twice(draft);
     Ok(())
-}
-
-/// Temporary.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Refusal {
-    #[error(
-        "with {key}, the route would get the other Ingress's rewrite, so no request would reach its \
-         function, and it can break every host; set bypassGateway: true on both"
-    )]
-    CanaryThroughGateway { key: String },
-    #[error("with {key}, {proxy} ignores {field} and goes by the other Ingress; set it there")]
-    CanaryWithPolicy {
-        key: String,
-        proxy: &'static str,
-        field: Field,
-    },
-    #[error("{key} may guard the route, but {place}, which is another; use a host of its own")]
-    GuardOnAnothersMaster { key: String, place: String },
-    #[error("{key} is not applied, because {place}; set it there")]
-    SettingOnAnothersMaster { key: String, place: String },
 }

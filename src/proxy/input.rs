@@ -1,19 +1,20 @@
 //! What a proxy is given for one route, what it fills in, and the spellings that several proxies share.
 
+use serde_json::Value;
+
 use super::rewrite::{Earlier, Rewrite};
-use crate::api::envoy::AttachedSpec;
 use crate::api::gateway::{Filter, Rule};
-use crate::api::{Kind, Labels, Object, PathType};
-use crate::model::{
-    Context, Keys, Mount, Neighbours, Purpose, Resolved, Route, ValidSpec, Warning,
-};
+use crate::api::{Key, Kind, Labels, Object, PathType};
+use crate::model::{Mount, Route, ValidSpec, Warning};
+use crate::resolve::{Context, Neighbours, Resolved};
+use crate::served::{Keys, Purpose};
 use crate::values::Host;
 
 /// In a path as it was sent: a dot, a slash or a percent sign that is encoded twice. The gateway decodes an async path
 /// once, and the queue worker's call decodes it again, so `/%252e%252e/other` would reach another function.
 pub const ENCODED_TWICE: &str = "%25(2|%32)([5ef]|%35|%[46][56])";
 
-/// One route on some of its hosts. For a Gateway, the last four fields are empty.
+/// One route on some of its hosts. For a Gateway, the last five fields are empty.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub spec: &'a ValidSpec,
@@ -26,7 +27,20 @@ pub struct Input<'a> {
     pub earlier: Earlier,
     pub neighbours: Neighbours,
     pub context: &'a Context,
+    pub shared_hosts: &'a SharedHosts,
     pub ingress_name: &'a str,
+}
+
+/// The hosts that several Ingresses share, on a proxy that gives each host to one.
+#[derive(Default)]
+pub struct SharedHosts {
+    pub all: Vec<Host>,
+    /// Those that another FunctionIngress holds.
+    pub of_others: Vec<Host>,
+    /// Those that this one holds, each with its rank and the annotations of the Ingress that holds it.
+    pub own: Vec<(Host, u8, Labels)>,
+    /// Another FunctionIngress that is still writing one of those Ingresses.
+    pub awaited: Option<Key>,
 }
 
 pub type Paths = Vec<(String, PathType)>;
@@ -45,7 +59,7 @@ pub struct Draft {
     /// What the Ingress or the rules refer to.
     pub objects: Vec<Object>,
     /// The policies that are to attach to the HTTPRoute that has the rules.
-    pub attached: Vec<(Kind, AttachedSpec)>,
+    pub attached: Vec<(Kind, Value)>,
     pub warnings: Vec<Warning>,
     /// Requests that match [`ENCODED_TWICE`] are turned away.
     pub refuses_encoded_twice: bool,
@@ -109,12 +123,6 @@ impl Input<'_> {
         } else {
             self.as_typed_plain()
         }
-    }
-
-    pub fn is_minion(&self) -> bool {
-        self.hosts
-            .iter()
-            .any(|host| self.context.shared_hosts.contains(host))
     }
 
     /// Warns of a regex that does not leave the rest of the path in `$1`, as `/a/*` and `/(a|b)/(.*)` do not.

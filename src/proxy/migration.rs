@@ -1,13 +1,12 @@
 //! What `migrate` asks of a proxy: which fields of the spec mean the same as the user's annotations.
 
-use std::collections::BTreeMap;
-
 use serde_json::Value;
 
-use super::{KNOWN, nginx, profiles, unknown};
+use super::{KNOWN, profiles, unknown};
 use crate::api::{Labels, Object, annotation};
-use crate::model::{Profile, Purpose, ValidSpec};
+use crate::model::ValidSpec;
 use crate::policy::{Guards, PolicySpec};
+use crate::served::{Profile, Purpose, guards};
 
 pub struct Migration<'a> {
     pub spec: &'a ValidSpec,
@@ -17,8 +16,8 @@ pub struct Migration<'a> {
     pub is_leaving: bool,
     /// The proxy that is to serve them, if that is on a class.
     pub to: Option<&'static Profile>,
-    /// With all their settings, each under the name by which an Ingress refers to it.
-    pub middlewares: &'a BTreeMap<String, Object>,
+    /// The filters that its annotations may list, with all their settings.
+    pub filters: &'a [Object],
 }
 
 /// Some annotations that belong together, and what takes their place or why nothing can.
@@ -101,9 +100,10 @@ pub fn readings(migration: &Migration) -> Vec<Reading> {
     readings
 }
 
-/// The variants that would do the same as this canary, or why none would.
-pub fn canary_as_variants(spec: &ValidSpec) -> Result<Vec<Value>, String> {
-    nginx::migrate::as_variants(spec)
+/// The variants that would do the same as a FunctionIngress that takes a share of another's requests, or why none would.
+pub fn as_variants(spec: &ValidSpec) -> Result<Vec<Value>, String> {
+    let answer = KNOWN.iter().find_map(|proxy| proxy.as_variants(spec));
+    answer.unwrap_or_else(|| Err("no proxy reads it as a share".into()))
 }
 
 /// Why an annotation that no reading covers stays. `None` if no proxy reads it.
@@ -124,17 +124,17 @@ pub fn why_left(key: &str) -> Option<String> {
 pub fn first_lost<'a>(
     annotations: &'a Labels,
     proxy: Option<&Profile>,
-    has_harmless_middlewares: bool,
+    filters: Guards,
 ) -> Option<&'a String> {
+    let redirects_or_shares = |key: &str, purpose| {
+        purpose == Purpose::Redirect
+            || (purpose == Purpose::TakesShare && annotation::is_true(annotations, key))
+    };
     let decides = |key: &str, value: &str| {
-        let on = |other: &&Profile| match other.purpose_of(key) {
-            Some(Purpose::Middlewares) if has_harmless_middlewares => false,
-            Some(Purpose::Redirect) => true,
-            Some(Purpose::Canary) => annotation::is_true(annotations, key),
-            _ => other.guards(key, value) != Guards::No,
-        };
-        profiles().known.iter().any(on)
-            || (unknown::title_of(key).is_some() && unknown::guards(key, value) != Guards::No)
+        guards::on_any_proxy(profiles(), key, value, filters) != Guards::No
+            || profiles()
+                .purposes(key)
+                .any(|purpose| redirects_or_shares(key, purpose))
     };
     let is_read = |key: &str| proxy.is_some_and(|proxy| proxy.purpose_of(key).is_some());
     annotations

@@ -1,10 +1,10 @@
-//! How each proxy is told to match and rewrite. Resolved routes go in and objects come out; nothing is looked up.
+//! How each proxy is told to match and rewrite. Resolved routes go in and objects come out.
 //!
-//! A new proxy is one file or folder, and a line in [`KNOWN`].
+//! A proxy is one folder, and a line in [`KNOWN`]. The other files here are for all of them, and name none.
 
 mod build;
 mod cilium;
-mod envoy_gateway;
+pub mod envoy_gateway;
 mod f5;
 mod features;
 mod guards;
@@ -20,24 +20,27 @@ mod policy;
 mod reach;
 mod rewrite;
 mod skipper;
-mod traefik;
+mod standard;
+pub mod traefik;
 mod traefik1;
 mod traefik_gateway;
 mod unknown;
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use self::input::{Draft, Input};
+use serde_json::Value;
+
+use self::build::{Output, Packed};
+use self::input::{Draft, Input, SharedHosts};
 use self::migration::{Migration, Reading};
 use self::rewrite::Turn;
-use crate::api::{Labels, Object, ServiceSpec, Text};
-use crate::model::{
-    Class, Obstacle, OnGateways, PathRule, Profile, Profiles, Resolved, RewriteFlaw, ValidSpec,
-    Warning,
-};
+use crate::api::{Kind, Labels, Object, ServiceSpec, Text};
+use crate::model::{Obstacle, PathRule, Report, RewriteFlaw, ValidSpec, WantedObject, Warning};
+use crate::resolve::{Class, OnClass, OnGateways, Resolved};
+use crate::served::{Profile, Profiles};
 
 pub use build::objects;
-pub use guards::AskedGuards;
 
 /// An ingress controller, or a Gateway implementation.
 trait Proxy: Sync {
@@ -57,14 +60,14 @@ trait Proxy: Sync {
         Ok(())
     }
 
-    /// What a policy that attaches to a route replaces of the Gateways' own, or why it must not exist beside those.
-    fn check_merge(
-        &self,
-        _policy: &Object,
-        _stored: Option<&Object>,
-        _: &OnGateways,
-    ) -> Result<Vec<Warning>, Obstacle> {
-        Ok(Vec::new())
+    /// The names of the HTTPRoutes that have to stay as they are until others have replaced them, for their policies' sake.
+    fn routes_to_replace(&self, _: &[Packed], _: &Resolved) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Gives the policies that attach to an HTTPRoute. It may close the route until the Gateway has accepted them.
+    fn attach_policies(&self, _: &mut Packed, _: &OnGateways, _: &mut Output) -> Vec<Object> {
+        Vec::new()
     }
 
     /// Refuses a finished Ingress that would make the proxy refuse its configuration, or skip the Ingress.
@@ -79,8 +82,13 @@ trait Proxy: Sync {
         })
     }
 
-    /// The annotations that make a copy of a route's Ingress serve its one variant.
-    fn spell_canary(&self, _: &Input) -> Result<Labels, Obstacle> {
+    /// A second Ingress beside the route's own, which serves its variants.
+    fn spell_variants(
+        &self,
+        _own: &WantedObject,
+        _: &Input,
+        _: &mut Draft,
+    ) -> Result<WantedObject, Obstacle> {
         Err(Obstacle::NoVariants {
             proxy: self.profile().title,
         })
@@ -101,6 +109,11 @@ trait Proxy: Sync {
     /// What `migrate` makes of the user's annotations for this proxy.
     fn migrate(&self, _: &Migration) -> Vec<Reading> {
         Vec::new()
+    }
+
+    /// The same for annotations that take a share of another FunctionIngress's requests, on a proxy that has those.
+    fn as_variants(&self, _: &ValidSpec) -> Option<Result<Vec<Value>, String>> {
+        None
     }
 
     /// Whether the top-level route's Ingress can have the FunctionIngress's own name.
@@ -133,8 +146,15 @@ trait Proxy: Sync {
         Err(RewriteFlaw::Unknown)
     }
 
-    /// Fills in the annotations of a master, for a proxy that has minions.
-    fn spell_master(&self, _: &ValidSpec, _: &mut Draft) {}
+    /// For a proxy that gives each host to one Ingress: which hosts are shared, and which of those this FunctionIngress holds.
+    fn share_hosts(&self, _: &OnClass, _: &Resolved, _: &mut Report) -> SharedHosts {
+        SharedHosts::default()
+    }
+
+    /// Whether the proxy reads `spec.tls` on this Ingress.
+    fn reads_tls_on(&self, _: &Object) -> bool {
+        true
+    }
 }
 
 static KNOWN: &[&dyn Proxy] = &[
@@ -159,7 +179,23 @@ pub fn profiles() -> Profiles {
     Profiles {
         known: &ALL,
         unknown: unknown::Unknown.profile(),
+        kinds: kinds(),
+        guess_guard: unknown::guess_guard,
     }
+}
+
+/// Every kind that the operator knows, in order.
+pub fn kinds() -> &'static [Kind] {
+    static ALL: LazyLock<Vec<Kind>> = LazyLock::new(|| {
+        let own = KNOWN
+            .iter()
+            .flat_map(|proxy| proxy.profile().kinds)
+            .copied();
+        BTreeSet::from_iter(own.chain(Kind::COMMON))
+            .into_iter()
+            .collect()
+    });
+    &ALL
 }
 
 fn proxy_of(profile: &Profile) -> &'static dyn Proxy {

@@ -7,9 +7,10 @@ use super::reach::{self, Reach};
 use super::{Input, Proxy, unknown};
 use crate::api::{Labels, Object, Text, annotation};
 use crate::model::{
-    Class, Middleware, MiddlewareEffect, Obstacle, PathRule, Profile, Purpose, Record, Report,
-    RewriteFlaw, Route, Sight, ValidSpec, Warning, escape,
+    Obstacle, PathRule, Record, Report, RewriteFlaw, Route, ValidSpec, Warning, escape,
 };
+use crate::resolve::Class;
+use crate::served::{Filter, FilterEffect, Profile, Purpose, Sight};
 
 /// In bytes: of an annotation that rewrites. It is read again for each route.
 const MAX_TEXT: usize = 32 << 10;
@@ -18,7 +19,7 @@ const MAX_TEXT: usize = 32 << 10;
 pub enum Rewrite<'a> {
     /// The route bypasses the gateway.
     None,
-    /// The user's annotations or Middlewares see to it.
+    /// The user's annotations or filters see to it.
     Theirs,
     /// To this prefix, such as `/function/users`.
     Ours(&'a str),
@@ -54,7 +55,7 @@ pub struct Decision<'a> {
     pub warnings: Vec<Warning>,
 }
 
-/// One annotation, or one list of Middlewares, that changes the path.
+/// One annotation, or one list of filters, that changes the path.
 struct Theirs<'a> {
     /// What messages call it.
     name: String,
@@ -95,11 +96,11 @@ impl<'a> Rewrites<'a> {
     }
 }
 
-/// For one Ingress, whose user lists `middlewares`.
+/// For one Ingress, whose user lists `filters`.
 pub fn decide<'a>(
     rewrites: &Rewrites,
     input: &Input<'a>,
-    middlewares: &[Middleware],
+    filters: &[Filter],
 ) -> Result<Decision<'a>, Obstacle> {
     let proxy = rewrites.proxy;
     let Input { spec, route, .. } = *input;
@@ -137,14 +138,13 @@ pub fn decide<'a>(
             decision.annotations.remove(key);
         }
     }
-    let effect = MiddlewareEffect::of_all(middlewares);
-    let is_for_this_route =
-        is_for_this_route || middlewares.iter().any(|middleware| middleware.is_by_hand);
-    let is_trusted = input.resolved.middlewares.are_trusted && !middlewares.is_empty();
-    let changing = middlewares
+    let effect = FilterEffect::of_all(filters);
+    let is_for_this_route = is_for_this_route || filters.iter().any(|filter| filter.is_by_hand);
+    let is_trusted = input.resolved.filters.are_trusted && !filters.is_empty();
+    let changing = filters
         .iter()
-        .find(|middleware| is_trusted || !middleware.effect.path_rules.is_empty());
-    if let Some(name) = changing.map(|middleware| format!("Middleware {}", middleware.name)) {
+        .find(|filter| is_trusted || !filter.effect.path_rules.is_empty());
+    if let Some(name) = changing.map(|filter| filter.describe()) {
         all.push(Theirs {
             name,
             text: "",
@@ -164,16 +164,19 @@ pub fn decide<'a>(
         .iter()
         .flat_map(Theirs::rules)
         .any(|rule| rule.replacement.starts_with("/async-function"));
-    if let Some((key, _)) = proxy
-        .profile()
-        .find(Purpose::Middlewares, &spec.annotations)
-        .filter(|_| is_trusted)
+    if let Some(filter) = filters.first()
+        && is_trusted
     {
-        decision.warnings.push(Warning::ListTrusted {
-            key: key.to_string(),
-        });
-    } else if is_trusted {
-        decision.warnings.push(Warning::ListByHandTrusted);
+        let kind = filter.kind.name();
+        decision.warnings.push(
+            match proxy.profile().find(Purpose::Filters, &spec.annotations) {
+                Some((key, _)) => Warning::ListTrusted {
+                    key: key.clone(),
+                    kind,
+                },
+                None => Warning::ListByHandTrusted { kind },
+            },
+        );
     }
     if is_trusted || !spec.rewrite {
         return Ok(Decision {
@@ -329,7 +332,7 @@ impl Input<'_> {
     }
 }
 
-/// A plain path as a regex. Traefik matches it against the path as it was sent, where a letter beyond ASCII is encoded.
+/// A plain path as a regex. A proxy may match it against the path as it was sent, where a letter beyond ASCII is encoded.
 fn as_sent_or_decoded(path: &str) -> String {
     let encoded =
         |c: char| String::from_iter(c.to_string().bytes().map(|byte| format!("%{byte:02X}")));

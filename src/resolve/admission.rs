@@ -1,23 +1,10 @@
 //! Which of a Gateway's listeners would take a route, as far as the Gateway's spec shows.
 
+use crate::api::Key;
 use crate::api::gateway::Listener;
-use crate::api::{Key, Kind};
-use crate::model::{Location, Problem, ValidSpec};
+use crate::model::{Problem, ValidSpec};
+use crate::served::listener::{self, covers, meets};
 use crate::values::Host;
-
-/// Whether every request to the host is for the listener.
-pub fn covers(listener: &Listener, host: &Host) -> bool {
-    host.is_any() || Location::host_covers(hostname(listener), host.as_str())
-}
-
-/// Whether some are.
-fn meets(listener: &Listener, host: &Host) -> bool {
-    covers(listener, host) || Location::host_covers(host.as_str(), hostname(listener))
-}
-
-fn hostname(listener: &Listener) -> &str {
-    listener.hostname.as_deref().unwrap_or_default()
-}
 
 #[derive(Clone, Copy)]
 pub struct Admission<'a> {
@@ -28,24 +15,12 @@ pub struct Admission<'a> {
 }
 
 impl Admission<'_> {
-    /// Namespaces' labels cannot be read, so a selector is taken to allow the route unless it goes by their names.
     pub fn allows(self, listener: &Listener) -> bool {
-        let allowed = listener.allowed_routes.clone().unwrap_or_default();
-        let is_namespace_allowed = match allowed.namespaces.from.as_str() {
-            "Same" => self.gateway.namespace() == self.spec.key.namespace(),
-            "Selector" => !allowed
-                .namespaces
-                .selector
-                .is_some_and(|it| it.rules_out(self.spec.key.namespace())),
-            from => from != "None",
-        };
-        is_namespace_allowed
-            && matches!(listener.protocol.as_str(), "HTTP" | "HTTPS")
-            && (allowed.kinds.is_empty()
-                || allowed
-                    .kinds
-                    .iter()
-                    .any(|it| it.kind.as_deref() == Some(Kind::HttpRoute.name())))
+        listener::admits(
+            listener,
+            self.gateway.namespace(),
+            self.spec.key.namespace(),
+        )
     }
 
     pub fn takes(self, listener: &Listener) -> bool {
@@ -60,20 +35,19 @@ impl Admission<'_> {
             .filter(|listener| meets(listener, host))
             .collect();
         let Some(first) = meeting.first() else {
-            let hostnames =
-                Vec::from_iter(asked.iter().map(|listener| hostname(listener))).join(", ");
+            let hostnames = Vec::from_iter(
+                asked
+                    .iter()
+                    .map(|listener| listener.hostname.as_deref().unwrap_or_default()),
+            )
+            .join(", ");
             return Some(Problem::NoListenerForHost {
                 gateway: gateway.clone(),
                 host: host.to_string(),
                 hostnames,
             });
         };
-        let rank = |listener: &Listener| {
-            (
-                !hostname(listener).is_empty() && !hostname(listener).starts_with('*'),
-                hostname(listener).len(),
-            )
-        };
+        let rank = |listener: &Listener| listener::host(listener).specificity();
         let better_than = |listener: &Listener| {
             let rivals = self
                 .listeners

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::api::{Key, Kind, Port};
-use crate::cluster::{Lookup, View};
+use crate::cluster::View;
 use crate::model::{Problem, Team, ValidSpec};
+use crate::served::Lookup;
 
 pub fn missing(spec: &ValidSpec, view: &View) -> Vec<Problem> {
     let backends: BTreeSet<_> = spec
@@ -65,11 +66,7 @@ fn port_number(key: &Key, port: &Port, view: &View) -> Result<Option<i32>, Probl
     let Some(service) = found.service() else {
         return Ok(None);
     };
-    let listed = service.ports.iter().find(|listed| match port {
-        Port::Number(number) => listed.port == *number,
-        Port::Name(name) => listed.name.as_ref() == Some(name),
-    });
-    match listed {
+    match service.port(port) {
         Some(listed) => Ok(Some(listed.port)),
         None if service.is_external_name() && matches!(port, Port::Number(_)) => Ok(None),
         None => Err(Problem::NoPort {

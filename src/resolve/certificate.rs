@@ -4,12 +4,11 @@
 
 use std::collections::BTreeSet;
 
-use super::election;
+use super::{CertificateRequest, Requester, election};
 use crate::api::{Key, Kind, Object, annotation};
-use crate::cluster::{Claim, Lookup, View};
-use crate::model::{
-    CertificateRequest, CertificateState, Problem, Requester, Shared, ValidSpec, record,
-};
+use crate::cluster::{Claim, View};
+use crate::model::{CertificateState, Problem, Shared, ValidSpec, record};
+use crate::served::Lookup;
 
 /// `None` unless this FunctionIngress is the one that asks.
 pub fn request(spec: &ValidSpec, view: &View) -> Option<CertificateRequest> {

@@ -1,8 +1,10 @@
 //! From a class's name to its proxy, and to the way an Ingress names it.
 
+use super::Class;
 use crate::api::{Key, Kind, Object, annotation};
-use crate::cluster::{Lookup, View};
-use crate::model::{Class, Meaning, Problem, Profile, ValidSpec};
+use crate::cluster::View;
+use crate::model::{Problem, ValidSpec};
+use crate::served::{ClassEvidence, Lookup, Meaning, Profile};
 
 pub fn resolve(typed: &str, spec: &ValidSpec, view: &View) -> (Class, &'static Profile) {
     let profiles = view.profiles();
@@ -12,11 +14,11 @@ pub fn resolve(typed: &str, spec: &ValidSpec, view: &View) -> (Class, &'static P
         Kind::IngressClass,
         &Key::new("", if is_annotated { typed } else { &lower }),
     );
-    let by_name = named(&lower, view);
+    let by_name = profiles.by_class_name(&lower);
     // Controllers compare class annotations exactly, so a name that nothing here knows keeps its case.
     let is_known = matches!(lookup, Lookup::Found(_)) || by_name.is_some();
     let name = if is_known && !is_annotated {
-        lower
+        lower.clone()
     } else {
         typed.into()
     };
@@ -52,27 +54,16 @@ pub fn resolve(typed: &str, spec: &ValidSpec, view: &View) -> (Class, &'static P
         .filter(|_| is_open)
         .and_then(|class| behind(&class.to_ascii_lowercase(), view));
     let adopted = meaning.as_ref().filter(|_| is_open).and_then(|it| it.proxy);
-    let proxy = match &controller {
-        Some(controller) => running_as(controller, view).or(by_name),
-        None => by_type.or(recorded).or(by_name).or(adopted),
+    let evidence = ClassEvidence {
+        name: &lower,
+        controller: controller.as_deref(),
+        stated: by_type,
+        recorded,
+        adopted,
     };
+    let proxy = profiles.of_class(&evidence, view.capabilities());
     let is_known_by_type = is_open && proxy.is_some();
-    let proxy = proxy.map_or(profiles.unknown, |proxy| {
-        let newest = proxy.older_than.map_or(proxy, |old| old.newer);
-        // Once a route is written for the newer release, losing sight of its CRDs does not mean the older one.
-        let could_be_old =
-            controller.is_none() && recorded.is_none_or(|recorded| recorded.name != newest.name);
-        let is_meant = |old: &&Profile| {
-            old.older_than.is_some_and(|old| {
-                old.newer.name == newest.name && (old.is_meant)(view.capabilities())
-            })
-        };
-        profiles
-            .of_kind(Kind::Ingress)
-            .find(is_meant)
-            .filter(|_| could_be_old)
-            .unwrap_or(newest)
-    });
+    let proxy = proxy.unwrap_or(profiles.unknown);
     let in_doubt = view
         .failing(Kind::IngressClass)
         .filter(|_| controller.is_none() && recorded.is_none())
@@ -142,19 +133,8 @@ pub fn unserved(
 /// The proxy of a class that no Ingress is written for.
 fn behind(class: &str, view: &View) -> Option<&'static Profile> {
     let found = view.get(Kind::IngressClass, &Key::new("", class)).found();
-    found
-        .and_then(|found| running_as(&found.class_spec()?.controller, view))
-        .or(named(class, view))
-}
-
-fn named(class: &str, view: &View) -> Option<&'static Profile> {
-    view.profiles()
-        .of_kind(Kind::Ingress)
-        .find(|proxy| proxy.class == Some(class))
-}
-
-fn running_as(controller: &str, view: &View) -> Option<&'static Profile> {
-    view.profiles()
-        .of_kind(Kind::Ingress)
-        .find(|proxy| proxy.runs_as(controller))
+    let profiles = view.profiles();
+    let running =
+        found.and_then(|found| profiles.running_as(Kind::Ingress, &found.class_spec()?.controller));
+    running.or(profiles.by_class_name(class))
 }

@@ -5,12 +5,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::foreign;
+use super::{Placed, foreign};
 use crate::api::Key;
 use crate::cluster::{Claim, View};
-use crate::model::{
-    Location, Mount, Overlap, Placed, Problem, Profile, Purpose, Report, Route, ValidSpec, Warning,
-};
+use crate::model::{Location, Mount, Overlap, Problem, Report, Route, ValidSpec, Warning};
+use crate::served::{Profile, Purpose};
+use crate::values::Host;
 
 pub struct Conflicts<'a, 'v> {
     spec: &'a ValidSpec,
@@ -43,10 +43,10 @@ impl<'a, 'v> Conflicts<'a, 'v> {
     ) -> Vec<Placed<'a>> {
         let (spec, competes) = (
             self.spec,
-            !proxy.is_on(Purpose::Canary, &self.spec.annotations),
+            !proxy.is_on(Purpose::TakesShare, &self.spec.annotations),
         );
-        let locate = |host: &str, mount: &Mount| {
-            Vec::from_iter(competes.then(|| Location::on_class(class, Some(proxy), host, mount)))
+        let locate = |host: &Host, mount: &Mount| {
+            Vec::from_iter(competes.then(|| proxy.locate(class, host, mount)))
         };
         let mut all = self.place(locate);
         for placed in &mut all {
@@ -54,50 +54,36 @@ impl<'a, 'v> Conflicts<'a, 'v> {
             for location in spec
                 .hosts_of(route)
                 .into_iter()
-                .flat_map(|host| locate(host.as_str(), &route.mount))
+                .flat_map(|host| locate(host, &route.mount))
             {
-                if let Some(taken) = foreign::taken_by(route, &location, proxy, spec, self.view) {
-                    self.give_way(placed, location, taken, proxy, report);
+                if let Some(overlap) = foreign::on_same_path(&location, proxy, spec, self.view) {
+                    self.give_way(placed, location, overlap, report);
                 }
             }
         }
         all
     }
 
-    /// A new route never takes the requests of someone else's Ingress. One that already does stays.
+    /// A new route never takes the path of someone else's Ingress. One that already has it stays.
     fn give_way(
         &mut self,
         placed: &mut Placed,
         location: Location,
-        taken: Overlap,
-        proxy: &Profile,
+        overlap: Overlap,
         report: &mut Report,
     ) {
-        let (field, is_same_path) = (placed.route.field(), taken.is_same_path());
-        let is_ours = |claim| self.view.is_made_by(&claim, self.view.key);
-        let starts_rewriting = !is_same_path
-            && proxy.matching.rewrites_affect_host
-            && !is_ours(Claim::Rewrites(
-                location.entry_point.clone(),
-                location.host.clone(),
-            ));
-        if is_ours(Claim::Serves(location.clone())) && !starts_rewriting {
-            return report.warn(Warning::OverlapsForeignIngress {
-                field,
-                overlap: taken,
-            });
+        let field = placed.route.field();
+        if self
+            .view
+            .is_made_by(&Claim::Serves(location.clone()), self.view.key)
+        {
+            return report.warn(Warning::OverlapsForeignIngress { field, overlap });
         }
-        let problem = Problem::OverlapsForeignIngress {
-            field,
-            overlap: taken,
-        };
-        if is_same_path {
+        if placed.lost.is_empty() {
             self.problems
-                .extend(placed.lost.is_empty().then_some(problem));
-            placed.lost.push(location);
-        } else {
-            placed.refusal.get_or_insert(problem);
+                .push(Problem::OverlapsForeignIngress { field, overlap });
         }
+        placed.lost.push(location);
     }
 
     pub fn on_gateways(&mut self) -> Vec<Placed<'a>> {
@@ -124,12 +110,12 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         (contested, self.swaps_with.into_iter().collect())
     }
 
-    fn place(&mut self, locate: impl Fn(&str, &Mount) -> Vec<Location>) -> Vec<Placed<'a>> {
+    fn place(&mut self, locate: impl Fn(&Host, &Mount) -> Vec<Location>) -> Vec<Placed<'a>> {
         let spec = self.spec;
         let locations = |route: &Route| {
             spec.hosts_of(route)
                 .into_iter()
-                .flat_map(|host| locate(host.as_str(), &route.mount))
+                .flat_map(|host| locate(host, &route.mount))
                 .collect()
         };
         let all: Vec<(_, Vec<_>)> = spec
@@ -152,7 +138,7 @@ impl<'a, 'v> Conflicts<'a, 'v> {
             route,
             lost: Vec::new(),
             is_lost_to_methods: false,
-            refusal: None,
+
             has_rival: false,
             is_swapping: false,
         };

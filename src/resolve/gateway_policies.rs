@@ -1,11 +1,13 @@
 //! The policies that a Gateway's owner has put on the Gateway itself, or on one of its listeners.
 
-use super::admission::covers;
+use super::Attachment;
 use super::gateways::Found;
 use crate::api::gateway::Listener;
-use crate::api::{Key, Kind, Object};
-use crate::cluster::{Heading, View};
-use crate::model::{Attachment, ValidSpec};
+use crate::api::{Key, Kind, Object, Role};
+use crate::cluster::View;
+use crate::model::ValidSpec;
+use crate::served::Surroundings;
+use crate::served::listener::{closest_policy, covers, policy_on};
 
 /// Those that the routes' policies are merged into. A listener's policy takes the place of the Gateway's there.
 pub fn over_routes(
@@ -21,9 +23,8 @@ pub fn over_routes(
     for found in parents {
         let gateway = &found.parent.gateway;
         for listener in serving_listeners(spec, found, attachment) {
-            for kind in Kind::ON_GATEWAYS {
-                let closest =
-                    on(kind, gateway, listener, view).or_else(|| on(kind, gateway, None, view));
+            for kind in view.profiles().kinds_with(Role::GatewayPolicy) {
+                let closest = closest_policy(kind, gateway, listener, view);
                 policies.extend(closest.filter(|policy| !policies.contains(policy)));
             }
         }
@@ -68,23 +69,13 @@ fn serving_listeners<'a>(
 
 /// Whether a listener has a policy that the Gateway's other listeners lack.
 pub fn listener_has_one(gateway: &Key, listener: &Listener, view: &View) -> bool {
-    Kind::ON_GATEWAYS
-        .into_iter()
-        .any(|kind| on(kind, gateway, Some(&listener.name), view).is_some())
+    view.profiles()
+        .kinds_with(Role::GatewayPolicy)
+        .any(|kind| policy_on(kind, gateway, Some(&listener.name), view).is_some())
 }
 
-/// Why a Gateway's SecurityPolicies are not known, in a cluster that has the kind.
-pub fn why_unknown(gateway: &Key, view: &View) -> Option<String> {
-    view.capabilities()
-        .api_version(Kind::GatewaySecurityPolicy)?;
-    view.cannot_read(Kind::GatewaySecurityPolicy, gateway.namespace())
-}
-
-/// Of several, Envoy Gateway uses the oldest.
-fn on(kind: Kind, gateway: &Key, listener: Option<&str>, view: &View) -> Option<Object> {
-    let heading = Heading::PoliciesOn(kind, gateway.clone(), listener.map(String::from));
-    let policies = view
-        .find(&heading)
-        .filter_map(|key| view.get(kind, key).found());
-    policies.min_by_key(|policy| policy.meta.created)
+/// Whether the cluster has a kind of policy that cannot be read for this Gateway.
+pub fn are_unknown(gateway: &Key, view: &View) -> bool {
+    let mut kinds = view.profiles().kinds_with(Role::GatewayPolicy);
+    kinds.any(|kind| view.has_kind(kind) && view.cannot_read(kind, gateway.namespace()).is_some())
 }

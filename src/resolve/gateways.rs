@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::conflicts::Conflicts;
-use super::{backends, gateway_policies, listeners, variants};
+use super::{OnGateways, backends, gateway_policies, listeners, variants};
 use crate::api::{Key, Kind, Object};
-use crate::cluster::{Lookup, View};
-use crate::model::{OnGateways, Parent, Problem, Profile, Report, UnknownGateway, ValidSpec};
+use crate::cluster::View;
+use crate::model::{Parent, Problem, Report, UnknownGateway, ValidSpec};
+use crate::served::{Lookup, Profile};
 
 /// A parent, and what can be seen of it.
 pub struct Found<'a> {
@@ -58,7 +59,6 @@ pub fn resolve<'a>(
     );
     let attach = |route| listeners::attach(spec, &spec.hosts_of(route), &parents, view);
     let attachment = listeners::attach(spec, &Vec::from_iter(spec.hosts()), &parents, view);
-    let unavailable = |kind| Some((kind, view.cannot_read(kind, spec.key.namespace())?));
     Ok(OnGateways {
         routes: conflicts.on_gateways(),
         ports,
@@ -66,14 +66,8 @@ pub fn resolve<'a>(
         gateway_service: variants::gateway_service(spec, view),
 
         redirect_attachment: spec.redirect_route.as_ref().map(attach),
-        unavailable: Kind::ATTACHED.into_iter().filter_map(unavailable).collect(),
         own_policies: gateway_policies::over_routes(spec, &parents, &attachment, view),
         attachment,
-        own_policies_unknown: spec
-            .parents
-            .iter()
-            .find_map(|parent| gateway_policies::why_unknown(&parent.gateway, view)),
-        merges_security_policies: view.capabilities().merges_security_policies,
         proxies: parents.into_iter().map(|found| found.proxy).collect(),
         has_timeouts: view.capabilities().has_route_timeouts,
     })
@@ -109,7 +103,7 @@ fn find<'a>(parent: &'a Parent, view: &View) -> Found<'a> {
     }
 }
 
-fn proxy_of(gateway: &Object, view: &View) -> Result<&'static Profile, UnknownGateway> {
+pub fn proxy_of(gateway: &Object, view: &View) -> Result<&'static Profile, UnknownGateway> {
     let name = gateway
         .gateway()
         .map_or("", |spec| &spec.gateway_class_name);
@@ -120,8 +114,8 @@ fn proxy_of(gateway: &Object, view: &View) -> Result<&'static Profile, UnknownGa
     };
     let controller = class.class_spec().map_or("", |spec| &spec.controller);
     let known = || view.profiles().of_kind(Kind::HttpRoute);
-    known()
-        .find(|proxy| proxy.runs_as(controller))
+    view.profiles()
+        .running_as(Kind::HttpRoute, controller)
         .ok_or_else(|| UnknownGateway::Controller {
             controller: controller.into(),
             known: known().map(|proxy| proxy.title).collect(),

@@ -3,14 +3,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::admission::covers;
-use super::{certificate, election, gateway_policies};
+use super::{Attachment, certificate, election, gateway_policies};
 use crate::api::gateway::{Listener, ListenerSetSpec, MAX_LISTENERS, ParentRef};
 use crate::api::{Key, Kind, Object, Spec};
 use crate::cluster::{Claim, View};
-use crate::model::{
-    Attachment, ListenerSet, Meaning, Parent, Problem, Shared, Support, ValidSpec, acceptance,
-};
+use crate::model::{ListenerSet, Parent, Problem, Shared, Support, ValidSpec, acceptance};
+use crate::served::Meaning;
+use crate::served::listener::covers;
 use crate::values::{Host, derived_name};
 
 pub struct Request<'a> {
@@ -74,7 +73,7 @@ pub fn keeps_host(
         .others(&Claim::OnOwnListener(gateway.to_string(), host.into()))
         .next()
         .is_some();
-    is_own_choice || is_needed || gateway_policies::why_unknown(gateway, view).is_some()
+    is_own_choice || is_needed || gateway_policies::are_unknown(gateway, view)
 }
 
 /// Gives the sets that the routes attach to.
@@ -147,8 +146,8 @@ pub fn share(
         .filter(|meaning| meaning.needs().iter().any(is_ours))
         .flat_map(|meaning| meaning.hosts())
     {
-        if !host.is_empty() && !hosts.iter().any(|listed| listed == host) {
-            hosts.push(host.into());
+        if !host.is_any() && !hosts.iter().any(|listed| listed == host.as_str()) {
+            hosts.push(host.as_str().into());
         }
     }
     hosts.retain(|host| !is_taken(host));

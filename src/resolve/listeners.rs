@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::admission::{Admission, covers};
+use super::Attachment;
+use super::admission::Admission;
 use super::gateways::Found;
 use super::listener_sets::{self, Request};
 use crate::api::gateway::{GatewaySpec, Listener, ParentRef, Reference};
 use crate::api::json::to_json;
 use crate::api::{Key, Kind};
 use crate::cluster::View;
-use crate::model::{Attachment, Problem, Reason, ValidSpec, Warning};
+use crate::model::{Problem, Reason, ValidSpec, Warning};
+use crate::served::listener::covers;
 use crate::values::Host;
 
 /// For HTTPRoutes that have these hosts.

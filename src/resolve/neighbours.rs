@@ -4,10 +4,11 @@
 //! when it is planned until its object is gone. Only what a route's shape calls for is asked, as each question is
 //! remembered.
 
-use super::foreign;
+use super::{Neighbours, foreign};
 use crate::api::PathType;
 use crate::cluster::{Claim, View};
-use crate::model::{Location, Mount, Neighbours, Problem, Profile, Route, ValidSpec};
+use crate::model::{Mount, Problem, Route, ValidSpec};
+use crate::served::Profile;
 use crate::values::Host;
 
 pub fn of(
@@ -22,7 +23,7 @@ pub fn of(
     if route.mount.is_root() {
         return neighbours;
     }
-    let locate = |mount: &Mount| Location::on_class(class, Some(proxy), host.as_str(), mount);
+    let locate = |mount: &Mount| proxy.locate(class, host, mount);
     let is_in_spec = |mount: &Mount| spec.routes.iter().any(|route| route.mount == *mount);
     let is_or_will_be = |path: &&str| {
         let mount = Mount::Prefix((*path).into());
@@ -100,7 +101,7 @@ pub fn tie(
 ) -> Option<Problem> {
     let ties = proxy.matching.exact_ties_with_prefix && matches!(route.mount, Mount::Exact(_));
     spec.hosts().filter(|_| ties).find_map(|host| {
-        let location = Location::on_class(class, Some(proxy), host.as_str(), &route.mount);
+        let location = proxy.locate(class, host, &route.mount);
         let (_, other) = view.others(&Claim::HasBarePath(location)).next()?;
         Some(Problem::BarePathNotGivenUp {
             field: route.field(),

@@ -3,17 +3,14 @@
 //! It goes by what the proxy would read off each object, so a guard that came from an annotation counts too.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use super::middlewares;
 use crate::api::json::to_json;
-use crate::api::{IngressBackend, Kind, traefik};
-use crate::cluster::{Lookup, View};
-use crate::model::{
-    AskedOfRoutes, Consequence, Location, Meaning, Mount, Open, Purpose, Sight, Support, ValidSpec,
-    Wanted, acceptance,
-};
-use crate::policy::{Fields, Guards};
+use crate::api::{IngressBackend, Object};
+use crate::cluster::View;
+use crate::model::{AskedOfRoutes, Consequence, Mount, Open, Support, ValidSpec, Wanted};
+use crate::served::{Loaded, Meaning, Tables, guards};
 
 pub fn open(asked: &AskedOfRoutes, view: &View) -> Vec<Open> {
     let own = view
@@ -34,7 +31,7 @@ pub fn open(asked: &AskedOfRoutes, view: &View) -> Vec<Open> {
         .iter()
         .filter(|route| route.forwards())
         .filter_map(|route| {
-            let in_force = in_force(route, view);
+            let in_force = guards::kinds_in_force(route, view);
             let mounts = if route.record.mounts.is_empty() {
                 &unknown[..]
             } else {
@@ -58,46 +55,59 @@ pub fn open(asked: &AskedOfRoutes, view: &View) -> Vec<Open> {
 /// A route that cannot be served leaves its requests with the shorter mount that gets them now. That mount may be edited
 /// meanwhile, unless it would lose a kind of guard that the longer route asks for. If it would, this says so.
 pub fn would_open(spec: &ValidSpec, wanted: &Wanted, view: &View) -> Option<Consequence> {
-    // All routes have the same hosts, so a place is an entry point and a mount.
-    let place = |at: &Location| (at.entry_point.clone(), at.mount.in_lower_case());
-    let unserved = BTreeSet::from_iter(
-        wanted
-            .unsupported
+    let unserved = BTreeSet::from_iter(wanted.unsupported.iter().chain(&wanted.lost_to_methods));
+    if unserved.is_empty()
+        || spec
+            .routes
             .iter()
-            .chain(&wanted.lost_to_methods)
-            .map(place),
-    );
-    let own = view
-        .own
-        .iter()
-        .filter(|_| !unserved.is_empty())
-        .map(|object| Meaning::of(object, view.profiles()));
-    let own = Vec::from_iter(own.filter(Meaning::forwards));
-    let served = BTreeMap::from_iter(
-        own.iter()
-            .flat_map(|it| it.locations().into_iter().map(move |at| (place(&at), it))),
-    );
+            .all(|route| route.policy.guards().is_empty())
+    {
+        return None;
+    }
+    let proxies = super::proxies(wanted, view);
+    let mut tables = Tables::default();
+    let mut loaded = Vec::new();
+    for object in &view.own {
+        let meaning = Meaning::of(object, view.profiles());
+        if meaning.forwards() {
+            loaded.push(Loaded::of(Arc::new(object.clone()), &meaning, &proxies));
+        }
+    }
+    tables.add_places(&loaded);
+    for route in &loaded {
+        tables.insert(route);
+    }
     let route_at = |mount: &Mount| {
         spec.routes
             .iter()
-            .find(|route| route.mount.in_lower_case() == *mount)
+            .find(|route| route.mount.in_lower_case() == mount.in_lower_case())
     };
-    unserved.iter().find_map(|(entry_point, mount)| {
-        let above = served
-            .iter()
-            .filter(|((on, above), _)| on == entry_point && above.covers(mount));
-        let (at, object) = above
-            .max_by_key(|((_, above), _)| above.rank())
-            .filter(|(at, _)| !unserved.contains(at))?;
-        let (longer, shorter) = (route_at(mount)?, route_at(&at.1)?);
-        let dropped = &in_force(object, view) - &shorter.policy.guards();
-        let guard = *longer.policy.guards().intersection(&dropped).next()?;
-        Some(Consequence::EditWouldOpen {
-            shorter: shorter.mount.clone(),
-            longer: longer.mount.clone(),
-            guard,
-        })
-    })
+    for &at in &unserved {
+        let Some(longer) = route_at(&at.mount) else {
+            continue;
+        };
+        for entry in tables.catching(at) {
+            let Some(shorter) = entry.mount.as_ref().and_then(route_at) else {
+                continue;
+            };
+            let is_unserved_too = [shorter.mount.clone(), shorter.mount.in_lower_case()]
+                .into_iter()
+                .any(|mount| unserved.contains(&at.with_mount(mount)));
+            let in_force =
+                guards::kinds_in_force(&Meaning::of(&entry.object, view.profiles()), view);
+            let dropped = &in_force - &shorter.policy.guards();
+            if let Some(&guard) = longer.policy.guards().intersection(&dropped).next()
+                && !is_unserved_too
+            {
+                return Some(Consequence::EditWouldOpen {
+                    shorter: shorter.mount.clone(),
+                    longer: longer.mount.clone(),
+                    guard,
+                });
+            }
+        }
+    }
+    None
 }
 
 /// The Services that a mount leads to, and the functions that its rewrite names.
@@ -131,11 +141,15 @@ fn functions_at(mount: &Mount, route: &Meaning, view: &View) -> BTreeSet<String>
         );
     }
     let needs = route.needs();
-    let listed = view.own.iter().filter(|it| {
-        it.kind == Kind::Middleware
-            && needs.contains(&Support::Middleware(traefik::reference_to(&it.key)))
-    });
-    texts.extend(listed.map(|middleware| to_json(middleware.middleware()).to_string().into()));
+    let filters = view
+        .own
+        .iter()
+        .filter(|object| needs.contains(&Support::Own(object.id())));
+    texts.extend(
+        filters
+            .filter_map(Object::proxy_spec)
+            .map(|spec| spec.to_string().into()),
+    );
     let after_root = texts
         .iter()
         .flat_map(|text| text.split("function/").skip(1));
@@ -148,53 +162,4 @@ fn functions_at(mount: &Mount, route: &Meaning, view: &View) -> BTreeSet<String>
             .map(String::from),
     );
     names
-}
-
-/// What cannot be looked at is taken to be as it was written. So is a Middleware that is missing, as Traefik then
-/// serves nothing.
-fn in_force(route: &Meaning, view: &View) -> Fields {
-    let mut fields = Fields::new();
-    for (key, value) in &route.object.meta.annotations {
-        match route.proxy.and_then(|proxy| proxy.purpose_of(key)) {
-            Some(Purpose::Policy(field)) if Purpose::Guard.guards(value) != Guards::No => {
-                _ = fields.insert(field)
-            }
-            Some(script @ Purpose::Script(_))
-                if route.record.annotations.contains(key)
-                    && script.guards(value) == Guards::Yes =>
-            {
-                fields.extend(&route.record.guards)
-            }
-            _ => {}
-        }
-    }
-    let mut listed = BTreeSet::new();
-    for need in route.needs() {
-        match need {
-            Support::Middleware(name) => _ = listed.insert(name),
-            Support::Attached((kind, name)) if kind == Kind::SecurityPolicy => {
-                match view.get(kind, &route.object.key.sibling(&name)) {
-                    Lookup::Found(policy) => {
-                        fields.extend(acceptance::guards_of(&policy, route.object))
-                    }
-                    Lookup::Missing => {}
-                    Lookup::Unknown(_) => fields.extend(&route.record.guards),
-                }
-            }
-            Support::Attached(_)
-            | Support::Service(_)
-            | Support::ReferenceGrant(_)
-            | Support::Shared(_) => {}
-        }
-    }
-    let effect = middlewares::effect_of_all(&listed, view);
-    fields.extend(
-        route
-            .record
-            .guards
-            .iter()
-            .filter(|_| effect.sight != Sight::Seen),
-    );
-    fields.extend(effect.fields);
-    fields
 }

@@ -1,9 +1,12 @@
 //! What exists under the names that are wanted, and who else leans on what is no longer wanted.
 
-use super::{certificate, election, grants};
-use crate::api::{Kind, Object};
+use std::borrow::Cow;
+
+use super::{certificate, election, gateways, grants};
+use crate::api::{Key, Kind, Object};
 use crate::cluster::{Claim, View};
-use crate::model::{Meaning, Present, Record, Settings, Shared, Support, Wanted, record};
+use crate::model::{Present, Record, Settings, Shared, Support, Wanted, record};
+use crate::served::{Meaning, Proxies};
 
 pub fn present<'a>(
     function_ingress: &'a Object,
@@ -83,7 +86,41 @@ pub fn present<'a>(
 fn rank_as_others_see_it(meaning: &Meaning, shared: &Shared, view: &View) -> u8 {
     meaning
         .record
-        .master
+        .host_rank
         .filter(|_| view.is_made_by(&Claim::Needs(shared.clone()), view.key))
         .unwrap_or(0)
+}
+
+/// The proxy of each class and each Gateway that the FunctionIngress has routes on, or is to.
+pub fn proxies(wanted: &Wanted, view: &View) -> Proxies {
+    let mut proxies = Proxies::new(view.profiles());
+    let own = view.own.iter().filter(|object| object.kind.is_route());
+    let own = own.map(|object| (object, Cow::Owned(Record::of(object).unwrap_or_default())));
+    let wanted = wanted
+        .objects
+        .iter()
+        .map(|wanted| (&wanted.object, Cow::Borrowed(&wanted.record)));
+    // What is wanted knows best, so it comes first.
+    for (object, record) in wanted.chain(own) {
+        if let (Some(class), Some(name)) = (object.class(), &record.proxy) {
+            proxies.note(class, || view.profiles().named(name));
+        }
+        for parent in object
+            .http_route()
+            .into_iter()
+            .flat_map(|spec| &spec.parent_refs)
+        {
+            let (kind, key) = parent.target(object.key.namespace());
+            proxies.note(&key.to_string(), || {
+                let (namespace, name) = record.parents.first()?.0.split_once('/')?;
+                let gateway = if kind == Kind::Gateway {
+                    key.clone()
+                } else {
+                    Key::new(namespace, name)
+                };
+                gateways::proxy_of(&view.get(Kind::Gateway, &gateway).found()?, view).ok()
+            });
+        }
+    }
+    proxies
 }

@@ -7,7 +7,8 @@ use crate::api::function_ingress::{EDITED, READY, SPEC_INTACT};
 use crate::api::json::items;
 use crate::api::{Kind, Object};
 use crate::cluster::{Pruning, View};
-use crate::model::{Meaning, Problem, Pruned, Reason, Record, Report, incumbent};
+use crate::model::{Problem, Pruned, Reason, Record, Report, incumbent};
+use crate::served::Meaning;
 
 pub fn check(function_ingress: &Object, view: &View, report: &mut Report) -> Result<(), Problem> {
     // An outline lacks fields for another reason, which validation gives.

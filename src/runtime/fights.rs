@@ -218,7 +218,7 @@ impl Verdict {
 
 /// What a write asks for, as a hash. Other writers' annotations are left out, since they may change with each round.
 fn goal_of(write: &Write, api_version: &str) -> u64 {
-    let ours = write.new.clone().map(|mut object| {
+    let ours = write.new.as_deref().cloned().map(|mut object| {
         let record = Record::of(&object).unwrap_or_default();
         object
             .meta

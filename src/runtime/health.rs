@@ -4,7 +4,7 @@ use super::State;
 use super::feed::Phase;
 use crate::api::{Key, Kind};
 use crate::model::Reason;
-use crate::status;
+use crate::{proxy, status};
 
 const WAITING: &str = "waiting for the API server";
 
@@ -60,7 +60,11 @@ impl State {
         if !self.is_synced() {
             return Some(WAITING.into());
         }
-        for kind in Kind::ALL.into_iter().filter(|kind| kind.is_required()) {
+        for kind in proxy::kinds()
+            .iter()
+            .copied()
+            .filter(|kind| kind.is_required())
+        {
             if let Some(why) = self.cluster.capabilities().missing(kind) {
                 return Some(why);
             }

@@ -40,7 +40,7 @@ use crate::cluster::{Cluster, Namespaces, Scope};
 use crate::kube::ObjectApi;
 use crate::kube::transport::Fence;
 use crate::model::Settings;
-use crate::pipeline;
+use crate::{pipeline, proxy};
 
 /// A scrape waits this long for a plan to end, and then gives the gauges as they last were.
 const SCRAPE_PATIENCE: Duration = Duration::from_secs(1);
@@ -118,7 +118,7 @@ impl Controller {
         watches: &mut Watches,
     ) {
         let mut state = self.state.lock();
-        for kind in Kind::ALL {
+        for &kind in proxy::kinds() {
             let version = capabilities.api_version(kind);
             // Another CRD shows other fields of the same objects.
             let has_new_schema = kind == Kind::FunctionIngress

@@ -14,6 +14,7 @@ use crate::api::{Capabilities, Kind};
 use crate::cluster::Namespaces;
 use crate::kube::discovery::{self, Readiness};
 use crate::kube::{Restrictions, Served, connect};
+use crate::proxy;
 
 const PROBE_EVERY: Duration = Duration::from_secs(10);
 /// While there is nothing to do but wait for the CRD.
@@ -91,8 +92,9 @@ fn announce(
     has_teams: bool,
     version: Option<semver::Version>,
 ) {
-    let (used, unused): (Vec<_>, Vec<_>) = Kind::ALL
-        .into_iter()
+    let (used, unused): (Vec<_>, Vec<_>) = proxy::kinds()
+        .iter()
+        .copied()
         .filter(|&kind| kind.about().feature.is_some() && !kind.is_second_of_its_name())
         .filter(|kind| has_teams || !kind.is_for_teams())
         .partition(|&kind| new.api_version(kind).is_some());
@@ -112,7 +114,11 @@ fn announce(
         "discovered"
     );
 
-    for kind in Kind::ALL.into_iter().filter(|kind| kind.is_required()) {
+    for kind in proxy::kinds()
+        .iter()
+        .copied()
+        .filter(|kind| kind.is_required())
+    {
         if let Some(why) = new
             .missing(kind)
             .filter(|why| old.is_none_or(|old| old.missing(kind).as_ref() != Some(why)))

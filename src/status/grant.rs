@@ -9,7 +9,8 @@ use crate::api::Object;
 use crate::api::domain_grant::Status;
 use crate::api::function_ingress::READY;
 use crate::api::json::to_json;
-use crate::model::{Grant, Outcome, Profiles, Reason};
+use crate::model::{Grant, Outcome, Reason};
+use crate::served::Profiles;
 
 pub fn settle(object: &Object, grant: &Grant, profiles: Profiles, now: Timestamp) -> Value {
     let old: Status = serde::Deserialize::deserialize(object.own_status()).unwrap_or_default();

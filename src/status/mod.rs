@@ -9,8 +9,9 @@ use k8s_openapi::jiff::Timestamp;
 
 use self::conditions::Said;
 use crate::api::function_ingress::{EDITED, READY, ResourceRef, SPEC_INTACT, Status};
-use crate::api::{Capabilities, Key, Kind, Object};
-use crate::model::{CertificateState, Deployed, Meaning, Outcome, Reason, Record, Report};
+use crate::api::{Capabilities, Key, Object};
+use crate::model::{CertificateState, Deployed, Outcome, Reason, Record, Report};
+use crate::values::Host;
 
 pub use conditions::some_of;
 pub use grant::{outcome as outcome_of_grant, settle as of_grant};
@@ -142,9 +143,7 @@ pub fn settle(
     resources.sort_by_key(|resource| resource.name != function_ingress.key.name());
 
     // While the last good objects serve, so does the URL that was theirs.
-    let is_served = owned
-        .iter()
-        .any(|object| matches!(object.kind, Kind::Ingress | Kind::HttpRoute));
+    let is_served = owned.iter().any(|object| object.kind.is_route());
     let is_written = outcome.reason != Reason::WriteFailed;
     Status {
         observed_generation: Some(generation),
@@ -168,17 +167,10 @@ pub fn settle(
 fn serves(object: &Object, url: &str) -> bool {
     let place = url.split_once("://").map_or(url, |(_, place)| place);
     let (authority, path) = place.split_at(place.find('/').unwrap_or(place.len()));
-    let meaning = Meaning {
-        object,
-        record: Record::of(object).unwrap_or_default(),
-        proxy: None,
-    };
-    meaning
-        .hosts()
-        .contains(&authority.split(':').next().unwrap_or_default())
-        && meaning
-            .record
-            .mounts
+    let host = Host::stored(authority.split(':').next().unwrap_or_default());
+    let mounts = Record::of(object).unwrap_or_default().mounts;
+    object.hosts().contains(&host)
+        && mounts
             .iter()
             .any(|mount| mount.path().trim_end_matches('/') == path.trim_end_matches('/'))
 }

@@ -114,8 +114,7 @@ fn orphans(settings: &Settings, view: &View) -> Option<Work> {
     }
     // One that was left behind before grants applied is no longer ours to judge.
     let is_older = |object: &Object| {
-        matches!(object.kind, Kind::Ingress | Kind::HttpRoute)
-            && Record::of(object).is_none_or(|it| it.uses.is_none())
+        object.kind.is_route() && Record::of(object).is_none_or(|it| it.uses.is_none())
     };
     // So that this is due again when the FunctionIngress comes back, or what can be read changes.
     view.get(Kind::FunctionIngress, view.key);

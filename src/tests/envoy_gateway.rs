@@ -9,6 +9,9 @@ use crate::api::json::items;
 use crate::api::{Kind, Status};
 use crate::cluster::ListFailure;
 use crate::model::Reason;
+use crate::proxy::envoy_gateway::kinds::{
+    GATEWAY_SECURITY_POLICY, GATEWAY_TRAFFIC_POLICY, SECURITY_POLICY,
+};
 
 const PASSWORD: &str = "policy: {basicAuth: {secretName: users}}";
 const SSO: &str = "policy: {forwardAuth: {url: 'http://sso.openfaas.svc/check'}}";
@@ -30,7 +33,7 @@ fn serve(sim: &mut Sim, fields: &str) {
 
 /// Gives every SecurityPolicy of ours this list of ancestors.
 fn report(sim: &mut Sim, ancestors: &str) {
-    for mut policy in Vec::from_iter(sim.cluster.all(Kind::SecurityPolicy)) {
+    for mut policy in Vec::from_iter(sim.cluster.all(SECURITY_POLICY)) {
         let status = yaml(&format!("ancestors: [{ancestors}]"));
         policy.status = Status::Reported(serde_json::from_value(status).unwrap());
         sim.cluster.put(policy, 0);
@@ -142,11 +145,11 @@ fn no_security_policy_stays_where_the_crd_would_drop_its_merge_type() {
         let mut sim = with_gateway(ENVOY, "{}");
         serve(&mut sim, policy);
         let mut capabilities = sim.cluster.capabilities().clone();
-        capabilities.merges_security_policies = Some(false);
+        capabilities.has_newer_field.insert(SECURITY_POLICY, false);
         sim.cluster.set_capabilities(capabilities);
         sim.settle();
         sim.assert_outcome("api", Reason::Unsupported, "upgrade it and its CRDs to 1.8");
-        assert_eq!(sim.all(Kind::SecurityPolicy), [""; 0]);
+        assert_eq!(sim.all(SECURITY_POLICY), [""; 0]);
         assert_eq!(!open_on(&sim).is_empty(), stays_open);
 
         sim.delete_and_collect("api");
@@ -163,7 +166,7 @@ fn no_security_policy_stays_where_the_crd_would_drop_its_merge_type() {
 fn cors_leaves_nothing_to_the_gateways_policy() {
     let mut sim = with_gateway(ENVOY, "{}");
     serve(&mut sim, CORS);
-    let cors = &sim.all(Kind::SecurityPolicy)[0]["spec"]["cors"];
+    let cors = &sim.all(SECURITY_POLICY)[0]["spec"]["cors"];
     assert_eq!(
         json!([cors["allowCredentials"], cors["exposeHeaders"]]),
         json!([false, ["Content-Length"]])
@@ -180,13 +183,13 @@ fn the_status_says_which_of_the_gateways_settings_are_replaced() {
     assert_eq!(sim.outcome("api").message, "Every route is written");
     gateway_policy(
         &mut sim,
-        Kind::GatewaySecurityPolicy,
+        GATEWAY_SECURITY_POLICY,
         None,
         "basicAuth: {users: {name: staff}}, cors: {}",
     );
     gateway_policy(
         &mut sim,
-        Kind::GatewayTrafficPolicy,
+        GATEWAY_TRAFFIC_POLICY,
         Some("http"),
         "rateLimit: {local: {}}",
     );
@@ -208,19 +211,16 @@ fn forward_auth_goes_while_the_gateway_has_a_login_service_that_it_cannot_be_mer
     ] {
         gateway_policy(
             &mut sim,
-            Kind::GatewaySecurityPolicy,
+            GATEWAY_SECURITY_POLICY,
             None,
             &format!("extAuth: {{{theirs}}}"),
         );
         sim.assert_outcome("api", Reason::Unsupported, words);
-        assert_eq!(
-            (open_on(&sim), sim.all(Kind::SecurityPolicy)),
-            (vec![], vec![])
-        );
+        assert_eq!((open_on(&sim), sim.all(SECURITY_POLICY)), (vec![], vec![]));
     }
     gateway_policy(
         &mut sim,
-        Kind::GatewaySecurityPolicy,
+        GATEWAY_SECURITY_POLICY,
         None,
         "extAuth: {http: {pathOverride: /check}}",
     );
@@ -229,7 +229,7 @@ fn forward_auth_goes_while_the_gateway_has_a_login_service_that_it_cannot_be_mer
 
     let forbidden = ListFailure::Forbidden("securitypolicies cannot be read".into());
     sim.cluster
-        .set_list_failure(&(Kind::GatewaySecurityPolicy, None), Some(forbidden));
+        .set_list_failure(&(GATEWAY_SECURITY_POLICY, None), Some(forbidden));
     sim.settle();
     sim.assert_outcome(
         "api",
@@ -246,7 +246,7 @@ fn a_policy_that_chooses_its_gateway_by_labels_is_found_by_its_status() {
         "{targetSelectors: [{kind: Gateway, matchLabels: {a: b}}], extAuth: {http: {path: /check}}}",
     );
     sim.put(
-        Kind::GatewaySecurityPolicy,
+        GATEWAY_SECURITY_POLICY,
         "infra/own",
         json!({"spec": spec, "status": yaml(&format!("ancestors: [{ON_GATEWAY}]"))}),
     );
@@ -277,7 +277,7 @@ fn no_listener_set_takes_a_host_from_a_listener_that_is_named_or_has_a_policy() 
     sim.apply("api", &whole);
     gateway_policy(
         &mut sim,
-        Kind::GatewaySecurityPolicy,
+        GATEWAY_SECURITY_POLICY,
         Some("https"),
         "basicAuth: {users: {name: staff}}",
     );
@@ -314,7 +314,7 @@ fn no_cors_policy_is_created_while_the_crd_is_not_known() {
     let mut sim = with_gateway(ENVOY, "{}");
     serve(&mut sim, CORS);
     let mut capabilities = sim.cluster.capabilities().clone();
-    capabilities.merges_security_policies = None;
+    capabilities.has_newer_field.clear();
     sim.cluster.set_capabilities(capabilities);
     sim.settle();
     sim.assert_ready("api");
@@ -322,7 +322,7 @@ fn no_cors_policy_is_created_while_the_crd_is_not_known() {
     sim.delete_and_collect("api");
     serve(&mut sim, CORS);
     sim.assert_outcome("api", Reason::Unsupported, "it is not known yet");
-    assert_eq!(sim.all(Kind::SecurityPolicy), [""; 0]);
+    assert_eq!(sim.all(SECURITY_POLICY), [""; 0]);
 }
 
 #[test]
@@ -335,29 +335,24 @@ fn only_the_policy_that_is_merged_into_a_routes_can_clash_with_it() {
     ));
     let status = yaml(&format!("ancestors: [{ON_GATEWAY}]"));
     sim.put(
-        Kind::GatewaySecurityPolicy,
+        GATEWAY_SECURITY_POLICY,
         "team/own",
         json!({"spec": teams, "status": status}),
     );
     serve(&mut sim, SSO);
     sim.assert_ready("api");
 
-    gateway_policy(
-        &mut sim,
-        Kind::GatewaySecurityPolicy,
-        Some("http"),
-        "cors: {}",
-    );
+    gateway_policy(&mut sim, GATEWAY_SECURITY_POLICY, Some("http"), "cors: {}");
     let whole = yaml(&format!(
         "{{targetRefs: [{{kind: Gateway, name: edge}}], {clashing}}}"
     ));
     sim.put(
-        Kind::GatewaySecurityPolicy,
+        GATEWAY_SECURITY_POLICY,
         "infra/whole",
         json!({"spec": whole}),
     );
     sim.assert_ready("api");
-    sim.remove(Kind::GatewaySecurityPolicy, "infra/own");
+    sim.remove(GATEWAY_SECURITY_POLICY, "infra/own");
     sim.assert_outcome("api", Reason::Unsupported, "SecurityPolicy infra/whole");
 }
 
@@ -399,7 +394,7 @@ fn no_listener_set_takes_a_new_host_while_the_listeners_policies_are_not_known()
     let mut sim = with_wildcard_listener();
     let forbidden = ListFailure::Forbidden("securitypolicies cannot be read".into());
     sim.cluster
-        .set_list_failure(&(Kind::GatewaySecurityPolicy, None), Some(forbidden));
+        .set_list_failure(&(GATEWAY_SECURITY_POLICY, None), Some(forbidden));
     sim.apply("api", &spec("tls: {enabled: true}"));
     assert_eq!(
         (sim.all(Kind::ListenerSet), open_on(&sim)),

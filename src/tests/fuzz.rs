@@ -17,7 +17,7 @@ use crate::cluster::Cluster;
 use crate::kube::{Served, decode, encode, versions};
 use crate::model::{Reason, record};
 use crate::pipeline::{self, in_memory};
-use crate::routing::{Entrance, Request, Surroundings};
+use crate::served::{Entrance, Listed, Request};
 use crate::{proxy, status};
 
 const QUICK_SEEDS: Range<u64> = 0..300;
@@ -99,8 +99,9 @@ fn settled_cluster() -> (Sim, Vec<(Kind, Value)>) {
     }
     let mut manifests = Vec::new();
     for mut manifest in given {
-        let Some(kind) = Kind::ALL
-            .into_iter()
+        let Some(kind) = proxy::kinds()
+            .iter()
+            .copied()
             .find(|kind| manifest["kind"] == kind.name())
         else {
             continue;
@@ -131,8 +132,9 @@ fn settled_cluster() -> (Sim, Vec<(Kind, Value)>) {
 }
 
 fn all_objects(cluster: &Cluster) -> Vec<Object> {
-    Kind::ALL
-        .into_iter()
+    proxy::kinds()
+        .iter()
+        .copied()
         .flat_map(|kind| cluster.all(kind))
         .collect()
 }
@@ -263,11 +265,15 @@ fn damage_manifest(manifest: &mut Value, rng: &mut Rng) {
 /// Does what `routes` and `explain` do.
 fn follow_requests(cluster: &Cluster) {
     let objects = all_objects(cluster);
-    let around = Surroundings::new(&objects, &[]);
-    for entrance in Entrance::all(&Vec::from_iter(&objects), proxy::profiles()) {
-        let table = entrance.table(None, &around);
-        for entry in table.entries(None).into_iter().take(50) {
-            table.journeys(&entry, &Request::get(true, entry.host, &entry.sample()));
+    let around = Listed::new(&objects, &[]);
+    for entrance in Entrance::all(
+        &Vec::from_iter(&objects),
+        proxy::profiles(),
+        cluster.capabilities(),
+    ) {
+        let served = entrance.served(None, &around);
+        for (host, entry) in served.table.entries(None, &around).into_iter().take(50) {
+            served.journeys(&entry, &Request::get(true, host.as_str(), &entry.sample()));
         }
     }
 }

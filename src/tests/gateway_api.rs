@@ -6,6 +6,7 @@ use super::sim::{Sim, annotations, yaml};
 use crate::api::json::{items, text};
 use crate::api::{Kind, Status};
 use crate::model::Reason;
+use crate::proxy::envoy_gateway::kinds::ON_ROUTES;
 
 pub const ENVOY: &str = "gateway.envoyproxy.io/gatewayclass-controller";
 const ISSUER: &str = "tls: {enabled: true, issuerRef: {name: ca}}";
@@ -50,7 +51,7 @@ pub fn answer(sim: &mut Sim, status: &str) {
 
 /// Answers for every policy, as Envoy Gateway would.
 pub fn answer_policies(sim: &mut Sim, status: &str) {
-    for kind in Kind::ATTACHED {
+    for kind in ON_ROUTES {
         for mut object in Vec::from_iter(sim.cluster.all(kind)) {
             let conditions = json!([{"type": "Accepted", "status": status, "reason": "Because", "observedGeneration": object.meta.generation}]);
             object.status = Status::Reported(

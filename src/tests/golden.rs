@@ -13,6 +13,7 @@ use super::sim::{Sim, key};
 use crate::api::Kind;
 use crate::api::json::text;
 use crate::kube::Served;
+use crate::proxy;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -63,8 +64,9 @@ fn output(input: &Path) -> String {
         .flat_map(|file| documents(&input.with_file_name(file)))
         .chain(own)
     {
-        let Some(kind) = Kind::ALL
-            .into_iter()
+        let Some(kind) = proxy::kinds()
+            .iter()
+            .copied()
             .find(|kind| object["kind"] == kind.name())
         else {
             continue;

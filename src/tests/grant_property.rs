@@ -9,8 +9,10 @@ use super::sim::{Sim, key, yaml};
 use super::simulator::models::{self, Answer, Model, Request, host_matches, is_under};
 use super::teams::{accept_all, platform};
 use crate::api::{Kind, Object};
-use crate::model::{Location, Meaning};
-use crate::proxy::profiles;
+use crate::model::Location;
+use crate::proxy::traefik::middleware::MIDDLEWARE;
+use crate::proxy::{self, profiles};
+use crate::served::Meaning;
 
 const TEAMS: [&str; 2] = ["red", "blue"];
 const ENTRIES: [&str; 9] = [
@@ -186,8 +188,9 @@ fn check(
     for (team, namespace) in TEAMS.into_iter().enumerate() {
         // Alone, its objects get all that they would if no other team served anything.
         let is_there = |object: &Object| [namespace, "openfaas"].contains(&object.key.namespace());
-        let objects: Vec<_> = Kind::ALL
-            .into_iter()
+        let objects: Vec<_> = proxy::kinds()
+            .iter()
+            .copied()
             .flat_map(|kind| sim.cluster.all(kind))
             .filter(is_there)
             .collect();
@@ -225,8 +228,9 @@ fn check(
                     let all = covering(grants, &request);
                     let is_above = |(rank, _): &((usize, usize), _)| {
                         let is_as_narrow = |at: &Location| {
-                            at.host == host
-                                || (host_matches(&at.host, host) && at.host.len() >= rank.0)
+                            at.host.as_str() == host
+                                || (host_matches(at.host.as_str(), host)
+                                    && at.host.as_str().len() >= rank.0)
                         };
                         rank.1 > 0
                             && locations.iter().any(is_as_narrow)
@@ -260,7 +264,7 @@ fn check(
         for at in &locations {
             let request = Request::new(
                 entry_point,
-                &at.host.replace('*', "c"),
+                &at.host.as_str().replace('*', "c"),
                 &at.mount.path().to_lowercase(),
             );
             let as_typed = Request {
@@ -291,7 +295,7 @@ fn run(model: &Model, is_gateway: bool, seed: u64) -> usize {
         json!({"spec": {"controller": model.controller}}),
     );
     sim.put(
-        Kind::Middleware,
+        MIDDLEWARE,
         "secret",
         yaml("spec: {addPrefix: {prefix: /function/f.secret}}"),
     );

@@ -8,7 +8,8 @@ use super::teams::{PARENT, accept_all, platform};
 use crate::api::json::{items, text};
 use crate::api::{Kind, Object};
 use crate::cluster::{ListFailure, View};
-use crate::model::{Meaning, Reason};
+use crate::model::Reason;
+use crate::served::Meaning;
 use crate::{proxy, status};
 
 const NGINX: &str = "nginx.ingress.kubernetes.io";
@@ -447,8 +448,9 @@ fn a_revoked_host_leaves_the_certificate_and_the_listeners() {
         accept_all(&mut sim);
         sim.assert_ready("pay/api");
         sim.remove(Kind::DomainGrant, "/alias");
-        let left: Vec<_> = Kind::ALL
-            .into_iter()
+        let left: Vec<_> = proxy::kinds()
+            .iter()
+            .copied()
             .flat_map(|kind| sim.all(kind))
             .map(|it| it["spec"].to_string())
             .collect();
@@ -637,8 +639,9 @@ fn switching_teams_on_moves_what_is_granted_and_withdraws_the_rest() {
         )
     });
     let mut sim = platform(ENVOY);
-    Kind::ALL
-        .into_iter()
+    proxy::kinds()
+        .iter()
+        .copied()
         .flat_map(|kind| before.cluster.all(kind))
         .for_each(|object| sim.cluster.put(object, 0));
     sim.settle();

@@ -6,6 +6,7 @@ use super::gateway_api::{ENVOY, answer, spec, with_gateway};
 use super::sim::{Sim, annotations, yaml};
 use crate::api::Kind;
 use crate::model::Reason;
+use crate::proxy::traefik::middleware::MIDDLEWARE;
 
 const LIST: &str = "traefik.ingress.kubernetes.io/router.middlewares";
 const LOGIN: &str = "nginx.ingress.kubernetes.io/auth-type: basic";
@@ -78,11 +79,11 @@ fn with_every_proxy() -> Sim {
         );
     }
     sim.insert(
-        Kind::Middleware,
+        MIDDLEWARE,
         "login",
         yaml("spec: {basicAuth: {secret: users}}"),
     );
-    sim.put(Kind::Middleware, "zip", yaml("spec: {compress: {}}"));
+    sim.put(MIDDLEWARE, "zip", yaml("spec: {compress: {}}"));
     sim
 }
 

@@ -8,10 +8,11 @@ use crate::api::Kind;
 use crate::kube::{decode, versions};
 use crate::model::record::ANNOTATION;
 use crate::model::{Outcome, Reason, Record};
+use crate::proxy::traefik::middleware::MIDDLEWARE;
 
 const LIST: &str = "traefik.ingress.kubernetes.io/router.middlewares";
 const IN_MEMORY: &str =
-    "4 MiB, apart from values of 1 KiB or more that are not a list of Middlewares";
+    "4 MiB, apart from values of 1 KiB or more that are not a list of filters";
 const ON_TRAEFIK: &str = "{domain: a.b, function: f, ingressType: traefik}";
 
 fn chain(names: impl Iterator<Item = String>) -> serde_json::Value {
@@ -26,7 +27,7 @@ fn a_chain_that_names_itself_counts_as_a_middleware_that_is_missing() {
         .cycle()
         .take(50)
         .map(String::from);
-    sim.put(Kind::Middleware, "loop", chain(itself));
+    sim.put(MIDDLEWARE, "loop", chain(itself));
     sim.annotated(
         "api",
         &format!("{LIST}: openfaas-loop@kubernetescrd"),
@@ -44,13 +45,13 @@ fn rewrites_are_found_at_the_end_of_chains_that_fan_out() {
     let mut sim = Sim::new();
     for level in 0..15 {
         sim.insert(
-            Kind::Middleware,
+            MIDDLEWARE,
             &format!("m{level}"),
             chain((0..50).map(|_| format!("m{}", level + 1))),
         );
     }
     sim.put(
-        Kind::Middleware,
+        MIDDLEWARE,
         "m15",
         json!({"spec": {"addPrefix": {"prefix": "/function/f"}}}),
     );
@@ -376,10 +377,10 @@ fn a_function_whose_service_cannot_be_read_keeps_its_route() {
 fn a_field_of_the_wrong_type_leaves_the_rest_of_an_object_readable() {
     let spec = json!({"buffering": {"maxRequestBodyBytes": -1}, "addPrefix": {"prefix": "/a"}, "plugin": {"x": [{}]}});
     let manifest = json!({"metadata": {"name": "m"}, "spec": spec}).to_string();
-    let object = decode(Kind::Middleware, versions(Kind::Middleware)[0], &manifest).unwrap();
+    let object = decode(MIDDLEWARE, versions(MIDDLEWARE)[0], &manifest).unwrap();
     assert_eq!(object.unreadable, None);
     assert_eq!(
-        json!(object.middleware()),
+        json!(object.proxy_spec()),
         json!({"buffering": {"maxRequestBodyBytes": 0}, "addPrefix": {"prefix": "/a"}, "plugin": {}})
     );
 }

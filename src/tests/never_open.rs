@@ -8,6 +8,8 @@ use crate::api::json::{items, text};
 use crate::api::{Kind, Status};
 use crate::cluster::ListFailure;
 use crate::model::Reason;
+use crate::proxy::envoy_gateway::kinds::SECURITY_POLICY;
+use crate::proxy::traefik::middleware::MIDDLEWARE;
 
 const GUARD: &str = "policy: {allowFrom: [10.0.0.0/8]}";
 const HOOK: &str = "routes: [{path: /hook, function: hook, inheritPolicy: false}]";
@@ -125,15 +127,10 @@ fn a_path_that_is_left_over_needs_the_guards_of_the_function_that_it_reaches() {
 #[test]
 fn a_guard_that_is_emptied_by_hand_takes_its_route_down_unless_it_can_be_put_back() {
     for (mut sim, kind, route, spec) in [
-        (
-            Sim::new(),
-            Kind::Middleware,
-            Kind::Ingress,
-            on("traefik", GUARD),
-        ),
+        (Sim::new(), MIDDLEWARE, Kind::Ingress, on("traefik", GUARD)),
         (
             with_gateway(ENVOY, "{}"),
-            Kind::SecurityPolicy,
+            SECURITY_POLICY,
             Kind::HttpRoute,
             spec(GUARD),
         ),
@@ -156,14 +153,7 @@ fn a_guard_that_is_emptied_by_hand_takes_its_route_down_unless_it_can_be_put_bac
             .flat_map(|it| &it.mended_by)
             .map(|id| id.0)
             .collect();
-        assert_eq!(
-            mended_by,
-            [if kind == Kind::Middleware {
-                kind
-            } else {
-                route
-            }]
-        );
+        assert_eq!(mended_by, [if kind == MIDDLEWARE { kind } else { route }]);
     }
 }
 
@@ -179,7 +169,7 @@ fn a_route_that_has_that_kind_of_guard_keeps_its_last_good_one() {
     ] {
         let mut sim = Sim::new();
         sim.put(
-            Kind::Middleware,
+            MIDDLEWARE,
             "office",
             yaml("spec: {ipWhiteList: {sourceRange: [10.0.0.0/8]}}"),
         );
@@ -210,15 +200,10 @@ fn a_mistake_in_a_limit_or_a_guard_that_cannot_be_looked_at_withdraws_nothing() 
     assert_eq!(sim.request("a.b", "/admin/x"), "/function/f/x");
 
     for (mut sim, kind, route, spec) in [
-        (
-            Sim::new(),
-            Kind::Middleware,
-            Kind::Ingress,
-            on("traefik", GUARD),
-        ),
+        (Sim::new(), MIDDLEWARE, Kind::Ingress, on("traefik", GUARD)),
         (
             with_gateway(ENVOY, "{}"),
-            Kind::SecurityPolicy,
+            SECURITY_POLICY,
             Kind::HttpRoute,
             spec(GUARD),
         ),
@@ -278,7 +263,7 @@ fn on_envoy_gateway_a_route_gets_its_back_end_only_once_its_guard_is_accepted() 
     answer(&mut sim, "True");
     sim.assert_ready("api");
     assert_eq!(reachable(&sim), ["/function/f", "/function/hook"]);
-    let owners = sim.all(Kind::SecurityPolicy)[0]["metadata"]["ownerReferences"].clone();
+    let owners = sim.all(SECURITY_POLICY)[0]["metadata"]["ownerReferences"].clone();
     assert_eq!(
         json!([owners[0]["kind"], owners[1]["kind"]]),
         json!(["FunctionIngress", "HTTPRoute"]),
@@ -304,14 +289,14 @@ fn on_envoy_gateway_a_route_gets_its_back_end_only_once_its_guard_is_accepted() 
     );
     answer_policies(&mut sim, "True");
     assert_eq!(
-        (reachable(&sim), sim.all(Kind::SecurityPolicy).len()),
+        (reachable(&sim), sim.all(SECURITY_POLICY).len()),
         (vec!["/async-function/f".into(), "/function/hook".into()], 1)
     );
     answer_policies(&mut sim, "False");
     assert_eq!(reachable(&sim), ["/function/hook"]);
     edit(&mut sim, "");
     assert_eq!(
-        (reachable(&sim).len(), sim.all(Kind::SecurityPolicy)),
+        (reachable(&sim).len(), sim.all(SECURITY_POLICY)),
         (2, vec![])
     );
 }
@@ -327,8 +312,8 @@ fn one_gateways_answer_to_a_policy_does_not_speak_for_another() {
         let status = yaml(&format!(
             "ancestors: [{{ancestorRef: {{namespace: infra, name: {gateway}}}, conditions: [{{type: Accepted, status: 'True'}}]}}]"
         ));
-        let name = text(&sim.all(Kind::SecurityPolicy)[0]["metadata"]["name"]).to_owned();
-        sim.edit(Kind::SecurityPolicy, &name, |it| {
+        let name = text(&sim.all(SECURITY_POLICY)[0]["metadata"]["name"]).to_owned();
+        sim.edit(SECURITY_POLICY, &name, |it| {
             it.status = Status::Reported(serde_json::from_value(status).unwrap())
         });
         answer(&mut sim, "True");

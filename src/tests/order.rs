@@ -9,10 +9,13 @@ use super::sim::{Sim, annotations, key, paths, yaml};
 use crate::api::json::text;
 use crate::api::{Kind, Object, Spec};
 use crate::cluster::{Cluster, Ending};
-use crate::model::{Meaning, Reason};
-use crate::pipeline::{Applied, Writer};
+use crate::model::Reason;
+use crate::pipeline::{self, Applied, Writer};
 use crate::plan::{Plan, Step};
-use crate::{pipeline, proxy};
+use crate::proxy;
+use crate::proxy::envoy_gateway::kinds::SECURITY_POLICY;
+use crate::proxy::traefik::middleware::MIDDLEWARE;
+use crate::served::Meaning;
 
 const GUARD: &str = "nginx.ingress.kubernetes.io/auth-type";
 
@@ -176,7 +179,7 @@ fn an_exact_path_is_respelt_once_and_before_its_prefix_is_written() {
         assert_eq!(steps(&pass.plan), expected);
         pass.plan
             .writes()
-            .for_each(|write| sim.cluster.put(write.new.clone().unwrap(), 0));
+            .for_each(|write| sim.cluster.put(write.new.as_deref().unwrap().clone(), 0));
         sim.cluster.end_pass(&key("exact"), Ending::Done);
         // Refused each time.
         assert_eq!(
@@ -203,7 +206,7 @@ fn a_root_is_not_published_over_a_route_that_cannot_be() {
     assert_eq!(
         (
             sim.all(Kind::Ingress).len(),
-            sim.all(Kind::Middleware).len(),
+            sim.all(MIDDLEWARE).len(),
             &sim.report("api").url
         ),
         (0, 0, &None)
@@ -271,7 +274,7 @@ fn a_listener_stays_until_the_routes_have_left_its_host() {
 fn a_field_that_is_added_by_hand_to_another_projects_kind_is_removed() {
     let mut sim = with_gateway(ENVOY, "{}");
     sim.apply("api", &spec("ingressType: traefik"));
-    let before = [sim.all(Kind::HttpRoute), sim.all(Kind::Middleware)];
+    let before = [sim.all(Kind::HttpRoute), sim.all(MIDDLEWARE)];
     sim.edit(Kind::HttpRoute, "api", |route| {
         let Spec::HttpRoute(spec) = &mut route.spec else {
             panic!()
@@ -281,19 +284,16 @@ fn a_field_that_is_added_by_hand_to_another_projects_kind_is_removed() {
             .insert("method".into(), json!("GET"));
     });
     sim.edit(
-        Kind::Middleware,
+        MIDDLEWARE,
         text(&before[1][0]["metadata"]["name"]),
         |middleware| {
-            let Spec::Middleware(spec) = &mut middleware.spec else {
+            let Spec::OfProxy(spec) = &mut middleware.spec else {
                 panic!()
             };
-            spec.other.insert("compress".into(), json!({}));
+            spec["compress"] = json!({});
         },
     );
-    assert_eq!(
-        [sim.all(Kind::HttpRoute), sim.all(Kind::Middleware)],
-        before
-    );
+    assert_eq!([sim.all(Kind::HttpRoute), sim.all(MIDDLEWARE)], before);
 }
 
 #[test]
@@ -453,7 +453,7 @@ fn an_attached_guard_is_not_loosened_until_a_new_longer_route_has_its_own() {
         let mut sim = with_gateway(ENVOY, "{}");
         sim.apply("api", &spec(strict));
         answer_policies(&mut sim, "True");
-        let guard = sim.cluster.all(Kind::SecurityPolicy).next().unwrap().id();
+        let guard = sim.cluster.all(SECURITY_POLICY).next().unwrap().id();
         let moved = spec(&format!(
             "policy: {looser}, routes: [{{path: /admin, function: f, {strict}}}]"
         ));

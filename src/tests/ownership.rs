@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::sim::{Sim, annotations, paths, yaml};
 use crate::api::{IngressPath, Kind, Spec, TlsEntry};
 use crate::model::{Reason, record};
+use crate::proxy::traefik::middleware::MIDDLEWARE;
 
 const PLAIN: &str = "{domain: a.b, function: f}";
 const REWRITE: &str = "nginx.ingress.kubernetes.io/rewrite-target";
@@ -84,12 +85,12 @@ fn an_ingress_is_not_written_while_its_middlewares_name_is_taken() {
     let mut sim = Sim::new();
     let spec = "{domain: a.b, function: f, ingressType: traefik}";
     sim.apply("api", spec);
-    let name = sim.all(Kind::Middleware)[0]["metadata"]["name"]
+    let name = sim.all(MIDDLEWARE)[0]["metadata"]["name"]
         .as_str()
         .unwrap()
         .to_owned();
     let mut sim = Sim::new();
-    sim.put(Kind::Middleware, &name, yaml("spec: {compress: {}}"));
+    sim.put(MIDDLEWARE, &name, yaml("spec: {compress: {}}"));
     sim.apply("api", spec);
     sim.assert_outcome("api", Reason::NameTaken, &name);
     assert_eq!(sim.ingress("api"), Value::Null);
@@ -154,10 +155,7 @@ fn the_stored_record_and_derived_names_are_format_1() {
         {v: 1, name: api-db5c706d4e, owner: api, mounts: [{prefix: /a}], dialect: traefik, tls: true, secret: a.b-cert,
          annotations: [kubernetes.io/ingress.class, traefik.ingress.kubernetes.io/router.middlewares, traefik.ingress.kubernetes.io/router.priority]}";
     assert_eq!(stored, yaml(expected));
-    assert_eq!(
-        sim.all(Kind::Middleware)[0]["metadata"]["name"],
-        "api-7030711414"
-    );
+    assert_eq!(sim.all(MIDDLEWARE)[0]["metadata"]["name"], "api-7030711414");
 }
 
 #[test]
@@ -168,7 +166,7 @@ fn a_middleware_that_is_named_after_its_route_stays_until_it_would_change() {
         )
     };
     let names = |sim: &Sim| {
-        sim.all(Kind::Middleware)
+        sim.all(MIDDLEWARE)
             .iter()
             .map(|found| found["metadata"]["name"].clone())
             .collect::<Value>()
@@ -177,7 +175,7 @@ fn a_middleware_that_is_named_after_its_route_stays_until_it_would_change() {
     let record = json!({record::ANNOTATION: r#"{"v":1,"name":"api-a29b5817e9","owner":"api"}"#});
     let rewrite = json!({"replacePathRegex": {"regex": "(?s)^(?:/a)?(/.*)?$", "replacement": "/function/f${1}"}});
     sim.insert(
-        Kind::Middleware,
+        MIDDLEWARE,
         "api-a29b5817e9",
         json!({"metadata": {"annotations": record}, "spec": rewrite}),
     );

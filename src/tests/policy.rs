@@ -6,9 +6,12 @@ use super::gateway_api::{ENVOY, answer, answer_policies, spec, with_gateway};
 use super::sim::{Sim, annotations, yaml};
 use crate::api::Kind;
 use crate::api::json::{items, text};
-use crate::model::{Profile, Reason};
+use crate::model::Reason;
 use crate::policy::Field;
-use crate::proxy::profiles;
+use crate::proxy::envoy_gateway::kinds::{SECURITY_POLICY, TRAFFIC_POLICY};
+use crate::proxy::traefik::middleware::MIDDLEWARE;
+use crate::proxy::{self, profiles};
+use crate::served::Profile;
 
 const TRAEFIK_GATEWAY: &str = "traefik.io/gateway-controller";
 const LIST: &str = "traefik.ingress.kubernetes.io/router.middlewares";
@@ -49,8 +52,9 @@ fn written(sim: &Sim) -> Vec<Value> {
             .into_iter()
             .map(|object| json!([object["spec"], annotations(&object)]))
     };
-    Kind::ALL
-        .into_iter()
+    proxy::kinds()
+        .iter()
+        .copied()
         .filter(|kind| kind.is_owned())
         .flat_map(specs)
         .collect()
@@ -139,19 +143,11 @@ fn routes_with_the_same_policy_share_its_objects() {
     let is_policy = |object: &&Value| {
         object["spec"]["ipAllowList"].is_object() || object["spec"]["rateLimit"].is_object()
     };
-    assert_eq!(
-        sim.all(Kind::Middleware).iter().filter(is_policy).count(),
-        2
-    );
+    assert_eq!(sim.all(MIDDLEWARE).iter().filter(is_policy).count(), 2);
     let mut sim = with_gateway(ENVOY, "{}");
     sim.apply("api", &spec(&fields));
     assert_eq!(
-        [
-            Kind::HttpRoute,
-            Kind::SecurityPolicy,
-            Kind::BackendTrafficPolicy
-        ]
-        .map(|kind| sim.all(kind).len()),
+        [Kind::HttpRoute, SECURITY_POLICY, TRAFFIC_POLICY].map(|kind| sim.all(kind).len()),
         [2, 1, 1]
     );
 }
@@ -159,7 +155,7 @@ fn routes_with_the_same_policy_share_its_objects() {
 #[test]
 fn traefik_redirects_then_applies_the_fields_in_order_then_rewrites() {
     let mut sim = Sim::new();
-    sim.put(Kind::Middleware, "zip", yaml("spec: {compress: {}}"));
+    sim.put(MIDDLEWARE, "zip", yaml("spec: {compress: {}}"));
     let all = Field::ALL
         .into_iter()
         .rev()
@@ -176,7 +172,7 @@ fn traefik_redirects_then_applies_the_fields_in_order_then_rewrites() {
     );
     let kind = |name: &str| {
         let middleware = sim.get(
-            Kind::Middleware,
+            MIDDLEWARE,
             name.trim_start_matches("openfaas-")
                 .trim_end_matches("@kubernetescrd"),
         );
@@ -248,12 +244,12 @@ fn a_field_that_the_proxys_own_annotation_sets_too_is_invalid() {
     ] {
         let mut sim = Sim::new();
         sim.insert(
-            Kind::Middleware,
+            MIDDLEWARE,
             "cors",
             yaml("spec: {headers: {accessControlAllowOriginList: ['*']}}"),
         );
         sim.insert(
-            Kind::Middleware,
+            MIDDLEWARE,
             "chain",
             yaml("spec: {chain: {middlewares: [{name: cors}]}}"),
         );

@@ -7,6 +7,7 @@ use crate::api::Kind;
 use crate::cluster::ListFailure;
 use crate::kube::Served;
 use crate::model::Reason;
+use crate::proxy::traefik::middleware::MIDDLEWARE;
 
 const F5: &str = "nginx.org/ingress-controller";
 const FULL: &str = "{domain: a.b, function: fn, path: /v1.0/users, timeout: 2m, tls: {enabled: true, redirect: true}}";
@@ -218,17 +219,17 @@ fn a_middleware_crd_that_drops_out_of_sight_downgrades_nothing() {
 fn a_traefik_users_middlewares_stay_first_and_ours_is_left_out_if_theirs_rewrite() {
     let mut sim = Sim::new();
     sim.put(
-        Kind::Middleware,
+        MIDDLEWARE,
         "basic-auth",
         yaml("spec: {basicAuth: {secret: users}}"),
     );
     sim.put(
-        Kind::Middleware,
+        MIDDLEWARE,
         "prefix",
         yaml("spec: {addPrefix: {prefix: /function/fn}}"),
     );
     sim.put(
-        Kind::Middleware,
+        MIDDLEWARE,
         "both",
         yaml("spec: {chain: {middlewares: [{name: basic-auth}, {name: prefix}]}}"),
     );
@@ -244,7 +245,7 @@ fn a_traefik_users_middlewares_stay_first_and_ours_is_left_out_if_theirs_rewrite
         &format!("{LIST}: openfaas-basic-auth@kubernetescrd"),
         ON_TRAEFIK,
     );
-    let ours = sim.all(Kind::Middleware)[0]["metadata"]["name"]
+    let ours = sim.all(MIDDLEWARE)[0]["metadata"]["name"]
         .as_str()
         .unwrap()
         .to_owned();
@@ -264,17 +265,17 @@ fn a_traefik_users_middlewares_stay_first_and_ours_is_left_out_if_theirs_rewrite
                 vec!["Exact /v1".into(), "Prefix /v1/".into()]
             )
         );
-        assert!(sim.all(Kind::Middleware).is_empty());
+        assert!(sim.all(MIDDLEWARE).is_empty());
     }
-    sim.put(Kind::Middleware, "prefix", yaml("spec: {headers: {}}"));
+    sim.put(MIDDLEWARE, "prefix", yaml("spec: {headers: {}}"));
     assert_eq!(
-        sim.all(Kind::Middleware).len(),
+        sim.all(MIDDLEWARE).len(),
         1,
         "ours returns when theirs stops rewriting"
     );
 
     sim.annotated("api", &format!("{LIST}: mine@file"), ON_TRAEFIK);
-    let ours = sim.all(Kind::Middleware)[0]["metadata"]["name"]
+    let ours = sim.all(MIDDLEWARE)[0]["metadata"]["name"]
         .as_str()
         .unwrap()
         .to_owned();
@@ -292,7 +293,7 @@ fn a_traefik_users_middlewares_stay_first_and_ours_is_left_out_if_theirs_rewrite
 fn without_permission_on_middlewares_only_a_users_list_is_trusted() {
     let mut sim = Sim::new();
     sim.cluster.set_list_failure(
-        &(Kind::Middleware, Some("openfaas".into())),
+        &(MIDDLEWARE, Some("openfaas".into())),
         Some(ListFailure::Forbidden("forbidden".into())),
     );
     sim.apply("api", ON_TRAEFIK);
@@ -491,35 +492,27 @@ fn losing_sight_of_middlewares_or_classes_publishes_nothing_unrewritten() {
     let mut sim = Sim::new();
     let auth = format!("{LIST}: openfaas-auth@kubernetescrd");
     sim.put(
-        Kind::Middleware,
+        MIDDLEWARE,
         "auth",
         yaml("spec: {basicAuth: {secret: users}}"),
     );
     sim.annotated("api", &auth, ON_TRAEFIK);
     let before = sim.ingress("api");
     sim.cluster.set_list_failure(
-        &(Kind::Middleware, None),
+        &(MIDDLEWARE, None),
         Some(ListFailure::Forbidden("forbidden".into())),
     );
     sim.settle();
     assert_eq!(sim.ingress("api"), before);
 
     for (kind, spec) in [
-        (Kind::Middleware, ON_TRAEFIK),
+        (MIDDLEWARE, ON_TRAEFIK),
         (Kind::IngressClass, "{domain: a.b, function: fn}"),
     ] {
         let mut sim = Sim::new();
         sim.cluster
             .set_list_failure(&(kind, None), Some(ListFailure::Failing("HTTP 503".into())));
-        sim.annotated(
-            "api",
-            if kind == Kind::Middleware {
-                &auth
-            } else {
-                "{}"
-            },
-            spec,
-        );
+        sim.annotated("api", if kind == MIDDLEWARE { &auth } else { "{}" }, spec);
         sim.assert_outcome("api", Reason::Unsupported, "HTTP 503");
         assert_eq!(sim.ingress("api"), Value::Null);
     }

@@ -7,6 +7,7 @@ use super::sim::{Sim, annotations, key, yaml};
 use crate::api::json::{items, text};
 use crate::api::{Kind, Spec, Status};
 use crate::model::Reason;
+use crate::proxy::traefik::middleware::MIDDLEWARE;
 
 const LIST: &str = "traefik.ingress.kubernetes.io/router.middlewares";
 const REWRITE: &str = "nginx.ingress.kubernetes.io/rewrite-target";
@@ -76,7 +77,7 @@ fn a_middleware_is_missing_only_where_it_could_be_seen() {
             ..Default::default()
         });
         sim.put(
-            Kind::Middleware,
+            MIDDLEWARE,
             "chain",
             yaml("spec: {chain: {middlewares: [{name: gone}]}}"),
         );
@@ -85,7 +86,7 @@ fn a_middleware_is_missing_only_where_it_could_be_seen() {
             &format!("{LIST}: {name}"),
             "{domain: a.b, function: f, ingressType: traefik}",
         );
-        sim.put(Kind::Middleware, "x.y", yaml("spec: {compress: {}}"));
+        sim.put(MIDDLEWARE, "x.y", yaml("spec: {compress: {}}"));
         assert_eq!(
             (sim.outcome("api").reason, sim.all(Kind::Ingress).len()),
             (reason, 1),
@@ -116,7 +117,7 @@ fn a_class_annotation_that_nothing_knows_goes_by_the_ingress_type_or_by_the_adop
     );
     assert_eq!(
         (
-            sim.all(Kind::Middleware).len(),
+            sim.all(MIDDLEWARE).len(),
             annotations(&sim.ingress("api")).get(REWRITE)
         ),
         (1, None)

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::sim::{Sim, annotations, yaml};
 use crate::api::Kind;
 use crate::model::Reason;
+use crate::proxy::traefik::middleware::MIDDLEWARE;
 
 const LIST: &str = "traefik.ingress.kubernetes.io/router.middlewares";
 const NGINX: &str = "k8s.io/ingress-nginx";
@@ -356,11 +357,7 @@ fn ours_finishes_what_a_users_middleware_leaves_undone() {
         ),
     ] {
         let mut sim = Sim::new();
-        sim.put(
-            Kind::Middleware,
-            "mine",
-            yaml(&format!("spec: {{{middleware}}}")),
-        );
+        sim.put(MIDDLEWARE, "mine", yaml(&format!("spec: {{{middleware}}}")));
         sim.annotated(
             "api",
             &format!("{LIST}: openfaas-mine@kubernetescrd"),

@@ -266,7 +266,7 @@ fn a_minion_that_sees_its_master_before_the_masters_pass_has_ended_is_woken_at_t
     // The watch brings the news of each write before its answer does.
     pass.plan
         .writes()
-        .for_each(|write| sim.cluster.put(write.new.clone().unwrap(), 0));
+        .for_each(|write| sim.cluster.put(write.new.as_deref().unwrap().clone(), 0));
     assert!(begin(&mut sim).report.is_none(), "the minion waits");
     sim.cluster
         .end_pass(&pass.function_ingress.key, Ending::Done);

@@ -1,6 +1,7 @@
 //! A cluster in memory, for tests of everything that needs no server.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
@@ -11,6 +12,7 @@ use crate::cluster::{Cluster, Ending, ListFailure, Namespaces};
 use crate::kube::{Restrictions, Served, decode, encode};
 use crate::model::{Outcome, Reason, Report, Settings};
 use crate::pipeline::{self, in_memory};
+use crate::proxy::traefik::middleware::MIDDLEWARE;
 
 pub struct Sim {
     pub cluster: Cluster,
@@ -95,7 +97,7 @@ impl Sim {
 
     pub fn without_middlewares(minor: u64) -> Self {
         let mut served = Served::assumed(minor);
-        served.kinds.retain(|(kind, _)| *kind != Kind::Middleware);
+        served.kinds.retain(|(kind, _)| *kind != MIDDLEWARE);
         Self::serving(served)
     }
 
@@ -165,8 +167,9 @@ impl Sim {
         for key in self.cluster.schedule.keys().cloned().collect::<Vec<_>>() {
             let pass = pipeline::begin(&mut self.cluster, &key, &self.settings).unwrap();
             self.cluster.end_pass(&key, Ending::Done);
-            let wire =
-                |object: &Option<Object>| json!(object.as_ref().map(|object| self.wire(object)));
+            let wire = |object: &Option<Arc<Object>>| {
+                json!(object.as_ref().map(|object| self.wire(object)))
+            };
             let writes: Vec<_> = pass
                 .plan
                 .writes()
@@ -209,7 +212,7 @@ impl Sim {
         let objects: Vec<_> = self
             .cluster
             .all(Kind::Ingress)
-            .chain(self.cluster.all(Kind::Middleware))
+            .chain(self.cluster.all(MIDDLEWARE))
             .collect();
         match &model.serve(&objects.iter().collect::<Vec<_>>(), request)[..] {
             [Answer::Reached { path, .. }] => path.clone(),

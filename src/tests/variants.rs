@@ -12,6 +12,9 @@ use super::teams::{PARENT, accept_all, platform};
 use crate::api::json::{items, text, to_json};
 use crate::api::{Kind, Object};
 use crate::model::Reason;
+use crate::proxy;
+use crate::proxy::envoy_gateway::kinds::SECURITY_POLICY;
+use crate::proxy::traefik::middleware::MIDDLEWARE;
 
 const TRAEFIK: &str = "traefik.io/gateway-controller";
 
@@ -275,7 +278,7 @@ fn a_share_has_a_service_for_as_long_as_it_is_in_the_spec_and_a_weight_changes_o
                     .filter(|it| text(&it["metadata"]["name"]).contains("api")),
             )
         };
-        [Kind::Service, Kind::Middleware, Kind::HttpRoute].map(ours)
+        [Kind::Service, MIDDLEWARE, Kind::HttpRoute].map(ours)
     };
     let ([services, middlewares, before], after) = (
         with("{function: v0, weight: 0}"),
@@ -412,7 +415,12 @@ fn run(model: &Model, seed: u64) -> usize {
                 .flat_map(|spec| items(&spec["routes"]))
                 .cloned(),
         );
-        let objects = Vec::from_iter(Kind::ALL.into_iter().flat_map(|kind| sim.cluster.all(kind)));
+        let objects = Vec::from_iter(
+            proxy::kinds()
+                .iter()
+                .copied()
+                .flat_map(|kind| sim.cluster.all(kind)),
+        );
         for _ in 0..40 {
             let path = format!("{}/x", rng.choice(PATHS).unwrap().trim_end_matches('/'));
             let headers = HEADERS
@@ -462,7 +470,7 @@ fn run(model: &Model, seed: u64) -> usize {
 }
 
 fn accept_policies(sim: &mut Sim) {
-    for policy in Vec::from_iter(sim.cluster.all(Kind::SecurityPolicy)) {
+    for policy in Vec::from_iter(sim.cluster.all(SECURITY_POLICY)) {
         let status = crate::api::Status::Reported(crate::api::Reported::accepted().into());
         sim.cluster.put(Object { status, ..policy }, 0);
     }
@@ -618,8 +626,12 @@ fn a_new_variant_waits_for_a_longer_route_that_cannot_be_kept_ahead_of_it() {
             format!("path: /a, variants: [{variant}], routes: [{longer}], {PARENT}")
         };
         let ends = |sim: &Sim, path: &str| {
-            let objects =
-                Vec::from_iter(Kind::ALL.into_iter().flat_map(|kind| sim.cluster.all(kind)));
+            let objects = Vec::from_iter(
+                proxy::kinds()
+                    .iter()
+                    .copied()
+                    .flat_map(|kind| sim.cluster.all(kind)),
+            );
             let request = Request {
                 method: "PUT",
                 ..Request::new("http", "a.test", path)

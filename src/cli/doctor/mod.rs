@@ -21,6 +21,7 @@ use super::{beside, rivals};
 use crate::api::{Key, Kind};
 use crate::kube::{discovery, parse_version};
 use crate::pipeline::in_memory;
+use crate::proxy;
 use crate::values::dns_name;
 
 pub use self::permissions::may;
@@ -125,7 +126,7 @@ async fn check_everything(
             && !kind.is_second_of_its_name()
             && (has_teams || !kind.is_for_teams())
     };
-    for kind in Kind::ALL.into_iter().filter(is_shown) {
+    for kind in proxy::kinds().iter().copied().filter(is_shown) {
         match (capabilities.api_version(kind), capabilities.missing(kind)) {
             (Some(version), _) => findings.ok(format_args!("{} as {version}", kind.name())),
             (_, Some(why)) if kind.is_required() || kind == Kind::DomainGrant => {

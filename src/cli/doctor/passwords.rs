@@ -7,9 +7,10 @@ use k8s_openapi::api::core::v1::Secret;
 use kube::{Api, Client};
 
 use super::Findings;
-use crate::api::{Key, Kind};
+use crate::api::Key;
 use crate::cluster::Cluster;
 use crate::kube::transport::words;
+use crate::proxy::envoy_gateway::kinds::{AttachedSpec, SECURITY_POLICY};
 
 const KEY: &str = ".htpasswd";
 /// `{SHA}`, and 20 bytes in Base64.
@@ -18,8 +19,8 @@ const HASH_LENGTH: usize = 33;
 /// These are the only Secrets whose content is read. No part of a hash is printed.
 pub async fn check(client: &Client, cluster: &Cluster, findings: &mut Findings) {
     let mut secrets = BTreeSet::new();
-    for policy in cluster.all(Kind::SecurityPolicy) {
-        if let Some(login) = policy.attached().and_then(|spec| spec.basic_auth.as_ref()) {
+    for policy in cluster.all(SECURITY_POLICY) {
+        if let Some(login) = AttachedSpec::of(&policy).and_then(|spec| spec.basic_auth) {
             secrets.insert(policy.key.sibling(&login.users.name));
         }
     }

@@ -10,8 +10,9 @@ use crate::api::{Key, Kind, annotation};
 use crate::cli::snapshot::{NONE_FOUND, api, new_refusal};
 use crate::cluster::{Claim, Cluster, View};
 use crate::kube::transport::{code, words};
-use crate::model::{Class, ExternalNames, Profile, Report, Settings, Shared, ValidSpec};
-use crate::resolve;
+use crate::model::{Report, Settings, Shared, ValidSpec};
+use crate::resolve::{self, Class};
+use crate::served::{ExternalNames, Profile};
 use crate::validate::validate;
 
 pub fn specs(cluster: &Cluster, settings: &Settings) -> Vec<ValidSpec> {

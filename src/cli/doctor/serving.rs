@@ -9,9 +9,10 @@ use crate::api::{Key, Kind, Object};
 use crate::cli::endpoints;
 use crate::cli::live::{Live, owner_name};
 use crate::model::{Reason, Record, ValidSpec, record};
-use crate::proxy::AskedGuards;
-use crate::routing::{End, Entry, Request, Table};
+use crate::served::guards::AskedGuards;
+use crate::served::{End, Entry, Request, Served};
 use crate::status::{self, some_of};
+use crate::values::Host;
 
 pub fn check_statuses(live: &Live, is_running: bool, findings: &mut Findings) {
     let all = || {
@@ -95,10 +96,14 @@ pub async fn check_endpoints(
 pub fn check_ways_round(specs: &[ValidSpec], live: &Live, findings: &mut Findings) {
     let mut guarded = BTreeMap::<(Key, &str), &Key>::new();
     for spec in specs {
-        let by_annotation = live
-            .reports
-            .get(&spec.key)
-            .is_some_and(|it| !AskedGuards::by(&spec.annotations, it).is_empty());
+        let by_annotation = live.reports.get(&spec.key).is_some_and(|it| {
+            !AskedGuards::by(
+                &spec.annotations,
+                crate::proxy::profiles(),
+                it.guards_of_filters,
+            )
+            .is_empty()
+        });
         let routes = spec
             .routes
             .iter()
@@ -119,24 +124,27 @@ pub fn check_ways_round(specs: &[ValidSpec], live: &Live, findings: &mut Finding
     }
     let (around, mut open) = (live.surroundings(), BTreeMap::<_, BTreeSet<_>>::new());
     for entrance in live.entrances() {
-        let table = entrance.table(None, &around);
+        let served = entrance.served(None, &around);
         // What we write for a function leads only to that function.
         let may_lead_anywhere = |entry: &Entry| {
             entry.left_out.is_none()
-                && (Record::of(entry.object).is_none() || is_whole(entry, live))
+                && (Record::of(&entry.object).is_none() || is_whole(entry, live))
         };
-        for entry in table.entries(None).into_iter().filter(may_lead_anywhere) {
+        for (host, entry) in served.table.entries(None, &around) {
+            if !may_lead_anywhere(&entry) {
+                continue;
+            }
             let reached = guarded.iter().filter(|((gateway, function), _)| {
-                reaches(&entry, gateway, function, &table, live)
+                reaches(&host, &entry, gateway, function, &served, live)
             });
-            let reached =
-                reached.filter(|(_, owner)| record::owner_of(entry.object).as_ref() != Some(owner));
+            let reached = reached
+                .filter(|(_, owner)| record::owner_of(&entry.object).as_ref() != Some(owner));
             let place = (
-                owner_name(entry.object),
-                if entry.host.is_empty() {
-                    "any host"
+                owner_name(&entry.object),
+                if host.is_any() {
+                    "any host".into()
                 } else {
-                    entry.host
+                    host.to_string()
                 },
             );
             for (_, owner) in reached {
@@ -155,18 +163,25 @@ pub fn check_ways_round(specs: &[ValidSpec], live: &Live, findings: &mut Finding
 
 /// Whether one of our routes passes paths to the gateway as they come.
 fn is_whole(entry: &Entry, live: &Live) -> bool {
-    let spec = record::owner_of(entry.object)
+    let spec = record::owner_of(&entry.object)
         .and_then(|owner| live.get(Kind::FunctionIngress, &owner)?.function_ingress());
     spec.is_some_and(|spec| {
         spec["rewrite"] == false || spec["function"] == live.settings.gateway.service.as_str()
     })
 }
 
-fn reaches(entry: &Entry, gateway: &Key, function: &str, table: &Table, live: &Live) -> bool {
+fn reaches(
+    host: &Host,
+    entry: &Entry,
+    gateway: &Key,
+    function: &str,
+    served: &Served,
+    live: &Live,
+) -> bool {
     if entry
-        .services
+        .shares
         .iter()
-        .all(|(service, _)| live.behind(service) != *gateway)
+        .all(|share| live.behind(&share.service) != *gateway)
     {
         return false;
     }
@@ -182,9 +197,9 @@ fn reaches(entry: &Entry, gateway: &Key, function: &str, table: &Table, live: &L
         .flat_map(|start| ends.iter().map(move |end| format!("{start}{end}")));
     let requests = paths
         .filter(|path| entry.takes(path))
-        .map(|path| Request::get(true, entry.host, &path));
-    requests.flat_map(|request| table.journeys(entry, &request)).any(|(_, journey)| {
+        .map(|path| Request::get(true, host.as_str(), &path));
+    requests.flat_map(|request| served.journeys(entry, &request)).any(|(_, journey)| {
         let is_there = matches!(&journey.end, End::Service(to) if live.destination(to, &journey.path).function() == Some(function));
-        is_there && !journey.steps.iter().any(|step| step.is_guard())
+        is_there && journey.steps.iter().all(|step| !step.may_guard() || step.is_open_to_strangers())
     })
 }

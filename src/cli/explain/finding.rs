@@ -4,12 +4,9 @@ use serde::Serialize;
 
 use crate::api::{Key, Object};
 use crate::cli::live::{Destination, Live};
-use crate::model::{Meaning, record};
+use crate::model::record;
 use crate::policy::Field;
-use crate::proxy;
-use crate::routing::{
-    Contest, End, Entrance, Entry, Journey, Loss, Request, Surroundings, Table, covers,
-};
+use crate::served::{Contest, End, Entrance, Entry, Journey, Loss, Request, Served, Surroundings};
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -89,33 +86,24 @@ impl Lost {
 }
 
 /// Those where a FunctionIngress gets the request come first.
-pub fn follow<'a>(
+pub fn follow(
     request: &Request,
     live: &Live,
-    entrances: &[Entrance<'a>],
-    around: &'a Surroundings<'a>,
+    entrances: &[Entrance],
+    around: &dyn Surroundings,
 ) -> Vec<Finding> {
     let mut findings = Vec::new();
     for entrance in entrances {
-        let table = entrance.table(Some(request), around);
-        let mut finding = Finding::of(&table, request, live, entrance.profile.title);
-        let has_host = |route: &Object| {
-            Meaning::of(route, proxy::profiles())
-                .hosts()
-                .iter()
-                .any(|it| covers(it, &request.host))
-        };
-        let unserved = entrance
-            .unserved(Some(request))
-            .into_iter()
-            .filter(|(route, _)| has_host(route));
+        let served = entrance.served(Some(request), around);
+        let mut finding = Finding::of(&served, request, live, entrance.profile.title);
+        let unserved = entrance.unserved(request).into_iter();
         finding
             .lost
             .extend(unserved.map(|(route, why)| Lost::new(route.to_string(), route, why)));
         finding.lost.sort_by_key(|lost| lost.is_elsewhere);
-        let twin = table
-            .twin()
-            .map(|(title, table)| Finding::of(&table, request, live, title));
+        let twin = entrance
+            .twin(request, around)
+            .map(|(title, served)| Finding::of(&served, request, live, title));
         finding.on_other_controller = twin
             .filter(|twin| twin.outcome() != finding.outcome())
             .map(Box::new);
@@ -136,28 +124,38 @@ pub fn follow<'a>(
     findings
 }
 
-fn name_of(entry: &Entry) -> String {
+fn name_of(entry: &Entry, request: &Request) -> String {
     format!(
         "{}{} in {}",
-        if entry.host.is_empty() {
-            "*"
-        } else {
-            entry.host
-        },
+        entry.host_for(&request.host),
         entry.describe(),
         entry.object
     )
 }
 
+fn why_lost(entry: &Entry, loss: &Loss) -> String {
+    match loss {
+        Loss::Path => format!("the path is not {}", entry.test),
+        Loss::Unreadable => format!("it cannot be told here whether the path is {}", entry.test),
+        Loss::Condition(place) => format!("the request does not have {}", entry.conditions[*place]),
+        Loss::LeftOut => entry.left_out.clone().unwrap_or_default(),
+        Loss::OnlyScheme(scheme) => format!("it is served only over {}", scheme.to_uppercase()),
+        Loss::CloserHost(host) => {
+            format!("the proxy looks only at the routes of {host}, which is more specific")
+        }
+        Loss::Outranked => "it matches too, but the proxy tries it later".into(),
+    }
+}
+
 impl Finding {
-    fn of(table: &Table, request: &Request, live: &Live, controller: &'static str) -> Self {
-        let Contest { winners, losers } = table.contest(request);
+    fn of(served: &Served, request: &Request, live: &Live, controller: &'static str) -> Self {
+        let Contest { winners, losers } = served.table.contest(request, served.around);
         let mut finding = Self {
             controller: Some(controller),
             ..Self::default()
         };
         let has_host = !winners.is_empty() || !losers.is_empty();
-        if has_host && let Some(journey) = table.turned_away(request) {
+        if has_host && let Some(journey) = served.turned_away(request) {
             finding.route = Some("the proxy itself, before it looks for a route".into());
             finding.travel(journey, None, request, live);
             return finding;
@@ -168,43 +166,44 @@ impl Finding {
                 .is_some_and(|winner| winner.object.key == entry.object.key)
         };
         for entry in winners.iter().filter(|entry| !is_winners(entry)) {
-            if table.oldest_wins() {
+            if served.table.reader.oldest_wins {
                 let why = "it matches just as well, and the older route wins".into();
                 finding.lost.push(Lost {
                     has_matched: true,
-                    ..Lost::new(name_of(entry), entry.object, why)
+                    ..Lost::new(name_of(entry, request), &entry.object, why)
                 });
             } else {
                 finding.doubts.push(format!(
                     "{} matches just as well, and the proxy may pick either",
-                    name_of(entry)
+                    name_of(entry, request)
                 ));
             }
         }
-        let tied = winners.iter().filter(|_| !table.oldest_wins());
+        let tied = winners.iter().filter(|_| !served.table.reader.oldest_wins);
         finding.ties = tied
-            .map(|entry| record::owner_of(entry.object).map(|owner| owner.to_string()))
+            .map(|entry| record::owner_of(&entry.object).map(|owner| owner.to_string()))
             .collect();
         for (entry, loss) in &losers {
-            let is_elsewhere = matches!(loss, Loss::Path(_));
+            let is_elsewhere = *loss == Loss::Path;
+            let why = why_lost(entry, loss);
             match loss {
-                Loss::Unreadable(_) => finding
+                Loss::Unreadable => finding
                     .doubts
-                    .push(format!("{} may get it: {loss}", name_of(entry))),
+                    .push(format!("{} may get it: {why}", name_of(entry, request))),
                 _ if is_elsewhere && is_winners(entry) => {}
                 _ => finding.lost.push(Lost {
                     is_elsewhere,
                     has_matched: matches!(loss, Loss::Outranked),
-                    ..Lost::new(name_of(entry), entry.object, loss.to_string())
+                    ..Lost::new(name_of(entry, request), &entry.object, why)
                 }),
             }
         }
         if let Some(winner) = winners.first() {
-            finding.route = Some(name_of(winner));
-            let owner = record::owner_of(winner.object);
+            finding.route = Some(name_of(winner, request));
+            let owner = record::owner_of(&winner.object);
             finding.function_ingress = owner.as_ref().map(Key::to_string);
             for (place, (percent, journey)) in
-                table.journeys(winner, request).into_iter().enumerate()
+                served.journeys(winner, request).into_iter().enumerate()
             {
                 let mut other = Self::default();
                 let share = if place == 0 { &mut finding } else { &mut other };
@@ -237,7 +236,7 @@ impl Finding {
                 .filter(|_| owner.is_some())
                 .map(|step| winner.object.key.sibling(&step.setting))
                 .collect();
-        } else if let Some(journey) = table.unmatched(request) {
+        } else if let Some(journey) = served.unmatched(request) {
             finding.travel(journey, None, request, live);
         }
         finding
@@ -250,6 +249,7 @@ impl Finding {
             path,
             end,
             doubts,
+            ..
         }: Journey,
         owner: Option<&Key>,
         request: &Request,
@@ -258,7 +258,7 @@ impl Finding {
         self.doubts.extend(doubts);
         self.guards = steps
             .iter()
-            .filter(|step| step.is_guard())
+            .filter(|step| step.may_guard())
             .map(|step| step.name().into())
             .collect();
         self.steps = steps

@@ -14,7 +14,7 @@ use super::output::{self, Layout};
 use super::{endpoints, snapshot};
 use crate::api::Kind;
 use crate::api::json::{items, text};
-use crate::routing::{Request, covers};
+use crate::served::Request;
 use crate::values::Host;
 
 pub use self::finding::{Finding, Lost, follow};
@@ -131,8 +131,9 @@ pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyho
         .iter()
         .find(|(name, _)| name.eq_ignore_ascii_case("host"))
     {
-        request.host =
-            host_name(host).map_err(|cause| anyhow::anyhow!("the Host header: {cause}"))?;
+        request.host = Host::stored(
+            &host_name(host).map_err(|cause| anyhow::anyhow!("the Host header: {cause}"))?,
+        );
     }
     let client = match shared.target.has_cluster() || args.filename.is_empty() {
         true => Some(connection.client().await?),
@@ -189,13 +190,13 @@ pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyho
     Ok(explanation.first.function_ingress.is_some())
 }
 
-fn not_ready(host: &str, live: &Live) -> Vec<String> {
+fn not_ready(host: &Host, live: &Live) -> Vec<String> {
     let about = live.reports.keys().filter_map(|key| {
         // The spec may be one that is refused, so this goes by what was typed.
         let spec = live.get(Kind::FunctionIngress, key)?.function_ingress()?;
         let mut typed =
             [&spec["domain"]].into_iter().chain(items(&spec["aliases"])).chain(items(&spec["redirectFrom"]));
-        let names_it = |typed: &str| Host::parse(typed).map_or(typed.contains(host), |it| covers(it.as_str(), host));
+        let names_it = |typed: &str| Host::parse(typed).map_or(typed.contains(host.as_str()), |it| it.covers(host));
         typed.any(|value| names_it(text(value))).then_some(())?;
         let outdated =
             || format!("FunctionIngress {key} has changes that the operator has not made; run `doctor` and `diff`");

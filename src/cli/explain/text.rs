@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 
 use super::{Explanation, Finding};
 use crate::cli::output::{BOLD, RED, YELLOW};
-use crate::routing::Request;
+use crate::served::Request;
 
 /// Of the routes that lost. JSON has them all.
 const MOST_LOST: usize = 8;

@@ -93,7 +93,7 @@ fn with_canary(
     route: &Route,
     canary: &ValidSpec,
 ) -> Result<Object, String> {
-    let variants = migration::canary_as_variants(canary)?;
+    let variants = migration::as_variants(canary)?;
     let has_own_tls =
         canary.secret() != main.secret() || (canary.issuer().is_some() && main.issuer().is_none());
     if route.target.is_some() || !main.parents.is_empty() {

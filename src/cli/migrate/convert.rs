@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::api::json::to_json;
-use crate::api::{Object, Spec, traefik};
+use crate::api::{Object, Spec, annotation};
 use crate::model::{Settings, ValidSpec};
 use crate::proxy::migration::{Reading, Setting, Source};
 use crate::validate::validate;
@@ -147,7 +147,7 @@ fn remove(object: &mut Object, source: &Source) {
         return;
     };
     if let Source::Item { key, name } = source {
-        let rest: Vec<_> = traefik::references(&value)
+        let rest: Vec<_> = annotation::items(&value)
             .filter(|item| item != name)
             .collect();
         object

@@ -17,7 +17,7 @@ use super::snapshot::{self, Extent, Snapshot};
 use super::{files, rule};
 use crate::api::function_ingress::{API_VERSION, ParentRef};
 use crate::api::json::to_json;
-use crate::api::{Key, Kind, Object, Owner, traefik};
+use crate::api::{Key, Kind, Object, Owner, Role};
 use crate::cluster::Cluster;
 use crate::kube::encode;
 use crate::model::{Reason, Report, Warning, record};
@@ -64,7 +64,7 @@ struct Found {
     /// Those whose file gives no namespace.
     without_namespace: Vec<Key>,
     /// These two are not kept whole in `cluster`.
-    middlewares: BTreeMap<String, Object>,
+    filters: Vec<Object>,
     owners: BTreeMap<Key, Vec<Owner>>,
 }
 
@@ -180,20 +180,12 @@ fn tell(
 }
 
 async fn find(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<Found> {
-    let (mut middlewares, mut owners) = (BTreeMap::new(), BTreeMap::new());
+    let (mut filters, mut owners) = (Vec::new(), BTreeMap::new());
     let mut note = |object: &Object| match object.kind {
         // Its outline must not be taken for all that it does.
         _ if object.unreadable.is_some() => {}
         Kind::FunctionIngress => _ = owners.insert(object.key.clone(), object.meta.owners.clone()),
-        // As with `kubectl apply`, the last of one name counts.
-        Kind::Middleware => {
-            _ = middlewares.insert(traefik::reference_to(&object.key), object.clone())
-        }
-        Kind::FormerMiddleware => {
-            _ = middlewares
-                .entry(traefik::reference_to(&object.key))
-                .or_insert_with(|| object.clone())
-        }
+        kind if kind.has_role(Role::Filter) => filters.push(object.clone()),
         _ => {}
     };
     if !args.filename.is_empty() {
@@ -222,7 +214,7 @@ async fn find(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::
             cluster: files.cluster,
             function_ingresses,
             without_namespace,
-            middlewares,
+            filters,
             owners,
         });
     }
@@ -249,7 +241,7 @@ async fn find(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::
         cluster,
         function_ingresses,
         without_namespace: Vec::new(),
-        middlewares,
+        filters,
         owners,
     })
 }

@@ -10,8 +10,9 @@ use super::{Args, Found};
 use crate::api::json::to_json;
 use crate::api::{Object, Spec, annotation};
 use crate::cluster::{Cluster, Ending, View};
-use crate::model::{Profile, Purpose, Reason, Report, Settings, ValidSpec};
+use crate::model::{Reason, Report, Settings, ValidSpec};
 use crate::proxy::migration::{self, Migration};
+use crate::served::{Profile, Purpose};
 use crate::{pipeline, resolve};
 
 pub struct Migrated {
@@ -39,9 +40,7 @@ pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Setti
         };
     };
     let Found {
-        cluster,
-        middlewares,
-        ..
+        cluster, filters, ..
     } = found;
     let proxy_of = |spec: &ValidSpec| -> Option<&'static Profile> {
         Some(resolve::class(spec.class.as_ref()?, spec, &View::new(cluster, &spec.key)).1)
@@ -55,10 +54,10 @@ pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Setti
     let is_leaving = from.map(|proxy| proxy.name) != to.map(|proxy| proxy.name);
 
     let was = from
-        .filter(|proxy| proxy.has_key_for(Purpose::Canary))
+        .filter(|proxy| proxy.has_key_for(Purpose::TakesShare))
         .zip(checked(object, settings).ok());
     let was = was.map(|(proxy, spec)| Was {
-        is_canary: proxy.is_on(Purpose::Canary, &spec.annotations),
+        is_canary: proxy.is_on(Purpose::TakesShare, &spec.annotations),
         spec,
         object: object.clone(),
     });
@@ -71,7 +70,7 @@ pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Setti
             from,
             is_leaving,
             to,
-            middlewares,
+            filters,
         });
         // What the old proxy cannot express does not matter to a route that leaves it.
         let counts = |reason| {
@@ -87,8 +86,8 @@ pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Setti
         })
     };
     let converted = convert(is_leaving, cluster);
-    let is_harmless = try_out(&converted.object, cluster, settings).has_harmless_middlewares;
-    let lost = migration::first_lost(&converted.object.meta.annotations, to, is_harmless)
+    let guards_of_filters = try_out(&converted.object, cluster, settings).guards_of_filters;
+    let lost = migration::first_lost(&converted.object.meta.annotations, to, guards_of_filters)
         .filter(|_| is_leaving);
     let stays = lost.map(|key| {
         format!("it is not moved, because {key} decides which requests get to the function, and would be lost; replace that first")

@@ -9,10 +9,10 @@ use super::client::Reply;
 use super::route::got_through;
 use super::{Line, Site};
 use crate::cli::explain::Finding;
-use crate::model::{Purpose, Route, ValidSpec};
+use crate::model::{Route, ValidSpec};
 use crate::policy::{Field, Guards};
 use crate::proxy::profiles;
-use crate::routing::Request;
+use crate::served::{Purpose, Request, guards};
 
 /// `ingress-operator-verify:not-a-password`.
 const WRONG_LOGIN: (&str, &str) = (
@@ -30,7 +30,7 @@ pub fn asked(spec: &ValidSpec, route: &Route) -> Vec<(String, Option<Field>)> {
     let of_annotations = spec.annotations.iter().filter_map(|(key, value)| {
         match profiles()
             .purposes(key)
-            .find(|purpose| purpose.guards(value) != Guards::No)?
+            .find(|purpose| guards::with_purpose(*purpose, value, Guards::Maybe) != Guards::No)?
         {
             Purpose::Policy(login @ (Field::BasicAuth | Field::ForwardAuth)) => {
                 Some((key.clone(), Some(login)))

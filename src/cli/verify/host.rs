@@ -6,7 +6,7 @@ use super::client::Reply;
 use super::{Line, Site};
 use crate::cli::explain::Finding;
 use crate::model::{Mount, Route};
-use crate::routing::{Request, encode};
+use crate::served::{Request, encode};
 
 /// The gateway has no such page, so a guard or another application answers it as it does any path.
 const NO_PAGE: &str = "/ingress-operator-verify";

@@ -23,7 +23,7 @@ use super::snapshot::{self, Extent, Snapshot};
 use super::{endpoints, explain};
 use crate::api::{Key, Kind, Object};
 use crate::model::{Route, Settings, ValidSpec};
-use crate::routing::Request;
+use crate::served::{Listed, Request};
 use crate::status;
 use crate::validate::validate;
 use crate::values::Host;
@@ -152,10 +152,10 @@ pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyho
     let chosen = chosen(&args.names, &snapshot)?;
     // A team may not be able to read this, and can do without.
     let live = Live::of(&snapshot, shared).ok();
-    let (entrances, around) = live
-        .as_ref()
-        .map(|live| (live.entrances(), live.surroundings()))
-        .unwrap_or_default();
+    let (entrances, around) = match &live {
+        Some(live) => (live.entrances(), live.surroundings()),
+        None => (Vec::new(), Listed::new([], &[])),
+    };
     let predict = |request: &Request| {
         live.iter()
             .flat_map(|live| explain::follow(request, live, &entrances, &around))

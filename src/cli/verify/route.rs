@@ -6,7 +6,7 @@ use super::{Line, Site, guards, host};
 use crate::cli::endpoints;
 use crate::cli::explain::Finding;
 use crate::model::{Mount, Route};
-use crate::routing::{Request, encode};
+use crate::served::{Request, encode};
 
 /// How the gateway starts its answer for a function that is not deployed.
 const NOT_DEPLOYED: &str = "error finding function";

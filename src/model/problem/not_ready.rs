@@ -33,6 +33,8 @@ pub enum Problem {
         field: Option<String>,
         obstacle: Obstacle,
     },
+    /// From a proxy's own folder: a Gateway has yet to answer.
+    UnansweredOfProxy(Cause),
     /// From a proxy's own folder.
     OfProxy {
         reason: Reason,
@@ -43,7 +45,9 @@ pub enum Problem {
     ListTooLong {
         key: String,
         ingress: Option<Key>,
-        obstacle: Obstacle,
+        kind: Kind,
+        count: usize,
+        limit: usize,
     },
     /// With the kind and the name of the object's owner.
     NameTaken {
@@ -157,24 +161,11 @@ pub enum Problem {
         section: String,
         names: String,
     },
-    HostNotGivenUp {
-        proxy: &'static str,
-        host: String,
-        other: Key,
-    },
     BarePathNotGivenUp {
         field: String,
         other: Key,
         host: String,
         path: String,
-    },
-    PolicyStatusFull {
-        policy: String,
-        set: Key,
-    },
-    ListenerSetSilent {
-        set: Key,
-        policy: String,
     },
     Unanswered {
         by: Answerer,
@@ -237,6 +228,7 @@ pub enum Overlap {
         ingress: Key,
         host: String,
         proxy: &'static str,
+        remedy: &'static str,
     },
 }
 
@@ -295,7 +287,7 @@ impl Problem {
     pub fn is_unanswered(&self) -> bool {
         matches!(
             self,
-            Self::Unanswered { .. } | Self::NoListenerYet { .. } | Self::ListenerSetSilent { .. }
+            Self::Unanswered { .. } | Self::NoListenerYet { .. } | Self::UnansweredOfProxy(_)
         )
     }
 
@@ -337,7 +329,8 @@ impl Problem {
             | Self::FunctionsUnlisted { .. }
             | Self::Bug
             | Self::TooManyCopies { .. } => Reason::Unsupported,
-            Self::NoIngressClass { .. }
+            Self::UnansweredOfProxy(_)
+            | Self::NoIngressClass { .. }
             | Self::Refused { .. }
             | Self::NoListenerForHost { .. }
             | Self::HostOnAnotherListener { .. }
@@ -345,10 +338,7 @@ impl Problem {
             | Self::NoGateway { .. }
             | Self::NoListenerYet { .. }
             | Self::NoSuchListener { .. }
-            | Self::HostNotGivenUp { .. }
             | Self::BarePathNotGivenUp { .. }
-            | Self::PolicyStatusFull { .. }
-            | Self::ListenerSetSilent { .. }
             | Self::Unanswered { .. } => Reason::NotAccepted,
             Self::NoPort { .. } | Self::NoService { .. } | Self::NoFunctionsThere { .. } => {
                 Reason::BackendNotFound
@@ -357,11 +347,5 @@ impl Problem {
             | Self::OverlapsForeignIngress { .. }
             | Self::NeighbourIsStuck { .. } => Reason::RouteConflict,
         }
-    }
-}
-
-impl Overlap {
-    pub fn is_same_path(&self) -> bool {
-        matches!(self, Self::SamePath { .. })
     }
 }

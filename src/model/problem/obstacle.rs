@@ -26,10 +26,6 @@ pub enum Obstacle {
     ParentsDiffer {
         has_policy: bool,
     },
-    TooManyListed {
-        count: usize,
-        limit: usize,
-    },
     ControllerInDoubt {
         class: String,
         why: String,

@@ -94,8 +94,11 @@ pub enum Warning {
     NothingRewrites,
     ListTrusted {
         key: String,
+        kind: &'static str,
     },
-    ListByHandTrusted,
+    ListByHandTrusted {
+        kind: &'static str,
+    },
     RewriteReachesOthers {
         name: String,
         target: String,
@@ -136,7 +139,7 @@ impl Warning {
             | Self::ForAnotherProxyWithField { key, .. }
             | Self::GuardOnlyIfServedBy { key, .. }
             | Self::SharedByAllFunctions { key }
-            | Self::ListTrusted { key }
+            | Self::ListTrusted { key, .. }
             | Self::RewriteReachesOthers { name: key, .. } => Some(key),
             _ => None,
         }

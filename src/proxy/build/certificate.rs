@@ -4,7 +4,8 @@ use super::Output;
 use crate::api::annotation::{CLUSTER_ISSUER, ISSUER, ISSUER_GROUP, ISSUER_KIND, TLS_ACME};
 use crate::api::cert_manager::{CertificateSpec, GROUP, IssuerRef};
 use crate::api::{Kind, Labels, Spec};
-use crate::model::{Issuer, Requester, ValidSpec};
+use crate::model::{Issuer, ValidSpec};
+use crate::resolve::Requester;
 
 /// Adds the Certificate, if the operator is to write it.
 pub fn add(out: &mut Output) {

@@ -19,11 +19,10 @@ pub fn check(spec: &ValidSpec, routes: usize, others: usize) -> Result<(), Probl
         };
         routes * sum(&spec.annotations) + (routes + others) * sum(&spec.labels)
     };
-    // A large value is in memory once. But each route's record has a copy of the list of Middlewares.
+    // A large value is in memory once. But each route's record has a copy of the list of filters.
     let mut in_memory =
         total(|key, value| key.len() + if value.is_large() { 0 } else { value.len() });
-    if let Some((key, _)) = profiles().middleware_list(&spec.annotations)
-        && let Some(list) = spec.annotations.get(key)
+    if let Some((_, list, _)) = profiles().filter_list(&spec.annotations)
         && list.is_large()
     {
         in_memory += routes * list.len();

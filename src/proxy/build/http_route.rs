@@ -2,15 +2,15 @@
 
 use super::packing::Packing;
 use super::rules::{self, Spelt};
-use super::{Output, attached, copies, variants};
+use super::{Output, copies, variants};
 use crate::api::gateway::{Listener, ListenerSetSpec, ParentRef, Rule};
 use crate::api::{Kind, Object, Spec};
-use crate::model::{
-    Attachment, ListenerSet, Location, OnGateways, Problem, Profile, Record, WantedObject, Warning,
-};
+use crate::model::{ListenerSet, Location, Problem, Record, WantedObject, Warning};
 use crate::proxy::guards::Destination;
-use crate::proxy::rewrite;
-use crate::values::derived_name;
+use crate::proxy::{proxy_of, rewrite};
+use crate::resolve::{Attachment, OnGateways};
+use crate::served::Profile;
+use crate::values::{Host, derived_name};
 
 pub fn add(gateways: &OnGateways, out: &mut Output) {
     let (spec, own, attachment) = (out.spec, out.resolved.own, &gateways.attachment);
@@ -83,6 +83,15 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
         has_policy: true,
         retired: Vec::new(),
     };
+    let mut proxies = Vec::from_iter(
+        gateways
+            .proxies
+            .iter()
+            .flatten()
+            .map(|profile| proxy_of(profile)),
+    );
+    proxies.sort_by_key(|proxy| proxy.profile().name);
+    proxies.dedup_by_key(|proxy| proxy.profile().name);
     let packed = loop {
         let mut packed = match packing.pack("httproute", &attachment.serving, spelt.clone()) {
             Ok(packed) => packed,
@@ -98,15 +107,27 @@ pub fn add(gateways: &OnGateways, out: &mut Output) {
                 out.report.warn(Warning::TimeoutsDropped);
             }
         }
-        let retiring = attached::to_replace(&packed, out.resolved);
+        let retiring = Vec::from_iter(
+            proxies
+                .iter()
+                .flat_map(|proxy| proxy.routes_to_replace(&packed, out.resolved)),
+        );
         if retiring.is_empty() {
             break packed;
         }
         packing.retired.extend(retiring);
     };
-    packed
-        .into_iter()
-        .for_each(|route| attached::add(route, gateways, out));
+    for mut route in packed {
+        let policies = Vec::from_iter(
+            proxies
+                .iter()
+                .flat_map(|proxy| proxy.attach_policies(&mut route, gateways, out)),
+        );
+        out.wanted.objects.push(route.0);
+        for policy in policies {
+            out.wanted.add(policy);
+        }
+    }
 
     let packing = Packing {
         has_policy: false,
@@ -188,7 +209,7 @@ fn spell_routes<'a>(
     let spec = out.spec;
     let parents = || attachment.serving.iter().chain(&attachment.redirecting);
     let locate =
-        |parent, host: &str, mount| Location::on_parent(parent, spec.key.namespace(), host, mount);
+        |parent, host: &Host, mount| Location::on_parent(parent, spec.key.namespace(), host, mount);
     let (mut routes, mut withheld) = (Vec::new(), Vec::new());
     let mut all = Vec::from_iter(
         gateways
@@ -245,7 +266,7 @@ fn spell_routes<'a>(
                 for host in spec.hosts() {
                     out.wanted
                         .unsupported
-                        .extend(parents().map(|on| locate(on, host.as_str(), &route.mount)));
+                        .extend(parents().map(|on| locate(on, host, &route.mount)));
                 }
                 out.cannot_make(Kind::HttpRoute, problem);
             }

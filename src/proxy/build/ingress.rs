@@ -7,14 +7,14 @@ use crate::api::{
     IngressBackend, IngressPath, IngressSpec, Kind, Labels, Object, PathType, Rule, Spec, TlsEntry,
     annotation,
 };
-use crate::model::{
-    Location, Neighbours, Obstacle, OnClass, Placed, Problem, Purpose, Record, Requester, Resolved,
-    Secret, ValidSpec, Variant, WantedObject,
-};
+use crate::model::{Obstacle, Problem, Record, Secret, ValidSpec, WantedObject, record};
 use crate::proxy::guards::Destination;
+use crate::proxy::input::SharedHosts;
 use crate::proxy::rewrite::{self, Earlier, Rewrite, Rewrites};
 use crate::proxy::{Draft, Input, Proxy, features, policy, proxy_of};
-use crate::values::{Host, derived_name};
+use crate::resolve::{ForeignIngresses, Neighbours, OnClass, Placed, Requester, Resolved};
+use crate::served::Purpose;
+use crate::values::Host;
 
 pub fn add(class: &OnClass, out: &mut Output) {
     let (resolved, spec) = (out.resolved, out.spec);
@@ -34,7 +34,12 @@ pub fn add(class: &OnClass, out: &mut Output) {
     rewrite::warn_of_none(spec, out.report);
     let proxy = proxy_of(class.proxy);
     let rewrites = Rewrites::new(proxy, spec, &class.context.class);
+    let shared_hosts = proxy.share_hosts(class, resolved, out.report);
+    out.wanted.awaits.clone_from(&shared_hosts.awaited);
+    let mut foreign =
+        ForeignIngresses::new(&class.context.class.name, class.proxy, spec, resolved.view);
     let builder = Builder {
+        shared_hosts: &shared_hosts,
         resolved,
         spec,
         class,
@@ -49,7 +54,13 @@ pub fn add(class: &OnClass, out: &mut Output) {
             out.wanted.incomplete.set(Kind::Ingress);
             out.wanted.lost.extend(placed.lost.iter().cloned());
         }
-        match builder.route(placed, neighbours) {
+        let built = builder.route(placed, neighbours).and_then(|built| {
+            for (ingress, _) in &built {
+                foreign.check(route, &ingress.object, out.report)?;
+            }
+            Ok(built)
+        });
+        match built {
             Ok(built) => {
                 served.extend((placed.lost.is_empty() && !route.redirects).then_some(route));
                 for (ingress, draft) in built {
@@ -69,9 +80,7 @@ pub fn add(class: &OnClass, out: &mut Output) {
             }
             Err(problem) => {
                 let name = &class.context.class.name;
-                let locate = |host: &Host| {
-                    Location::on_class(name, Some(class.proxy), host.as_str(), &route.mount)
-                };
+                let locate = |host: &Host| class.proxy.locate(name, host, &route.mount);
                 out.wanted
                     .unsupported
                     .extend(spec.hosts_of(route).into_iter().map(locate));
@@ -98,11 +107,11 @@ pub fn add(class: &OnClass, out: &mut Output) {
     out.set_url(&served, spec.tls.is_some(), None);
     ingresses.splice(
         ..0,
-        class
-            .masters
+        shared_hosts
+            .own
             .iter()
             .rev()
-            .map(|&(host, rank)| builder.master(host, rank)),
+            .map(|held| builder.host_holder(held)),
     );
     builder.secure(&mut ingresses, out);
     referred
@@ -116,6 +125,7 @@ struct Builder<'a> {
     class: &'a OnClass<'a>,
     proxy: &'static dyn Proxy,
     rewrites: Rewrites<'a>,
+    shared_hosts: &'a SharedHosts,
     resolved: &'a Resolved<'a>,
     own: &'a [Object],
 }
@@ -127,7 +137,6 @@ impl<'a> Builder<'a> {
         placed: &Placed<'a>,
         neighbours: &[Neighbours],
     ) -> Result<Vec<(WantedObject, Draft)>, Problem> {
-        placed.refusal.clone().map_or(Ok(()), Err)?;
         team::check_ingress(
             placed.route,
             self.class.proxy,
@@ -154,6 +163,7 @@ impl<'a> Builder<'a> {
             resolved,
             own,
             ref rewrites,
+            shared_hosts,
         } = *self;
         let route = placed.route;
         let hosts = spec.hosts_of(route);
@@ -172,6 +182,7 @@ impl<'a> Builder<'a> {
             earlier: Earlier::default(),
             neighbours: on_all(neighbours),
             context: &class.context,
+            shared_hosts,
             ingress_name: "",
         };
         if route.redirects {
@@ -186,18 +197,18 @@ impl<'a> Builder<'a> {
             policy_objects: &policy_objects,
             ..whole
         };
-        let has_middlewares = class.proxy.has_key_for(Purpose::Middlewares);
+        let has_filters = class.proxy.filters.is_some();
         let usual = rewrite::decide(
             rewrites,
             &whole,
-            if has_middlewares {
-                &resolved.middlewares.listed
+            if has_filters {
+                &resolved.filters.listed
             } else {
                 &[]
             },
         );
 
-        let group_size = if whole.is_minion() || proxy.splits_hosts(&whole) {
+        let group_size = if proxy.splits_hosts(&whole) {
             1
         } else {
             hosts.len()
@@ -214,10 +225,10 @@ impl<'a> Builder<'a> {
                 _ => spec.name_for(&[&format!("host {}", hosts[0]), &route.name_part()]),
             };
             let by_hand = resolved
-                .middlewares
+                .filters
                 .on_ingress
                 .get(&name)
-                .filter(|_| has_middlewares);
+                .filter(|_| has_filters);
             let decision = by_hand.map_or_else(
                 || usual.clone(),
                 |list| rewrite::decide(rewrites, &whole, list),
@@ -257,61 +268,15 @@ impl<'a> Builder<'a> {
             draft
                 .objects
                 .extend(policy_objects.iter().filter(|_| position == 0).cloned());
-            let canary = route
-                .variants
-                .first()
-                .map(|variant| self.canary(&mut ingress, variant, &input))
-                .transpose()?;
+            let mut for_variants = None;
+            if !route.variants.is_empty() {
+                ingress.record.has_variants = true;
+                for_variants = Some(proxy.spell_variants(&ingress, &input, &mut draft)?);
+            }
             built.push((ingress, draft));
-            built.extend(canary.map(|canary| (canary, Draft::default())));
+            built.extend(for_variants.map(|second| (second, Draft::default())));
         }
         Ok(built)
-    }
-
-    /// A copy of the route's Ingress, guards and all, that leads to the variant.
-    fn canary(
-        &self,
-        main: &mut WantedObject,
-        variant: &Variant,
-        input: &Input,
-    ) -> Result<WantedObject, Obstacle> {
-        main.record.has_variants = true;
-        let (mut object, record) = (
-            main.object.clone(),
-            Record {
-                canary_of: Some(main.object.key.name().into()),
-                ..main.record.clone()
-            },
-        );
-        // While the two name one Service, as in a promotion, ingress-nginx serves it only if the main Ingress comes first.
-        // It goes by age, and within one second by name, backwards.
-        let parts = [
-            object.key.namespace(),
-            self.spec.key.name(),
-            object.key.name(),
-        ];
-        object.key = object.key.sibling(&derived_name(
-            &format!("0-canary-{}", self.spec.key.name()),
-            &parts,
-        ));
-        object.meta.annotations.remove(annotation::EDIT_IN_PLACE);
-        object
-            .meta
-            .annotations
-            .extend(self.proxy.spell_canary(input)?);
-        if let Spec::Ingress(spec) = &mut object.spec {
-            // A rule with no paths in a canary makes ingress-nginx crash.
-            spec.rules.retain(|rule| !rule.paths.is_empty());
-            let paths = spec.rules.iter_mut().flat_map(|rule| &mut rule.paths);
-            paths.for_each(|path| {
-                path.backend = IngressBackend::Service(variant.route.backend.clone())
-            });
-        }
-        Ok(WantedObject {
-            object,
-            record,
-            is_withheld: main.is_withheld,
-        })
     }
 
     /// It has the user's annotations too, less those that would send its requests elsewhere.
@@ -328,7 +293,7 @@ impl<'a> Builder<'a> {
         }
         let mut annotations = spec.annotations.clone();
         annotations.retain(|key, value| match profile.purpose_of(key) {
-            Some(Purpose::Middlewares | Purpose::Canary) => false,
+            Some(Purpose::Filters | Purpose::TakesShare) => false,
             purpose => {
                 key != annotation::EDIT_IN_PLACE
                     && !purpose.is_some_and(|purpose| purpose.rewrites(value))
@@ -369,9 +334,6 @@ impl<'a> Builder<'a> {
 
     fn assemble(&self, input: &Input, placed: &Placed, draft: &mut Draft) -> WantedObject {
         let (spec, profile) = (self.spec, self.class.proxy);
-        if let Some((key, value)) = profile.matching.minion.filter(|_| input.is_minion()) {
-            draft.annotations.insert(key.into(), value.into());
-        }
         let path = |(path, path_type): &(String, PathType)| IngressPath {
             path: Some(path.clone()),
             path_type: input.context.has_path_type.then_some(*path_type),
@@ -397,34 +359,28 @@ impl<'a> Builder<'a> {
             (vec![input.route.mount.clone()], !placed.lost.is_empty());
         ingress.record.redirects = input.route.redirects;
         // Once it is respelt for a swap, it stays so until the other has left.
-        let has_canary = |annotations| profile.find(Purpose::Canary, annotations).is_some();
+        let reader = profile.reader;
         let old = Object::find(self.own, Kind::Ingress, input.ingress_name);
-        let was_respelt = old.is_some_and(|old| has_canary(&old.meta.annotations))
-            && !has_canary(&spec.annotations);
-        let is_duplicate = placed.is_swapping || (placed.has_rival && was_respelt);
-        if let Some(respell) = profile.matching.refuses_duplicates.filter(|_| is_duplicate) {
-            respell(&mut ingress.object);
+        let was_respelt = || {
+            old.is_some_and(|old| (reader.exclusive_paths)(old).is_empty())
+                && !(reader.exclusive_paths)(&ingress.object).is_empty()
+        };
+        if placed.is_swapping || (placed.has_rival && was_respelt()) {
+            (reader.share_paths)(&mut ingress.object);
         }
         ingress
     }
 
-    fn master(&self, host: &Host, rank: u8) -> WantedObject {
-        let mut draft = Draft {
-            annotations: self.spec.annotations.clone(),
-            ..Draft::default()
-        };
-        self.proxy.spell_master(self.spec, &mut draft);
+    /// The Ingress that has a host for all who share it. It has no paths.
+    fn host_holder(&self, (host, rank, annotations): &(Host, u8, Labels)) -> WantedObject {
         let rule = Rule {
             host: host.as_str().into(),
             paths: Vec::new(),
         };
-        let mut master = self.ingress(
-            &self.spec.name_for(&["master", host.as_str()]),
-            draft.annotations,
-            vec![rule],
-        );
-        master.record.master = Some(rank);
-        master
+        let name = self.spec.name_for(&[record::HOST_HOLDER, host.as_str()]);
+        let mut holder = self.ingress(&name, annotations.clone(), vec![rule]);
+        holder.record.host_rank = Some(*rank);
+        holder
     }
 
     fn ingress(&self, name: &str, mut annotations: Labels, rules: Vec<Rule>) -> WantedObject {
@@ -449,9 +405,9 @@ impl<'a> Builder<'a> {
             secret,
             proxy,
             is_known_by_type: class.is_known_by_type,
-            middlewares: self
+            filters: self
                 .resolved
-                .middlewares
+                .filters
                 .listed
                 .iter()
                 .map(|listed| listed.name.clone())
@@ -486,8 +442,8 @@ impl<'a> Builder<'a> {
         for (position, WantedObject { object, record, .. }) in ingresses.iter_mut().enumerate() {
             let request = request.filter(|_| asker == Some(position));
             certificate::annotate(self.spec, request.is_some(), &mut object.meta.annotations);
-            let is_minion = self.class.proxy.is_minion(&object.meta.annotations);
-            let (Spec::Ingress(spec), false) = (&mut object.spec, is_minion) else {
+            let is_read = self.proxy.reads_tls_on(object);
+            let (Spec::Ingress(spec), true) = (&mut object.spec, is_read) else {
                 continue;
             };
             let mut hosts: Vec<_> = spec
@@ -538,10 +494,8 @@ impl<'a> Builder<'a> {
         if keeps_others && asking.any(|old| written().all(|(_, new)| new.object.key != old.key)) {
             return None;
         }
-        let able = written().filter(|(_, it)| {
-            it.record.canary_of.is_none()
-                && !self.class.proxy.is_minion(&it.object.meta.annotations)
-        });
+        let able = written()
+            .filter(|(_, it)| it.record.follows.is_none() && self.proxy.reads_tls_on(&it.object));
         let preference = |name: &str| {
             (
                 !Object::find(self.own, Kind::Ingress, name).is_some_and(asks),

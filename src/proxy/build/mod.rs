@@ -1,6 +1,5 @@
 //! From what a proxy spells for each route to whole objects. Nothing here knows one proxy from another.
 
-mod attached;
 mod certificate;
 mod copies;
 mod http_route;
@@ -12,7 +11,10 @@ mod team;
 mod variants;
 
 use crate::api::Kind;
-use crate::model::{Obstacle, Problem, Report, Resolved, Route, ValidSpec, Wanted};
+use crate::model::{Obstacle, Problem, Report, Route, ValidSpec, Wanted};
+use crate::resolve::Resolved;
+
+pub use packing::Packed;
 
 /// The objects that should exist.
 pub fn objects(resolved: &Resolved, report: &mut Report) -> Wanted {
@@ -37,11 +39,12 @@ pub fn objects(resolved: &Resolved, report: &mut Report) -> Wanted {
     out.wanted
 }
 
-struct Output<'a> {
-    resolved: &'a Resolved<'a>,
-    spec: &'a ValidSpec,
-    wanted: Wanted,
-    report: &'a mut Report,
+/// What has been made so far.
+pub struct Output<'a> {
+    pub resolved: &'a Resolved<'a>,
+    pub spec: &'a ValidSpec,
+    pub wanted: Wanted,
+    pub report: &'a mut Report,
 }
 
 impl Output<'_> {

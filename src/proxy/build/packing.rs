@@ -1,8 +1,9 @@
 //! Fits routes into as few HTTPRoutes as the API's limit allows. The routes in one HTTPRoute have one policy.
 
+use serde_json::Value;
+
 use super::copies;
 use super::rules::Spelt;
-use crate::api::envoy::AttachedSpec;
 use crate::api::function_ingress::MAX_ROUTES;
 use crate::api::gateway::{HttpRouteSpec, MAX_MATCHES, MAX_RULES, ParentRef};
 use crate::api::{Kind, Object, Spec};
@@ -22,8 +23,8 @@ pub struct Packing<'a> {
     pub retired: Vec<String>,
 }
 
-/// An HTTPRoute, and the policies that are to attach to it.
-pub type Packed = (WantedObject, Vec<(Kind, AttachedSpec)>);
+/// An HTTPRoute, and the kind and spec of each policy that is to attach to it.
+pub type Packed = (WantedObject, Vec<(Kind, Value)>);
 
 /// One numbered HTTPRoute.
 #[derive(Default)]

@@ -4,12 +4,13 @@
 //! So wherever a match would lose to a rival that it has to beat, its rule gets a further match, for the requests that meet
 //! both. That one is at least as specific as the rival.
 
-use crate::model::{Conditions, Excess, MatchOrder, Profile, Variant};
+use crate::model::{Conditions, Excess, Variant};
+use crate::served::{MatchOrder, Profile};
 
 const MAX_IN_RULE: usize = 64;
 /// Some of an HTTPRoute's matches are kept for the rules that turn requests away.
 const MAX_IN_ROUTE: usize = crate::api::gateway::MAX_MATCHES - 16;
-/// Traefik counts ten headers as a method.
+/// Some Gateways count ten headers as a method.
 const MAX_HEADERS: usize = 9;
 
 /// The matches of each variant that has any, and then those of the route's own rule. `above` are those of shorter mounts

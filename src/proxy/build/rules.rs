@@ -1,22 +1,23 @@
 //! One route as rules of an HTTPRoute, in a form that is right on each of its parents.
 
+use serde_json::Value;
+
 use super::{Output, team, unsupported};
 use crate::api::Kind;
-use crate::api::envoy::AttachedSpec;
 use crate::api::gateway::{BackendRef, Filter, MAX_PATH, Rule, Timeouts};
-use crate::model::{
-    Conditions, Context, Mount, Neighbours, Obstacle, OnGateways, Problem, Profile, Reason, Route,
-    Warning,
-};
+use crate::model::{Conditions, Mount, Obstacle, Problem, Reason, Route, Warning};
+use crate::proxy::input::SharedHosts;
 use crate::proxy::rewrite::{Earlier, Rewrite};
 use crate::proxy::{Draft, Input, policy, proxy_of};
+use crate::resolve::{Context, Neighbours, OnGateways};
+use crate::served::Profile;
 
 #[derive(Clone)]
 pub struct Spelt<'a> {
     pub route: &'a Route,
     pub rules: Vec<Rule>,
     /// The policies for the HTTPRoute that gets the rules.
-    pub attached: Vec<(Kind, AttachedSpec)>,
+    pub attached: Vec<(Kind, Value)>,
     /// Its matches on methods and headers would beat a longer path.
     pub outranks: bool,
     /// What it matches on too, so that shorter mounts do not beat it.
@@ -117,18 +118,20 @@ pub fn spell_one<'a>(
             },
         ));
     };
-    if let Some((kind, why)) = gateways
-        .unavailable
-        .iter()
-        .find(|(kind, _)| attached.iter().any(|it| it.0 == *kind))
-    {
-        return Err(unsupported(
-            route,
-            Obstacle::PolicyKindUnavailable {
-                kind: kind.name(),
-                why: why.to_string(),
-            },
-        ));
+    for (kind, _) in &attached {
+        if let Some(why) = out
+            .resolved
+            .view
+            .cannot_read(*kind, out.spec.key.namespace())
+        {
+            return Err(unsupported(
+                route,
+                Obstacle::PolicyKindUnavailable {
+                    kind: kind.name(),
+                    why,
+                },
+            ));
+        }
     }
     objects
         .into_iter()
@@ -196,6 +199,7 @@ fn draft_on(
         earlier,
         neighbours,
         context,
+        shared_hosts: &SharedHosts::default(),
         ingress_name,
     };
     let objects = policy::prepare(proxy, &input).map_err(|cause| unsupported(route, cause))?;

@@ -5,11 +5,10 @@ use std::collections::BTreeSet;
 use super::Output;
 use crate::api::gateway::ReferenceGrantSpec;
 use crate::api::{IngressBackend, Kind, Object, Port, ServicePort, ServiceSpec, ServiceType, Spec};
-use crate::model::{
-    ExternalNames, Obstacle, Problem, Profile, Resolved, Route, SpecUses, Team, Use, Uses,
-    WantedObject,
-};
+use crate::model::{Obstacle, Problem, Route, SpecUses, Team, Use, Uses, WantedObject};
 use crate::proxy::profiles;
+use crate::resolve::Resolved;
+use crate::served::{ExternalNames, Profile};
 
 /// Refuses a route that cannot get to the gateway, or would get more than its own mount, as an Ingress.
 pub fn check_ingress(
@@ -63,7 +62,7 @@ pub fn add(out: &mut Output) {
         .wanted
         .objects
         .iter_mut()
-        .filter(|it| matches!(it.object.kind, Kind::Ingress | Kind::HttpRoute))
+        .filter(|it| it.object.kind.is_route())
     {
         through_gateway.extend(names_gateway(&wanted.object, team).then_some(wanted.object.kind));
         wanted.record.uses = Some(uses_of(wanted, &uses, team));

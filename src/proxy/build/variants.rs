@@ -3,9 +3,10 @@
 use super::rules::{Spelt, spell_one};
 use super::{Output, precedence, unsupported};
 use crate::api::gateway::{BackendRef, Filter, MAX_RULES, Reference, Rule};
-use crate::api::traefik;
-use crate::model::{Conditions, Excess, Obstacle, OnGateways, Problem, Profile, Route, Variant};
+use crate::model::{Conditions, Excess, Obstacle, Problem, Route, Variant};
 use crate::proxy::proxy_of;
+use crate::resolve::OnGateways;
+use crate::served::Profile;
 
 /// `spelt` is the route with none of that. `shorter` are the spec's routes that are spelt already.
 pub fn add<'a>(
@@ -187,18 +188,14 @@ fn share(
     let objects = each
         .reduce(Result::and)
         .unwrap_or_else(|| Err(Obstacle::NoGateway));
-    let (service, middleware) = objects.map_err(|cause| unsupported(&variant.route, cause))?;
-    let reference = Reference::new(
-        traefik::GROUP,
-        middleware.kind.name(),
-        middleware.key.name(),
-    );
+    let (service, filter) = objects.map_err(|cause| unsupported(&variant.route, cause))?;
+    let reference = Reference::to(&filter);
     let backend = BackendRef {
         name: service.key.name().into(),
         filters: vec![Filter::extension(reference)],
         ..backend
     };
-    [service, middleware]
+    [service, filter]
         .into_iter()
         .for_each(|object| out.wanted.add(object));
     Ok(backend)

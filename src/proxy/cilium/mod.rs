@@ -5,7 +5,8 @@ mod refusal;
 
 use self::refusal::Refusal;
 use super::{Draft, Input, Proxy};
-use crate::model::{Matching, Obstacle, Profile};
+use crate::model::Obstacle;
+use crate::served::{Matching, Profile};
 
 pub struct Cilium;
 
@@ -17,6 +18,7 @@ static PROFILE: Profile = Profile {
         isolates_listeners: true,
         ..Matching::USUAL
     },
+    reader: &super::envoy_gateway::read::ENVOY,
     ..Profile::GATEWAY
 };
 

@@ -3,31 +3,37 @@
 //! It merges field by field, and does not check the result as its CRD checks each part. So it can report `Accepted` for a
 //! policy that Envoy then refuses, along with every later change to that listener.
 
+use super::kinds::{AttachedSpec, SECURITY_POLICY};
 use super::refusal::{Caveat, Refusal};
-use crate::api::envoy::AttachedSpec;
-use crate::api::{Kind, Object};
-use crate::model::{Obstacle, OnGateways, Warning};
+use crate::api::Object;
+use crate::cluster::View;
+use crate::model::{Obstacle, Warning};
 use crate::policy::Field;
+use crate::resolve::OnGateways;
 
 /// Gives a sentence for each of the Gateway's settings that the policy replaces, or says why the policy must not exist.
 pub fn check(
     policy: &Object,
     stored: Option<&Object>,
     gateways: &OnGateways,
+    view: &View,
 ) -> Result<Vec<Warning>, Obstacle> {
-    let Some(ours) = policy.attached() else {
+    let Some(ours) = &AttachedSpec::of(policy) else {
         return Ok(Vec::new());
     };
-    if policy.kind == Kind::SecurityPolicy {
+    if policy.kind == SECURITY_POLICY {
         check_crd(
             ours,
-            stored.and_then(Object::attached),
-            gateways.merges_security_policies,
+            stored.and_then(AttachedSpec::of).as_ref(),
+            view.capabilities()
+                .has_newer_field
+                .get(&SECURITY_POLICY)
+                .copied(),
         )?;
     }
     let mut remarks = Vec::new();
     for policy in &gateways.own_policies {
-        let Some(theirs) = policy.attached() else {
+        let Some(theirs) = &AttachedSpec::of(policy) else {
             continue;
         };
         check_login_services(ours, theirs, policy)?;

@@ -4,20 +4,28 @@
 //! A policy is a SecurityPolicy and a BackendTrafficPolicy, which spell out every default of their CRDs. They are
 //! merged into the Gateway's own policies, so whatever they leave out of a setting is taken from there.
 
+mod acceptance;
+mod attach;
+pub mod kinds;
 mod merge;
+pub(super) mod read;
 mod refusal;
 
-use self::refusal::{Caveat, Refusal};
-use super::policy::gateway_cors;
-use super::{Draft, Input, Proxy};
-use crate::api::envoy::{
+use self::kinds::{
     AttachedSpec, Authorization, AuthorizationRule, BasicAuth, ClientSelector, ExtAuth, HttpAuth,
     Limit, LocalRateLimit, Principal, RateLimit, RateLimitRule, RequestBuffer, SourceCidr,
 };
+use self::refusal::{Caveat, Refusal};
+use super::build::{Output, Packed};
+use super::standard::gateway_cors;
+use super::{Draft, Input, Proxy};
 use crate::api::gateway::{self, BackendRef, HeaderMatch, Match, Reference, Rule};
+use crate::api::json::to_json;
 use crate::api::{Kind, Object};
-use crate::model::{Features, MatchOrder, Matching, Obstacle, OnGateways, Profile, Warning, fits};
+use crate::model::Obstacle;
 use crate::policy::{self, Field, ForwardAuth, Period};
+use crate::resolve::{OnGateways, Resolved};
+use crate::served::{Features, MatchOrder, Matching, Profile, fits};
 
 /// Each takes a match in a rule, and older CRDs allow 8.
 const MAX_RESPONSE_HEADERS: usize = 8;
@@ -61,6 +69,13 @@ static PROFILE: Profile = Profile {
         match_order: MatchOrder::ByCount,
         ..Matching::USUAL
     },
+    reader: &read::READER,
+    kinds: &[
+        kinds::SECURITY_POLICY,
+        kinds::TRAFFIC_POLICY,
+        kinds::ON_GATEWAYS[0],
+        kinds::ON_GATEWAYS[1],
+    ],
     ..Profile::GATEWAY
 };
 
@@ -81,13 +96,17 @@ impl Proxy for EnvoyGateway {
         Ok(())
     }
 
-    fn check_merge(
+    fn routes_to_replace(&self, all: &[Packed], resolved: &Resolved) -> Vec<String> {
+        attach::to_replace(all, resolved)
+    }
+
+    fn attach_policies(
         &self,
-        policy: &Object,
-        stored: Option<&Object>,
+        route: &mut Packed,
         gateways: &OnGateways,
-    ) -> Result<Vec<Warning>, Obstacle> {
-        merge::check(policy, stored, gateways)
+        out: &mut Output,
+    ) -> Vec<Object> {
+        attach::policies(route, gateways, out)
     }
 
     fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
@@ -134,12 +153,14 @@ impl Proxy for EnvoyGateway {
             ..empty.clone()
         };
         let both = [
-            (Kind::SecurityPolicy, security),
-            (Kind::BackendTrafficPolicy, traffic),
+            (kinds::SECURITY_POLICY, security),
+            (kinds::TRAFFIC_POLICY, traffic),
         ];
-        draft
-            .attached
-            .extend(both.into_iter().filter(|(_, spec)| *spec != empty));
+        draft.attached.extend(
+            both.into_iter()
+                .filter(|(_, spec)| *spec != empty)
+                .map(|(kind, spec)| (kind, to_json(spec))),
+        );
         Ok(())
     }
 }
@@ -239,8 +260,13 @@ fn ext_auth(login: &ForwardAuth, input: &Input, draft: &mut Draft) -> Result<Ext
         }
         .into());
     }
-    if let Some(Ok(gateways)) = &input.resolved.gateways
-        && let Some(why) = &gateways.own_policies_unknown
+    let (view, kind) = (input.resolved.view, kinds::ON_GATEWAYS[0]);
+    if view.capabilities().api_version(kind).is_some()
+        && let Some(why) = input
+            .spec
+            .parents
+            .iter()
+            .find_map(|parent| view.cannot_read(kind, parent.gateway.namespace()))
     {
         return Err(Refusal::GatewayPoliciesUnknown {
             why: why.to_string(),

@@ -1,10 +1,22 @@
 //! What the operator has to say about routes on Envoy Gateway.
 
+use crate::api::Key;
 use crate::policy::Field;
 
 /// Why it cannot serve a route safely.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
+    #[error(
+        "the status of {policy} has room for only 16 listeners, and does not show whether it applies on \
+         ListenerSet {set}; name one HTTP listener in sectionName"
+    )]
+    PolicyStatusFull { policy: String, set: Key },
+    #[error(
+        "ListenerSet {set} has not answered {policy}. Envoy Gateway applies a policy through a \
+         ListenerSet only from 1.9; if this lasts, upgrade it, or give the Gateway an HTTPS listener of \
+         its own for the host"
+    )]
+    ListenerSetSilent { set: Key, policy: String },
     #[error("Envoy Gateway takes a {field} only below 4Gi; lower it")]
     BodySize { field: Field },
     #[error(

@@ -1,17 +1,19 @@
 //! F5 NGINX Ingress Controller. Its prefixes match any text, and `rewrites` replaces the text that matched.
 
+mod masters;
+mod read;
 mod refusal;
 
 use self::refusal::Refusal;
+use super::input::SharedHosts;
 use super::nginx::{SERVER_SNIPPET, SNIPPET, read_snippet, read_target};
 use super::rewrite::{Rewrite, Turn};
-use super::{Draft, Input, Proxy};
+use super::{Draft, Input, Object, Proxy};
 use crate::api::PathType;
-use crate::model::{
-    ExternalNames, Features, Keys, Matching, Obstacle, PathRule, Profile, Purpose, RewriteFlaw,
-    ValidSpec, fits,
-};
-use crate::policy::{Field, Period};
+use crate::model::{Obstacle, PathRule, Report, RewriteFlaw, ValidSpec};
+use crate::policy::Field;
+use crate::resolve::{OnClass, Resolved};
+use crate::served::{ExternalNames, Features, HostSharing, Keys, Matching, Profile, Purpose};
 
 const DOMAIN: &str = "nginx.org";
 const DOMAINS: &[&str] = &[
@@ -85,24 +87,15 @@ static PROFILE: Profile = Profile {
     },
     matching: Matching {
         exact_ties_with_prefix: true,
-        minion: Some(("nginx.org/mergeable-ingress-type", "minion")),
-        is_for_master,
+        host_sharing: Some(HostSharing {
+            annotation: masters::ROLE,
+            remedy: "use another host, or make both minions of one master",
+        }),
         ..Matching::USUAL
     },
+    reader: &read::READER,
     ..Profile::INGRESS
 };
-
-fn is_for_master(key: &str) -> bool {
-    let patterns = [
-        "*/server-snippets",
-        "*/listen-ports*",
-        "*/hsts*",
-        "*/app-root",
-        "*redirect*",
-        "*/app-protect-*",
-    ];
-    PROFILE.purpose_of(key).is_some() && patterns.iter().any(|pattern| fits(pattern, key))
-}
 
 impl Proxy for F5 {
     fn profile(&self) -> &'static Profile {
@@ -188,19 +181,16 @@ impl Proxy for F5 {
             // Every other proxy passes a WebSocket on without being asked.
             draft.suggest(DOMAIN, "websocket-services", &route.backend.service);
         }
-        if !input.is_minion() {
-            redirect(spec, draft);
+        if masters::is_minion(input) {
+            return masters::spell_minion(input, draft);
         }
+        redirect(spec, draft);
         Ok(())
     }
 
     fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
         if let Some(limit) = input.route.policy.rate_limit {
-            let unit = if limit.per == Period::Second {
-                "s"
-            } else {
-                "m"
-            };
+            let unit = limit.per.unit();
             draft.set(
                 DOMAIN,
                 "limit-req-rate",
@@ -216,21 +206,22 @@ impl Proxy for F5 {
         Ok(())
     }
 
-    fn spell_master(&self, spec: &ValidSpec, draft: &mut Draft) {
-        // These would apply to every minion, and the minions are not all this FunctionIngress's.
-        let inherited = [
-            "location-snippets",
-            "rewrite",
-            "limit-req",
-            "timeout",
-            "basic-auth",
-            "jwt",
-        ];
-        draft
-            .annotations
-            .retain(|key, _| !inherited.iter().any(|word| key.contains(word)));
-        draft.suggest(DOMAIN, "mergeable-ingress-type", "master");
-        redirect(spec, draft);
+    fn share_hosts(
+        &self,
+        class: &OnClass,
+        resolved: &Resolved,
+        report: &mut Report,
+    ) -> SharedHosts {
+        masters::share_hosts(class, resolved, report)
+    }
+
+    /// A minion has one host.
+    fn splits_hosts(&self, input: &Input) -> bool {
+        masters::is_minion(input)
+    }
+
+    fn reads_tls_on(&self, ingress: &Object) -> bool {
+        masters::Role::of(ingress) != masters::Role::Minion
     }
 }
 

@@ -4,23 +4,22 @@ use std::collections::BTreeSet;
 
 use super::Destination;
 use crate::api::{Kind, Object};
-use crate::model::{Meaning, Middleware, Obstacle, Resolved, WantedObject};
+use crate::model::{Obstacle, WantedObject};
 use crate::policy::Guards;
 use crate::proxy::profiles;
+use crate::resolve::Resolved;
+use crate::served::{Filter, Meaning};
 
-/// An annotation's key and value, and for a list of Middlewares those in it that were added by hand.
-type Added = (String, String, Vec<Middleware>);
+/// An annotation's key and value, and for a list of filters those in it that were added by hand.
+type Added = (String, String, Vec<Filter>);
 
 impl Destination<'_> {
     /// A guard that was added to one Ingress by hand is not on the next. This refuses one that would take over its path.
     pub fn check_new_ingresses(&self, wanted: &[WantedObject]) -> Result<(), Obstacle> {
         let Resolved {
-            spec,
-            middlewares,
-            own,
-            ..
+            spec, filters, own, ..
         } = self.resolved;
-        if self.has_guard(&spec.annotations, &middlewares.listed) {
+        if self.has_guard(&spec.annotations, &filters.listed) {
             return Ok(());
         }
         let guard_on = |old: &Meaning| {
@@ -96,7 +95,7 @@ impl Destination<'_> {
         let mut added = old.record.added_by_hand(old.object);
         let list = self
             .resolved
-            .middlewares
+            .filters
             .on_ingress
             .get(old.object.key.name())
             .into_iter()
@@ -105,8 +104,8 @@ impl Destination<'_> {
             .filter(|it| it.is_by_hand && old.object.kind == Kind::Ingress)
             .cloned()
             .collect();
-        let listing = profiles().middleware_list(&old.object.meta.annotations);
-        added.extend(listing.map(|(key, value)| (key.clone(), value.clone())));
+        let listing = profiles().filter_list(&old.object.meta.annotations);
+        added.extend(listing.map(|(key, value, _)| (key.clone(), value.clone())));
         added
             .into_iter()
             .map(move |(key, value)| (key, value.to_string(), list.clone()))

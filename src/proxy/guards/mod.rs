@@ -2,17 +2,13 @@
 //! told of any other.
 
 mod by_hand;
-mod in_force;
-
-pub use in_force::AskedGuards;
 
 use super::{policy, profiles, unknown};
 use crate::api::{Kind, Labels};
-use crate::model::{
-    Class, Meaning, Middleware, MiddlewareEffect, Obstacle, Place, Profile, Purpose, Replacement,
-    Report, Resolved, Warning,
-};
+use crate::model::{Obstacle, Place, Replacement, Report, Warning};
 use crate::policy::{Field, Guards};
+use crate::resolve::{Class, Resolved};
+use crate::served::{self, Filter, FilterEffect, Meaning, Profile, Purpose};
 
 /// Each is an Event.
 const MAX_WARNINGS: usize = 20;
@@ -56,19 +52,17 @@ impl<'a> Destination<'a> {
 
     /// Refuses routes that would lose a guard here, and warns of whatever else does nothing.
     pub fn check(&self, report: &mut Report) -> Result<(), Obstacle> {
-        let Resolved {
-            spec, middlewares, ..
-        } = self.resolved;
-        let has_guard = self.has_guard(&spec.annotations, &middlewares.listed);
+        let Resolved { spec, filters, .. } = self.resolved;
+        let has_guard = self.has_guard(&spec.annotations, &filters.listed);
         let place = self.name();
         let mut warnings = Vec::new();
         for (key, value) in &spec.annotations {
-            let here = self.reads(key, value, &middlewares.listed);
+            let here = self.reads(key, value, &filters.listed);
             let Some(Foreign {
                 title,
                 guards,
                 field,
-            }) = self.foreign(key, value, &middlewares.listed)
+            }) = self.foreign(key, value, &filters.listed)
             else {
                 continue;
             };
@@ -125,7 +119,7 @@ impl<'a> Destination<'a> {
             .resolved
             .own
             .iter()
-            .filter(|object| matches!(object.kind, Kind::Ingress | Kind::HttpRoute));
+            .filter(|object| object.kind.is_route());
         routes
             .map(|object| Meaning::of(object, profiles()))
             .filter(|meaning| !meaning.record.temporary)
@@ -143,10 +137,10 @@ impl<'a> Destination<'a> {
         }
     }
 
-    fn has_guard(&self, annotations: &Labels, list: &[Middleware]) -> bool {
+    fn has_guard(&self, annotations: &Labels, list: &[Filter]) -> bool {
         // A list that cannot be read is trusted, in this as in its rewrite.
-        let is_trusted = self.resolved.middlewares.are_trusted
-            && self.proxy.find(Purpose::Middlewares, annotations).is_some();
+        let is_trusted = self.resolved.filters.are_trusted
+            && self.proxy.find(Purpose::Filters, annotations).is_some();
         is_trusted
             || policy::guards_every_route(self.resolved)
             || annotations
@@ -155,7 +149,7 @@ impl<'a> Destination<'a> {
     }
 
     /// `None` if the annotation does nothing here.
-    fn reads(&self, key: &str, value: &str, list: &[Middleware]) -> Option<Guards> {
+    fn reads(&self, key: &str, value: &str, list: &[Filter]) -> Option<Guards> {
         let Some(class) = self.class.filter(|_| self.proxy.name == Profile::UNKNOWN) else {
             return self
                 .proxy
@@ -176,15 +170,14 @@ impl<'a> Destination<'a> {
         class.is_some_and(|class| unknown::is_anothers(key, class))
     }
 
-    fn foreign(&self, key: &str, value: &str, list: &[Middleware]) -> Option<Foreign> {
+    fn foreign(&self, key: &str, value: &str, list: &[Filter]) -> Option<Foreign> {
         let others = profiles()
             .of_kind(Kind::Ingress)
             .filter(|other| other.name != self.proxy.name);
         let declared = others.filter_map(|other| {
             let purpose = other.purpose_of(key)?;
             let listed =
-                MiddlewareEffect::of_all(list.iter().filter(|_| purpose == Purpose::Middlewares))
-                    .fields;
+                FilterEffect::of_all(list.iter().filter(|_| purpose == Purpose::Filters)).fields();
             let field = purpose.field().or(listed
                 .iter()
                 .max_by_key(|field| field.is_guard())
@@ -235,10 +228,6 @@ impl<'a> Destination<'a> {
     }
 }
 
-fn guards(purpose: Purpose, value: &str, list: &[Middleware]) -> Guards {
-    if purpose == Purpose::Middlewares {
-        MiddlewareEffect::of_all(list).guards
-    } else {
-        purpose.guards(value)
-    }
+fn guards(purpose: Purpose, value: &str, list: &[Filter]) -> Guards {
+    served::guards::with_purpose(purpose, value, FilterEffect::of_all(list).guards())
 }

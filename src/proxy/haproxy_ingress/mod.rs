@@ -3,6 +3,7 @@
 //! Before 0.14.12 and 0.15.2 it puts back a trailing slash only for the root, so `/a/` needs a target that ends in one.
 //! On a named host a Prefix matches whole segments, and `/a` is enough. On a wildcard it matches any text.
 
+mod read;
 mod refusal;
 
 use self::refusal::{Caveat, Refusal};
@@ -10,10 +11,9 @@ use super::haproxy_tech::{SCRIPT, read_script, source_ranges};
 use super::rewrite::{Rewrite, Turn};
 use super::{Draft, Input, Proxy};
 use crate::api::PathType;
-use crate::model::{
-    Features, Keys, Matching, Mount, Obstacle, PathRule, Profile, Purpose, RewriteFlaw, Threat,
-};
+use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw};
 use crate::policy::Field;
+use crate::served::{Features, Keys, Matching, Profile, Purpose, Threat};
 
 /// 0.12 reads only the second.
 const DOMAINS: &[&str] = &["haproxy-ingress.github.io", "ingress.kubernetes.io"];
@@ -92,9 +92,9 @@ static PROFILE: Profile = Profile {
     matching: Matching {
         exact_ties_with_prefix: true,
         threats: Threat::for_untyped,
-        hides: |_, theirs| theirs.is_untyped(),
         ..Matching::USUAL
     },
+    reader: &read::READER,
     ..Profile::INGRESS
 };
 

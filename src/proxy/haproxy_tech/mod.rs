@@ -4,6 +4,7 @@
 //! and adds the rules only with the next reload that works. Until then the route has no rules at all. So each route gets a
 //! back end of its own, with a snippet that does the same again. Snippets can be switched off, so the rules stay too.
 
+mod read;
 mod refusal;
 
 use std::net::Ipv4Addr;
@@ -14,10 +15,9 @@ use self::refusal::Refusal;
 use super::rewrite::{Rewrite, Turn};
 use super::{Draft, Input, Proxy};
 use crate::api::annotation;
-use crate::model::{
-    Features, Keys, Mount, Obstacle, PathRule, Profile, Purpose, RewriteFlaw, Script, escape,
-};
+use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw, escape};
 use crate::policy::{AllowFrom, Field};
+use crate::served::{Features, Keys, Profile, Purpose, Script};
 
 const DOMAIN: &str = "haproxy.org";
 const DOMAINS: &[&str] = &[DOMAIN, "haproxy.com", "ingress.kubernetes.io"];
@@ -109,6 +109,7 @@ static PROFILE: Profile = Profile {
         policy: &[Field::AllowFrom],
         ..Features::USUAL
     },
+    reader: &read::READER,
     ..Profile::INGRESS
 };
 

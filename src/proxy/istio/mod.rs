@@ -1,8 +1,9 @@
 //! Istio, which runs Envoy and trims a slash just as Envoy Gateway does.
 
 use super::{Draft, Input, Proxy};
-use crate::model::{Features, Matching, Obstacle, Profile};
+use crate::model::Obstacle;
 use crate::policy::Field;
+use crate::served::{Features, Matching, Profile};
 
 pub struct Istio;
 
@@ -18,6 +19,7 @@ static PROFILE: Profile = Profile {
         isolates_listeners: true,
         ..Matching::USUAL
     },
+    reader: &super::envoy_gateway::read::ENVOY,
     ..Profile::GATEWAY
 };
 

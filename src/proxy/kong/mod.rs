@@ -1,10 +1,12 @@
 //! Kong's Gateway, which rewrites as Gateway API describes. Unlike the others, it reads annotations on an HTTPRoute.
 
+mod read;
 mod refusal;
 
 use self::refusal::Refusal;
 use super::{Draft, Input, Proxy};
-use crate::model::{Features, Keys, MatchOrder, Matching, Obstacle, Profile, Purpose};
+use crate::model::Obstacle;
+use crate::served::{Features, Keys, MatchOrder, Matching, Profile, Purpose};
 
 const DOMAINS: &[&str] = &["konghq.com"];
 
@@ -48,6 +50,7 @@ static PROFILE: Profile = Profile {
         match_order: MatchOrder::OnlyIfStricter,
         ..Matching::USUAL
     },
+    reader: &read::READER,
     ..Profile::GATEWAY
 };
 

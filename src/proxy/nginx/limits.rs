@@ -6,8 +6,9 @@
 use super::refusal::{Refusal, TooLong};
 use super::{DOMAIN, values};
 use crate::api::{Labels, Object};
-use crate::model::{Obstacle, fits};
+use crate::model::Obstacle;
 use crate::policy::Field;
+use crate::served::fits;
 
 /// nginx reads its configuration in pieces of 4,096 bytes, and one word has to fit in a piece. The rest is for what
 /// ingress-nginx writes around a value.

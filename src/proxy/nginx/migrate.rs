@@ -1,5 +1,6 @@
 //! ingress-nginx's annotations as fields, with its defaults spelt out.
 
+use crate::served::guards;
 use regex_lite::Regex;
 use serde_json::{Value, json};
 
@@ -127,7 +128,7 @@ impl Notes<'_> {
             .spec
             .annotations
             .iter()
-            .filter(|(key, value)| PROFILE.guards(key, value) != Guards::No);
+            .filter(|(key, value)| guards::on_proxy(&PROFILE, key, value) != Guards::No);
         if self.get("satisfy") == Some("any") && guards.count() > 1 {
             return Err(
                 "with satisfy: any, one guard is enough, and in a policy all have to pass".into(),

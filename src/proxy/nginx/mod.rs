@@ -6,22 +6,25 @@
 
 mod canary;
 mod limits;
-pub(super) mod migrate;
+mod migrate;
+mod order;
 mod policy;
+pub(super) mod read;
 mod refusal;
 mod values;
+
+use serde_json::Value;
 
 use self::refusal::{Origin, Refusal};
 use super::input::Paths;
 use super::migration::{Migration, Reading};
 use super::rewrite::{Rewrite, Turn};
-use super::{Draft, Input, Proxy};
-use crate::api::{IngressPath, Labels, Object, PathType, Spec};
-use crate::model::{
-    Features, Keys, Matching, Mount, Obstacle, PathRule, Profile, Purpose, RewriteFlaw, Route,
-    Script, Threat, escape,
-};
+use super::{Draft, Input, Proxy, ValidSpec};
+use crate::api::{IngressPath, Kind, Labels, Object, PathType, Spec};
+use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw, WantedObject, escape};
 use crate::policy::Field;
+use crate::served::{Features, Keys, Matching, Profile, Purpose, Script, Threat};
+use crate::values::collapse;
 
 const DOMAIN: &str = "nginx.ingress.kubernetes.io";
 const DOMAINS: &[&str] = &[DOMAIN];
@@ -120,10 +123,11 @@ static PROFILE: Profile = Profile {
         Keys(Purpose::Policy(Field::Cors), DOMAINS, &["enable-cors"]),
         Keys(Purpose::PartOf(Field::Cors), DOMAINS, &["cors-*"]),
         Keys(Purpose::Policy(Field::BasicAuth), DOMAINS, &["auth-type"]),
+        Keys(Purpose::NameOf(Field::BasicAuth), DOMAINS, &["auth-secret"]),
         Keys(
             Purpose::PartOf(Field::BasicAuth),
             DOMAINS,
-            &["auth-secret", "auth-secret-type"],
+            &["auth-secret-type"],
         ),
         Keys(Purpose::Policy(Field::ForwardAuth), DOMAINS, &["auth-url"]),
         Keys(
@@ -161,7 +165,7 @@ static PROFILE: Profile = Profile {
             DOMAINS,
             &["permanent-redirect", "temporal-redirect"],
         ),
-        Keys(Purpose::Canary, DOMAINS, &["canary"]),
+        Keys(Purpose::TakesShare, DOMAINS, &["canary"]),
         Keys(Purpose::Regexes, DOMAINS, &["use-regex"]),
         Keys(
             Purpose::SameAs("spec.timeout"),
@@ -200,13 +204,11 @@ static PROFILE: Profile = Profile {
         ignores_case: true,
         rewrites_affect_host: true,
         is_plain,
-        hides: hides_anothers,
+
         threats,
-        // Traefik's provider for these Ingresses does.
-        confuses_similar_names: true,
-        refuses_duplicates: Some(respell),
         ..Matching::USUAL
     },
+    reader: &read::READER,
     ..Profile::INGRESS
 };
 
@@ -236,6 +238,7 @@ impl Proxy for Nginx {
 
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
         let Input { spec, route, .. } = input;
+        canary::check_users_own(input)?;
         draft.paths = match &route.target {
             Some(_) if !spec.rewrite => input.as_typed(),
             // A user's rewrite keeps our paths, which are made to suit it. If theirs is in a snippet, ours stays too.
@@ -263,9 +266,9 @@ impl Proxy for Nginx {
         // lose its routers to `x-y`. Its rules go after as many empty ones as the other has.
         // But an empty rule in a canary makes ingress-nginx itself crash.
         if input.ingress_name == spec.key.name()
-            && !PROFILE.is_on(Purpose::Canary, &spec.annotations)
+            && !PROFILE.is_on(Purpose::TakesShare, &spec.annotations)
         {
-            draft.empty_rules = input.context.namesake_rules;
+            draft.empty_rules = namesake_rules(input);
         }
         if let Some(seconds) = spec.timeout_seconds {
             draft.suggest(DOMAIN, "proxy-read-timeout", seconds);
@@ -281,9 +284,9 @@ impl Proxy for Nginx {
         }
         // Its redirect to HTTPS, which is on by default, would send `/docs/` to `/docs`. A takeover has to leave an Ingress
         // as it works, so one that is served without this gets it only with `tls.redirect`.
-        let is_served_without = (input.context.annotations_with_tls.as_ref())
-            .is_some_and(|keys| !keys.contains(&format!("{DOMAIN}/preserve-trailing-slash")));
-        if spec.redirect() == Some(true) || (spec.tls.is_some() && !is_served_without) {
+        if spec.redirect() == Some(true)
+            || (spec.tls.is_some() && !is_served_with_default_redirect(input))
+        {
             draft.suggest(DOMAIN, "preserve-trailing-slash", true);
         }
         check_for_aks(input, &draft.annotations)
@@ -308,13 +311,52 @@ impl Proxy for Nginx {
         limits::check(ingress)
     }
 
-    fn spell_canary(&self, input: &Input) -> Result<Labels, Obstacle> {
-        canary::annotations(input)
+    fn spell_variants(
+        &self,
+        own: &WantedObject,
+        input: &Input,
+        draft: &mut Draft,
+    ) -> Result<WantedObject, Obstacle> {
+        canary::of(own, input, draft)
+    }
+
+    fn as_variants(&self, spec: &ValidSpec) -> Option<Result<Vec<Value>, String>> {
+        Some(migrate::as_variants(spec))
     }
 
     fn migrate(&self, migration: &Migration) -> Vec<Reading> {
         migrate::read(migration)
     }
+}
+
+/// How many rules the Ingress has whose name differs from the FunctionIngress's only in its punctuation.
+fn namesake_rules(input: &Input) -> usize {
+    let key = &input.spec.key;
+    let collapsed = collapse(key.name());
+    if collapsed == key.name() {
+        return 0;
+    }
+    let namesake = input
+        .resolved
+        .view
+        .get(Kind::Ingress, &key.sibling(&collapsed))
+        .found();
+    namesake
+        .as_ref()
+        .and_then(Object::ingress)
+        .map_or(0, |spec| spec.rules.len())
+}
+
+/// Whether the FunctionIngress is served with TLS on this class already, and with nginx's own redirect.
+fn is_served_with_default_redirect(input: &Input) -> bool {
+    let has_tls_here = |object: &&Object| {
+        object.class() == Some(&input.context.class.name)
+            && object.ingress().is_some_and(|spec| !spec.tls.is_empty())
+    };
+    let served = input.resolved.own.iter().find(has_tls_here);
+    served.is_some_and(|ingress| {
+        values::get(&ingress.meta.annotations, "preserve-trailing-slash").is_none()
+    })
 }
 
 /// Only `break` keeps our rewrite from running. After any other `rewrite`, nginx redirects or looks for a location again.
@@ -401,15 +443,6 @@ fn check_for_aks(input: &Input, annotations: &Labels) -> Result<(), Obstacle> {
 /// encoded, is left as typed for the webhook to judge.
 fn is_plain(path: &str) -> bool {
     !path.contains(['.', '~', ':', '@', '=']) || path.contains(|c: char| "*+()$%".contains(c))
-}
-
-fn hides_anothers(route: &Route, theirs: &IngressPath) -> bool {
-    // Where they tie, `(` comes after any letter.
-    let length = match &route.mount {
-        Mount::Regex(regex) => regex.len(),
-        plain => escape(plain.path().trim_end_matches('/')).len() + "/(.*)".len(),
-    };
-    (route.target.is_some() || route.redirects) && length > theirs.text().len()
 }
 
 fn regexes(input: &Input) -> Paths {

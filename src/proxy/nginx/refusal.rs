@@ -4,11 +4,23 @@ use std::fmt;
 
 use super::DOMAIN;
 use super::values::Form;
+use crate::api::Key;
 use crate::policy::Field;
 
 /// Why it cannot serve a route safely.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
+    #[error(
+        "with {key}, the route would get the other Ingress's rewrite, so no request would reach its \
+         function, and it can break every host; set bypassGateway: true on both"
+    )]
+    CanaryThroughGateway { key: String },
+    #[error(
+        "with {key}, ingress-nginx ignores {field} and goes by the other Ingress; set it there"
+    )]
+    CanaryWithPolicy { key: String, field: Field },
+    #[error(transparent)]
+    NeighbourHasService(SharedService),
     #[error("{what} would take {bytes} bytes in nginx's configuration, and past {limit} nginx refuses that for every host; {}", what.remedy())]
     TooLong {
         what: TooLong,
@@ -149,4 +161,29 @@ impl fmt::Display for Form {
             Self::CommonName => f.write_str("a regex that starts with CN="),
         }
     }
+}
+
+/// What is not quite as the spec says, on a route that is served.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Caveat {
+    #[error(
+        "{field}.variants: FunctionIngress {other} is a canary for this route too, and only the older \
+         counts; delete it"
+    )]
+    SecondCanary { field: String, other: Key },
+    #[error("{field}.variants: {shared}")]
+    NeighbourHasService {
+        field: String,
+        shared: SharedService,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error(
+    "FunctionIngress {other} has a route to Service {service} too, and ingress-nginx sends requests \
+     from both to the variant; give this route a Service of its own, or use a Gateway"
+)]
+pub struct SharedService {
+    pub other: Key,
+    pub service: Key,
 }

@@ -10,7 +10,8 @@ use std::ops::RangeInclusive;
 use super::DOMAIN;
 use super::refusal::{Refusal, Remedy};
 use crate::api::Labels;
-use crate::model::{Obstacle, fits};
+use crate::model::Obstacle;
+use crate::served::fits;
 
 /// What a value has to be, or else the Ingress is skipped.
 #[derive(Clone, Copy, Debug, PartialEq)]

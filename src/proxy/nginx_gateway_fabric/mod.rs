@@ -1,8 +1,11 @@
 //! NGINX Gateway Fabric. It can rewrite the raw request, which need not have a slash after the mount.
 
+mod read;
+
 use super::{Draft, Input, Proxy};
-use crate::model::{Features, Matching, Obstacle, Profile};
+use crate::model::Obstacle;
 use crate::policy::Field;
+use crate::served::{Features, Matching, Profile};
 
 pub struct NginxGatewayFabric;
 
@@ -19,6 +22,7 @@ static PROFILE: Profile = Profile {
         isolates_listeners: true,
         ..Matching::USUAL
     },
+    reader: &read::READER,
     ..Profile::GATEWAY
 };
 

@@ -1,5 +1,6 @@
 //! Skipper. It routes on the cleaned path but filters see the raw one, so the rewrite has to match any path.
 
+mod read;
 mod refusal;
 
 use std::collections::BTreeSet;
@@ -11,10 +12,8 @@ use self::refusal::Refusal;
 use super::rewrite::{Rewrite, Turn};
 use super::{Draft, Input, Proxy};
 use crate::api::{Labels, PathType};
-use crate::model::{
-    ExternalNames, Features, Keys, Matching, Mount, Obstacle, PathRule, Profile, Purpose,
-    RewriteFlaw, Script, Threat,
-};
+use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw};
+use crate::served::{ExternalNames, Features, Keys, Matching, Profile, Purpose, Script, Threat};
 
 const DOMAIN: &str = "zalando.org";
 const FILTER: &str = "zalando.org/skipper-filter";
@@ -107,10 +106,10 @@ static PROFILE: Profile = Profile {
     },
     matching: Matching {
         threats: Threat::for_untyped,
-        hides: |_, theirs| theirs.is_untyped(),
         serves_classless: true,
         ..Matching::USUAL
     },
+    reader: &read::READER,
     ..Profile::INGRESS
 };
 

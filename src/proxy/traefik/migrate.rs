@@ -4,11 +4,11 @@ use serde_json::{Map, Value};
 
 use super::PROFILE;
 use crate::api::json::to_json;
-use crate::api::traefik::{self, Headers, MiddlewareSpec, RateLimit};
-use crate::api::{Key, Object};
-use crate::model::Purpose;
+use crate::api::{Key, Object, annotation};
 use crate::policy::{BasicAuthSpec, CorsSpec, ForwardAuthSpec, PolicySpec, RateLimitSpec};
 use crate::proxy::migration::{Migration, Reading, Setting, Source};
+use crate::proxy::traefik::middleware::{self, Headers, MiddlewareSpec, RateLimit};
+use crate::served::Purpose;
 use crate::values::duration;
 
 /// The operator refuses a longer list.
@@ -17,7 +17,7 @@ const MAX_LISTED: usize = 100;
 const MAX_CHAINED: usize = 32;
 
 pub fn read(migration: &Migration) -> Vec<Reading> {
-    let Some((key, list)) = PROFILE.find(Purpose::Middlewares, &migration.spec.annotations) else {
+    let Some((key, list)) = PROFILE.find(Purpose::Filters, &migration.spec.annotations) else {
         return Vec::new();
     };
     let read = |name: &str| Reading {
@@ -27,7 +27,7 @@ pub fn read(migration: &Migration) -> Vec<Reading> {
         }],
         settings: with_chained(name, migration),
     };
-    let names: Vec<_> = traefik::references(list).take(MAX_LISTED).collect();
+    let names: Vec<_> = annotation::items(list).take(MAX_LISTED).collect();
     let mut readings: Vec<_> = names.iter().copied().map(read).collect();
     // A policy runs after the Middlewares that are left. So each of those passes all that were before it.
     let mut passing: Vec<&str> = Vec::new();
@@ -59,10 +59,7 @@ fn passed_by(
         || settings
             .iter()
             .any(|setting| matches!(setting, Setting::RedirectToHttps(_)));
-    let seen = migration
-        .middlewares
-        .get(later)
-        .and_then(Object::middleware);
+    let seen = find(later, migration).and_then(MiddlewareSpec::of);
     let Some(spec) = seen.filter(|spec| spec.chain.is_none() && !spec.other.contains_key("plugin"))
     else {
         let is_said = settings
@@ -79,14 +76,14 @@ fn passed_by(
         .headers
         .as_ref()
         .is_some_and(|headers| headers.other.contains_key("customRequestHeaders"));
-    let changes_path = to_json(spec).as_object().is_some_and(|kinds| {
+    let changes_path = to_json(&spec).as_object().is_some_and(|kinds| {
         kinds
             .keys()
             .any(|kind| kind.contains("Prefix") || kind.contains("Path"))
     });
     let asks_to_log_in = spec.basic_auth.is_some()
         || spec.forward_auth.is_some()
-        || spec.other.contains_key(traefik::DIGEST_AUTH);
+        || spec.other.contains_key(middleware::DIGEST_AUTH);
     if (is_login && sets_headers)
         || (has(|policy| policy.forward_auth.is_some()) && changes_path)
         || (comes_before_logins && asks_to_log_in)
@@ -105,15 +102,13 @@ fn with_chained(name: &str, migration: &Migration) -> Result<Vec<Setting>, Strin
         let Some(name) = names.pop() else {
             return Ok(settings);
         };
-        if !name.ends_with(traefik::PROVIDER) {
+        if !name.ends_with(middleware::PROVIDER) {
             return Err(format!(
                 "{name} is not a Kubernetes object, so it cannot be read"
             ));
         }
-        let found = migration
-            .middlewares
-            .get(&name)
-            .and_then(|object| Some((object, object.middleware()?)));
+        let found =
+            find(&name, migration).and_then(|object| Some((object, MiddlewareSpec::of(object)?)));
         let (object, spec) = found.ok_or_else(|| {
             format!("Middleware {name} cannot be found; give its file or its namespace too")
         })?;
@@ -127,13 +122,13 @@ fn with_chained(name: &str, migration: &Migration) -> Result<Vec<Setting>, Strin
                         .map(|link| match &link.namespace {
                             _ if link.name.contains('@') => link.name.clone(),
                             Some(namespace) => {
-                                traefik::reference_to(&Key::new(namespace, &link.name))
+                                middleware::reference_to(&Key::new(namespace, &link.name))
                             }
-                            None => traefik::reference_to(&object.key.sibling(&link.name)),
+                            None => middleware::reference_to(&object.key.sibling(&link.name)),
                         }),
                 )
             }
-            None => settings.push(setting(object, spec, migration)?),
+            None => settings.push(setting(object, &spec, migration)?),
         }
     }
     Err(format!("it chains more than {MAX_CHAINED} Middlewares"))
@@ -272,4 +267,13 @@ fn cors(headers: &Headers) -> CorsSpec {
         credentials: headers.access_control_allow_credentials.then_some(true),
         max_age: Some(format!("{}s", headers.access_control_max_age)),
     }
+}
+
+/// As with `kubectl apply`, the last of one name counts. One in the former API group counts only if there is no other.
+fn find<'a>(reference: &str, migration: &Migration<'a>) -> Option<&'a Object> {
+    let named = migration
+        .filters
+        .iter()
+        .filter(|object| middleware::reference_to(&object.key) == reference);
+    named.max_by_key(|object| object.kind == middleware::MIDDLEWARE)
 }

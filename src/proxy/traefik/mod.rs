@@ -1,7 +1,11 @@
 //! Traefik 2 and 3, which rewrite through Middleware objects.
 
+pub(super) mod chain;
+pub mod middleware;
 mod migrate;
+pub(super) mod pass;
 pub mod policy;
+pub(super) mod read;
 mod refusal;
 
 use self::refusal::{Caveat, Refusal};
@@ -10,15 +14,17 @@ use super::migration::{Migration, Reading};
 use super::rewrite::Rewrite;
 use super::{Draft, Input, Proxy, traefik1};
 use crate::api::json::to_json;
-use crate::api::traefik::{
-    AddPrefix, MiddlewareSpec, RedirectRegex, RedirectScheme, ReplacePathRegex, reference_to,
-};
-use crate::api::{IngressPath, Kind, Object, PathType, Spec};
-use crate::model::{
-    ExternalNames, Features, Keys, Matching, MiddlewareEffect, Mount, Obstacle, PathRule, Profile,
-    Purpose, Route, Sight,
-};
+use crate::api::{Object, PathType};
+use crate::model::{Mount, Obstacle, PathRule};
 use crate::policy::Field;
+use crate::proxy::traefik::middleware::{
+    AddPrefix, MIDDLEWARE, MiddlewareSpec, RedirectRegex, RedirectScheme, ReplacePathRegex,
+    reference_to,
+};
+use crate::resolve::Resolved;
+use crate::served::{
+    ExternalNames, Features, FilterEffect, Keys, Matching, Profile, Purpose, Sight,
+};
 
 pub const DOMAIN: &str = "traefik.ingress.kubernetes.io";
 const MIDDLEWARES: &str = "traefik.ingress.kubernetes.io/router.middlewares";
@@ -33,7 +39,7 @@ pub static PROFILE: Profile = Profile {
     controllers: &["traefik.io/ingress-controller"],
     class: Some("traefik"),
     keys: &[
-        Keys(Purpose::Middlewares, &[DOMAIN], &["router.middlewares"]),
+        Keys(Purpose::Filters, &[DOMAIN], &["router.middlewares"]),
         Keys(
             Purpose::PrivateUnless(PUBLIC_ENTRY_POINTS),
             &[DOMAIN],
@@ -60,10 +66,12 @@ pub static PROFILE: Profile = Profile {
         ..Features::USUAL
     },
     matching: Matching {
-        hides,
         serves_classless: true,
         ..Matching::USUAL
     },
+    reader: &read::READER,
+    kinds: &middleware::KINDS,
+    filters: Some(&chain::SYNTAX),
     ..Profile::INGRESS
 };
 
@@ -84,8 +92,8 @@ impl Proxy for Traefik {
             rewrite,
             ..
         } = *input;
-        let unavailable = &input.resolved.middlewares.unavailable;
-        let theirs = input.resolved.middlewares.of(input.ingress_name);
+        let unavailable = &why_unavailable(input.resolved);
+        let theirs = input.resolved.filters.of(input.ingress_name);
         let mut ours = Vec::new();
         if spec.redirect() == Some(true) && unavailable.is_some() {
             input.cannot_set("spec.tls.redirect", draft);
@@ -116,7 +124,7 @@ impl Proxy for Traefik {
             draft.refuses_encoded_twice = true;
         }
         // These two need the path as it was asked for.
-        let effect = MiddlewareEffect::of_all(theirs);
+        let effect = FilterEffect::of_all(theirs);
         let mut list: Vec<_> = theirs
             .iter()
             .map(|middleware| middleware.name.clone())
@@ -179,7 +187,7 @@ impl Proxy for Traefik {
         // An empty item, as after a last comma, would make Traefik drop the route.
         draft
             .annotations
-            .retain(|key, _| PROFILE.purpose_of(key) != Some(Purpose::Middlewares));
+            .retain(|key, _| PROFILE.purpose_of(key) != Some(Purpose::Filters));
         draft
             .annotations
             .extend((!list.is_empty()).then(|| (MIDDLEWARES.into(), list.join(",").into())));
@@ -200,7 +208,7 @@ impl Proxy for Traefik {
     }
 
     fn spell_redirect(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
-        if let Some(why) = &input.resolved.middlewares.unavailable {
+        if let Some(why) = why_unavailable(input.resolved) {
             return Err(Refusal::RedirectNeedsMiddleware {
                 why: why.to_string(),
             }
@@ -241,6 +249,13 @@ impl Proxy for Traefik {
     fn migrate(&self, migration: &Migration) -> Vec<Reading> {
         migrate::read(migration)
     }
+}
+
+/// Why Middlewares can be neither read nor written, if so.
+pub fn why_unavailable(resolved: &Resolved) -> Option<String> {
+    resolved
+        .view
+        .cannot_read(MIDDLEWARE, resolved.spec.key.namespace())
 }
 
 /// From a whole URL to the same on the domain. It matches every URL, so that no request gets through to the back end.
@@ -289,8 +304,9 @@ fn replacing(PathRule { regex, replacement }: PathRule) -> MiddlewareSpec {
 /// One that an earlier release named after its route is kept for as long as it does the right thing.
 fn rewriter_name(input: &Input, middleware: &MiddlewareSpec) -> String {
     let after_route = input.spec.name_for(&["rewrite", &input.route.name_part()]);
-    let is_still_right = Object::find(input.resolved.own, Kind::Middleware, &after_route)
-        .and_then(Object::middleware)
+    let is_still_right = Object::find(input.resolved.own, MIDDLEWARE, &after_route)
+        .and_then(MiddlewareSpec::of)
+        .as_ref()
         == Some(middleware);
     if is_still_right {
         after_route
@@ -303,9 +319,7 @@ fn rewriter_name(input: &Input, middleware: &MiddlewareSpec) -> String {
 
 /// Adds a Middleware, and gives the name by which an Ingress refers to it.
 fn add(input: &Input, draft: &mut Draft, name: &str, spec: MiddlewareSpec) -> String {
-    let middleware = input
-        .spec
-        .object(Kind::Middleware, name, Spec::Middleware(spec.into()));
+    let middleware = input.spec.object(MIDDLEWARE, name, spec.into());
     let reference = reference_to(&middleware.key);
     draft.objects.push(middleware);
     reference
@@ -340,12 +354,6 @@ fn has_priority(input: &Input) -> bool {
             .hosts
             .iter()
             .any(|host| host.is_any() || host.is_wildcard())
-}
-
-/// `Path` is six letters shorter than `PathPrefix`.
-fn hides(route: &Route, theirs: &IngressPath) -> bool {
-    theirs.path_type == Some(PathType::Exact)
-        && theirs.text().len() <= route.mount.path().trim_end_matches('/').len() + 7
 }
 
 /// On a named host, the default priority of the mount as a prefix, so that it sorts among other people's

@@ -1,20 +1,28 @@
 //! A policy as Middlewares, for Traefik's Ingresses and for its Gateway.
 
 use super::refusal::Refusal;
+use crate::api::Object;
 use crate::api::json::to_json;
-use crate::api::traefik::{
-    BasicAuth, Buffering, ForwardAuth, Headers, IpList, MiddlewareSpec, RateLimit,
-};
-use crate::api::{Kind, Object, Spec};
 use crate::model::Obstacle;
-use crate::policy::{Field, Period, Policy};
+use crate::policy::{Field, Policy};
 use crate::proxy::Input;
+use crate::proxy::traefik::middleware::{
+    BasicAuth, Buffering, ForwardAuth, GROUP, Headers, IpList, MIDDLEWARE, MiddlewareSpec,
+    RateLimit,
+};
 
 /// One for each field, in order. Each is named after what it does, so routes that have the same share it, and one write
 /// moves a route from its old policy to its new one.
 pub fn middlewares(input: &Input) -> Result<Vec<Object>, Obstacle> {
-    let (policy, middlewares) = (&input.route.policy, &input.resolved.middlewares);
-    if let Some((field, why)) = policy.fields().next().zip(middlewares.unavailable.as_ref()) {
+    let policy = &input.route.policy;
+    // A Traefik that has only the former API group may be older than 2.10.
+    let version = input.resolved.view.capabilities().api_version(MIDDLEWARE);
+    let is_former = version.is_some_and(|version| !version.starts_with(GROUP));
+    if let Some((field, why)) = policy
+        .fields()
+        .next()
+        .zip(super::why_unavailable(input.resolved))
+    {
         return Err(Refusal::PolicyNeedsMiddleware {
             field,
             why: why.to_string(),
@@ -22,13 +30,11 @@ pub fn middlewares(input: &Input) -> Result<Vec<Object>, Obstacle> {
         .into());
     }
     let object = |field| {
-        let spec = middleware(policy, field, middlewares.are_former);
+        let spec = middleware(policy, field, is_former);
         let name = input
             .spec
             .name_for(&["policy", &to_json(&spec).to_string()]);
-        input
-            .spec
-            .object(Kind::Middleware, &name, Spec::Middleware(spec.into()))
+        input.spec.object(MIDDLEWARE, &name, spec.into())
     };
     Ok(policy.fields().map(object).collect())
 }
@@ -50,12 +56,7 @@ fn middleware(policy: &Policy, field: Field, is_former: bool) -> MiddlewareSpec 
         Field::RateLimit => {
             spec.rate_limit = policy.rate_limit.map(|limit| RateLimit {
                 average: limit.requests.into(),
-                period: if limit.per == Period::Second {
-                    "1s"
-                } else {
-                    "1m"
-                }
-                .into(),
+                period: format!("1{}", limit.per.unit()).into(),
                 burst: Some(limit.burst.into()),
                 ..RateLimit::default()
             });

@@ -5,6 +5,11 @@ use crate::policy::Field;
 /// Why it cannot serve a route safely.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
+    #[error(
+        "Middleware {name}, or one that it chains, does not exist or chains itself, and Traefik drops a \
+         route that lists it; {remedy}"
+    )]
+    MiddlewareMissing { name: String, remedy: Remedy },
     #[error("Traefik rewrites through a Middleware, but {why}")]
     RewriteNeedsMiddleware { why: String },
     #[error("Traefik redirects through a Middleware, but {why}")]
@@ -21,4 +26,14 @@ pub enum Caveat {
          rewrites the path, set rewrite: false"
     )]
     MiddlewareUnseen { name: String },
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Remedy {
+    #[error("create it, or correct the name")]
+    Create,
+    #[error("create it, correct the name, or let the operator watch the namespace that has it")]
+    CreateOrWatch,
+    #[error("write it as NAMESPACE-NAME@kubernetescrd")]
+    NameTheProvider,
 }

@@ -3,6 +3,7 @@
 //! Its `rewrite-target` joins the target and the rest with no slash, which can name another function. A
 //! `request-modifier` does as it is told, but may hold no second colon.
 
+mod read;
 mod refusal;
 
 use self::refusal::Refusal;
@@ -10,11 +11,10 @@ use super::rewrite::{Rewrite, Turn};
 use super::traefik::{self, DOMAIN, PUBLIC_ENTRY_POINTS, priority, redirect_rule, template};
 use super::{Draft, Input, Proxy};
 use crate::api::{Capabilities, Kind, Object, PathType};
-use crate::model::{
-    Features, Keys, Matching, Mount, Obstacle, OlderThan, PathRule, Profile, Purpose, RewriteFlaw,
-    escape,
-};
-use crate::policy::{Field, Period};
+use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw, escape};
+use crate::policy::Field;
+use crate::proxy::traefik::middleware::MIDDLEWARE;
+use crate::served::{Features, Keys, Matching, OlderThan, Profile, Purpose};
 
 /// Where both are set, the second wins.
 const DOMAINS: &[&str] = &[DOMAIN, "ingress.kubernetes.io"];
@@ -123,12 +123,13 @@ static PROFILE: Profile = Profile {
         serves_classless: true,
         ..Matching::USUAL
     },
+    reader: &read::READER,
     ..Profile::INGRESS
 };
 
 /// It has no CRDs, and cannot run once the beta Ingress is gone.
 fn is_meant(cluster: &Capabilities) -> bool {
-    !cluster.served.contains(&Kind::Middleware) && cluster.has_beta_ingress
+    !cluster.served.contains(&MIDDLEWARE) && cluster.has_beta_ingress
 }
 
 impl Proxy for Traefik1 {
@@ -215,11 +216,7 @@ impl Proxy for Traefik1 {
         }
         guard_too(input, draft);
         if let Some(limit) = input.route.policy.rate_limit {
-            let period = if limit.per == Period::Second {
-                "1s"
-            } else {
-                "1m"
-            };
+            let period = format!("1{}", limit.per.unit());
             let rate = format!(
                 "{{period: {period}, average: {}, burst: {}}}",
                 limit.requests, limit.burst

@@ -1,15 +1,18 @@
 //! Traefik's Gateway. It resolves `..` after adding the prefix, so `/..%2fother` would reach another function.
 
+mod read;
 mod refusal;
 
 use self::refusal::Refusal;
 use super::input::ENCODED_TWICE;
 use super::{Draft, Input, Proxy, traefik};
 use crate::api::gateway::{Filter, Reference, Rule};
-use crate::api::traefik::{GROUP, MiddlewareSpec, ReplacePathRegex};
 use crate::api::{Kind, Object, ServiceSpec, Spec};
-use crate::model::{Conditions, Features, Matching, Mount, Obstacle, Profile, Resolved, escape};
+use crate::model::{Conditions, Mount, Obstacle, escape};
 use crate::policy::Field;
+use crate::proxy::traefik::middleware::{MIDDLEWARE, MiddlewareSpec, ReplacePathRegex};
+use crate::resolve::Resolved;
+use crate::served::{Features, Matching, Profile};
 use crate::values::derived_name;
 
 pub struct TraefikGateway;
@@ -31,6 +34,7 @@ static PROFILE: Profile = Profile {
         ..Matching::USUAL
     },
     inner_ports: &[8000, 8443],
+    reader: &read::READER,
     ..Profile::GATEWAY
 };
 
@@ -85,12 +89,9 @@ impl Proxy for TraefikGateway {
             .into()
         };
         let (spec, service) = (resolved.spec, gateway.as_ref().map_err(but)?);
-        resolved
-            .middlewares
-            .unavailable
-            .as_ref()
-            .map(but)
-            .map_or(Ok(()), Err)?;
+        if let Some(why) = traefik::why_unavailable(resolved) {
+            return Err(but(&why));
+        }
         // A Service's name has to start with a letter.
         let name = derived_name(
             &format!("gateway-{}", spec.key.name()),
@@ -102,16 +103,14 @@ impl Proxy for TraefikGateway {
             replacement,
             ..ReplacePathRegex::default()
         });
-        let middleware = Spec::Middleware(
-            MiddlewareSpec {
-                replace_path_regex,
-                ..MiddlewareSpec::default()
-            }
-            .into(),
-        );
+        let middleware = MiddlewareSpec {
+            replace_path_regex,
+            ..MiddlewareSpec::default()
+        }
+        .into();
         Ok((
             spec.object(Kind::Service, &name, Spec::Service(service.clone())),
-            spec.object(Kind::Middleware, &name, middleware),
+            spec.object(MIDDLEWARE, &name, middleware),
         ))
     }
 
@@ -121,13 +120,10 @@ impl Proxy for TraefikGateway {
 
     /// Filters run in the order of their list, from 3.1.7.
     fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
-        let keys = input
+        let filters = input
             .policy_objects
             .iter()
-            .map(|middleware| &middleware.key);
-        let filters = keys.map(|key| {
-            Filter::extension(Reference::new(GROUP, Kind::Middleware.name(), key.name()))
-        });
+            .map(|middleware| Filter::extension(Reference::to(middleware)));
         if let Some(rule) = draft.rules.first_mut() {
             rule.filters.splice(..0, filters);
         }

@@ -2,14 +2,17 @@
 //!
 //! Nothing says which annotations it reads, so this file, and no other, judges them by their words.
 
+mod read;
 mod refusal;
 
 use self::refusal::{Caveat, Refusal};
 use super::rewrite::{Rewrite, Turn};
 use super::{Draft, Input, KNOWN, Proxy, reach};
 use crate::api::{Kind, Labels, Text};
-use crate::model::{Class, Features, Mount, Obstacle, PathRule, Profile, RewriteFlaw};
+use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw};
 use crate::policy::Guards;
+use crate::resolve::Class;
+use crate::served::{Features, Profile};
 
 pub struct Unknown;
 
@@ -24,10 +27,11 @@ static PROFILE: Profile = Profile {
         spares_challenges: true,
         ..Features::USUAL
     },
+    reader: &read::READER,
     ..Profile::INGRESS
 };
 
-/// Controllers with no file of their own: a title, how their annotations' domains end, and a word in their names.
+/// Controllers with no folder of their own: a title, how their annotations' domains end, and a word in their names.
 const OTHERS: [(&str, &str, &str); 9] = [
     (
         "the AWS Load Balancer Controller",
@@ -157,9 +161,14 @@ pub fn is_anothers(key: &str, class: &Class) -> bool {
     other(key).map_or_else(|| declaring(key).is_some(), |(.., word)| !is_named(word))
 }
 
-/// The controller with no file of its own that reads this annotation.
+/// The controller with no folder of its own that reads this annotation.
 pub fn title_of(key: &str) -> Option<&'static str> {
     other(key).map(|(title, ..)| title)
+}
+
+/// The same as [`guards`], for an annotation that is known to be for a controller with no folder of its own.
+pub fn guess_guard(key: &str, value: &str) -> Option<Guards> {
+    other(key).map(|_| guards(key, value))
 }
 
 /// Whether an annotation that no proxy declares decides who gets through.

@@ -4,7 +4,8 @@
 use super::Asked;
 use super::verdict::{Verdict, own_grants, refuse_unless_mistaken};
 use crate::cluster::{Heading, View};
-use crate::model::{Denial, Domain, Grant, Kept, Location, Mount, Warning};
+use crate::model::{Denial, Domain, Grant, Kept, Mount, Warning};
+use crate::values::Host;
 
 type Entry<'a> = (&'a Grant, &'a Domain);
 
@@ -61,7 +62,7 @@ fn decide(
         return Verdict::Granted;
     };
     let theirs = grant.may_lack_a_namespace().then_some(grant);
-    if !Location::host_covers(&domain.host, host) {
+    if !Host::stored(&domain.host).covers(&Host::stored(host)) {
         let denial = Denial::WildcardOverOthers {
             host: host.into(),
             kept: kept(entry),
@@ -106,8 +107,9 @@ fn deciding<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Vec<Entry<'a>> {
 /// Another team's entry for a host that a wildcard's route would get requests for. On some proxies it would even take
 /// them from that team's own routes.
 fn within_wildcard<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Option<Entry<'a>> {
-    let is_within =
-        |domain: &&Domain| domain.host != host && Location::host_covers(host, &domain.host);
+    let is_within = |domain: &&Domain| {
+        domain.host != host && Host::stored(host).covers(&Host::stored(&domain.host))
+    };
     let grants = host
         .starts_with('*')
         .then(|| view.grants(&Heading::GrantedWithin(host.into())));

@@ -5,13 +5,15 @@
 
 mod domains;
 mod revoked;
+mod uses;
 mod verdict;
 
 use std::cell::LazyCell;
 
 use crate::api::Kind;
 use crate::cluster::View;
-use crate::model::{Denial, Meaning, Mount, Problem, Report, Use, ValidSpec, Warning};
+use crate::model::{Denial, Mount, Problem, Report, Use, ValidSpec, Warning};
+use crate::served::Meaning;
 
 pub use revoked::revoked;
 pub use verdict::{Verdict, of_functions};

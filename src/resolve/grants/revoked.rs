@@ -4,7 +4,8 @@ use super::Asked;
 use super::verdict::{self, Verdict};
 use crate::api::{Kind, Spec};
 use crate::cluster::View;
-use crate::model::{Meaning, Revoked, Settings, Team};
+use crate::model::{Revoked, Settings, Team};
+use crate::served::Meaning;
 
 /// `is_granted` is whether the FunctionIngress's present spec is.
 pub fn revoked(is_granted: bool, settings: &Settings, view: &View) -> Vec<Revoked> {
@@ -19,6 +20,7 @@ pub fn revoked(is_granted: bool, settings: &Settings, view: &View) -> Vec<Revoke
 fn part_of(meaning: &Meaning, is_granted: bool, view: &View) -> Option<Revoked> {
     let Meaning { object, record, .. } = meaning;
     let is_refused = |asked: &Asked| matches!(verdict::of(asked, view), Verdict::Refused(_));
+    let served = meaning.object.host_names();
     let (mut hosts, mut mounts) = (whole_hosts(meaning), Vec::new());
     hosts.retain(|host| is_refused(&Asked::WholeHost(host)));
 
@@ -31,10 +33,10 @@ fn part_of(meaning: &Meaning, is_granted: bool, view: &View) -> Option<Revoked> 
         None => !is_granted && view.cannot_read(Kind::DomainGrant, "").is_none(),
     };
     if is_all_refused {
-        hosts.extend(meaning.hosts());
+        hosts.extend(&served);
     }
     let is_lost = |host, mount: &_| is_refused(&Asked::Mount(host, Clone::clone(mount)));
-    let (lost, left): (Vec<_>, Vec<_>) = (meaning.hosts().into_iter()).partition(|host| {
+    let (lost, left): (Vec<_>, Vec<_>) = served.iter().copied().partition(|host| {
         !record.mounts.is_empty() && record.mounts.iter().all(|mount| is_lost(host, mount))
     });
     hosts.extend(lost);
@@ -80,7 +82,7 @@ fn whole_hosts<'a>(meaning: &Meaning<'a>) -> Vec<&'a str> {
         _ => Vec::new(),
     };
     let has_say = record.redirects || record.uses.as_ref().is_some_and(|uses| uses.whole_hosts);
-    let served = meaning.hosts().into_iter().filter(|_| has_say);
+    let served = meaning.object.host_names().into_iter().filter(|_| has_say);
     hosts.drain(..).map(String::as_str).chain(served).collect()
 }
 
@@ -104,7 +106,8 @@ pub(super) fn asked_by<'a>(meaning: &Meaning<'a>) -> Vec<Asked<'a>> {
         .map(Asked::Use);
     let hosts = whole_hosts(meaning).into_iter().map(Asked::WholeHost);
     meaning
-        .hosts()
+        .object
+        .host_names()
         .into_iter()
         .flat_map(mounts)
         .chain(hosts)

@@ -2,8 +2,9 @@
 
 use super::{Asked, domains};
 use crate::api::Kind;
-use crate::cluster::{Heading, Lookup, View};
-use crate::model::{Denial, Grant, Mount, Purpose, Use, fits, record};
+use crate::cluster::{Heading, View};
+use crate::model::{Denial, Grant, Mount, Use, record};
+use crate::served::{Lookup, Purpose, fits};
 use crate::values::is_label;
 
 pub enum Verdict {

@@ -65,10 +65,6 @@ impl fmt::Display for Obstacle {
                     "the parents' implementations need different {what}; give each its own FunctionIngress"
                 )
             }
-            Self::TooManyListed { count, limit } => write!(
-                f,
-                "lists {count} Middlewares, and the limit is {limit}; use a chain"
-            ),
             Self::ControllerInDoubt { class, why } => write!(
                 f,
                 "the controller of class {class} is not known yet, as {why}"

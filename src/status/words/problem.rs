@@ -23,18 +23,25 @@ impl fmt::Display for Problem {
                 field: None,
                 obstacle,
             } => obstacle.fmt(f),
-            Self::OfProxy { cause, .. } => cause.fmt(f),
+            Self::OfProxy { cause, .. } | Self::UnansweredOfProxy(cause) => cause.fmt(f),
             Self::Pruned(pruned) => pruned.fmt(f),
             Self::ListTooLong {
                 key,
-                ingress: None,
-                obstacle,
-            } => write!(f, "{key} {obstacle}"),
-            Self::ListTooLong {
-                key,
-                ingress: Some(ingress),
-                obstacle,
-            } => write!(f, "{key} on Ingress {ingress} {obstacle}"),
+                ingress,
+                kind,
+                count,
+                limit,
+            } => {
+                let on = ingress
+                    .as_ref()
+                    .map(|ingress| format!(" on Ingress {ingress}"))
+                    .unwrap_or_default();
+                write!(
+                    f,
+                    "{key}{on} lists {count} {}s, and the limit is {limit}; use a chain",
+                    kind.name()
+                )
+            }
             Self::NameTaken { kind, key, owner } => name_taken(f, *kind, key, owner),
             Self::PathTaken {
                 field,
@@ -48,11 +55,7 @@ impl fmt::Display for Problem {
                 } else {
                     "already has"
                 };
-                let host = if location.host.is_empty() {
-                    "*"
-                } else {
-                    &location.host
-                };
+                let host = &location.host;
                 let remedy = if *rival_exists {
                     CHANGE_ONE
                 } else {
@@ -201,11 +204,6 @@ impl fmt::Display for Problem {
                 f,
                 "Gateway {gateway} has no listener {section}; use one of: {names}"
             ),
-            Self::HostNotGivenUp { proxy, host, other } => write!(
-                f,
-                "{proxy} gives {host} to one Ingress, and FunctionIngress {other} has yet to give it up; \
-                 if this lasts, fix what that one's status says"
-            ),
             Self::BarePathNotGivenUp {
                 field,
                 other,
@@ -215,17 +213,6 @@ impl fmt::Display for Problem {
                 f,
                 "{field}: FunctionIngress {other} has {host}{path} as a Prefix, and still matches that \
                  exact path too; if this lasts, fix what that one's status says"
-            ),
-            Self::PolicyStatusFull { policy, set } => write!(
-                f,
-                "the status of {policy} has room for only 16 listeners, and does not show whether it \
-                 applies on ListenerSet {set}; name one HTTP listener in sectionName"
-            ),
-            Self::ListenerSetSilent { set, policy } => write!(
-                f,
-                "ListenerSet {set} has not answered {policy}. Envoy Gateway applies a policy through a \
-                 ListenerSet only from 1.9; if this lasts, upgrade it, or give the Gateway an HTTPS \
-                 listener of its own for the host"
             ),
             Self::Unanswered { by, object } => write!(
                 f,
@@ -350,7 +337,7 @@ impl Overlap {
                 "mount the function under another path, or publish that one as a route with bypassGateway: true"
             }
             Self::TriedFirst { .. } => "choose a longer path, or shorten that regex",
-            Self::WholeHost { .. } => "use another host, or make both minions of one master",
+            Self::WholeHost { remedy, .. } => remedy,
         }
     }
 }
@@ -368,6 +355,7 @@ impl fmt::Display for Overlap {
                 ingress,
                 host,
                 proxy,
+                ..
             } => write!(
                 f,
                 "Ingress {ingress} has {host}, and {proxy} gives a host to one Ingress"
@@ -445,7 +433,7 @@ impl fmt::Display for CopyLimit {
         match self {
             Self::Count => f.write_str("50,000 copies"),
             Self::Memory => f.write_str(
-                "4 MiB, apart from values of 1 KiB or more that are not a list of Middlewares",
+                "4 MiB, apart from values of 1 KiB or more that are not a list of filters",
             ),
             Self::Storage => f.write_str("64 MiB"),
         }

@@ -126,13 +126,13 @@ impl fmt::Display for Warning {
                 "rewrite is false, and there is no annotation to rewrite with, so the whole gateway may \
                  be published"
             ),
-            Self::ListTrusted { key } => write!(
+            Self::ListTrusted { key, kind } => write!(
                 f,
-                "{key} is trusted to rewrite the path, because Middlewares cannot be read"
+                "{key} is trusted to rewrite the path, because {kind}s cannot be read"
             ),
-            Self::ListByHandTrusted => write!(
+            Self::ListByHandTrusted { kind } => write!(
                 f,
-                "the Ingress's own Middlewares are trusted to rewrite the path, because they cannot be \
+                "the Ingress's own {kind}s are trusted to rewrite the path, because they cannot be \
                  read"
             ),
             Self::RewriteReachesOthers { name, target } => write!(

@@ -8,9 +8,9 @@ use super::report::Outcome;
 use super::table::Template;
 use super::{CASES, KnownFailure, RUNS, Run, path, read_yaml, replay};
 use crate::api::Kind;
-use crate::model::Profile;
 use crate::policy::Field;
 use crate::proxy::profiles;
+use crate::served::Profile;
 
 /// The runs that stand for each proxy in the tables of features, by the name of its profile.
 const STANDING_FOR: [(&str, &[&str]); 9] = [

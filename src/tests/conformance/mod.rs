@@ -19,9 +19,11 @@ use serde_json::Value;
 
 use self::report::{Line, Outcome, Report, Setting};
 use self::table::Template;
+use crate::api::Object;
 use crate::api::json::text;
-use crate::api::{Kind, Object};
 use crate::kube::decode;
+use crate::proxy;
+use crate::proxy::envoy_gateway::kinds::{GATEWAY_SECURITY_POLICY, SECURITY_POLICY};
 
 /// One run of the table through one real proxy.
 struct Run {
@@ -65,8 +67,9 @@ fn read_yaml<T: serde::de::DeserializeOwned>(file: &Path) -> T {
 
 /// `None` for a kind that the operator does not read.
 fn object(manifest: &Value) -> Option<Object> {
-    let kind = Kind::ALL
-        .into_iter()
+    let kind = proxy::kinds()
+        .iter()
+        .copied()
         .find(|kind| manifest["kind"] == kind.name())?;
     Some(decode(kind, text(&manifest["apiVersion"]), &manifest.to_string()).unwrap())
 }
@@ -74,8 +77,8 @@ fn object(manifest: &Value) -> Option<Object> {
 /// An object that a case has made, as the operator reads it. A case makes policies only for its Gateway.
 fn applied(manifest: &Value) -> Option<Object> {
     let mut object = object(manifest)?;
-    if object.kind == Kind::SecurityPolicy {
-        object.kind = Kind::GatewaySecurityPolicy;
+    if object.kind == SECURITY_POLICY {
+        object.kind = GATEWAY_SECURITY_POLICY;
     }
     Some(object)
 }

@@ -1,15 +1,18 @@
-//! Each proxy's model in `routing/` has to say of the recorded objects what the real proxy answered.
+//! Each proxy's model in `served/` has to say of the recorded objects what the real proxy answered.
 
-use std::net::IpAddr;
+use std::net::{IpAddr};
 
-use ipnet::IpNet;
+use ipnet::{IpNet};
 
-use super::report::{Answer, Line, Sent};
+use crate::api::{Object};
+use crate::policy::{Field};
+use crate::proxy::{profiles};
+use crate::served::{End, Entrance, Journey, Listed, Request, Step};
 use super::{RUNS, Run, applied, object};
-use crate::api::Object;
-use crate::policy::Field;
-use crate::proxy::profiles;
-use crate::routing::{End, Entrance, Journey, Request, Step, Surroundings};
+use super::report::{Answer, Line, Sent};
+
+
+
 
 /// What a model can say of a request.
 #[derive(Debug, PartialEq)]
@@ -77,30 +80,30 @@ fn predict(run: &Run, objects: &[&Object], sent: &Sent) -> Vec<Prediction> {
         headers: sent.headers.clone().into_iter().collect(),
         ..Request::get(sent.https, &sent.host.to_lowercase(), path)
     };
-    let around = Surroundings::new(objects.iter().copied(), &[]);
-    let entrances = Entrance::all(objects, profiles());
+    let around = Listed::new(objects.iter().copied(), &[]);
+    let entrances = Entrance::all(objects, profiles(), &run.capabilities());
     let Some(entrance) = entrances.first() else {
         return vec![Prediction::Status(404), Prediction::Status(0)];
     };
-    let mut table = entrance.table(Some(&request), &around);
+    let mut served = entrance.served(Some(&request), &around);
     if run.is_of_twin() {
-        table = table.twin().unwrap().1;
+        served = entrance.twin(&request, &around).unwrap().1;
     }
-    if let Some(journey) = table.turned_away(&request) {
+    if let Some(journey) = served.turned_away(&request) {
         return follow(&journey, sent, run);
     }
-    let mut winners = table.contest(&request).winners;
-    if table.oldest_wins() {
+    let mut winners = served.table.contest(&request, &around).winners;
+    if served.table.reader.oldest_wins {
         winners.truncate(1);
     }
     let mut predictions = Vec::new();
     for winner in &winners {
-        for (_, journey) in table.journeys(winner, &request) {
+        for (_, journey) in served.journeys(winner, &request) {
             predictions.extend(follow(&journey, sent, run));
         }
     }
     if winners.is_empty() {
-        match table.unmatched(&request) {
+        match served.unmatched(&request) {
             Some(journey) => predictions.extend(follow(&journey, sent, run)),
             None => predictions.push(Prediction::Status(404)),
         }

@@ -1,17 +1,22 @@
 //! Whether the objects in a recording are what the operator writes today. Only then does the recording speak for it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap};
 
 use serde_json::{Value, json};
 
-use super::report::Line;
-use super::{RUNS, Run, applied, object};
-use crate::api::{Id, Key, Kind, Object, Port, Reported, Status};
+use crate::{proxy};
+use crate::api::{Capabilities, Id, Key, Kind, Object, Port, Reported, Role, Status};
 use crate::cluster::{Cluster, Namespaces};
 use crate::kube::{Restrictions, Served, encode};
-use crate::model::{Meaning, Settings, Support};
-use crate::pipeline::{self, in_memory};
-use crate::proxy;
+use crate::model::{Settings, Support};
+use crate::pipeline::{in_memory, self};
+use crate::proxy::envoy_gateway::kinds::{SECURITY_POLICY};
+use crate::served::{Meaning};
+use super::{RUNS, Run, applied, object};
+use super::report::{Line};
+
+
+
 
 struct Replay {
     cluster: Cluster,
@@ -54,23 +59,23 @@ pub fn difference(run: &Run, lines: &[Line]) -> Option<String> {
     None
 }
 
+impl Run {
+    /// What the operator found in the cluster of this run.
+    pub(super) fn capabilities(&self) -> Capabilities {
+        let setting = &self.setting;
+        let mut served = Served::assumed(setting.minor);
+        served.kinds.retain(|(kind, _)| setting.absent_kinds.iter().all(|absent| absent != kind.name()));
+        let mut capabilities = served.capabilities(&Restrictions { has_teams: true, ..Restrictions::default() });
+        capabilities.has_newer_field.insert(SECURITY_POLICY, !setting.drops_merge_type);
+        capabilities
+    }
+}
+
 impl Replay {
     /// With the flags that `hack/conformance` gives its operator.
-    fn new(Run { setting, .. }: &Run) -> Self {
-        let mut served = Served::assumed(setting.minor);
-        served.kinds.retain(|(kind, _)| {
-            setting
-                .absent_kinds
-                .iter()
-                .all(|absent| absent != kind.name())
-        });
-        let mut capabilities = served.capabilities(&Restrictions {
-            has_teams: true,
-            ..Restrictions::default()
-        });
-        capabilities.merges_security_policies = Some(!setting.drops_merge_type);
-        let mut cluster = pipeline::empty_cluster();
-        cluster.set_capabilities(capabilities);
+    fn new(run: &Run) -> Self { let setting = &run.setting;
+let mut cluster = pipeline::empty_cluster();
+        cluster.set_capabilities(run.capabilities());
         cluster.set_namespaces(Namespaces {
             watched: None,
             functions: vec![setting.namespace.clone()],
@@ -113,7 +118,7 @@ impl Replay {
         for mut policy in self
             .written()
             .into_iter()
-            .filter(|object| object.attached().is_some())
+            .filter(|object| object.kind.has_role(Role::RoutePolicy))
         {
             policy.status = match recorded.iter().find(|other| other.id() == policy.id()) {
                 Some(answered) => answered.status.clone(),
@@ -141,9 +146,7 @@ impl Replay {
         let mut all = BTreeMap::new();
         for mut object in objects {
             let provided = Meaning::of(&object, proxy::profiles()).provides();
-            if let Some(
-                support @ (Support::Middleware(_) | Support::Service(_) | Support::Attached(_)),
-            ) = provided
+            if let Some(support @ Support::Own(_)) = provided
                 && !needed.contains(&support)
             {
                 continue;

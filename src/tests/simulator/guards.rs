@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::routing::Step;
+use crate::served::Step;
 
 /// Each kind of guard, and what tells one of that kind from another.
 pub type Guards = BTreeMap<&'static str, String>;

@@ -1,11 +1,11 @@
-//! The simulator's view of `routing`: a proxy, what a user may write for it, and its answer to a request.
+//! The simulator's view of `served`: a proxy, what a user may write for it, and its answer to a request.
 
 use super::guards::{
     self, ALLOW_FROM, BASIC_AUTH, CORS, FORWARD_AUTH, Guards, MAX_BODY_SIZE, Policy, RATE_LIMIT,
 };
 use crate::api::{Kind, Object};
 use crate::proxy::profiles;
-use crate::routing::{self, End, Entry, Journey, Surroundings, Table};
+use crate::served::{self, End, Entry, Journey, Listed, Served};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
@@ -56,25 +56,6 @@ pub const EVERY_FIELD: &[&str] = &[
     MAX_BODY_SIZE,
 ];
 
-/// One proxy, with the objects of one entry point.
-pub struct Proxy<'a> {
-    model: &'a Model,
-    objects: Vec<&'a Object>,
-}
-
-impl<'a> Proxy<'a> {
-    pub fn load(model: &'a Model, objects: &[&'a Object], _entry_point: &str) -> Self {
-        Self {
-            model,
-            objects: objects.into(),
-        }
-    }
-
-    pub fn answer(&self, request: &Request) -> Vec<Answer> {
-        self.model.serve(&self.objects, request)
-    }
-}
-
 impl Request {
     pub fn new(entry_point: &'static str, host: &str, path: &str) -> Self {
         Self {
@@ -106,22 +87,41 @@ impl Model {
 
     /// Every answer that the request may get. Of routes that tie, any may get it.
     pub fn serve(&self, objects: &[&Object], request: &Request) -> Vec<Answer> {
-        let around = Surroundings::new(objects.iter().copied(), &[Kind::Service]);
+        self.serve_all(objects, request.entry_point, std::slice::from_ref(request))
+            .concat()
+    }
+
+    /// The same for many requests to one entry point.
+    pub fn serve_all(
+        &self,
+        objects: &[&Object],
+        entry_point: &str,
+        requests: &[Request],
+    ) -> Vec<Vec<Answer>> {
+        let around = Listed::new(objects.iter().copied(), &[Kind::Service]);
         let routes = objects
             .iter()
             .copied()
-            .filter(|object| is_served_at(object, request.entry_point));
-        let table = Table::new(
-            profiles().named(self.name).unwrap(),
+            .filter(|object| is_served_at(object, entry_point));
+        let profile = profiles().named(self.name).unwrap();
+        let served = Served::new(
             routes.collect(),
+            profile,
+            profile.reader,
+            profiles(),
             &around,
         );
-        let sent =
-            routing::Request::get(request.entry_point != "http", &request.host, &request.path);
-        let request = routing::Request {
+        requests
+            .iter()
+            .map(|request| self.answer(&served, request))
+            .collect()
+    }
+
+    fn answer(&self, served: &Served, request: &Request) -> Vec<Answer> {
+        let request = served::Request {
             method: request.method.into(),
             headers: request.headers.clone(),
-            ..sent
+            ..served::Request::get(request.entry_point != "http", &request.host, &request.path)
         };
         let answer = |entry: &Entry, journey: Journey| {
             let guard = entry
@@ -129,7 +129,7 @@ impl Model {
                 .meta
                 .annotations
                 .get(self.guard.0)
-                .filter(|_| entry.rule.is_none());
+                .filter(|_| entry.rule_index.is_none());
             match journey.end {
                 End::Redirect(_) => Answer::Redirected,
                 End::Service(service) => Answer::Reached {
@@ -143,9 +143,9 @@ impl Model {
             }
         };
         let mut answers = Vec::new();
-        for entry in &table.contest(&request).winners {
+        for entry in &served.table.route(&request, Some(served.around)) {
             answers.extend(
-                table
+                served
                     .journeys(entry, &request)
                     .into_iter()
                     .map(|(_, journey)| answer(entry, journey)),

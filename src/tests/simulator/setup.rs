@@ -1,6 +1,6 @@
 //! The proxies and the Kubernetes version of one simulated cluster.
 
-use super::models::{Answer, Model, Proxy, Request};
+use super::models::{Answer, Model, Request};
 use crate::api::Object;
 use crate::kube::Served;
 
@@ -75,8 +75,10 @@ impl Setup {
         let mut answers = Vec::new();
         for same_place in requests.chunk_by(|a, b| a.entry_point == b.entry_point) {
             let entry_point = same_place[0].entry_point;
-            let proxy = Proxy::load(self.model_at(entry_point), objects, entry_point);
-            answers.extend(same_place.iter().map(|request| proxy.answer(request)));
+            answers.extend(
+                self.model_at(entry_point)
+                    .serve_all(objects, entry_point, same_place),
+            );
         }
         answers
     }

@@ -192,7 +192,7 @@ impl<'a> Story<'a> {
         if self.promises.latest[name].is_none() && Waiver::DeletionHasNoOrder.applies() {
             let is_its_master = |object: &&Arc<Object>| {
                 Record::of(object).is_some_and(|record| {
-                    record.master.is_some() && record.owner.as_deref() == Some(name)
+                    record.host_rank.is_some() && record.owner.as_deref() == Some(name)
                 })
             };
             served.extend(before.iter().filter(is_its_master).cloned());

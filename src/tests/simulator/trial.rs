@@ -15,8 +15,9 @@ use super::setup::Setup;
 use super::waivers::Waiver;
 use super::world::World;
 use crate::api::{Kind, Object, annotation};
-use crate::model::{Location, Meaning, Reason, Record};
+use crate::model::{Location, Reason, Record};
 use crate::proxy::profiles;
+use crate::served::Meaning;
 
 /// For each request, every answer that it may get.
 type Answers = Vec<Vec<Answer>>;
@@ -182,10 +183,8 @@ impl<'a> Trial<'a> {
                 );
             }
         }
-        let is_teams_route = |object: &Object| {
-            object.key.namespace() != "openfaas"
-                && matches!(object.kind, Kind::Ingress | Kind::HttpRoute)
-        };
+        let is_teams_route =
+            |object: &Object| object.key.namespace() != "openfaas" && object.kind.is_route();
         if self.promises.is_revoked && world.server.objects().any(is_teams_route) {
             self.fail(world, "a team has a route with no grant".into());
         }

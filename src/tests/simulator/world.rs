@@ -19,6 +19,7 @@ use crate::api::{Key, Kind};
 use crate::cluster::{Cluster, Namespaces};
 use crate::kube::{ObjectApi, Restrictions};
 use crate::model::{Outcome, Reason, Settings};
+use crate::proxy::traefik::middleware::MIDDLEWARE;
 use crate::runtime::{Controller, Watches};
 use crate::status;
 
@@ -73,12 +74,12 @@ impl<'a> World<'a> {
         }
         if !setup.has("traefik1") {
             server.apply(
-                Kind::Middleware,
+                MIDDLEWARE,
                 &at_home("login"),
                 json!({"spec": {"digestAuth": {"secret": "users"}}}),
             );
             server.apply(
-                Kind::Middleware,
+                MIDDLEWARE,
                 &at_home("strip"),
                 json!({"spec": {"stripPrefix": {"prefixes": ["/unused"]}}}),
             );

@@ -1,0 +1,125 @@
+//! What Envoy Gateway does with the HTTPRoutes and their policies.
+
+use super::acceptance::{guarding_steps, silent_listener_set};
+use super::kinds::{AttachedSpec, ON_GATEWAYS, ON_ROUTES, SECURITY_POLICY};
+use crate::api::Object;
+use crate::model::acceptance::verdict_on_policy;
+use crate::policy::Field::{AllowFrom, BasicAuth, Cors, ForwardAuth, MaxBodySize, RateLimit};
+use crate::served::guards::InForce;
+use crate::served::{
+    End, Entry, Journey, Lookup, Meaning, Part, Reader, Request, Surroundings, http_route,
+    listener, path,
+};
+
+/// What Envoy itself does, under any control plane.
+pub static ENVOY: Reader = Reader {
+    pass: |entry, request, journey, _| http_route::pass(entry, request, journey, replace_prefix),
+    ..Reader::GATEWAY
+};
+
+pub static READER: Reader = Reader {
+    screen: redirect_escaped_slash,
+    prepare: |sent| path::clean(&path::decode_unreserved(sent)),
+    read,
+    order: &[
+        Cors,
+        BasicAuth,
+        ForwardAuth,
+        MaxBodySize,
+        AllowFrom,
+        RateLimit,
+    ],
+    guards_beside,
+    pass,
+    ..Reader::GATEWAY
+};
+
+/// It swaps the prefix as text, so under `/` the slash after the replacement is lost.
+fn replace_prefix(prefix: &str, replacement: &str, path: &str) -> String {
+    path.replacen(
+        prefix,
+        replacement.strip_suffix('/').unwrap_or(replacement),
+        1,
+    )
+}
+
+/// By default, it sends the client to the same path with plain slashes.
+fn redirect_escaped_slash(request: &Request) -> Option<End> {
+    let unescaped = path::replace_all("(?i)%2f|%5c", "/", &request.path)?;
+    if unescaped == request.path {
+        return None;
+    }
+    Some(End::Redirect(request.with_query(&path::clean(
+        &path::decode_unreserved(&unescaped),
+    ))))
+}
+
+/// A method counts as one more header.
+fn read(entry: &mut Entry) {
+    http_route::read(entry);
+    let weights = entry
+        .conditions
+        .iter()
+        .map(|condition| match condition.part {
+            Part::Method | Part::Header(_) => 100,
+            Part::Query(_) => 1,
+        });
+    entry.rank[2] = weights.sum();
+}
+
+fn guards_beside(route: &Meaning, around: &dyn Surroundings, in_force: &mut InForce) {
+    for (_, name) in route
+        .record
+        .attached
+        .iter()
+        .filter(|(kind, _)| kind == SECURITY_POLICY.name())
+    {
+        match around.get(SECURITY_POLICY, &route.object.key.sibling(name)) {
+            Lookup::Found(policy) => in_force.steps.extend(guarding_steps(&policy, route.object)),
+            Lookup::Missing => {}
+            Lookup::Unknown(_) => in_force.is_incomplete = true,
+        }
+    }
+}
+
+fn pass(entry: &Entry, request: &Request, journey: &mut Journey, around: &dyn Surroundings) {
+    for kind in ON_ROUTES {
+        for policy in around.labelled(kind, &entry.object.key.to_string()) {
+            match silent_listener_set(&policy, &entry.object) {
+                Some(set) if request.is_https => {
+                    journey.doubts.push(format!(
+                        "ListenerSet {set} has not accepted {policy}, which is taken not to apply"
+                    ));
+                }
+                _ => meet(&policy, journey),
+            }
+        }
+    }
+    if let Some((gateway, name)) = journey.listener.clone() {
+        for kind in ON_GATEWAYS {
+            if let Some(policy) = listener::closest_policy(kind, &gateway, name.as_deref(), around)
+            {
+                meet(&policy, journey);
+            }
+        }
+    }
+    journey.sort_steps(READER.order);
+    http_route::pass(entry, request, journey, replace_prefix);
+}
+
+/// A setting that has been met already takes the place of this policy's.
+fn meet(policy: &Object, journey: &mut Journey) {
+    if matches!(verdict_on_policy(policy), Some(Err(_))) {
+        return journey.doubts.push(format!(
+            "the Gateway refused {policy}, and may answer with an error"
+        ));
+    }
+    for step in AttachedSpec::of(policy)
+        .map(|spec| spec.steps(policy))
+        .unwrap_or_default()
+    {
+        if journey.steps.iter().all(|met| met.field != step.field) {
+            journey.steps.push(step);
+        }
+    }
+}

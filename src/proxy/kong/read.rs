@@ -1,0 +1,23 @@
+//! What Kong does with the HTTPRoutes.
+
+use crate::served::{Entry, Part, Reader, http_route};
+
+pub static READER: Reader = Reader {
+    oldest_wins: false,
+    read,
+    ..Reader::GATEWAY
+};
+
+/// Before the path, it counts the kinds of thing that a route matches on, and then its headers.
+fn read(entry: &mut Entry) {
+    http_route::read(entry);
+    let [path_kind, length, _] = entry.rank;
+    let headers = entry
+        .conditions
+        .iter()
+        .filter(|it| matches!(it.part, Part::Header(_)))
+        .count() as i64;
+    let has_method = entry.conditions.iter().any(|it| it.part == Part::Method);
+    let kinds = i64::from(headers > 0) + i64::from(has_method);
+    entry.rank = [100 * kinds + headers, path_kind, length];
+}

@@ -1,0 +1,190 @@
+//! A valid spec, with the answer to every question that spelling its routes could ask of the cluster.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Problem, ValidSpec, View, Warning};
+use crate::api::cert_manager::CertificateSpec;
+use crate::api::gateway::ParentRef;
+use crate::api::{Backend, Key, Object, ServiceSpec};
+use crate::cluster::Standing;
+use crate::model::{Conditions, ListenerSet, Location, Mount, Parent, Route};
+use crate::served::{Filters, Profile};
+
+pub struct Resolved<'a> {
+    pub spec: &'a ValidSpec,
+    /// The objects that belong to the FunctionIngress now. Some choices stay as they were made there.
+    pub own: &'a [Object],
+    /// For the questions that only one proxy has.
+    pub view: &'a View<'a>,
+    pub filters: Filters,
+    /// `None` if no Ingress is wanted.
+    pub class: Option<Result<OnClass<'a>, Problem>>,
+    /// `None` if no HTTPRoute is wanted.
+    pub gateways: Option<Result<OnGateways<'a>, Problem>>,
+    /// `Some` if this FunctionIngress is the one that asks for its secret's certificate.
+    pub certificate: Option<CertificateRequest>,
+    pub standing: Standing,
+    /// `None` unless the spec is a team's.
+    pub team: Option<ForTeam>,
+    /// For an ownerReference to an HTTPRoute.
+    pub route_version: &'static str,
+}
+
+/// What it takes for a team's routes to get to the gateway.
+pub struct ForTeam {
+    /// The number of the gateway's port, or why the Service that stands for it cannot be written.
+    pub port: Result<i32, Problem>,
+    /// Why ReferenceGrants can be neither read nor written.
+    pub no_reference_grants: Option<String>,
+    /// Its grants are for its hosts as a whole, and not only for paths on them.
+    pub has_whole_hosts: bool,
+}
+
+/// A route, and how it stands among other FunctionIngresses' routes.
+pub struct Placed<'a> {
+    pub route: &'a Route,
+    /// The locations that others hold. If there is any, the route is withheld.
+    pub lost: Vec<Location>,
+    /// At one of those, the holder matches only some methods, and a shorter mount would get the others.
+    pub is_lost_to_methods: bool,
+    /// Another FunctionIngress serves one of its locations too.
+    pub has_rival: bool,
+    /// That one is about to leave it.
+    pub is_swapping: bool,
+}
+
+/// An ingress class.
+#[derive(Default)]
+pub struct Class {
+    pub name: String,
+    /// It goes in `spec.ingressClassName`, and not in the annotation.
+    pub in_spec: bool,
+    /// Its IngressClass's `spec.controller`.
+    pub controller: Option<String>,
+    /// IngressClasses can be read, and none has this name.
+    pub is_missing: bool,
+    /// Why the IngressClass cannot be read for now. A guess from the name could be no rewrite at all.
+    pub in_doubt: Option<String>,
+    /// Only `spec.ingressType` says which proxy serves it.
+    pub is_known_by_type: bool,
+}
+
+pub struct OnClass<'a> {
+    pub proxy: &'static Profile,
+    /// Each with its neighbours on each host, in the order of [`ValidSpec::hosts_of`].
+    pub routes: Vec<(Placed<'a>, Vec<Neighbours>)>,
+    pub context: Context,
+    /// Why it seems that no controller would serve an Ingress.
+    pub unserved: Option<Problem>,
+}
+
+/// What spelling a route as an Ingress can depend on, apart from the route and its neighbours.
+#[derive(Default)]
+pub struct Context {
+    pub class: Class,
+    pub has_path_type: bool,
+    /// Controllers from before Kubernetes 1.19 can still read the Ingress.
+    pub has_beta_ingress: bool,
+}
+
+/// The other routes on a host, as far as they change how a route has to be spelt.
+#[derive(Clone, Copy, Default)]
+pub struct Neighbours {
+    /// For a Prefix: another route has the same path as Exact.
+    pub exact_twin: bool,
+    /// The same, even if that route is only planned or is about to go.
+    pub has_exact: bool,
+    /// For an Exact path: another route has it as a Prefix, give or take a trailing slash.
+    pub prefix_twin: bool,
+    /// For an Exact path, a regex or a route that bypasses the gateway: the length of the longest Prefix above it.
+    pub above: Option<usize>,
+    /// For a route that bypasses the gateway: some route on the host is rewritten.
+    pub rewrites: bool,
+    /// For a route that bypasses the gateway: some route on the host has a regex of the user's own.
+    pub regexes: bool,
+}
+
+pub struct OnGateways<'a> {
+    /// For each parent, its implementation, or why no rewrite can be written for it.
+    pub proxies: Vec<Result<&'static Profile, Problem>>,
+    pub routes: Vec<Placed<'a>>,
+    /// The number of each back end's port.
+    pub ports: BTreeMap<&'a Backend, Result<i32, Problem>>,
+    /// For each mount, the shorter ones that could take its requests, and with which conditions.
+    pub outranking: BTreeMap<Mount, BTreeSet<(Mount, Conditions)>>,
+    /// The gateway's Service, or why it cannot be copied.
+    pub gateway_service: Result<ServiceSpec, String>,
+    pub attachment: Attachment,
+    /// The same for the hosts in `redirectFrom`.
+    pub redirect_attachment: Option<Attachment>,
+    /// The policies on the Gateways themselves, into which those of the routes are merged.
+    pub own_policies: Vec<Object>,
+    pub has_timeouts: bool,
+}
+
+/// The listeners that the routes attach to.
+#[derive(Default)]
+pub struct Attachment {
+    /// The `parentRefs` of the routes that serve.
+    pub serving: Vec<ParentRef>,
+    /// The `parentRefs` of the routes that redirect to HTTPS.
+    pub redirecting: Vec<ParentRef>,
+    /// The ListenerSets that this FunctionIngress holds.
+    pub listener_sets: Vec<ListenerSet>,
+    /// Gateways and listeners that are missing, or that would refuse the routes.
+    pub flaws: Vec<Problem>,
+    /// Why others' ListenerSets do not serve the routes yet.
+    pub delays: Vec<Problem>,
+    pub warnings: Vec<Warning>,
+    pub https: bool,
+    /// The port that clients have to name.
+    pub port: Option<i32>,
+}
+
+pub struct CertificateRequest {
+    pub secret: Key,
+    /// The spec's hosts, then those of everyone who shares the secret.
+    pub hosts: Vec<String>,
+    pub by: Requester,
+}
+
+pub enum Requester {
+    /// An Ingress asks with annotations. This is the one that the Certificate names as its owner.
+    Ingress { owner: Option<String> },
+    /// An HTTPRoute cannot ask, so the operator writes the Certificate.
+    Operator { existing: Option<CertificateSpec> },
+    /// It would, but cannot.
+    Nobody(Problem),
+}
+
+impl Resolved<'_> {
+    /// Whether its Ingresses may say which certificate their hosts have. Even one that names none can keep another's out.
+    pub fn has_say_over_tls(&self) -> bool {
+        self.team.as_ref().is_none_or(|team| team.has_whole_hosts)
+    }
+}
+
+impl Neighbours {
+    /// The neighbours of a route that is on both hosts.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            exact_twin: self.exact_twin || other.exact_twin,
+            has_exact: self.has_exact || other.has_exact,
+            prefix_twin: self.prefix_twin || other.prefix_twin,
+            above: self.above.max(other.above),
+            rewrites: self.rewrites || other.rewrites,
+            regexes: self.regexes || other.regexes,
+        }
+    }
+}
+
+impl Parent {
+    /// The listener on which the routes compete with others, or nothing for all. With TLS, a route attaches to more
+    /// listeners than the one that it names.
+    pub fn claimed_listener(&self, spec: &ValidSpec) -> &str {
+        self.section
+            .as_deref()
+            .filter(|_| spec.tls.is_none())
+            .unwrap_or_default()
+    }
+}

@@ -1,0 +1,165 @@
+//! The annotations that a proxy reads, and what each is for.
+
+use crate::policy::{Field, Guards};
+
+/// A purpose, some domains, and patterns for names in each. The first match counts.
+pub struct Keys(
+    pub Purpose,
+    pub &'static [&'static str],
+    pub &'static [&'static str],
+);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Rewrite,
+    /// It switches on something that decides who gets through.
+    Guard,
+    /// It switches on what this field of a policy does.
+    Policy(Field),
+    /// It is a setting for that.
+    PartOf(Field),
+    /// It is the setting that tells one of those from another, such as the name of a Secret.
+    NameOf(Field),
+    /// It answers every request with a redirect, so that none reaches the function.
+    Redirect,
+    /// When it is `any`, a request needs to pass only one guard.
+    AnyOneGuard,
+    /// It lists where the route is served, and may keep it private unless one of those is among these.
+    PrivateUnless(&'static [&'static str]),
+    /// It may guard, but cannot stand in for a login: a firewall, or the name of something that the operator cannot read.
+    MayGuard,
+    /// It holds raw configuration or filters.
+    Script(&'static Script),
+    /// It lists filters, which may guard or rewrite.
+    Filters,
+    /// When it is true, the Ingress takes a share of another's requests, and claims no path of its own.
+    TakesShare,
+    /// When it is true, every path on the Ingress's hosts is a regex.
+    Regexes,
+    /// It does what this field of the spec does on every proxy.
+    SameAs(&'static str),
+    Other,
+}
+
+/// A script's language, as far as it shows in how each statement starts.
+#[derive(PartialEq)]
+pub struct Script {
+    pub separators: &'static [&'static str],
+    pub rewrites: &'static [&'static str],
+    pub guards: &'static [&'static str],
+    /// Any statement that is in none of these lists may guard.
+    pub harmless: &'static [&'static str],
+}
+
+impl Keys {
+    pub fn has(&self, key: &str) -> bool {
+        let name = self
+            .1
+            .iter()
+            .find_map(|domain| key.strip_prefix(domain)?.strip_prefix('/'));
+        name.is_some_and(|name| self.2.iter().any(|pattern| fits(pattern, name)))
+    }
+}
+
+/// A pattern may start with `*`, end with one, or both.
+pub fn fits(pattern: &str, text: &str) -> bool {
+    let word = pattern.trim_matches('*');
+    match (pattern.starts_with('*'), pattern.ends_with('*')) {
+        (true, true) => text.contains(word),
+        (true, false) => text.ends_with(word),
+        (false, true) => text.starts_with(word),
+        (false, false) => text == word,
+    }
+}
+
+impl Purpose {
+    /// The field of the spec that does the same on every proxy.
+    pub fn field(self) -> Option<&'static str> {
+        match self {
+            Self::SameAs(path) => Some(path),
+            Self::Policy(field) | Self::PartOf(field) | Self::NameOf(field) => Some(field.path()),
+            _ => None,
+        }
+    }
+
+    /// Whether an annotation with this value changes the path. A script can name a function for other reasons, such as
+    /// to ask it for permission.
+    pub fn rewrites(self, value: &str) -> bool {
+        match self {
+            Self::Script(script) => script.rewriting(value).next().is_some(),
+            other => other == Self::Rewrite,
+        }
+    }
+}
+
+impl Script {
+    /// The statements that change the path.
+    pub fn rewriting(&self, text: &str) -> impl Iterator<Item = String> {
+        self.statements(text)
+            .filter(|statement| starts_as(statement, self.rewrites))
+    }
+
+    /// Without comments.
+    fn statements(&self, text: &str) -> impl Iterator<Item = String> + use<> {
+        let (mut statements, mut current, mut quote, mut rest) =
+            (Vec::new(), String::new(), None, text);
+        while let Some(c) = rest.chars().next() {
+            let mut length = c.len_utf8();
+            match (
+                quote,
+                self.separators
+                    .iter()
+                    .find(|separator| separator.starts_with(c) && rest.starts_with(**separator)),
+            ) {
+                (None, Some(separator)) => {
+                    statements.push(std::mem::take(&mut current));
+                    length = separator.len();
+                }
+                (None, None)
+                    if c == '#' && current.chars().next_back().is_none_or(char::is_whitespace) =>
+                {
+                    length = rest.find('\n').unwrap_or(rest.len());
+                }
+                (None, None) => {
+                    quote = "\"'`".contains(c).then_some(c);
+                    current.push(c);
+                }
+                (Some(open), _) => {
+                    quote = quote.filter(|_| c != open || current.ends_with('\\'));
+                    current.push(c);
+                }
+            }
+            rest = &rest[length..];
+        }
+        let all = statements.into_iter().chain([current]);
+        all.map(|statement| statement.trim().to_owned())
+            .filter(|statement| !statement.is_empty())
+    }
+
+    pub(super) fn guards(&self, text: &str) -> Guards {
+        self.statements(text)
+            .map(|statement| self.statement_guards(&statement))
+            .max()
+            .unwrap_or_default()
+    }
+
+    fn statement_guards(&self, statement: &str) -> Guards {
+        if starts_as(statement, self.guards) {
+            Guards::Yes
+        } else if starts_as(statement, self.harmless) || starts_as(statement, self.rewrites) {
+            Guards::No
+        } else {
+            Guards::Maybe
+        }
+    }
+}
+
+/// Any run of white space counts as one space.
+fn starts_as(statement: &str, starts: &[&str]) -> bool {
+    let words: String = statement
+        .split_whitespace()
+        .take(3)
+        .flat_map(|word| [word, " "])
+        .collect();
+    starts.iter().any(|start| words.starts_with(start))
+}

@@ -1,0 +1,71 @@
+//! Which routes and which hosts a Gateway's listener takes, as far as the Gateway's spec shows.
+
+use super::Surroundings;
+use crate::api::gateway::Listener;
+use crate::api::{Key, Kind, Object};
+use crate::values::Host;
+
+pub fn host(listener: &Listener) -> Host {
+    Host::stored(listener.hostname.as_deref().unwrap_or_default())
+}
+
+/// Whether every request to a route's host is for the listener. A route for any host takes the listener's.
+pub fn covers(listener: &Listener, route_host: &Host) -> bool {
+    route_host.is_any() || host(listener).covers(route_host)
+}
+
+/// Whether some are.
+pub fn meets(listener: &Listener, route_host: &Host) -> bool {
+    covers(listener, route_host) || route_host.covers(&host(listener))
+}
+
+/// Whether a listener in the namespace `own` takes HTTPRoutes from the namespace `from`.
+///
+/// Namespaces' labels cannot be read, so a selector is taken to allow the route unless it goes by their names.
+pub fn admits(listener: &Listener, own: &str, from: &str) -> bool {
+    let allowed = listener.allowed_routes.clone().unwrap_or_default();
+    let is_namespace_allowed = match allowed.namespaces.from.as_str() {
+        "Selector" => !allowed
+            .namespaces
+            .selector
+            .is_some_and(|selector| selector.rules_out(from)),
+        "Same" => own == from,
+"None" => false,
+// The API server fills this in. A Gateway in a file may be only a sketch, so there the route is allowed.
+_ => true,
+    };
+    let takes_kind = allowed.kinds.is_empty()
+        || allowed
+            .kinds
+            .iter()
+            .any(|kind| kind.kind.as_deref() == Some(Kind::HttpRoute.name()));
+    is_namespace_allowed && takes_kind && matches!(listener.protocol.as_str(), "HTTP" | "HTTPS")
+}
+
+/// The label of each policy that attaches to this whole Gateway, or to this one of its listeners.
+pub fn policy_label(gateway: &Key, listener: Option<&str>) -> String {
+    format!("{gateway}/{}", listener.unwrap_or_default())
+}
+
+/// Of several, the oldest applies.
+pub fn policy_on(
+    kind: Kind,
+    gateway: &Key,
+    listener: Option<&str>,
+    around: &dyn Surroundings,
+) -> Option<Object> {
+    let policies = around.labelled(kind, &policy_label(gateway, listener));
+    policies
+        .into_iter()
+        .min_by_key(|policy| policy.meta.created)
+}
+
+/// The one that applies on a listener, whose own takes the place of the Gateway's.
+pub fn closest_policy(
+    kind: Kind,
+    gateway: &Key,
+    listener: Option<&str>,
+    around: &dyn Surroundings,
+) -> Option<Object> {
+    policy_on(kind, gateway, listener, around).or_else(|| policy_on(kind, gateway, None, around))
+}

@@ -1,0 +1,45 @@
+//! What is served: where each request goes, and whether it is guarded, read from the objects alone.
+//!
+//! Each proxy's [`Reader`] turns Ingresses or HTTPRoutes into [`Entry`]s, and a [`Table`] of those routes a request. The
+//! planner, the guard checks, conflicts with other people's Ingresses, the commands and the simulator all ask that table.
+//! It has to predict the recordings of real proxies in `tests/conformance`.
+
+mod class;
+mod entrance;
+mod entry;
+mod filters;
+pub mod guards;
+pub mod http_route;
+mod index;
+mod ingress;
+mod journey;
+mod keys;
+pub mod listener;
+mod meaning;
+pub mod path;
+mod profile;
+mod profiles;
+mod reader;
+mod request;
+mod surroundings;
+mod table;
+mod tables;
+
+pub use class::ClassEvidence;
+pub use entrance::Entrance;
+pub use entry::{Condition as RequestCondition, Entry, Part, Share};
+pub use filters::{Filter, FilterEffect, FilterSyntax, Filters, Sight};
+pub use guards::Step;
+pub use journey::{End, Journey, Served};
+pub use keys::{Keys, Purpose, Script, fits};
+pub use meaning::Meaning;
+pub use path::{Test, encode};
+pub use profile::{
+    ExternalNames, Features, HostSharing, MatchOrder, Matching, OlderThan, Profile, Threat,
+};
+pub use profiles::Profiles;
+pub use reader::{Edit, FirstSteps, Mark, Reader};
+pub use request::Request;
+pub use surroundings::{Listed, Lookup, Surroundings};
+pub use table::{Contest, Loss, Table};
+pub use tables::{Listening, Loaded, Proxies, Tables};

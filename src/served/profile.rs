@@ -1,0 +1,313 @@
+//! What a proxy declares about itself. Shared code goes by these declarations, and names no proxy.
+
+use super::{FilterSyntax, Keys, Purpose, Reader, fits};
+use crate::api::{Capabilities, IngressPath, Kind, Labels, Object, Text, annotation};
+use crate::model::{Conditions, Location, Mount};
+use crate::policy::Field;
+use crate::values::Host;
+
+pub struct Profile {
+    /// Stored in records, so it never changes.
+    pub name: &'static str,
+    /// What messages call it.
+    pub title: &'static str,
+    /// The kind that carries its routes: Ingress or HTTPRoute.
+    pub kind: Kind,
+    /// Its class's controller fits one of these patterns.
+    pub controllers: &'static [&'static str],
+    /// The ingress class that means this proxy where no IngressClass says.
+    pub class: Option<&'static str>,
+    /// For an old release that goes by the same class as a newer one.
+    pub older_than: Option<OlderThan>,
+    /// The annotations that it reads.
+    pub keys: &'static [Keys],
+    /// Patterns for the names of those that can take requests from another route, or send them to another place. A
+    /// rewrite or a script can too, and need not be listed.
+    pub reroutes: &'static [&'static str],
+    pub features: Features,
+    pub matching: Matching,
+    pub reader: &'static Reader,
+    /// The kinds that are its own.
+    pub kinds: &'static [Kind],
+    pub filters: Option<&'static FilterSyntax>,
+    /// Listener ports that its chart publishes as 80 and 443.
+    pub inner_ports: &'static [i32],
+}
+
+#[derive(Clone, Copy)]
+pub struct OlderThan {
+    /// The newer release's profile.
+    pub newer: &'static Profile,
+    /// Whether the cluster is one on which the old release is meant.
+    pub is_meant: fn(&Capabilities) -> bool,
+}
+
+/// What a proxy can express. A route that needs a missing kind of path or host is `Unsupported`; a missing setting
+/// gets a warning.
+#[derive(Clone, Copy)]
+pub struct Features {
+    pub regex_paths: bool,
+    pub wildcard_hosts: bool,
+    pub any_host: bool,
+    pub timeout: bool,
+    pub redirect: bool,
+    /// The fields of a policy that it can apply to one route alone.
+    pub policy: &'static [Field],
+    /// On an Ingress. Every Gateway can.
+    pub redirect_from: bool,
+    /// Paths with letters beyond ASCII. A proxy that matches the path as it was sent never sees those.
+    pub unicode_paths: bool,
+    /// A rewrite leaves alone the paths that cert-manager adds to the Ingress.
+    pub spares_challenges: bool,
+    /// It is known to serve a class that has no IngressClass, and to publish no address.
+    pub needs_no_class: bool,
+    /// openfaas/ingress-operator serves a path that ends in `/(*.)` on it.
+    pub takes_misspelt_rest: bool,
+    /// On an Ingress, a back end of type ExternalName. Every Gateway takes a ReferenceGrant instead.
+    pub external_names: ExternalNames,
+}
+
+#[derive(Clone, Copy)]
+pub enum ExternalNames {
+    Served,
+    /// Only if it was started with this flag, which the cluster does not show.
+    NeedFlag(&'static str),
+    /// With why not.
+    Refused(&'static str),
+}
+
+/// How a proxy compares paths and hosts, where that is not as the Ingress API describes.
+#[derive(Clone, Copy)]
+pub struct Matching {
+    pub ignores_case: bool,
+    /// One rewrite on a host turns all of that host's paths into regexes.
+    pub rewrites_affect_host: bool,
+    /// Whether an Exact or Prefix path may have this text. Any other is written as a regex.
+    pub is_plain: fn(&str) -> bool,
+    /// It serves an Ingress that names no class.
+    pub serves_classless: bool,
+    /// A Prefix is written as `/a` and `/a/`, and nothing ranks another route's Exact `/a` above the first. So the
+    /// Prefix has to leave it out.
+    pub exact_ties_with_prefix: bool,
+    /// For a route below the root that is written as one path: the neighbours for which it would have to be respelt.
+    pub threats: fn(&IngressPath, &Mount) -> Vec<Threat>,
+    /// A longer path wins, even on a less specific host.
+    pub ranks_paths_before_hosts: bool,
+    /// Whether a match on a method or a header at this mount beats a longer path that has none.
+    pub conditions_outrank_paths: fn(&Mount) -> bool,
+    /// Where it can: what a match at the second mount needs, to beat one with these conditions at the first.
+    pub to_outrank: fn(&Mount, &Mount, Conditions) -> Conditions,
+    pub match_order: MatchOrder,
+    /// Rewritten paths come before all others, in the order of this annotation on their HTTPRoutes.
+    pub priority: Option<&'static str>,
+    /// A request goes only to the routes of the one listener whose hostname fits it best.
+    pub isolates_listeners: bool,
+    /// `Some` if a host belongs to one Ingress, unless they arrange to share it.
+    pub host_sharing: Option<HostSharing>,
+}
+
+#[derive(Clone, Copy)]
+pub struct HostSharing {
+    /// A user who sets this has made that arrangement already.
+    pub annotation: &'static str,
+    /// How to make it, in the proxy's own words.
+    pub remedy: &'static str,
+}
+
+/// Which of two matches on one path a Gateway tries first.
+#[derive(Clone, Copy)]
+pub enum MatchOrder {
+    /// A method beats any headers, and more headers beat fewer. Of two that are alike, the earlier rule's wins.
+    AsSpecified,
+    /// The same, but a method counts as one more header.
+    ByCount,
+    /// A match is sure to win only if it has all that the other has, and more.
+    OnlyIfStricter,
+}
+
+impl MatchOrder {
+    /// Whether a match of an earlier rule is sure to win over one of a later rule.
+    pub fn beats(self, earlier: &Conditions, later: &Conditions) -> bool {
+        let [earlier, later] =
+            [earlier, later].map(|it| (usize::from(it.method.is_some()), it.headers.len()));
+        match self {
+            Self::AsSpecified => earlier >= later,
+            Self::ByCount => earlier.0 + earlier.1 >= later.0 + later.1,
+            Self::OnlyIfStricter => {
+                earlier.0 >= later.0 && earlier.1 >= later.1 && earlier != later
+            }
+        }
+    }
+}
+
+/// A route that may come to a host.
+pub enum Threat {
+    Prefix(String),
+    /// A Prefix that goes through the gateway.
+    RewrittenPrefix(String),
+    AnyRewrite,
+    AnyRegex,
+}
+
+impl Threat {
+    /// For a proxy that tries a path with no type only after every Prefix.
+    pub fn for_untyped(path: &IngressPath, mount: &Mount) -> Vec<Self> {
+        mount
+            .ancestors()
+            .filter(|_| path.is_untyped())
+            .map(|above| Self::Prefix(above.into()))
+            .collect()
+    }
+}
+
+impl Features {
+    pub const USUAL: Self = Self {
+        regex_paths: false,
+        wildcard_hosts: true,
+        any_host: true,
+        timeout: true,
+        redirect: true,
+        policy: &[],
+        redirect_from: false,
+        unicode_paths: true,
+        spares_challenges: false,
+        needs_no_class: false,
+        takes_misspelt_rest: false,
+        external_names: ExternalNames::Served,
+    };
+}
+
+impl Matching {
+    pub const USUAL: Self = Self {
+        ignores_case: false,
+        rewrites_affect_host: false,
+        is_plain: |_| true,
+        serves_classless: false,
+        exact_ties_with_prefix: false,
+        threats: |_, _| Vec::new(),
+        ranks_paths_before_hosts: false,
+        conditions_outrank_paths: |_| false,
+        to_outrank: |_, _, all| all,
+        match_order: MatchOrder::AsSpecified,
+        priority: None,
+        isolates_listeners: false,
+        host_sharing: None,
+    };
+}
+
+impl Profile {
+    /// The defaults for an ingress controller.
+    pub const INGRESS: Self = Self {
+        name: "",
+        title: "",
+        kind: Kind::Ingress,
+        controllers: &[],
+        class: None,
+        older_than: None,
+        keys: &[],
+        reroutes: &[],
+        features: Features::USUAL,
+        matching: Matching::USUAL,
+        reader: &Reader::INGRESS,
+        kinds: &[],
+        filters: None,
+        inner_ports: &[],
+    };
+    /// The defaults for a Gateway implementation.
+    pub const GATEWAY: Self = Self {
+        kind: Kind::HttpRoute,
+        reader: &Reader::GATEWAY,
+        ..Self::INGRESS
+    };
+    /// The name of the profile for every ingress controller that has none of its own.
+    pub const UNKNOWN: &str = "unknown";
+
+    pub fn purpose_of(&self, key: &str) -> Option<Purpose> {
+        self.keys
+            .iter()
+            .find(|keys| keys.has(key))
+            .map(|keys| keys.0)
+    }
+
+    pub fn has_key_for(&self, purpose: Purpose) -> bool {
+        self.keys.iter().any(|keys| keys.0 == purpose)
+    }
+
+    /// The location of a mount on a class that this proxy serves.
+    pub fn locate(&self, class: &str, host: &Host, mount: &Mount) -> Location {
+        let mount = if self.matching.ignores_case {
+            mount.in_lower_case()
+        } else {
+            mount.clone()
+        };
+        Location {
+            entry_point: class.into(),
+            listener: String::new(),
+            host: host.clone(),
+            mount,
+        }
+    }
+
+    /// An object's annotation of this name, in one of the domains that the proxy reads.
+    pub fn annotation<'a>(&self, object: &'a Object, name: &str) -> Option<(&'a String, &'a Text)> {
+        let is_it = |(domain, found): (&str, &str)| {
+            found.eq_ignore_ascii_case(name)
+                && self.keys.iter().any(|keys| keys.1.contains(&domain))
+        };
+        object
+            .meta
+            .annotations
+            .iter()
+            .find(|(key, _)| key.split_once('/').is_some_and(is_it))
+    }
+
+    /// Those of these annotations that change the path here.
+    pub fn rewrites<'a>(
+        &self,
+        annotations: &'a Labels,
+    ) -> impl Iterator<Item = (&'a String, &'a Text)> {
+        annotations.iter().filter(|(key, value)| {
+            self.purpose_of(key)
+                .is_some_and(|purpose| purpose.rewrites(value))
+        })
+    }
+
+    /// The first of these annotations that has this purpose here.
+    pub fn find<'a>(
+        &self,
+        purpose: Purpose,
+        annotations: &'a Labels,
+    ) -> Option<(&'a String, &'a Text)> {
+        let mut able = self.keys.iter().filter(|keys| keys.0 == purpose).peekable();
+        able.peek()?;
+        annotations.iter().find(|(key, _)| {
+            able.clone().any(|keys| keys.has(key)) && self.purpose_of(key) == Some(purpose)
+        })
+    }
+
+    /// Whether the annotation that has this purpose here is true.
+    pub fn is_on(&self, purpose: Purpose, annotations: &Labels) -> bool {
+        self.find(purpose, annotations)
+            .is_some_and(|(key, _)| annotation::is_true(annotations, key))
+    }
+
+    /// Whether an Ingress for this mount turns every path on its hosts into a regex, and will go on doing so.
+    pub fn makes_regexes(&self, annotations: &Labels, mount: &Mount) -> bool {
+        let has_to =
+            || self.is_on(Purpose::Regexes, annotations) && !(self.matching.is_plain)(mount.path());
+        self.matching.rewrites_affect_host
+            && (self.find(Purpose::Rewrite, annotations).is_some() || has_to())
+    }
+
+    pub fn runs_as(&self, controller: &str) -> bool {
+        // Some ingress controllers put their class's name after their own.
+        let is_below = |known| {
+            controller
+                .strip_prefix(known)
+                .is_some_and(|rest| rest.starts_with('/'))
+        };
+        self.controllers.iter().any(|&known| {
+            fits(known, controller) || (self.kind == Kind::Ingress && is_below(known))
+        })
+    }
+}
