@@ -9,9 +9,11 @@
 mod apply;
 pub mod in_memory;
 mod meanwhile;
+mod urgency;
 
 pub use apply::{Applied, Writer, apply};
 pub use meanwhile::conclude;
+pub use urgency::urgency;
 
 use crate::api::{Key, Kind, Object};
 use crate::cluster::{Cluster, Intentions, Standing, View, Wait};
@@ -51,7 +53,7 @@ fn run_stages(
 ) -> Option<Pass> {
     let function_ingress = cluster
         .get(Kind::FunctionIngress, key)
-        .filter(|_| cluster.schedule.has(key))?;
+        .filter(|_| cluster.roster.has(key))?;
     let view = View::new(cluster, key);
     let mut report = Report {
         guards_of_filters: Guards::Maybe,

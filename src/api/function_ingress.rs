@@ -188,7 +188,7 @@ pub struct Status {
     /// The generation that this status describes. It is -1 until an operator has seen the object.
     pub observed_generation: Option<i64>,
     /// Filled in by the CRD. It is missing under a CRD that is too old to have policy.
-    #[schemars(extend("default" = 2))]
+    #[schemars(extend("default" = super::schema_version::CURRENT))]
     pub schema_version: Option<i64>,
     /// Where the first route is served.
     pub url: Option<String>,

@@ -18,6 +18,7 @@ mod object;
 
 mod proxy_kind;
 mod reported;
+pub mod schema_version;
 mod service;
 pub mod split;
 mod text;

@@ -28,7 +28,7 @@ pub fn problems(
             Err(problem) => problems.push((set.clone(), problem.outcome())),
             Ok(()) => {}
         }
-        for (function, member) in cluster.schedule.tasks.members(&set.key) {
+        for (function, member) in cluster.members(&set.key) {
             if let Member::Failed(problem) = member {
                 let Outcome { reason, message } = problem.outcome();
                 let message = format!("the function {function}: {message}");

@@ -101,7 +101,7 @@ pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyho
             ));
         }
     }
-    if cluster.schedule.keys().next().is_none() {
+    if cluster.roster.keys().next().is_none() {
         output::warning(snapshot::NONE_FOUND);
     }
 

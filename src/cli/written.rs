@@ -10,10 +10,7 @@ pub type Objects = BTreeMap<(Key, Kind), Object>;
 
 /// All that the operator looks after.
 pub fn all(cluster: &Cluster) -> Objects {
-    let owned = cluster
-        .schedule
-        .keys()
-        .flat_map(|key| cluster.owned_by(key));
+    let owned = cluster.roster.keys().flat_map(|key| cluster.owned_by(key));
     let of_sets = cluster
         .all(Kind::FunctionIngress)
         .filter(|object| record::set_of(object).is_some());

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::sizes::RoomForSets;
-use super::{Claim, Cluster, Pruning, Task, claims, index};
+use super::{Cause, Claim, Cluster, Pruning, Task, claims, index};
 use crate::api::{Key, Kind, Object};
 use crate::model::{Grant, record};
 use crate::served::Meaning;
+use crate::validate;
 
 impl Cluster {
     pub(super) fn changed(
@@ -26,7 +27,7 @@ impl Cluster {
             _ => None,
         };
         if let Some(task) = task {
-            self.schedule.tasks.wake(task);
+            self.schedule.wake(task, Cause::Change);
             fn meant(object: &Object) -> impl PartialEq {
                 (
                     &object.spec,
@@ -49,20 +50,22 @@ impl Cluster {
         }
         if kind == Kind::IngressClass && old.is_some() != new.is_some() {
             // It is rare, so nobody notes that they read the list of them.
-            self.schedule.force_all();
+            self.schedule.wake_all();
         }
         self.reindex(old, new);
         if kind == Kind::FunctionIngress {
-            self.schedule.wake_readers(self.topic(&(kind, key)), None);
+            self.schedule
+                .wake_readers(self.topic(&(kind, key)), Cause::Change, None);
             return self.function_ingress_changed(key, old, new);
         }
+        let has_new_guards = self.have_guards_changed(old, new);
         let owner = |object| Some((self.interned(record::owner_of(object)?), object));
         let (old, new) = (old.and_then(owner), new.and_then(owner));
         // The new claims come first, so that one that both make is never seen to lapse.
         for (owned, is_made) in [(&new, true), (&old, false)] {
             if let Some((owner, object)) = owned {
                 self.count_claims(owner, object, is_made);
-                self.schedule.wake(owner);
+                self.schedule.wake(owner, Cause::OwnObjectChange);
                 self.check_orphans(owner);
             }
         }
@@ -71,21 +74,25 @@ impl Cluster {
             old.map(|(owner, _)| owner),
             new.map(|(owner, _)| owner),
         );
-        match kind {
+        let cause = match kind {
             // It may have come to lead out of the namespace.
-            Kind::Service if self.namespaces.is_team(key.namespace()) => {
-                self.schedule.force_readers(self.topic(&(kind, key)))
-            }
-            _ => self.schedule.wake_readers(self.topic(&(kind, key)), None),
-        }
+            Kind::Service if self.namespaces.is_team(key.namespace()) => Cause::Edit,
+            Kind::FunctionIngressSet if has_new_guards => Cause::GuardChange,
+            _ => Cause::Change,
+        };
+        self.schedule
+            .wake_readers(self.topic(&(kind, key)), cause, None);
     }
 
     fn note_size(&mut self, kind: Kind, key: &Key, old: Option<&Object>, new: Option<&Object>) {
         let before = self.sizes.routes_of_sets(key.namespace());
         self.sizes.note(kind, key, old, new);
         if self.sizes.routes_of_sets(key.namespace()) < before {
-            self.schedule
-                .wake_readers(self.topic(&RoomForSets(key.namespace())), None);
+            self.schedule.wake_readers(
+                self.topic(&RoomForSets(key.namespace())),
+                Cause::Change,
+                None,
+            );
         }
     }
 
@@ -111,8 +118,9 @@ impl Cluster {
 
     /// A team can delete a FunctionIngress so that its objects stay.
     fn check_orphans(&mut self, owner: &Key) {
-        if self.namespaces.is_team(owner.namespace()) && !self.schedule.has(owner) {
-            self.schedule.tasks.wake(Task::Orphans(owner.clone()));
+        if self.namespaces.is_team(owner.namespace()) && !self.roster.has(owner) {
+            self.schedule
+                .wake(Task::Orphans(owner.clone()), Cause::Change);
         }
     }
 
@@ -128,10 +136,12 @@ impl Cluster {
             });
             for topic in topics {
                 let entry = (topic, object.key.clone());
-                match object.kind {
-                    Kind::DomainGrant => self.schedule.force_readers(entry.0),
-                    _ => self.schedule.wake_readers(entry.0, None),
-                }
+                let cause = if object.kind == Kind::DomainGrant {
+                    Cause::GrantChange
+                } else {
+                    Cause::Change
+                };
+                self.schedule.wake_readers(topic, cause, None);
                 _ = if is_there {
                     self.index.insert(entry)
                 } else {
@@ -152,31 +162,25 @@ impl Cluster {
             )
         }
         let (was_live, live) = (
-            self.schedule.has(key),
+            self.roster.has(key),
             new.filter(|new| !new.meta.terminating),
         );
         match live {
-            Some(new) => self.schedule.add(key, new.meta.created),
+            Some(new) => {
+                self.enrol(old, new);
+                let cause = if old.map(asked) == Some(asked(new)) {
+                    Cause::Change
+                } else if self.have_guards_changed(old, Some(new)) {
+                    Cause::GuardChange
+                } else {
+                    Cause::Edit
+                };
+                if cause != Cause::Change {
+                    self.note_applicant(new);
+                }
+                self.schedule.wake(key, cause);
+            }
             None => self.forget(key),
-        }
-        if let Some(new) = live {
-            let same = old.filter(|old| {
-                (&old.meta.uid, old.meta.generation) == (&new.meta.uid, new.meta.generation)
-            });
-            let usual = if self.capabilities.has_status {
-                Pruning::No
-            } else {
-                Pruning::Maybe
-            };
-            let pruning = match same {
-                Some(old) if old.spec != new.spec && new.meta.generation > 0 => Pruning::Seen,
-                Some(_) => self.schedule.pruning(key).max(usual),
-                None => usual,
-            };
-            self.schedule.set_pruning(key, pruning);
-        }
-        if old.map(asked) != new.map(asked) {
-            self.schedule.force(key);
         }
         // Objects hold paths and shared objects only while their FunctionIngress lives, however late they are collected.
         if was_live != live.is_some() {
@@ -185,9 +189,42 @@ impl Cluster {
                 self.claims_of(&object)
                     .iter()
                     .for_each(|(claim, _)| self.announce(claim, key));
-                self.schedule
-                    .wake_readers(self.topic(&(object.kind, &object.key)), None);
+                self.schedule.wake_readers(
+                    self.topic(&(object.kind, &object.key)),
+                    Cause::Change,
+                    None,
+                );
             }
+        }
+    }
+
+    /// Puts a FunctionIngress on the roster, or brings its entry there up to date.
+    fn enrol(&mut self, old: Option<&Object>, new: &Object) {
+        self.schedule.add(&new.key, new.meta.created);
+        let entry = self.roster.add(&new.key, new.meta.created);
+        let same = old.filter(|old| {
+            (&old.meta.uid, old.meta.generation) == (&new.meta.uid, new.meta.generation)
+        });
+        let usual = if self.capabilities.has_status {
+            Pruning::No
+        } else {
+            Pruning::Maybe
+        };
+        entry.pruning = match same {
+            Some(old) if old.spec != new.spec && new.meta.generation > 0 => Pruning::Seen,
+            Some(_) => entry.pruning.max(usual),
+            None => usual,
+        };
+    }
+
+    /// For an edit to a FunctionIngress or a set.
+    fn have_guards_changed(&self, old: Option<&Object>, new: Option<&Object>) -> bool {
+        match (old, new) {
+            (Some(old), Some(new)) if new.kind.is_ours() => {
+                validate::guard_settings(old, self.profiles)
+                    != validate::guard_settings(new, self.profiles)
+            }
+            _ => false,
         }
     }
 
@@ -224,16 +261,18 @@ impl Cluster {
         let is_one_of_many = claim.only_presence_matters()
             && self
                 .holders(topic, "")
-                .filter(|(_, key)| *key != holder && self.schedule.has(key))
+                .filter(|(_, key)| *key != holder && self.roster.has(key))
                 .nth(1)
                 .is_some();
         if matches!(claim, Claim::Covers(_)) {
-            // Its reader writes every host of the secret, and as the oldest, would do so once for each that is new.
-            self.schedule.wake_readers_last(topic, holder);
+            // One FunctionIngress lists all of a shared secret's hosts. It is woken last, so that 100 new hosts cost one write.
+            self.schedule
+                .wake_readers(topic, Cause::OneOfManyChanges, Some(holder));
         } else if !is_one_of_many {
-            self.schedule.wake_readers(topic, Some(holder));
+            self.schedule
+                .wake_readers(topic, Cause::Change, Some(holder));
         }
         self.schedule
-            .wake_readers(self.topic(&(claim, holder)), Some(holder));
+            .wake_readers(self.topic(&(claim, holder)), Cause::Change, Some(holder));
     }
 }

@@ -4,15 +4,17 @@
 //! FunctionIngress is due again. So nothing has to list what depends on what, and the work for a change does not
 //! grow with the cluster.
 
+mod applicants;
 mod changes;
 mod claims;
 mod index;
+mod members;
 mod namespaces;
 mod passes;
+mod roster;
 mod schedule;
 mod sizes;
 mod store;
-mod tasks;
 mod trim;
 mod view;
 
@@ -20,6 +22,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, Hash, RandomState};
 use std::sync::Arc;
 
+use self::applicants::Applicants;
+use self::members::Members;
 use self::store::{Put, Store};
 use crate::api::{Capabilities, Key, Kind, Object, Role};
 use crate::model::{Grant, Location};
@@ -29,9 +33,10 @@ pub use claims::Claim;
 pub use index::Heading;
 pub use namespaces::Namespaces;
 pub use passes::{Ending, Intentions, Standing, Wait};
-pub use schedule::{Memo, Pruning, Schedule};
+pub use roster::{Memo, Pruning, Roster};
+pub use schedule::{Cause, Next, Priority, Run, Schedule, Slots, Subject, Task, backoff};
 pub use sizes::{SMALL_PLAN, Sizes};
-pub use tasks::Task;
+
 pub use view::View;
 
 /// A kind in one namespace, or in all.
@@ -70,7 +75,10 @@ type Planned = Vec<(Claim, Vec<String>)>;
 #[cfg_attr(test, derive(Clone))]
 pub struct Cluster {
     pub schedule: Schedule,
-    pub sizes: Sizes,
+    pub roster: Roster,
+    sizes: Sizes,
+    members: Members,
+    applicants: Applicants,
     profiles: Profiles,
     capabilities: Capabilities,
     stores: BTreeMap<Kind, Store>,
@@ -100,7 +108,10 @@ impl Cluster {
     pub fn new(profiles: Profiles) -> Self {
         Self {
             schedule: Schedule::default(),
+            roster: Roster::default(),
             sizes: Sizes::default(),
+            members: Members::new(),
+            applicants: Applicants::default(),
             profiles,
             capabilities: Capabilities::default(),
             stores: BTreeMap::new(),
@@ -119,6 +130,16 @@ impl Cluster {
         }
     }
 
+    /// Starts the first pass or task that is due and that there is room for.
+    pub fn start_next(&mut self, slots: &mut Slots) -> Option<Run> {
+        let run = self.schedule.start(slots, &self.sizes)?;
+        if let Subject::Pass(key) = &run.subject {
+            self.schedule
+                .wake_readers(self.next_plan_of(key), Cause::Change, None);
+        }
+        Some(run)
+    }
+
     pub fn capabilities(&self) -> &Capabilities {
         &self.capabilities
     }
@@ -135,7 +156,7 @@ impl Cluster {
             self.list_failures.retain(|scope, _| scope.0 != kind);
         }
         self.capabilities = capabilities;
-        self.schedule.force_all();
+        self.schedule.wake_all();
     }
 
     /// Of any other namespace, it is not known what is missing.
@@ -150,7 +171,7 @@ impl Cluster {
             None => self.list_failures.remove(scope),
         };
         if was.as_ref().map(std::mem::discriminant) != why.as_ref().map(std::mem::discriminant) {
-            self.schedule.force_all();
+            self.schedule.wake_all();
         }
     }
 

@@ -6,8 +6,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::schedule::Phase;
-use super::{Claim, Cluster, Planned, Topic};
+use super::roster::Phase;
+use super::{Cause, Claim, Cluster, Planned, Topic};
 use crate::api::{Key, Kind, Object};
 use crate::model::{Keep, Location, Mount};
 
@@ -62,47 +62,72 @@ impl Cluster {
             awaits,
             stale,
         } = intentions;
-        let Standing {
-            contested,
-            swaps_with,
-        } = standing;
         self.set_planned(key, self.additions(key, &written, &replaced));
-        self.set_contested(key, contested);
-        self.promised.extend(swaps_with);
-
-        self.waiting_for.remove(key);
-        let (neighbour, kind) = self.unsettled_neighbour(key).unzip();
-        self.waiting_for.extend(
-            neighbour
-                .iter()
-                .map(|neighbour| (key.clone(), neighbour.clone())),
-        );
-        reads.extend(
-            neighbour
-                .iter()
-                .chain(&awaits)
-                .map(|other| self.pass_of(other)),
-        );
+        if let Some(entry) = self.roster.get_mut(key) {
+            entry.stale = stale;
+        }
+        let wait = self.find_wait(key, awaits, &mut reads);
         self.schedule.set_reads(key, reads);
-        self.schedule.set_stale(key, stale);
-        let (phase, wait) = match neighbour {
-            Some(neighbour)
-                if kind.is_some_and(|kind| self.schedule.is_stuck(&neighbour, kind)) =>
-            {
-                (Phase::Blocked, Some(Wait::ForStuck(neighbour)))
-            }
-            _ if neighbour.is_some() || awaits.is_some() => (Phase::Waiting, Some(Wait::Briefly)),
-            _ => (Phase::Writing, None),
+
+        // What it was promised in a swap stays its own until it can reserve it.
+        let keeps_promise = matches!(wait, Some(Wait::Briefly))
+            && self.promised.contains(key)
+            && standing.contested.is_empty();
+        if !keeps_promise {
+            self.set_contested(key, standing.contested);
+        }
+        self.promised.extend(standing.swaps_with);
+
+        let phase = match wait {
+            None => Phase::Writing,
+            Some(Wait::Briefly) => Phase::Waiting,
+            Some(Wait::ForStuck(_)) => Phase::Blocked,
         };
-        if phase == Phase::Blocked && self.schedule.phase(key) != Some(phase) {
-            self.schedule.wake_readers(self.pass_of(key), None);
+        if phase == Phase::Writing && !self.contested.contains_key(key) {
+            self.applicants.remove(key);
+        }
+        if phase == Phase::Blocked && self.roster.phase(key) != Some(phase) {
+            self.schedule
+                .wake_readers(self.pass_of(key), Cause::Change, None);
         }
         self.set_phase(key, phase);
         wait
     }
 
+    /// Each reason for which a plan waits for another FunctionIngress. What will end the wait is added to `reads`.
+    fn find_wait(
+        &mut self,
+        key: &Key,
+        awaits: Option<Key>,
+        reads: &mut Vec<Topic>,
+    ) -> Option<Wait> {
+        let mut wait = None;
+        if let Some(older) = self.older_applicant(key) {
+            reads.push(self.next_plan_of(&older));
+            self.schedule.note_wait(key, &older);
+            wait = Some(Wait::Briefly);
+        }
+        if let Some(maker) = awaits {
+            reads.push(self.pass_of(&maker));
+            self.schedule.note_wait(key, &maker);
+            wait = Some(Wait::Briefly);
+        }
+        self.waiting_for.remove(key);
+        if let Some((neighbour, kind)) = self.unsettled_neighbour(key) {
+            reads.push(self.pass_of(&neighbour));
+            self.schedule.note_wait(key, &neighbour);
+            self.waiting_for.insert(key.clone(), neighbour.clone());
+            wait = Some(if self.is_stuck(&neighbour, kind) {
+                Wait::ForStuck(neighbour)
+            } else {
+                Wait::Briefly
+            });
+        }
+        wait
+    }
+
     pub fn end_pass(&mut self, key: &Key, ending: Ending) {
-        if self.schedule.phase(key) == Some(Phase::Writing) {
+        if self.roster.phase(key) == Some(Phase::Writing) {
             self.set_phase(
                 key,
                 if ending == Ending::Paused {
@@ -111,8 +136,11 @@ impl Cluster {
                     Phase::Idle
                 },
             );
-            self.schedule.set_failing(key, ending == Ending::Failed);
-            self.schedule.wake_readers(self.pass_of(key), None);
+            if let Some(entry) = self.roster.get_mut(key) {
+                entry.is_failing = ending == Ending::Failed;
+            }
+            self.schedule
+                .wake_readers(self.pass_of(key), Cause::Change, None);
         }
     }
 
@@ -127,7 +155,12 @@ impl Cluster {
         self.set_contested(key, BTreeSet::new());
         self.waiting_for.remove(key);
         self.schedule.remove(key);
-        self.schedule.wake_readers(self.pass_of(key), None);
+        self.roster.remove(key);
+        self.applicants.remove(key);
+        self.schedule
+            .wake_readers(self.next_plan_of(key), Cause::Change, None);
+        self.schedule
+            .wake_readers(self.pass_of(key), Cause::Change, None);
     }
 
     /// The claims that `key` does not make yet.
@@ -210,9 +243,9 @@ impl Cluster {
 
     fn set_contested(&mut self, key: &Key, locations: BTreeSet<Location>) {
         if self.contested.remove(key).as_ref() != Some(&locations) && self.promised.remove(key) {
-            self.contested
-                .keys()
-                .for_each(|other| self.schedule.wake(other));
+            for other in self.contested.keys() {
+                self.schedule.wake(other, Cause::Change);
+            }
         }
         if !locations.is_empty() {
             self.contested.insert(key.clone(), locations);
@@ -221,9 +254,11 @@ impl Cluster {
 
     /// When a reservation lapses unwritten, those who gave way to it may have what it was for.
     fn set_phase(&mut self, key: &Key, phase: Phase) {
-        let was_reserving = self.schedule.is_reserving(key);
-        self.schedule.set_phase(key, phase);
-        if was_reserving && !self.schedule.is_reserving(key) {
+        let was_reserving = self.roster.is_reserving(key);
+        if let Some(entry) = self.roster.get_mut(key) {
+            entry.phase = phase;
+        }
+        if was_reserving && !self.roster.is_reserving(key) {
             let is_made = |claim, detail: &str| {
                 self.claims
                     .contains_key(&(self.topic(claim), detail.into(), key.clone()))
@@ -264,7 +299,7 @@ impl Cluster {
             let topic = self.topic(&Claim::AdaptsTo(claim.clone().into()));
             let planning = self
                 .planners(topic)
-                .filter(|(_, other)| self.schedule.is_reserving(other));
+                .filter(|(_, other)| self.roster.is_reserving(other));
             self.holders(topic, "")
                 .chain(planning)
                 .map(move |(_, other)| (other, kind))
@@ -275,8 +310,35 @@ impl Cluster {
                 .any(|next| next == key)
         };
         adapting
-            .find(|(other, kind)| self.schedule.is_unsettled(other, *kind) && !waits_for_key(other))
+            .find(|(other, kind)| self.is_unsettled(other, *kind) && !waits_for_key(other))
             .map(|(other, kind)| (other.clone(), kind))
+    }
+
+    /// Whether it cannot bring its routes of this kind up to date until someone fixes something.
+    fn is_stuck(&self, key: &Key, kind: Kind) -> bool {
+        let Some(entry) = self.roster.get(key) else {
+            return false;
+        };
+        let has_given_up =
+            entry.stale.covers(kind) && entry.phase == Phase::Idle && !self.schedule.is_due(key);
+        entry.is_failing || entry.phase == Phase::Blocked || has_given_up
+    }
+
+    /// Whether its objects may be behind what it knows.
+    fn is_unsettled(&self, key: &Key, kind: Kind) -> bool {
+        let is_under_way = self
+            .roster
+            .phase(key)
+            .is_some_and(|phase| phase != Phase::Idle);
+        is_under_way
+            || self.is_stuck(key, kind)
+            || self.schedule.is_backing_off(key)
+            || self.schedule.is_due(key)
+    }
+
+    /// The making of the next plan for `key`, as something to wait for.
+    pub(super) fn next_plan_of(&self, key: &Key) -> Topic {
+        self.topic(&("plan", key))
     }
 
     /// The end of a pass over `key`, as something to wait for.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::Task;
+use super::{Subject, Task};
 use crate::api::{Key, Kind, Object};
 use crate::model::{record, size};
 
@@ -35,24 +35,24 @@ pub struct Sizes {
 }
 
 impl Sizes {
-    /// An estimate of the bytes that a plan for this FunctionIngress takes, or zero if it is small.
-    pub fn of_pass(&self, key: &Key) -> usize {
-        let existing = self
-            .many_objects
-            .get(key)
-            .map_or(0, |count| count * PER_OBJECT);
-        existing.max(self.of(Kind::FunctionIngress, key))
-    }
-
-    pub fn of_task(&self, task: &Task) -> usize {
-        match task {
-            Task::Orphans(key) => self.of_pass(key),
-            Task::Member(set, _) | Task::Set(set) => self.of(Kind::FunctionIngressSet, set),
-            Task::ReferenceGrant(_) | Task::Grant(_) => 0,
+    /// An estimate of the bytes that a plan for this subject takes, or zero if it is small.
+    pub fn of(&self, subject: &Subject) -> usize {
+        match subject {
+            Subject::Pass(key) | Subject::Task(Task::Orphans(key)) => {
+                let existing = self
+                    .many_objects
+                    .get(key)
+                    .map_or(0, |count| count * PER_OBJECT);
+                existing.max(self.of_spec(Kind::FunctionIngress, key))
+            }
+            Subject::Task(Task::Member(set, _) | Task::Set(set)) => {
+                self.of_spec(Kind::FunctionIngressSet, set)
+            }
+            Subject::Task(Task::ReferenceGrant(_) | Task::Grant(_)) => 0,
         }
     }
 
-    fn of(&self, kind: Kind, key: &Key) -> usize {
+    fn of_spec(&self, kind: Kind, key: &Key) -> usize {
         self.large
             .get(&(kind, key.clone()))
             .copied()

@@ -131,12 +131,15 @@ impl<'a> View<'a> {
     }
 
     pub fn pruning(&self) -> Pruning {
-        self.cluster.schedule.pruning(self.key)
+        self.cluster
+            .roster
+            .get(self.key)
+            .map_or(Pruning::No, |entry| entry.pruning)
     }
 
     /// When a FunctionIngress was created, then its name. The lesser is the older.
     pub fn seniority(&self, key: &Key) -> impl Ord + use<> {
-        self.cluster.schedule.seniority(key)
+        self.cluster.roster.seniority(key)
     }
 
     /// The FunctionIngresses whose objects make a claim, with the detail.
@@ -144,7 +147,7 @@ impl<'a> View<'a> {
         let cluster = self.cluster;
         cluster
             .holders(self.read(claim), "")
-            .filter(|(_, key)| cluster.schedule.has(key))
+            .filter(|(_, key)| cluster.roster.has(key))
     }
 
     /// Those that do not exist, though objects that make the claim do, with no ownerReference to get them collected. That
@@ -173,7 +176,7 @@ impl<'a> View<'a> {
     }
 
     pub fn exists(&self, function_ingress: &Key) -> bool {
-        self.cluster.schedule.has(function_ingress)
+        self.cluster.roster.has(function_ingress)
     }
 
     /// The detail with which some object makes a claim, even one that is about to go.
@@ -210,7 +213,7 @@ impl<'a> View<'a> {
         let Self { cluster, key, .. } = *self;
         cluster
             .planners(self.read(claim))
-            .filter(move |(_, other)| *other != key && cluster.schedule.is_reserving(other))
+            .filter(move |(_, other)| *other != key && cluster.roster.is_reserving(other))
     }
 
     /// Whether one FunctionIngress makes a claim that has no detail. Others' doing so is not noted as read.
@@ -233,7 +236,7 @@ impl<'a> View<'a> {
     /// The distinct details with which others make a claim, in time that does not grow with their number.
     pub fn others_details(&self, claim: &Claim) -> Vec<&'a str> {
         let topic = self.read(claim);
-        let is_other = |key: &Key| key != self.key && self.cluster.schedule.has(key);
+        let is_other = |key: &Key| key != self.key && self.cluster.roster.has(key);
         let first_from = |from: &str| {
             Some(
                 self.cluster

@@ -1,7 +1,5 @@
 //! The Ingresses that openfaas/ingress-operator, the incumbent, left behind.
 
-use serde_json::Value;
-
 use super::record::{INCUMBENT_ANNOTATION, Record};
 use super::{MISSPELT_REST, Mount};
 use crate::api::json::text;
@@ -72,28 +70,4 @@ pub fn record(object: &Object) -> Option<Record> {
             .filter(|_| tls),
         ..Record::default()
     })
-}
-
-/// Whether a spec has no field that the incumbent's CRD would hide.
-pub fn has_only_its_fields(spec: &Value) -> bool {
-    let has_only = |object: &Value, fields: &[&str]| {
-        object
-            .as_object()
-            .into_iter()
-            .flat_map(|all| all.keys())
-            .all(|key| fields.contains(&&**key))
-    };
-    has_only(
-        spec,
-        &[
-            "domain",
-            "function",
-            "functionNamespace",
-            "path",
-            "ingressType",
-            "bypassGateway",
-            "tls",
-        ],
-    ) && has_only(&spec["tls"], &["enabled", "issuerRef"])
-        && has_only(&spec["tls"]["issuerRef"], &["name", "kind"])
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::{Mount, Uses, incumbent};
 use crate::api::gateway::{MAX_PARENTS, MAX_RULES};
-use crate::api::{Key, Kind, Labels, Object, Spec, annotation};
+use crate::api::{Key, Kind, Labels, Object, Spec, annotation, schema_version};
 use crate::policy::Fields;
 
 pub const ANNOTATION: &str = "ingress-operator.openfaas.com/record";
@@ -149,6 +149,15 @@ impl Record {
         hosts <= MAX_HOSTS
             && places.saturating_mul(claims) <= MAX_CLAIMS
             && places.saturating_mul(bytes) <= MAX_CLAIM_BYTES
+    }
+
+    /// The version of our CRD that has all the fields that its object was written from.
+    pub fn schema_version(&self) -> i64 {
+        if self.policy.is_some() || self.redirects || self.has_variants {
+            schema_version::WITH_POLICY
+        } else {
+            schema_version::FIRST
+        }
     }
 
     /// The annotations that others have put on `object`, which has this record.

@@ -21,6 +21,10 @@ pub trait Writer {
     }
     /// Whether the proxy has had time to see this FunctionIngress's last write.
     fn pause_has_elapsed(&mut self) -> bool;
+    /// Whether the grant or the guards that the plan was made for have changed since.
+    fn is_interrupted(&self) -> bool {
+        false
+    }
 }
 
 pub enum Applied<E> {
@@ -28,6 +32,8 @@ pub enum Applied<E> {
     Done(Option<E>),
     /// The next plan carries on, after the pause.
     Paused,
+    /// The rest of the plan is out of date, and a new one is due.
+    Interrupted,
     /// With the first error.
     Failed(E),
 }
@@ -35,7 +41,7 @@ pub enum Applied<E> {
 impl<E> Applied<E> {
     pub fn ending(&self) -> Ending {
         match self {
-            Self::Done(_) => Ending::Done,
+            Self::Done(_) | Self::Interrupted => Ending::Done,
             Self::Paused => Ending::Paused,
             Self::Failed(_) => Ending::Failed,
         }
@@ -62,6 +68,7 @@ pub async fn apply<W: Writer>(plan: &Plan, writer: &mut W) -> Applied<W::Error> 
                 .await
                 .map_or(applied, Applied::Failed)
         }
+        Applied::Interrupted => applied,
         Applied::Failed(error) if !writer.is_lasting(error) => applied,
         Applied::Failed(_) => {
             withdraw(plan, writer, &done).await;
@@ -122,6 +129,9 @@ async fn take_steps<'a, W: Writer>(
             Step::Pause => return refusal.map_or(Applied::Paused, Applied::Failed),
             Step::Write(write) => write,
         };
+        if writer.is_interrupted() {
+            return Applied::Interrupted;
+        }
         if refusal.is_some() {
             let progress = progress.get_or_insert_with(|| plan.start.after_refusal());
             unnoted.drain(..).for_each(|write| progress.note(write));

@@ -3,55 +3,65 @@
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
+use std::time::Instant;
 
 use futures::FutureExt;
 use k8s_openapi::jiff::Timestamp;
 
 use super::{Writer, apply, begin, conclude};
 use crate::api::{Key, Kind, Object, Reported, Role, Status};
-use crate::cluster::{Cluster, Ending};
+use crate::cluster::{Cause, Cluster, Ending, Next, Slots, Subject, Task};
 use crate::model::{Report, Settings, acceptance};
 use crate::tasks;
 
 /// Runs passes and tasks until none is due, and gives each FunctionIngress's last report. No status is written.
 pub fn settle(cluster: &mut Cluster, settings: &Settings) -> BTreeMap<Key, Report> {
-    let mut reports = run_passes(cluster, settings);
-    while run_tasks(cluster, settings) {
-        reports.extend(run_passes(cluster, settings));
-    }
-    reports.retain(|key, _| cluster.schedule.has(key));
-    reports
-}
-
-/// Says whether any was due.
-pub fn run_tasks(cluster: &mut Cluster, settings: &Settings) -> bool {
-    let mut has_run = false;
-    while let Some(task) = cluster.schedule.tasks.next_due(|_| true) {
-        apply(
-            &tasks::begin(cluster, &task, settings, Timestamp::UNIX_EPOCH).plan,
-            cluster,
-        )
-        .now_or_never();
-        has_run = true;
-    }
-    has_run
-}
-
-fn run_passes(cluster: &mut Cluster, settings: &Settings) -> BTreeMap<Key, Report> {
-    let mut reports = BTreeMap::new();
-    while let Some(key) = cluster.schedule.next_due(|_| true) {
-        let Some(pass) = begin(cluster, &key, settings) else {
-            continue;
-        };
-        // Nothing in memory waits or fails.
-        apply(&pass.plan, cluster).now_or_never();
-        cluster.end_pass(&key, Ending::Done);
-        if let Some(mut report) = pass.report {
-            conclude(&pass.function_ingress, &cluster.owned_by(&key), &mut report);
-            reports.insert(key, report);
+    let (mut reports, mut slots) = (BTreeMap::new(), Slots::new(1));
+    while let Some(run) = cluster.start_next(&mut slots) {
+        match &run.subject {
+            Subject::Pass(key) => {
+                reports.extend(run_pass(cluster, key, settings).map(|report| (key.clone(), report)))
+            }
+            Subject::Task(task) => run_task(cluster, task, settings),
         }
+        cluster
+            .schedule
+            .finish(run, Next::OnChange, &mut slots, Instant::now());
     }
+    reports.retain(|key, _| cluster.roster.has(key));
     reports
+}
+
+/// Runs only the tasks, which makes the FunctionIngresses of sets. Every pass is still due afterwards.
+pub fn run_tasks(cluster: &mut Cluster, settings: &Settings) {
+    let mut slots = Slots::new(1);
+    while let Some(run) = cluster.start_next(&mut slots) {
+        if let Subject::Task(task) = &run.subject {
+            run_task(cluster, task, settings);
+        }
+        cluster
+            .schedule
+            .finish(run, Next::OnChange, &mut slots, Instant::now());
+    }
+    for key in cluster.roster.keys() {
+        cluster.schedule.wake(key, Cause::Change);
+    }
+}
+
+fn run_task(cluster: &mut Cluster, task: &Task, settings: &Settings) {
+    let work = tasks::begin(cluster, task, settings, Timestamp::UNIX_EPOCH);
+    apply(&work.plan, cluster).now_or_never();
+}
+
+/// Gives no report if it has to wait for another's pass.
+fn run_pass(cluster: &mut Cluster, key: &Key, settings: &Settings) -> Option<Report> {
+    let pass = begin(cluster, key, settings)?;
+    // Nothing in memory waits or fails.
+    apply(&pass.plan, cluster).now_or_never();
+    cluster.end_pass(key, Ending::Done);
+    let mut report = pass.report?;
+    conclude(&pass.function_ingress, &cluster.owned_by(key), &mut report);
+    Some(report)
 }
 
 /// The same, as if Gateways accepted each policy that they have yet to answer, so that its route is seen as it will be.

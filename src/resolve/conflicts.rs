@@ -1,6 +1,6 @@
 //! Who gets a host and path that two FunctionIngresses want, or that someone else's Ingress has.
 //!
-//! Whoever serves it keeps it. If nobody does, it goes to the older, since passes run oldest first. Where two
+//! Whoever serves it keeps it. If nobody does, it goes to the older, as `cluster/applicants.rs` arranges. Where two
 //! already serve it, both stay, and the younger is told.
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,4 +1,4 @@
-//! Who holds an object that several FunctionIngresses share: a certificate, a master or a ListenerSet.
+//! Who holds an object that several FunctionIngresses share: a certificate, the Ingress that has a host, or a ListenerSet.
 //!
 //! It goes by the objects that exist, so every member reaches the same answer, before and after a restart.
 

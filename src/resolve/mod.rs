@@ -27,7 +27,7 @@ pub use functions::cannot_list as cannot_list_functions;
 pub use grants::{Verdict, check as check_grants, of_functions as may_publish, revoked};
 pub use open::{open, would_open};
 pub use present::{present, proxies};
-pub use pruned::{check as check_pruned, has_policy_fields};
+pub use pruned::check as check_pruned;
 pub use resolved::*;
 
 use self::conflicts::Conflicts;

@@ -1,13 +1,11 @@
 //! Noticing that an older CRD hides part of a spec. The server then leaves the newer fields out of every answer, though
 //! it still stores them, and that must not be taken for an edit.
 
-use serde_json::Value;
-
 use crate::api::function_ingress::{EDITED, READY, SPEC_INTACT};
 use crate::api::json::items;
-use crate::api::{Kind, Object};
+use crate::api::{Kind, Object, schema_version};
 use crate::cluster::{Pruning, View};
-use crate::model::{Problem, Pruned, Reason, Record, Report, incumbent};
+use crate::model::{Problem, Pruned, Reason, Record, Report};
 use crate::served::Meaning;
 
 pub fn check(function_ingress: &Object, view: &View, report: &mut Report) -> Result<(), Problem> {
@@ -18,35 +16,43 @@ pub fn check(function_ingress: &Object, view: &View, report: &mut Report) -> Res
     ) else {
         return Ok(());
     };
-    if incumbent::has_only_its_fields(spec) {
+    let needed = schema_version::needed_by(spec);
+    if needed == schema_version::INCUMBENTS {
         check_incumbents(function_ingress, view, report)?;
     }
-    if !has_policy_fields(spec) {
-        check_policy(function_ingress, view, report)?;
+    if needed < schema_version::CURRENT {
+        check_ours(function_ingress, needed, view, report)?;
     }
     Ok(())
 }
 
-/// Under a CRD from before `policy`, a spec with none may still have one in the store, or in the user's files.
-fn check_policy(
+/// The objects may have been written from fields that a spec of the version `needed` does not have. Those have either
+/// been removed by an edit, or are hidden by an older CRD of ours.
+fn check_ours(
     function_ingress: &Object,
+    needed: i64,
     view: &View,
     report: &mut Report,
 ) -> Result<(), Problem> {
-    if Record::of(function_ingress).is_some_and(|record| record.has_newer_fields) {
+    let from_its_set = Record::of(function_ingress).is_some_and(|record| record.has_newer_fields);
+    if from_its_set && needed < schema_version::WITH_POLICY {
         return Err(Problem::Pruned(Pruned::OnTheWayFromItsSet));
     }
-    let needs_it = |object: &Object| {
-        Record::of(object).is_some_and(|record| {
-            record.policy.is_some() || record.redirects || record.has_variants
-        }) && !object.meta.terminating
-    };
-    if !view.own.iter().any(needs_it) {
+    let mut written_from = schema_version::FIRST;
+    for object in view.own.iter().filter(|object| !object.meta.terminating) {
+        if let Some(record) = Record::of(object) {
+            written_from = written_from.max(record.schema_version());
+        }
+    }
+    if written_from <= needed.max(schema_version::FIRST) {
         return Ok(());
     }
     let status = function_ingress.own_status();
-    let is_crd_old = !view.capabilities().has_status
-        || (status.is_object() && status["schemaVersion"].is_null());
+    let of_crd = status["schemaVersion"]
+        .as_i64()
+        .unwrap_or(schema_version::FIRST);
+    let is_crd_old =
+        !view.capabilities().has_status || (status.is_object() && of_crd < written_from);
     // What was Ready at this very generation was written from this very spec.
     let is_unedited =
         view.pruning() == Pruning::Seen || said(function_ingress, READY, Reason::Reconciled);
@@ -55,21 +61,6 @@ fn check_policy(
     }
     report.has_dropped_fields_on_purpose = true;
     Ok(())
-}
-
-pub fn has_policy_fields(spec: &Value) -> bool {
-    let mut routes = items(&spec["routes"]).iter().chain([spec]);
-    routes.any(|route| {
-        [
-            "policy",
-            "inheritPolicy",
-            "redirectFrom",
-            "methods",
-            "variants",
-        ]
-        .iter()
-        .any(|field| !route[field].is_null())
-    })
 }
 
 fn check_incumbents(

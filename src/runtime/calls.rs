@@ -8,7 +8,7 @@ use tracing::info;
 
 use super::fights::first_difference;
 use super::{Controller, State};
-use crate::api::{Id, Kind, Object};
+use crate::api::{Id, Key, Kind, Object};
 use crate::kube::ObjectApi;
 use crate::kube::transport::{code, words};
 use crate::pipeline::Writer;
@@ -125,6 +125,8 @@ pub(super) struct Calls<'a> {
     /// How many passes in a row have failed before this one.
     failures: u32,
     pub written: Written,
+    /// The FunctionIngress, if these are the calls of a pass that can be interrupted.
+    pub pass_over: Option<&'a Key>,
 }
 
 impl<'a> Calls<'a> {
@@ -140,6 +142,7 @@ impl<'a> Calls<'a> {
             last_write,
             failures,
             written: Written::new(),
+            pass_over: None,
         }
     }
 
@@ -212,6 +215,17 @@ impl Writer for Calls<'_> {
 
     fn is_lasting(&self, failure: &Failure) -> bool {
         Self::is_refusal(failure) || self.failures >= QUIET_FAILURES
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.pass_over.is_some_and(|key| {
+            self.controller
+                .state
+                .lock()
+                .cluster
+                .schedule
+                .is_interrupted(key)
+        })
     }
 
     fn pause_has_elapsed(&mut self) -> bool {

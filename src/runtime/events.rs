@@ -14,9 +14,9 @@ use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
 use tracing::warn;
 
-use super::backoff::backoff;
 use super::metrics::Metrics;
 use crate::api::{Key, Kind, Object, function_ingress as crd};
+use crate::cluster::backoff;
 use crate::kube::transport::{code, remedy, words};
 use crate::model::{Outcome, Reason};
 

@@ -113,7 +113,7 @@ impl State {
         self.cluster.set_list_failure(scope, None);
         if scope.0.is_required() {
             // Whatever failed during the outage need not sit out its backoff.
-            self.cluster.schedule.force_all();
+            self.cluster.schedule.wake_all();
         }
     }
 

@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::backoff::backoff;
 use super::calls::Apis;
 use super::report::hash;
 use super::{Controller, State};
 use crate::api::json::merge_patch;
 use crate::api::{Id, Key, Object};
+use crate::cluster::backoff;
 use crate::kube::encode;
 use crate::model::{Problem, Record, record};
 use crate::plan::{Plan, Write};

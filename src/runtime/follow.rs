@@ -7,9 +7,9 @@ use tokio::time::{Instant, sleep};
 use tracing::debug;
 
 use super::Controller;
-use super::backoff::backoff;
 use super::feed::Failure;
 use crate::cluster::Scope;
+use crate::cluster::backoff;
 use crate::kube::ObjectApi;
 use crate::kube::transport::{code, words};
 

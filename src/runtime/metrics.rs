@@ -65,7 +65,7 @@ impl Metrics {
         );
         registry.register(
             "queue_depth",
-            "FunctionIngresses waiting for a pass",
+            "Passes and tasks that are waiting to start or to carry on",
             new.queue_depth.clone(),
         );
         registry.register(
@@ -116,14 +116,13 @@ impl Metrics {
             }
         };
         self.not_ready.clear();
-        self.queue_depth
-            .set(if_leader(cluster.schedule.due_count()));
+        self.queue_depth.set(if_leader(cluster.schedule.depth()));
         for reason in Reason::ALL {
             self.objects
                 .get_or_create(&[("reason", reason.to_string())])
-                .set(if_leader(cluster.schedule.count(reason)));
+                .set(if_leader(cluster.roster.count(reason)));
         }
-        for (key, reason) in cluster.schedule.not_ready().filter(|_| is_leader) {
+        for (key, reason) in cluster.roster.not_ready().filter(|_| is_leader) {
             let labels = [
                 ("namespace", key.namespace().into()),
                 ("name", key.name().into()),

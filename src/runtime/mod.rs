@@ -1,7 +1,7 @@
 //! The running operator. It keeps the [`Cluster`] current from watches, and makes the passes that come due in it.
 
 mod admin;
-mod backoff;
+
 mod calls;
 mod deference;
 mod events;
@@ -9,16 +9,17 @@ mod feed;
 mod fights;
 mod follow;
 mod health;
-mod in_flight;
+
 mod leader;
 mod metrics;
 mod panics;
 mod probe;
-mod queue;
+
 mod reconcile;
 mod report;
 pub mod supervisor;
 mod task;
+mod work;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -75,8 +76,6 @@ struct State {
     listings: u32,
     /// When a status write was last forbidden in each namespace.
     status_forbidden: BTreeMap<String, Instant>,
-    /// For each FunctionIngress whose plan has a pause, when that began.
-    pauses: BTreeMap<Key, Instant>,
     fights: Fights,
     /// The same for what tasks write, by the object itself.
     task_fights: Fights,
@@ -95,7 +94,7 @@ impl Controller {
                 feeds: BTreeMap::new(),
                 listings: 0,
                 status_forbidden: BTreeMap::new(),
-                pauses: BTreeMap::new(),
+
                 fights: Fights::default(),
                 task_fights: Fights::default(),
             }),

@@ -7,11 +7,11 @@ use kube::Client;
 use tokio::time::{sleep, timeout};
 use tracing::{error, info, warn};
 
-use super::backoff::backoff;
 use super::{Controller, Watches};
 use crate::api::function_ingress::APPLY;
 use crate::api::{Capabilities, Kind};
 use crate::cluster::Namespaces;
+use crate::cluster::backoff;
 use crate::kube::discovery::{self, Readiness};
 use crate::kube::{Restrictions, Served, connect};
 use crate::proxy;

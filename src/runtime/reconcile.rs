@@ -8,9 +8,9 @@ use tracing::debug;
 use super::calls::{Apis, Calls, Failure};
 use super::feed::Phase;
 use super::panics::{self, Panicked};
-use super::queue::Next;
 use super::{Controller, State};
 use crate::api::{Key, Kind, Object, Spec};
+use crate::cluster::Next;
 use crate::cluster::{Cluster, Ending};
 use crate::model::{Problem, Report, Settings, Warning};
 use crate::pipeline::{self, Applied, Pass, Writer};
@@ -124,7 +124,7 @@ impl Controller {
             .state
             .lock()
             .cluster
-            .schedule
+            .roster
             .memo(job.key())
             .is_none_or(|memo| memo.reason.is_none());
         let fight = if is_first {
@@ -172,8 +172,9 @@ impl Controller {
             }
             // The status waits too, so that Ready is true once it speaks of this generation.
             Applied::Paused => {
-                return Ok(Next::After(PAUSE.saturating_sub(last_write.elapsed())));
+                return Ok(Next::Pause(PAUSE.saturating_sub(last_write.elapsed())));
             }
+            Applied::Interrupted => return Ok(Next::StillOnChange),
             Applied::Failed(failure) => failure,
         };
         debug!("{failure}");
@@ -218,13 +219,10 @@ impl Controller {
 
     async fn apply<'a>(&'a self, job: &'a Job, failures: u32) -> (Applied<Failure>, Calls<'a>) {
         // After a restart it is not known when the last write was, so the pause starts again.
-        let last_write = self
-            .state
-            .lock()
-            .pauses
-            .remove(job.key())
-            .unwrap_or(job.started);
+        let paused_at = self.state.lock().cluster.roster.pauses.remove(job.key());
+        let last_write = paused_at.map_or(job.started, Instant::from_std);
         let mut calls = Calls::new(self, &job.apis, last_write, failures);
+        calls.pass_over = Some(job.key());
         let applied = match self.confirm(job, failures).await {
             Ok(()) => pipeline::apply(&job.plan, &mut calls).await,
             Err(failure) => Applied::Failed(failure),
@@ -240,13 +238,18 @@ impl Controller {
             },
         );
         if !matches!(applied, Applied::Done(_))
+            && state.cluster.roster.has(job.key())
             && job
                 .plan
                 .steps
                 .iter()
                 .any(|step| matches!(step, Step::Pause))
         {
-            state.pauses.insert(job.key().clone(), calls.last_write);
+            state
+                .cluster
+                .roster
+                .pauses
+                .insert(job.key().clone(), calls.last_write.into_std());
         }
         calls
             .written

@@ -9,11 +9,11 @@ use tracing::{info, warn};
 
 use super::Controller;
 use super::calls::{Failure, Written};
-use super::queue::Next;
 use super::reconcile::Job;
 use crate::api::json::to_json;
 use crate::api::{Key, Kind, Object};
 use crate::cluster::Memo;
+use crate::cluster::Next;
 use crate::kube::transport::{code, words};
 use crate::model::{Problem, Reason, Report, record};
 use crate::{pipeline, status};
@@ -51,13 +51,7 @@ impl Controller {
             return status.map(|_| Next::OnChange);
         }
         let (outcome, warnings) = (report.outcome(), report.warning_texts());
-        let said = self
-            .state
-            .lock()
-            .cluster
-            .schedule
-            .memo(&subject.key)
-            .copied();
+        let said = self.state.lock().cluster.roster.memo(&subject.key).copied();
         let mut memo = Memo {
             reason: Some(outcome.reason),
             outcome: hash(&(&subject.meta.uid, &outcome)),
@@ -83,7 +77,7 @@ impl Controller {
         self.state
             .lock()
             .cluster
-            .schedule
+            .roster
             .memo(&subject.key)
             .into_iter()
             .for_each(|stored| *stored = memo);

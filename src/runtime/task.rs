@@ -8,10 +8,10 @@ use tokio::time::Instant;
 use tracing::{debug, info, warn};
 
 use super::calls::{Apis, Calls, Failure};
-use super::queue::Next;
 use super::{Controller, State};
 use crate::api::json::text;
 use crate::api::{Object, Spec};
+use crate::cluster::Next;
 use crate::cluster::Task;
 use crate::kube::transport::{code, remedy, words};
 use crate::model::{Problem, Settings};

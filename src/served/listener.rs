@@ -30,9 +30,9 @@ pub fn admits(listener: &Listener, own: &str, from: &str) -> bool {
             .selector
             .is_some_and(|selector| selector.rules_out(from)),
         "Same" => own == from,
-"None" => false,
-// The API server fills this in. A Gateway in a file may be only a sketch, so there the route is allowed.
-_ => true,
+        "None" => false,
+        // The API server fills this in. A Gateway in a file may be only a sketch, so there the route is allowed.
+        _ => true,
     };
     let takes_kind = allowed.kinds.is_empty()
         || allowed

@@ -1,6 +1,7 @@
 //! One function's FunctionIngress in a set. Each has a task of its own, so that one that fails holds up no other.
 
 use super::{Work, set};
+use crate::api::schema_version;
 use crate::api::{Key, Kind, Object, crds};
 use crate::cluster::{Heading, View};
 use crate::model::{
@@ -118,11 +119,9 @@ fn has_moved_to_nothing(own: &Object, set: &ValidSet, view: &View) -> bool {
 fn wanted(set: &ValidSet, function: &str, owner: &Object) -> Object {
     let mut object = set.function_ingress(function);
     // So that it is noticed if an older CRD drops a guard on its way in.
-    let has_policy = object
-        .function_ingress()
-        .is_some_and(resolve::has_policy_fields);
+    let needed = object.function_ingress().map(schema_version::needed_by);
     Record {
-        has_newer_fields: has_policy,
+        has_newer_fields: needed > Some(schema_version::FIRST),
         ..Record::default()
     }
     .stamp(&mut object, &owner.key);

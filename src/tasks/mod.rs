@@ -44,7 +44,7 @@ pub fn begin(cluster: &mut Cluster, task: &Task, settings: &Settings, now: Times
         Task::Set(_) => set::report(
             settings,
             &view,
-            cluster.schedule.tasks.members(task.key()),
+            cluster.members(task.key()).into_iter(),
             now,
         ),
         Task::Grant(key) => grant(key, &view, now),
@@ -55,15 +55,15 @@ pub fn begin(cluster: &mut Cluster, task: &Task, settings: &Settings, now: Times
     } else {
         Vec::new()
     };
-    cluster.schedule.tasks.set_reads(task, reads);
-    cluster.schedule.tasks.set_member(task, member);
+    cluster.schedule.set_reads(task.clone(), reads);
+    cluster.set_member(task, member);
     work.unwrap_or_default()
 }
 
 /// Notes that a task's write has been refused.
 pub fn fail(cluster: &mut Cluster, task: &Task, plan: &Plan, problem: Problem) {
     let deletes = plan.writes().any(|write| write.new.is_none());
-    cluster.schedule.tasks.set_member(
+    cluster.set_member(
         task,
         Some(if deletes {
             Member::Left(problem)

@@ -4,7 +4,7 @@ use k8s_openapi::jiff::Timestamp;
 
 use super::Work;
 use crate::api::{Key, Kind, Object};
-use crate::cluster::{Cluster, Heading, Task, View};
+use crate::cluster::{Cluster, Heading, View};
 use crate::model::{Member, Problem, Settings, Team, ValidSet};
 use crate::resolve::{self, Verdict};
 use crate::{status, validate};
@@ -73,10 +73,7 @@ pub fn check(object: &Object, settings: &Settings, view: &View) -> Result<(), Pr
 pub(super) fn start_members(cluster: &mut Cluster, key: &Key, settings: &Settings) {
     let view = View::for_task(cluster, key);
     for function in functions(settings, &view) {
-        cluster
-            .schedule
-            .tasks
-            .start(Task::Member(key.clone(), function.into()));
+        cluster.start_member(key, function.into());
     }
 }
 

@@ -1,8 +1,9 @@
 //! Two FunctionIngresses that want one path.
 
+use crate::cluster::Next;
 use serde_json::{Value, json};
 
-use super::sim::{Sim, annotations, paths, yaml};
+use super::sim::{Sim, annotations, key, paths, yaml};
 use crate::api::Kind;
 use crate::model::Reason;
 
@@ -145,6 +146,20 @@ fn paths_can_be_traded_round_a_circle() {
 }
 
 #[test]
+fn a_path_that_is_promised_in_a_swap_does_not_go_to_an_older_outsider() {
+    let mut sim = Sim::new();
+    for (name, path) in [("outsider", "/0"), ("a", "/1"), ("b", "/2")] {
+        sim.apply(name, &at(path));
+    }
+    for (name, path) in [("outsider", "/1"), ("b", "/1"), ("a", "/2")] {
+        sim.apply(name, &at(path));
+    }
+    for (name, path) in [("outsider", "/0"), ("a", "/2"), ("b", "/1")] {
+        assert_eq!(paths(&sim.ingress(name))[0], format!("{path}/(.*)"));
+    }
+}
+
+#[test]
 fn one_more_path_on_a_crowded_host_wakes_no_crowd() {
     let mut sim = Sim::new();
     let spec = |number: usize| {
@@ -168,53 +183,63 @@ fn one_more_path_on_a_crowded_host_wakes_no_crowd() {
 /// `Sim::settle` checks after each step that everyone who was affected was woken, and that writes stop.
 #[test]
 fn after_any_edits_no_path_is_served_twice_and_each_secret_has_one_asker() {
-    for controller in [
-        "k8s.io/ingress-nginx",
-        "traefik.io/ingress-controller",
-        "nginx.org/ingress-controller",
-    ] {
-        let mut rng = fastrand::Rng::with_seed(3);
-        let mut sim = Sim::with_controller(controller);
-        for step in 0..250 {
-            let name = format!("f{}", rng.u8(0..6));
-            if rng.u8(0..6) == 0 {
-                sim.delete_and_collect(&name);
-                continue;
-            }
-            let tls = rng.bool().then(
-                || json!({"enabled": true, "secretName": "shared", "issuerRef": {"name": "ca"}}),
-            );
-            let (domain, path) = (
-                rng.choice(["a.b", "c.d"]),
-                rng.choice(["/", "/a", "/a/b", "/c"]),
-            );
-            let spec = json!({"domain": domain, "function": "f", "path": path, "bypassGateway": rng.bool(), "tls": tls});
-            sim.put(Kind::FunctionIngress, &name, json!({"spec": spec}));
-
-            let all = sim.all(Kind::Ingress);
-            let mut served: Vec<_> = all
-                .iter()
-                .flat_map(|ingress| {
-                    paths(ingress)
-                        .into_iter()
-                        .map(|path| (ingress["spec"]["rules"][0]["host"].to_string(), path))
-                })
-                .collect();
-            served.sort();
-            assert!(
-                served.windows(2).all(|pair| pair[0] != pair[1]),
-                "{controller}, step {step}: {served:?}"
-            );
-            let askers = all
-                .iter()
-                .filter(|ingress| annotations(ingress).get("cert-manager.io/issuer").is_some())
-                .count();
-            // A master that is kept only for others' sake no longer asks.
-            let is_needed = all.iter().any(|ingress| {
-                !paths(ingress).is_empty() && ingress.to_string().contains("shared")
-            });
-            assert_eq!(askers, usize::from(is_needed), "{controller}, step {step}");
+    for seed in super::simulator::seeds(3..4) {
+        for controller in [
+            "k8s.io/ingress-nginx",
+            "traefik.io/ingress-controller",
+            "nginx.org/ingress-controller",
+        ] {
+            check_random_edits(controller, seed);
         }
+    }
+}
+
+fn check_random_edits(controller: &str, seed: u64) {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let mut sim = Sim::with_controller(controller);
+    for step in 0..250 {
+        let name = format!("f{}", rng.u8(0..6));
+        if rng.u8(0..6) == 0 {
+            sim.delete_and_collect(&name);
+            continue;
+        }
+        let tls = rng
+            .bool()
+            .then(|| json!({"enabled": true, "secretName": "shared", "issuerRef": {"name": "ca"}}));
+        let (domain, path) = (
+            rng.choice(["a.b", "c.d"]),
+            rng.choice(["/", "/a", "/a/b", "/c"]),
+        );
+        let spec = json!({"domain": domain, "function": "f", "path": path, "bypassGateway": rng.bool(), "tls": tls});
+        sim.put(Kind::FunctionIngress, &name, json!({"spec": spec}));
+
+        let all = sim.all(Kind::Ingress);
+        let mut served: Vec<_> = all
+            .iter()
+            .flat_map(|ingress| {
+                paths(ingress)
+                    .into_iter()
+                    .map(|path| (ingress["spec"]["rules"][0]["host"].to_string(), path))
+            })
+            .collect();
+        served.sort();
+        assert!(
+            served.windows(2).all(|pair| pair[0] != pair[1]),
+            "{controller}, seed {seed}, step {step}: {served:?}"
+        );
+        let askers = all
+            .iter()
+            .filter(|ingress| annotations(ingress).get("cert-manager.io/issuer").is_some())
+            .count();
+        // A master that is kept only for others' sake no longer asks.
+        let is_needed = all
+            .iter()
+            .any(|ingress| !paths(ingress).is_empty() && ingress.to_string().contains("shared"));
+        assert_eq!(
+            askers,
+            usize::from(is_needed),
+            "{controller}, seed {seed}, step {step}"
+        );
     }
 }
 
@@ -269,19 +294,26 @@ fn one_that_is_backing_off_is_woken_by_its_own_edit_and_not_by_a_neighbours() {
     let mut sim = Sim::new();
     sim.apply("holder", &at("/a"));
     sim.apply("failing", &at("/a"));
-    sim.cluster.schedule.back_off(&super::sim::key("failing"));
-    sim.cluster
-        .remove(Kind::FunctionIngress, &super::sim::key("holder"));
-    assert_eq!(sim.cluster.schedule.due_count(), 0);
+    sim.back_off("failing");
+    sim.cluster.remove(Kind::FunctionIngress, &key("holder"));
+    assert_eq!(sim.take_due(), []);
+
     sim.insert(
         Kind::FunctionIngress,
         "failing",
         json!({"spec": yaml(&at("/b"))}),
     );
-    sim.cluster.schedule.back_off(&super::sim::key("failing"));
+    let passes = sim.run_due(|sim, _| {
+        sim.insert(
+            Kind::FunctionIngress,
+            "failing",
+            json!({"spec": yaml(&at("/c"))}),
+        );
+        Next::Backoff
+    });
     assert_eq!(
-        sim.cluster.schedule.due_count(),
-        1,
+        passes.len(),
+        2,
         "an edit during the failing pass counts too"
     );
 }

@@ -334,7 +334,7 @@ fn run(model: &Model, is_gateway: bool, seed: u64) -> usize {
                 story += &format!("\n  {namespace}/ws leads out");
                 sim.put(Kind::Service, &format!("{namespace}/ws"), out.clone());
             }
-            4 if sim.cluster.schedule.has(&key(&name)) => {
+            4 if sim.cluster.roster.has(&key(&name)) => {
                 story += &format!("\n  {name} is deleted, and its objects stay");
                 sim.delete(&name);
             }

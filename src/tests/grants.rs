@@ -1,5 +1,6 @@
 //! What a DomainGrant gives, what it does not, and what becomes of a route when it changes.
 
+use crate::cluster::Task;
 use serde_json::{Value, json};
 
 use super::gateway_api::ENVOY;
@@ -671,16 +672,18 @@ fn editing_a_grant_wakes_only_its_own_function_ingresses_even_one_that_backs_off
             &format!("{{domain: api.test, path: /t{number}, function: f}}"),
         );
     }
-    sim.cluster.schedule.back_off(&key("t7/host"));
+    sim.back_off("t7/host");
     sim.insert(
         Kind::DomainGrant,
         "/t7",
         json!({"spec": yaml("{namespaces: [t7], domains: [api.test/t7]}")}),
     );
     let due = Vec::from_iter(
-        std::iter::from_fn(|| sim.cluster.schedule.next_due(|_| true)).map(|key| key.to_string()),
+        sim.take_due()
+            .iter()
+            .map(|subject| subject.key().name().to_owned()),
     );
-    assert_eq!(due, ["t7/host", "t7/path"]);
+    assert_eq!(due, ["t7", "host", "path"]);
 
     let grant = sim.get(Kind::DomainGrant, "/t7");
     sim.insert(
@@ -689,8 +692,8 @@ fn editing_a_grant_wakes_only_its_own_function_ingresses_even_one_that_backs_off
         json!({"spec": grant["spec"], "status": {"observedGeneration": 2}}),
     );
     assert_eq!(
-        sim.cluster.schedule.due_count(),
-        0,
+        sim.take_due(),
+        [Task::Grant(key("/t7")).into()],
         "{} has only a new status",
         text(&grant["metadata"]["name"])
     );
@@ -784,7 +787,7 @@ fn switching_teams_on_keeps_a_granted_route_that_cannot_be_moved() {
         "{domain: pay.test, function: f, ingressType: f5}",
     );
     sim.settings.gateway_namespace = gateway;
-    sim.cluster.schedule.force_all();
+    sim.cluster.schedule.wake_all();
     sim.settle();
     sim.assert_outcome(
         "pay/api",

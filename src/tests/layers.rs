@@ -4,26 +4,49 @@ use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
 
-const PURE: &[&str] = &["values", "policy", "api", "model"];
+use crate::api::Kind;
+use crate::policy::Field;
 
-/// Each module, and those that it may import. `None` is every module above it.
-const LAYERS: [(&str, Option<&[&str]>); 16] = [
-    ("values", None),
-    ("policy", None),
-    ("api", None),
-    ("model", None),
-    ("validate", Some(PURE)),
-    ("cluster", Some(PURE)),
-    ("resolve", None),
-    ("proxy", Some(PURE)),
-    ("plan", Some(PURE)),
-    ("status", Some(PURE)),
-    ("routing", Some(PURE)),
-    ("tasks", None),
-    ("pipeline", None),
-    ("kube", Some(PURE)),
-    ("runtime", None),
-    ("cli", None),
+/// What every stage may import.
+const COMMON: [&str; 5] = ["values", "policy", "api", "model", "served"];
+
+/// Each module in order, and the earlier ones that it may import besides those of [`COMMON`].
+const LAYERS: [(&str, &[&str]); 16] = [
+    ("values", &[]),
+    ("policy", &[]),
+    ("api", &[]),
+    ("model", &[]),
+    ("served", &[]),
+    ("validate", &[]),
+    ("cluster", &["validate"]),
+    ("resolve", &["cluster"]),
+    ("proxy", &["cluster", "resolve"]),
+    ("plan", &[]),
+    ("status", &[]),
+    (
+        "tasks",
+        &["validate", "cluster", "resolve", "plan", "status"],
+    ),
+    (
+        "pipeline",
+        &[
+            "validate", "cluster", "resolve", "proxy", "plan", "status", "tasks",
+        ],
+    ),
+    ("kube", &["proxy"]),
+    (
+        "runtime",
+        &[
+            "cluster", "proxy", "plan", "status", "tasks", "pipeline", "kube",
+        ],
+    ),
+    (
+        "cli",
+        &[
+            "validate", "cluster", "resolve", "proxy", "plan", "status", "tasks", "pipeline",
+            "kube", "runtime",
+        ],
+    ),
 ];
 
 /// Each file's path below `src`, and its text.
@@ -66,8 +89,7 @@ fn imports_go_one_way() {
             .iter()
             .position(|(name, _)| *name == own)
             .unwrap_or_else(|| panic!("{file} is in no layer"));
-        let above: Vec<_> = LAYERS[..place].iter().map(|(name, _)| *name).collect();
-        let allowed = LAYERS[place].1.unwrap_or(&above);
+        let allowed = [&COMMON[..place.min(COMMON.len())], LAYERS[place].1].concat();
         for found in imports.captures_iter(&text) {
             let names = found[1]
                 .trim_matches(['{', '}'])
@@ -117,12 +139,85 @@ fn only_a_proxys_file_knows_its_annotations() {
         .flat_map(|keys| keys.1)
         .copied()
         .collect();
-    let is_a_proxys = |file: &String| file.starts_with("proxy/") && file.matches('/').count() > 1;
+
     let mut files = files_that_have(&domains);
-    files.retain(|file| !is_a_proxys(file));
+    files.retain(|file| !is_in_a_proxys_folder(file));
     assert_eq!(
         files,
         ["model/incumbent.rs"],
         "and that only for what the incumbent wrote"
+    );
+}
+
+fn is_in_a_proxys_folder(file: &str) -> bool {
+    let is_shared = file.starts_with("proxy/build/") || file.starts_with("proxy/guards/");
+    file.starts_with("proxy/") && file.matches('/').count() > 1 && !is_shared
+}
+
+/// The files of the operator whose code has one of these words, in any case. A comment may give one as an example.
+///
+/// The commands are left out, as they speak to people in their proxies' own words.
+fn shared_code_that_names(words: &[&str]) -> Vec<String> {
+    let mut files = Vec::new();
+    for (file, text) in sources() {
+        let code = text.split("#[cfg(test)]\nmod tests").next().unwrap();
+        let lines = code.lines().filter(|line| !line.trim().starts_with("//"));
+        let code = lines.collect::<String>().to_lowercase().replace('_', "");
+        let is_shared = !is_in_a_proxys_folder(&file) && module_of(&file) != "cli";
+        if is_shared && words.iter().any(|word| code.contains(&word.to_lowercase())) {
+            files.push(file);
+        }
+    }
+    files.sort();
+    files
+}
+
+#[test]
+fn shared_code_names_no_proxys_kind_or_arrangement() {
+    let mut words = vec!["master", "minion", "canar"];
+    for kind in crate::proxy::kinds() {
+        if let Kind::OfProxy(kind) = kind {
+            words.push(kind.about.name);
+        }
+    }
+    // These two read what is stored under such names.
+    assert_eq!(
+        shared_code_that_names(&words),
+        ["model/incumbent.rs", "model/record.rs"]
+    );
+}
+
+#[test]
+fn shared_code_names_no_proxy() {
+    let words = [
+        "nginx", "traefik", "envoy", "haproxy", "skipper", "istio", "cilium", "kong",
+    ];
+    let expected = [
+        // What the incumbent wrote.
+        "model/incumbent.rs",
+        // The default class.
+        "model/spec.rs",
+        // The hint for a size that is written as nginx would have it.
+        "policy/max_body_size.rs",
+        // The list of proxies.
+        "proxy/mod.rs",
+        // A path that is written as ingress-nginx's manual would have it.
+        "validate/routes.rs",
+    ];
+    assert_eq!(shared_code_that_names(&words), expected);
+}
+
+#[test]
+fn shared_code_names_no_field_of_a_policy() {
+    let mut files = shared_code_that_names(&Field::ALL.map(Field::name));
+    files.retain(|file| module_of(file) != "policy");
+    // Gateway API has a CORS filter of its own, and two messages tell the user about a field.
+    assert_eq!(
+        files,
+        [
+            "api/gateway.rs",
+            "status/words/obstacle.rs",
+            "status/words/warning.rs"
+        ]
     );
 }

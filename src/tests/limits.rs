@@ -11,8 +11,7 @@ use crate::model::{Outcome, Reason, Record};
 use crate::proxy::traefik::middleware::MIDDLEWARE;
 
 const LIST: &str = "traefik.ingress.kubernetes.io/router.middlewares";
-const IN_MEMORY: &str =
-    "4 MiB, apart from values of 1 KiB or more that are not a list of filters";
+const IN_MEMORY: &str = "4 MiB, apart from values of 1 KiB or more that are not a list of filters";
 const ON_TRAEFIK: &str = "{domain: a.b, function: f, ingressType: traefik}";
 
 fn chain(names: impl Iterator<Item = String>) -> serde_json::Value {

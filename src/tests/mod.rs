@@ -14,6 +14,7 @@ mod ingress_nginx;
 mod layers;
 mod limits;
 mod never_open;
+mod older_crds;
 mod order;
 mod other_proxies;
 mod others;

@@ -356,52 +356,6 @@ fn no_annotation_switches_a_login_or_a_redirect_off() {
 }
 
 #[test]
-fn a_crd_that_is_older_than_policy_takes_no_guard_away() {
-    let show = |sim: &mut Sim, generation: i64, fields: &str, status: Value| {
-        let object = json!({"metadata": {"generation": generation}, "spec": yaml(&on("nginx", fields)), "status": status});
-        sim.put(Kind::FunctionIngress, "api", object);
-        sim.all(Kind::Ingress)
-    };
-    let status = |reason: &str, version: Option<i64>| json!({"observedGeneration": 1, "schemaVersion": version, "conditions": [{"type": "Ready", "reason": reason}]});
-    for fields in [
-        GUARD,
-        "routes: [{path: /b, function: b, policy: {maxBodySize: 1}}]",
-        "redirectFrom: [c.d]",
-    ] {
-        let pruned = if fields.starts_with("routes") {
-            "routes: [{path: /b, function: b}]"
-        } else {
-            ""
-        };
-        for (restarts, generation, status) in [
-            (false, 1, Value::Null),
-            (true, 1, status("Reconciled", Some(2))),
-            (true, 1, status("BackendNotFound", None)),
-            (true, 2, status("Reconciled", None)),
-        ] {
-            let mut sim = Sim::new();
-            let whole = show(&mut sim, 1, fields, Value::Null);
-            if restarts {
-                sim.cluster.remove(Kind::FunctionIngress, &key("api"));
-            }
-            assert_eq!(
-                show(&mut sim, generation, pruned, status.clone()),
-                whole,
-                "{fields}, {status}"
-            );
-            sim.assert_outcome("api", Reason::Unsupported, "older");
-        }
-        let mut sim = Sim::new();
-        let whole = show(&mut sim, 1, fields, Value::Null);
-        assert_ne!(
-            show(&mut sim, 2, pruned, status("Reconciled", Some(2))),
-            whole,
-            "an edit still takes it away"
-        );
-    }
-}
-
-#[test]
 fn a_guard_stays_where_it_is_if_the_longer_route_that_it_moves_to_is_unsupported() {
     let with =
         |fields: &str| format!("{{domain: a.b, function: f, bypassGateway: true, {fields}}}");

@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 use super::gateway_api::ENVOY;
 use super::sim::{Sim, key, yaml};
 use super::teams::platform;
-use crate::api::json::{text, to_json};
+use crate::api::json::text;
 use crate::api::{Kind, Spec, Status};
-use crate::cluster::{ListFailure, Namespaces, Task};
+use crate::cluster::{Cause, ListFailure, Namespaces, Subject, Task};
 use crate::model::{Problem, Reason};
 use crate::pipeline::in_memory;
-use crate::{status, tasks};
+use crate::tasks;
 
 const EXPOSED: &str = "{expose: 'true'}";
 const HOST: &str = "domain: '{function}.fn.test'";
@@ -43,30 +43,16 @@ fn published() -> Sim {
 
 fn names(sim: &Sim) -> Vec<String> {
     sim.cluster
-        .schedule
+        .roster
         .keys()
         .map(|key| key.name().into())
         .collect()
 }
 
-fn status_of(sim: &Sim, name: &str) -> Value {
-    let (object, owned) = (
-        sim.cluster.get(Kind::FunctionIngress, &key(name)).unwrap(),
-        sim.cluster.owned_by(&key(name)),
-    );
-    to_json(status::settle(
-        &object,
-        sim.report(name),
-        &owned,
-        sim.cluster.capabilities(),
-        Timestamp::UNIX_EPOCH,
-    ))
-}
-
 /// A set's counts, and the reason and message of `Ready`, once its FunctionIngresses have their statuses.
 fn summary(sim: &mut Sim, name: &str) -> String {
-    for own in Vec::from_iter(sim.cluster.schedule.keys().map(ToString::to_string)) {
-        let status = Status::Own(status_of(sim, &own));
+    for own in Vec::from_iter(sim.cluster.roster.keys().map(ToString::to_string)) {
+        let status = Status::Own(sim.status(&own));
         sim.edit(Kind::FunctionIngress, &own, |object| object.status = status);
     }
     let work = tasks::begin(
@@ -412,7 +398,7 @@ fn functions_deployed_says_what_can_be_seen_and_leaves_ready_alone() {
         gateway: None,
     });
     let condition = |sim: &Sim| {
-        let said = status_of(sim, "api")["conditions"][1].clone();
+        let said = sim.status("api")["conditions"][1].clone();
         ["type", "status", "reason", "message"]
             .map(|field| text(&said[field]).to_owned())
             .join(" ")
@@ -480,9 +466,9 @@ fn a_write_that_keeps_failing_is_reported_while_others_are_under_way() {
             failure: "too slow".into(),
         },
     );
-    [a, b]
-        .into_iter()
-        .for_each(|task| sim.cluster.schedule.tasks.wake(task));
+    for task in [a, b] {
+        sim.cluster.schedule.wake(task, Cause::Change);
+    }
     let work = tasks::begin(
         &mut sim.cluster,
         &Task::Set(key("public")),
@@ -527,10 +513,10 @@ fn a_set_has_work_only_for_the_functions_that_match() {
     );
     assert_eq!(names(&sim), ["public-both"]);
 
-    sim.cluster.schedule.force_all();
+    sim.cluster.schedule.wake_all();
     let mut functions = Vec::new();
-    while let Some(task) = sim.cluster.schedule.tasks.next_due(|_| true) {
-        if let Task::Member(_, function) = task {
+    for subject in sim.take_due() {
+        if let Subject::Task(Task::Member(_, function)) = subject {
             functions.push(function.to_string());
         }
     }

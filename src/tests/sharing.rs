@@ -2,12 +2,13 @@
 
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
+use std::time::Instant;
 
 use super::gateway_api::{ENVOY, answer, spec, with_gateway};
 use super::sim::{Sim, annotations, key, paths, yaml};
 use crate::api::Kind;
 use crate::api::json::{items, text};
-use crate::cluster::Ending;
+use crate::cluster::{Ending, Next, Slots};
 use crate::model::Reason;
 use crate::pipeline;
 use crate::status;
@@ -258,9 +259,13 @@ fn a_minion_that_sees_its_master_before_the_masters_pass_has_ended_is_woken_at_t
     sim.apply("minion", "{domain: a.b, function: f, path: /b}");
     let spec = json!({"domain": "a.b", "function": "f", "tls": {"enabled": true}});
     sim.insert(Kind::FunctionIngress, "master", json!({"spec": spec}));
-    let begin = |sim: &mut Sim| {
-        let key = sim.cluster.schedule.next_due(|_| true).unwrap();
-        pipeline::begin(&mut sim.cluster, &key, &sim.settings).unwrap()
+    let mut slots = Slots::new(2);
+    let mut runs = Vec::new();
+    let mut begin = |sim: &mut Sim| {
+        let run = sim.cluster.start_next(&mut slots).unwrap();
+        let pass = pipeline::begin(&mut sim.cluster, run.subject.key(), &sim.settings);
+        runs.push(run);
+        pass.unwrap()
     };
     let pass = begin(&mut sim);
     // The watch brings the news of each write before its answer does.
@@ -270,6 +275,11 @@ fn a_minion_that_sees_its_master_before_the_masters_pass_has_ended_is_woken_at_t
     assert!(begin(&mut sim).report.is_none(), "the minion waits");
     sim.cluster
         .end_pass(&pass.function_ingress.key, Ending::Done);
+    for run in runs {
+        sim.cluster
+            .schedule
+            .finish(run, Next::OnChange, &mut slots, Instant::now());
+    }
     sim.settle();
     ["minion", "master"]
         .into_iter()

@@ -2,17 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Instant;
 
+use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::simulator::models::{self, Answer, Request};
-use crate::api::json::{items, merge_patch, text};
+use crate::api::json::{items, merge_patch, text, to_json};
 use crate::api::{Key, Kind, Object};
-use crate::cluster::{Cluster, Ending, ListFailure, Namespaces};
+use crate::cluster::{Cause, Cluster, Ending, ListFailure, Namespaces, Next, Slots, Subject};
 use crate::kube::{Restrictions, Served, decode, encode};
 use crate::model::{Outcome, Reason, Report, Settings};
 use crate::pipeline::{self, in_memory};
 use crate::proxy::traefik::middleware::MIDDLEWARE;
+use crate::status;
 
 pub struct Sim {
     pub cluster: Cluster,
@@ -164,7 +167,7 @@ impl Sim {
     pub fn settle(&mut self) {
         self.reports
             .extend(in_memory::settle(&mut self.cluster, &self.settings));
-        for key in self.cluster.schedule.keys().cloned().collect::<Vec<_>>() {
+        for key in self.cluster.roster.keys().cloned().collect::<Vec<_>>() {
             let pass = pipeline::begin(&mut self.cluster, &key, &self.settings).unwrap();
             self.cluster.end_pass(&key, Ending::Done);
             let wire = |object: &Option<Arc<Object>>| {
@@ -188,6 +191,30 @@ impl Sim {
                 "{key} was not woken"
             );
         }
+    }
+
+    /// Goes through all that is due, in order, with `run` in place of the operator's own work.
+    pub fn run_due(&mut self, mut run: impl FnMut(&mut Self, &Subject) -> Next) -> Vec<Subject> {
+        let (mut subjects, mut slots) = (Vec::new(), Slots::new(1));
+        while let Some(started) = self.cluster.start_next(&mut slots) {
+            let next = run(self, &started.subject);
+            subjects.push(started.subject.clone());
+            self.cluster
+                .schedule
+                .finish(started, next, &mut slots, Instant::now());
+        }
+        subjects
+    }
+
+    /// Gives all that is due, and does none of it.
+    pub fn take_due(&mut self) -> Vec<Subject> {
+        self.run_due(|_, _| Next::OnChange)
+    }
+
+    /// Makes a FunctionIngress back off, as after a pass that failed.
+    pub fn back_off(&mut self, name: &str) {
+        self.cluster.schedule.wake(&key(name), Cause::Change);
+        self.run_due(|_, _| Next::Backoff);
     }
 
     /// Deletes a FunctionIngress, and collects its objects.
@@ -222,6 +249,19 @@ impl Sim {
 
     pub fn report(&self, name: &str) -> &Report {
         &self.reports[&key(name)]
+    }
+
+    /// The status that the operator would write.
+    pub fn status(&self, name: &str) -> Value {
+        let object = self.cluster.get(Kind::FunctionIngress, &key(name)).unwrap();
+        let owned = self.cluster.owned_by(&key(name));
+        to_json(status::settle(
+            &object,
+            self.report(name),
+            &owned,
+            self.cluster.capabilities(),
+            Timestamp::UNIX_EPOCH,
+        ))
     }
 
     /// Each warning, up to its remedy.
@@ -266,7 +306,7 @@ impl Sim {
     pub fn all(&self, kind: Kind) -> Vec<Value> {
         let owned = self
             .cluster
-            .schedule
+            .roster
             .keys()
             .flat_map(|key| self.cluster.owned_by(key));
         owned

@@ -1,5 +1,6 @@
 //! Turns a FunctionIngress as people type it into a [`ValidSpec`], or says which field is wrong and how to fix it.
 
+mod asked;
 mod doubts;
 mod limits;
 
@@ -7,7 +8,7 @@ mod routes;
 mod set;
 mod variants;
 
-pub use routes::asked_guards;
+pub use asked::{asked_guards, asked_places, guard_settings};
 pub use set::{member, set, template};
 
 use serde_json::Value;

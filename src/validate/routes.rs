@@ -5,12 +5,10 @@ use serde_json::Value;
 
 use super::{Result, at_most, invalid, variants};
 use crate::api::function_ingress::MAX_ROUTES;
-use crate::api::json::items;
-use crate::api::{Backend, Key, Labels, Object, PathType, Port, Text, function_ingress as crd};
-use crate::model::{
-    AskedOfRoute, AskedOfRoutes, MISSPELT_REST, Mistake, Mount, Route, Settings, Team, field_of,
-};
-use crate::policy::{Field, Fields, Policy, PolicySpec};
+
+use crate::api::{Backend, Key, Labels, PathType, Port, Text, function_ingress as crd};
+use crate::model::{MISSPELT_REST, Mistake, Mount, Route, Settings, Team, field_of};
+use crate::policy::{Policy, PolicySpec};
 use crate::values::{dns_label, given};
 
 pub const DEFAULT_PORT: Port = Port::Number(8080);
@@ -113,7 +111,10 @@ fn policy(typed: Option<&PolicySpec>, stored: &Value, route: &str) -> Result<Pol
 }
 
 /// Each route's place and fields, and whether the user's own rewrite uses its path's groups.
-fn as_typed(spec: &crd::Spec, annotations: &Labels) -> Vec<(Option<usize>, crd::RouteSpec, bool)> {
+pub(super) fn as_typed(
+    spec: &crd::Spec,
+    annotations: &Labels,
+) -> Vec<(Option<usize>, crd::RouteSpec, bool)> {
     let further = spec.routes.clone().unwrap_or_default();
     let top = crd::RouteSpec {
         function: spec.function.clone().unwrap_or_default(),
@@ -158,83 +159,6 @@ fn as_typed(spec: &crd::Spec, annotations: &Labels) -> Vec<(Option<usize>, crd::
         .collect()
 }
 
-/// The guards that each route asks for, however wrong the rest of the spec is. A guard whose value is wrong, or whose
-/// name is in the wrong case, is asked for all the same.
-pub fn asked_guards(object: &Object) -> AskedOfRoutes {
-    let stored = object.function_ingress().unwrap_or(&Value::Null);
-    let guards_in = |holder: &Value| -> Fields {
-        let fields = || holder["policy"].as_object().into_iter().flatten();
-        let is_set =
-            |field: &Field| fields().any(|(key, _)| key.eq_ignore_ascii_case(field.name()));
-        Field::ALL
-            .into_iter()
-            .filter(|field| field.is_guard())
-            .filter(is_set)
-            .collect()
-    };
-    let top = guards_in(stored);
-    if top.is_empty()
-        && items(&stored["routes"])
-            .iter()
-            .all(|route| guards_in(route).is_empty())
-    {
-        return AskedOfRoutes::default();
-    }
-    // These are the fields in which the CRD lets through what cannot be read.
-    let mut readable = stored.clone();
-    let drop_from = |route: &mut Value| {
-        route.as_object_mut().into_iter().for_each(|all| {
-            all.retain(|name, _| !["policy", "port", "variants"].contains(&name.as_str()))
-        })
-    };
-    readable
-        .get_mut("routes")
-        .and_then(Value::as_array_mut)
-        .into_iter()
-        .flatten()
-        .for_each(drop_from);
-    drop_from(&mut readable);
-    let Ok(spec) = serde::Deserialize::deserialize(&readable) else {
-        let all = items(&stored["routes"])
-            .iter()
-            .flat_map(guards_in)
-            .chain(top.clone())
-            .collect();
-        return AskedOfRoutes {
-            top,
-            routes: vec![AskedOfRoute {
-                mount: None,
-                function: String::new(),
-                guards: all,
-            }],
-        };
-    };
-    let routes = as_typed(&spec, &object.meta.annotations).into_iter().map(
-        |(index, typed, keeps_groups)| {
-            let mut guards = index
-                .map(|index| guards_in(&stored["routes"][index]))
-                .unwrap_or_default();
-            guards.extend(top.iter().filter(|_| typed.inherit_policy != Some(false)));
-            let function = typed
-                .function
-                .trim()
-                .split('.')
-                .next()
-                .unwrap_or_default()
-                .into();
-            AskedOfRoute {
-                mount: place(&typed, keeps_groups).ok().map(|place| place.mount),
-                function,
-                guards,
-            }
-        },
-    );
-    AskedOfRoutes {
-        routes: routes.collect(),
-        top,
-    }
-}
-
 /// The route for the hosts in `redirectFrom`. An Ingress has to name a back end, so it borrows one.
 pub fn redirect(first: &Route) -> Route {
     Route {
@@ -252,14 +176,14 @@ pub fn redirect(first: &Route) -> Route {
     }
 }
 
-struct Place {
-    mount: Mount,
+pub(super) struct Place {
+    pub mount: Mount,
     path: Option<String>,
     path_type: Option<PathType>,
     is_misspelt: bool,
 }
 
-fn place(typed: &crd::RouteSpec, keeps_groups: bool) -> Checked<Place> {
+pub(super) fn place(typed: &crd::RouteSpec, keeps_groups: bool) -> Checked<Place> {
     let mut path_type = given(&typed.path_type)
         .map(PathType::parse)
         .transpose()

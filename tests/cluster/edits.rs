@@ -70,7 +70,7 @@ fn slowly(request: &Request) -> Action {
     if request.method() == "GET" {
         Action::Forward(0)
     } else {
-        Action::Delay
+        Action::Delay(150)
     }
 }
 

@@ -31,6 +31,7 @@ mod offline;
 mod one_writer;
 mod policy;
 mod readiness;
+mod recording;
 mod release;
 mod routing;
 mod sets;

@@ -24,7 +24,7 @@ fn no_stranger_is_answered_while_a_guarded_function_moves_through_every_proxy_an
         if request.method() == "GET" {
             Action::Forward(0)
         } else {
-            Action::Delay
+            Action::Delay(150)
         }
     });
     let member = Call {
@@ -237,7 +237,7 @@ fn on_envoy_gateway_ready_and_the_back_end_wait_for_the_policies() {
 }
 
 #[test]
-fn an_older_crd_takes_no_guard_away_and_an_older_operator_does() {
+fn an_older_crd_takes_no_guard_away() {
     let cluster = Cluster::start("1.34");
     cluster.backend("gateway");
     cluster.class("nginx", "k8s.io/ingress-nginx");
@@ -260,7 +260,7 @@ fn an_older_crd_takes_no_guard_away_and_an_older_operator_does() {
     let answers = under_load(
         || nginx.get("a.test", "/x"),
         || {
-            cluster.apply(&Output::of(released().arg("crd"), "").success());
+            cluster.apply(&read("tests/fixtures/release-259beee.crd.yaml"));
             until_eq(
                 || cluster.get("FunctionIngress", "api")["spec"]["policy"].is_null(),
                 true,
@@ -287,7 +287,8 @@ fn an_older_crd_takes_no_guard_away_and_an_older_operator_does() {
 
     cluster
         .fni("mixed", "domain: c.test, routes: [{function: a}, {path: /b, function: b, policy: {maxBodySize: 1Mi}}]");
-    let page = read("docs/policy.md");
+    // The guide lists those whose guards the incumbent would drop.
+    let page = read("docs/guides/take-over.md");
     let (_, rest) = page
         .split_once("kubectl get fni -A -o go-template='")
         .unwrap();
@@ -298,6 +299,4 @@ fn an_older_crd_takes_no_guard_away_and_an_older_operator_does() {
             .success(),
         "openfaas/api\nopenfaas/mixed\n"
     );
-    let _released = cluster.released_operator();
-    until_eq(|| nginx.get("a.test", "/x"), GOT);
 }

@@ -2,6 +2,7 @@
 
 use crate::gateway_api::{PARENT, accept, envoy_gateway, is_in_own_network, traefik_gateway};
 use crate::harness::*;
+use crate::recording::Recording;
 
 #[test]
 fn routes_on_ingress_classes_are_ready_only_if_they_are_served_and_take_nobodys_requests() {
@@ -223,24 +224,9 @@ fn a_timeout_that_the_crd_drops_gives_a_warning_and_the_route_is_ready() {
 }
 
 #[test]
-fn diff_and_doctor_name_each_route_that_the_last_release_serves_and_this_one_would_refuse() {
+fn diff_and_doctor_name_each_route_that_a_release_serves_and_this_one_would_refuse() {
     let cluster = Cluster::start("1.34");
-    let released = cluster.released_operator();
-    cluster.fni("fine", "domain: a.test, function: f");
-    cluster.annotated(
-        "open",
-        &format!("{REWRITE}: /$1"),
-        "domain: b.test, function: f",
-    );
-    cluster.annotated(
-        "unguarded",
-        "haproxy.org/allow-list: 10.0.0.0/8",
-        "domain: c.test, function: f",
-    );
-    ["fine", "open", "unguarded"]
-        .into_iter()
-        .for_each(|name| drop(cluster.ready(name)));
-    drop(released);
+    Recording::named("release-259beee-refused").restore(&cluster, &[]);
     let before = cluster.list("Ingress");
 
     let diff = cluster.cli("admin", &["diff"]);

@@ -1,180 +1,227 @@
-//! Upgrading from the last release, and rolling back to it, under real requests through all three Traefik providers.
+//! Upgrading from each release, under real requests through all three Traefik providers.
 
 use std::collections::BTreeMap;
 
-use crate::gateway_api::{is_in_own_network, traefik_gateway};
+use crate::gateway_api::{is_in_own_network, is_in_own_network_with};
 use crate::harness::*;
+use crate::policy::{GOT, LOGIN, STRANGER, Stage, WAYS};
+use crate::recording::{Recording, name_of, wait_until_ready, written};
+use crate::teams::TEAMS;
+use crate::variants::add_endpoints;
 
-const INPUT: &str = "tests/fixtures/release-259beee.yaml";
-const RECORDING: &str = "tests/fixtures/release-259beee.out.json";
-const KINDS: [&str; 4] = ["Certificate", "Middleware", "Ingress", "HTTPRoute"];
-
-const PATHS: [&str; 4] = ["/a", "/users", "/users/7", "/ws/room"];
-const ANSWERS: [&str; 4] = [
-    "gateway got /function/home/a",
-    "gateway got /function/list",
-    "gateway got /function/users/7",
-    "ws got /ws/room",
+/// The host that each of [`Stage::proxies`] serves.
+const HOSTS: [&str; 3] = [
+    "nginx.example.test",
+    "traefik.example.test",
+    "gateway.example.test",
 ];
+const NGINX: usize = 0;
+const GATEWAY: usize = 2;
 
-struct Stage {
-    cluster: Cluster,
-    /// Each with the host that it serves.
-    proxies: [(Traefik, &'static str); 3],
+/// A request to one proxy, and the answers that it may get.
+struct Check {
+    proxy: usize,
+    host: String,
+    call: Call<'static>,
+    answers: Vec<&'static str>,
 }
 
-impl Stage {
-    fn new() -> Self {
-        let (cluster, gateway) = traefik_gateway();
-        cluster.install("cert-manager");
-        cluster.class("nginx", "k8s.io/ingress-nginx");
-        cluster.class("traefik", "traefik.io/ingress-controller");
-        cluster.class("f5", "nginx.org/ingress-controller");
-        let proxies = [
-            (
-                cluster.traefik("3.7", &["--providers.kubernetesingressnginx"]),
-                "nginx.example.test",
-            ),
-            (cluster.traefik_for_ingress("3.7"), "traefik.example.test"),
-            (gateway, "gateway.example.test"),
-        ];
-        cluster.apply(&read(INPUT));
-        Self { cluster, proxies }
-    }
-
-    /// The requests that do not get their answer.
-    fn failures(&self) -> String {
-        let mut failures = String::new();
-        for (proxy, host) in &self.proxies {
-            for (path, answer) in PATHS.into_iter().zip(ANSWERS) {
-                // ingress-nginx's rewrite gives a bare mount a slash.
-                let slash = if host.starts_with("nginx") && path == "/users" {
-                    "/"
-                } else {
-                    ""
-                };
-                let got = proxy.get(host, path);
-                if got != format!("{answer}{slash}") {
-                    failures += &format!("{host}{path}: {got}. ");
-                }
-            }
-        }
-        failures
-    }
-
-    fn wait_until_served(&self) {
-        documents(&read(INPUT))
-            .iter()
-            .for_each(|object| drop(self.cluster.ready(text(&object["metadata"]["name"]))));
-        self.cluster.settled_writes();
-        until_eq(|| self.failures(), "");
-    }
-
-    /// What has been written, without what the server adds.
-    fn manifests(&self) -> Vec<Value> {
-        let manifest = |kind: &str, object: Value| {
-            let mut metadata = object["metadata"].clone();
-            let kept = ["name", "annotations", "labels", "ownerReferences"];
-            metadata
-                .as_object_mut()
-                .unwrap()
-                .retain(|field, _| kept.contains(&field.as_str()));
-            metadata["ownerReferences"][0]["uid"].take();
-            let manifest = json!({"kind": kind, "metadata": metadata, "spec": object["spec"]});
-            // The listeners' ports differ in each run.
-            let https = self.proxies[2].0.https;
-            serde_json::from_str(
-                &manifest
-                    .to_string()
-                    .replace(&format!("\"port\":{https},"), "\"port\":\"HTTPS\","),
-            )
-            .unwrap()
-        };
-        let of = |kind| {
-            self.cluster
-                .list(kind)
-                .into_iter()
-                .map(move |object| manifest(kind, object))
-        };
-        KINDS.into_iter().flat_map(of).collect()
-    }
-
-    fn restore(&self, recording: &str) {
-        let recording = recording.replace("\"HTTPS\"", &self.proxies[2].0.https.to_string());
-        for mut object in serde_json::from_str::<Vec<Value>>(&recording).unwrap() {
-            let owner = &mut object["metadata"]["ownerReferences"][0];
-            owner["uid"] =
-                self.cluster.get("FunctionIngress", text(&owner["name"]))["metadata"]["uid"]
-                    .clone();
-            self.cluster.put(object);
-        }
-    }
-
-    fn uids(&self, kinds: &[&str]) -> BTreeMap<String, Value> {
-        let of = |kind: &&str| {
-            let entry = |object: Value| {
-                (
-                    format!("{kind} {}", object["metadata"]["name"]),
-                    object["metadata"]["uid"].clone(),
-                )
-            };
-            self.cluster
-                .list(kind)
-                .into_iter()
-                .map(entry)
-                .collect::<Vec<_>>()
-        };
-        kinds.iter().flat_map(of).collect()
+fn check(proxy: usize, call: Call<'static>, answer: &'static str) -> Check {
+    Check {
+        proxy,
+        host: HOSTS[proxy].into(),
+        call,
+        answers: vec![answer],
     }
 }
 
-#[test]
-fn what_the_release_wrote_is_adopted_with_no_failed_request() {
-    if !is_in_own_network() {
-        return;
+fn get(path: &'static str) -> Call<'static> {
+    Call { path, ..Call::GET }
+}
+
+/// The requests that do not get their answer.
+fn failures(stage: &Stage, checks: &[Check]) -> String {
+    let mut failures = String::new();
+    for Check {
+        proxy,
+        host,
+        call,
+        answers,
+    } in checks
+    {
+        let got = call.send(&stage.proxies[*proxy], host).brief();
+        if !answers.contains(&got.as_str()) {
+            failures += &format!("{host}{}: {got}. ", call.path);
+        }
     }
-    let stage = Stage::new();
-    stage.restore(&read(RECORDING));
-    until_eq(|| stage.failures(), "");
-    let before = stage.uids(&KINDS);
-    let mut operator = None;
-    let failures = under_load(
-        || stage.failures(),
+    failures
+}
+
+fn uids(cluster: &Cluster) -> BTreeMap<String, Value> {
+    let mut uids = BTreeMap::new();
+    for object in written(cluster) {
+        uids.insert(
+            format!("{} {}", text(&object["kind"]), name_of(&object)),
+            object["metadata"]["uid"].clone(),
+        );
+    }
+    uids
+}
+
+fn restore(stage: &Stage, name: &'static str, flags: &[&str]) {
+    let mut recording = Recording::named(name);
+    recording.https = stage.proxies[GATEWAY].https;
+    recording.restore(&stage.cluster, flags);
+}
+
+/// Starts the operator while the requests are sent over and over.
+fn assert_adopted(stage: &Stage, flags: &[&str], checks: &[Check]) {
+    let cluster = &stage.cluster;
+    until_eq(|| failures(stage, checks), "");
+    let before = uids(cluster);
+    let (mut operator, mut after) = (None, BTreeMap::new());
+    let seen = under_load(
+        || failures(stage, checks),
         || {
-            operator = Some(stage.cluster.operator(&[]));
-            stage.wait_until_served();
+            operator = Some(cluster.operator(flags));
+            wait_until_ready(cluster);
+            after = uids(cluster);
+            wait_for_the_proxies(stage);
         },
     );
-    assert_eq!(Vec::from_iter(failures), [""]);
-    assert_eq!(stage.uids(&KINDS), before, "nothing is made anew");
-    stage.cluster.assert_quiet_restart(operator.unwrap(), &[]);
+    assert_eq!(Vec::from_iter(seen), [""]);
+    assert_eq!(after, before, "nothing is made anew");
+    cluster.assert_quiet_restart(operator.unwrap(), flags);
 }
 
-/// `UPDATE_GOLDEN=1 hack/test release::` rewrites the recording.
+/// A proxy that serves a new route has also seen all that was written before it.
+fn wait_for_the_proxies(stage: &Stage) {
+    for (number, (proxy, how)) in stage.proxies.iter().zip(WAYS).enumerate() {
+        let name = format!("last-{number}");
+        stage
+            .cluster
+            .fni(&name, &format!("domain: {name}.test, function: fn, {how}"));
+        until_eq(|| proxy.get(&format!("{name}.test"), "/x"), GOT);
+        stage.cluster.ready(&name);
+    }
+}
+
 #[test]
-fn after_a_rollback_the_release_has_what_it_would_have_written_itself() {
+fn what_259beee_wrote_is_adopted_with_no_failed_request() {
     if !is_in_own_network() {
         return;
     }
     let stage = Stage::new();
-    let operator = stage.cluster.operator(&[]);
-    stage.wait_until_served();
-    drop(operator);
-    let routes = ["Ingress", "HTTPRoute", "Certificate"];
-    let before = stage.uids(&routes);
+    stage.cluster.install("cert-manager");
+    stage.cluster.class("f5", "nginx.org/ingress-controller");
+    restore(&stage, "release-259beee", &[]);
 
-    let _released = stage.cluster.released_operator();
-    stage.wait_until_served();
-    if std::env::var_os("UPDATE_GOLDEN").is_some() {
-        std::fs::write(
-            format!("{ROOT}/{RECORDING}"),
-            format!("{:#}\n", json!(stage.manifests())),
-        )
-        .unwrap();
+    let mut checks = Vec::new();
+    for proxy in 0..HOSTS.len() {
+        // ingress-nginx's rewrite gives a bare mount a slash.
+        let list = if proxy == NGINX {
+            "gateway got /function/list/"
+        } else {
+            "gateway got /function/list"
+        };
+        checks.extend([
+            check(proxy, get("/a"), "gateway got /function/home/a"),
+            check(proxy, get("/users"), list),
+            check(proxy, get("/users/7"), "gateway got /function/users/7"),
+            check(proxy, get("/ws/room"), "ws got /ws/room"),
+        ]);
     }
-    until_eq(
-        || json!(stage.manifests()),
-        serde_json::from_str::<Value>(&read(RECORDING)).unwrap(),
-    );
-    assert_eq!(stage.uids(&routes), before, "no route is made anew");
+    assert_adopted(&stage, &[], &checks);
+}
+
+#[test]
+fn what_a6f19a5_wrote_is_adopted_with_no_failed_request_and_no_open_guard() {
+    if !is_in_own_network_with("192.0.2.1 gateway.openfaas.svc.cluster.local") {
+        return;
+    }
+    let stage = Stage::new();
+    let cluster = &stage.cluster;
+    for name in ["domaingrants", "functioningresssets"] {
+        cluster.apply(&read(&format!("crds/{name}.yaml")));
+    }
+    for name in ["payments", "openfaas-fn"] {
+        cluster.set("Namespace", name, "{}");
+    }
+    hostile::deploy(cluster, "figlet", "");
+    cluster.patch("Service", "gateway", "spec: {selector: {app: gateway}}");
+    let flags = ["-A", TEAMS, "--function-namespaces=openfaas-fn"];
+    restore(&stage, "release-a6f19a5", &flags);
+    add_endpoints(cluster);
+
+    let stranger = |path| Call {
+        from: STRANGER,
+        ..get(path)
+    };
+    let beta = |path| Call {
+        headers: &["X-Beta: yes"],
+        ..get(path)
+    };
+    let mut checks = Vec::new();
+    for (proxy, host) in HOSTS.into_iter().enumerate() {
+        checks.extend([
+            check(proxy, get("/a"), "gateway got /function/home/a"),
+            check(proxy, stranger("/a"), "403"),
+            check(proxy, get("/admin/a"), "401"),
+            check(
+                proxy,
+                Call {
+                    headers: &[LOGIN],
+                    ..get("/admin/a")
+                },
+                "gateway got /function/admin/a",
+            ),
+            check(proxy, stranger("/hook/a"), "gateway got /function/hook/a"),
+            check(
+                proxy,
+                get("/pay/a"),
+                "gateway got /function/charge.payments/a",
+            ),
+            check(
+                proxy,
+                get("/fn/figlet/a"),
+                "gateway got /function/figlet.openfaas-fn/a",
+            ),
+            check(proxy, stranger("/fn/figlet/a"), "403"),
+            Check {
+                proxy,
+                host: format!("old-{host}"),
+                call: get("/a"),
+                answers: vec!["301", "308"],
+            },
+        ]);
+    }
+    for proxy in [NGINX, GATEWAY] {
+        checks.extend([
+            check(proxy, get("/feed/a"), "ws got /feed/a"),
+            check(proxy, beta("/feed/a"), "gateway got /feed/a"),
+            check(
+                proxy,
+                Call {
+                    from: STRANGER,
+                    ..beta("/feed/a")
+                },
+                "403",
+            ),
+        ]);
+    }
+    let mut shares = check(GATEWAY, get("/users/7"), "gateway got /function/users/7");
+    shares.answers.push("gateway got /function/users-v2/7");
+    checks.extend([
+        shares,
+        check(GATEWAY, beta("/users/7"), "gateway got /function/beta/7"),
+        check(
+            GATEWAY,
+            Call {
+                method: "POST",
+                ..get("/users/7")
+            },
+            "gateway got /function/write/7",
+        ),
+    ]);
+    assert_adopted(&stage, &flags, &checks);
 }

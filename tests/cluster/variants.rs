@@ -7,7 +7,7 @@ use crate::harness::*;
 use crate::policy::{LOGIN, Stage};
 
 /// Does what the EndpointSlice controller would for the Services that the operator makes.
-fn add_endpoints(cluster: &Cluster) {
+pub fn add_endpoints(cluster: &Cluster) {
     let copies = || {
         Vec::from_iter(
             cluster

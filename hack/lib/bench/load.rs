@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::time::{Duration, Instant};
 
-use futures::StreamExt;
+use futures::stream::BoxStream;
+use futures::{AsyncBufReadExt, StreamExt};
 
 use crate::harness::*;
 
@@ -135,4 +136,35 @@ pub fn cpu_seconds(operator: &Operator) -> f64 {
         .map(|ticks| ticks.parse::<f64>().unwrap())
         .sum::<f64>()
         / 100.0
+}
+
+/// The changes to one kind in one namespace, from now on.
+pub struct Watch(BoxStream<'static, std::io::Result<String>>);
+
+impl Watch {
+    pub fn start(cluster: &Cluster, kind: &str, namespace: &str) -> Self {
+        let path = cluster.path(kind, &format!("{namespace}/"));
+        let list = cluster
+            .call("GET", &format!("{path}?limit=1"), &Value::Null)
+            .unwrap();
+        let from = text(&list["metadata"]["resourceVersion"]);
+        let request = http::Request::get(format!("{path}?watch=true&resourceVersion={from}"));
+        let answer = cluster
+            .client
+            .request_stream(request.body(Vec::new()).unwrap());
+        Self(RUNTIME.block_on(answer).unwrap().lines().boxed())
+    }
+
+    /// Seconds from the start of `act` to a change that has these words in it.
+    pub fn time(&mut self, words: &str, act: impl FnOnce()) -> f64 {
+        let started = Instant::now();
+        act();
+        while !RUNTIME
+            .block_on(self.0.next())
+            .unwrap()
+            .unwrap()
+            .contains(words)
+        {}
+        started.elapsed().as_secs_f64()
+    }
 }

@@ -14,11 +14,13 @@ mod growth;
 mod harness;
 mod hostile;
 mod idle;
+mod large_edit;
 mod load;
 mod recovery;
 mod shapes;
 mod start;
 mod teams;
+mod urgent;
 
 use harness::{Cluster, Operator, isolated};
 
@@ -75,6 +77,8 @@ fn main() {
         ("hostile", hostile::specs),
         ("large-sets", hostile::large_sets),
         ("shared", shapes::shared),
+        ("edit", large_edit::measure),
+        ("urgent", urgent::measure),
         ("growth", growth::search),
         ("recovery", recovery::all),
         ("100000", start::hundred_thousand),

@@ -1,18 +1,15 @@
 //! Each proxy's model in `served/` has to say of the recorded objects what the real proxy answered.
 
-use std::net::{IpAddr};
+use std::net::IpAddr;
 
-use ipnet::{IpNet};
+use ipnet::IpNet;
 
-use crate::api::{Object};
-use crate::policy::{Field};
-use crate::proxy::{profiles};
-use crate::served::{End, Entrance, Journey, Listed, Request, Step};
-use super::{RUNS, Run, applied, object};
 use super::report::{Answer, Line, Sent};
-
-
-
+use super::{RUNS, Run, applied, object};
+use crate::api::Object;
+use crate::policy::Field;
+use crate::proxy::profiles;
+use crate::served::{End, Entrance, Journey, Listed, Request, Step};
 
 /// What a model can say of a request.
 #[derive(Debug, PartialEq)]

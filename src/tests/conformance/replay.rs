@@ -1,22 +1,19 @@
 //! Whether the objects in a recording are what the operator writes today. Only then does the recording speak for it.
 
-use std::collections::{BTreeMap};
+use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::{proxy};
+use super::report::Line;
+use super::{RUNS, Run, applied, object};
 use crate::api::{Capabilities, Id, Key, Kind, Object, Port, Reported, Role, Status};
 use crate::cluster::{Cluster, Namespaces};
 use crate::kube::{Restrictions, Served, encode};
 use crate::model::{Settings, Support};
-use crate::pipeline::{in_memory, self};
-use crate::proxy::envoy_gateway::kinds::{SECURITY_POLICY};
-use crate::served::{Meaning};
-use super::{RUNS, Run, applied, object};
-use super::report::{Line};
-
-
-
+use crate::pipeline::{self, in_memory};
+use crate::proxy;
+use crate::proxy::envoy_gateway::kinds::SECURITY_POLICY;
+use crate::served::Meaning;
 
 struct Replay {
     cluster: Cluster,
@@ -64,17 +61,28 @@ impl Run {
     pub(super) fn capabilities(&self) -> Capabilities {
         let setting = &self.setting;
         let mut served = Served::assumed(setting.minor);
-        served.kinds.retain(|(kind, _)| setting.absent_kinds.iter().all(|absent| absent != kind.name()));
-        let mut capabilities = served.capabilities(&Restrictions { has_teams: true, ..Restrictions::default() });
-        capabilities.has_newer_field.insert(SECURITY_POLICY, !setting.drops_merge_type);
+        served.kinds.retain(|(kind, _)| {
+            setting
+                .absent_kinds
+                .iter()
+                .all(|absent| absent != kind.name())
+        });
+        let mut capabilities = served.capabilities(&Restrictions {
+            has_teams: true,
+            ..Restrictions::default()
+        });
+        capabilities
+            .has_newer_field
+            .insert(SECURITY_POLICY, !setting.drops_merge_type);
         capabilities
     }
 }
 
 impl Replay {
     /// With the flags that `hack/conformance` gives its operator.
-    fn new(run: &Run) -> Self { let setting = &run.setting;
-let mut cluster = pipeline::empty_cluster();
+    fn new(run: &Run) -> Self {
+        let setting = &run.setting;
+        let mut cluster = pipeline::empty_cluster();
         cluster.set_capabilities(run.capabilities());
         cluster.set_namespaces(Namespaces {
             watched: None,
@@ -131,7 +139,7 @@ let mut cluster = pipeline::empty_cluster();
 
     fn written(&self) -> Vec<Object> {
         self.cluster
-            .schedule
+            .roster
             .keys()
             .flat_map(|key| self.cluster.owned_by(key))
             .collect()

@@ -8,21 +8,52 @@ use fastrand::Rng;
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::watch;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep, timeout};
 
 use super::server::{Server, error};
 use crate::api::{Key, Kind, Object};
 use crate::kube::{Change, ObjectApi};
+
+/// How long calls and watches take.
+pub enum Delays {
+    None,
+    /// Each takes a random time, so that passes overlap and watches lag behind writes.
+    Random(Mutex<Rng>),
+    /// Each takes this long, and a webhook times out on each write in the namespace [`HANGS`].
+    Fixed(Duration),
+}
+
+pub const HANGS: &str = "hangs";
+const WEBHOOK_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What the connections of one run of the operator share.
 pub struct Network {
     pub server: Mutex<Server>,
     /// It ticks after each change on the server.
     pub changed: watch::Sender<()>,
-    /// With this, each call and each watch takes a random time, so that passes overlap.
-    pub delays: Option<Mutex<Rng>>,
+    pub delays: Delays,
     /// The operator is about to be given its memory back, so it needs no list.
     pub skips_lists: bool,
+}
+
+impl Network {
+    /// Changes the server, and tells the watches.
+    pub fn change<T>(&self, change: impl FnOnce(&mut Server) -> T) -> T {
+        let result = change(&mut self.server.lock());
+        self.changed.send_replace(());
+        result
+    }
+
+    /// Waits until something is true of the server, and gives how long that took on the simulator's clock.
+    pub async fn time_until(&self, is_true: impl Fn(&Server) -> bool) -> Duration {
+        let (started, mut changed) = (Instant::now(), self.changed.subscribe());
+        let wait = changed.wait_for(|()| is_true(&self.server.lock()));
+        assert!(
+            timeout(Duration::from_secs(3600), wait).await.is_ok(),
+            "it never came true"
+        );
+        started.elapsed()
+    }
 }
 
 pub struct Connection {
@@ -33,10 +64,12 @@ pub struct Connection {
 
 impl Connection {
     async fn delay(&self) {
-        if let Some(rng) = &self.network.delays {
-            let milliseconds = rng.lock().u64(1..20);
-            sleep(Duration::from_millis(milliseconds)).await;
-        }
+        let time = match &self.network.delays {
+            Delays::None => return,
+            Delays::Random(rng) => Duration::from_millis(rng.lock().u64(1..20)),
+            Delays::Fixed(time) => *time,
+        };
+        sleep(time).await;
     }
 
     async fn call(
@@ -44,9 +77,18 @@ impl Connection {
         call: impl FnOnce(&mut Server) -> kube::Result<Object>,
     ) -> kube::Result<Object> {
         self.delay().await;
-        let answer = call(&mut self.network.server.lock());
-        self.network.changed.send_replace(());
-        answer
+        self.network.change(call)
+    }
+
+    async fn write(&self, old: Option<&Object>, new: Option<&Object>) -> kube::Result<Object> {
+        if new.is_some_and(|new| new.key.namespace() == HANGS) {
+            sleep(WEBHOOK_TIMEOUT).await;
+            return Err(error(
+                500,
+                "failed calling webhook: context deadline exceeded",
+            ));
+        }
+        self.call(|server| server.write(old, new)).await
     }
 }
 
@@ -103,11 +145,11 @@ impl ObjectApi for Connection {
     }
 
     async fn create(&self, new: &Object) -> kube::Result<Object> {
-        self.call(|server| server.write(None, Some(new))).await
+        self.write(None, Some(new)).await
     }
 
     async fn update(&self, old: &Object, new: &Object) -> kube::Result<Object> {
-        self.call(|server| server.write(Some(old), Some(new))).await
+        self.write(Some(old), Some(new)).await
     }
 
     async fn update_status(&self, old: &Object, status: &Value) -> kube::Result<Object> {
@@ -115,7 +157,7 @@ impl ObjectApi for Connection {
     }
 
     async fn delete(&self, old: &Object) -> kube::Result<()> {
-        self.call(|server| server.write(Some(old), None)).await?;
+        self.write(Some(old), None).await?;
         Ok(())
     }
 }

@@ -15,6 +15,7 @@ mod setup;
 mod story;
 mod trial;
 mod variants;
+mod waiting;
 mod waivers;
 mod world;
 

@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::connection::{Connection, Network};
+use super::connection::{Connection, Delays, Network};
 use super::gateway;
 use super::server::Server;
 use super::setup::Setup;
@@ -127,25 +127,38 @@ impl<'a> World<'a> {
     /// Lets every backoff run out.
     pub fn wait_for_retries(&mut self) {
         if let Some(memory) = &mut self.memory {
-            memory.schedule.force_all();
+            memory.schedule.wake_all();
         }
     }
 
     /// Runs the operator until it has done what it can. If it is killed, it starts again.
     pub fn run(&mut self) {
-        RUNTIME.with(|runtime| runtime.block_on(self.run_once()));
+        match self.delays.clone() {
+            Some(rng) => self.run_beside(Delays::Random(rng.into()), wait_until_quiet),
+            None => self.run_beside(Delays::None, wait_until_quiet),
+        }
         if std::mem::take(&mut self.server.is_operator_killed) {
             self.restart();
             self.run();
         }
     }
 
-    async fn run_once(&mut self) {
+    /// Runs the operator for as long as `users` takes.
+    pub fn run_beside<T>(&mut self, delays: Delays, users: impl AsyncFnOnce(&Network) -> T) -> T {
+        RUNTIME.with(|runtime| runtime.block_on(self.operate(delays, users)))
+    }
+
+    async fn operate<T>(&mut self, delays: Delays, users: impl AsyncFnOnce(&Network) -> T) -> T {
+        let concurrency = if matches!(delays, Delays::None) {
+            1
+        } else {
+            16
+        };
         let memory = self.memory.take();
         let network = Arc::new(Network {
             server: Mutex::new(std::mem::take(&mut self.server)),
             changed: watch::Sender::new(()),
-            delays: self.delays.clone().map(Mutex::new),
+            delays,
             skips_lists: memory.is_some(),
         });
         let (controller, _watches) = self.start_operator(&network).await;
@@ -156,15 +169,16 @@ impl<'a> World<'a> {
         // The watches deliver what users have done since the operator last ran.
         sleep(Duration::from_millis(50)).await;
 
-        let concurrency = if self.delays.is_some() { 16 } else { 1 };
         let stop = CancellationToken::new();
-        let observe = async {
-            wait_until_quiet(&network).await;
+        let act = async {
+            let result = users(&network).await;
             stop.cancel();
+            result
         };
-        tokio::join!(controller.work(concurrency, &stop), observe);
+        let ((), result) = tokio::join!(controller.work(concurrency, &stop), act);
         self.memory = Some(controller.memory());
         self.server = std::mem::take(&mut network.server.lock());
+        result
     }
 
     async fn start_operator(&self, network: &Arc<Network>) -> (Arc<Controller>, Watches) {
@@ -179,6 +193,7 @@ impl<'a> World<'a> {
         };
         let namespaces = Namespaces {
             gateway,
+            functions: vec!["openfaas-fn".into()],
             ..Namespaces::default()
         };
         let connect = |kind, api_version| -> Arc<dyn ObjectApi> {
@@ -198,7 +213,7 @@ impl<'a> World<'a> {
 }
 
 /// The Gateway answers only once the operator is quiet, so that nothing can count on a quick answer.
-async fn wait_until_quiet(network: &Network) {
+pub async fn wait_until_quiet(network: &Network) {
     for _ in 0..MOST_ROUNDS {
         let writes = network.server.lock().log.len();
         sleep(QUIET).await;

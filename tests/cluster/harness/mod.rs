@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 pub use api::{annotation, items, paths, text};
 pub use cluster::{Cluster, connect, real_crds, stand_in_crds};
-pub use operator::{Operator, Output, binary, cli, released};
+pub use operator::{Operator, Output, binary, cli};
 pub use process::{Process, free_port, isolated, peak_mib_of, tool};
 pub use serde_json::{Value, json};
 pub use traffic::{Answer, Call, Traefik, get, under_load};

@@ -22,21 +22,10 @@ pub fn binary() -> Command {
     command
 }
 
-/// The last release.
-pub fn released() -> Command {
-    isolated(super::process::tools().join("released/bin/ingress-operator"))
-}
-
 impl Cluster {
     /// An operator that may do anything, once it is ready.
     pub fn operator(&self, args: &[&str]) -> Operator {
         self.operator_as(&self.file("operator.kubeconfig"), args)
-            .ready()
-    }
-
-    /// The same from the last release.
-    pub fn released_operator(&self) -> Operator {
-        self.run_operator(released(), &self.file("operator.kubeconfig"), &[])
             .ready()
     }
 

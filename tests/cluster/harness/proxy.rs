@@ -22,8 +22,8 @@ pub enum Action {
     Stall,
     /// To the first API server, once the flag is set.
     HoldUntil(Arc<AtomicBool>),
-    /// To the first API server, a little later.
-    Delay,
+    /// To the first API server, this many milliseconds later.
+    Delay(u64),
     /// To the first API server, with an empty patch, as a mutating webhook can leave it.
     ChangeNothing,
     /// Breaks the connection, after the server has acted.
@@ -112,8 +112,8 @@ impl Drop for Proxy {
 async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response {
     let broken = || stream::once(async { Err::<Bytes, _>(axum::Error::new("cut")) });
     let mut action = (shared.rule.lock())(&request);
-    if matches!(action, Action::Delay) {
-        tokio::time::sleep(Duration::from_millis(150)).await;
+    if let Action::Delay(milliseconds) = action {
+        tokio::time::sleep(Duration::from_millis(milliseconds)).await;
         action = Action::Forward(0);
     }
     if let Action::HoldUntil(flag) = &action {
@@ -124,7 +124,7 @@ async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response
     }
     let server = match action {
         Action::Forward(index) => &shared.servers[index],
-        Action::LoseAnswer | Action::ChangeNothing | Action::Delay | Action::HoldUntil(_) => {
+        Action::LoseAnswer | Action::ChangeNothing | Action::Delay(_) | Action::HoldUntil(_) => {
             &shared.servers[0]
         }
         Action::Throttle(seconds) => {

@@ -14,12 +14,12 @@ const PER_NAMESPACE: usize = TOTAL / 2;
 
 /// The estimated bytes of the large plans in flight.
 #[derive(Default)]
-pub struct InFlight {
+pub struct LargePlans {
     total: usize,
     by_namespace: HashMap<String, usize>,
 }
 
-impl InFlight {
+impl LargePlans {
     pub fn has_room(&self, namespace: &str, size: usize) -> bool {
         if size <= SMALL_PLAN {
             return true;
@@ -57,25 +57,25 @@ mod tests {
 
     #[test]
     fn a_namespace_takes_only_its_share_and_small_plans_never_wait() {
-        let mut in_flight = InFlight::default();
-        assert!(in_flight.has_room("a", 10 * TOTAL));
-        in_flight.add("a", PER_NAMESPACE);
-        assert!(!in_flight.has_room("a", SMALL_PLAN + 1));
-        assert!(in_flight.has_room("b", TOTAL));
+        let mut plans = LargePlans::default();
+        assert!(plans.has_room("a", 10 * TOTAL));
+        plans.add("a", PER_NAMESPACE);
+        assert!(!plans.has_room("a", SMALL_PLAN + 1));
+        assert!(plans.has_room("b", TOTAL));
 
-        in_flight.add("b", TOTAL);
-        assert!(!in_flight.has_room("c", SMALL_PLAN + 1));
-        assert!(in_flight.has_room("a", SMALL_PLAN));
+        plans.add("b", TOTAL);
+        assert!(!plans.has_room("c", SMALL_PLAN + 1));
+        assert!(plans.has_room("a", SMALL_PLAN));
 
-        in_flight.remove("b", TOTAL);
-        in_flight.remove("a", PER_NAMESPACE);
-        assert!(in_flight.has_room("a", TOTAL) && in_flight.by_namespace.is_empty());
+        plans.remove("b", TOTAL);
+        plans.remove("a", PER_NAMESPACE);
+        assert!(plans.has_room("a", TOTAL) && plans.by_namespace.is_empty());
     }
 
     #[test]
     fn one_huge_plan_leaves_room_for_another_namespace() {
-        let mut in_flight = InFlight::default();
-        in_flight.add("a", 10 * TOTAL);
-        assert!(in_flight.has_room("b", PER_NAMESPACE));
+        let mut plans = LargePlans::default();
+        plans.add("a", 10 * TOTAL);
+        assert!(plans.has_room("b", PER_NAMESPACE));
     }
 }

@@ -1,0 +1,268 @@
+//! The one scheduler, for passes and tasks alike: what is due, what waits and why, and what starts next.
+//!
+//! A subject is due when something that it last read has changed, or when its timer runs out. So to wait for anything,
+//! even for another pass to end, is to read it. The schedule has no clock of its own, and is told the time.
+
+mod backoff;
+mod entry;
+mod large_plans;
+mod queue;
+mod slots;
+mod subject;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
+
+use slab::Slab;
+
+use self::entry::{Entry, State};
+use self::queue::Queue;
+use self::slots::Slot;
+use super::{Sizes, Topic};
+use crate::api::Key;
+
+pub use backoff::backoff;
+pub use entry::{Cause, Next};
+pub use queue::Priority;
+pub use slots::Slots;
+pub use subject::{Subject, Task};
+
+#[derive(Clone, Default)]
+pub struct Schedule {
+    entries: Slab<Entry>,
+    ids: BTreeMap<Subject, EntryId>,
+    /// Each topic, with each subject whose last run read it.
+    readers: BTreeSet<(Topic, EntryId)>,
+    /// Those that are due, and that nothing holds back.
+    queue: Queue,
+    timers: BTreeSet<(Instant, EntryId)>,
+    /// The passes that may be more pressing than is known. The latest is last.
+    unexamined: Vec<EntryId>,
+}
+
+type EntryId = usize;
+
+/// A run that has started. It is handed back to [`Schedule::finish`].
+pub struct Run {
+    pub subject: Subject,
+    /// How many runs in a row have failed before this one.
+    pub failures: u32,
+    id: EntryId,
+    slot: Slot,
+}
+
+impl Schedule {
+    /// Starts the first subject that is due and that there is room for.
+    pub(super) fn start(&mut self, slots: &mut Slots, sizes: &Sizes) -> Option<Run> {
+        let (priority, subject) = self.queue.next(slots, sizes)?;
+        let id = *self.ids.get(&subject)?;
+        self.update(id, |entry| {
+            (entry.due, entry.state, entry.timer) = (None, State::Running, None);
+            (entry.is_forced, entry.is_unexamined) = (false, false);
+        });
+        let slot = slots.take(priority, subject.key().namespace(), sizes.of(&subject));
+        Some(Run {
+            subject,
+            failures: self.entries[id].failures,
+            id,
+            slot,
+        })
+    }
+
+    pub fn finish(&mut self, run: Run, next: Next, slots: &mut Slots, now: Instant) {
+        slots.give_back(run.slot);
+        self.update(run.id, |entry| entry.finish(next, now));
+    }
+
+    /// When [`Self::advance`] next has something to do.
+    pub fn next_timer(&self) -> Option<Instant> {
+        self.timers.first().map(|(when, _)| *when)
+    }
+
+    /// Ends each wait whose time is up.
+    pub fn advance(&mut self, now: Instant) {
+        while let Some(&(when, id)) = self.timers.first()
+            && when <= now
+        {
+            self.update(id, Entry::end_wait);
+        }
+    }
+
+    /// How many subjects are due, or wait to carry on. One that backs off has a problem of its own, and does not count.
+    pub fn depth(&self) -> usize {
+        let waits = |entry: &Entry| entry.due.is_some() || entry.state == State::Unfinished;
+        self.entries
+            .iter()
+            .filter(|(_, entry)| waits(entry))
+            .count()
+    }
+
+    /// Whether a pass that is under way has to stop before its next write.
+    pub fn is_interrupted(&self, function_ingress: &Key) -> bool {
+        self.entry(function_ingress)
+            .is_some_and(|entry| entry.state == State::Interrupted)
+    }
+
+    /// A pass that is only due last has its routes as they should be, so it does not count.
+    pub(super) fn is_due(&self, subject: impl Into<Subject>) -> bool {
+        self.entry(subject)
+            .and_then(|entry| entry.due)
+            .is_some_and(|priority| priority != Priority::Last)
+    }
+
+    pub(super) fn is_backing_off(&self, function_ingress: &Key) -> bool {
+        self.entry(function_ingress)
+            .is_some_and(|entry| entry.state == State::BackingOff)
+    }
+
+    /// From now on there are passes over this FunctionIngress.
+    pub(super) fn add(&mut self, function_ingress: &Key, created: i64) {
+        let id = self.id_or_new(function_ingress.into());
+        self.update(id, |entry| entry.created = Some(created));
+    }
+
+    pub(super) fn remove(&mut self, function_ingress: &Key) {
+        self.set_reads(function_ingress, Vec::new());
+        if let Some(&id) = self.ids.get(&function_ingress.into()) {
+            self.update(id, |entry| {
+                let state = if entry.is_running() {
+                    State::Interrupted
+                } else {
+                    State::Idle
+                };
+                *entry = Entry {
+                    state,
+                    ..Entry::new(entry.subject.clone())
+                };
+            });
+        }
+    }
+
+    /// A task begins to exist by being woken.
+    pub fn wake(&mut self, subject: impl Into<Subject>, cause: Cause) {
+        let id = self.id_or_new(subject.into());
+        self.wake_entry(id, cause);
+    }
+
+    /// Whether a task is due, under way, or waiting for a change.
+    pub fn has_task(&self, task: &Task) -> bool {
+        self.entry(task.clone()).is_some()
+    }
+
+    /// Makes everything due, for a change that anyone may depend on.
+    pub fn wake_all(&mut self) {
+        for id in Vec::from_iter(self.ids.values().copied()) {
+            self.wake_entry(id, Cause::Edit);
+        }
+    }
+
+    /// `except` is the FunctionIngress that made the change.
+    pub(super) fn wake_readers(&mut self, topic: Topic, cause: Cause, except: Option<&Key>) {
+        let readers = self
+            .readers
+            .range((topic, EntryId::MIN)..=(topic, EntryId::MAX));
+        for id in Vec::from_iter(readers.map(|(_, id)| *id)) {
+            if !matches!(&self.entries[id].subject, Subject::Pass(key) if Some(key) == except) {
+                self.wake_entry(id, cause);
+            }
+        }
+    }
+
+    /// A task that reads nothing is forgotten, until something wakes it again.
+    pub fn set_reads(&mut self, subject: impl Into<Subject>, reads: Vec<Topic>) {
+        let Some(&id) = self.ids.get(&subject.into()) else {
+            return;
+        };
+        for topic in std::mem::replace(&mut self.entries[id].reads, reads.as_slice().into()) {
+            self.readers.remove(&(topic, id));
+        }
+        self.readers
+            .extend(reads.into_iter().map(|topic| (topic, id)));
+    }
+
+    /// A FunctionIngress whose pass has come due for a reason that may be pressing. Only a look at its objects can tell.
+    pub fn next_unexamined(&mut self) -> Option<Key> {
+        while let Some(id) = self.unexamined.pop() {
+            if let Some(entry) = self.entries.get_mut(id)
+                && std::mem::take(&mut entry.is_unexamined)
+            {
+                return Some(entry.subject.key().clone());
+            }
+        }
+        None
+    }
+
+    pub fn has_unexamined(&self) -> bool {
+        !self.unexamined.is_empty()
+    }
+
+    /// Moves a pass forward, if it is due.
+    pub fn raise(&mut self, function_ingress: &Key, priority: Priority) {
+        if let Some(&id) = self.ids.get(&function_ingress.into())
+            && self.entries[id].due.is_some()
+        {
+            self.update(id, |entry| entry.make_due(priority));
+        }
+    }
+
+    /// One pass has to wait for another, which is then as pressing as the first.
+    pub(super) fn note_wait(&mut self, waiter: &Key, awaited: &Key) {
+        let is_urgent = self.entry(waiter).is_some_and(|entry| entry.is_urgent);
+        self.raise(
+            awaited,
+            if is_urgent {
+                Priority::Urgent
+            } else {
+                Priority::Soon
+            },
+        );
+    }
+
+    fn entry(&self, subject: impl Into<Subject>) -> Option<&Entry> {
+        self.entries.get(*self.ids.get(&subject.into())?)
+    }
+
+    fn id_or_new(&mut self, subject: Subject) -> EntryId {
+        let new = |subject: &Subject| self.entries.insert(Entry::new(subject.clone()));
+        *self.ids.entry(subject).or_insert_with_key(new)
+    }
+
+    fn wake_entry(&mut self, id: EntryId, cause: Cause) {
+        let was_unexamined = self.entries[id].is_unexamined;
+        self.update(id, |entry| entry.wake(cause));
+        if !was_unexamined
+            && self
+                .entries
+                .get(id)
+                .is_some_and(|entry| entry.is_unexamined)
+        {
+            self.unexamined.push(id);
+        }
+    }
+
+    /// Every change to an entry goes through here, which keeps the queue and the timers in step with it.
+    fn update(&mut self, id: EntryId, change: impl FnOnce(&mut Entry)) {
+        let entry = &mut self.entries[id];
+        let (old_place, old_timer) = (entry.place(), entry.timer);
+        change(entry);
+        if entry.place() != old_place {
+            if let Some((priority, place)) = old_place {
+                self.queue.remove(priority, &place);
+            }
+            if let Some((priority, place)) = entry.place() {
+                self.queue.insert(priority, place);
+            }
+        }
+        if let Some(when) = old_timer {
+            self.timers.remove(&(when, id));
+        }
+        if let Some(when) = entry.timer {
+            self.timers.insert((when, id));
+        }
+        if entry.is_forgotten() {
+            self.ids.remove(&self.entries.remove(id).subject);
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! The order in which the schedule starts work, and what it makes wait.
+
+use std::time::{Duration, Instant};
+
+use super::{Cause, Next, Priority, Run, Schedule, Slots, Task};
+use crate::api::Key;
+use crate::cluster::Sizes;
+
+const SECOND: Duration = Duration::from_secs(1);
+
+struct Bench {
+    schedule: Schedule,
+    slots: Slots,
+    now: Instant,
+    added: i64,
+}
+
+fn key(name: &str) -> Key {
+    let (namespace, name) = name.split_once('/').unwrap();
+    Key::new(namespace, name)
+}
+
+impl Bench {
+    fn new(concurrency: usize) -> Self {
+        Self {
+            schedule: Schedule::default(),
+            slots: Slots::new(concurrency),
+            now: Instant::now(),
+            added: 0,
+        }
+    }
+
+    /// Each is younger than the one before, and is due.
+    fn add(&mut self, names: &[&str]) {
+        for name in names {
+            self.added += 1;
+            self.schedule.add(&key(name), self.added);
+            self.schedule.wake(&key(name), Cause::Edit);
+        }
+    }
+
+    fn add_many(&mut self, namespace: &str, count: usize) {
+        for number in 0..count {
+            self.add(&[&format!("{namespace}/{number}")]);
+        }
+    }
+
+    fn start(&mut self) -> Option<Run> {
+        self.schedule.advance(self.now);
+        self.schedule.start(&mut self.slots, &Sizes::default())
+    }
+
+    /// Starts all that there is room for, and ends none.
+    fn fill(&mut self) -> Vec<Run> {
+        std::iter::from_fn(|| self.start()).collect()
+    }
+
+    fn finish(&mut self, run: Run, next: Next) {
+        self.schedule.finish(run, next, &mut self.slots, self.now);
+    }
+
+    /// Runs all that is due, one at a time, and gives their names in order.
+    fn run_all(&mut self, next: Next) -> Vec<String> {
+        let mut names = Vec::new();
+        while let Some(run) = self.start() {
+            names.push(run.subject.key().to_string());
+            self.finish(run, next);
+        }
+        names
+    }
+
+    fn is_idle(&mut self) -> bool {
+        self.start().is_none()
+    }
+}
+
+#[test]
+fn namespaces_take_turns_and_each_gives_its_oldest_first() {
+    let mut bench = Bench::new(1);
+    bench.add(&["a/z", "a/y", "a/x", "b/z", "b/y", "c/z"]);
+    assert_eq!(
+        bench.run_all(Next::OnChange),
+        ["a/z", "b/z", "c/z", "a/y", "b/y", "a/x"]
+    );
+}
+
+#[test]
+fn guards_go_first_then_the_ends_of_pauses_then_edits_and_then_retries() {
+    let mut bench = Bench::new(1);
+    bench.add(&["a/failed"]);
+    bench.run_all(Next::Backoff);
+    bench.add(&["a/edited", "a/paused", "a/guarded"]);
+    for next in [Next::OnChange, Next::Pause(SECOND), Next::OnChange] {
+        let run = bench.start().unwrap();
+        bench.finish(run, next);
+    }
+
+    bench.now += SECOND;
+    bench.schedule.wake(&key("a/edited"), Cause::Edit);
+    bench.schedule.wake(&key("a/guarded"), Cause::GuardChange);
+    assert_eq!(
+        bench.run_all(Next::OnChange),
+        ["a/guarded", "a/paused", "a/edited", "a/failed"]
+    );
+}
+
+#[test]
+fn passes_and_tasks_wait_in_the_same_queue() {
+    let mut bench = Bench::new(1);
+    bench.schedule.wake(Task::Set(key("a/set")), Cause::Change);
+    bench.add(&["a/route"]);
+    bench
+        .schedule
+        .wake(Task::Orphans(key("a/gone")), Cause::Change);
+    assert_eq!(bench.schedule.depth(), 3);
+    assert_eq!(
+        bench.run_all(Next::OnChange),
+        ["a/gone", "a/route", "a/set"]
+    );
+    assert!(
+        !bench.schedule.has_task(&Task::Set(key("a/set"))),
+        "a task that reads nothing is forgotten"
+    );
+}
+
+#[test]
+fn a_namespace_whose_runs_never_end_leaves_room_for_another_and_for_its_own_guards() {
+    let mut bench = Bench::new(16);
+    bench.add_many("hangs", 64);
+    assert_eq!(bench.fill().len(), 16);
+    assert_eq!(bench.schedule.depth(), 48);
+
+    bench.add_many("other", 64);
+    let others = bench.fill();
+    assert_eq!(others.len(), 8);
+    assert!(
+        others
+            .iter()
+            .all(|run| run.subject.key().namespace() == "other")
+    );
+
+    bench.schedule.wake(&key("hangs/63"), Cause::GuardChange);
+    assert_eq!(bench.start().unwrap().subject.key(), &key("hangs/63"));
+}
+
+#[test]
+fn however_many_namespaces_hang_a_guard_gets_a_slot_and_the_total_is_bounded() {
+    let mut bench = Bench::new(16);
+    let mut running = 0;
+    for number in 0..100 {
+        bench.add_many(&format!("hangs-{number}"), 20);
+        running += bench.fill().len();
+    }
+    bench.add(&["other/guarded"]);
+    bench
+        .schedule
+        .wake(&key("other/guarded"), Cause::GuardChange);
+    assert_eq!(bench.start().unwrap().subject.key(), &key("other/guarded"));
+    assert!(running <= 3 * 16, "{running}");
+}
+
+#[test]
+fn retries_take_half_of_the_slots_at_most() {
+    let mut bench = Bench::new(16);
+    bench.add_many("fails", 64);
+    bench.run_all(Next::Backoff);
+    assert_eq!(bench.schedule.depth(), 0);
+    bench.now += SECOND;
+    assert_eq!(bench.fill().len(), 8);
+}
+
+#[test]
+fn a_change_during_a_run_gives_one_more_run_and_never_two_at_once() {
+    let mut bench = Bench::new(16);
+    bench.add(&["a/x"]);
+    let run = bench.start().unwrap();
+    for cause in [Cause::Change, Cause::Edit, Cause::OwnObjectChange] {
+        bench.schedule.wake(&key("a/x"), cause);
+    }
+    assert!(bench.is_idle() && !bench.schedule.is_interrupted(&key("a/x")));
+    bench.finish(run, Next::OnChange);
+    assert_eq!(bench.run_all(Next::OnChange), ["a/x"]);
+}
+
+#[test]
+fn a_change_of_guards_or_grants_interrupts_a_run_and_so_does_a_deletion() {
+    for cause in [Some(Cause::GuardChange), Some(Cause::GrantChange), None] {
+        let mut bench = Bench::new(1);
+        bench.add(&["a/x"]);
+        let run = bench.start().unwrap();
+        match cause {
+            Some(cause) => bench.schedule.wake(&key("a/x"), cause),
+            None => bench.schedule.remove(&key("a/x")),
+        }
+        assert!(bench.schedule.is_interrupted(&key("a/x")));
+        bench.finish(run, Next::StillOnChange);
+        assert_eq!(
+            bench.run_all(Next::OnChange).len(),
+            usize::from(cause.is_some())
+        );
+    }
+}
+
+#[test]
+fn a_rest_holds_back_an_edit_but_not_a_guard() {
+    let mut bench = Bench::new(1);
+    bench.add(&["a/edited", "a/guarded"]);
+    bench.run_all(Next::Rest(SECOND));
+    bench.schedule.wake(&key("a/edited"), Cause::Edit);
+    bench.schedule.wake(&key("a/guarded"), Cause::GuardChange);
+    assert_eq!(bench.run_all(Next::OnChange), ["a/guarded"]);
+    bench.now += SECOND;
+    assert_eq!(bench.run_all(Next::OnChange), ["a/edited"]);
+}
+
+#[test]
+fn a_guard_stays_urgent_over_a_pause_and_not_after_it_is_written() {
+    let mut bench = Bench::new(1);
+    bench.add(&["a/older", "a/guarded"]);
+    bench.run_all(Next::OnChange);
+    bench.schedule.wake(&key("a/guarded"), Cause::GuardChange);
+    bench.run_all(Next::Pause(SECOND));
+
+    bench.now += SECOND;
+    bench.schedule.wake(&key("a/older"), Cause::Edit);
+    bench.schedule.raise(&key("a/older"), Priority::Soon);
+    assert_eq!(bench.run_all(Next::OnChange), ["a/guarded", "a/older"]);
+    bench.schedule.wake_all();
+    assert_eq!(bench.run_all(Next::OnChange), ["a/older", "a/guarded"]);
+}
+
+#[test]
+fn one_that_a_guard_waits_for_is_urgent_too() {
+    let mut bench = Bench::new(1);
+    bench.add(&["a/older", "a/neighbour", "a/guarded"]);
+    bench.schedule.wake(&key("a/guarded"), Cause::GuardChange);
+    let run = bench.start().unwrap();
+    bench
+        .schedule
+        .note_wait(&key("a/guarded"), &key("a/neighbour"));
+    bench.finish(run, Next::StillOnChange);
+    assert_eq!(bench.run_all(Next::OnChange), ["a/neighbour", "a/older"]);
+}

@@ -1,0 +1,272 @@
+//! What waits for what, under load. Times are on the simulator's clock, which only calls and timers move.
+
+use std::time::Duration;
+
+use serde_json::json;
+use tokio::time::sleep;
+
+use super::connection::{Delays, HANGS, Network};
+use super::models;
+use super::server::Server;
+use super::setup::Setup;
+use super::world::World;
+use crate::api::json::to_json;
+use crate::api::{Kind, Object};
+use crate::model::Reason;
+use crate::proxy::traefik::middleware::MiddlewareSpec;
+use crate::tests::sim::{key, yaml};
+
+const LATENCY: Duration = Duration::from_millis(100);
+const SECOND: Duration = Duration::from_secs(1);
+const GUARD: &str = "policy: {allowFrom: [10.0.0.0/8]}";
+
+fn traefik() -> Setup {
+    Setup::class("traefik", &models::TRAEFIK)
+}
+
+fn apply(server: &mut Server, name: &str, fields: &str) {
+    let spec = yaml(&format!("{{ingressType: traefik, {fields}}}"));
+    server.apply(Kind::FunctionIngress, &key(name), json!({"spec": spec}));
+}
+
+/// Each has a host of its own.
+fn apply_many(server: &mut Server, namespace: &str, count: usize, fields: &str) {
+    for number in 0..count {
+        apply(
+            server,
+            &format!("{namespace}/f{number}"),
+            &format!("domain: f{number}.{namespace}.test, {fields}"),
+        );
+    }
+}
+
+fn grant(server: &mut Server, team: &str) {
+    let spec = json!({"namespaces": [team], "domains": [format!("*.{team}.test")]});
+    server.apply(
+        Kind::DomainGrant,
+        &key(&format!("/{team}")),
+        json!({"spec": spec}),
+    );
+}
+
+fn is_guard(object: &Object) -> bool {
+    MiddlewareSpec::of(object).is_some_and(|spec| to_json(spec).to_string().contains("10.0.0.0/8"))
+}
+
+fn has_guard(server: &Server) -> bool {
+    server.objects().any(is_guard)
+}
+
+fn ingresses_in(server: &Server, namespace: &str) -> usize {
+    server
+        .objects()
+        .filter(|object| object.kind == Kind::Ingress && object.key.namespace() == namespace)
+        .count()
+}
+
+/// How long a new guard takes to be written, and then a new route.
+async fn guard_and_publish(network: &Network) -> [Duration; 2] {
+    network.change(|server| {
+        apply(
+            server,
+            "served",
+            &format!("domain: served.test, function: f, {GUARD}"),
+        )
+    });
+    let guard = network.time_until(has_guard).await;
+    network.change(|server| apply(server, "new", "domain: new.test, function: f"));
+    let route = network
+        .time_until(|server| server.get(Kind::Ingress, &key("new")).is_some())
+        .await;
+    [guard, route]
+}
+
+#[test]
+fn a_namespace_whose_webhook_times_out_slows_no_other() {
+    let setup = traefik();
+    let mut world = World::new(&setup, false, None);
+    world.deploy(&key(&format!("{HANGS}/gateway")));
+    apply(
+        &mut world.server,
+        "served",
+        "domain: served.test, function: f",
+    );
+    world.run();
+    let usual = world
+        .clone()
+        .run_beside(Delays::Fixed(LATENCY), guard_and_publish);
+
+    // At first the slots are full of new work, and later of retries.
+    for head_start in [1, 35, 100] {
+        let times = world
+            .clone()
+            .run_beside(Delays::Fixed(LATENCY), async |network| {
+                network.change(|server| apply_many(server, HANGS, 64, "function: f"));
+                sleep(head_start * SECOND).await;
+                guard_and_publish(network).await
+            });
+        assert!(
+            times[0] <= usual[0] + LATENCY && times[1] <= usual[1] + LATENCY,
+            "{times:?} against {usual:?}"
+        );
+    }
+}
+
+#[test]
+fn a_new_guard_goes_before_edits_that_are_waiting() {
+    let setup = traefik();
+    let mut world = World::new(&setup, false, None);
+    apply_many(&mut world.server, "openfaas", 200, "function: old");
+    apply(
+        &mut world.server,
+        "youngest",
+        "domain: served.test, function: f",
+    );
+    world.run();
+    let time = world.run_beside(Delays::Fixed(LATENCY), async |network| {
+        network.change(|server| apply_many(server, "openfaas", 200, "function: new"));
+        sleep(SECOND / 2).await;
+        network.change(|server| {
+            apply(
+                server,
+                "youngest",
+                &format!("domain: served.test, function: f, {GUARD}"),
+            )
+        });
+        network.time_until(has_guard).await
+    });
+    assert!(time <= 3 * LATENCY, "{time:?}");
+}
+
+#[test]
+fn a_guard_on_a_set_arrives_while_its_members_are_still_being_edited() {
+    const FUNCTIONS: usize = 200;
+    let set = |server: &mut Server, fields: &str| {
+        let spec = yaml(&format!(
+            "{{domain: '{{function}}.test', ingressType: traefik, {fields}}}"
+        ));
+        server.apply(
+            Kind::FunctionIngressSet,
+            &key("all"),
+            json!({"spec": {"template": {"spec": spec}}}),
+        );
+    };
+    let setup = traefik();
+    let mut world = World::new(&setup, false, None);
+    for number in 0..FUNCTIONS {
+        let spec =
+            json!({"selector": {"faas_function": format!("f{number}")}, "ports": [{"port": 8080}]});
+        world.server.apply(
+            Kind::Service,
+            &key(&format!("openfaas-fn/f{number}")),
+            json!({"spec": spec}),
+        );
+    }
+    set(&mut world.server, "");
+    world.run();
+    assert_eq!(ingresses_in(&world.server, "openfaas"), FUNCTIONS);
+
+    world.run_beside(Delays::Fixed(LATENCY), async |network| {
+        network.change(|server| set(server, GUARD));
+        let time = network.time_until(has_guard).await;
+        assert!(time <= 5 * LATENCY, "{time:?}");
+    });
+}
+
+#[test]
+fn after_a_restart_a_revocation_and_a_guard_go_before_edits_that_are_waiting() {
+    let setup = traefik();
+    let mut world = World::new(&setup, true, None);
+    apply_many(&mut world.server, "openfaas", 200, "function: old");
+    apply(
+        &mut world.server,
+        "youngest",
+        "domain: served.test, function: f",
+    );
+    for team in ["early", "late"] {
+        grant(&mut world.server, team);
+        apply_many(&mut world.server, team, 1, "function: f");
+    }
+    world.run();
+    assert_eq!(ingresses_in(&world.server, "early"), 1);
+
+    world.restart();
+    apply_many(&mut world.server, "openfaas", 200, "function: new");
+    apply(
+        &mut world.server,
+        "youngest",
+        &format!("domain: served.test, function: f, {GUARD}"),
+    );
+    world.server.remove(Kind::DomainGrant, &key("/early"));
+    world.run_beside(Delays::Fixed(LATENCY), async |network| {
+        let time = network
+            .time_until(|server| has_guard(server) && ingresses_in(server, "early") == 0)
+            .await;
+        assert!(time <= 3 * LATENCY, "{time:?}");
+        network.change(|server| server.remove(Kind::DomainGrant, &key("/late")));
+        let time = network
+            .time_until(|server| ingresses_in(server, "late") == 0)
+            .await;
+        assert!(time <= 3 * LATENCY, "{time:?}");
+    });
+}
+
+#[test]
+fn a_pass_whose_grant_is_deleted_stops_at_its_next_write() {
+    let setup = traefik();
+    let mut world = World::new(&setup, true, None);
+    grant(&mut world.server, "team");
+    let routes =
+        Vec::from_iter((0..100).map(|number| format!("{{path: /r{number}, function: f{number}}}")));
+    let hosts = "domain: a.team.test, aliases: [b.team.test, c.team.test, d.team.test]";
+    apply(
+        &mut world.server,
+        "team/api",
+        &format!("{hosts}, routes: [{}]", routes.join(", ")),
+    );
+    world.run_beside(Delays::Fixed(LATENCY), async |network| {
+        network
+            .time_until(|server| ingresses_in(server, "team") == 5)
+            .await;
+        network.change(|server| server.remove(Kind::DomainGrant, &key("/team")));
+        network
+            .time_until(|server| ingresses_in(server, "team") == 0)
+            .await;
+    });
+
+    // One write is made while the watch brings the news, and another may be on its way by then.
+    let created = world
+        .server
+        .log
+        .iter()
+        .filter(|write| write.description.starts_with("create Ingress"))
+        .count();
+    assert!(created <= 7, "{created}");
+    world.run();
+    assert_eq!(
+        world.outcome(&key("team/api")).unwrap().reason,
+        Reason::NotAllowed
+    );
+    assert_eq!(ingresses_in(&world.server, "team"), 0);
+}
+
+#[test]
+fn the_older_gets_a_free_path_even_if_the_youngers_namespace_has_its_turn_first() {
+    let setup = traefik();
+    let mut world = World::new(&setup, false, Some(fastrand::Rng::with_seed(1)));
+    world.deploy(&key("other/gateway"));
+    apply_many(&mut world.server, "openfaas", 40, "function: f");
+    apply(
+        &mut world.server,
+        "older",
+        "domain: wanted.test, function: f",
+    );
+    apply(
+        &mut world.server,
+        "other/younger",
+        &format!("domain: wanted.test, function: f, {GUARD}"),
+    );
+    world.run();
+    let reasons = ["older", "other/younger"].map(|name| world.outcome(&key(name)).unwrap().reason);
+    assert_eq!(reasons, [Reason::Reconciled, Reason::RouteConflict]);
+}
