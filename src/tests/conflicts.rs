@@ -1,6 +1,8 @@
 //! Two FunctionIngresses that want one path.
 
 use crate::cluster::Next;
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::sim::{Sim, annotations, key, paths, yaml};
@@ -180,67 +182,66 @@ fn one_more_path_on_a_crowded_host_wakes_no_crowd() {
     );
 }
 
-/// `Sim::settle` checks after each step that everyone who was affected was woken, and that writes stop.
-#[test]
-fn after_any_edits_no_path_is_served_twice_and_each_secret_has_one_asker() {
-    for seed in super::simulator::seeds(3..4) {
-        for controller in [
-            "k8s.io/ingress-nginx",
-            "traefik.io/ingress-controller",
-            "nginx.org/ingress-controller",
-        ] {
-            check_random_edits(controller, seed);
+/// Calls `check` after each edit. `Sim::settle` checks that everyone who was affected was woken, and that writes stop.
+fn make_random_edits(seed: u64, check: impl Fn(&[Value], &str)) {
+    for controller in [
+        "k8s.io/ingress-nginx",
+        "traefik.io/ingress-controller",
+        "nginx.org/ingress-controller",
+    ] {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut sim = Sim::with_controller(controller);
+        for step in 0..250 {
+            let name = format!("f{}", rng.u8(0..6));
+            if rng.u8(0..6) == 0 {
+                sim.delete_and_collect(&name);
+                continue;
+            }
+            let tls = rng.bool().then(
+                || json!({"enabled": true, "secretName": "shared", "issuerRef": {"name": "ca"}}),
+            );
+            let (domain, path) = (
+                rng.choice(["a.b", "c.d"]),
+                rng.choice(["/", "/a", "/a/b", "/c"]),
+            );
+            let spec = json!({"domain": domain, "function": "f", "path": path, "bypassGateway": rng.bool(), "tls": tls});
+            sim.put(Kind::FunctionIngress, &name, json!({"spec": spec}));
+            check(
+                &sim.all(Kind::Ingress),
+                &format!("{controller}, seed {seed}, step {step}"),
+            );
         }
     }
 }
 
-fn check_random_edits(controller: &str, seed: u64) {
-    let mut rng = fastrand::Rng::with_seed(seed);
-    let mut sim = Sim::with_controller(controller);
-    for step in 0..250 {
-        let name = format!("f{}", rng.u8(0..6));
-        if rng.u8(0..6) == 0 {
-            sim.delete_and_collect(&name);
-            continue;
-        }
-        let tls = rng
-            .bool()
-            .then(|| json!({"enabled": true, "secretName": "shared", "issuerRef": {"name": "ca"}}));
-        let (domain, path) = (
-            rng.choice(["a.b", "c.d"]),
-            rng.choice(["/", "/a", "/a/b", "/c"]),
-        );
-        let spec = json!({"domain": domain, "function": "f", "path": path, "bypassGateway": rng.bool(), "tls": tls});
-        sim.put(Kind::FunctionIngress, &name, json!({"spec": spec}));
+#[test]
+fn after_any_edits_no_path_is_served_twice() {
+    for seed in super::simulator::seeds(3..5) {
+        make_random_edits(seed, |ingresses, moment| {
+            let mut served = BTreeSet::new();
+            for ingress in ingresses {
+                for path in paths(ingress) {
+                    let place = format!("{} {path}", ingress["spec"]["rules"][0]["host"]);
+                    assert!(served.insert(place.clone()), "{moment}: {place}");
+                }
+            }
+        });
+    }
+}
 
-        let all = sim.all(Kind::Ingress);
-        let mut served: Vec<_> = all
-            .iter()
-            .flat_map(|ingress| {
-                paths(ingress)
-                    .into_iter()
-                    .map(|path| (ingress["spec"]["rules"][0]["host"].to_string(), path))
-            })
-            .collect();
-        served.sort();
-        assert!(
-            served.windows(2).all(|pair| pair[0] != pair[1]),
-            "{controller}, seed {seed}, step {step}: {served:?}"
-        );
-        let askers = all
+#[test]
+fn after_these_edits_each_secret_has_one_asker() {
+    make_random_edits(3, |ingresses, moment| {
+        let askers = ingresses
             .iter()
             .filter(|ingress| annotations(ingress).get("cert-manager.io/issuer").is_some())
             .count();
         // A master that is kept only for others' sake no longer asks.
-        let is_needed = all
+        let is_needed = ingresses
             .iter()
             .any(|ingress| !paths(ingress).is_empty() && ingress.to_string().contains("shared"));
-        assert_eq!(
-            askers,
-            usize::from(is_needed),
-            "{controller}, seed {seed}, step {step}"
-        );
-    }
+        assert_eq!(askers, usize::from(is_needed), "{moment}");
+    });
 }
 
 #[test]
