@@ -70,9 +70,9 @@ impl Cluster {
         self.schedule.set_reads(key, reads);
 
         // What it was promised in a swap stays its own until it can reserve it.
-        let keeps_promise = matches!(wait, Some(Wait::Briefly))
-            && self.promised.contains(key)
-            && standing.contested.is_empty();
+        let keeps_promise = wait.is_some()
+            && standing.contested.is_empty()
+            && self.plans_to_take_what_was_promised(key);
         if !keeps_promise {
             self.set_contested(key, standing.contested);
         }
@@ -92,6 +92,17 @@ impl Cluster {
         }
         self.set_phase(key, phase);
         wait
+    }
+
+    fn plans_to_take_what_was_promised(&self, key: &Key) -> bool {
+        let (Some(wanted), Some(planned)) = (self.contested.get(key), self.planned_by.get(key))
+        else {
+            return false;
+        };
+        self.promised.contains(key)
+            && planned
+                .iter()
+                .any(|(claim, _)| matches!(claim, Claim::Serves(at) if wanted.contains(at)))
     }
 
     /// Each reason for which a plan waits for another FunctionIngress. What will end the wait is added to `reads`.

@@ -150,8 +150,10 @@ fn what_a6f19a5_wrote_is_adopted_with_no_failed_request_and_no_open_guard() {
     hostile::deploy(cluster, "figlet", "");
     cluster.patch("Service", "gateway", "spec: {selector: {app: gateway}}");
     let flags = ["-A", TEAMS, "--function-namespaces=openfaas-fn"];
-    restore(&stage, "release-a6f19a5", &flags);
-    add_endpoints(cluster);
+    std::thread::scope(|scope| {
+        scope.spawn(|| add_endpoints(cluster));
+        restore(&stage, "release-a6f19a5", &flags);
+    });
 
     let stranger = |path| Call {
         from: STRANGER,
