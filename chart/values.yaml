@@ -48,7 +48,7 @@ crds:
 
 # One leads; the others stand by.
 replicas: 2
-# How many FunctionIngresses are worked on at once.
+# How many FunctionIngresses are worked on at once. Other namespaces can borrow more while one is slow.
 concurrency: 16
 
 log:

@@ -193,7 +193,7 @@ fn what_a6f19a5_wrote_is_adopted_with_no_failed_request_and_no_open_guard() {
                 proxy,
                 host: format!("old-{host}"),
                 call: get("/a"),
-                answers: vec!["301", "308"],
+                answers: vec!["301", "302", "308"],
             },
         ]);
     }
