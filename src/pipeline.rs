@@ -85,8 +85,8 @@ fn run_stages(
         (wanted, report.url) = (Wanted::unknown(&view.own, &report), None);
     }
 
-    // 4. Those are compared with what exists, which gives each object's fate and the order of writes.
-    //    A route that lacks a guard or a grant is withdrawn unless it gets one, however wrong the rest of the spec is.
+    // Those are compared with what exists, which gives each object's fate and the order of writes.
+    // A route that lacks a guard or a grant is withdrawn unless it gets one, however wrong the rest of the spec is.
     let proxies = resolve::proxies(&wanted, &view);
     let awaits = wanted.awaits.take();
     let present = resolve::present(&function_ingress, &wanted, spec.is_some(), settings, &view);
@@ -99,9 +99,10 @@ fn run_stages(
         &mut report,
     );
 
-    // 5. The cluster notes what was read and what will be written, so that passes keep out of each other's way.
+    // The cluster notes what was read and what will be written, so that passes keep out of each other's way.
     let (replaced, written) = plan.net();
     // One that has more than a conflict in its way cannot leave its paths, so nobody may count on a swap with it.
+    let is_refused = resolved.is_none();
     let standing = match resolved {
         Some(resolved) if report.reason() >= Reason::RouteConflict => resolved.standing,
         _ => Standing::default(),
@@ -113,10 +114,12 @@ fn run_stages(
         standing,
         awaits,
         stale: plan.stale,
+        is_urgent: !plan.withdrawals.is_empty(),
+        is_refused,
     };
     let (plan, report) = match cluster.begin_pass(key, intentions) {
         None => (plan, Some(report)),
-        Some(Wait::Briefly) => (Plan::default(), None),
+        Some(Wait::Briefly) => (plan.only_revocations(), None),
         Some(Wait::ForStuck(neighbour)) => {
             (plan.only_withdrawals(), Some(held_up(report, &neighbour)))
         }

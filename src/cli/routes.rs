@@ -154,7 +154,7 @@ fn rows(live: &Live, only: Option<&Host>) -> Vec<Row> {
                 .is_some_and(|owner| watched.contains(owner))
         };
         let hosts = BTreeSet::from_iter(rows.iter().filter(is_watched).map(|row| row.host.clone()));
-        let is_wide = |host: &str| host.is_empty() || host.starts_with('*');
+        let is_wide = |host: &str| !Host::stored(host).is_named();
         rows.retain(|row| {
             hosts.contains(&row.host)
                 || (is_wide(&row.host)

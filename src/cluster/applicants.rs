@@ -4,6 +4,7 @@
 //! at. These are the hosts and mounts that each one's spec names, for as long as it may lack some of them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::roster::Seniority;
 use super::{Claim, Cluster, Topic};
@@ -13,23 +14,17 @@ use crate::validate;
 
 #[derive(Clone, Default)]
 pub struct Applicants {
-    by_host: BTreeSet<(Topic, Seniority)>,
-    asks: BTreeMap<Key, Asks>,
-}
-
-#[derive(Clone)]
-struct Asks {
-    created: i64,
-    hosts: Box<[Topic]>,
-    /// In lower case, since some proxies ignore it.
-    mounts: Box<[Topic]>,
+    /// For each host, the mounts that each applicant names. They are in lower case, since some proxies ignore it.
+    by_host: BTreeMap<(Topic, Seniority), Arc<[Topic]>>,
+    /// Where each is in `by_host`.
+    hosts: BTreeMap<Key, (i64, Box<[Topic]>)>,
 }
 
 impl Applicants {
     pub fn remove(&mut self, key: &Key) {
-        if let Some(asks) = self.asks.remove(key) {
-            for host in asks.hosts {
-                self.by_host.remove(&(host, (asks.created, key.clone())));
+        if let Some((created, hosts)) = self.hosts.remove(key) {
+            for host in hosts {
+                self.by_host.remove(&(host, (created, key.clone())));
             }
         }
     }
@@ -39,21 +34,18 @@ impl Cluster {
     pub(super) fn note_applicant(&mut self, function_ingress: &Object) {
         let (key, created) = (&function_ingress.key, function_ingress.meta.created);
         let (hosts, mounts) = validate::asked_places(function_ingress);
-        let asks = Asks {
-            created,
-            hosts: hosts.iter().map(|host| self.topic(host)).collect(),
-            mounts: mounts
-                .iter()
-                .map(|mount| self.topic(&mount.in_lower_case()))
-                .collect(),
-        };
+        let hosts: Box<[_]> = hosts.iter().map(|host| self.topic(host)).collect();
+        let mounts: Arc<[_]> = mounts
+            .iter()
+            .map(|mount| self.topic(&mount.in_lower_case()))
+            .collect();
         self.applicants.remove(key);
-        for &host in &asks.hosts {
+        for &host in &hosts {
             self.applicants
                 .by_host
-                .insert((host, (created, key.clone())));
+                .insert((host, (created, key.clone())), mounts.clone());
         }
-        self.applicants.asks.insert(key.clone(), asks);
+        self.applicants.hosts.insert(key.clone(), (created, hosts));
     }
 
     /// An older FunctionIngress that is due, and that asks for a path which the plan for `key` would take.
@@ -70,10 +62,8 @@ impl Cluster {
         let own = self.roster.seniority(key)?;
         for (host, mounts) in mounts_by_host {
             let older = (host, (i64::MIN, Key::default()))..(host, own.clone());
-            for (_, (_, other)) in self.applicants.by_host.range(older) {
-                let asks = self.applicants.asks.get(other)?;
-                if asks.mounts.iter().any(|mount| mounts.contains(mount))
-                    && self.is_about_to_apply(other)
+            for ((_, (_, other)), asked) in self.applicants.by_host.range(older) {
+                if asked.iter().any(|mount| mounts.contains(mount)) && self.is_about_to_apply(other)
                 {
                     return Some(other.clone());
                 }
@@ -82,12 +72,12 @@ impl Cluster {
         None
     }
 
-    /// One that was last found to have no grant holds nobody up, however often it is edited.
+    /// One that was last found to have no grant holds nobody up, however often it is edited, until its grants change.
     fn is_about_to_apply(&self, key: &Key) -> bool {
         let was_refused = self
             .roster
             .get(key)
             .is_some_and(|entry| entry.memo.reason == Some(Reason::NotAllowed));
-        self.schedule.is_due(key) && !was_refused
+        self.schedule.is_about_to_start(key) && (!was_refused || self.schedule.has_new_grants(key))
     }
 }

@@ -34,7 +34,9 @@ pub use index::Heading;
 pub use namespaces::Namespaces;
 pub use passes::{Ending, Intentions, Standing, Wait};
 pub use roster::{Memo, Pruning, Roster};
-pub use schedule::{Cause, Next, Priority, Run, Schedule, Slots, Subject, Task, backoff};
+pub use schedule::{
+    Cause, Interruption, Next, Priority, Run, Schedule, Slots, Subject, Task, backoff,
+};
 pub use sizes::{SMALL_PLAN, Sizes};
 
 pub use view::View;

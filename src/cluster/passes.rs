@@ -23,6 +23,10 @@ pub struct Intentions<'a> {
     pub awaits: Option<Key>,
     /// Even if it is written whole, some route of these kinds is left out of date.
     pub stale: Keep,
+    /// Some route lacks a guard or a grant.
+    pub is_urgent: bool,
+    /// The spec was refused as a whole, so the plan takes none of its paths.
+    pub is_refused: bool,
 }
 
 /// How the FunctionIngress stands with others that are changing too.
@@ -61,7 +65,12 @@ impl Cluster {
             standing,
             awaits,
             stale,
+            is_urgent,
+            is_refused,
         } = intentions;
+        if is_urgent {
+            self.schedule.note_urgent(key);
+        }
         self.set_planned(key, self.additions(key, &written, &replaced));
         if let Some(entry) = self.roster.get_mut(key) {
             entry.stale = stale;
@@ -83,7 +92,7 @@ impl Cluster {
             Some(Wait::Briefly) => Phase::Waiting,
             Some(Wait::ForStuck(_)) => Phase::Blocked,
         };
-        if phase == Phase::Writing && !self.contested.contains_key(key) {
+        if phase == Phase::Writing && !is_refused && !self.contested.contains_key(key) {
             self.applicants.remove(key);
         }
         if phase == Phase::Blocked && self.roster.phase(key) != Some(phase) {
@@ -126,8 +135,12 @@ impl Cluster {
         self.waiting_for.remove(key);
         if let Some((neighbour, kind)) = self.unsettled_neighbour(key) {
             reads.push(self.pass_of(&neighbour));
-            self.schedule.note_wait(key, &neighbour);
             self.waiting_for.insert(key.clone(), neighbour.clone());
+            let mut last = key;
+            while let Some(awaited) = self.waiting_for.get(last) {
+                self.schedule.note_wait(key, awaited);
+                last = awaited;
+            }
             wait = Some(if self.is_stuck(&neighbour, kind) {
                 Wait::ForStuck(neighbour)
             } else {

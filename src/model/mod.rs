@@ -27,9 +27,9 @@ pub use mount::{MISSPELT_REST, Mount, PathError, escape};
 pub use path_rule::PathRule;
 pub use present::{Open, Present, Revoked};
 pub use problem::{
-    Answerer, Cause, Consequence, CopyLimit, Denial, Excess, Kept, Mistake, Obstacle, Outcome,
-    Overlap, Place, Problem, Pruned, Reason, Replacement, RewriteFlaw, UnknownGateway, Unlisted,
-    Warning,
+    Answerer, Cause, Consequence, CopyLimit, Denial, Excess, Kept, Mistake, NoServiceToCopy,
+    Obstacle, Outcome, Overlap, Place, Problem, Pruned, Reason, Replacement, RewriteFlaw,
+    UnknownGateway, Unlisted, Warning,
 };
 pub use record::Record;
 pub use report::{CertificateState, Deployed, Report};

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::api::{Id, Object};
-use crate::cluster::Ending;
-use crate::plan::{Plan, Step, Write};
+use crate::cluster::{Ending, Interruption};
+use crate::plan::{Plan, Step, Withdrawal, Write};
 
 /// A real API server, or a cluster in memory.
 pub trait Writer {
@@ -21,9 +21,9 @@ pub trait Writer {
     }
     /// Whether the proxy has had time to see this FunctionIngress's last write.
     fn pause_has_elapsed(&mut self) -> bool;
-    /// Whether the grant or the guards that the plan was made for have changed since.
-    fn is_interrupted(&self) -> bool {
-        false
+    /// What has changed since the plan was made, if that makes it out of date.
+    fn interruption(&self) -> Option<Interruption> {
+        None
     }
 }
 
@@ -60,44 +60,51 @@ struct Done<'a> {
 pub async fn apply<W: Writer>(plan: &Plan, writer: &mut W) -> Applied<W::Error> {
     let mut done = Done::default();
     let applied = take_steps(plan, writer, &mut done).await;
-    match &applied {
-        Applied::Paused => {
-            // Only what a later step will mend may wait for the pause.
-            done.finished.extend(plan.writes().map(|write| &write.id));
-            withdraw(plan, writer, &done)
-                .await
-                .map_or(applied, Applied::Failed)
+    let to_be_written = BTreeSet::from_iter(plan.writes().map(|write| &write.id));
+    let mut first_error = None;
+    for withdrawal in &plan.withdrawals {
+        if writer.interruption() == Some(Interruption::Grants) && withdrawal.is_revocation {
+            return Applied::Interrupted;
         }
-        Applied::Interrupted => applied,
-        Applied::Failed(error) if !writer.is_lasting(error) => applied,
-        Applied::Failed(_) => {
-            withdraw(plan, writer, &done).await;
-            applied
+        let is_mended = |id| done.finished.contains(id);
+        let can_wait = match &applied {
+            Applied::Failed(error) if !writer.is_lasting(error) => true,
+            // A team could keep a pass interrupted or paused for ever, by editing its spec.
+            _ if withdrawal.is_revocation => false,
+            Applied::Interrupted => true,
+            Applied::Paused => withdrawal
+                .mended_by
+                .iter()
+                .all(|id| to_be_written.contains(id)),
+            Applied::Done(_) | Applied::Failed(_) => false,
+        };
+        if !can_wait && !withdrawal.mended_by.iter().all(is_mended) {
+            let error = withdraw(withdrawal, writer, &done).await.err();
+            first_error = first_error.or(error);
         }
-        Applied::Done(_) => withdraw(plan, writer, &done)
-            .await
-            .map_or(applied, Applied::Failed),
+    }
+    match (applied, first_error) {
+        (Applied::Failed(error), _) | (_, Some(error)) => Applied::Failed(error),
+        (applied, None) => applied,
     }
 }
 
-/// Takes down what still lacks a guard or a grant. Gives the first error.
-async fn withdraw<W: Writer>(plan: &Plan, writer: &mut W, done: &Done<'_>) -> Option<W::Error> {
-    let mut first_error = None;
-    for withdrawal in plan
-        .withdrawals
-        .iter()
-        .filter(|it| !it.mended_by.iter().all(|id| done.finished.contains(id)))
-    {
-        let mut error = None;
-        for write in &withdrawal.ways {
-            error = make(write, done.stored.get(&write.id), writer).await.err();
-            if !error.as_ref().is_some_and(|error| writer.is_lasting(error)) {
-                break;
-            }
+/// Takes down what still lacks a guard or a grant, in the first of its ways that is not refused.
+async fn withdraw<W: Writer>(
+    withdrawal: &Withdrawal,
+    writer: &mut W,
+    done: &Done<'_>,
+) -> Result<(), W::Error> {
+    let mut result = Ok(());
+    for write in &withdrawal.ways {
+        result = make(write, done.stored.get(&write.id), writer)
+            .await
+            .map(drop);
+        if !result.as_ref().is_err_and(|error| writer.is_lasting(error)) {
+            break;
         }
-        first_error = first_error.or(error);
     }
-    first_error
+    result
 }
 
 /// `stored` is the object as an earlier write has left it.
@@ -129,7 +136,7 @@ async fn take_steps<'a, W: Writer>(
             Step::Pause => return refusal.map_or(Applied::Paused, Applied::Failed),
             Step::Write(write) => write,
         };
-        if writer.is_interrupted() {
+        if writer.interruption().is_some() {
             return Applied::Interrupted;
         }
         if refusal.is_some() {

@@ -163,6 +163,12 @@ impl Plan {
         }
     }
 
+    pub fn only_revocations(&mut self) -> Self {
+        self.withdrawals
+            .retain(|withdrawal| withdrawal.is_revocation);
+        self.only_withdrawals()
+    }
+
     pub fn writes(&self) -> impl Iterator<Item = &Write> {
         self.steps.iter().filter_map(|step| {
             if let Step::Write(write) = step {

@@ -2,7 +2,7 @@
 //!
 //! These writes do not keep to the rules of order: a guard and a grant come before keeping a route up.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::fate::Target;
 use super::write::Write;
@@ -16,6 +16,8 @@ pub struct Withdrawal {
     pub mended_by: Vec<Id>,
     /// The writes to try until one works: an object's other hosts and mounts stay if they can.
     pub ways: Vec<Write>,
+    /// It is for want of a grant. The team that it is about must not be able to put it off.
+    pub is_revocation: bool,
 }
 
 pub fn withdrawals(
@@ -25,6 +27,7 @@ pub fn withdrawals(
     profiles: Profiles,
 ) -> Vec<Withdrawal> {
     let open = open.iter().map(|it| (&it.object, &[][..], &it.mounts));
+    let revoked_ids = BTreeSet::from_iter(revoked.iter().map(|it| it.object.id()));
     let mut parts: BTreeMap<Id, (_, Vec<_>, Vec<_>)> = BTreeMap::new();
     for (object, hosts, mounts) in open.chain(
         revoked
@@ -47,6 +50,7 @@ pub fn withdrawals(
         Withdrawal {
             mended_by: mended_by(object, targets, profiles),
             ways,
+            is_revocation: revoked_ids.contains(&object.id()),
         }
     };
     parts.into_values().map(withdrawal).collect()

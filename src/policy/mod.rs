@@ -264,3 +264,15 @@ fn drop_nulls(json: &mut Value) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_field_that_users_can_write_is_listed() {
+        let typed = serde_json::to_value(PolicySpec::default()).unwrap();
+        let names = BTreeSet::from_iter(typed.as_object().unwrap().keys().map(String::as_str));
+        assert_eq!(names, BTreeSet::from(Field::ALL.map(Field::name)));
+    }
+}

@@ -26,6 +26,7 @@ mod traefik1;
 mod traefik_gateway;
 mod unknown;
 
+use crate::model::NoServiceToCopy;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -99,7 +100,7 @@ trait Proxy: Sync {
         &self,
         _target: &str,
         _: &Resolved,
-        _: &Result<ServiceSpec, String>,
+        _: &Result<ServiceSpec, NoServiceToCopy>,
     ) -> Result<(Object, Object), Obstacle> {
         Err(Obstacle::NoShareThroughGateway {
             proxy: self.profile().title,

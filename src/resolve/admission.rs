@@ -3,7 +3,7 @@
 use crate::api::Key;
 use crate::api::gateway::Listener;
 use crate::model::{Problem, ValidSpec};
-use crate::served::listener::{self, covers, meets};
+use crate::served::listener::{self, meets};
 use crate::values::Host;
 
 #[derive(Clone, Copy)]
@@ -53,9 +53,7 @@ impl Admission<'_> {
                 .listeners
                 .iter()
                 .filter(|other| isolates && !host.is_any() && other.port == listener.port);
-            rivals
-                .filter(|other| covers(other, host) && rank(other) > rank(listener))
-                .max_by_key(|other| rank(other))
+            listener::closest(rivals, host).filter(|closest| rank(closest) > rank(listener))
         };
         let allowing = || meeting.iter().filter(|listener| self.allows(listener));
         let problem = match allowing()

@@ -52,7 +52,7 @@ pub fn resolve(typed: &str, spec: &ValidSpec, view: &View) -> (Class, &'static P
         .overruled_class
         .as_ref()
         .filter(|_| is_open)
-        .and_then(|class| behind(&class.to_ascii_lowercase(), view));
+        .and_then(|class| profiles.behind_class(class, view));
     let adopted = meaning.as_ref().filter(|_| is_open).and_then(|it| it.proxy);
     let evidence = ClassEvidence {
         name: &lower,
@@ -128,13 +128,4 @@ pub fn unserved(
     } else {
         Ok(Some(problem))
     }
-}
-
-/// The proxy of a class that no Ingress is written for.
-fn behind(class: &str, view: &View) -> Option<&'static Profile> {
-    let found = view.get(Kind::IngressClass, &Key::new("", class)).found();
-    let profiles = view.profiles();
-    let running =
-        found.and_then(|found| profiles.running_as(Kind::Ingress, &found.class_spec()?.controller));
-    running.or(profiles.by_class_name(class))
 }

@@ -17,23 +17,17 @@ pub fn check(function_ingress: &Object, view: &View, report: &mut Report) -> Res
         return Ok(());
     };
     let needed = schema_version::needed_by(spec);
-    if needed == schema_version::INCUMBENTS {
-        check_incumbents(function_ingress, view, report)?;
-    }
-    if needed < schema_version::CURRENT {
-        check_ours(function_ingress, needed, view, report)?;
-    }
+    let lacks_newer =
+        needed == schema_version::INCUMBENTS && check_incumbents(function_ingress, view)?;
+    let lacks_newest =
+        needed < schema_version::CURRENT && check_ours(function_ingress, needed, view)?;
+    report.has_dropped_fields_on_purpose = lacks_newer || lacks_newest;
     Ok(())
 }
 
 /// The objects may have been written from fields that a spec of the version `needed` does not have. Those have either
-/// been removed by an edit, or are hidden by an older CRD of ours.
-fn check_ours(
-    function_ingress: &Object,
-    needed: i64,
-    view: &View,
-    report: &mut Report,
-) -> Result<(), Problem> {
+/// been removed by an edit, which gives `true`, or are hidden by an older CRD of ours, which is the error.
+fn check_ours(function_ingress: &Object, needed: i64, view: &View) -> Result<bool, Problem> {
     let from_its_set = Record::of(function_ingress).is_some_and(|record| record.has_newer_fields);
     if from_its_set && needed < schema_version::WITH_POLICY {
         return Err(Problem::Pruned(Pruned::OnTheWayFromItsSet));
@@ -45,29 +39,26 @@ fn check_ours(
         }
     }
     if written_from <= needed.max(schema_version::FIRST) {
-        return Ok(());
+        return Ok(false);
     }
     let status = function_ingress.own_status();
     let of_crd = status["schemaVersion"]
         .as_i64()
         .unwrap_or(schema_version::FIRST);
-    let is_crd_old =
-        !view.capabilities().has_status || (status.is_object() && of_crd < written_from);
+    // The current CRD gives a status to every object that is stored. One in a file may have none.
+    let is_from_server = status.is_object() || function_ingress.version() > 0;
+    let is_crd_old = !view.capabilities().has_status || (is_from_server && of_crd < written_from);
     // What was Ready at this very generation was written from this very spec.
     let is_unedited =
         view.pruning() == Pruning::Seen || said(function_ingress, READY, Reason::Reconciled);
     if is_crd_old || is_unedited || was_found_pruned(function_ingress) {
         return Err(Problem::Pruned(Pruned::Policy { is_crd_old }));
     }
-    report.has_dropped_fields_on_purpose = true;
-    Ok(())
+    Ok(true)
 }
 
-fn check_incumbents(
-    function_ingress: &Object,
-    view: &View,
-    report: &mut Report,
-) -> Result<(), Problem> {
+/// The same for the CRD of openfaas/ingress-operator.
+fn check_incumbents(function_ingress: &Object, view: &View) -> Result<bool, Problem> {
     let is_crd_old = !view.capabilities().has_status;
     let pruned = Problem::Pruned(Pruned::ByIncumbentsCrd { is_crd_old });
     if view.pruning() == Pruning::Seen {
@@ -78,13 +69,12 @@ fn check_incumbents(
         .iter()
         .any(|object| needs_newer_fields(object, view))
     {
-        return Ok(());
+        return Ok(false);
     }
     if is_crd_old || view.pruning() == Pruning::Maybe || was_found_pruned(function_ingress) {
         return Err(pruned);
     }
-    report.has_dropped_fields_on_purpose = true;
-    Ok(())
+    Ok(true)
 }
 
 fn needs_newer_fields(object: &Object, view: &View) -> bool {

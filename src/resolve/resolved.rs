@@ -1,5 +1,6 @@
 //! A valid spec, with the answer to every question that spelling its routes could ask of the cluster.
 
+use crate::model::NoServiceToCopy;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Problem, ValidSpec, View, Warning};
@@ -113,7 +114,7 @@ pub struct OnGateways<'a> {
     /// For each mount, the shorter ones that could take its requests, and with which conditions.
     pub outranking: BTreeMap<Mount, BTreeSet<(Mount, Conditions)>>,
     /// The gateway's Service, or why it cannot be copied.
-    pub gateway_service: Result<ServiceSpec, String>,
+    pub gateway_service: Result<ServiceSpec, NoServiceToCopy>,
     pub attachment: Attachment,
     /// The same for the hosts in `redirectFrom`.
     pub redirect_attachment: Option<Attachment>,

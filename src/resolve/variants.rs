@@ -1,5 +1,6 @@
 //! What it takes to know for variants.
 
+use crate::model::NoServiceToCopy;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::api::{Kind, ServiceSpec};
@@ -53,15 +54,17 @@ pub fn outranking(
 }
 
 /// The gateway's Service, if a route shares out requests through it.
-pub fn gateway_service(spec: &ValidSpec, view: &View) -> Result<ServiceSpec, String> {
-    let key = spec.service_of(spec.gateway_share().ok_or("no route has a weight")?);
+pub fn gateway_service(spec: &ValidSpec, view: &View) -> Result<ServiceSpec, NoServiceToCopy> {
+    let key = spec.service_of(spec.gateway_share().ok_or(NoServiceToCopy::NoWeight)?);
+    if spec.team.is_some() {
+        return Err(NoServiceToCopy::ForTeam);
+    }
     match view.get(Kind::Service, &key) {
-        _ if spec.team.is_some() => Err("a team can have none in the gateway's namespace".into()),
         Lookup::Found(found) => {
             let copy = found.service().filter(|spec| spec.selects_pods()).cloned();
-            copy.ok_or_else(|| format!("Service {key} has no selector to copy"))
+            copy.ok_or(NoServiceToCopy::NoSelector(key))
         }
-        Lookup::Missing => Err(format!("Service {key} does not exist")),
-        Lookup::Unknown(why) => Err(why),
+        Lookup::Missing => Err(NoServiceToCopy::Missing(key)),
+        Lookup::Unknown(why) => Err(NoServiceToCopy::Unreadable(why)),
     }
 }

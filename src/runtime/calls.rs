@@ -1,5 +1,6 @@
 //! A plan's writes, as calls to the API server.
 
+use crate::cluster::Interruption;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -217,15 +218,13 @@ impl Writer for Calls<'_> {
         Self::is_refusal(failure) || self.failures >= QUIET_FAILURES
     }
 
-    fn is_interrupted(&self) -> bool {
-        self.pass_over.is_some_and(|key| {
-            self.controller
-                .state
-                .lock()
-                .cluster
-                .schedule
-                .is_interrupted(key)
-        })
+    fn interruption(&self) -> Option<Interruption> {
+        self.controller
+            .state
+            .lock()
+            .cluster
+            .schedule
+            .interruption(self.pass_over?)
     }
 
     fn pause_has_elapsed(&mut self) -> bool {

@@ -96,7 +96,12 @@ fn after_panic(cluster: &mut Cluster, key: &Key, settings: &Settings) -> Option<
 impl Controller {
     pub(super) async fn reconcile(&self, mut job: Job, failures: u32) -> Next {
         let Some(report) = job.report.take() else {
-            return Next::StillOnChange;
+            // It waits for another pass, so its plan has nothing but revocations.
+            let mut calls = Calls::new(self, &job.apis, job.started, failures);
+            return match pipeline::apply(&job.plan, &mut calls).await {
+                Applied::Failed(_) => Next::Backoff,
+                _ => Next::StillOnChange,
+            };
         };
         fail::fail_point!(&format!("apply/{}", job.key()));
         let next = self.carry_out(&mut job, report, failures).await;

@@ -47,6 +47,7 @@ impl Controller {
             {
                 running.push(self.carry_out_job(planned));
             }
+            self.examine_waiting_passes();
             let is_turn_over = turn.elapsed() > TURN;
             self.events.hold(!slots.is_idle());
             if is_turn_over {
@@ -73,7 +74,7 @@ impl Controller {
                 () = self.nudge.notified() => {}
                 () = wait_for(timer) => self.state.lock().cluster.schedule.advance(Instant::now().into_std()),
                 () = stop.cancelled(), if !stop.is_cancelled() => {}
-                () = yield_now(), if is_turn_over || can_examine => self.examine_waiting_passes(),
+                () = yield_now(), if is_turn_over || can_examine => {}
             }
         }
     }
@@ -138,7 +139,7 @@ impl Controller {
         schedule.finish(run, next, slots, Instant::now().into_std());
     }
 
-    /// While there is no room to start them, this finds which of the waiting passes have to go first.
+    /// Finds which of the passes that have yet to start have to go first.
     fn examine_waiting_passes(&self) {
         let (turn, state) = (Instant::now(), &mut *self.state.lock());
         while self.may_plan(state)

@@ -1,7 +1,7 @@
 //! Which proxy serves a class.
 
-use super::{Profile, Profiles};
-use crate::api::{Capabilities, Kind};
+use super::{Profile, Profiles, Surroundings};
+use crate::api::{Capabilities, Key, Kind, Object};
 
 /// All that is known about one ingress class.
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl Profiles {
     ) -> Option<&'static Profile> {
         let by_name = self.by_class_name(evidence.name);
         let proxy = match evidence.controller {
-            Some(controller) => self.running_as(Kind::Ingress, controller).or(by_name),
+            Some(controller) => self.by_controller_or_name(controller, evidence.name),
             None => evidence
                 .stated
                 .or(evidence.recorded)
@@ -47,6 +47,21 @@ impl Profiles {
                 .is_some_and(|old| old.newer.name == newest.name && (old.is_meant)(capabilities))
         };
         Some(self.of_kind(Kind::Ingress).find(is_meant).unwrap_or(newest))
+    }
+
+    /// The proxy of a class about which only its name and its IngressClass are known.
+    pub fn behind_class(self, class: &str, around: &dyn Surroundings) -> Option<&'static Profile> {
+        let name = class.to_ascii_lowercase();
+        let found = around.get(Kind::IngressClass, &Key::new("", &name)).found();
+        match found.as_ref().and_then(Object::class_spec) {
+            Some(spec) => self.by_controller_or_name(&spec.controller, &name),
+            None => self.by_class_name(&name),
+        }
+    }
+
+    fn by_controller_or_name(self, controller: &str, class: &str) -> Option<&'static Profile> {
+        self.running_as(Kind::Ingress, controller)
+            .or(self.by_class_name(class))
     }
 
     pub fn by_class_name(self, class: &str) -> Option<&'static Profile> {

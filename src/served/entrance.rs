@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{ClassEvidence, Profile, Profiles, Reader, Request, Served, Surroundings, listener};
+use super::{
+    ClassEvidence, Meaning, Profile, Profiles, Reader, Request, Served, Surroundings, listener,
+};
 use crate::api::gateway::{Listener, ParentRef};
 use crate::api::{Capabilities, Key, Kind, Object};
 use crate::model::{Record, acceptance};
@@ -45,7 +47,7 @@ impl<'a> Entrance<'a> {
             let new = || {
                 Self::new(
                     name.clone(),
-                    of_class(class, ingress, &by_name, profiles, capabilities),
+                    of_class(class, objects, &by_name, profiles, capabilities),
                     profiles,
                     Kind::Ingress,
                 )
@@ -168,7 +170,7 @@ impl<'a> Entrance<'a> {
             .iter()
             .copied()
             .filter(|listener| takes(listener, request));
-        able.max_by_key(|listener| listener::host(listener).specificity())
+        listener::closest(able, &request.host)
     }
 
     /// The other routes for the request's host, with why they are not served.
@@ -244,18 +246,32 @@ fn controller<'a>(kind: Kind, class: &str, by_name: &ByName<'a>) -> Option<&'a s
 
 fn of_class(
     class: &str,
-    ingress: &Object,
+    objects: &[&Object],
     by_name: &ByName,
     profiles: Profiles,
     capabilities: &Capabilities,
 ) -> Option<&'static Profile> {
-    let recorded = Record::of(ingress).and_then(|record| profiles.named(&record.proxy?));
-    let evidence = ClassEvidence {
-        name: &class.to_ascii_lowercase(),
+    let name = class.to_ascii_lowercase();
+    let mut evidence = ClassEvidence {
+        name: &name,
         controller: controller(Kind::IngressClass, class, by_name),
-        recorded,
         ..ClassEvidence::default()
     };
+    for ingress in objects
+        .iter()
+        .filter(|object| object.class() == Some(class))
+    {
+        match Record::of(ingress).map(|record| record.proxy) {
+            Some(Some(recorded)) => evidence.recorded = profiles.named(&recorded),
+            Some(None) => {
+                evidence.adopted = evidence.adopted.or(Meaning::of(ingress, profiles).proxy)
+            }
+            None => {}
+        }
+        if evidence.recorded.is_some() {
+            break;
+        }
+    }
     profiles.of_class(&evidence, capabilities)
 }
 

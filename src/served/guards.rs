@@ -62,10 +62,7 @@ impl Step {
 /// Whether an annotation with this purpose guards. `filters` says the same of the filters that it may list.
 pub fn with_purpose(purpose: Purpose, value: &str, filters: Guards) -> Guards {
     let value = value.trim();
-    if ["", "false", "off"]
-        .iter()
-        .any(|off| value.eq_ignore_ascii_case(off))
-    {
+    if is_off(value) {
         return Guards::No;
     }
     match purpose {
@@ -81,6 +78,12 @@ pub fn with_purpose(purpose: Purpose, value: &str, filters: Guards) -> Guards {
         Purpose::Script(script) => script.guards(value),
         _ => Guards::No,
     }
+}
+
+fn is_off(value: &str) -> bool {
+    ["", "false", "off"]
+        .iter()
+        .any(|off| value.trim().eq_ignore_ascii_case(off))
 }
 
 /// The same on one proxy, with no look at any filters.
@@ -107,7 +110,9 @@ pub fn of_annotations(object: &Object, proxy: &Profile) -> Vec<Step> {
     for (key, value) in &object.meta.annotations {
         match proxy.purpose_of(key) {
             None | Some(Purpose::Filters) => {}
-            Some(Purpose::Policy(_)) if ["", "false", "off", "0"].contains(&value.trim()) => {}
+            Some(Purpose::Policy(_)) if is_off(value) => {}
+            // A limit of zero is no limit.
+            Some(Purpose::Policy(field)) if !field.is_guard() && value.trim() == "0" => {}
             Some(Purpose::Policy(field)) => {
                 let setting = proxy.find(Purpose::NameOf(field), &object.meta.annotations);
                 steps.push(Step::of_field(
@@ -128,13 +133,17 @@ pub fn of_annotations(object: &Object, proxy: &Profile) -> Vec<Step> {
 /// The kinds of guard that one of our routes has. What cannot be looked at is taken to be as it was written.
 pub fn kinds_in_force(route: &Meaning, around: &dyn Surroundings) -> Fields {
     let mut in_force = InForce::default();
-    if let Some(proxy) = route.proxy {
+    if let Some(proxy) = route.proxy.or_else(|| route.proxy_of_class(around)) {
         in_force.steps = of_annotations(route.object, proxy);
     }
     for proxy in route.possible_proxies() {
         (proxy.reader.guards_beside)(route, around, &mut in_force);
     }
-    let mut kinds = Fields::from_iter(in_force.steps.iter().filter_map(|step| step.field));
+    let sure = in_force
+        .steps
+        .iter()
+        .filter(|step| step.guards == Guards::Yes);
+    let mut kinds = Fields::from_iter(sure.filter_map(|step| step.field));
     // A proxy may have a policy's guard as a script, which says too little to tell its kind.
     let is_our_script = |step: &Step| {
         step.guards == Guards::Yes

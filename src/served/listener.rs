@@ -19,6 +19,16 @@ pub fn meets(listener: &Listener, route_host: &Host) -> bool {
     covers(listener, route_host) || route_host.covers(&host(listener))
 }
 
+/// Of listeners that compete for a request, the one whose hostname fits its host best.
+pub fn closest<'a>(
+    listeners: impl Iterator<Item = &'a Listener>,
+    requested: &Host,
+) -> Option<&'a Listener> {
+    listeners
+        .filter(|listener| host(listener).covers(requested))
+        .max_by_key(|listener| host(listener).specificity())
+}
+
 /// Whether a listener in the namespace `own` takes HTTPRoutes from the namespace `from`.
 ///
 /// Namespaces' labels cannot be read, so a selector is taken to allow the route unless it goes by their names.

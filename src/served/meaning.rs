@@ -2,6 +2,7 @@
 //!
 //! Wanted and present objects are read alike, so nothing has to be remembered between passes or across a restart.
 
+use super::Surroundings;
 use std::cell::OnceCell;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
@@ -45,6 +46,11 @@ impl<'a> Meaning<'a> {
 
     pub fn hosts(&self) -> Vec<Host> {
         self.object.hosts()
+    }
+
+    /// For an Ingress whose record and rewrite do not say which proxy it is for.
+    pub fn proxy_of_class(&self, around: &dyn Surroundings) -> Option<&'static Profile> {
+        self.profiles.behind_class(self.object.class()?, around)
     }
 
     /// An HTTPRoute's record names no proxy, so it may be for any Gateway.

@@ -1,4 +1,4 @@
-//! How one proxy reads the objects. Each proxy's folder has one of these in `read.rs`.
+//! How one proxy reads the objects. A proxy that differs from what the API describes has its own in `read.rs`.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

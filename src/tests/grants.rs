@@ -797,3 +797,20 @@ fn switching_teams_on_keeps_a_granted_route_that_cannot_be_moved() {
     sim.remove(Kind::DomainGrant, "/pay");
     assert_eq!(served(&sim, "pay/api"), [] as [&str; 0]);
 }
+
+#[test]
+fn a_path_that_two_are_granted_at_once_goes_to_the_older() {
+    for (older, younger) in [("a/api", "b/api"), ("b/api", "a/api")] {
+        let mut sim = platform(ENVOY);
+        // The older's namespace has had the last turn.
+        for (name, function) in [(older, "f"), (younger, "f"), (older, "g")] {
+            sim.apply(
+                name,
+                &format!("{{domain: both.test, function: {function}}}"),
+            );
+            sim.cluster.roster.memo(&key(name)).unwrap().reason = Some(Reason::NotAllowed);
+        }
+        sim.grant("both", "namespaces: [a, b], domains: [both.test]");
+        sim.assert_ready(older);
+    }
+}

@@ -400,3 +400,52 @@ fn a_guard_stays_for_a_longer_route_that_only_one_of_two_proxies_can_serve() {
         );
     }
 }
+
+#[test]
+fn a_list_of_every_address_is_not_the_guard_that_a_policy_asks_for() {
+    for class in ["nginx", "traefik"] {
+        for everyone in ["[0.0.0.0/0]", "[' 10.0.0.0/0', '::/0']"] {
+            let mut sim = Sim::new();
+            let open = format!("policy: {{allowFrom: {everyone}}}");
+            sim.apply("api", &on(class, &open));
+            sim.assert_ready("api");
+            sim.apply("api", &on(class, &format!("{open}, timeout: soon")));
+            assert_eq!(
+                sim.all(Kind::Ingress).len(),
+                1,
+                "it has all that it asks for"
+            );
+            sim.apply("api", &on(class, &format!("{GUARD}, timeout: soon")));
+            assert_eq!(
+                sim.all(Kind::Ingress),
+                [] as [Value; 0],
+                "{class}, {everyone}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_guard_counts_on_an_adopted_ingress_that_has_no_rewrite_to_tell_its_proxy_by() {
+    let mut sim = Sim::new();
+    let copy = json!({"metadata": {"name": "api"}, "spec": {"domain": "a.b", "function": "f", "bypassGateway": true}});
+    let annotations = json!({
+        "com.openfaas.spec": copy.to_string(),
+        "kubernetes.io/ingress.class": "nginx",
+        "nginx.ingress.kubernetes.io/whitelist-source-range": "10.0.0.0/8",
+    });
+    let path = "{path: /, pathType: ImplementationSpecific, backend: {service: {name: f, port: {number: 8080}}}}";
+    let spec = yaml(&format!(
+        "rules: [{{host: a.b, http: {{paths: [{path}]}}}}]"
+    ));
+    sim.insert(
+        Kind::Ingress,
+        "api",
+        json!({"metadata": {"annotations": annotations}, "spec": spec}),
+    );
+    sim.apply(
+        "api",
+        &format!("{{domain: a.b, function: f, bypassGateway: true, {GUARD}, timeout: soon}}"),
+    );
+    assert!(sim.ingress("api").is_object());
+}

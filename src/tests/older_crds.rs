@@ -167,3 +167,43 @@ fn an_edit_that_removes_a_policy_and_is_unsupported_is_not_taken_for_an_older_cr
     show(&mut sim, 2, &edited, &written);
     assert_eq!(sim.outcome("api"), before);
 }
+
+#[test]
+fn what_an_older_crd_has_lost_for_good_is_still_missed_once_the_current_one_is_back() {
+    let mut sim = Sim::new();
+    let routes = show(
+        &mut sim,
+        1,
+        &yaml(&format!("{{domain: a.b, function: f, {GUARD}}}")),
+        &Value::Null,
+    );
+    let hidden = yaml("{domain: a.b, function: g}");
+    show(&mut sim, 2, &hidden, &status("Reconciled", FIRST));
+    let mut written = sim.status("api");
+    written["schemaVersion"] = json!(CURRENT);
+    assert_eq!(show(&mut sim, 2, &hidden, &written), routes);
+    sim.assert_outcome(
+        "api",
+        Reason::Unsupported,
+        "apply the whole FunctionIngress again",
+    );
+}
+
+#[test]
+fn a_stored_object_with_no_status_at_all_is_under_an_older_crd() {
+    let mut sim = Sim::new();
+    let routes = show(
+        &mut sim,
+        1,
+        &yaml(&format!("{{domain: a.b, function: f, {GUARD}}}")),
+        &Value::Null,
+    );
+    sim.cluster.remove(Kind::FunctionIngress, &key("api"));
+    let metadata = json!({"generation": 1, "resourceVersion": "7"});
+    sim.put(
+        Kind::FunctionIngress,
+        "api",
+        json!({"metadata": metadata, "spec": yaml("{domain: a.b, function: f}")}),
+    );
+    assert_eq!(sim.all(Kind::Ingress), routes);
+}

@@ -1,14 +1,14 @@
 //! What a spec asks for, as far as that can be read however wrong the rest of it is.
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::routes::{as_typed, place};
 use crate::api::Object;
 use crate::api::function_ingress::{self as crd, MAX_ALIASES, MAX_ROUTES};
 use crate::api::json::{items, text};
 use crate::model::{AskedOfRoute, AskedOfRoutes, Mount};
-use crate::policy::{Field, Fields, Guards};
+use crate::policy::{Field, Fields, Guards, Policy, PolicySpec};
 use crate::served::{Profiles, Purpose, guards};
 use crate::values::Host;
 
@@ -16,8 +16,6 @@ use crate::values::Host;
 /// all the same.
 pub fn asked_guards(object: &Object) -> AskedOfRoutes {
     let stored = object.function_ingress().unwrap_or(&Value::Null);
-    let guards_in =
-        |holder| Fields::from_iter(guards_of(holder).into_iter().map(|(field, _)| field));
     let top = guards_in(stored);
     let of_routes = Fields::from_iter(items(&stored["routes"]).iter().flat_map(guards_in));
     if top.is_empty() && of_routes.is_empty() {
@@ -40,7 +38,13 @@ pub fn asked_guards(object: &Object) -> AskedOfRoutes {
             .map(|index| guards_in(&stored["routes"][index]))
             .unwrap_or_default();
         if typed.inherit_policy != Some(false) {
-            guards.extend(&top);
+            let replaced = index
+                .map(|index| guards_of(&stored["routes"][index]))
+                .unwrap_or_default();
+            guards.extend(
+                top.iter()
+                    .filter(|field| replaced.iter().all(|(own, _)| own != *field)),
+            );
         }
         routes.push(AskedOfRoute {
             mount: place(&typed, keeps_groups).ok().map(|place| place.mount),
@@ -55,6 +59,21 @@ pub fn asked_guards(object: &Object) -> AskedOfRoutes {
         });
     }
     AskedOfRoutes { top, routes }
+}
+
+/// A guard that is set so as to let everyone in asks for nothing.
+fn guards_in(holder: &Value) -> Fields {
+    let mut guards = Fields::new();
+    for (field, value) in guards_of(holder) {
+        let alone = json!({field.name(): value});
+        let policy = PolicySpec::deserialize(&alone)
+            .ok()
+            .and_then(|typed| Policy::parse(&typed, &alone).ok());
+        if policy.is_none_or(|policy| policy.keeps_someone_out()) {
+            guards.insert(field);
+        }
+    }
+    guards
 }
 
 /// The hosts and the mounts that a FunctionIngress names.

@@ -32,9 +32,7 @@ pub fn asked(spec: &ValidSpec, route: &Route) -> Vec<(String, Option<Field>)> {
             .purposes(key)
             .find(|purpose| guards::with_purpose(*purpose, value, Guards::Maybe) != Guards::No)?
         {
-            Purpose::Policy(login @ (Field::BasicAuth | Field::ForwardAuth)) => {
-                Some((key.clone(), Some(login)))
-            }
+            Purpose::Policy(field) if field.is_login() => Some((key.clone(), Some(field))),
             _ => Some((key.clone(), None)),
         }
     });
@@ -47,11 +45,11 @@ pub async fn check(site: &Site<'_>, route: &Route, path: &str, reply: &Reply) ->
     for (name, field) in asked(site.spec, route) {
         let line = match (field, &refused_by) {
             (_, Some(earlier)) => Unchecked.because(format!("{name}, as {earlier} refuses first")),
-            (None, _) => {
+            (None | Some(Field::RateLimit | Field::Cors | Field::MaxBodySize), _) => {
                 Unchecked.because(format!("{name}, as it is not known whom it should refuse"))
             }
             (Some(Field::AllowFrom), _) => allow_from(site, route, path, reply).await,
-            (Some(login_kind), _) => {
+            (Some(login_kind @ (Field::BasicAuth | Field::ForwardAuth)), _) => {
                 login(
                     site,
                     route,

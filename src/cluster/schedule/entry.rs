@@ -24,7 +24,12 @@ pub struct Entry {
     pub is_urgent: bool,
     /// It has been made due for a reason of its own since its last run began, so it does not back off.
     pub is_forced: bool,
+    /// It is due for a reason that may be pressing, and nobody has looked yet.
     pub is_unexamined: bool,
+    /// What it is granted has changed since its last run began.
+    pub has_new_grants: bool,
+    /// Another pass waits for its next run, which then has at least this priority.
+    pub inherited: Option<Priority>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,6 +44,14 @@ pub enum State {
     Resting,
     /// It is not woken by others. Two that fail and share a claim would otherwise wake each other without end.
     BackingOff,
+}
+
+/// Why a plan that is being written is out of date.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Interruption {
+    /// Its guards have been edited, or it has been deleted.
+    Spec,
+    Grants,
 }
 
 /// Why a subject is due.
@@ -86,6 +99,8 @@ impl Entry {
             is_urgent: false,
             is_forced: false,
             is_unexamined: false,
+            has_new_grants: false,
+            inherited: None,
         }
     }
 
@@ -105,7 +120,8 @@ impl Entry {
 
     /// Where it is in the queue, if it is due and nothing holds it back.
     pub fn place(&self) -> Option<(Priority, Place)> {
-        let priority = self.due?;
+        let due = self.due?;
+        let priority = self.inherited.map_or(due, |inherited| inherited.min(due));
         if self.is_running() || (self.state == State::Resting && priority != Priority::Urgent) {
             return None;
         }
@@ -131,6 +147,7 @@ impl Entry {
             self.state = State::Interrupted;
         }
         self.is_forced |= is_own || !is_pass;
+        self.has_new_grants |= cause == Cause::GrantChange;
         let is_tampered_with = cause == Cause::OwnObjectChange && !self.is_running();
         self.is_unexamined |= is_pass && (is_own || is_tampered_with);
         self.make_due(match (cause, &self.subject) {
@@ -148,6 +165,12 @@ impl Entry {
             priority
         };
         self.due = Some(self.due.map_or(priority, |due| due.min(priority)));
+    }
+
+    pub fn start(&mut self) {
+        self.is_urgent |= self.inherited.take() == Some(Priority::Urgent);
+        (self.due, self.state, self.timer) = (None, State::Running, None);
+        (self.is_forced, self.is_unexamined, self.has_new_grants) = (false, false, false);
     }
 
     pub fn finish(&mut self, next: Next, now: Instant) {

@@ -24,7 +24,7 @@ use super::{Sizes, Topic};
 use crate::api::Key;
 
 pub use backoff::backoff;
-pub use entry::{Cause, Next};
+pub use entry::{Cause, Interruption, Next};
 pub use queue::Priority;
 pub use slots::Slots;
 pub use subject::{Subject, Task};
@@ -58,10 +58,7 @@ impl Schedule {
     pub(super) fn start(&mut self, slots: &mut Slots, sizes: &Sizes) -> Option<Run> {
         let (priority, subject) = self.queue.next(slots, sizes)?;
         let id = *self.ids.get(&subject)?;
-        self.update(id, |entry| {
-            (entry.due, entry.state, entry.timer) = (None, State::Running, None);
-            (entry.is_forced, entry.is_unexamined) = (false, false);
-        });
+        self.update(id, Entry::start);
         let slot = slots.take(priority, subject.key().namespace(), sizes.of(&subject));
         Some(Run {
             subject,
@@ -99,10 +96,27 @@ impl Schedule {
             .count()
     }
 
-    /// Whether a pass that is under way has to stop before its next write.
-    pub fn is_interrupted(&self, function_ingress: &Key) -> bool {
+    /// Why a pass that is under way has to stop before its next write, if it has to.
+    pub fn interruption(&self, function_ingress: &Key) -> Option<Interruption> {
+        let entry = self.entry(function_ingress)?;
+        match entry.state {
+            State::Interrupted if entry.has_new_grants => Some(Interruption::Grants),
+            State::Interrupted => Some(Interruption::Spec),
+            _ => None,
+        }
+    }
+
+    /// Whether it is due, and is not held up by a run of its own, which may take any time.
+    pub(super) fn is_about_to_start(&self, function_ingress: &Key) -> bool {
+        self.is_due(function_ingress)
+            && self
+                .entry(function_ingress)
+                .is_some_and(|entry| !entry.is_running())
+    }
+
+    pub(super) fn has_new_grants(&self, function_ingress: &Key) -> bool {
         self.entry(function_ingress)
-            .is_some_and(|entry| entry.state == State::Interrupted)
+            .is_some_and(|entry| entry.has_new_grants)
     }
 
     /// A pass that is only due last has its routes as they should be, so it does not count.
@@ -207,17 +221,30 @@ impl Schedule {
         }
     }
 
+    /// A plan has turned out to be urgent, so whatever it takes to finish it is too.
+    pub(super) fn note_urgent(&mut self, function_ingress: &Key) {
+        if let Some(&id) = self.ids.get(&function_ingress.into()) {
+            self.update(id, |entry| entry.is_urgent = true);
+        }
+    }
+
     /// One pass has to wait for another, which is then as pressing as the first.
     pub(super) fn note_wait(&mut self, waiter: &Key, awaited: &Key) {
         let is_urgent = self.entry(waiter).is_some_and(|entry| entry.is_urgent);
-        self.raise(
-            awaited,
-            if is_urgent {
-                Priority::Urgent
-            } else {
-                Priority::Soon
-            },
-        );
+        let priority = if is_urgent {
+            Priority::Urgent
+        } else {
+            Priority::Soon
+        };
+        if let Some(&id) = self.ids.get(&awaited.into()) {
+            self.update(id, |entry| {
+                entry.inherited = Some(
+                    entry
+                        .inherited
+                        .map_or(priority, |other| other.min(priority)),
+                )
+            });
+        }
     }
 
     fn entry(&self, subject: impl Into<Subject>) -> Option<&Entry> {

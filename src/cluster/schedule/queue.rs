@@ -31,8 +31,17 @@ pub struct Place {
     pub subject: Subject,
 }
 
+/// One start in this many goes to the next namespace in turn, whatever the priority of its work. So a namespace that always has
+/// something urgent cannot starve the others.
+const OPEN_TURN: usize = 4;
+
 #[derive(Clone, Default)]
-pub struct Queue(BTreeMap<Priority, Turns>);
+pub struct Queue {
+    by_priority: BTreeMap<Priority, Turns>,
+    starts: usize,
+    /// The namespace that had the last open turn.
+    last_open: String,
+}
 
 /// The work of one priority.
 #[derive(Clone, Default)]
@@ -45,7 +54,7 @@ struct Turns {
 impl Queue {
     pub fn insert(&mut self, priority: Priority, place: Place) {
         let namespace = place.subject.key().namespace().to_owned();
-        let turns = self.0.entry(priority).or_default();
+        let turns = self.by_priority.entry(priority).or_default();
         turns
             .by_namespace
             .entry(namespace)
@@ -55,7 +64,7 @@ impl Queue {
 
     pub fn remove(&mut self, priority: Priority, place: &Place) {
         let namespace = place.subject.key().namespace();
-        if let Some(turns) = self.0.get_mut(&priority)
+        if let Some(turns) = self.by_priority.get_mut(&priority)
             && let Some(places) = turns.by_namespace.get_mut(namespace)
         {
             places.remove(place);
@@ -67,24 +76,64 @@ impl Queue {
 
     /// The first subject that there is room for. Its namespace has then had its turn.
     pub fn next(&mut self, slots: &Slots, sizes: &Sizes) -> Option<(Priority, Subject)> {
-        // A namespace whose more pressing work has to wait for a slot starts nothing less pressing.
+        let is_open_turn = (self.starts + 1).is_multiple_of(OPEN_TURN);
         let mut waiting = BTreeSet::new();
-        for (&priority, Turns { by_namespace, last }) in &mut self.0 {
-            if !slots.may_have_room(priority) {
+        let mut candidates = Vec::new();
+        for (&priority, turns) in &self.by_priority {
+            if !candidates.is_empty() && (!is_open_turn || priority == Priority::Last) {
+                break;
+            }
+            let after = if is_open_turn {
+                &self.last_open
+            } else {
+                &turns.last
+            };
+            if let Some(subject) = turns.first_after(after, priority, slots, sizes, &mut waiting) {
+                candidates.push((priority, subject));
+            }
+        }
+        let (priority, subject) = candidates.into_iter().min_by_key(|(priority, subject)| {
+            let namespace = subject.key().namespace();
+            let has_had_its_turn = namespace <= self.last_open.as_str();
+            (has_had_its_turn, namespace, *priority)
+        })?;
+        let (subject, namespace) = (subject.clone(), subject.key().namespace().to_owned());
+        self.starts += 1;
+        if is_open_turn {
+            self.last_open.clone_from(&namespace);
+        }
+        self.by_priority.get_mut(&priority)?.last = namespace;
+        Some((priority, subject))
+    }
+}
+
+impl Turns {
+    /// A namespace that has no room is added to `waiting`, so that it starts nothing less pressing meanwhile.
+    fn first_after<'a>(
+        &'a self,
+        after: &str,
+        priority: Priority,
+        slots: &Slots,
+        sizes: &Sizes,
+        waiting: &mut BTreeSet<&'a str>,
+    ) -> Option<&'a Subject> {
+        if !slots.may_have_room(priority) {
+            return None;
+        }
+        let later = self
+            .by_namespace
+            .range::<str, _>((Excluded(after), Unbounded));
+        let earlier = self
+            .by_namespace
+            .range::<str, _>((Unbounded, Included(after)));
+        for (namespace, places) in later.chain(earlier) {
+            if waiting.contains(namespace.as_str()) || !slots.has_room(priority, namespace) {
+                waiting.insert(namespace);
                 continue;
             }
-            let later = by_namespace.range::<str, _>((Excluded(last.as_str()), Unbounded));
-            let earlier = by_namespace.range::<str, _>((Unbounded, Included(last.as_str())));
-            for (namespace, places) in later.chain(earlier) {
-                if waiting.contains(namespace) || !slots.has_room(priority, namespace) {
-                    waiting.insert(namespace);
-                    continue;
-                }
-                let fits = |place: &&Place| slots.fits(namespace, sizes.of(&place.subject));
-                if let Some(place) = places.iter().find(fits) {
-                    last.clone_from(namespace);
-                    return Some((priority, place.subject.clone()));
-                }
+            let fits = |place: &&Place| slots.fits(namespace, sizes.of(&place.subject));
+            if let Some(place) = places.iter().find(fits) {
+                return Some(&place.subject);
             }
         }
         None

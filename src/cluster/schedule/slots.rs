@@ -47,28 +47,25 @@ impl Slots {
 
     /// False if no namespace has room for work of this priority.
     pub(super) fn may_have_room(&self, priority: Priority) -> bool {
-        // Slow failures never keep new work out.
-        if priority == Priority::Retry && self.retries >= self.concurrency.div_ceil(2) {
-            return false;
-        }
         let most = if priority == Priority::Urgent {
             MOST_WITH_URGENT
         } else {
             MOST_WITH_BORROWED
         };
         let can_borrow =
-            self.total < most * self.concurrency && self.share(priority, self.lanes.len()) > 0;
+            self.total < most * self.concurrency && self.share(priority, self.lanes.len() + 1) > 0;
         self.total < self.concurrency || can_borrow
     }
 
     pub(super) fn has_room(&self, priority: Priority, namespace: &str) -> bool {
-        if self.total < self.concurrency {
-            return true;
+        let Some(&taken) = self.lanes.get(&(priority, namespace.into())) else {
+            return self.may_have_room(priority);
+        };
+        // Slow failures never keep new work out.
+        if priority == Priority::Retry && self.retries >= self.concurrency.div_ceil(2) {
+            return false;
         }
-        match self.lanes.get(&(priority, namespace.into())) {
-            Some(&taken) => taken < self.share(priority, self.lanes.len()),
-            None => self.share(priority, self.lanes.len() + 1) > 0,
-        }
+        self.total < self.concurrency || taken < self.share(priority, self.lanes.len())
     }
 
     /// Whether there is memory for a plan of this size.

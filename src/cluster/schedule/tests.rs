@@ -160,13 +160,18 @@ fn however_many_namespaces_hang_a_guard_gets_a_slot_and_the_total_is_bounded() {
 }
 
 #[test]
-fn retries_take_half_of_the_slots_at_most() {
+fn retries_take_half_of_the_slots_but_another_namespace_still_gets_one() {
     let mut bench = Bench::new(16);
     bench.add_many("fails", 64);
     bench.run_all(Next::Backoff);
     assert_eq!(bench.schedule.depth(), 0);
     bench.now += SECOND;
     assert_eq!(bench.fill().len(), 8);
+
+    bench.add(&["other/unlucky"]);
+    bench.run_all(Next::Backoff);
+    bench.now += SECOND;
+    assert_eq!(bench.run_all(Next::OnChange), ["other/unlucky"]);
 }
 
 #[test]
@@ -177,7 +182,7 @@ fn a_change_during_a_run_gives_one_more_run_and_never_two_at_once() {
     for cause in [Cause::Change, Cause::Edit, Cause::OwnObjectChange] {
         bench.schedule.wake(&key("a/x"), cause);
     }
-    assert!(bench.is_idle() && !bench.schedule.is_interrupted(&key("a/x")));
+    assert!(bench.is_idle() && bench.schedule.interruption(&key("a/x")).is_none());
     bench.finish(run, Next::OnChange);
     assert_eq!(bench.run_all(Next::OnChange), ["a/x"]);
 }
@@ -192,7 +197,7 @@ fn a_change_of_guards_or_grants_interrupts_a_run_and_so_does_a_deletion() {
             Some(cause) => bench.schedule.wake(&key("a/x"), cause),
             None => bench.schedule.remove(&key("a/x")),
         }
-        assert!(bench.schedule.is_interrupted(&key("a/x")));
+        assert!(bench.schedule.interruption(&key("a/x")).is_some());
         bench.finish(run, Next::StillOnChange);
         assert_eq!(
             bench.run_all(Next::OnChange).len(),
@@ -240,4 +245,36 @@ fn one_that_a_guard_waits_for_is_urgent_too() {
         .note_wait(&key("a/guarded"), &key("a/neighbour"));
     bench.finish(run, Next::StillOnChange);
     assert_eq!(bench.run_all(Next::OnChange), ["a/neighbour", "a/older"]);
+}
+
+#[test]
+fn one_that_a_guard_waits_for_is_urgent_for_its_next_run_even_if_it_is_running_now() {
+    let mut bench = Bench::new(16);
+    bench.add(&["a/older", "a/neighbour", "a/guarded"]);
+    let mut runs = bench.fill();
+    bench.schedule.note_urgent(&key("a/guarded"));
+    bench
+        .schedule
+        .note_wait(&key("a/guarded"), &key("a/neighbour"));
+    for name in ["a/older", "a/neighbour"] {
+        bench.schedule.wake(&key(name), Cause::Change);
+        bench.finish(runs.remove(0), Next::OnChange);
+    }
+    assert_eq!(bench.run_all(Next::OnChange), ["a/neighbour", "a/older"]);
+}
+
+#[test]
+fn a_namespace_that_always_has_urgent_work_does_not_starve_the_others() {
+    let mut bench = Bench::new(1);
+    bench.add(&["busy/guarded", "other/route"]);
+    let mut started = Vec::new();
+    for _ in 0..8 {
+        bench
+            .schedule
+            .wake(&key("busy/guarded"), Cause::GuardChange);
+        let run = bench.start().unwrap();
+        started.push(run.subject.key().clone());
+        bench.finish(run, Next::OnChange);
+    }
+    assert!(started.contains(&key("other/route")), "{started:?}");
 }

@@ -14,6 +14,6 @@ pub use consequence::Consequence;
 pub use denial::{Denial, Kept};
 pub use mistake::Mistake;
 pub use not_ready::{Answerer, CopyLimit, Overlap, Problem, Pruned, UnknownGateway, Unlisted};
-pub use obstacle::{Excess, Obstacle, Place, Replacement, RewriteFlaw};
+pub use obstacle::{Excess, NoServiceToCopy, Obstacle, Place, Replacement, RewriteFlaw};
 pub use reason::{Outcome, Reason};
 pub use warning::Warning;

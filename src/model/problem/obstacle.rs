@@ -180,3 +180,13 @@ impl<E: std::error::Error + Send + Sync + 'static> From<E> for RewriteFlaw {
         Self::OfProxy(Cause::new(error))
     }
 }
+
+/// Why the gateway's Service cannot be copied, for a variant that has a weight.
+#[derive(Clone, Debug, PartialEq)]
+pub enum NoServiceToCopy {
+    NoWeight,
+    ForTeam,
+    NoSelector(crate::api::Key),
+    Missing(crate::api::Key),
+    Unreadable(String),
+}

@@ -61,7 +61,14 @@ static PROFILE: Profile = Profile {
     title: "Envoy Gateway",
     controllers: &["gateway.envoyproxy.io/gatewayclass-controller"],
     features: Features {
-        policy: &Field::ALL,
+        policy: &[
+            Field::AllowFrom,
+            Field::RateLimit,
+            Field::Cors,
+            Field::BasicAuth,
+            Field::ForwardAuth,
+            Field::MaxBodySize,
+        ],
         ..Features::USUAL
     },
     matching: Matching {

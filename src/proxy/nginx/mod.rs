@@ -196,7 +196,14 @@ static PROFILE: Profile = Profile {
     ],
     features: Features {
         regex_paths: true,
-        policy: &Field::ALL,
+        policy: &[
+            Field::AllowFrom,
+            Field::RateLimit,
+            Field::Cors,
+            Field::BasicAuth,
+            Field::ForwardAuth,
+            Field::MaxBodySize,
+        ],
         redirect_from: true,
         ..Features::USUAL
     },

@@ -58,7 +58,14 @@ pub static PROFILE: Profile = Profile {
     features: Features {
         timeout: false,
         takes_misspelt_rest: true,
-        policy: &Field::ALL,
+        policy: &[
+            Field::AllowFrom,
+            Field::RateLimit,
+            Field::Cors,
+            Field::BasicAuth,
+            Field::ForwardAuth,
+            Field::MaxBodySize,
+        ],
         redirect_from: true,
         external_names: ExternalNames::NeedFlag(
             "--providers.kubernetesingress.allowExternalNameServices",

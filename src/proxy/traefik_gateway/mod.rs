@@ -8,6 +8,7 @@ use super::input::ENCODED_TWICE;
 use super::{Draft, Input, Proxy, traefik};
 use crate::api::gateway::{Filter, Reference, Rule};
 use crate::api::{Kind, Object, ServiceSpec, Spec};
+use crate::model::NoServiceToCopy;
 use crate::model::{Conditions, Mount, Obstacle, escape};
 use crate::policy::Field;
 use crate::proxy::traefik::middleware::{MIDDLEWARE, MiddlewareSpec, ReplacePathRegex};
@@ -23,7 +24,14 @@ static PROFILE: Profile = Profile {
     controllers: &["traefik.io/gateway-controller"],
     features: Features {
         timeout: false,
-        policy: &Field::ALL,
+        policy: &[
+            Field::AllowFrom,
+            Field::RateLimit,
+            Field::Cors,
+            Field::BasicAuth,
+            Field::ForwardAuth,
+            Field::MaxBodySize,
+        ],
         ..Features::USUAL
     },
     matching: Matching {
@@ -80,15 +88,15 @@ impl Proxy for TraefikGateway {
         &self,
         target: &str,
         resolved: &Resolved,
-        gateway: &Result<ServiceSpec, String>,
+        gateway: &Result<ServiceSpec, NoServiceToCopy>,
     ) -> Result<(Object, Object), Obstacle> {
-        let but = |why: &String| -> Obstacle {
+        let but = |why: &dyn ToString| -> Obstacle {
             Refusal::ShareUnavailable {
                 why: why.to_string(),
             }
             .into()
         };
-        let (spec, service) = (resolved.spec, gateway.as_ref().map_err(but)?);
+        let (spec, service) = (resolved.spec, gateway.as_ref().map_err(|why| but(why))?);
         if let Some(why) = traefik::why_unavailable(resolved) {
             return Err(but(&why));
         }

@@ -110,8 +110,8 @@ fn within_wildcard<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Option<Ent
     let is_within = |domain: &&Domain| {
         domain.host != host && Host::stored(host).covers(&Host::stored(&domain.host))
     };
-    let grants = host
-        .starts_with('*')
+    let grants = Host::stored(host)
+        .is_wildcard()
         .then(|| view.grants(&Heading::GrantedWithin(host.into())));
     let mut others = grants
         .into_iter()

@@ -1,5 +1,6 @@
 //! The words for why a proxy cannot serve a route.
 
+use crate::model::NoServiceToCopy;
 use std::fmt;
 
 use crate::model::{Excess, Obstacle, Place, Replacement, RewriteFlaw};
@@ -281,6 +282,18 @@ impl fmt::Display for Replacement {
             ),
             Self::ProxysOwn => f.write_str("you have added that proxy's own guard"),
             Self::GatewaysPolicy => f.write_str("the Gateway has an equal policy"),
+        }
+    }
+}
+
+impl fmt::Display for NoServiceToCopy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoWeight => f.write_str("no route has a weight"),
+            Self::ForTeam => f.write_str("a team can have none in the gateway's namespace"),
+            Self::NoSelector(key) => write!(f, "Service {key} has no selector to copy"),
+            Self::Missing(key) => write!(f, "Service {key} does not exist"),
+            Self::Unreadable(why) => f.write_str(why),
         }
     }
 }

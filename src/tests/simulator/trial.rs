@@ -1,5 +1,6 @@
 //! One edit, run as it comes and then with each of its writes interrupted, and what has to hold meanwhile.
 
+use crate::model::Problem;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
@@ -256,7 +257,7 @@ impl<'a> Trial<'a> {
                             .iter()
                             .any(|refusal| refusal.reasons().contains(&outcome.reason))
                 }
-                _ if outcome.message.starts_with("no order") => false,
+                _ if world.has_no_safe_order(&promises.key_of(name)) => false,
                 reason => predicted
                     .iter()
                     .any(|refusal| refusal.reasons().contains(&reason)),
@@ -314,9 +315,17 @@ impl<'a> Trial<'a> {
             return;
         };
         let is_bad = matches!(outcome.reason, Reason::InvalidSpec | Reason::Unsupported)
-            || outcome.message.contains(" already has ");
+            || after.problems(&key).iter().any(|problem| {
+                matches!(
+                    problem,
+                    Problem::PathTaken {
+                        is_served_by_both: false,
+                        ..
+                    }
+                )
+            });
         if !is_bad
-            || self.setup.models().count() > 1
+            || (self.setup.models().count() > 1 && Waiver::BadEditMovesBetweenProxies.applies())
             || self.promises.may_withdraw.contains(self.name)
         {
             return;

@@ -270,3 +270,86 @@ fn the_older_gets_a_free_path_even_if_the_youngers_namespace_has_its_turn_first(
     let reasons = ["older", "other/younger"].map(|name| world.outcome(&key(name)).unwrap().reason);
     assert_eq!(reasons, [Reason::Reconciled, Reason::RouteConflict]);
 }
+
+/// A hundred routes, each to a function of its own.
+fn routes(version: usize) -> String {
+    let all = Vec::from_iter(
+        (0..100).map(|number| format!("{{path: /r{number}, function: f{number}-{version}}}")),
+    );
+    format!("routes: [{}]", all.join(", "))
+}
+
+#[test]
+fn a_team_cannot_put_off_a_revocation_by_editing() {
+    let serves_it = |server: &Server| {
+        server.objects().any(|object| {
+            object.kind == Kind::Ingress
+                && object
+                    .hosts()
+                    .iter()
+                    .any(|host| host.as_str() == "a.lost.test")
+        })
+    };
+    // The first keeps interrupting its passes, and the second keeps them in a pause.
+    for changes_guards in [true, false] {
+        let setup = traefik();
+        let mut world = World::new(&setup, true, None);
+        grant(&mut world.server, "team");
+        let lost = json!({"spec": {"namespaces": ["team"], "domains": ["a.lost.test"]}});
+        world.server.apply(Kind::DomainGrant, &key("/lost"), lost);
+        apply(
+            &mut world.server,
+            "team/api",
+            "domain: a.lost.test, function: f",
+        );
+        world.run();
+        assert!(serves_it(&world.server));
+
+        world.server.remove(Kind::DomainGrant, &key("/lost"));
+        let edit = |server: &mut Server, version: usize| {
+            let fields = if changes_guards {
+                format!(
+                    "policy: {{allowFrom: [10.0.0.{version}]}}, {}",
+                    routes(version)
+                )
+            } else {
+                format!("function: f{version}")
+            };
+            apply(
+                server,
+                "team/api",
+                &format!("domain: a.team.test, {fields}"),
+            );
+        };
+        edit(&mut world.server, 0);
+        world.run_beside(Delays::Fixed(LATENCY), async |network| {
+            for version in 1..4 {
+                sleep(SECOND).await;
+                network.change(|server| edit(server, version));
+            }
+            assert!(!serves_it(&network.server.lock()), "{changes_guards}");
+        });
+    }
+}
+
+#[test]
+fn a_pass_that_hangs_holds_up_nobody_by_naming_their_path() {
+    let setup = traefik();
+    let mut world = World::new(&setup, false, None);
+    world.deploy(&key(&format!("{HANGS}/gateway")));
+    apply(
+        &mut world.server,
+        &format!("{HANGS}/older"),
+        &format!("domain: hangs.test, {}", routes(0)),
+    );
+    world.run_beside(Delays::Fixed(LATENCY), async |network| {
+        sleep(SECOND).await;
+        for name in [format!("{HANGS}/older"), "younger".into()] {
+            network.change(|server| apply(server, &name, "domain: wanted.test, function: f"));
+        }
+        let time = network
+            .time_until(|server| ingresses_in(server, "openfaas") == 1)
+            .await;
+        assert!(time <= SECOND, "{time:?}");
+    });
+}

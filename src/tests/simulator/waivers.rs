@@ -29,6 +29,8 @@ pub enum Waiver {
     NamedHostHidesWildcard,
     /// Traefik's Gateway ranks paths before hosts, so a wildcard's path can take a named host's requests.
     WildcardPathOutranksNamedHost,
+    /// An edit that only one of two proxies can serve is still written for that one.
+    BadEditMovesBetweenProxies,
     /// Two edits can each need the other to go first. Both then say so, and stay as they are.
     EditsWaitForEachOther,
     /// A path that bypasses the gateway may match as text, so no story has a request that only starts with one.

@@ -18,10 +18,10 @@ use super::setup::Setup;
 use crate::api::{Key, Kind};
 use crate::cluster::{Cluster, Namespaces};
 use crate::kube::{ObjectApi, Restrictions};
-use crate::model::{Outcome, Reason, Settings};
+use crate::model::{Outcome, Problem, Reason, Settings};
 use crate::proxy::traefik::middleware::MIDDLEWARE;
 use crate::runtime::{Controller, Watches};
-use crate::status;
+use crate::{pipeline, status};
 
 /// The operator has done what it can once it has written nothing for this long, which is longer than a pause.
 const QUIET: Duration = Duration::from_secs(3);
@@ -109,6 +109,30 @@ impl<'a> World<'a> {
         status::outcome_in(&status)
     }
 
+    /// What a pass over one that is not Ready would find now. The status has these only as a sentence.
+    pub fn problems(&self, key: &Key) -> Vec<Problem> {
+        if self.is_ready_or_gone(key) {
+            return Vec::new();
+        }
+        let mut cluster = self.memory.clone().unwrap();
+        let report =
+            pipeline::begin(&mut cluster, key, &self.settings()).and_then(|pass| pass.report);
+        report.map(|report| report.problems).unwrap_or_default()
+    }
+
+    pub fn has_no_safe_order(&self, key: &Key) -> bool {
+        self.problems(key)
+            .iter()
+            .any(|problem| matches!(problem, Problem::NoSafeOrder { .. }))
+    }
+
+    fn settings(&self) -> Settings {
+        Settings {
+            gateway_namespace: self.has_teams.then(|| "openfaas".to_owned()),
+            ..Settings::default()
+        }
+    }
+
     pub fn is_ready_or_gone(&self, key: &Key) -> bool {
         self.outcome(key)
             .is_none_or(|outcome| outcome.reason == Reason::Reconciled)
@@ -182,11 +206,8 @@ impl<'a> World<'a> {
     }
 
     async fn start_operator(&self, network: &Arc<Network>) -> (Arc<Controller>, Watches) {
-        let gateway = self.has_teams.then(|| "openfaas".to_owned());
-        let settings = Settings {
-            gateway_namespace: gateway.clone(),
-            ..Settings::default()
-        };
+        let settings = self.settings();
+        let gateway = settings.gateway_namespace.clone();
         let restrictions = Restrictions {
             has_teams: self.has_teams,
             ..Restrictions::default()
