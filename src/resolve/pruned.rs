@@ -17,10 +17,14 @@ pub fn check(function_ingress: &Object, view: &View, report: &mut Report) -> Res
         return Ok(());
     };
     let needed = schema_version::needed_by(spec);
-    let lacks_newer =
-        needed == schema_version::INCUMBENTS && check_incumbents(function_ingress, view)?;
+    let is_as_incumbents = needed == schema_version::INCUMBENTS;
+    // Where both checks would fail, the one that is about the CRD in the cluster gives the better remedy.
+    if is_as_incumbents && !view.capabilities().has_status {
+        check_incumbents(function_ingress, view)?;
+    }
     let lacks_newest =
         needed < schema_version::CURRENT && check_ours(function_ingress, needed, view)?;
+    let lacks_newer = is_as_incumbents && check_incumbents(function_ingress, view)?;
     report.has_dropped_fields_on_purpose = lacks_newer || lacks_newest;
     Ok(())
 }

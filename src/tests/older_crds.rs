@@ -182,11 +182,7 @@ fn what_an_older_crd_has_lost_for_good_is_still_missed_once_the_current_one_is_b
     let mut written = sim.status("api");
     written["schemaVersion"] = json!(CURRENT);
     assert_eq!(show(&mut sim, 2, &hidden, &written), routes);
-    sim.assert_outcome(
-        "api",
-        Reason::Unsupported,
-        "apply the whole FunctionIngress again",
-    );
+    sim.assert_outcome("api", Reason::Unsupported, "has hidden policy");
 }
 
 #[test]

@@ -6,7 +6,7 @@
 use crate::harness::*;
 
 /// An owner comes before what it owns, and what a route refers to comes before the route.
-const KINDS: [&str; 9] = [
+const KINDS: [&str; 12] = [
     "DomainGrant",
     "FunctionIngressSet",
     "FunctionIngress",
@@ -14,6 +14,9 @@ const KINDS: [&str; 9] = [
     "ReferenceGrant",
     "Certificate",
     "Middleware",
+    "SecurityPolicy",
+    "BackendTrafficPolicy",
+    "ListenerSet",
     "Ingress",
     "HTTPRoute",
 ];

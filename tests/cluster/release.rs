@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::gateway_api::{is_in_own_network, is_in_own_network_with};
+use crate::gateway_api::{condition, envoy_gateway, is_in_own_network, is_in_own_network_with};
 use crate::harness::*;
 use crate::policy::{GOT, LOGIN, STRANGER, Stage, WAYS};
 use crate::recording::{Recording, name_of, wait_until_ready, written};
@@ -226,4 +226,66 @@ fn what_a6f19a5_wrote_is_adopted_with_no_failed_request_and_no_open_guard() {
         ),
     ]);
     assert_adopted(&stage, &flags, &checks);
+}
+
+/// Stands in for Envoy Gateway's controller, and accepts all that there is.
+fn accept_all(cluster: &Cluster) {
+    for object in written(cluster) {
+        let conditions = [condition("Accepted", "True", "Accepted", &object)];
+        let answer = |field: &str, parent: &Value| json!({(field): parent, "controllerName": "example.test/stand-in", "conditions": conditions});
+        let kind = text(&object["kind"]);
+        let status = match kind {
+            "SecurityPolicy" | "BackendTrafficPolicy" => {
+                json!({"ancestors": [answer("ancestorRef", &json!({"namespace": "infra", "name": "edge"}))]})
+            }
+            "HTTPRoute" => {
+                json!({"parents": Value::from_iter(items(&object["spec"]["parentRefs"]).iter().map(|parent| answer("parentRef", parent)))})
+            }
+            "ListenerSet" => json!({"conditions": conditions}),
+            _ => continue,
+        };
+        if object["status"] != status {
+            cluster.set_status(kind, &name_of(&object), &status);
+        }
+    }
+}
+
+fn while_accepting(cluster: &Cluster, work: impl FnOnce() + Send) {
+    std::thread::scope(|scope| {
+        let working = scope.spawn(work);
+        let accept_and_look = || {
+            let is_finished = working.is_finished();
+            accept_all(cluster);
+            is_finished
+        };
+        until_eq(accept_and_look, true);
+    });
+}
+
+/// Envoy does not run here, so no request is sent. What it would serve is shown to stay exactly as it was.
+#[test]
+fn what_a6f19a5_wrote_for_envoy_gateway_is_adopted_with_no_route_changed() {
+    let cluster = Cluster::start("1.34");
+    for set in ["gateway-api", "envoy", "cert-manager"] {
+        cluster.install(set);
+    }
+    cluster.namespace("infra");
+    envoy_gateway(&cluster, "allowedListeners: {namespaces: {from: All}}");
+    while_accepting(&cluster, || {
+        Recording::named("release-a6f19a5-envoy").restore(&cluster, &[])
+    });
+    let routes = || {
+        Vec::from_iter(
+            cluster
+                .list("HTTPRoute")
+                .iter()
+                .map(|route| route["metadata"]["generation"].clone()),
+        )
+    };
+    let before = (uids(&cluster), routes());
+
+    let operator = cluster.operator(&[]);
+    while_accepting(&cluster, || wait_until_ready(&cluster));
+    assert_eq!((uids(&cluster), routes()), before);
+    cluster.assert_quiet_restart(operator, &[]);
 }
