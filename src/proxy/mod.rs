@@ -36,8 +36,11 @@ use self::build::{Output, Packed};
 use self::input::{Draft, Input, SharedHosts};
 use self::migration::{Migration, Reading};
 use self::rewrite::Turn;
-use crate::api::{Kind, Labels, Object, ServiceSpec, Text};
-use crate::model::{Obstacle, PathRule, Report, RewriteFlaw, ValidSpec, WantedObject, Warning};
+use crate::api::{Key, Kind, Labels, Object, ServiceSpec, Text};
+use crate::cluster::Cluster;
+use crate::model::{
+    Cause, Obstacle, PathRule, Report, RewriteFlaw, ValidSpec, WantedObject, Warning,
+};
 use crate::resolve::{Class, OnClass, OnGateways, Resolved};
 use crate::served::{Profile, Profiles};
 
@@ -152,10 +155,22 @@ trait Proxy: Sync {
         SharedHosts::default()
     }
 
+    /// The password files in which a mistake would stop the proxy, for `doctor` to check.
+    fn password_files(&self, _: &Cluster) -> Vec<PasswordFile> {
+        Vec::new()
+    }
+
     /// Whether the proxy reads `spec.tls` on this Ingress.
     fn reads_tls_on(&self, _: &Object) -> bool {
         true
     }
+}
+
+/// One key of a Secret.
+pub struct PasswordFile {
+    pub secret: Key,
+    pub key: &'static str,
+    pub check: fn(&str) -> Result<(), Cause>,
 }
 
 static KNOWN: &[&dyn Proxy] = &[
@@ -197,6 +212,13 @@ pub fn kinds() -> &'static [Kind] {
             .collect()
     });
     &ALL
+}
+
+pub fn password_files(cluster: &Cluster) -> Vec<PasswordFile> {
+    KNOWN
+        .iter()
+        .flat_map(|proxy| proxy.password_files(cluster))
+        .collect()
 }
 
 fn proxy_of(profile: &Profile) -> &'static dyn Proxy {

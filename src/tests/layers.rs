@@ -154,17 +154,16 @@ fn is_in_a_proxys_folder(file: &str) -> bool {
     file.starts_with("proxy/") && file.matches('/').count() > 1 && !is_shared
 }
 
-/// The files of the operator whose code has one of these words, in any case. A comment may give one as an example.
-///
-/// The commands are left out, as they speak to people in their proxies' own words.
+/// The shared files whose code has one of these words, in any case. A comment may give one as an example.
 fn shared_code_that_names(words: &[&str]) -> Vec<String> {
     let mut files = Vec::new();
     for (file, text) in sources() {
         let code = text.split("#[cfg(test)]\nmod tests").next().unwrap();
         let lines = code.lines().filter(|line| !line.trim().starts_with("//"));
         let code = lines.collect::<String>().to_lowercase().replace('_', "");
-        let is_shared = !is_in_a_proxys_folder(&file) && module_of(&file) != "cli";
-        if is_shared && words.iter().any(|word| code.contains(&word.to_lowercase())) {
+        if !is_in_a_proxys_folder(&file)
+            && words.iter().any(|word| code.contains(&word.to_lowercase()))
+        {
             files.push(file);
         }
     }
@@ -180,11 +179,22 @@ fn shared_code_names_no_proxys_kind_or_arrangement() {
             words.push(kind.about.name);
         }
     }
-    // These two read what is stored under such names.
-    assert_eq!(
-        shared_code_that_names(&words),
-        ["model/incumbent.rs", "model/record.rs"]
-    );
+    let expected = [
+        // The flag --master.
+        "cli/go_flags.rs",
+        // `migrate` folds one FunctionIngress into another, which no one proxy's folder can do.
+        "cli/migrate/canary.rs",
+        "cli/migrate/mod.rs",
+        "cli/migrate/one.rs",
+        // Its help.
+        "cli/render.rs",
+        // The flag --master.
+        "cli/target.rs",
+        // These two read what is stored under such names.
+        "model/incumbent.rs",
+        "model/record.rs",
+    ];
+    assert_eq!(shared_code_that_names(&words), expected);
 }
 
 #[test]
@@ -193,6 +203,11 @@ fn shared_code_names_no_proxy() {
         "nginx", "traefik", "envoy", "haproxy", "skipper", "istio", "cilium", "kong",
     ];
     let expected = [
+        // Defaults, and examples in the help.
+        "cli/diff.rs",
+        "cli/flags.rs",
+        "cli/migrate/mod.rs",
+        "cli/render.rs",
         // What the incumbent wrote.
         "model/incumbent.rs",
         // The default class.
@@ -211,6 +226,11 @@ fn shared_code_names_no_proxy() {
 fn shared_code_names_no_field_of_a_policy() {
     let mut files = shared_code_that_names(&Field::ALL.map(Field::name));
     files.retain(|file| module_of(file) != "policy");
+    // `verify` tries each field in a way of its own, and the other two look for a password's Secret.
+    files.retain(|file| {
+        !file.starts_with("cli/verify/")
+            && !["cli/doctor/routes.rs", "cli/explain/finding.rs"].contains(&file.as_str())
+    });
     // Gateway API has a CORS filter of its own, and two messages tell the user about a field.
     assert_eq!(
         files,

@@ -8,6 +8,7 @@ mod acceptance;
 mod attach;
 pub mod kinds;
 mod merge;
+mod passwords;
 pub(super) mod read;
 mod refusal;
 
@@ -18,10 +19,11 @@ use self::kinds::{
 use self::refusal::{Caveat, Refusal};
 use super::build::{Output, Packed};
 use super::standard::gateway_cors;
-use super::{Draft, Input, Proxy};
+use super::{Draft, Input, PasswordFile, Proxy};
 use crate::api::gateway::{self, BackendRef, HeaderMatch, Match, Reference, Rule};
 use crate::api::json::to_json;
 use crate::api::{Kind, Object};
+use crate::cluster::Cluster;
 use crate::model::Obstacle;
 use crate::policy::{self, Field, ForwardAuth, Period};
 use crate::resolve::{OnGateways, Resolved};
@@ -101,6 +103,10 @@ impl Proxy for EnvoyGateway {
             },
         );
         Ok(())
+    }
+
+    fn password_files(&self, cluster: &Cluster) -> Vec<PasswordFile> {
+        passwords::files(cluster)
     }
 
     fn routes_to_replace(&self, all: &[Packed], resolved: &Resolved) -> Vec<String> {
