@@ -478,10 +478,13 @@ impl Spec {
         );
         let tls = json!({"enabled": true, "secretName": "shared", "issuerRef": {"name": "ca"}, "redirect": self.redirects.then_some(true)});
         spec["tls"] = json!(self.has_tls.then_some(tls));
-        let guards = self.only_guard.map_or_else(
+        let mut guards: Vec<_> = self.only_guard.map_or_else(
             || setup.models().map(|model| model.guard).collect(),
             |guard| vec![guard],
         );
+        // Two proxies can have the same annotation.
+        guards.sort_unstable();
+        guards.dedup();
         let mut annotations = BTreeMap::new();
         for (key, value) in guards
             .into_iter()
