@@ -10,6 +10,9 @@ use crate::model::Support;
 use crate::policy::Field;
 use crate::values::Host;
 
+/// The objects for which a reader's `affects_host` holds, on one host.
+type Affecting<'a> = &'a [Arc<Object>];
+
 pub struct Reader {
     /// A request that nothing on its own host matches goes on to the routes of wildcards, and of any host.
     pub falls_through: bool,
@@ -28,9 +31,9 @@ pub struct Reader {
     /// Whether an object changes how the other entries of its hosts are read.
     pub affects_host: fn(&Object) -> bool,
     /// Changes some entries of one host for each other's sake, and for that of the objects that affect the host.
-    pub combine: fn(&mut Vec<Arc<Entry>>, &[Arc<Object>]),
+    pub combine: fn(&mut Vec<Arc<Entry>>, Affecting),
     /// Leaves out those of them that it would not load, because of something that they need.
-    pub check: fn(&mut [Arc<Entry>], &[Arc<Object>], &dyn Surroundings),
+    pub check: fn(&mut [Arc<Entry>], Affecting, &dyn Surroundings),
     /// The scheme that an entry is limited to.
     pub only_scheme: fn(&Entry) -> Option<&'static str>,
 

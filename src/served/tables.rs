@@ -1,10 +1,9 @@
 //! One FunctionIngress's own routes, in a table for each class and listener that they are on.
 
-use super::Part;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Entry, Meaning, Profile, Profiles, Request, Table};
+use super::{Entry, Meaning, Part, Profile, Profiles, Request, Table};
 use crate::api::{Kind, Object};
 use crate::model::{Conditions, Location, METHODS};
 use crate::values::Host;
@@ -23,7 +22,15 @@ pub type Listening = (String, String);
 pub struct Loaded {
     pub object: Arc<Object>,
     hosts: Vec<Host>,
-    on: Vec<(Listening, &'static Profile, Arc<[Arc<Entry>]>)>,
+    on: Vec<Reading>,
+}
+
+/// The entries that the proxy of one place makes of an object.
+#[derive(Clone)]
+struct Reading {
+    place: Listening,
+    proxy: &'static Profile,
+    entries: Arc<[Arc<Entry>]>,
 }
 
 #[derive(Clone, Default)]
@@ -79,18 +86,22 @@ impl Loaded {
                 parent.section_name.clone().unwrap_or_default(),
             ));
         }
-        let mut on: Vec<(Listening, &Profile, Arc<[_]>)> = Vec::new();
+        let mut on: Vec<Reading> = Vec::new();
         for place in places {
             let proxy = proxies.at(&place.0, meaning);
-            let entries = match on.iter().find(|(_, other, _)| other.name == proxy.name) {
-                Some((_, _, entries)) => entries.clone(),
+            let entries = match on.iter().find(|other| other.proxy.name == proxy.name) {
+                Some(reading) => reading.entries.clone(),
                 None => {
                     let mut entries = Entry::all_of(&object, meaning, proxy, proxy.reader);
                     entries.iter_mut().for_each(&adjust);
                     entries.into_iter().map(Arc::new).collect()
                 }
             };
-            on.push((place, proxy, entries));
+            on.push(Reading {
+                place,
+                proxy,
+                entries,
+            });
         }
         Self {
             hosts: object.hosts(),
@@ -123,14 +134,14 @@ impl Loaded {
     }
 
     fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
-        self.on.iter().flat_map(|(_, _, entries)| entries.iter())
+        self.on.iter().flat_map(|reading| reading.entries.iter())
     }
 }
 
 impl Tables {
     /// Every place has to be known before the first route is inserted, since a route on all listeners is in each table.
     pub fn add_places<'a>(&mut self, routes: impl IntoIterator<Item = &'a Loaded>) {
-        for (place, proxy, _) in routes.into_iter().flat_map(|route| &route.on) {
+        for Reading { place, proxy, .. } in routes.into_iter().flat_map(|route| &route.on) {
             if !self.0.contains_key(place) {
                 self.0
                     .insert(place.clone(), (proxy, Table::new(proxy.reader)));
@@ -152,11 +163,13 @@ impl Tables {
 
     fn for_each_of(&mut self, route: &Loaded, change: impl Fn(&mut Table, &[Arc<Entry>])) {
         for ((entry_point, listener), (_, table)) in &mut self.0 {
-            let is_there = |(on, _, _): &&(Listening, _, _)| {
-                on.0 == *entry_point && (on.1.is_empty() || on.1 == *listener)
+            let is_there = |reading: &&Reading| {
+                let (its_entry_point, its_listener) = &reading.place;
+                its_entry_point == entry_point
+                    && (its_listener.is_empty() || its_listener == listener)
             };
-            if let Some((_, _, entries)) = route.on.iter().find(is_there) {
-                change(table, entries);
+            if let Some(reading) = route.on.iter().find(is_there) {
+                change(table, &reading.entries);
             }
         }
     }

@@ -45,10 +45,7 @@ pub(super) fn resolve(
         && let Verdict::Refused(denial) | Verdict::Unsure(denial) =
             resolve::may_publish(&set.namespace, view)
     {
-        return Err(Problem::Denied {
-            field: "spec.functions.namespace".into(),
-            denial,
-        });
+        return Err(Problem::denied("spec.functions.namespace", denial));
     }
     if let Some(why) = view.cannot_read(Kind::FunctionIngress, view.key.namespace()) {
         return Err(Problem::Unavailable { why });

@@ -22,16 +22,16 @@ pub enum Problem {
     InTemplate(Box<Problem>),
     Denied {
         field: String,
-        denial: Denial,
+        denial: Box<Denial>,
     },
     /// No grant refuses it, but it cannot be told to be granted either.
     GrantInDoubt {
         field: String,
-        denial: Denial,
+        denial: Box<Denial>,
     },
     Unsupported {
         field: Option<String>,
-        obstacle: Obstacle,
+        obstacle: Box<Obstacle>,
     },
     /// From a proxy's own folder: a Gateway has yet to answer.
     UnansweredOfProxy(Cause),
@@ -269,10 +269,17 @@ pub enum CopyLimit {
 }
 
 impl Problem {
+    pub fn denied(field: impl Into<String>, denial: Denial) -> Self {
+        Self::Denied {
+            field: field.into(),
+            denial: Box::new(denial),
+        }
+    }
+
     pub fn unsupported(field: impl Into<String>, obstacle: Obstacle) -> Self {
         Self::Unsupported {
             field: Some(field.into()),
-            obstacle,
+            obstacle: Box::new(obstacle),
         }
     }
 
@@ -295,10 +302,9 @@ impl Problem {
         match self {
             Self::InTemplate(problem) => problem.reason(),
             Self::OfProxy { reason, .. } => *reason,
-            Self::GrantInDoubt {
-                denial: Denial::NoService { .. },
-                ..
-            } => Reason::BackendNotFound,
+            Self::GrantInDoubt { denial, .. } if matches!(**denial, Denial::NoService { .. }) => {
+                Reason::BackendNotFound
+            }
             Self::Refused { answer, .. } if answer.reason.as_deref() == Some("BackendNotFound") => {
                 Reason::BackendNotFound
             }

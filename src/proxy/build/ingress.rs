@@ -27,7 +27,7 @@ pub fn add(class: &OnClass, out: &mut Output) {
             Kind::Ingress,
             Problem::Unsupported {
                 field: None,
-                obstacle: cause,
+                obstacle: Box::new(cause),
             },
         );
     }
@@ -99,7 +99,7 @@ pub fn add(class: &OnClass, out: &mut Output) {
             Kind::Ingress,
             Problem::Unsupported {
                 field: None,
-                obstacle: cause,
+                obstacle: Box::new(cause),
             },
         );
     }

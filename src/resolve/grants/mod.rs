@@ -75,8 +75,9 @@ pub fn check(spec: &ValidSpec, view: &View, report: &mut Report) -> Result<(), P
         match verdict::of(&asked, view) {
             Verdict::Granted if report.warnings.len() >= MAX_WARNINGS => {}
             Verdict::Granted => report.warnings.extend(domains::warning(&asked, view)),
-            Verdict::Refused(denial) => return Err(Problem::Denied { field, denial }),
+            Verdict::Refused(denial) => return Err(Problem::denied(field, denial)),
             Verdict::Unsure(denial) if !has.contains(&asked) => {
+                let denial = Box::new(denial);
                 first_doubt.get_or_insert(Problem::GrantInDoubt { field, denial });
             }
             // An outage is logged once, and would be a Warning on every team's routes.

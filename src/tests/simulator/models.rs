@@ -255,7 +255,6 @@ pub static HAPROXY_INGRESS: Model = Model {
     policy: &[ALLOW_FROM, CORS],
     has_redirect_from: false,
     falls_through: true,
-    ..USUAL
 };
 
 pub static SKIPPER: Model = Model {

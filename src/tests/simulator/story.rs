@@ -39,7 +39,7 @@ impl<'a> Story<'a> {
         // The runtime's backoffs take their random numbers from the thread.
         fastrand::seed(seed);
         let mut rng = Rng::with_seed(seed);
-        let team = (seed % 3 == 0).then_some(NAMES[rng.usize(..2)]);
+        let team = (seed.is_multiple_of(3)).then_some(NAMES[rng.usize(..2)]);
         let delays = (seed % 2 == 1).then(|| rng.fork());
         let mut story = Self {
             setup,
