@@ -37,18 +37,19 @@ pub struct Sizes {
 impl Sizes {
     /// An estimate of the bytes that a plan for this subject takes, or zero if it is small.
     pub fn of(&self, subject: &Subject) -> usize {
-        match subject {
-            Subject::Pass(key) | Subject::Task(Task::Orphans(key)) => {
+        match subject.task() {
+            None | Some(Task::Orphans(_)) => {
+                let key = subject.key();
                 let existing = self
                     .many_objects
                     .get(key)
                     .map_or(0, |count| count * PER_OBJECT);
                 existing.max(self.of_spec(Kind::FunctionIngress, key))
             }
-            Subject::Task(Task::Member(set, _) | Task::Set(set)) => {
+            Some(Task::Member(set, _) | Task::Set(set)) => {
                 self.of_spec(Kind::FunctionIngressSet, set)
             }
-            Subject::Task(Task::ReferenceGrant(_) | Task::Grant(_)) => 0,
+            Some(Task::ReferenceGrant(_) | Task::Grant(_)) => 0,
         }
     }
 

@@ -14,7 +14,7 @@ use super::panics::{self, Panicked};
 use super::reconcile::Job;
 use super::task::TaskJob;
 use super::{Controller, State};
-use crate::cluster::{Ending, Next, Priority, Run, Slots, Subject};
+use crate::cluster::{Ending, Next, Priority, Run, Slots, Subject, Task};
 use crate::pipeline;
 
 /// After planning for this long, the thread goes to the watches and the writes.
@@ -105,7 +105,7 @@ impl Controller {
                 None => AnyJob::Nothing,
             },
             Subject::Task(task) => {
-                AnyJob::Task(TaskJob::begin(state, task.clone(), &self.settings).into())
+                AnyJob::Task(TaskJob::begin(state, Task::clone(task), &self.settings).into())
             }
         }
     }

@@ -8,7 +8,7 @@ use super::sim::{Sim, key, yaml};
 use super::teams::platform;
 use crate::api::json::text;
 use crate::api::{Kind, Spec, Status};
-use crate::cluster::{Cause, ListFailure, Namespaces, Subject, Task};
+use crate::cluster::{Cause, ListFailure, Namespaces, Task};
 use crate::model::{Problem, Reason};
 use crate::pipeline::in_memory;
 use crate::tasks;
@@ -516,7 +516,7 @@ fn a_set_has_work_only_for_the_functions_that_match() {
     sim.cluster.schedule.wake_all();
     let mut functions = Vec::new();
     for subject in sim.take_due() {
-        if let Subject::Task(Task::Member(_, function)) = subject {
+        if let Some(Task::Member(_, function)) = subject.task() {
             functions.push(function.to_string());
         }
     }

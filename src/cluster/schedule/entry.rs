@@ -30,6 +30,8 @@ pub struct Entry {
     pub has_new_grants: bool,
     /// Another pass waits for its next run, which then has at least this priority.
     pub inherited: Option<Priority>,
+    /// The priority with which its last run began.
+    pub started_as: Priority,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -101,6 +103,7 @@ impl Entry {
             is_unexamined: false,
             has_new_grants: false,
             inherited: None,
+            started_as: Priority::Ordinary,
         }
     }
 
@@ -150,11 +153,14 @@ impl Entry {
         self.has_new_grants |= cause == Cause::GrantChange;
         let is_tampered_with = cause == Cause::OwnObjectChange && !self.is_running();
         self.is_unexamined |= is_pass && (is_own || is_tampered_with);
-        self.make_due(match (cause, &self.subject) {
-            (Cause::GuardChange, _) | (_, Subject::Task(Task::Orphans(_))) => Priority::Urgent,
-            (Cause::OneOfManyChanges, Subject::Pass(_)) => Priority::Last,
-            _ => Priority::Ordinary,
-        });
+        let is_for_orphans = matches!(self.subject.task(), Some(Task::Orphans(_)));
+        if cause == Cause::GuardChange || is_for_orphans {
+            self.make_due(Priority::Urgent);
+        } else if cause == Cause::OneOfManyChanges && is_pass {
+            self.make_due(Priority::Last);
+        } else {
+            self.make_due(Priority::Ordinary);
+        }
     }
 
     pub fn make_due(&mut self, priority: Priority) {
@@ -167,7 +173,8 @@ impl Entry {
         self.due = Some(self.due.map_or(priority, |due| due.min(priority)));
     }
 
-    pub fn start(&mut self) {
+    pub fn start(&mut self, priority: Priority) {
+        self.started_as = priority;
         self.is_urgent |= self.inherited.take() == Some(Priority::Urgent);
         (self.due, self.state, self.timer) = (None, State::Running, None);
         (self.is_forced, self.is_unexamined, self.has_new_grants) = (false, false, false);
@@ -185,7 +192,14 @@ impl Entry {
         };
         if matches!(next, Next::OnChange | Next::Rest(_) | Next::After(_)) && !self.is_forced {
             self.is_urgent = false;
-            self.due = self.due.map(|priority| priority.max(Priority::Ordinary));
+            if self
+                .due
+                .is_some_and(|priority| priority <= Priority::Ordinary)
+            {
+                // A run's own writes make it due again, and its plan stays in memory until that next run. So that one must
+                // not wait behind thousands that are as pressing as this one was.
+                self.due = Some(self.started_as.clamp(Priority::Soon, Priority::Ordinary));
+            }
         }
         (self.state, self.timer) = match next {
             Next::OnChange => (State::Idle, None),

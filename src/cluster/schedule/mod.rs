@@ -58,7 +58,7 @@ impl Schedule {
     pub(super) fn start(&mut self, slots: &mut Slots, sizes: &Sizes) -> Option<Run> {
         let (priority, subject) = self.queue.next(slots, sizes)?;
         let id = *self.ids.get(&subject)?;
-        self.update(id, Entry::start);
+        self.update(id, |entry| entry.start(priority));
         let slot = slots.take(priority, subject.key().namespace(), sizes.of(&subject));
         Some(Run {
             subject,

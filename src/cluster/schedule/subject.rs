@@ -9,7 +9,8 @@ use crate::api::Key;
 pub enum Subject {
     /// A pass over one FunctionIngress.
     Pass(Key),
-    Task(Task),
+    /// It is boxed, since most subjects are passes and the schedule has each several times.
+    Task(Box<Task>),
 }
 
 /// Any work but a FunctionIngress's own pass. Those of one namespace and priority are taken in this order.
@@ -35,6 +36,13 @@ impl Subject {
             Self::Task(task) => task.key(),
         }
     }
+
+    pub fn task(&self) -> Option<&Task> {
+        match self {
+            Self::Pass(_) => None,
+            Self::Task(task) => Some(task),
+        }
+    }
 }
 
 impl Task {
@@ -57,6 +65,6 @@ impl From<&Key> for Subject {
 
 impl From<Task> for Subject {
     fn from(task: Task) -> Self {
-        Self::Task(task)
+        Self::Task(Box::new(task))
     }
 }

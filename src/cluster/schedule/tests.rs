@@ -105,6 +105,21 @@ fn guards_go_first_then_the_ends_of_pauses_then_edits_and_then_retries() {
 }
 
 #[test]
+fn the_pass_that_sees_its_own_writes_does_not_wait_for_younger_work_that_is_as_pressing() {
+    let mut bench = Bench::new(1);
+    let names = ["a/first", "a/second", "a/third"];
+    bench.add(&names);
+    for name in names {
+        bench.schedule.raise(&key(name), Priority::Soon);
+    }
+
+    let run = bench.start().unwrap();
+    bench.schedule.wake(&key("a/first"), Cause::OwnObjectChange);
+    bench.finish(run, Next::OnChange);
+    assert_eq!(bench.run_all(Next::OnChange), names);
+}
+
+#[test]
 fn passes_and_tasks_wait_in_the_same_queue() {
     let mut bench = Bench::new(1);
     bench.schedule.wake(Task::Set(key("a/set")), Cause::Change);
