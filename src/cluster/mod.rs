@@ -65,7 +65,9 @@ impl ListFailure {
 }
 
 /// Something that a plan can depend on, as a keyed 64-bit hash: a tenth of the memory of its text.
+/// It is packed, so that it needs no padding beside the 32-bit id of each of its readers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(Rust, packed(4))]
 pub struct Topic(u64);
 
 /// A claim, its detail, and the FunctionIngress that makes it.

@@ -30,8 +30,8 @@ struct Entry {
 struct Packed {
     /// The spec comes last, so that a reader can stop before it.
     bytes: Box<[u8]>,
-    /// The annotations that are shared with other objects, and so are not in the bytes.
-    large_annotations: Labels,
+    /// The annotations that are shared with other objects, and so are not in the bytes. Few have any, so the map is boxed.
+    large_annotations: Option<Box<Labels>>,
 }
 
 /// What [`Store::put`] did.
@@ -147,7 +147,7 @@ impl Packed {
         // The copy has the exact size. Shrinking the buffer in place would leave holes in the heap.
         Self {
             bytes: bytes.as_slice().into(),
-            large_annotations,
+            large_annotations: (!large_annotations.is_empty()).then(|| Box::new(large_annotations)),
         }
     }
 
@@ -161,7 +161,9 @@ impl Packed {
     fn unpack_head(&self, kind: Kind, key: &Key) -> Result<(Object, &[u8]), Error> {
         let mut bytes = &self.bytes[..];
         let (mut meta, status, unreadable): (Meta, _, _) = rmp_serde::from_read(&mut bytes)?;
-        meta.annotations.extend(self.large_annotations.clone());
+        if let Some(large) = &self.large_annotations {
+            meta.annotations.extend(Labels::clone(large));
+        }
         Ok((
             Object {
                 kind,

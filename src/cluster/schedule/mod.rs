@@ -7,6 +7,7 @@ mod backoff;
 mod entry;
 mod large_plans;
 mod queue;
+mod readers;
 mod slots;
 mod subject;
 #[cfg(test)]
@@ -19,6 +20,7 @@ use slab::Slab;
 
 use self::entry::{Entry, State};
 use self::queue::Queue;
+use self::readers::Readers;
 use self::slots::Slot;
 use super::{Sizes, Topic};
 use crate::api::Key;
@@ -33,8 +35,7 @@ pub use subject::{Subject, Task};
 pub struct Schedule {
     entries: Slab<Entry>,
     ids: BTreeMap<Subject, EntryId>,
-    /// Each topic, with each subject whose last run read it.
-    readers: BTreeSet<(Topic, EntryId)>,
+    readers: Readers,
     /// Those that are due, and that nothing holds back.
     queue: Queue,
     timers: BTreeSet<(Instant, EntryId)>,
@@ -174,10 +175,7 @@ impl Schedule {
 
     /// `except` is the FunctionIngress that made the change.
     pub(super) fn wake_readers(&mut self, topic: Topic, cause: Cause, except: Option<&Key>) {
-        let readers = self
-            .readers
-            .range((topic, EntryId::MIN)..=(topic, EntryId::MAX));
-        for id in Vec::from_iter(readers.map(|(_, id)| *id)) {
+        for id in self.readers.of(topic) {
             if !matches!(&self.entries[id].subject, Subject::Pass(key) if Some(key) == except) {
                 self.wake_entry(id, cause);
             }
@@ -190,10 +188,11 @@ impl Schedule {
             return;
         };
         for topic in std::mem::replace(&mut self.entries[id].reads, reads.as_slice().into()) {
-            self.readers.remove(&(topic, id));
+            self.readers.remove(topic, id);
         }
-        self.readers
-            .extend(reads.into_iter().map(|topic| (topic, id)));
+        for topic in reads {
+            self.readers.add(topic, id);
+        }
     }
 
     /// A FunctionIngress whose pass has come due for a reason that may be pressing. Only a look at its objects can tell.
