@@ -204,6 +204,27 @@ fn traefik_1_is_assumed_only_on_an_old_cluster_with_no_middlewares() {
 }
 
 #[test]
+fn traefik_refuses_a_path_that_is_too_deep_to_rank_below_named_hosts() {
+    for (mut sim, domain, most_segments) in [
+        (Sim::without_middlewares(20), "*.fn.io", 3),
+        (Sim::new(), "*.fn.io", 8),
+        (Sim::new(), "", 7),
+    ] {
+        let spec = |segments| {
+            let path = "/x".repeat(segments);
+            format!("{{domain: '{domain}', path: {path}, function: fn, ingressType: traefik}}")
+        };
+        sim.apply("api", &spec(most_segments));
+        sim.assert_ready("api");
+        let served = sim.ingress("api");
+        sim.apply("api", &spec(most_segments + 1));
+        let words = format!("more than {most_segments} segments");
+        sim.assert_outcome("api", Reason::Unsupported, &words);
+        assert_eq!(sim.ingress("api"), served);
+    }
+}
+
+#[test]
 fn a_middleware_crd_that_drops_out_of_sight_downgrades_nothing() {
     let mut sim = Sim::serving(Served::assumed(20));
     sim.apply("api", ON_TRAEFIK);

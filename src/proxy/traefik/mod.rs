@@ -5,9 +5,11 @@ pub mod middleware;
 mod migrate;
 pub(super) mod pass;
 pub mod policy;
+pub(super) mod priority;
 pub(super) mod read;
 mod refusal;
 
+use self::priority::Priorities;
 use self::refusal::{Caveat, Refusal};
 use super::input::{ENCODED_TWICE, Paths};
 use super::migration::{Migration, Reading};
@@ -30,6 +32,11 @@ pub const DOMAIN: &str = "traefik.ingress.kubernetes.io";
 const MIDDLEWARES: &str = "traefik.ingress.kubernetes.io/router.middlewares";
 /// The names that charts and docs give the entry points that face everyone.
 pub const PUBLIC_ENTRY_POINTS: &[&str] = &["web", "websecure", "http", "https"];
+
+const PRIORITIES: Priorities = Priorities {
+    annotation: "router.priority",
+    rule_length: "Host(``) && PathPrefix(``)".len(),
+};
 
 pub struct Traefik;
 
@@ -205,7 +212,7 @@ impl Proxy for Traefik {
         if has_priority(input)
             && (is_segmented || !matches!((rewrite, route.path_type), (Rewrite::Theirs, None)))
         {
-            draft.suggest(DOMAIN, "router.priority", priority(input));
+            PRIORITIES.set(input, draft)?;
         }
         Ok(())
     }
@@ -245,7 +252,7 @@ impl Proxy for Traefik {
             .insert(MIDDLEWARES.into(), reference.into());
         draft.paths = input.native();
         if has_priority(input) {
-            draft.suggest(DOMAIN, "router.priority", priority(input));
+            PRIORITIES.set(input, draft)?;
         }
         if input.context.has_beta_ingress {
             traefik1::redirect(input, draft);
@@ -352,8 +359,7 @@ pub fn template(mount: &Mount) -> String {
     }
 }
 
-/// By default a router's priority is the length of its rule. That is right for a prefix on a named host, but
-/// puts `Path(/api)` below `PathPrefix(/)`, and a wildcard host above a named one.
+/// Whether the default priority would be wrong.
 fn has_priority(input: &Input) -> bool {
     let untyped_bypass = input.route.target.is_none() && input.route.path_type.is_none();
     !(input.route.mount.is_root() || untyped_bypass)
@@ -361,18 +367,4 @@ fn has_priority(input: &Input) -> bool {
             .hosts
             .iter()
             .any(|host| host.is_any() || host.is_wildcard())
-}
-
-/// On a named host, the default priority of the mount as a prefix, so that it sorts among other people's
-/// Ingresses and stays below an ACME solver. Wildcards come below all of those, and any host below them.
-pub fn priority(input: &Input) -> usize {
-    let mount = &input.route.mount;
-    let path = mount.path().trim_end_matches('/');
-    let exact = usize::from(matches!(mount, Mount::Exact(_)));
-    let depth = 2 * path.matches('/').count() + exact;
-    match input.hosts.first().filter(|host| !host.is_any()) {
-        None => 1 + depth.min(14),
-        Some(host) if host.is_wildcard() => 16 + depth.min(10 + host.as_str().len()),
-        Some(host) => 26 + host.as_str().len() + path.len() + 1 + exact,
-    }
 }

@@ -16,6 +16,11 @@ pub enum Refusal {
     RedirectNeedsMiddleware { why: String },
     #[error("Traefik applies {field} through a Middleware, but {why}")]
     PolicyNeedsMiddleware { field: Field, why: String },
+    #[error(
+        "without a named host, Traefik has no priority left for a path of more than {most_segments} segments; \
+         shorten the path, or name the host"
+    )]
+    PathTooDeep { most_segments: usize },
 }
 
 /// What is not quite as the spec says, on a route that is served.

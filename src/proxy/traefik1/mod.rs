@@ -8,7 +8,8 @@ mod refusal;
 
 use self::refusal::Refusal;
 use super::rewrite::{Rewrite, Turn};
-use super::traefik::{self, DOMAIN, PUBLIC_ENTRY_POINTS, priority, redirect_rule, template};
+use super::traefik::priority::Priorities;
+use super::traefik::{self, DOMAIN, PUBLIC_ENTRY_POINTS, redirect_rule, template};
 use super::{Draft, Input, Proxy};
 use crate::api::{Capabilities, Kind, Object, PathType};
 use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw, escape};
@@ -18,6 +19,12 @@ use crate::served::{Features, Keys, Matching, OlderThan, Profile, Purpose};
 
 /// Where both are set, the second wins.
 const DOMAINS: &[&str] = &[DOMAIN, "ingress.kubernetes.io"];
+
+/// The default counts the modifier too, so a long function name would outrank a longer mount.
+const PRIORITIES: Priorities = Priorities {
+    annotation: "priority",
+    rule_length: "Host:PathPrefix:".len(),
+};
 
 pub struct Traefik1;
 
@@ -177,18 +184,18 @@ impl Proxy for Traefik1 {
             }
             Rewrite::Ours(target) => {
                 draft.suggest(DOMAIN, "request-modifier", modifier(mount, target));
-                whole_segments(input, draft);
+                whole_segments(input, draft)?;
             }
             Rewrite::None
                 if input.route.path_type.is_some() && !matches!(mount, Mount::Regex(_)) =>
             {
-                whole_segments(input, draft);
+                whole_segments(input, draft)?;
             }
             Rewrite::None | Rewrite::Theirs => draft.paths = input.as_typed_plain(),
         }
         // By default a bypass route would come before every route on a wildcard that has a priority.
         if input.rewrite == Rewrite::Theirs || !is_named(input) {
-            rank(input, draft);
+            PRIORITIES.set(input, draft)?;
         }
         if input.spec.redirect() == Some(true) {
             // Unlike `ssl-redirect`, this restores the path that was asked for.
@@ -234,7 +241,7 @@ impl Proxy for Traefik1 {
         redirect(input, draft);
         draft.paths = input.as_typed_plain();
         if !is_named(input) {
-            rank(input, draft);
+            PRIORITIES.set(input, draft)?;
         }
         Ok(())
     }
@@ -306,7 +313,7 @@ pub fn rewrite_too(input: &Input, draft: &mut Draft) {
 }
 
 /// A `Path` rule would redirect `/a/` to `/a`, so these are prefixes that end where the path has to.
-fn whole_segments(input: &Input, draft: &mut Draft) {
+fn whole_segments(input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
     let path = match &input.route.mount {
         root if root.is_root() => "/".into(),
         Mount::Exact(path) => format!("{path}{{end:$}}"),
@@ -314,17 +321,7 @@ fn whole_segments(input: &Input, draft: &mut Draft) {
     };
     draft.paths = vec![(path, PathType::ImplementationSpecific)];
     draft.suggest(DOMAIN, "rule-type", "PathPrefix");
-    rank(input, draft);
-}
-
-/// The default counts the modifier too, so a long function name would outrank a longer mount. 1.7's rules are 10 letters
-/// shorter than 2's.
-fn rank(input: &Input, draft: &mut Draft) {
-    draft.suggest(
-        DOMAIN,
-        "priority",
-        priority(input) - if is_named(input) { 10 } else { 0 },
-    );
+    PRIORITIES.set(input, draft)
 }
 
 fn is_named(input: &Input) -> bool {
