@@ -83,7 +83,7 @@ impl Routing {
     pub fn is_caught(&self, at: &Location) -> bool {
         for place in self.now.around(at) {
             for request in self.samples.at(&at.host, &at.mount) {
-                let answer = self.answer(&self.now, place, &request);
+                let answer = self.answer_now(place, &request);
                 if answer.route.is_some() && !answer.is_from(at) {
                     return true;
                 }
@@ -97,7 +97,7 @@ impl Routing {
         for ((place, host), mounts) in self.under([at]) {
             for request in mounts.iter().flat_map(|mount| self.samples.at(host, mount)) {
                 let (now, wanted) = (
-                    self.answer(&self.now, place, &request),
+                    self.answer_now(place, &request),
                     self.wanted_answer(place, &request),
                 );
                 if now.is_from(at) && !wanted.is_from(at) && !wanted.is_unsupported() {
@@ -158,12 +158,25 @@ impl Routing {
 
     /// The rule, for one request.
     fn goes_right(&self, place: &Listening, request: &Request) -> bool {
-        let before = self.answer(&self.now, place, request);
-        let after = self.answer(&self.trial, place, request);
-        if after.outcomes == before.outcomes {
+        let mut before = Answer::from_table(&self.now, place, request);
+        let mut after = Answer::from_table(&self.trial, place, request);
+        if after.outcomes == before.outcomes && after.route == before.route {
             return true;
         }
         let wanted = self.wanted_answer(place, request);
+        // Another's route can go at any time, so it is no cover for one that cannot be served.
+        if !wanted.is_unsupported() {
+            self.lay_others_over(&mut before, place, request);
+            self.lay_others_over(&mut after, place, request);
+        }
+        // On most proxies a host that has any route gets none of a wildcard's, so those cannot stand in for its own.
+        if after.is_from_wider_host_than(&before) && after.is_from_wider_host_than(&wanted) {
+            return false;
+        }
+        if after.outcomes == before.outcomes {
+            return true;
+        }
+
         if after.outcomes.is_empty() {
             return wanted.outcomes.is_empty();
         }
@@ -181,15 +194,19 @@ impl Routing {
             .all(|outcome| before.outcomes.contains(outcome) || wanted.outcomes.contains(outcome))
     }
 
+    fn answer_now(&self, place: &Listening, request: &Request) -> Answer {
+        let mut answer = Answer::from_table(&self.now, place, request);
+        self.lay_others_over(&mut answer, place, request);
+        answer
+    }
+
     /// Other FunctionIngresses' routes are in no table here, so they are laid over its answer.
-    fn answer(&self, tables: &Tables, place: &Listening, request: &Request) -> Answer {
-        let mut answer = Answer::from_table(tables, place, request);
+    fn lay_others_over(&self, answer: &mut Answer, place: &Listening, request: &Request) {
         for (location, gap) in self.gaps_over(place, request) {
             if *gap == Gap::Theirs {
                 answer.lay_over(location, *gap);
             }
         }
-        answer
     }
 
     /// A wanted object is not written where there is a gap, so there the gap is all that is wanted.
@@ -255,6 +272,13 @@ impl Answer {
         self.route.as_ref().is_some_and(|(host, mount)| {
             *host == location.host && *mount == location.mount.in_lower_case()
         })
+    }
+
+    fn is_from_wider_host_than(&self, other: &Self) -> bool {
+        match (&self.route, &other.route) {
+            (Some((host, _)), Some((others, _))) => host.specificity() < others.specificity(),
+            _ => false,
+        }
     }
 
     fn is_unsupported(&self) -> bool {

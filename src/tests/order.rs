@@ -116,6 +116,58 @@ fn longer_mounts_arrive_first_and_leave_last() {
 }
 
 #[test]
+fn a_route_leaves_its_host_only_once_the_redirect_on_its_new_one_has_gone() {
+    let mut sim = Sim::new();
+    let api = |hosts| format!("{{{hosts}, function: f, bypassGateway: true}}");
+    sim.apply("api", &api("domain: a.b, redirectFrom: [c.d]"));
+    let expected = [
+        "create temporary Ingress c.d/",
+        "delete Ingress c.d/",
+        "update Ingress c.d/",
+        "delete temporary Ingress c.d/",
+    ];
+    assert_eq!(steps(&plan(&mut sim, "api", &api("domain: c.d"))), expected);
+}
+
+#[test]
+fn a_wildcard_does_not_stand_in_for_a_named_host() {
+    let mut sim = Sim::new();
+    let api = |routes| format!("{{domain: a.b, aliases: ['*.b'], function: f, {routes}}}");
+    sim.apply(
+        "api",
+        &api("path: /x, routes: [{path: /stays, function: g}]"),
+    );
+    let moved = api("path: /y, routes: [{path: /stays, function: g}, {path: /x, function: f}]");
+    // The stand-in for the wildcard is written, and the one for the named host is refused.
+    for write in plan(&mut sim, "api", &moved).writes() {
+        let new = write.new.as_deref().unwrap();
+        if new.host_names() == ["*.b"] {
+            sim.cluster.put(new.clone(), 0);
+        } else if new.key == key("api") {
+            break;
+        }
+    }
+    let retry = steps(&plan(&mut sim, "api", &moved));
+    let place = |step: &str| retry.iter().position(|found| found == step).expect(step);
+    assert!(place("create temporary Ingress a.b/x") < place("update Ingress a.b/y *.b/y"));
+}
+
+#[test]
+fn anothers_route_is_no_cover_for_one_that_cannot_be_served() {
+    let mut sim = Sim::new();
+    sim.apply(
+        "other",
+        "{domain: a.b, function: o, path: /a, ingressType: skipper}",
+    );
+    let routes =
+        "{path: /a, function: g}, {path: /a/admin, function: h, policy: {allowFrom: [10.0.0.0/8]}}";
+    let api = format!("{{domain: a.b, function: home, ingressType: skipper, routes: [{routes}]}}");
+    sim.apply("api", &api);
+    sim.assert_outcome("api", Reason::Unsupported, "policy.allowFrom");
+    assert_eq!(sim.all(Kind::Ingress).len(), 1);
+}
+
+#[test]
 fn an_ingress_that_is_in_the_way_of_its_replacement_goes_only_once_its_path_is_served_without_it() {
     let mut sim = Sim::new();
     sim.apply("api", "{domain: a.b, function: f, path: /a}");
