@@ -7,8 +7,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+use super::guards::BASIC_AUTH;
 use super::models::{Answer, Request, host_matches, is_under};
-use super::scenario::{Route, Spec};
+use super::scenario::{HOSTS, Route, Spec, UNNAMED_HOST};
 use super::setup::Setup;
 use super::waivers::Waiver;
 use crate::api::Key;
@@ -33,6 +34,8 @@ pub struct Promises {
     /// The entry points at which a named host hides a wildcard's routes.
     hiding_wildcards: Vec<&'static str>,
     ranks_paths_first: bool,
+    /// The entry points at which the user's own guard is the very annotation that `basicAuth` is spelt with.
+    annotated_logins: Vec<&'static str>,
 }
 
 /// What gets the requests to a host in `redirectFrom`.
@@ -135,8 +138,11 @@ impl Promises {
         hiding_wildcards.retain(|at| {
             !setup.model_at(at).falls_through && Waiver::NamedHostHidesWildcard.applies()
         });
+        let mut annotated_logins = setup.entry_points();
+        annotated_logins.retain(|at| setup.model_at(at).name == "nginx");
         Self {
             team,
+            annotated_logins,
             guards_attach: setup.has("envoy-gateway")
                 && Waiver::AttachedGuardTakesItsOwnWrite.applies(),
             hiding_wildcards,
@@ -282,7 +288,10 @@ impl Promises {
 
     /// Whether a request gets to a mount without a kind of guard that the latest spec asks of it.
     pub fn is_open(&self, request: &Request, answer: &Answer) -> bool {
-        let Answer::Reached { guards, .. } = answer else {
+        let Answer::Reached {
+            guards, is_guarded, ..
+        } = answer
+        else {
             return false;
         };
         let lacks = |name: &str, claim: Claim| {
@@ -292,7 +301,12 @@ impl Promises {
             let mut asked = latest
                 .filter(|(_, route)| route.is_at(claim.route))
                 .flat_map(|(spec, it)| spec.guards_of(it));
-            asked.any(|(kind, _)| !guards.contains_key(kind))
+            let is_by_annotation = |kind| {
+                kind == BASIC_AUTH
+                    && *is_guarded
+                    && self.annotated_logins.contains(&request.entry_point)
+            };
+            asked.any(|(kind, _)| !guards.contains_key(kind) && !is_by_annotation(kind))
         };
         let all = self
             .past
@@ -325,21 +339,17 @@ impl Promises {
             };
             return self.guards_attach && self.specs.keys().zip(&all).any(may_close);
         }
-        let may_lose_exact = Waiver::BarePathReturnsLate.applies()
-            && self.past.iter().any(|(name, spec)| {
-                self.may_withdraw.contains(name)
-                    && claims(spec, request)
-                        .iter()
-                        .any(|claim| claim.route.is_exact)
-            });
         if *answer == Answer::Nowhere {
             let is_hidden = self.may_be_hidden(request);
             let may_give_none = |claim: &Option<Claim>| {
                 claim.is_none_or(|claim| is_hidden && !claim.is_on_named_host())
             };
-            return all.iter().all(|claims| claims.iter().any(may_give_none)) || may_lose_exact;
+            return all.iter().all(|claims| claims.iter().any(may_give_none))
+                || self.may_lose_exact(request);
         }
-        let ties = matches!(request.entry_point, "f5" | "haproxy");
+        if self.ranks_paths_first && self.may_go_to_wildcard(request, answer, &all) {
+            return true;
+        }
         all.iter().enumerate().any(|(owner, claims)| {
             let may_add_guards = self.guards_attach && claims.len() > 1;
             claims
@@ -351,11 +361,7 @@ impl Promises {
                     let gives_way = |theirs: &Vec<Option<Claim>>| {
                         let is_lower = |other: &Claim| {
                             other.rank < claim.rank
-                                || (self.ranks_paths_first
-                                    && !claim.is_on_named_host()
-                                    && other.route.rank() <= claim.route.rank())
                                 || (other.rank == claim.rank && theirs.len() > 1)
-                                || (may_lose_exact && ties && other.route.path == request.path)
                         };
                         theirs
                             .iter()
@@ -368,8 +374,56 @@ impl Promises {
         })
     }
 
+    /// Whether an Exact route for the request may be withdrawn.
+    fn may_lose_exact(&self, request: &Request) -> bool {
+        let has_exact = |spec| {
+            claims(spec, request)
+                .iter()
+                .any(|claim| claim.route.is_exact)
+        };
+        Waiver::BarePathReturnsLate.applies()
+            && self
+                .past
+                .iter()
+                .any(|(name, spec)| self.may_withdraw.contains(name) && has_exact(spec))
+    }
+
+    /// Whether a wildcard's route gives this answer, and has a path or conditions that can beat the `rightful` routes.
+    fn may_go_to_wildcard(
+        &self,
+        request: &Request,
+        answer: &Answer,
+        rightful: &[Vec<Option<Claim>>],
+    ) -> bool {
+        if request.host != HOSTS[0] {
+            return false;
+        }
+        let unnamed = Request {
+            host: UNNAMED_HOST.into(),
+            ..request.clone()
+        };
+        for claim in self.candidates(&unnamed).iter().flatten().flatten() {
+            let is_no_longer = |other: &Option<Claim>| {
+                other.is_none_or(|other| other.route.rank() <= claim.route.rank())
+            };
+            let can_win = claim.route.variants.has_conditions()
+                || rightful
+                    .iter()
+                    .all(|theirs| theirs.iter().any(is_no_longer));
+            if can_win && claim.gives(request, answer, false) {
+                return true;
+            }
+        }
+        false
+    }
+
     /// For each FunctionIngress, the routes that its specs could give the request to. `None` is no route.
     fn candidates(&self, request: &Request) -> Vec<Vec<Option<Claim<'_>>>> {
+        let may_lack_bare_path =
+            matches!(request.entry_point, "f5" | "haproxy") && self.may_lose_exact(request);
+        let may_be_late = |claim: &Claim| {
+            may_lack_bare_path && !claim.route.is_exact && claim.route.path == request.path
+        };
         let mut candidates = Vec::new();
         for (name, specs) in &self.specs {
             // A route that has lost a conflict is not there until its path is free and it has been written.
@@ -387,7 +441,9 @@ impl Promises {
             for claims in specs.iter().map(|spec| claims(spec, request)) {
                 let contested = claims
                     .iter()
-                    .take_while(|claim| is_contested(claim) || may_be_withdrawn)
+                    .take_while(|claim| {
+                        is_contested(claim) || may_be_withdrawn || may_be_late(claim)
+                    })
                     .count();
                 own.extend((0..=contested).map(|at| claims.get(at).copied()));
             }

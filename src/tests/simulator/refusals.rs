@@ -14,7 +14,11 @@ pub enum Refusal {
     /// The proxy cannot apply a field of the policy to one route.
     PolicyField,
     RedirectFrom,
+    /// Skipper needs a load balancer to tell it the scheme.
+    RedirectToHttps,
     WildcardHost,
+    /// On a wildcard as short as ours, Traefik 1.7 has priorities for paths of only one segment.
+    DeepPathOnWildcard,
     /// Cilium has no safe rewrite of `/`.
     RootMount,
     /// Kubernetes 1.17 has no Exact paths, and no way to match whole segments without a rewrite.
@@ -58,7 +62,9 @@ impl Refusal {
                 | Self::NoGrant
                 | Self::PolicyField
                 | Self::RedirectFrom
+                | Self::RedirectToHttps
                 | Self::WildcardHost
+                | Self::DeepPathOnWildcard
                 | Self::RootMount
                 | Self::ExternalName
                 | Self::BypassBelowRewrite
@@ -146,6 +152,7 @@ fn on_proxy(spec: &Spec, model: &Model, setup: &Setup, refusals: &mut Vec<Refusa
                 && route.path.starts_with(&format!("{}/", above.path))
         })
     };
+    let has_wildcard = spec.hosts.iter().any(|host| host.starts_with('*'));
     let checks = [
         (
             Refusal::PolicyField,
@@ -156,8 +163,18 @@ fn on_proxy(spec: &Spec, model: &Model, setup: &Setup, refusals: &mut Vec<Refusa
             spec.redirect_from().is_some() && !model.has_redirect_from,
         ),
         (
+            Refusal::RedirectToHttps,
+            model.name == "skipper" && spec.redirects,
+        ),
+        (
             Refusal::WildcardHost,
-            model.name == "skipper" && spec.hosts.iter().any(|host| host.starts_with('*')),
+            model.name == "skipper" && has_wildcard,
+        ),
+        (
+            Refusal::DeepPathOnWildcard,
+            model.name == "traefik1"
+                && has_wildcard
+                && has_route(&|route| route.path.matches('/').count() > 1),
         ),
         (
             Refusal::RootMount,

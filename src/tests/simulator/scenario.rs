@@ -14,6 +14,8 @@ use super::waivers::Waiver;
 /// The last covers the first.
 pub const HOSTS: [&str; 4] = ["a.b", "long-name.c", "*.w", "*.b"];
 pub const FOREIGN_HOST: &str = HOSTS[0];
+/// No spec names it, and the wildcard that covers the first host covers it too.
+pub const UNNAMED_HOST: &str = "x.b";
 const MOUNTS: [&str; 9] = [
     "",
     "",
@@ -89,7 +91,7 @@ pub struct Spec {
 pub fn requests(setup: &Setup) -> Vec<Request> {
     let mut requests = Vec::new();
     for entry_point in setup.entry_points() {
-        for host in ["a.b", "long-name.c", "x.w", "x.b"] {
+        for host in ["a.b", "long-name.c", "x.w", UNNAMED_HOST] {
             requests.extend(PATHS.map(|path| Request::new(entry_point, host, path)));
             if !Waiver::BypassMatchesAsText.applies() {
                 requests.push(Request::new(entry_point, host, "/wx"));

@@ -1,6 +1,7 @@
 //! An API server in memory. It can refuse a write, or have the operator killed at one.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::Arc;
 
 use kube::core::Status as ApiStatus;
@@ -9,6 +10,8 @@ use serde_json::{Value, json};
 use super::gateway::Reluctance;
 use crate::api::{Key, Kind, Object, Status};
 use crate::kube::{Change, decode, versions};
+use crate::proxy::profiles;
+use crate::served::Meaning;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Interruption {
@@ -22,7 +25,23 @@ pub enum Interruption {
 #[derive(Clone)]
 pub struct LoggedWrite {
     pub description: String,
+    /// As it was stored, or as it was before it was deleted.
+    object: Arc<Object>,
     pub served: Vec<Arc<Object>>,
+}
+
+impl fmt::Display for LoggedWrite {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let meaning = Meaning::of(&self.object, profiles());
+        write!(f, "{}", self.description)?;
+        if meaning.record.temporary {
+            write!(f, " (temporary)")?;
+        }
+        for at in meaning.locations() {
+            write!(f, " {}{}", at.host, at.mount)?;
+        }
+        Ok(())
+    }
 }
 
 #[derive(Clone, Default)]
@@ -150,6 +169,7 @@ impl Server {
         let served = self.served();
         self.log.push(LoggedWrite {
             description,
+            object: stored.clone().into(),
             served,
         });
         Ok(stored)

@@ -189,16 +189,25 @@ impl<'a> Story<'a> {
         };
         let mut served = self.world.server.served();
         trial.at_first = trial.answers(&served);
+        let is_its_master = |object: &Arc<Object>| {
+            Record::of(object).is_some_and(|record| {
+                record.host_rank.is_some() && record.owner.as_deref() == Some(name)
+            })
+        };
         if self.promises.latest[name].is_none() && Waiver::DeletionHasNoOrder.applies() {
-            let is_its_master = |object: &&Arc<Object>| {
-                Record::of(object).is_some_and(|record| {
-                    record.host_rank.is_some() && record.owner.as_deref() == Some(name)
-                })
-            };
-            served.extend(before.iter().filter(is_its_master).cloned());
-            for (index, more) in trial.answers(&served).into_iter().enumerate() {
-                trial.at_first[index].extend(more);
-            }
+            served.extend(
+                before
+                    .iter()
+                    .filter(|object| is_its_master(object))
+                    .cloned(),
+            );
+            trial.allow_answers_of(&served);
+        } else if self.promises.is_revoked
+            && self.promises.team == Some(name)
+            && Waiver::RevokedMasterGoesAtOnce.applies()
+        {
+            served.retain(|object| !is_its_master(object));
+            trial.allow_answers_of(&served);
         }
         (self.world, self.promises) = trial.run(&self.world, &mut self.rng);
     }

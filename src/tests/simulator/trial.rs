@@ -11,7 +11,7 @@ use super::models::{Answer, Request};
 use super::promises::Promises;
 use super::refusals;
 use super::scenario::Route;
-use super::server::Interruption;
+use super::server::{Interruption, LoggedWrite};
 use super::setup::Setup;
 use super::waivers::Waiver;
 use super::world::World;
@@ -97,15 +97,16 @@ impl<'a> Trial<'a> {
         )
     }
 
+    /// Lets requests also get what they would from these objects, as if they had got that at first.
+    pub fn allow_answers_of(&mut self, served: &[Arc<Object>]) {
+        for (index, more) in self.answers(served).into_iter().enumerate() {
+            self.at_first[index].extend(more);
+        }
+    }
+
     #[track_caller]
     fn fail(&self, world: &World, complaint: String) -> ! {
-        let writes = Vec::from_iter(
-            world
-                .server
-                .log
-                .iter()
-                .map(|write| write.description.as_str()),
-        );
+        let writes = Vec::from_iter(world.server.log.iter().map(LoggedWrite::to_string));
         let mut outcomes = String::new();
         for name in self.promises.latest.keys() {
             outcomes += &format!(

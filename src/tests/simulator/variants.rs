@@ -76,6 +76,12 @@ impl Variants {
         }
     }
 
+    /// Whether any of its matches asks for a method or a header.
+    pub fn has_conditions(&self) -> bool {
+        let mut whens = self.all.iter().map(|(_, when)| when);
+        self.is_only_for_get || whens.any(|when| !matches!(when, When::Share(_)))
+    }
+
     pub fn lets_in(&self, request: &Request) -> bool {
         !self.is_only_for_get || request.method == "GET"
     }

@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 pub enum Waiver {
     /// Kubernetes deletes a FunctionIngress's objects in any order, so its F5 masters may be the last to go.
     DeletionHasNoOrder,
+    /// An F5 master has a say over its whole host, so it goes as soon as its grant does, and before another is made.
+    RevokedMasterGoesAtOnce,
     /// A withdrawn route is deleted, so a shorter one gets its requests.
     WithdrawnRouteFallsThrough,
     /// A route that lacks a guard stays open for as long as the API server refuses to delete it.
@@ -27,7 +29,7 @@ pub enum Waiver {
     AttachedGuardTakesItsOwnWrite,
     /// On most proxies, one route on a named host keeps all of that host's requests from a wildcard's routes.
     NamedHostHidesWildcard,
-    /// Traefik's Gateway ranks paths before hosts, so a wildcard's path can take a named host's requests.
+    /// Traefik's Gateway ranks paths and conditions before hosts, so a wildcard's route can take a named host's requests.
     WildcardPathOutranksNamedHost,
     /// An edit that only one of two proxies can serve is still written for that one.
     BadEditMovesBetweenProxies,
