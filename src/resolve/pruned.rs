@@ -17,15 +17,20 @@ pub fn check(function_ingress: &Object, view: &View, report: &mut Report) -> Res
         return Ok(());
     };
     let needed = schema_version::needed_by(spec);
-    let is_as_incumbents = needed == schema_version::INCUMBENTS;
-    // Where both checks would fail, the one that is about the CRD in the cluster gives the better remedy.
-    if is_as_incumbents && !view.capabilities().has_status {
-        check_incumbents(function_ingress, view)?;
+    let (mut by_ours, mut by_incumbents) = (Ok(false), Ok(false));
+    if needed < schema_version::CURRENT {
+        by_ours = check_ours(function_ingress, needed, view);
     }
-    let lacks_newest =
-        needed < schema_version::CURRENT && check_ours(function_ingress, needed, view)?;
-    let lacks_newer = is_as_incumbents && check_incumbents(function_ingress, view)?;
-    report.has_dropped_fields_on_purpose = lacks_newer || lacks_newest;
+    if needed == schema_version::INCUMBENTS {
+        by_incumbents = check_incumbents(function_ingress, view);
+    }
+    // Where both checks fail, the one that is about the CRD in the cluster gives the better remedy.
+    let (first, second) = if view.capabilities().has_status {
+        (by_ours?, by_incumbents?)
+    } else {
+        (by_incumbents?, by_ours?)
+    };
+    report.has_dropped_fields_on_purpose = first || second;
     Ok(())
 }
 

@@ -283,6 +283,14 @@ impl Problem {
         }
     }
 
+    /// For an obstacle that no one field of the spec is to blame for.
+    pub fn unsupported_as_a_whole(obstacle: Obstacle) -> Self {
+        Self::Unsupported {
+            field: None,
+            obstacle: Box::new(obstacle),
+        }
+    }
+
     pub fn of_proxy(reason: Reason, error: impl std::error::Error + Send + Sync + 'static) -> Self {
         Self::OfProxy {
             reason,

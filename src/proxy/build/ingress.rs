@@ -23,13 +23,7 @@ pub fn add(class: &OnClass, out: &mut Output) {
         return out.cannot_make(Kind::Ingress, problem);
     }
     if let Err(cause) = destination.check(out.report) {
-        return out.cannot_make(
-            Kind::Ingress,
-            Problem::Unsupported {
-                field: None,
-                obstacle: Box::new(cause),
-            },
-        );
+        return out.cannot_make(Kind::Ingress, Problem::unsupported_as_a_whole(cause));
     }
     rewrite::warn_of_none(spec, out.report);
     let proxy = proxy_of(class.proxy);
@@ -95,13 +89,7 @@ pub fn add(class: &OnClass, out: &mut Output) {
         return;
     }
     if let Err(cause) = destination.check_new_ingresses(&ingresses) {
-        return out.cannot_make(
-            Kind::Ingress,
-            Problem::Unsupported {
-                field: None,
-                obstacle: Box::new(cause),
-            },
-        );
+        return out.cannot_make(Kind::Ingress, Problem::unsupported_as_a_whole(cause));
     }
     out.report.problems.extend(class.unserved.clone());
     out.set_url(&served, spec.tls.is_some(), None);
