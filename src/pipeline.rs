@@ -16,10 +16,10 @@ pub use meanwhile::conclude;
 pub use urgency::urgency;
 
 use crate::api::{Key, Kind, Object};
-use crate::cluster::{Cluster, Intentions, Standing, View, Wait};
+use crate::cluster::{Cluster, Contention, Intentions, View, Wait};
 use crate::model::{Problem, Reason, Report, Settings, ValidSpec, Wanted};
 use crate::plan::{self, Plan};
-use crate::policy::Guards;
+use crate::policy::Guarding;
 use crate::{proxy, resolve, validate};
 
 /// What to do for one FunctionIngress.
@@ -56,7 +56,7 @@ fn run_stages(
         .filter(|_| cluster.roster.has(key))?;
     let view = View::new(cluster, key);
     let mut report = Report {
-        guards_of_filters: Guards::Maybe,
+        guards_of_filters: Guarding::Maybe,
         ..Report::default()
     };
 
@@ -103,15 +103,15 @@ fn run_stages(
     let (replaced, written) = plan.net();
     // One that has more than a conflict in its way cannot leave its paths, so nobody may count on a swap with it.
     let is_refused = resolved.is_none();
-    let standing = match resolved {
-        Some(resolved) if report.reason() >= Reason::RouteConflict => resolved.standing,
-        _ => Standing::default(),
+    let contention = match resolved {
+        Some(resolved) if report.reason() >= Reason::RouteConflict => resolved.contention,
+        _ => Contention::default(),
     };
     let intentions = Intentions {
         reads: view.reads(),
         replaced,
         written,
-        standing,
+        contention,
         awaits,
         stale: plan.stale,
         is_urgent: !plan.withdrawals.is_empty(),

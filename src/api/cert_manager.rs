@@ -10,13 +10,13 @@ pub const GROUP: &str = "cert-manager.io";
 pub struct CertificateSpec {
     pub secret_name: String,
     pub dns_names: Vec<String>,
-    pub issuer_ref: IssuerRef,
+    pub issuer_ref: CertificateIssuerRef,
     pub usages: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct IssuerRef {
+pub struct CertificateIssuerRef {
     pub name: String,
     pub kind: Option<String>,
     pub group: Option<String>,
@@ -32,7 +32,7 @@ impl CertificateSpec {
     }
 }
 
-impl IssuerRef {
+impl CertificateIssuerRef {
     /// The name, kind and group, with the defaults filled in.
     pub fn in_full(&self) -> [&str; 3] {
         fn or<'a>(field: &'a Option<String>, default: &'a str) -> &'a str {

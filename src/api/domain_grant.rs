@@ -20,7 +20,7 @@ pub const MAX_ITEMS: usize = 1000;
     group = "ingress-operator.openfaas.com",
     version = "v1",
     kind = "DomainGrant",
-    status = "Status",
+    status = "DomainGrantStatus",
     doc = "DomainGrant lets the FunctionIngresses in some namespaces publish on some domains.",
     printcolumn(
         name = "Namespaces",
@@ -45,7 +45,7 @@ pub const MAX_ITEMS: usize = 1000;
     )
 )]
 #[serde(rename_all = "camelCase")]
-pub struct Spec {
+pub struct DomainGrantSpec {
     /// The namespaces that may use the grant. With none, it only keeps its domains out of wider grants.
     #[schemars(length(max = MAX_ITEMS))]
     pub namespaces: Vec<String>,
@@ -64,7 +64,7 @@ pub struct Spec {
 /// What the operator made of the grant.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Status {
+pub struct DomainGrantStatus {
     /// The generation that this status describes. It is -1 until an operator has seen the object.
     pub observed_generation: Option<i64>,
     /// The first few namespaces that are in force, for kubectl to show.

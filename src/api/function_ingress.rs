@@ -32,7 +32,7 @@ pub const MAX_VARIANTS: usize = 8;
     plural = "functioningresses",
     shortname = "fni",
     namespaced,
-    status = "Status",
+    status = "FunctionIngressStatus",
     doc = "FunctionIngress gives OpenFaaS functions a custom domain and TLS.",
     printcolumn(name = "URL", type_ = "string", json_path = ".status.url"),
     printcolumn(name = "Function", type_ = "string", json_path = ".spec.function"),
@@ -55,7 +55,7 @@ pub const MAX_VARIANTS: usize = 8;
     )
 )]
 #[serde(rename_all = "camelCase")]
-pub struct Spec {
+pub struct FunctionIngressSpec {
     /// The host, such as "api.example.com". "*.example.com" is a wildcard, and "" is any host.
     pub domain: String,
     /// Further hosts with the same routes.
@@ -184,7 +184,7 @@ pub struct ParentRef {
 /// What the operator did about the spec.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Status {
+pub struct FunctionIngressStatus {
     /// The generation that this status describes. It is -1 until an operator has seen the object.
     pub observed_generation: Option<i64>,
     /// Filled in by the CRD. It is missing under a CRD that is too old to have policy.

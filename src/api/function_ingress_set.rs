@@ -23,7 +23,7 @@ pub const PLACEHOLDER: &str = "{function}";
     kind = "FunctionIngressSet",
     shortname = "fniset",
     namespaced,
-    status = "Status",
+    status = "FunctionIngressSetStatus",
     doc = "FunctionIngressSet keeps one FunctionIngress for each deployed function that matches.",
     printcolumn(
         name = "Domain",
@@ -52,7 +52,7 @@ pub const PLACEHOLDER: &str = "{function}";
         json_path = ".metadata.creationTimestamp"
     )
 )]
-pub struct Spec {
+pub struct FunctionIngressSetSpec {
     /// The functions to publish. Defaults to all those in the default namespace.
     pub functions: Option<Functions>,
     /// Each function's FunctionIngress.
@@ -72,14 +72,14 @@ pub struct Functions {
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub struct Template {
     /// Each FunctionIngress's annotations and labels.
-    pub metadata: Option<Metadata>,
+    pub metadata: Option<TemplateMetadata>,
     /// Each FunctionIngress's spec, less function and functionNamespace. "{function}" stands for the function's name in
     /// hosts, paths, tls.secretName and the functions of routes and variants.
-    pub spec: function_ingress::Spec,
+    pub spec: function_ingress::FunctionIngressSpec,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
-pub struct Metadata {
+pub struct TemplateMetadata {
     pub annotations: Option<Labels>,
     pub labels: Option<Labels>,
 }
@@ -87,7 +87,7 @@ pub struct Metadata {
 /// How far the operator has got.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Status {
+pub struct FunctionIngressSetStatus {
     /// The generation that this status describes. It is -1 until an operator has seen the object.
     pub observed_generation: Option<i64>,
     /// How many functions match.

@@ -1,6 +1,6 @@
 //! The kinds that the operator knows.
 
-use super::{ProxyKind, Role};
+use super::{KindRole, ProxyKind};
 
 /// Ordered so that an object comes after those that it can refer to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,7 +32,7 @@ impl Feature {
 }
 
 #[derive(Clone, Copy)]
-pub struct About {
+pub struct KindInfo {
     pub name: &'static str,
     pub plural: &'static str,
     pub feature: Option<Feature>,
@@ -59,7 +59,7 @@ impl Kind {
 
 
     #[rustfmt::skip]
-    pub fn about(self) -> About {
+    pub fn about(self) -> KindInfo {
         let (name, plural, feature, needed_for) = match self {
             Self::OfProxy(kind) => return kind.about,
             Self::FunctionIngress => ("FunctionIngress", "functioningresses", None, "everything"),
@@ -75,7 +75,7 @@ impl Kind {
             Self::Ingress => ("Ingress", "ingresses", None, "every Ingress"),
             Self::HttpRoute => ("HTTPRoute", "httproutes", Some(Feature::GATEWAY_API), "Gateway API"),
         };
-        About { name, plural, feature, needed_for }
+        KindInfo { name, plural, feature, needed_for }
     }
 
     pub fn name(self) -> &'static str {
@@ -91,7 +91,7 @@ impl Kind {
 
     /// Whether the kind is read across the cluster. A route's Gateway is usually in someone else's namespace.
     pub fn is_read_everywhere(self) -> bool {
-        !self.is_namespaced() || self == Self::Gateway || self.has_role(Role::GatewayPolicy)
+        !self.is_namespaced() || self == Self::Gateway || self.has_role(KindRole::GatewayPolicy)
     }
 
     /// Whether it has the name of another kind, which is the one that people mean by that name.
@@ -99,7 +99,7 @@ impl Kind {
         matches!(self, Self::OfProxy(kind) if kind.namesake.is_some())
     }
 
-    pub fn has_role(self, role: Role) -> bool {
+    pub fn has_role(self, role: KindRole) -> bool {
         matches!(self, Self::OfProxy(kind) if kind.role == role)
     }
 

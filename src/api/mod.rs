@@ -25,9 +25,9 @@ mod text;
 
 pub use capabilities::Capabilities;
 pub use ingress::{IngressBackend, IngressPath, IngressSpec, PathType, Rule, TlsEntry};
-pub use kind::{About, Feature, Kind};
+pub use kind::{Feature, Kind, KindInfo};
 pub use object::{ClassSpec, Id, Key, Labels, Meta, Object, Owner, Spec, Status};
-pub use proxy_kind::{ProxyKind, Role};
-pub use reported::{Condition, Reported};
+pub use proxy_kind::{KindRole, ProxyKind};
+pub use reported::{Reported, ReportedCondition};
 pub use service::{Backend, Port, ServicePort, ServiceSpec, ServiceType};
 pub use text::Text;

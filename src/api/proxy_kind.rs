@@ -6,13 +6,13 @@ use std::hash::{Hash, Hasher};
 
 use serde_json::Value;
 
-use super::{About, Kind, Object};
+use super::{Kind, KindInfo, Object};
 
 pub struct ProxyKind {
-    pub about: About,
+    pub about: KindInfo,
     /// The preferred one first.
     pub versions: &'static [&'static str],
-    pub role: Role,
+    pub role: KindRole,
     /// Its place among the proxy's kinds of the same role, in the order of writing.
     pub position: u8,
     /// The kind that people mean by this one's name, if that is another. The operator only reads such a kind.
@@ -28,7 +28,7 @@ pub struct ProxyKind {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Role {
+pub enum KindRole {
     /// A route lists it, and each request passes through it. The proxy drops the route while it does not see it.
     Filter,
     /// It attaches to an HTTPRoute by that route's name, and the Gateway answers in its status.
@@ -38,7 +38,7 @@ pub enum Role {
 }
 
 impl ProxyKind {
-    fn identity(&self) -> (Role, u8, &'static str, &'static [&'static str]) {
+    fn identity(&self) -> (KindRole, u8, &'static str, &'static [&'static str]) {
         (self.role, self.position, self.about.name, self.versions)
     }
 }

@@ -7,27 +7,27 @@ use super::gateway::ParentRef;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Reported {
-    pub conditions: Vec<Condition>,
+    pub conditions: Vec<ReportedCondition>,
     /// An Ingress's.
     load_balancer: LoadBalancer,
     /// A Gateway's.
-    addresses: Vec<Address>,
+    addresses: Vec<LoadBalancerAddress>,
     /// An HTTPRoute's.
-    pub parents: Vec<Part>,
+    pub parents: Vec<ParentStatus>,
     /// A policy's.
-    pub ancestors: Vec<Part>,
+    pub ancestors: Vec<ParentStatus>,
     /// A ListenerSet's.
-    pub listeners: Vec<Part>,
+    pub listeners: Vec<ParentStatus>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 struct LoadBalancer {
-    ingress: Vec<Address>,
+    ingress: Vec<LoadBalancerAddress>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Address {
+struct LoadBalancerAddress {
     ip: Option<String>,
     hostname: Option<String>,
     value: Option<String>,
@@ -36,15 +36,15 @@ struct Address {
 /// What is said about one parent or listener.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Part {
+pub struct ParentStatus {
     #[serde(alias = "ancestorRef")]
     pub parent_ref: Option<ParentRef>,
-    pub conditions: Vec<Condition>,
+    pub conditions: Vec<ReportedCondition>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Condition {
+pub struct ReportedCondition {
     pub r#type: String,
     pub status: String,
     pub reason: Option<String>,
@@ -55,13 +55,13 @@ pub struct Condition {
 impl Reported {
     /// What a Gateway says of a policy that it accepts.
     pub fn accepted() -> Self {
-        let conditions = vec![Condition {
+        let conditions = vec![ReportedCondition {
             r#type: "Accepted".into(),
             status: "True".into(),
-            ..Condition::default()
+            ..ReportedCondition::default()
         }];
         Self {
-            ancestors: vec![Part {
+            ancestors: vec![ParentStatus {
                 parent_ref: None,
                 conditions,
             }],
@@ -82,7 +82,7 @@ impl Reported {
     }
 }
 
-impl Condition {
+impl ReportedCondition {
     /// An answer about an earlier generation is no answer.
     pub fn is_about(&self, generation: i64) -> bool {
         self.observed_generation
@@ -90,7 +90,7 @@ impl Condition {
     }
 }
 
-impl Condition {
+impl ReportedCondition {
     /// As far as the controller gave them, and with no full stop.
     pub fn reason_and_message(&self) -> String {
         let parts = [

@@ -8,21 +8,21 @@ use kube::Client;
 use tokio::sync::OnceCell;
 
 use super::deployments::Deployments;
-use super::flags::Shared;
-use super::target::Target;
+use super::flags::SharedFlags;
+use super::target::ClusterFlags;
 use crate::kube::transport::{self, Fence};
-use crate::kube::{Served, discovery};
+use crate::kube::{ServedApis, discovery};
 
 pub struct Connection {
-    target: Target,
+    target: ClusterFlags,
     /// A failure is kept too, so that a plugin that fails is not run again.
     client: OnceCell<anyhow::Result<Client>>,
-    served: OnceCell<Served>,
+    served: OnceCell<ServedApis>,
     deployments: OnceCell<Deployments>,
 }
 
 impl Connection {
-    pub fn new(target: Target) -> Self {
+    pub fn new(target: ClusterFlags) -> Self {
         Self {
             target,
             client: OnceCell::new(),
@@ -45,7 +45,7 @@ impl Connection {
     }
 
     /// The operators that are deployed.
-    pub async fn deployments(&self, shared: &Shared) -> anyhow::Result<&Deployments> {
+    pub async fn deployments(&self, shared: &SharedFlags) -> anyhow::Result<&Deployments> {
         let client = self.client().await?;
         Ok(self
             .deployments
@@ -54,7 +54,7 @@ impl Connection {
     }
 
     /// What the API server serves.
-    pub async fn served(&self) -> anyhow::Result<&Served> {
+    pub async fn served(&self) -> anyhow::Result<&ServedApis> {
         let probe = async || Ok(discovery::probe(self.client().await?, None).await?);
         self.served.get_or_try_init(probe).await
     }

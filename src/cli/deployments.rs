@@ -8,7 +8,7 @@ use kube::api::ListParams;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::flags::{DEFAULT_NAMESPACE, Shared};
+use super::flags::{DEFAULT_NAMESPACE, SharedFlags};
 use super::go_flags;
 use crate::api::json::{items, text};
 use crate::api::{Key, bounded, split};
@@ -62,7 +62,7 @@ pub struct Deployments {
 }
 
 impl Deployments {
-    pub async fn find(client: &Client, shared: &Shared) -> Self {
+    pub async fn find(client: &Client, shared: &SharedFlags) -> Self {
         let lister = Lister::new(client.clone());
         let refusal = match list(&lister, "/apis/apps/v1/deployments").await {
             Ok(all) => return Self { all, refusal: None },

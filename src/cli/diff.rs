@@ -8,7 +8,7 @@ use anyhow::bail;
 use clap::builder::styling::Style;
 
 use super::connection::Connection;
-use super::flags::Shared;
+use super::flags::SharedFlags;
 use super::live::Live;
 use super::output::{self, BOLD, GREEN, RED};
 use super::snapshot::{self, Extent, Snapshot};
@@ -38,7 +38,11 @@ pub struct Args {
     filename: Vec<PathBuf>,
 }
 
-pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<bool> {
+pub async fn run(
+    args: &Args,
+    shared: &SharedFlags,
+    connection: &Connection,
+) -> anyhow::Result<bool> {
     let (mut namespaces, settings) = (shared.namespaces()?, shared.settings());
     let files = input::read_all(&args.filename, &shared.home_namespace().await?)?;
     let mut files = Unapplied::of(files.into_iter().map(|found| found.object));

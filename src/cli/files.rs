@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::flags::Shared;
+use super::flags::SharedFlags;
 use super::{input, output};
 use crate::api::{Key, Kind, Object};
 use crate::cluster::{Cluster, ListFailure, Namespaces};
-use crate::kube::Served;
+use crate::kube::ServedApis;
 use crate::pipeline;
 
 pub struct Files {
@@ -24,10 +24,10 @@ pub struct Source {
 }
 
 /// An empty cluster of this 1.x release, or of the newest, with every optional CRD.
-pub fn assumed(minor: Option<u64>, shared: &Shared) -> anyhow::Result<Cluster> {
+pub fn assumed(minor: Option<u64>, shared: &SharedFlags) -> anyhow::Result<Cluster> {
     let mut cluster = pipeline::empty_cluster();
     cluster.set_capabilities(
-        Served::assumed(minor.unwrap_or(u64::MAX)).capabilities(&shared.restrictions()),
+        ServedApis::assumed(minor.unwrap_or(u64::MAX)).capabilities(&shared.restrictions()),
     );
     // What the input lacks may well be in the cluster.
     cluster.set_namespaces(Namespaces {
@@ -46,7 +46,7 @@ pub fn assumed(minor: Option<u64>, shared: &Shared) -> anyhow::Result<Cluster> {
 pub fn read(
     paths: &[PathBuf],
     minor: Option<u64>,
-    shared: &Shared,
+    shared: &SharedFlags,
     note: &mut dyn FnMut(&Object),
 ) -> anyhow::Result<Files> {
     let (mut cluster, mut sources) = (assumed(minor, shared)?, Vec::new());

@@ -3,7 +3,7 @@
 use anyhow::anyhow;
 use clap::builder::BoolishValueParser;
 
-use super::target::Target;
+use super::target::ClusterFlags;
 use crate::api::{Backend, Feature, Key};
 use crate::cluster::Namespaces;
 use crate::kube::{IngressPin, Restrictions};
@@ -14,9 +14,9 @@ pub const DEFAULT_NAMESPACE: &str = "openfaas";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cluster and defaults")]
-pub struct Shared {
+pub struct SharedFlags {
     #[command(flatten)]
-    pub target: Target,
+    pub target: ClusterFlags,
     /// The namespaces of the FunctionIngresses [default: $ingress_namespace, else openfaas]
     #[arg(
         long,
@@ -112,7 +112,7 @@ fn gateway_service(typed: &str) -> anyhow::Result<(Option<String>, Backend)> {
     Ok((namespace.map(dns_label).transpose()?, rest.parse()?))
 }
 
-impl Shared {
+impl SharedFlags {
     pub fn settings(&self) -> Settings {
         let (gateway_namespace, gateway) = self.gateway_service.clone();
         let (default_class, cluster_domain) = (

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::syntax;
 use crate::api::json::{in_plain_words, text};
 use crate::api::{
-    Key, Kind, Object, Role, bounded, crds, domain_grant, function_ingress as crd,
+    Key, Kind, KindRole, Object, bounded, crds, domain_grant, function_ingress as crd,
     function_ingress_set, split,
 };
 use crate::kube::{decode, versions};
@@ -27,7 +27,7 @@ const MAX_COLLECTIONS: usize = 50_000;
 /// The kinds that say how FunctionIngresses are to be rendered.
 fn context_kinds() -> Vec<Kind> {
     let mut kinds = vec![Kind::IngressClass, Kind::GatewayClass, Kind::Gateway];
-    let filters = crate::proxy::profiles().kinds_with(Role::Filter);
+    let filters = crate::proxy::profiles().kinds_with(KindRole::Filter);
     kinds.extend(filters.filter(|kind| !kind.is_second_of_its_name()));
     kinds.push(Kind::Service);
     kinds
@@ -266,9 +266,11 @@ fn check(kind: Kind, document: &Value) -> anyhow::Result<()> {
     let is_old = kind == Kind::FunctionIngress && typed == crate::kube::discovery::OLD_CRD;
     ensure!(typed == usual || is_old, "apiVersion: write it as {usual}");
     match kind {
-        Kind::DomainGrant => check_fields::<domain_grant::Spec>(document),
-        Kind::FunctionIngressSet => check_fields::<function_ingress_set::Spec>(document),
-        _ => check_fields::<crd::Spec>(document),
+        Kind::DomainGrant => check_fields::<domain_grant::DomainGrantSpec>(document),
+        Kind::FunctionIngressSet => {
+            check_fields::<function_ingress_set::FunctionIngressSetSpec>(document)
+        }
+        _ => check_fields::<crd::FunctionIngressSpec>(document),
     }
 }
 

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use anyhow::bail;
 
 use super::connection::Connection;
-use super::flags::Shared;
+use super::flags::SharedFlags;
 use super::snapshot::{Extent, FailedList, Snapshot};
 use super::unapplied::Unapplied;
 use super::written::{self, Objects};
 use super::{files, input, output};
-use crate::api::{Capabilities, Key, Kind, Object, Role};
+use crate::api::{Capabilities, Key, Kind, KindRole, Object};
 use crate::cluster::Cluster;
 use crate::model::{Outcome, Reason, Report, Settings, record};
 use crate::pipeline::in_memory;
@@ -49,7 +49,7 @@ impl Live {
     /// As the cluster is, or as it will be once these files are applied and the operator has acted on them.
     pub async fn read(
         connection: &Connection,
-        shared: &Shared,
+        shared: &SharedFlags,
         files: &[PathBuf],
     ) -> anyhow::Result<Self> {
         let (routes, found) = input::read_with_routes(files, &shared.home_namespace().await?)?;
@@ -61,12 +61,16 @@ impl Live {
     }
 
     /// As the cluster is in a snapshot that has all routes.
-    pub fn of(snapshot: &Snapshot, shared: &Shared) -> anyhow::Result<Self> {
+    pub fn of(snapshot: &Snapshot, shared: &SharedFlags) -> anyhow::Result<Self> {
         Self::with(snapshot, shared, Unapplied::of([]), Vec::new())
     }
 
     /// The same once some objects are applied, for a command that can do without. It warns if it has to.
-    pub fn for_rivals(snapshot: &Snapshot, shared: &Shared, unapplied: Unapplied) -> Option<Self> {
+    pub fn for_rivals(
+        snapshot: &Snapshot,
+        shared: &SharedFlags,
+        unapplied: Unapplied,
+    ) -> Option<Self> {
         let live = Self::with(snapshot, shared, unapplied, Vec::new());
         if let Err(why) = &live {
             output::warning(format_args!(
@@ -78,7 +82,7 @@ impl Live {
 
     fn with(
         snapshot: &Snapshot,
-        shared: &Shared,
+        shared: &SharedFlags,
         mut unapplied: Unapplied,
         routes: Vec<Object>,
     ) -> anyhow::Result<Self> {
@@ -103,7 +107,7 @@ impl Live {
     }
 
     /// A cluster that has only what these files hold.
-    pub fn of_files(paths: &[PathBuf], shared: &Shared) -> anyhow::Result<Self> {
+    pub fn of_files(paths: &[PathBuf], shared: &SharedFlags) -> anyhow::Result<Self> {
         let (routes, found) = input::read_with_routes(paths, &shared.first_namespace()?)?;
         let unapplied = Unapplied::of(found.into_iter().map(|found| found.object));
         let live = Self::new(
@@ -115,7 +119,7 @@ impl Live {
         Ok(live.settle(files::assumed(None, shared)?, Some((unapplied, routes))))
     }
 
-    fn new(objects: Objects, unread: Vec<Kind>, gaps: Vec<String>, shared: &Shared) -> Self {
+    fn new(objects: Objects, unread: Vec<Kind>, gaps: Vec<String>, shared: &SharedFlags) -> Self {
         Self {
             objects,
             unread,
@@ -277,6 +281,6 @@ pub fn owner_name(route: &Object) -> String {
 
 fn filter_kinds() -> impl Iterator<Item = Kind> {
     proxy::profiles()
-        .kinds_with(Role::Filter)
+        .kinds_with(KindRole::Filter)
         .filter(|kind| !kind.is_second_of_its_name())
 }

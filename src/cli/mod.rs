@@ -55,7 +55,7 @@ struct Cli {
     #[command(flatten)]
     operator: operate::Args,
     #[command(flatten)]
-    shared: flags::Shared,
+    shared: flags::SharedFlags,
 }
 
 #[derive(Subcommand)]

@@ -6,7 +6,7 @@ use anyhow::Context;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use super::flags::Shared;
+use super::flags::SharedFlags;
 use crate::runtime::supervisor::{self, Options};
 
 #[derive(clap::Args)]
@@ -49,7 +49,7 @@ fn address(typed: &str) -> Result<SocketAddr, String> {
         .map_err(|_| "write it as 0.0.0.0:8081 or [::]:8081".into())
 }
 
-pub async fn run(args: Args, shared: &Shared) -> anyhow::Result<()> {
+pub async fn run(args: Args, shared: &SharedFlags) -> anyhow::Result<()> {
     start_logging(args.log_format)?;
     let config = shared.target.config().await?;
     supervisor::run(Options {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::beside;
 use super::files::{self, Files, Source};
-use super::flags::Shared;
+use super::flags::SharedFlags;
 use super::output::{self, Format};
 use crate::api::gateway::{GatewaySpec, Listener};
 use crate::api::{ClassSpec, Key, Kind, Object, Port, ServicePort, ServiceSpec, Spec};
@@ -46,7 +46,7 @@ pub struct Args {
     output: Format,
 }
 
-pub fn run(args: &Args, shared: &Shared) -> anyhow::Result<bool> {
+pub fn run(args: &Args, shared: &SharedFlags) -> anyhow::Result<bool> {
     let minor = args.kube_version.as_ref().map(|version| version.minor);
     let Files {
         mut cluster,

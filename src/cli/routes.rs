@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::connection::Connection;
-use super::flags::Shared;
+use super::flags::SharedFlags;
 use super::live::{Live, owner_name};
 use super::output::{self, Layout};
 use crate::api::json::text;
 use crate::api::{Key, Kind};
 use crate::model::{Mount, Record, record};
-use crate::served::{End, Entrance, Entry, Journey, Request, Served};
+use crate::served::{End, Entrance, Entry, Journey, Request, RoutingModel};
 use crate::validate::validate;
 use crate::values::Host;
 
@@ -55,7 +55,11 @@ struct Row {
     note: Option<String>,
 }
 
-pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<bool> {
+pub async fn run(
+    args: &Args,
+    shared: &SharedFlags,
+    connection: &Connection,
+) -> anyhow::Result<bool> {
     let live = Live::read(connection, shared, &[]).await?;
     live.gaps.iter().for_each(output::warning);
     let rows = rows(&live, args.host.as_ref());
@@ -199,7 +203,7 @@ fn as_written(entry: &Entry) -> Option<(String, String)> {
 fn row(
     host: &Host,
     entry: &Entry,
-    served: &Served,
+    served: &RoutingModel,
     entrance: &Entrance,
     live: &Live,
 ) -> Option<Row> {

@@ -7,7 +7,7 @@ use clap::{ArgMatches, Command};
 
 use super::connection::Connection;
 use super::deployments::NAMESPACES;
-use super::flags::Shared;
+use super::flags::SharedFlags;
 use super::output;
 use crate::api::Kind;
 
@@ -17,7 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 /// The deployed operator's flags, less those that the user has given. It says which it takes.
 pub async fn flags(
     connection: &Connection,
-    shared: &Shared,
+    shared: &SharedFlags,
     given: &ArgMatches,
     command: &Command,
 ) -> Vec<String> {
@@ -71,7 +71,7 @@ pub async fn flags(
 }
 
 /// Someone who may not list FunctionIngresses where the operator's are, such as a team, means their context's namespace.
-pub async fn own_namespace(connection: &Connection, shared: &Shared) -> Option<String> {
+pub async fn own_namespace(connection: &Connection, shared: &SharedFlags) -> Option<String> {
     let (client, usual) = (
         connection.client().await.ok()?,
         shared.first_namespace().ok()?,

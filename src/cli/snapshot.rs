@@ -7,9 +7,9 @@ use kube::api::{Api, ApiResource, DynamicObject};
 use tokio::time::sleep;
 
 use super::connection::Connection;
-use super::flags::Shared;
+use super::flags::SharedFlags;
 use super::written::Objects;
-use crate::api::{Capabilities, Key, Kind, Object, Role};
+use crate::api::{Capabilities, Key, Kind, KindRole, Object};
 use crate::cluster::{Cluster, ListFailure, Namespaces, Scope};
 use crate::kube::discovery::OLD_CRD;
 use crate::kube::transport::{code, words};
@@ -31,8 +31,8 @@ fn routing_kinds() -> Vec<Kind> {
         Kind::ListenerSet,
         Kind::Service,
     ];
-    kinds.extend(crate::proxy::profiles().kinds_with(Role::Filter));
-    kinds.extend(crate::proxy::profiles().kinds_with(Role::RoutePolicy));
+    kinds.extend(crate::proxy::profiles().kinds_with(KindRole::Filter));
+    kinds.extend(crate::proxy::profiles().kinds_with(KindRole::RoutePolicy));
     kinds
 }
 
@@ -79,7 +79,7 @@ impl FailedList {
 impl Snapshot {
     pub async fn take(
         connection: &Connection,
-        shared: &Shared,
+        shared: &SharedFlags,
         namespaces: Namespaces,
         extent: Extent,
     ) -> anyhow::Result<Self> {

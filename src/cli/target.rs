@@ -7,7 +7,7 @@ use kube::Config;
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 
 #[derive(Clone, clap::Args)]
-pub struct Target {
+pub struct ClusterFlags {
     /// The kubeconfig [default: $KUBECONFIG, else in-cluster, else ~/.kube/config]
     #[arg(
         long,
@@ -43,7 +43,7 @@ fn is_set(variable: &str) -> bool {
     std::env::var_os(variable).is_some_and(|value| !value.is_empty())
 }
 
-impl Target {
+impl ClusterFlags {
     /// Whether anything says where a cluster is.
     pub fn has_cluster(&self) -> bool {
         let is_given = self.kubeconfig.is_some() || self.context.is_some() || self.master.is_some();

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::roster::Seniority;
-use super::{Claim, Cluster, Topic};
+use super::{Claim, Cluster, Dependency};
 use crate::api::{Key, Object};
 use crate::model::Reason;
 use crate::validate;
@@ -15,9 +15,9 @@ use crate::validate;
 #[derive(Clone, Default)]
 pub struct Applicants {
     /// For each host, the mounts that each applicant names. They are in lower case, since some proxies ignore it.
-    by_host: BTreeMap<(Topic, Seniority), Arc<[Topic]>>,
+    by_host: BTreeMap<(Dependency, Seniority), Arc<[Dependency]>>,
     /// Where each is in `by_host`.
-    hosts: BTreeMap<Key, (i64, Box<[Topic]>)>,
+    hosts: BTreeMap<Key, (i64, Box<[Dependency]>)>,
 }
 
 impl Applicants {

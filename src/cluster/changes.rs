@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::sizes::RoomForSets;
-use super::{Cause, Claim, Cluster, Pruning, Task, claims, index};
+use super::{Claim, Cluster, Pruning, Task, WakeReason, claims, index};
 use crate::api::{Key, Kind, Object};
 use crate::model::{Grant, record};
-use crate::served::Meaning;
+use crate::served::ParsedObject;
 use crate::validate;
 
 impl Cluster {
@@ -27,7 +27,7 @@ impl Cluster {
             _ => None,
         };
         if let Some(task) = task {
-            self.schedule.wake(task, Cause::Change);
+            self.schedule.wake(task, WakeReason::Change);
             fn meant(object: &Object) -> impl PartialEq {
                 (
                     &object.spec,
@@ -55,7 +55,7 @@ impl Cluster {
         self.reindex(old, new);
         if kind == Kind::FunctionIngress {
             self.schedule
-                .wake_readers(self.topic(&(kind, key)), Cause::Change, None);
+                .wake_readers(self.topic(&(kind, key)), WakeReason::Change, None);
             return self.function_ingress_changed(key, old, new);
         }
         let has_new_guards = self.have_guards_changed(old, new);
@@ -65,7 +65,7 @@ impl Cluster {
         for (owned, is_made) in [(&new, true), (&old, false)] {
             if let Some((owner, object)) = owned {
                 self.count_claims(owner, object, is_made);
-                self.schedule.wake(owner, Cause::OwnObjectChange);
+                self.schedule.wake(owner, WakeReason::OwnObjectChange);
                 self.check_orphans(owner);
             }
         }
@@ -76,9 +76,9 @@ impl Cluster {
         );
         let cause = match kind {
             // It may have come to lead out of the namespace.
-            Kind::Service if self.namespaces.is_team(key.namespace()) => Cause::Edit,
-            Kind::FunctionIngressSet if has_new_guards => Cause::GuardChange,
-            _ => Cause::Change,
+            Kind::Service if self.namespaces.is_team(key.namespace()) => WakeReason::Edit,
+            Kind::FunctionIngressSet if has_new_guards => WakeReason::GuardChange,
+            _ => WakeReason::Change,
         };
         self.schedule
             .wake_readers(self.topic(&(kind, key)), cause, None);
@@ -90,7 +90,7 @@ impl Cluster {
         if self.sizes.routes_of_sets(key.namespace()) < before {
             self.schedule.wake_readers(
                 self.topic(&RoomForSets(key.namespace())),
-                Cause::Change,
+                WakeReason::Change,
                 None,
             );
         }
@@ -120,7 +120,7 @@ impl Cluster {
     fn check_orphans(&mut self, owner: &Key) {
         if self.namespaces.is_team(owner.namespace()) && !self.roster.has(owner) {
             self.schedule
-                .wake(Task::Orphans(owner.clone()), Cause::Change);
+                .wake(Task::Orphans(owner.clone()), WakeReason::Change);
         }
     }
 
@@ -137,9 +137,9 @@ impl Cluster {
             for topic in topics {
                 let entry = (topic, object.key.clone());
                 let cause = if object.kind == Kind::DomainGrant {
-                    Cause::GrantChange
+                    WakeReason::GrantChange
                 } else {
-                    Cause::Change
+                    WakeReason::Change
                 };
                 self.schedule.wake_readers(topic, cause, None);
                 _ = if is_there {
@@ -169,13 +169,13 @@ impl Cluster {
             Some(new) => {
                 self.enrol(old, new);
                 let cause = if old.map(asked) == Some(asked(new)) {
-                    Cause::Change
+                    WakeReason::Change
                 } else if self.have_guards_changed(old, Some(new)) {
-                    Cause::GuardChange
+                    WakeReason::GuardChange
                 } else {
-                    Cause::Edit
+                    WakeReason::Edit
                 };
-                if cause != Cause::Change {
+                if cause != WakeReason::Change {
                     self.note_applicant(new);
                 }
                 self.schedule.wake(key, cause);
@@ -191,7 +191,7 @@ impl Cluster {
                     .for_each(|(claim, _)| self.announce(claim, key));
                 self.schedule.wake_readers(
                     self.topic(&(object.kind, &object.key)),
-                    Cause::Change,
+                    WakeReason::Change,
                     None,
                 );
             }
@@ -229,7 +229,7 @@ impl Cluster {
     }
 
     pub(super) fn claims_of(&self, object: &Object) -> Vec<(Claim, String)> {
-        claims::made_by(&Meaning::of(object, self.profiles))
+        claims::made_by(&ParsedObject::of(object, self.profiles))
     }
 
     fn count_claims(&mut self, holder: &Key, object: &Object, is_made: bool) {
@@ -267,12 +267,15 @@ impl Cluster {
         if matches!(claim, Claim::Covers(_)) {
             // One FunctionIngress lists all of a shared secret's hosts. It is woken last, so that 100 new hosts cost one write.
             self.schedule
-                .wake_readers(topic, Cause::OneOfManyChanges, Some(holder));
+                .wake_readers(topic, WakeReason::OneOfManyChanges, Some(holder));
         } else if !is_one_of_many {
             self.schedule
-                .wake_readers(topic, Cause::Change, Some(holder));
+                .wake_readers(topic, WakeReason::Change, Some(holder));
         }
-        self.schedule
-            .wake_readers(self.topic(&(claim, holder)), Cause::Change, Some(holder));
+        self.schedule.wake_readers(
+            self.topic(&(claim, holder)),
+            WakeReason::Change,
+            Some(holder),
+        );
     }
 }

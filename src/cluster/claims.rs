@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use crate::api::gateway::HttpRouteSpec;
 use crate::api::{Key, Kind, PathType};
-use crate::model::{ListenerSet, Location, Mount, Shared, Support};
-use crate::served::{Mark, Meaning, Profile, Purpose, Threat};
+use crate::model::{ListenerSet, Location, Mount, SharedObject, Support};
+use crate::served::{Mark, ParsedObject, Profile, Purpose, RespellTrigger};
 
 /// About what a claim takes besides its text.
 const CLAIM_BYTES: usize = 100;
@@ -24,8 +24,8 @@ pub enum Claim {
     /// Is about to stop serving this Exact location. Only a plan claims this.
     Leaves(Location),
     /// The detail is its rank in the election, if it has one.
-    Holds(Shared),
-    Needs(Shared),
+    Holds(SharedObject),
+    Needs(SharedObject),
     /// Needs the certificate in this secret to cover the host that is the detail.
     Covers(Key),
     /// Has an HTTPRoute that names the gateway by leave of this ReferenceGrant.
@@ -79,44 +79,44 @@ impl Claim {
 /// Each with its detail.
 type Claims = Vec<(Claim, String)>;
 
-pub fn made_by(meaning: &Meaning) -> Claims {
+pub fn made_by(parsed: &ParsedObject) -> Claims {
     let mut claims = Vec::new();
-    if let Some(spec) = meaning.object.http_route() {
-        add_for_http_route(meaning, spec, &mut claims);
+    if let Some(spec) = parsed.object.http_route() {
+        add_for_http_route(parsed, spec, &mut claims);
     } else {
         claims.extend(
-            of_ingress(meaning)
+            of_ingress(parsed)
                 .into_iter()
                 .map(|claim| (claim, String::new())),
         );
     }
-    add_for_shared_objects(meaning, &mut claims);
+    add_for_shared_objects(parsed, &mut claims);
     claims
 }
 
-fn of_ingress(meaning: &Meaning) -> Vec<Claim> {
-    let locations = meaning.locations();
-    let Some(proxy) = meaning.proxy else {
+fn of_ingress(parsed: &ParsedObject) -> Vec<Claim> {
+    let locations = parsed.locations();
+    let Some(proxy) = parsed.proxy else {
         return locations.into_iter().map(Claim::Serves).collect();
     };
-    let mut claims = Vec::from_iter((proxy.reader.marks)(meaning).into_iter().map(Claim::Marked));
+    let mut claims = Vec::from_iter((proxy.reader.marks)(parsed).into_iter().map(Claim::Marked));
     for location in &locations {
-        claims.extend(about_neighbours(meaning, proxy, location));
+        claims.extend(about_neighbours(parsed, proxy, location));
     }
-    if !proxy.is_on(Purpose::TakesShare, &meaning.object.meta.annotations) {
+    if !proxy.is_on(Purpose::TakesShare, &parsed.object.meta.annotations) {
         claims.extend(locations.into_iter().map(Claim::Serves));
     }
     claims
 }
 
 /// Conflicts go by the Gateway that the spec names, whichever way the route attaches to it.
-fn add_for_http_route(meaning: &Meaning, spec: &HttpRouteSpec, claims: &mut Claims) {
-    let (record, hosts) = (&meaning.record, meaning.hosts());
+fn add_for_http_route(parsed: &ParsedObject, spec: &HttpRouteSpec, claims: &mut Claims) {
+    let (record, hosts) = (&parsed.record, parsed.hosts());
     let is_partial =
         |mount: &&Mount| record.has_variants && !mount.takes_every_request_in(&spec.rules);
     let partial = Vec::from_iter(record.mounts.iter().filter(is_partial));
     let above = BTreeSet::from_iter(record.mounts.iter().flat_map(Mount::ancestors));
-    let outranking = outranking_details(meaning, record.parents.len() * hosts.len());
+    let outranking = outranking_details(parsed, record.parents.len() * hosts.len());
     let is_on_listener_set = spec
         .parent_refs
         .iter()
@@ -148,9 +148,9 @@ fn add_for_http_route(meaning: &Meaning, spec: &HttpRouteSpec, claims: &mut Clai
 }
 
 /// Its matches that beat longer paths, each with its conditions as JSON. There are none if so many would take too much room.
-fn outranking_details(meaning: &Meaning, places: usize) -> Vec<(Mount, String)> {
+fn outranking_details(parsed: &ParsedObject, places: usize) -> Vec<(Mount, String)> {
     let (mut details, mut bytes) = (Vec::new(), 0);
-    for (mount, conditions) in meaning.outranking() {
+    for (mount, conditions) in parsed.outranking() {
         let detail = serde_json::to_string(&conditions).unwrap_or_default();
         bytes += CLAIM_BYTES + mount.path().len() + detail.len();
         details.push((mount, detail));
@@ -161,9 +161,9 @@ fn outranking_details(meaning: &Meaning, places: usize) -> Vec<(Mount, String)> 
     details
 }
 
-fn add_for_shared_objects(meaning: &Meaning, claims: &mut Claims) {
-    let (object, record) = (meaning.object, &meaning.record);
-    if let Some(Support::Shared(shared)) = meaning.provides() {
+fn add_for_shared_objects(parsed: &ParsedObject, claims: &mut Claims) {
+    let (object, record) = (parsed.object, &parsed.record);
+    if let Some(Support::Shared(shared)) = parsed.provides() {
         let rank = record
             .host_rank
             .map(|rank| rank.to_string())
@@ -183,9 +183,12 @@ fn add_for_shared_objects(meaning: &Meaning, claims: &mut Claims) {
         }
     }
     if let Some(secret) = record.asks_for(object) {
-        claims.push((Claim::Holds(Shared::Certificate(secret)), String::new()));
+        claims.push((
+            Claim::Holds(SharedObject::Certificate(secret)),
+            String::new(),
+        ));
     }
-    for support in meaning.needs() {
+    for support in parsed.needs() {
         match support {
             Support::Shared(shared) => claims
                 .extend(with_first_set(shared).map(|shared| (Claim::Needs(shared), String::new()))),
@@ -194,7 +197,7 @@ fn add_for_shared_objects(meaning: &Meaning, claims: &mut Claims) {
         }
     }
     if let Some(secret) = &record.secret {
-        for host in meaning.hosts().iter().filter(|host| !host.is_any()) {
+        for host in parsed.hosts().iter().filter(|host| !host.is_any()) {
             claims.push((
                 Claim::Covers(object.key.sibling(secret)),
                 host.as_str().into(),
@@ -204,9 +207,9 @@ fn add_for_shared_objects(meaning: &Meaning, claims: &mut Claims) {
 }
 
 /// The election for the first ListenerSet is for all those beside it.
-fn with_first_set(shared: Shared) -> impl Iterator<Item = Shared> {
-    let first = if let Shared::ListenerSet(key) = &shared {
-        Some(Shared::ListenerSet(ListenerSet::first_beside(key)))
+fn with_first_set(shared: SharedObject) -> impl Iterator<Item = SharedObject> {
+    let first = if let SharedObject::ListenerSet(key) = &shared {
+        Some(SharedObject::ListenerSet(ListenerSet::first_beside(key)))
     } else {
         None
     };
@@ -217,7 +220,7 @@ fn with_first_set(shared: Shared) -> impl Iterator<Item = Shared> {
 }
 
 /// How an Ingress's path bears on the spelling of other paths on its host, and theirs on it.
-fn about_neighbours(meaning: &Meaning, proxy: &Profile, location: &Location) -> Vec<Claim> {
+fn about_neighbours(parsed: &ParsedObject, proxy: &Profile, location: &Location) -> Vec<Claim> {
     let on_host = |claim: fn(_, _) -> Claim| {
         claim(
             location.entry_point.clone(),
@@ -228,14 +231,14 @@ fn about_neighbours(meaning: &Meaning, proxy: &Profile, location: &Location) -> 
 
     let (mut claims, mut adapts_to) = (Vec::new(), Vec::new());
 
-    if proxy.makes_regexes(&meaning.object.meta.annotations, mount) {
+    if proxy.makes_regexes(&parsed.object.meta.annotations, mount) {
         claims.extend([
             on_host(Claim::Rewrites),
             Claim::RewritesAt(location.clone()),
         ]);
         claims.extend(matches!(mount, Mount::Regex(_)).then(|| on_host(Claim::MatchesByRegex)));
     }
-    let rules = meaning
+    let rules = parsed
         .object
         .ingress()
         .into_iter()
@@ -246,15 +249,17 @@ fn about_neighbours(meaning: &Meaning, proxy: &Profile, location: &Location) -> 
     let paths: Vec<_> = paths.filter(|path| !path.is_acme_challenge()).collect();
     if let ([path], false) = (&paths[..], mount.is_root()) {
         adapts_to.extend(
-            (matching.threats)(path, mount)
+            (matching.respell_triggers)(path, mount)
                 .into_iter()
-                .map(|threat| match threat {
-                    Threat::Prefix(path) => Claim::Serves(location.with_mount(Mount::Prefix(path))),
-                    Threat::RewrittenPrefix(path) => {
+                .map(|trigger| match trigger {
+                    RespellTrigger::Prefix(path) => {
+                        Claim::Serves(location.with_mount(Mount::Prefix(path)))
+                    }
+                    RespellTrigger::RewrittenPrefix(path) => {
                         Claim::RewritesAt(location.with_mount(Mount::Prefix(path)))
                     }
-                    Threat::AnyRewrite => on_host(Claim::Rewrites),
-                    Threat::AnyRegex => on_host(Claim::MatchesByRegex),
+                    RespellTrigger::AnyRewrite => on_host(Claim::Rewrites),
+                    RespellTrigger::AnyRegex => on_host(Claim::MatchesByRegex),
                 }),
         );
     }

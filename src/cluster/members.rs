@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Cause, Cluster, Task};
+use super::{Cluster, Task, WakeReason};
 use crate::api::Key;
 use crate::model::Member;
 
@@ -19,7 +19,7 @@ impl Cluster {
                 .entry(set.clone())
                 .or_default()
                 .insert(function, Member::Changing);
-            self.schedule.wake(task, Cause::Change);
+            self.schedule.wake(task, WakeReason::Change);
         }
     }
 
@@ -38,7 +38,8 @@ impl Cluster {
         if members.is_empty() {
             self.members.remove(set);
         }
-        self.schedule.wake(Task::Set(set.clone()), Cause::Change);
+        self.schedule
+            .wake(Task::Set(set.clone()), WakeReason::Change);
     }
 
     /// In order of name. What was found of one whose task is due again may no longer be true.

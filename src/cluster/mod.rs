@@ -25,17 +25,17 @@ use std::sync::Arc;
 use self::applicants::Applicants;
 use self::members::Members;
 use self::store::{Put, Store};
-use crate::api::{Capabilities, Key, Kind, Object, Role};
+use crate::api::{Capabilities, Key, Kind, KindRole, Object};
 use crate::model::{Grant, Location};
 use crate::served::Profiles;
 
 pub use claims::Claim;
 pub use index::Heading;
 pub use namespaces::Namespaces;
-pub use passes::{Ending, Intentions, Standing, Wait};
+pub use passes::{Contention, Ending, Intentions, Wait};
 pub use roster::{Memo, Pruning, Roster};
 pub use schedule::{
-    Cause, Interruption, Next, Priority, Run, Schedule, Slots, Subject, Task, backoff,
+    Interruption, NextRun, Priority, Run, Schedule, Slots, Subject, Task, WakeReason, backoff,
 };
 pub use sizes::{SMALL_PLAN, Sizes};
 
@@ -68,10 +68,10 @@ impl ListFailure {
 /// It is packed, so that it needs no padding beside the 32-bit id of each of its readers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(Rust, packed(4))]
-pub struct Topic(u64);
+pub struct Dependency(u64);
 
 /// A claim, its detail, and the FunctionIngress that makes it.
-type Entry = (Topic, Box<str>, Key);
+type Entry = (Dependency, Box<str>, Key);
 
 /// Claims in order, each once, with its details in order.
 type Planned = Vec<(Claim, Vec<String>)>;
@@ -91,7 +91,7 @@ pub struct Cluster {
     /// Each DomainGrant as it has been read, since every one of a team's passes asks about them.
     grants: BTreeMap<Key, Arc<Grant>>,
     /// The objects that belong to no FunctionIngress, under each of their headings.
-    index: BTreeSet<(Topic, Key)>,
+    index: BTreeSet<(Dependency, Key)>,
     /// Each owner's objects, in order.
     owned: BTreeMap<Key, Vec<(Kind, Key)>>,
     /// The claims of objects that exist, each with the number of objects that make it.
@@ -139,7 +139,7 @@ impl Cluster {
         let run = self.schedule.start(slots, &self.sizes)?;
         if let Subject::Pass(key) = &run.subject {
             self.schedule
-                .wake_readers(self.next_plan_of(key), Cause::Change, None);
+                .wake_readers(self.next_plan_of(key), WakeReason::Change, None);
         }
         Some(run)
     }
@@ -218,7 +218,7 @@ impl Cluster {
     pub fn put(&mut self, mut object: Object, listing: u32) {
         let (kind, version) = (object.kind, object.version());
         if let Kind::OfProxy(of_proxy) = kind
-            && of_proxy.role == Role::GatewayPolicy
+            && of_proxy.role == KindRole::GatewayPolicy
             && (of_proxy.labels)(&object).is_empty()
         {
             // It is a route's. There may be thousands, and those that matter are read as the other kind.
@@ -256,7 +256,11 @@ impl Cluster {
     }
 
     /// Those whose objects make a claim, in order of detail, starting at `from`. Some may have been deleted.
-    fn holders(&self, topic: Topic, from: &str) -> impl Iterator<Item = (&str, &Key)> + use<'_> {
+    fn holders(
+        &self,
+        topic: Dependency,
+        from: &str,
+    ) -> impl Iterator<Item = (&str, &Key)> + use<'_> {
         let range = self
             .claims
             .range((topic, from.into(), Key::default())..)
@@ -267,7 +271,7 @@ impl Cluster {
     }
 
     /// The same for those who only plan to make it.
-    fn planners(&self, topic: Topic) -> impl Iterator<Item = (&str, &Key)> {
+    fn planners(&self, topic: Dependency) -> impl Iterator<Item = (&str, &Key)> {
         let range = self
             .planned
             .range((topic, Box::default(), Key::default())..);
@@ -284,7 +288,7 @@ impl Cluster {
             .unwrap_or(key)
     }
 
-    fn topic(&self, about: &impl Hash) -> Topic {
-        Topic(self.hasher.hash_one(about))
+    fn topic(&self, about: &impl Hash) -> Dependency {
+        Dependency(self.hasher.hash_one(about))
     }
 }

@@ -7,18 +7,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::roster::Phase;
-use super::{Cause, Claim, Cluster, Planned, Topic};
+use super::{Claim, Cluster, Dependency, Planned, WakeReason};
 use crate::api::{Key, Kind, Object};
 use crate::model::{Keep, Location, Mount};
 
 /// What a plan read, and what it is about to do.
 pub struct Intentions<'a> {
-    pub reads: Vec<Topic>,
+    pub reads: Vec<Dependency>,
     /// The objects that it will create or change, as they will be.
     pub written: Vec<&'a Object>,
     /// The objects that it will change or delete, as they are.
     pub replaced: Vec<&'a Object>,
-    pub standing: Standing,
+    pub contention: Contention,
     /// The FunctionIngress that is still creating an object that the routes need.
     pub awaits: Option<Key>,
     /// Even if it is written whole, some route of these kinds is left out of date.
@@ -31,7 +31,7 @@ pub struct Intentions<'a> {
 
 /// How the FunctionIngress stands with others that are changing too.
 #[derive(Default)]
-pub struct Standing {
+pub struct Contention {
     /// Every location that the routes want, if another FunctionIngress has any of them.
     pub contested: BTreeSet<Location>,
     /// Those whose locations the routes take in a swap.
@@ -62,7 +62,7 @@ impl Cluster {
             mut reads,
             written,
             replaced,
-            standing,
+            contention,
             awaits,
             stale,
             is_urgent,
@@ -80,12 +80,12 @@ impl Cluster {
 
         // What it was promised in a swap stays its own until it can reserve it.
         let keeps_promise = wait.is_some()
-            && standing.contested.is_empty()
+            && contention.contested.is_empty()
             && self.plans_to_take_what_was_promised(key);
         if !keeps_promise {
-            self.set_contested(key, standing.contested);
+            self.set_contested(key, contention.contested);
         }
-        self.promised.extend(standing.swaps_with);
+        self.promised.extend(contention.swaps_with);
 
         let phase = match wait {
             None => Phase::Writing,
@@ -97,7 +97,7 @@ impl Cluster {
         }
         if phase == Phase::Blocked && self.roster.phase(key) != Some(phase) {
             self.schedule
-                .wake_readers(self.pass_of(key), Cause::Change, None);
+                .wake_readers(self.pass_of(key), WakeReason::Change, None);
         }
         self.set_phase(key, phase);
         wait
@@ -119,7 +119,7 @@ impl Cluster {
         &mut self,
         key: &Key,
         awaits: Option<Key>,
-        reads: &mut Vec<Topic>,
+        reads: &mut Vec<Dependency>,
     ) -> Option<Wait> {
         let mut wait = None;
         if let Some(older) = self.older_applicant(key) {
@@ -164,7 +164,7 @@ impl Cluster {
                 entry.is_failing = ending == Ending::Failed;
             }
             self.schedule
-                .wake_readers(self.pass_of(key), Cause::Change, None);
+                .wake_readers(self.pass_of(key), WakeReason::Change, None);
         }
     }
 
@@ -182,9 +182,9 @@ impl Cluster {
         self.roster.remove(key);
         self.applicants.remove(key);
         self.schedule
-            .wake_readers(self.next_plan_of(key), Cause::Change, None);
+            .wake_readers(self.next_plan_of(key), WakeReason::Change, None);
         self.schedule
-            .wake_readers(self.pass_of(key), Cause::Change, None);
+            .wake_readers(self.pass_of(key), WakeReason::Change, None);
     }
 
     /// The claims that `key` does not make yet.
@@ -268,7 +268,7 @@ impl Cluster {
     fn set_contested(&mut self, key: &Key, locations: BTreeSet<Location>) {
         if self.contested.remove(key).as_ref() != Some(&locations) && self.promised.remove(key) {
             for other in self.contested.keys() {
-                self.schedule.wake(other, Cause::Change);
+                self.schedule.wake(other, WakeReason::Change);
             }
         }
         if !locations.is_empty() {
@@ -361,12 +361,12 @@ impl Cluster {
     }
 
     /// The making of the next plan for `key`, as something to wait for.
-    pub(super) fn next_plan_of(&self, key: &Key) -> Topic {
+    pub(super) fn next_plan_of(&self, key: &Key) -> Dependency {
         self.topic(&("plan", key))
     }
 
     /// The end of a pass over `key`, as something to wait for.
-    fn pass_of(&self, key: &Key) -> Topic {
+    fn pass_of(&self, key: &Key) -> Dependency {
         self.topic(&("pass", key))
     }
 }

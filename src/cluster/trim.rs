@@ -3,7 +3,7 @@
 use super::index::bears_on_host;
 use crate::api::annotation::{self, LAST_APPLIED};
 use crate::api::{
-    Backend, IngressBackend, Kind, Labels, Meta, Object, Owner, Port, Role, Spec, Status,
+    Backend, IngressBackend, Kind, KindRole, Labels, Meta, Object, Owner, Port, Spec, Status,
 };
 use crate::model::{Record, comparable, record};
 use crate::served::Profiles;
@@ -25,7 +25,7 @@ pub fn trim(object: &mut Object, profiles: Profiles) {
         Kind::ReferenceGrant if Record::of(object).is_some() => return,
         // Anyone's Certificate may be taken over.
         Kind::Certificate => return,
-        kind if kind.has_role(Role::GatewayPolicy) => {
+        kind if kind.has_role(KindRole::GatewayPolicy) => {
             object.meta = Meta {
                 created: object.meta.created,
                 ..Meta::default()

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use super::sizes::RoomForSets;
-use super::{Claim, Cluster, Heading, ListFailure, Namespaces, Pruning, Topic};
+use super::{Claim, Cluster, Dependency, Heading, ListFailure, Namespaces, Pruning};
 use crate::api::{Capabilities, Key, Kind, Object};
 use crate::model::{Grant, Location};
 use crate::served::{Lookup, Profiles, Surroundings};
@@ -15,7 +15,7 @@ pub struct View<'a> {
     pub key: &'a Key,
     /// The objects that belong to the FunctionIngress now.
     pub own: Vec<Object>,
-    reads: RefCell<BTreeSet<Topic>>,
+    reads: RefCell<BTreeSet<Dependency>>,
 }
 
 impl<'a> View<'a> {
@@ -38,7 +38,7 @@ impl<'a> View<'a> {
         }
     }
 
-    pub fn reads(&self) -> Vec<Topic> {
+    pub fn reads(&self) -> Vec<Dependency> {
         self.reads.borrow().iter().copied().collect()
     }
 
@@ -268,7 +268,7 @@ impl<'a> View<'a> {
             .filter(|_| !self.cluster.promised.contains(self.key))
     }
 
-    fn read(&self, about: &impl Hash) -> Topic {
+    fn read(&self, about: &impl Hash) -> Dependency {
         let topic = self.cluster.topic(about);
         self.reads.borrow_mut().insert(topic);
         topic

@@ -11,7 +11,7 @@ use kube::Client;
 use tokio::time::{Instant, timeout};
 
 use super::transport::{code, words};
-use super::{Served, parse_version, schema};
+use super::{ServedApis, parse_version, schema};
 use crate::api::{Kind, function_ingress as crd};
 use crate::proxy;
 
@@ -64,7 +64,7 @@ impl Readiness {
 
 /// For an optional API that fails to answer, `last` stands. With no `last` it counts as served: its watch then
 /// fails, which holds up only what needs it, whereas absence would change what is written.
-pub async fn probe(client: &Client, last: Option<&Served>) -> Result<Served, Error> {
+pub async fn probe(client: &Client, last: Option<&ServedApis>) -> Result<ServedApis, Error> {
     let all = || {
         proxy::kinds().iter().copied().flat_map(|kind| {
             super::versions(kind)
@@ -87,7 +87,7 @@ pub async fn probe(client: &Client, last: Option<&Served>) -> Result<Served, Err
     let answers = join_all(versions.iter().map(ask)).await;
     let answers: BTreeMap<_, _> = versions.into_iter().zip(answers).collect();
 
-    let mut served = Served::default();
+    let mut served = ServedApis::default();
     for (kind, version) in all() {
         let is_served = match answers.get(version) {
             None => true,

@@ -19,7 +19,7 @@ use serde_json::Value;
 pub use client::connect;
 pub use decode::decode;
 pub use list::Lister;
-pub use versions::{IngressPin, Restrictions, Served, parse_version, resource, versions};
+pub use versions::{IngressPin, Restrictions, ServedApis, parse_version, resource, versions};
 
 use crate::api::json::to_json;
 use crate::api::{Key, Object, Spec};

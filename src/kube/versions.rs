@@ -8,7 +8,7 @@ use super::ingress::{V1, V1beta1};
 use super::schema::{Schema, newer_field};
 use crate::api::crds::{self, APPLY_ALL};
 use crate::api::function_ingress::{API_VERSION, APPLY};
-use crate::api::{Capabilities, Feature, Kind, ProxyKind, Role};
+use crate::api::{Capabilities, Feature, Kind, KindRole, ProxyKind};
 use crate::proxy;
 
 const GATEWAY_V1: &str = "gateway.networking.k8s.io/v1";
@@ -60,7 +60,7 @@ pub struct Restrictions {
 
 /// What an API server said that it serves.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Served {
+pub struct ServedApis {
     pub kinds: Vec<(Kind, &'static str)>,
     pub status_subresource: bool,
     /// The CRD is there, but only as `v1alpha2`.
@@ -69,7 +69,7 @@ pub struct Served {
     pub schemas: BTreeMap<Kind, Schema>,
 }
 
-impl Served {
+impl ServedApis {
     /// What a cluster of this 1.x release serves with every optional CRD installed. Only for commands that
     /// have no such cluster to ask: the operator never goes by a version number.
     pub fn assumed(minor: u64) -> Self {
@@ -154,7 +154,7 @@ impl Served {
     fn is_read_as_its_namesake(&self, kind: Kind, version: &str) -> bool {
         let Kind::OfProxy(ProxyKind {
             namesake: Some(namesake),
-            role: Role::Filter,
+            role: KindRole::Filter,
             ..
         }) = kind
         else {
@@ -208,7 +208,7 @@ mod tests {
     use super::*;
 
     fn on(minor: u64, pin: IngressPin) -> Capabilities {
-        Served::assumed(minor).capabilities(&Restrictions {
+        ServedApis::assumed(minor).capabilities(&Restrictions {
             pin,
             disabled: vec![Feature("traefik")],
             has_teams: false,

@@ -2,7 +2,7 @@
 
 use super::{Answerer, Problem};
 use crate::api::gateway::ParentRef;
-use crate::api::{Condition, Kind, Object, Role, Spec};
+use crate::api::{Kind, KindRole, Object, ReportedCondition, Spec};
 
 /// Why `wanted` is not in service, given the object that has its name now.
 pub fn check(wanted: &Object, present: Option<&Object>) -> Option<Problem> {
@@ -10,7 +10,7 @@ pub fn check(wanted: &Object, present: Option<&Object>) -> Option<Problem> {
     let parents = match &wanted.spec {
         Spec::HttpRoute(spec) => spec.parent_refs.as_slice(),
         Spec::ListenerSet(spec) => std::slice::from_ref(&spec.parent_ref),
-        _ if wanted.kind.has_role(Role::RoutePolicy) => return check_attached(wanted, present),
+        _ if wanted.kind.has_role(KindRole::RoutePolicy) => return check_attached(wanted, present),
         _ => return None,
     };
     parents
@@ -59,7 +59,10 @@ fn check_attached(wanted: &Object, present: Option<&Object>) -> Option<Problem> 
 }
 
 /// The answer with the first of these types and statuses that any has.
-fn find<'a>(answers: &[&'a Condition], wanted: &[(&str, &str)]) -> Option<&'a Condition> {
+fn find<'a>(
+    answers: &[&'a ReportedCondition],
+    wanted: &[(&str, &str)],
+) -> Option<&'a ReportedCondition> {
     wanted.iter().find_map(|(kind, status)| {
         answers
             .iter()
@@ -69,7 +72,7 @@ fn find<'a>(answers: &[&'a Condition], wanted: &[(&str, &str)]) -> Option<&'a Co
 }
 
 /// `None` until a Gateway has answered the policy's current generation. One listener's refusal counts for all.
-pub fn verdict_on_policy(policy: &Object) -> Option<Result<(), &Condition>> {
+pub fn verdict_on_policy(policy: &Object) -> Option<Result<(), &ReportedCondition>> {
     let all = policy
         .reported()?
         .ancestors
@@ -100,11 +103,11 @@ pub fn refusal_by(route: &Object, parent: &ParentRef) -> Option<String> {
     answers(route, parent)
         .into_iter()
         .find(|answer| answer.r#type == "Accepted" && answer.status == "False")
-        .map(Condition::reason_and_message)
+        .map(ReportedCondition::reason_and_message)
 }
 
 /// What `parent` says about the object's current generation.
-fn answers<'a>(object: &'a Object, parent: &ParentRef) -> Vec<&'a Condition> {
+fn answers<'a>(object: &'a Object, parent: &ParentRef) -> Vec<&'a ReportedCondition> {
     let Some(status) = object.reported() else {
         return Vec::new();
     };

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Mount, PathError};
 use crate::api::Object;
-use crate::api::domain_grant::{MAX_ITEMS, Spec};
+use crate::api::domain_grant::{DomainGrantSpec, MAX_ITEMS};
 use crate::values::{Host, HostError, HostFault, NameError, dns_label, dns_name};
 
 const NAMESPACES: &str = "namespaces";
@@ -87,12 +87,13 @@ impl Grant {
                 .clone()
                 .map(|why| GrantMistake::Unreadable { why }),
         );
-        let spec: Spec = serde_path_to_error::deserialize(stored).unwrap_or_else(|error| {
-            mistakes.push(GrantMistake::WrongType {
-                cause: crate::api::json::in_plain_words(&error),
+        let spec: DomainGrantSpec =
+            serde_path_to_error::deserialize(stored).unwrap_or_else(|error| {
+                mistakes.push(GrantMistake::WrongType {
+                    cause: crate::api::json::in_plain_words(&error),
+                });
+                DomainGrantSpec::default()
             });
-            Spec::default()
-        });
         let (functions, annotations) = (
             spec.function_namespaces.unwrap_or_default(),
             spec.annotations,

@@ -25,17 +25,17 @@ pub use grant::{Domain, Grant, GrantMistake};
 pub use location::Location;
 pub use mount::{MISSPELT_REST, Mount, PathError, escape};
 pub use path_rule::PathRule;
-pub use present::{Open, Present, Revoked};
+pub use present::{Present, Revoked, UnguardedRoute};
 pub use problem::{
-    Answerer, Cause, Consequence, CopyLimit, Denial, Excess, Kept, Mistake, NoServiceToCopy,
-    Obstacle, Outcome, Overlap, Place, Problem, Pruned, Reason, Replacement, RewriteFlaw,
+    Answerer, Cause, Consequence, CopyLimit, Denial, Excess, Mistake, NoServiceToCopy, Obstacle,
+    Outcome, Overlap, Place, Problem, Pruned, Reason, Replacement, ReservedEntry, RewriteFlaw,
     UnknownGateway, Unlisted, Warning,
 };
 pub use record::Record;
-pub use report::{CertificateState, Deployed, Report};
+pub use report::{CertificateState, DeployedFunctions, Report};
 pub use set::{Member, ValidSet, comparable};
 pub use spec::{Issuer, Parent, Route, Secret, Settings, Tls, ValidSpec, field_of};
-pub use support::{ListenerSet, Shared, Support};
+pub use support::{ListenerSet, SharedObject, Support};
 pub use team::{SpecUses, Team, Use, Uses};
 pub use variant::{Conditions, METHODS, Variant, When};
 pub use wanted::{Keep, Wanted, WantedObject};

@@ -24,7 +24,7 @@ pub struct Present<'a> {
 
 /// One of the FunctionIngress's objects that serves mounts without a kind of guard that their policy asks for.
 #[derive(Clone)]
-pub struct Open {
+pub struct UnguardedRoute {
     pub object: Object,
     pub mounts: Vec<Mount>,
     /// The first that is missing.

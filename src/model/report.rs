@@ -1,8 +1,8 @@
 //! What the stages have found, for the status and for Events.
 
-use super::{AskedOfRoutes, Consequence, Mount, Open, Problem, Reason, Warning};
-use crate::api::{Condition, Key};
-use crate::policy::Guards;
+use super::{AskedOfRoutes, Consequence, Mount, Problem, Reason, UnguardedRoute, Warning};
+use crate::api::{Key, ReportedCondition};
+use crate::policy::Guarding;
 
 #[derive(Default)]
 pub struct Report {
@@ -19,13 +19,13 @@ pub struct Report {
     pub addresses: Vec<String>,
     pub certificate: Option<(Key, CertificateState)>,
     /// `None` if no function's namespace is read.
-    pub functions: Option<Deployed>,
+    pub functions: Option<DeployedFunctions>,
     /// Whether the filters that the spec lists guard.
-    pub guards_of_filters: Guards,
+    pub guards_of_filters: Guarding,
     /// The mounts whose policy asks for a guard.
     pub guarded: Vec<Mount>,
     /// What lacked such a guard when the pass began.
-    pub open: Vec<Open>,
+    pub open: Vec<UnguardedRoute>,
     /// No controller is known to serve `class`.
     pub is_class_unserved: bool,
     /// The spec lacks fields that its objects were written from, and no older CRD is to blame.
@@ -36,7 +36,7 @@ pub struct Report {
 
 /// What can be seen of the functions behind the gateway.
 #[derive(Default)]
-pub struct Deployed {
+pub struct DeployedFunctions {
     pub missing: Vec<Key>,
     /// Those whose namespace is not read, as the gateway's paths name them.
     pub unseen: Vec<String>,
@@ -51,7 +51,7 @@ pub enum CertificateState {
         host: String,
         holder: Option<Key>,
     },
-    Reported(Condition),
+    Reported(ReportedCondition),
 }
 
 impl Report {
@@ -70,7 +70,7 @@ impl Report {
         }
     }
 
-    pub fn note_guards(&mut self, asked: &AskedOfRoutes, open: Vec<Open>) {
+    pub fn note_guards(&mut self, asked: &AskedOfRoutes, open: Vec<UnguardedRoute>) {
         let guarded = asked.routes.iter().filter(|route| !route.guards.is_empty());
         (self.guarded, self.open) = (
             guarded.filter_map(|route| route.mount.clone()).collect(),

@@ -4,7 +4,7 @@ use crate::api::{Id, Key};
 
 /// Something that several FunctionIngresses use, and one of them holds.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Shared {
+pub enum SharedObject {
     /// The request for the certificate in this secret.
     Certificate(Key),
     /// The Ingress that has this class and host for all, on a proxy that gives each host to one Ingress.
@@ -18,7 +18,7 @@ pub enum Support {
     /// One of the FunctionIngress's own: a filter, a policy, or a Service that stands for the gateway.
     Own(Id),
     ReferenceGrant(Key),
-    Shared(Shared),
+    Shared(SharedObject),
 }
 
 /// One that the operator is to write.

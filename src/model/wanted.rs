@@ -1,7 +1,7 @@
 //! The objects that should exist for a FunctionIngress.
 
 use super::{Location, Reason, Record, Report};
-use crate::api::{Id, Key, Kind, Object, Role, Spec};
+use crate::api::{Id, Key, Kind, KindRole, Object, Spec};
 
 #[derive(Default)]
 pub struct Wanted {
@@ -113,6 +113,6 @@ impl Keep {
     }
 
     fn is_for_ingresses(kind: Kind) -> bool {
-        matches!(kind, Kind::Ingress | Kind::Service) || kind.has_role(Role::Filter)
+        matches!(kind, Kind::Ingress | Kind::Service) || kind.has_role(KindRole::Filter)
     }
 }

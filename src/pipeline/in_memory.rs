@@ -9,8 +9,8 @@ use futures::FutureExt;
 use k8s_openapi::jiff::Timestamp;
 
 use super::{Writer, apply, begin, conclude};
-use crate::api::{Key, Kind, Object, Reported, Role, Status};
-use crate::cluster::{Cause, Cluster, Ending, Next, Slots, Subject, Task};
+use crate::api::{Key, Kind, KindRole, Object, Reported, Status};
+use crate::cluster::{Cluster, Ending, NextRun, Slots, Subject, Task, WakeReason};
 use crate::model::{Report, Settings, acceptance};
 use crate::tasks;
 
@@ -26,7 +26,7 @@ pub fn settle(cluster: &mut Cluster, settings: &Settings) -> BTreeMap<Key, Repor
         }
         cluster
             .schedule
-            .finish(run, Next::OnChange, &mut slots, Instant::now());
+            .finish(run, NextRun::OnChange, &mut slots, Instant::now());
     }
     reports.retain(|key, _| cluster.roster.has(key));
     reports
@@ -41,10 +41,10 @@ pub fn run_tasks(cluster: &mut Cluster, settings: &Settings) {
         }
         cluster
             .schedule
-            .finish(run, Next::OnChange, &mut slots, Instant::now());
+            .finish(run, NextRun::OnChange, &mut slots, Instant::now());
     }
     for key in cluster.roster.keys() {
-        cluster.schedule.wake(key, Cause::Change);
+        cluster.schedule.wake(key, WakeReason::Change);
     }
 }
 
@@ -70,7 +70,7 @@ pub fn settle_as_accepted(cluster: &mut Cluster, settings: &Settings) -> BTreeMa
     let is_unanswered = |policy: &Object| acceptance::verdict_on_policy(policy).is_none();
     for policy in Vec::from_iter(
         crate::proxy::profiles()
-            .kinds_with(Role::RoutePolicy)
+            .kinds_with(KindRole::RoutePolicy)
             .flat_map(|kind| cluster.all(kind))
             .filter(is_unanswered),
     ) {

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::api::{Kind, Object};
-use crate::model::{Consequence, Open, Place, Report, acceptance};
+use crate::model::{Consequence, Place, Report, UnguardedRoute, acceptance};
 use crate::proxy;
-use crate::served::Meaning;
+use crate::served::ParsedObject;
 use crate::served::guards::AskedGuards;
 
 /// Adds it to the problem that `Ready` shows. `owned` is what exists once the writes are done.
@@ -27,16 +27,16 @@ pub fn conclude(function_ingress: &Object, owned: &[Object], report: &mut Report
         .filter(|object| !object.meta.terminating)
         .filter(is_served)
     {
-        let meaning = Meaning::of(object, proxy::profiles());
-        if !meaning.forwards() && !meaning.redirects() {
+        let parsed = ParsedObject::of(object, proxy::profiles());
+        if !parsed.forwards() && !parsed.redirects() {
             continue;
         }
-        let place = match meaning.record.parents.first() {
+        let place = match parsed.record.parents.first() {
             Some((gateway, _)) => Place::Gateway(gateway.clone()),
-            None => Place::Class(meaning.class().into()),
+            None => Place::Class(parsed.class().into()),
         };
-        if meaning.forwards() {
-            let is_as_it_was = |open: &&Open| {
+        if parsed.forwards() {
+            let is_as_it_was = |open: &&UnguardedRoute| {
                 (
                     open.object.id(),
                     &open.object.spec,
@@ -48,22 +48,22 @@ pub fn conclude(function_ingress: &Object, owned: &[Object], report: &mut Report
                 .iter()
                 .find(is_as_it_was)
                 .map(|open| open.guard.to_string());
-            let missing = of_policy.or_else(|| asked.missing_on(&meaning).cloned());
+            let missing = of_policy.or_else(|| asked.missing_on(&parsed).cloned());
             missing_guard = missing_guard.or(missing.map(|guard| (guard, place.clone())));
             report
                 .guarded
-                .retain(|mount| !meaning.record.mounts.contains(mount));
+                .retain(|mount| !parsed.record.mounts.contains(mount));
         }
         let addresses = served.entry(place).or_default();
-        for host in meaning.hosts() {
+        for host in parsed.hosts() {
             addresses.extend(
-                meaning
+                parsed
                     .record
                     .mounts
                     .iter()
                     .map(|mount| format!("{host}{mount}")),
             );
-            addresses.extend(meaning.record.mounts.is_empty().then(|| host.to_string()));
+            addresses.extend(parsed.record.mounts.is_empty().then(|| host.to_string()));
         }
     }
 

@@ -3,8 +3,8 @@
 use crate::api::{Key, Kind};
 use crate::cluster::{Cluster, Priority, View};
 use crate::model::Settings;
-use crate::policy::Guards;
-use crate::served::Meaning;
+use crate::policy::Guarding;
+use crate::served::ParsedObject;
 use crate::served::guards::AskedGuards;
 use crate::{proxy, resolve, validate};
 
@@ -18,7 +18,7 @@ pub fn urgency(cluster: &Cluster, key: &Key, settings: &Settings) -> Priority {
     let by_annotation = AskedGuards::by(
         &function_ingress.meta.annotations,
         proxy::profiles(),
-        Guards::Maybe,
+        Guarding::Maybe,
     );
     let has_guards = !by_policy.is_empty() || !by_annotation.is_empty();
     if !has_guards && settings.gateway_namespace.is_none() {
@@ -27,7 +27,7 @@ pub fn urgency(cluster: &Cluster, key: &Key, settings: &Settings) -> Priority {
 
     let view = View::new(cluster, key);
     let lacks_annotation = view.own.iter().any(|object| {
-        let route = Meaning::of(object, proxy::profiles());
+        let route = ParsedObject::of(object, proxy::profiles());
         route.forwards() && by_annotation.missing_on(&route).is_some()
     });
     if lacks_annotation

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use crate::api::{Id, Kind, Object};
 use crate::model::{Conditions, Location, Mount, Support};
-use crate::served::{Loaded, Meaning, Proxies};
+use crate::served::{LoadedRoute, ParsedObject, Proxies};
 
 #[derive(Default)]
 pub struct Effect {
     /// Its entries in the proxy's table. Only a route has any.
-    pub loaded: Option<Loaded>,
+    pub loaded: Option<LoadedRoute>,
     /// Each location that it serves, with a hash of what becomes of a request there.
     pub serves: Vec<(Location, u64)>,
     /// The mounts of those locations, in the case in which the user wrote them.
@@ -44,32 +44,32 @@ impl Effect {
     }
 
     fn read(object: &Arc<Object>, hash: Option<u64>, proxies: &Proxies) -> Self {
-        let meaning = Meaning::of(object, proxies.profiles);
+        let parsed = ParsedObject::of(object, proxies.profiles);
         let mut effect = Self {
-            redirects: meaning.redirects(),
-            outranking: meaning.outranking(),
-            exclusive_paths: exclusive_paths(&meaning),
-            needs: meaning.needs(),
-            provides: meaning.provides(),
-            follows: meaning
+            redirects: parsed.redirects(),
+            outranking: parsed.outranking(),
+            exclusive_paths: exclusive_paths(&parsed),
+            needs: parsed.needs(),
+            provides: parsed.provides(),
+            follows: parsed
                 .record
                 .follows
                 .clone()
                 .map(|name| (Kind::Ingress, name)),
-            is_temporary: meaning.record.temporary,
+            is_temporary: parsed.record.temporary,
             ..Self::default()
         };
         // One that follows another does nothing until that one is there, so it cannot stand in for it.
         if object.kind.is_route() && effect.follows.is_none() {
-            let loaded = Loaded::with(object.clone(), &meaning, proxies, |entry| {
+            let loaded = LoadedRoute::with(object.clone(), &parsed, proxies, |entry| {
                 entry.effect = hash.unwrap_or(entry.effect);
             });
-            for location in meaning.locations() {
+            for location in parsed.locations() {
                 let hash = loaded.effect_at(&location);
                 effect.serves.push((location, hash));
             }
             effect.loaded = Some(loaded);
-            effect.mounts = meaning.record.mounts;
+            effect.mounts = parsed.record.mounts;
         }
         effect
     }
@@ -83,14 +83,14 @@ impl Effect {
     }
 }
 
-fn exclusive_paths(meaning: &Meaning) -> Vec<ExclusivePath> {
-    let Some(proxy) = meaning.proxy else {
+fn exclusive_paths(parsed: &ParsedObject) -> Vec<ExclusivePath> {
+    let Some(proxy) = parsed.proxy else {
         return Vec::new();
     };
     let mut paths = Vec::new();
-    for (host, path) in (proxy.reader.exclusive_paths)(meaning.object) {
+    for (host, path) in (proxy.reader.exclusive_paths)(parsed.object) {
         paths.push(ExclusivePath {
-            class: meaning.class().into(),
+            class: parsed.class().into(),
             host,
             path,
         });

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::merge::merge;
 use crate::api::function_ingress::API_VERSION;
-use crate::api::{Kind, Object, Owner, Role, annotation};
+use crate::api::{Kind, KindRole, Object, Owner, annotation};
 use crate::model::{
     Keep, Location, Present, Problem, Record, Report, Wanted, WantedObject, acceptance, record,
 };
-use crate::served::{Meaning, Profiles};
+use crate::served::{ParsedObject, Profiles};
 
 pub struct Fates {
     pub targets: Vec<Target>,
@@ -224,8 +224,8 @@ fn goes(
     // While something is missing, only a route, a filter or a Service can go, and only if others that are known to be right
     // have taken its place. With no such route, too little is known.
     let routes = match object.kind {
-        kind if kind == Kind::Service || kind.has_role(Role::Filter) => Kind::Ingress,
-        _ if Meaning::of(object, profiles).provides().is_some() => return false,
+        kind if kind == Kind::Service || kind.has_role(KindRole::Filter) => Kind::Ingress,
+        _ if ParsedObject::of(object, profiles).provides().is_some() => return false,
         kind => kind,
     };
     targets

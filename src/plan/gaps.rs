@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::fate::Fates;
 use crate::model::{Location, Mount};
-use crate::served::Listening;
+use crate::served::ListenerId;
 use crate::values::Host;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +49,7 @@ impl Gaps {
     /// The gaps that cover a mount's requests to one host and listener.
     pub fn over(
         &self,
-        place: &Listening,
+        place: &ListenerId,
         host: &Host,
         mount: &Mount,
         ignores_case: bool,

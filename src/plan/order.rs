@@ -13,7 +13,7 @@ use super::fate::{Fates, Target};
 use super::progress::{Progress, Start};
 use super::search::Search;
 use super::write::{Step, Write};
-use crate::api::{Kind, Meta, Object, Role, Status};
+use crate::api::{Kind, KindRole, Meta, Object, Status};
 use crate::model::{Location, Mount, Present, Record, Support};
 use crate::served::Proxies;
 
@@ -77,9 +77,9 @@ pub fn order(fates: &Fates, present: &Present, proxies: &Proxies) -> Order {
 
     let pauses_before_routes = switches_support(&routes, &targets, &start, &progress);
     // A Gateway may read routes before policies, and so find a route that has just gone, and then not find its guard.
-    let pauses_after_routes = unneeded
-        .iter()
-        .any(|write| is_looked_up_by_route(write.id.0) || write.id.0.has_role(Role::RoutePolicy));
+    let pauses_after_routes = unneeded.iter().any(|write| {
+        is_looked_up_by_route(write.id.0) || write.id.0.has_role(KindRole::RoutePolicy)
+    });
     let mut steps = Vec::new();
     add(&mut steps, handovers(fates, proxies));
     add(&mut steps, in_order_of_need(supports, &routes, &progress));
@@ -190,7 +190,7 @@ fn in_order_of_need(mut supports: Vec<Write>, routes: &[Write], end: &Progress) 
 /// A proxy drops a route while it does not see the route's filter or Service, and a shorter mount gets the requests. So it
 /// is given time before a route that serves is moved to a new one, and before the old one goes.
 fn is_looked_up_by_route(kind: Kind) -> bool {
-    kind == Kind::Service || kind.has_role(Role::Filter)
+    kind == Kind::Service || kind.has_role(KindRole::Filter)
 }
 
 /// Whether a route that exists may be moved to a filter or a Service that no route has needed so far.

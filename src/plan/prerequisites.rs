@@ -11,7 +11,7 @@ use super::fate::{Fates, Target};
 use super::write::Write;
 use crate::api::{Id, Kind};
 use crate::model::{Present, Support};
-use crate::served::{Edit, FirstSteps, Meaning, Profiles};
+use crate::served::{Edit, FirstSteps, ParsedObject, Profiles};
 
 #[derive(Clone, Default)]
 pub struct Prerequisites {
@@ -164,8 +164,12 @@ fn first_steps(fates: &Fates, present: &Present, profiles: Profiles) -> FirstSte
     };
     for target in &fates.targets {
         if target.new.kind == Kind::Ingress && target.needs_writing() {
-            let old = target.old.as_ref().map(|old| Meaning::of(old, profiles));
-            edit.written.push((old, Meaning::of(&target.new, profiles)));
+            let old = target
+                .old
+                .as_ref()
+                .map(|old| ParsedObject::of(old, profiles));
+            edit.written
+                .push((old, ParsedObject::of(&target.new, profiles)));
         }
     }
     for object in fates
@@ -173,7 +177,7 @@ fn first_steps(fates: &Fates, present: &Present, profiles: Profiles) -> FirstSte
         .iter()
         .filter(|object| object.kind == Kind::Ingress)
     {
-        edit.deleted.push(Meaning::of(object, profiles));
+        edit.deleted.push(ParsedObject::of(object, profiles));
     }
     let changing = edit
         .written

@@ -11,7 +11,7 @@ use super::effect::Effect;
 use super::gaps::{Gap, Gaps};
 use super::samples::Samples;
 use crate::model::{Location, Mount};
-use crate::served::{Listening, Request, Tables};
+use crate::served::{ListenerId, Request, Tables};
 use crate::values::Host;
 
 /// Where each request goes now, and where it is meant to go.
@@ -137,7 +137,7 @@ impl Routing {
     fn under<'a>(
         &self,
         locations: impl IntoIterator<Item = &'a Location>,
-    ) -> BTreeMap<(&Listening, &Host), BTreeSet<&Mount>> {
+    ) -> BTreeMap<(&ListenerId, &Host), BTreeSet<&Mount>> {
         let mut under: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
         let mut mounts_under = BTreeMap::new();
         for location in locations {
@@ -157,7 +157,7 @@ impl Routing {
     }
 
     /// The rule, for one request.
-    fn goes_right(&self, place: &Listening, request: &Request) -> bool {
+    fn goes_right(&self, place: &ListenerId, request: &Request) -> bool {
         let mut before = Answer::from_table(&self.now, place, request);
         let mut after = Answer::from_table(&self.trial, place, request);
         if after.outcomes == before.outcomes && after.route == before.route {
@@ -194,14 +194,14 @@ impl Routing {
             .all(|outcome| before.outcomes.contains(outcome) || wanted.outcomes.contains(outcome))
     }
 
-    fn answer_now(&self, place: &Listening, request: &Request) -> Answer {
+    fn answer_now(&self, place: &ListenerId, request: &Request) -> Answer {
         let mut answer = Answer::from_table(&self.now, place, request);
         self.lay_others_over(&mut answer, place, request);
         answer
     }
 
     /// Other FunctionIngresses' routes are in no table here, so they are laid over its answer.
-    fn lay_others_over(&self, answer: &mut Answer, place: &Listening, request: &Request) {
+    fn lay_others_over(&self, answer: &mut Answer, place: &ListenerId, request: &Request) {
         for (location, gap) in self.gaps_over(place, request) {
             if *gap == Gap::Theirs {
                 answer.lay_over(location, *gap);
@@ -210,7 +210,7 @@ impl Routing {
     }
 
     /// A wanted object is not written where there is a gap, so there the gap is all that is wanted.
-    fn wanted_answer(&self, place: &Listening, request: &Request) -> Answer {
+    fn wanted_answer(&self, place: &ListenerId, request: &Request) -> Answer {
         let mut answer = Answer::from_table(&self.wanted, place, request);
         for (location, gap) in self.gaps_over(place, request) {
             if answer.is_from(location) {
@@ -221,7 +221,7 @@ impl Routing {
         answer
     }
 
-    fn gaps_over(&self, place: &Listening, request: &Request) -> Vec<&(Location, Gap)> {
+    fn gaps_over(&self, place: &ListenerId, request: &Request) -> Vec<&(Location, Gap)> {
         match &request.stands_for {
             Some(mount) => {
                 self.gaps
@@ -242,7 +242,7 @@ fn replace(tables: &mut Tables, old: &Effect, new: &Effect) {
 }
 
 impl Answer {
-    fn from_table(tables: &Tables, place: &Listening, request: &Request) -> Self {
+    fn from_table(tables: &Tables, place: &ListenerId, request: &Request) -> Self {
         let mut answer = Self::default();
         for entry in tables.route(place, request) {
             if let (None, Some(mount)) = (&answer.route, &entry.mount) {

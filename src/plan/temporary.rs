@@ -4,15 +4,15 @@ use crate::api::function_ingress::API_VERSION;
 use crate::api::{Meta, Object, Spec, Status};
 use crate::model::record::is_bookkeeping;
 use crate::model::{Location, Record};
-use crate::served::{Meaning, Profiles};
+use crate::served::{ParsedObject, Profiles};
 use crate::values::derived_name;
 
 /// A further object that serves one of `wanted`'s mounts on one host, just as `wanted` will. It has other writers'
 /// annotations too, since those may guard.
 pub fn copy(wanted: &Object, at: &Location, owner: &Object, profiles: Profiles) -> Object {
-    let Meaning {
+    let ParsedObject {
         mut record, proxy, ..
-    } = Meaning::of(wanted, profiles);
+    } = ParsedObject::of(wanted, profiles);
     let mut annotations = wanted.meta.annotations.clone();
     annotations.retain(|key, _| !is_bookkeeping(key));
     let mut spec = wanted.spec.clone();

@@ -8,8 +8,8 @@ use super::fate::Target;
 use super::write::Write;
 use crate::api::gateway::Rule;
 use crate::api::{Id, Object, Spec};
-use crate::model::{Mount, Open, Record, Revoked};
-use crate::served::{Meaning, Profiles};
+use crate::model::{Mount, Record, Revoked, UnguardedRoute};
+use crate::served::{ParsedObject, Profiles};
 
 pub struct Withdrawal {
     /// It is not needed once all of these are written.
@@ -21,7 +21,7 @@ pub struct Withdrawal {
 }
 
 pub fn withdrawals(
-    open: &[Open],
+    open: &[UnguardedRoute],
     revoked: &[Revoked],
     targets: &[Target],
     profiles: Profiles,
@@ -65,9 +65,9 @@ fn mended_by(object: &Object, targets: &[Target], profiles: Profiles) -> Vec<Id>
     {
         return vec![object.id()];
     }
-    let needs = Meaning::of(object, profiles).needs();
+    let needs = ParsedObject::of(object, profiles).needs();
     let is_needed = |target: &&Target| {
-        Meaning::of(&target.new, profiles)
+        ParsedObject::of(&target.new, profiles)
             .provides()
             .is_some_and(|it| needs.contains(&it))
     };

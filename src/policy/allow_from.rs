@@ -5,13 +5,13 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 use serde::Serialize;
 
-use super::Guards;
-use super::setting::{About, Guard, Parse, PolicyError, Setting};
+use super::Guarding;
+use super::setting::{FieldInfo, GuardKind, Parse, PolicyError, Setting};
 use super::syntax::{self, Url};
 
-pub const ABOUT: About = About {
+pub const ABOUT: FieldInfo = FieldInfo {
     path: "spec.policy.allowFrom",
-    guard: Some(Guard::Addresses),
+    guard: Some(GuardKind::Addresses),
     calls_out: false,
 };
 
@@ -51,17 +51,17 @@ impl Setting for AllowFrom {
 impl AllowFrom {
     /// Whether a list of ranges, with commas or spaces between them, keeps anyone out. One that has every IPv4 address is
     /// no guard to count on, but it does refuse IPv6 clients.
-    pub fn guards(ranges: &str) -> Guards {
+    pub fn guards(ranges: &str) -> Guarding {
         let ranges = ranges
             .split([',', ' ', '\n'])
             .filter_map(|item| item.parse::<IpNet>().ok());
         let whole = Vec::from_iter(ranges.filter(|range| range.prefix_len() == 0));
         if !whole.iter().any(|range| range.addr().is_ipv4()) {
-            Guards::Yes
+            Guarding::Yes
         } else if whole.iter().any(|range| range.addr().is_ipv6()) {
-            Guards::No
+            Guarding::No
         } else {
-            Guards::Maybe
+            Guarding::Maybe
         }
     }
 }

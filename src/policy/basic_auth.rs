@@ -3,13 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::setting::{About, Guard, Parse, PolicyError, Setting};
+use super::setting::{FieldInfo, GuardKind, Parse, PolicyError, Setting};
 use super::syntax::Url;
 use crate::values::{dns_name, given};
 
-pub const ABOUT: About = About {
+pub const ABOUT: FieldInfo = FieldInfo {
     path: "spec.policy.basicAuth",
-    guard: Some(Guard::Login),
+    guard: Some(GuardKind::Login),
     calls_out: false,
 };
 

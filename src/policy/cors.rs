@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::setting::{About, Parse, PolicyError, Setting};
+use super::setting::{FieldInfo, Parse, PolicyError, Setting};
 use super::syntax::{self, MAX_ITEMS, SyntaxError, Url};
 use crate::values::{duration, given};
 
-pub const ABOUT: About = About {
+pub const ABOUT: FieldInfo = FieldInfo {
     path: "spec.policy.cors",
     guard: None,
     calls_out: false,

@@ -26,10 +26,10 @@ pub use cors::{Cors, CorsSpec};
 pub use forward_auth::{ForwardAuth, ForwardAuthSpec};
 pub use max_body_size::BodySize;
 pub use rate_limit::{Period, RateLimit, RateLimitSpec};
-pub use setting::{Guard, Guards, PolicyError};
+pub use setting::{GuardKind, Guarding, PolicyError};
 pub use syntax::Url;
 
-use self::setting::{About, Setting};
+use self::setting::{FieldInfo, Setting};
 use crate::values::derived_name;
 
 /// The fields of `policy`, in the order in which a request meets them.
@@ -79,7 +79,7 @@ pub struct Policy {
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Mistake {
+enum PolicyMistake {
     #[error("{0:?} is not a field; use {names}", names = Field::ALL.map(Field::name).join(", "))]
     UnknownField(String),
     #[error("has no value; give one, or leave the field out")]
@@ -96,7 +96,7 @@ impl Field {
         Self::MaxBodySize,
     ];
 
-    fn about(self) -> &'static About {
+    fn about(self) -> &'static FieldInfo {
         match self {
             Self::AllowFrom => &allow_from::ABOUT,
             Self::RateLimit => &rate_limit::ABOUT,
@@ -121,7 +121,7 @@ impl Field {
     }
 
     pub fn is_login(self) -> bool {
-        self.about().guard == Some(Guard::Login)
+        self.about().guard == Some(GuardKind::Login)
     }
 
     /// Whether the proxy sends requests of its own for it, to a place that the user names.
@@ -130,11 +130,11 @@ impl Field {
     }
 
     /// Whether this field decides who gets through, when a proxy has it with this setting.
-    pub fn guards_with(self, setting: &str) -> Guards {
+    pub fn guards_with(self, setting: &str) -> Guarding {
         match self.about().guard {
-            None => Guards::No,
-            Some(Guard::Addresses) => AllowFrom::guards(setting),
-            Some(Guard::Login) => Guards::Yes,
+            None => Guarding::No,
+            Some(GuardKind::Addresses) => AllowFrom::guards(setting),
+            Some(GuardKind::Login) => Guarding::Yes,
         }
     }
 }
@@ -150,10 +150,10 @@ impl Policy {
     pub fn parse(typed: &PolicySpec, stored: &Value) -> Result<Self, PolicyError> {
         for (key, value) in stored.as_object().into_iter().flatten() {
             match Field::ALL.into_iter().find(|field| field.name() == key) {
-                None => return Err(PolicyError::new(Mistake::UnknownField(key.clone()))),
+                None => return Err(PolicyError::new(PolicyMistake::UnknownField(key.clone()))),
                 // A template gives this for a list with nothing in it.
                 Some(field) if field.is_guard() && value.is_null() => {
-                    return Err(PolicyError::new(Mistake::GuardWithoutValue).within(key));
+                    return Err(PolicyError::new(PolicyMistake::GuardWithoutValue).within(key));
                 }
                 Some(_) => {}
             }
@@ -215,7 +215,7 @@ impl Policy {
     pub fn keeps_someone_out(&self) -> bool {
         let guards = |field: Field| Some(field.guards_with(&self.setting(field)?.summary()));
         self.fields()
-            .any(|field| guards(field) == Some(Guards::Yes))
+            .any(|field| guards(field) == Some(Guarding::Yes))
     }
 
     /// The URLs that a proxy calls for it, each with its field. A team's grants have to cover them.

@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::setting::{About, Parse, PolicyError, Setting};
+use super::setting::{FieldInfo, Parse, PolicyError, Setting};
 use super::syntax::Url;
 
-pub const ABOUT: About = About {
+pub const ABOUT: FieldInfo = FieldInfo {
     path: "spec.policy.rateLimit",
     guard: None,
     calls_out: false,

@@ -4,25 +4,25 @@ use std::error::Error;
 
 use super::syntax::Url;
 
-pub struct About {
+pub struct FieldInfo {
     /// Where the field is in a FunctionIngress.
     pub path: &'static str,
     /// `None` if it does not decide who gets through.
-    pub guard: Option<Guard>,
+    pub guard: Option<GuardKind>,
     /// The proxy sends requests of its own for it, to a place that the user names.
     pub calls_out: bool,
 }
 
 /// The kinds of guard. A route has one login at most.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Guard {
+pub enum GuardKind {
     Addresses,
     Login,
 }
 
 /// Whether something decides who gets through.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Guards {
+pub enum Guarding {
     #[default]
     No,
     /// It is too doubtful to drop, and too doubtful to take another guard's place.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{KNOWN, profiles, unknown};
 use crate::api::{Labels, Object, annotation};
 use crate::model::ValidSpec;
-use crate::policy::{Guards, PolicySpec};
+use crate::policy::{Guarding, PolicySpec};
 use crate::served::{Profile, Purpose, guards};
 
 pub struct Migration<'a> {
@@ -22,13 +22,13 @@ pub struct Migration<'a> {
 
 /// Some annotations that belong together, and what takes their place or why nothing can.
 #[derive(Clone)]
-pub struct Reading {
-    pub sources: Vec<Source>,
-    pub settings: Result<Vec<Setting>, String>,
+pub struct AnnotationGroup {
+    pub sources: Vec<MigrationSource>,
+    pub settings: Result<Vec<SpecSetting>, String>,
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Source {
+pub enum MigrationSource {
     Annotation(String),
     /// One item of the list in an annotation.
     Item {
@@ -38,7 +38,7 @@ pub enum Source {
 }
 
 #[derive(Clone)]
-pub enum Setting {
+pub enum SpecSetting {
     Policy(Box<PolicySpec>),
     Timeout {
         seconds: u64,
@@ -49,20 +49,20 @@ pub enum Setting {
     Note(String),
 }
 
-impl From<PolicySpec> for Setting {
+impl From<PolicySpec> for SpecSetting {
     fn from(policy: PolicySpec) -> Self {
         Self::Policy(policy.into())
     }
 }
 
-impl Source {
+impl MigrationSource {
     pub fn key(&self) -> &str {
         let (Self::Annotation(key) | Self::Item { key, .. }) = self;
         key
     }
 }
 
-impl std::fmt::Display for Source {
+impl std::fmt::Display for MigrationSource {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Annotation(key) => f.write_str(key),
@@ -72,7 +72,7 @@ impl std::fmt::Display for Source {
 }
 
 /// What is in force comes first, so that it wins where two proxies' annotations differ.
-pub fn readings(migration: &Migration) -> Vec<Reading> {
+pub fn readings(migration: &Migration) -> Vec<AnnotationGroup> {
     let mut proxies = KNOWN.to_vec();
     proxies.sort_by_key(|proxy| {
         migration
@@ -88,7 +88,7 @@ pub fn readings(migration: &Migration) -> Vec<Reading> {
         });
         for mut reading in proxy.migrate(migration) {
             if let (Some(from), Ok(settings @ [_, ..])) = (inert_on, reading.settings.as_deref()) {
-                let note = Setting::Note(format!(
+                let note = SpecSetting::Note(format!(
                     "it did nothing on {}, and as a field it does",
                     from.title
                 ));
@@ -124,14 +124,14 @@ pub fn why_left(key: &str) -> Option<String> {
 pub fn first_lost<'a>(
     annotations: &'a Labels,
     proxy: Option<&Profile>,
-    filters: Guards,
+    filters: Guarding,
 ) -> Option<&'a String> {
     let redirects_or_shares = |key: &str, purpose| {
         purpose == Purpose::Redirect
             || (purpose == Purpose::TakesShare && annotation::is_true(annotations, key))
     };
     let decides = |key: &str, value: &str| {
-        guards::on_any_proxy(profiles(), key, value, filters) != Guards::No
+        guards::on_any_proxy(profiles(), key, value, filters) != Guarding::No
             || profiles()
                 .purposes(key)
                 .any(|purpose| redirects_or_shares(key, purpose))

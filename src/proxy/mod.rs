@@ -34,7 +34,7 @@ use serde_json::Value;
 
 use self::build::{Output, Packed};
 use self::input::{Draft, Input, SharedHosts};
-use self::migration::{Migration, Reading};
+use self::migration::{AnnotationGroup, Migration};
 use self::rewrite::Turn;
 use crate::api::{Key, Kind, Labels, Object, ServiceSpec, Text};
 use crate::cluster::Cluster;
@@ -111,7 +111,7 @@ trait Proxy: Sync {
     }
 
     /// What `migrate` makes of the user's annotations for this proxy.
-    fn migrate(&self, _: &Migration) -> Vec<Reading> {
+    fn migrate(&self, _: &Migration) -> Vec<AnnotationGroup> {
         Vec::new()
     }
 

@@ -10,7 +10,7 @@ use crate::model::{
     Obstacle, PathRule, Record, Report, RewriteFlaw, Route, ValidSpec, Warning, escape,
 };
 use crate::resolve::Class;
-use crate::served::{Filter, FilterEffect, Profile, Purpose, Sight};
+use crate::served::{Filter, FilterEffect, Profile, Purpose, Visibility};
 
 /// In bytes: of an annotation that rewrites. It is read again for each route.
 const MAX_TEXT: usize = 32 << 10;
@@ -159,7 +159,7 @@ pub fn decide<'a>(
     let Some(target) = &route.target else {
         return Ok(decision);
     };
-    decision.earlier.may_be_done = effect.sight != Sight::Seen;
+    decision.earlier.may_be_done = effect.visibility != Visibility::Seen;
     decision.earlier.may_queue = all
         .iter()
         .flat_map(Theirs::rules)

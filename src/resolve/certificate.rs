@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use super::{CertificateRequest, Requester, election};
 use crate::api::{Key, Kind, Object, annotation};
 use crate::cluster::{Claim, View};
-use crate::model::{CertificateState, Problem, Shared, ValidSpec, record};
+use crate::model::{CertificateState, Problem, SharedObject, ValidSpec, record};
 use crate::served::Lookup;
 
 /// `None` unless this FunctionIngress is the one that asks.
@@ -19,7 +19,7 @@ pub fn request(spec: &ValidSpec, view: &View) -> Option<CertificateRequest> {
     let existing = view.get(Kind::Certificate, &secret).found();
     // Where several ask, as the incumbent leaves them, the one that got the Certificate goes on.
     let owner = || made_for(existing.as_ref()?, view);
-    if election::lost_to(&Shared::Certificate(secret.clone()), 0, owner, view).is_some() {
+    if election::lost_to(&SharedObject::Certificate(secret.clone()), 0, owner, view).is_some() {
         return None;
     }
     let by_operator = !spec.parents.is_empty() && spec.issuer().is_some();
@@ -117,7 +117,7 @@ pub fn state(spec: &ValidSpec, view: &View) -> Option<(Key, CertificateState)> {
         (None, _) => CertificateState::Pending,
         (Some(ready), Some(host)) if ready.status == "True" => {
             let holder = view
-                .others(&Claim::Holds(Shared::Certificate(key.clone())))
+                .others(&Claim::Holds(SharedObject::Certificate(key.clone())))
                 .next();
             CertificateState::Lacks {
                 host: host.to_string(),

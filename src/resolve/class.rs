@@ -4,7 +4,7 @@ use super::Class;
 use crate::api::{Key, Kind, Object, annotation};
 use crate::cluster::View;
 use crate::model::{Problem, ValidSpec};
-use crate::served::{ClassEvidence, Lookup, Meaning, Profile};
+use crate::served::{ClassEvidence, Lookup, ParsedObject, Profile};
 
 pub fn resolve(typed: &str, spec: &ValidSpec, view: &View) -> (Class, &'static Profile) {
     let profiles = view.profiles();
@@ -24,8 +24,8 @@ pub fn resolve(typed: &str, spec: &ValidSpec, view: &View) -> (Class, &'static P
     };
 
     let earlier = view.own.iter().find(|object| object.class() == Some(&name));
-    let meaning = earlier.map(|object| Meaning::of(object, profiles));
-    let recorded = meaning
+    let parsed = earlier.map(|object| ParsedObject::of(object, profiles));
+    let recorded = parsed
         .as_ref()
         .filter(|it| it.record.proxy.is_some())
         .and_then(|it| it.proxy);
@@ -44,16 +44,13 @@ pub fn resolve(typed: &str, spec: &ValidSpec, view: &View) -> (Class, &'static P
     // What an IngressClass once said outlasts it, and counts for more than the user's word.
     let is_open = !is_known
         && is_annotated
-        && (recorded.is_none()
-            || meaning
-                .as_ref()
-                .is_some_and(|it| it.record.is_known_by_type));
+        && (recorded.is_none() || parsed.as_ref().is_some_and(|it| it.record.is_known_by_type));
     let by_type = spec
         .overruled_class
         .as_ref()
         .filter(|_| is_open)
         .and_then(|class| profiles.behind_class(class, view));
-    let adopted = meaning.as_ref().filter(|_| is_open).and_then(|it| it.proxy);
+    let adopted = parsed.as_ref().filter(|_| is_open).and_then(|it| it.proxy);
     let evidence = ClassEvidence {
         name: &lower,
         controller: controller.as_deref(),

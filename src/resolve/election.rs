@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 
 use crate::api::Key;
 use crate::cluster::{Claim, View};
-use crate::model::Shared;
+use crate::model::SharedObject;
 
 /// Another FunctionIngress that holds the object.
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ pub struct Holder<'a> {
 /// 4. being the one that `preferred` names, which is asked only where several hold it;
 /// 5. being the older.
 pub fn lost_to<'a>(
-    shared: &Shared,
+    shared: &SharedObject,
     own_rank: u8,
     preferred: impl Fn() -> Option<Key>,
     view: &View<'a>,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::api::{Kind, Object, annotation};
 use crate::cluster::View;
 use crate::model::{Problem, Record, Report, ValidSpec};
-use crate::served::{Filter, FilterSyntax, Filters, Sight};
+use crate::served::{Filter, FilterSyntax, Filters, Visibility};
 
 /// In one list.
 const MAX_LISTED: usize = 100;
@@ -102,8 +102,10 @@ pub fn check_missing(
         .listed
         .iter()
         .chain(filters.on_ingress.values().flatten());
-    let worst = all.max_by_key(|filter| filter.effect.sight);
-    let Some(missing) = worst.filter(|filter| filter.effect.sight >= Sight::LikelyMissing) else {
+    let worst = all.max_by_key(|filter| filter.effect.visibility);
+    let Some(missing) =
+        worst.filter(|filter| filter.effect.visibility >= Visibility::LikelyMissing)
+    else {
         return Ok(());
     };
     let lists_it = |object: &Object| match view.profiles().filter_list(&object.meta.annotations) {
@@ -114,7 +116,10 @@ pub fn check_missing(
     };
     let problem = (syntax.why_missing)(missing);
     let is_served = view.own.iter().any(|object| object.kind.is_route());
-    if missing.effect.sight == Sight::Missing && is_served && !view.own.iter().any(lists_it) {
+    if missing.effect.visibility == Visibility::Missing
+        && is_served
+        && !view.own.iter().any(lists_it)
+    {
         return Err(problem);
     }
     report.problems.push(problem);

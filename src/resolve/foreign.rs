@@ -8,7 +8,7 @@ use crate::cluster::{Claim, Heading, View};
 use crate::model::{
     Conditions, Location, Mount, Overlap, Problem, Report, Route, ValidSpec, Warning,
 };
-use crate::served::{Entry, Meaning, Profile, Purpose, Request, Table};
+use crate::served::{Entry, ParsedObject, Profile, Purpose, Request, Table};
 use crate::values::Host;
 
 /// Someone else's Ingress that has the very path of a route.
@@ -211,7 +211,7 @@ fn entries_on(
     let mut entries = Vec::new();
     for mut entry in Entry::all_of(
         ingress,
-        &Meaning::of(ingress, view.profiles()),
+        &ParsedObject::of(ingress, view.profiles()),
         proxy,
         proxy.reader,
     ) {

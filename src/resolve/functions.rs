@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use crate::api::{Key, Kind};
 use crate::cluster::View;
-use crate::model::{Deployed, Route, Unlisted, ValidSpec};
+use crate::model::{DeployedFunctions, Route, Unlisted, ValidSpec};
 
-pub fn deployed(spec: &ValidSpec, view: &View) -> Option<Deployed> {
+pub fn deployed(spec: &ValidSpec, view: &View) -> Option<DeployedFunctions> {
     let functions: BTreeSet<_> = spec.destinations().filter_map(Route::function).collect();
-    let mut deployed = Deployed::default();
+    let mut deployed = DeployedFunctions::default();
     for &(name, typed) in &functions {
         let namespace = typed.or(view.namespaces().functions.first().map(String::as_str));
         match namespace.filter(|namespace| cannot_list(namespace, view).is_none()) {

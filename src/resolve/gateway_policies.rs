@@ -1,9 +1,9 @@
 //! The policies that a Gateway's owner has put on the Gateway itself, or on one of its listeners.
 
 use super::Attachment;
-use super::gateways::Found;
+use super::gateways::ResolvedParent;
 use crate::api::gateway::Listener;
-use crate::api::{Key, Kind, Object, Role};
+use crate::api::{Key, Kind, KindRole, Object};
 use crate::cluster::View;
 use crate::model::ValidSpec;
 use crate::served::Surroundings;
@@ -12,7 +12,7 @@ use crate::served::listener::{closest_policy, covers, policy_on};
 /// Those that the routes' policies are merged into. A listener's policy takes the place of the Gateway's there.
 pub fn over_routes(
     spec: &ValidSpec,
-    parents: &[Found],
+    parents: &[ResolvedParent],
     attachment: &Attachment,
     view: &View,
 ) -> Vec<Object> {
@@ -23,7 +23,7 @@ pub fn over_routes(
     for found in parents {
         let gateway = &found.parent.gateway;
         for listener in serving_listeners(spec, found, attachment) {
-            for kind in view.profiles().kinds_with(Role::GatewayPolicy) {
+            for kind in view.profiles().kinds_with(KindRole::GatewayPolicy) {
                 let closest = closest_policy(kind, gateway, listener, view);
                 policies.extend(closest.filter(|policy| !policies.contains(policy)));
             }
@@ -35,7 +35,7 @@ pub fn over_routes(
 /// By name. `None` stands for those of a ListenerSet, which have only the whole Gateway's policies.
 fn serving_listeners<'a>(
     spec: &ValidSpec,
-    found: &'a Found,
+    found: &'a ResolvedParent,
     attachment: &Attachment,
 ) -> Vec<Option<&'a str>> {
     let listeners = found
@@ -70,12 +70,12 @@ fn serving_listeners<'a>(
 /// Whether a listener has a policy that the Gateway's other listeners lack.
 pub fn listener_has_one(gateway: &Key, listener: &Listener, view: &View) -> bool {
     view.profiles()
-        .kinds_with(Role::GatewayPolicy)
+        .kinds_with(KindRole::GatewayPolicy)
         .any(|kind| policy_on(kind, gateway, Some(&listener.name), view).is_some())
 }
 
 /// Whether the cluster has a kind of policy that cannot be read for this Gateway.
 pub fn are_unknown(gateway: &Key, view: &View) -> bool {
-    let mut kinds = view.profiles().kinds_with(Role::GatewayPolicy);
+    let mut kinds = view.profiles().kinds_with(KindRole::GatewayPolicy);
     kinds.any(|kind| view.has_kind(kind) && view.cannot_read(kind, gateway.namespace()).is_some())
 }

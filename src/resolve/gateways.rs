@@ -10,7 +10,7 @@ use crate::model::{Parent, Problem, Report, UnknownGateway, ValidSpec};
 use crate::served::{Lookup, Profile};
 
 /// A parent, and what can be seen of it.
-pub struct Found<'a> {
+pub struct ResolvedParent<'a> {
     pub parent: &'a Parent,
     pub gateway: Option<Object>,
     /// An error says why no rewrite can be written for it.
@@ -73,13 +73,13 @@ pub fn resolve<'a>(
     })
 }
 
-fn find<'a>(parent: &'a Parent, view: &View) -> Found<'a> {
+fn find<'a>(parent: &'a Parent, view: &View) -> ResolvedParent<'a> {
     let key = &parent.gateway;
     let unknown = |cause| Problem::UnknownGateway {
         gateway: key.clone(),
         cause,
     };
-    let without_gateway = |problem| Found {
+    let without_gateway = |problem| ResolvedParent {
         parent,
         gateway: None,
         proxy: Err(problem),
@@ -96,7 +96,7 @@ fn find<'a>(parent: &'a Parent, view: &View) -> Found<'a> {
     if let Some(why) = gateway.why_unreadable() {
         return without_gateway(unknown(UnknownGateway::Unreadable(why)));
     }
-    Found {
+    ResolvedParent {
         parent,
         proxy: proxy_of(&gateway, view).map_err(unknown),
         gateway: Some(gateway),

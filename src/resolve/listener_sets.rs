@@ -7,8 +7,8 @@ use super::{Attachment, certificate, election, gateway_policies};
 use crate::api::gateway::{Listener, ListenerSetSpec, MAX_LISTENERS, ParentRef};
 use crate::api::{Key, Kind, Object, Spec};
 use crate::cluster::{Claim, View};
-use crate::model::{ListenerSet, Parent, Problem, Shared, Support, ValidSpec, acceptance};
-use crate::served::Meaning;
+use crate::model::{ListenerSet, Parent, Problem, SharedObject, Support, ValidSpec, acceptance};
+use crate::served::ParsedObject;
 use crate::served::listener::covers;
 use crate::values::{Host, derived_name};
 
@@ -65,7 +65,7 @@ pub fn keeps_host(
         // Others' routes may be on that set's listener, and would then get this one's requests.
         return is_own_choice
             && view
-                .others(&Claim::Needs(Shared::ListenerSet(first)))
+                .others(&Claim::Needs(SharedObject::ListenerSet(first)))
                 .next()
                 .is_none();
     }
@@ -103,7 +103,9 @@ pub fn share(
             .filter(|host| !host.is_empty() && !is_taken(host))
     };
 
-    if let Some(holder) = election::lost_to(&Shared::ListenerSet(first.clone()), 0, || None, view) {
+    if let Some(holder) =
+        election::lost_to(&SharedObject::ListenerSet(first.clone()), 0, || None, view)
+    {
         let sets: BTreeSet<_> = own_hosts()
             .map(|host| set_of(host).unwrap_or_else(|| first.clone()))
             .collect();
@@ -137,14 +139,14 @@ pub fn share(
 
     let mut hosts = certificate::hosts(spec, secret, view);
     // A host keeps its listener until its routes have left it.
-    let is_ours = |need: &Support| matches!(need, Support::Shared(Shared::ListenerSet(key)) if ListenerSet::first_beside(key) == first);
+    let is_ours = |need: &Support| matches!(need, Support::Shared(SharedObject::ListenerSet(key)) if ListenerSet::first_beside(key) == first);
     let own = view
         .own
         .iter()
-        .map(|object| Meaning::of(object, view.profiles()));
+        .map(|object| ParsedObject::of(object, view.profiles()));
     for host in own
-        .filter(|meaning| meaning.needs().iter().any(is_ours))
-        .flat_map(|meaning| meaning.hosts())
+        .filter(|parsed| parsed.needs().iter().any(is_ours))
+        .flat_map(|parsed| parsed.hosts())
     {
         if !host.is_any() && !hosts.iter().any(|listed| listed == host.as_str()) {
             hosts.push(host.as_str().into());

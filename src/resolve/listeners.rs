@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Attachment;
 use super::admission::Admission;
-use super::gateways::Found;
+use super::gateways::ResolvedParent;
 use super::listener_sets::{self, Request};
 use crate::api::gateway::{GatewaySpec, Listener, ParentRef, Reference};
 use crate::api::json::to_json;
@@ -15,7 +15,12 @@ use crate::served::listener::covers;
 use crate::values::Host;
 
 /// For HTTPRoutes that have these hosts.
-pub fn attach(spec: &ValidSpec, hosts: &[&Host], parents: &[Found], view: &View) -> Attachment {
+pub fn attach(
+    spec: &ValidSpec,
+    hosts: &[&Host],
+    parents: &[ResolvedParent],
+    view: &View,
+) -> Attachment {
     let absent = parents
         .iter()
         .filter_map(|found| found.proxy.as_ref().err());
@@ -61,7 +66,7 @@ struct Attaching<'a> {
 }
 
 impl Attaching<'_> {
-    fn add(&mut self, found: &Found) {
+    fn add(&mut self, found: &ResolvedParent) {
         let Self { spec, hosts, .. } = *self;
         let (key, section) = (&found.parent.gateway, found.parent.section.as_deref());
         let as_typed = ParentRef::new(Kind::Gateway, key, section);

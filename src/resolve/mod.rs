@@ -32,7 +32,7 @@ pub use resolved::*;
 
 use self::conflicts::Conflicts;
 use crate::api::Kind;
-use crate::cluster::{Standing, View};
+use crate::cluster::{Contention, View};
 use crate::model::{Problem, Report, ValidSpec, Warning};
 use crate::served::{FilterEffect, Filters};
 
@@ -75,7 +75,7 @@ pub fn resolve<'a>(
             .capabilities()
             .api_version(Kind::HttpRoute)
             .unwrap_or_default(),
-        standing: Standing {
+        contention: Contention {
             contested,
             swaps_with,
         },

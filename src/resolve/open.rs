@@ -9,16 +9,16 @@ use std::sync::Arc;
 use crate::api::json::to_json;
 use crate::api::{IngressBackend, Object};
 use crate::cluster::View;
-use crate::model::{AskedOfRoutes, Consequence, Mount, Open, Support, ValidSpec, Wanted};
-use crate::served::{Loaded, Meaning, Tables, guards};
+use crate::model::{AskedOfRoutes, Consequence, Mount, Support, UnguardedRoute, ValidSpec, Wanted};
+use crate::served::{LoadedRoute, ParsedObject, Tables, guards};
 
-pub fn open(asked: &AskedOfRoutes, view: &View) -> Vec<Open> {
+pub fn open(asked: &AskedOfRoutes, view: &View) -> Vec<UnguardedRoute> {
     let own = view
         .own
         .iter()
         .filter(|object| !asked.is_empty() && !object.meta.terminating);
     let routes: Vec<_> = own
-        .map(|object| Meaning::of(object, view.profiles()))
+        .map(|object| ParsedObject::of(object, view.profiles()))
         .filter(|it| !it.redirects())
         .collect();
     let served: BTreeSet<_> = routes
@@ -43,7 +43,7 @@ pub fn open(asked: &AskedOfRoutes, view: &View) -> Vec<Open> {
                 Some((mount.clone(), *asked.difference(&in_force).next()?))
             };
             let (mounts, guards): (Vec<_>, Vec<_>) = mounts.iter().filter_map(lacks).unzip();
-            Some(Open {
+            Some(UnguardedRoute {
                 guard: *guards.first()?,
                 object: route.object.clone(),
                 mounts,
@@ -68,9 +68,9 @@ pub fn would_open(spec: &ValidSpec, wanted: &Wanted, view: &View) -> Option<Cons
     let mut tables = Tables::default();
     let mut loaded = Vec::new();
     for object in &view.own {
-        let meaning = Meaning::of(object, view.profiles());
-        if meaning.forwards() {
-            loaded.push(Loaded::of(Arc::new(object.clone()), &meaning, &proxies));
+        let parsed = ParsedObject::of(object, view.profiles());
+        if parsed.forwards() {
+            loaded.push(LoadedRoute::of(Arc::new(object.clone()), &parsed, &proxies));
         }
     }
     tables.add_places(&loaded);
@@ -94,7 +94,7 @@ pub fn would_open(spec: &ValidSpec, wanted: &Wanted, view: &View) -> Option<Cons
                 .into_iter()
                 .any(|mount| unserved.contains(&at.with_mount(mount)));
             let in_force =
-                guards::kinds_in_force(&Meaning::of(&entry.object, view.profiles()), view);
+                guards::kinds_in_force(&ParsedObject::of(&entry.object, view.profiles()), view);
             let dropped = &in_force - &shorter.policy.guards();
             if let Some(&guard) = longer.policy.guards().intersection(&dropped).next()
                 && !is_unserved_too
@@ -111,7 +111,7 @@ pub fn would_open(spec: &ValidSpec, wanted: &Wanted, view: &View) -> Option<Cons
 }
 
 /// The Services that a mount leads to, and the functions that its rewrite names.
-fn functions_at(mount: &Mount, route: &Meaning, view: &View) -> BTreeSet<String> {
+fn functions_at(mount: &Mount, route: &ParsedObject, view: &View) -> BTreeSet<String> {
     let (mut names, mut texts) = (
         BTreeSet::new(),
         Vec::from_iter(route.object.meta.annotations.values().cloned()),

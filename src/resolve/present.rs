@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use super::{certificate, election, gateways, grants};
 use crate::api::{Key, Kind, Object};
 use crate::cluster::{Claim, View};
-use crate::model::{Present, Record, Settings, Shared, Support, Wanted, record};
-use crate::served::{Meaning, Proxies};
+use crate::model::{Present, Record, Settings, SharedObject, Support, Wanted, record};
+use crate::served::{ParsedObject, Proxies};
 
 pub fn present<'a>(
     function_ingress: &'a Object,
@@ -61,13 +61,13 @@ pub fn present<'a>(
         .iter()
         .filter(|object| matches!(object.kind, Kind::Ingress | Kind::ListenerSet))
     {
-        let meaning = Meaning::of(object, view.profiles());
-        let Some(Support::Shared(shared)) = meaning.provides() else {
+        let parsed = ParsedObject::of(object, view.profiles());
+        let Some(Support::Shared(shared)) = parsed.provides() else {
             continue;
         };
         let successor = election::lost_to(
             &shared,
-            rank_as_others_see_it(&meaning, &shared, view),
+            rank_as_others_see_it(&parsed, &shared, view),
             || None,
             view,
         );
@@ -83,8 +83,8 @@ pub fn present<'a>(
 }
 
 /// A holder that no longer needs the object has none.
-fn rank_as_others_see_it(meaning: &Meaning, shared: &Shared, view: &View) -> u8 {
-    meaning
+fn rank_as_others_see_it(parsed: &ParsedObject, shared: &SharedObject, view: &View) -> u8 {
+    parsed
         .record
         .host_rank
         .filter(|_| view.is_made_by(&Claim::Needs(shared.clone()), view.key))

@@ -6,7 +6,7 @@ use crate::api::json::items;
 use crate::api::{Kind, Object, schema_version};
 use crate::cluster::{Pruning, View};
 use crate::model::{Problem, Pruned, Reason, Record, Report};
-use crate::served::Meaning;
+use crate::served::ParsedObject;
 
 pub fn check(function_ingress: &Object, view: &View, report: &mut Report) -> Result<(), Problem> {
     // An outline lacks fields for another reason, which validation gives.
@@ -87,11 +87,11 @@ fn check_incumbents(function_ingress: &Object, view: &View) -> Result<bool, Prob
 }
 
 fn needs_newer_fields(object: &Object, view: &View) -> bool {
-    let meaning = Meaning::of(object, view.profiles());
+    let parsed = ParsedObject::of(object, view.profiles());
     let is_further =
-        object.kind == Kind::HttpRoute || object.key != *view.key || meaning.hosts().len() > 1;
-    meaning.record.has_newer_fields
-        || (is_further && !meaning.record.mounts.is_empty() && !meaning.record.temporary)
+        object.kind == Kind::HttpRoute || object.key != *view.key || parsed.hosts().len() > 1;
+    parsed.record.has_newer_fields
+        || (is_further && !parsed.record.mounts.is_empty() && !parsed.record.temporary)
 }
 
 /// After a restart, only the status knows. A spec that is `Unsupported` for another cause says that it is intact.

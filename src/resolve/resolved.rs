@@ -7,7 +7,7 @@ use super::{Problem, ValidSpec, View, Warning};
 use crate::api::cert_manager::CertificateSpec;
 use crate::api::gateway::ParentRef;
 use crate::api::{Backend, Key, Object, ServiceSpec};
-use crate::cluster::Standing;
+use crate::cluster::Contention;
 use crate::model::{Conditions, ListenerSet, Location, Mount, Parent, Route};
 use crate::served::{Filters, Profile};
 
@@ -24,7 +24,7 @@ pub struct Resolved<'a> {
     pub gateways: Option<Result<OnGateways<'a>, Problem>>,
     /// `Some` if this FunctionIngress is the one that asks for its secret's certificate.
     pub certificate: Option<CertificateRequest>,
-    pub standing: Standing,
+    pub contention: Contention,
     /// `None` unless the spec is a team's.
     pub team: Option<ForTeam>,
     /// For an ownerReference to an HTTPRoute.

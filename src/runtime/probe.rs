@@ -13,7 +13,7 @@ use crate::api::{Capabilities, Kind};
 use crate::cluster::Namespaces;
 use crate::cluster::backoff;
 use crate::kube::discovery::{self, Readiness};
-use crate::kube::{Restrictions, Served, connect};
+use crate::kube::{Restrictions, ServedApis, connect};
 use crate::proxy;
 
 const PROBE_EVERY: Duration = Duration::from_secs(10);
@@ -28,7 +28,7 @@ pub async fn run(
     restrictions: Restrictions,
 ) {
     let mut readiness = Readiness::default();
-    let mut current: Option<(Served, Capabilities)> = None;
+    let mut current: Option<(ServedApis, Capabilities)> = None;
     let mut watches = Watches::new();
     let mut failures = 0;
     let mut complaint = None;

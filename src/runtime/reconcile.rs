@@ -10,7 +10,7 @@ use super::feed::Phase;
 use super::panics::{self, Panicked};
 use super::{Controller, State};
 use crate::api::{Key, Kind, Object, Spec};
-use crate::cluster::Next;
+use crate::cluster::NextRun;
 use crate::cluster::{Cluster, Ending};
 use crate::model::{Problem, Report, Settings, Warning};
 use crate::pipeline::{self, Applied, Pass, Writer};
@@ -94,13 +94,13 @@ fn after_panic(cluster: &mut Cluster, key: &Key, settings: &Settings) -> Option<
 }
 
 impl Controller {
-    pub(super) async fn reconcile(&self, mut job: Job, failures: u32) -> Next {
+    pub(super) async fn reconcile(&self, mut job: Job, failures: u32) -> NextRun {
         let Some(report) = job.report.take() else {
             // It waits for another pass, so its plan has nothing but revocations.
             let mut calls = Calls::new(self, &job.apis, job.started, failures);
             return match pipeline::apply(&job.plan, &mut calls).await {
-                Applied::Failed(_) => Next::Backoff,
-                _ => Next::StillOnChange,
+                Applied::Failed(_) => NextRun::Backoff,
+                _ => NextRun::StillOnChange,
             };
         };
         fail::fail_point!(&format!("apply/{}", job.key()));
@@ -108,13 +108,13 @@ impl Controller {
         self.metrics
             .reconciled(next.is_ok() && !job.has_panicked, job.started.elapsed());
         if job.has_panicked {
-            return Next::Backoff;
+            return NextRun::Backoff;
         }
         match next {
-            Ok(Next::OnChange) if job.planning > SLOW_PLAN => {
-                Next::Rest((job.planning * REST_FACTOR).min(LONGEST_REST))
+            Ok(NextRun::OnChange) if job.planning > SLOW_PLAN => {
+                NextRun::Rest((job.planning * REST_FACTOR).min(LONGEST_REST))
             }
-            next => next.unwrap_or(Next::Backoff),
+            next => next.unwrap_or(NextRun::Backoff),
         }
     }
 
@@ -123,7 +123,7 @@ impl Controller {
         job: &mut Job,
         mut report: Report,
         failures: u32,
-    ) -> Result<Next, Failure> {
+    ) -> Result<NextRun, Failure> {
         // A first pass undoes nobody, and there can be thousands at once.
         let is_first = self
             .state
@@ -153,7 +153,7 @@ impl Controller {
             return self
                 .report(job, report, &calls.written)
                 .await
-                .map(|_| Next::After(fight.delay));
+                .map(|_| NextRun::After(fight.delay));
         }
         let (applied, calls) = self.apply(job, failures).await;
         let Calls {
@@ -164,7 +164,7 @@ impl Controller {
         let failure = match applied {
             Applied::Done(None) => {
                 let next = self.report(job, report, written).await?;
-                return Ok(fight.map_or(next, |fight| Next::After(fight.delay)));
+                return Ok(fight.map_or(next, |fight| NextRun::After(fight.delay)));
             }
             Applied::Done(Some(failure)) => {
                 report.warn(Warning::CertificateNotHandedOver {
@@ -173,13 +173,13 @@ impl Controller {
                 return self
                     .report(job, report, written)
                     .await
-                    .map(|_| Next::After(OPTIONAL_RETRY));
+                    .map(|_| NextRun::After(OPTIONAL_RETRY));
             }
             // The status waits too, so that Ready is true once it speaks of this generation.
             Applied::Paused => {
-                return Ok(Next::Pause(PAUSE.saturating_sub(last_write.elapsed())));
+                return Ok(NextRun::Pause(PAUSE.saturating_sub(last_write.elapsed())));
             }
-            Applied::Interrupted => return Ok(Next::StillOnChange),
+            Applied::Interrupted => return Ok(NextRun::StillOnChange),
             Applied::Failed(failure) => failure,
         };
         debug!("{failure}");

@@ -13,7 +13,7 @@ use super::reconcile::Job;
 use crate::api::json::to_json;
 use crate::api::{Key, Kind, Object};
 use crate::cluster::Memo;
-use crate::cluster::Next;
+use crate::cluster::NextRun;
 use crate::kube::transport::{code, words};
 use crate::model::{Problem, Reason, Report, record};
 use crate::{pipeline, status};
@@ -38,7 +38,7 @@ impl Controller {
         job: &Job,
         mut report: Report,
         written: &Written,
-    ) -> Result<Next, Failure> {
+    ) -> Result<NextRun, Failure> {
         let subject = &job.function_ingress;
         let owned = self.owned(&subject.key, written);
         pipeline::conclude(subject, &owned, &mut report);
@@ -48,7 +48,7 @@ impl Controller {
             .as_ref()
             .is_err_and(|failure| matches!(code(&failure.error), Some(404 | 409)))
         {
-            return status.map(|_| Next::OnChange);
+            return status.map(|_| NextRun::OnChange);
         }
         let (outcome, warnings) = (report.outcome(), report.warning_texts());
         let said = self.state.lock().cluster.roster.memo(&subject.key).copied();
@@ -97,7 +97,7 @@ impl Controller {
             }
         }
         let retry = (status? == Status::Forbidden).then_some(STATUS_RETRY);
-        Ok(wait.or(retry).map_or(Next::OnChange, Next::After))
+        Ok(wait.or(retry).map_or(NextRun::OnChange, NextRun::After))
     }
 
     /// While a kind is being listed afresh, the cache can be behind what the pass has just written.

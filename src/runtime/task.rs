@@ -11,7 +11,7 @@ use super::calls::{Apis, Calls, Failure};
 use super::{Controller, State};
 use crate::api::json::text;
 use crate::api::{Object, Spec};
-use crate::cluster::Next;
+use crate::cluster::NextRun;
 use crate::cluster::Task;
 use crate::kube::transport::{code, remedy, words};
 use crate::model::{Problem, Settings};
@@ -44,7 +44,7 @@ impl TaskJob {
 }
 
 impl Controller {
-    pub(super) async fn run_task(&self, job: TaskJob, failures: u32) -> Next {
+    pub(super) async fn run_task(&self, job: TaskJob, failures: u32) -> NextRun {
         let done = match &job.work.status {
             Some((object, status)) => {
                 self.write_task_status(&job.apis, object, status, failures)
@@ -53,11 +53,11 @@ impl Controller {
             None => self.write_for_task(&job, failures).await,
         };
         match done {
-            Ok(Next::OnChange) if matches!(job.task, Task::Set(_)) => Next::Rest(SET_REST),
+            Ok(NextRun::OnChange) if matches!(job.task, Task::Set(_)) => NextRun::Rest(SET_REST),
             Ok(next) => next,
             Err(failure) => {
                 debug!("{failure}");
-                Next::Backoff
+                NextRun::Backoff
             }
         }
     }
@@ -66,7 +66,7 @@ impl Controller {
         &self,
         TaskJob { task, work, apis }: &TaskJob,
         failures: u32,
-    ) -> Result<Next, Failure> {
+    ) -> Result<NextRun, Failure> {
         let fail = |problem| {
             tasks::fail(&mut self.state.lock().cluster, task, &work.plan, problem);
         };
@@ -86,7 +86,7 @@ impl Controller {
             && fight.is_held
         {
             fail(fight.problem());
-            return Ok(Next::After(fight.delay));
+            return Ok(NextRun::After(fight.delay));
         }
         if let Some(set) = &work.adopter {
             apis.confirm_owner(set).await?;
@@ -99,7 +99,7 @@ impl Controller {
                     .task_fights
                     .written(&subject.key, &subject.id())
             });
-            return Ok(Next::OnChange);
+            return Ok(NextRun::OnChange);
         };
         if calls.is_lasting(&failure) {
             fail(Problem::WriteFailed {
@@ -119,9 +119,9 @@ impl Controller {
         old: &Object,
         new: &Value,
         failures: u32,
-    ) -> Result<Next, Failure> {
+    ) -> Result<NextRun, Failure> {
         if old.own_status() == new {
-            return Ok(Next::OnChange);
+            return Ok(NextRun::OnChange);
         }
         let call = async { apis.of(old.kind)?.update_status(old, new).await };
         let written = self
@@ -149,6 +149,6 @@ impl Controller {
             _ => {}
         }
         self.state.lock().absorb(written, apis.listings);
-        Ok(Next::OnChange)
+        Ok(NextRun::OnChange)
     }
 }

@@ -14,7 +14,7 @@ use super::panics::{self, Panicked};
 use super::reconcile::Job;
 use super::task::TaskJob;
 use super::{Controller, State};
-use crate::cluster::{Ending, Next, Priority, Run, Slots, Subject, Task};
+use crate::cluster::{Ending, NextRun, Priority, Run, Slots, Subject, Task};
 use crate::pipeline;
 
 /// After planning for this long, the thread goes to the watches and the writes.
@@ -111,7 +111,7 @@ impl Controller {
     }
 
     /// A panic in a job, or in its planning, is a failure like any other.
-    async fn carry_out_job(&self, Planned { run, span, job }: Planned) -> (Run, Next) {
+    async fn carry_out_job(&self, Planned { run, span, job }: Planned) -> (Run, NextRun) {
         let started = Instant::now();
         let ended = match job {
             Ok(AnyJob::Pass(job)) => {
@@ -124,17 +124,17 @@ impl Controller {
                     .instrument(span)
                     .await
             }
-            Ok(AnyJob::Nothing) => Ok(Next::StillOnChange),
+            Ok(AnyJob::Nothing) => Ok(NextRun::StillOnChange),
             Err(panicked) => Err(panicked),
         };
         if let (Err(Panicked), Subject::Pass(key)) = (&ended, &run.subject) {
             self.state.lock().cluster.end_pass(key, Ending::Failed);
             self.metrics.reconciled(false, started.elapsed());
         }
-        (run, ended.unwrap_or(Next::Backoff))
+        (run, ended.unwrap_or(NextRun::Backoff))
     }
 
-    fn finish(&self, run: Run, next: Next, slots: &mut Slots) {
+    fn finish(&self, run: Run, next: NextRun, slots: &mut Slots) {
         let schedule = &mut self.state.lock().cluster.schedule;
         schedule.finish(run, next, slots, Instant::now().into_std());
     }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    ClassEvidence, Meaning, Profile, Profiles, Reader, Request, Served, Surroundings, listener,
+    ClassEvidence, ParsedObject, Profile, Profiles, Reader, Request, RoutingModel, Surroundings,
+    listener,
 };
 use crate::api::gateway::{Listener, ParentRef};
 use crate::api::{Capabilities, Key, Kind, Object};
@@ -126,7 +127,7 @@ impl<'a> Entrance<'a> {
         &self,
         request: Option<&Request>,
         around: &'s dyn Surroundings,
-    ) -> Served<'s> {
+    ) -> RoutingModel<'s> {
         self.served_by(self.profile.reader, request, around)
     }
 
@@ -135,7 +136,7 @@ impl<'a> Entrance<'a> {
         &self,
         request: &Request,
         around: &'s dyn Surroundings,
-    ) -> Option<(&'static str, Served<'s>)> {
+    ) -> Option<(&'static str, RoutingModel<'s>)> {
         let (title, reader) = self.profile.reader.twin?;
         Some((title, self.served_by(reader, Some(request), around)))
     }
@@ -145,7 +146,7 @@ impl<'a> Entrance<'a> {
         reader: &'static Reader,
         request: Option<&Request>,
         around: &'s dyn Surroundings,
-    ) -> Served<'s> {
+    ) -> RoutingModel<'s> {
         let mut routes = Vec::new();
         for (route, listeners) in &self.routes {
             let is_for_host = request.is_none_or(|request| is_for(route, &request.host));
@@ -154,7 +155,7 @@ impl<'a> Entrance<'a> {
             }
         }
         routes.dedup_by_key(|route| &route.key);
-        let mut served = Served::new(routes, self.profile, reader, self.profiles, around);
+        let mut served = RoutingModel::new(routes, self.profile, reader, self.profiles, around);
         let listener = request.and_then(|request| self.closest_listener(request));
         served.listener = self
             .gateway
@@ -264,7 +265,9 @@ fn of_class(
         match Record::of(ingress).map(|record| record.proxy) {
             Some(Some(recorded)) => evidence.recorded = profiles.named(&recorded),
             Some(None) => {
-                evidence.adopted = evidence.adopted.or(Meaning::of(ingress, profiles).proxy)
+                evidence.adopted = evidence
+                    .adopted
+                    .or(ParsedObject::of(ingress, profiles).proxy)
             }
             None => {}
         }

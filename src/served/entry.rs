@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::path::with_regex;
-use super::{Meaning, Profile, Reader, Request, Test, http_route, ingress};
+use super::{ParsedObject, PathTest, Profile, Reader, Request, http_route, ingress};
 use crate::api::gateway::Rule;
 use crate::api::{Key, Object, PathType, Port, annotation};
 use crate::model::Mount;
@@ -23,7 +23,7 @@ pub struct Entry {
     /// It is an Ingress's default back end.
     pub is_default: bool,
     /// How the proxy compares the path.
-    pub test: Test,
+    pub test: PathTest,
     pub conditions: Vec<Condition>,
     /// Of the entries that match, the one with the greatest gets the request.
     pub rank: [i64; 3],
@@ -53,13 +53,13 @@ pub struct Share {
 /// Something that a match asks of a request, besides its path.
 #[derive(Clone)]
 pub struct Condition {
-    pub part: Part,
+    pub part: RequestPart,
     pub value: String,
     pub is_regex: bool,
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Part {
+pub enum RequestPart {
     Method,
     Header(String),
     Query(String),
@@ -69,12 +69,12 @@ impl Entry {
     /// All of an Ingress's or an HTTPRoute's entries, as this proxy reads them.
     pub fn all_of(
         object: &Arc<Object>,
-        meaning: &Meaning,
+        parsed: &ParsedObject,
         profile: &'static Profile,
         reader: &Reader,
     ) -> Vec<Self> {
-        let mut entries = ingress::entries(object, meaning, profile);
-        entries.extend(http_route::entries(object, meaning, profile));
+        let mut entries = ingress::entries(object, parsed, profile);
+        entries.extend(http_route::entries(object, parsed, profile));
         for entry in &mut entries {
             (reader.read)(entry);
             if entry.is_default {
@@ -92,9 +92,9 @@ impl Entry {
         path_type: Option<PathType>,
     ) -> Self {
         let test = match path_type {
-            Some(PathType::Exact) => Test::Exact(path.into()),
-            Some(_) => Test::Segments(path.into()),
-            None => Test::Text(path.into()),
+            Some(PathType::Exact) => PathTest::Exact(path.into()),
+            Some(_) => PathTest::Segments(path.into()),
+            None => PathTest::Text(path.into()),
         };
         Self {
             object: object.clone(),
@@ -200,7 +200,7 @@ impl Entry {
 }
 
 impl Condition {
-    pub fn exact(part: Part, value: &str) -> Self {
+    pub fn exact(part: RequestPart, value: &str) -> Self {
         Self {
             part,
             value: value.into(),
@@ -215,12 +215,12 @@ impl Condition {
             false => found == self.value,
         };
         match &self.part {
-            Part::Method => fits(&request.method),
-            Part::Header(name) => request
+            RequestPart::Method => fits(&request.method),
+            RequestPart::Header(name) => request
                 .headers
                 .iter()
                 .any(|(key, value)| key.eq_ignore_ascii_case(name) && fits(value)),
-            Part::Query(name) => {
+            RequestPart::Query(name) => {
                 let mut pairs = request
                     .query
                     .split('&')
@@ -235,9 +235,9 @@ impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (value, is) = (&self.value, if self.is_regex { "~" } else { "=" });
         match &self.part {
-            Part::Method => write!(f, "the method {value}"),
-            Part::Header(name) => write!(f, "the header {name}{is}{value}"),
-            Part::Query(name) => write!(f, "the query {name}{is}{value}"),
+            RequestPart::Method => write!(f, "the method {value}"),
+            RequestPart::Header(name) => write!(f, "the header {name}{is}{value}"),
+            RequestPart::Query(name) => write!(f, "the query {name}{is}{value}"),
         }
     }
 }

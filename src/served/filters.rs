@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Step, Surroundings};
+use super::{Check, Surroundings};
 use crate::api::{Id, Key, Kind};
 use crate::model::{PathRule, Problem};
-use crate::policy::{Fields, Guards};
+use crate::policy::{Fields, Guarding};
 
 /// How one proxy names and finds its filters.
 pub struct FilterSyntax {
@@ -41,13 +41,13 @@ pub struct Filter {
 /// What a filter does, with all those that it chains.
 #[derive(Clone, Default)]
 pub struct FilterEffect {
-    pub sight: Sight,
-    pub steps: Vec<Step>,
+    pub visibility: Visibility,
+    pub steps: Vec<Check>,
     pub path_rules: Vec<PathRule>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Sight {
+pub enum Visibility {
     #[default]
     Seen,
     /// It would be where the operator cannot look, or it cannot be read.
@@ -95,20 +95,20 @@ impl FilterEffect {
                 self.steps.push(step.clone());
             }
         }
-        self.sight = self.sight.max(next.sight);
+        self.visibility = self.visibility.max(next.visibility);
     }
 
     /// What cannot be seen may guard.
-    pub fn guards(&self) -> Guards {
-        let least = if self.sight == Sight::Seen {
-            Guards::No
+    pub fn guards(&self) -> Guarding {
+        let least = if self.visibility == Visibility::Seen {
+            Guarding::No
         } else {
-            Guards::Maybe
+            Guarding::Maybe
         };
         self.steps
             .iter()
             .map(|step| step.guards)
-            .fold(least, Guards::max)
+            .fold(least, Guarding::max)
     }
 
     /// The fields of a policy that would do the same kind of thing.

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::{Meaning, Profile, Profiles, Purpose, Sight, Surroundings};
+use super::{ParsedObject, Profile, Profiles, Purpose, Surroundings, Visibility};
 use crate::api::{Kind, Labels, Object, Text, annotation};
-use crate::policy::{Field, Fields, Guards};
+use crate::policy::{Field, Fields, Guarding};
 
 /// A guard or a limit that a request meets.
 #[derive(Clone)]
-pub struct Step {
+pub struct Check {
     /// `None` for a guard that a policy has no field for.
     pub field: Option<Field>,
-    pub guards: Guards,
+    pub guards: Guarding,
     pub setting: String,
     /// The annotation or the object.
     pub source: String,
@@ -20,12 +20,12 @@ pub struct Step {
 /// The guards and limits that a route has.
 #[derive(Default)]
 pub struct InForce {
-    pub steps: Vec<Step>,
+    pub steps: Vec<Check>,
     /// Something that the route refers to cannot be looked at, so it may have more.
     pub is_incomplete: bool,
 }
 
-impl Step {
+impl Check {
     pub fn of_field(field: Field, setting: impl Into<String>, source: impl ToString) -> Self {
         let setting = setting.into();
         Self {
@@ -36,7 +36,7 @@ impl Step {
         }
     }
 
-    pub fn other(guards: Guards, setting: impl Into<String>, source: impl ToString) -> Self {
+    pub fn other(guards: Guarding, setting: impl Into<String>, source: impl ToString) -> Self {
         Self {
             field: None,
             guards,
@@ -46,12 +46,12 @@ impl Step {
     }
 
     pub fn may_guard(&self) -> bool {
-        self.guards != Guards::No
+        self.guards != Guarding::No
     }
 
     /// Whether it is known to let most strangers in, as a list of every IPv4 address does.
     pub fn is_open_to_strangers(&self) -> bool {
-        self.field.is_some() && self.guards != Guards::Yes
+        self.field.is_some() && self.guards != Guarding::Yes
     }
 
     pub fn name(&self) -> &str {
@@ -60,23 +60,23 @@ impl Step {
 }
 
 /// Whether an annotation with this purpose guards. `filters` says the same of the filters that it may list.
-pub fn with_purpose(purpose: Purpose, value: &str, filters: Guards) -> Guards {
+pub fn with_purpose(purpose: Purpose, value: &str, filters: Guarding) -> Guarding {
     let value = value.trim();
     if is_off(value) {
-        return Guards::No;
+        return Guarding::No;
     }
     match purpose {
         Purpose::Policy(field) => field.guards_with(value),
-        Purpose::Guard => Guards::Yes,
+        Purpose::Guard => Guarding::Yes,
         Purpose::PrivateUnless(public)
             if annotation::items(value).any(|item| public.contains(&item)) =>
         {
-            Guards::No
+            Guarding::No
         }
-        Purpose::PrivateUnless(_) | Purpose::MayGuard => Guards::Maybe,
+        Purpose::PrivateUnless(_) | Purpose::MayGuard => Guarding::Maybe,
         Purpose::Filters => filters,
         Purpose::Script(script) => script.guards(value),
-        _ => Guards::No,
+        _ => Guarding::No,
     }
 }
 
@@ -87,14 +87,14 @@ fn is_off(value: &str) -> bool {
 }
 
 /// The same on one proxy, with no look at any filters.
-pub fn on_proxy(proxy: &Profile, key: &str, value: &str) -> Guards {
-    proxy.purpose_of(key).map_or(Guards::No, |purpose| {
-        with_purpose(purpose, value, Guards::Maybe)
+pub fn on_proxy(proxy: &Profile, key: &str, value: &str) -> Guarding {
+    proxy.purpose_of(key).map_or(Guarding::No, |purpose| {
+        with_purpose(purpose, value, Guarding::Maybe)
     })
 }
 
 /// The same on whichever proxy reads the annotation, even one that the operator has no folder for.
-pub fn on_any_proxy(profiles: Profiles, key: &str, value: &str, filters: Guards) -> Guards {
+pub fn on_any_proxy(profiles: Profiles, key: &str, value: &str, filters: Guarding) -> Guarding {
     let declared = profiles
         .purposes(key)
         .map(|purpose| with_purpose(purpose, value, filters));
@@ -105,7 +105,7 @@ pub fn on_any_proxy(profiles: Profiles, key: &str, value: &str, filters: Guards)
 }
 
 /// The steps that an object's annotations stand for on a proxy, apart from its filters.
-pub fn of_annotations(object: &Object, proxy: &Profile) -> Vec<Step> {
+pub fn of_annotations(object: &Object, proxy: &Profile) -> Vec<Check> {
     let mut steps = Vec::new();
     for (key, value) in &object.meta.annotations {
         match proxy.purpose_of(key) {
@@ -115,15 +115,15 @@ pub fn of_annotations(object: &Object, proxy: &Profile) -> Vec<Step> {
             Some(Purpose::Policy(field)) if !field.is_guard() && value.trim() == "0" => {}
             Some(Purpose::Policy(field)) => {
                 let setting = proxy.find(Purpose::NameOf(field), &object.meta.annotations);
-                steps.push(Step::of_field(
+                steps.push(Check::of_field(
                     field,
                     setting.map_or(value, |(_, name)| name).trim(),
                     key,
                 ));
             }
-            Some(purpose) => match with_purpose(purpose, value, Guards::No) {
-                Guards::No => {}
-                guards => steps.push(Step::other(guards, value, key)),
+            Some(purpose) => match with_purpose(purpose, value, Guarding::No) {
+                Guarding::No => {}
+                guards => steps.push(Check::other(guards, value, key)),
             },
         }
     }
@@ -131,7 +131,7 @@ pub fn of_annotations(object: &Object, proxy: &Profile) -> Vec<Step> {
 }
 
 /// The kinds of guard that one of our routes has. What cannot be looked at is taken to be as it was written.
-pub fn kinds_in_force(route: &Meaning, around: &dyn Surroundings) -> Fields {
+pub fn kinds_in_force(route: &ParsedObject, around: &dyn Surroundings) -> Fields {
     let mut in_force = InForce::default();
     if let Some(proxy) = route.proxy.or_else(|| route.proxy_of_class(around)) {
         in_force.steps = of_annotations(route.object, proxy);
@@ -142,11 +142,11 @@ pub fn kinds_in_force(route: &Meaning, around: &dyn Surroundings) -> Fields {
     let sure = in_force
         .steps
         .iter()
-        .filter(|step| step.guards == Guards::Yes);
+        .filter(|step| step.guards == Guarding::Yes);
     let mut kinds = Fields::from_iter(sure.filter_map(|step| step.field));
     // A proxy may have a policy's guard as a script, which says too little to tell its kind.
-    let is_our_script = |step: &Step| {
-        step.guards == Guards::Yes
+    let is_our_script = |step: &Check| {
+        step.guards == Guarding::Yes
             && route.record.annotations.contains(&step.source)
             && matches!(
                 route.proxy.and_then(|proxy| proxy.purpose_of(&step.source)),
@@ -163,7 +163,7 @@ impl InForce {
     /// Adds what these filters do. One that is missing counts as unseen, as the proxy then serves nothing.
     pub fn add_filters(&mut self, effects: Vec<super::FilterEffect>) {
         for effect in effects {
-            self.is_incomplete |= effect.sight != Sight::Seen;
+            self.is_incomplete |= effect.visibility != Visibility::Seen;
             self.steps.extend(effect.steps);
         }
     }
@@ -173,9 +173,9 @@ impl InForce {
 pub struct AskedGuards<'a>(Vec<(&'a String, &'a Text)>);
 
 impl<'a> AskedGuards<'a> {
-    pub fn by(annotations: &'a Labels, profiles: Profiles, filters: Guards) -> Self {
+    pub fn by(annotations: &'a Labels, profiles: Profiles, filters: Guarding) -> Self {
         let is_guard = |(key, value): &(&String, &Text)| {
-            on_any_proxy(profiles, key, value, filters) != Guards::No
+            on_any_proxy(profiles, key, value, filters) != Guarding::No
         };
         Self(annotations.iter().filter(is_guard).collect())
     }
@@ -185,7 +185,7 @@ impl<'a> AskedGuards<'a> {
     }
 
     /// The first of them, if `served` has none in force.
-    pub fn missing_on(&self, served: &Meaning) -> Option<&'a String> {
+    pub fn missing_on(&self, served: &ParsedObject) -> Option<&'a String> {
         let has_one = self
             .0
             .iter()
@@ -197,7 +197,7 @@ impl<'a> AskedGuards<'a> {
     }
 }
 
-fn is_in_force(key: &str, asked: &str, served: &Meaning) -> bool {
+fn is_in_force(key: &str, asked: &str, served: &ParsedObject) -> bool {
     let Some(value) = served.object.meta.annotations.get(key) else {
         return false;
     };
@@ -208,7 +208,7 @@ fn is_in_force(key: &str, asked: &str, served: &Meaning) -> bool {
             let listed = BTreeSet::from_iter(annotation::items(value));
             annotation::items(asked).all(|name| listed.contains(name))
         }
-        _ => on_proxy(proxy, key, value) != Guards::No,
+        _ => on_proxy(proxy, key, value) != Guarding::No,
     };
     // An unknown controller may read anything.
     (served.proxy.is_none() && served.object.kind == Kind::Ingress)

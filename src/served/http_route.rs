@@ -3,21 +3,23 @@
 use std::sync::Arc;
 
 use super::entry::Condition;
-use super::{End, Entry, Journey, Meaning, Part, Profile, Request, Share, Step, Test};
+use super::{
+    Check, End, Entry, Journey, ParsedObject, PathTest, Profile, Request, RequestPart, Share,
+};
 use crate::api::gateway::{Match, Rule};
 use crate::api::json::{items, text};
 use crate::api::{Key, Object, PathType};
 
 pub(super) fn entries(
     object: &Arc<Object>,
-    meaning: &Meaning,
+    parsed: &ParsedObject,
     profile: &'static Profile,
 ) -> Vec<Entry> {
     let mut entries = Vec::new();
     let Some(spec) = object.http_route() else {
         return entries;
     };
-    let (hosts, effects) = (meaning.hosts(), meaning.effects_of_mounts());
+    let (hosts, effects) = (parsed.hosts(), parsed.effects_of_mounts());
     let matches_everything = [Match::default()];
     for (rule_index, rule) in spec.rules.iter().enumerate() {
         let mount = effects.iter().find(|(mount, _)| mount.has_rule(rule));
@@ -76,18 +78,18 @@ fn conditions(matcher: &Match) -> Vec<Condition> {
         matcher
             .method
             .iter()
-            .map(|method| Condition::exact(Part::Method, method)),
+            .map(|method| Condition::exact(RequestPart::Method, method)),
     );
     for header in &matcher.headers {
         conditions.push(new(
-            Part::Header(header.name.clone()),
+            RequestPart::Header(header.name.clone()),
             &header.value,
             &header.r#type,
         ));
     }
     for query in matcher.other.get("queryParams").into_iter().flat_map(items) {
         conditions.push(new(
-            Part::Query(text(&query["name"]).into()),
+            RequestPart::Query(text(&query["name"]).into()),
             text(&query["value"]),
             text(&query["type"]),
         ));
@@ -103,12 +105,12 @@ pub fn read(entry: &mut Entry) {
         Some(_) => 0,
     };
     if entry.path_type.is_none() {
-        entry.test = Test::Regex(format!("^(?:{})$", entry.path));
+        entry.test = PathTest::Regex(format!("^(?:{})$", entry.path));
     }
     let weight = |condition: &Condition| match condition.part {
-        Part::Method => 10_000,
-        Part::Header(_) => 100,
-        Part::Query(_) => 1,
+        RequestPart::Method => 10_000,
+        RequestPart::Header(_) => 100,
+        RequestPart::Query(_) => 1,
     };
     entry.rank = [
         kind,
@@ -143,7 +145,7 @@ pub fn pass(
         if let Some((field, setting)) = filter.as_policy() {
             journey
                 .steps
-                .push(Step::of_field(field, setting, &entry.object));
+                .push(Check::of_field(field, setting, &entry.object));
         }
         if let Some(rewrite) = &filter.url_rewrite {
             if let Some(path) = &rewrite.path.replace_full_path {

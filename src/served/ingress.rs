@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
-use super::{Entry, Meaning, Profile, Share};
+use super::{Entry, ParsedObject, Profile, Share};
 use crate::api::{IngressBackend, IngressPath, Object};
 use crate::model::Mount;
 use crate::values::Host;
 
-pub fn entries(object: &Arc<Object>, meaning: &Meaning, profile: &'static Profile) -> Vec<Entry> {
+pub fn entries(
+    object: &Arc<Object>,
+    parsed: &ParsedObject,
+    profile: &'static Profile,
+) -> Vec<Entry> {
     let mut entries = Vec::new();
     let Some(spec) = object.ingress() else {
         return entries;
@@ -22,7 +26,7 @@ pub fn entries(object: &Arc<Object>, meaning: &Meaning, profile: &'static Profil
     };
     for rule in &spec.rules {
         let host = Host::stored(&rule.host);
-        let effect = meaning.effect_on_host(&rule.paths);
+        let effect = parsed.effect_on_host(&rule.paths);
         for path in &rule.paths {
             let path_type = if path.is_untyped() {
                 None
@@ -32,7 +36,7 @@ pub fn entries(object: &Arc<Object>, meaning: &Meaning, profile: &'static Profil
             entries.push(Entry {
                 hosts: vec![host.clone()],
                 shares: shares(&path.backend, object),
-                mount: mount_of(path, meaning),
+                mount: mount_of(path, parsed),
                 effect,
                 ..Entry::new(object, profile, path.text(), path_type)
             });
@@ -46,11 +50,11 @@ pub fn entries(object: &Arc<Object>, meaning: &Meaning, profile: &'static Profil
 }
 
 /// An Ingress of ours has one mount.
-fn mount_of(path: &IngressPath, meaning: &Meaning) -> Option<Mount> {
+fn mount_of(path: &IngressPath, parsed: &ParsedObject) -> Option<Mount> {
     if path.is_acme_challenge() {
         return None;
     }
-    meaning
+    parsed
         .record
         .mounts
         .first()

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::{
-    Entry, Meaning, Profile, Profiles, Purpose, Reader, Request, Share, Step, Surroundings, Table,
-    guards, path,
+    Check, Entry, ParsedObject, Profile, Profiles, Purpose, Reader, Request, Share, Surroundings,
+    Table, guards, path,
 };
 use crate::api::{Key, Object};
 use crate::values::Host;
 
 pub struct Journey {
-    pub steps: Vec<Step>,
+    pub steps: Vec<Check>,
     /// As the back end gets it.
     pub path: String,
     pub end: End,
@@ -35,7 +35,7 @@ pub enum End {
 }
 
 /// A table, with all that it takes to follow a request to its end.
-pub struct Served<'a> {
+pub struct RoutingModel<'a> {
     pub table: Table,
     pub around: &'a dyn Surroundings,
     pub(super) listener: Option<(Key, Option<String>)>,
@@ -43,7 +43,7 @@ pub struct Served<'a> {
     pub(super) routes: Vec<Arc<Object>>,
 }
 
-impl<'a> Served<'a> {
+impl<'a> RoutingModel<'a> {
     /// `reader` is the profile's own, or its twin's.
     pub fn new(
         routes: Vec<&Object>,
@@ -55,7 +55,7 @@ impl<'a> Served<'a> {
         let routes = Vec::from_iter(routes.into_iter().cloned().map(Arc::new));
         let mut table = Table::new(reader);
         for route in &routes {
-            let entries = Entry::all_of(route, &Meaning::of(route, profiles), profile, reader);
+            let entries = Entry::all_of(route, &ParsedObject::of(route, profiles), profile, reader);
             table.insert(
                 route,
                 &route.hosts(),

@@ -1,6 +1,6 @@
 //! The annotations that a proxy reads, and what each is for.
 
-use crate::policy::{Field, Guards};
+use crate::policy::{Field, Guarding};
 
 /// A purpose, some domains, and patterns for names in each. The first match counts.
 pub struct Keys(
@@ -136,20 +136,20 @@ impl Script {
             .filter(|statement| !statement.is_empty())
     }
 
-    pub(super) fn guards(&self, text: &str) -> Guards {
+    pub(super) fn guards(&self, text: &str) -> Guarding {
         self.statements(text)
             .map(|statement| self.statement_guards(&statement))
             .max()
             .unwrap_or_default()
     }
 
-    fn statement_guards(&self, statement: &str) -> Guards {
+    fn statement_guards(&self, statement: &str) -> Guarding {
         if starts_as(statement, self.guards) {
-            Guards::Yes
+            Guarding::Yes
         } else if starts_as(statement, self.harmless) || starts_as(statement, self.rewrites) {
-            Guards::No
+            Guarding::No
         } else {
-            Guards::Maybe
+            Guarding::Maybe
         }
     }
 }

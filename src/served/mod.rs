@@ -15,7 +15,7 @@ mod ingress;
 mod journey;
 mod keys;
 pub mod listener;
-mod meaning;
+mod parsed_object;
 pub mod path;
 mod profile;
 mod profiles;
@@ -27,19 +27,19 @@ mod tables;
 
 pub use class::ClassEvidence;
 pub use entrance::Entrance;
-pub use entry::{Condition as RequestCondition, Entry, Part, Share};
-pub use filters::{Filter, FilterEffect, FilterSyntax, Filters, Sight};
-pub use guards::Step;
-pub use journey::{End, Journey, Served};
+pub use entry::{Condition as RequestCondition, Entry, RequestPart, Share};
+pub use filters::{Filter, FilterEffect, FilterSyntax, Filters, Visibility};
+pub use guards::Check;
+pub use journey::{End, Journey, RoutingModel};
 pub use keys::{Keys, Purpose, Script, fits};
-pub use meaning::Meaning;
-pub use path::{Test, encode};
+pub use parsed_object::ParsedObject;
+pub use path::{PathTest, encode};
 pub use profile::{
-    ExternalNames, Features, HostSharing, MatchOrder, Matching, OlderThan, Profile, Threat,
+    ExternalNames, Features, HostSharing, MatchOrder, Matching, OlderThan, Profile, RespellTrigger,
 };
 pub use profiles::Profiles;
 pub use reader::{Edit, FirstSteps, Mark, Reader};
 pub use request::Request;
 pub use surroundings::{Listed, Lookup, Surroundings};
 pub use table::{Contest, Loss, Table};
-pub use tables::{Listening, Loaded, Proxies, Tables};
+pub use tables::{ListenerId, LoadedRoute, Proxies, Tables};

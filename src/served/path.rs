@@ -9,7 +9,7 @@ use regex_lite::Regex;
 
 /// How a path is compared.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Test {
+pub enum PathTest {
     Exact(String),
     /// The path itself, and all below it.
     Segments(String),
@@ -19,7 +19,7 @@ pub enum Test {
     Regex(String),
 }
 
-impl Test {
+impl PathTest {
     /// A text that each path that passes starts with, give or take its case. That still holds if the proxy comes to
     /// take a plain path for a regex.
     pub fn plain_start(&self) -> &str {
@@ -56,7 +56,7 @@ impl Test {
     }
 }
 
-impl fmt::Display for Test {
+impl fmt::Display for PathTest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Exact(path) => write!(f, "exactly {path}"),

@@ -90,7 +90,7 @@ pub struct Matching {
     /// Prefix has to leave it out.
     pub exact_ties_with_prefix: bool,
     /// For a route below the root that is written as one path: the neighbours for which it would have to be respelt.
-    pub threats: fn(&IngressPath, &Mount) -> Vec<Threat>,
+    pub respell_triggers: fn(&IngressPath, &Mount) -> Vec<RespellTrigger>,
     /// A longer path wins, even on a less specific host.
     pub ranks_paths_before_hosts: bool,
     /// Whether a match on a method or a header at this mount beats a longer path that has none.
@@ -141,7 +141,7 @@ impl MatchOrder {
 }
 
 /// A route that may come to a host.
-pub enum Threat {
+pub enum RespellTrigger {
     Prefix(String),
     /// A Prefix that goes through the gateway.
     RewrittenPrefix(String),
@@ -149,7 +149,7 @@ pub enum Threat {
     AnyRegex,
 }
 
-impl Threat {
+impl RespellTrigger {
     /// For a proxy that tries a path with no type only after every Prefix.
     pub fn for_untyped(path: &IngressPath, mount: &Mount) -> Vec<Self> {
         mount
@@ -184,7 +184,7 @@ impl Matching {
         is_plain: |_| true,
         serves_classless: false,
         exact_ties_with_prefix: false,
-        threats: |_, _| Vec::new(),
+        respell_triggers: |_, _| Vec::new(),
         ranks_paths_before_hosts: false,
         conditions_outrank_paths: |_| false,
         to_outrank: |_, _, all| all,

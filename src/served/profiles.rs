@@ -2,8 +2,8 @@
 
 use super::keys::fits;
 use super::{FilterSyntax, Profile, Purpose};
-use crate::api::{Kind, Labels, Role, Text};
-use crate::policy::Guards;
+use crate::api::{Kind, KindRole, Labels, Text};
+use crate::policy::Guarding;
 
 /// Every proxy's profile. The stages that come before `proxy/` are handed this.
 #[derive(Clone, Copy)]
@@ -13,7 +13,7 @@ pub struct Profiles {
     /// Every kind that the operator knows, the proxies' own among them, in order.
     pub kinds: &'static [Kind],
     /// Whether an annotation guards on a controller that has no folder. `None` unless it is known to be for one.
-    pub guess_guard: fn(&str, &str) -> Option<Guards>,
+    pub guess_guard: fn(&str, &str) -> Option<Guarding>,
 }
 
 impl Profiles {
@@ -37,7 +37,7 @@ impl Profiles {
         }
     }
 
-    pub fn kinds_with(self, role: Role) -> impl Iterator<Item = Kind> {
+    pub fn kinds_with(self, role: KindRole) -> impl Iterator<Item = Kind> {
         self.kinds
             .iter()
             .copied()

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::guards::InForce;
-use super::{End, Entry, Journey, Meaning, Request, Surroundings, http_route, path};
+use super::{End, Entry, Journey, ParsedObject, Request, Surroundings, http_route, path};
 use crate::api::{Id, Object};
 use crate::model::Support;
 use crate::policy::Field;
@@ -48,7 +48,7 @@ pub struct Reader {
     /// The order in which it applies the fields that annotations and attached policies set.
     pub order: &'static [Field],
     /// Adds the guards and limits that a route has from other objects, such as its filters.
-    pub guards_beside: fn(&Meaning, &dyn Surroundings, &mut InForce),
+    pub guards_beside: fn(&ParsedObject, &dyn Surroundings, &mut InForce),
     /// It passes on the path that was sent, and not the one that it matched, unless `pass` says otherwise.
     pub passes_on_as_sent: bool,
     /// Takes a request through an entry's filters, its rewrite and its redirect.
@@ -59,7 +59,7 @@ pub struct Reader {
     pub twin: Option<(&'static str, &'static Reader)>,
 
     /// What one of our Ingresses needs, besides its filters and its Service.
-    pub needs: fn(&Meaning) -> Vec<Support>,
+    pub needs: fn(&ParsedObject) -> Vec<Support>,
     /// The host and path of each of an Ingress's entries that its webhook lets no other Ingress have.
     pub exclusive_paths: fn(&Object) -> Vec<(String, String)>,
     /// Respells an Ingress so that it means the same, and has no such paths.
@@ -67,7 +67,7 @@ pub struct Reader {
     /// The writes of an edit that have to come before all others.
     pub first_steps: fn(&Edit) -> FirstSteps,
     /// What the proxy's own code has to know of an Ingress of ours when it spells other FunctionIngresses' routes.
-    pub marks: fn(&Meaning) -> Vec<Mark>,
+    pub marks: fn(&ParsedObject) -> Vec<Mark>,
 }
 
 /// One FunctionIngress's Ingresses that are about to change.
@@ -75,8 +75,8 @@ pub struct Edit<'a> {
     /// All that exist.
     pub present: &'a [Object],
     /// Each that is to be created or updated: as it is, and as it will be.
-    pub written: Vec<(Option<Meaning<'a>>, Meaning<'a>)>,
-    pub deleted: Vec<Meaning<'a>>,
+    pub written: Vec<(Option<ParsedObject<'a>>, ParsedObject<'a>)>,
+    pub deleted: Vec<ParsedObject<'a>>,
 }
 
 #[derive(Clone, Default)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::index::Index;
-use super::{Entry, Reader, Request, Surroundings, Test};
+use super::{Entry, PathTest, Reader, Request, Surroundings};
 use crate::api::Object;
 use crate::values::Host;
 
@@ -203,7 +203,7 @@ impl Table {
         closer_host: Option<&Host>,
     ) -> Option<Loss> {
         let passes = match (&entry.test, &request.stands_for) {
-            (Test::Regex(_), Some(mount)) => Some(entry.is_meant_for(mount)),
+            (PathTest::Regex(_), Some(mount)) => Some(entry.is_meant_for(mount)),
             (test, _) => test.passes(path),
         };
         match passes {

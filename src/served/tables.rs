@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Entry, Meaning, Part, Profile, Profiles, Request, Table};
+use super::{Entry, ParsedObject, Profile, Profiles, Request, RequestPart, Table};
 use crate::api::{Kind, Object};
 use crate::model::{Conditions, Location, METHODS};
 use crate::values::Host;
@@ -15,11 +15,11 @@ pub struct Proxies {
 }
 
 /// An entry point, and one of its listeners or all that are not named elsewhere.
-pub type Listening = (String, String);
+pub type ListenerId = (String, String);
 
 /// One Ingress or HTTPRoute, as the proxy of each place that it is on reads it.
 #[derive(Clone)]
-pub struct Loaded {
+pub struct LoadedRoute {
     pub object: Arc<Object>,
     hosts: Vec<Host>,
     on: Vec<Reading>,
@@ -28,13 +28,13 @@ pub struct Loaded {
 /// The entries that the proxy of one place makes of an object.
 #[derive(Clone)]
 struct Reading {
-    place: Listening,
+    place: ListenerId,
     proxy: &'static Profile,
     entries: Arc<[Arc<Entry>]>,
 }
 
 #[derive(Clone, Default)]
-pub struct Tables(BTreeMap<Listening, (&'static Profile, Table)>);
+pub struct Tables(BTreeMap<ListenerId, (&'static Profile, Table)>);
 
 impl Proxies {
     pub fn new(profiles: Profiles) -> Self {
@@ -51,29 +51,29 @@ impl Proxies {
         }
     }
 
-    fn at(&self, entry_point: &str, meaning: &Meaning) -> &'static Profile {
+    fn at(&self, entry_point: &str, parsed: &ParsedObject) -> &'static Profile {
         let known = self.by_entry_point.get(entry_point).copied().flatten();
         known
-            .or(meaning.proxy)
-            .unwrap_or(self.profiles.unknown_of(meaning.object.kind))
+            .or(parsed.proxy)
+            .unwrap_or(self.profiles.unknown_of(parsed.object.kind))
     }
 }
 
-impl Loaded {
-    pub fn of(object: Arc<Object>, meaning: &Meaning, proxies: &Proxies) -> Self {
-        Self::with(object, meaning, proxies, |_| {})
+impl LoadedRoute {
+    pub fn of(object: Arc<Object>, parsed: &ParsedObject, proxies: &Proxies) -> Self {
+        Self::with(object, parsed, proxies, |_| {})
     }
 
     /// `adjust` can change each entry.
     pub fn with(
         object: Arc<Object>,
-        meaning: &Meaning,
+        parsed: &ParsedObject,
         proxies: &Proxies,
         adjust: impl Fn(&mut Entry),
     ) -> Self {
         let mut places = Vec::new();
         if object.kind == Kind::Ingress {
-            places.push((meaning.class().to_owned(), String::new()));
+            places.push((parsed.class().to_owned(), String::new()));
         }
         for parent in object
             .http_route()
@@ -88,11 +88,11 @@ impl Loaded {
         }
         let mut on: Vec<Reading> = Vec::new();
         for place in places {
-            let proxy = proxies.at(&place.0, meaning);
+            let proxy = proxies.at(&place.0, parsed);
             let entries = match on.iter().find(|other| other.proxy.name == proxy.name) {
                 Some(reading) => reading.entries.clone(),
                 None => {
-                    let mut entries = Entry::all_of(&object, meaning, proxy, proxy.reader);
+                    let mut entries = Entry::all_of(&object, parsed, proxy, proxy.reader);
                     entries.iter_mut().for_each(&adjust);
                     entries.into_iter().map(Arc::new).collect()
                 }
@@ -129,7 +129,7 @@ impl Loaded {
     pub fn methods(&self) -> impl Iterator<Item = String> {
         let conditions = self.entries().flat_map(|entry| &entry.conditions);
         conditions
-            .filter(|condition| condition.part == Part::Method)
+            .filter(|condition| condition.part == RequestPart::Method)
             .map(|condition| condition.value.clone())
     }
 
@@ -140,7 +140,7 @@ impl Loaded {
 
 impl Tables {
     /// Every place has to be known before the first route is inserted, since a route on all listeners is in each table.
-    pub fn add_places<'a>(&mut self, routes: impl IntoIterator<Item = &'a Loaded>) {
+    pub fn add_places<'a>(&mut self, routes: impl IntoIterator<Item = &'a LoadedRoute>) {
         for Reading { place, proxy, .. } in routes.into_iter().flat_map(|route| &route.on) {
             if !self.0.contains_key(place) {
                 self.0
@@ -149,19 +149,19 @@ impl Tables {
         }
     }
 
-    pub fn insert(&mut self, route: &Loaded) {
+    pub fn insert(&mut self, route: &LoadedRoute) {
         self.for_each_of(route, |table, entries| {
             table.insert(&route.object, &route.hosts, entries)
         });
     }
 
-    pub fn remove(&mut self, route: &Loaded) {
+    pub fn remove(&mut self, route: &LoadedRoute) {
         self.for_each_of(route, |table, entries| {
             table.remove(&route.object, &route.hosts, entries)
         });
     }
 
-    fn for_each_of(&mut self, route: &Loaded, change: impl Fn(&mut Table, &[Arc<Entry>])) {
+    fn for_each_of(&mut self, route: &LoadedRoute, change: impl Fn(&mut Table, &[Arc<Entry>])) {
         for ((entry_point, listener), (_, table)) in &mut self.0 {
             let is_there = |reading: &&Reading| {
                 let (its_entry_point, its_listener) = &reading.place;
@@ -175,7 +175,7 @@ impl Tables {
     }
 
     /// The entries that may get a sample.
-    pub fn route(&self, place: &Listening, sample: &Request) -> Vec<Arc<Entry>> {
+    pub fn route(&self, place: &ListenerId, sample: &Request) -> Vec<Arc<Entry>> {
         self.0
             .get(place)
             .map(|(_, table)| table.route(sample, None))
@@ -183,22 +183,22 @@ impl Tables {
     }
 
     /// Two hosts with the same digests route each path alike.
-    pub fn digests(&self, place: &Listening, host: &Host) -> Vec<u64> {
+    pub fn digests(&self, place: &ListenerId, host: &Host) -> Vec<u64> {
         self.0
             .get(place)
             .map(|(_, table)| table.digests(host))
             .unwrap_or_default()
     }
 
-    pub fn ignores_case(&self, place: &Listening) -> bool {
+    pub fn ignores_case(&self, place: &ListenerId) -> bool {
         self.0
             .get(place)
             .is_some_and(|(proxy, _)| proxy.matching.ignores_case)
     }
 
     /// The places where a route at this location is served.
-    pub fn around(&self, at: &Location) -> Vec<&Listening> {
-        let is_there = |(entry_point, listener): &&Listening| {
+    pub fn around(&self, at: &Location) -> Vec<&ListenerId> {
+        let is_there = |(entry_point, listener): &&ListenerId| {
             *entry_point == at.entry_point && (at.listener.is_empty() || at.listener == *listener)
         };
         self.0.keys().filter(is_there).collect()

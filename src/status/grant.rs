@@ -6,21 +6,22 @@ use serde_json::Value;
 use super::conditions::{self, some_of};
 use super::words;
 use crate::api::Object;
-use crate::api::domain_grant::Status;
+use crate::api::domain_grant::DomainGrantStatus;
 use crate::api::function_ingress::READY;
 use crate::api::json::to_json;
 use crate::model::{Grant, Outcome, Reason};
 use crate::served::Profiles;
 
 pub fn settle(object: &Object, grant: &Grant, profiles: Profiles, now: Timestamp) -> Value {
-    let old: Status = serde::Deserialize::deserialize(object.own_status()).unwrap_or_default();
+    let old: DomainGrantStatus =
+        serde::Deserialize::deserialize(object.own_status()).unwrap_or_default();
     let outcome = outcome(grant, profiles);
     let ready = vec![
         (READY, Some(conditions::ready(outcome.clone()))),
         conditions::stalled(Some(&outcome)),
     ];
     let generation = object.meta.generation;
-    to_json(Status {
+    to_json(DomainGrantStatus {
         observed_generation: Some(generation),
         namespaces: Some(some_of(&grant.namespaces, ",")),
         domains: Some(some_of(&grant.domains, ",")),

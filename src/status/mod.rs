@@ -8,16 +8,18 @@ mod words;
 use k8s_openapi::jiff::Timestamp;
 
 use self::conditions::Said;
-use crate::api::function_ingress::{EDITED, READY, ResourceRef, SPEC_INTACT, Status};
+use crate::api::function_ingress::{
+    EDITED, FunctionIngressStatus, READY, ResourceRef, SPEC_INTACT,
+};
 use crate::api::{Capabilities, Key, Object};
-use crate::model::{CertificateState, Deployed, Outcome, Reason, Record, Report};
+use crate::model::{CertificateState, DeployedFunctions, Outcome, Reason, Record, Report};
 use crate::values::Host;
 
 pub use conditions::some_of;
 pub use grant::{outcome as outcome_of_grant, settle as of_grant};
 pub use set::settle as of_set;
 
-fn functions(Deployed { missing, unseen }: &Deployed) -> Said {
+fn functions(DeployedFunctions { missing, unseen }: &DeployedFunctions) -> Said {
     let (status, reason, message) = if !missing.is_empty() {
         (
             "False",
@@ -77,12 +79,12 @@ fn spec_intact(report: &Report) -> Option<Said> {
     is_needed.then(|| ["True".into(), EDITED.into(), message.into()])
 }
 
-pub fn current(function_ingress: &Object) -> Status {
+pub fn current(function_ingress: &Object) -> FunctionIngressStatus {
     serde::Deserialize::deserialize(function_ingress.own_status()).unwrap_or_default()
 }
 
 /// The outcome that a status holds.
-pub fn outcome_in(status: &Status) -> Option<Outcome> {
+pub fn outcome_in(status: &FunctionIngressStatus) -> Option<Outcome> {
     let ready = status
         .conditions
         .iter()
@@ -102,7 +104,7 @@ pub fn settle(
     owned: &[Object],
     capabilities: &Capabilities,
     now: Timestamp,
-) -> Status {
+) -> FunctionIngressStatus {
     let old = current(function_ingress);
     let generation = function_ingress.meta.generation;
     let outcome = report.outcome();
@@ -145,7 +147,7 @@ pub fn settle(
     // While the last good objects serve, so does the URL that was theirs.
     let is_served = owned.iter().any(|object| object.kind.is_route());
     let is_written = outcome.reason != Reason::WriteFailed;
-    Status {
+    FunctionIngressStatus {
         observed_generation: Some(generation),
         schema_version: old.schema_version,
         url: report

@@ -7,7 +7,7 @@ use super::conditions::{self, Said};
 use super::words;
 use crate::api::Object;
 use crate::api::function_ingress::READY;
-use crate::api::function_ingress_set::Status;
+use crate::api::function_ingress_set::FunctionIngressSetStatus;
 use crate::api::json::to_json;
 use crate::model::{Member, Outcome, Problem, Reason};
 
@@ -18,7 +18,8 @@ pub fn settle<'a>(
     members: impl Iterator<Item = (&'a str, &'a Member)> + Clone,
     now: Timestamp,
 ) -> Value {
-    let old: Status = serde::Deserialize::deserialize(object.own_status()).unwrap_or_default();
+    let old: FunctionIngressSetStatus =
+        serde::Deserialize::deserialize(object.own_status()).unwrap_or_default();
     let count =
         |counts: fn(&Member) -> bool| members.clone().filter(|(_, member)| counts(member)).count();
     let (all, ready) = (
@@ -38,7 +39,7 @@ pub fn settle<'a>(
         generation,
         now,
     );
-    to_json(Status {
+    to_json(FunctionIngressSetStatus {
         observed_generation: Some(generation),
         functions: all.try_into().ok(),
         ready_functions: ready.try_into().ok(),

@@ -3,23 +3,23 @@
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::sim::{Sim, annotations, key, yaml};
+use super::fake_cluster::{FakeCluster, annotations, key, yaml};
 use crate::api::json::to_json;
 use crate::api::{Kind, Status};
 use crate::status;
 
-fn tls(sim: &Sim, name: &str) -> Value {
-    let mut asking = annotations(&sim.ingress(name));
+fn tls(fake: &FakeCluster, name: &str) -> Value {
+    let mut asking = annotations(&fake.ingress(name));
     asking
         .as_object_mut()
         .unwrap()
         .retain(|key, _| key.starts_with("cert-manager.io/"));
-    json!([sim.ingress(name)["spec"]["tls"], asking])
+    json!([fake.ingress(name)["spec"]["tls"], asking])
 }
 
 #[test]
 fn each_way_to_a_certificate_leaves_just_its_own_annotations() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let entry = "[{hosts: [a.b], secretName: a.b-cert}]";
     for (spec, expected) in [
         (
@@ -50,26 +50,26 @@ fn each_way_to_a_certificate_leaves_just_its_own_annotations() {
             "[[{hosts: [a.b]}], {}]".into(),
         ),
     ] {
-        sim.apply(
+        fake.apply(
             "api",
             &format!("{{domain: a.b, function: f, tls: {{{spec}}}}}"),
         );
-        assert_eq!(tls(&sim, "api"), yaml(&expected), "{spec}");
+        assert_eq!(tls(&fake, "api"), yaml(&expected), "{spec}");
     }
-    sim.annotated(
+    fake.annotated(
         "api",
         "cert-manager.io/cluster-issuer: mine",
         "{domain: a.b, function: f, tls: {enabled: true, issuerRef: {name: ca}}}",
     );
     assert_eq!(
-        tls(&sim, "api")[1],
+        tls(&fake, "api")[1],
         yaml("cert-manager.io/cluster-issuer: mine")
     );
 }
 
 #[test]
 fn every_domain_gets_a_valid_secret_name() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let longest = format!("{0}.{0}.{0}.{1}", "a".repeat(63), "b".repeat(61));
     let derived = format!("{}-3d7cfd0243", "a".repeat(52));
     for (domain, name) in [
@@ -77,84 +77,86 @@ fn every_domain_gets_a_valid_secret_name() {
         ("", "api-cert"),
         (&longest, &derived),
     ] {
-        sim.apply(
+        fake.apply(
             "api",
             &format!("{{domain: '{domain}', function: f, tls: {{enabled: true}}}}"),
         );
-        assert_eq!(tls(&sim, "api")[0][0]["secretName"], name);
+        assert_eq!(tls(&fake, "api")[0][0]["secretName"], name);
     }
 }
 
 #[test]
 fn exactly_one_ingress_asks_for_all_who_share_a_secret_and_another_takes_over() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let shared = "tls: {enabled: true, issuerRef: {name: ca}}";
-    sim.apply(
+    fake.apply(
         "first",
         &format!("{{domain: a.b, function: f, routes: [{{path: /x, function: x}}], {shared}}}"),
     );
-    sim.apply(
+    fake.apply(
         "second",
         &format!("{{domain: a.b, aliases: [c.d], path: /b, function: f, {shared}}}"),
     );
-    let askers = |sim: &Sim| {
-        sim.all(Kind::Ingress)
+    let askers = |fake: &FakeCluster| {
+        fake.all(Kind::Ingress)
             .iter()
             .filter(|ingress| annotations(ingress).get("cert-manager.io/issuer").is_some())
             .count()
     };
     let asking =
         yaml("[[{hosts: [a.b, c.d], secretName: a.b-cert}], {cert-manager.io/issuer: ca}]");
-    assert_eq!((askers(&sim), tls(&sim, "first")), (1, asking.clone()));
-    sim.delete("first");
-    assert_eq!((askers(&sim), tls(&sim, "second")), (1, asking));
+    assert_eq!((askers(&fake), tls(&fake, "first")), (1, asking.clone()));
+    fake.delete("first");
+    assert_eq!((askers(&fake), tls(&fake, "second")), (1, asking));
 }
 
 #[test]
 fn key_vault_tls_is_what_aks_would_write() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let managed = "kubernetes.azure.com/tls-cert-keyvault-managed: 'true'";
     let spec = "{domain: z.b, aliases: [a.b], function: f}";
-    sim.annotated("api", managed, spec);
+    fake.annotated("api", managed, spec);
     assert_eq!(
-        sim.warnings("api"),
+        fake.warnings("api"),
         ["kubernetes.azure.com/tls-cert-keyvault-managed does nothing alone"]
     );
     let both = format!(
         "{managed}\nkubernetes.azure.com/tls-cert-keyvault-uri: https://vault.example/certificates/a"
     );
-    sim.annotated("api", &both, spec);
+    fake.annotated("api", &both, spec);
     assert_eq!(
-        tls(&sim, "api"),
+        tls(&fake, "api"),
         yaml("[[{hosts: [z.b, a.b], secretName: keyvault-api}], {}]")
     );
-    sim.annotated(&"a".repeat(253), &both, "{domain: c.d, function: f}");
+    fake.annotated(&"a".repeat(253), &both, "{domain: c.d, function: f}");
     assert_eq!(
-        tls(&sim, &"a".repeat(253))[0][0]["secretName"],
+        tls(&fake, &"a".repeat(253))[0][0]["secretName"],
         format!("keyvault-{}", "a".repeat(244))
     );
 }
 
 #[test]
 fn certificate_ready_mirrors_the_certificate_and_conditions_keep_their_time() {
-    let mut sim = Sim::new();
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply(
         "api",
         "{domain: a.b, function: f, tls: {enabled: true, issuerRef: {name: ca}}}",
     );
-    let conditions = |sim: &mut Sim, second| {
+    let conditions = |fake: &mut FakeCluster, second| {
         let (subject, owned) = (
-            sim.cluster.get(Kind::FunctionIngress, &key("api")).unwrap(),
-            sim.cluster.owned_by(&key("api")),
+            fake.cluster
+                .get(Kind::FunctionIngress, &key("api"))
+                .unwrap(),
+            fake.cluster.owned_by(&key("api")),
         );
         let status = to_json(status::settle(
             &subject,
-            sim.report("api"),
+            fake.report("api"),
             &owned,
-            sim.cluster.capabilities(),
+            fake.cluster.capabilities(),
             Timestamp::from_second(second).unwrap(),
         ));
-        sim.edit(Kind::FunctionIngress, "api", |object| {
+        fake.edit(Kind::FunctionIngress, "api", |object| {
             object.status = Status::Own(status.clone())
         });
         let brief = |found: &Value| {
@@ -173,16 +175,16 @@ fn certificate_ready_mirrors_the_certificate_and_conditions_keep_their_time() {
             .collect::<Value>()
     };
     assert_eq!(
-        conditions(&mut sim, 1),
+        conditions(&mut fake, 1),
         yaml("[[Ready, 'True', Reconciled, 01Z], [CertificateReady, Unknown, Pending, 01Z]]")
     );
-    sim.put(
+    fake.put(
         Kind::Certificate,
         "a.b-cert",
         yaml("status: {conditions: [{type: Ready, status: 'False', reason: Failed, message: no luck}]}"),
     );
     assert_eq!(
-        conditions(&mut sim, 2),
+        conditions(&mut fake, 2),
         yaml("[[Ready, 'True', Reconciled, 01Z], [CertificateReady, 'False', Failed, 02Z]]")
     );
 }

@@ -1,11 +1,11 @@
 //! Two FunctionIngresses that want one path.
 
-use crate::cluster::Next;
+use crate::cluster::NextRun;
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::sim::{Sim, annotations, key, paths, yaml};
+use super::fake_cluster::{FakeCluster, annotations, key, paths, yaml};
 use crate::api::Kind;
 use crate::model::Reason;
 
@@ -15,43 +15,43 @@ fn at(path: &str) -> String {
 
 #[test]
 fn the_older_gets_a_free_path_and_the_other_takes_over_when_it_goes() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     for (name, path) in [
         ("z/old", "/a"),
         ("b/young", "/a/(.*)"),
         ("a/youngest", "/a/"),
     ] {
-        sim.insert(
+        fake.insert(
             Kind::FunctionIngress,
             name,
             json!({"spec": yaml(&at(path))}),
         );
     }
-    sim.settle();
-    sim.assert_ready("z/old");
-    sim.assert_outcome(
+    fake.settle();
+    fake.assert_ready("z/old");
+    fake.assert_outcome(
         "b/young",
         Reason::RouteConflict,
         "FunctionIngress z/old already has a.b/a on nginx",
     );
-    assert_eq!(sim.ingress("b/young"), Value::Null);
-    sim.delete("z/old");
-    sim.assert_ready("b/young");
-    sim.assert_outcome("a/youngest", Reason::RouteConflict, "b/young");
+    assert_eq!(fake.ingress("b/young"), Value::Null);
+    fake.delete("z/old");
+    fake.assert_ready("b/young");
+    fake.assert_outcome("a/youngest", Reason::RouteConflict, "b/young");
 }
 
 #[test]
 fn a_served_path_is_kept_against_an_older_claim_and_through_a_bad_edit() {
-    let mut sim = Sim::new();
-    sim.apply("old", &at("/old"));
-    sim.apply("young", &at("/a"));
-    sim.apply("young", &at("/a/(*.)"));
-    sim.apply("old", &at("/a"));
-    sim.assert_outcome("old", Reason::RouteConflict, "young");
+    let mut fake = FakeCluster::new();
+    fake.apply("old", &at("/old"));
+    fake.apply("young", &at("/a"));
+    fake.apply("young", &at("/a/(*.)"));
+    fake.apply("old", &at("/a"));
+    fake.assert_outcome("old", Reason::RouteConflict, "young");
     assert_eq!(
         (
-            paths(&sim.ingress("old"))[0].as_str(),
-            paths(&sim.ingress("young"))[0].as_str()
+            paths(&fake.ingress("old"))[0].as_str(),
+            paths(&fake.ingress("young"))[0].as_str()
         ),
         ("/old/(.*)", "/a/(.*)")
     );
@@ -59,42 +59,42 @@ fn a_served_path_is_kept_against_an_older_claim_and_through_a_bad_edit() {
 
 #[test]
 fn other_classes_hosts_and_path_types_and_canaries_do_not_conflict() {
-    let mut sim = Sim::new();
-    sim.apply("first", &at("/a"));
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply("first", &at("/a"));
+    fake.apply(
         "class",
         "{domain: a.b, function: f, path: /a, ingressType: traefik}",
     );
-    sim.apply("host", "{domain: '*.b', function: f, path: /a}");
-    sim.apply(
+    fake.apply("host", "{domain: '*.b', function: f, path: /a}");
+    fake.apply(
         "exact",
         "{domain: a.b, function: f, path: /a, pathType: Exact}",
     );
-    sim.annotated(
+    fake.annotated(
         "canary",
         "nginx.ingress.kubernetes.io/canary: 'true'",
         "{domain: a.b, function: f, path: /a, bypassGateway: true}",
     );
     ["first", "class", "host", "exact", "canary"]
         .into_iter()
-        .for_each(|name| sim.assert_ready(name));
+        .for_each(|name| fake.assert_ready(name));
 }
 
 #[test]
 fn one_route_in_conflict_through_an_alias_does_not_hold_up_the_others() {
-    let mut sim = Sim::new();
-    sim.apply("first", &at("/a"));
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply("first", &at("/a"));
+    fake.apply(
         "api",
         "{domain: c.d, aliases: [a.b], function: home, routes: [{path: /a, function: g}]}",
     );
-    sim.assert_outcome("api", Reason::RouteConflict, "spec.routes[0]");
+    fake.assert_outcome("api", Reason::RouteConflict, "spec.routes[0]");
     assert_eq!(
         [
-            sim.request("a.b", "/a/1"),
-            sim.request("a.b", "/x"),
-            sim.request("c.d", "/a/1"),
-            sim.request("c.d", "/x")
+            fake.request("a.b", "/a/1"),
+            fake.request("a.b", "/x"),
+            fake.request("c.d", "/a/1"),
+            fake.request("c.d", "/x")
         ],
         [
             "/function/f/1",
@@ -108,62 +108,62 @@ fn one_route_in_conflict_through_an_alias_does_not_hold_up_the_others() {
 
 #[test]
 fn duplicates_that_exist_are_reported_and_kept() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     for name in ["old", "young"] {
         let record =
             json!({"metadata": {"name": name}, "spec": {"domain": "a.b", "function": "f"}})
                 .to_string();
         let notes = json!({"com.openfaas.spec": record, "kubernetes.io/ingress.class": "nginx"});
-        sim.insert(
+        fake.insert(
             Kind::Ingress,
             name,
             json!({"metadata": {"annotations": notes}, "spec": {"rules": [{"host": "a.b"}]}}),
         );
-        sim.insert(Kind::FunctionIngress, name, json!({"spec": yaml(&at("/"))}));
+        fake.insert(Kind::FunctionIngress, name, json!({"spec": yaml(&at("/"))}));
     }
-    sim.settle();
-    sim.assert_ready("old");
-    sim.assert_outcome("young", Reason::RouteConflict, "openfaas/old also serves");
+    fake.settle();
+    fake.assert_ready("old");
+    fake.assert_outcome("young", Reason::RouteConflict, "openfaas/old also serves");
     assert_eq!(
-        annotations(&sim.ingress("young")),
-        annotations(&sim.ingress("old"))
+        annotations(&fake.ingress("young")),
+        annotations(&fake.ingress("old"))
     );
 }
 
 #[test]
 fn paths_can_be_traded_round_a_circle() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     for edits in [
         [("a", "/1"), ("b", "/2"), ("c", "/3")],
         [("a", "/2"), ("b", "/3"), ("c", "/1")],
     ] {
         edits
             .into_iter()
-            .for_each(|(name, path)| sim.apply(name, &at(path)));
+            .for_each(|(name, path)| fake.apply(name, &at(path)));
         for (name, path) in edits {
-            sim.assert_ready(name);
-            assert_eq!(paths(&sim.ingress(name))[0], format!("{path}/(.*)"));
+            fake.assert_ready(name);
+            assert_eq!(paths(&fake.ingress(name))[0], format!("{path}/(.*)"));
         }
     }
 }
 
 #[test]
 fn a_path_that_is_promised_in_a_swap_does_not_go_to_an_older_outsider() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     for (name, path) in [("outsider", "/0"), ("a", "/1"), ("b", "/2")] {
-        sim.apply(name, &at(path));
+        fake.apply(name, &at(path));
     }
     for (name, path) in [("outsider", "/1"), ("b", "/1"), ("a", "/2")] {
-        sim.apply(name, &at(path));
+        fake.apply(name, &at(path));
     }
     for (name, path) in [("outsider", "/0"), ("a", "/2"), ("b", "/1")] {
-        assert_eq!(paths(&sim.ingress(name))[0], format!("{path}/(.*)"));
+        assert_eq!(paths(&fake.ingress(name))[0], format!("{path}/(.*)"));
     }
 }
 
 #[test]
 fn one_more_path_on_a_crowded_host_wakes_no_crowd() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let spec = |number: usize| {
         json!({"spec": {
             "domain": "a.b", "function": "f", "path": format!("/{number}"), "pathType": "Prefix",
@@ -171,10 +171,10 @@ fn one_more_path_on_a_crowded_host_wakes_no_crowd() {
         }})
     };
     (0..50)
-        .for_each(|number| sim.insert(Kind::FunctionIngress, &format!("f{number}"), spec(number)));
-    sim.settle();
-    sim.insert(Kind::FunctionIngress, "more", spec(50));
-    let planned = crate::pipeline::in_memory::settle(&mut sim.cluster, &sim.settings);
+        .for_each(|number| fake.insert(Kind::FunctionIngress, &format!("f{number}"), spec(number)));
+    fake.settle();
+    fake.insert(Kind::FunctionIngress, "more", spec(50));
+    let planned = crate::pipeline::in_memory::settle(&mut fake.cluster, &fake.settings);
     assert_eq!(
         planned.keys().map(|key| key.name()).collect::<Vec<_>>(),
         ["f0", "more"],
@@ -182,7 +182,7 @@ fn one_more_path_on_a_crowded_host_wakes_no_crowd() {
     );
 }
 
-/// Calls `check` after each edit. `Sim::settle` checks that everyone who was affected was woken, and that writes stop.
+/// Calls `check` after each edit. `FakeCluster::settle` checks that everyone who was affected was woken, and that writes stop.
 fn make_random_edits(seed: u64, check: impl Fn(&[Value], &str)) {
     for controller in [
         "k8s.io/ingress-nginx",
@@ -190,11 +190,11 @@ fn make_random_edits(seed: u64, check: impl Fn(&[Value], &str)) {
         "nginx.org/ingress-controller",
     ] {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let mut sim = Sim::with_controller(controller);
+        let mut fake = FakeCluster::with_controller(controller);
         for step in 0..250 {
             let name = format!("f{}", rng.u8(0..6));
             if rng.u8(0..6) == 0 {
-                sim.delete_and_collect(&name);
+                fake.delete_and_collect(&name);
                 continue;
             }
             let tls = rng.bool().then(
@@ -205,9 +205,9 @@ fn make_random_edits(seed: u64, check: impl Fn(&[Value], &str)) {
                 rng.choice(["/", "/a", "/a/b", "/c"]),
             );
             let spec = json!({"domain": domain, "function": "f", "path": path, "bypassGateway": rng.bool(), "tls": tls});
-            sim.put(Kind::FunctionIngress, &name, json!({"spec": spec}));
+            fake.put(Kind::FunctionIngress, &name, json!({"spec": spec}));
             check(
-                &sim.all(Kind::Ingress),
+                &fake.all(Kind::Ingress),
                 &format!("{controller}, seed {seed}, step {step}"),
             );
         }
@@ -252,37 +252,37 @@ fn case_and_canaries_count_as_each_controller_counts_them() {
         ("traefik", "{}", "/API", Reason::Reconciled),
         ("traefik", canary, "/api", Reason::RouteConflict),
     ] {
-        let mut sim = Sim::new();
-        sim.apply(
+        let mut fake = FakeCluster::new();
+        fake.apply(
             "first",
             &format!("{{domain: a.b, function: f, path: /api, ingressType: {class}}}"),
         );
-        sim.annotated(
+        fake.annotated(
             "second",
             annotations,
             &format!("{{domain: a.b, function: f, path: {path}, ingressType: {class}}}"),
         );
-        sim.assert_outcome("second", reason, "");
+        fake.assert_outcome("second", reason, "");
     }
 }
 
 #[test]
 fn a_path_that_is_kept_during_a_conflict_is_named_and_goes_afterwards() {
-    let mut sim = Sim::new();
-    sim.apply("first", &at("/a"));
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply("first", &at("/a"));
+    fake.apply(
         "api",
         "{domain: a.b, routes: [{path: /admin, function: f}]}",
     );
-    sim.apply("api", "{domain: a.b, routes: [{path: /a, function: f}]}");
-    sim.assert_outcome(
+    fake.apply("api", "{domain: a.b, routes: [{path: /a, function: f}]}");
+    fake.assert_outcome(
         "api",
         Reason::RouteConflict,
         "Still served until then: /admin",
     );
-    sim.delete("first");
+    fake.delete("first");
     assert_eq!(
-        sim.all(Kind::Ingress)
+        fake.all(Kind::Ingress)
             .iter()
             .map(|ingress| paths(ingress).remove(0))
             .collect::<Vec<_>>(),
@@ -292,25 +292,25 @@ fn a_path_that_is_kept_during_a_conflict_is_named_and_goes_afterwards() {
 
 #[test]
 fn one_that_is_backing_off_is_woken_by_its_own_edit_and_not_by_a_neighbours() {
-    let mut sim = Sim::new();
-    sim.apply("holder", &at("/a"));
-    sim.apply("failing", &at("/a"));
-    sim.back_off("failing");
-    sim.cluster.remove(Kind::FunctionIngress, &key("holder"));
-    assert_eq!(sim.take_due(), []);
+    let mut fake = FakeCluster::new();
+    fake.apply("holder", &at("/a"));
+    fake.apply("failing", &at("/a"));
+    fake.back_off("failing");
+    fake.cluster.remove(Kind::FunctionIngress, &key("holder"));
+    assert_eq!(fake.take_due(), []);
 
-    sim.insert(
+    fake.insert(
         Kind::FunctionIngress,
         "failing",
         json!({"spec": yaml(&at("/b"))}),
     );
-    let passes = sim.run_due(|sim, _| {
-        sim.insert(
+    let passes = fake.run_due(|fake, _| {
+        fake.insert(
             Kind::FunctionIngress,
             "failing",
             json!({"spec": yaml(&at("/c"))}),
         );
-        Next::Backoff
+        NextRun::Backoff
     });
     assert_eq!(
         passes.len(),
@@ -321,17 +321,17 @@ fn one_that_is_backing_off_is_woken_by_its_own_edit_and_not_by_a_neighbours() {
 
 #[test]
 fn routes_move_to_another_host_together_or_not_at_all() {
-    let mut sim = Sim::new();
-    sim.apply("holder", "{domain: c.d, function: f}");
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply("holder", "{domain: c.d, function: f}");
+    fake.apply(
         "api",
         "{domain: a.b, function: a, routes: [{path: /b, function: b}]}",
     );
-    let before = sim.all(Kind::Ingress);
-    sim.apply(
+    let before = fake.all(Kind::Ingress);
+    fake.apply(
         "api",
         "{domain: c.d, function: a, routes: [{path: /b, function: b}]}",
     );
-    sim.assert_outcome("api", Reason::RouteConflict, "holder");
-    assert_eq!(sim.all(Kind::Ingress), before);
+    fake.assert_outcome("api", Reason::RouteConflict, "holder");
+    assert_eq!(fake.all(Kind::Ingress), before);
 }

@@ -3,8 +3,8 @@
 
 use serde_json::{Value, json};
 
+use super::fake_cluster::{FakeCluster, yaml};
 use super::gateway_api::{ENVOY, answer, answer_policies, spec, with_gateway};
-use super::sim::{Sim, yaml};
 use crate::api::json::items;
 use crate::api::{Kind, Status};
 use crate::cluster::ListFailure;
@@ -19,33 +19,33 @@ const CORS: &str = "policy: {cors: {origins: ['*']}}";
 const SETS: &str = "allowedListeners: {namespaces: {from: All}}";
 const ON_GATEWAY: &str = "{ancestorRef: {kind: Gateway, namespace: infra, name: edge}, conditions: [{type: Accepted, status: 'True'}]}";
 
-fn gateway_policy(sim: &mut Sim, kind: Kind, section: Option<&str>, fields: &str) {
+fn gateway_policy(fake: &mut FakeCluster, kind: Kind, section: Option<&str>, fields: &str) {
     let mut spec = yaml(&format!("{{{fields}}}"));
     spec["targetRefs"] = json!([{"kind": "Gateway", "name": "edge", "sectionName": section}]);
-    sim.put(kind, "infra/own", json!({"spec": spec}));
+    fake.put(kind, "infra/own", json!({"spec": spec}));
 }
 
-fn serve(sim: &mut Sim, fields: &str) {
-    sim.apply("api", &spec(fields));
-    answer_policies(sim, "True");
-    answer(sim, "True");
+fn serve(fake: &mut FakeCluster, fields: &str) {
+    fake.apply("api", &spec(fields));
+    answer_policies(fake, "True");
+    answer(fake, "True");
 }
 
 /// Gives every SecurityPolicy of ours this list of ancestors.
-fn report(sim: &mut Sim, ancestors: &str) {
-    for mut policy in Vec::from_iter(sim.cluster.all(SECURITY_POLICY)) {
+fn report(fake: &mut FakeCluster, ancestors: &str) {
+    for mut policy in Vec::from_iter(fake.cluster.all(SECURITY_POLICY)) {
         let status = yaml(&format!("ancestors: [{ancestors}]"));
         policy.status = Status::Reported(serde_json::from_value(status).unwrap());
-        sim.cluster.put(policy, 0);
+        fake.cluster.put(policy, 0);
     }
-    sim.settle();
-    answer(sim, "True");
+    fake.settle();
+    answer(fake, "True");
 }
 
 /// The kinds of parent on which some rule has a back end.
-fn open_on(sim: &Sim) -> Vec<Value> {
+fn open_on(fake: &FakeCluster) -> Vec<Value> {
     let mut kinds = Vec::new();
-    for route in sim.all(Kind::HttpRoute) {
+    for route in fake.all(Kind::HttpRoute) {
         if items(&route["spec"]["rules"])
             .iter()
             .any(|rule| rule["backendRefs"].is_array())
@@ -60,8 +60,8 @@ fn open_on(sim: &Sim) -> Vec<Value> {
     kinds
 }
 
-fn on_listener_set(sim: &Sim) -> String {
-    let name = &sim.all(Kind::ListenerSet)[0]["metadata"]["name"];
+fn on_listener_set(fake: &FakeCluster) -> String {
+    let name = &fake.all(Kind::ListenerSet)[0]["metadata"]["name"];
     format!(
         "{{ancestorRef: {{kind: ListenerSet, namespace: openfaas, name: {name}}}, conditions: [{{type: Accepted, status: 'True'}}]}}"
     )
@@ -69,93 +69,93 @@ fn on_listener_set(sim: &Sim) -> String {
 
 #[test]
 fn a_guarded_route_is_closed_on_a_listener_set_until_that_has_accepted_the_guard() {
-    let mut sim = with_gateway(ENVOY, &format!("{{{SETS}}}"));
-    sim.apply("api", &spec(PASSWORD));
-    report(&mut sim, ON_GATEWAY);
-    sim.apply("api", &spec(&format!("{PASSWORD}, tls: {{enabled: true}}")));
-    report(&mut sim, ON_GATEWAY);
-    sim.assert_outcome(
+    let mut fake = with_gateway(ENVOY, &format!("{{{SETS}}}"));
+    fake.apply("api", &spec(PASSWORD));
+    report(&mut fake, ON_GATEWAY);
+    fake.apply("api", &spec(&format!("{PASSWORD}, tls: {{enabled: true}}")));
+    report(&mut fake, ON_GATEWAY);
+    fake.assert_outcome(
         "api",
         Reason::NotAccepted,
         "through a ListenerSet only from 1.9",
     );
-    assert_eq!(open_on(&sim), ["Gateway"], "what was served stays");
+    assert_eq!(open_on(&fake), ["Gateway"], "what was served stays");
 
-    let both = format!("{ON_GATEWAY}, {}", on_listener_set(&sim));
-    report(&mut sim, &both);
-    sim.assert_ready("api");
-    assert_eq!(open_on(&sim), ["Gateway", "ListenerSet"]);
+    let both = format!("{ON_GATEWAY}, {}", on_listener_set(&fake));
+    report(&mut fake, &both);
+    fake.assert_ready("api");
+    assert_eq!(open_on(&fake), ["Gateway", "ListenerSet"]);
 
     // An earlier release has left it like this on 1.8, where it is open over HTTPS.
-    report(&mut sim, ON_GATEWAY);
-    assert_eq!(open_on(&sim), [""; 0]);
+    report(&mut fake, ON_GATEWAY);
+    assert_eq!(open_on(&fake), [""; 0]);
 }
 
 #[test]
 fn merged_counts_as_accepted_in_a_status_that_is_cut_short() {
-    let mut sim = with_gateway(ENVOY, "{}");
-    sim.apply("api", &spec(PASSWORD));
+    let mut fake = with_gateway(ENVOY, "{}");
+    fake.apply("api", &spec(PASSWORD));
     let listener = "{kind: Gateway, namespace: infra, name: edge, sectionName: http}";
     report(
-        &mut sim,
+        &mut fake,
         &format!(
             "{{ancestorRef: {listener}, conditions: [{{type: Merged, status: 'True'}}, {{type: Aggregated, status: 'True'}}]}}"
         ),
     );
-    sim.assert_ready("api");
-    assert_eq!(open_on(&sim), ["Gateway"]);
+    fake.assert_ready("api");
+    assert_eq!(open_on(&fake), ["Gateway"]);
 }
 
 #[test]
 fn a_route_keeps_its_back_end_while_the_gateway_itself_answers_500() {
-    let mut sim = with_gateway(ENVOY, "{}");
-    serve(&mut sim, SSO);
+    let mut fake = with_gateway(ENVOY, "{}");
+    serve(&mut fake, SSO);
     let refusal = |reason, message| {
         let condition =
             json!({"type": "Accepted", "status": "False", "reason": reason, "message": message});
         format!("{{ancestorRef: {{namespace: infra, name: edge}}, conditions: [{condition}]}}")
     };
     report(
-        &mut sim,
+        &mut fake,
         &refusal(
             "Invalid",
             "ExtAuth: no ready endpoints for the related Service openfaas/sso.",
         ),
     );
-    sim.assert_outcome("api", Reason::NotAccepted, "no ready endpoints");
+    fake.assert_outcome("api", Reason::NotAccepted, "no ready endpoints");
     assert_eq!(
-        open_on(&sim),
+        open_on(&fake),
         ["Gateway"],
         "so that it recovers with no operator"
     );
 
     report(
-        &mut sim,
+        &mut fake,
         &refusal(
             "Conflicted",
             "Unable to target HTTPRoute api, another SecurityPolicy has already attached to it",
         ),
     );
-    assert_eq!(open_on(&sim), [""; 0]);
+    assert_eq!(open_on(&fake), [""; 0]);
 }
 
 #[test]
 fn no_security_policy_stays_where_the_crd_would_drop_its_merge_type() {
     for (policy, stays_open) in [(CORS, true), (PASSWORD, false)] {
-        let mut sim = with_gateway(ENVOY, "{}");
-        serve(&mut sim, policy);
-        let mut capabilities = sim.cluster.capabilities().clone();
+        let mut fake = with_gateway(ENVOY, "{}");
+        serve(&mut fake, policy);
+        let mut capabilities = fake.cluster.capabilities().clone();
         capabilities.has_newer_field.insert(SECURITY_POLICY, false);
-        sim.cluster.set_capabilities(capabilities);
-        sim.settle();
-        sim.assert_outcome("api", Reason::Unsupported, "upgrade it and its CRDs to 1.8");
-        assert_eq!(sim.all(SECURITY_POLICY), [""; 0]);
-        assert_eq!(!open_on(&sim).is_empty(), stays_open);
+        fake.cluster.set_capabilities(capabilities);
+        fake.settle();
+        fake.assert_outcome("api", Reason::Unsupported, "upgrade it and its CRDs to 1.8");
+        assert_eq!(fake.all(SECURITY_POLICY), [""; 0]);
+        assert_eq!(!open_on(&fake).is_empty(), stays_open);
 
-        sim.delete_and_collect("api");
-        serve(&mut sim, policy);
+        fake.delete_and_collect("api");
+        serve(&mut fake, policy);
         assert_eq!(
-            open_on(&sim),
+            open_on(&fake),
             [""; 0],
             "a new route is not published without its policy"
         );
@@ -164,9 +164,9 @@ fn no_security_policy_stays_where_the_crd_would_drop_its_merge_type() {
 
 #[test]
 fn cors_leaves_nothing_to_the_gateways_policy() {
-    let mut sim = with_gateway(ENVOY, "{}");
-    serve(&mut sim, CORS);
-    let cors = &sim.all(SECURITY_POLICY)[0]["spec"]["cors"];
+    let mut fake = with_gateway(ENVOY, "{}");
+    serve(&mut fake, CORS);
+    let cors = &fake.all(SECURITY_POLICY)[0]["spec"]["cors"];
     assert_eq!(
         json!([cors["allowCredentials"], cors["exposeHeaders"]]),
         json!([false, ["Content-Length"]])
@@ -175,26 +175,26 @@ fn cors_leaves_nothing_to_the_gateways_policy() {
 
 #[test]
 fn the_status_says_which_of_the_gateways_settings_are_replaced() {
-    let mut sim = with_gateway(ENVOY, "{}");
+    let mut fake = with_gateway(ENVOY, "{}");
     serve(
-        &mut sim,
+        &mut fake,
         "policy: {basicAuth: {secretName: users}, rateLimit: {perSecond: 1}}",
     );
-    assert_eq!(sim.outcome("api").message, "Every route is written");
+    assert_eq!(fake.outcome("api").message, "Every route is written");
     gateway_policy(
-        &mut sim,
+        &mut fake,
         GATEWAY_SECURITY_POLICY,
         None,
         "basicAuth: {users: {name: staff}}, cors: {}",
     );
     gateway_policy(
-        &mut sim,
+        &mut fake,
         GATEWAY_TRAFFIC_POLICY,
         Some("http"),
         "rateLimit: {local: {}}",
     );
     assert_eq!(
-        sim.outcome("api").message,
+        fake.outcome("api").message,
         "Every route is written. \
          policy.basicAuth replaces the same setting of SecurityPolicy infra/own, and does not add to it. \
          policy.rateLimit replaces the same setting of BackendTrafficPolicy infra/own, and does not add to it"
@@ -203,55 +203,58 @@ fn the_status_says_which_of_the_gateways_settings_are_replaced() {
 
 #[test]
 fn forward_auth_goes_while_the_gateway_has_a_login_service_that_it_cannot_be_merged_with() {
-    let mut sim = with_gateway(ENVOY, "{}");
-    serve(&mut sim, SSO);
+    let mut fake = with_gateway(ENVOY, "{}");
+    serve(&mut fake, SSO);
     for (theirs, words) in [
         ("http: {path: /check}", "extAuth.http.path"),
         ("grpc: {}", "extAuth.grpc"),
     ] {
         gateway_policy(
-            &mut sim,
+            &mut fake,
             GATEWAY_SECURITY_POLICY,
             None,
             &format!("extAuth: {{{theirs}}}"),
         );
-        sim.assert_outcome("api", Reason::Unsupported, words);
-        assert_eq!((open_on(&sim), sim.all(SECURITY_POLICY)), (vec![], vec![]));
+        fake.assert_outcome("api", Reason::Unsupported, words);
+        assert_eq!(
+            (open_on(&fake), fake.all(SECURITY_POLICY)),
+            (vec![], vec![])
+        );
     }
     gateway_policy(
-        &mut sim,
+        &mut fake,
         GATEWAY_SECURITY_POLICY,
         None,
         "extAuth: {http: {pathOverride: /check}}",
     );
-    serve(&mut sim, SSO);
-    sim.assert_ready("api");
+    serve(&mut fake, SSO);
+    fake.assert_ready("api");
 
     let forbidden = ListFailure::Forbidden("securitypolicies cannot be read".into());
-    sim.cluster
+    fake.cluster
         .set_list_failure(&(GATEWAY_SECURITY_POLICY, None), Some(forbidden));
-    sim.settle();
-    sim.assert_outcome(
+    fake.settle();
+    fake.assert_outcome(
         "api",
         Reason::Unsupported,
         "could clash with a SecurityPolicy of the Gateway's own",
     );
-    assert_eq!(open_on(&sim), ["Gateway"]);
+    assert_eq!(open_on(&fake), ["Gateway"]);
 }
 
 #[test]
 fn a_policy_that_chooses_its_gateway_by_labels_is_found_by_its_status() {
-    let mut sim = with_gateway(ENVOY, "{}");
+    let mut fake = with_gateway(ENVOY, "{}");
     let spec = yaml(
         "{targetSelectors: [{kind: Gateway, matchLabels: {a: b}}], extAuth: {http: {path: /check}}}",
     );
-    sim.put(
+    fake.put(
         GATEWAY_SECURITY_POLICY,
         "infra/own",
         json!({"spec": spec, "status": yaml(&format!("ancestors: [{ON_GATEWAY}]"))}),
     );
-    serve(&mut sim, SSO);
-    sim.assert_outcome(
+    serve(&mut fake, SSO);
+    fake.assert_outcome(
         "api",
         Reason::Unsupported,
         "extAuth.http.path of SecurityPolicy infra/own",
@@ -260,29 +263,29 @@ fn a_policy_that_chooses_its_gateway_by_labels_is_found_by_its_status() {
 
 #[test]
 fn no_listener_set_takes_a_host_from_a_listener_that_is_named_or_has_a_policy() {
-    let mut sim = with_wildcard_listener();
+    let mut fake = with_wildcard_listener();
     let whole = spec("tls: {enabled: true}");
-    sim.apply("api", &whole);
-    assert_eq!(sim.all(Kind::ListenerSet).len(), 1);
+    fake.apply("api", &whole);
+    assert_eq!(fake.all(Kind::ListenerSet).len(), 1);
 
-    sim.apply(
+    fake.apply(
         "api",
         &whole.replace("name: edge", "name: edge, sectionName: https"),
     );
     assert_eq!(
-        (sim.all(Kind::ListenerSet), open_on(&sim)),
+        (fake.all(Kind::ListenerSet), open_on(&fake)),
         (vec![], vec![json!("Gateway")])
     );
 
-    sim.apply("api", &whole);
+    fake.apply("api", &whole);
     gateway_policy(
-        &mut sim,
+        &mut fake,
         GATEWAY_SECURITY_POLICY,
         Some("https"),
         "basicAuth: {users: {name: staff}}",
     );
     assert_eq!(
-        (sim.all(Kind::ListenerSet), open_on(&sim)),
+        (fake.all(Kind::ListenerSet), open_on(&fake)),
         (vec![], vec![json!("Gateway")])
     );
 }
@@ -296,12 +299,12 @@ fn a_header_that_ordinary_requests_have_cannot_be_a_response_header() {
         "Cookie",
         "X-Envoy-Internal",
     ] {
-        let mut sim = with_gateway(ENVOY, "{}");
+        let mut fake = with_gateway(ENVOY, "{}");
         serve(
-            &mut sim,
+            &mut fake,
             &SSO.replace("check'", &format!("check', responseHeaders: [{header}]")),
         );
-        sim.assert_outcome(
+        fake.assert_outcome(
             "api",
             Reason::Unsupported,
             &format!("ordinary requests have {header}"),
@@ -311,52 +314,52 @@ fn a_header_that_ordinary_requests_have_cannot_be_a_response_header() {
 
 #[test]
 fn no_cors_policy_is_created_while_the_crd_is_not_known() {
-    let mut sim = with_gateway(ENVOY, "{}");
-    serve(&mut sim, CORS);
-    let mut capabilities = sim.cluster.capabilities().clone();
+    let mut fake = with_gateway(ENVOY, "{}");
+    serve(&mut fake, CORS);
+    let mut capabilities = fake.cluster.capabilities().clone();
     capabilities.has_newer_field.clear();
-    sim.cluster.set_capabilities(capabilities);
-    sim.settle();
-    sim.assert_ready("api");
+    fake.cluster.set_capabilities(capabilities);
+    fake.settle();
+    fake.assert_ready("api");
 
-    sim.delete_and_collect("api");
-    serve(&mut sim, CORS);
-    sim.assert_outcome("api", Reason::Unsupported, "it is not known yet");
-    assert_eq!(sim.all(SECURITY_POLICY), [""; 0]);
+    fake.delete_and_collect("api");
+    serve(&mut fake, CORS);
+    fake.assert_outcome("api", Reason::Unsupported, "it is not known yet");
+    assert_eq!(fake.all(SECURITY_POLICY), [""; 0]);
 }
 
 #[test]
 fn only_the_policy_that_is_merged_into_a_routes_can_clash_with_it() {
-    let mut sim = with_gateway(ENVOY, "{}");
+    let mut fake = with_gateway(ENVOY, "{}");
     let clashing = "extAuth: {http: {path: /check}}";
     // Its status names the Gateway only because its route is on that.
     let teams = yaml(&format!(
         "{{targetSelectors: [{{kind: Gateway}}], {clashing}}}"
     ));
     let status = yaml(&format!("ancestors: [{ON_GATEWAY}]"));
-    sim.put(
+    fake.put(
         GATEWAY_SECURITY_POLICY,
         "team/own",
         json!({"spec": teams, "status": status}),
     );
-    serve(&mut sim, SSO);
-    sim.assert_ready("api");
+    serve(&mut fake, SSO);
+    fake.assert_ready("api");
 
-    gateway_policy(&mut sim, GATEWAY_SECURITY_POLICY, Some("http"), "cors: {}");
+    gateway_policy(&mut fake, GATEWAY_SECURITY_POLICY, Some("http"), "cors: {}");
     let whole = yaml(&format!(
         "{{targetRefs: [{{kind: Gateway, name: edge}}], {clashing}}}"
     ));
-    sim.put(
+    fake.put(
         GATEWAY_SECURITY_POLICY,
         "infra/whole",
         json!({"spec": whole}),
     );
-    sim.assert_ready("api");
-    sim.remove(GATEWAY_SECURITY_POLICY, "infra/own");
-    sim.assert_outcome("api", Reason::Unsupported, "SecurityPolicy infra/whole");
+    fake.assert_ready("api");
+    fake.remove(GATEWAY_SECURITY_POLICY, "infra/own");
+    fake.assert_outcome("api", Reason::Unsupported, "SecurityPolicy infra/whole");
 }
 
-fn with_wildcard_listener() -> Sim {
+fn with_wildcard_listener() -> FakeCluster {
     let listener = "{name: https, protocol: HTTPS, port: 443, hostname: '*.b', allowedRoutes: {namespaces: {from: All}}}";
     with_gateway(ENVOY, &format!("{{listeners: [{listener}], {SETS}}}"))
 }
@@ -372,12 +375,12 @@ fn all_who_share_a_host_or_a_secret_agree_on_which_listener_has_the_host() {
             [("whole", &whole), ("named", &named)],
             [("named", &named), ("whole", &whole)],
         ] {
-            let mut sim = with_wildcard_listener();
+            let mut fake = with_wildcard_listener();
             for (name, spec) in order {
-                sim.apply(name, spec);
+                fake.apply(name, spec);
             }
-            let sets = json!(sim.all(Kind::ListenerSet)).to_string();
-            for route in sim.all(Kind::HttpRoute) {
+            let sets = json!(fake.all(Kind::ListenerSet)).to_string();
+            for route in fake.all(Kind::HttpRoute) {
                 let is_in_set =
                     sets.contains(&format!("\"hostname\":{}", route["spec"]["hostnames"][0]));
                 let is_attached = route["spec"]["parentRefs"]
@@ -391,13 +394,13 @@ fn all_who_share_a_host_or_a_secret_agree_on_which_listener_has_the_host() {
 
 #[test]
 fn no_listener_set_takes_a_new_host_while_the_listeners_policies_are_not_known() {
-    let mut sim = with_wildcard_listener();
+    let mut fake = with_wildcard_listener();
     let forbidden = ListFailure::Forbidden("securitypolicies cannot be read".into());
-    sim.cluster
+    fake.cluster
         .set_list_failure(&(GATEWAY_SECURITY_POLICY, None), Some(forbidden));
-    sim.apply("api", &spec("tls: {enabled: true}"));
+    fake.apply("api", &spec("tls: {enabled: true}"));
     assert_eq!(
-        (sim.all(Kind::ListenerSet), open_on(&sim)),
+        (fake.all(Kind::ListenerSet), open_on(&fake)),
         (vec![], vec![json!("Gateway")])
     );
 }
@@ -417,8 +420,8 @@ fn a_value_that_its_crds_would_refuse_is_unsupported() {
         (origin, "253 characters in an origin"),
         (header, "256 characters in one of"),
     ] {
-        let mut sim = with_gateway(ENVOY, "{}");
-        serve(&mut sim, &policy);
-        sim.assert_outcome("api", Reason::Unsupported, words);
+        let mut fake = with_gateway(ENVOY, "{}");
+        serve(&mut fake, &policy);
+        fake.assert_outcome("api", Reason::Unsupported, words);
     }
 }

@@ -10,11 +10,11 @@ use fastrand::Rng;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::sim::{Sim, key, yaml};
+use super::fake_cluster::{FakeCluster, key, yaml};
 use crate::api::json::text;
 use crate::api::{Key, Kind, Object, Spec, bounded, split};
 use crate::cluster::Cluster;
-use crate::kube::{Served, decode, encode, versions};
+use crate::kube::{ServedApis, decode, encode, versions};
 use crate::model::{Reason, record};
 use crate::pipeline::{self, in_memory};
 use crate::served::{Entrance, Listed, Request};
@@ -88,8 +88,8 @@ fn seeds() -> Range<u64> {
 }
 
 /// A cluster in which the operator has settled, and the manifest of each object in it but the bystander's.
-fn settled_cluster() -> (Sim, Vec<(Kind, Value)>) {
-    let mut sim = Sim::with_teams(Served::assumed(34));
+fn settled_cluster() -> (FakeCluster, Vec<(Kind, Value)>) {
+    let mut fake = FakeCluster::with_teams(ServedApis::assumed(34));
     let mut given: Vec<Value> = serde_json::from_value(yaml(SURROUNDINGS)).unwrap();
     for name in EXAMPLES {
         let path = format!("{}/examples/{name}.yaml", env!("CARGO_MANIFEST_DIR"));
@@ -115,20 +115,20 @@ fn settled_cluster() -> (Sim, Vec<(Kind, Value)>) {
             text(&metadata["namespace"]),
             text(&metadata["name"])
         );
-        sim.insert(kind, &name, manifest.clone());
+        fake.insert(kind, &name, manifest.clone());
         manifests.push((kind, manifest));
     }
-    sim.grant("apart", "namespaces: [apart], domains: [bystander.test]");
-    sim.apply(BYSTANDER, "{domain: bystander.test, function: f}");
-    sim.assert_ready(BYSTANDER);
+    fake.grant("apart", "namespaces: [apart], domains: [bystander.test]");
+    fake.apply(BYSTANDER, "{domain: bystander.test, function: f}");
+    fake.assert_ready(BYSTANDER);
 
-    in_memory::settle_as_accepted(&mut sim.cluster, &sim.settings);
-    for object in all_objects(&sim.cluster) {
+    in_memory::settle_as_accepted(&mut fake.cluster, &fake.settings);
+    for object in all_objects(&fake.cluster) {
         if record::Record::of(&object).is_some() && object.key.namespace() != "apart" {
             manifests.push((object.kind, encode(&object, versions(object.kind)[0])));
         }
     }
-    (sim, manifests)
+    (fake, manifests)
 }
 
 fn all_objects(cluster: &Cluster) -> Vec<Object> {
@@ -280,13 +280,13 @@ fn follow_requests(cluster: &Cluster) {
 
 #[test]
 fn no_damaged_object_stops_the_operator_or_touches_another_namespace() {
-    let (sim, manifests) = settled_cluster();
-    let bystanders = sim.cluster.owned_by(&key(BYSTANDER));
+    let (fake, manifests) = settled_cluster();
+    let bystanders = fake.cluster.owned_by(&key(BYSTANDER));
     let mut unreadable = 0;
     for seed in seeds() {
         // The test's output is shown only if it fails, and this is then its last line.
         println!("seed {seed}");
-        let (mut rng, mut cluster) = (Rng::with_seed(seed), sim.cluster.clone());
+        let (mut rng, mut cluster) = (Rng::with_seed(seed), fake.cluster.clone());
         let mut is_shared_damaged = false;
         for _ in 0..rng.usize(1..4) {
             let (kind, mut manifest) = manifests[rng.usize(..manifests.len())].clone();
@@ -302,7 +302,7 @@ fn no_damaged_object_stops_the_operator_or_touches_another_namespace() {
         }
 
         follow_requests(&cluster);
-        for (name, report) in in_memory::settle(&mut cluster, &sim.settings) {
+        for (name, report) in in_memory::settle(&mut cluster, &fake.settings) {
             let object = cluster.get(Kind::FunctionIngress, &name).unwrap();
             let owned = cluster.owned_by(&name);
             status::settle(

@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::sim::{Sim, key};
+use super::fake_cluster::{FakeCluster, key};
 use crate::api::Kind;
 use crate::api::json::text;
-use crate::kube::Served;
+use crate::kube::ServedApis;
 use crate::proxy;
 
 #[derive(Deserialize)]
@@ -48,14 +48,14 @@ fn inputs(folder: &str) -> Vec<PathBuf> {
 fn output(input: &Path) -> String {
     let mut own = documents(input);
     let case = Case::deserialize(own.remove(0)).unwrap();
-    let mut served = Served::assumed(case.kubernetes.unwrap_or(34));
+    let mut served = ServedApis::assumed(case.kubernetes.unwrap_or(34));
     served
         .kinds
         .retain(|(kind, _)| !case.without.iter().any(|name| name == kind.name()));
-    let mut sim = if case.teams {
-        Sim::with_teams(served)
+    let mut fake = if case.teams {
+        FakeCluster::with_teams(served)
     } else {
-        Sim::serving(served)
+        FakeCluster::serving(served)
     };
     let mut names = Vec::new();
     for mut object in case
@@ -86,12 +86,12 @@ fn output(input: &Path) -> String {
                 .extend(case.spec.clone());
             names.push(name.clone());
         }
-        sim.insert(kind, &name, object);
+        fake.insert(kind, &name, object);
     }
-    sim.settle();
-    super::gateway_api::answer_policies(&mut sim, "True");
+    fake.settle();
+    super::gateway_api::answer_policies(&mut fake, "True");
 
-    let made = sim
+    let made = fake
         .cluster
         .all(Kind::FunctionIngress)
         .filter(|object| object.controller().is_some());
@@ -99,7 +99,7 @@ fn output(input: &Path) -> String {
 
     let mut out = String::new();
     for name in names {
-        let report = sim.report(&name);
+        let report = fake.report(&name);
         writeln!(out, "# FunctionIngress {name}\n# {}", report.outcome()).unwrap();
         report
             .url
@@ -109,8 +109,8 @@ fn output(input: &Path) -> String {
             .warning_texts()
             .iter()
             .for_each(|warning| writeln!(out, "# Warning: {warning}").unwrap());
-        for object in sim.cluster.owned_by(&key(&name)) {
-            let mut manifest = sim.get(object.kind, &object.key.to_string());
+        for object in fake.cluster.owned_by(&key(&name)) {
+            let mut manifest = fake.get(object.kind, &object.key.to_string());
             let owners = manifest["metadata"]
                 .as_object_mut()
                 .unwrap()

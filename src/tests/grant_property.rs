@@ -5,14 +5,14 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::sim::{Sim, key, yaml};
+use super::fake_cluster::{FakeCluster, key, yaml};
 use super::simulator::models::{self, Answer, Model, Request, host_matches, is_under};
 use super::teams::{accept_all, platform};
 use crate::api::{Kind, Object};
 use crate::model::Location;
 use crate::proxy::traefik::middleware::MIDDLEWARE;
 use crate::proxy::{self, profiles};
-use crate::served::Meaning;
+use crate::served::ParsedObject;
 
 const TEAMS: [&str; 2] = ["red", "blue"];
 const ENTRIES: [&str; 9] = [
@@ -178,7 +178,7 @@ fn is_own(covering: &[((usize, usize), usize)], team: usize) -> bool {
 
 /// Gives how many requests reached something.
 fn check(
-    sim: &Sim,
+    fake: &FakeCluster,
     model: &Model,
     entry_point: &'static str,
     grants: &[Granted; 2],
@@ -191,13 +191,13 @@ fn check(
         let objects: Vec<_> = proxy::kinds()
             .iter()
             .copied()
-            .flat_map(|kind| sim.cluster.all(kind))
+            .flat_map(|kind| fake.cluster.all(kind))
             .filter(is_there)
             .collect();
         let objects: Vec<_> = objects.iter().collect();
         let locations: Vec<_> = objects
             .iter()
-            .flat_map(|object| Meaning::of(object, profiles()).locations())
+            .flat_map(|object| ParsedObject::of(object, profiles()).locations())
             .collect();
         for host in ["a.test", "b.test", "c.test", "x.a.test", "other.example"] {
             for path in [
@@ -250,7 +250,7 @@ fn check(
                         .strip_prefix("function/f.");
                     let is_granted = match function.and_then(|rest| rest.split('/').next()) {
                         _ if !service.starts_with("gateway") => {
-                            service == "ws" && selects_pods(sim, namespace)
+                            service == "ws" && selects_pods(fake, namespace)
                         }
                         Some(of) => of == namespace || (of == "shared" && grants[team].has_shared),
                         None => false,
@@ -282,27 +282,27 @@ fn check(
     reached
 }
 
-fn selects_pods(sim: &Sim, namespace: &str) -> bool {
-    sim.get(Kind::Service, &format!("{namespace}/ws"))["spec"]["type"] != "ExternalName"
+fn selects_pods(fake: &FakeCluster, namespace: &str) -> bool {
+    fake.get(Kind::Service, &format!("{namespace}/ws"))["spec"]["type"] != "ExternalName"
 }
 
 fn run(model: &Model, is_gateway: bool, seed: u64) -> usize {
-    let (mut rng, mut sim) = (Rng::with_seed(seed), platform(model.controller));
-    sim.remove(Kind::DomainGrant, "/pay");
-    sim.put(
+    let (mut rng, mut fake) = (Rng::with_seed(seed), platform(model.controller));
+    fake.remove(Kind::DomainGrant, "/pay");
+    fake.put(
         Kind::IngressClass,
         "/nginx",
         json!({"spec": {"controller": model.controller}}),
     );
-    sim.put(
+    fake.put(
         MIDDLEWARE,
         "secret",
         yaml("spec: {addPrefix: {prefix: /function/f.secret}}"),
     );
     let out = yaml("spec: {type: ExternalName, externalName: gateway.openfaas}");
     for team in TEAMS {
-        sim.function(&format!("{team}/ws"), "{}");
-        sim.put(Kind::Service, &format!("{team}/out"), out.clone());
+        fake.function(&format!("{team}/ws"), "{}");
+        fake.put(Kind::Service, &format!("{team}/out"), out.clone());
     }
     let (mut grants, mut story, mut reached) =
         (<[Granted; 2]>::default(), format!("seed {seed}:"), 0);
@@ -324,29 +324,29 @@ fn run(model: &Model, is_gateway: bool, seed: u64) -> usize {
                 let functions = Vec::from_iter(grants[team].has_shared.then_some("shared"));
                 let spec = json!({"namespaces": [namespace], "domains": grants[team].entries, "functionNamespaces": functions, "annotations": ["*"]});
                 story += &format!("\n  grant {spec}");
-                sim.put(
+                fake.put(
                     Kind::DomainGrant,
                     &format!("/{namespace}"),
                     json!({"spec": spec}),
                 );
             }
-            3 if selects_pods(&sim, namespace) => {
+            3 if selects_pods(&fake, namespace) => {
                 story += &format!("\n  {namespace}/ws leads out");
-                sim.put(Kind::Service, &format!("{namespace}/ws"), out.clone());
+                fake.put(Kind::Service, &format!("{namespace}/ws"), out.clone());
             }
-            4 if sim.cluster.roster.has(&key(&name)) => {
+            4 if fake.cluster.roster.has(&key(&name)) => {
                 story += &format!("\n  {name} is deleted, and its objects stay");
-                sim.delete(&name);
+                fake.delete(&name);
             }
             _ => {
                 let manifest = function_ingress(&mut rng, &grants[team], is_gateway);
                 story += &format!("\n  {name}: {manifest}");
-                sim.put(Kind::FunctionIngress, &name, manifest);
+                fake.put(Kind::FunctionIngress, &name, manifest);
             }
         }
-        accept_all(&mut sim);
+        accept_all(&mut fake);
         reached += check(
-            &sim,
+            &fake,
             model,
             if is_gateway { "http" } else { "nginx" },
             &grants,

@@ -3,52 +3,52 @@
 use crate::cluster::Task;
 use serde_json::{Value, json};
 
+use super::fake_cluster::{FakeCluster, key, yaml};
 use super::gateway_api::ENVOY;
-use super::sim::{Sim, key, yaml};
 use super::teams::{PARENT, accept_all, platform};
 use crate::api::json::{items, text};
 use crate::api::{Kind, Object};
 use crate::cluster::{ListFailure, View};
 use crate::model::Reason;
-use crate::served::Meaning;
+use crate::served::ParsedObject;
 use crate::{proxy, status};
 
 const NGINX: &str = "nginx.ingress.kubernetes.io";
 
-fn shared() -> Sim {
-    let mut sim = platform(ENVOY);
+fn shared() -> FakeCluster {
+    let mut fake = platform(ENVOY);
     let annotations = format!(
         "[external-dns.alpha.kubernetes.io/*, {NGINX}/*, {NGINX}/proxy-buffer*, cert-manager.io/*]"
     );
     let domains = "[' Pay.Test. ', '*.pay.test', api.test/pay/]";
-    sim.grant(
+    fake.grant(
         "pay",
         &format!("namespaces: [pay], domains: {domains}, functionNamespaces: [shared], annotations: {annotations}"),
     );
-    sim.grant("wide", "namespaces: [wide], domains: ['*.test']");
-    sim.function("pay/ws", "{}");
-    sim.put(
+    fake.grant("wide", "namespaces: [wide], domains: ['*.test']");
+    fake.function("pay/ws", "{}");
+    fake.put(
         Kind::Service,
         "pay/out",
         yaml("spec: {type: ExternalName, externalName: gateway.openfaas, selector: {a: b}}"),
     );
-    sim.put(
+    fake.put(
         Kind::Service,
         "pay/by-hand",
         yaml("spec: {ports: [{port: 8080}]}"),
     );
-    sim
+    fake
 }
 
 /// Each host and mount that a FunctionIngress's objects serve.
-fn served(sim: &Sim, name: &str) -> Vec<String> {
+fn served(fake: &FakeCluster, name: &str) -> Vec<String> {
     let places = |object: &Object| {
-        let locations = Meaning::of(object, proxy::profiles())
+        let locations = ParsedObject::of(object, proxy::profiles())
             .locations()
             .into_iter();
         Vec::from_iter(locations.map(|at| format!("{}{}", at.host, at.mount)))
     };
-    let mut all: Vec<_> = sim
+    let mut all: Vec<_> = fake
         .cluster
         .owned_by(&key(name))
         .iter()
@@ -111,13 +111,13 @@ fn what_is_granted_is_served() {
         ("wide", "", "domain: api.test, path: /payroll, function: f"),
         ("wide", "", "domain: '*.shop.test', function: f"),
     ] {
-        let (mut sim, name) = (shared(), format!("{namespace}/api"));
-        sim.annotated(&name, &format!("{{{annotations}}}"), &format!("{{{spec}}}"));
+        let (mut fake, name) = (shared(), format!("{namespace}/api"));
+        fake.annotated(&name, &format!("{{{annotations}}}"), &format!("{{{spec}}}"));
         assert_eq!(
-            sim.outcome(&name).reason,
+            fake.outcome(&name).reason,
             Reason::Reconciled,
             "{spec}: {}",
-            sim.outcome(&name)
+            fake.outcome(&name)
         );
     }
 }
@@ -331,46 +331,46 @@ fn what_is_not_granted_is_refused_with_the_grant_that_it_needs() {
             "no DomainGrant allows it",
         ),
     ] {
-        let (mut sim, name) = (shared(), format!("{namespace}/api"));
-        sim.annotated(&name, &format!("{{{annotations}}}"), &format!("{{{spec}}}"));
-        sim.assert_outcome(&name, Reason::NotAllowed, words);
-        assert_eq!(sim.cluster.owned_by(&key(&name)), [], "{spec}");
+        let (mut fake, name) = (shared(), format!("{namespace}/api"));
+        fake.annotated(&name, &format!("{{{annotations}}}"), &format!("{{{spec}}}"));
+        fake.assert_outcome(&name, Reason::NotAllowed, words);
+        assert_eq!(fake.cluster.owned_by(&key(&name)), [], "{spec}");
     }
 }
 
 #[test]
 fn a_team_with_only_a_path_says_nothing_of_the_hosts_certificate() {
-    let mut sim = shared();
-    sim.apply(
+    let mut fake = shared();
+    fake.apply(
         "pay/api",
         "{domain: api.test, path: /pay, function: f, tls: {enabled: true, secretName: ''}}",
     );
     assert_eq!(
-        sim.report("pay/api").url.as_deref(),
+        fake.report("pay/api").url.as_deref(),
         Some("https://api.test/pay")
     );
-    assert_eq!(sim.ingress("pay/api")["spec"]["tls"], Value::Null);
+    assert_eq!(fake.ingress("pay/api")["spec"]["tls"], Value::Null);
 }
 
 #[test]
 fn a_mount_above_another_teams_path_is_served_and_told() {
-    let mut sim = shared();
-    sim.apply("wide/site", "{domain: api.test, function: f}");
-    sim.assert_ready("wide/site");
+    let mut fake = shared();
+    fake.apply("wide/site", "{domain: api.test, function: f}");
+    fake.assert_ready("wide/site");
     assert!(
-        sim.warnings("wide/site")[0].starts_with("DomainGrant pay keeps api.test/pay for others")
+        fake.warnings("wide/site")[0].starts_with("DomainGrant pay keeps api.test/pay for others")
     );
 }
 
 #[test]
 fn two_grants_with_one_entry_share_it() {
-    let mut sim = shared();
-    sim.grant("too", "namespaces: [too], domains: [pay.test]");
-    sim.apply("pay/api", "{domain: pay.test, function: f}");
-    sim.apply("too/api", "{domain: pay.test, path: /too, function: f}");
+    let mut fake = shared();
+    fake.grant("too", "namespaces: [too], domains: [pay.test]");
+    fake.apply("pay/api", "{domain: pay.test, function: f}");
+    fake.apply("too/api", "{domain: pay.test, path: /too, function: f}");
     ["pay/api", "too/api"]
         .into_iter()
-        .for_each(|name| sim.assert_ready(name));
+        .for_each(|name| fake.assert_ready(name));
 }
 
 #[test]
@@ -379,40 +379,40 @@ fn revoking_withdraws_what_was_revoked_and_no_more_whatever_the_spec_says() {
         .into_iter()
         .flat_map(|how| [(how, false), (how, true)])
     {
-        let mut sim = platform("traefik.io/gateway-controller");
-        let grant = |sim: &mut Sim, domains: &str, functions: &str| {
-            sim.grant(
+        let mut fake = platform("traefik.io/gateway-controller");
+        let grant = |fake: &mut FakeCluster, domains: &str, functions: &str| {
+            fake.grant(
                 "pay",
                 &format!(
                     "namespaces: [pay], domains: [{domains}], functionNamespaces: [{functions}]"
                 ),
             );
         };
-        grant(&mut sim, "pay.test, alias.test", "shared");
+        grant(&mut fake, "pay.test, alias.test", "shared");
         let routes = "routes: [{path: /a, function: a.shared}, {path: /b, function: b}]";
-        sim.apply(
+        fake.apply(
             "pay/api",
             &format!("{{domain: pay.test, aliases: [alias.test], function: f, {routes}, {how}}}"),
         );
         if is_invalid {
-            sim.apply("pay/api", "{domain: 'not a host', function: f}");
+            fake.apply("pay/api", "{domain: 'not a host', function: f}");
         }
-        assert_eq!(served(&sim, "pay/api").len(), 6);
-        grant(&mut sim, "pay.test", "shared");
+        assert_eq!(served(&fake, "pay/api").len(), 6);
+        grant(&mut fake, "pay.test", "shared");
         assert_eq!(
-            served(&sim, "pay/api"),
+            served(&fake, "pay/api"),
             ["pay.test/", "pay.test/a", "pay.test/b"],
             "{how}"
         );
-        grant(&mut sim, "pay.test", "");
+        grant(&mut fake, "pay.test", "");
         assert_eq!(
-            served(&sim, "pay/api"),
+            served(&fake, "pay/api"),
             ["pay.test/", "pay.test/b"],
             "{how}"
         );
-        grant(&mut sim, "pay.test/b", "");
-        assert_eq!(served(&sim, "pay/api"), ["pay.test/b"], "{how}");
-        let rules = sim
+        grant(&mut fake, "pay.test/b", "");
+        assert_eq!(served(&fake, "pay/api"), ["pay.test/b"], "{how}");
+        let rules = fake
             .all(Kind::HttpRoute)
             .iter()
             .map(|route| items(&route["spec"]["rules"]).len())
@@ -422,19 +422,19 @@ fn revoking_withdraws_what_was_revoked_and_no_more_whatever_the_spec_says() {
             if how == PARENT { 2 } else { 0 },
             "no rule of a withdrawn mount is left"
         );
-        sim.remove(Kind::DomainGrant, "/pay");
-        assert_eq!(served(&sim, "pay/api"), [] as [&str; 0]);
+        fake.remove(Kind::DomainGrant, "/pay");
+        assert_eq!(served(&fake, "pay/api"), [] as [&str; 0]);
         if !is_invalid {
-            sim.assert_outcome("pay/api", Reason::NotAllowed, "Nothing is served meanwhile");
+            fake.assert_outcome("pay/api", Reason::NotAllowed, "Nothing is served meanwhile");
             assert_eq!(
                 (
-                    sim.cluster.owned_by(&key("pay/api")),
-                    sim.cluster.all(Kind::ReferenceGrant).count()
+                    fake.cluster.owned_by(&key("pay/api")),
+                    fake.cluster.all(Kind::ReferenceGrant).count()
                 ),
                 (vec![], 0)
             );
-            grant(&mut sim, "pay.test, alias.test", "shared");
-            assert_eq!(served(&sim, "pay/api").len(), 6);
+            grant(&mut fake, "pay.test, alias.test", "shared");
+            assert_eq!(served(&fake, "pay/api").len(), 6);
         }
     }
 }
@@ -443,16 +443,16 @@ fn revoking_withdraws_what_was_revoked_and_no_more_whatever_the_spec_says() {
 fn a_revoked_host_leaves_the_certificate_and_the_listeners() {
     let tls = "domain: pay.test, aliases: [alias.test], function: f, tls: {enabled: true, issuerRef: {name: ca}}";
     for how in ["ingressType: nginx", PARENT] {
-        let mut sim = platform(ENVOY);
-        sim.grant("alias", "namespaces: [pay], domains: [alias.test]");
-        sim.apply("pay/api", &format!("{{{tls}, {how}}}"));
-        accept_all(&mut sim);
-        sim.assert_ready("pay/api");
-        sim.remove(Kind::DomainGrant, "/alias");
+        let mut fake = platform(ENVOY);
+        fake.grant("alias", "namespaces: [pay], domains: [alias.test]");
+        fake.apply("pay/api", &format!("{{{tls}, {how}}}"));
+        accept_all(&mut fake);
+        fake.assert_ready("pay/api");
+        fake.remove(Kind::DomainGrant, "/alias");
         let left: Vec<_> = proxy::kinds()
             .iter()
             .copied()
-            .flat_map(|kind| sim.all(kind))
+            .flat_map(|kind| fake.all(kind))
             .map(|it| it["spec"].to_string())
             .collect();
         assert!(
@@ -468,57 +468,57 @@ fn a_revoked_host_leaves_the_certificate_and_the_listeners() {
 
 #[test]
 fn a_revoked_annotation_or_a_service_that_comes_to_lead_out_withdraws_the_route() {
-    let mut sim = shared();
-    sim.annotated(
+    let mut fake = shared();
+    fake.annotated(
         "pay/noted",
         "{external-dns.alpha.kubernetes.io/ttl: '60'}",
         "{domain: pay.test, function: f}",
     );
-    sim.apply(
+    fake.apply(
         "pay/ws",
         "{domain: pay.test, path: /ws, function: ws, bypassGateway: true}",
     );
-    sim.remove(Kind::Service, "pay/ws");
-    sim.assert_outcome("pay/ws", Reason::BackendNotFound, "Routed meanwhile");
-    sim.put(
+    fake.remove(Kind::Service, "pay/ws");
+    fake.assert_outcome("pay/ws", Reason::BackendNotFound, "Routed meanwhile");
+    fake.put(
         Kind::Service,
         "pay/ws",
         yaml("spec: {type: ExternalName, externalName: gateway.openfaas}"),
     );
-    sim.grant("pay", "namespaces: [pay], domains: [pay.test]");
+    fake.grant("pay", "namespaces: [pay], domains: [pay.test]");
     ["pay/noted", "pay/ws"]
         .into_iter()
-        .for_each(|name| sim.assert_outcome(name, Reason::NotAllowed, "Nothing is served"));
+        .for_each(|name| fake.assert_outcome(name, Reason::NotAllowed, "Nothing is served"));
 
-    sim.apply(
+    fake.apply(
         "pay/early",
         "{domain: pay.test, path: /early, function: later, bypassGateway: true}",
     );
-    sim.assert_outcome("pay/early", Reason::BackendNotFound, "Nothing is served");
+    fake.assert_outcome("pay/early", Reason::BackendNotFound, "Nothing is served");
 }
 
 #[test]
 fn an_edit_beyond_the_grant_takes_nothing_down() {
-    let mut sim = shared();
-    sim.apply("pay/api", "{domain: pay.test, function: f}");
-    let before = sim.cluster.owned_by(&key("pay/api"));
-    sim.apply("pay/api", "{domain: shop.test, function: f}");
-    sim.assert_outcome(
+    let mut fake = shared();
+    fake.apply("pay/api", "{domain: pay.test, function: f}");
+    let before = fake.cluster.owned_by(&key("pay/api"));
+    fake.apply("pay/api", "{domain: shop.test, function: f}");
+    fake.assert_outcome(
         "pay/api",
         Reason::NotAllowed,
         "Served meanwhile: pay.test/ on class nginx",
     );
-    assert_eq!(sim.cluster.owned_by(&key("pay/api")), before);
+    assert_eq!(fake.cluster.owned_by(&key("pay/api")), before);
 }
 
 #[test]
 fn a_more_specific_grant_takes_its_host_from_a_wider_one() {
-    let mut sim = shared();
-    sim.apply("wide/shop", "{domain: shop.test, function: f}");
-    sim.apply("shop/shop", "{domain: shop.test, function: f}");
-    sim.grant("shop", "namespaces: [shop], domains: [shop.test]");
-    sim.assert_outcome("wide/shop", Reason::NotAllowed, "Nothing is served");
-    assert_eq!(sim.request("shop.test", "/x"), "/function/f.shop/x");
+    let mut fake = shared();
+    fake.apply("wide/shop", "{domain: shop.test, function: f}");
+    fake.apply("shop/shop", "{domain: shop.test, function: f}");
+    fake.grant("shop", "namespaces: [shop], domains: [shop.test]");
+    fake.assert_outcome("wide/shop", Reason::NotAllowed, "Nothing is served");
+    assert_eq!(fake.request("shop.test", "/x"), "/function/f.shop/x");
 }
 
 #[test]
@@ -527,29 +527,29 @@ fn while_grants_cannot_be_read_a_team_keeps_what_it_has_and_gets_no_more() {
         ListFailure::Forbidden("forbidden".into()),
         ListFailure::Failing("down".into()),
     ] {
-        let mut sim = shared();
+        let mut fake = shared();
         let spec = "{domain: pay.test, function: f.shared, tls: {enabled: true}}";
-        sim.annotated(
+        fake.annotated(
             "pay/api",
             "{external-dns.alpha.kubernetes.io/ttl: '60'}",
             spec,
         );
-        let before = sim.cluster.owned_by(&key("pay/api"));
-        sim.cluster
+        let before = fake.cluster.owned_by(&key("pay/api"));
+        fake.cluster
             .set_list_failure(&(Kind::DomainGrant, None), Some(why));
         // As after a restart.
-        sim.cluster.sweep(&(Kind::DomainGrant, None), None);
-        sim.apply("pay/new", "{domain: x.pay.test, function: f}");
-        sim.assert_outcome(
+        fake.cluster.sweep(&(Kind::DomainGrant, None), None);
+        fake.apply("pay/new", "{domain: x.pay.test, function: f}");
+        fake.assert_outcome(
             "pay/new",
             Reason::NotAllowed,
             "it needs a DomainGrant, but ",
         );
-        sim.assert_ready("pay/api");
+        fake.assert_ready("pay/api");
         assert_eq!(
             (
-                sim.cluster.owned_by(&key("pay/api")),
-                sim.cluster.owned_by(&key("pay/new"))
+                fake.cluster.owned_by(&key("pay/api")),
+                fake.cluster.owned_by(&key("pay/new"))
             ),
             (before, vec![])
         );
@@ -591,65 +591,65 @@ fn a_mistake_in_a_grant_shows_in_its_status_and_withdraws_nothing() {
             "cannot be granted",
         ),
     ] {
-        let mut sim = shared();
-        sim.apply("pay/api", "{domain: pay.test, function: f}");
-        sim.grant("pay", spec);
+        let mut fake = shared();
+        fake.apply("pay/api", "{domain: pay.test, function: f}");
+        fake.grant("pay", spec);
         let name = key("/pay");
         let outcome = status::outcome_of_grant(
-            View::for_task(&sim.cluster, &name).grant(&name).unwrap(),
+            View::for_task(&fake.cluster, &name).grant(&name).unwrap(),
             proxy::profiles(),
         );
         assert!(
             outcome.reason == Reason::InvalidSpec && outcome.message.contains(words),
             "{outcome}"
         );
-        assert_eq!(served(&sim, "pay/api"), ["pay.test/"], "{spec}");
+        assert_eq!(served(&fake, "pay/api"), ["pay.test/"], "{spec}");
     }
     // It does not keep the host from being given to another.
-    let mut sim = shared();
-    sim.apply("pay/api", "{domain: pay.test, function: f}");
-    sim.grant("pay", "namespaces: [pay], domains: ['https://pay.test']");
-    sim.grant("next", "namespaces: [next], domains: [pay.test]");
-    assert_eq!(served(&sim, "pay/api"), [] as [&str; 0]);
+    let mut fake = shared();
+    fake.apply("pay/api", "{domain: pay.test, function: f}");
+    fake.grant("pay", "namespaces: [pay], domains: ['https://pay.test']");
+    fake.grant("next", "namespaces: [next], domains: [pay.test]");
+    assert_eq!(served(&fake, "pay/api"), [] as [&str; 0]);
 }
 
 #[test]
 fn routes_that_have_outlived_their_function_ingress_are_withdrawn_too() {
     for terminates in [false, true] {
-        let mut sim = shared();
-        sim.apply("pay/api", "{domain: pay.test, function: f}");
+        let mut fake = shared();
+        fake.apply("pay/api", "{domain: pay.test, function: f}");
         match terminates {
-            true => sim.edit(Kind::FunctionIngress, "pay/api", |object| {
+            true => fake.edit(Kind::FunctionIngress, "pay/api", |object| {
                 object.meta.terminating = true
             }),
-            false => sim.delete("pay/api"),
+            false => fake.delete("pay/api"),
         }
-        assert_eq!(served(&sim, "pay/api"), ["pay.test/"]);
-        sim.remove(Kind::DomainGrant, "/pay");
-        assert_eq!(served(&sim, "pay/api"), [] as [&str; 0]);
+        assert_eq!(served(&fake, "pay/api"), ["pay.test/"]);
+        fake.remove(Kind::DomainGrant, "/pay");
+        assert_eq!(served(&fake, "pay/api"), [] as [&str; 0]);
     }
 }
 
 #[test]
 fn switching_teams_on_moves_what_is_granted_and_withdraws_the_rest() {
-    let mut before = Sim::new();
+    let mut before = FakeCluster::new();
     ["pay", "other"].into_iter().for_each(|team| {
         before.apply(
             &format!("{team}/api"),
             &format!("{{domain: {team}.test, function: f}}"),
         )
     });
-    let mut sim = platform(ENVOY);
+    let mut fake = platform(ENVOY);
     proxy::kinds()
         .iter()
         .copied()
         .flat_map(|kind| before.cluster.all(kind))
-        .for_each(|object| sim.cluster.put(object, 0));
-    sim.settle();
+        .for_each(|object| fake.cluster.put(object, 0));
+    fake.settle();
     assert_eq!(
         [
-            sim.request("pay.test", "/x"),
-            sim.request("other.test", "/x")
+            fake.request("pay.test", "/x"),
+            fake.request("other.test", "/x")
         ],
         ["/function/f.pay/x", "[Nowhere]"]
     );
@@ -657,42 +657,42 @@ fn switching_teams_on_moves_what_is_granted_and_withdraws_the_rest() {
 
 #[test]
 fn editing_a_grant_wakes_only_its_own_function_ingresses_even_one_that_backs_off() {
-    let mut sim = platform(ENVOY);
+    let mut fake = platform(ENVOY);
     for number in 0..20 {
-        sim.grant(
+        fake.grant(
             &format!("t{number}"),
             &format!("namespaces: [t{number}], domains: [t{number}.test, api.test/t{number}]"),
         );
-        sim.apply(
+        fake.apply(
             &format!("t{number}/host"),
             &format!("{{domain: t{number}.test, function: f}}"),
         );
-        sim.apply(
+        fake.apply(
             &format!("t{number}/path"),
             &format!("{{domain: api.test, path: /t{number}, function: f}}"),
         );
     }
-    sim.back_off("t7/host");
-    sim.insert(
+    fake.back_off("t7/host");
+    fake.insert(
         Kind::DomainGrant,
         "/t7",
         json!({"spec": yaml("{namespaces: [t7], domains: [api.test/t7]}")}),
     );
     let due = Vec::from_iter(
-        sim.take_due()
+        fake.take_due()
             .iter()
             .map(|subject| subject.key().name().to_owned()),
     );
     assert_eq!(due, ["t7", "host", "path"]);
 
-    let grant = sim.get(Kind::DomainGrant, "/t7");
-    sim.insert(
+    let grant = fake.get(Kind::DomainGrant, "/t7");
+    fake.insert(
         Kind::DomainGrant,
         "/t7",
         json!({"spec": grant["spec"], "status": {"observedGeneration": 2}}),
     );
     assert_eq!(
-        sim.take_due(),
+        fake.take_due(),
         [Task::Grant(key("/t7")).into()],
         "{} has only a new status",
         text(&grant["metadata"]["name"])
@@ -701,20 +701,20 @@ fn editing_a_grant_wakes_only_its_own_function_ingresses_even_one_that_backs_off
 
 #[test]
 fn a_granted_annotation_is_never_taken_for_a_rewrite() {
-    let mut sim = shared();
-    sim.put(
+    let mut fake = shared();
+    fake.put(
         Kind::IngressClass,
         "/contour",
         yaml("spec: {controller: projectcontour.io/ingress-controller}"),
     );
     let made_up = "external-dns.alpha.kubernetes.io/rewrite: /function/f.pay/";
-    sim.annotated(
+    fake.annotated(
         "pay/api",
         made_up,
         "{domain: pay.test, function: f, path: /, pathType: Prefix, ingressType: contour}",
     );
-    sim.assert_outcome("pay/api", Reason::Unsupported, "");
-    assert_eq!(served(&sim, "pay/api"), [] as [&str; 0]);
+    fake.assert_outcome("pay/api", Reason::Unsupported, "");
+    assert_eq!(served(&fake, "pay/api"), [] as [&str; 0]);
 }
 
 #[test]
@@ -723,28 +723,28 @@ fn a_login_asks_only_a_granted_function_whatever_it_calls_the_gateway() {
         "http://gateway-external.openfaas/function/f.secret",
         "https://gw.test/%66unction/f.secret",
     ] {
-        let mut sim = shared();
-        sim.apply(
+        let mut fake = shared();
+        fake.apply(
             "pay/api",
             &format!(
                 "{{domain: pay.test, function: f, policy: {{forwardAuth: {{url: '{url}'}}}}}}"
             ),
         );
-        sim.assert_outcome("pay/api", Reason::NotAllowed, "policy.forwardAuth.url");
+        fake.assert_outcome("pay/api", Reason::NotAllowed, "policy.forwardAuth.url");
     }
-    let mut sim = shared();
-    sim.annotated(
+    let mut fake = shared();
+    fake.annotated(
         "pay/api",
         &format!("{NGINX}/auth-url: http://a.test"),
         "{domain: pay.test, function: f}",
     );
-    sim.assert_outcome("pay/api", Reason::NotAllowed, "may not set");
-    sim.annotated(
+    fake.assert_outcome("pay/api", Reason::NotAllowed, "may not set");
+    fake.annotated(
         "pay/api",
         "external-dns.alpha.kubernetes.io/target: x",
         "{domain: api.test, path: /pay, function: f}",
     );
-    sim.assert_outcome(
+    fake.assert_outcome(
         "pay/api",
         Reason::NotAllowed,
         "this is about the whole host",
@@ -757,13 +757,13 @@ fn a_mistake_in_another_teams_grant_keeps_no_route_unless_it_is_about_namespaces
         ("namespaces: [wide], annotations: ['*/ttl']", 0),
         ("namespaces: [wide, 'p ay']", 1),
     ] {
-        let mut sim = shared();
-        sim.apply("pay/api", "{domain: pay.test, function: f}");
-        sim.grant("wide", &format!("domains: ['*.test'], {wide}"));
-        sim.remove(Kind::DomainGrant, "/pay");
-        assert_eq!(served(&sim, "pay/api").len(), left, "{wide}");
+        let mut fake = shared();
+        fake.apply("pay/api", "{domain: pay.test, function: f}");
+        fake.grant("wide", &format!("domains: ['*.test'], {wide}"));
+        fake.remove(Kind::DomainGrant, "/pay");
+        assert_eq!(served(&fake, "pay/api").len(), left, "{wide}");
         assert_eq!(
-            sim.report("pay/api")
+            fake.report("pay/api")
                 .warning_texts()
                 .iter()
                 .filter(|it| it.contains("has a mistake"))
@@ -775,42 +775,42 @@ fn a_mistake_in_another_teams_grant_keeps_no_route_unless_it_is_about_namespaces
 
 #[test]
 fn switching_teams_on_keeps_a_granted_route_that_cannot_be_moved() {
-    let mut sim = platform(ENVOY);
-    sim.put(
+    let mut fake = platform(ENVOY);
+    fake.put(
         Kind::IngressClass,
         "/f5",
         yaml("spec: {controller: nginx.org/ingress-controller}"),
     );
-    let gateway = sim.settings.gateway_namespace.take();
-    sim.apply(
+    let gateway = fake.settings.gateway_namespace.take();
+    fake.apply(
         "pay/api",
         "{domain: pay.test, function: f, ingressType: f5}",
     );
-    sim.settings.gateway_namespace = gateway;
-    sim.cluster.schedule.wake_all();
-    sim.settle();
-    sim.assert_outcome(
+    fake.settings.gateway_namespace = gateway;
+    fake.cluster.schedule.wake_all();
+    fake.settle();
+    fake.assert_outcome(
         "pay/api",
         Reason::Unsupported,
         "Served meanwhile: pay.test/",
     );
-    sim.remove(Kind::DomainGrant, "/pay");
-    assert_eq!(served(&sim, "pay/api"), [] as [&str; 0]);
+    fake.remove(Kind::DomainGrant, "/pay");
+    assert_eq!(served(&fake, "pay/api"), [] as [&str; 0]);
 }
 
 #[test]
 fn a_path_that_two_are_granted_at_once_goes_to_the_older() {
     for (older, younger) in [("a/api", "b/api"), ("b/api", "a/api")] {
-        let mut sim = platform(ENVOY);
+        let mut fake = platform(ENVOY);
         // The older's namespace has had the last turn.
         for (name, function) in [(older, "f"), (younger, "f"), (older, "g")] {
-            sim.apply(
+            fake.apply(
                 name,
                 &format!("{{domain: both.test, function: {function}}}"),
             );
-            sim.cluster.roster.memo(&key(name)).unwrap().reason = Some(Reason::NotAllowed);
+            fake.cluster.roster.memo(&key(name)).unwrap().reason = Some(Reason::NotAllowed);
         }
-        sim.grant("both", "namespaces: [a, b], domains: [both.test]");
-        sim.assert_ready(older);
+        fake.grant("both", "namespaces: [a, b], domains: [both.test]");
+        fake.assert_ready(older);
     }
 }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::fake_cluster::{FakeCluster, annotations, yaml};
 use super::gateway_api::{ENVOY, answer, spec, with_gateway};
-use super::sim::{Sim, annotations, yaml};
 use crate::api::Kind;
 use crate::model::Reason;
 use crate::proxy::traefik::middleware::MIDDLEWARE;
@@ -65,26 +65,26 @@ const PROXIES: [(&str, &str, &[&str]); 6] = [
     ),
 ];
 
-fn with_every_proxy() -> Sim {
-    let mut sim = with_gateway(ENVOY, "{}");
+fn with_every_proxy() -> FakeCluster {
+    let mut fake = with_gateway(ENVOY, "{}");
     for (class, controller, _) in
         PROXIES
             .into_iter()
             .chain([("contour", "projectcontour.io/ingress-controller", &[][..])])
     {
-        sim.insert(
+        fake.insert(
             Kind::IngressClass,
             &format!("/{class}"),
             json!({"spec": {"controller": controller}}),
         );
     }
-    sim.insert(
+    fake.insert(
         MIDDLEWARE,
         "login",
         yaml("spec: {basicAuth: {secret: users}}"),
     );
-    sim.put(MIDDLEWARE, "zip", yaml("spec: {compress: {}}"));
-    sim
+    fake.put(MIDDLEWARE, "zip", yaml("spec: {compress: {}}"));
+    fake
 }
 
 fn on(class: &str) -> String {
@@ -94,15 +94,15 @@ fn on(class: &str) -> String {
     )
 }
 
-fn add_by_hand(sim: &mut Sim, name: &str, annotation: &str) {
+fn add_by_hand(fake: &mut FakeCluster, name: &str, annotation: &str) {
     let added: crate::api::Labels = serde_json::from_value(yaml(annotation)).unwrap();
-    sim.edit(Kind::Ingress, name, |ingress| {
+    fake.edit(Kind::Ingress, name, |ingress| {
         ingress.meta.annotations.extend(added)
     });
 }
 
-fn list(sim: &Sim) -> Vec<String> {
-    let list = annotations(&sim.ingress("api"))[LIST]
+fn list(fake: &FakeCluster) -> Vec<String> {
+    let list = annotations(&fake.ingress("api"))[LIST]
         .as_str()
         .unwrap()
         .to_owned();
@@ -120,41 +120,41 @@ fn list(sim: &Sim) -> Vec<String> {
 fn a_guarded_route_stays_until_the_next_proxy_has_a_guard_too() {
     for (from, _, guards) in PROXIES {
         for guard in guards {
-            let (mut sim, key) = (with_every_proxy(), guard.split(':').next().unwrap());
-            sim.annotated("api", guard, &on(from));
+            let (mut fake, key) = (with_every_proxy(), guard.split(':').next().unwrap());
+            fake.annotated("api", guard, &on(from));
             assert_eq!(
-                (sim.outcome("api").reason, sim.warnings("api")),
+                (fake.outcome("api").reason, fake.warnings("api")),
                 (Reason::Reconciled, vec![]),
                 "{guard}"
             );
-            let guarded = sim.all(Kind::Ingress);
+            let guarded = fake.all(Kind::Ingress);
             let others = || PROXIES.into_iter().filter(|(to, ..)| *to != from);
             for edit in others()
                 .map(|(to, ..)| on(to))
                 .chain([on("contour"), spec("")])
             {
-                sim.annotated("api", guard, &edit);
-                sim.assert_outcome(
+                fake.annotated("api", guard, &edit);
+                fake.assert_outcome(
                     "api",
                     Reason::Unsupported,
                     &format!("{key} guards the route on"),
                 );
                 assert!(
-                    sim.outcome("api")
+                    fake.outcome("api")
                         .message
                         .ends_with(&format!("Served meanwhile: a.b/ on class {from}")),
                     "{edit}"
                 );
                 assert_eq!(
-                    (sim.all(Kind::Ingress), sim.all(Kind::HttpRoute)),
+                    (fake.all(Kind::Ingress), fake.all(Kind::HttpRoute)),
                     (guarded.clone(), vec![]),
                     "{guard}, {edit}"
                 );
             }
             for (to, _, own) in others() {
-                sim.annotated("api", &format!("{guard}\n{}", own[0]), &on(to));
-                sim.assert_ready("api");
-                assert_eq!(sim.ingress("api")["spec"]["ingressClassName"], to);
+                fake.annotated("api", &format!("{guard}\n{}", own[0]), &on(to));
+                fake.assert_ready("api");
+                assert_eq!(fake.ingress("api")["spec"]["ingressClassName"], to);
             }
         }
     }
@@ -162,7 +162,7 @@ fn a_guarded_route_stays_until_the_next_proxy_has_a_guard_too() {
 
 #[test]
 fn what_only_may_guard_is_not_dropped_and_takes_no_guards_place() {
-    let mut sim = with_every_proxy();
+    let mut fake = with_every_proxy();
     for (annotations, class) in [
         (
             "nginx.ingress.kubernetes.io/configuration-snippet: 'if ($cookie_a) { return 302 /login; }'".into(),
@@ -176,9 +176,9 @@ fn what_only_may_guard_is_not_dropped_and_takes_no_guards_place() {
         (format!("{LOGIN}\ntraefik.ingress.kubernetes.io/router.entrypoints: 'web, websecure'"), "traefik"),
         (format!("{LOGIN}\nzalando.org/skipper-filter: 'setRequestHeader(\"a\", \"b -> basicAuth\")'"), "skipper"),
     ] {
-        sim.annotated("api", &annotations, &on(class));
-        sim.assert_outcome("api", Reason::Unsupported, "would be lost");
-        assert_eq!(sim.ingress("api"), Value::Null, "{annotations}");
+        fake.annotated("api", &annotations, &on(class));
+        fake.assert_outcome("api", Reason::Unsupported, "would be lost");
+        assert_eq!(fake.ingress("api"), Value::Null, "{annotations}");
     }
 }
 
@@ -237,13 +237,13 @@ fn any_other_annotation_of_another_proxy_gets_a_warning_with_the_field_that_repl
             (on("f5"), "class f5 (F5 NGINX)"),
             (spec(""), "an HTTPRoute"),
         ] {
-            let mut sim = with_every_proxy();
-            sim.annotated("api", annotation, &spec);
-            answer(&mut sim, "True");
-            sim.assert_ready("api");
+            let mut fake = with_every_proxy();
+            fake.annotated("api", annotation, &spec);
+            answer(&mut fake, "True");
+            fake.assert_ready("api");
             let key = annotation.split(':').next().unwrap();
             assert_eq!(
-                sim.report("api").warning_texts(),
+                fake.report("api").warning_texts(),
                 [format!(
                     "{key} is for {title}, and does nothing on {place}; {remedy}"
                 )]
@@ -295,14 +295,14 @@ example.com/auth-owner: team-a";
             .split(' ')
             .map(|name| format!("{domain}/{name}: '1'"))
             .collect();
-        let mut sim = with_every_proxy();
-        sim.annotated(
+        let mut fake = with_every_proxy();
+        fake.annotated(
             "api",
             &format!("{}{everywhere}", own.join("\n")),
             &on(class),
         );
         assert_eq!(
-            (sim.outcome("api").reason, sim.warnings("api")),
+            (fake.outcome("api").reason, fake.warnings("api")),
             (Reason::Reconciled, vec![]),
             "{class}"
         );
@@ -323,22 +323,22 @@ fn the_status_says_that_a_route_is_open_while_its_guard_cannot_be_applied() {
             "class nginx",
         ),
     ] {
-        let mut sim = with_every_proxy();
-        sim.apply("api", &served);
-        answer(&mut sim, "True");
-        let before = [Kind::Ingress, Kind::HttpRoute].map(|kind| sim.all(kind));
-        sim.annotated("api", guard, &edit);
+        let mut fake = with_every_proxy();
+        fake.apply("api", &served);
+        answer(&mut fake, "True");
+        let before = [Kind::Ingress, Kind::HttpRoute].map(|kind| fake.all(kind));
+        fake.annotated("api", guard, &edit);
         let key = guard.split(':').next().unwrap();
         let ending = format!(
             "meanwhile: a.b/ on {place}. It is open now on {place}, where {key} is not in force"
         );
         assert!(
-            sim.outcome("api").message.ends_with(&ending),
+            fake.outcome("api").message.ends_with(&ending),
             "{}",
-            sim.outcome("api")
+            fake.outcome("api")
         );
         assert_eq!(
-            [Kind::Ingress, Kind::HttpRoute].map(|kind| sim.all(kind)),
+            [Kind::Ingress, Kind::HttpRoute].map(|kind| fake.all(kind)),
             before
         );
     }
@@ -346,35 +346,35 @@ fn the_status_says_that_a_route_is_open_while_its_guard_cannot_be_applied() {
 
 #[test]
 fn a_middleware_that_is_added_by_hand_stays_first_through_every_edit() {
-    let mut sim = with_every_proxy();
-    sim.apply("api", &on("traefik"));
-    let ours = annotations(&sim.ingress("api"))[LIST]
+    let mut fake = with_every_proxy();
+    fake.apply("api", &on("traefik"));
+    let ours = annotations(&fake.ingress("api"))[LIST]
         .as_str()
         .unwrap()
         .to_owned();
     add_by_hand(
-        &mut sim,
+        &mut fake,
         "api",
         &format!("{LIST}: '{ours}, openfaas-login@kubernetescrd,'"),
     );
-    assert_eq!(list(&sim), ["login", "ours"]);
-    sim.annotated(
+    assert_eq!(list(&fake), ["login", "ours"]);
+    fake.annotated(
         "api",
         &format!("{LIST}: openfaas-zip@kubernetescrd"),
         &on("traefik"),
     );
-    assert_eq!(list(&sim), ["login", "zip", "ours"]);
-    sim.apply(
+    assert_eq!(list(&fake), ["login", "zip", "ours"]);
+    fake.apply(
         "api",
         "{domain: c.d, function: g, path: /v1, ingressType: traefik}",
     );
     assert_eq!(
-        list(&sim),
+        list(&fake),
         ["login", "ours"],
         "one that the FunctionIngress listed goes with its annotation"
     );
-    add_by_hand(&mut sim, "api", &format!("{LIST}: ''"));
-    assert_eq!(list(&sim), ["ours"]);
+    add_by_hand(&mut fake, "api", &format!("{LIST}: ''"));
+    assert_eq!(list(&fake), ["ours"]);
 }
 
 #[test]
@@ -393,16 +393,16 @@ fn a_guard_that_is_added_by_hand_stops_an_edit_that_would_leave_it_behind() {
         ("traefik", &login, at_top("traefik", "aliases: [c.d]")),
         ("traefik", &login, spec("path: /v1")),
     ] {
-        let mut sim = with_every_proxy();
-        sim.apply("api", &at_top(class, "routes: [{path: /b, function: b}]"));
-        add_by_hand(&mut sim, "api", guard);
-        sim.apply("api", &at_top(class, "routes: [{path: /c, function: c}]"));
-        sim.assert_ready("api");
-        let before = sim.all(Kind::Ingress);
-        sim.apply("api", &edit);
-        sim.assert_outcome("api", Reason::Unsupported, guard.split(':').next().unwrap());
+        let mut fake = with_every_proxy();
+        fake.apply("api", &at_top(class, "routes: [{path: /b, function: b}]"));
+        add_by_hand(&mut fake, "api", guard);
+        fake.apply("api", &at_top(class, "routes: [{path: /c, function: c}]"));
+        fake.assert_ready("api");
+        let before = fake.all(Kind::Ingress);
+        fake.apply("api", &edit);
+        fake.assert_outcome("api", Reason::Unsupported, guard.split(':').next().unwrap());
         assert_eq!(
-            (sim.all(Kind::Ingress), sim.all(Kind::HttpRoute)),
+            (fake.all(Kind::Ingress), fake.all(Kind::HttpRoute)),
             (before, vec![]),
             "{edit}"
         );
@@ -414,28 +414,28 @@ fn a_guard_that_f5_reads_only_on_a_master_never_ends_up_on_a_minion() {
     let guard = "nginx.org/server-snippets: 'deny all;'";
     let with_tls = "{domain: a.b, function: g, path: /b, ingressType: f5, tls: {enabled: true}}";
     for routes in ["[]", "[{path: /c, function: c}]"] {
-        let mut sim = with_every_proxy();
-        sim.annotated(
+        let mut fake = with_every_proxy();
+        fake.annotated(
             "api",
             guard,
             &format!("{{domain: a.b, function: f, ingressType: f5, routes: {routes}}}"),
         );
-        let before = sim.all(Kind::Ingress);
-        sim.apply("other", with_tls);
-        assert_eq!(sim.all(Kind::Ingress)[..before.len()], before);
+        let before = fake.all(Kind::Ingress);
+        fake.apply("other", with_tls);
+        assert_eq!(fake.all(Kind::Ingress)[..before.len()], before);
     }
-    let mut sim = with_every_proxy();
-    sim.apply("other", with_tls);
-    sim.annotated(
+    let mut fake = with_every_proxy();
+    fake.apply("other", with_tls);
+    fake.annotated(
         "plain",
         "nginx.org/hsts: 'true'",
         "{domain: a.b, function: f, path: /c, ingressType: f5}",
     );
     let cause = "F5 NGINX reads it only from the FunctionIngress that has the master of a.b";
     assert_eq!(
-        sim.warnings("plain"),
+        fake.warnings("plain"),
         [format!("nginx.org/hsts is not applied, because {cause}")]
     );
-    sim.annotated("api", guard, &on("f5"));
-    sim.assert_outcome("api", Reason::Unsupported, cause);
+    fake.annotated("api", guard, &on("f5"));
+    fake.assert_outcome("api", Reason::Unsupported, cause);
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::sim::{Sim, annotations, yaml};
+use super::fake_cluster::{FakeCluster, annotations, yaml};
 use crate::api::Kind;
 use crate::api::json::items;
 use crate::model::Reason;
@@ -23,21 +23,21 @@ struct Tried {
     refused: Vec<String>,
 }
 
-fn annotated(settings: &BTreeMap<String, String>) -> Sim {
+fn annotated(settings: &BTreeMap<String, String>) -> FakeCluster {
     let keys = settings
         .iter()
         .map(|(name, value)| (format!("{DOMAIN}/{name}"), value));
-    let mut sim = Sim::new();
-    sim.annotated(
+    let mut fake = FakeCluster::new();
+    fake.annotated(
         "api",
         &json!(BTreeMap::from_iter(keys)).to_string(),
         "{domain: a.b, function: f, bypassGateway: true}",
     );
-    sim
+    fake
 }
 
-fn setting(sim: &Sim, name: &str) -> Value {
-    annotations(&sim.ingress("api"))[format!("{DOMAIN}/{name}")].clone()
+fn setting(fake: &FakeCluster, name: &str) -> Value {
+    annotations(&fake.ingress("api"))[format!("{DOMAIN}/{name}")].clone()
 }
 
 #[test]
@@ -47,9 +47,9 @@ fn no_value_that_it_skips_or_that_nginx_refuses_is_written() {
         let mut tried: Tried = serde_json::from_str(line).unwrap();
         for value in tried.skipped.iter().chain(&tried.refused) {
             tried.with.insert(tried.annotation.clone(), value.clone());
-            let sim = annotated(&tried.with);
-            if sim.outcome("api").reason != Reason::Unsupported
-                || !sim.all(Kind::Ingress).is_empty()
+            let fake = annotated(&tried.with);
+            if fake.outcome("api").reason != Reason::Unsupported
+                || !fake.all(Kind::Ingress).is_empty()
             {
                 written.push(format!("{}: {value:?}", tried.annotation));
             }
@@ -75,12 +75,12 @@ fn a_value_that_it_takes_or_only_ignores_is_written() {
         "{proxy-next-upstream: error timeout http_502, proxy-cookie-path: /a /b, limit-allowlist: '10.0.0.0/8, ::1'}",
         "{ssl-ciphers: 'ALL:!aNULL:!EXPORT56:RC4+RSA:+HIGH', upstream-hash-by: '$request_uri$host', load-balance: ewma}",
     ] {
-        let sim = annotated(&serde_json::from_value(yaml(settings)).unwrap());
+        let fake = annotated(&serde_json::from_value(yaml(settings)).unwrap());
         assert_eq!(
-            sim.outcome("api").reason,
+            fake.outcome("api").reason,
             Reason::Reconciled,
             "{settings}: {}",
-            sim.outcome("api")
+            fake.outcome("api")
         );
     }
 }
@@ -123,48 +123,48 @@ fn a_value_is_written_up_to_nginxs_limit_and_refused_past_it() {
             "skips an Ingress that has _by_lua",
         ),
     ] {
-        let mut sim = Sim::new();
-        sim.apply("api", &format!("{{domain: a.b, function: f, {within}}}"));
-        sim.assert_ready("api");
-        let last_good = sim.ingress("api");
-        sim.apply("api", &format!("{{domain: a.b, function: f, {past}}}"));
-        sim.assert_outcome("api", Reason::Unsupported, words);
-        assert_eq!(sim.ingress("api"), last_good);
+        let mut fake = FakeCluster::new();
+        fake.apply("api", &format!("{{domain: a.b, function: f, {within}}}"));
+        fake.assert_ready("api");
+        let last_good = fake.ingress("api");
+        fake.apply("api", &format!("{{domain: a.b, function: f, {past}}}"));
+        fake.assert_outcome("api", Reason::Unsupported, words);
+        assert_eq!(fake.ingress("api"), last_good);
     }
 
     for (length, reason) in [(125, Reason::Reconciled), (126, Reason::Unsupported)] {
-        let (mut sim, name) = (Sim::new(), repeat(length));
-        sim.apply(
+        let (mut fake, name) = (FakeCluster::new(), repeat(length));
+        fake.apply(
             &name,
             "{domain: a.b, function: f, policy: {rateLimit: {perSecond: 1}}}",
         );
-        assert_eq!(sim.outcome(&name).reason, reason);
+        assert_eq!(fake.outcome(&name).reason, reason);
     }
 }
 
 #[test]
 fn a_served_route_does_not_stay_open_behind_an_edit_that_it_would_skip() {
-    let mut sim = Sim::new();
-    sim.apply("api", "{domain: a.b, function: f}");
+    let mut fake = FakeCluster::new();
+    fake.apply("api", "{domain: a.b, function: f}");
     let realm = format!("{{{DOMAIN}/auth-realm: 'Ops, prod'}}");
-    sim.annotated(
+    fake.annotated(
         "api",
         &realm,
         "{domain: a.b, function: f, policy: {basicAuth: {secretName: users}}}",
     );
-    sim.assert_outcome(
+    fake.assert_outcome(
         "api",
         Reason::Unsupported,
         "refuses the value of nginx.ingress.kubernetes.io/auth-realm",
     );
-    assert_eq!(sim.ingress("api"), Value::Null);
+    assert_eq!(fake.ingress("api"), Value::Null);
 }
 
 #[test]
 fn an_alias_has_to_be_a_name_that_nginx_takes() {
     for alias in ["a.*.com", "*", "a..com", "~("] {
-        let sim = annotated(&[("server-alias".into(), format!("www.a.b, {alias}"))].into());
-        sim.assert_outcome("api", Reason::Unsupported, &format!("{alias:?} is not"));
+        let fake = annotated(&[("server-alias".into(), format!("www.a.b, {alias}"))].into());
+        fake.assert_outcome("api", Reason::Unsupported, &format!("{alias:?} is not"));
     }
 }
 
@@ -175,13 +175,13 @@ fn no_canary_has_an_empty_rule() {
         ("{}", "variants: [{function: two, weight: 10}]"),
         ("{nginx.ingress.kubernetes.io/canary: 'true'}", ""),
     ] {
-        let mut sim = Sim::new();
-        sim.apply("x-y", "{domain: c.d, function: f}");
-        sim.annotated("x.y", annotations, &format!("{{{bypass}, {variants}}}"));
+        let mut fake = FakeCluster::new();
+        fake.apply("x-y", "{domain: c.d, function: f}");
+        fake.annotated("x.y", annotations, &format!("{{{bypass}, {variants}}}"));
         let is_canary = |ingress: &Value| {
             ingress["metadata"]["annotations"][format!("{DOMAIN}/canary")] == "true"
         };
-        let canary = sim.all(Kind::Ingress).into_iter().find(is_canary).unwrap();
+        let canary = fake.all(Kind::Ingress).into_iter().find(is_canary).unwrap();
         assert!(
             items(&canary["spec"]["rules"])
                 .iter()
@@ -193,26 +193,26 @@ fn no_canary_has_an_empty_rule() {
 
 #[test]
 fn a_login_service_gets_its_full_name_and_room_for_its_cookies() {
-    let mut sim = Sim::new();
-    sim.settings.cluster_domain = "corp.internal".into();
+    let mut fake = FakeCluster::new();
+    fake.settings.cluster_domain = "corp.internal".into();
     let spec = format!("{{domain: a.b, function: f, policy: {{{LOGIN}}}}}");
-    sim.apply("api", &spec);
+    fake.apply("api", &spec);
     assert_eq!(
-        setting(&sim, "auth-url"),
+        setting(&fake, "auth-url"),
         "http://sso.auth.svc.corp.internal:4180/check"
     );
-    assert_eq!(setting(&sim, "proxy-buffer-size"), "64k");
+    assert_eq!(setting(&fake, "proxy-buffer-size"), "64k");
 
     // nginx would refuse our busy buffers beside the user's larger buffer.
-    sim.annotated(
+    fake.annotated(
         "api",
         &format!("{{{DOMAIN}/proxy-buffer-size: 256k}}"),
         &spec,
     );
     assert_eq!(
         [
-            setting(&sim, "proxy-buffer-size"),
-            setting(&sim, "proxy-busy-buffers-size")
+            setting(&fake, "proxy-buffer-size"),
+            setting(&fake, "proxy-busy-buffers-size")
         ],
         [json!("256k"), Value::Null]
     );
@@ -220,31 +220,31 @@ fn a_login_service_gets_its_full_name_and_room_for_its_cookies() {
 
 #[test]
 fn an_exact_root_gets_past_the_webhook_whichever_route_comes_first() {
-    let mut sim = Sim::new();
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply(
         "api",
         "{domain: a.b, function: f, bypassGateway: true, path: /, pathType: Exact}",
     );
-    assert_eq!(setting(&sim, "canary"), "false");
+    assert_eq!(setting(&fake, "canary"), "false");
 }
 
 #[test]
 fn the_redirect_keeps_a_trailing_slash_unless_that_would_change_an_adopted_ingress() {
-    let keeps_slash = |sim: &Sim| {
-        annotations(&sim.ingress("api"))[format!("{DOMAIN}/preserve-trailing-slash")] == "true"
+    let keeps_slash = |fake: &FakeCluster| {
+        annotations(&fake.ingress("api"))[format!("{DOMAIN}/preserve-trailing-slash")] == "true"
     };
     let api = |tls: &str| format!("{{domain: a.b, function: f, tls: {{enabled: true, {tls}}}}}");
-    let mut sim = Sim::new();
-    sim.apply("api", &api(""));
-    assert!(keeps_slash(&sim));
+    let mut fake = FakeCluster::new();
+    fake.apply("api", &api(""));
+    assert!(keeps_slash(&fake));
 
-    sim.edit(Kind::Ingress, "api", |ingress| {
+    fake.edit(Kind::Ingress, "api", |ingress| {
         let annotations = &mut ingress.meta.annotations;
         annotations.remove(crate::model::record::ANNOTATION);
         annotations.remove(&format!("{DOMAIN}/preserve-trailing-slash"));
     });
-    sim.assert_ready("api");
-    assert!(!keeps_slash(&sim));
-    sim.apply("api", &api("redirect: true"));
-    assert!(keeps_slash(&sim));
+    fake.assert_ready("api");
+    assert!(!keeps_slash(&fake));
+    fake.apply("api", &api("redirect: true"));
+    assert!(keeps_slash(&fake));
 }

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use super::fake_cluster::{FakeCluster, key, yaml};
 use super::gateway_api;
-use super::sim::{Sim, key, yaml};
 use crate::api::Kind;
 use crate::kube::{decode, versions};
 use crate::model::record::ANNOTATION;
@@ -20,19 +20,19 @@ fn chain(names: impl Iterator<Item = String>) -> serde_json::Value {
 
 #[test]
 fn a_chain_that_names_itself_counts_as_a_middleware_that_is_missing() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let itself = ["loop", "openfaas-loop@kubernetescrd"]
         .into_iter()
         .cycle()
         .take(50)
         .map(String::from);
-    sim.put(MIDDLEWARE, "loop", chain(itself));
-    sim.annotated(
+    fake.put(MIDDLEWARE, "loop", chain(itself));
+    fake.annotated(
         "api",
         &format!("{LIST}: openfaas-loop@kubernetescrd"),
         ON_TRAEFIK,
     );
-    sim.assert_outcome(
+    fake.assert_outcome(
         "api",
         Reason::BackendNotFound,
         "does not exist or chains itself",
@@ -41,25 +41,25 @@ fn a_chain_that_names_itself_counts_as_a_middleware_that_is_missing() {
 
 #[test]
 fn rewrites_are_found_at_the_end_of_chains_that_fan_out() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     for level in 0..15 {
-        sim.insert(
+        fake.insert(
             MIDDLEWARE,
             &format!("m{level}"),
             chain((0..50).map(|_| format!("m{}", level + 1))),
         );
     }
-    sim.put(
+    fake.put(
         MIDDLEWARE,
         "m15",
         json!({"spec": {"addPrefix": {"prefix": "/function/f"}}}),
     );
-    sim.annotated(
+    fake.annotated(
         "api",
         &format!("{LIST}: openfaas-m0@kubernetescrd"),
         ON_TRAEFIK,
     );
-    sim.assert_outcome(
+    fake.assert_outcome(
         "api",
         Reason::Unsupported,
         "is too long to check, past 8 steps or 1024 bytes",
@@ -68,13 +68,13 @@ fn rewrites_are_found_at_the_end_of_chains_that_fan_out() {
 
 #[test]
 fn a_name_that_no_middleware_can_have_is_not_looked_for() {
-    let mut sim = Sim::new();
-    sim.annotated(
+    let mut fake = FakeCluster::new();
+    fake.annotated(
         "api",
         &format!("{LIST}: a{}a@kubernetescrd", "-".repeat(200_000)),
         ON_TRAEFIK,
     );
-    let warnings = &sim.report("api").warning_texts();
+    let warnings = &fake.report("api").warning_texts();
     assert_eq!(
         (warnings.len(), warnings[0].len()),
         (1, 2003),
@@ -193,14 +193,14 @@ fn past_a_limit_the_refusal_names_it() {
         spec.as_object_mut()
             .unwrap()
             .extend(fields.as_object().unwrap().clone());
-        let mut sim = Sim::new();
-        sim.put(
+        let mut fake = FakeCluster::new();
+        fake.put(
             Kind::FunctionIngress,
             "api",
             json!({"metadata": {"annotations": annotations}, "spec": spec}),
         );
         assert_eq!(
-            (sim.outcome("api"), sim.all(Kind::Ingress).len()),
+            (fake.outcome("api"), fake.all(Kind::Ingress).len()),
             (
                 Outcome {
                     reason,
@@ -214,26 +214,26 @@ fn past_a_limit_the_refusal_names_it() {
 
 #[test]
 fn the_longest_path_is_served() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let path = format!("/{}", "a".repeat(63)).repeat(64);
-    sim.apply(
+    fake.apply(
         "api",
         &format!(
             "{{domain: a.b, function: f, bypassGateway: true, path: {path}, ingressType: traefik}}"
         ),
     );
-    assert_eq!(sim.request_traefik("a.b", &path), path);
+    assert_eq!(fake.request_traefik("a.b", &path), path);
 }
 
 #[test]
 fn two_large_function_ingresses_can_swap_their_hosts() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let routes: Vec<_> = (0..50)
         .map(|n| json!({"path": format!("/{n}"), "function": "f"}))
         .collect();
     for (name, hosts) in [("one", "a"), ("two", "b"), ("one", "b"), ("two", "a")] {
         let aliases: Vec<_> = (0..15).map(|n| format!("{n}.{hosts}")).collect();
-        sim.put(
+        fake.put(
             Kind::FunctionIngress,
             name,
             json!({"spec": {"domain": hosts, "aliases": aliases, "routes": routes}}),
@@ -241,7 +241,7 @@ fn two_large_function_ingresses_can_swap_their_hosts() {
     }
     ["one", "two"]
         .into_iter()
-        .for_each(|name| sim.assert_ready(name));
+        .for_each(|name| fake.assert_ready(name));
 }
 
 #[test]
@@ -255,15 +255,15 @@ fn copies_on_a_gateway_count_by_the_http_routes_that_there_are() {
         (500, Reason::NotAccepted, 7),
         (8000, Reason::Unsupported, 0),
     ] {
-        let mut sim = gateway_api::with_gateway(gateway_api::ENVOY, "");
+        let mut fake = gateway_api::with_gateway(gateway_api::ENVOY, "");
         let notes = serde_json::Value::from_iter((0..count).map(|n| (format!("k{n}"), "v")));
-        sim.put(
+        fake.put(
             Kind::FunctionIngress,
             "api",
             json!({"metadata": {"annotations": notes}, "spec": spec}),
         );
         assert_eq!(
-            (sim.outcome("api").reason, sim.all(Kind::HttpRoute).len()),
+            (fake.outcome("api").reason, fake.all(Kind::HttpRoute).len()),
             (reason, http_routes)
         );
     }
@@ -298,15 +298,15 @@ fn someone_elses_ingress_with_thousands_of_paths_is_still_read() {
         (0..5000)
             .map(|n| json!({"path": format!("/{n}"), "pathType": "Prefix", "backend": backend})),
     );
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let rules = json!([{"host": "a.b", "http": {"paths": paths}}]);
-    sim.put(
+    fake.put(
         Kind::Ingress,
         "shop",
         json!({"spec": {"ingressClassName": "nginx", "rules": rules}}),
     );
-    sim.apply("api", "{domain: a.b, function: f, path: /4999}");
-    sim.assert_outcome(
+    fake.apply("api", "{domain: a.b, function: f, path: /4999}");
+    fake.assert_outcome(
         "api",
         Reason::RouteConflict,
         "Ingress openfaas/shop serves a.b/4999",
@@ -334,15 +334,15 @@ fn the_largest_valid_spec_is_within_the_limits_on_reading() {
 
 #[test]
 fn a_class_that_is_too_long_to_be_one_is_refused() {
-    let mut sim = Sim::new();
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply(
         "api",
         &format!(
             "{{domain: a.b, function: f, bypassGateway: true, ingressType: {}}}",
             "c".repeat(254)
         ),
     );
-    sim.assert_outcome(
+    fake.assert_outcome(
         "api",
         Reason::InvalidSpec,
         "a class has at most 253 characters",
@@ -351,25 +351,25 @@ fn a_class_that_is_too_long_to_be_one_is_refused() {
 
 #[test]
 fn a_function_whose_service_cannot_be_read_keeps_its_route() {
-    let mut sim = super::teams::platform(gateway_api::ENVOY);
-    sim.function("openfaas-fn/a", "{}");
-    sim.put(
+    let mut fake = super::teams::platform(gateway_api::ENVOY);
+    fake.function("openfaas-fn/a", "{}");
+    fake.put(
         Kind::FunctionIngressSet,
         "all",
         yaml("spec: {template: {spec: {domain: '{function}.test'}}}"),
     );
     let spec =
         json!({"selector": {"faas_function": "a"}, "ports": vec![json!({"port": 8080}); 101_000]});
-    sim.put(Kind::Service, "openfaas-fn/a", json!({"spec": spec}));
+    fake.put(Kind::Service, "openfaas-fn/a", json!({"spec": spec}));
     assert!(
-        sim.cluster
+        fake.cluster
             .get(Kind::Service, &key("openfaas-fn/a"))
             .unwrap()
             .unreadable
             .is_some()
     );
-    sim.assert_ready("all-a");
-    assert!(sim.ingress("all-a").is_object());
+    fake.assert_ready("all-a");
+    assert!(fake.ingress("all-a").is_object());
 }
 
 #[test]
@@ -386,15 +386,15 @@ fn a_field_of_the_wrong_type_leaves_the_rest_of_an_object_readable() {
 
 #[test]
 fn a_spec_that_cannot_be_read_is_not_taken_for_one_that_a_crd_has_pruned() {
-    let mut sim = Sim::new();
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply(
         "api",
         "{domain: a.b, function: f, policy: {rateLimit: {perSecond: 1}}}",
     );
-    sim.edit(Kind::FunctionIngress, "api", |object| {
+    fake.edit(Kind::FunctionIngress, "api", |object| {
         object.spec = crate::api::Spec::FunctionIngress(yaml("{domain: a.b, function: f}"));
         object.status = crate::api::Status::Own(json!({}));
         object.unreadable = Some("spec.x: it is nested more than 64 deep".into());
     });
-    sim.assert_outcome("api", Reason::InvalidSpec, "spec.x: it is nested");
+    fake.assert_outcome("api", Reason::InvalidSpec, "spec.x: it is nested");
 }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::fake_cluster::{FakeCluster, key, yaml};
 use super::gateway_api::{ENVOY, answer, answer_policies, spec, with_gateway};
-use super::sim::{Sim, key, yaml};
 use crate::api::json::{items, text};
 use crate::api::{Kind, Status};
 use crate::cluster::ListFailure;
@@ -64,48 +64,48 @@ fn an_open_route_whose_guard_cannot_be_written_is_withdrawn_and_the_others_stay(
             Reason::Unsupported,
         ),
     ] {
-        let mut sim = Sim::new();
-        sim.apply("other", "{domain: a.b, function: g, path: /taken}");
-        sim.apply("api", &on("nginx", HOOK));
-        sim.apply("api", &edit);
-        assert_eq!(sim.outcome("api").reason, reason, "{edit}");
+        let mut fake = FakeCluster::new();
+        fake.apply("other", "{domain: a.b, function: g, path: /taken}");
+        fake.apply("api", &on("nginx", HOOK));
+        fake.apply("api", &edit);
+        assert_eq!(fake.outcome("api").reason, reason, "{edit}");
         assert_eq!(
             [
-                sim.request("a.b", "/admin/x"),
-                sim.request("a.b", "/hook/x")
+                fake.request("a.b", "/admin/x"),
+                fake.request("a.b", "/hook/x")
             ],
             ["[Nowhere]", "/function/hook/x"],
             "{edit}"
         );
     }
-    let mut sim = Sim::new();
-    sim.apply("api", &on("nginx", HOOK));
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply("api", &on("nginx", HOOK));
+    fake.apply(
         "api",
         &on("nginx", &format!("policy: {{basicAuth: {{}}}}, {HOOK}")),
     );
     let ending = "Served meanwhile: a.b/hook on class nginx. Not served without the guards of its policy: /admin";
-    sim.assert_outcome("api", Reason::InvalidSpec, ending);
+    fake.assert_outcome("api", Reason::InvalidSpec, ending);
 }
 
 #[test]
 fn a_path_that_is_left_over_needs_the_guards_of_the_function_that_it_reaches() {
     for class in ["nginx", "traefik"] {
-        let mut sim = Sim::new();
-        sim.apply(
+        let mut fake = FakeCluster::new();
+        fake.apply(
             "other",
             &format!("{{domain: a.b, function: g, path: /taken, ingressType: {class}}}"),
         );
         let mut edit = |routes: &str| {
-            sim.apply(
+            fake.apply(
                 "api",
                 &format!("{{domain: a.b, ingressType: {class}, routes: [{{path: /taken, function: t}}, {routes}]}}"),
             );
             let request = |path| {
                 if class == "nginx" {
-                    sim.request("a.b", path)
+                    fake.request("a.b", path)
                 } else {
-                    sim.request_traefik("a.b", path)
+                    fake.request_traefik("a.b", path)
                 }
             };
             ["/old/x", "/hook/x"].map(request)
@@ -126,8 +126,13 @@ fn a_path_that_is_left_over_needs_the_guards_of_the_function_that_it_reaches() {
 
 #[test]
 fn a_guard_that_is_emptied_by_hand_takes_its_route_down_unless_it_can_be_put_back() {
-    for (mut sim, kind, route, spec) in [
-        (Sim::new(), MIDDLEWARE, Kind::Ingress, on("traefik", GUARD)),
+    for (mut fake, kind, route, spec) in [
+        (
+            FakeCluster::new(),
+            MIDDLEWARE,
+            Kind::Ingress,
+            on("traefik", GUARD),
+        ),
         (
             with_gateway(ENVOY, "{}"),
             SECURITY_POLICY,
@@ -135,16 +140,16 @@ fn a_guard_that_is_emptied_by_hand_takes_its_route_down_unless_it_can_be_put_bac
             spec(GUARD),
         ),
     ] {
-        sim.apply("api", &spec);
-        answer_policies(&mut sim, "True");
-        let mut guard = sim
+        fake.apply("api", &spec);
+        answer_policies(&mut fake, "True");
+        let mut guard = fake
             .all(kind)
             .into_iter()
             .find(|it| it["spec"].to_string().contains("10.0.0.0/8"))
             .unwrap();
         guard["spec"] = json!({"compress": {}});
-        sim.insert(kind, text(&guard["metadata"]["name"].clone()), guard);
-        let plan = crate::pipeline::begin(&mut sim.cluster, &key("api"), &sim.settings)
+        fake.insert(kind, text(&guard["metadata"]["name"].clone()), guard);
+        let plan = crate::pipeline::begin(&mut fake.cluster, &key("api"), &fake.settings)
             .unwrap()
             .plan;
         let mended_by: Vec<_> = plan
@@ -167,40 +172,45 @@ fn a_route_that_has_that_kind_of_guard_keeps_its_last_good_one() {
         ("nginx", login, ""),
         ("traefik", listed, ""),
     ] {
-        let mut sim = Sim::new();
-        sim.put(
+        let mut fake = FakeCluster::new();
+        fake.put(
             MIDDLEWARE,
             "office",
             yaml("spec: {ipWhiteList: {sourceRange: [10.0.0.0/8]}}"),
         );
-        sim.annotated("api", annotation, &on(class, policy));
-        let before = sim.ingress("api");
-        sim.apply("api", &on(class, "policy: {allowFrom: [nonsense]}"));
+        fake.annotated("api", annotation, &on(class, policy));
+        let before = fake.ingress("api");
+        fake.apply("api", &on(class, "policy: {allowFrom: [nonsense]}"));
         assert_eq!(
-            (sim.outcome("api").reason, sim.ingress("api")),
+            (fake.outcome("api").reason, fake.ingress("api")),
             (Reason::InvalidSpec, before),
             "{class}, {annotation}"
         );
-        sim.apply(
+        fake.apply(
             "api",
             &on(
                 class,
                 "policy: {allowFrom: [nonsense], basicAuth: {secretName: users}}",
             ),
         );
-        assert_eq!(sim.ingress("api"), Value::Null, "it lacks the second kind");
+        assert_eq!(fake.ingress("api"), Value::Null, "it lacks the second kind");
     }
 }
 
 #[test]
 fn a_mistake_in_a_limit_or_a_guard_that_cannot_be_looked_at_withdraws_nothing() {
-    let mut sim = Sim::new();
-    sim.apply("api", &on("nginx", ""));
-    sim.apply("api", &on("nginx", "policy: {maxBodySize: 10m}"));
-    assert_eq!(sim.request("a.b", "/admin/x"), "/function/f/x");
+    let mut fake = FakeCluster::new();
+    fake.apply("api", &on("nginx", ""));
+    fake.apply("api", &on("nginx", "policy: {maxBodySize: 10m}"));
+    assert_eq!(fake.request("a.b", "/admin/x"), "/function/f/x");
 
-    for (mut sim, kind, route, spec) in [
-        (Sim::new(), MIDDLEWARE, Kind::Ingress, on("traefik", GUARD)),
+    for (mut fake, kind, route, spec) in [
+        (
+            FakeCluster::new(),
+            MIDDLEWARE,
+            Kind::Ingress,
+            on("traefik", GUARD),
+        ),
         (
             with_gateway(ENVOY, "{}"),
             SECURITY_POLICY,
@@ -208,26 +218,26 @@ fn a_mistake_in_a_limit_or_a_guard_that_cannot_be_looked_at_withdraws_nothing() 
             spec(GUARD),
         ),
     ] {
-        sim.apply("api", &spec);
-        answer_policies(&mut sim, "True");
-        let before = sim.all(route);
+        fake.apply("api", &spec);
+        answer_policies(&mut fake, "True");
+        let before = fake.all(route);
         // As after a restart with no right to list them.
-        sim.cluster.set_list_failure(
+        fake.cluster.set_list_failure(
             &(kind, None),
             Some(ListFailure::Forbidden("forbidden".into())),
         );
-        sim.cluster.sweep(&(kind, None), None);
-        sim.settle();
+        fake.cluster.sweep(&(kind, None), None);
+        fake.settle();
         assert_eq!(
-            (sim.outcome("api").reason, sim.all(route)),
+            (fake.outcome("api").reason, fake.all(route)),
             (Reason::Unsupported, before)
         );
     }
 }
 
 /// Each mount that reaches a back end, and where it is rewritten to.
-fn reachable(sim: &Sim) -> Vec<String> {
-    let routes = sim.all(Kind::HttpRoute);
+fn reachable(fake: &FakeCluster) -> Vec<String> {
+    let routes = fake.all(Kind::HttpRoute);
     let rules = routes
         .iter()
         .flat_map(|route| items(&route["spec"]["rules"]))
@@ -243,27 +253,27 @@ fn reachable(sim: &Sim) -> Vec<String> {
 
 #[test]
 fn on_envoy_gateway_a_route_gets_its_back_end_only_once_its_guard_is_accepted() {
-    let mut sim = with_gateway(ENVOY, "{}");
-    let edit = |sim: &mut Sim, fields: &str| {
-        sim.apply("api", &spec(&format!("path: /admin, {HOOK}, {fields}")));
-        answer(sim, "True");
+    let mut fake = with_gateway(ENVOY, "{}");
+    let edit = |fake: &mut FakeCluster, fields: &str| {
+        fake.apply("api", &spec(&format!("path: /admin, {HOOK}, {fields}")));
+        answer(fake, "True");
     };
-    edit(&mut sim, "");
-    edit(&mut sim, GUARD);
-    sim.assert_outcome(
+    edit(&mut fake, "");
+    edit(&mut fake, GUARD);
+    fake.assert_outcome(
         "api",
         Reason::NotAccepted,
         "has not answered SecurityPolicy",
     );
-    assert_eq!(reachable(&sim), ["/function/hook"]);
-    answer_policies(&mut sim, "False");
-    sim.assert_outcome("api", Reason::NotAccepted, "refused SecurityPolicy");
-    assert_eq!(reachable(&sim), ["/function/hook"]);
-    answer_policies(&mut sim, "True");
-    answer(&mut sim, "True");
-    sim.assert_ready("api");
-    assert_eq!(reachable(&sim), ["/function/f", "/function/hook"]);
-    let owners = sim.all(SECURITY_POLICY)[0]["metadata"]["ownerReferences"].clone();
+    assert_eq!(reachable(&fake), ["/function/hook"]);
+    answer_policies(&mut fake, "False");
+    fake.assert_outcome("api", Reason::NotAccepted, "refused SecurityPolicy");
+    assert_eq!(reachable(&fake), ["/function/hook"]);
+    answer_policies(&mut fake, "True");
+    answer(&mut fake, "True");
+    fake.assert_ready("api");
+    assert_eq!(reachable(&fake), ["/function/f", "/function/hook"]);
+    let owners = fake.all(SECURITY_POLICY)[0]["metadata"]["ownerReferences"].clone();
     assert_eq!(
         json!([owners[0]["kind"], owners[1]["kind"]]),
         json!(["FunctionIngress", "HTTPRoute"]),
@@ -271,40 +281,40 @@ fn on_envoy_gateway_a_route_gets_its_back_end_only_once_its_guard_is_accepted() 
     );
 
     edit(
-        &mut sim,
+        &mut fake,
         "policy: {allowFrom: [10.1.0.0/16], rateLimit: {perSecond: 1}}",
     );
-    sim.assert_outcome("api", Reason::NotAccepted, "has not answered");
+    fake.assert_outcome("api", Reason::NotAccepted, "has not answered");
     assert_eq!(
-        reachable(&sim),
+        reachable(&fake),
         ["/function/f", "/function/hook"],
         "a change of the guard alone is made in place"
     );
-    answer_policies(&mut sim, "True");
-    edit(&mut sim, "async: true, policy: {allowFrom: [10.2.0.0/16]}");
+    answer_policies(&mut fake, "True");
+    edit(&mut fake, "async: true, policy: {allowFrom: [10.2.0.0/16]}");
     assert_eq!(
-        reachable(&sim),
+        reachable(&fake),
         ["/function/f", "/function/hook"],
         "when both change, the old route stays meanwhile"
     );
-    answer_policies(&mut sim, "True");
+    answer_policies(&mut fake, "True");
     assert_eq!(
-        (reachable(&sim), sim.all(SECURITY_POLICY).len()),
+        (reachable(&fake), fake.all(SECURITY_POLICY).len()),
         (vec!["/async-function/f".into(), "/function/hook".into()], 1)
     );
-    answer_policies(&mut sim, "False");
-    assert_eq!(reachable(&sim), ["/function/hook"]);
-    edit(&mut sim, "");
+    answer_policies(&mut fake, "False");
+    assert_eq!(reachable(&fake), ["/function/hook"]);
+    edit(&mut fake, "");
     assert_eq!(
-        (reachable(&sim).len(), sim.all(SECURITY_POLICY)),
+        (reachable(&fake).len(), fake.all(SECURITY_POLICY)),
         (2, vec![])
     );
 }
 
 #[test]
 fn one_gateways_answer_to_a_policy_does_not_speak_for_another() {
-    let mut sim = with_gateway(ENVOY, "{}");
-    sim.apply("api", &spec(GUARD));
+    let mut fake = with_gateway(ENVOY, "{}");
+    fake.apply("api", &spec(GUARD));
     for (gateway, reason) in [
         ("earlier", Reason::NotAccepted),
         ("edge", Reason::Reconciled),
@@ -312,42 +322,42 @@ fn one_gateways_answer_to_a_policy_does_not_speak_for_another() {
         let status = yaml(&format!(
             "ancestors: [{{ancestorRef: {{namespace: infra, name: {gateway}}}, conditions: [{{type: Accepted, status: 'True'}}]}}]"
         ));
-        let name = text(&sim.all(SECURITY_POLICY)[0]["metadata"]["name"]).to_owned();
-        sim.edit(SECURITY_POLICY, &name, |it| {
+        let name = text(&fake.all(SECURITY_POLICY)[0]["metadata"]["name"]).to_owned();
+        fake.edit(SECURITY_POLICY, &name, |it| {
             it.status = Status::Reported(serde_json::from_value(status).unwrap())
         });
-        answer(&mut sim, "True");
-        assert_eq!(sim.outcome("api").reason, reason);
+        answer(&mut fake, "True");
+        assert_eq!(fake.outcome("api").reason, reason);
     }
 }
 
 #[test]
 fn no_annotation_switches_a_login_or_a_redirect_off() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     for annotation in [
         "auth-request-redirect: https://$host",
         "auth-always-set-cookie: 'yes'",
         "auth-cache-duration: '200;'",
     ] {
         let login = on("nginx", "policy: {forwardAuth: {url: 'http://sso'}}");
-        sim.annotated(
+        fake.annotated(
             "api",
             &format!("nginx.ingress.kubernetes.io/{annotation}"),
             &login,
         );
-        sim.assert_outcome(
+        fake.assert_outcome(
             "api",
             Reason::Unsupported,
             "would then skip this Ingress or its guards",
         );
     }
-    let mut sim = Sim::without_middlewares(20);
-    sim.annotated(
+    let mut fake = FakeCluster::without_middlewares(20);
+    fake.annotated(
         "api",
         "traefik.ingress.kubernetes.io/redirect-entry-point: https",
         &on("traefik", "redirectFrom: [c.d]"),
     );
-    let redirect = sim
+    let redirect = fake
         .all(Kind::Ingress)
         .into_iter()
         .find(|it| it["spec"]["rules"][0]["host"] == "c.d")
@@ -362,40 +372,40 @@ fn a_guard_stays_where_it_is_if_the_longer_route_that_it_moves_to_is_unsupported
     let admin = |fields: &str| {
         format!("routes: [{{path: /admin, function: f, bypassGateway: true, {fields}}}]")
     };
-    let is_guarded = |sim: &Sim| sim.ingress("api").to_string().contains("10.0.0.0/8");
+    let is_guarded = |fake: &FakeCluster| fake.ingress("api").to_string().contains("10.0.0.0/8");
     for by_annotation in [false, true] {
-        let mut sim = Sim::new();
+        let mut fake = FakeCluster::new();
         match by_annotation {
-            true => sim.annotated(
+            true => fake.annotated(
                 "api",
                 "nginx.ingress.kubernetes.io/whitelist-source-range: 10.0.0.0/8",
                 &with(""),
             ),
-            false => sim.apply("api", &with(GUARD)),
+            false => fake.apply("api", &with(GUARD)),
         }
-        sim.apply("api", &with(&admin(&format!("methods: [POST], {GUARD}"))));
-        sim.assert_outcome(
+        fake.apply("api", &with(&admin(&format!("methods: [POST], {GUARD}"))));
+        fake.assert_outcome(
             "api",
             Reason::Unsupported,
             "because / would get the requests for /admin without policy.allowFrom",
         );
-        assert!(is_guarded(&sim));
+        assert!(is_guarded(&fake));
 
         // It goes once the longer route does not ask for it.
-        sim.apply("api", &with(&admin("methods: [POST]")));
-        assert!(!is_guarded(&sim));
+        fake.apply("api", &with(&admin("methods: [POST]")));
+        assert!(!is_guarded(&fake));
     }
 }
 
 #[test]
 fn a_guard_stays_for_a_longer_route_that_only_one_of_two_proxies_can_serve() {
-    let mut sim = with_gateway(ENVOY, "{}");
+    let mut fake = with_gateway(ENVOY, "{}");
     let admin = format!("routes: [{{path: /admin, function: g, methods: [POST], {GUARD}}}]");
     for fields in [GUARD.into(), format!("{GUARD}, {admin}"), admin] {
-        sim.apply("api", &spec(&format!("ingressType: nginx, {fields}")));
-        answer_policies(&mut sim, "True");
+        fake.apply("api", &spec(&format!("ingressType: nginx, {fields}")));
+        answer_policies(&mut fake, "True");
         assert!(
-            sim.ingress("api").to_string().contains("10.0.0.0/8"),
+            fake.ingress("api").to_string().contains("10.0.0.0/8"),
             "{fields}"
         );
     }
@@ -405,19 +415,19 @@ fn a_guard_stays_for_a_longer_route_that_only_one_of_two_proxies_can_serve() {
 fn a_list_of_every_address_is_not_the_guard_that_a_policy_asks_for() {
     for class in ["nginx", "traefik"] {
         for everyone in ["[0.0.0.0/0]", "[' 10.0.0.0/0', '::/0']"] {
-            let mut sim = Sim::new();
+            let mut fake = FakeCluster::new();
             let open = format!("policy: {{allowFrom: {everyone}}}");
-            sim.apply("api", &on(class, &open));
-            sim.assert_ready("api");
-            sim.apply("api", &on(class, &format!("{open}, timeout: soon")));
+            fake.apply("api", &on(class, &open));
+            fake.assert_ready("api");
+            fake.apply("api", &on(class, &format!("{open}, timeout: soon")));
             assert_eq!(
-                sim.all(Kind::Ingress).len(),
+                fake.all(Kind::Ingress).len(),
                 1,
                 "it has all that it asks for"
             );
-            sim.apply("api", &on(class, &format!("{GUARD}, timeout: soon")));
+            fake.apply("api", &on(class, &format!("{GUARD}, timeout: soon")));
             assert_eq!(
-                sim.all(Kind::Ingress),
+                fake.all(Kind::Ingress),
                 [] as [Value; 0],
                 "{class}, {everyone}"
             );
@@ -427,7 +437,7 @@ fn a_list_of_every_address_is_not_the_guard_that_a_policy_asks_for() {
 
 #[test]
 fn a_guard_counts_on_an_adopted_ingress_that_has_no_rewrite_to_tell_its_proxy_by() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let copy = json!({"metadata": {"name": "api"}, "spec": {"domain": "a.b", "function": "f", "bypassGateway": true}});
     let annotations = json!({
         "com.openfaas.spec": copy.to_string(),
@@ -438,14 +448,14 @@ fn a_guard_counts_on_an_adopted_ingress_that_has_no_rewrite_to_tell_its_proxy_by
     let spec = yaml(&format!(
         "rules: [{{host: a.b, http: {{paths: [{path}]}}}}]"
     ));
-    sim.insert(
+    fake.insert(
         Kind::Ingress,
         "api",
         json!({"metadata": {"annotations": annotations}, "spec": spec}),
     );
-    sim.apply(
+    fake.apply(
         "api",
         &format!("{{domain: a.b, function: f, bypassGateway: true, {GUARD}, timeout: soon}}"),
     );
-    assert!(sim.ingress("api").is_object());
+    assert!(fake.ingress("api").is_object());
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::fake_cluster::{FakeCluster, key, yaml};
 use super::gateway_api::{ENVOY, with_gateway};
-use super::sim::{Sim, key, yaml};
 use crate::api::json::to_json;
 use crate::api::schema_version::{CURRENT, FIELDS, FIRST, WITH_POLICY};
 use crate::api::{Kind, function_ingress};
@@ -54,10 +54,10 @@ fn pruned(mut spec: Value, version: i64) -> Value {
 }
 
 /// Gives the routes that there then are.
-fn show(sim: &mut Sim, generation: i64, spec: &Value, status: &Value) -> Vec<Value> {
+fn show(fake: &mut FakeCluster, generation: i64, spec: &Value, status: &Value) -> Vec<Value> {
     let object = json!({"metadata": {"generation": generation}, "spec": spec, "status": status});
-    sim.put(Kind::FunctionIngress, "api", object);
-    [sim.all(Kind::Ingress), sim.all(Kind::HttpRoute)].concat()
+    fake.put(Kind::FunctionIngress, "api", object);
+    [fake.all(Kind::Ingress), fake.all(Kind::HttpRoute)].concat()
 }
 
 /// The status of generation 1, under the CRD of this version.
@@ -78,22 +78,22 @@ fn check_hiding(field: &str, older: i64) {
         (true, 1, status("BackendNotFound", older)),
         (true, 2, status("Reconciled", older)),
     ] {
-        let mut sim = with_gateway(ENVOY, "{}");
-        let routes = show(&mut sim, 1, &whole, &Value::Null);
+        let mut fake = with_gateway(ENVOY, "{}");
+        let routes = show(&mut fake, 1, &whole, &Value::Null);
         if restarts {
-            sim.cluster.remove(Kind::FunctionIngress, &key("api"));
+            fake.cluster.remove(Kind::FunctionIngress, &key("api"));
         }
         assert_eq!(
-            show(&mut sim, generation, &hidden, &status),
+            show(&mut fake, generation, &hidden, &status),
             routes,
             "{field}, {status}"
         );
-        sim.assert_outcome("api", Reason::Unsupported, "older");
+        fake.assert_outcome("api", Reason::Unsupported, "older");
     }
 
-    let mut sim = with_gateway(ENVOY, "{}");
-    let routes = show(&mut sim, 1, &whole, &Value::Null);
-    let edited = show(&mut sim, 2, &hidden, &status("Reconciled", CURRENT));
+    let mut fake = with_gateway(ENVOY, "{}");
+    let routes = show(&mut fake, 1, &whole, &Value::Null);
+    let edited = show(&mut fake, 2, &hidden, &status("Reconciled", CURRENT));
     assert_ne!(edited, routes, "an edit still takes {field} away");
 }
 
@@ -146,60 +146,60 @@ fn every_field_of_the_crd_has_a_version() {
 #[test]
 fn an_edit_that_removes_a_policy_and_is_unsupported_is_not_taken_for_an_older_crd_after_a_restart()
 {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     show(
-        &mut sim,
+        &mut fake,
         1,
         &yaml(&format!("{{domain: a.b, function: f, {GUARD}}}")),
         &Value::Null,
     );
     let edited = yaml("{domain: a.b, function: f, ingressType: unknown}");
-    show(&mut sim, 2, &edited, &status("Reconciled", CURRENT));
-    let before = sim.outcome("api");
+    show(&mut fake, 2, &edited, &status("Reconciled", CURRENT));
+    let before = fake.outcome("api");
     assert!(
         before.reason == Reason::Unsupported && !before.message.contains("older"),
         "{before}"
     );
 
-    let mut written = sim.status("api");
+    let mut written = fake.status("api");
     written["schemaVersion"] = json!(CURRENT);
-    sim.cluster.remove(Kind::FunctionIngress, &key("api"));
-    show(&mut sim, 2, &edited, &written);
-    assert_eq!(sim.outcome("api"), before);
+    fake.cluster.remove(Kind::FunctionIngress, &key("api"));
+    show(&mut fake, 2, &edited, &written);
+    assert_eq!(fake.outcome("api"), before);
 }
 
 #[test]
 fn what_an_older_crd_has_lost_for_good_is_still_missed_once_the_current_one_is_back() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let routes = show(
-        &mut sim,
+        &mut fake,
         1,
         &yaml(&format!("{{domain: a.b, function: f, {GUARD}}}")),
         &Value::Null,
     );
     let hidden = yaml("{domain: a.b, function: g}");
-    show(&mut sim, 2, &hidden, &status("Reconciled", FIRST));
-    let mut written = sim.status("api");
+    show(&mut fake, 2, &hidden, &status("Reconciled", FIRST));
+    let mut written = fake.status("api");
     written["schemaVersion"] = json!(CURRENT);
-    assert_eq!(show(&mut sim, 2, &hidden, &written), routes);
-    sim.assert_outcome("api", Reason::Unsupported, "has hidden policy");
+    assert_eq!(show(&mut fake, 2, &hidden, &written), routes);
+    fake.assert_outcome("api", Reason::Unsupported, "has hidden policy");
 }
 
 #[test]
 fn a_stored_object_with_no_status_at_all_is_under_an_older_crd() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let routes = show(
-        &mut sim,
+        &mut fake,
         1,
         &yaml(&format!("{{domain: a.b, function: f, {GUARD}}}")),
         &Value::Null,
     );
-    sim.cluster.remove(Kind::FunctionIngress, &key("api"));
+    fake.cluster.remove(Kind::FunctionIngress, &key("api"));
     let metadata = json!({"generation": 1, "resourceVersion": "7"});
-    sim.put(
+    fake.put(
         Kind::FunctionIngress,
         "api",
         json!({"metadata": metadata, "spec": yaml("{domain: a.b, function: f}")}),
     );
-    assert_eq!(sim.all(Kind::Ingress), routes);
+    assert_eq!(fake.all(Kind::Ingress), routes);
 }

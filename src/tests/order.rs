@@ -4,8 +4,8 @@ use std::convert::Infallible;
 
 use serde_json::json;
 
+use super::fake_cluster::{FakeCluster, annotations, key, paths, yaml};
 use super::gateway_api::{ENVOY, answer, answer_policies, spec, with_gateway};
-use super::sim::{Sim, annotations, key, paths, yaml};
 use crate::api::json::text;
 use crate::api::{Kind, Object, Spec};
 use crate::cluster::{Cluster, Ending};
@@ -15,29 +15,29 @@ use crate::plan::{Plan, Step};
 use crate::proxy;
 use crate::proxy::envoy_gateway::kinds::SECURITY_POLICY;
 use crate::proxy::traefik::middleware::MIDDLEWARE;
-use crate::served::Meaning;
+use crate::served::ParsedObject;
 
 const GUARD: &str = "nginx.ingress.kubernetes.io/auth-type";
 
 /// The plan for an edit, which is not carried out.
-fn plan(sim: &mut Sim, name: &str, spec: &str) -> Plan {
-    sim.insert(Kind::FunctionIngress, name, json!({"spec": yaml(spec)}));
-    let pass = pipeline::begin(&mut sim.cluster, &key(name), &sim.settings).unwrap();
-    sim.cluster.end_pass(&key(name), Ending::Failed);
+fn plan(fake: &mut FakeCluster, name: &str, spec: &str) -> Plan {
+    fake.insert(Kind::FunctionIngress, name, json!({"spec": yaml(spec)}));
+    let pass = pipeline::begin(&mut fake.cluster, &key(name), &fake.settings).unwrap();
+    fake.cluster.end_pass(&key(name), Ending::Failed);
     pass.plan
 }
 
 fn steps(plan: &Plan) -> Vec<String> {
     let describe = |object: &Object| {
-        let meaning = Meaning::of(object, proxy::profiles());
-        let places: Vec<_> = meaning
+        let parsed = ParsedObject::of(object, proxy::profiles());
+        let places: Vec<_> = parsed
             .locations()
             .iter()
             .map(|at| format!(" {}{}", at.host, at.mount))
             .collect();
         format!(
             "{}{}{}",
-            if meaning.record.temporary {
+            if parsed.record.temporary {
                 "temporary "
             } else {
                 ""
@@ -59,16 +59,16 @@ fn steps(plan: &Plan) -> Vec<String> {
 
 #[test]
 fn a_new_function_on_traefik_gets_a_new_middleware_and_traefik_gets_time_to_see_it() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let first = plan(
-        &mut sim,
+        &mut fake,
         "api",
         "{domain: a.b, function: f, ingressType: traefik}",
     );
     assert_eq!(steps(&first), ["create Middleware", "create Ingress a.b/"]);
-    sim.apply("api", "{domain: a.b, function: f, ingressType: traefik}");
+    fake.apply("api", "{domain: a.b, function: f, ingressType: traefik}");
     let edit = plan(
-        &mut sim,
+        &mut fake,
         "api",
         "{domain: c.d, function: g, ingressType: traefik}",
     );
@@ -109,70 +109,73 @@ fn longer_mounts_arrive_first_and_leave_last() {
             ],
         ),
     ] {
-        let mut sim = Sim::new();
-        sim.apply("api", &api(from));
-        assert_eq!(steps(&plan(&mut sim, "api", &api(to))), expected);
+        let mut fake = FakeCluster::new();
+        fake.apply("api", &api(from));
+        assert_eq!(steps(&plan(&mut fake, "api", &api(to))), expected);
     }
 }
 
 #[test]
 fn a_route_leaves_its_host_only_once_the_redirect_on_its_new_one_has_gone() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let api = |hosts| format!("{{{hosts}, function: f, bypassGateway: true}}");
-    sim.apply("api", &api("domain: a.b, redirectFrom: [c.d]"));
+    fake.apply("api", &api("domain: a.b, redirectFrom: [c.d]"));
     let expected = [
         "create temporary Ingress c.d/",
         "delete Ingress c.d/",
         "update Ingress c.d/",
         "delete temporary Ingress c.d/",
     ];
-    assert_eq!(steps(&plan(&mut sim, "api", &api("domain: c.d"))), expected);
+    assert_eq!(
+        steps(&plan(&mut fake, "api", &api("domain: c.d"))),
+        expected
+    );
 }
 
 #[test]
 fn a_wildcard_does_not_stand_in_for_a_named_host() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let api = |routes| format!("{{domain: a.b, aliases: ['*.b'], function: f, {routes}}}");
-    sim.apply(
+    fake.apply(
         "api",
         &api("path: /x, routes: [{path: /stays, function: g}]"),
     );
     let moved = api("path: /y, routes: [{path: /stays, function: g}, {path: /x, function: f}]");
     // The stand-in for the wildcard is written, and the one for the named host is refused.
-    for write in plan(&mut sim, "api", &moved).writes() {
+    for write in plan(&mut fake, "api", &moved).writes() {
         let new = write.new.as_deref().unwrap();
         if new.host_names() == ["*.b"] {
-            sim.cluster.put(new.clone(), 0);
+            fake.cluster.put(new.clone(), 0);
         } else if new.key == key("api") {
             break;
         }
     }
-    let retry = steps(&plan(&mut sim, "api", &moved));
+    let retry = steps(&plan(&mut fake, "api", &moved));
     let place = |step: &str| retry.iter().position(|found| found == step).expect(step);
     assert!(place("create temporary Ingress a.b/x") < place("update Ingress a.b/y *.b/y"));
 }
 
 #[test]
 fn anothers_route_is_no_cover_for_one_that_cannot_be_served() {
-    let mut sim = Sim::new();
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply(
         "other",
         "{domain: a.b, function: o, path: /a, ingressType: skipper}",
     );
     let routes =
         "{path: /a, function: g}, {path: /a/admin, function: h, policy: {allowFrom: [10.0.0.0/8]}}";
     let api = format!("{{domain: a.b, function: home, ingressType: skipper, routes: [{routes}]}}");
-    sim.apply("api", &api);
-    sim.assert_outcome("api", Reason::Unsupported, "policy.allowFrom");
-    assert_eq!(sim.all(Kind::Ingress).len(), 1);
+    fake.apply("api", &api);
+    fake.assert_outcome("api", Reason::Unsupported, "policy.allowFrom");
+    assert_eq!(fake.all(Kind::Ingress).len(), 1);
 }
 
 #[test]
 fn an_ingress_that_is_in_the_way_of_its_replacement_goes_only_once_its_path_is_served_without_it() {
-    let mut sim = Sim::new();
-    sim.apply("api", "{domain: a.b, function: f, path: /a}");
+    let mut fake = FakeCluster::new();
+    fake.apply("api", "{domain: a.b, function: f, path: /a}");
     let edit = plan(
-        &mut sim,
+        &mut fake,
         "api",
         "{domain: a.b, routes: [{function: f, path: /a}]}",
     );
@@ -187,14 +190,14 @@ fn an_ingress_that_is_in_the_way_of_its_replacement_goes_only_once_its_path_is_s
 
 #[test]
 fn a_temporary_ingress_has_the_guards_that_were_added_by_hand_and_asks_for_no_certificate() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let api = |host| {
         format!(
             "{{domain: {host}, function: f, path: /a, routes: [{{function: home}}], tls: {{enabled: true, issuerRef: {{name: ca}}}}}}"
         )
     };
-    sim.apply("api", &api("a.b"));
-    sim.edit(Kind::Ingress, "api", |ingress| {
+    fake.apply("api", &api("a.b"));
+    fake.edit(Kind::Ingress, "api", |ingress| {
         drop(
             ingress
                 .meta
@@ -202,7 +205,7 @@ fn a_temporary_ingress_has_the_guards_that_were_added_by_hand_and_asks_for_no_ce
                 .insert(GUARD.into(), "basic".into()),
         )
     });
-    let edit = plan(&mut sim, "api", &api("c.d"));
+    let edit = plan(&mut fake, "api", &api("c.d"));
     let temporary = crate::kube::encode(
         edit.writes().next().unwrap().new.as_ref().unwrap(),
         "networking.k8s.io/v1",
@@ -219,86 +222,86 @@ fn a_temporary_ingress_has_the_guards_that_were_added_by_hand_and_asks_for_no_ce
 
 #[test]
 fn an_exact_path_is_respelt_once_and_before_its_prefix_is_written() {
-    let mut sim = Sim::new();
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply(
         "exact",
         "{domain: a.b, function: e, path: /a, pathType: Exact}",
     );
     let prefix = "{domain: a.b, function: f, path: /a}";
-    assert_eq!(steps(&plan(&mut sim, "prefix", prefix)), [] as [&str; 0]);
+    assert_eq!(steps(&plan(&mut fake, "prefix", prefix)), [] as [&str; 0]);
     for expected in [&["update Ingress a.b/a (Exact)"][..], &[]] {
-        let pass = pipeline::begin(&mut sim.cluster, &key("exact"), &sim.settings).unwrap();
+        let pass = pipeline::begin(&mut fake.cluster, &key("exact"), &fake.settings).unwrap();
         assert_eq!(steps(&pass.plan), expected);
         pass.plan
             .writes()
-            .for_each(|write| sim.cluster.put(write.new.as_deref().unwrap().clone(), 0));
-        sim.cluster.end_pass(&key("exact"), Ending::Done);
+            .for_each(|write| fake.cluster.put(write.new.as_deref().unwrap().clone(), 0));
+        fake.cluster.end_pass(&key("exact"), Ending::Done);
         // Refused each time.
         assert_eq!(
-            steps(&plan(&mut sim, "prefix", prefix)),
+            steps(&plan(&mut fake, "prefix", prefix)),
             ["create Ingress a.b/a"]
         );
     }
-    assert_eq!(paths(&sim.ingress("exact")), ["/a$$(.*)"]);
+    assert_eq!(paths(&fake.ingress("exact")), ["/a$$(.*)"]);
 }
 
 #[test]
 fn a_root_is_not_published_over_a_route_that_cannot_be() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let with = |routes| {
         format!("{{domain: a.b, function: home, ingressType: traefik, routes: [{routes}]}}")
     };
     let regex = "{path: '/v[12]/(.+)', function: g}";
-    sim.apply("api", &with(regex));
-    sim.assert_outcome(
+    fake.apply("api", &with(regex));
+    fake.assert_outcome(
         "api",
         Reason::Unsupported,
         "Not written until this is fixed, so that no request goes astray: /",
     );
     assert_eq!(
         (
-            sim.all(Kind::Ingress).len(),
-            sim.all(MIDDLEWARE).len(),
-            &sim.report("api").url
+            fake.all(Kind::Ingress).len(),
+            fake.all(MIDDLEWARE).len(),
+            &fake.report("api").url
         ),
         (0, 0, &None)
     );
 
     // One that has those requests already can still be edited.
-    sim.apply("api", &with(""));
-    sim.annotated("api", "note: new", &with(regex));
-    assert_eq!(annotations(&sim.ingress("api"))["note"], "new");
+    fake.apply("api", &with(""));
+    fake.annotated("api", "note: new", &with(regex));
+    assert_eq!(annotations(&fake.ingress("api"))["note"], "new");
 }
 
 #[test]
 fn a_root_waits_for_a_neighbour_whose_path_it_would_hide() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let socket = "{domain: a.b, function: ws, bypassGateway: true, path: /ws}";
-    sim.apply("socket", socket);
-    sim.apply("socket", "{domain: a.b}");
-    sim.apply("root", "{domain: a.b, function: home}");
-    sim.assert_outcome(
+    fake.apply("socket", socket);
+    fake.apply("socket", "{domain: a.b}");
+    fake.apply("root", "{domain: a.b, function: home}");
+    fake.assert_outcome(
         "root",
         Reason::RouteConflict,
         "FunctionIngress openfaas/socket has to update its route on the same host first",
     );
     assert_eq!(
-        [sim.request("a.b", "/ws"), sim.request("a.b", "/x")],
+        [fake.request("a.b", "/ws"), fake.request("a.b", "/x")],
         ["/ws", "[Nowhere]"]
     );
-    sim.apply("socket", socket);
+    fake.apply("socket", socket);
     assert_eq!(
-        [sim.request("a.b", "/ws"), sim.request("a.b", "/x")],
+        [fake.request("a.b", "/ws"), fake.request("a.b", "/x")],
         ["/ws", "/function/home/x"]
     );
 }
 
 #[test]
 fn a_listener_stays_until_the_routes_have_left_its_host() {
-    let mut sim = with_gateway(ENVOY, "{allowedListeners: {namespaces: {from: All}}}");
+    let mut fake = with_gateway(ENVOY, "{allowedListeners: {namespaces: {from: All}}}");
     let api = spec("tls: {enabled: true, secretName: shared}");
-    sim.apply("api", &api);
-    answer(&mut sim, "True");
+    fake.apply("api", &api);
+    answer(&mut fake, "True");
     let hosts = |set: &Object| {
         set.listener_set()
             .unwrap()
@@ -307,14 +310,14 @@ fn a_listener_stays_until_the_routes_have_left_its_host() {
             .map(|it| it.hostname.clone().unwrap())
             .collect::<Vec<_>>()
     };
-    let edit = plan(&mut sim, "api", &api.replace("a.b", "c.d"));
+    let edit = plan(&mut fake, "api", &api.replace("a.b", "c.d"));
     assert_eq!(
         hosts(edit.writes().next().unwrap().new.as_ref().unwrap()),
         ["c.d", "a.b"]
     );
-    sim.settle();
+    fake.settle();
     assert_eq!(
-        sim.cluster
+        fake.cluster
             .all(Kind::ListenerSet)
             .map(|set| hosts(&set))
             .collect::<Vec<_>>(),
@@ -324,10 +327,10 @@ fn a_listener_stays_until_the_routes_have_left_its_host() {
 
 #[test]
 fn a_field_that_is_added_by_hand_to_another_projects_kind_is_removed() {
-    let mut sim = with_gateway(ENVOY, "{}");
-    sim.apply("api", &spec("ingressType: traefik"));
-    let before = [sim.all(Kind::HttpRoute), sim.all(MIDDLEWARE)];
-    sim.edit(Kind::HttpRoute, "api", |route| {
+    let mut fake = with_gateway(ENVOY, "{}");
+    fake.apply("api", &spec("ingressType: traefik"));
+    let before = [fake.all(Kind::HttpRoute), fake.all(MIDDLEWARE)];
+    fake.edit(Kind::HttpRoute, "api", |route| {
         let Spec::HttpRoute(spec) = &mut route.spec else {
             panic!()
         };
@@ -335,7 +338,7 @@ fn a_field_that_is_added_by_hand_to_another_projects_kind_is_removed() {
             .other
             .insert("method".into(), json!("GET"));
     });
-    sim.edit(
+    fake.edit(
         MIDDLEWARE,
         text(&before[1][0]["metadata"]["name"]),
         |middleware| {
@@ -345,50 +348,50 @@ fn a_field_that_is_added_by_hand_to_another_projects_kind_is_removed() {
             spec["compress"] = json!({});
         },
     );
-    assert_eq!([sim.all(Kind::HttpRoute), sim.all(MIDDLEWARE)], before);
+    assert_eq!([fake.all(Kind::HttpRoute), fake.all(MIDDLEWARE)], before);
 }
 
 #[test]
 fn a_neighbour_that_is_stuck_holds_up_no_route_that_leaves_its_path_alone() {
-    let mut sim = Sim::new();
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply(
         "socket",
         "{domain: a.b, function: ws, bypassGateway: true, path: /ws}",
     );
-    sim.apply("socket", "{domain: a.b}");
-    sim.apply("api", "{domain: a.b, function: api, path: /api}");
+    fake.apply("socket", "{domain: a.b}");
+    fake.apply("api", "{domain: a.b, function: api, path: /api}");
     assert_eq!(
-        [sim.request("a.b", "/ws"), sim.request("a.b", "/api/1")],
+        [fake.request("a.b", "/ws"), fake.request("a.b", "/api/1")],
         ["/ws", "/function/api/1"]
     );
 }
 
 #[test]
 fn a_root_waits_for_a_path_that_is_still_being_written() {
-    let mut sim = Sim::new();
-    sim.insert(
+    let mut fake = FakeCluster::new();
+    fake.insert(
         Kind::FunctionIngress,
         "socket",
         yaml("spec: {domain: a.b, function: ws, bypassGateway: true, path: /ws}"),
     );
-    let under_way = pipeline::begin(&mut sim.cluster, &key("socket"), &sim.settings).unwrap();
+    let under_way = pipeline::begin(&mut fake.cluster, &key("socket"), &fake.settings).unwrap();
     assert_eq!(steps(&under_way.plan), ["create Ingress a.b/ws"]);
     assert_eq!(
-        steps(&plan(&mut sim, "root", "{domain: a.b, function: home}")),
+        steps(&plan(&mut fake, "root", "{domain: a.b, function: home}")),
         [] as [&str; 0]
     );
 }
 
 #[test]
 fn a_plain_exact_path_is_respelt_before_a_rewrite_comes_to_its_host_or_none_comes() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let api = |routes| {
         format!(
             "{{domain: a.b, function: ws, bypassGateway: true, path: /w, pathType: Exact, routes: [{routes}]}}"
         )
     };
-    sim.apply("api", &api(""));
-    let edit = plan(&mut sim, "api", &api("{path: /a/b/c, function: f}"));
+    fake.apply("api", &api(""));
+    let edit = plan(&mut fake, "api", &api("{path: /a/b/c, function: f}"));
     assert_eq!(
         steps(&edit),
         ["update Ingress a.b/w (Exact)", "create Ingress a.b/a/b/c"]
@@ -403,23 +406,26 @@ fn a_plain_exact_path_is_respelt_before_a_rewrite_comes_to_its_host_or_none_come
 
 #[test]
 fn a_plain_exact_path_and_a_prefix_of_the_same_text_get_past_the_webhook() {
-    let mut sim = Sim::new();
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply(
         "exact",
         "{domain: a.b, function: e, bypassGateway: true, path: /w, pathType: Exact}",
     );
-    sim.apply(
+    fake.apply(
         "prefix",
         "{domain: a.b, function: p, bypassGateway: true, path: /w, pathType: Prefix}",
     );
     let canary =
-        |name| annotations(&sim.ingress(name))["nginx.ingress.kubernetes.io/canary"].clone();
+        |name| annotations(&fake.ingress(name))["nginx.ingress.kubernetes.io/canary"].clone();
     assert_eq!(
         [canary("exact"), canary("prefix")],
         [json!("false"), json!(null)]
     );
     assert_eq!(
-        [paths(&sim.ingress("exact")), paths(&sim.ingress("prefix"))],
+        [
+            paths(&fake.ingress("exact")),
+            paths(&fake.ingress("prefix"))
+        ],
         [["Exact /w"], ["Prefix /w"]]
     );
 }
@@ -433,10 +439,10 @@ fn a_canary_does_not_change_while_it_gets_the_requests_of_a_longer_route_that_is
     };
     let (v0, v1) = ("{function: v0, weight: 100}", "{function: v1, weight: 100}");
     for (before, after) in [("", v0), (v0, v1), (v0, "")] {
-        let mut sim = Sim::new();
-        sim.apply("api", &api(before, ""));
+        let mut fake = FakeCluster::new();
+        fake.apply("api", &api(before, ""));
         let edit = plan(
-            &mut sim,
+            &mut fake,
             "api",
             &api(after, "{path: /b, function: g, bypassGateway: true}"),
         );
@@ -462,9 +468,9 @@ fn a_canary_goes_before_its_path_leads_to_another_service_and_after_it_is_promot
         ("function: v, bypassGateway: true", "update"),
         ("function: f, bypassGateway: true", "update"),
     ] {
-        let mut sim = Sim::new();
-        sim.apply("api", "{domain: a.b, function: f, bypassGateway: true, variants: [{function: v, weight: 100}]}");
-        let edit = plan(&mut sim, "api", &format!("{{domain: a.b, {edit}}}"));
+        let mut fake = FakeCluster::new();
+        fake.apply("api", "{domain: a.b, function: f, bypassGateway: true, variants: [{function: v, weight: 100}]}");
+        let edit = plan(&mut fake, "api", &format!("{{domain: a.b, {edit}}}"));
         let writes = Vec::from_iter(edit.writes());
         assert_eq!(steps(&edit)[0], format!("{first} Ingress a.b/"));
         assert_eq!(writes[0].id.1.starts_with("0-canary-"), first == "delete");
@@ -474,13 +480,13 @@ fn a_canary_goes_before_its_path_leads_to_another_service_and_after_it_is_promot
 
 #[test]
 fn a_temporary_object_stays_until_the_route_that_it_stands_in_for_is_written() {
-    let mut sim = Sim::new();
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply(
         "api",
         "{domain: a.b, aliases: [c.d], function: f, path: /a, routes: [{path: /a/b, function: g}]}",
     );
     let edit = plan(
-        &mut sim,
+        &mut fake,
         "api",
         "{domain: a.b, redirectFrom: [c.d], function: g, path: /a/b}",
     );
@@ -502,14 +508,14 @@ fn an_attached_guard_is_not_loosened_until_a_new_longer_route_has_its_own() {
         "{allowFrom: [10.0.0.0/8]}",
         "{cors: {origins: ['*']}}",
     ] {
-        let mut sim = with_gateway(ENVOY, "{}");
-        sim.apply("api", &spec(strict));
-        answer_policies(&mut sim, "True");
-        let guard = sim.cluster.all(SECURITY_POLICY).next().unwrap().id();
+        let mut fake = with_gateway(ENVOY, "{}");
+        fake.apply("api", &spec(strict));
+        answer_policies(&mut fake, "True");
+        let guard = fake.cluster.all(SECURITY_POLICY).next().unwrap().id();
         let moved = spec(&format!(
             "policy: {looser}, routes: [{{path: /admin, function: f, {strict}}}]"
         ));
-        let edit = plan(&mut sim, "api", &moved);
+        let edit = plan(&mut fake, "api", &moved);
         let refused = steps(&edit)
             .iter()
             .position(|step| step == "create HTTPRoute a.b/admin")
@@ -522,24 +528,24 @@ fn an_attached_guard_is_not_loosened_until_a_new_longer_route_has_its_own() {
             }
         }
 
-        sim.apply("api", &moved);
-        answer_policies(&mut sim, "True");
-        answer(&mut sim, "True");
-        sim.assert_ready("api");
-        assert_eq!(sim.all(Kind::HttpRoute).len(), 2);
+        fake.apply("api", &moved);
+        answer_policies(&mut fake, "True");
+        answer(&mut fake, "True");
+        fake.assert_ready("api");
+        assert_eq!(fake.all(Kind::HttpRoute).len(), 2);
     }
 }
 
 #[test]
 fn an_attached_guard_changes_in_place_above_a_new_route_that_has_no_guard() {
-    let mut sim = with_gateway(ENVOY, "{}");
-    sim.apply("api", &spec("policy: {allowFrom: [10.0.0.0/8]}"));
-    answer_policies(&mut sim, "True");
+    let mut fake = with_gateway(ENVOY, "{}");
+    fake.apply("api", &spec("policy: {allowFrom: [10.0.0.0/8]}"));
+    answer_policies(&mut fake, "True");
     let edit = spec(
         "policy: {allowFrom: [10.0.0.0/16]}, routes: [{path: /hook, function: g, inheritPolicy: false}]",
     );
     assert_eq!(
-        steps(&plan(&mut sim, "api", &edit))[0],
+        steps(&plan(&mut fake, "api", &edit))[0],
         "update SecurityPolicy"
     );
 }
@@ -551,10 +557,10 @@ fn a_canary_that_moves_is_made_anew_if_its_old_path_gets_another_service() {
             "{{domain: a.b, function: f, bypassGateway: true, variants: [{{function: v, weight: 5}}], {fields}}}"
         )
     };
-    let mut sim = Sim::new();
-    sim.apply("api", &api(""));
+    let mut fake = FakeCluster::new();
+    fake.apply("api", &api(""));
     let moved = api("path: /x, routes: [{path: /, function: h}]");
-    let edit = plan(&mut sim, "api", &moved);
+    let edit = plan(&mut fake, "api", &moved);
     let of_canary = steps(&edit)
         .into_iter()
         .zip(edit.writes())
@@ -564,8 +570,8 @@ fn a_canary_that_moves_is_made_anew_if_its_old_path_gets_another_service() {
         ["delete Ingress a.b/", "create Ingress a.b/x"]
     );
     assert!(edit.writes().next().unwrap().id.1.starts_with("0-canary-"));
-    sim.apply("api", &moved);
-    sim.assert_ready("api");
+    fake.apply("api", &moved);
+    fake.assert_ready("api");
 }
 
 #[test]
@@ -575,16 +581,16 @@ fn a_canary_stays_while_its_route_cannot_be_written() {
             "{{domain: a.b, bypassGateway: true, routes: [{{path: /b, function: b}}], {fields}}}"
         )
     };
-    let mut sim = Sim::new();
-    sim.apply("other", "{domain: c.d, function: o}");
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply("other", "{domain: c.d, function: o}");
+    fake.apply(
         "api",
         &api("function: f, variants: [{function: v, weight: 100}]"),
     );
-    sim.apply("api", &api("function: g, aliases: [c.d]"));
-    sim.assert_outcome("api", Reason::RouteConflict, "");
+    fake.apply("api", &api("function: g, aliases: [c.d]"));
+    fake.assert_outcome("api", Reason::RouteConflict, "");
     assert!(
-        sim.all(Kind::Ingress)
+        fake.all(Kind::Ingress)
             .iter()
             .any(|it| text(&it["metadata"]["name"]).starts_with("0-canary-"))
     );
@@ -593,12 +599,12 @@ fn a_canary_stays_while_its_route_cannot_be_written() {
 #[test]
 fn a_policy_outlasts_its_route_until_envoy_gateway_has_seen_the_route_go() {
     let admin = "routes: [{path: /admin, function: g, policy: {basicAuth: {secretName: users}}}]";
-    let mut sim = with_gateway(ENVOY, "{}");
-    sim.apply("api", &spec(admin));
-    answer_policies(&mut sim, "True");
-    answer(&mut sim, "True");
+    let mut fake = with_gateway(ENVOY, "{}");
+    fake.apply("api", &spec(admin));
+    answer_policies(&mut fake, "True");
+    answer(&mut fake, "True");
     assert_eq!(
-        steps(&plan(&mut sim, "api", &spec(""))),
+        steps(&plan(&mut fake, "api", &spec(""))),
         [
             "delete HTTPRoute a.b/admin",
             "pause",
@@ -637,17 +643,17 @@ async fn a_route_that_lacks_its_guard_does_not_wait_for_another_routes_pause() {
             "{{domain: a.b, path: /x, function: {function}, ingressType: traefik, routes: [{{function: admin, {admin}}}]}}"
         )
     };
-    let mut sim = Sim::new();
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply(
         "other",
         "{domain: a.b, path: /taken, function: o, ingressType: traefik}",
     );
-    sim.apply("api", &api("f", "path: /admin"));
+    fake.apply("api", &api("f", "path: /admin"));
     let guarded = "path: /taken, policy: {allowFrom: [10.0.0.0/8]}";
-    let edit = plan(&mut sim, "api", &api("g", guarded));
-    let applied = pipeline::apply(&edit, &mut Hurried(&mut sim.cluster)).await;
+    let edit = plan(&mut fake, "api", &api("g", guarded));
+    let applied = pipeline::apply(&edit, &mut Hurried(&mut fake.cluster)).await;
     assert!(matches!(applied, Applied::Paused));
-    let served = Vec::from_iter(sim.all(Kind::Ingress).iter().flat_map(paths));
+    let served = Vec::from_iter(fake.all(Kind::Ingress).iter().flat_map(paths));
     assert!(served.iter().any(|path| path.contains("/x")), "{served:?}");
     assert!(
         !served.iter().any(|path| path.contains("/admin")),

@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr};
 use ipnet::IpNet;
 use serde_json::Value;
 
-use super::sim::{Sim, annotations, paths};
+use super::fake_cluster::{FakeCluster, annotations, paths};
 use crate::api::Kind;
 use crate::api::json::text;
 use crate::model::Reason;
@@ -13,25 +13,25 @@ use crate::model::Reason;
 const HAPROXY: &str = "haproxy.org/ingress-controller";
 const SKIPPER: &str = "zalando.org/skipper";
 
-fn written(controller: &str, own: &str, fields: &str) -> Sim {
-    let mut sim = Sim::with_controller(controller);
-    sim.annotated(
+fn written(controller: &str, own: &str, fields: &str) -> FakeCluster {
+    let mut fake = FakeCluster::with_controller(controller);
+    fake.annotated(
         "api",
         &format!("{{{own}}}"),
         &format!("{{function: f, {fields}}}"),
     );
-    sim
+    fake
 }
 
 #[test]
 fn haproxys_back_end_guards_and_rewrites_before_the_users_own_snippet() {
     let own = "haproxy.com/backend-config-snippet: option forwardfor";
-    let sim = written(
+    let fake = written(
         HAPROXY,
         own,
         "domain: a.b, policy: {allowFrom: [10.0.0.0/8]}",
     );
-    let all = annotations(&sim.ingress("api"));
+    let all = annotations(&fake.ingress("api"));
     assert_eq!(
         Vec::from_iter(text(&all["haproxy.org/backend-config-snippet"]).lines()),
         [
@@ -64,34 +64,34 @@ fn haproxys_snippet_does_not_replace_one_that_was_added_by_hand() {
         "haproxy.org/backend-config-snippet",
         "http-request deny unless { src 10.0.0.0/8 }",
     );
-    let mut sim = written(HAPROXY, "", "domain: a.b, bypassGateway: true");
-    sim.edit(Kind::Ingress, "api", |ingress| {
+    let mut fake = written(HAPROXY, "", "domain: a.b, bypassGateway: true");
+    fake.edit(Kind::Ingress, "api", |ingress| {
         _ = ingress.meta.annotations.insert(key.into(), deny.into())
     });
-    sim.apply("api", "{domain: a.b, function: f}");
-    sim.assert_outcome("api", Reason::Unsupported, "would replace it");
-    assert_eq!(annotations(&sim.ingress("api"))[key], deny);
+    fake.apply("api", "{domain: a.b, function: f}");
+    fake.assert_outcome("api", Reason::Unsupported, "would replace it");
+    assert_eq!(annotations(&fake.ingress("api"))[key], deny);
 
-    sim.annotated(
+    fake.annotated(
         "api",
         &format!("{{{key}: '{deny}'}}"),
         "{domain: a.b, function: f}",
     );
-    sim.assert_ready("api");
-    assert!(text(&annotations(&sim.ingress("api"))[key]).ends_with(deny));
+    fake.assert_ready("api");
+    assert!(text(&annotations(&fake.ingress("api"))[key]).ends_with(deny));
 }
 
 #[test]
 fn on_haproxy_an_ingress_with_a_dot_in_its_name_is_replaced() {
-    let mut sim = Sim::new();
-    sim.apply("x.y", "{domain: a.b, function: f}");
-    sim.put(
+    let mut fake = FakeCluster::new();
+    fake.apply("x.y", "{domain: a.b, function: f}");
+    fake.put(
         Kind::IngressClass,
         "/nginx",
         serde_json::json!({"spec": {"controller": HAPROXY}}),
     );
-    sim.assert_ready("x.y");
-    let [ingress] = &sim.all(Kind::Ingress)[..] else {
+    fake.assert_ready("x.y");
+    let [ingress] = &fake.all(Kind::Ingress)[..] else {
         panic!()
     };
     assert!(text(&ingress["metadata"]["name"]).starts_with("x-y-"));
@@ -106,8 +106,8 @@ fn on_haproxy_a_range_of_ipv6_leaves_ipv4_clients_out() {
             "haproxy-ingress.github.io/allowlist-source-range",
         ),
     ] {
-        let sim = written(controller, "", "domain: a.b, policy: {allowFrom: ['::/0']}");
-        let all = annotations(&sim.ingress("api"));
+        let fake = written(controller, "", "domain: a.b, policy: {allowFrom: ['::/0']}");
+        let all = annotations(&fake.ingress("api"));
         let ranges = Vec::from_iter(
             text(&all[key])
                 .split(',')
@@ -131,12 +131,12 @@ fn on_haproxy_a_range_of_ipv6_leaves_ipv4_clients_out() {
 
 #[test]
 fn skipper_has_no_login_and_redirects_only_for_those_who_vouch_for_their_load_balancer() {
-    let sim = written(
+    let fake = written(
         SKIPPER,
         "",
         "domain: a.b, policy: {forwardAuth: {url: 'http://sso'}}",
     );
-    sim.assert_outcome(
+    fake.assert_outcome(
         "api",
         Reason::Unsupported,
         "policy.forwardAuth cannot be applied to one route on Skipper",
@@ -159,24 +159,24 @@ fn on_skipper_any_host_comes_last_and_similar_hosts_are_kept_apart() {
         ["/"]
     );
     for (alias, count) in [("c.d.test", 2), ("e.test", 1)] {
-        let sim = written(
+        let fake = written(
             SKIPPER,
             "",
             &format!("domain: c-d.test, aliases: [{alias}]"),
         );
-        assert_eq!(sim.all(Kind::Ingress).len(), count);
+        assert_eq!(fake.all(Kind::Ingress).len(), count);
     }
 }
 
 #[test]
 fn f5s_burst_does_not_count_the_first_request() {
-    let sim = written(
+    let fake = written(
         "nginx.org/ingress-controller",
         "",
         "domain: a.b, policy: {rateLimit: {perMinute: 1, burst: 3}}",
     );
     assert_eq!(
-        annotations(&sim.ingress("api"))["nginx.org/limit-req-burst"],
+        annotations(&fake.ingress("api"))["nginx.org/limit-req-burst"],
         "2"
     );
 }
@@ -192,17 +192,17 @@ fn on_aws_a_path_is_a_prefix_unless_it_is_written_as_a_glob() {
         (transform, "rewrite: false", "Prefix /"),
         (transform, "rewrite: false, path: '/a/(.*)'", "Prefix /a"),
     ] {
-        let mut sim = Sim::new();
-        sim.put(
+        let mut fake = FakeCluster::new();
+        fake.put(
             Kind::IngressClass,
             "/aws",
             serde_json::json!({"spec": {"controller": "ingress.k8s.aws/alb"}}),
         );
-        sim.annotated(
+        fake.annotated(
             "api",
             &format!("{{{own}}}"),
             &format!("{{domain: a.b, function: f, ingressType: aws, {fields}}}"),
         );
-        assert_eq!(paths(&sim.ingress("api")), [expected], "{fields}");
+        assert_eq!(paths(&fake.ingress("api")), [expected], "{fields}");
     }
 }

@@ -2,18 +2,18 @@
 
 use serde_json::{Value, json};
 
-use super::sim::{Sim, annotations, key, paths, yaml};
+use super::fake_cluster::{FakeCluster, annotations, key, paths, yaml};
 use crate::api::Kind;
 use crate::model::Reason;
 
 const NGINX: &str = "k8s.io/ingress-nginx";
 const TRAEFIK: &str = "traefik.io/ingress-controller";
 
-fn put_theirs(sim: &mut Sim, class: &str, notes: &str, path_type: &str, path: &str) {
+fn put_theirs(fake: &mut FakeCluster, class: &str, notes: &str, path_type: &str, path: &str) {
     let paths = json!([{"path": path, "pathType": path_type, "backend": yaml("service: {name: shop, port: {number: 80}}")}]);
     let spec =
         json!({"ingressClassName": class, "rules": [{"host": "a.b", "http": {"paths": paths}}]});
-    sim.put(
+    fake.put(
         Kind::Ingress,
         "web/shop",
         json!({"metadata": {"annotations": yaml(notes)}, "spec": spec}),
@@ -61,8 +61,8 @@ fn a_new_route_never_takes_the_requests_of_someone_elses_ingress() {
             true,
         ),
     ] {
-        let (mut sim, spec) = (
-            Sim::with_controller(controller),
+        let (mut fake, spec) = (
+            FakeCluster::with_controller(controller),
             format!("{{domain: a.b, function: f, path: '{ours}'}}"),
         );
         let notes = if theirs.contains('(') {
@@ -70,28 +70,28 @@ fn a_new_route_never_takes_the_requests_of_someone_elses_ingress() {
         } else {
             "{}"
         };
-        put_theirs(&mut sim, "nginx", notes, path_type, theirs);
-        sim.apply("api", &spec);
+        put_theirs(&mut fake, "nginx", notes, path_type, theirs);
+        fake.apply("api", &spec);
         let expected = if takes {
             (Reason::RouteConflict, 0)
         } else {
             (Reason::Reconciled, 1)
         };
         assert_eq!(
-            (sim.outcome("api").reason, sim.all(Kind::Ingress).len()),
+            (fake.outcome("api").reason, fake.all(Kind::Ingress).len()),
             expected,
             "{controller}: {theirs}, {ours}"
         );
         assert_eq!(
-            sim.outcome("api").message.contains("Ingress web/shop"),
+            fake.outcome("api").message.contains("Ingress web/shop"),
             takes
         );
 
-        put_theirs(&mut sim, "another-class", notes, path_type, theirs);
-        sim.assert_ready("api");
-        put_theirs(&mut sim, "nginx", notes, path_type, theirs);
+        put_theirs(&mut fake, "another-class", notes, path_type, theirs);
+        fake.assert_ready("api");
+        put_theirs(&mut fake, "nginx", notes, path_type, theirs);
         assert_eq!(
-            (sim.outcome("api").reason, sim.warnings("api").len()),
+            (fake.outcome("api").reason, fake.warnings("api").len()),
             (Reason::Reconciled, takes.into()),
             "one that is served stays"
         );
@@ -100,19 +100,19 @@ fn a_new_route_never_takes_the_requests_of_someone_elses_ingress() {
 
 #[test]
 fn an_edit_that_would_start_to_hide_someone_elses_path_is_not_written() {
-    let mut sim = Sim::new();
-    put_theirs(&mut sim, "nginx", "{}", "Prefix", "/api");
-    sim.apply("api", "{domain: a.b, function: f, bypassGateway: true}");
-    sim.apply("api", "{domain: a.b, function: f}");
-    sim.assert_outcome(
+    let mut fake = FakeCluster::new();
+    put_theirs(&mut fake, "nginx", "{}", "Prefix", "/api");
+    fake.apply("api", "{domain: a.b, function: f, bypassGateway: true}");
+    fake.apply("api", "{domain: a.b, function: f}");
+    fake.assert_outcome(
         "api",
         Reason::RouteConflict,
         "Ingress web/shop serves a.b/api",
     );
-    assert_eq!(sim.request("a.b", "/api/1"), "/api/1");
-    sim.cluster.remove(Kind::Ingress, &key("web/shop"));
-    sim.settle();
-    assert_eq!(sim.request("a.b", "/api/1"), "/function/f/api/1");
+    assert_eq!(fake.request("a.b", "/api/1"), "/api/1");
+    fake.cluster.remove(Kind::Ingress, &key("web/shop"));
+    fake.settle();
+    assert_eq!(fake.request("a.b", "/api/1"), "/function/f/api/1");
 }
 
 #[test]
@@ -126,10 +126,10 @@ fn an_acme_solver_and_a_canary_hold_no_path() {
         solver,
         (NGINX, "nginx.ingress.kubernetes.io/canary: 'true'", "/"),
     ] {
-        let mut sim = Sim::with_controller(controller);
-        put_theirs(&mut sim, "nginx", notes, "Prefix", path);
-        sim.apply("api", "{domain: a.b, function: f}");
-        sim.assert_ready("api");
+        let mut fake = FakeCluster::with_controller(controller);
+        put_theirs(&mut fake, "nginx", notes, "Prefix", path);
+        fake.apply("api", "{domain: a.b, function: f}");
+        fake.assert_ready("api");
     }
 }
 
@@ -138,40 +138,40 @@ fn an_exact_bypass_path_stays_exact_when_anything_makes_regexes_of_its_host() {
     let exact = |path: &str| {
         format!("{{domain: a.b, function: f, bypassGateway: true, path: {path}, pathType: Exact}}")
     };
-    let mut sim = Sim::new();
-    sim.apply("ping", &exact("/ping"));
-    sim.apply("keys", &exact("/.well-known/keys.json"));
+    let mut fake = FakeCluster::new();
+    fake.apply("ping", &exact("/ping"));
+    fake.apply("keys", &exact("/.well-known/keys.json"));
     assert_eq!(
-        paths(&sim.ingress("keys")),
+        paths(&fake.ingress("keys")),
         ["/[.]well-known/keys[.]json$(.*)"],
         "the webhook refuses a dot in an Exact path"
     );
     assert_eq!(
-        ["/ping", "/ping/x"].map(|path| sim.request("a.b", path)),
+        ["/ping", "/ping/x"].map(|path| fake.request("a.b", path)),
         ["/ping", "[Nowhere]"]
     );
-    sim.delete_and_collect("keys");
-    assert_eq!(paths(&sim.ingress("ping")), ["Exact /ping"]);
+    fake.delete_and_collect("keys");
+    assert_eq!(paths(&fake.ingress("ping")), ["Exact /ping"]);
     put_theirs(
-        &mut sim,
+        &mut fake,
         "nginx",
         "nginx.ingress.kubernetes.io/rewrite-target: /",
         "Prefix",
         "/shop",
     );
-    assert_eq!(sim.request("a.b", "/ping/x"), "[Nowhere]");
+    assert_eq!(fake.request("a.b", "/ping/x"), "[Nowhere]");
 }
 
 #[test]
 fn a_regex_keeps_to_what_both_pcre_and_go_compile() {
     let outcome = |path: &str| {
-        let mut sim = Sim::new();
-        sim.put(
+        let mut fake = FakeCluster::new();
+        fake.put(
             Kind::FunctionIngress,
             "api",
             json!({"spec": {"domain": "a.b", "function": "f", "path": path}}),
         );
-        sim.outcome("api").reason
+        fake.outcome("api").reason
     };
     for path in [
         r"/v\d+/(.*)",
@@ -277,16 +277,16 @@ fn what_a_proxy_would_serve_wrongly_is_not_published() {
             "not a chain of filters",
         ),
     ] {
-        let (mut sim, mut spec) = (
-            Sim::with_controller(controller),
+        let (mut fake, mut spec) = (
+            FakeCluster::with_controller(controller),
             json!({"domain": "a.b", "function": "f"}),
         );
         spec.as_object_mut()
             .unwrap()
             .extend(yaml(&format!("{{{fields}}}")).as_object().unwrap().clone());
-        sim.annotated("api", notes, &spec.to_string());
-        sim.assert_outcome("api", Reason::Unsupported, words);
-        assert_eq!(sim.all(Kind::Ingress), [] as [Value; 0], "{fields}");
+        fake.annotated("api", notes, &spec.to_string());
+        fake.assert_outcome("api", Reason::Unsupported, words);
+        assert_eq!(fake.all(Kind::Ingress), [] as [Value; 0], "{fields}");
     }
 }
 
@@ -315,8 +315,8 @@ fn a_setting_that_reaches_every_function_gets_a_warning() {
         // Each route has a back end of its own there.
         (tech, "haproxy.org/backend-config-snippet", "", false),
     ] {
-        let mut sim = Sim::with_controller(controller);
-        sim.annotated(
+        let mut fake = FakeCluster::with_controller(controller);
+        fake.annotated(
             "api",
             &format!("{key}: x"),
             &format!("{{domain: a.b, function: f, {fields}}}"),
@@ -325,7 +325,7 @@ fn a_setting_that_reaches_every_function_gets_a_warning() {
             "{key} applies to the gateway's whole Service, and so to every function, unless another Ingress sets it first"
         );
         assert_eq!(
-            sim.warnings("api"),
+            fake.warnings("api"),
             Vec::from_iter(warns.then_some(warning))
         );
     }
@@ -340,16 +340,16 @@ fn cert_manager_is_kept_from_adding_a_challenge_that_would_be_rewritten() {
         (NGINX, true, true),
         ("nginx.org/ingress-controller", false, true),
     ] {
-        let mut sim = Sim::with_controller(controller);
-        sim.annotated(
+        let mut fake = FakeCluster::with_controller(controller);
+        fake.annotated(
             "api",
             &format!("{key}: 'true'"),
             &format!("{{domain: a.b, function: f, bypassGateway: {bypasses}}}"),
         );
         assert_eq!(
             (
-                annotations(&sim.ingress("api")).get(key).is_some(),
-                sim.warnings("api").is_empty()
+                annotations(&fake.ingress("api")).get(key).is_some(),
+                fake.warnings("api").is_empty()
             ),
             (is_kept, is_kept)
         );
@@ -363,13 +363,13 @@ fn an_async_route_warns_wherever_the_proxy_cannot_refuse_a_path_that_is_encoded_
         (NGINX, "Exact", 0),
         (TRAEFIK, "Prefix", 0),
     ] {
-        let mut sim = Sim::with_controller(controller);
-        sim.apply(
+        let mut fake = FakeCluster::with_controller(controller);
+        fake.apply(
             "api",
             &format!("{{domain: a.b, function: f, path: /q, async: true, pathType: {path_type}}}"),
         );
         assert_eq!(
-            sim.report("api")
+            fake.report("api")
                 .warning_texts()
                 .iter()
                 .filter(|it| it.contains("%252e%252e"))

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::fake_cluster::{FakeCluster, annotations, yaml};
 use super::gateway_api::{ENVOY, answer, answer_policies, spec, with_gateway};
-use super::sim::{Sim, annotations, yaml};
 use crate::api::Kind;
 use crate::api::json::{items, text};
 use crate::model::Reason;
@@ -28,27 +28,30 @@ fn sample(field: Field) -> &'static str {
 }
 
 /// With a FunctionIngress that has these fields, and a proxy that has accepted whatever was written.
-fn on(proxy: &Profile, fields: &str) -> Sim {
-    let (mut sim, how) = match (proxy.kind, proxy.controllers.first()) {
+fn on(proxy: &Profile, fields: &str) -> FakeCluster {
+    let (mut fake, how) = match (proxy.kind, proxy.controllers.first()) {
         (Kind::HttpRoute, Some(controller)) => (
             with_gateway(controller, "{}"),
             "parentRefs: [{name: edge, namespace: infra}]",
         ),
-        (_, Some(controller)) => (Sim::with_controller(controller), "ingressType: nginx"),
-        (_, None) => (Sim::without_middlewares(20), "ingressType: traefik"),
+        (_, Some(controller)) => (
+            FakeCluster::with_controller(controller),
+            "ingressType: nginx",
+        ),
+        (_, None) => (FakeCluster::without_middlewares(20), "ingressType: traefik"),
     };
-    sim.apply(
+    fake.apply(
         "api",
         &format!("{{domain: a.b, function: f, path: /a, {how}, {fields}}}"),
     );
-    answer_policies(&mut sim, "True");
-    answer(&mut sim, "True");
-    sim
+    answer_policies(&mut fake, "True");
+    answer(&mut fake, "True");
+    fake
 }
 
-fn written(sim: &Sim) -> Vec<Value> {
+fn written(fake: &FakeCluster) -> Vec<Value> {
     let specs = |kind| {
-        sim.all(kind)
+        fake.all(kind)
             .into_iter()
             .map(|object| json!([object["spec"], annotations(&object)]))
     };
@@ -65,21 +68,21 @@ fn each_field_changes_what_is_written_or_is_refused_by_name() {
     for proxy in profiles().known {
         let without = written(&on(proxy, ""));
         for field in Field::ALL {
-            let sim = on(proxy, &format!("policy: {{{}}}", sample(field)));
+            let fake = on(proxy, &format!("policy: {{{}}}", sample(field)));
             if proxy.features.policy.contains(&field) {
-                sim.assert_ready("api");
+                fake.assert_ready("api");
                 assert!(
-                    !written(&sim).is_empty() && written(&sim) != without,
+                    !written(&fake).is_empty() && written(&fake) != without,
                     "{field} on {}",
                     proxy.title
                 );
             } else {
                 let refusal = format!("{field} cannot be applied to one route on {}", proxy.title);
-                sim.assert_outcome("api", Reason::Unsupported, &refusal);
-                assert_eq!(written(&sim), [] as [Value; 0]);
+                fake.assert_outcome("api", Reason::Unsupported, &refusal);
+                assert_eq!(written(&fake), [] as [Value; 0]);
             }
         }
-        let sim = on(proxy, "redirectFrom: [c.d]");
+        let fake = on(proxy, "redirectFrom: [c.d]");
         let can = proxy.features.redirect_from || proxy.kind == Kind::HttpRoute;
         let expected = if can {
             Reason::Reconciled
@@ -88,8 +91,8 @@ fn each_field_changes_what_is_written_or_is_refused_by_name() {
         };
         assert_eq!(
             (
-                sim.outcome("api").reason,
-                json!(written(&sim)).to_string().contains("c.d")
+                fake.outcome("api").reason,
+                json!(written(&fake)).to_string().contains("c.d")
             ),
             (expected, can),
             "{}",
@@ -100,8 +103,8 @@ fn each_field_changes_what_is_written_or_is_refused_by_name() {
 
 #[test]
 fn a_routes_own_field_replaces_the_top_level_one_and_the_rest_are_inherited() {
-    let mut sim = Sim::new();
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply(
         "api",
         "{domain: a.b, policy: {allowFrom: [10.0.0.0/8], maxBodySize: 1k}, routes: [
             {path: /a, function: a},
@@ -120,7 +123,7 @@ fn a_routes_own_field_replaces_the_top_level_one_and_the_rest_are_inherited() {
         .map(|name| text(&note(name)).to_owned())
         .join(" ")
     };
-    let mut all: Vec<_> = sim.all(Kind::Ingress).iter().map(settings).collect();
+    let mut all: Vec<_> = fake.all(Kind::Ingress).iter().map(settings).collect();
     all.sort();
     assert_eq!(
         all,
@@ -138,24 +141,24 @@ fn routes_with_the_same_policy_share_its_objects() {
     let routes = "routes: [{path: /b, function: b}, {path: /c, function: c}, {path: /d, function: d, inheritPolicy: false}]";
     let fields =
         format!("policy: {{allowFrom: [10.0.0.0/8], rateLimit: {{perSecond: 5}}}}, {routes}");
-    let mut sim = with_gateway(TRAEFIK_GATEWAY, "{}");
-    sim.apply("api", &spec(&format!("ingressType: traefik, {fields}")));
+    let mut fake = with_gateway(TRAEFIK_GATEWAY, "{}");
+    fake.apply("api", &spec(&format!("ingressType: traefik, {fields}")));
     let is_policy = |object: &&Value| {
         object["spec"]["ipAllowList"].is_object() || object["spec"]["rateLimit"].is_object()
     };
-    assert_eq!(sim.all(MIDDLEWARE).iter().filter(is_policy).count(), 2);
-    let mut sim = with_gateway(ENVOY, "{}");
-    sim.apply("api", &spec(&fields));
+    assert_eq!(fake.all(MIDDLEWARE).iter().filter(is_policy).count(), 2);
+    let mut fake = with_gateway(ENVOY, "{}");
+    fake.apply("api", &spec(&fields));
     assert_eq!(
-        [Kind::HttpRoute, SECURITY_POLICY, TRAFFIC_POLICY].map(|kind| sim.all(kind).len()),
+        [Kind::HttpRoute, SECURITY_POLICY, TRAFFIC_POLICY].map(|kind| fake.all(kind).len()),
         [2, 1, 1]
     );
 }
 
 #[test]
 fn traefik_redirects_then_applies_the_fields_in_order_then_rewrites() {
-    let mut sim = Sim::new();
-    sim.put(MIDDLEWARE, "zip", yaml("spec: {compress: {}}"));
+    let mut fake = FakeCluster::new();
+    fake.put(MIDDLEWARE, "zip", yaml("spec: {compress: {}}"));
     let all = Field::ALL
         .into_iter()
         .rev()
@@ -165,13 +168,13 @@ fn traefik_redirects_then_applies_the_fields_in_order_then_rewrites() {
         "tls: {{enabled: true, redirect: true}}, policy: {{{}}}",
         Vec::from_iter(all).join(", ")
     );
-    sim.annotated(
+    fake.annotated(
         "api",
         &format!("{LIST}: openfaas-zip@kubernetescrd"),
         &format!("{{domain: a.b, function: f, ingressType: traefik, {fields}}}"),
     );
     let kind = |name: &str| {
-        let middleware = sim.get(
+        let middleware = fake.get(
             MIDDLEWARE,
             name.trim_start_matches("openfaas-")
                 .trim_end_matches("@kubernetescrd"),
@@ -186,7 +189,7 @@ fn traefik_redirects_then_applies_the_fields_in_order_then_rewrites() {
     };
     assert_eq!(
         Vec::from_iter(
-            text(&annotations(&sim.ingress("api"))[LIST])
+            text(&annotations(&fake.ingress("api"))[LIST])
                 .split(',')
                 .map(kind)
         ),
@@ -242,13 +245,13 @@ fn a_field_that_the_proxys_own_annotation_sets_too_is_invalid() {
             Field::Cors,
         ),
     ] {
-        let mut sim = Sim::new();
-        sim.insert(
+        let mut fake = FakeCluster::new();
+        fake.insert(
             MIDDLEWARE,
             "cors",
             yaml("spec: {headers: {accessControlAllowOriginList: ['*']}}"),
         );
-        sim.insert(
+        fake.insert(
             MIDDLEWARE,
             "chain",
             yaml("spec: {chain: {middlewares: [{name: cors}]}}"),
@@ -259,10 +262,10 @@ fn a_field_that_the_proxys_own_annotation_sets_too_is_invalid() {
                 sample(field)
             )
         };
-        sim.annotated("api", annotation, &with(field));
-        sim.assert_outcome("api", Reason::InvalidSpec, &format!("{field} and "));
-        assert_eq!(sim.ingress("api"), Value::Null);
-        sim.annotated(
+        fake.annotated("api", annotation, &with(field));
+        fake.assert_outcome("api", Reason::InvalidSpec, &format!("{field} and "));
+        assert_eq!(fake.ingress("api"), Value::Null);
+        fake.annotated(
             "api",
             annotation,
             &with(if field == Field::RateLimit {
@@ -271,7 +274,7 @@ fn a_field_that_the_proxys_own_annotation_sets_too_is_invalid() {
                 Field::RateLimit
             }),
         );
-        sim.assert_ready("api");
+        fake.assert_ready("api");
     }
 }
 
@@ -290,13 +293,13 @@ fn a_guard_in_every_routes_policy_stands_in_for_another_proxys() {
             Reason::Unsupported,
         ),
     ] {
-        let mut sim = Sim::new();
-        sim.annotated(
+        let mut fake = FakeCluster::new();
+        fake.annotated(
             "api",
             login,
             &format!("{{domain: a.b, function: f, ingressType: traefik, {fields}}}"),
         );
-        sim.assert_outcome(
+        fake.assert_outcome(
             "api",
             reason,
             if reason == Reason::Reconciled {
@@ -332,8 +335,8 @@ fn what_a_proxy_can_only_come_close_to_is_said() {
         ),
         (envoy, sample(Field::ForwardAuth), Some("only on 200")),
     ] {
-        let sim = on(proxy, &format!("policy: {{{policy}}}"));
-        let said = sim.warnings("api").concat();
+        let fake = on(proxy, &format!("policy: {{{policy}}}"));
+        let said = fake.warnings("api").concat();
         assert!(
             warning.map_or(said.is_empty(), |words| said.contains(words)),
             "{policy}: {said}"
@@ -364,36 +367,36 @@ fn what_a_proxy_can_only_come_close_to_is_said() {
 #[test]
 fn hosts_that_redirect_are_claimed_and_certified_like_aliases() {
     let tls = "tls: {enabled: true, issuerRef: {name: ca}}";
-    let mut sim = Sim::new();
-    sim.apply(
+    let mut fake = FakeCluster::new();
+    fake.apply(
         "api",
         &format!("{{domain: a.b, function: f, path: /v1, redirectFrom: [c.d], {tls}}}"),
     );
     assert_eq!(
-        sim.ingress("api")["spec"]["tls"][0]["hosts"],
+        fake.ingress("api")["spec"]["tls"][0]["hosts"],
         json!(["a.b", "c.d"])
     );
     assert_eq!(
-        [sim.request("c.d", "/x"), sim.request("a.b", "/x")],
+        [fake.request("c.d", "/x"), fake.request("a.b", "/x")],
         ["[Redirected]", "[Nowhere]"]
     );
-    sim.apply("other", "{domain: c.d, function: g}");
-    sim.assert_outcome(
+    fake.apply("other", "{domain: c.d, function: g}");
+    fake.assert_outcome(
         "other",
         Reason::RouteConflict,
         "openfaas/api already has c.d/",
     );
-    sim.apply("third", "{domain: e.f, function: g, redirectFrom: [c.d]}");
-    sim.assert_outcome(
+    fake.apply("third", "{domain: e.f, function: g, redirectFrom: [c.d]}");
+    fake.assert_outcome(
         "third",
         Reason::RouteConflict,
         "spec.redirectFrom: FunctionIngress openfaas/api already has c.d/",
     );
-    assert_eq!(sim.request("e.f", "/x"), "/function/g/x");
+    assert_eq!(fake.request("e.f", "/x"), "/function/g/x");
 
     let listener =
         |name, host| format!("{{name: {name}, protocol: HTTPS, port: 443, hostname: {host}}}");
-    let mut sim = with_gateway(
+    let mut fake = with_gateway(
         ENVOY,
         &format!(
             "listeners: [{}, {}]",
@@ -401,7 +404,7 @@ fn hosts_that_redirect_are_claimed_and_certified_like_aliases() {
             listener("old", "c.d")
         ),
     );
-    sim.apply(
+    fake.apply(
         "api",
         &spec("redirectFrom: [c.d], tls: {enabled: true, redirect: true, issuerRef: {name: ca}}"),
     );
@@ -416,11 +419,11 @@ fn hosts_that_redirect_are_claimed_and_certified_like_aliases() {
         ])
     };
     assert_eq!(
-        json!(Vec::from_iter(sim.all(Kind::HttpRoute).iter().map(place))),
+        json!(Vec::from_iter(fake.all(Kind::HttpRoute).iter().map(place))),
         yaml("[[[a.b], [main]], [[c.d], [old]]]")
     );
     assert_eq!(
-        sim.all(Kind::Certificate)[0]["spec"]["dnsNames"],
+        fake.all(Kind::Certificate)[0]["spec"]["dnsNames"],
         json!(["a.b", "c.d"])
     );
 }

@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::sim::{Sim, yaml};
+use super::fake_cluster::{FakeCluster, yaml};
 use crate::api::Kind;
 use crate::model::Reason;
 
-fn with(fields: &str) -> Sim {
-    let mut sim = Sim::new();
-    sim.apply("api", &format!("{{domain: a.b, function: f, {fields}}}"));
-    sim
+fn with(fields: &str) -> FakeCluster {
+    let mut fake = FakeCluster::new();
+    fake.apply("api", &format!("{{domain: a.b, function: f, {fields}}}"));
+    fake
 }
 
 #[test]
@@ -199,9 +199,9 @@ fn a_wrong_value_names_its_field_and_cause_and_writes_nothing() {
                 "spec.routes[0].policy",
             ),
         ] {
-            let sim = with(&fields);
-            sim.assert_outcome("api", Reason::InvalidSpec, &format!("{at}{message}"));
-            assert_eq!(sim.ingress("api"), Value::Null);
+            let fake = with(&fields);
+            fake.assert_outcome("api", Reason::InvalidSpec, &format!("{at}{message}"));
+            assert_eq!(fake.ingress("api"), Value::Null);
         }
     }
     for (fields, message) in [
@@ -252,14 +252,14 @@ fn no_value_can_bring_more_than_text_into_an_annotation() {
         let policy = yaml(&format!("{{{}}}", shape.replace('X', "VALUE")))
             .to_string()
             .replace("\"VALUE\"", &json!(value).to_string());
-        let mut sim = Sim::new();
+        let mut fake = FakeCluster::new();
         let policy: Value = serde_json::from_str(&policy).unwrap();
-        sim.put(
+        fake.put(
             Kind::FunctionIngress,
             "api",
             json!({"spec": {"domain": "a.b", "function": "f", "bypassGateway": true, "policy": policy}}),
         );
-        for (key, written) in super::sim::annotations(&sim.ingress("api"))
+        for (key, written) in super::fake_cluster::annotations(&fake.ingress("api"))
             .as_object()
             .unwrap()
         {

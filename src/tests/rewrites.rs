@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::sim::{Sim, annotations, yaml};
+use super::fake_cluster::{FakeCluster, annotations, yaml};
 use crate::api::Kind;
 use crate::model::Reason;
 use crate::proxy::traefik::middleware::MIDDLEWARE;
@@ -17,25 +17,25 @@ const CONTOUR: &str = "projectcontour.io/ingress-controller";
 const TRAEFIK_1: &str = "";
 
 /// With a FunctionIngress for `fn` at `/a`.
-fn written(controller: &str, annotation: &str, fields: &str) -> Sim {
-    let (mut sim, class) = if controller == TRAEFIK_1 {
-        (Sim::without_middlewares(20), "traefik")
+fn written(controller: &str, annotation: &str, fields: &str) -> FakeCluster {
+    let (mut fake, class) = if controller == TRAEFIK_1 {
+        (FakeCluster::without_middlewares(20), "traefik")
     } else {
-        (Sim::new(), "edge")
+        (FakeCluster::new(), "edge")
     };
-    sim.put(
+    fake.put(
         Kind::IngressClass,
         "/edge",
         json!({"spec": {"controller": controller}}),
     );
     if controller == TRAEFIK_1 {
-        sim.cluster
-            .remove(Kind::IngressClass, &super::sim::key("/edge"));
+        fake.cluster
+            .remove(Kind::IngressClass, &super::fake_cluster::key("/edge"));
     }
     let (key, value) = annotation.split_once(": ").unwrap();
     let spec = format!("{{domain: a.b, function: fn, path: /a, ingressType: {class}, {fields}}}");
-    sim.annotated("api", &json!({key: value}).to_string(), &spec);
-    sim
+    fake.annotated("api", &json!({key: value}).to_string(), &spec);
+    fake
 }
 
 #[test]
@@ -149,10 +149,10 @@ fn one_that_could_publish_the_gateway_is_refused_until_rewrite_is_false() {
             "no rewrite is known",
         ),
     ] {
-        let sim = written(controller, annotation, "");
-        sim.assert_outcome("api", Reason::Unsupported, words);
-        assert!(sim.outcome("api").message.contains("set rewrite: false"));
-        assert_eq!(sim.ingress("api"), Value::Null, "{annotation}");
+        let fake = written(controller, annotation, "");
+        fake.assert_outcome("api", Reason::Unsupported, words);
+        assert!(fake.outcome("api").message.contains("set rewrite: false"));
+        assert_eq!(fake.ingress("api"), Value::Null, "{annotation}");
         let as_typed = written(controller, annotation, "rewrite: false");
         if annotation.contains("$rest") {
             as_typed.assert_outcome("api", Reason::Unsupported, "$rest is not a variable");
@@ -199,13 +199,13 @@ const SAFE: [(&str, &str); 9] = [
 #[test]
 fn one_that_always_reaches_the_function_takes_the_place_of_ours() {
     for (controller, annotation) in SAFE {
-        let sim = written(controller, annotation, "");
+        let fake = written(controller, annotation, "");
         assert_eq!(
-            (sim.outcome("api").reason, sim.warnings("api")),
+            (fake.outcome("api").reason, fake.warnings("api")),
             (Reason::Reconciled, vec![]),
             "{annotation}"
         );
-        let all = annotations(&sim.ingress("api"));
+        let all = annotations(&fake.ingress("api"));
         let to_functions = all
             .as_object()
             .unwrap()
@@ -223,20 +223,20 @@ fn one_that_always_reaches_the_function_takes_the_place_of_ours() {
 #[test]
 fn one_that_names_a_function_is_never_applied_to_a_route_to_another() {
     for (controller, annotation) in SAFE {
-        let sim = written(
+        let fake = written(
             controller,
             annotation,
             "rewrite: false, routes: [{path: /b, function: b}]",
         );
-        sim.assert_outcome("api", Reason::Unsupported, "spec.routes[0]: ");
+        fake.assert_outcome("api", Reason::Unsupported, "spec.routes[0]: ");
         assert!(
-            sim.all(Kind::Ingress)
+            fake.all(Kind::Ingress)
                 .iter()
                 .all(|ingress| !ingress["spec"].to_string().contains("/b\"")),
             "{annotation}"
         );
-        let sim = written(controller, &annotation.replace("/fn", "/other"), "");
-        sim.assert_outcome("api", Reason::Unsupported, "to the function other");
+        let fake = written(controller, &annotation.replace("/fn", "/other"), "");
+        fake.assert_outcome("api", Reason::Unsupported, "to the function other");
     }
 }
 
@@ -250,12 +250,16 @@ fn one_that_names_the_function_in_another_namespace_is_for_another_function() {
     ] {
         let annotation =
             format!("nginx.ingress.kubernetes.io/rewrite-target: /function/{target}/$1");
-        let sim = written(
+        let fake = written(
             NGINX,
             &annotation,
             &format!("functionNamespace: {namespace}"),
         );
-        assert_eq!(sim.outcome("api").reason, reason, "{target} in {namespace}");
+        assert_eq!(
+            fake.outcome("api").reason,
+            reason,
+            "{target} in {namespace}"
+        );
     }
 }
 
@@ -284,11 +288,11 @@ fn one_that_can_reach_several_functions_gets_a_warning() {
             "traefik.ingress.kubernetes.io/rewrite-target: /function/fn",
         ),
     ] {
-        let sim = written(controller, annotation, "");
-        sim.assert_ready("api");
+        let fake = written(controller, annotation, "");
+        fake.assert_ready("api");
         let key = annotation.split(':').next().unwrap();
         assert_eq!(
-            sim.warnings("api"),
+            fake.warnings("api"),
             [format!(
                 "{key} lets requests reach functions other than /function/fn"
             )]
@@ -299,15 +303,15 @@ fn one_that_can_reach_several_functions_gets_a_warning() {
 #[test]
 fn a_snippet_that_only_redirects_leaves_ours_in_place() {
     let snippet = "nginx.ingress.kubernetes.io/configuration-snippet: rewrite ^/a$ /a/ redirect; rewrite ^/a/old https://c.d;";
-    let mut sim = Sim::new();
-    sim.annotated(
+    let mut fake = FakeCluster::new();
+    fake.annotated(
         "api",
         snippet,
         "{domain: a.b, function: fn, path: /a, routes: [{path: /b, function: b}]}",
     );
-    sim.assert_ready("api");
+    fake.assert_ready("api");
     assert_eq!(
-        [sim.request("a.b", "/a/x"), sim.request("a.b", "/b/x")],
+        [fake.request("a.b", "/a/x"), fake.request("a.b", "/b/x")],
         ["/function/fn/x", "/function/b/x"]
     );
 }
@@ -356,16 +360,16 @@ fn ours_finishes_what_a_users_middleware_leaves_undone() {
             ],
         ),
     ] {
-        let mut sim = Sim::new();
-        sim.put(MIDDLEWARE, "mine", yaml(&format!("spec: {{{middleware}}}")));
-        sim.annotated(
+        let mut fake = FakeCluster::new();
+        fake.put(MIDDLEWARE, "mine", yaml(&format!("spec: {{{middleware}}}")));
+        fake.annotated(
             "api",
             &format!("{LIST}: openfaas-mine@kubernetescrd"),
             "{domain: a.b, function: fn, path: /a, ingressType: traefik}",
         );
-        sim.assert_ready("api");
+        fake.assert_ready("api");
         assert_eq!(
-            ["/a", "/a/a/x", "/a/system/functions"].map(|path| sim.request_traefik("a.b", path)),
+            ["/a", "/a/a/x", "/a/system/functions"].map(|path| fake.request_traefik("a.b", path)),
             answers,
             "{middleware}"
         );
@@ -374,12 +378,12 @@ fn ours_finishes_what_a_users_middleware_leaves_undone() {
 
 #[test]
 fn a_rewrite_that_is_added_by_hand_under_another_key_is_not_left_to_beat_ours_in_silence() {
-    let mut sim = written(HAPROXY, "a: b", "");
+    let mut fake = written(HAPROXY, "a: b", "");
     let key = "ingress.kubernetes.io/path-rewrite";
-    sim.edit(Kind::Ingress, "api", |ingress| {
+    fake.edit(Kind::Ingress, "api", |ingress| {
         drop(ingress.meta.annotations.insert(key.into(), "/".into()))
     });
-    sim.assert_outcome(
+    fake.assert_outcome(
         "api",
         Reason::Unsupported,
         &format!("someone has added the rewrite {key}"),
@@ -388,17 +392,17 @@ fn a_rewrite_that_is_added_by_hand_under_another_key_is_not_left_to_beat_ours_in
 
 #[test]
 fn one_that_is_served_already_stays_and_the_status_says_what_it_does() {
-    let mut sim = written(
+    let mut fake = written(
         NGINX,
         "nginx.ingress.kubernetes.io/rewrite-target: /$1",
         "rewrite: false",
     );
-    sim.annotated(
+    fake.annotated(
         "api",
         "nginx.ingress.kubernetes.io/rewrite-target: /$1",
         "{domain: a.b, function: fn, path: /a, ingressType: edge}",
     );
-    sim.assert_outcome(
+    fake.assert_outcome(
         "api",
         Reason::Unsupported,
         "The Ingress has it already, so the gateway's own pages may be published now",
@@ -407,21 +411,21 @@ fn one_that_is_served_already_stays_and_the_status_says_what_it_does() {
 
 #[test]
 fn while_traefik_1_may_still_run_its_successors_ingress_rewrites_on_both() {
-    let mut sim = written(TRAEFIK_1, "a: b", "");
-    let modifier = |sim: &Sim| {
-        annotations(&sim.ingress("api"))["traefik.ingress.kubernetes.io/request-modifier"].clone()
+    let mut fake = written(TRAEFIK_1, "a: b", "");
+    let modifier = |fake: &FakeCluster| {
+        annotations(&fake.ingress("api"))["traefik.ingress.kubernetes.io/request-modifier"].clone()
     };
-    let before = modifier(&sim);
+    let before = modifier(&fake);
     for minor in [20, 22] {
-        sim.cluster.set_capabilities(
-            Sim::serving(crate::kube::Served::assumed(minor))
+        fake.cluster.set_capabilities(
+            FakeCluster::serving(crate::kube::ServedApis::assumed(minor))
                 .cluster
                 .capabilities()
                 .clone(),
         );
-        sim.settle();
+        fake.settle();
         assert_eq!(
-            (modifier(&sim), sim.request_traefik("a.b", "/a/x")),
+            (modifier(&fake), fake.request_traefik("a.b", "/a/x")),
             (before.clone(), "/function/fn/x".into())
         );
     }

@@ -3,12 +3,12 @@
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
+use super::fake_cluster::{FakeCluster, key, yaml};
 use super::gateway_api::ENVOY;
-use super::sim::{Sim, key, yaml};
 use super::teams::platform;
 use crate::api::json::text;
 use crate::api::{Kind, Spec, Status};
-use crate::cluster::{Cause, ListFailure, Namespaces, Task};
+use crate::cluster::{ListFailure, Namespaces, Task, WakeReason};
 use crate::model::{Problem, Reason};
 use crate::pipeline::in_memory;
 use crate::tasks;
@@ -16,8 +16,8 @@ use crate::tasks;
 const EXPOSED: &str = "{expose: 'true'}";
 const HOST: &str = "domain: '{function}.fn.test'";
 
-fn set(sim: &mut Sim, name: &str, functions: &str, template: &str) {
-    sim.put(
+fn set(fake: &mut FakeCluster, name: &str, functions: &str, template: &str) {
+    fake.put(
         Kind::FunctionIngressSet,
         name,
         yaml(&format!(
@@ -27,22 +27,22 @@ fn set(sim: &mut Sim, name: &str, functions: &str, template: &str) {
 }
 
 /// The functions `a` and `b`, published by the set `public`.
-fn published() -> Sim {
-    let mut sim = platform(ENVOY);
+fn published() -> FakeCluster {
+    let mut fake = platform(ENVOY);
     ["a", "b"]
         .into_iter()
-        .for_each(|name| sim.function(&format!("openfaas-fn/{name}"), EXPOSED));
+        .for_each(|name| fake.function(&format!("openfaas-fn/{name}"), EXPOSED));
     set(
-        &mut sim,
+        &mut fake,
         "public",
         &format!("annotations: {EXPOSED}"),
         &format!("spec: {{{HOST}}}"),
     );
-    sim
+    fake
 }
 
-fn names(sim: &Sim) -> Vec<String> {
-    sim.cluster
+fn names(fake: &FakeCluster) -> Vec<String> {
+    fake.cluster
         .roster
         .keys()
         .map(|key| key.name().into())
@@ -50,15 +50,15 @@ fn names(sim: &Sim) -> Vec<String> {
 }
 
 /// A set's counts, and the reason and message of `Ready`, once its FunctionIngresses have their statuses.
-fn summary(sim: &mut Sim, name: &str) -> String {
-    for own in Vec::from_iter(sim.cluster.roster.keys().map(ToString::to_string)) {
-        let status = Status::Own(sim.status(&own));
-        sim.edit(Kind::FunctionIngress, &own, |object| object.status = status);
+fn summary(fake: &mut FakeCluster, name: &str) -> String {
+    for own in Vec::from_iter(fake.cluster.roster.keys().map(ToString::to_string)) {
+        let status = Status::Own(fake.status(&own));
+        fake.edit(Kind::FunctionIngress, &own, |object| object.status = status);
     }
     let work = tasks::begin(
-        &mut sim.cluster,
+        &mut fake.cluster,
         &Task::Set(key(name)),
-        &sim.settings,
+        &fake.settings,
         Timestamp::UNIX_EPOCH,
     );
     let (_, status) = work.status.unwrap();
@@ -73,8 +73,8 @@ fn summary(sim: &mut Sim, name: &str) -> String {
 }
 
 #[track_caller]
-fn assert_says(sim: &mut Sim, name: &str, start: &str, words: &str) {
-    let summary = summary(sim, name);
+fn assert_says(fake: &mut FakeCluster, name: &str, start: &str, words: &str) {
+    let summary = summary(fake, name);
     assert!(
         summary.starts_with(start) && summary.contains(words),
         "{summary}"
@@ -83,30 +83,30 @@ fn assert_says(sim: &mut Sim, name: &str, start: &str, words: &str) {
 
 #[test]
 fn a_set_follows_deploys_removals_and_its_template() {
-    let mut sim = published();
-    sim.function("openfaas-fn/private", "{expose: 'false'}");
-    sim.function("elsewhere/c", EXPOSED);
-    sim.put(
+    let mut fake = published();
+    fake.function("openfaas-fn/private", "{expose: 'false'}");
+    fake.function("elsewhere/c", EXPOSED);
+    fake.put(
         Kind::Service,
         "openfaas-fn/redis",
         json!({"metadata": {"annotations": yaml(EXPOSED)}, "spec": {"selector": {"app": "redis"}}}),
     );
-    assert_eq!(names(&sim), ["public-a", "public-b"]);
-    assert_eq!(sim.request("a.fn.test", "/x"), "/function/a.openfaas-fn/x");
+    assert_eq!(names(&fake), ["public-a", "public-b"]);
+    assert_eq!(fake.request("a.fn.test", "/x"), "/function/a.openfaas-fn/x");
     assert_eq!(
-        summary(&mut sim, "public"),
+        summary(&mut fake, "public"),
         "2/2 Reconciled: Every function is published"
     );
 
-    sim.function("openfaas-fn/private", EXPOSED);
-    sim.function("openfaas-fn/a", "{}");
-    sim.remove(Kind::Service, "openfaas-fn/b");
-    assert_eq!(names(&sim), ["public-private"]);
-    sim.function("openfaas-fn/b", EXPOSED);
+    fake.function("openfaas-fn/private", EXPOSED);
+    fake.function("openfaas-fn/a", "{}");
+    fake.remove(Kind::Service, "openfaas-fn/b");
+    assert_eq!(names(&fake), ["public-private"]);
+    fake.function("openfaas-fn/b", EXPOSED);
 
     let spec = "spec: {domain: fn.test, path: '/{function}', routes: [{path: '/later/{function}', function: '{function}', async: true}]}";
     set(
-        &mut sim,
+        &mut fake,
         "public",
         "",
         &format!(
@@ -115,15 +115,15 @@ fn a_set_follows_deploys_removals_and_its_template() {
     );
     assert_eq!(
         [
-            sim.request("fn.test", "/a/x"),
-            sim.request("fn.test", "/later/b/x")
+            fake.request("fn.test", "/a/x"),
+            fake.request("fn.test", "/later/b/x")
         ],
         [
             "/function/a.openfaas-fn/x",
             "/async-function/b.openfaas-fn/x"
         ]
     );
-    let metadata = &sim.ingress("public-a")["metadata"];
+    let metadata = &fake.ingress("public-a")["metadata"];
     assert_eq!(
         [
             &metadata["labels"]["team"],
@@ -131,35 +131,35 @@ fn a_set_follows_deploys_removals_and_its_template() {
         ],
         ["x", "a"]
     );
-    set(&mut sim, "public", "", spec);
+    set(&mut fake, "public", "", spec);
     assert_eq!(
-        sim.get(Kind::FunctionIngress, "public-a")["metadata"]["labels"],
+        fake.get(Kind::FunctionIngress, "public-a")["metadata"]["labels"],
         Value::Null
     );
-    assert_says(&mut sim, "public", "3/3 Reconciled", "");
+    assert_says(&mut fake, "public", "3/3 Reconciled", "");
 }
 
 #[test]
 fn long_annotations_are_compared_whole() {
-    let mut sim = platform(ENVOY);
+    let mut fake = platform(ENVOY);
     let long = |end: &str| format!("{{tier: {}{end}}}", "x".repeat(500));
     ["a", "b"]
         .into_iter()
-        .for_each(|name| sim.function(&format!("openfaas-fn/{name}"), &long(name)));
+        .for_each(|name| fake.function(&format!("openfaas-fn/{name}"), &long(name)));
     set(
-        &mut sim,
+        &mut fake,
         "public",
         &format!("annotations: {}", long("b")),
         &format!("spec: {{{HOST}}}"),
     );
-    assert_eq!(names(&sim), ["public-b"]);
+    assert_eq!(names(&fake), ["public-b"]);
 }
 
 #[test]
 fn a_hand_edit_is_undone_and_other_writers_metadata_is_kept() {
-    let mut sim = published();
-    let spec = sim.get(Kind::FunctionIngress, "public-a")["spec"].clone();
-    sim.edit(Kind::FunctionIngress, "public-a", |object| {
+    let mut fake = published();
+    let spec = fake.get(Kind::FunctionIngress, "public-a")["spec"].clone();
+    fake.edit(Kind::FunctionIngress, "public-a", |object| {
         object.spec = Spec::FunctionIngress(yaml("{domain: other.test, function: z, timeout: 1m}"));
         object
             .meta
@@ -168,8 +168,8 @@ fn a_hand_edit_is_undone_and_other_writers_metadata_is_kept() {
         // As after a restore.
         object.meta.owners.clear();
     });
-    sim.delete_and_collect("public-b");
-    let after = sim.get(Kind::FunctionIngress, "public-a");
+    fake.delete_and_collect("public-b");
+    let after = fake.get(Kind::FunctionIngress, "public-a");
     let metadata = &after["metadata"];
     assert_eq!(
         [
@@ -179,18 +179,18 @@ fn a_hand_edit_is_undone_and_other_writers_metadata_is_kept() {
         ],
         [&spec, &json!("kept"), &json!("public")]
     );
-    assert_eq!(names(&sim), ["public-a", "public-b"]);
+    assert_eq!(names(&fake), ["public-a", "public-b"]);
 }
 
 #[test]
 fn one_function_that_cannot_be_published_is_named_and_stops_no_other() {
     let long = "x".repeat(60);
-    let mut sim = platform(ENVOY);
-    sim.apply("public-taken", "{domain: mine.test, function: mine}");
-    sim.apply("first", "{domain: fn-clash.test, function: mine}");
-    sim.function("openfaas-fn/fine", "{}");
+    let mut fake = platform(ENVOY);
+    fake.apply("public-taken", "{domain: mine.test, function: mine}");
+    fake.apply("first", "{domain: fn-clash.test, function: mine}");
+    fake.function("openfaas-fn/fine", "{}");
     set(
-        &mut sim,
+        &mut fake,
         "public",
         "",
         "spec: {domain: 'fn-{function}.test'}",
@@ -212,22 +212,22 @@ fn one_function_that_cannot_be_published_is_named_and_stops_no_other() {
             "The function clash is not: spec: FunctionIngress openfaas/first already has",
         ),
     ] {
-        sim.function(&format!("openfaas-fn/{function}"), "{}");
-        assert_says(&mut sim, "public", start, words);
+        fake.function(&format!("openfaas-fn/{function}"), "{}");
+        assert_says(&mut fake, "public", start, words);
     }
-    assert_eq!(sim.request("mine.test", "/"), "/function/mine/");
-    sim.delete_and_collect("public-taken");
-    assert_says(&mut sim, "public", "2/4 RouteConflict", "");
+    assert_eq!(fake.request("mine.test", "/"), "/function/mine/");
+    fake.delete_and_collect("public-taken");
+    assert_says(&mut fake, "public", "2/4 RouteConflict", "");
 
     let name = "s".repeat(200);
     set(
-        &mut sim,
+        &mut fake,
         &name,
         "",
         "spec: {domain: long.test, path: '/{function}'}",
     );
     assert_says(
-        &mut sim,
+        &mut fake,
         &name,
         "3/4 InvalidSpec",
         "longer than 253 characters",
@@ -280,54 +280,54 @@ fn a_bad_edit_of_the_set_removes_and_changes_nothing() {
             "spec.functions.namespace",
         ),
     ] {
-        let mut sim = published();
-        let before = sim.all(Kind::Ingress);
-        set(&mut sim, "public", functions, &format!("spec: {{{spec}}}"));
-        assert_says(&mut sim, "public", start, words);
-        sim.remove(Kind::Service, "openfaas-fn/b");
-        sim.function("openfaas-fn/c", EXPOSED);
-        assert_eq!(sim.all(Kind::Ingress), before, "{spec}");
-        set(&mut sim, "public", "", &format!("spec: {{{HOST}}}"));
-        assert_eq!(names(&sim), ["public-a", "public-c"]);
+        let mut fake = published();
+        let before = fake.all(Kind::Ingress);
+        set(&mut fake, "public", functions, &format!("spec: {{{spec}}}"));
+        assert_says(&mut fake, "public", start, words);
+        fake.remove(Kind::Service, "openfaas-fn/b");
+        fake.function("openfaas-fn/c", EXPOSED);
+        assert_eq!(fake.all(Kind::Ingress), before, "{spec}");
+        set(&mut fake, "public", "", &format!("spec: {{{HOST}}}"));
+        assert_eq!(names(&fake), ["public-a", "public-c"]);
     }
 }
 
 #[test]
 fn functions_that_cannot_be_listed_remove_nothing() {
-    let mut sim = published();
+    let mut fake = published();
     let scope = (Kind::Service, Some("openfaas-fn".into()));
-    sim.cluster.set_list_failure(
+    fake.cluster.set_list_failure(
         &scope,
         Some(ListFailure::Forbidden("services are forbidden".into())),
     );
-    sim.cluster.sweep(&scope, None);
-    sim.settle();
+    fake.cluster.sweep(&scope, None);
+    fake.settle();
     assert_says(
-        &mut sim,
+        &mut fake,
         "public",
         "2/2 Unsupported",
         "services are forbidden. Nothing is removed meanwhile",
     );
 
-    sim.cluster.set_namespaces(Namespaces {
+    fake.cluster.set_namespaces(Namespaces {
         watched: Some(vec!["openfaas".into()]),
         ..Namespaces::default()
     });
     set(
-        &mut sim,
+        &mut fake,
         "public",
         "namespace: unread",
         &format!("spec: {{{HOST}}}"),
     );
     assert_says(
-        &mut sim,
+        &mut fake,
         "public",
         "2/2 Unsupported",
         "add it to --function-namespaces",
     );
-    set(&mut sim, "public", "", &format!("spec: {{{HOST}}}"));
+    set(&mut fake, "public", "", &format!("spec: {{{HOST}}}"));
     assert_says(
-        &mut sim,
+        &mut fake,
         "public",
         "2/2 InvalidSpec",
         "spec.functions.namespace: is required",
@@ -336,69 +336,69 @@ fn functions_that_cannot_be_listed_remove_nothing() {
 
 #[test]
 fn a_teams_set_keeps_to_its_grants() {
-    let mut sim = published();
-    sim.function("pay/charge", "{}");
+    let mut fake = published();
+    fake.function("pay/charge", "{}");
     set(
-        &mut sim,
+        &mut fake,
         "pay/all",
         "",
         "spec: {domain: pay.test, path: '/{function}'}",
     );
-    assert_eq!(sim.request("pay.test", "/charge"), "/function/charge.pay/");
-    set(&mut sim, "pay/all", "", &format!("spec: {{{HOST}}}"));
+    assert_eq!(fake.request("pay.test", "/charge"), "/function/charge.pay/");
+    set(&mut fake, "pay/all", "", &format!("spec: {{{HOST}}}"));
     assert_says(
-        &mut sim,
+        &mut fake,
         "pay/all",
         "0/1 NotAllowed",
         "Served meanwhile: pay.test/charge",
     );
     set(
-        &mut sim,
+        &mut fake,
         "pay/theirs",
         "namespace: openfaas-fn",
         "spec: {domain: pay.test, path: '/{function}'}",
     );
     assert_says(
-        &mut sim,
+        &mut fake,
         "pay/theirs",
         "0/0 NotAllowed",
         "functionNamespaces: [openfaas-fn]",
     );
-    sim.grant(
+    fake.grant(
         "more",
         "namespaces: [pay], domains: [], functionNamespaces: [openfaas-fn]",
     );
-    assert_says(&mut sim, "pay/theirs", "2/2 Reconciled", "");
+    assert_says(&mut fake, "pay/theirs", "2/2 Reconciled", "");
 }
 
 #[test]
 fn a_guard_that_an_older_crd_drops_from_a_sets_function_ingress_leaves_it_unpublished() {
-    let mut sim = published();
+    let mut fake = published();
     set(
-        &mut sim,
+        &mut fake,
         "guarded",
         "",
         "spec: {domain: '{function}.in.test', policy: {allowFrom: [10.0.0.0/8]}}",
     );
-    let mut pruned = sim.get(Kind::FunctionIngress, "guarded-a");
-    sim.remove(Kind::FunctionIngressSet, "guarded");
-    sim.delete_and_collect("guarded-a");
+    let mut pruned = fake.get(Kind::FunctionIngress, "guarded-a");
+    fake.remove(Kind::FunctionIngressSet, "guarded");
+    fake.delete_and_collect("guarded-a");
     pruned["spec"].as_object_mut().unwrap().remove("policy");
-    sim.put(Kind::FunctionIngress, "guarded-a", pruned);
-    sim.assert_outcome("guarded-a", Reason::Unsupported, "Nothing is served");
+    fake.put(Kind::FunctionIngress, "guarded-a", pruned);
+    fake.assert_outcome("guarded-a", Reason::Unsupported, "Nothing is served");
 }
 
 #[test]
 fn functions_deployed_says_what_can_be_seen_and_leaves_ready_alone() {
-    let mut sim = published();
+    let mut fake = published();
     let functions = vec!["openfaas-fn".into()];
-    sim.cluster.set_namespaces(Namespaces {
+    fake.cluster.set_namespaces(Namespaces {
         watched: Some(vec!["openfaas".into()]),
         functions,
         gateway: None,
     });
-    let condition = |sim: &Sim| {
-        let said = sim.status("api")["conditions"][1].clone();
+    let condition = |fake: &FakeCluster| {
+        let said = fake.status("api")["conditions"][1].clone();
         ["type", "status", "reason", "message"]
             .map(|field| text(&said[field]).to_owned())
             .join(" ")
@@ -415,39 +415,39 @@ fn functions_deployed_says_what_can_be_seen_and_leaves_ready_alone() {
             "FunctionsDeployed False FunctionNotFound Not deployed: openfaas-fn/z;",
         ),
     ] {
-        sim.apply("api", &format!("{{domain: api.test, {routes}}}"));
-        sim.assert_ready("api");
-        assert!(condition(&sim).starts_with(said), "{}", condition(&sim));
+        fake.apply("api", &format!("{{domain: api.test, {routes}}}"));
+        fake.assert_ready("api");
+        assert!(condition(&fake).starts_with(said), "{}", condition(&fake));
     }
-    sim.function("openfaas-fn/z", "{}");
-    assert!(condition(&sim).starts_with("FunctionsDeployed True"));
+    fake.function("openfaas-fn/z", "{}");
+    assert!(condition(&fake).starts_with("FunctionsDeployed True"));
 }
 
 #[test]
 fn a_set_goes_on_once_sets_can_be_read_again() {
-    let mut sim = published();
+    let mut fake = published();
     for why in [Some(ListFailure::Forbidden("no".into())), None] {
-        sim.cluster
+        fake.cluster
             .set_list_failure(&(Kind::FunctionIngressSet, None), why);
-        sim.settle();
+        fake.settle();
     }
-    sim.function("openfaas-fn/c", EXPOSED);
-    sim.remove(Kind::Service, "openfaas-fn/a");
-    assert_eq!(names(&sim), ["public-b", "public-c"]);
+    fake.function("openfaas-fn/c", EXPOSED);
+    fake.remove(Kind::Service, "openfaas-fn/a");
+    assert_eq!(names(&fake), ["public-b", "public-c"]);
 }
 
 #[test]
 fn a_mistyped_namespace_removes_nothing() {
-    let mut sim = published();
+    let mut fake = published();
     set(
-        &mut sim,
+        &mut fake,
         "public",
         "namespace: openfass-fn",
         &format!("spec: {{{HOST}}}"),
     );
-    assert_eq!(names(&sim), ["public-a", "public-b"]);
+    assert_eq!(names(&fake), ["public-a", "public-b"]);
     assert_says(
-        &mut sim,
+        &mut fake,
         "public",
         "0/0 BackendNotFound",
         "openfass-fn has no functions",
@@ -456,10 +456,10 @@ fn a_mistyped_namespace_removes_nothing() {
 
 #[test]
 fn a_write_that_keeps_failing_is_reported_while_others_are_under_way() {
-    let mut sim = published();
+    let mut fake = published();
     let [a, b] = ["a", "b"].map(|name| Task::Member(key("public"), name.into()));
     tasks::fail(
-        &mut sim.cluster,
+        &mut fake.cluster,
         &a,
         &Default::default(),
         Problem::WriteFailed {
@@ -467,12 +467,12 @@ fn a_write_that_keeps_failing_is_reported_while_others_are_under_way() {
         },
     );
     for task in [a, b] {
-        sim.cluster.schedule.wake(task, Cause::Change);
+        fake.cluster.schedule.wake(task, WakeReason::Change);
     }
     let work = tasks::begin(
-        &mut sim.cluster,
+        &mut fake.cluster,
         &Task::Set(key("public")),
-        &sim.settings,
+        &fake.settings,
         Timestamp::UNIX_EPOCH,
     );
     assert_eq!(
@@ -483,53 +483,53 @@ fn a_write_that_keeps_failing_is_reported_while_others_are_under_way() {
 
 #[test]
 fn a_templates_annotations_get_the_functions_name_and_lose_what_kubectl_left() {
-    let mut sim = published();
+    let mut fake = published();
     let annotations =
         "a.test/name: '{function}.x', kubectl.kubernetes.io/last-applied-configuration: '{}'";
     set(
-        &mut sim,
+        &mut fake,
         "public",
         "",
         &format!("metadata: {{annotations: {{{annotations}}}}}, spec: {{{HOST}}}"),
     );
     assert_eq!(
-        sim.ingress("public-a")["metadata"]["annotations"]["a.test/name"],
+        fake.ingress("public-a")["metadata"]["annotations"]["a.test/name"],
         "a.x"
     );
-    assert_says(&mut sim, "public", "2/2 Reconciled", "");
+    assert_says(&mut fake, "public", "2/2 Reconciled", "");
 }
 
 #[test]
 fn a_set_has_work_only_for_the_functions_that_match() {
-    let mut sim = platform(ENVOY);
-    sim.function("openfaas-fn/both", "{expose: 'true', tier: web}");
-    sim.function("openfaas-fn/one", EXPOSED);
-    sim.function("openfaas-fn/none", "{}");
+    let mut fake = platform(ENVOY);
+    fake.function("openfaas-fn/both", "{expose: 'true', tier: web}");
+    fake.function("openfaas-fn/one", EXPOSED);
+    fake.function("openfaas-fn/none", "{}");
     set(
-        &mut sim,
+        &mut fake,
         "public",
         "annotations: {expose: 'true', tier: web}",
         &format!("spec: {{{HOST}}}"),
     );
-    assert_eq!(names(&sim), ["public-both"]);
+    assert_eq!(names(&fake), ["public-both"]);
 
-    sim.cluster.schedule.wake_all();
+    fake.cluster.schedule.wake_all();
     let mut functions = Vec::new();
-    for subject in sim.take_due() {
+    for subject in fake.take_due() {
         if let Some(Task::Member(_, function)) = subject.task() {
             functions.push(function.to_string());
         }
     }
     assert_eq!(functions, ["both"]);
 
-    sim.function("openfaas-fn/one", "{expose: 'true', tier: web}");
-    sim.function("openfaas-fn/both", "{expose: 'true', tier: batch}");
-    assert_eq!(names(&sim), ["public-one"]);
+    fake.function("openfaas-fn/one", "{expose: 'true', tier: web}");
+    fake.function("openfaas-fn/both", "{expose: 'true', tier: batch}");
+    assert_eq!(names(&fake), ["public-one"]);
 }
 
 #[test]
 fn the_sets_of_a_namespace_stop_growing_at_their_limit() {
-    let mut sim = platform(ENVOY);
+    let mut fake = platform(ENVOY);
     // Each function gets 1,616 routes, so 24 fit. Only tasks are run, as the passes would take long.
     let template = |timeout: &str| {
         let aliases = Vec::from_iter((0..15).map(|n| format!("{{function}}.a{n}.test")));
@@ -539,15 +539,15 @@ fn the_sets_of_a_namespace_stop_growing_at_their_limit() {
         json!({"spec": {"template": {"spec": spec}}})
     };
     for number in 10..40 {
-        sim.function(&format!("openfaas-fn/f{number}"), "{}");
+        fake.function(&format!("openfaas-fn/f{number}"), "{}");
     }
-    sim.insert(Kind::FunctionIngressSet, "large", template("1s"));
-    in_memory::run_tasks(&mut sim.cluster, &sim.settings);
-    assert_eq!(names(&sim).len(), 24);
+    fake.insert(Kind::FunctionIngressSet, "large", template("1s"));
+    in_memory::run_tasks(&mut fake.cluster, &fake.settings);
+    assert_eq!(names(&fake).len(), 24);
     let work = tasks::begin(
-        &mut sim.cluster,
+        &mut fake.cluster,
         &Task::Set(key("large")),
-        &sim.settings,
+        &fake.settings,
         Timestamp::UNIX_EPOCH,
     );
     let message = work.status.unwrap().1["conditions"][0]["message"].to_string();
@@ -557,15 +557,15 @@ fn the_sets_of_a_namespace_stop_growing_at_their_limit() {
     );
 
     // Those that exist still follow an edit, and a function that goes makes room for another.
-    sim.insert(Kind::FunctionIngressSet, "large", template("2s"));
-    sim.cluster.remove(Kind::Service, &key("openfaas-fn/f10"));
-    in_memory::run_tasks(&mut sim.cluster, &sim.settings);
+    fake.insert(Kind::FunctionIngressSet, "large", template("2s"));
+    fake.cluster.remove(Kind::Service, &key("openfaas-fn/f10"));
+    in_memory::run_tasks(&mut fake.cluster, &fake.settings);
     assert_eq!(
-        names(&sim),
+        names(&fake),
         Vec::from_iter((11..35).map(|number| format!("large-f{number}")))
     );
     assert_eq!(
-        sim.get(Kind::FunctionIngress, "large-f11")["spec"]["timeout"],
+        fake.get(Kind::FunctionIngress, "large-f11")["spec"]["timeout"],
         "2s"
     );
 
@@ -573,12 +573,12 @@ fn the_sets_of_a_namespace_stop_growing_at_their_limit() {
     let mut guarded = template("2s");
     guarded["spec"]["template"]["spec"]["policy"] = json!({"allowFrom": ["10.0.0.0/8"]});
     guarded["spec"]["template"]["metadata"] = json!({"annotations": {"note": "x".repeat(500)}});
-    sim.insert(Kind::FunctionIngressSet, "large", guarded);
-    in_memory::run_tasks(&mut sim.cluster, &sim.settings);
-    assert_eq!(names(&sim).len(), 16);
-    for name in names(&sim) {
+    fake.insert(Kind::FunctionIngressSet, "large", guarded);
+    in_memory::run_tasks(&mut fake.cluster, &fake.settings);
+    assert_eq!(names(&fake).len(), 16);
+    for name in names(&fake) {
         assert!(
-            sim.get(Kind::FunctionIngress, &name)["spec"]["policy"].is_object(),
+            fake.get(Kind::FunctionIngress, &name)["spec"]["policy"].is_object(),
             "{name}"
         );
     }

@@ -4,11 +4,11 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 use std::time::Instant;
 
+use super::fake_cluster::{FakeCluster, annotations, key, paths, yaml};
 use super::gateway_api::{ENVOY, answer, spec, with_gateway};
-use super::sim::{Sim, annotations, key, paths, yaml};
 use crate::api::Kind;
 use crate::api::json::{items, text};
-use crate::cluster::{Ending, Next, Slots};
+use crate::cluster::{Ending, NextRun, Slots};
 use crate::model::Reason;
 use crate::pipeline;
 use crate::status;
@@ -22,25 +22,25 @@ fn on(host: &str) -> String {
 }
 
 /// A Certificate that cert-manager has made for an Ingress, and issued.
-fn issued(sim: &mut Sim, ingress: &str, hosts: &[&str]) {
+fn issued(fake: &mut FakeCluster, ingress: &str, hosts: &[&str]) {
     let owner = json!({"apiVersion": "networking.k8s.io/v1", "kind": "Ingress", "name": ingress, "uid": "", "controller": true});
     let spec = json!({"secretName": "shared", "dnsNames": hosts, "issuerRef": {"name": "ca"}});
     let status =
         yaml("conditions: [{type: Ready, status: 'True', reason: Ready, message: Issued}]");
-    sim.put(
+    fake.put(
         Kind::Certificate,
         "shared",
         json!({"metadata": {"ownerReferences": [owner]}, "spec": spec, "status": status}),
     );
 }
 
-fn certificate_ready(sim: &Sim, name: &str) -> [String; 3] {
-    let subject = sim.cluster.get(Kind::FunctionIngress, &key(name)).unwrap();
+fn certificate_ready(fake: &FakeCluster, name: &str) -> [String; 3] {
+    let subject = fake.cluster.get(Kind::FunctionIngress, &key(name)).unwrap();
     let status = status::settle(
         &subject,
-        sim.report(name),
+        fake.report(name),
         &[],
-        sim.cluster.capabilities(),
+        fake.cluster.capabilities(),
         Timestamp::UNIX_EPOCH,
     );
     let condition = status.conditions.unwrap().remove(1);
@@ -52,16 +52,16 @@ fn owner(manifest: &Value) -> String {
     format!("{} {}", text(&owner["kind"]), text(&owner["name"]))
 }
 
-fn masters(sim: &Sim) -> Vec<String> {
-    sim.all(Kind::Ingress)
+fn masters(fake: &FakeCluster) -> Vec<String> {
+    fake.all(Kind::Ingress)
         .iter()
         .filter(|ingress| paths(ingress).is_empty())
         .map(owner)
         .collect()
 }
 
-fn listeners(sim: &Sim) -> (String, Vec<String>) {
-    let [set] = <[_; 1]>::try_from(sim.all(Kind::ListenerSet)).unwrap();
+fn listeners(fake: &FakeCluster) -> (String, Vec<String>) {
+    let [set] = <[_; 1]>::try_from(fake.all(Kind::ListenerSet)).unwrap();
     (
         owner(&set),
         items(&set["spec"]["listeners"])
@@ -73,25 +73,28 @@ fn listeners(sim: &Sim) -> (String, Vec<String>) {
 
 #[test]
 fn a_host_that_the_certificate_lacks_is_told_who_has_to_add_it() {
-    let mut sim = Sim::new();
-    sim.apply("holder", &on("a.b"));
-    issued(&mut sim, "holder", &["a.b"]);
-    sim.apply("holder", INVALID);
-    sim.apply("late", &on("c.d"));
+    let mut fake = FakeCluster::new();
+    fake.apply("holder", &on("a.b"));
+    issued(&mut fake, "holder", &["a.b"]);
+    fake.apply("holder", INVALID);
+    fake.apply("late", &on("c.d"));
     let why = "Certificate openfaas/shared does not cover c.d. FunctionIngress openfaas/holder asks for it, for all who share \
                the secret; if this lasts, fix what that one's status says";
     assert_eq!(
-        certificate_ready(&sim, "late"),
+        certificate_ready(&fake, "late"),
         ["False", "HostNotCovered", why]
     );
 
-    sim.apply("holder", &on("a.b"));
+    fake.apply("holder", &on("a.b"));
     assert_eq!(
-        sim.ingress("holder")["spec"]["tls"][0]["hosts"],
+        fake.ingress("holder")["spec"]["tls"][0]["hosts"],
         json!(["a.b", "c.d"])
     );
-    issued(&mut sim, "holder", &["a.b", "*.d"]);
-    assert_eq!(certificate_ready(&sim, "late"), ["True", "Ready", "Issued"]);
+    issued(&mut fake, "holder", &["a.b", "*.d"]);
+    assert_eq!(
+        certificate_ready(&fake, "late"),
+        ["True", "Ready", "Issued"]
+    );
 }
 
 #[test]
@@ -103,131 +106,131 @@ fn the_certificate_goes_to_whoever_asks_for_it_now() {
         (on("c.d"), "Ingress heir"),
         (on_gateway, "FunctionIngress heir"),
     ] {
-        let stop_asking: [fn(&mut Sim); 2] = [
-            |sim| sim.delete_and_collect("first"),
-            |sim| {
-                sim.apply(
+        let stop_asking: [fn(&mut FakeCluster); 2] = [
+            |fake| fake.delete_and_collect("first"),
+            |fake| {
+                fake.apply(
                     "first",
                     "{domain: a.b, function: f, tls: {enabled: true, secretName: shared}}",
                 )
             },
         ];
         for stop in stop_asking {
-            let mut sim = with_gateway(
+            let mut fake = with_gateway(
                 ENVOY,
                 "{listeners: [{name: https, protocol: HTTPS, port: 443}]}",
             );
-            sim.apply("first", &on("a.b"));
-            sim.apply("heir", &heir);
-            issued(&mut sim, "first", &["a.b", "c.d"]);
-            stop(&mut sim);
-            assert_eq!(owner(&sim.get(Kind::Certificate, "shared")), expected);
+            fake.apply("first", &on("a.b"));
+            fake.apply("heir", &heir);
+            issued(&mut fake, "first", &["a.b", "c.d"]);
+            stop(&mut fake);
+            assert_eq!(owner(&fake.get(Kind::Certificate, "shared")), expected);
         }
     }
 }
 
 #[test]
 fn the_certificate_of_someone_elses_ingress_is_left_alone() {
-    let mut sim = Sim::new();
-    sim.put(
+    let mut fake = FakeCluster::new();
+    fake.put(
         Kind::Ingress,
         "theirs",
         yaml("spec: {rules: [{host: x.y}]}"),
     );
-    issued(&mut sim, "theirs", &["x.y"]);
-    sim.apply("api", &on("a.b"));
+    issued(&mut fake, "theirs", &["x.y"]);
+    fake.apply("api", &on("a.b"));
     assert_eq!(
-        owner(&sim.get(Kind::Certificate, "shared")),
+        owner(&fake.get(Kind::Certificate, "shared")),
         "Ingress theirs"
     );
-    assert_eq!(certificate_ready(&sim, "api")[1], "HostNotCovered");
+    assert_eq!(certificate_ready(&fake, "api")[1], "HostNotCovered");
 }
 
 #[test]
 fn a_master_gives_way_to_one_with_tls_although_its_spec_is_invalid() {
-    let mut sim = Sim::with_controller(F5);
-    sim.apply(
+    let mut fake = FakeCluster::with_controller(F5);
+    fake.apply(
         "holder",
         "{domain: a.b, function: f, path: /a, routes: [{path: /b, function: b}]}",
     );
-    sim.apply("holder", INVALID);
-    sim.apply("late", &on("a.b"));
-    sim.assert_ready("late");
+    fake.apply("holder", INVALID);
+    fake.apply("late", &on("a.b"));
+    fake.assert_ready("late");
     assert_eq!(
-        (masters(&sim), sim.all(Kind::Ingress).len()),
+        (masters(&fake), fake.all(Kind::Ingress).len()),
         (vec!["FunctionIngress late".into()], 4)
     );
 }
 
 #[test]
 fn a_route_is_not_ready_while_another_ingress_has_its_f5_host() {
-    let mut sim = Sim::with_controller(F5);
-    sim.apply("first", "{domain: a.b, function: f, path: /a}");
-    sim.apply("first", INVALID);
-    sim.apply("late", "{domain: a.b, function: f}");
-    sim.assert_outcome(
+    let mut fake = FakeCluster::with_controller(F5);
+    fake.apply("first", "{domain: a.b, function: f, path: /a}");
+    fake.apply("first", INVALID);
+    fake.apply("late", "{domain: a.b, function: f}");
+    fake.assert_outcome(
         "late",
         Reason::NotAccepted,
         "FunctionIngress openfaas/first has yet to give it up",
     );
-    sim.apply("first", "{domain: a.b, function: f, path: /a}");
-    sim.assert_ready("late");
+    fake.apply("first", "{domain: a.b, function: f, path: /a}");
+    fake.assert_ready("late");
     assert_eq!(
-        annotations(&sim.ingress("first"))["nginx.org/mergeable-ingress-type"],
+        annotations(&fake.ingress("first"))["nginx.org/mergeable-ingress-type"],
         "minion"
     );
 }
 
 #[test]
 fn a_master_stays_for_as_long_as_the_minions_that_it_leaves_cannot_have_another() {
-    let mut sim = Sim::with_controller(F5);
-    sim.apply(
+    let mut fake = FakeCluster::with_controller(F5);
+    fake.apply(
         "holder",
         "{domain: a.b, function: f, routes: [{path: /b, function: b}]}",
     );
-    sim.apply("minion", "{domain: a.b, function: f, path: /a}");
-    sim.apply("minion", INVALID);
-    sim.apply("holder", "{domain: c.d, function: f}");
-    assert_eq!(masters(&sim), ["FunctionIngress holder"]);
-    sim.apply("minion", "{domain: a.b, function: f, path: /a}");
-    assert_eq!(masters(&sim), ["FunctionIngress minion"]);
+    fake.apply("minion", "{domain: a.b, function: f, path: /a}");
+    fake.apply("minion", INVALID);
+    fake.apply("holder", "{domain: c.d, function: f}");
+    assert_eq!(masters(&fake), ["FunctionIngress holder"]);
+    fake.apply("minion", "{domain: a.b, function: f, path: /a}");
+    assert_eq!(masters(&fake), ["FunctionIngress minion"]);
 }
 
 #[test]
 fn a_host_that_the_listener_set_lacks_is_not_ready_and_the_set_outlasts_its_holder() {
-    let mut sim = with_gateway(ENVOY, "{allowedListeners: {namespaces: {from: All}}}");
-    sim.apply("holder", &spec(TLS));
-    sim.apply("holder", INVALID);
-    sim.apply("late", &spec(TLS).replace("a.b", "c.d"));
-    answer(&mut sim, "True");
-    sim.assert_outcome(
+    let mut fake = with_gateway(ENVOY, "{allowedListeners: {namespaces: {from: All}}}");
+    fake.apply("holder", &spec(TLS));
+    fake.apply("holder", INVALID);
+    fake.apply("late", &spec(TLS).replace("a.b", "c.d"));
+    answer(&mut fake, "True");
+    fake.assert_outcome(
         "late",
         Reason::NotAccepted,
         "has no listener yet for c.d. FunctionIngress openfaas/holder writes it",
     );
 
-    sim.apply("holder", &spec(TLS));
+    fake.apply("holder", &spec(TLS));
     assert_eq!(
-        listeners(&sim),
+        listeners(&fake),
         (
             "FunctionIngress holder".into(),
             vec!["a.b".into(), "c.d".into()]
         )
     );
-    let name = sim.all(Kind::ListenerSet)[0]["metadata"]["name"]
+    let name = fake.all(Kind::ListenerSet)[0]["metadata"]["name"]
         .as_str()
         .unwrap()
         .to_owned();
-    sim.edit(Kind::ListenerSet, &name, |set| {
+    fake.edit(Kind::ListenerSet, &name, |set| {
         set.meta.uid = "the first".into()
     });
-    sim.apply("holder", &spec(""));
+    fake.apply("holder", &spec(""));
     assert_eq!(
-        listeners(&sim),
+        listeners(&fake),
         ("FunctionIngress late".into(), vec!["c.d".into()])
     );
     assert_eq!(
-        sim.cluster
+        fake.cluster
             .get(Kind::ListenerSet, &key(&name))
             .unwrap()
             .meta
@@ -238,15 +241,15 @@ fn a_host_that_the_listener_set_lacks_is_not_ready_and_the_set_outlasts_its_hold
 
 #[test]
 fn one_that_stops_asking_for_the_certificate_wakes_none_of_the_others_that_lost() {
-    let mut sim = Sim::new();
-    (0..20).for_each(|n| sim.apply(&format!("f{n}"), &on(&format!("h{n}.b"))));
-    let mut ingress = sim.cluster.get(Kind::Ingress, &key("f7")).unwrap();
+    let mut fake = FakeCluster::new();
+    (0..20).for_each(|n| fake.apply(&format!("f{n}"), &on(&format!("h{n}.b"))));
+    let mut ingress = fake.cluster.get(Kind::Ingress, &key("f7")).unwrap();
     ingress
         .meta
         .annotations
         .insert("cert-manager.io/issuer".into(), "ca".into());
-    sim.cluster.put(ingress, 0);
-    let planned = crate::pipeline::in_memory::settle(&mut sim.cluster, &sim.settings);
+    fake.cluster.put(ingress, 0);
+    let planned = crate::pipeline::in_memory::settle(&mut fake.cluster, &fake.settings);
     assert_eq!(
         planned.keys().map(|key| key.name()).collect::<Vec<_>>(),
         ["f0", "f7"]
@@ -255,49 +258,49 @@ fn one_that_stops_asking_for_the_certificate_wakes_none_of_the_others_that_lost(
 
 #[test]
 fn a_minion_that_sees_its_master_before_the_masters_pass_has_ended_is_woken_at_the_end() {
-    let mut sim = Sim::with_controller("nginx.org/ingress-controller");
-    sim.apply("minion", "{domain: a.b, function: f, path: /b}");
+    let mut fake = FakeCluster::with_controller("nginx.org/ingress-controller");
+    fake.apply("minion", "{domain: a.b, function: f, path: /b}");
     let spec = json!({"domain": "a.b", "function": "f", "tls": {"enabled": true}});
-    sim.insert(Kind::FunctionIngress, "master", json!({"spec": spec}));
+    fake.insert(Kind::FunctionIngress, "master", json!({"spec": spec}));
     let mut slots = Slots::new(2);
     let mut runs = Vec::new();
-    let mut begin = |sim: &mut Sim| {
-        let run = sim.cluster.start_next(&mut slots).unwrap();
-        let pass = pipeline::begin(&mut sim.cluster, run.subject.key(), &sim.settings);
+    let mut begin = |fake: &mut FakeCluster| {
+        let run = fake.cluster.start_next(&mut slots).unwrap();
+        let pass = pipeline::begin(&mut fake.cluster, run.subject.key(), &fake.settings);
         runs.push(run);
         pass.unwrap()
     };
-    let pass = begin(&mut sim);
+    let pass = begin(&mut fake);
     // The watch brings the news of each write before its answer does.
     pass.plan
         .writes()
-        .for_each(|write| sim.cluster.put(write.new.as_deref().unwrap().clone(), 0));
-    assert!(begin(&mut sim).report.is_none(), "the minion waits");
-    sim.cluster
+        .for_each(|write| fake.cluster.put(write.new.as_deref().unwrap().clone(), 0));
+    assert!(begin(&mut fake).report.is_none(), "the minion waits");
+    fake.cluster
         .end_pass(&pass.function_ingress.key, Ending::Done);
     for run in runs {
-        sim.cluster
+        fake.cluster
             .schedule
-            .finish(run, Next::OnChange, &mut slots, Instant::now());
+            .finish(run, NextRun::OnChange, &mut slots, Instant::now());
     }
-    sim.settle();
+    fake.settle();
     ["minion", "master"]
         .into_iter()
-        .for_each(|name| sim.assert_ready(name));
+        .for_each(|name| fake.assert_ready(name));
 }
 
 #[test]
 fn the_holder_of_a_secret_takes_in_many_new_hosts_in_one_pass() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     for n in 0..200 {
-        sim.insert(
+        fake.insert(
             Kind::FunctionIngress,
             &format!("f{n}"),
             json!({"spec": yaml(&on(&format!("h{n}.b")))}),
         );
     }
-    sim.settle();
-    let asker = sim.cluster.get(Kind::Ingress, &key("f0")).unwrap();
+    fake.settle();
+    let asker = fake.cluster.get(Kind::Ingress, &key("f0")).unwrap();
     assert_eq!(
         (
             asker.ingress().unwrap().tls[0].hosts.len(),

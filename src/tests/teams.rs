@@ -2,39 +2,39 @@
 
 use serde_json::json;
 
+use super::fake_cluster::{FakeCluster, key, paths, yaml};
 use super::gateway_api::ENVOY;
-use super::sim::{Sim, key, paths, yaml};
 use crate::api::json::text;
 use crate::api::{Kind, Spec};
 use crate::cluster::ListFailure;
-use crate::kube::Served;
+use crate::kube::ServedApis;
 use crate::model::Reason;
 
 pub const PARENT: &str = "parentRefs: [{name: edge, namespace: infra}]";
 
 /// `pay` has `pay.test`. There is a Gateway of this kind.
-pub fn platform(controller: &str) -> Sim {
-    let mut sim = Sim::with_teams(Served::assumed(34));
+pub fn platform(controller: &str) -> FakeCluster {
+    let mut fake = FakeCluster::with_teams(ServedApis::assumed(34));
     let anyone = "allowedRoutes: {namespaces: {from: All}}";
     let gateway = format!(
         "spec: {{gatewayClassName: class, allowedListeners: {{namespaces: {{from: All}}}}, listeners: [{{name: http, protocol: HTTP, port: 80, {anyone}}}]}}"
     );
-    sim.put(
+    fake.put(
         Kind::GatewayClass,
         "/class",
         json!({"spec": {"controllerName": controller}}),
     );
-    sim.put(Kind::Gateway, "infra/edge", yaml(&gateway));
-    sim.grant("pay", "namespaces: [pay], domains: [pay.test]");
-    sim
+    fake.put(Kind::Gateway, "infra/edge", yaml(&gateway));
+    fake.grant("pay", "namespaces: [pay], domains: [pay.test]");
+    fake
 }
 
 /// Answers for every parent, as a Gateway's controller would.
-pub fn accept_all(sim: &mut Sim) {
+pub fn accept_all(fake: &mut FakeCluster) {
     for mut object in Vec::from_iter(
-        sim.cluster
+        fake.cluster
             .all(Kind::HttpRoute)
-            .chain(sim.cluster.all(Kind::ListenerSet)),
+            .chain(fake.cluster.all(Kind::ListenerSet)),
     ) {
         let conditions = json!([{"type": "Accepted", "status": "True"}]);
         let parents = object
@@ -47,57 +47,57 @@ pub fn accept_all(sim: &mut Sim) {
         let status =
             serde_json::from_value(json!({"parents": parents, "conditions": conditions})).unwrap();
         object.status = crate::api::Status::Reported(status);
-        sim.cluster.put(object, 0);
+        fake.cluster.put(object, 0);
     }
-    sim.settle();
+    fake.settle();
 }
 
-fn stand_in(sim: &Sim) -> String {
+fn stand_in(fake: &FakeCluster) -> String {
     format!(
         "pay/{}",
-        text(&sim.all(Kind::Service)[0]["metadata"]["name"])
+        text(&fake.all(Kind::Service)[0]["metadata"]["name"])
     )
 }
 
 #[test]
 fn an_ingress_gets_to_the_gateway_through_a_service_that_goes_when_it_is_not_needed() {
-    let mut sim = platform(ENVOY);
-    sim.settings.cluster_domain = "corp.internal".into();
-    sim.settings.gateway = "gateway:http".parse().unwrap();
-    sim.apply("pay/api", "{domain: pay.test, function: f}");
-    sim.assert_ready("pay/api");
-    assert_eq!(sim.request("pay.test", "/x"), "/function/f.pay/x");
-    let service = sim.get(Kind::Service, &stand_in(&sim));
+    let mut fake = platform(ENVOY);
+    fake.settings.cluster_domain = "corp.internal".into();
+    fake.settings.gateway = "gateway:http".parse().unwrap();
+    fake.apply("pay/api", "{domain: pay.test, function: f}");
+    fake.assert_ready("pay/api");
+    assert_eq!(fake.request("pay.test", "/x"), "/function/f.pay/x");
+    let service = fake.get(Kind::Service, &stand_in(&fake));
     let spec = "{type: ExternalName, externalName: gateway.openfaas.svc.corp.internal, ports: [{name: http, port: 8080, targetPort: 8080}]}";
     assert_eq!(service["spec"], yaml(spec));
     let backend =
-        &sim.ingress("pay/api")["spec"]["rules"][0]["http"]["paths"][0]["backend"]["service"];
+        &fake.ingress("pay/api")["spec"]["rules"][0]["http"]["paths"][0]["backend"]["service"];
     assert_eq!(
         *backend,
         json!({"name": service["metadata"]["name"], "port": {"name": "http"}})
     );
 
-    sim.function("pay/f", "{}");
-    sim.apply(
+    fake.function("pay/f", "{}");
+    fake.apply(
         "pay/api",
         "{domain: pay.test, function: f, bypassGateway: true}",
     );
-    sim.assert_ready("pay/api");
-    assert_eq!(sim.all(Kind::Service), [] as [serde_json::Value; 0]);
+    fake.assert_ready("pay/api");
+    assert_eq!(fake.all(Kind::Service), [] as [serde_json::Value; 0]);
 }
 
 #[test]
 fn the_gateways_own_namespace_is_served_as_without_teams() {
-    let (mut with, mut without) = (platform(ENVOY), Sim::new());
+    let (mut with, mut without) = (platform(ENVOY), FakeCluster::new());
     let spec =
         "{domain: anything.test, function: f, routes: [{path: '/r/(a|b)', function: g.other}]}";
     [&mut with, &mut without]
         .into_iter()
-        .for_each(|sim| sim.annotated("api", "{a.test/b: c}", spec));
+        .for_each(|fake| fake.annotated("api", "{a.test/b: c}", spec));
     with.assert_ready("api");
-    let written = |sim: &Sim| {
+    let written = |fake: &FakeCluster| {
         Vec::from_iter(
-            sim.cluster
+            fake.cluster
                 .owned_by(&key("api"))
                 .into_iter()
                 .map(|it| (it.spec, it.meta.annotations)),
@@ -108,10 +108,10 @@ fn the_gateways_own_namespace_is_served_as_without_teams() {
 
 #[test]
 fn a_missing_gateway_is_named_by_its_own_namespace() {
-    let mut sim = platform(ENVOY);
-    sim.apply("pay/api", "{domain: pay.test, function: f}");
-    sim.remove(Kind::Service, "openfaas/gateway");
-    sim.assert_outcome(
+    let mut fake = platform(ENVOY);
+    fake.apply("pay/api", "{domain: pay.test, function: f}");
+    fake.remove(Kind::Service, "openfaas/gateway");
+    fake.assert_outcome(
         "pay/api",
         Reason::BackendNotFound,
         "Service openfaas/gateway does not exist",
@@ -124,21 +124,21 @@ fn a_proxy_that_cannot_follow_an_external_name_is_unsupported() {
         ("nginx.org/ingress-controller", "NGINX Plus"),
         ("zalando.org/skipper", "ignores the path"),
     ] {
-        let mut sim = platform(ENVOY);
-        sim.put(
+        let mut fake = platform(ENVOY);
+        fake.put(
             Kind::IngressClass,
             "/nginx",
             json!({"spec": {"controller": controller}}),
         );
-        sim.apply("pay/api", "{domain: pay.test, function: f}");
-        sim.assert_outcome("pay/api", Reason::Unsupported, words);
-        assert_eq!(sim.cluster.owned_by(&key("pay/api")), []);
-        sim.function("pay/f", "{}");
-        sim.apply(
+        fake.apply("pay/api", "{domain: pay.test, function: f}");
+        fake.assert_outcome("pay/api", Reason::Unsupported, words);
+        assert_eq!(fake.cluster.owned_by(&key("pay/api")), []);
+        fake.function("pay/f", "{}");
+        fake.apply(
             "pay/api",
             "{domain: pay.test, function: f, bypassGateway: true}",
         );
-        sim.assert_ready("pay/api");
+        fake.assert_ready("pay/api");
     }
 }
 
@@ -150,14 +150,14 @@ fn a_service_that_stands_for_the_gateway_is_put_right_or_its_routes_are_withdraw
         };
         spec.external_name = Some("vault.secrets.svc".into());
     };
-    let mut sim = platform(ENVOY);
-    sim.apply(
+    let mut fake = platform(ENVOY);
+    fake.apply(
         "pay/api",
         "{domain: pay.test, function: f, ingressType: traefik}",
     );
-    let (name, ingress) = (stand_in(&sim), sim.ingress("pay/api"));
-    let right = sim.get(Kind::Service, &name);
-    sim.edit(Kind::Service, &name, |object| {
+    let (name, ingress) = (stand_in(&fake), fake.ingress("pay/api"));
+    let right = fake.get(Kind::Service, &name);
+    fake.edit(Kind::Service, &name, |object| {
         redirect(object);
         object.meta.annotations.insert(
             "traefik.ingress.kubernetes.io/Service.Middlewares".into(),
@@ -165,108 +165,110 @@ fn a_service_that_stands_for_the_gateway_is_put_right_or_its_routes_are_withdraw
         );
     });
     assert_eq!(
-        (sim.get(Kind::Service, &name), sim.ingress("pay/api")),
+        (fake.get(Kind::Service, &name), fake.ingress("pay/api")),
         (right, ingress)
     );
 
     // While the spec is invalid, nothing puts it right.
-    sim.apply("pay/api", "{domain: 'not a host', function: f}");
-    sim.edit(Kind::Service, &name, redirect);
-    assert!(sim.ingress("pay/api").is_null());
+    fake.apply("pay/api", "{domain: 'not a host', function: f}");
+    fake.edit(Kind::Service, &name, redirect);
+    assert!(fake.ingress("pay/api").is_null());
 
-    sim.apply("pay/api", "{domain: pay.test, function: f}");
-    sim.assert_ready("pay/api");
-    sim.put(
+    fake.apply("pay/api", "{domain: pay.test, function: f}");
+    fake.assert_ready("pay/api");
+    fake.put(
         Kind::Service,
         &name,
         yaml("spec: {type: ExternalName, externalName: gateway.openfaas.svc.cluster.local}"),
     );
-    sim.assert_outcome("pay/api", Reason::NameTaken, &name);
-    assert!(sim.ingress("pay/api").is_null());
+    fake.assert_outcome("pay/api", Reason::NameTaken, &name);
+    assert!(fake.ingress("pay/api").is_null());
 }
 
 #[test]
 fn a_namespace_has_a_reference_grant_for_as_long_as_one_of_its_routes_needs_it() {
-    let mut sim = platform(ENVOY);
-    let grants = |sim: &Sim| {
+    let mut fake = platform(ENVOY);
+    let grants = |fake: &FakeCluster| {
         Vec::from_iter(
-            sim.cluster
+            fake.cluster
                 .all(Kind::ReferenceGrant)
-                .map(|it| sim.get(it.kind, &it.key.to_string())),
+                .map(|it| fake.get(it.kind, &it.key.to_string())),
         )
     };
-    sim.apply(
+    fake.apply(
         "pay/one",
         &format!("{{domain: pay.test, function: f, {PARENT}}}"),
     );
-    sim.apply(
+    fake.apply(
         "pay/two",
         &format!("{{domain: pay.test, path: /two, function: g, {PARENT}}}"),
     );
-    let [grant] = &grants(&sim)[..] else { panic!() };
+    let [grant] = &grants(&fake)[..] else {
+        panic!()
+    };
     let spec = "{from: [{group: gateway.networking.k8s.io, kind: HTTPRoute, namespace: pay}], to: [{group: '', kind: Service, name: gateway}]}";
     assert_eq!(
         (&grant["spec"], text(&grant["metadata"]["namespace"])),
         (&yaml(spec), "openfaas")
     );
-    let backend = &sim.get(Kind::HttpRoute, "pay/one")["spec"]["rules"][0]["backendRefs"][0];
+    let backend = &fake.get(Kind::HttpRoute, "pay/one")["spec"]["rules"][0]["backendRefs"][0];
     assert_eq!(
         [&backend["namespace"], &backend["name"]],
         ["openfaas", "gateway"]
     );
 
     let name = format!("openfaas/{}", text(&grant["metadata"]["name"]));
-    sim.remove(Kind::ReferenceGrant, &name);
-    sim.edit(Kind::ReferenceGrant, &name, |object| {
+    fake.remove(Kind::ReferenceGrant, &name);
+    fake.edit(Kind::ReferenceGrant, &name, |object| {
         object.spec = Spec::ReferenceGrant(Default::default())
     });
-    sim.delete_and_collect("pay/one");
-    assert_eq!(grants(&sim), std::slice::from_ref(grant));
+    fake.delete_and_collect("pay/one");
+    assert_eq!(grants(&fake), std::slice::from_ref(grant));
 
     let scope = (Kind::HttpRoute, None);
-    sim.cluster
+    fake.cluster
         .set_list_failure(&scope, Some(ListFailure::Failing("down".into())));
-    sim.delete_and_collect("pay/two");
-    assert_eq!(grants(&sim).len(), 1, "a route may be there unseen");
-    sim.cluster.set_list_failure(&scope, None);
-    sim.settle();
-    assert_eq!(grants(&sim).len(), 0);
+    fake.delete_and_collect("pay/two");
+    assert_eq!(grants(&fake).len(), 1, "a route may be there unseen");
+    fake.cluster.set_list_failure(&scope, None);
+    fake.settle();
+    assert_eq!(grants(&fake).len(), 0);
 }
 
 #[test]
 fn without_reference_grants_a_teams_http_route_is_not_written() {
-    let mut sim = platform(ENVOY);
+    let mut fake = platform(ENVOY);
     let scope = (Kind::ReferenceGrant, Some("openfaas".into()));
-    sim.cluster.set_list_failure(
+    fake.cluster.set_list_failure(
         &scope,
         Some(ListFailure::Forbidden("they are forbidden".into())),
     );
-    sim.apply(
+    fake.apply(
         "pay/api",
         &format!("{{domain: pay.test, function: f, {PARENT}}}"),
     );
-    sim.assert_outcome(
+    fake.assert_outcome(
         "pay/api",
         Reason::Unsupported,
         "through a ReferenceGrant, but they are forbidden",
     );
-    assert_eq!(sim.cluster.owned_by(&key("pay/api")), []);
+    assert_eq!(fake.cluster.owned_by(&key("pay/api")), []);
 }
 
 #[test]
 fn a_teams_bypass_path_matches_whole_segments() {
-    let mut sim = platform(ENVOY);
-    sim.function("pay/ws", "{}");
-    sim.apply(
+    let mut fake = platform(ENVOY);
+    fake.function("pay/ws", "{}");
+    fake.apply(
         "pay/api",
         "{domain: pay.test, path: /pay, function: ws, bypassGateway: true, ingressType: traefik}",
     );
     assert_eq!(
-        paths(&sim.ingress("pay/api")),
+        paths(&fake.ingress("pay/api")),
         ["Exact /pay", "Prefix /pay/"]
     );
 
-    let mut old = Sim::with_teams(Served::assumed(17));
+    let mut old = FakeCluster::with_teams(ServedApis::assumed(17));
     old.grant("pay", "namespaces: [pay], domains: [pay.test]");
     old.function("pay/ws", "{}");
     old.apply(

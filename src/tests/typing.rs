@@ -2,17 +2,17 @@
 
 use serde_json::json;
 
-use super::sim::{Sim, annotations, paths, yaml};
+use super::fake_cluster::{FakeCluster, annotations, paths, yaml};
 use crate::api::Kind;
 use crate::model::Reason;
 
 fn rendered(spec: &str) -> Vec<serde_json::Value> {
-    let mut sim = Sim::new();
-    sim.apply("a", spec);
-    sim.assert_ready("a");
+    let mut fake = FakeCluster::new();
+    fake.apply("a", spec);
+    fake.assert_ready("a");
     // The record notes whether a newer field was typed, and not only what it means.
     serde_json::from_str(
-        &json!(sim.all(Kind::Ingress))
+        &json!(fake.all(Kind::Ingress))
             .to_string()
             .replace(r#",\"newerFields\":true"#, ""),
     )
@@ -178,10 +178,10 @@ fn a_wrong_spec_names_its_field_and_cause_and_writes_nothing() {
         spec.as_object_mut()
             .unwrap()
             .extend(yaml(&format!("{{{fields}}}")).as_object().unwrap().clone());
-        let mut sim = Sim::new();
-        sim.put(Kind::FunctionIngress, "a", json!({"spec": spec}));
-        sim.assert_outcome("a", Reason::InvalidSpec, words);
-        assert!(sim.all(Kind::Ingress).is_empty(), "{fields}");
+        let mut fake = FakeCluster::new();
+        fake.put(Kind::FunctionIngress, "a", json!({"spec": spec}));
+        fake.assert_outcome("a", Reason::InvalidSpec, words);
+        assert!(fake.all(Kind::Ingress).is_empty(), "{fields}");
     }
 }
 
@@ -202,11 +202,11 @@ fn no_text_in_any_field_makes_the_operator_panic() {
         let class = ["nginx", "traefik", "skipper"][round % 3];
         let mut spec = json!({"domain": "a.b", "function": "f", "ingressType": class, "path": junk(), "bypassGateway": round % 2 == 0});
         spec[["domain", "function", "timeout", "pathType", "ignored"][round % 5]] = json!(junk());
-        let mut sim = Sim::new();
-        sim.put(Kind::FunctionIngress, "a", json!({"spec": spec}));
-        let is_ready = sim.outcome("a").reason == Reason::Reconciled;
+        let mut fake = FakeCluster::new();
+        fake.put(Kind::FunctionIngress, "a", json!({"spec": spec}));
+        let is_ready = fake.outcome("a").reason == Reason::Reconciled;
         assert_eq!(
-            sim.all(Kind::Ingress).len(),
+            fake.all(Kind::Ingress).len(),
             usize::from(is_ready),
             "{spec}"
         );
@@ -262,15 +262,15 @@ fn the_largest_spec_is_written() {
 
 #[test]
 fn a_prefix_in_nginxs_spelling_stays_as_typed_for_a_rewrite_that_uses_its_groups() {
-    let mut sim = Sim::new();
+    let mut fake = FakeCluster::new();
     let rewrite = "nginx.ingress.kubernetes.io/rewrite-target: /function/f/$2";
-    sim.annotated(
+    fake.annotated(
         "a",
         rewrite,
         "{domain: a.b, function: f, path: '/api(/|$)(.*)'}",
     );
     assert_eq!(
-        (sim.request("a.b", "/api/1"), sim.warnings("a")),
+        (fake.request("a.b", "/api/1"), fake.warnings("a")),
         ("/function/f/1".into(), vec![])
     );
 }

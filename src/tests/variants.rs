@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use super::fake_cluster::{FakeCluster, yaml};
 use super::gateway_api::ENVOY;
-use super::sim::{Sim, yaml};
 use super::simulator::models::{self, Answer, Model, Request, is_under};
 use super::teams::{PARENT, accept_all, platform};
 use crate::api::json::{items, text, to_json};
@@ -19,21 +19,21 @@ use crate::proxy::traefik::middleware::MIDDLEWARE;
 const TRAEFIK: &str = "traefik.io/gateway-controller";
 
 /// The gateway's Service selects pods, and the functions `f` and `v0` to `v7` have Services beside it.
-fn on_gateway(controller: &str) -> Sim {
-    let mut sim = platform(controller);
+fn on_gateway(controller: &str) -> FakeCluster {
+    let mut fake = platform(controller);
     let gateway =
         "spec: {selector: {app: gateway}, ports: [{name: http, port: 8080, targetPort: web}]}";
-    sim.put(Kind::Service, "gateway", yaml(gateway));
+    fake.put(Kind::Service, "gateway", yaml(gateway));
     (0..8)
         .map(|n| format!("v{n}"))
         .chain(["f".into()])
-        .for_each(|name| sim.function(&name, "{}"));
-    sim
+        .for_each(|name| fake.function(&name, "{}"));
+    fake
 }
 
-fn apply(sim: &mut Sim, name: &str, fields: &str) {
-    sim.apply(name, &format!("{{domain: a.test, function: f, {fields}}}"));
-    accept_all(sim);
+fn apply(fake: &mut FakeCluster, name: &str, fields: &str) {
+    fake.apply(name, &format!("{{domain: a.test, function: f, {fields}}}"));
+    accept_all(fake);
 }
 
 #[test]
@@ -100,9 +100,9 @@ fn a_mistake_is_named() {
             "spec.routes[0].variants[0].port",
         ),
     ] {
-        let mut sim = on_gateway(ENVOY);
-        apply(&mut sim, "api", &format!("{fields}, {PARENT}"));
-        sim.assert_outcome("api", Reason::InvalidSpec, words);
+        let mut fake = on_gateway(ENVOY);
+        apply(&mut fake, "api", &format!("{fields}, {PARENT}"));
+        fake.assert_outcome("api", Reason::InvalidSpec, words);
     }
 }
 
@@ -147,22 +147,22 @@ fn what_a_proxy_cannot_do_is_unsupported() {
             "put variants with methods or more headers first",
         ),
     ] {
-        let mut sim = on_gateway(ENVOY);
-        apply(&mut sim, "api", &fields);
-        sim.assert_outcome("api", Reason::Unsupported, words);
+        let mut fake = on_gateway(ENVOY);
+        apply(&mut fake, "api", &fields);
+        fake.assert_outcome("api", Reason::Unsupported, words);
     }
-    let mut sim = on_gateway(TRAEFIK);
-    sim.put(
+    let mut fake = on_gateway(TRAEFIK);
+    fake.put(
         Kind::Service,
         "gateway",
         yaml("spec: {ports: [{port: 8080}]}"),
     );
     apply(
-        &mut sim,
+        &mut fake,
         "api",
         &format!("variants: [{{function: v0, weight: 5}}], {PARENT}"),
     );
-    sim.assert_outcome(
+    fake.assert_outcome(
         "api",
         Reason::Unsupported,
         "Service openfaas/gateway has no selector to copy",
@@ -204,13 +204,17 @@ fn past_a_limit_of_an_http_route_the_refusal_names_it() {
             "bytes in an HTTPRoute, and the limit is 1024",
         ),
     ] {
-        let mut sim = on_gateway(TRAEFIK);
-        apply(&mut sim, "api", &format!("{fields}, {PARENT}"));
-        sim.assert_outcome("api", Reason::Unsupported, words);
+        let mut fake = on_gateway(TRAEFIK);
+        apply(&mut fake, "api", &format!("{fields}, {PARENT}"));
+        fake.assert_outcome("api", Reason::Unsupported, words);
     }
-    let mut sim = on_gateway(TRAEFIK);
-    apply(&mut sim, "api", &format!("{}, {PARENT}", variants(&[1; 9])));
-    sim.assert_outcome(
+    let mut fake = on_gateway(TRAEFIK);
+    apply(
+        &mut fake,
+        "api",
+        &format!("{}, {PARENT}", variants(&[1; 9])),
+    );
+    fake.assert_outcome(
         "api",
         Reason::InvalidSpec,
         "spec.variants: has 9 items, and the limit is 8; give fewer",
@@ -225,55 +229,55 @@ fn a_variant_of_an_async_route_is_asked_to_say_whether_it_is_async() {
         ("async: true", &[]),
         ("async: false", &[]),
     ] {
-        let mut sim = on_gateway(TRAEFIK);
+        let mut fake = on_gateway(TRAEFIK);
         apply(
-            &mut sim,
+            &mut fake,
             "api",
             &format!("async: true, variants: [{{function: v0, weight: 5, {own}}}], {PARENT}"),
         );
-        assert_eq!(sim.report("api").warning_texts(), warnings);
+        assert_eq!(fake.report("api").warning_texts(), warnings);
     }
 }
 
 #[test]
 fn a_team_needs_a_grant_for_each_variant_and_cannot_match_above_another_teams_path() {
-    let mut sim = on_gateway(ENVOY);
+    let mut fake = on_gateway(ENVOY);
     let with = |function| {
         format!(
             "{{domain: pay.test, function: f, variants: [{{function: {function}, methods: [PUT]}}], {PARENT}}}"
         )
     };
-    sim.apply("pay/api", &with("g.secret"));
-    sim.assert_outcome(
+    fake.apply("pay/api", &with("g.secret"));
+    fake.assert_outcome(
         "pay/api",
         Reason::NotAllowed,
         "spec.variants: the namespace pay may not publish the functions in secret",
     );
-    sim.apply("pay/api", &with("g"));
-    accept_all(&mut sim);
-    sim.assert_ready("pay/api");
-    sim.grant("other", "namespaces: [other], domains: [pay.test/theirs]");
-    sim.assert_outcome(
+    fake.apply("pay/api", &with("g"));
+    accept_all(&mut fake);
+    fake.assert_ready("pay/api");
+    fake.grant("other", "namespaces: [other], domains: [pay.test/theirs]");
+    fake.assert_outcome(
         "pay/api",
         Reason::NotAllowed,
         "could take requests from pay.test/theirs",
     );
-    assert_eq!(sim.all(Kind::HttpRoute), [] as [Value; 0]);
+    assert_eq!(fake.all(Kind::HttpRoute), [] as [Value; 0]);
 }
 
 #[test]
 fn a_share_has_a_service_for_as_long_as_it_is_in_the_spec_and_a_weight_changes_one_object() {
-    let mut sim = on_gateway(TRAEFIK);
+    let mut fake = on_gateway(TRAEFIK);
     let mut with = |variants: &str| {
         apply(
-            &mut sim,
+            &mut fake,
             "api",
             &format!("variants: [{variants}], {PARENT}"),
         );
-        sim.assert_ready("api");
+        fake.assert_ready("api");
         let ours = |kind| {
             Vec::from_iter(
-                sim.all(kind)
+                fake.all(kind)
                     .into_iter()
                     .filter(|it| text(&it["metadata"]["name"]).contains("api")),
             )
@@ -367,7 +371,7 @@ fn expected(routes: &[Value], request: &Request) -> BTreeSet<(String, String)> {
 
 /// Gives how many edits were served.
 fn run(model: &Model, seed: u64) -> usize {
-    let (mut rng, mut sim) = (Rng::with_seed(seed), on_gateway(model.controller));
+    let (mut rng, mut fake) = (Rng::with_seed(seed), on_gateway(model.controller));
     let has_policy = [ENVOY, TRAEFIK].contains(&model.controller);
     let (mut specs, mut served) = ([Value::Null, Value::Null], 0);
     let mut paths = PATHS;
@@ -380,14 +384,14 @@ fn run(model: &Model, seed: u64) -> usize {
         let policy = has_policy.then(|| json!({"allowFrom": ["10.0.0.0/8"]}));
         let spec = json!({"domain": "a.test", "routes": Vec::from_iter(routes), "policy": policy, "parentRefs": [{"name": "edge", "namespace": "infra"}]});
         specs[which] = to_json(spec);
-        sim.put(
+        fake.put(
             Kind::FunctionIngress,
             ["one", "two"][which],
             json!({"spec": specs[which]}),
         );
         for _ in 0..2 {
-            accept_policies(&mut sim);
-            accept_all(&mut sim);
+            accept_policies(&mut fake);
+            accept_all(&mut fake);
         }
         let names = ["one", "two"]
             .into_iter()
@@ -395,13 +399,13 @@ fn run(model: &Model, seed: u64) -> usize {
             .filter(|(_, spec)| !spec.is_null());
         // A spec that is refused keeps its old routes. So does Kong's bypass below a rewrite, which gets a warning.
         if names.into_iter().any(|(name, _)| {
-            sim.outcome(name).reason != Reason::Reconciled || !sim.warnings(name).is_empty()
+            fake.outcome(name).reason != Reason::Reconciled || !fake.warnings(name).is_empty()
         }) {
             continue;
         }
         served += 1;
         // As Gateway API's CRDs require.
-        for route in sim.all(Kind::HttpRoute) {
+        for route in fake.all(Kind::HttpRoute) {
             let rules = items(&route["spec"]["rules"]);
             let is_valid = |rule: &Value| {
                 items(&rule["matches"]).len() == 1
@@ -419,7 +423,7 @@ fn run(model: &Model, seed: u64) -> usize {
             proxy::kinds()
                 .iter()
                 .copied()
-                .flat_map(|kind| sim.cluster.all(kind)),
+                .flat_map(|kind| fake.cluster.all(kind)),
         );
         for _ in 0..40 {
             let path = format!("{}/x", rng.choice(PATHS).unwrap().trim_end_matches('/'));
@@ -469,12 +473,12 @@ fn run(model: &Model, seed: u64) -> usize {
     served
 }
 
-fn accept_policies(sim: &mut Sim) {
-    for policy in Vec::from_iter(sim.cluster.all(SECURITY_POLICY)) {
+fn accept_policies(fake: &mut FakeCluster) {
+    for policy in Vec::from_iter(fake.cluster.all(SECURITY_POLICY)) {
         let status = crate::api::Status::Reported(crate::api::Reported::accepted().into());
-        sim.cluster.put(Object { status, ..policy }, 0);
+        fake.cluster.put(Object { status, ..policy }, 0);
     }
-    sim.settle();
+    fake.settle();
 }
 
 #[test]
@@ -501,61 +505,61 @@ fn the_longest_path_and_then_the_first_variant_wins_with_the_routes_guards() {
 
 #[test]
 fn a_canary_follows_its_ingress_and_stays_while_that_does() {
-    let mut sim = on_gateway(ENVOY);
+    let mut fake = on_gateway(ENVOY);
     let spec = |more| {
         format!(
             "bypassGateway: true, routes: [{{path: /b, function: v7}}], variants: [{{function: v0, weight: 100}}{more}]"
         )
     };
-    let canaries = |sim: &Sim| {
-        sim.all(Kind::Ingress)
+    let canaries = |fake: &FakeCluster| {
+        fake.all(Kind::Ingress)
             .iter()
             .filter(|it| text(&it["metadata"]["name"]).starts_with("0-canary-api-"))
             .count()
     };
-    sim.put(
+    fake.put(
         Kind::Ingress,
         "api",
         yaml("spec: {rules: [{host: other.test}]}"),
     );
-    apply(&mut sim, "api", &spec(""));
-    sim.assert_outcome("api", Reason::NameTaken, "");
-    assert_eq!(canaries(&sim), 0);
-    sim.remove(Kind::Ingress, "api");
-    assert_eq!(canaries(&sim), 1);
-    apply(&mut sim, "api", &spec(", {function: v1, headers: {a: b}}"));
-    sim.assert_outcome("api", Reason::Unsupported, "one variant");
-    assert_eq!(canaries(&sim), 1);
-    apply(&mut sim, "api", "path: /moved, bypassGateway: true");
-    assert_eq!(canaries(&sim), 0);
+    apply(&mut fake, "api", &spec(""));
+    fake.assert_outcome("api", Reason::NameTaken, "");
+    assert_eq!(canaries(&fake), 0);
+    fake.remove(Kind::Ingress, "api");
+    assert_eq!(canaries(&fake), 1);
+    apply(&mut fake, "api", &spec(", {function: v1, headers: {a: b}}"));
+    fake.assert_outcome("api", Reason::Unsupported, "one variant");
+    assert_eq!(canaries(&fake), 1);
+    apply(&mut fake, "api", "path: /moved, bypassGateway: true");
+    assert_eq!(canaries(&fake), 0);
 }
 
 #[test]
 fn a_longer_route_keeps_its_redirect_and_holds_up_nobody_while_it_waits_for_its_gateway() {
-    let mut sim = on_gateway(TRAEFIK);
+    let mut fake = on_gateway(TRAEFIK);
     let anyone = "allowedRoutes: {namespaces: {from: All}}";
     let listeners = format!(
         "[{{name: http, protocol: HTTP, port: 80, {anyone}}}, {{name: https, protocol: HTTPS, port: 443, {anyone}}}]"
     );
-    sim.put(
+    fake.put(
         Kind::Gateway,
         "infra/edge",
         yaml(&format!(
             "spec: {{gatewayClassName: class, listeners: {listeners}}}"
         )),
     );
-    sim.apply(
+    fake.apply(
         "admin",
         &format!(
             "{{domain: a.test, path: /api/admin, function: v0, tls: {{enabled: true, redirect: true}}, {PARENT}}}"
         ),
     );
-    sim.apply(
+    fake.apply(
         "api",
         &format!("{{domain: a.test, path: /api, function: f, methods: [POST], {PARENT}}}"),
     );
-    sim.assert_outcome("api", Reason::NotAccepted, "has not answered");
-    let objects = Vec::from_iter(sim.cluster.all(Kind::HttpRoute));
+    fake.assert_outcome("api", Reason::NotAccepted, "has not answered");
+    let objects = Vec::from_iter(fake.cluster.all(Kind::HttpRoute));
     let request = Request {
         method: "POST",
         ..Request::new("http", "a.test", "/api/admin/x")
@@ -568,48 +572,48 @@ fn a_longer_route_keeps_its_redirect_and_holds_up_nobody_while_it_waits_for_its_
 
 #[test]
 fn a_variant_has_the_routes_namespace_and_a_way_round_a_guard_is_named() {
-    let mut sim = on_gateway(ENVOY);
+    let mut fake = on_gateway(ENVOY);
     let admin =
         "{path: /admin, function: f.prod, methods: [GET], policy: {allowFrom: [10.0.0.0/8]}}";
-    sim.apply("api", &format!("{{domain: a.test, function: f.prod, variants: [{{function: v, methods: [PUT]}}], routes: [{admin}], {PARENT}}}"));
+    fake.apply("api", &format!("{{domain: a.test, function: f.prod, variants: [{{function: v, methods: [PUT]}}], routes: [{admin}], {PARENT}}}"));
     assert!(
-        json!(sim.all(Kind::HttpRoute))
+        json!(fake.all(Kind::HttpRoute))
             .to_string()
             .contains("/function/v.prod")
     );
     assert!(
-        sim.warnings("api")[0].contains("any other method gets to the same function through /")
+        fake.warnings("api")[0].contains("any other method gets to the same function through /")
     );
 }
 
 #[test]
 fn a_canary_does_not_begin_to_take_the_requests_of_another_function_ingress() {
-    let mut sim = on_gateway(ENVOY);
+    let mut fake = on_gateway(ENVOY);
     let (other, words) = (
         "{domain: b.test, function: f, bypassGateway: true}",
         "openfaas/other has a route to Service openfaas/f",
     );
     let with =
         |weight| format!("bypassGateway: true, variants: [{{function: v0, weight: {weight}}}]");
-    sim.apply("other", other);
-    apply(&mut sim, "api", &with(10));
-    sim.assert_outcome("api", Reason::Unsupported, words);
-    assert_eq!(sim.all(Kind::Ingress).len(), 1);
-    sim.delete_and_collect("other");
-    sim.assert_ready("api");
+    fake.apply("other", other);
+    apply(&mut fake, "api", &with(10));
+    fake.assert_outcome("api", Reason::Unsupported, words);
+    assert_eq!(fake.all(Kind::Ingress).len(), 1);
+    fake.delete_and_collect("other");
+    fake.assert_ready("api");
 
-    sim.apply("other", other);
-    assert!(sim.warnings("api")[0].contains(words));
-    apply(&mut sim, "api", &with(0));
-    sim.assert_ready("api");
+    fake.apply("other", other);
+    assert!(fake.warnings("api")[0].contains(words));
+    apply(&mut fake, "api", &with(0));
+    fake.assert_ready("api");
 
-    sim.annotated(
+    fake.annotated(
         "other",
         "nginx.ingress.kubernetes.io/canary: 'true'",
         "{domain: a.test, function: v1, bypassGateway: true}",
     );
     assert!(
-        matches!(&sim.warnings("api")[..], [only] if only.contains("openfaas/other is a canary for this route too"))
+        matches!(&fake.warnings("api")[..], [only] if only.contains("openfaas/other is a canary for this route too"))
     );
 }
 
@@ -620,17 +624,17 @@ fn a_new_variant_waits_for_a_longer_route_that_cannot_be_kept_ahead_of_it() {
         (&models::KONG, "null"),
         (&models::TRAEFIK_GATEWAY, "{allowFrom: [10.0.0.0/8]}"),
     ] {
-        let mut sim = on_gateway(model.controller);
+        let mut fake = on_gateway(model.controller);
         let with = |longer: &str, variant: &str| {
             let longer = format!("{{path: /a/w, function: v7, policy: {policy}, {longer}}}");
             format!("path: /a, variants: [{variant}], routes: [{longer}], {PARENT}")
         };
-        let ends = |sim: &Sim, path: &str| {
+        let ends = |fake: &FakeCluster, path: &str| {
             let objects = Vec::from_iter(
                 proxy::kinds()
                     .iter()
                     .copied()
-                    .flat_map(|kind| sim.cluster.all(kind)),
+                    .flat_map(|kind| fake.cluster.all(kind)),
             );
             let request = Request {
                 method: "PUT",
@@ -650,14 +654,14 @@ fn a_new_variant_waits_for_a_longer_route_that_cannot_be_kept_ahead_of_it() {
             crate::model::METHODS
         );
         let (unsupported, put) = (too_many.as_str(), "methods: [PUT]");
-        apply(&mut sim, "api", &with("", ""));
+        apply(&mut fake, "api", &with("", ""));
         apply(
-            &mut sim,
+            &mut fake,
             "api",
             &with(unsupported, &format!("{{function: v0, {put}}}")),
         );
-        assert_eq!(ends(&sim, "/a/w/x"), ["/function/v7/x"]);
-        sim.assert_outcome(
+        assert_eq!(ends(&fake, "/a/w/x"), ["/function/v7/x"]);
+        fake.assert_outcome(
             "api",
             Reason::Unsupported,
             "so that no request goes astray: /a",
@@ -665,17 +669,17 @@ fn a_new_variant_waits_for_a_longer_route_that_cannot_be_kept_ahead_of_it() {
 
         // One that the longer route is ahead of already can still be edited.
         apply(
-            &mut sim,
+            &mut fake,
             "api",
             &with("", &format!("{{function: v0, {put}}}")),
         );
         apply(
-            &mut sim,
+            &mut fake,
             "api",
             &with(unsupported, &format!("{{function: v1, {put}}}")),
         );
         assert_eq!(
-            [ends(&sim, "/a/w/x"), ends(&sim, "/a/x")],
+            [ends(&fake, "/a/w/x"), ends(&fake, "/a/x")],
             [["/function/v7/x"], ["/function/v1/x"]]
         );
     }
@@ -683,36 +687,36 @@ fn a_new_variant_waits_for_a_longer_route_that_cannot_be_kept_ahead_of_it() {
 
 #[test]
 fn a_shorter_route_is_not_published_over_a_path_that_is_lost_to_a_route_with_methods() {
-    let mut sim = on_gateway(ENVOY);
+    let mut fake = on_gateway(ENVOY);
     let other = |methods| format!("path: /admin, methods: [{methods}], {PARENT}");
-    apply(&mut sim, "other", &other("GET"));
+    apply(&mut fake, "other", &other("GET"));
     apply(
-        &mut sim,
+        &mut fake,
         "api",
         &format!("routes: [{{path: /admin, function: v0}}], {PARENT}"),
     );
-    sim.assert_outcome(
+    fake.assert_outcome(
         "api",
         Reason::RouteConflict,
         "so that no request goes astray: /",
     );
-    assert_eq!(sim.all(Kind::HttpRoute).len(), 1);
+    assert_eq!(fake.all(Kind::HttpRoute).len(), 1);
 
     // Now no request for that path is left over.
-    apply(&mut sim, "other", &other(""));
-    assert_eq!(sim.all(Kind::HttpRoute).len(), 2);
+    apply(&mut fake, "other", &other(""));
+    assert_eq!(fake.all(Kind::HttpRoute).len(), 2);
 }
 
 #[test]
 fn a_variant_can_have_its_own_namespace_async_and_port() {
     let written = |route: &str, variant: &str| {
-        let mut sim = on_gateway(ENVOY);
+        let mut fake = on_gateway(ENVOY);
         apply(
-            &mut sim,
+            &mut fake,
             "api",
             &format!("{route} variants: [{{function: v0, methods: [PUT], {variant}}}], {PARENT}"),
         );
-        let rules = sim.get(Kind::HttpRoute, "api")["spec"]["rules"].clone();
+        let rules = fake.get(Kind::HttpRoute, "api")["spec"]["rules"].clone();
         items(&rules)
             .iter()
             .find(|rule| rule["matches"][0]["method"] == "PUT")

@@ -8,7 +8,7 @@ use crate::api::Object;
 use crate::api::function_ingress::{self as crd, MAX_ALIASES, MAX_ROUTES};
 use crate::api::json::{items, text};
 use crate::model::{AskedOfRoute, AskedOfRoutes, Mount};
-use crate::policy::{Field, Fields, Guards, Policy, PolicySpec};
+use crate::policy::{Field, Fields, Guarding, Policy, PolicySpec};
 use crate::served::{Profiles, Purpose, guards};
 use crate::values::Host;
 
@@ -133,7 +133,7 @@ pub fn guard_settings(object: &Object, profiles: Profiles) -> impl PartialEq {
     }
     let is_about_a_guard = |(key, value): &(&String, &str)| {
         let is_setting = |purpose| matches!(purpose, Purpose::PartOf(field) | Purpose::NameOf(field) if field.is_guard());
-        guards::on_any_proxy(profiles, key, value, Guards::Maybe) != Guards::No
+        guards::on_any_proxy(profiles, key, value, Guarding::Maybe) != Guarding::No
             || profiles.purposes(key).any(is_setting)
     };
     (
@@ -160,7 +160,7 @@ fn guards_of(holder: &Value) -> Vec<(Field, &Value)> {
 }
 
 /// The spec without the fields in which the CRD lets through what cannot be read.
-fn readable_part(stored: &Value) -> Option<crd::Spec> {
+fn readable_part(stored: &Value) -> Option<crd::FunctionIngressSpec> {
     fn strip(route: &mut Value) {
         if let Some(fields) = route.as_object_mut() {
             fields.retain(|name, _| !["policy", "port", "variants"].contains(&name.as_str()));
@@ -176,5 +176,5 @@ fn readable_part(stored: &Value) -> Option<crd::Spec> {
     {
         strip(route);
     }
-    crd::Spec::deserialize(readable).ok()
+    crd::FunctionIngressSpec::deserialize(readable).ok()
 }

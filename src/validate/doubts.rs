@@ -1,12 +1,12 @@
 //! What is valid in a spec, and is likely not what was meant.
 
-use crate::api::function_ingress::{Spec, VariantSpec};
+use crate::api::function_ingress::{FunctionIngressSpec, VariantSpec};
 use crate::model::{Route, ValidSpec, Warning, field_of};
 
 /// Of all of a spec's policies together.
 const MAX_ABOUT_POLICIES: usize = 5;
 
-pub fn about(typed: &Spec, valid: &ValidSpec) -> Vec<Warning> {
+pub fn about(typed: &FunctionIngressSpec, valid: &ValidSpec) -> Vec<Warning> {
     let of_routes = typed
         .routes
         .iter()

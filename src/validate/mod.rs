@@ -51,7 +51,7 @@ fn deserialize<T: serde::de::DeserializeOwned>(stored: &Value) -> Result<T> {
 pub fn validate(object: &Object, settings: &Settings) -> Result<ValidSpec> {
     check_readable(object)?;
     let stored = object.function_ingress().unwrap_or(&Value::Null);
-    let spec: crd::Spec = deserialize(stored)?;
+    let spec: crd::FunctionIngressSpec = deserialize(stored)?;
     let mut warnings = Vec::new();
     let annotations = copied(&object.meta.annotations);
     let host = Host::parse(&spec.domain).map_err(|cause| invalid("spec.domain", cause))?;
@@ -186,7 +186,11 @@ fn further_hosts(typed: &Option<Vec<String>>, field: &str, domain: &Host) -> Res
     Ok(hosts)
 }
 
-fn redirect_from(spec: &crd::Spec, domain: &Host, aliases: &[Host]) -> Result<Vec<Host>> {
+fn redirect_from(
+    spec: &crd::FunctionIngressSpec,
+    domain: &Host,
+    aliases: &[Host],
+) -> Result<Vec<Host>> {
     const FIELD: &str = "spec.redirectFrom";
     let hosts = further_hosts(&spec.redirect_from, FIELD, domain)?;
     for from in spec
@@ -217,7 +221,7 @@ fn redirect_from(spec: &crd::Spec, domain: &Host, aliases: &[Host]) -> Result<Ve
 }
 
 fn tls(
-    spec: &crd::Spec,
+    spec: &crd::FunctionIngressSpec,
     key: &Key,
     host: &Host,
     annotations: &Labels,
@@ -331,7 +335,7 @@ fn issuer(typed: Option<crd::IssuerRef>) -> Result<Option<Issuer>> {
     }))
 }
 
-fn parents(spec: &crd::Spec, key: &Key) -> Result<Vec<Parent>> {
+fn parents(spec: &crd::FunctionIngressSpec, key: &Key) -> Result<Vec<Parent>> {
     at_most(
         "spec.parentRefs",
         spec.parent_refs.as_ref().map_or(0, Vec::len),

@@ -19,7 +19,7 @@ const NGINX_REST: &str = "(/|$)(.*)";
 pub(super) type Checked<T> = std::result::Result<T, (&'static str, Mistake)>;
 
 pub fn routes(
-    spec: &crd::Spec,
+    spec: &crd::FunctionIngressSpec,
     stored: &Value,
     key: &Key,
     annotations: &Labels,
@@ -112,7 +112,7 @@ fn policy(typed: Option<&PolicySpec>, stored: &Value, route: &str) -> Result<Pol
 
 /// Each route's place and fields, and whether the user's own rewrite uses its path's groups.
 pub(super) fn as_typed(
-    spec: &crd::Spec,
+    spec: &crd::FunctionIngressSpec,
     annotations: &Labels,
 ) -> Vec<(Option<usize>, crd::RouteSpec, bool)> {
     let further = spec.routes.clone().unwrap_or_default();

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Result, check_readable, deserialize, invalid, validate};
 use crate::api::Object;
-use crate::api::function_ingress_set::{PLACEHOLDER, Spec};
+use crate::api::function_ingress_set::{FunctionIngressSetSpec, PLACEHOLDER};
 use crate::model::{Mistake, Problem, Settings, Team, ValidSet, ValidSpec, comparable};
 use crate::values::{dns_label, dns_name, given};
 
@@ -18,7 +18,7 @@ pub fn set(
 ) -> Result<ValidSet> {
     check_readable(object)?;
     let stored = object.set().unwrap_or(&Value::Null);
-    let spec: Spec = deserialize(stored)?;
+    let spec: FunctionIngressSetSpec = deserialize(stored)?;
     let mut fields = stored["functions"]
         .as_object()
         .into_iter()

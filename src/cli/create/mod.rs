@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::ensure;
 
 use super::connection::Connection;
-use super::flags::Shared;
+use super::flags::SharedFlags;
 use super::output::{self, Format};
 use super::rule::{Rule, route_to};
 use crate::api::annotation::asks_for_certificate;
@@ -92,7 +92,11 @@ impl Args {
     }
 }
 
-pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<bool> {
+pub async fn run(
+    args: &Args,
+    shared: &SharedFlags,
+    connection: &Connection,
+) -> anyhow::Result<bool> {
     ensure!(
         !shared.names_namespaces()
             || shared
@@ -207,7 +211,7 @@ fn build(args: &Args, namespace: &str) -> anyhow::Result<Vec<Object>> {
     Ok(hosts.iter().enumerate().map(object).collect())
 }
 
-fn spec(args: &Args, host: &Host) -> crd::Spec {
+fn spec(args: &Args, host: &Host) -> crd::FunctionIngressSpec {
     let rules = || args.rule.iter().filter(|rule| rule.host == *host);
     let mount = |route: &RouteSpec| {
         let path_type = route
@@ -263,7 +267,7 @@ fn spec(args: &Args, host: &Host) -> crd::Spec {
     } else {
         RouteSpec::default()
     };
-    crd::Spec {
+    crd::FunctionIngressSpec {
         domain: host.as_str().into(),
         ingress_type: args.class.clone(),
         function: is_top.then_some(top.function),
@@ -275,6 +279,6 @@ fn spec(args: &Args, host: &Host) -> crd::Spec {
         routes: (!routes.is_empty()).then_some(routes),
         parent_refs: (!args.parent.is_empty()).then(|| args.parent.clone()),
         tls,
-        ..crd::Spec::default()
+        ..crd::FunctionIngressSpec::default()
     }
 }

@@ -11,7 +11,7 @@ use super::{Args, DryRun};
 use crate::api::function_ingress::{self as crd, APPLY};
 use crate::api::{Key, Kind, Object};
 use crate::cli::connection::Connection;
-use crate::cli::flags::Shared;
+use crate::cli::flags::SharedFlags;
 use crate::cli::live::Live;
 use crate::cli::snapshot::{Extent, Snapshot};
 use crate::cli::unapplied::Unapplied;
@@ -31,7 +31,7 @@ pub async fn rehearse(
     connection: &Connection,
     objects: &[Object],
     args: &Args,
-    shared: &Shared,
+    shared: &SharedFlags,
 ) -> anyhow::Result<Vec<Key>> {
     let (client, served) = (connection.client().await?, connection.served().await?);
     let capabilities = served.capabilities(&shared.restrictions());
@@ -110,7 +110,7 @@ async fn try_out(
     connection: &Connection,
     objects: &[Object],
     is_dry: bool,
-    shared: &Shared,
+    shared: &SharedFlags,
 ) -> anyhow::Result<()> {
     let (settings, mut namespaces) = (shared.settings(), shared.namespaces()?);
     if !is_dry

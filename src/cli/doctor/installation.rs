@@ -11,7 +11,7 @@ use crate::api::json::{items, text, to_json};
 use crate::api::{Capabilities, Key, Kind, crds};
 use crate::cli::connection::Connection;
 use crate::cli::deployments::{Deployed, Deployments};
-use crate::cli::flags::Shared;
+use crate::cli::flags::SharedFlags;
 use crate::cli::snapshot::api;
 
 pub async fn check_crds(client: &Client, capabilities: &Capabilities, findings: &mut Findings) {
@@ -88,7 +88,7 @@ pub struct Operators {
 
 pub async fn check_operators(
     connection: &Connection,
-    shared: &Shared,
+    shared: &SharedFlags,
     findings: &mut Findings,
 ) -> anyhow::Result<Operators> {
     let client = connection.client().await?;

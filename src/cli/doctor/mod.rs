@@ -13,7 +13,7 @@ use std::fmt::{Display, Write};
 use clap::builder::styling::Style;
 
 use super::connection::Connection;
-use super::flags::Shared;
+use super::flags::SharedFlags;
 use super::live::Live;
 use super::output::{self, BOLD, GREEN, RED, YELLOW};
 use super::snapshot::{Extent, Snapshot};
@@ -78,7 +78,11 @@ impl Findings {
     }
 }
 
-pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<bool> {
+pub async fn run(
+    args: &Args,
+    shared: &SharedFlags,
+    connection: &Connection,
+) -> anyhow::Result<bool> {
     let client = connection.client().await?;
     // A cluster that cannot be reached is an error, and not a list of findings.
     connection.served().await?;
@@ -111,7 +115,7 @@ pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyho
 
 async fn check_everything(
     args: &Args,
-    shared: &Shared,
+    shared: &SharedFlags,
     connection: &Connection,
     findings: &mut Findings,
 ) -> anyhow::Result<()> {

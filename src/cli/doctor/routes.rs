@@ -10,7 +10,7 @@ use crate::api::{Key, Kind, annotation};
 use crate::cli::snapshot::{NONE_FOUND, api, new_refusal};
 use crate::cluster::{Claim, Cluster, View};
 use crate::kube::transport::{code, words};
-use crate::model::{Report, Settings, Shared, ValidSpec};
+use crate::model::{Report, Settings, SharedObject, ValidSpec};
 use crate::resolve::{self, Class};
 use crate::served::{ExternalNames, Profile};
 use crate::validate::validate;
@@ -174,7 +174,7 @@ impl Source {
         let Some(issuer) = &spec.tls.as_ref()?.issuer else {
             let is_coming = annotation::asks_for_certificate(&spec.annotations)
                 || View::new(cluster, &spec.key)
-                    .holders(&Claim::Holds(Shared::Certificate(secret.clone())))
+                    .holders(&Claim::Holds(SharedObject::Certificate(secret.clone())))
                     .next()
                     .is_some();
             let (label, fix) = (

@@ -10,7 +10,7 @@ use crate::cli::endpoints;
 use crate::cli::live::{Live, owner_name};
 use crate::model::{Reason, Record, ValidSpec, record};
 use crate::served::guards::AskedGuards;
-use crate::served::{End, Entry, Request, Served};
+use crate::served::{End, Entry, Request, RoutingModel};
 use crate::status::{self, some_of};
 use crate::values::Host;
 
@@ -175,7 +175,7 @@ fn reaches(
     entry: &Entry,
     gateway: &Key,
     function: &str,
-    served: &Served,
+    served: &RoutingModel,
     live: &Live,
 ) -> bool {
     if entry

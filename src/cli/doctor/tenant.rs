@@ -7,14 +7,17 @@ use super::routes::Sources;
 use super::{Findings, permissions};
 use crate::api::json::{items, text};
 use crate::api::{Kind, Object};
-use crate::cli::flags::{DEFAULT_NAMESPACE, Shared};
+use crate::cli::flags::{DEFAULT_NAMESPACE, SharedFlags};
 use crate::cli::snapshot::{Extent, NONE_FOUND, Snapshot};
 use crate::cluster::Namespaces;
 use crate::validate::validate;
 
 /// The namespaces to check, if the caller is such a user. An operator writes Ingresses and statuses, and need not write
 /// FunctionIngresses.
-pub async fn namespaces(client: &Client, shared: &Shared) -> anyhow::Result<Option<Namespaces>> {
+pub async fn namespaces(
+    client: &Client,
+    shared: &SharedFlags,
+) -> anyhow::Result<Option<Namespaces>> {
     let may =
         async |verb, kind, namespace: &str| permissions::may(client, verb, kind, namespace).await;
     let (namespaces, first) = (shared.namespaces()?, shared.first_namespace()?);
@@ -40,7 +43,12 @@ pub async fn namespaces(client: &Client, shared: &Shared) -> anyhow::Result<Opti
 /// What [`check`] needs of the cluster.
 pub const EXTENT: Extent = Extent::Only(&[Kind::FunctionIngress, Kind::FunctionIngressSet]);
 
-pub async fn check(client: &Client, snapshot: &Snapshot, shared: &Shared, findings: &mut Findings) {
+pub async fn check(
+    client: &Client,
+    snapshot: &Snapshot,
+    shared: &SharedFlags,
+    findings: &mut Findings,
+) {
     let cluster = snapshot.cluster();
     findings.section("FunctionIngresses, as the operator reports them");
     for failed in &snapshot.failed_lists {

@@ -5,18 +5,18 @@ use std::collections::BTreeMap;
 use super::{Findings, routes};
 use crate::api::{Key, Kind};
 use crate::cli::deployments::Deployed;
-use crate::cli::flags::Shared;
+use crate::cli::flags::SharedFlags;
 use crate::cluster::Cluster;
-use crate::kube::Served;
+use crate::kube::ServedApis;
 use crate::model::Report;
 use crate::pipeline::in_memory;
 
 pub fn check(
     target: &semver::Version,
-    served: &Served,
+    served: &ServedApis,
     cluster: &mut Cluster,
     reports: &BTreeMap<Key, Report>,
-    shared: &Shared,
+    shared: &SharedFlags,
     operators: &[Deployed],
     findings: &mut Findings,
 ) {

@@ -6,7 +6,9 @@ use crate::api::{Key, Object};
 use crate::cli::live::{Destination, Live};
 use crate::model::record;
 use crate::policy::Field;
-use crate::served::{Contest, End, Entrance, Entry, Journey, Loss, Request, Served, Surroundings};
+use crate::served::{
+    Contest, End, Entrance, Entry, Journey, Loss, Request, RoutingModel, Surroundings,
+};
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -148,7 +150,7 @@ fn why_lost(entry: &Entry, loss: &Loss) -> String {
 }
 
 impl Finding {
-    fn of(served: &Served, request: &Request, live: &Live, controller: &'static str) -> Self {
+    fn of(served: &RoutingModel, request: &Request, live: &Live, controller: &'static str) -> Self {
         let Contest { winners, losers } = served.table.contest(request, served.around);
         let mut finding = Self {
             controller: Some(controller),

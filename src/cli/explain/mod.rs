@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::connection::Connection;
-use super::flags::Shared;
+use super::flags::SharedFlags;
 use super::live::Live;
 use super::output::{self, Layout};
 use super::{endpoints, snapshot};
@@ -120,7 +120,11 @@ fn header(typed: &str) -> Result<(String, String), String> {
         .ok_or_else(|| "write it as 'NAME: VALUE'".into())
 }
 
-pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<bool> {
+pub async fn run(
+    args: &Args,
+    shared: &SharedFlags,
+    connection: &Connection,
+) -> anyhow::Result<bool> {
     let mut request = Request {
         method: args.method.clone(),
         headers: args.header.clone(),

@@ -5,20 +5,20 @@ use serde_json::{Value, json};
 use crate::api::json::to_json;
 use crate::api::{Object, Spec, annotation};
 use crate::model::{Settings, ValidSpec};
-use crate::proxy::migration::{Reading, Setting, Source};
+use crate::proxy::migration::{AnnotationGroup, MigrationSource, SpecSetting};
 use crate::validate::validate;
 
 pub struct Converted {
     pub object: Object,
     /// What could not be carried over, and why.
-    pub left: Vec<(Source, String)>,
+    pub left: Vec<(MigrationSource, String)>,
     pub notes: Vec<String>,
 }
 
 /// Carries over each reading that leaves the spec valid. `refusal` says what else the operator would have against a result.
 pub fn convert(
     object: &Object,
-    readings: &[Reading],
+    readings: &[AnnotationGroup],
     settings: &Settings,
     mut refusal: impl FnMut(&Object) -> Option<String>,
 ) -> Converted {
@@ -33,7 +33,7 @@ pub fn convert(
 
 fn one_by_one(
     object: &Object,
-    readings: &[Reading],
+    readings: &[AnnotationGroup],
     settings: &Settings,
     mut refusal: impl FnMut(&Object) -> Option<String>,
 ) -> Converted {
@@ -42,7 +42,7 @@ fn one_by_one(
         left: Vec::new(),
         notes: Vec::new(),
     };
-    for Reading {
+    for AnnotationGroup {
         sources,
         settings: found,
     } in readings
@@ -69,7 +69,7 @@ fn one_by_one(
                     .into_iter()
                     .flat_map(|first| found.iter().flatten().map(move |it| (first, it)))
                 {
-                    if let Setting::Note(note) = setting {
+                    if let SpecSetting::Note(note) = setting {
                         result
                             .notes
                             .push(format!("{source} is carried over, but {note}"));
@@ -86,7 +86,11 @@ pub fn checked(object: &Object, settings: &Settings) -> Result<ValidSpec, String
 }
 
 /// A field that is set already has to mean the same.
-fn carry_over(object: &mut Object, setting: &Setting, settings: &Settings) -> Result<(), String> {
+fn carry_over(
+    object: &mut Object,
+    setting: &SpecSetting,
+    settings: &Settings,
+) -> Result<(), String> {
     let before = object.clone();
     let Spec::FunctionIngress(spec) = &mut object.spec else {
         return Ok(());
@@ -98,15 +102,17 @@ fn carry_over(object: &mut Object, setting: &Setting, settings: &Settings) -> Re
         }
     };
     match setting {
-        Setting::Note(_) => {}
-        Setting::Timeout { seconds } => set(spec, "timeout", json!(format!("{seconds}s"))),
-        Setting::RedirectToHttps(redirect) => set(&mut spec["tls"], "redirect", json!(redirect)),
-        Setting::RedirectFrom(host) => match spec["redirectFrom"].as_array_mut() {
+        SpecSetting::Note(_) => {}
+        SpecSetting::Timeout { seconds } => set(spec, "timeout", json!(format!("{seconds}s"))),
+        SpecSetting::RedirectToHttps(redirect) => {
+            set(&mut spec["tls"], "redirect", json!(redirect))
+        }
+        SpecSetting::RedirectFrom(host) => match spec["redirectFrom"].as_array_mut() {
             Some(hosts) => hosts.extend((!hosts.contains(&json!(host))).then(|| json!(host))),
             None => spec["redirectFrom"] = json!([host]),
         },
         // An annotation is on every route, even on one that inherits nothing.
-        Setting::Policy(policy) => {
+        SpecSetting::Policy(policy) => {
             for (name, value) in to_json(policy).as_object().into_iter().flatten() {
                 set(&mut spec["policy"], name, value.clone());
                 for route in spec
@@ -122,16 +128,16 @@ fn carry_over(object: &mut Object, setting: &Setting, settings: &Settings) -> Re
             }
         }
     }
-    let meaning = |spec: ValidSpec| {
+    let parsed = |spec: ValidSpec| {
         (
             spec.timeout_seconds,
             spec.redirect(),
             Vec::from_iter(spec.routes.into_iter().map(|route| route.policy)),
         )
     };
-    let after = meaning(checked(object, settings)?);
+    let after = parsed(checked(object, settings)?);
     match taken {
-        Some(name) if meaning(checked(&before, settings)?) != after => {
+        Some(name) if parsed(checked(&before, settings)?) != after => {
             Err(format!("{name} is set already, and differs"))
         }
         Some(_) => {
@@ -142,11 +148,11 @@ fn carry_over(object: &mut Object, setting: &Setting, settings: &Settings) -> Re
     }
 }
 
-fn remove(object: &mut Object, source: &Source) {
+fn remove(object: &mut Object, source: &MigrationSource) {
     let Some(value) = object.meta.annotations.remove(source.key()) else {
         return;
     };
-    if let Source::Item { key, name } = source {
+    if let MigrationSource::Item { key, name } = source {
         let rest: Vec<_> = annotation::items(&value)
             .filter(|item| item != name)
             .collect();

@@ -11,13 +11,13 @@ use anyhow::bail;
 
 use self::one::Migrated;
 use super::connection::Connection;
-use super::flags::Shared;
+use super::flags::SharedFlags;
 use super::output::{self, Format};
 use super::snapshot::{self, Extent, Snapshot};
 use super::{files, rule};
 use crate::api::function_ingress::{API_VERSION, ParentRef};
 use crate::api::json::to_json;
-use crate::api::{Key, Kind, Object, Owner, Role};
+use crate::api::{Key, Kind, KindRole, Object, Owner};
 use crate::cluster::Cluster;
 use crate::kube::encode;
 use crate::model::{Reason, Report, Warning, record};
@@ -80,7 +80,11 @@ impl Args {
     }
 }
 
-pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<bool> {
+pub async fn run(
+    args: &Args,
+    shared: &SharedFlags,
+    connection: &Connection,
+) -> anyhow::Result<bool> {
     let settings = shared.settings();
     let mut found = find(args, shared, connection).await?;
     // Each is tried out beside the others as they are by then.
@@ -179,13 +183,13 @@ fn tell(
     all.is_empty()
 }
 
-async fn find(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<Found> {
+async fn find(args: &Args, shared: &SharedFlags, connection: &Connection) -> anyhow::Result<Found> {
     let (mut filters, mut owners) = (Vec::new(), BTreeMap::new());
     let mut note = |object: &Object| match object.kind {
         // Its outline must not be taken for all that it does.
         _ if object.unreadable.is_some() => {}
         Kind::FunctionIngress => _ = owners.insert(object.key.clone(), object.meta.owners.clone()),
-        kind if kind.has_role(Role::Filter) => filters.push(object.clone()),
+        kind if kind.has_role(KindRole::Filter) => filters.push(object.clone()),
         _ => {}
     };
     if !args.filename.is_empty() {

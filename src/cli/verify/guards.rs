@@ -10,7 +10,7 @@ use super::route::got_through;
 use super::{Line, Site};
 use crate::cli::explain::Finding;
 use crate::model::{Route, ValidSpec};
-use crate::policy::{Field, Guards};
+use crate::policy::{Field, Guarding};
 use crate::proxy::profiles;
 use crate::served::{Purpose, Request, guards};
 
@@ -28,10 +28,9 @@ pub fn asked(spec: &ValidSpec, route: &Route) -> Vec<(String, Option<Field>)> {
         .into_iter()
         .map(|field| (field.name().into(), Some(field)));
     let of_annotations = spec.annotations.iter().filter_map(|(key, value)| {
-        match profiles()
-            .purposes(key)
-            .find(|purpose| guards::with_purpose(*purpose, value, Guards::Maybe) != Guards::No)?
-        {
+        match profiles().purposes(key).find(|purpose| {
+            guards::with_purpose(*purpose, value, Guarding::Maybe) != Guarding::No
+        })? {
             Purpose::Policy(field) if field.is_login() => Some((key.clone(), Some(field))),
             _ => Some((key.clone(), None)),
         }

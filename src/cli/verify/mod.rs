@@ -16,7 +16,7 @@ use futures::StreamExt;
 use self::certificate::Judge;
 use self::client::{Address, Client};
 use super::connection::Connection;
-use super::flags::Shared;
+use super::flags::SharedFlags;
 use super::live::Live;
 use super::output::{self, GREEN, RED, YELLOW};
 use super::snapshot::{self, Extent, Snapshot};
@@ -141,7 +141,11 @@ impl Site<'_> {
 /// A FunctionIngress that can be checked, and each of its addresses with the one for plain HTTP.
 type Subject = (ValidSpec, Vec<(Address, Option<Address>)>);
 
-pub async fn run(args: &Args, shared: &Shared, connection: &Connection) -> anyhow::Result<bool> {
+pub async fn run(
+    args: &Args,
+    shared: &SharedFlags,
+    connection: &Connection,
+) -> anyhow::Result<bool> {
     let client = Client {
         judge: Judge::new(args.ca_file.as_deref())?,
         timeout: args.timeout,

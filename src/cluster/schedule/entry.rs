@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::backoff::backoff;
 use super::queue::{Place, Priority};
 use super::subject::{Subject, Task};
-use crate::cluster::Topic;
+use crate::cluster::Dependency;
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 
@@ -14,7 +14,7 @@ pub struct Entry {
     pub subject: Subject,
     /// When its FunctionIngress was created. `None` for a task, and for a pass whose FunctionIngress has gone.
     pub created: Option<i64>,
-    pub reads: Box<[Topic]>,
+    pub reads: Box<[Dependency]>,
     pub due: Option<Priority>,
     pub state: State,
     pub timer: Option<Instant>,
@@ -58,7 +58,7 @@ pub enum Interruption {
 
 /// Why a subject is due.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Cause {
+pub enum WakeReason {
     /// Something that it read has changed.
     Change,
     /// The same, where many more such changes are likely to follow.
@@ -75,7 +75,7 @@ pub enum Cause {
 
 /// When a subject's next run is due.
 #[derive(Clone, Copy)]
-pub enum Next {
+pub enum NextRun {
     OnChange,
     /// The same, after a run that had to wait and could not try anything, so earlier failures still count.
     StillOnChange,
@@ -136,8 +136,11 @@ impl Entry {
         Some((priority, place))
     }
 
-    pub fn wake(&mut self, cause: Cause) {
-        let is_own = matches!(cause, Cause::Edit | Cause::GrantChange | Cause::GuardChange);
+    pub fn wake(&mut self, cause: WakeReason) {
+        let is_own = matches!(
+            cause,
+            WakeReason::Edit | WakeReason::GrantChange | WakeReason::GuardChange
+        );
         let is_pass = matches!(self.subject, Subject::Pass(_));
         if self.is_gone() || (is_pass && self.state == State::BackingOff && !is_own) {
             return;
@@ -145,18 +148,19 @@ impl Entry {
         if self.state == State::BackingOff {
             self.state = State::Idle;
         }
-        if self.state == State::Running && matches!(cause, Cause::GrantChange | Cause::GuardChange)
+        if self.state == State::Running
+            && matches!(cause, WakeReason::GrantChange | WakeReason::GuardChange)
         {
             self.state = State::Interrupted;
         }
         self.is_forced |= is_own || !is_pass;
-        self.has_new_grants |= cause == Cause::GrantChange;
-        let is_tampered_with = cause == Cause::OwnObjectChange && !self.is_running();
+        self.has_new_grants |= cause == WakeReason::GrantChange;
+        let is_tampered_with = cause == WakeReason::OwnObjectChange && !self.is_running();
         self.is_unexamined |= is_pass && (is_own || is_tampered_with);
         let is_for_orphans = matches!(self.subject.task(), Some(Task::Orphans(_)));
-        if cause == Cause::GuardChange || is_for_orphans {
+        if cause == WakeReason::GuardChange || is_for_orphans {
             self.make_due(Priority::Urgent);
-        } else if cause == Cause::OneOfManyChanges && is_pass {
+        } else if cause == WakeReason::OneOfManyChanges && is_pass {
             self.make_due(Priority::Last);
         } else {
             self.make_due(Priority::Ordinary);
@@ -180,17 +184,21 @@ impl Entry {
         (self.is_forced, self.is_unexamined, self.has_new_grants) = (false, false, false);
     }
 
-    pub fn finish(&mut self, next: Next, now: Instant) {
+    pub fn finish(&mut self, next: NextRun, now: Instant) {
         if self.is_gone() {
             self.state = State::Idle;
             return;
         }
         self.failures = match next {
-            Next::Backoff => self.failures.saturating_add(1),
-            Next::StillOnChange => self.failures,
+            NextRun::Backoff => self.failures.saturating_add(1),
+            NextRun::StillOnChange => self.failures,
             _ => 0,
         };
-        if matches!(next, Next::OnChange | Next::Rest(_) | Next::After(_)) && !self.is_forced {
+        if matches!(
+            next,
+            NextRun::OnChange | NextRun::Rest(_) | NextRun::After(_)
+        ) && !self.is_forced
+        {
             self.is_urgent = false;
             if self
                 .due
@@ -202,13 +210,13 @@ impl Entry {
             }
         }
         (self.state, self.timer) = match next {
-            Next::OnChange => (State::Idle, None),
-            Next::StillOnChange => (State::Unfinished, None),
-            Next::Rest(time) => (State::Resting, Some(now + time)),
-            Next::After(time) => (State::Idle, Some(now + time)),
-            Next::Pause(time) => (State::Unfinished, Some(now + time)),
-            Next::Backoff if self.is_forced => (State::Idle, None),
-            Next::Backoff => {
+            NextRun::OnChange => (State::Idle, None),
+            NextRun::StillOnChange => (State::Unfinished, None),
+            NextRun::Rest(time) => (State::Resting, Some(now + time)),
+            NextRun::After(time) => (State::Idle, Some(now + time)),
+            NextRun::Pause(time) => (State::Unfinished, Some(now + time)),
+            NextRun::Backoff if self.is_forced => (State::Idle, None),
+            NextRun::Backoff => {
                 self.due = None;
                 (
                     State::BackingOff,

@@ -22,11 +22,11 @@ use self::entry::{Entry, State};
 use self::queue::Queue;
 use self::readers::Readers;
 use self::slots::Slot;
-use super::{Sizes, Topic};
+use super::{Dependency, Sizes};
 use crate::api::Key;
 
 pub use backoff::backoff;
-pub use entry::{Cause, Interruption, Next};
+pub use entry::{Interruption, NextRun, WakeReason};
 pub use queue::Priority;
 pub use slots::Slots;
 pub use subject::{Subject, Task};
@@ -69,7 +69,7 @@ impl Schedule {
         })
     }
 
-    pub fn finish(&mut self, run: Run, next: Next, slots: &mut Slots, now: Instant) {
+    pub fn finish(&mut self, run: Run, next: NextRun, slots: &mut Slots, now: Instant) {
         slots.give_back(run.slot);
         self.update(run.id, |entry| entry.finish(next, now));
     }
@@ -156,7 +156,7 @@ impl Schedule {
     }
 
     /// A task begins to exist by being woken.
-    pub fn wake(&mut self, subject: impl Into<Subject>, cause: Cause) {
+    pub fn wake(&mut self, subject: impl Into<Subject>, cause: WakeReason) {
         let id = self.id_or_new(subject.into());
         self.wake_entry(id, cause);
     }
@@ -169,12 +169,17 @@ impl Schedule {
     /// Makes everything due, for a change that anyone may depend on.
     pub fn wake_all(&mut self) {
         for id in Vec::from_iter(self.ids.values().copied()) {
-            self.wake_entry(id, Cause::Edit);
+            self.wake_entry(id, WakeReason::Edit);
         }
     }
 
     /// `except` is the FunctionIngress that made the change.
-    pub(super) fn wake_readers(&mut self, topic: Topic, cause: Cause, except: Option<&Key>) {
+    pub(super) fn wake_readers(
+        &mut self,
+        topic: Dependency,
+        cause: WakeReason,
+        except: Option<&Key>,
+    ) {
         for id in self.readers.of(topic) {
             if !matches!(&self.entries[id].subject, Subject::Pass(key) if Some(key) == except) {
                 self.wake_entry(id, cause);
@@ -183,7 +188,7 @@ impl Schedule {
     }
 
     /// A task that reads nothing is forgotten, until something wakes it again.
-    pub fn set_reads(&mut self, subject: impl Into<Subject>, reads: Vec<Topic>) {
+    pub fn set_reads(&mut self, subject: impl Into<Subject>, reads: Vec<Dependency>) {
         let Some(&id) = self.ids.get(&subject.into()) else {
             return;
         };
@@ -255,7 +260,7 @@ impl Schedule {
         *self.ids.entry(subject).or_insert_with_key(new)
     }
 
-    fn wake_entry(&mut self, id: EntryId, cause: Cause) {
+    fn wake_entry(&mut self, id: EntryId, cause: WakeReason) {
         let was_unexamined = self.entries[id].is_unexamined;
         self.update(id, |entry| entry.wake(cause));
         if !was_unexamined

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Cause, Next, Priority, Run, Schedule, Slots, Task};
+use super::{NextRun, Priority, Run, Schedule, Slots, Task, WakeReason};
 use crate::api::Key;
 use crate::cluster::Sizes;
 
@@ -35,7 +35,7 @@ impl Bench {
         for name in names {
             self.added += 1;
             self.schedule.add(&key(name), self.added);
-            self.schedule.wake(&key(name), Cause::Edit);
+            self.schedule.wake(&key(name), WakeReason::Edit);
         }
     }
 
@@ -55,12 +55,12 @@ impl Bench {
         std::iter::from_fn(|| self.start()).collect()
     }
 
-    fn finish(&mut self, run: Run, next: Next) {
+    fn finish(&mut self, run: Run, next: NextRun) {
         self.schedule.finish(run, next, &mut self.slots, self.now);
     }
 
     /// Runs all that is due, one at a time, and gives their names in order.
-    fn run_all(&mut self, next: Next) -> Vec<String> {
+    fn run_all(&mut self, next: NextRun) -> Vec<String> {
         let mut names = Vec::new();
         while let Some(run) = self.start() {
             names.push(run.subject.key().to_string());
@@ -79,7 +79,7 @@ fn namespaces_take_turns_and_each_gives_its_oldest_first() {
     let mut bench = Bench::new(1);
     bench.add(&["a/z", "a/y", "a/x", "b/z", "b/y", "c/z"]);
     assert_eq!(
-        bench.run_all(Next::OnChange),
+        bench.run_all(NextRun::OnChange),
         ["a/z", "b/z", "c/z", "a/y", "b/y", "a/x"]
     );
 }
@@ -88,18 +88,20 @@ fn namespaces_take_turns_and_each_gives_its_oldest_first() {
 fn guards_go_first_then_the_ends_of_pauses_then_edits_and_then_retries() {
     let mut bench = Bench::new(1);
     bench.add(&["a/failed"]);
-    bench.run_all(Next::Backoff);
+    bench.run_all(NextRun::Backoff);
     bench.add(&["a/edited", "a/paused", "a/guarded"]);
-    for next in [Next::OnChange, Next::Pause(SECOND), Next::OnChange] {
+    for next in [NextRun::OnChange, NextRun::Pause(SECOND), NextRun::OnChange] {
         let run = bench.start().unwrap();
         bench.finish(run, next);
     }
 
     bench.now += SECOND;
-    bench.schedule.wake(&key("a/edited"), Cause::Edit);
-    bench.schedule.wake(&key("a/guarded"), Cause::GuardChange);
+    bench.schedule.wake(&key("a/edited"), WakeReason::Edit);
+    bench
+        .schedule
+        .wake(&key("a/guarded"), WakeReason::GuardChange);
     assert_eq!(
-        bench.run_all(Next::OnChange),
+        bench.run_all(NextRun::OnChange),
         ["a/guarded", "a/paused", "a/edited", "a/failed"]
     );
 }
@@ -114,22 +116,26 @@ fn the_pass_that_sees_its_own_writes_does_not_wait_for_younger_work_that_is_as_p
     }
 
     let run = bench.start().unwrap();
-    bench.schedule.wake(&key("a/first"), Cause::OwnObjectChange);
-    bench.finish(run, Next::OnChange);
-    assert_eq!(bench.run_all(Next::OnChange), names);
+    bench
+        .schedule
+        .wake(&key("a/first"), WakeReason::OwnObjectChange);
+    bench.finish(run, NextRun::OnChange);
+    assert_eq!(bench.run_all(NextRun::OnChange), names);
 }
 
 #[test]
 fn passes_and_tasks_wait_in_the_same_queue() {
     let mut bench = Bench::new(1);
-    bench.schedule.wake(Task::Set(key("a/set")), Cause::Change);
+    bench
+        .schedule
+        .wake(Task::Set(key("a/set")), WakeReason::Change);
     bench.add(&["a/route"]);
     bench
         .schedule
-        .wake(Task::Orphans(key("a/gone")), Cause::Change);
+        .wake(Task::Orphans(key("a/gone")), WakeReason::Change);
     assert_eq!(bench.schedule.depth(), 3);
     assert_eq!(
-        bench.run_all(Next::OnChange),
+        bench.run_all(NextRun::OnChange),
         ["a/gone", "a/route", "a/set"]
     );
     assert!(
@@ -154,7 +160,9 @@ fn a_namespace_whose_runs_never_end_leaves_room_for_another_and_for_its_own_guar
             .all(|run| run.subject.key().namespace() == "other")
     );
 
-    bench.schedule.wake(&key("hangs/63"), Cause::GuardChange);
+    bench
+        .schedule
+        .wake(&key("hangs/63"), WakeReason::GuardChange);
     assert_eq!(bench.start().unwrap().subject.key(), &key("hangs/63"));
 }
 
@@ -169,7 +177,7 @@ fn however_many_namespaces_hang_a_guard_gets_a_slot_and_the_total_is_bounded() {
     bench.add(&["other/guarded"]);
     bench
         .schedule
-        .wake(&key("other/guarded"), Cause::GuardChange);
+        .wake(&key("other/guarded"), WakeReason::GuardChange);
     assert_eq!(bench.start().unwrap().subject.key(), &key("other/guarded"));
     assert!(running <= 3 * 16, "{running}");
 }
@@ -178,15 +186,15 @@ fn however_many_namespaces_hang_a_guard_gets_a_slot_and_the_total_is_bounded() {
 fn retries_take_half_of_the_slots_but_another_namespace_still_gets_one() {
     let mut bench = Bench::new(16);
     bench.add_many("fails", 64);
-    bench.run_all(Next::Backoff);
+    bench.run_all(NextRun::Backoff);
     assert_eq!(bench.schedule.depth(), 0);
     bench.now += SECOND;
     assert_eq!(bench.fill().len(), 8);
 
     bench.add(&["other/unlucky"]);
-    bench.run_all(Next::Backoff);
+    bench.run_all(NextRun::Backoff);
     bench.now += SECOND;
-    assert_eq!(bench.run_all(Next::OnChange), ["other/unlucky"]);
+    assert_eq!(bench.run_all(NextRun::OnChange), ["other/unlucky"]);
 }
 
 #[test]
@@ -194,17 +202,25 @@ fn a_change_during_a_run_gives_one_more_run_and_never_two_at_once() {
     let mut bench = Bench::new(16);
     bench.add(&["a/x"]);
     let run = bench.start().unwrap();
-    for cause in [Cause::Change, Cause::Edit, Cause::OwnObjectChange] {
+    for cause in [
+        WakeReason::Change,
+        WakeReason::Edit,
+        WakeReason::OwnObjectChange,
+    ] {
         bench.schedule.wake(&key("a/x"), cause);
     }
     assert!(bench.is_idle() && bench.schedule.interruption(&key("a/x")).is_none());
-    bench.finish(run, Next::OnChange);
-    assert_eq!(bench.run_all(Next::OnChange), ["a/x"]);
+    bench.finish(run, NextRun::OnChange);
+    assert_eq!(bench.run_all(NextRun::OnChange), ["a/x"]);
 }
 
 #[test]
 fn a_change_of_guards_or_grants_interrupts_a_run_and_so_does_a_deletion() {
-    for cause in [Some(Cause::GuardChange), Some(Cause::GrantChange), None] {
+    for cause in [
+        Some(WakeReason::GuardChange),
+        Some(WakeReason::GrantChange),
+        None,
+    ] {
         let mut bench = Bench::new(1);
         bench.add(&["a/x"]);
         let run = bench.start().unwrap();
@@ -213,9 +229,9 @@ fn a_change_of_guards_or_grants_interrupts_a_run_and_so_does_a_deletion() {
             None => bench.schedule.remove(&key("a/x")),
         }
         assert!(bench.schedule.interruption(&key("a/x")).is_some());
-        bench.finish(run, Next::StillOnChange);
+        bench.finish(run, NextRun::StillOnChange);
         assert_eq!(
-            bench.run_all(Next::OnChange).len(),
+            bench.run_all(NextRun::OnChange).len(),
             usize::from(cause.is_some())
         );
     }
@@ -225,41 +241,47 @@ fn a_change_of_guards_or_grants_interrupts_a_run_and_so_does_a_deletion() {
 fn a_rest_holds_back_an_edit_but_not_a_guard() {
     let mut bench = Bench::new(1);
     bench.add(&["a/edited", "a/guarded"]);
-    bench.run_all(Next::Rest(SECOND));
-    bench.schedule.wake(&key("a/edited"), Cause::Edit);
-    bench.schedule.wake(&key("a/guarded"), Cause::GuardChange);
-    assert_eq!(bench.run_all(Next::OnChange), ["a/guarded"]);
+    bench.run_all(NextRun::Rest(SECOND));
+    bench.schedule.wake(&key("a/edited"), WakeReason::Edit);
+    bench
+        .schedule
+        .wake(&key("a/guarded"), WakeReason::GuardChange);
+    assert_eq!(bench.run_all(NextRun::OnChange), ["a/guarded"]);
     bench.now += SECOND;
-    assert_eq!(bench.run_all(Next::OnChange), ["a/edited"]);
+    assert_eq!(bench.run_all(NextRun::OnChange), ["a/edited"]);
 }
 
 #[test]
 fn a_guard_stays_urgent_over_a_pause_and_not_after_it_is_written() {
     let mut bench = Bench::new(1);
     bench.add(&["a/older", "a/guarded"]);
-    bench.run_all(Next::OnChange);
-    bench.schedule.wake(&key("a/guarded"), Cause::GuardChange);
-    bench.run_all(Next::Pause(SECOND));
+    bench.run_all(NextRun::OnChange);
+    bench
+        .schedule
+        .wake(&key("a/guarded"), WakeReason::GuardChange);
+    bench.run_all(NextRun::Pause(SECOND));
 
     bench.now += SECOND;
-    bench.schedule.wake(&key("a/older"), Cause::Edit);
+    bench.schedule.wake(&key("a/older"), WakeReason::Edit);
     bench.schedule.raise(&key("a/older"), Priority::Soon);
-    assert_eq!(bench.run_all(Next::OnChange), ["a/guarded", "a/older"]);
+    assert_eq!(bench.run_all(NextRun::OnChange), ["a/guarded", "a/older"]);
     bench.schedule.wake_all();
-    assert_eq!(bench.run_all(Next::OnChange), ["a/older", "a/guarded"]);
+    assert_eq!(bench.run_all(NextRun::OnChange), ["a/older", "a/guarded"]);
 }
 
 #[test]
 fn one_that_a_guard_waits_for_is_urgent_too() {
     let mut bench = Bench::new(1);
     bench.add(&["a/older", "a/neighbour", "a/guarded"]);
-    bench.schedule.wake(&key("a/guarded"), Cause::GuardChange);
+    bench
+        .schedule
+        .wake(&key("a/guarded"), WakeReason::GuardChange);
     let run = bench.start().unwrap();
     bench
         .schedule
         .note_wait(&key("a/guarded"), &key("a/neighbour"));
-    bench.finish(run, Next::StillOnChange);
-    assert_eq!(bench.run_all(Next::OnChange), ["a/neighbour", "a/older"]);
+    bench.finish(run, NextRun::StillOnChange);
+    assert_eq!(bench.run_all(NextRun::OnChange), ["a/neighbour", "a/older"]);
 }
 
 #[test]
@@ -272,10 +294,10 @@ fn one_that_a_guard_waits_for_is_urgent_for_its_next_run_even_if_it_is_running_n
         .schedule
         .note_wait(&key("a/guarded"), &key("a/neighbour"));
     for name in ["a/older", "a/neighbour"] {
-        bench.schedule.wake(&key(name), Cause::Change);
-        bench.finish(runs.remove(0), Next::OnChange);
+        bench.schedule.wake(&key(name), WakeReason::Change);
+        bench.finish(runs.remove(0), NextRun::OnChange);
     }
-    assert_eq!(bench.run_all(Next::OnChange), ["a/neighbour", "a/older"]);
+    assert_eq!(bench.run_all(NextRun::OnChange), ["a/neighbour", "a/older"]);
 }
 
 #[test]
@@ -286,10 +308,10 @@ fn a_namespace_that_always_has_urgent_work_does_not_starve_the_others() {
     for _ in 0..8 {
         bench
             .schedule
-            .wake(&key("busy/guarded"), Cause::GuardChange);
+            .wake(&key("busy/guarded"), WakeReason::GuardChange);
         let run = bench.start().unwrap();
         started.push(run.subject.key().clone());
-        bench.finish(run, Next::OnChange);
+        bench.finish(run, NextRun::OnChange);
     }
     assert!(started.contains(&key("other/route")), "{started:?}");
 }

@@ -8,12 +8,12 @@ pub enum Denial {
     Mount {
         team: String,
         wanted: String,
-        kept: Option<Kept>,
+        kept: Option<ReservedEntry>,
     },
     WholeHost {
         team: String,
         host: String,
-        kept: Option<Kept>,
+        kept: Option<ReservedEntry>,
     },
     GrantHasMistake {
         denial: Box<Denial>,
@@ -65,16 +65,16 @@ pub enum Denial {
     },
     WildcardOverOthers {
         host: String,
-        kept: Kept,
+        kept: ReservedEntry,
     },
     MatchAboveOthers {
-        kept: Kept,
+        kept: ReservedEntry,
     },
 }
 
 /// An entry of a grant that names other teams.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Kept {
+pub struct ReservedEntry {
     pub grant: String,
     pub domain: String,
 }

@@ -11,7 +11,7 @@ mod warning;
 
 pub use cause::Cause;
 pub use consequence::Consequence;
-pub use denial::{Denial, Kept};
+pub use denial::{Denial, ReservedEntry};
 pub use mistake::Mistake;
 pub use not_ready::{Answerer, CopyLimit, Overlap, Problem, Pruned, UnknownGateway, Unlisted};
 pub use obstacle::{Excess, NoServiceToCopy, Obstacle, Place, Replacement, RewriteFlaw};

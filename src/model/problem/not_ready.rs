@@ -7,7 +7,7 @@ use super::denial::Denial;
 use super::mistake::Mistake;
 use super::obstacle::Obstacle;
 use super::reason::Reason;
-use crate::api::{Condition, Key, Kind, Port, ServicePort};
+use crate::api::{Key, Kind, Port, ReportedCondition, ServicePort};
 use crate::model::{Location, Mount};
 use crate::policy::Field;
 use crate::values::Host;
@@ -93,7 +93,7 @@ pub enum Problem {
     Refused {
         by: Answerer,
         object: String,
-        answer: Box<Condition>,
+        answer: Box<ReportedCondition>,
     },
     /// Another writer keeps undoing a write. `field` is empty if that creates or deletes the object.
     Fight {

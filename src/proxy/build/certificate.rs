@@ -2,7 +2,7 @@
 
 use super::Output;
 use crate::api::annotation::{CLUSTER_ISSUER, ISSUER, ISSUER_GROUP, ISSUER_KIND, TLS_ACME};
-use crate::api::cert_manager::{CertificateSpec, GROUP, IssuerRef};
+use crate::api::cert_manager::{CertificateIssuerRef, CertificateSpec, GROUP};
 use crate::api::{Kind, Labels, Spec};
 use crate::model::{Issuer, ValidSpec};
 use crate::resolve::Requester;
@@ -24,7 +24,7 @@ pub fn add(out: &mut Output) {
     let same_issuer = existing
         .map(|spec| &spec.issuer_ref)
         .filter(|issuer| issuer.in_full() == [name, kind, group]);
-    let issuer = || IssuerRef {
+    let issuer = || CertificateIssuerRef {
         name: name.clone(),
         kind: Some(kind.clone()),
         group: Some(group.clone()),

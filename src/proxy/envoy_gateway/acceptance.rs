@@ -3,14 +3,14 @@
 use super::kinds::AttachedSpec;
 use super::refusal::Refusal;
 use super::{Field, Kind};
-use crate::api::{Condition, Key};
+use crate::api::{Key, ReportedCondition};
 use crate::model::acceptance::verdict_on_policy;
 use crate::model::{Answerer, Cause, Problem, Reason};
 use crate::proxy::Object;
-use crate::served::Step;
+use crate::served::Check;
 
 /// The guards that a policy puts on an HTTPRoute, on every one of the route's parents.
-pub fn guarding_steps(policy: &Object, route: &Object) -> Vec<Step> {
+pub fn guarding_steps(policy: &Object, route: &Object) -> Vec<Check> {
     let Some(spec) = AttachedSpec::of(policy) else {
         return Vec::new();
     };
@@ -31,7 +31,7 @@ pub fn guarding_steps(policy: &Object, route: &Object) -> Vec<Step> {
 /// Whether the Gateway itself answers 500 while it refuses the policy. It does when it cannot set a guard up, as while a
 /// Secret is missing or the login service has no pods, and it then recovers with no help from the operator. Its reason is
 /// the same as for a policy that it ignores, so only the message tells.
-fn fails_closed(refusal: &Condition) -> bool {
+fn fails_closed(refusal: &ReportedCondition) -> bool {
     refusal.reason.as_deref() == Some("Invalid")
         && ["BasicAuth: ", "ExtAuth: "]
             .iter()

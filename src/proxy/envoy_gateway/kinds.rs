@@ -5,9 +5,9 @@ use serde::Deserialize;
 use crate::api::foreign::foreign;
 use crate::api::gateway::{BackendRef, Cors, ParentRef, Reference};
 use crate::api::json::{items, text, to_json};
-use crate::api::{About, Feature, Key, Kind, Object, ProxyKind, Role, Spec};
+use crate::api::{Feature, Key, Kind, KindInfo, KindRole, Object, ProxyKind, Spec};
 use crate::policy::Field;
-use crate::served::{Step, listener};
+use crate::served::{Check, listener};
 
 pub const SECURITY_POLICY: Kind = Kind::OfProxy(&SECURITY);
 pub const TRAFFIC_POLICY: Kind = Kind::OfProxy(&TRAFFIC);
@@ -18,14 +18,14 @@ pub const GATEWAY_SECURITY_POLICY: Kind = Kind::OfProxy(&GATEWAYS_SECURITY);
 pub const GATEWAY_TRAFFIC_POLICY: Kind = Kind::OfProxy(&GATEWAYS_TRAFFIC);
 
 static SECURITY: ProxyKind = ProxyKind {
-    about: About {
+    about: KindInfo {
         name: "SecurityPolicy",
         plural: "securitypolicies",
         feature: Some(Feature::GATEWAY_API),
         needed_for: "guards and CORS on Envoy Gateway",
     },
     versions: &["gateway.envoyproxy.io/v1alpha1"],
-    role: Role::RoutePolicy,
+    role: KindRole::RoutePolicy,
     position: 0,
     namesake: None,
     // It came with 1.8. Without it, a route's policy replaces the Gateway's.
@@ -36,7 +36,7 @@ static SECURITY: ProxyKind = ProxyKind {
 };
 
 static TRAFFIC: ProxyKind = ProxyKind {
-    about: About {
+    about: KindInfo {
         name: "BackendTrafficPolicy",
         plural: "backendtrafficpolicies",
         needed_for: "limits on Envoy Gateway",
@@ -48,11 +48,11 @@ static TRAFFIC: ProxyKind = ProxyKind {
 };
 
 static GATEWAYS_SECURITY: ProxyKind = ProxyKind {
-    about: About {
+    about: KindInfo {
         needed_for: "forwardAuth on Envoy Gateway, and seeing a Gateway's own guards",
         ..SECURITY.about
     },
-    role: Role::GatewayPolicy,
+    role: KindRole::GatewayPolicy,
     namesake: Some(SECURITY_POLICY),
     newer_field: None,
     labels: |policy| {
@@ -65,7 +65,7 @@ static GATEWAYS_SECURITY: ProxyKind = ProxyKind {
 };
 
 static GATEWAYS_TRAFFIC: ProxyKind = ProxyKind {
-    about: About {
+    about: KindInfo {
         needed_for: "seeing a Gateway's own limits",
         ..TRAFFIC.about
     },
@@ -176,8 +176,8 @@ impl AttachedSpec {
     }
 
     /// `policy` is the object that has this spec.
-    pub fn steps(&self, policy: &Object) -> Vec<Step> {
-        let step = |field| Some(Step::of_field(field, self.setting(field)?, policy));
+    pub fn steps(&self, policy: &Object) -> Vec<Check> {
+        let step = |field| Some(Check::of_field(field, self.setting(field)?, policy));
         Field::ALL.into_iter().filter_map(step).collect()
     }
 

@@ -7,8 +7,8 @@ use crate::model::acceptance::verdict_on_policy;
 use crate::policy::Field::{AllowFrom, BasicAuth, Cors, ForwardAuth, MaxBodySize, RateLimit};
 use crate::served::guards::InForce;
 use crate::served::{
-    End, Entry, Journey, Lookup, Meaning, Part, Reader, Request, Surroundings, http_route,
-    listener, path,
+    End, Entry, Journey, Lookup, ParsedObject, Reader, Request, RequestPart, Surroundings,
+    http_route, listener, path,
 };
 
 /// What Envoy itself does, under any control plane.
@@ -61,13 +61,13 @@ fn read(entry: &mut Entry) {
         .conditions
         .iter()
         .map(|condition| match condition.part {
-            Part::Method | Part::Header(_) => 100,
-            Part::Query(_) => 1,
+            RequestPart::Method | RequestPart::Header(_) => 100,
+            RequestPart::Query(_) => 1,
         });
     entry.rank[2] = weights.sum();
 }
 
-fn guards_beside(route: &Meaning, around: &dyn Surroundings, in_force: &mut InForce) {
+fn guards_beside(route: &ParsedObject, around: &dyn Surroundings, in_force: &mut InForce) {
     for (_, name) in route
         .record
         .attached

@@ -5,8 +5,8 @@ use super::refusal::{Caveat, Refusal};
 use super::{DOMAIN, PROFILE, redirect};
 use crate::api::{Labels, Object};
 use crate::cluster::Claim;
-use crate::model::{Obstacle, Problem, Reason, Report, Shared, ValidSpec};
-use crate::policy::Guards;
+use crate::model::{Obstacle, Problem, Reason, Report, SharedObject, ValidSpec};
+use crate::policy::Guarding;
 use crate::proxy::input::SharedHosts;
 use crate::proxy::{Draft, Input};
 use crate::resolve::{OnClass, Requester, Resolved, election};
@@ -73,7 +73,7 @@ pub fn share_hosts(on_class: &OnClass, resolved: &Resolved, report: &mut Report)
     let rank = rank(resolved);
     let other = |claim: &Claim| view.others(claim).next().map(|(_, key)| key);
     for host in spec.hosts() {
-        let master = Shared::Host(class.clone(), host.as_str().into());
+        let master = SharedObject::Host(class.clone(), host.as_str().into());
         let holds = Claim::Holds(master.clone());
         let sole_user = other(&Claim::Marked(has_host(class, host)));
         // A host that has a master stays shared: going back takes two writes, and between them nothing is served.
@@ -193,7 +193,7 @@ fn is_for_master(key: &str) -> bool {
 fn guard_for_master(annotations: &Labels) -> Option<&String> {
     let mut all = annotations.iter();
     let (key, _) = all.find(|(key, value)| {
-        is_for_master(key) && guards::on_proxy(&PROFILE, key, value) != Guards::No
+        is_for_master(key) && guards::on_proxy(&PROFILE, key, value) != Guarding::No
     })?;
     Some(key)
 }

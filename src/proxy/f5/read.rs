@@ -6,7 +6,9 @@ use super::masters::{Role, has_host};
 use crate::api::{Object, PathType};
 use crate::model::Support;
 use crate::proxy::nginx::read::refuse_climbing;
-use crate::served::{Entry, Journey, Mark, Meaning, Reader, Request, Surroundings, Test, path};
+use crate::served::{
+    Entry, Journey, Mark, ParsedObject, PathTest, Reader, Request, Surroundings, path,
+};
 
 pub static READER: Reader = Reader {
     has_deep_wildcards: true,
@@ -25,7 +27,7 @@ pub static READER: Reader = Reader {
 
 fn read(entry: &mut Entry) {
     if entry.path_type != Some(PathType::Exact) {
-        entry.test = Test::Text(entry.path.clone());
+        entry.test = PathTest::Text(entry.path.clone());
     }
 }
 
@@ -77,7 +79,7 @@ fn pass(entry: &Entry, request: &Request, journey: &mut Journey, _: &dyn Surroun
     journey.path = request.path.clone();
 }
 
-fn needs(ingress: &Meaning) -> Vec<Support> {
+fn needs(ingress: &ParsedObject) -> Vec<Support> {
     if Role::of(ingress.object) != Role::Minion {
         return Vec::new();
     }
@@ -88,7 +90,7 @@ fn needs(ingress: &Meaning) -> Vec<Support> {
         .collect()
 }
 
-fn marks(ingress: &Meaning) -> Vec<Mark> {
+fn marks(ingress: &ParsedObject) -> Vec<Mark> {
     if Role::of(ingress.object) == Role::Minion || ingress.record.mounts.is_empty() {
         return Vec::new();
     }

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::Destination;
 use crate::api::{Kind, Object};
 use crate::model::{Obstacle, WantedObject};
-use crate::policy::Guards;
+use crate::policy::Guarding;
 use crate::proxy::profiles;
 use crate::resolve::Resolved;
-use crate::served::{Filter, Meaning};
+use crate::served::{Filter, ParsedObject};
 
 /// An annotation's key and value, and for a list of filters those in it that were added by hand.
 type Added = (String, String, Vec<Filter>);
@@ -22,10 +22,10 @@ impl Destination<'_> {
         if self.has_guard(&spec.annotations, &filters.listed) {
             return Ok(());
         }
-        let guard_on = |old: &Meaning| {
+        let guard_on = |old: &ParsedObject| {
             let mut added = self.added_by_hand(old);
             added
-                .find(|(key, value, list)| self.reads(key, value, list) > Some(Guards::No))
+                .find(|(key, value, list)| self.reads(key, value, list) > Some(Guarding::No))
                 .map(|(key, ..)| key)
         };
         let guarded: Vec<_> = self
@@ -40,7 +40,7 @@ impl Destination<'_> {
             let is_leaving = wanted.iter().all(|new| new.object.key != old.object.key);
             let takes_over = |new: &&WantedObject| {
                 let was = Object::find(own, Kind::Ingress, new.object.key.name())
-                    .map(|it| Meaning::of(it, profiles()));
+                    .map(|it| ParsedObject::of(it, profiles()));
                 let gains = |mount| {
                     was.as_ref()
                         .is_none_or(|was| !was.record.mounts.contains(mount))
@@ -66,20 +66,20 @@ impl Destination<'_> {
     }
 
     /// Refuses a move to a proxy that does not read them.
-    pub(super) fn check_move(&self, old: &Meaning) -> Result<(), Obstacle> {
+    pub(super) fn check_move(&self, old: &ParsedObject) -> Result<(), Obstacle> {
         let added: Vec<_> = self.added_by_hand(old).collect();
         let guards_here =
             |(key, value, list): &Added| self.reads(key, value, list).unwrap_or_default();
         let is_lost = |it: &&Added| {
-            guards_here(it) == Guards::No
+            guards_here(it) == Guarding::No
                 && self
                     .foreign(&it.0, &it.1, &it.2)
-                    .is_some_and(|it| it.guards != Guards::No)
+                    .is_some_and(|it| it.guards != Guarding::No)
         };
         match added
             .iter()
             .find(is_lost)
-            .filter(|_| !added.iter().any(|it| guards_here(it) == Guards::Yes))
+            .filter(|_| !added.iter().any(|it| guards_here(it) == Guarding::Yes))
         {
             Some((key, ..)) => Err(Obstacle::GuardByHandLost {
                 key: key.clone(),
@@ -91,7 +91,7 @@ impl Destination<'_> {
         }
     }
 
-    fn added_by_hand(&self, old: &Meaning) -> impl Iterator<Item = Added> + use<> {
+    fn added_by_hand(&self, old: &ParsedObject) -> impl Iterator<Item = Added> + use<> {
         let mut added = old.record.added_by_hand(old.object);
         let list = self
             .resolved

@@ -6,9 +6,9 @@ mod by_hand;
 use super::{policy, profiles, unknown};
 use crate::api::{Kind, Labels};
 use crate::model::{Obstacle, Place, Replacement, Report, Warning};
-use crate::policy::{Field, Guards};
+use crate::policy::{Field, Guarding};
 use crate::resolve::{Class, Resolved};
-use crate::served::{self, Filter, FilterEffect, Meaning, Profile, Purpose};
+use crate::served::{self, Filter, FilterEffect, ParsedObject, Profile, Purpose};
 
 /// Each is an Event.
 const MAX_WARNINGS: usize = 20;
@@ -26,7 +26,7 @@ pub struct Destination<'a> {
 /// An annotation, as the proxy that it is for reads it.
 struct Foreign {
     title: &'static str,
-    guards: Guards,
+    guards: Guarding,
     /// The field of the spec that does the same.
     field: Option<&'static str>,
 }
@@ -66,7 +66,8 @@ impl<'a> Destination<'a> {
             else {
                 continue;
             };
-            if guards != Guards::No && here.is_none_or(|here| here == Guards::No) && !has_guard {
+            if guards != Guarding::No && here.is_none_or(|here| here == Guarding::No) && !has_guard
+            {
                 return Err(Obstacle::GuardLost {
                     key: key.clone(),
                     proxy: title,
@@ -75,7 +76,7 @@ impl<'a> Destination<'a> {
                 });
             }
             match (here, field) {
-                (Some(_), _) if guards != Guards::No && self.is_a_guess(key) => {
+                (Some(_), _) if guards != Guarding::No && self.is_a_guess(key) => {
                     warnings.push(Warning::GuardOnlyIfServedBy {
                         key: key.to_string(),
                         place: place.clone(),
@@ -114,19 +115,19 @@ impl<'a> Destination<'a> {
         Ok(())
     }
 
-    fn routes(&self) -> impl Iterator<Item = Meaning<'_>> {
+    fn routes(&self) -> impl Iterator<Item = ParsedObject<'_>> {
         let routes = self
             .resolved
             .own
             .iter()
             .filter(|object| object.kind.is_route());
         routes
-            .map(|object| Meaning::of(object, profiles()))
-            .filter(|meaning| !meaning.record.temporary)
+            .map(|object| ParsedObject::of(object, profiles()))
+            .filter(|parsed| !parsed.record.temporary)
     }
 
     /// Whether the routes are moving here from where `old` serves them.
-    fn is_left(&self, old: &Meaning) -> bool {
+    fn is_left(&self, old: &ParsedObject) -> bool {
         match (self.class, old.object.kind) {
             (None, kind) => kind == Kind::Ingress,
             (Some(class), Kind::Ingress) => {
@@ -145,11 +146,11 @@ impl<'a> Destination<'a> {
             || policy::guards_every_route(self.resolved)
             || annotations
                 .iter()
-                .any(|(key, value)| self.reads(key, value, list) == Some(Guards::Yes))
+                .any(|(key, value)| self.reads(key, value, list) == Some(Guarding::Yes))
     }
 
     /// `None` if the annotation does nothing here.
-    fn reads(&self, key: &str, value: &str, list: &[Filter]) -> Option<Guards> {
+    fn reads(&self, key: &str, value: &str, list: &[Filter]) -> Option<Guarding> {
         let Some(class) = self.class.filter(|_| self.proxy.name == Profile::UNKNOWN) else {
             return self
                 .proxy
@@ -198,8 +199,9 @@ impl<'a> Destination<'a> {
             let (title, guards) = (unknown::title_of(key), unknown::guards(key, value));
             // Under any other domain, a word such as "auth" is most likely about something else.
             let may_be_a_proxys = self.class.is_none() || self.left.iter().any(Option::is_none);
-            let title = title
-                .or_else(|| (guards != Guards::No && may_be_a_proxys).then_some("another proxy"))?;
+            let title = title.or_else(|| {
+                (guards != Guarding::No && may_be_a_proxys).then_some("another proxy")
+            })?;
             self.proxy.purpose_of(key).is_none().then_some(Foreign {
                 title,
                 guards,
@@ -228,6 +230,6 @@ impl<'a> Destination<'a> {
     }
 }
 
-fn guards(purpose: Purpose, value: &str, list: &[Filter]) -> Guards {
+fn guards(purpose: Purpose, value: &str, list: &[Filter]) -> Guarding {
     served::guards::with_purpose(purpose, value, FilterEffect::of_all(list).guards())
 }

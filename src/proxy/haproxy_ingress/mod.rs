@@ -13,7 +13,7 @@ use super::{Draft, Input, Proxy};
 use crate::api::PathType;
 use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw};
 use crate::policy::Field;
-use crate::served::{Features, Keys, Matching, Profile, Purpose, Threat};
+use crate::served::{Features, Keys, Matching, Profile, Purpose, RespellTrigger};
 
 /// 0.12 reads only the second.
 const DOMAINS: &[&str] = &["haproxy-ingress.github.io", "ingress.kubernetes.io"];
@@ -91,7 +91,7 @@ static PROFILE: Profile = Profile {
     },
     matching: Matching {
         exact_ties_with_prefix: true,
-        threats: Threat::for_untyped,
+        respell_triggers: RespellTrigger::for_untyped,
         ..Matching::USUAL
     },
     reader: &read::READER,

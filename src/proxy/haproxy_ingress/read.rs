@@ -1,7 +1,7 @@
 //! What HAProxy Ingress does with the Ingresses.
 
 use crate::api::PathType;
-use crate::served::{Entry, Journey, Reader, Request, Surroundings, Test};
+use crate::served::{Entry, Journey, PathTest, Reader, Request, Surroundings};
 use crate::values::Host;
 
 pub static READER: Reader = Reader {
@@ -29,7 +29,7 @@ fn read(entry: &mut Entry) {
         length,
     ];
     if entry.path_type == Some(PathType::Prefix) && is_wildcard {
-        entry.test = Test::Text(entry.path.clone());
+        entry.test = PathTest::Text(entry.path.clone());
     }
 }
 

@@ -1,7 +1,7 @@
 //! What HAProxy Technologies' controller does with the Ingresses.
 
-use crate::policy::Guards;
-use crate::served::{Entry, Journey, Reader, Request, Step, Surroundings, guards, path};
+use crate::policy::Guarding;
+use crate::served::{Check, Entry, Journey, Reader, Request, Surroundings, guards, path};
 
 pub static READER: Reader = Reader {
     redirects_with_tls: true,
@@ -45,10 +45,10 @@ fn pass_snippet(entry: &Entry, journey: &mut Journey) {
         None => line == "http-request set-path %[var(txn.path)]" && !rules.is_empty(),
     };
     for line in snippet.lines().filter(|line| !is_repeat(line)) {
-        match guards::with_purpose(purpose, line, Guards::No) {
+        match guards::with_purpose(purpose, line, Guarding::No) {
             _ if purpose.rewrites(line) => journey.doubt_path(key),
-            Guards::No => {}
-            guards => journey.steps.push(Step::other(guards, line, key)),
+            Guarding::No => {}
+            guards => journey.steps.push(Check::other(guards, line, key)),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What Kong does with the HTTPRoutes.
 
-use crate::served::{Entry, Part, Reader, http_route};
+use crate::served::{Entry, Reader, RequestPart, http_route};
 
 pub static READER: Reader = Reader {
     oldest_wins: false,
@@ -15,9 +15,12 @@ fn read(entry: &mut Entry) {
     let headers = entry
         .conditions
         .iter()
-        .filter(|it| matches!(it.part, Part::Header(_)))
+        .filter(|it| matches!(it.part, RequestPart::Header(_)))
         .count() as i64;
-    let has_method = entry.conditions.iter().any(|it| it.part == Part::Method);
+    let has_method = entry
+        .conditions
+        .iter()
+        .any(|it| it.part == RequestPart::Method);
     let kinds = i64::from(headers > 0) + i64::from(has_method);
     entry.rank = [100 * kinds + headers, path_kind, length];
 }

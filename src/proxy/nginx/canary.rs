@@ -6,7 +6,7 @@ use crate::api::{IngressBackend, Key, Labels, Spec, annotation};
 use crate::cluster::Claim;
 use crate::model::{Location, Obstacle, Record, Variant, WantedObject, When};
 use crate::proxy::{Draft, Input};
-use crate::served::{Mark, Meaning, Purpose};
+use crate::served::{Mark, ParsedObject, Purpose};
 use crate::values::derived_name;
 
 /// A route leads straight to this Service, so a canary of any other route to it would take its requests too.
@@ -25,7 +25,7 @@ fn is_canary_at(at: &Location) -> Mark {
     }
 }
 
-pub fn marks(ingress: &Meaning) -> Vec<Mark> {
+pub fn marks(ingress: &ParsedObject) -> Vec<Mark> {
     let (object, annotations) = (ingress.object, &ingress.object.meta.annotations);
     let mut marks = Vec::new();
     if PROFILE.is_on(Purpose::TakesShare, annotations) {

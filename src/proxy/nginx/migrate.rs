@@ -7,8 +7,10 @@ use serde_json::{Value, json};
 use super::{DOMAIN, PROFILE};
 use crate::api::annotation;
 use crate::model::{Route, ValidSpec};
-use crate::policy::{BasicAuthSpec, CorsSpec, ForwardAuthSpec, Guards, PolicySpec, RateLimitSpec};
-use crate::proxy::migration::{Migration, Reading, Setting, Source};
+use crate::policy::{
+    BasicAuthSpec, CorsSpec, ForwardAuthSpec, Guarding, PolicySpec, RateLimitSpec,
+};
+use crate::proxy::migration::{AnnotationGroup, Migration, MigrationSource, SpecSetting};
 
 const CORS_METHODS: &str = "GET, PUT, POST, DELETE, PATCH, OPTIONS";
 const CORS_HEADERS: &str = "DNT,Keep-Alive,User-Agent,X-Requested-With,If-Modified-Since,Cache-Control,Content-Type,Range,Authorization";
@@ -16,7 +18,7 @@ const CORS_MAX_AGE: u64 = 1_728_000;
 const BURST_MULTIPLIER: u64 = 5;
 const TIMEOUT: u64 = 60;
 
-type Settings = Result<Vec<Setting>, String>;
+type Settings = Result<Vec<SpecSetting>, String>;
 type Reader = fn(&Notes) -> Settings;
 
 /// The names of annotations that belong together, and how to read them.
@@ -40,17 +42,19 @@ const GROUPS: [(&[&str], Reader); 14] = [
 
 struct Notes<'a>(&'a Migration<'a>);
 
-pub fn read(migration: &Migration) -> Vec<Reading> {
+pub fn read(migration: &Migration) -> Vec<AnnotationGroup> {
     let notes = Notes(migration);
     let mut readings = Vec::new();
     for (names, read) in GROUPS {
         let present = names.iter().filter(|name| notes.get(name).is_some());
-        let sources: Vec<_> = present.map(|name| Source::Annotation(key(name))).collect();
+        let sources: Vec<_> = present
+            .map(|name| MigrationSource::Annotation(key(name)))
+            .collect();
         // A redirect to HTTPS is its default, and no other proxy's.
         let has_default =
             names[0] == "ssl-redirect" && notes.is_leaving() && migration.spec.redirect().is_none();
         if !sources.is_empty() || has_default {
-            readings.push(Reading {
+            readings.push(AnnotationGroup {
                 sources,
                 settings: read(&notes),
             });
@@ -128,7 +132,7 @@ impl Notes<'_> {
             .spec
             .annotations
             .iter()
-            .filter(|(key, value)| guards::on_proxy(&PROFILE, key, value) != Guards::No);
+            .filter(|(key, value)| guards::on_proxy(&PROFILE, key, value) != Guarding::No);
         if self.get("satisfy") == Some("any") && guards.count() > 1 {
             return Err(
                 "with satisfy: any, one guard is enough, and in a policy all have to pass".into(),
@@ -145,7 +149,7 @@ fn allow_from(notes: &Notes) -> Settings {
         .or(notes.get("whitelist-source-range"));
     let is_refused = list.is_some_and(|list| list.split(',').any(|item| item.trim().is_empty()));
     let note = is_refused.then(|| {
-        Setting::Note(
+        SpecSetting::Note(
             "its stray comma made ingress-nginx refuse everyone, and those listed now get in"
                 .into(),
         )
@@ -291,7 +295,7 @@ fn forward_auth(notes: &Notes) -> Settings {
             .map(items)
             .filter(|headers| !headers.is_empty()),
     });
-    let note = notes.is_leaving().then(|| Setting::Note("only ingress-nginx sends the service X-Original-URL and X-Original-Method; check that it does not need them".into()));
+    let note = notes.is_leaving().then(|| SpecSetting::Note("only ingress-nginx sends the service X-Original-URL and X-Original-Method; check that it does not need them".into()));
     Ok([PolicySpec {
         forward_auth,
         ..PolicySpec::default()
@@ -340,7 +344,7 @@ fn timeout(notes: &Notes) -> Settings {
         Some(send) if send != seconds => Err(format!(
             "timeout is one time, and these are {seconds}s and {send}s"
         )),
-        _ => Ok(vec![Setting::Timeout { seconds }]),
+        _ => Ok(vec![SpecSetting::Timeout { seconds }]),
     }
 }
 
@@ -349,7 +353,7 @@ fn redirect_to_https(notes: &Notes) -> Settings {
         notes.0.spec.tls.is_some(),
         notes.is_true("force-ssl-redirect"),
     ) {
-        (true, is_forced) => Ok(vec![Setting::RedirectToHttps(
+        (true, is_forced) => Ok(vec![SpecSetting::RedirectToHttps(
             is_forced || !notes.is_false("ssl-redirect"),
         )]),
         (false, true) => {
@@ -368,8 +372,8 @@ fn redirect_from(notes: &Notes) -> Settings {
         _ if !spec.aliases.is_empty() => {
             Err("it redirects to each alias too, and redirectFrom only to domain".into())
         }
-        Some(bare) => Ok(vec![Setting::RedirectFrom(bare.into())]),
-        None => Ok(vec![Setting::RedirectFrom(format!("www.{domain}"))]),
+        Some(bare) => Ok(vec![SpecSetting::RedirectFrom(bare.into())]),
+        None => Ok(vec![SpecSetting::RedirectFrom(format!("www.{domain}"))]),
     }
 }
 

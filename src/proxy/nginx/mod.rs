@@ -17,13 +17,13 @@ use serde_json::Value;
 
 use self::refusal::{Origin, Refusal};
 use super::input::Paths;
-use super::migration::{Migration, Reading};
+use super::migration::{AnnotationGroup, Migration};
 use super::rewrite::{Rewrite, Turn};
 use super::{Draft, Input, Proxy, ValidSpec};
 use crate::api::{IngressPath, Kind, Labels, Object, PathType, Spec};
 use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw, WantedObject, escape};
 use crate::policy::Field;
-use crate::served::{Features, Keys, Matching, Profile, Purpose, Script, Threat};
+use crate::served::{Features, Keys, Matching, Profile, Purpose, RespellTrigger, Script};
 use crate::values::collapse;
 
 const DOMAIN: &str = "nginx.ingress.kubernetes.io";
@@ -212,7 +212,7 @@ static PROFILE: Profile = Profile {
         rewrites_affect_host: true,
         is_plain,
 
-        threats,
+        respell_triggers,
         ..Matching::USUAL
     },
     reader: &read::READER,
@@ -331,7 +331,7 @@ impl Proxy for Nginx {
         Some(migrate::as_variants(spec))
     }
 
-    fn migrate(&self, migration: &Migration) -> Vec<Reading> {
+    fn migrate(&self, migration: &Migration) -> Vec<AnnotationGroup> {
         migrate::read(migration)
     }
 }
@@ -509,9 +509,10 @@ fn hides(above: &str, path: &str) -> bool {
 }
 
 /// What would make [`regexes`] or [`bypass_needs_regexes`] choose otherwise.
-fn threats(path: &IngressPath, mount: &Mount) -> Vec<Threat> {
+fn respell_triggers(path: &IngressPath, mount: &Mount) -> Vec<RespellTrigger> {
     let text = path.text();
-    let twin = matches!(mount, Mount::Exact(_)).then(|| Threat::Prefix(mount.path().into()));
+    let twin =
+        matches!(mount, Mount::Exact(_)).then(|| RespellTrigger::Prefix(mount.path().into()));
     if text.contains('(') {
         twin.filter(|_| text.ends_with("$(.*)") && !text.ends_with("$$(.*)"))
             .into_iter()
@@ -519,11 +520,13 @@ fn threats(path: &IngressPath, mount: &Mount) -> Vec<Threat> {
     } else if path.is_untyped() {
         let hiding = mount.ancestors().filter(|above| hides(above, mount.path()));
         hiding
-            .map(|above| Threat::RewrittenPrefix(above.into()))
-            .chain([Threat::AnyRegex])
+            .map(|above| RespellTrigger::RewrittenPrefix(above.into()))
+            .chain([RespellTrigger::AnyRegex])
             .collect()
     } else {
-        twin.into_iter().chain([Threat::AnyRewrite]).collect()
+        twin.into_iter()
+            .chain([RespellTrigger::AnyRewrite])
+            .collect()
     }
 }
 

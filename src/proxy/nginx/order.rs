@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::threats;
+use super::respell_triggers;
 use crate::api::{Id, IngressBackend, Kind, Object};
 use crate::model::{Location, Mount};
-use crate::served::{Edit, FirstSteps, Meaning, Threat};
+use crate::served::{Edit, FirstSteps, ParsedObject, RespellTrigger};
 
 pub fn first_steps(edit: &Edit) -> FirstSteps {
     let mut write = BTreeSet::new();
@@ -22,7 +22,7 @@ pub fn first_steps(edit: &Edit) -> FirstSteps {
 }
 
 /// Whether it would match more than it should if any route on its host were rewritten.
-fn has_plain_path(ingress: &Meaning) -> bool {
+fn has_plain_path(ingress: &ParsedObject) -> bool {
     let mut rules = ingress
         .object
         .ingress()
@@ -35,9 +35,11 @@ fn has_plain_path(ingress: &Meaning) -> bool {
         return false;
     };
     match Vec::from_iter(rule.paths.iter().filter(|path| !path.is_acme_challenge()))[..] {
-        [path] if !mount.is_root() && ingress.record.follows.is_none() => threats(path, mount)
-            .iter()
-            .any(|threat| matches!(threat, Threat::AnyRewrite)),
+        [path] if !mount.is_root() && ingress.record.follows.is_none() => {
+            respell_triggers(path, mount)
+                .iter()
+                .any(|trigger| matches!(trigger, RespellTrigger::AnyRewrite))
+        }
         _ => false,
     }
 }
@@ -46,7 +48,7 @@ fn has_plain_path(ingress: &Meaning) -> bool {
 /// So it has to go before its path comes to lead to a Service that other routes may have too, such as the gateway's. One
 /// whose function becomes the route's own can stay.
 fn canaries_in_the_way(edit: &Edit) -> BTreeSet<Id> {
-    let is_canary = |ingress: &&Meaning| ingress.record.follows.is_some();
+    let is_canary = |ingress: &&ParsedObject| ingress.record.follows.is_some();
     let deleted = edit
         .deleted
         .iter()

@@ -7,7 +7,8 @@ use crate::api::{Object, PathType, annotation};
 use crate::policy::Field::{AllowFrom, BasicAuth, Cors, ForwardAuth, MaxBodySize, RateLimit};
 use crate::proxy::traefik::read::rule_length;
 use crate::served::{
-    End, Entry, Journey, Part, Purpose, Reader, Request, RequestCondition, Share, Test, path,
+    End, Entry, Journey, PathTest, Purpose, Reader, Request, RequestCondition, RequestPart, Share,
+    path,
 };
 
 pub static READER: Reader = Reader {
@@ -88,24 +89,24 @@ fn makes_regexes(ingress: &Object) -> bool {
 
 fn read(entry: &mut Entry, is_among_regexes: bool) {
     if is_among_regexes {
-        entry.test = Test::Regex(format!("(?i)^{}", entry.path));
+        entry.test = PathTest::Regex(format!("(?i)^{}", entry.path));
         entry.rank_by(entry.path.len() as i64);
     } else if entry.path_type.is_none() {
-        entry.test = Test::Segments(entry.path.clone());
+        entry.test = PathTest::Segments(entry.path.clone());
     }
 }
 
 fn read_on_traefik(entry: &mut Entry, is_among_regexes: bool) {
     let (path, bare) = (entry.path.as_str(), entry.path.trim_end_matches('/'));
     let (test, rule) = match entry.path_type {
-        Some(PathType::Exact) => (Test::Exact(path.into()), format!("Path({path:?})")),
+        Some(PathType::Exact) => (PathTest::Exact(path.into()), format!("Path({path:?})")),
         _ if is_among_regexes => (
-            Test::Regex(format!("(?i)^{path}")),
+            PathTest::Regex(format!("(?i)^{path}")),
             format!("PathRegexp((?i)^{path:?})"),
         ),
-        _ if bare.is_empty() => (Test::Text("/".into()), r#"PathPrefix("/")"#.into()),
+        _ if bare.is_empty() => (PathTest::Text("/".into()), r#"PathPrefix("/")"#.into()),
         _ => (
-            Test::Segments(bare.into()),
+            PathTest::Segments(bare.into()),
             format!("(Path({bare:?}) || PathPrefix({bare:?}/))"),
         ),
     };
@@ -121,7 +122,7 @@ fn combine(
     let mut canaries = Vec::new();
     for mut entry in std::mem::take(entries) {
         // An entry that is a regex by itself is no canary's.
-        if matches!(entry.test, Test::Regex(_)) || entry.is_default {
+        if matches!(entry.test, PathTest::Regex(_)) || entry.is_default {
             entries.push(entry);
             continue;
         }
@@ -171,7 +172,7 @@ fn attach(mut canary: Entry, routes: &mut [Arc<Entry>]) -> Option<Entry> {
     }
     main.shares.push(Share { weight, ..share });
 
-    let header = Part::Header(canary.annotation("canary-by-header")?.into());
+    let header = RequestPart::Header(canary.annotation("canary-by-header")?.into());
     let value = canary
         .annotation("canary-by-header-value")
         .unwrap_or("always");

@@ -13,7 +13,9 @@ use super::rewrite::{Rewrite, Turn};
 use super::{Draft, Input, Proxy};
 use crate::api::{Labels, PathType};
 use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw};
-use crate::served::{ExternalNames, Features, Keys, Matching, Profile, Purpose, Script, Threat};
+use crate::served::{
+    ExternalNames, Features, Keys, Matching, Profile, Purpose, RespellTrigger, Script,
+};
 
 const DOMAIN: &str = "zalando.org";
 const FILTER: &str = "zalando.org/skipper-filter";
@@ -105,7 +107,7 @@ static PROFILE: Profile = Profile {
         ..Features::USUAL
     },
     matching: Matching {
-        threats: Threat::for_untyped,
+        respell_triggers: RespellTrigger::for_untyped,
         serves_classless: true,
         ..Matching::USUAL
     },

@@ -1,7 +1,7 @@
 //! What Skipper does with the Ingresses.
 
-use crate::policy::{Field, Guards};
-use crate::served::{Entry, Journey, Reader, Request, Step, Surroundings, Test, guards, path};
+use crate::policy::{Field, Guarding};
+use crate::served::{Check, Entry, Journey, PathTest, Reader, Request, Surroundings, guards, path};
 
 pub static READER: Reader = Reader {
     prepare: path::decoded_with_slashes_and_cleaned,
@@ -16,7 +16,7 @@ pub static READER: Reader = Reader {
 fn read(entry: &mut Entry) {
     match entry.path_type {
         Some(_) => entry.rank[0] += 1,
-        None => entry.test = Test::Regex(format!("^{}", entry.path)),
+        None => entry.test = PathTest::Regex(format!("^{}", entry.path)),
     }
 }
 
@@ -43,11 +43,11 @@ fn pass(entry: &Entry, _: &Request, journey: &mut Journey, _: &dyn Surroundings)
             ("webhook", [url, ..]) => {
                 journey
                     .steps
-                    .push(Step::of_field(Field::ForwardAuth, url, key))
+                    .push(Check::of_field(Field::ForwardAuth, url, key))
             }
             _ => match guards::on_proxy(entry.profile, key, filter) {
-                Guards::No => {}
-                guards => journey.steps.push(Step::other(guards, filter, key)),
+                Guarding::No => {}
+                guards => journey.steps.push(Check::other(guards, filter, key)),
             },
         }
     }

@@ -7,7 +7,7 @@ use super::middleware::{KINDS, Link, MIDDLEWARE, MiddlewareSpec, PROVIDER};
 use super::refusal::{Refusal, Remedy};
 use crate::api::{Id, Key};
 use crate::model::{Problem, Reason, record};
-use crate::served::{Filter, FilterEffect, FilterSyntax, Sight, Surroundings};
+use crate::served::{Filter, FilterEffect, FilterSyntax, Surroundings, Visibility};
 use crate::values::{collapse, is_derived_from};
 
 /// The most that one name is followed to. Whatever is beyond that, or deeper in chains, counts as unseen.
@@ -34,14 +34,14 @@ pub struct Chain {
     /// In the order in which they run.
     pub found: Vec<Rc<Found>>,
     /// The name of each that was not found, and what is known of it.
-    pub hidden: Vec<(String, Sight)>,
+    pub hidden: Vec<(String, Visibility)>,
 }
 
 /// Follows chains, and reads each Middleware once.
 pub struct Walk<'a> {
     around: &'a dyn Surroundings,
     /// `None` where there is no such Middleware, and an error where it cannot be read.
-    seen: BTreeMap<Key, Option<Result<Rc<Found>, Sight>>>,
+    seen: BTreeMap<Key, Option<Result<Rc<Found>, Visibility>>>,
 }
 
 impl Found {
@@ -69,25 +69,25 @@ impl<'a> Walk<'a> {
     fn add(
         &mut self,
         name: &str,
-        found: Result<Rc<Found>, Sight>,
+        found: Result<Rc<Found>, Visibility>,
         within: &mut Vec<Key>,
         chain: &mut Chain,
     ) {
         let found = match found {
             Ok(found) if within.contains(&found.key) => {
-                return chain.hidden.push((name.into(), Sight::Missing));
+                return chain.hidden.push((name.into(), Visibility::Missing));
             }
             Ok(_) if within.len() > MAX_DEPTH => {
-                return chain.hidden.push((name.into(), Sight::Unseen));
+                return chain.hidden.push((name.into(), Visibility::Unseen));
             }
             Ok(found) => found,
-            Err(sight) => return chain.hidden.push((name.into(), sight)),
+            Err(visibility) => return chain.hidden.push((name.into(), visibility)),
         };
         chain.found.push(found.clone());
         within.push(found.key.clone());
         for link in found.spec.chain.iter().flat_map(|chain| &chain.middlewares) {
             if chain.found.len() + chain.hidden.len() > MAX_CHAINED {
-                chain.hidden.push((link.name.clone(), Sight::Unseen));
+                chain.hidden.push((link.name.clone(), Visibility::Unseen));
                 break;
             }
             let next = self.linked(link, found.key.namespace());
@@ -97,13 +97,13 @@ impl<'a> Walk<'a> {
     }
 
     /// `NAMESPACE-NAME` does not say where the namespace ends, so each dash that could be that place is tried.
-    fn named(&mut self, reference: &str) -> Result<Rc<Found>, Sight> {
+    fn named(&mut self, reference: &str) -> Result<Rc<Found>, Visibility> {
         let Some(both) = reference.strip_suffix(PROVIDER) else {
             // With no provider, it is looked for among the Ingress provider's own, and that has none.
             return Err(if reference.contains('@') {
-                Sight::Unseen
+                Visibility::Unseen
             } else {
-                Sight::Missing
+                Visibility::Missing
             });
         };
         let mut keys = Vec::new();
@@ -130,27 +130,27 @@ impl<'a> Walk<'a> {
         let is_in_sight =
             |key: &&Key| self.can_see(key.namespace()) && !key.name().starts_with("fn-");
         Err(match keys.iter().filter(is_in_sight).count() {
-            0 => Sight::Unseen,
-            all if all == keys.len() => Sight::Missing,
-            _ => Sight::LikelyMissing,
+            0 => Visibility::Unseen,
+            all if all == keys.len() => Visibility::Missing,
+            _ => Visibility::LikelyMissing,
         })
     }
 
-    fn linked(&mut self, link: &Link, namespace: &str) -> Result<Rc<Found>, Sight> {
+    fn linked(&mut self, link: &Link, namespace: &str) -> Result<Rc<Found>, Visibility> {
         if link.name.contains('@') {
             return self.named(&link.name);
         }
         let namespace = link.namespace.as_deref().unwrap_or(namespace);
         let otherwise = if self.can_see(namespace) {
-            Sight::Missing
+            Visibility::Missing
         } else {
-            Sight::Unseen
+            Visibility::Unseen
         };
         self.at(&Key::new(namespace, &link.name))
             .unwrap_or(Err(otherwise))
     }
 
-    fn at(&mut self, key: &Key) -> Option<Result<Rc<Found>, Sight>> {
+    fn at(&mut self, key: &Key) -> Option<Result<Rc<Found>, Visibility>> {
         let around = self.around;
         let read = || {
             let object = KINDS
@@ -158,7 +158,7 @@ impl<'a> Walk<'a> {
                 .find_map(|kind| around.get(kind, key).found())?;
             // One of ours goes by its outline instead, which shows whether its guard has been removed.
             if object.unreadable.is_some() && record::owner_of(&object).is_none() {
-                return Some(Err(Sight::Unseen));
+                return Some(Err(Visibility::Unseen));
             }
             Some(Ok(Rc::new(Found {
                 spec: MiddlewareSpec::of(&object)?,
@@ -181,19 +181,19 @@ pub fn look_up(references: &[&str], around: &dyn Surroundings) -> Vec<FilterEffe
     let mut effects = Vec::new();
     for reference in references {
         let chain = walk.follow(reference);
-        let sight = chain
+        let visibility = chain
             .hidden
             .iter()
-            .map(|(_, sight)| *sight)
+            .map(|(_, visibility)| *visibility)
             .max()
             .unwrap_or_default();
         let mut effect = FilterEffect {
-            sight,
+            visibility,
             ..FilterEffect::default()
         };
         for found in chain.found {
             effect.add(&FilterEffect {
-                sight,
+                visibility,
                 steps: found.spec.steps(&found.describe()),
                 path_rules: found.spec.path_rules(),
             });
@@ -212,9 +212,9 @@ fn as_own(reference: &str, owner: &Key) -> Option<Id> {
 }
 
 fn why_missing(filter: &Filter) -> Problem {
-    let remedy = match filter.effect.sight {
-        Sight::Missing if filter.name.contains('@') => Remedy::Create,
-        Sight::Missing => Remedy::NameTheProvider,
+    let remedy = match filter.effect.visibility {
+        Visibility::Missing if filter.name.contains('@') => Remedy::Create,
+        Visibility::Missing => Remedy::NameTheProvider,
         _ => Remedy::CreateOrWatch,
     };
     Problem::of_proxy(

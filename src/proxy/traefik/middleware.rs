@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use crate::api::foreign::foreign;
 use crate::api::json::to_json;
-use crate::api::{About, Feature, Key, Kind, Object, ProxyKind, Role, Spec};
+use crate::api::{Feature, Key, Kind, KindInfo, KindRole, Object, ProxyKind, Spec};
 use crate::model::PathRule;
-use crate::policy::{Field, Guards};
-use crate::served::Step;
+use crate::policy::{Field, Guarding};
+use crate::served::Check;
 use crate::values::collapse;
 
 /// What follows `NAMESPACE-NAME` in a reference to a Middleware object.
@@ -36,14 +36,14 @@ pub const FORMER_MIDDLEWARE: Kind = Kind::OfProxy(&FORMER);
 pub const KINDS: [Kind; 2] = [MIDDLEWARE, FORMER_MIDDLEWARE];
 
 static CURRENT: ProxyKind = ProxyKind {
-    about: About {
+    about: KindInfo {
         name: "Middleware",
         plural: "middlewares",
         feature: Some(Feature("traefik")),
         needed_for: "rewrites and policy on Traefik 2 and 3",
     },
     versions: &["traefik.io/v1alpha1", "traefik.containo.us/v1alpha1"],
-    role: Role::Filter,
+    role: KindRole::Filter,
     position: 0,
     namesake: None,
     newer_field: None,
@@ -53,7 +53,7 @@ static CURRENT: ProxyKind = ProxyKind {
 };
 
 static FORMER: ProxyKind = ProxyKind {
-    about: About {
+    about: KindInfo {
         needed_for: "seeing users' traefik.containo.us Middlewares",
         ..CURRENT.about
     },
@@ -198,8 +198,8 @@ impl MiddlewareSpec {
     }
 
     /// The guards and limits that it stands for, apart from those that it chains. `source` is its object.
-    pub fn steps(&self, source: &str) -> Vec<Step> {
-        let step = |field| Some(Step::of_field(field, self.setting(field)?, source));
+    pub fn steps(&self, source: &str) -> Vec<Check> {
+        let step = |field| Some(Check::of_field(field, self.setting(field)?, source));
         let mut steps = Vec::from_iter(Field::ALL.into_iter().filter_map(step));
         for kind in self
             .other
@@ -207,11 +207,11 @@ impl MiddlewareSpec {
             .filter(|kind| !HARMLESS.contains(&kind.as_str()))
         {
             let guards = if kind == DIGEST_AUTH {
-                Guards::Yes
+                Guarding::Yes
             } else {
-                Guards::Maybe
+                Guarding::Maybe
             };
-            steps.push(Step::other(guards, kind, source));
+            steps.push(Check::other(guards, kind, source));
         }
         steps
     }

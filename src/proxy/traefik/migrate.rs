@@ -6,7 +6,7 @@ use super::PROFILE;
 use crate::api::json::to_json;
 use crate::api::{Key, Object, annotation};
 use crate::policy::{BasicAuthSpec, CorsSpec, ForwardAuthSpec, PolicySpec, RateLimitSpec};
-use crate::proxy::migration::{Migration, Reading, Setting, Source};
+use crate::proxy::migration::{AnnotationGroup, Migration, MigrationSource, SpecSetting};
 use crate::proxy::traefik::middleware::{self, Headers, MiddlewareSpec, RateLimit};
 use crate::served::Purpose;
 use crate::values::duration;
@@ -16,12 +16,12 @@ const MAX_LISTED: usize = 100;
 /// The most Middlewares that one item may stand for, through chains.
 const MAX_CHAINED: usize = 32;
 
-pub fn read(migration: &Migration) -> Vec<Reading> {
+pub fn read(migration: &Migration) -> Vec<AnnotationGroup> {
     let Some((key, list)) = PROFILE.find(Purpose::Filters, &migration.spec.annotations) else {
         return Vec::new();
     };
-    let read = |name: &str| Reading {
-        sources: vec![Source::Item {
+    let read = |name: &str| AnnotationGroup {
+        sources: vec![MigrationSource::Item {
             key: key.clone(),
             name: name.into(),
         }],
@@ -46,27 +46,27 @@ pub fn read(migration: &Migration) -> Vec<Reading> {
 /// The settings, unless they would work otherwise once the Middleware `later` runs before them.
 fn passed_by(
     later: &str,
-    mut settings: Vec<Setting>,
+    mut settings: Vec<SpecSetting>,
     migration: &Migration,
-) -> Result<Vec<Setting>, String> {
+) -> Result<Vec<SpecSetting>, String> {
     let has = |is_it: fn(&PolicySpec) -> bool| {
         settings
             .iter()
-            .any(|it| matches!(it, Setting::Policy(policy) if is_it(policy)))
+            .any(|it| matches!(it, SpecSetting::Policy(policy) if is_it(policy)))
     };
     let is_login = has(|policy| policy.basic_auth.is_some() || policy.forward_auth.is_some());
     let comes_before_logins = has(|policy| policy.cors.is_some() || policy.rate_limit.is_some())
         || settings
             .iter()
-            .any(|setting| matches!(setting, Setting::RedirectToHttps(_)));
+            .any(|setting| matches!(setting, SpecSetting::RedirectToHttps(_)));
     let seen = find(later, migration).and_then(MiddlewareSpec::of);
     let Some(spec) = seen.filter(|spec| spec.chain.is_none() && !spec.other.contains_key("plugin"))
     else {
         let is_said = settings
             .iter()
-            .any(|setting| matches!(setting, Setting::Note(_)));
+            .any(|setting| matches!(setting, SpecSetting::Note(_)));
         settings.extend((!is_said).then(|| {
-            Setting::Note(format!(
+            SpecSetting::Note(format!(
                 "{later} now runs before it; check that this does no harm"
             ))
         }));
@@ -96,7 +96,7 @@ fn passed_by(
 }
 
 /// A chain is carried over whole, or not at all.
-fn with_chained(name: &str, migration: &Migration) -> Result<Vec<Setting>, String> {
+fn with_chained(name: &str, migration: &Migration) -> Result<Vec<SpecSetting>, String> {
     let (mut names, mut settings) = (vec![name.to_owned()], Vec::new());
     for _ in 0..MAX_CHAINED {
         let Some(name) = names.pop() else {
@@ -138,7 +138,7 @@ fn setting(
     object: &Object,
     spec: &MiddlewareSpec,
     migration: &Migration,
-) -> Result<Setting, String> {
+) -> Result<SpecSetting, String> {
     let json = to_json(spec);
     let kinds: Vec<_> = json.as_object().into_iter().flat_map(Map::keys).collect();
     let [kind] = kinds[..] else {
@@ -205,7 +205,7 @@ fn setting(
             .tls
             .as_ref()
             .ok_or("tls.redirect needs tls.enabled")?;
-        return Ok(Setting::RedirectToHttps(true));
+        return Ok(SpecSetting::RedirectToHttps(true));
     } else {
         return Err(format!("no field does what a {kind} Middleware does"));
     }

@@ -12,7 +12,7 @@ mod refusal;
 use self::priority::Priorities;
 use self::refusal::{Caveat, Refusal};
 use super::input::{ENCODED_TWICE, Paths};
-use super::migration::{Migration, Reading};
+use super::migration::{AnnotationGroup, Migration};
 use super::rewrite::Rewrite;
 use super::{Draft, Input, Proxy, traefik1};
 use crate::api::json::to_json;
@@ -25,7 +25,7 @@ use crate::proxy::traefik::middleware::{
 };
 use crate::resolve::Resolved;
 use crate::served::{
-    ExternalNames, Features, FilterEffect, Keys, Matching, Profile, Purpose, Sight,
+    ExternalNames, Features, FilterEffect, Keys, Matching, Profile, Purpose, Visibility,
 };
 
 pub const DOMAIN: &str = "traefik.ingress.kubernetes.io";
@@ -143,7 +143,7 @@ impl Proxy for Traefik {
             .iter()
             .map(|middleware| middleware.name.clone())
             .collect();
-        let place = if effect.sight == Sight::Seen && effect.path_rules.is_empty() {
+        let place = if effect.visibility == Visibility::Seen && effect.path_rules.is_empty() {
             list.len()
         } else {
             0
@@ -169,7 +169,7 @@ impl Proxy for Traefik {
                 }
                 for unseen in theirs
                     .iter()
-                    .filter(|middleware| middleware.effect.sight == Sight::Unseen)
+                    .filter(|middleware| middleware.effect.visibility == Visibility::Unseen)
                 {
                     draft.warnings.push(
                         Caveat::MiddlewareUnseen {
@@ -260,7 +260,7 @@ impl Proxy for Traefik {
         Ok(())
     }
 
-    fn migrate(&self, migration: &Migration) -> Vec<Reading> {
+    fn migrate(&self, migration: &Migration) -> Vec<AnnotationGroup> {
         migrate::read(migration)
     }
 }

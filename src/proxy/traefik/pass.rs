@@ -2,7 +2,7 @@
 
 use super::chain::Walk;
 use super::middleware::MiddlewareSpec;
-use crate::served::{End, Entry, Journey, Request, Sight, Surroundings, path};
+use crate::served::{End, Entry, Journey, Request, Surroundings, Visibility, path};
 
 /// Traefik drops a router if one of its Middlewares is missing.
 pub fn check(entry: &mut Entry, names: &[String], walk: &mut Walk) {
@@ -11,7 +11,7 @@ pub fn check(entry: &mut Entry, names: &[String], walk: &mut Walk) {
             .follow(name)
             .hidden
             .iter()
-            .find(|(_, sight)| *sight >= Sight::LikelyMissing)
+            .find(|(_, visibility)| *visibility >= Visibility::LikelyMissing)
         {
             return entry.leave_out(format!(
                 "Traefik ignores it, because the Middleware {name} does not exist, or chains itself"

@@ -8,7 +8,7 @@ use super::pass;
 use crate::api::{Object, PathType, annotation};
 use crate::served::guards::InForce;
 use crate::served::{
-    End, Entry, Journey, Meaning, Purpose, Reader, Request, Surroundings, Test, path,
+    End, Entry, Journey, ParsedObject, PathTest, Purpose, Reader, Request, Surroundings, path,
 };
 use crate::values::Host;
 
@@ -54,7 +54,7 @@ fn read(entry: &mut Entry) {
 }
 
 /// Before version 3, `Path` and `PathPrefix` take templates such as `/a{rest:$|/.*}`.
-pub fn test(matcher: &str, path: &str) -> Test {
+pub fn test(matcher: &str, path: &str) -> PathTest {
     let template = path
         .strip_suffix('}')
         .and_then(|path| path.split_once('{'))
@@ -65,11 +65,11 @@ pub fn test(matcher: &str, path: &str) -> Test {
     ) {
         (Some((start, regex)), _) => {
             let end = if matcher == "Path" { "$" } else { "" };
-            Test::Regex(format!("^{}(?:{regex}){end}", regex_lite::escape(start)))
+            PathTest::Regex(format!("^{}(?:{regex}){end}", regex_lite::escape(start)))
         }
-        (None, "Path") => Test::Exact(path.into()),
-        (None, "PathRegexp") => Test::Regex(path.into()),
-        (None, _) => Test::Text(path.into()),
+        (None, "Path") => PathTest::Exact(path.into()),
+        (None, "PathRegexp") => PathTest::Regex(path.into()),
+        (None, _) => PathTest::Text(path.into()),
     }
 }
 
@@ -125,7 +125,7 @@ fn only_scheme(entry: &Entry) -> Option<&'static str> {
     }
 }
 
-fn guards_beside(route: &Meaning, around: &dyn Surroundings, in_force: &mut InForce) {
+fn guards_beside(route: &ParsedObject, around: &dyn Surroundings, in_force: &mut InForce) {
     /// The user's list, and the operator's own.
     const MOST: usize = 200;
     if let Some((_, list)) = super::PROFILE.find(Purpose::Filters, &route.object.meta.annotations) {

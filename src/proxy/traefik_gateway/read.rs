@@ -9,7 +9,8 @@ use crate::proxy::traefik::middleware::reference_to;
 use crate::proxy::traefik::pass;
 use crate::served::guards::InForce;
 use crate::served::{
-    Entry, Journey, Meaning, Part, Reader, Request, Surroundings, Test, http_route, path,
+    Entry, Journey, ParsedObject, PathTest, Reader, Request, RequestPart, Surroundings, http_route,
+    path,
 };
 
 pub static READER: Reader = Reader {
@@ -24,7 +25,7 @@ pub static READER: Reader = Reader {
 
 fn read(entry: &mut Entry) {
     if entry.path_type.is_none() {
-        entry.test = Test::Regex(entry.path.clone());
+        entry.test = PathTest::Regex(entry.path.clone());
     }
     entry.rank_by(priority(entry));
 }
@@ -42,9 +43,9 @@ fn priority(entry: &Entry) -> i64 {
         .conditions
         .iter()
         .map(|condition| match condition.part {
-            Part::Method => 1000,
-            Part::Header(_) => 100,
-            Part::Query(_) => 10,
+            RequestPart::Method => 1000,
+            RequestPart::Header(_) => 100,
+            RequestPart::Query(_) => 10,
         });
     let host = spec
         .hostnames
@@ -81,7 +82,7 @@ fn check(entries: &mut [Arc<Entry>], _: &[Arc<Object>], around: &dyn Surrounding
 }
 
 /// The routes in one HTTPRoute of ours have one policy.
-fn guards_beside(route: &Meaning, around: &dyn Surroundings, in_force: &mut InForce) {
+fn guards_beside(route: &ParsedObject, around: &dyn Surroundings, in_force: &mut InForce) {
     let rules = route
         .object
         .http_route()

@@ -10,7 +10,7 @@ use super::rewrite::{Rewrite, Turn};
 use super::{Draft, Input, KNOWN, Proxy, reach};
 use crate::api::{Kind, Labels, Text};
 use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw};
-use crate::policy::Guards;
+use crate::policy::Guarding;
 use crate::resolve::Class;
 use crate::served::{Features, Profile};
 
@@ -167,12 +167,12 @@ pub fn title_of(key: &str) -> Option<&'static str> {
 }
 
 /// The same as [`guards`], for an annotation that is known to be for a controller with no folder of its own.
-pub fn guess_guard(key: &str, value: &str) -> Option<Guards> {
+pub fn guess_guard(key: &str, value: &str) -> Option<Guarding> {
     other(key).map(|_| guards(key, value))
 }
 
 /// Whether an annotation that no proxy declares decides who gets through.
-pub fn guards(key: &str, value: &str) -> Guards {
+pub fn guards(key: &str, value: &str) -> Guarding {
     /// Whole words that mean so under any domain.
     const WORDS: &str = "auth authentication authorization oauth jwt oidc mtls allowlist whitelist denylist blacklist blocklist cidrs waf wafv2";
     /// Parts of names that may mean so under a proxy's domain. Snippets and plugins can do anything.
@@ -182,20 +182,20 @@ pub fn guards(key: &str, value: &str) -> Guards {
         || name.contains("cors")
         || name.contains("ssl-policy")
     {
-        Guards::No
+        Guarding::No
     } else if name
         .split(['-', '_', '.'])
         .any(|word| WORDS.split(' ').any(|known| known == word))
     {
         if other(key).is_some() {
-            Guards::Yes
+            Guarding::Yes
         } else {
-            Guards::Maybe
+            Guarding::Maybe
         }
     } else if other(key).is_some() && PARTS.split(' ').any(|part| name.contains(part)) {
-        Guards::Maybe
+        Guarding::Maybe
     } else {
-        Guards::No
+        Guarding::No
     }
 }
 

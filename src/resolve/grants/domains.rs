@@ -4,7 +4,7 @@
 use super::Asked;
 use super::verdict::{Verdict, own_grants, refuse_unless_mistaken};
 use crate::cluster::{Heading, View};
-use crate::model::{Denial, Domain, Grant, Kept, Mount, Warning};
+use crate::model::{Denial, Domain, Grant, Mount, ReservedEntry, Warning};
 use crate::values::Host;
 
 type Entry<'a> = (&'a Grant, &'a Domain);
@@ -32,8 +32,8 @@ fn place(host: &str, mount: &Mount) -> String {
     format!("{host}{}", mount.path().trim_end_matches('/'))
 }
 
-fn kept((grant, domain): Entry) -> Kept {
-    Kept {
+fn kept((grant, domain): Entry) -> ReservedEntry {
+    ReservedEntry {
         grant: grant.name.clone(),
         domain: domain.to_string(),
     }
@@ -44,7 +44,7 @@ fn decide(
     host: &str,
     mount: &Mount,
     view: &View,
-    denial: impl Fn(Option<Kept>) -> Denial,
+    denial: impl Fn(Option<ReservedEntry>) -> Denial,
 ) -> Verdict {
     let entries = deciding(host, mount, view);
     let Some(&first) = entries.first() else {

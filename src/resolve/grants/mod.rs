@@ -13,7 +13,7 @@ use std::cell::LazyCell;
 use crate::api::Kind;
 use crate::cluster::View;
 use crate::model::{Denial, Mount, Problem, Report, Use, ValidSpec, Warning};
-use crate::served::Meaning;
+use crate::served::ParsedObject;
 
 pub use revoked::revoked;
 pub use verdict::{Verdict, of_functions};
@@ -67,8 +67,8 @@ pub fn check(spec: &ValidSpec, view: &View, report: &mut Report) -> Result<(), P
         let own = view
             .own
             .iter()
-            .map(|object| Meaning::of(object, view.profiles()));
-        std::collections::BTreeSet::from_iter(own.flat_map(|meaning| revoked::asked_by(&meaning)))
+            .map(|object| ParsedObject::of(object, view.profiles()));
+        std::collections::BTreeSet::from_iter(own.flat_map(|parsed| revoked::asked_by(&parsed)))
     });
     let mut first_doubt = None;
     for (field, asked) in all {
@@ -98,7 +98,7 @@ pub fn has_whole_hosts(spec: &ValidSpec, view: &View) -> bool {
             Verdict::Unsure(_) => view
                 .own
                 .iter()
-                .any(|object| Meaning::of(object, view.profiles()).record.tls),
+                .any(|object| ParsedObject::of(object, view.profiles()).record.tls),
         },
     )
 }

@@ -5,7 +5,7 @@ use super::verdict::{self, Verdict};
 use crate::api::{Kind, Spec};
 use crate::cluster::View;
 use crate::model::{Revoked, Settings, Team};
-use crate::served::Meaning;
+use crate::served::ParsedObject;
 
 /// `is_granted` is whether the FunctionIngress's present spec is.
 pub fn revoked(is_granted: bool, settings: &Settings, view: &View) -> Vec<Revoked> {
@@ -13,15 +13,15 @@ pub fn revoked(is_granted: bool, settings: &Settings, view: &View) -> Vec<Revoke
         .into_iter()
         .flat_map(|_| &view.own)
         .filter(|it| !it.meta.terminating);
-    own.filter_map(|object| part_of(&Meaning::of(object, view.profiles()), is_granted, view))
+    own.filter_map(|object| part_of(&ParsedObject::of(object, view.profiles()), is_granted, view))
         .collect()
 }
 
-fn part_of(meaning: &Meaning, is_granted: bool, view: &View) -> Option<Revoked> {
-    let Meaning { object, record, .. } = meaning;
+fn part_of(parsed: &ParsedObject, is_granted: bool, view: &View) -> Option<Revoked> {
+    let ParsedObject { object, record, .. } = parsed;
     let is_refused = |asked: &Asked| matches!(verdict::of(asked, view), Verdict::Refused(_));
-    let served = meaning.object.host_names();
-    let (mut hosts, mut mounts) = (whole_hosts(meaning), Vec::new());
+    let served = parsed.object.host_names();
+    let (mut hosts, mut mounts) = (whole_hosts(parsed), Vec::new());
     hosts.retain(|host| is_refused(&Asked::WholeHost(host)));
 
     let is_all_refused = match &record.uses {
@@ -64,8 +64,8 @@ fn part_of(meaning: &Meaning, is_granted: bool, view: &View) -> Option<Revoked> 
 }
 
 /// The hosts that an object has a say over, such as which certificate they have.
-fn whole_hosts<'a>(meaning: &Meaning<'a>) -> Vec<&'a str> {
-    let Meaning { object, record, .. } = meaning;
+fn whole_hosts<'a>(parsed: &ParsedObject<'a>) -> Vec<&'a str> {
+    let ParsedObject { object, record, .. } = parsed;
     let mut hosts: Vec<_> = match &object.spec {
         Spec::Ingress(spec) => spec
             .tls
@@ -82,17 +82,17 @@ fn whole_hosts<'a>(meaning: &Meaning<'a>) -> Vec<&'a str> {
         _ => Vec::new(),
     };
     let has_say = record.redirects || record.uses.as_ref().is_some_and(|uses| uses.whole_hosts);
-    let served = meaning.object.host_names().into_iter().filter(|_| has_say);
+    let served = parsed.object.host_names().into_iter().filter(|_| has_say);
     hosts.drain(..).map(String::as_str).chain(served).collect()
 }
 
 /// All that an object has, unless it was written before grants applied.
-pub(super) fn asked_by<'a>(meaning: &Meaning<'a>) -> Vec<Asked<'a>> {
-    let Some(uses) = &meaning.record.uses else {
+pub(super) fn asked_by<'a>(parsed: &ParsedObject<'a>) -> Vec<Asked<'a>> {
+    let Some(uses) = &parsed.record.uses else {
         return Vec::new();
     };
     let mounts = |host| {
-        meaning
+        parsed
             .record
             .mounts
             .iter()
@@ -104,8 +104,8 @@ pub(super) fn asked_by<'a>(meaning: &Meaning<'a>) -> Vec<Asked<'a>> {
         .chain(uses.at.iter().map(|(_, used)| used))
         .cloned()
         .map(Asked::Use);
-    let hosts = whole_hosts(meaning).into_iter().map(Asked::WholeHost);
-    meaning
+    let hosts = whole_hosts(parsed).into_iter().map(Asked::WholeHost);
+    parsed
         .object
         .host_names()
         .into_iter()

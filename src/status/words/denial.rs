@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::model::{Denial, GrantMistake, Kept};
+use crate::model::{Denial, GrantMistake, ReservedEntry};
 
 impl fmt::Display for Denial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -99,14 +99,16 @@ impl fmt::Display for Denial {
     }
 }
 
-fn whose(place: &str, team: &str, kept: &Option<Kept>) -> String {
+fn whose(place: &str, team: &str, kept: &Option<ReservedEntry>) -> String {
     match kept {
-        Some(Kept { grant, domain }) => format!("DomainGrant {grant} keeps {domain} for others"),
+        Some(ReservedEntry { grant, domain }) => {
+            format!("DomainGrant {grant} keeps {domain} for others")
+        }
         None => format!("no DomainGrant gives {place} to the namespace {team}"),
     }
 }
 
-impl fmt::Display for Kept {
+impl fmt::Display for ReservedEntry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,

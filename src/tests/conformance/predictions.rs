@@ -9,7 +9,7 @@ use super::{RUNS, Run, applied, object};
 use crate::api::Object;
 use crate::policy::Field;
 use crate::proxy::profiles;
-use crate::served::{End, Entrance, Journey, Listed, Request, Step};
+use crate::served::{Check, End, Entrance, Journey, Listed, Request};
 
 /// What a model can say of a request.
 #[derive(Debug, PartialEq)]
@@ -144,7 +144,7 @@ fn follow(journey: &Journey, sent: &Sent, run: &Run) -> Vec<Prediction> {
 }
 
 /// What a step answers in the function's place, given the cases' one password and their login service.
-fn answer_of(step: &Step, sent: &Sent, client: IpAddr) -> Option<Prediction> {
+fn answer_of(step: &Check, sent: &Sent, client: IpAddr) -> Option<Prediction> {
     let header = |name: &str| sent.headers.get(name).map_or("", String::as_str);
     let has_client = |range: &str| range.parse::<IpNet>().unwrap().contains(&client);
     match step.field? {

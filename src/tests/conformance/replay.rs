@@ -6,14 +6,14 @@ use serde_json::{Value, json};
 
 use super::report::Line;
 use super::{RUNS, Run, applied, object};
-use crate::api::{Capabilities, Id, Key, Kind, Object, Port, Reported, Role, Status};
+use crate::api::{Capabilities, Id, Key, Kind, KindRole, Object, Port, Reported, Status};
 use crate::cluster::{Cluster, Namespaces};
-use crate::kube::{Restrictions, Served, encode};
+use crate::kube::{Restrictions, ServedApis, encode};
 use crate::model::{Settings, Support};
 use crate::pipeline::{self, in_memory};
 use crate::proxy;
 use crate::proxy::envoy_gateway::kinds::SECURITY_POLICY;
-use crate::served::Meaning;
+use crate::served::ParsedObject;
 
 struct Replay {
     cluster: Cluster,
@@ -60,7 +60,7 @@ impl Run {
     /// What the operator found in the cluster of this run.
     pub(super) fn capabilities(&self) -> Capabilities {
         let setting = &self.setting;
-        let mut served = Served::assumed(setting.minor);
+        let mut served = ServedApis::assumed(setting.minor);
         served.kinds.retain(|(kind, _)| {
             setting
                 .absent_kinds
@@ -126,7 +126,7 @@ impl Replay {
         for mut policy in self
             .written()
             .into_iter()
-            .filter(|object| object.kind.has_role(Role::RoutePolicy))
+            .filter(|object| object.kind.has_role(KindRole::RoutePolicy))
         {
             policy.status = match recorded.iter().find(|other| other.id() == policy.id()) {
                 Some(answered) => answered.status.clone(),
@@ -149,11 +149,11 @@ impl Replay {
     fn comparable(&self, objects: Vec<Object>) -> BTreeMap<Id, Value> {
         let mut needed = Vec::new();
         for object in &objects {
-            needed.extend(Meaning::of(object, proxy::profiles()).needs());
+            needed.extend(ParsedObject::of(object, proxy::profiles()).needs());
         }
         let mut all = BTreeMap::new();
         for mut object in objects {
-            let provided = Meaning::of(&object, proxy::profiles()).provides();
+            let provided = ParsedObject::of(&object, proxy::profiles()).provides();
             if let Some(support @ Support::Own(_)) = provided
                 && !needed.contains(&support)
             {

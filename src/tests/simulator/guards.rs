@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::served::Step;
+use crate::served::Check;
 
 /// Each kind of guard, and what tells one of that kind from another.
 pub type Guards = BTreeMap<&'static str, String>;
@@ -85,7 +85,7 @@ impl Policy {
 }
 
 /// Of two guards of one kind, the first counts. A login that a user's annotation asks for names no Secret, and is left out.
-pub fn in_force(steps: &[Step]) -> Guards {
+pub fn in_force(steps: &[Check]) -> Guards {
     let mut guards = Guards::new();
     for step in steps.iter().rev() {
         let setting = &step.setting;

@@ -5,7 +5,7 @@ use super::guards::{
 };
 use crate::api::{Kind, Object};
 use crate::proxy::profiles;
-use crate::served::{self, End, Entry, Journey, Listed, Served};
+use crate::served::{self, End, Entry, Journey, Listed, RoutingModel};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
@@ -104,7 +104,7 @@ impl Model {
             .copied()
             .filter(|object| is_served_at(object, entry_point));
         let profile = profiles().named(self.name).unwrap();
-        let served = Served::new(
+        let served = RoutingModel::new(
             routes.collect(),
             profile,
             profile.reader,
@@ -117,7 +117,7 @@ impl Model {
             .collect()
     }
 
-    fn answer(&self, served: &Served, request: &Request) -> Vec<Answer> {
+    fn answer(&self, served: &RoutingModel, request: &Request) -> Vec<Answer> {
         let request = served::Request {
             method: request.method.into(),
             headers: request.headers.clone(),

@@ -11,7 +11,7 @@ use super::gateway::Reluctance;
 use crate::api::{Key, Kind, Object, Status};
 use crate::kube::{Change, decode, versions};
 use crate::proxy::profiles;
-use crate::served::Meaning;
+use crate::served::ParsedObject;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Interruption {
@@ -32,12 +32,12 @@ pub struct LoggedWrite {
 
 impl fmt::Display for LoggedWrite {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let meaning = Meaning::of(&self.object, profiles());
+        let parsed = ParsedObject::of(&self.object, profiles());
         write!(f, "{}", self.description)?;
-        if meaning.record.temporary {
+        if parsed.record.temporary {
             write!(f, " (temporary)")?;
         }
-        for at in meaning.locations() {
+        for at in parsed.locations() {
             write!(f, " {}{}", at.host, at.mount)?;
         }
         Ok(())

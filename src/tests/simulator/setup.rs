@@ -2,7 +2,7 @@
 
 use super::models::{Answer, Model, Request};
 use crate::api::Object;
-use crate::kube::Served;
+use crate::kube::ServedApis;
 
 pub struct Setup {
     pub classes: Vec<(&'static str, &'static Model)>,
@@ -62,8 +62,8 @@ impl Setup {
         class.map(|(_, model)| *model).or(self.gateway).unwrap()
     }
 
-    pub fn served(&self) -> Served {
-        let mut served = Served::assumed(self.kubernetes);
+    pub fn served(&self) -> ServedApis {
+        let mut served = ServedApis::assumed(self.kubernetes);
         if self.has("traefik1") {
             served.kinds.retain(|(kind, _)| kind.name() != "Middleware");
         }

@@ -18,7 +18,7 @@ use super::world::World;
 use crate::api::{Kind, Object, annotation};
 use crate::model::{Location, Reason, Record};
 use crate::proxy::profiles;
-use crate::served::Meaning;
+use crate::served::ParsedObject;
 
 /// For each request, every answer that it may get.
 type Answers = Vec<Vec<Answer>>;
@@ -331,7 +331,7 @@ impl<'a> Trial<'a> {
         {
             return;
         }
-        let locations = |object| Meaning::of(object, profiles()).locations();
+        let locations = |object| ParsedObject::of(object, profiles()).locations();
         let left: BTreeSet<Location> = after.server.owned_by(&key).flat_map(locations).collect();
         let mounts = |object: &Object| Record::of(object).map(|record| record.mounts);
         for old in before.server.owned_by(&key) {

@@ -14,7 +14,7 @@ use crate::api::json::to_json;
 use crate::api::{Kind, Object};
 use crate::model::Reason;
 use crate::proxy::traefik::middleware::MiddlewareSpec;
-use crate::tests::sim::{key, yaml};
+use crate::tests::fake_cluster::{key, yaml};
 
 const LATENCY: Duration = Duration::from_millis(100);
 const SECOND: Duration = Duration::from_secs(1);

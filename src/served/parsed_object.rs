@@ -9,10 +9,10 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use super::{Profile, Profiles, Purpose};
 use crate::api::gateway::HttpRouteSpec;
 use crate::api::{Id, IngressPath, Key, Kind, Object, annotation};
-use crate::model::{Conditions, Location, Mount, Record, Shared, Support, Team, Use, record};
+use crate::model::{Conditions, Location, Mount, Record, SharedObject, Support, Team, Use, record};
 use crate::values::Host;
 
-pub struct Meaning<'a> {
+pub struct ParsedObject<'a> {
     pub object: &'a Object,
     pub record: Record,
     /// The proxy that an Ingress is written for, if it is a known one.
@@ -22,7 +22,7 @@ pub struct Meaning<'a> {
     annotations_hash: OnceCell<u64>,
 }
 
-impl<'a> Meaning<'a> {
+impl<'a> ParsedObject<'a> {
     pub fn of(object: &'a Object, profiles: Profiles) -> Self {
         let record = Record::of(object).unwrap_or_default();
         // The incumbent records no proxy, but its rewrite gives that away.
@@ -162,8 +162,8 @@ impl<'a> Meaning<'a> {
         Some(match self.object.kind {
             Kind::OfProxy(_) | Kind::Service => Support::Own(self.object.id()),
             Kind::ReferenceGrant => Support::ReferenceGrant(key.clone()),
-            Kind::Certificate => Support::Shared(Shared::Certificate(key.clone())),
-            Kind::ListenerSet => Support::Shared(Shared::ListenerSet(key.clone())),
+            Kind::Certificate => Support::Shared(SharedObject::Certificate(key.clone())),
+            Kind::ListenerSet => Support::Shared(SharedObject::ListenerSet(key.clone())),
             _ if self.record.host_rank.is_some() => self.holder_of(self.hosts().first()?),
             _ => return None,
         })
@@ -171,7 +171,10 @@ impl<'a> Meaning<'a> {
 
     /// The Ingress that has one of this one's hosts for all.
     pub fn holder_of(&self, host: &Host) -> Support {
-        Support::Shared(Shared::Host(self.class().into(), host.as_str().into()))
+        Support::Shared(SharedObject::Host(
+            self.class().into(),
+            host.as_str().into(),
+        ))
     }
 
     /// That includes shared objects that others hold.
@@ -253,7 +256,7 @@ impl<'a> Meaning<'a> {
         );
         for parent in &spec.parent_refs {
             if let (Kind::ListenerSet, key) = parent.target(namespace) {
-                needs.push(Support::Shared(Shared::ListenerSet(key)));
+                needs.push(Support::Shared(SharedObject::ListenerSet(key)));
             }
         }
     }

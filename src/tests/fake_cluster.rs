@@ -10,14 +10,16 @@ use serde_json::{Value, json};
 use super::simulator::models::{self, Answer, Request};
 use crate::api::json::{items, merge_patch, text, to_json};
 use crate::api::{Key, Kind, Object};
-use crate::cluster::{Cause, Cluster, Ending, ListFailure, Namespaces, Next, Slots, Subject};
-use crate::kube::{Restrictions, Served, decode, encode};
+use crate::cluster::{
+    Cluster, Ending, ListFailure, Namespaces, NextRun, Slots, Subject, WakeReason,
+};
+use crate::kube::{Restrictions, ServedApis, decode, encode};
 use crate::model::{Outcome, Reason, Report, Settings};
 use crate::pipeline::{self, in_memory};
 use crate::proxy::traefik::middleware::MIDDLEWARE;
 use crate::status;
 
-pub struct Sim {
+pub struct FakeCluster {
     pub cluster: Cluster,
     pub settings: Settings,
     reports: BTreeMap<Key, Report>,
@@ -33,13 +35,13 @@ pub fn key(name: &str) -> Key {
     Key::new(namespace, name)
 }
 
-impl Sim {
+impl FakeCluster {
     /// The newest Kubernetes with every CRD, where Services are out of sight.
     pub fn new() -> Self {
-        Self::serving(Served::assumed(34))
+        Self::serving(ServedApis::assumed(34))
     }
 
-    pub fn serving(served: Served) -> Self {
+    pub fn serving(served: ServedApis) -> Self {
         let mut cluster = pipeline::empty_cluster();
         cluster.set_capabilities(served.capabilities(&Restrictions::default()));
         cluster.set_list_failure(
@@ -56,23 +58,23 @@ impl Sim {
     }
 
     /// With one gateway, in `openfaas`, for every namespace. Services can be read.
-    pub fn with_teams(served: Served) -> Self {
-        let mut sim = Self::serving(served.clone());
+    pub fn with_teams(served: ServedApis) -> Self {
+        let mut fake = Self::serving(served.clone());
         let gateway = Some("openfaas".to_owned());
-        sim.settings.gateway_namespace.clone_from(&gateway);
-        sim.cluster.set_namespaces(Namespaces {
+        fake.settings.gateway_namespace.clone_from(&gateway);
+        fake.cluster.set_namespaces(Namespaces {
             watched: None,
             functions: vec!["openfaas-fn".into()],
             gateway,
         });
-        sim.cluster
+        fake.cluster
             .set_capabilities(served.capabilities(&Restrictions {
                 has_teams: true,
                 ..Restrictions::default()
             }));
-        sim.cluster.set_list_failure(&(Kind::Service, None), None);
-        sim.function("openfaas/gateway", "{}");
-        sim
+        fake.cluster.set_list_failure(&(Kind::Service, None), None);
+        fake.function("openfaas/gateway", "{}");
+        fake
     }
 
     /// A function's Service.
@@ -99,20 +101,20 @@ impl Sim {
     }
 
     pub fn without_middlewares(minor: u64) -> Self {
-        let mut served = Served::assumed(minor);
+        let mut served = ServedApis::assumed(minor);
         served.kinds.retain(|(kind, _)| *kind != MIDDLEWARE);
         Self::serving(served)
     }
 
     /// With the class `nginx` belonging to this controller.
     pub fn with_controller(controller: &str) -> Self {
-        let mut sim = Self::new();
-        sim.put(
+        let mut fake = Self::new();
+        fake.put(
             Kind::IngressClass,
             "/nginx",
             json!({"spec": {"controller": controller}}),
         );
-        sim
+        fake
     }
 
     /// Adds or replaces an object, without letting the operator run.
@@ -194,7 +196,7 @@ impl Sim {
     }
 
     /// Goes through all that is due, in order, with `run` in place of the operator's own work.
-    pub fn run_due(&mut self, mut run: impl FnMut(&mut Self, &Subject) -> Next) -> Vec<Subject> {
+    pub fn run_due(&mut self, mut run: impl FnMut(&mut Self, &Subject) -> NextRun) -> Vec<Subject> {
         let (mut subjects, mut slots) = (Vec::new(), Slots::new(1));
         while let Some(started) = self.cluster.start_next(&mut slots) {
             let next = run(self, &started.subject);
@@ -208,13 +210,13 @@ impl Sim {
 
     /// Gives all that is due, and does none of it.
     pub fn take_due(&mut self) -> Vec<Subject> {
-        self.run_due(|_, _| Next::OnChange)
+        self.run_due(|_, _| NextRun::OnChange)
     }
 
     /// Makes a FunctionIngress back off, as after a pass that failed.
     pub fn back_off(&mut self, name: &str) {
-        self.cluster.schedule.wake(&key(name), Cause::Change);
-        self.run_due(|_, _| Next::Backoff);
+        self.cluster.schedule.wake(&key(name), WakeReason::Change);
+        self.run_due(|_, _| NextRun::Backoff);
     }
 
     /// Deletes a FunctionIngress, and collects its objects.
