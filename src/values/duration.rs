@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-/// humantime panics where a sum of seconds overflows, so it gets no number that could.
+/// Parses a time in any case. humantime panics where a sum of seconds overflows, so long numbers are refused first.
 pub fn parse(typed: &str) -> Result<Duration, DurationError> {
     let has_long_number = typed
         .replace(char::is_whitespace, "")

@@ -13,6 +13,7 @@ const MAX_LENGTH: usize = 253;
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Host(ArcStr);
 
+/// Why a text is not a host.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum HostError {
     #[error("is too long; a host name has at most {MAX_LENGTH} characters")]
@@ -21,6 +22,7 @@ pub enum HostError {
     Malformed { typed: String, fault: HostFault },
 }
 
+/// What is wrong with a malformed host. Each message follows the text that was typed.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum HostFault {
     #[error("is a URL; give only the host name, and put the rest in path and tls")]
@@ -39,7 +41,15 @@ pub enum HostFault {
     NotAName,
 }
 
+/// How closely a host names the requests that it covers. A named host beats any wildcard, and then the longer wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct HostSpecificity {
+    is_named: bool,
+    length: usize,
+}
+
 impl Host {
+    /// Parses a host as people type it: in any case, with or without a final dot, and perhaps not in ASCII.
     pub fn parse(typed: &str) -> Result<Self, HostError> {
         let text = typed.trim();
         if text.is_empty() {
@@ -101,6 +111,7 @@ impl Host {
         self.0.starts_with('*')
     }
 
+    /// Whether this is one host, and so neither a wildcard nor any host.
     pub fn is_named(&self) -> bool {
         !self.is_any() && !self.is_wildcard()
     }
@@ -117,8 +128,8 @@ impl Host {
     pub fn and_wider(&self) -> Vec<Self> {
         let mut hosts = vec![self.clone()];
         let name = self.0.trim_start_matches("*.");
-        for (at, _) in name.match_indices('.') {
-            hosts.push(Self::stored(&["*", &name[at..]].concat()));
+        for (dot, _) in name.match_indices('.') {
+            hosts.push(Self::stored(&["*", &name[dot..]].concat()));
         }
         if !self.is_any() {
             hosts.push(Self::default());
@@ -133,7 +144,10 @@ impl Host {
 
     /// Of two hosts that cover a request, the one with the greater specificity is the closer.
     pub fn specificity(&self) -> impl Ord + Copy + use<> {
-        (self.is_named(), self.0.len())
+        HostSpecificity {
+            is_named: self.is_named(),
+            length: self.0.len(),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ mod names;
 pub use host::{Host, HostError, HostFault};
 pub use names::{
     NameError, collapse, derived_name, dns_label, dns_name, is_derived_from, is_label,
+    is_plain_word,
 };
 
 /// A field's text, unless it is blank. Go clients write `""` for a field that is not set.

@@ -1,4 +1,4 @@
-//! The names of objects.
+//! Checks the names that people type, and derives the names of further objects.
 
 use sha2::{Digest, Sha256};
 
@@ -16,11 +16,12 @@ pub enum NameError {
     NotASubdomain { typed: String },
 }
 
+/// Whether the text is a DNS label in lower case.
 pub fn is_label(text: &str) -> bool {
-    text.len() <= 63 && is_word(text)
+    text.len() <= 63 && is_label_of_any_length(text)
 }
 
-fn is_word(text: &str) -> bool {
+fn is_label_of_any_length(text: &str) -> bool {
     !text.is_empty()
         && !text.starts_with('-')
         && !text.ends_with('-')
@@ -29,7 +30,15 @@ fn is_word(text: &str) -> bool {
             .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
 }
 
-/// The name of a namespace, a Service or a port.
+/// Whether the text has only ASCII letters, digits, dashes and underscores, and at least one of them.
+pub fn is_plain_word(text: &str) -> bool {
+    !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+}
+
+/// Parses the name of a namespace, a Service or a port.
 pub fn dns_label(typed: &str) -> Result<String, NameError> {
     let name = typed.trim().to_ascii_lowercase();
     if is_label(&name) {
@@ -40,10 +49,10 @@ pub fn dns_label(typed: &str) -> Result<String, NameError> {
     })
 }
 
-/// The name of most other objects.
+/// Parses a DNS subdomain, which is what most other objects have for a name.
 pub fn dns_name(typed: &str) -> Result<String, NameError> {
     let name = typed.trim().to_ascii_lowercase();
-    if name.len() <= 253 && name.split('.').all(is_word) {
+    if name.len() <= 253 && name.split('.').all(is_label_of_any_length) {
         return Ok(name);
     }
     Err(NameError::NotASubdomain {
@@ -67,10 +76,10 @@ pub fn derived_name(stem: &str, parts: &[&str]) -> String {
         .chain_update("\0")
         .chain_update(parts.join("\0"))
         .finalize();
-    let hash = digest
-        .iter()
-        .take(HASH_LENGTH / 2)
-        .fold(0, |hash, byte| hash << 8 | u64::from(*byte));
+    let mut hash = 0;
+    for byte in digest.iter().take(HASH_LENGTH / 2) {
+        hash = hash << 8 | u64::from(*byte);
+    }
     let mut start = collapse(stem);
     start.truncate(52);
     format!("{}-{hash:0HASH_LENGTH$x}", start.trim_end_matches('-'))
@@ -79,10 +88,11 @@ pub fn derived_name(stem: &str, parts: &[&str]) -> String {
 /// Whether [`derived_name`] could have made `name` from `stem`.
 pub fn is_derived_from(name: &str, stem: &str) -> bool {
     let sample = derived_name(stem, &[]);
-    let hash = name.strip_prefix(&sample[..sample.len() - HASH_LENGTH]);
-    hash.is_some_and(|hash| {
-        hash.len() == HASH_LENGTH && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
-    })
+    let start = &sample[..sample.len() - HASH_LENGTH];
+    let Some(hash) = name.strip_prefix(start) else {
+        return false;
+    };
+    hash.len() == HASH_LENGTH && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 #[cfg(test)]
