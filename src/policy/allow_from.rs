@@ -5,8 +5,8 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 use serde::Serialize;
 
-use super::Guarding;
-use super::setting::{FieldInfo, GuardKind, Parse, PolicyError, Setting};
+use super::error::PolicyError;
+use super::setting::{FieldInfo, GuardKind, Guarding, Parse, Setting};
 use super::syntax::{self, Url};
 
 pub const ABOUT: FieldInfo = FieldInfo {
@@ -17,7 +17,7 @@ pub const ABOUT: FieldInfo = FieldInfo {
 
 const MAX_ADDRESSES: usize = 1000;
 
-/// CIDR ranges. There is at least one.
+/// The CIDR ranges that may call. There is at least one.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct AllowFrom(pub Vec<String>);
 
@@ -34,7 +34,7 @@ impl Parse for AllowFrom {
     type Typed = Vec<String>;
 
     fn parse(typed: &Vec<String>) -> Result<Self, PolicyError> {
-        Ok(Self(syntax::list(typed, MAX_ADDRESSES, range)?))
+        Ok(Self(syntax::list(typed, MAX_ADDRESSES, parse_range)?))
     }
 }
 
@@ -49,16 +49,21 @@ impl Setting for AllowFrom {
 }
 
 impl AllowFrom {
-    /// Whether a list of ranges, with commas or spaces between them, keeps anyone out. One that has every IPv4 address is
-    /// no guard to count on, but it does refuse IPv6 clients.
+    /// Whether a list of ranges, with commas or spaces between them, keeps anyone out. A list that has every IPv4
+    /// address is no guard to count on, but it does refuse IPv6 clients.
     pub fn guards(ranges: &str) -> Guarding {
-        let ranges = ranges
-            .split([',', ' ', '\n'])
-            .filter_map(|item| item.parse::<IpNet>().ok());
-        let whole = Vec::from_iter(ranges.filter(|range| range.prefix_len() == 0));
-        if !whole.iter().any(|range| range.addr().is_ipv4()) {
+        let mut has_all_ipv4 = false;
+        let mut has_all_ipv6 = false;
+        for item in ranges.split([',', ' ', '\n']) {
+            match item.parse::<IpNet>() {
+                Ok(IpNet::V4(range)) if range.prefix_len() == 0 => has_all_ipv4 = true,
+                Ok(IpNet::V6(range)) if range.prefix_len() == 0 => has_all_ipv6 = true,
+                _ => {}
+            }
+        }
+        if !has_all_ipv4 {
             Guarding::Yes
-        } else if whole.iter().any(|range| range.addr().is_ipv6()) {
+        } else if has_all_ipv6 {
             Guarding::No
         } else {
             Guarding::Maybe
@@ -66,30 +71,32 @@ impl AllowFrom {
     }
 }
 
-fn range(typed: &str) -> Result<String, NotARange> {
-    let (address, length) = match typed.split_once('/') {
-        Some((address, length)) => (address, Some(length)),
-        None => (typed, None),
-    };
-    let address: IpAddr = address
-        .trim_matches(['[', ']'])
-        .parse()
-        .map_err(|_| NotARange)?;
-    let range = match length {
-        Some(length) => {
-            IpNet::new(address, length.parse().map_err(|_| NotARange)?).map_err(|_| NotARange)?
-        }
-        None => address.into(),
-    };
+/// Gives an address or a range as a CIDR range that starts at its first address.
+fn parse_range(typed: &str) -> Result<String, NotARange> {
+    let range = read_range(typed).ok_or(NotARange)?;
     Ok(range.trunc().to_string())
 }
 
+fn read_range(typed: &str) -> Option<IpNet> {
+    match typed.split_once('/') {
+        Some((address, length)) => IpNet::new(read_address(address)?, length.parse().ok()?).ok(),
+        None => read_address(typed).map(IpNet::from),
+    }
+}
+
+fn read_address(typed: &str) -> Option<IpAddr> {
+    typed.trim_matches(['[', ']']).parse().ok()
+}
+
+/// The ranges that are written with an address other than their first.
 pub fn wide_ranges(typed: &[String]) -> Vec<WideRange> {
-    let ranges = typed
-        .iter()
-        .filter_map(|item| item.trim().parse::<IpNet>().ok());
-    ranges
-        .filter(|range| range.trunc() != *range)
-        .map(WideRange)
-        .collect()
+    let mut wide = Vec::new();
+    for item in typed {
+        if let Ok(range) = item.trim().parse::<IpNet>()
+            && range.trunc() != range
+        {
+            wide.push(WideRange(range));
+        }
+    }
+    wide
 }

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::setting::{FieldInfo, GuardKind, Parse, PolicyError, Setting};
+use super::error::PolicyError;
+use super::setting::{FieldInfo, GuardKind, Parse, Setting};
 use super::syntax::Url;
 use crate::values::{dns_name, given};
 
@@ -22,6 +23,7 @@ pub struct BasicAuthSpec {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct BasicAuth {
+    /// The name of the Secret that has the htpasswd lines.
     pub secret: String,
 }
 

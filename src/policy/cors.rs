@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::setting::{FieldInfo, Parse, PolicyError, Setting};
+use super::error::PolicyError;
+use super::setting::{FieldInfo, Parse, Setting};
 use super::syntax::{self, MAX_ITEMS, SyntaxError, Url};
 use crate::values::{duration, given};
 
@@ -13,11 +14,12 @@ pub const ABOUT: FieldInfo = FieldInfo {
     calls_out: false,
 };
 
-const YEAR: u64 = 365 * 86_400;
-/// The first six are the default.
+const SECONDS_IN_A_YEAR: u64 = 365 * 86_400;
 const METHODS: [&str; 9] = [
     "GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "CONNECT", "TRACE",
 ];
+const DEFAULT_METHODS: [&str; 6] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"];
+const DEFAULT_HEADERS: [&str; 2] = ["Authorization", "Content-Type"];
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -36,10 +38,10 @@ pub struct CorsSpec {
     pub max_age: Option<String>,
 }
 
-/// With every default filled in, since no two proxies have the same.
+/// A valid `cors`. Every default is filled in, since no two proxies have the same defaults.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Cors {
-    /// As browsers send them, or `*` alone.
+    /// The origins as browsers send them, or `*` alone.
     pub origins: Vec<String>,
     pub methods: Vec<String>,
     pub headers: Vec<String>,
@@ -70,7 +72,7 @@ impl Parse for Cors {
     type Typed = CorsSpec;
 
     fn parse(typed: &CorsSpec) -> Result<Self, PolicyError> {
-        let origins = origins(&typed.origins).map_err(|error| error.within("origins"))?;
+        let origins = parse_origins(&typed.origins).map_err(|error| error.within("origins"))?;
         let credentials = typed.credentials == Some(true);
         if origins == ["*"] && credentials {
             return Err(PolicyError::at(
@@ -78,25 +80,11 @@ impl Parse for Cors {
                 CorsError::CredentialsForEveryone,
             ));
         }
-        let max_age = given(&typed.max_age).unwrap_or("10m");
-        let Ok(max_age_seconds @ 0..=YEAR) = duration::parse(max_age).map(|time| time.as_secs())
-        else {
-            return Err(PolicyError::at("maxAge", CorsError::MaxAge(max_age.into())));
-        };
-        let methods = match &typed.methods {
-            Some(typed) => {
-                syntax::list(typed, MAX_ITEMS, method).map_err(|error| error.within("methods"))?
-            }
-            None => METHODS[..6].iter().map(|&method| method.into()).collect(),
-        };
+        let max_age_seconds = parse_max_age(given(&typed.max_age).unwrap_or("10m"))?;
         Ok(Self {
             origins,
-            methods,
-            headers: syntax::headers(
-                "headers",
-                &typed.headers,
-                &["Authorization", "Content-Type"],
-            )?,
+            methods: parse_methods(&typed.methods)?,
+            headers: syntax::headers("headers", &typed.headers, &DEFAULT_HEADERS)?,
             expose_headers: syntax::headers("exposeHeaders", &typed.expose_headers, &[])?,
             credentials,
             max_age_seconds,
@@ -114,19 +102,19 @@ impl Setting for Cors {
     }
 }
 
-fn origins(typed: &Option<Vec<String>>) -> Result<Vec<String>, PolicyError> {
+fn parse_origins(typed: &Option<Vec<String>>) -> Result<Vec<String>, PolicyError> {
     let Some(typed) = typed else {
         return Err(PolicyError::new(CorsError::NoOrigins));
     };
-    let origins = syntax::list(typed, MAX_ITEMS, origin)?;
+    let origins = syntax::list(typed, MAX_ITEMS, parse_origin)?;
     if origins.len() > 1 && origins.iter().any(|origin| origin == "*") {
         return Err(PolicyError::new(CorsError::StarAmongOrigins));
     }
     Ok(origins)
 }
 
-/// As a browser sends it: in lower case, with no path and no default port.
-fn origin(typed: &str) -> Result<String, CorsError> {
+/// Gives an origin as a browser sends it: in lower case, with no path and no default port.
+fn parse_origin(typed: &str) -> Result<String, CorsError> {
     if typed == "*" {
         return Ok(typed.into());
     }
@@ -135,15 +123,33 @@ fn origin(typed: &str) -> Result<String, CorsError> {
         return Err(CorsError::OriginWithPath);
     }
     url.path.clear();
-    if url.port == Some(if url.is_https { 443 } else { 80 }) {
+    let default_port = if url.is_https { 443 } else { 80 };
+    if url.port == Some(default_port) {
         url.port = None;
     }
     Ok(url.to_string())
 }
 
-fn method(typed: &str) -> Result<String, CorsError> {
-    let known = METHODS
-        .into_iter()
-        .find(|known| known.eq_ignore_ascii_case(typed));
-    known.map(String::from).ok_or(CorsError::NotAMethod)
+/// Gives the time in whole seconds.
+fn parse_max_age(typed: &str) -> Result<u64, PolicyError> {
+    match duration::parse(typed) {
+        Ok(time) if time.as_secs() <= SECONDS_IN_A_YEAR => Ok(time.as_secs()),
+        _ => Err(PolicyError::at("maxAge", CorsError::MaxAge(typed.into()))),
+    }
+}
+
+fn parse_methods(typed: &Option<Vec<String>>) -> Result<Vec<String>, PolicyError> {
+    let Some(typed) = typed else {
+        return Ok(DEFAULT_METHODS.map(String::from).into());
+    };
+    syntax::list(typed, MAX_ITEMS, parse_method).map_err(|error| error.within("methods"))
+}
+
+fn parse_method(typed: &str) -> Result<String, CorsError> {
+    for known in METHODS {
+        if known.eq_ignore_ascii_case(typed) {
+            return Ok(known.into());
+        }
+    }
+    Err(CorsError::NotAMethod)
 }

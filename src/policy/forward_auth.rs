@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::setting::{FieldInfo, GuardKind, Parse, PolicyError, Setting};
+use super::error::PolicyError;
+use super::setting::{FieldInfo, GuardKind, Parse, Setting};
 use super::syntax::{self, Quoted, Url};
 use crate::values::given;
 

@@ -3,7 +3,8 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::setting::{FieldInfo, Parse, PolicyError, Setting};
+use super::error::PolicyError;
+use super::setting::{FieldInfo, Parse, Setting};
 use super::syntax::Url;
 
 pub const ABOUT: FieldInfo = FieldInfo {
@@ -12,6 +13,7 @@ pub const ABOUT: FieldInfo = FieldInfo {
     calls_out: false,
 };
 
+/// The suffixes of a Kubernetes quantity that a size can have, each with its number of bytes.
 const UNITS: [(&str, u64); 8] = [
     ("Ki", 1 << 10),
     ("Mi", 1 << 20),
@@ -22,7 +24,7 @@ const UNITS: [(&str, u64); 8] = [
     ("G", 1_000_000_000),
     ("T", 1_000_000_000_000),
 ];
-const LARGEST: f64 = (1_u64 << 40) as f64;
+const MAX_BYTES: f64 = (1_u64 << 40) as f64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct BodySize {
@@ -50,20 +52,16 @@ impl Parse for BodySize {
         {
             return Err(PolicyError::new(SizeError::Millibytes(number.into())));
         }
-        let with_unit = UNITS
-            .into_iter()
-            .find_map(|(unit, size)| Some((text.strip_suffix(unit)?, size)));
-        let (number, size) = with_unit.unwrap_or((&text, 1));
-        match number
-            .trim_end()
-            .parse::<f64>()
-            .map(|number| number * size as f64)
-        {
-            Ok(bytes) if (1.0..=LARGEST).contains(&bytes) => Ok(Self {
-                bytes: bytes.round() as u64,
-            }),
-            _ => Err(PolicyError::new(SizeError::NotASize(text))),
+        let (number, unit_bytes) = split_unit(&text);
+        if let Ok(number) = number.trim_end().parse::<f64>() {
+            let bytes = number * unit_bytes as f64;
+            if (1.0..=MAX_BYTES).contains(&bytes) {
+                return Ok(Self {
+                    bytes: bytes.round() as u64,
+                });
+            }
         }
+        Err(PolicyError::new(SizeError::NotASize(text)))
     }
 }
 
@@ -75,4 +73,14 @@ impl Setting for BodySize {
     fn url_called(&self) -> Option<&Url> {
         None
     }
+}
+
+/// Splits a quantity into its number, and the bytes in one of its unit.
+fn split_unit(quantity: &str) -> (&str, u64) {
+    for (suffix, bytes) in UNITS {
+        if let Some(number) = quantity.strip_suffix(suffix) {
+            return (number, bytes);
+        }
+    }
+    (quantity, 1)
 }

@@ -1,11 +1,12 @@
-//! A route's guards and limits. Each field has a file, with its type, its validation, whether it guards, and what a team
-//! needs a grant for. This file only lists them.
+//! A route's guards and limits. Each field has a file, with its type, its validation, whether it guards, and what a
+//! team needs a grant for. This file only lists them.
 //!
 //! A value that has been parsed is safe to write into an annotation, a regex or a filter as it is.
 
 mod allow_from;
 mod basic_auth;
 mod cors;
+mod error;
 mod forward_auth;
 mod max_body_size;
 mod rate_limit;
@@ -23,10 +24,11 @@ use serde_json::Value;
 pub use allow_from::AllowFrom;
 pub use basic_auth::{BasicAuth, BasicAuthSpec};
 pub use cors::{Cors, CorsSpec};
+pub use error::PolicyError;
 pub use forward_auth::{ForwardAuth, ForwardAuthSpec};
 pub use max_body_size::BodySize;
 pub use rate_limit::{Period, RateLimit, RateLimitSpec};
-pub use setting::{GuardKind, Guarding, PolicyError};
+pub use setting::{GuardKind, Guarding};
 pub use syntax::Url;
 
 use self::setting::{FieldInfo, Setting};
@@ -67,7 +69,7 @@ pub struct PolicySpec {
     pub max_body_size: Option<Value>,
 }
 
-/// Its JSON goes into the names of objects, so the names and the order of these fields never change.
+/// A valid policy. Its JSON goes into the names of objects, so the names and the order of these fields never change.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Policy {
     pub allow_from: Option<AllowFrom>,
@@ -107,7 +109,7 @@ impl Field {
         }
     }
 
-    /// Where it is in a FunctionIngress.
+    /// Where the field is in a FunctionIngress.
     pub fn path(self) -> &'static str {
         self.about().path
     }
@@ -124,7 +126,7 @@ impl Field {
         self.about().guard == Some(GuardKind::Login)
     }
 
-    /// Whether the proxy sends requests of its own for it, to a place that the user names.
+    /// Whether the proxy sends requests of its own for this field, to a place that the user names.
     pub fn calls_out(self) -> bool {
         self.about().calls_out
     }
@@ -146,25 +148,16 @@ impl fmt::Display for Field {
 }
 
 impl Policy {
-    /// `stored` is the same as JSON, with any fields that `typed` has no place for.
+    /// `stored` is the policy as JSON, which still has any fields that `typed` has no place for.
     pub fn parse(typed: &PolicySpec, stored: &Value) -> Result<Self, PolicyError> {
-        for (key, value) in stored.as_object().into_iter().flatten() {
-            match Field::ALL.into_iter().find(|field| field.name() == key) {
-                None => return Err(PolicyError::new(PolicyMistake::UnknownField(key.clone()))),
-                // A template gives this for a list with nothing in it.
-                Some(field) if field.is_guard() && value.is_null() => {
-                    return Err(PolicyError::new(PolicyMistake::GuardWithoutValue).within(key));
-                }
-                Some(_) => {}
-            }
-        }
+        check_stored_fields(stored)?;
         Ok(Self {
-            allow_from: parse(Field::AllowFrom, &typed.allow_from)?,
-            rate_limit: parse(Field::RateLimit, &typed.rate_limit)?,
-            cors: parse(Field::Cors, &typed.cors)?,
-            basic_auth: parse(Field::BasicAuth, &typed.basic_auth)?,
-            forward_auth: parse(Field::ForwardAuth, &typed.forward_auth)?,
-            max_body_size: parse(Field::MaxBodySize, &typed.max_body_size)?,
+            allow_from: parse_field(Field::AllowFrom, &typed.allow_from)?,
+            rate_limit: parse_field(Field::RateLimit, &typed.rate_limit)?,
+            cors: parse_field(Field::Cors, &typed.cors)?,
+            basic_auth: parse_field(Field::BasicAuth, &typed.basic_auth)?,
+            forward_auth: parse_field(Field::ForwardAuth, &typed.forward_auth)?,
+            max_body_size: parse_field(Field::MaxBodySize, &typed.max_body_size)?,
         })
     }
 
@@ -179,7 +172,7 @@ impl Policy {
         })
     }
 
-    /// Each field that this lacks is taken from `top`.
+    /// Lays this policy over `top`, which supplies each field that this one lacks.
     pub fn over(self, top: &Self) -> Self {
         Self {
             allow_from: self.allow_from.or_else(|| top.allow_from.clone()),
@@ -213,12 +206,17 @@ impl Policy {
 
     /// Whether one of its guards is sure to refuse someone.
     pub fn keeps_someone_out(&self) -> bool {
-        let guards = |field: Field| Some(field.guards_with(&self.setting(field)?.summary()));
-        self.fields()
-            .any(|field| guards(field) == Some(Guarding::Yes))
+        for field in Field::ALL {
+            if let Some(setting) = self.setting(field)
+                && field.guards_with(&setting.summary()) == Guarding::Yes
+            {
+                return true;
+            }
+        }
+        false
     }
 
-    /// The URLs that a proxy calls for it, each with its field. A team's grants have to cover them.
+    /// The URLs that a proxy calls for this policy, each with its field. A team's grants have to cover them.
     pub fn urls_called(&self) -> impl Iterator<Item = (Field, &Url)> {
         self.fields()
             .filter_map(|field| Some((field, self.setting(field)?.url_called()?)))
@@ -241,13 +239,30 @@ impl Policy {
 }
 
 impl PolicySpec {
-    /// What is valid, and is likely not what was meant.
+    /// The values that are valid, and are likely not what was meant.
     pub fn doubts(&self) -> Vec<allow_from::WideRange> {
         allow_from::wide_ranges(self.allow_from.as_deref().unwrap_or_default())
     }
 }
 
-fn parse<T: setting::Parse>(
+/// Refuses what deserialising would drop without a word: an unknown field, and a guard whose value is null.
+fn check_stored_fields(stored: &Value) -> Result<(), PolicyError> {
+    let Some(fields) = stored.as_object() else {
+        return Ok(());
+    };
+    for (name, value) in fields {
+        let Some(field) = Field::ALL.into_iter().find(|field| field.name() == name) else {
+            return Err(PolicyError::new(PolicyMistake::UnknownField(name.clone())));
+        };
+        // A template gives null for a list with nothing in it.
+        if field.is_guard() && value.is_null() {
+            return Err(PolicyError::at(name, PolicyMistake::GuardWithoutValue));
+        }
+    }
+    Ok(())
+}
+
+fn parse_field<T: setting::Parse>(
     field: Field,
     typed: &Option<T::Typed>,
 ) -> Result<Option<T>, PolicyError> {
@@ -255,7 +270,7 @@ fn parse<T: setting::Parse>(
     parsed.map_err(|error| error.within(field.name()))
 }
 
-/// So that a field that is added to [`Policy`] changes no fingerprint of a policy that lacks it.
+/// Removes unset fields, so that a field that is added to [`Policy`] changes no fingerprint of a policy that lacks it.
 fn drop_nulls(json: &mut Value) {
     if let Value::Object(fields) = json {
         fields.retain(|_, value| !value.is_null());

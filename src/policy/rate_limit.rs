@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::setting::{FieldInfo, Parse, PolicyError, Setting};
+use super::error::PolicyError;
+use super::setting::{FieldInfo, Parse, Setting};
 use super::syntax::Url;
 
 pub const ABOUT: FieldInfo = FieldInfo {
@@ -25,7 +26,7 @@ pub struct RateLimitSpec {
     pub burst: Option<i64>,
 }
 
-/// No number is zero.
+/// A valid `rateLimit`. Neither of its numbers is zero.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct RateLimit {
     pub requests: u32,
@@ -52,12 +53,12 @@ impl Parse for RateLimit {
 
     fn parse(typed: &RateLimitSpec) -> Result<Self, PolicyError> {
         let (requests, per) = match (typed.per_second, typed.per_minute) {
-            (Some(number), None) => (count("perSecond", number)?, Period::Second),
-            (None, Some(number)) => (count("perMinute", number)?, Period::Minute),
+            (Some(number), None) => (parse_count("perSecond", number)?, Period::Second),
+            (None, Some(number)) => (parse_count("perMinute", number)?, Period::Minute),
             _ => return Err(PolicyError::new(RateError::NotOneRate)),
         };
         let burst = match typed.burst {
-            Some(number) => count("burst", number)?,
+            Some(number) => parse_count("burst", number)?,
             None => requests,
         };
         Ok(Self {
@@ -79,7 +80,7 @@ impl Setting for RateLimit {
 }
 
 impl Period {
-    /// The letter that stands for it after a number.
+    /// The letter that stands for the period after a number.
     pub fn unit(self) -> char {
         match self {
             Self::Second => 's',
@@ -88,7 +89,7 @@ impl Period {
     }
 }
 
-fn count(field: &str, number: i64) -> Result<u32, PolicyError> {
+fn parse_count(field: &str, number: i64) -> Result<u32, PolicyError> {
     match u32::try_from(number) {
         Ok(count @ 1..=MAX_RATE) => Ok(count),
         _ => Err(PolicyError::at(field, RateError::OutOfRange(number))),

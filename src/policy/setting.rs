@@ -1,15 +1,15 @@
 //! What each field's file has to declare.
 
-use std::error::Error;
-
+use super::error::PolicyError;
 use super::syntax::Url;
 
+/// What shared code needs to know about a field, whatever its value.
 pub struct FieldInfo {
     /// Where the field is in a FunctionIngress.
     pub path: &'static str,
-    /// `None` if it does not decide who gets through.
+    /// The kind of guard, or `None` if the field does not decide who gets through.
     pub guard: Option<GuardKind>,
-    /// The proxy sends requests of its own for it, to a place that the user names.
+    /// Whether the proxy sends requests of its own for the field, to a place that the user names.
     pub calls_out: bool,
 }
 
@@ -25,11 +25,12 @@ pub enum GuardKind {
 pub enum Guarding {
     #[default]
     No,
-    /// It is too doubtful to drop, and too doubtful to take another guard's place.
+    /// What may be a guard must not be dropped, and yet cannot take another guard's place.
     Maybe,
     Yes,
 }
 
+/// How a field's valid value is made from what was typed.
 pub trait Parse: Sized {
     /// The field as users write it.
     type Typed;
@@ -39,36 +40,10 @@ pub trait Parse: Sized {
 
 /// A field's valid value.
 pub trait Setting {
-    /// The part of it that `explain` shows.
+    /// The part of the value that `explain` shows.
     fn summary(&self) -> String;
 
-    /// The URL that a proxy calls for it, which a team needs a grant for.
+    /// The URL that a proxy calls for this field, which a team needs a grant for.
     fn url_called(&self) -> Option<&Url>;
 }
 
-#[derive(Debug)]
-pub struct PolicyError {
-    /// Where it is below `policy`, such as `.cors.origins[2]`.
-    pub place: String,
-    pub cause: Box<dyn Error + Send + Sync>,
-}
-
-impl PolicyError {
-    pub fn new(cause: impl Error + Send + Sync + 'static) -> Self {
-        Self {
-            place: String::new(),
-            cause: Box::new(cause),
-        }
-    }
-
-    pub fn at(field: &str, cause: impl Error + Send + Sync + 'static) -> Self {
-        Self::new(cause).within(field)
-    }
-
-    pub fn within(self, field: &str) -> Self {
-        Self {
-            place: format!(".{field}{}", self.place),
-            ..self
-        }
-    }
-}

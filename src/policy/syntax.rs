@@ -6,19 +6,21 @@ use std::net::IpAddr;
 
 use serde::Serialize;
 
-use super::setting::PolicyError;
-use crate::values::Host;
+use super::error::PolicyError;
+use crate::values::{Host, is_plain_word};
 
+/// The most items in a list of headers, methods or origins.
 pub const MAX_ITEMS: usize = 64;
-/// In bytes: of a URL, and of an item of a list.
+/// The most bytes in a URL, and in an item of a list.
 const MAX_LENGTH: usize = 1024;
 
+/// An HTTP or HTTPS URL, in the plain form that every proxy reads alike.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Url {
     pub is_https: bool,
     pub host: String,
     pub port: Option<u16>,
-    /// With its query.
+    /// The path, with its query.
     pub path: String,
 }
 
@@ -57,7 +59,7 @@ pub enum SyntaxError {
 #[error("{0:?} {1}")]
 pub struct Quoted<E>(pub String, pub E);
 
-/// Each item in its clean form, once.
+/// Parses a list with `clean`, which gives an item's usual form. Of items that differ only in case, the first is kept.
 pub fn list<E: Error + Send + Sync + 'static>(
     typed: &[String],
     limit: usize,
@@ -105,14 +107,14 @@ fn clean_item<E: Error + Send + Sync + 'static>(
     clean(text).map_err(|cause| PolicyError::new(Quoted(typed.into(), cause)))
 }
 
-/// A list of header names in the field `name`, or else `default`.
+/// Parses the list of header names in `field`, or gives `default` if the field is not set.
 pub fn headers(
-    name: &str,
+    field: &str,
     typed: &Option<Vec<String>>,
     default: &[&str],
 ) -> Result<Vec<String>, PolicyError> {
     match typed {
-        Some(typed) => list(typed, MAX_ITEMS, header).map_err(|error| error.within(name)),
+        Some(typed) => list(typed, MAX_ITEMS, header).map_err(|error| error.within(field)),
         None => Ok(default.iter().map(|&name| name.into()).collect()),
     }
 }
@@ -121,11 +123,7 @@ fn header(typed: &str) -> Result<String, SyntaxError> {
     if typed == "*" {
         return Err(SyntaxError::EveryHeader);
     }
-    if typed.is_empty()
-        || !typed
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
-    {
+    if !is_plain_word(typed) {
         return Err(SyntaxError::NotAHeader);
     }
     Ok(typed.into())
@@ -151,11 +149,10 @@ impl Url {
         if authority.contains(['@', '[']) {
             return Err(SyntaxError::OddAuthority);
         }
-        if let Some(c) = path
-            .chars()
-            .find(|&c| !c.is_ascii_alphanumeric() && !"-._~/:,?&=%+@".contains(c))
-        {
-            return Err(SyntaxError::Character(c));
+        for character in path.chars() {
+            if !character.is_ascii_alphanumeric() && !"-._~/:,?&=%+@".contains(character) {
+                return Err(SyntaxError::Character(character));
+            }
         }
         let (host, port) = match authority.split_once(':') {
             Some((host, port)) => (host, Some(port)),
@@ -171,10 +168,14 @@ impl Url {
 }
 
 fn parse_host(typed: &str) -> Result<String, SyntaxError> {
-    match (Host::parse(typed), typed.parse::<IpAddr>()) {
-        (Ok(name), _) if !name.is_any() => Ok(name.as_str().into()),
-        (_, Ok(address)) => Ok(address.to_string()),
-        _ => Err(SyntaxError::Host),
+    if let Ok(name) = Host::parse(typed)
+        && !name.is_any()
+    {
+        return Ok(name.as_str().into());
+    }
+    match typed.parse::<IpAddr>() {
+        Ok(address) => Ok(address.to_string()),
+        Err(_) => Err(SyntaxError::Host),
     }
 }
 
