@@ -15,7 +15,7 @@ pub const EDIT_IN_PLACE: &str = "acme.cert-manager.io/http01-edit-in-place";
 pub const KEY_VAULT_URI: &str = "kubernetes.azure.com/tls-cert-keyvault-uri";
 pub const KEY_VAULT_MANAGED: &str = "kubernetes.azure.com/tls-cert-keyvault-managed";
 
-/// Those with which an Ingress has a certificate made or fetched.
+/// The annotations with which an Ingress has a certificate made or fetched.
 pub const FOR_CERTIFICATES: [&str; 7] = [
     ISSUER,
     CLUSTER_ISSUER,
@@ -26,15 +26,16 @@ pub const FOR_CERTIFICATES: [&str; 7] = [
     KEY_VAULT_MANAGED,
 ];
 
-/// As Go reads it.
+/// Whether the annotation is there, and is true as Go reads a boolean.
 pub fn is_true(annotations: &Labels, key: &str) -> bool {
-    annotations.get(key).is_some_and(|value| {
-        ["true", "t", "1"]
-            .iter()
-            .any(|yes| value.trim().eq_ignore_ascii_case(yes))
-    })
+    let Some(value) = annotations.get(key) else {
+        return false;
+    };
+    let value = value.trim();
+    value.eq_ignore_ascii_case("true") || value.eq_ignore_ascii_case("t") || value == "1"
 }
 
+/// Whether these annotations have cert-manager make a certificate for an Ingress.
 pub fn asks_for_certificate(annotations: &Labels) -> bool {
     annotations.contains_key(ISSUER)
         || annotations.contains_key(CLUSTER_ISSUER)

@@ -58,7 +58,7 @@ pub fn deserialize<T: serde::de::DeserializeOwned>(json: &str) -> Result<T, Read
 
 /// Checks the limits without keeping anything, and stops at the first that is passed.
 pub fn check(json: &str, max_collections: usize) -> Result<(), ReadError> {
-    let mut count = Count {
+    let mut counter = JsonCounter {
         depth: 0,
         values: 0,
         collections: 0,
@@ -66,7 +66,7 @@ pub fn check(json: &str, max_collections: usize) -> Result<(), ReadError> {
     };
     let mut track = serde_path_to_error::Track::new();
     let mut parser = serde_json::Deserializer::from_str(json);
-    count
+    counter
         .deserialize(serde_path_to_error::Deserializer::new(
             &mut parser,
             &mut track,
@@ -75,15 +75,15 @@ pub fn check(json: &str, max_collections: usize) -> Result<(), ReadError> {
         .map_err(|error| ReadError::new(&track.path(), &error))
 }
 
-/// What has been seen so far.
-struct Count {
+/// A visitor that keeps only how much it has seen so far, and fails once that passes a limit.
+struct JsonCounter {
     depth: usize,
     values: usize,
     collections: usize,
     max_collections: usize,
 }
 
-impl Count {
+impl JsonCounter {
     fn add_value<E: Error>(&mut self) -> Result<(), E> {
         self.values += 1;
         if self.values > MAX_VALUES {
@@ -112,7 +112,7 @@ impl Count {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for &mut Count {
+impl<'de> DeserializeSeed<'de> for &mut JsonCounter {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -120,7 +120,7 @@ impl<'de> DeserializeSeed<'de> for &mut Count {
     }
 }
 
-impl<'de> Visitor<'de> for &mut Count {
+impl<'de> Visitor<'de> for &mut JsonCounter {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

@@ -11,13 +11,16 @@ pub struct Capabilities {
     pub versions: BTreeMap<Kind, Result<&'static str, String>>,
     /// The kinds that the cluster serves, whether or not they are in use.
     pub served: BTreeSet<Kind>,
+    /// Whether the FunctionIngress CRD has the status subresource.
     pub has_status: bool,
     /// Whether an Ingress can have `pathType` and `ingressClassName`. Older servers drop them silently.
     pub has_path_type: bool,
     /// Whether controllers from before Kubernetes 1.19 can still read Ingresses.
     pub has_beta_ingress: bool,
+    /// Whether an HTTPRoute can have `timeouts`.
     pub has_route_timeouts: bool,
-    /// For each proxy's kind that declares a newer field, whether its CRD has that. It is missing while the server has not said.
+    /// For each proxy's kind that declares a newer field, whether its CRD has that field. A kind is missing here
+    /// while the server has not said.
     pub has_newer_field: BTreeMap<Kind, bool>,
 }
 
@@ -26,6 +29,7 @@ impl Capabilities {
         self.versions.get(&kind)?.as_ref().ok().copied()
     }
 
+    /// Each kind that is in use, with its API version.
     pub fn in_use(&self) -> impl Iterator<Item = (Kind, &'static str)> {
         self.versions
             .keys()

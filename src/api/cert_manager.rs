@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 pub const GROUP: &str = "cert-manager.io";
 
-/// Only the fields that the operator sets. Patches name no others, so those survive a change of owner.
+/// The fields of a Certificate's spec that the operator sets. Patches name no others, so the others survive a change of
+/// owner.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct CertificateSpec {
@@ -23,7 +24,7 @@ pub struct CertificateIssuerRef {
 }
 
 impl CertificateSpec {
-    /// A wildcard in a certificate stands for exactly one label.
+    /// Whether the certificate is valid for `host`. A wildcard in a certificate stands for exactly one label.
     pub fn covers(&self, host: &str) -> bool {
         let wildcard = host.split_once('.').map(|(_, rest)| format!("*.{rest}"));
         self.dns_names
@@ -35,12 +36,17 @@ impl CertificateSpec {
 impl CertificateIssuerRef {
     /// The name, kind and group, with the defaults filled in.
     pub fn in_full(&self) -> [&str; 3] {
-        fn or<'a>(field: &'a Option<String>, default: &'a str) -> &'a str {
-            field
-                .as_deref()
-                .filter(|text| !text.is_empty())
-                .unwrap_or(default)
-        }
-        [&self.name, or(&self.kind, "Issuer"), or(&self.group, GROUP)]
+        [
+            &self.name,
+            non_empty_or(&self.kind, "Issuer"),
+            non_empty_or(&self.group, GROUP),
+        ]
+    }
+}
+
+fn non_empty_or<'a>(field: &'a Option<String>, default: &'a str) -> &'a str {
+    match field {
+        Some(text) if !text.is_empty() => text,
+        _ => default,
     }
 }

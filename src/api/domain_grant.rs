@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::function_ingress::Condition;
 
-/// In each list.
+/// The most items in each of a grant's lists.
 pub const MAX_ITEMS: usize = 1000;
 
 /// What the FunctionIngresses in some namespaces may publish.

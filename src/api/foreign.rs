@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use super::Labels;
 
-/// Fields are in camel case in JSON. A missing field has its default, and an unset one is left out.
+/// Declares structs whose fields are in camel case in JSON. A missing field has its default, and an unset one is left
+/// out.
 macro_rules! foreign {
     ($(
         $(#[$attribute:meta])*
@@ -36,7 +37,7 @@ macro_rules! foreign {
 
 pub(crate) use foreign;
 
-/// A field of another type counts as missing, so that the rest of the object is still understood.
+/// Reads a field. A value of the wrong type counts as missing, so that the rest of the object is still understood.
 /// The structs are read from a tree, where an error in one value does not affect the next.
 pub fn or_default<'de, T, D>(deserializer: D) -> Result<T, D::Error>
 where

@@ -242,7 +242,8 @@ pub fn definition() -> CustomResourceDefinition {
 }
 
 pub const READY: &str = "Ready";
-/// The condition that tells an `Unsupported` spec whose fields were removed on purpose from one that an older CRD pruned.
+/// The condition that tells an `Unsupported` spec whose fields were removed on purpose from one that an older CRD
+/// pruned.
 pub const SPEC_INTACT: &str = "SpecIntact";
-/// Its reason.
+/// The reason that [`SPEC_INTACT`] gives.
 pub const EDITED: &str = "Edited";

@@ -2,16 +2,22 @@
 
 use super::foreign::foreign;
 use super::{Key, Kind, Labels};
+use crate::policy::Field;
 
 pub const GROUP: &str = "gateway.networking.k8s.io";
+/// The most parents of one HTTPRoute.
 pub const MAX_PARENTS: usize = 32;
-/// In one HTTPRoute.
+/// The most rules in one HTTPRoute.
 pub const MAX_RULES: usize = 16;
+/// The most matches in all the rules of one HTTPRoute.
 pub const MAX_MATCHES: usize = 128;
-/// Of a match's path, in bytes.
+/// The most bytes in a match's path.
 pub const MAX_PATH: usize = 1024;
-/// In one ListenerSet.
+/// The most listeners in one ListenerSet.
 pub const MAX_LISTENERS: usize = 64;
+
+/// The label in which Kubernetes gives each namespace its own name.
+const NAMESPACE_NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
 foreign! {
     pub struct GatewaySpec {
@@ -39,6 +45,7 @@ foreign! {
         pub certificate_refs: Vec<Reference>,
     }
 
+    /// A listener's `allowedRoutes`, or a Gateway's `allowedListeners`.
     pub struct Allowed {
         pub namespaces: Namespaces,
         pub kinds: Vec<Reference>,
@@ -55,6 +62,7 @@ foreign! {
         pub match_expressions: Vec<Requirement>,
     }
 
+    /// One expression of a label selector.
     pub struct Requirement {
         pub key: String,
         pub operator: String,
@@ -81,6 +89,7 @@ foreign! {
         pub to: Vec<Reference>,
     }
 
+    /// The kind and namespace of the objects that a ReferenceGrant lets refer to others.
     pub struct Referrer {
         pub group: String,
         pub kind: String,
@@ -169,24 +178,34 @@ foreign! {
 }
 
 impl Selector {
-    /// Whether it leaves out a namespace by the one label that is known without reading it.
+    /// Whether the selector leaves out a namespace by its name, the one label that is known without reading it.
     pub fn rules_out(&self, namespace: &str) -> bool {
-        const NAME: &str = "kubernetes.io/metadata.name";
-        let fails = |rule: &Requirement| match (
-            rule.operator.as_str(),
-            rule.values.iter().any(|name| name == namespace),
-        ) {
-            ("In", false) | ("NotIn", true) => rule.key == NAME,
-            _ => false,
-        };
-        self.match_labels
-            .get(NAME)
-            .is_some_and(|name| name != namespace)
-            || self.match_expressions.iter().any(fails)
+        if let Some(name) = self.match_labels.get(NAMESPACE_NAME_LABEL)
+            && name != namespace
+        {
+            return true;
+        }
+        self.match_expressions
+            .iter()
+            .any(|requirement| requirement.rules_out(namespace))
     }
 }
 
-// These spell out every default, so that what is written reads back the same.
+impl Requirement {
+    fn rules_out(&self, namespace: &str) -> bool {
+        if self.key != NAMESPACE_NAME_LABEL {
+            return false;
+        }
+        let is_listed = self.values.iter().any(|name| name == namespace);
+        match self.operator.as_str() {
+            "In" => !is_listed,
+            "NotIn" => is_listed,
+            _ => false,
+        }
+    }
+}
+
+// The constructors below spell out every default, so that what is written reads back the same.
 
 impl ParentRef {
     pub fn new(kind: Kind, key: &Key, section: Option<&str>) -> Self {
@@ -202,36 +221,18 @@ impl ParentRef {
 
     /// The parent's kind and key, for a reference made in `namespace`.
     pub fn target(&self, namespace: &str) -> (Kind, Key) {
-        let is_set = self.kind.as_deref() == Some(Kind::ListenerSet.name());
+        let kind = if self.kind.as_deref() == Some(Kind::ListenerSet.name()) {
+            Kind::ListenerSet
+        } else {
+            Kind::Gateway
+        };
         let key = Key::new(self.namespace.as_deref().unwrap_or(namespace), &self.name);
-        (
-            if is_set {
-                Kind::ListenerSet
-            } else {
-                Kind::Gateway
-            },
-            key,
-        )
+        (kind, key)
     }
 }
 
 impl Reference {
-    /// To an object of a proxy's own kind, in its preferred API group.
-    pub fn to(object: &super::Object) -> Self {
-        let version = if let Kind::OfProxy(kind) = object.kind {
-            kind.versions.first()
-        } else {
-            None
-        };
-        let group = version.and_then(|version| version.split('/').next());
-        Self::new(
-            group.unwrap_or_default(),
-            object.kind.name(),
-            object.key.name(),
-        )
-    }
-
-    /// To an object in the same namespace.
+    /// A reference to an object in the same namespace.
     pub fn new(group: &str, kind: &str, name: &str) -> Self {
         Self {
             group: Some(group.into()),
@@ -245,10 +246,9 @@ impl Reference {
 impl ReferenceGrantSpec {
     /// Lets the HTTPRoutes in `namespace` name one Service.
     pub fn for_service(name: &str, namespace: &str) -> Self {
-        let (group, kind) = (GROUP.into(), Kind::HttpRoute.name().into());
         let from = Referrer {
-            group,
-            kind,
+            group: GROUP.into(),
+            kind: Kind::HttpRoute.name().into(),
             namespace: namespace.into(),
             ..Referrer::default()
         };
@@ -263,9 +263,9 @@ impl ReferenceGrantSpec {
 impl HttpRouteSpec {
     /// Takes the back ends away, so that the Gateway answers every request with an error.
     pub fn close(&mut self) {
-        self.rules
-            .iter_mut()
-            .for_each(|rule| rule.backend_refs.clear());
+        for rule in &mut self.rules {
+            rule.backend_refs.clear();
+        }
     }
 
     pub fn has_backends(&self) -> bool {
@@ -275,10 +275,9 @@ impl HttpRouteSpec {
 
 impl BackendRef {
     pub fn service(name: &str, port: i32) -> Self {
-        let (group, kind) = (Some(String::new()), Some(Kind::Service.name().into()));
         Self {
-            group,
-            kind,
+            group: Some(String::new()),
+            kind: Some(Kind::Service.name().into()),
             name: name.into(),
             port: Some(port),
             weight: Some(1),
@@ -288,15 +287,16 @@ impl BackendRef {
 }
 
 impl Rule {
-    /// Its own, and those of each back end.
+    /// The rule's own filters, and those of each back end.
     pub fn all_filters(&self) -> impl Iterator<Item = &Filter> {
-        self.filters.iter().chain(
-            self.backend_refs
-                .iter()
-                .flat_map(|backend| &backend.filters),
-        )
+        let of_backends = self
+            .backend_refs
+            .iter()
+            .flat_map(|backend| &backend.filters);
+        self.filters.iter().chain(of_backends)
     }
 
+    /// A rule that matches one path, and has no filters or back ends yet.
     pub fn matching(path_type: &str, value: &str) -> Self {
         let path = PathMatch {
             r#type: path_type.into(),
@@ -315,28 +315,22 @@ impl Rule {
 
 impl Filter {
     pub fn replace_prefix(replacement: String) -> Self {
-        let path = PathModifier {
-            replace_prefix_match: Some(replacement),
-            ..PathModifier::default()
-        };
         Self::rewrite(PathModifier {
             r#type: "ReplacePrefixMatch".into(),
-            ..path
+            replace_prefix_match: Some(replacement),
+            ..PathModifier::default()
         })
     }
 
     pub fn replace_path(replacement: String) -> Self {
-        let path = PathModifier {
-            replace_full_path: Some(replacement),
-            ..PathModifier::default()
-        };
         Self::rewrite(PathModifier {
             r#type: "ReplaceFullPath".into(),
-            ..path
+            replace_full_path: Some(replacement),
+            ..PathModifier::default()
         })
     }
 
-    /// With no `hostname`, to the same host.
+    /// A permanent redirect. With no `hostname`, it leads to the same host.
     pub fn redirect(scheme: &str, hostname: Option<&str>, port: Option<i32>) -> Self {
         let redirect = RequestRedirect {
             scheme: Some(scheme.into()),
@@ -366,6 +360,12 @@ impl Filter {
             cors: Some(cors),
             ..Self::default()
         }
+    }
+
+    /// The field of a policy that does the same as this filter, with its setting.
+    pub fn as_policy(&self) -> Option<(Field, String)> {
+        let cors = self.cors.as_ref()?;
+        Some((Field::Cors, cors.allow_origins.join(",")))
     }
 
     fn rewrite(path: PathModifier) -> Self {
@@ -405,15 +405,5 @@ impl Listener {
             }),
             ..Self::default()
         }
-    }
-}
-
-impl Filter {
-    /// The field of a policy that does the same as this filter, with its setting.
-    pub fn as_policy(&self) -> Option<(crate::policy::Field, String)> {
-        Some((
-            crate::policy::Field::Cors,
-            self.cors.as_ref()?.allow_origins.join(","),
-        ))
     }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Backend;
+use crate::values::is_plain_word;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct IngressSpec {
@@ -22,7 +23,7 @@ pub struct TlsEntry {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rule {
-    /// Empty for any host.
+    /// The host, which is empty for any host.
     pub host: String,
     pub paths: Vec<IngressPath>,
 }
@@ -53,10 +54,12 @@ pub enum PathType {
 
 impl PathType {
     pub fn parse(typed: &str) -> Result<Self, UnknownPathType> {
-        [Self::Prefix, Self::Exact, Self::ImplementationSpecific]
-            .into_iter()
-            .find(|known| known.to_string().eq_ignore_ascii_case(typed))
-            .ok_or_else(|| UnknownPathType(typed.into()))
+        for known in [Self::Prefix, Self::Exact, Self::ImplementationSpecific] {
+            if known.to_string().eq_ignore_ascii_case(typed) {
+                return Ok(known);
+            }
+        }
+        Err(UnknownPathType(typed.into()))
     }
 }
 
@@ -71,7 +74,7 @@ impl fmt::Display for PathType {
 }
 
 impl Rule {
-    /// Whether it is there for more than ACME challenges.
+    /// Whether the rule is there for more than ACME challenges.
     pub fn is_route(&self) -> bool {
         self.paths.is_empty() || !self.paths.iter().all(IngressPath::is_acme_challenge)
     }
@@ -82,23 +85,17 @@ impl IngressPath {
         self.path.as_deref().unwrap_or_default()
     }
 
-    /// Whether the controller decides how it matches.
+    /// Whether the controller decides how the path matches.
     pub fn is_untyped(&self) -> bool {
-        self.path_type
-            .is_none_or(|typed| typed == PathType::ImplementationSpecific)
+        matches!(
+            self.path_type,
+            None | Some(PathType::ImplementationSpecific)
+        )
     }
 
-    /// Whether an ACME client put this here to answer one challenge.
+    /// Whether an ACME client put this path here to answer one challenge.
     pub fn is_acme_challenge(&self) -> bool {
-        let token = self
-            .path
-            .as_deref()
-            .and_then(|path| path.strip_prefix("/.well-known/acme-challenge/"));
-        token.is_some_and(|token| {
-            !token.is_empty()
-                && token
-                    .chars()
-                    .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
-        })
+        let token = self.text().strip_prefix("/.well-known/acme-challenge/");
+        token.is_some_and(is_plain_word)
     }
 }

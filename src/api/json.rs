@@ -1,14 +1,14 @@
 //! JSON, for manifests on their way in and out.
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// A JSON list's items. Other programs' objects can hold anything, so a value of another type has none.
 pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// A JSON string's text, or nothing.
+/// A JSON string's text. A value of another type gives the empty text.
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
@@ -25,9 +25,15 @@ pub fn drop_nulls(value: &mut Value) {
     match value {
         Value::Object(fields) => {
             fields.retain(|_, field| !field.is_null());
-            fields.values_mut().for_each(drop_nulls);
+            for field in fields.values_mut() {
+                drop_nulls(field);
+            }
         }
-        Value::Array(list) => list.iter_mut().for_each(drop_nulls),
+        Value::Array(list) => {
+            for item in list {
+                drop_nulls(item);
+            }
+        }
         _ => {}
     }
 }
@@ -37,24 +43,51 @@ pub fn merge_patch(old: &Value, new: &Value) -> Value {
     let (Value::Object(old), Value::Object(new)) = (old, new) else {
         return new.clone();
     };
-    let removed = old
-        .keys()
-        .filter(|key| !new.contains_key(*key))
-        .map(|key| (key.clone(), Value::Null));
-    let changed = new
-        .iter()
-        .filter(|&(key, value)| old.get(key) != Some(value))
-        .map(|(key, value)| {
-            (
-                key.clone(),
-                merge_patch(old.get(key).unwrap_or(&Value::Null), value),
-            )
-        });
-    Value::Object(removed.chain(changed).collect())
+    let mut patch = Map::new();
+    for key in old.keys() {
+        if !new.contains_key(key) {
+            patch.insert(key.clone(), Value::Null);
+        }
+    }
+    for (key, new_value) in new {
+        let old_value = old.get(key);
+        if old_value != Some(new_value) {
+            let change = merge_patch(old_value.unwrap_or(&Value::Null), new_value);
+            patch.insert(key.clone(), change);
+        }
+    }
+    Value::Object(patch)
 }
 
 /// serde's message for a value of the wrong shape, in the words of someone who writes YAML.
 pub fn in_plain_words(error: &impl std::fmt::Display) -> String {
+    let message = error.to_string();
+    if let Some((place, field)) = message.split_once("missing field ") {
+        return format!("{place}{} is missing", field.trim_matches('`'));
+    }
+    let Some((place, types)) = message.split_once("invalid type: ") else {
+        return message;
+    };
+    let Some((found, wanted)) = types.rsplit_once(", expected ") else {
+        return message;
+    };
+    let found = plain_type_name(found);
+    let wanted = if is_integer_type(wanted) {
+        "a whole number, without quotes"
+    } else {
+        plain_type_name(wanted)
+    };
+    format!("{place}it is {found}; write it as {wanted}")
+}
+
+/// Whether this is the name of one of Rust's integer types, such as `i64`.
+fn is_integer_type(name: &str) -> bool {
+    let bits = name.strip_prefix(['i', 'u']);
+    bits.is_some_and(|bits| bits.parse::<u8>().is_ok())
+}
+
+/// Translates serde's description of a type, by how it starts. One that is not known stays as it is.
+fn plain_type_name(description: &str) -> &str {
     const WORDS: [(&str, &str); 11] = [
         ("a sequence", "a list"),
         ("sequence", "a list"),
@@ -71,34 +104,12 @@ pub fn in_plain_words(error: &impl std::fmt::Display) -> String {
         ("integer", "a whole number"),
         ("floating", "a fraction"),
     ];
-    let plain = |said: &str| {
-        WORDS
-            .iter()
-            .find(|(start, _)| said.starts_with(start))
-            .map(|(_, words)| *words)
-    };
-    let said = error.to_string();
-    if let Some((place, field)) = said.split_once("missing field ") {
-        return format!("{place}{} is missing", field.trim_matches('`'));
+    for (start, plain) in WORDS {
+        if description.starts_with(start) {
+            return plain;
+        }
     }
-    let parts = said
-        .split_once("invalid type: ")
-        .and_then(|(place, rest)| Some((place, rest.rsplit_once(", expected ")?)));
-    let Some((place, (found, wanted))) = parts else {
-        return said;
-    };
-    let is_number = wanted
-        .strip_prefix(['i', 'u'])
-        .is_some_and(|bits| bits.parse::<u8>().is_ok());
-    let wanted = if is_number {
-        "a whole number, without quotes"
-    } else {
-        plain(wanted).unwrap_or(wanted)
-    };
-    format!(
-        "{place}it is {}; write it as {wanted}",
-        plain(found).unwrap_or(found)
-    )
+    description
 }
 
 #[cfg(test)]

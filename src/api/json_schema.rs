@@ -1,10 +1,11 @@
 //! A CRD's schema as a JSON Schema, for editors and kubeconform.
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::json::{text, to_json};
 
+/// The JSON Schema for a whole manifest of the CRD's first version.
 pub fn of(crd: &CustomResourceDefinition) -> Value {
     let version = to_json(crd.spec.versions.first());
     let mut schema = version["schema"]["openAPIV3Schema"].clone();
@@ -20,29 +21,39 @@ pub fn of(crd: &CustomResourceDefinition) -> Value {
     schema
 }
 
+/// Turns an OpenAPI schema, and each one inside it, into a JSON Schema.
 fn convert(schema: &mut Value) {
-    let Some(fields) = schema.as_object_mut() else {
+    let Some(keywords) = schema.as_object_mut() else {
         return;
     };
-    if fields.contains_key("x-kubernetes-int-or-string") {
-        fields.remove("anyOf");
-        fields.insert("type".into(), json!(["integer", "string", "null"]));
-    } else if let (Some(true), Some(kind)) = (
-        fields.get("nullable").and_then(Value::as_bool),
-        fields.get("type"),
-    ) {
-        fields.insert("type".into(), json!([kind, "null"]));
+    convert_type(keywords);
+    keywords.retain(|keyword, _| !is_only_for_kubernetes(keyword));
+    if let Some(Value::Object(properties)) = keywords.get_mut("properties") {
+        for property in properties.values_mut() {
+            convert(property);
+        }
+        // The API server would drop a misspelt field, or the operator would refuse it.
+        keywords.insert("additionalProperties".into(), false.into());
     }
-    fields.retain(|name, _| {
-        !name.starts_with("x-kubernetes-") && !["nullable", "format"].contains(&name.as_str())
-    });
-    // The API server would drop a misspelt field, or the operator would refuse it.
-    if let Some(properties) = fields.get_mut("properties").and_then(Value::as_object_mut) {
-        properties.values_mut().for_each(convert);
-        fields.insert("additionalProperties".into(), false.into());
+    for keyword in ["items", "additionalProperties"] {
+        if let Some(inner) = keywords.get_mut(keyword) {
+            convert(inner);
+        }
     }
-    fields
-        .iter_mut()
-        .filter(|(name, _)| ["items", "additionalProperties"].contains(&name.as_str()))
-        .for_each(|(_, it)| convert(it));
+}
+
+/// JSON Schema has a list of types where a CRD has `nullable` or `x-kubernetes-int-or-string`.
+fn convert_type(keywords: &mut Map<String, Value>) {
+    if keywords.contains_key("x-kubernetes-int-or-string") {
+        keywords.remove("anyOf");
+        keywords.insert("type".into(), json!(["integer", "string", "null"]));
+    } else if keywords.get("nullable") == Some(&Value::Bool(true))
+        && let Some(own_type) = keywords.get("type")
+    {
+        keywords.insert("type".into(), json!([own_type, "null"]));
+    }
+}
+
+fn is_only_for_kubernetes(keyword: &str) -> bool {
+    keyword.starts_with("x-kubernetes-") || keyword == "nullable" || keyword == "format"
 }

@@ -1,8 +1,8 @@
 //! The kinds that the operator knows.
 
-use super::{KindRole, ProxyKind};
+use super::{Feature, KindInfo, KindRole, ProxyKind};
 
-/// Ordered so that an object comes after those that it can refer to.
+/// The kinds are ordered so that an object comes after those that it can refer to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     FunctionIngress,
@@ -18,26 +18,6 @@ pub enum Kind {
     ListenerSet,
     Ingress,
     HttpRoute,
-}
-
-/// An optional integration, as `--disable` names it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Feature(pub &'static str);
-
-impl Feature {
-    pub const INGRESS_CLASSES: Self = Self("ingress-classes");
-    pub const CERT_MANAGER: Self = Self("cert-manager");
-    pub const GATEWAY_API: Self = Self("gateway-api");
-    pub const SETS: Self = Self("function-ingress-sets");
-}
-
-#[derive(Clone, Copy)]
-pub struct KindInfo {
-    pub name: &'static str,
-    pub plural: &'static str,
-    pub feature: Option<Feature>,
-    /// What users go without while the operator cannot read the kind.
-    pub needed_for: &'static str,
 }
 
 impl Kind {
@@ -56,7 +36,6 @@ impl Kind {
         Self::Ingress,
         Self::HttpRoute,
     ];
-
 
     #[rustfmt::skip]
     pub fn about(self) -> KindInfo {
@@ -94,7 +73,7 @@ impl Kind {
         !self.is_namespaced() || self == Self::Gateway || self.has_role(KindRole::GatewayPolicy)
     }
 
-    /// Whether it has the name of another kind, which is the one that people mean by that name.
+    /// Whether this kind has the name of another kind, which is the one that people mean by that name.
     pub fn is_second_of_its_name(self) -> bool {
         matches!(self, Self::OfProxy(kind) if kind.namesake.is_some())
     }
@@ -103,7 +82,7 @@ impl Kind {
         matches!(self, Self::OfProxy(kind) if kind.role == role)
     }
 
-    /// Whether it carries routes.
+    /// Whether objects of this kind carry routes.
     pub fn is_route(self) -> bool {
         matches!(self, Self::Ingress | Self::HttpRoute)
     }
@@ -116,7 +95,7 @@ impl Kind {
         )
     }
 
-    /// Whether a FunctionIngress can own one.
+    /// Whether a FunctionIngress can own an object of this kind.
     pub fn is_owned(self) -> bool {
         match self {
             Self::OfProxy(kind) => kind.namesake.is_none(),
@@ -127,11 +106,12 @@ impl Kind {
         }
     }
 
-    /// Whether it is used only where the gateway serves other namespaces.
+    /// Whether the kind is used only where the gateway serves other namespaces.
     pub fn is_for_teams(self) -> bool {
         matches!(self, Self::DomainGrant | Self::ReferenceGrant)
     }
 
+    /// Whether the operator cannot work without the kind.
     pub fn is_required(self) -> bool {
         matches!(self, Self::FunctionIngress | Self::Ingress)
     }

@@ -1,55 +1,19 @@
 //! Kubernetes objects, cut down to what the operator reads and independent of their API version.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
-use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cert_manager::CertificateSpec;
-use super::gateway::{GatewaySpec, HttpRouteSpec, ListenerSetSpec, ReferenceGrantSpec};
-use super::{IngressSpec, Kind, Reported, ServiceSpec, Text, annotation};
+use super::gateway::{GatewaySpec, HttpRouteSpec, ListenerSetSpec, Reference, ReferenceGrantSpec};
+use super::{IngressSpec, Key, Kind, Labels, Reported, ServiceSpec, Text, annotation};
 use crate::values::Host;
-
-/// Labels or annotations.
-pub type Labels = BTreeMap<String, Text>;
-
-/// `namespace/name`, one word wide and cheap to clone. The namespace of a cluster-wide object is empty.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key(ArcStr);
-
-impl Key {
-    pub fn new(namespace: &str, name: &str) -> Self {
-        Self([namespace, "/", name].concat().into())
-    }
-
-    pub fn namespace(&self) -> &str {
-        self.parts().0
-    }
-
-    pub fn name(&self) -> &str {
-        self.parts().1
-    }
-
-    fn parts(&self) -> (&str, &str) {
-        self.0.split_once('/').unwrap_or_default()
-    }
-
-    pub fn sibling(&self, name: &str) -> Self {
-        Self::new(self.namespace(), name)
-    }
-}
-
-impl fmt::Display for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
 
 /// A kind and a name, which is enough to tell the objects of one FunctionIngress apart.
 pub type Id = (Kind, String);
 
+/// An object of any kind that the operator knows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Object {
     pub kind: Kind,
@@ -61,12 +25,13 @@ pub struct Object {
     pub unreadable: Option<String>,
 }
 
+/// An object's metadata, apart from its namespace and name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Meta {
     pub uid: String,
     pub resource_version: String,
     pub generation: i64,
-    /// Seconds since the epoch.
+    /// When the object was created, in seconds since the epoch.
     pub created: i64,
     pub terminating: bool,
     pub annotations: Labels,
@@ -81,7 +46,6 @@ pub struct Owner {
     pub api_version: String,
     pub kind: String,
     pub name: String,
-
     pub uid: String,
     pub controller: Option<bool>,
     pub block_owner_deletion: Option<bool>,
@@ -89,7 +53,7 @@ pub struct Owner {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Spec {
-    /// As it is stored, since another CRD's schema may have let anything in. `validate` reads it.
+    /// The spec stays as it is stored, since another CRD's schema may have let anything in. `validate` reads it.
     FunctionIngress(Value),
     FunctionIngressSet(Value),
     DomainGrant(Value),
@@ -97,17 +61,17 @@ pub enum Spec {
     Class(ClassSpec),
     Gateway(GatewaySpec),
     Certificate(CertificateSpec),
-    /// Of a proxy's own kind, whose folder has its type.
+    /// The spec of a proxy's own kind. That proxy's folder has its type.
     OfProxy(Value),
     ReferenceGrant(ReferenceGrantSpec),
     ListenerSet(ListenerSetSpec),
     Ingress(IngressSpec),
     HttpRoute(HttpRouteSpec),
-    /// Someone else's, of which only the name matters.
+    /// The object is someone else's, and only its name matters.
     Unread,
 }
 
-/// An IngressClass's, or a GatewayClass's.
+/// The spec of an IngressClass or a GatewayClass.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ClassSpec {
@@ -118,8 +82,9 @@ pub struct ClassSpec {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Status {
     None,
-    /// Of one of our own kinds. It is as it is stored, so that a patch can remove what does not belong.
+    /// The status of one of our own kinds. It stays as it is stored, so that a patch can remove what does not belong.
     Own(Value),
+    /// The status that another controller wrote.
     Reported(Box<Reported>),
 }
 
@@ -146,19 +111,16 @@ impl Object {
 
     /// Looks among the objects of one namespace, which are in order of kind and name.
     pub fn find<'a>(sorted: &'a [Self], kind: Kind, name: &str) -> Option<&'a Self> {
-        sorted.get(
-            sorted
-                .binary_search_by(|object| (object.kind, object.key.name()).cmp(&(kind, name)))
-                .ok()?,
-        )
+        let position = sorted
+            .binary_search_by(|object| (object.kind, object.key.name()).cmp(&(kind, name)))
+            .ok()?;
+        sorted.get(position)
     }
 
     /// A sentence that names the object and says why it could not be read, if it could not.
     pub fn why_unreadable(&self) -> Option<String> {
-        Some(format!(
-            "{self} cannot be read ({})",
-            self.unreadable.as_ref()?
-        ))
+        let why = self.unreadable.as_ref()?;
+        Some(format!("{self} cannot be read ({why})"))
     }
 
     pub fn id(&self) -> Id {
@@ -200,7 +162,7 @@ impl Object {
         self.host_names().into_iter().map(Host::stored).collect()
     }
 
-    /// The same as text. The empty name is any host.
+    /// The names of [`Self::hosts`], as text. The empty name is any host.
     pub fn host_names(&self) -> Vec<&str> {
         let mut hosts: Vec<_> = match &self.spec {
             Spec::Ingress(spec) => spec
@@ -217,7 +179,7 @@ impl Object {
         hosts
     }
 
-    /// What another controller has said about it.
+    /// What another controller has said about this object.
     pub fn reported(&self) -> Option<&Reported> {
         if let Status::Reported(reported) = &self.status {
             Some(reported)
@@ -235,6 +197,7 @@ impl Object {
         }
     }
 
+    /// The owner that is marked as the controller.
     pub fn controller(&self) -> Option<&Owner> {
         self.meta
             .owners
@@ -244,23 +207,43 @@ impl Object {
 
     /// A controller reference to this object.
     pub fn as_owner(&self, api_version: &str) -> Owner {
+        // Some clusters allow this only to those who may update the owner's finalizers.
+        let block_owner_deletion = match self.kind {
+            Kind::FunctionIngress => Some(true),
+            _ => None,
+        };
         Owner {
             api_version: api_version.into(),
             kind: self.kind.name().into(),
             name: self.key.name().into(),
             uid: self.meta.uid.clone(),
             controller: Some(true),
-            // Some clusters allow this only to those who may update the owner's finalizers.
-            block_owner_deletion: (self.kind == Kind::FunctionIngress).then_some(true),
+            block_owner_deletion,
         }
     }
 }
 
 impl fmt::Display for Object {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.kind.is_namespaced() {
-            true => write!(f, "{} {}", self.kind.name(), self.key),
-            false => write!(f, "{} {}", self.kind.name(), self.key.name()),
+        if self.kind.is_namespaced() {
+            write!(f, "{} {}", self.kind.name(), self.key)
+        } else {
+            write!(f, "{} {}", self.kind.name(), self.key.name())
         }
+    }
+}
+
+impl Reference {
+    /// A reference to an object of a proxy's own kind, in its preferred API group.
+    pub fn to(object: &Object) -> Self {
+        let group = match object.kind {
+            Kind::OfProxy(kind) => kind.preferred_group(),
+            _ => None,
+        };
+        Self::new(
+            group.unwrap_or_default(),
+            object.kind.name(),
+            object.key.name(),
+        )
     }
 }

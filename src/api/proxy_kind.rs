@@ -8,12 +8,13 @@ use serde_json::Value;
 
 use super::{Kind, KindInfo, Object};
 
+/// All that shared code knows about one of a proxy's own kinds.
 pub struct ProxyKind {
     pub about: KindInfo,
-    /// The preferred one first.
+    /// The kind's API versions, each with its group. The preferred one comes first.
     pub versions: &'static [&'static str],
     pub role: KindRole,
-    /// Its place among the proxy's kinds of the same role, in the order of writing.
+    /// The kind's place among the proxy's kinds of the same role, in the order of writing.
     pub position: u8,
     /// The kind that people mean by this one's name, if that is another. The operator only reads such a kind.
     pub namesake: Option<Kind>,
@@ -27,19 +28,39 @@ pub struct ProxyKind {
     pub labels: fn(&Object) -> Vec<String>,
 }
 
+/// How an object of a proxy's own kind comes to apply to a route.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum KindRole {
-    /// A route lists it, and each request passes through it. The proxy drops the route while it does not see it.
+    /// A route lists the object, and requests pass through it. The proxy drops the route until it sees the object.
     Filter,
-    /// It attaches to an HTTPRoute by that route's name, and the Gateway answers in its status.
+    /// The object attaches to an HTTPRoute by that route's name, and the Gateway answers in its status.
     RoutePolicy,
-    /// It attaches to a Gateway, which may be in any namespace.
+    /// The object attaches to a Gateway, which may be in any namespace.
     GatewayPolicy,
 }
 
+/// The fields by which proxies' kinds are compared and hashed, in order of importance.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct KindIdentity {
+    role: KindRole,
+    position: u8,
+    name: &'static str,
+    versions: &'static [&'static str],
+}
+
 impl ProxyKind {
-    fn identity(&self) -> (KindRole, u8, &'static str, &'static [&'static str]) {
-        (self.role, self.position, self.about.name, self.versions)
+    /// The API group of the preferred version.
+    pub(super) fn preferred_group(&self) -> Option<&'static str> {
+        self.versions.first()?.split('/').next()
+    }
+
+    fn identity(&self) -> KindIdentity {
+        KindIdentity {
+            role: self.role,
+            position: self.position,
+            name: self.about.name,
+            versions: self.versions,
+        }
     }
 }
 

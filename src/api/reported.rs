@@ -4,19 +4,20 @@ use serde::{Deserialize, Serialize};
 
 use super::gateway::ParentRef;
 
+/// The status of an object of another project's kind.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Reported {
     pub conditions: Vec<ReportedCondition>,
-    /// An Ingress's.
+    /// Where an Ingress is served.
     load_balancer: LoadBalancer,
-    /// A Gateway's.
+    /// Where a Gateway is served.
     addresses: Vec<LoadBalancerAddress>,
-    /// An HTTPRoute's.
+    /// What each parent says about an HTTPRoute.
     pub parents: Vec<ParentStatus>,
-    /// A policy's.
+    /// What each ancestor, such as a Gateway, says about a policy.
     pub ancestors: Vec<ParentStatus>,
-    /// A ListenerSet's.
+    /// What is said about each listener of a ListenerSet.
     pub listeners: Vec<ParentStatus>,
 }
 
@@ -72,31 +73,37 @@ impl Reported {
     /// The IP addresses or host names that an Ingress or a Gateway publishes.
     pub fn addresses(&self) -> impl Iterator<Item = &String> {
         let all = self.load_balancer.ingress.iter().chain(&self.addresses);
-        all.filter_map(|address| {
-            address
-                .ip
-                .as_ref()
-                .or(address.hostname.as_ref())
-                .or(address.value.as_ref())
-        })
+        all.filter_map(LoadBalancerAddress::text)
+    }
+}
+
+impl LoadBalancerAddress {
+    /// An Ingress has its address in `ip` or `hostname`, and a Gateway in `value`.
+    fn text(&self) -> Option<&String> {
+        self.ip
+            .as_ref()
+            .or(self.hostname.as_ref())
+            .or(self.value.as_ref())
     }
 }
 
 impl ReportedCondition {
-    /// An answer about an earlier generation is no answer.
+    /// Whether the condition is up to date with `generation`. An answer about an earlier generation is no answer.
     pub fn is_about(&self, generation: i64) -> bool {
         self.observed_generation
             .is_none_or(|seen| seen >= generation)
     }
-}
 
-impl ReportedCondition {
-    /// As far as the controller gave them, and with no full stop.
+    /// The reason and the message, as far as the controller gave them, and with no full stop.
     pub fn reason_and_message(&self) -> String {
-        let parts = [
-            self.reason.as_deref().unwrap_or_default(),
-            self.message.trim_end_matches('.'),
-        ];
-        Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(": ")
+        let reason = self.reason.as_deref().unwrap_or_default();
+        let message = self.message.trim_end_matches('.');
+        if reason.is_empty() {
+            message.into()
+        } else if message.is_empty() {
+            reason.into()
+        } else {
+            format!("{reason}: {message}")
+        }
     }
 }

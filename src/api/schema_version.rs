@@ -4,14 +4,15 @@ use serde_json::Value;
 
 /// The CRD of openfaas/ingress-operator.
 pub const INCUMBENTS: i64 = 0;
-/// Our first. Its status does not say which version it is.
+/// Our first CRD. Its status does not say which version it is.
 pub const FIRST: i64 = 1;
-/// The first with `policy`.
+/// The first CRD with `policy`.
 pub const WITH_POLICY: i64 = 2;
 /// The CRD gives this to every object, as the default of `status.schemaVersion`.
 pub const CURRENT: i64 = WITH_POLICY;
 
-/// Every field of a spec. Those of a policy are left out, since the server keeps whatever is in one.
+/// Every field of a spec, under the version that brought it. A policy's fields are left out, since the server keeps
+/// whatever is in a policy.
 ///
 /// A new field needs a new version. The tests fail until it is here, and until a CRD that hides it changes no route.
 pub const FIELDS: [(i64, &[&str]); 3] = [
@@ -89,20 +90,20 @@ pub const FIELDS: [(i64, &[&str]); 3] = [
 /// The oldest version that shows all of this spec.
 pub fn needed_by(spec: &Value) -> i64 {
     for (version, fields) in FIELDS.into_iter().rev() {
-        if fields.iter().any(|field| has(spec, field)) {
+        if fields.iter().any(|field| has_field(spec, field)) {
             return version;
         }
     }
     INCUMBENTS
 }
 
-/// A field of a list is one that any of its items has.
-fn has(value: &Value, field: &str) -> bool {
+/// Whether a field such as `tls.enabled` is set. A list has a field if any of its items has.
+fn has_field(value: &Value, field: &str) -> bool {
     if let Value::Array(items) = value {
-        return items.iter().any(|item| has(item, field));
+        return items.iter().any(|item| has_field(item, field));
     }
     match field.split_once('.') {
-        Some((first, rest)) => has(&value[first], rest),
+        Some((first, rest)) => has_field(&value[first], rest),
         None => !value[field].is_null(),
     }
 }

@@ -38,40 +38,53 @@ pub struct ServicePort {
 }
 
 impl ServiceSpec {
-    /// Such a Service is only a DNS name, and need not list ports.
+    /// Whether the Service is only a DNS name. Such a Service need not list ports.
     pub fn is_external_name(&self) -> bool {
         self.r#type == ServiceType::ExternalName
     }
 
-    /// Whether it leads to pods in its own namespace, and not to wherever its author says.
+    /// Whether the Service leads to pods in its own namespace, and not to wherever its author says.
     pub fn selects_pods(&self) -> bool {
         !self.is_external_name() && self.selector.is_some()
     }
 
+    /// Whether this is the Service that OpenFaaS made for the function `name`.
     pub fn is_for_function(&self, name: &str) -> bool {
-        self.selector
-            .as_ref()
-            .and_then(|selector| selector.get(FUNCTION_LABEL))
-            .is_some_and(|found| found == name)
+        let Some(selector) = &self.selector else {
+            return false;
+        };
+        selector
+            .get(FUNCTION_LABEL)
+            .is_some_and(|function| function == name)
     }
 
-    /// Drops what none of the above asks about. The gateway's selector and ports may have to be copied.
+    /// The Service's port that has this number or this name.
+    pub fn port(&self, port: &Port) -> Option<&ServicePort> {
+        self.ports.iter().find(|listed| match port {
+            Port::Number(number) => listed.port == *number,
+            Port::Name(name) => listed.name.as_ref() == Some(name),
+        })
+    }
+
+    /// Drops what none of the methods above asks about. A Service that is not a function's keeps its selector and its
+    /// target ports, since the gateway's may have to be copied.
     pub fn keep_only_what_is_read(&mut self) {
         self.external_name = None;
-        self.selector.take_if(|selector| selector.is_empty());
-        for selector in self
-            .selector
-            .iter_mut()
-            .filter(|selector| selector.contains_key(FUNCTION_LABEL))
-        {
+        let Some(selector) = &mut self.selector else {
+            return;
+        };
+        if selector.is_empty() {
+            self.selector = None;
+        } else if selector.contains_key(FUNCTION_LABEL) {
             selector.retain(|key, _| key == FUNCTION_LABEL);
-            self.ports
-                .iter_mut()
-                .for_each(|port| port.target_port = None);
+            for port in &mut self.ports {
+                port.target_port = None;
+            }
         }
     }
 }
 
+/// A Service's port, by its number or its name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Port {
@@ -131,16 +144,6 @@ impl FromStr for Backend {
         Ok(Self {
             service: dns_label(service)?,
             port: port.parse()?,
-        })
-    }
-}
-
-impl ServiceSpec {
-    /// The one that has this number or this name.
-    pub fn port(&self, port: &Port) -> Option<&ServicePort> {
-        self.ports.iter().find(|listed| match port {
-            Port::Number(number) => listed.port == *number,
-            Port::Name(name) => listed.name.as_ref() == Some(name),
         })
     }
 }

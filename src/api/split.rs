@@ -17,6 +17,7 @@ pub fn fields<'a, const N: usize>(json: &'a str, names: [&str; N]) -> Result<[&'
     Ok(values)
 }
 
+/// Calls `each` with the key of every field of a map, and its value as text.
 pub fn for_each_field<'a>(json: &'a str, mut each: impl FnMut(String, &'a str)) -> Result<()> {
     Cursor(json).for_each_entry('{', '}', |cursor| {
         let key = serde_json::from_str(cursor.value()?)?;
@@ -31,6 +32,7 @@ pub fn items(json: &str) -> Result<Vec<&str>> {
     first_items(json, usize::MAX)
 }
 
+/// The first `most` items of a list. The rest are still stepped over, so a list that is cut short is an error.
 pub fn first_items(json: &str, most: usize) -> Result<Vec<&str>> {
     let mut items = Vec::new();
     if json != "null" {
@@ -49,6 +51,7 @@ pub fn first_items(json: &str, most: usize) -> Result<Vec<&str>> {
 struct Cursor<'a>(&'a str);
 
 impl<'a> Cursor<'a> {
+    /// Steps through a map or a list, and has `read_entry` read what stands between its commas.
     fn for_each_entry(
         &mut self,
         open: char,

@@ -1,5 +1,7 @@
-//! The value of an annotation or a label. One FunctionIngress's are copied to as many as 1,600 objects, and each of those is
-//! in the cache, in a plan and in the server's answer. So a large value is in memory once, however often it is read or cloned.
+//! The value of an annotation or a label.
+//!
+//! One FunctionIngress's values are copied to as many as 1,600 objects, and each of those is in the cache, in a plan
+//! and in the server's answer. So a large value is in memory once, however often it is read or cloned.
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
@@ -9,32 +11,33 @@ use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// In bytes. Below this, sharing would cost more than it saves.
+/// The size in bytes from which a value is shared. Below this, sharing would cost more than it saves.
 const LARGE: usize = 1024;
 
 /// The large values that are in use, by their hashes.
-static IN_USE: Mutex<BTreeMap<u64, Weak<Large>>> = Mutex::new(BTreeMap::new());
+static IN_USE: Mutex<BTreeMap<u64, Weak<LargeText>>> = Mutex::new(BTreeMap::new());
 
 #[derive(Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(from = "String")]
 #[schemars(with = "String", inline, description = "")]
-pub struct Text(Kept);
+pub struct Text(TextStorage);
 
 #[derive(Clone, PartialEq, Eq)]
-enum Kept {
+enum TextStorage {
     Small(String),
-    Large(Arc<Large>),
+    Large(Arc<LargeText>),
 }
 
+/// A value that every equal `Text` shares. It is listed in [`IN_USE`] until the last of them is dropped.
 #[derive(PartialEq, Eq)]
-struct Large {
+struct LargeText {
     hash: u64,
     text: String,
 }
 
 impl Text {
     pub fn is_large(&self) -> bool {
-        matches!(self.0, Kept::Large(_))
+        matches!(self.0, TextStorage::Large(_))
     }
 
     pub fn as_str(&self) -> &str {
@@ -43,29 +46,39 @@ impl Text {
 }
 
 impl From<String> for Text {
-    fn from(mut text: String) -> Self {
+    fn from(text: String) -> Self {
         if text.len() < LARGE {
-            return Self(Kept::Small(text));
+            Self(TextStorage::Small(text))
+        } else {
+            Self(TextStorage::Large(LargeText::share(text)))
         }
-        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&text);
-        let known = IN_USE.lock().get(&hash).and_then(Weak::upgrade);
-        Self(Kept::Large(
-            known.filter(|known| known.text == text).unwrap_or_else(|| {
-                text.shrink_to_fit();
-                let new = Arc::new(Large { hash, text });
-                IN_USE.lock().insert(hash, Arc::downgrade(&new));
-                new
-            }),
-        ))
     }
 }
 
-impl Drop for Large {
+impl LargeText {
+    /// Gives the copy of `text` that is already in use, or else lists this one.
+    fn share(mut text: String) -> Arc<Self> {
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&text);
+        // The lock ends with this statement. It must, since dropping a `LargeText` takes the lock too.
+        let in_use = IN_USE.lock().get(&hash).and_then(Weak::upgrade);
+        if let Some(shared) = in_use
+            && shared.text == text
+        {
+            return shared;
+        }
+        text.shrink_to_fit();
+        let shared = Arc::new(Self { hash, text });
+        IN_USE.lock().insert(hash, Arc::downgrade(&shared));
+        shared
+    }
+}
+
+impl Drop for LargeText {
     fn drop(&mut self) {
         let mut in_use = IN_USE.lock();
-        if in_use
-            .get(&self.hash)
-            .is_some_and(|entry| entry.strong_count() == 0)
+        // By now, the entry may be that of a newer value with the same hash.
+        if let Some(entry) = in_use.get(&self.hash)
+            && entry.strong_count() == 0
         {
             in_use.remove(&self.hash);
         }
@@ -89,8 +102,8 @@ impl std::ops::Deref for Text {
 
     fn deref(&self) -> &str {
         match &self.0 {
-            Kept::Small(text) => text,
-            Kept::Large(large) => &large.text,
+            TextStorage::Small(text) => text,
+            TextStorage::Large(large) => &large.text,
         }
     }
 }
@@ -104,8 +117,8 @@ impl PartialEq<str> for Text {
 impl Hash for Text {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match &self.0 {
-            Kept::Small(text) => text.hash(state),
-            Kept::Large(large) => large.hash.hash(state),
+            TextStorage::Small(text) => text.hash(state),
+            TextStorage::Large(large) => large.hash.hash(state),
         }
     }
 }
@@ -138,7 +151,7 @@ mod tests {
             || serde_json::from_value::<Text>("only this test has it ".repeat(100).into()).unwrap();
         let (first, second) = (read(), read());
         assert_eq!(first.as_ptr(), second.as_ptr());
-        let Kept::Large(large) = &first.0 else {
+        let TextStorage::Large(large) = &first.0 else {
             unreachable!()
         };
         let hash = large.hash;
