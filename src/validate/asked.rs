@@ -3,178 +3,139 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::routes::{as_typed, place};
+use super::path::RoutePath;
+use super::stored::typed_guards;
+use super::typed_route::{TypedRoute, typed_routes};
 use crate::api::Object;
-use crate::api::function_ingress::{self as crd, MAX_ALIASES, MAX_ROUTES};
+use crate::api::function_ingress::{FunctionIngressSpec, MAX_ALIASES, MAX_ROUTES};
 use crate::api::json::{items, text};
 use crate::model::{AskedOfRoute, AskedOfRoutes, Mount};
-use crate::policy::{Field, Fields, Guarding, Policy, PolicySpec};
-use crate::served::{Profiles, Purpose, guards};
+use crate::policy::{Field, Fields, Policy, PolicySpec};
 use crate::values::Host;
 
 /// The guards that each route asks for. A guard whose value is wrong, or whose name is in the wrong case, is asked for
 /// all the same.
 pub fn asked_guards(object: &Object) -> AskedOfRoutes {
     let stored = object.function_ingress().unwrap_or(&Value::Null);
-    let top = guards_in(stored);
-    let of_routes = Fields::from_iter(items(&stored["routes"]).iter().flat_map(guards_in));
-    if top.is_empty() && of_routes.is_empty() {
+    let top = own_guards(stored);
+    let of_any_route: Fields = items(&stored["routes"])
+        .iter()
+        .flat_map(own_guards)
+        .collect();
+    if top.is_empty() && of_any_route.is_empty() {
         return AskedOfRoutes::default();
     }
-    let Some(spec) = readable_part(stored) else {
-        let anywhere = AskedOfRoute {
+    let mut routes = Vec::new();
+    if let Some(spec) = readable_part(stored) {
+        for typed in typed_routes(&spec, &object.meta.annotations) {
+            routes.push(asked_of_route(&typed, stored, &top));
+        }
+    } else {
+        // The routes cannot be told apart, so one with no mount stands for them all.
+        routes.push(AskedOfRoute {
             mount: None,
             function: String::new(),
-            guards: &top | &of_routes,
-        };
-        return AskedOfRoutes {
-            top,
-            routes: vec![anywhere],
-        };
-    };
-    let mut routes = Vec::new();
-    for (index, typed, keeps_groups) in as_typed(&spec, &object.meta.annotations) {
-        let mut guards = index
-            .map(|index| guards_in(&stored["routes"][index]))
-            .unwrap_or_default();
-        if typed.inherit_policy != Some(false) {
-            let replaced = index
-                .map(|index| guards_of(&stored["routes"][index]))
-                .unwrap_or_default();
-            guards.extend(
-                top.iter()
-                    .filter(|field| replaced.iter().all(|(own, _)| own != *field)),
-            );
-        }
-        routes.push(AskedOfRoute {
-            mount: place(&typed, keeps_groups).ok().map(|place| place.mount),
-            function: typed
-                .function
-                .trim()
-                .split('.')
-                .next()
-                .unwrap_or_default()
-                .into(),
-            guards,
+            guards: &top | &of_any_route,
         });
     }
     AskedOfRoutes { top, routes }
 }
 
-/// A guard that is set so as to let everyone in asks for nothing.
-fn guards_in(holder: &Value) -> Fields {
-    let mut guards = Fields::new();
-    for (field, value) in guards_of(holder) {
-        let alone = json!({field.name(): value});
-        let policy = PolicySpec::deserialize(&alone)
-            .ok()
-            .and_then(|typed| Policy::parse(&typed, &alone).ok());
-        if policy.is_none_or(|policy| policy.keeps_someone_out()) {
-            guards.insert(field);
-        }
-    }
-    guards
-}
-
 /// The hosts and the mounts that a FunctionIngress names.
 pub fn asked_places(object: &Object) -> (Vec<Host>, Vec<Mount>) {
     let stored = object.function_ingress().unwrap_or(&Value::Null);
-    let (mut hosts, mut mounts) = (Vec::new(), Vec::new());
+    (asked_hosts(stored), asked_mounts(object, stored))
+}
+
+fn asked_hosts(stored: &Value) -> Vec<Host> {
     let aliases = items(&stored["aliases"]).iter().take(MAX_ALIASES);
     let redirected = items(&stored["redirectFrom"]).iter().take(MAX_ALIASES);
+    let mut hosts = Vec::new();
     for typed in aliases.chain(redirected).chain([&stored["domain"]]) {
-        hosts.extend(Host::parse(text(typed)).ok());
+        if let Ok(host) = Host::parse(text(typed)) {
+            hosts.push(host);
+        }
     }
+    hosts
+}
+
+fn asked_mounts(object: &Object, stored: &Value) -> Vec<Mount> {
+    let mut mounts = Vec::new();
     if !items(&stored["redirectFrom"]).is_empty() {
         mounts.push(Mount::Prefix(String::new()));
     }
     if items(&stored["routes"]).len() <= MAX_ROUTES
         && let Some(spec) = readable_part(stored)
     {
-        for (_, typed, keeps_groups) in as_typed(&spec, &object.meta.annotations) {
-            mounts.extend(place(&typed, keeps_groups).ok().map(|place| place.mount));
-        }
+        let routes = typed_routes(&spec, &object.meta.annotations);
+        mounts.extend(routes.iter().filter_map(valid_mount));
     }
-    (hosts, mounts)
+    mounts
 }
 
-/// All that decides who gets through, in a FunctionIngress or in a set's template. An edit that changes it is urgent.
-pub fn guard_settings(object: &Object, profiles: Profiles) -> impl PartialEq {
-    let (spec, annotations) = match object.set() {
-        Some(set) => {
-            let typed = set["template"]["metadata"]["annotations"]
-                .as_object()
-                .into_iter()
-                .flatten();
-            (
-                &set["template"]["spec"],
-                Vec::from_iter(typed.map(|(key, value)| (key, text(value)))),
-            )
-        }
-        None => {
-            let annotations = object
-                .meta
-                .annotations
-                .iter()
-                .map(|(key, value)| (key, &**value));
-            (
-                object.function_ingress().unwrap_or(&Value::Null),
-                annotations.collect(),
-            )
-        }
-    };
-    let top = guards_of(spec);
-    let mut of_routes = Vec::new();
-    for route in items(&spec["routes"]) {
-        let (own, stands_apart) = (guards_of(route), route["inheritPolicy"] == false);
-        if !own.is_empty() || (stands_apart && !top.is_empty()) {
-            of_routes.push((&route["path"], own, stands_apart));
+fn asked_of_route(typed: &TypedRoute, stored_spec: &Value, top: &Fields) -> AskedOfRoute {
+    let stored_route = typed.stored_item(stored_spec);
+    let mut guards = own_guards(stored_route);
+    if typed.inherits_policy() {
+        // A route's own field replaces the top-level one, even if it lets everyone in.
+        let replaced = typed_guards(stored_route);
+        for field in top {
+            if !replaced.iter().any(|(own, _)| own == field) {
+                guards.insert(*field);
+            }
         }
     }
-    let is_about_a_guard = |(key, value): &(&String, &str)| {
-        let is_setting = |purpose| matches!(purpose, Purpose::PartOf(field) | Purpose::NameOf(field) if field.is_guard());
-        guards::on_any_proxy(profiles, key, value, Guarding::Maybe) != Guarding::No
-            || profiles.purposes(key).any(is_setting)
-    };
-    (
-        top,
-        of_routes,
-        Vec::from_iter(annotations.into_iter().filter(is_about_a_guard)),
-    )
+    let function = typed.spec.function.trim();
+    let without_namespace = function.split('.').next().unwrap_or_default();
+    AskedOfRoute {
+        mount: valid_mount(typed),
+        function: without_namespace.into(),
+        guards,
+    }
 }
 
-/// The guards in the policy of a spec or a route, each with its value as it was typed.
-fn guards_of(holder: &Value) -> Vec<(Field, &Value)> {
-    let mut guards = Vec::new();
-    for (name, value) in holder["policy"].as_object().into_iter().flatten() {
-        let field = Field::ALL
-            .into_iter()
-            .find(|field| name.eq_ignore_ascii_case(field.name()));
-        if let Some(field) = field
-            && field.is_guard()
-        {
-            guards.push((field, value));
+fn valid_mount(typed: &TypedRoute) -> Option<Mount> {
+    let path = RoutePath::parse(&typed.spec, typed.keeps_groups).ok()?;
+    Some(path.mount)
+}
+
+/// The guards that a stored spec or route asks for in its own policy. One that lets everyone in asks for nothing.
+fn own_guards(spec_or_route: &Value) -> Fields {
+    let mut guards = Fields::new();
+    for (field, value) in typed_guards(spec_or_route) {
+        if !lets_everyone_in(field, value) {
+            guards.insert(field);
         }
     }
     guards
 }
 
+/// Whether this value of a guard is valid, and yet is not sure to refuse anyone.
+fn lets_everyone_in(field: Field, value: &Value) -> bool {
+    let alone = json!({field.name(): value});
+    let Ok(typed) = PolicySpec::deserialize(&alone) else {
+        return false;
+    };
+    let Ok(policy) = Policy::parse(&typed, &alone) else {
+        return false;
+    };
+    !policy.keeps_someone_out()
+}
+
 /// The spec without the fields in which the CRD lets through what cannot be read.
-fn readable_part(stored: &Value) -> Option<crd::FunctionIngressSpec> {
-    fn strip(route: &mut Value) {
-        if let Some(fields) = route.as_object_mut() {
-            fields.retain(|name, _| !["policy", "port", "variants"].contains(&name.as_str()));
+fn readable_part(stored: &Value) -> Option<FunctionIngressSpec> {
+    let mut readable = stored.clone();
+    remove_loose_fields(&mut readable);
+    if let Some(Value::Array(routes)) = readable.get_mut("routes") {
+        for route in routes {
+            remove_loose_fields(route);
         }
     }
-    let mut readable = stored.clone();
-    strip(&mut readable);
-    for route in readable
-        .get_mut("routes")
-        .and_then(Value::as_array_mut)
-        .into_iter()
-        .flatten()
-    {
-        strip(route);
+    FunctionIngressSpec::deserialize(readable).ok()
+}
+
+fn remove_loose_fields(spec_or_route: &mut Value) {
+    if let Some(fields) = spec_or_route.as_object_mut() {
+        fields.retain(|name, _| !["policy", "port", "variants"].contains(&name.as_str()));
     }
-    crd::FunctionIngressSpec::deserialize(readable).ok()
 }

@@ -1,29 +1,21 @@
-//! What is valid in a spec, and is likely not what was meant.
+//! Warns about what is valid in a spec, and is likely not what was meant.
 
 use crate::api::function_ingress::{FunctionIngressSpec, VariantSpec};
 use crate::model::{Route, ValidSpec, Warning, field_of};
 
-/// Of all of a spec's policies together.
+/// The most warnings about all of a spec's policies together.
 const MAX_ABOUT_POLICIES: usize = 5;
 
 pub fn about(typed: &FunctionIngressSpec, valid: &ValidSpec) -> Vec<Warning> {
-    let of_routes = typed
-        .routes
-        .iter()
-        .flatten()
-        .filter_map(|route| route.policy.as_ref());
-    let about_policies = of_routes
-        .chain(&typed.policy)
-        .flat_map(|policy| policy.doubts());
-    let mut warnings = Vec::from_iter(about_policies.take(MAX_ABOUT_POLICIES).map(Warning::from));
-
-    warnings.extend(variant_not_async(None, typed.r#async, &typed.variants));
-    for (index, route) in typed.routes.iter().flatten().enumerate() {
-        warnings.extend(variant_not_async(
-            Some(index),
-            route.r#async,
-            &route.variants,
-        ));
+    let mut warnings = about_policies(typed);
+    if typed.r#async == Some(true) {
+        about_variants_of_async_route(None, &typed.variants, &mut warnings);
+    }
+    let listed_routes = typed.routes.as_deref().unwrap_or_default();
+    for (index, route) in listed_routes.iter().enumerate() {
+        if route.r#async == Some(true) {
+            about_variants_of_async_route(Some(index), &route.variants, &mut warnings);
+        }
     }
     for route in &valid.routes {
         if !route.methods.is_empty() {
@@ -39,31 +31,38 @@ pub fn about(typed: &FunctionIngressSpec, valid: &ValidSpec) -> Vec<Warning> {
     warnings
 }
 
-fn variant_not_async(
-    route: Option<usize>,
-    is_async: Option<bool>,
-    variants: &Option<Vec<VariantSpec>>,
-) -> Option<Warning> {
-    if is_async != Some(true) {
-        return None;
-    }
-    let index = variants
-        .iter()
-        .flatten()
-        .position(|variant| variant.r#async.is_none())?;
-    Some(Warning::VariantNotAsync {
-        field: field_of(route),
-        index,
-    })
+fn about_policies(typed: &FunctionIngressSpec) -> Vec<Warning> {
+    let routes = typed.routes.as_deref().unwrap_or_default();
+    let policies = routes.iter().filter_map(|route| route.policy.as_ref());
+    policies
+        .chain(&typed.policy)
+        .flat_map(|policy| policy.doubts())
+        .take(MAX_ABOUT_POLICIES)
+        .map(Warning::from)
+        .collect()
 }
 
+/// A variant does not inherit `async` from its route, so this warns about the first that leaves it unset.
+fn about_variants_of_async_route(
+    route_index: Option<usize>,
+    variants: &Option<Vec<VariantSpec>>,
+    warnings: &mut Vec<Warning>,
+) {
+    let variants = variants.as_deref().unwrap_or_default();
+    if let Some(index) = variants
+        .iter()
+        .position(|variant| variant.r#async.is_none())
+    {
+        warnings.push(Warning::VariantNotAsync {
+            field: field_of(route_index),
+            index,
+        });
+    }
+}
+
+/// Warns about what becomes of the methods that a route does not match.
 fn about_methods(route: &Route, spec: &ValidSpec, warnings: &mut Vec<Warning>) {
-    let is_way_round = |other: &&Route| {
-        other.mount.covers(&route.mount)
-            && (&other.target, &other.backend) == (&route.target, &route.backend)
-            && !route.policy.guards().is_subset(&other.policy.guards())
-    };
-    if let Some(other) = spec.routes.iter().find(is_way_round) {
+    if let Some(other) = spec.routes.iter().find(|other| is_way_round(other, route)) {
         warnings.push(Warning::OtherMethodsGoRound {
             field: route.field(),
             mount: other.mount.clone(),
@@ -74,4 +73,12 @@ fn about_methods(route: &Route, spec: &ValidSpec, warnings: &mut Vec<Warning>) {
             field: route.field(),
         });
     }
+}
+
+/// Whether `other` covers the mount of `guarded` and leads to the same function, without all of its guards.
+fn is_way_round(other: &Route, guarded: &Route) -> bool {
+    other.mount.covers(&guarded.mount)
+        && other.target == guarded.target
+        && other.backend == guarded.backend
+        && !guarded.policy.guards().is_subset(&other.policy.guards())
 }
