@@ -4,13 +4,27 @@ use super::{Answerer, Problem};
 use crate::api::gateway::ParentRef;
 use crate::api::{Kind, KindRole, Object, ReportedCondition, Spec};
 
-/// Why `wanted` is not in service, given the object that has its name now.
+/// A condition's type and status.
+type TypeAndStatus = (&'static str, &'static str);
+
+const ACCEPTED: TypeAndStatus = ("Accepted", "True");
+const NOT_ACCEPTED: TypeAndStatus = ("Accepted", "False");
+const PARENT_REFUSALS: [TypeAndStatus; 3] = [
+    NOT_ACCEPTED,
+    ("ResolvedRefs", "False"),
+    ("Conflicted", "True"),
+];
+const POLICY_REFUSALS: [TypeAndStatus; 2] = [NOT_ACCEPTED, ("Overridden", "True")];
+/// A policy's status has room for 16 parents and listeners, and may keep only the answers that say `Merged`.
+const POLICY_ACCEPTANCES: [TypeAndStatus; 2] = [ACCEPTED, ("Merged", "True")];
+
+/// Says why `wanted` is not in service, given the object that has its name now.
 pub fn check(wanted: &Object, present: Option<&Object>) -> Option<Problem> {
     let present = present.filter(|present| present.spec == wanted.spec);
     let parents = match &wanted.spec {
         Spec::HttpRoute(spec) => spec.parent_refs.as_slice(),
         Spec::ListenerSet(spec) => std::slice::from_ref(&spec.parent_ref),
-        _ if wanted.kind.has_role(KindRole::RoutePolicy) => return check_attached(wanted, present),
+        _ if wanted.kind.has_role(KindRole::RoutePolicy) => return check_policy(wanted, present),
         _ => return None,
     };
     parents
@@ -19,9 +33,10 @@ pub fn check(wanted: &Object, present: Option<&Object>) -> Option<Problem> {
 }
 
 fn check_parent(wanted: &Object, present: Option<&Object>, parent: &ParentRef) -> Option<Problem> {
-    let answers = present
-        .map(|present| answers(present, parent))
-        .unwrap_or_default();
+    let answers = match present {
+        Some(present) => current_answers(present, parent),
+        None => Vec::new(),
+    };
     let (kind, key) = parent.target(wanted.key.namespace());
     let by = Answerer::Parent {
         kind,
@@ -29,24 +44,22 @@ fn check_parent(wanted: &Object, present: Option<&Object>, parent: &ParentRef) -
         listener: parent.section_name.clone(),
     };
     let object = wanted.to_string();
-    let refusals = [
-        ("Accepted", "False"),
-        ("ResolvedRefs", "False"),
-        ("Conflicted", "True"),
-    ];
-    match find(&answers, &refusals) {
-        Some(refusal) => Some(Problem::Refused {
+    if let Some(refusal) = find_answer(&answers, &PARENT_REFUSALS) {
+        return Some(Problem::Refused {
             by,
             object,
             answer: refusal.clone().into(),
-        }),
-        None if find(&answers, &[("Accepted", "True")]).is_some() => None,
-        None => Some(Problem::Unanswered { by, object }),
+        });
     }
+    if find_answer(&answers, &[ACCEPTED]).is_none() {
+        return Some(Problem::Unanswered { by, object });
+    }
+    None
 }
 
-fn check_attached(wanted: &Object, present: Option<&Object>) -> Option<Problem> {
-    let (by, object) = (Answerer::AnyGateway, wanted.to_string());
+fn check_policy(wanted: &Object, present: Option<&Object>) -> Option<Problem> {
+    let by = Answerer::AnyGateway;
+    let object = wanted.to_string();
     match present.and_then(verdict_on_policy) {
         Some(Ok(())) => None,
         Some(Err(refusal)) => Some(Problem::Refused {
@@ -58,79 +71,87 @@ fn check_attached(wanted: &Object, present: Option<&Object>) -> Option<Problem> 
     }
 }
 
-/// The answer with the first of these types and statuses that any has.
-fn find<'a>(
-    answers: &[&'a ReportedCondition],
-    wanted: &[(&str, &str)],
-) -> Option<&'a ReportedCondition> {
-    wanted.iter().find_map(|(kind, status)| {
-        answers
-            .iter()
-            .copied()
-            .find(|answer| answer.r#type == *kind && answer.status == *status)
-    })
-}
-
-/// `None` until a Gateway has answered the policy's current generation. One listener's refusal counts for all.
+/// Whether the Gateway has accepted or refused a policy. One listener's refusal counts for all.
+///
+/// The verdict is `None` until a Gateway has answered the policy's current generation.
 pub fn verdict_on_policy(policy: &Object) -> Option<Result<(), &ReportedCondition>> {
-    let all = policy
-        .reported()?
-        .ancestors
-        .iter()
-        .flat_map(|part| &part.conditions);
-    let answers: Vec<_> = all
-        .filter(|answer| answer.is_about(policy.meta.generation))
-        .collect();
-    if let Some(refusal) = find(&answers, &[("Accepted", "False"), ("Overridden", "True")]) {
+    let mut answers = Vec::new();
+    for ancestor in &policy.reported()?.ancestors {
+        answers.extend(&ancestor.conditions);
+    }
+    keep_current(&mut answers, policy);
+    if let Some(refusal) = find_answer(&answers, &POLICY_REFUSALS) {
         return Some(Err(refusal));
     }
-    // A status has room for 16 parents and listeners, and may keep only the answers that say `Merged`.
-    find(&answers, &[("Accepted", "True"), ("Merged", "True")]).map(|_| Ok(()))
+    if find_answer(&answers, &POLICY_ACCEPTANCES).is_some() {
+        return Some(Ok(()));
+    }
+    None
 }
 
 /// Whether some parent has accepted an HTTPRoute, even if that was before its last edit.
 pub fn is_on_some_parent(route: &Object) -> bool {
-    let mut all = route
-        .reported()
-        .into_iter()
-        .flat_map(|status| &status.parents)
-        .flat_map(|part| &part.conditions);
-    all.any(|condition| condition.r#type == "Accepted" && condition.status == "True")
+    let Some(status) = route.reported() else {
+        return false;
+    };
+    let mut answers = status.parents.iter().flat_map(|parent| &parent.conditions);
+    answers.any(|answer| says(answer, ACCEPTED))
 }
 
-/// Why `parent` has not accepted a route, if it has said so.
+/// Says why `parent` has not accepted a route, if the parent has said so.
 pub fn refusal_by(route: &Object, parent: &ParentRef) -> Option<String> {
-    answers(route, parent)
-        .into_iter()
-        .find(|answer| answer.r#type == "Accepted" && answer.status == "False")
-        .map(ReportedCondition::reason_and_message)
+    let refusal = find_answer(&current_answers(route, parent), &[NOT_ACCEPTED])?;
+    Some(refusal.reason_and_message())
 }
 
-/// What `parent` says about the object's current generation.
-fn answers<'a>(object: &'a Object, parent: &ParentRef) -> Vec<&'a ReportedCondition> {
+/// Collects what `parent` says about the object's current generation.
+fn current_answers<'a>(object: &'a Object, parent: &ParentRef) -> Vec<&'a ReportedCondition> {
+    let mut answers = Vec::new();
     let Some(status) = object.reported() else {
-        return Vec::new();
+        return answers;
     };
-    // Controllers may leave defaults out when they repeat a `parentRef`.
-    let in_full = |parent: &ParentRef| {
-        (
-            parent.target(object.key.namespace()),
-            parent.section_name.clone(),
-        )
-    };
-    let mut answers: Vec<_> = if object.kind == Kind::ListenerSet {
-        status
-            .conditions
-            .iter()
-            .chain(status.listeners.iter().flat_map(|part| &part.conditions))
-            .collect()
+    if object.kind == Kind::ListenerSet {
+        answers.extend(&status.conditions);
+        for listener in &status.listeners {
+            answers.extend(&listener.conditions);
+        }
     } else {
-        let parts = status
-            .parents
-            .iter()
-            .filter(|part| part.parent_ref.as_ref().map(in_full) == Some(in_full(parent)));
-        parts.flat_map(|part| &part.conditions).collect()
-    };
-    answers.retain(|answer| answer.is_about(object.meta.generation));
+        for parent_status in &status.parents {
+            if let Some(repeated) = &parent_status.parent_ref
+                && is_same_parent(repeated, parent, object.key.namespace())
+            {
+                answers.extend(&parent_status.conditions);
+            }
+        }
+    }
+    keep_current(&mut answers, object);
     answers
+}
+
+/// Controllers may leave defaults out when they repeat a `parentRef`, so the two are compared with those filled in.
+fn is_same_parent(one: &ParentRef, other: &ParentRef, namespace: &str) -> bool {
+    one.target(namespace) == other.target(namespace) && one.section_name == other.section_name
+}
+
+fn keep_current(answers: &mut Vec<&ReportedCondition>, object: &Object) {
+    answers.retain(|answer| answer.is_about(object.meta.generation));
+}
+
+/// Finds an answer that says one of the `sought` things, and prefers those that are listed first.
+fn find_answer<'a>(
+    answers: &[&'a ReportedCondition],
+    sought: &[TypeAndStatus],
+) -> Option<&'a ReportedCondition> {
+    for &type_and_status in sought {
+        for &answer in answers {
+            if says(answer, type_and_status) {
+                return Some(answer);
+            }
+        }
+    }
+    None
+}
+
+fn says(answer: &ReportedCondition, (r#type, status): TypeAndStatus) -> bool {
+    answer.r#type == r#type && answer.status == status
 }

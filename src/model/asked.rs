@@ -5,53 +5,69 @@ use std::collections::BTreeSet;
 use super::Mount;
 use crate::policy::Fields;
 
+/// The guards that a spec asks for, as a whole and route by route.
 #[derive(Default)]
 pub struct AskedOfRoutes {
-    /// Those of `spec.policy`.
+    /// The guards in `spec.policy`.
     pub top: Fields,
     pub routes: Vec<AskedOfRoute>,
 }
 
+/// The guards that a spec asks for on one route.
 pub struct AskedOfRoute {
-    /// `None` if the path is invalid.
+    /// The mount is `None` if the path is invalid.
     pub mount: Option<Mount>,
-    /// Without its namespace.
+    /// The function's name, without its namespace.
     pub function: String,
     pub guards: Fields,
 }
 
 impl AskedOfRoutes {
+    /// Whether no route asks for a guard.
     pub fn is_empty(&self) -> bool {
         self.routes.iter().all(|route| route.guards.is_empty())
     }
 
-    /// What a mount that is being served has to have. `served` are all those that are, and `reaches` says whether this
-    /// one leads to a function.
+    /// Gives the guards that a mount which is being served has to have. `served` has every mount that is being served,
+    /// and `reaches` says whether this one leads to a given function.
     ///
-    /// One that the spec no longer has may be the last good form of a route to the same function, or else of any route
-    /// that is yet to be served.
+    /// A mount that the spec no longer has may be the last good form of a route to the same function, or else of any
+    /// route that is yet to be served.
     pub fn of(
         &self,
         mount: &Mount,
         served: &BTreeSet<&Mount>,
         reaches: impl Fn(&str) -> bool,
     ) -> Fields {
-        let guards_of = |is_meant: &dyn Fn(&AskedOfRoute) -> bool| {
-            let mut meant = self
-                .routes
-                .iter()
-                .filter(|route| is_meant(route))
-                .peekable();
-            meant
-                .peek()
-                .is_some()
-                .then(|| meant.flat_map(|route| &route.guards).copied().collect())
-        };
-        guards_of(&|route| route.mount.as_ref() == Some(mount))
-            .or_else(|| guards_of(&|route| reaches(&route.function)))
-            .or_else(|| {
-                guards_of(&|route| route.mount.as_ref().is_none_or(|at| !served.contains(at)))
-            })
-            .unwrap_or_else(|| self.top.clone())
+        if let Some(guards) = self.guards_where(|route| route.mount.as_ref() == Some(mount)) {
+            return guards;
+        }
+        if let Some(guards) = self.guards_where(|route| reaches(&route.function)) {
+            return guards;
+        }
+        if let Some(guards) = self.guards_where(|route| !route.is_among(served)) {
+            return guards;
+        }
+        self.top.clone()
+    }
+
+    /// Unites the guards of the routes that `is_meant` picks. The result is `None` if it picks no route.
+    fn guards_where(&self, is_meant: impl Fn(&AskedOfRoute) -> bool) -> Option<Fields> {
+        let mut guards: Option<Fields> = None;
+        for route in &self.routes {
+            if is_meant(route) {
+                guards.get_or_insert_default().extend(&route.guards);
+            }
+        }
+        guards
+    }
+}
+
+impl AskedOfRoute {
+    fn is_among(&self, mounts: &BTreeSet<&Mount>) -> bool {
+        match &self.mount {
+            Some(mount) => mounts.contains(mount),
+            None => false,
+        }
     }
 }

@@ -6,26 +6,27 @@ use std::fmt;
 use serde_json::Value;
 
 use super::{Mount, PathError};
-use crate::api::Object;
 use crate::api::domain_grant::{DomainGrantSpec, MAX_ITEMS};
+use crate::api::{Object, json};
 use crate::values::{Host, HostError, HostFault, NameError, dns_label, dns_name};
 
 const NAMESPACES: &str = "namespaces";
 
+/// What a DomainGrant gives to the teams in `namespaces`.
 #[derive(Default)]
 pub struct Grant {
     pub name: String,
     pub namespaces: BTreeSet<String>,
     pub domains: BTreeSet<Domain>,
     pub function_namespaces: BTreeSet<String>,
-    /// Keys, each of which may end in `*`.
+    /// The keys that the teams may set. Each may end in `*`.
     pub annotations: BTreeSet<String>,
     pub mistakes: Vec<GrantMistake>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum GrantMistake {
-    /// It could not be read whole, so it has only the first entries of each list.
+    /// The grant could not be read whole, so it has only the first entries of each list.
     Unreadable {
         why: String,
     },
@@ -43,6 +44,7 @@ pub enum GrantMistake {
     },
 }
 
+/// One item of a grant's `domains`: a host, or a path on one with all that is below it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Domain {
     /// A name or a wildcard.
@@ -80,52 +82,47 @@ pub enum EntryError {
 
 impl Grant {
     pub fn read(object: &Object) -> Self {
+        let mut mistakes = Vec::new();
+        if let Some(why) = &object.unreadable {
+            mistakes.push(GrantMistake::Unreadable { why: why.clone() });
+        }
         let stored = object.domain_grant().unwrap_or(&Value::Null);
-        let mut mistakes = Vec::from_iter(
-            object
-                .unreadable
-                .clone()
-                .map(|why| GrantMistake::Unreadable { why }),
-        );
-        let spec: DomainGrantSpec =
-            serde_path_to_error::deserialize(stored).unwrap_or_else(|error| {
-                mistakes.push(GrantMistake::WrongType {
-                    cause: crate::api::json::in_plain_words(&error),
-                });
+        let spec: DomainGrantSpec = match serde_path_to_error::deserialize(stored) {
+            Ok(spec) => spec,
+            Err(error) => {
+                let cause = json::in_plain_words(&error);
+                mistakes.push(GrantMistake::WrongType { cause });
                 DomainGrantSpec::default()
-            });
-        let (functions, annotations) = (
-            spec.function_namespaces.unwrap_or_default(),
-            spec.annotations,
-        );
+            }
+        };
+        let function_namespaces = spec.function_namespaces.unwrap_or_default();
+        let annotations = spec.annotations.unwrap_or_default();
         Self {
             name: object.key.name().into(),
-
-            namespaces: list(&spec.namespaces, NAMESPACES, namespace, &mut mistakes),
-            domains: list(&spec.domains, "domains", Domain::parse, &mut mistakes),
-            function_namespaces: list(&functions, "functionNamespaces", namespace, &mut mistakes),
-            annotations: list(
-                &annotations.unwrap_or_default(),
+            namespaces: parse_list(&spec.namespaces, NAMESPACES, parse_namespace, &mut mistakes),
+            domains: parse_list(&spec.domains, "domains", Domain::parse, &mut mistakes),
+            function_namespaces: parse_list(
+                &function_namespaces,
+                "functionNamespaces",
+                parse_namespace,
+                &mut mistakes,
+            ),
+            annotations: parse_list(
+                &annotations,
                 "annotations",
-                annotation,
+                parse_annotation_key,
                 &mut mistakes,
             ),
             mistakes,
         }
     }
 
-    /// Whether a mistake may have left out a namespace that it was meant to name.
+    /// Whether a mistake may have left out a namespace that the grant was meant to name.
     pub fn may_lack_a_namespace(&self) -> bool {
-        self.mistakes.iter().any(|mistake| match mistake {
-            GrantMistake::Unreadable { .. } => true,
-            GrantMistake::WrongType { .. } => false,
-            GrantMistake::TooManyItems { list, .. } | GrantMistake::Entry { list, .. } => {
-                *list == NAMESPACES
-            }
-        })
+        self.mistakes.iter().any(GrantMistake::may_hide_a_namespace)
     }
 
-    /// Its entries for exactly this name or wildcard.
+    /// Gives the grant's entries for exactly this name or wildcard.
     pub fn on<'a>(&'a self, host: &str) -> impl Iterator<Item = &'a Domain> + use<'a> {
         let first = Domain {
             host: host.into(),
@@ -137,7 +134,18 @@ impl Grant {
     }
 }
 
-fn list<T: Ord>(
+impl GrantMistake {
+    fn may_hide_a_namespace(&self) -> bool {
+        match self {
+            Self::Unreadable { .. } => true,
+            Self::WrongType { .. } => false,
+            Self::TooManyItems { list, .. } | Self::Entry { list, .. } => *list == NAMESPACES,
+        }
+    }
+}
+
+/// Parses the items of the field called `list`. Those that are wrong are left out, and added to `mistakes`.
+fn parse_list<T: Ord>(
     typed: &[String],
     list: &'static str,
     parse: fn(&str) -> Result<T, EntryError>,
@@ -152,39 +160,69 @@ fn list<T: Ord>(
     let mut entries = BTreeSet::new();
     for (index, item) in typed.iter().take(MAX_ITEMS).enumerate() {
         match parse(item) {
-            Ok(entry) => _ = entries.insert(entry),
+            Ok(entry) => {
+                entries.insert(entry);
+            }
             Err(error) => mistakes.push(GrantMistake::Entry { list, index, error }),
         }
     }
     entries
 }
 
-fn namespace(typed: &str) -> Result<String, EntryError> {
+fn parse_namespace(typed: &str) -> Result<String, EntryError> {
     Ok(dns_label(typed)?)
 }
 
-fn annotation(typed: &str) -> Result<String, EntryError> {
+/// Parses an annotation's key, which may have a domain before a slash and a star at its end.
+fn parse_annotation_key(typed: &str) -> Result<String, EntryError> {
     let key = typed.trim();
-    let stem = key.strip_suffix('*').unwrap_or(key);
-    let (domain, name) = stem
-        .split_once('/')
-        .map_or((None, stem), |(domain, name)| (Some(domain), name));
-    let is_name = (stem != key || !name.is_empty())
-        && name
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-    match (domain.map(dns_name).transpose(), is_name) {
-        (Ok(Some(domain)), true) => Ok(format!("{domain}/{name}{}", &key[stem.len()..])),
-        (Ok(None), true) => Ok(key.into()),
-        _ => Err(EntryError::NotAKey {
-            typed: typed.to_string(),
+    let (stem, star) = match key.strip_suffix('*') {
+        Some(stem) => (stem, "*"),
+        None => (key, ""),
+    };
+    let (domain, name) = match stem.split_once('/') {
+        Some((domain, name)) => (Some(domain), name),
+        None => (None, stem),
+    };
+    let lacks_name = name.is_empty() && star.is_empty();
+    if lacks_name || !name.chars().all(is_key_character) {
+        return Err(EntryError::NotAKey {
+            typed: typed.into(),
+        });
+    }
+    match domain.map(dns_name) {
+        None => Ok(key.into()),
+        Some(Ok(domain)) => Ok(format!("{domain}/{name}{star}")),
+        Some(Err(_)) => Err(EntryError::NotAKey {
+            typed: typed.into(),
         }),
+    }
+}
+
+fn is_key_character(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "-_.".contains(c)
+}
+
+fn parse_host(typed: &str) -> Result<Host, EntryError> {
+    match Host::parse(typed) {
+        Ok(host) => Ok(host),
+        // The usual messages for these two faults give a remedy that is for a FunctionIngress.
+        Err(HostError::Malformed {
+            typed,
+            fault: HostFault::IpAddress,
+        }) => Err(EntryError::IpAddress { typed }),
+        Err(HostError::Malformed {
+            typed,
+            fault: HostFault::MisplacedStar,
+        }) => Err(EntryError::MisplacedStar { typed }),
+        Err(other) => Err(other.into()),
     }
 }
 
 impl Domain {
     fn parse(typed: &str) -> Result<Self, EntryError> {
-        let (text, typed) = (typed.trim(), typed.to_owned());
+        let text = typed.trim();
+        let typed = typed.to_owned();
         if text.contains("://") {
             return Err(EntryError::Url { typed });
         }
@@ -195,18 +233,7 @@ impl Domain {
         if host.trim_end_matches('.').is_empty() || host == "*" {
             return Err(EntryError::EveryHost { typed });
         }
-        let host = Host::parse(host).map_err(|error| match error {
-            // The remedies of these two are for a FunctionIngress.
-            HostError::Malformed {
-                typed,
-                fault: HostFault::IpAddress,
-            } => EntryError::IpAddress { typed },
-            HostError::Malformed {
-                typed,
-                fault: HostFault::MisplacedStar,
-            } => EntryError::MisplacedStar { typed },
-            other => other.into(),
-        })?;
+        let host = parse_host(host)?;
         // A path always stands for everything below it, which people also write with a star.
         match Mount::parse(path.strip_suffix("/*").unwrap_or(path), None)? {
             Mount::Prefix(path) => Ok(Self {

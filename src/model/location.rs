@@ -12,7 +12,7 @@ pub struct Location {
     /// One listener of a Gateway. Empty for all of them, and for a class.
     pub listener: String,
     pub host: Host,
-    /// In the form in which the proxy compares it with others.
+    /// The mount, in the form in which the proxy compares it with others.
     pub mount: Mount,
 }
 
@@ -26,15 +26,11 @@ impl Location {
         }
     }
 
-    /// For a `parentRef` that is made in `namespace`.
+    /// Gives the location on a `parentRef` of an object in `namespace`.
     pub fn on_parent(parent: &ParentRef, namespace: &str, host: &Host, mount: &Mount) -> Self {
         let listener = parent.section_name.as_deref().unwrap_or_default();
-        Self::on_gateway(
-            &parent.target(namespace).1.to_string(),
-            listener,
-            host,
-            mount,
-        )
+        let (_kind, target) = parent.target(namespace);
+        Self::on_gateway(&target.to_string(), listener, host, mount)
     }
 
     pub fn with_mount(&self, mount: Mount) -> Self {
@@ -53,7 +49,7 @@ impl Location {
         }
     }
 
-    /// Whether this would get `other`'s requests if nothing more specific did.
+    /// Whether this location would get `other`'s requests if nothing more specific did.
     pub fn covers(&self, other: &Self) -> bool {
         self.entry_point == other.entry_point
             && (self.listener.is_empty() || self.listener == other.listener)

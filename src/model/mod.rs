@@ -2,6 +2,7 @@
 
 pub mod acceptance;
 mod asked;
+mod conditions;
 mod grant;
 pub mod incumbent;
 mod location;
@@ -12,15 +13,18 @@ mod problem;
 pub mod record;
 mod regex;
 mod report;
+mod route;
 mod set;
+mod settings;
 pub mod size;
 mod spec;
 mod support;
 mod team;
-mod variant;
+mod uses;
 mod wanted;
 
 pub use asked::{AskedOfRoute, AskedOfRoutes};
+pub use conditions::{Conditions, METHODS};
 pub use grant::{Domain, Grant, GrantMistake};
 pub use location::Location;
 pub use mount::{MISSPELT_REST, Mount, PathError, escape};
@@ -33,9 +37,11 @@ pub use problem::{
 };
 pub use record::Record;
 pub use report::{CertificateState, DeployedFunctions, Report};
+pub use route::{Route, Variant, When, field_of};
 pub use set::{Member, ValidSet, comparable};
-pub use spec::{Issuer, Parent, Route, Secret, Settings, Tls, ValidSpec, field_of};
+pub use settings::Settings;
+pub use spec::{Issuer, Parent, Secret, Tls, ValidSpec};
 pub use support::{ListenerSet, SharedObject, Support};
-pub use team::{SpecUses, Team, Use, Uses};
-pub use variant::{Conditions, METHODS, Variant, When};
+pub use team::Team;
+pub use uses::{SpecUses, Use, Uses};
 pub use wanted::{Keep, Wanted, WantedObject};

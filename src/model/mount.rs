@@ -4,18 +4,26 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Conditions, regex};
-use crate::api::gateway::{Match, Rule};
+use super::regex;
 use crate::api::{IngressPath, PathType};
 
 /// How openfaas/ingress-operator's users end a prefix.
 pub const REST: &str = "/(.*)";
-/// A typing error in its docs, which it cuts off on Traefik.
+/// A typing error for [`REST`] in openfaas/ingress-operator's docs. That operator cuts it off on Traefik.
 pub const MISSPELT_REST: &str = "/(*.)";
-/// In bytes. nginx limits a word of its configuration to this.
+/// The most bytes in a path. nginx limits a word of its configuration to this.
 const MAX_LENGTH: usize = 4096;
 const MAX_SEGMENTS: usize = 64;
+/// The punctuation that any path may have.
+const PLAIN: &str = "/-._~:@=";
+/// The punctuation that makes a path a regex.
+const REGEX: &str = r"()[]{}*+?|^$\";
+/// The further punctuation that a path may have once it is a regex.
+const ONLY_IN_REGEX: &str = "!,<>";
+/// The further punctuation that a URL's path can hold.
+const ONLY_IN_LITERAL: &str = "*+()$!&,%";
 
+/// The paths that a route matches. This is stored in records.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mount {
@@ -25,6 +33,7 @@ pub enum Mount {
     Regex(String),
 }
 
+/// Why a path is not a mount.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum PathError {
     #[error("is too long; a path has at most {MAX_LENGTH} bytes and {MAX_SEGMENTS} segments")]
@@ -33,6 +42,7 @@ pub enum PathError {
     Malformed { path: String, fault: PathFault },
 }
 
+/// What is wrong with a path's text. The words follow the path.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum PathFault {
     #[error("has (*.), which is not a regex; write (.*), or give the plain prefix")]
@@ -52,95 +62,95 @@ pub enum PathFault {
 }
 
 impl Mount {
-    /// `path` starts with a slash.
+    /// Parses a path as people type it. `path` starts with a slash.
     pub fn parse(path: &str, path_type: Option<PathType>) -> Result<Self, PathError> {
         if is_too_long(path) {
             return Err(PathError::TooLong);
         }
-        Self::parse_checked(path, path_type).map_err(|fault| PathError::Malformed {
-            path: path.into(),
-            fault,
-        })
+        match Self::classify(path, path_type) {
+            Ok(mount) => Ok(mount),
+            Err(fault) => Err(PathError::Malformed {
+                path: path.into(),
+                fault,
+            }),
+        }
     }
 
-    fn parse_checked(path: &str, path_type: Option<PathType>) -> Result<Self, PathFault> {
-        if path.contains("(*.)") {
-            return Err(PathFault::MisspeltRest);
-        }
-        if path.contains("//") || path.split('/').any(|segment| matches!(segment, "." | "..")) {
-            return Err(PathFault::EmptySegment);
-        }
-        if let Some((before, after)) = path.split_once('?')
-            && !before.ends_with('(')
-            && after.contains('=')
-        {
-            return Err(PathFault::Query);
-        }
-        if let Some(above) = before_parameter(path, '{') {
-            return Err(PathFault::Parameter {
-                above: above.into(),
-            });
-        }
-        let literal = match path.strip_suffix(REST) {
+    /// Decides which kind of mount a path is.
+    fn classify(path: &str, path_type: Option<PathType>) -> Result<Self, PathFault> {
+        check_common_mistakes(path)?;
+        let stem = match path.strip_suffix(REST) {
             Some(prefix) if path_type != Some(PathType::Exact) => prefix,
             _ => path,
         };
-        let is_regex = literal.contains(|c| REGEX.contains(c));
-        let is_allowed = |c: char| {
-            c.is_alphanumeric()
-                || PLAIN.contains(c)
-                || (is_regex && (REGEX.contains(c) || "!,<>".contains(c)))
-        };
-        if let Some(c) = literal.chars().find(|&c| !is_allowed(c)) {
-            return Err(PathFault::Character(c));
+        let is_regex = stem.contains(is_regex_syntax);
+        for c in stem.chars() {
+            let is_allowed = is_plain(c) || (is_regex && is_allowed_in_regex(c));
+            if !is_allowed {
+                return Err(PathFault::Character(c));
+            }
         }
         match path_type {
             Some(typed @ (PathType::Prefix | PathType::Exact)) if is_regex => {
                 Err(PathFault::TypedRegex(typed))
             }
-            Some(PathType::Exact) => Ok(Self::Exact(literal.into())),
-            _ if !is_regex => Ok(Self::Prefix(literal.trim_end_matches('/').into())),
-            _ => {
+            Some(PathType::Exact) => Ok(Self::Exact(stem.into())),
+            _ if is_regex => {
                 regex::check(path)?;
                 Ok(Self::Regex(path.into()))
             }
+            _ => Ok(Self::Prefix(stem.trim_end_matches('/').into())),
         }
     }
 
-    /// A path that is never rewritten, and whose type says that it is no regex, can hold what a URL can.
+    /// Parses a path that is never rewritten. If its type says that it is no regex, it can hold what a URL can.
     pub fn parse_literal(path: &str, path_type: Option<PathType>) -> Result<Self, PathError> {
-        let mount = Self::parse(&path.replace(|c| "*+()$!&,%".contains(c), "_"), path_type);
-        match (Self::parse(path, path_type), mount, path_type) {
-            (Err(_), Ok(_), Some(PathType::Exact)) => Ok(Self::Exact(path.into())),
-            (Err(_), Ok(_), Some(PathType::Prefix)) => {
-                Ok(Self::Prefix(path.trim_end_matches('/').into()))
-            }
-            (strict, ..) => strict,
+        let error = match Self::parse(path, path_type) {
+            Ok(mount) => return Ok(mount),
+            Err(error) => error,
+        };
+        let without_punctuation = path.replace(|c| ONLY_IN_LITERAL.contains(c), "_");
+        if Self::parse(&without_punctuation, path_type).is_err() {
+            return Err(error);
+        }
+        match path_type {
+            Some(PathType::Exact) => Ok(Self::Exact(path.into())),
+            Some(PathType::Prefix) => Ok(Self::Prefix(path.trim_end_matches('/').into())),
+            _ => Err(error),
         }
     }
 
-    /// What a path in someone else's Ingress most likely claims. `None` if it is past the limits on ours.
+    /// Gives what a path in someone else's Ingress most likely claims, or `None` if it is past the limits on ours.
     pub fn of_path(path: &IngressPath) -> Option<Self> {
-        let text = Some(path.text()).filter(|text| !is_too_long(text))?;
-        let (start, rest) = text.split_at(
-            text.find(|c| REGEX.contains(c))
-                .filter(|_| path.is_untyped())
-                .unwrap_or(text.len()),
-        );
-        Some(match rest {
-            _ if path.path_type == Some(PathType::Exact) => Self::Exact(text.into()),
+        let text = path.text();
+        if is_too_long(text) {
+            return None;
+        }
+        if path.path_type == Some(PathType::Exact) {
+            return Some(Self::Exact(text.into()));
+        }
+        let (start, pattern) = match text.find(is_regex_syntax) {
+            Some(index) if path.is_untyped() => text.split_at(index),
+            _ => (text, ""),
+        };
+        match pattern {
             "" | "(.*)" | "?(.*)" | "(/|$)(.*)" | "*" => {
-                Self::Prefix(start.trim_end_matches(['/', '.']).into())
+                Some(Self::Prefix(start.trim_end_matches(['/', '.']).into()))
             }
-            _ => Self::Regex(text.into()),
-        })
+            _ => Some(Self::Regex(text.into())),
+        }
     }
 
-    /// The whole segments that every request to it starts with.
+    /// Gives the whole segments that every request to the mount starts with.
     pub fn plain_start(&self) -> &str {
         let path = self.path();
-        path.find(|c| REGEX.contains(c))
-            .map_or(path, |at| &path[..path[..at].rfind('/').unwrap_or(0)])
+        let Some((plain, _)) = path.split_once(is_regex_syntax) else {
+            return path;
+        };
+        match plain.rsplit_once('/') {
+            Some((segments, _)) => segments,
+            None => "",
+        }
     }
 
     /// The path, with `/` for the root.
@@ -156,7 +166,7 @@ impl Mount {
         before_parameter(self.path(), ':')
     }
 
-    /// As a proxy that ignores case compares it.
+    /// Gives the mount as a proxy that ignores case compares it.
     pub fn in_lower_case(&self) -> Self {
         match self {
             Self::Prefix(path) => Self::Prefix(path.to_ascii_lowercase()),
@@ -173,9 +183,12 @@ impl Mount {
     /// For a regex, that goes by its text.
     pub fn ancestors(&self) -> impl Iterator<Item = &str> {
         let (Self::Prefix(path) | Self::Exact(path) | Self::Regex(path)) = self;
-        let own = (matches!(self, Self::Exact(_)) && !path.ends_with('/')).then_some(path.as_str());
-        own.into_iter()
-            .chain(path.rmatch_indices('/').map(|(at, _)| &path[..at]))
+        let own_path = match self {
+            Self::Exact(_) if !path.ends_with('/') => Some(path.as_str()),
+            _ => None,
+        };
+        let shorter_paths = path.rmatch_indices('/').map(|(slash, _)| &path[..slash]);
+        own_path.into_iter().chain(shorter_paths)
     }
 
     /// Whether this mount is `other`, or one of its ancestors.
@@ -186,71 +199,25 @@ impl Mount {
         other
             .path()
             .strip_prefix(path)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            .is_some_and(is_segment_boundary)
     }
 
-    /// The same on a proxy that ignores case.
+    /// Whether this mount covers `other` on a proxy that ignores case.
     pub fn covers_in_any_case(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Prefix(path), _) => {
-                other
-                    .path()
-                    .split_at_checked(path.len())
-                    .is_some_and(|(start, rest)| {
-                        start.eq_ignore_ascii_case(path)
-                            && (rest.is_empty() || rest.starts_with('/'))
-                    })
-            }
-            (Self::Exact(path), Self::Exact(theirs)) => path.eq_ignore_ascii_case(theirs),
+            (Self::Prefix(path), _) => match other.path().split_at_checked(path.len()) {
+                Some((start, rest)) => {
+                    start.eq_ignore_ascii_case(path) && is_segment_boundary(rest)
+                }
+                None => false,
+            },
+            (Self::Exact(path), Self::Exact(other_path)) => path.eq_ignore_ascii_case(other_path),
             _ => self == other,
         }
     }
 
-    /// An HTTPRoute's rule that matches a plain mount, and does nothing yet.
-    pub fn rule(&self) -> Rule {
-        Rule::matching(
-            if matches!(self, Self::Exact(_)) {
-                "Exact"
-            } else {
-                "PathPrefix"
-            },
-            self.path(),
-        )
-    }
-
-    pub fn matcher(&self) -> Match {
-        self.rule().matches.pop().unwrap_or_default()
-    }
-
-    /// Whether a rule is one of this mount's, whatever else it asks of a request.
-    pub fn has_rule(&self, rule: &Rule) -> bool {
-        rule.matches.first().is_some_and(|first| {
-            first.path.value == self.path() && first.path == self.matcher().path
-        })
-    }
-
-    /// What this mount's rules ask of a request besides its path.
-    pub fn conditions_in(&self, rules: &[Rule]) -> Vec<Conditions> {
-        self.matches_in(rules)
-            .filter(|conditions| !conditions.is_empty())
-            .collect()
-    }
-
-    /// Whether one of this mount's rules asks nothing of a request besides its path.
-    pub fn takes_every_request_in(&self, rules: &[Rule]) -> bool {
-        self.matches_in(rules)
-            .any(|conditions| conditions.is_empty())
-    }
-
-    fn matches_in(&self, rules: &[Rule]) -> impl Iterator<Item = Conditions> {
-        rules
-            .iter()
-            .filter(|rule| self.has_rule(rule))
-            .flat_map(|rule| &rule.matches)
-            .filter_map(Conditions::of)
-    }
-
-    /// Of two mounts that match a request, the one with the greater rank gets it.
+    /// Of two mounts that match a request, the one with the greater rank gets it. The rank is the path's length, and
+    /// then whether the mount is other than a Prefix.
     pub fn rank(&self) -> (usize, bool) {
         (self.path().len(), !matches!(self, Self::Prefix(_)))
     }
@@ -258,17 +225,51 @@ impl Mount {
 
 impl fmt::Display for Mount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}{}",
-            self.path(),
-            if matches!(self, Self::Exact(_)) {
-                " (Exact)"
-            } else {
-                ""
-            }
-        )
+        f.write_str(self.path())?;
+        if matches!(self, Self::Exact(_)) {
+            f.write_str(" (Exact)")?;
+        }
+        Ok(())
     }
+}
+
+/// Refuses the things that people often write in a path, each with a message of its own.
+fn check_common_mistakes(path: &str) -> Result<(), PathFault> {
+    if path.contains("(*.)") {
+        return Err(PathFault::MisspeltRest);
+    }
+    if path.contains("//") || path.split('/').any(|segment| matches!(segment, "." | "..")) {
+        return Err(PathFault::EmptySegment);
+    }
+    if let Some((before, after)) = path.split_once('?')
+        && !before.ends_with('(')
+        && after.contains('=')
+    {
+        return Err(PathFault::Query);
+    }
+    if let Some(above) = before_parameter(path, '{') {
+        return Err(PathFault::Parameter {
+            above: above.into(),
+        });
+    }
+    Ok(())
+}
+
+fn is_plain(c: char) -> bool {
+    c.is_alphanumeric() || PLAIN.contains(c)
+}
+
+fn is_regex_syntax(c: char) -> bool {
+    REGEX.contains(c)
+}
+
+fn is_allowed_in_regex(c: char) -> bool {
+    is_regex_syntax(c) || ONLY_IN_REGEX.contains(c)
+}
+
+/// Whether a prefix ends with a whole segment, given the `rest` of the path after it.
+fn is_segment_boundary(rest: &str) -> bool {
+    rest.is_empty() || rest.starts_with('/')
 }
 
 fn is_too_long(path: &str) -> bool {
@@ -277,29 +278,26 @@ fn is_too_long(path: &str) -> bool {
 
 /// The path above the first segment that starts with `mark` and a letter.
 fn before_parameter(path: &str, mark: char) -> Option<&str> {
-    let is_parameter = |rest: &str| {
-        rest.strip_prefix(mark)
-            .is_some_and(|name| name.starts_with(char::is_alphabetic))
-    };
-    let (at, _) = path
-        .match_indices('/')
-        .find(|(at, _)| is_parameter(&path[at + 1..]))?;
-    Some(&path[..at.max(1)])
+    for (slash, _) in path.match_indices('/') {
+        if let Some(name) = path[slash + 1..].strip_prefix(mark)
+            && name.starts_with(char::is_alphabetic)
+        {
+            // The root keeps its slash.
+            return Some(&path[..slash.max(1)]);
+        }
+    }
+    None
 }
 
-const PLAIN: &str = "/-._~:@=";
-const REGEX: &str = r"()[]{}*+?|^$\";
-
-/// A plain path as a regex. Brackets, because not every controller passes a backslash on.
+/// Writes a plain path as a regex. It escapes with brackets, because not every controller passes a backslash on.
 pub fn escape(plain: &str) -> String {
-    plain
-        .chars()
-        .map(|c| {
-            if ".*+()$".contains(c) {
-                format!("[{c}]")
-            } else {
-                c.into()
-            }
-        })
-        .collect()
+    let mut regex = String::with_capacity(plain.len());
+    for c in plain.chars() {
+        if ".*+()$".contains(c) {
+            regex.extend(['[', c, ']']);
+        } else {
+            regex.push(c);
+        }
+    }
+    regex
 }

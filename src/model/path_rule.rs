@@ -10,7 +10,7 @@ pub struct PathRule {
 }
 
 impl PathRule {
-    /// The most that the operator follows in one rewrite.
+    /// The most rules that the operator follows in one rewrite.
     pub const MAX: usize = 8;
 
     pub fn replace(regex: &str, replacement: &str) -> Self {
@@ -26,17 +26,13 @@ impl PathRule {
 
     /// Takes off the first of these regexes that matches the start of the path.
     pub fn strip(regexes: impl IntoIterator<Item = String>) -> Self {
-        Self::replace(
-            &format!("^(?:{})/?", Vec::from_iter(regexes).join("|")),
-            "/",
-        )
+        let alternatives = Vec::from_iter(regexes).join("|");
+        Self::replace(&format!("^(?:{alternatives})/?"), "/")
     }
 
     /// The whole path becomes `template`, in which `${1}` is what follows `mount` and its slash.
     pub fn set(mount: &str, template: &str) -> Self {
-        Self::replace(
-            &format!("^(?:{})?/?(.*)$", escape(mount.trim_end_matches('/'))),
-            template,
-        )
+        let mount = escape(mount.trim_end_matches('/'));
+        Self::replace(&format!("^(?:{mount})?/?(.*)$"), template)
     }
 }

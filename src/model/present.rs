@@ -4,21 +4,22 @@ use super::Mount;
 use crate::api::{Id, Object};
 use crate::policy::Field;
 
+/// What the planner has to know of the cluster, besides the objects that are wanted.
 pub struct Present<'a> {
     pub function_ingress: &'a Object,
-    /// The objects that belong to it.
+    /// The objects that belong to the FunctionIngress.
     pub own: &'a [Object],
     /// Other people's objects that have a wanted name.
     pub in_the_way: Vec<Object>,
-    /// Shared objects that it has been elected to hold, and that still name an earlier owner.
+    /// Shared objects that the FunctionIngress has been elected to hold, and that still name an earlier owner.
     pub inherited: Vec<Object>,
-    /// Its shared objects that others still need, and nobody has taken over.
+    /// The FunctionIngress's shared objects that others still need, and that nobody has taken over.
     pub needed_by_others: Vec<Id>,
-    /// Its shared objects that another's have replaced.
+    /// The FunctionIngress's shared objects that another's have replaced.
     pub replaced: Vec<Id>,
     /// What has to be withdrawn for want of a grant, unless the plan replaces it.
     pub revoked: Vec<Revoked>,
-    /// For an ownerReference to an Ingress.
+    /// The `apiVersion` that an ownerReference to an Ingress has to name.
     pub ingress_version: Option<&'static str>,
 }
 
@@ -27,11 +28,11 @@ pub struct Present<'a> {
 pub struct UnguardedRoute {
     pub object: Object,
     pub mounts: Vec<Mount>,
-    /// The first that is missing.
+    /// The first guard that is missing.
     pub guard: Field,
 }
 
-/// The part of one of a team's objects that its grants do not cover. It is on these hosts, and at these mounts on all.
+/// The part of a team's object that the team's grants do not cover: all of `hosts`, and `mounts` on every host.
 pub struct Revoked {
     pub object: Object,
     pub hosts: Vec<String>,

@@ -1,6 +1,6 @@
 //! The annotation in which the operator notes what it owns on an object.
 //!
-//! Server-side apply would keep this for us, but on 1.17 and 1.18, after a jump across 1.22, and on objects
+//! Server-side apply would keep this for us, but on Kubernetes 1.17 and 1.18, after a jump across 1.22, and on objects
 //! that openfaas/ingress-operator wrote, it leaves dropped fields in place.
 
 use std::collections::BTreeSet;
@@ -8,55 +8,62 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Mount, Uses, incumbent};
+use super::incumbent::IncumbentWrites;
+use super::{Mount, Uses};
 use crate::api::gateway::{MAX_PARENTS, MAX_RULES};
 use crate::api::{Key, Kind, Labels, Object, Spec, annotation, schema_version};
 use crate::policy::Fields;
 
+pub use super::incumbent::INCUMBENT_ANNOTATION;
+
 pub const ANNOTATION: &str = "ingress-operator.openfaas.com/record";
-/// Where openfaas/ingress-operator, the incumbent, keeps the whole FunctionIngress.
-pub const INCUMBENT_ANNOTATION: &str = "com.openfaas.spec";
 /// What the name of an Ingress that holds a host is derived from.
 pub const HOST_HOLDER: &str = "master";
 const FORMAT: u32 = 1;
-/// These are twice what the limits on a spec allow for all of its objects together.
+/// This limit and the next are twice what the limits on a spec allow for all of its objects together.
 const MAX_CLAIMS: usize = 48_000;
 const MAX_CLAIM_BYTES: usize = 64 << 20;
-/// We write 16 at most. cert-manager and people can add more.
+/// The most hosts that one object may have. We write 16 at most, but cert-manager and people can add more.
 const MAX_HOSTS: usize = 256;
-/// A namespace, a slash and a name.
+/// The length of the longest namespace, a slash and the longest name.
 const MAX_NAME: usize = 63 + 1 + 253;
 
-/// This is stored in clusters: fields may be added, and never changed.
+/// What the operator owns on one object, and what the object was written for. This is stored in clusters: fields may be
+/// added, and never changed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
+    /// The version of the record's format.
     pub v: u32,
     /// The object's own name, so that a copy made under another is not taken for ours.
     pub name: String,
-    /// The FunctionIngress, where its name is not the object's. Backups lose ownerReferences.
+    /// The FunctionIngress's name, where that is not the object's. It is kept here as backups lose ownerReferences.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owner: Option<String>,
+    /// The keys of the annotations that are ours.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub annotations: BTreeSet<String>,
+    /// The keys of the labels that are ours.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub labels: BTreeSet<String>,
     /// What the object's paths mean, whichever way the proxy spells them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub mounts: Vec<Mount>,
-    /// The proxy that it is written for, so that losing an IngressClass or a CRD changes no rewrite.
+    /// The proxy that the object is written for, so that losing an IngressClass or a CRD changes no rewrite.
     #[serde(rename = "dialect", skip_serializing_if = "Option::is_none")]
     pub proxy: Option<String>,
-    /// That was taken from `spec.ingressType`, so it changes with that field.
+    /// `proxy` was taken from `spec.ingressType`, so it changes with that field.
     #[serde(rename = "byType", skip_serializing_if = "std::ops::Not::not")]
     pub is_known_by_type: bool,
-    /// The filters in its list that came from the FunctionIngress. Any others, ours aside, were added by hand.
+    /// The filters in the object's list that came from the FunctionIngress. Any others, ours aside, were added by hand.
     #[serde(rename = "middlewares", skip_serializing_if = "Vec::is_empty")]
     pub filters: Vec<String>,
-    /// It was written from fields that openfaas/ingress-operator's CRD lacks, and that nothing else in it shows.
+    /// The object was written from fields that openfaas/ingress-operator's CRD lacks, and that nothing else in the
+    /// record shows.
     #[serde(rename = "newerFields", skip_serializing_if = "std::ops::Not::not")]
     pub has_newer_fields: bool,
-    /// On an HTTPRoute, the last timeout that was added, and to which generation. If that has not grown, it was dropped.
+    /// On an HTTPRoute, the last timeout that was added, and to which generation. If the generation has not grown
+    /// since, the timeout was dropped.
     #[serde(rename = "timeoutsAdded", skip_serializing_if = "Option::is_none")]
     pub timeouts_added: Option<(String, i64)>,
     /// On an HTTPRoute, each Gateway and listener, whichever way the route attaches to them.
@@ -71,7 +78,7 @@ pub struct Record {
     /// The secret whose certificate has to cover the object's hosts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub secret: Option<String>,
-    /// The fingerprint of its routes' policy.
+    /// The fingerprint of the policy of the object's routes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy: Option<String>,
     /// The kinds of guard in that policy.
@@ -80,10 +87,10 @@ pub struct Record {
     /// On an HTTPRoute, the kind and name of each policy that attaches to it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attached: Vec<(String, String)>,
-    /// It is for the hosts in `redirectFrom`.
+    /// The object is for the hosts in `redirectFrom`.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub redirects: bool,
-    /// It was written from `methods` or `variants`.
+    /// The object was written from `methods` or `variants`.
     #[serde(rename = "variants", skip_serializing_if = "std::ops::Not::not")]
     pub has_variants: bool,
     /// On an Ingress that only takes some of the requests of another, that one's name.
@@ -92,7 +99,7 @@ pub struct Record {
     /// On an HTTPRoute, the mounts whose matches on methods and headers would beat a longer path.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outranking: Vec<Mount>,
-    /// It serves one path on one host, until the route's own object can.
+    /// The object serves one path on one host, until the route's own object can.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub temporary: bool,
     /// On a team's Ingress or HTTPRoute, what it needs grants for.
@@ -101,37 +108,57 @@ pub struct Record {
 }
 
 impl Record {
-    /// What we or the incumbent noted on `object`. After a rollback and a second takeover, that is both.
+    /// Reads what we or the incumbent noted on `object`. After a rollback and a second takeover, both have.
     pub fn of(object: &Object) -> Option<Self> {
-        let ours = object
-            .meta
-            .annotations
-            .get(ANNOTATION)
-            .and_then(|text| serde_json::from_str::<Self>(text).ok());
-        let ours = ours
-            .filter(|record| record.name == object.key.name() && record.is_plausible_on(object));
-        match (ours, incumbent::record(object)) {
-            (Some(ours), Some(mut theirs)) => {
-                theirs.annotations.extend(ours.annotations);
-                theirs.filters.extend(ours.filters);
-                theirs.labels = ours.labels;
-                Some(theirs)
-            }
-            (ours, theirs) => ours.or(theirs),
+        let ours = Self::stored_on(object);
+        let Some(mut record) = Self::of_incumbent(object) else {
+            return ours;
+        };
+        if let Some(ours) = ours {
+            record.annotations.extend(ours.annotations);
+            record.filters.extend(ours.filters);
+            record.labels = ours.labels;
         }
+        Some(record)
+    }
+
+    /// Reads our own annotation, unless it was copied from another object or is one that we could not have written.
+    fn stored_on(object: &Object) -> Option<Self> {
+        let text = object.meta.annotations.get(ANNOTATION)?;
+        let record: Self = serde_json::from_str(text).ok()?;
+        if record.name != object.key.name() || !record.is_plausible_on(object) {
+            return None;
+        }
+        Some(record)
+    }
+
+    fn of_incumbent(object: &Object) -> Option<Self> {
+        let IncumbentWrites {
+            annotations,
+            mounts,
+            filters,
+            tls,
+            secret,
+        } = IncumbentWrites::on(object)?;
+        Some(Self {
+            name: object.key.name().into(),
+            annotations,
+            mounts,
+            filters,
+            tls,
+            secret,
+            ..Self::default()
+        })
     }
 
     /// Whether we could have written this record. Whoever can write the object can forge one, and each
     /// segment of each mount is a claim on every host of every parent.
     fn is_plausible_on(&self, object: &Object) -> bool {
-        let is_name = |name: &str| name.len() <= MAX_NAME;
-        let has_plain_names = object.class().is_none_or(is_name)
-            && self
-                .parents
-                .iter()
-                .all(|(gateway, listener)| is_name(gateway) && is_name(listener));
         let most_mounts = self.mounts.len().max(self.outranking.len());
-        if !has_plain_names || self.parents.len() > MAX_PARENTS || most_mounts > MAX_RULES {
+        if self.has_overlong_name(object)
+            || self.parents.len() > MAX_PARENTS
+            || most_mounts > MAX_RULES
+        {
             return false;
         }
         let hosts = match &object.spec {
@@ -140,7 +167,8 @@ impl Record {
             _ => 0,
         };
         let places = hosts.max(1) * self.parents.len().max(1);
-        let (mut claims, mut bytes) = (0, 0);
+        let mut claims = 0;
+        let mut bytes = 0;
         for mount in &self.mounts {
             let segments = 1 + mount.ancestors().count();
             claims += segments;
@@ -149,6 +177,20 @@ impl Record {
         hosts <= MAX_HOSTS
             && places.saturating_mul(claims) <= MAX_CLAIMS
             && places.saturating_mul(bytes) <= MAX_CLAIM_BYTES
+    }
+
+    fn has_overlong_name(&self, object: &Object) -> bool {
+        if let Some(class) = object.class()
+            && class.len() > MAX_NAME
+        {
+            return true;
+        }
+        for (gateway, listener) in &self.parents {
+            if gateway.len() > MAX_NAME || listener.len() > MAX_NAME {
+                return true;
+            }
+        }
+        false
     }
 
     /// The version of our CRD that has all the fields that its object was written from.
@@ -162,35 +204,38 @@ impl Record {
 
     /// The annotations that others have put on `object`, which has this record.
     pub fn added_by_hand(&self, object: &Object) -> Labels {
-        let theirs = object
-            .meta
-            .annotations
-            .iter()
-            .filter(|(key, _)| !self.annotations.contains(*key));
-        theirs
-            .map(|(key, value)| (key.clone(), value.clone()))
-            .collect()
+        let mut added = Labels::new();
+        for (key, value) in &object.meta.annotations {
+            if !self.annotations.contains(key) {
+                added.insert(key.clone(), value.clone());
+            }
+        }
+        added
     }
 
     /// The secret for which `object`, which has this record, asks cert-manager.
     pub fn asks_for(&self, object: &Object) -> Option<Key> {
-        let asks = object.kind == Kind::Ingress
-            && annotation::asks_for_certificate(&object.meta.annotations);
-        self.secret
-            .as_ref()
-            .filter(|_| asks)
-            .map(|name| object.key.sibling(name))
+        if object.kind != Kind::Ingress
+            || !annotation::asks_for_certificate(&object.meta.annotations)
+        {
+            return None;
+        }
+        Some(object.key.sibling(self.secret.as_ref()?))
     }
 
     /// Writes the record on `object`, all of whose annotations and labels are ours.
     pub fn stamp(mut self, object: &mut Object, owner: &Key) {
         self.v = FORMAT;
         self.name = object.key.name().into();
-        self.owner = (object.key != *owner).then(|| owner.name().into());
+        self.owner = if object.key == *owner {
+            None
+        } else {
+            Some(owner.name().into())
+        };
         self.annotations = object.meta.annotations.keys().cloned().collect();
         self.labels = object.meta.labels.keys().cloned().collect();
         if object.kind == Kind::Ingress && object.key == *owner {
-            // The least that lets the incumbent update this Ingress after a rollback.
+            // A copy with only the name is the least that lets the incumbent update this Ingress after a rollback.
             object.meta.annotations.insert(
                 INCUMBENT_ANNOTATION.into(),
                 json!({"metadata": {"name": self.name}}).to_string().into(),
@@ -199,6 +244,7 @@ impl Record {
         self.store(object);
     }
 
+    /// Writes the record on `object` as it stands.
     pub fn store(&self, object: &mut Object) {
         object.meta.annotations.insert(
             ANNOTATION.into(),
@@ -220,7 +266,10 @@ pub fn owner_of(object: &Object) -> Option<Key> {
             owner.name.clone()
         }
         Some(_) => return None,
-        None => Record::of(object).map(|record| record.owner.unwrap_or(record.name))?,
+        None => {
+            let record = Record::of(object)?;
+            record.owner.unwrap_or(record.name)
+        }
     };
     Some(object.key.sibling(&name))
 }

@@ -4,27 +4,28 @@ use super::{AskedOfRoutes, Consequence, Mount, Problem, Reason, UnguardedRoute, 
 use crate::api::{Key, ReportedCondition};
 use crate::policy::Guarding;
 
+/// All that one pass has to tell the user.
 #[derive(Default)]
 pub struct Report {
     pub problems: Vec<Problem>,
-    /// About routes that are written all the same.
+    /// The warnings are about routes that are written all the same.
     pub warnings: Vec<Warning>,
-    /// Those of the warnings that `Ready` shows too.
+    /// The warnings that `Ready` shows too.
     pub remarks: Vec<Warning>,
-    /// Each with the reason of the problem that it follows from.
+    /// Each consequence comes with the reason of the problem that it follows from.
     pub consequences: Vec<(Reason, Consequence)>,
     pub url: Option<String>,
     pub class: Option<String>,
     /// The Gateways' addresses.
     pub addresses: Vec<String>,
     pub certificate: Option<(Key, CertificateState)>,
-    /// `None` if no function's namespace is read.
+    /// This is `None` if no function's namespace is read.
     pub functions: Option<DeployedFunctions>,
     /// Whether the filters that the spec lists guard.
     pub guards_of_filters: Guarding,
     /// The mounts whose policy asks for a guard.
     pub guarded: Vec<Mount>,
-    /// What lacked such a guard when the pass began.
+    /// The routes that lacked a guard of their policy when the pass began.
     pub open: Vec<UnguardedRoute>,
     /// No controller is known to serve `class`.
     pub is_class_unserved: bool,
@@ -38,19 +39,22 @@ pub struct Report {
 #[derive(Default)]
 pub struct DeployedFunctions {
     pub missing: Vec<Key>,
-    /// Those whose namespace is not read, as the gateway's paths name them.
+    /// The functions whose namespace is not read, as the gateway's paths name them.
     pub unseen: Vec<String>,
 }
 
+/// How far cert-manager has got with the Certificate for a FunctionIngress's secret.
 pub enum CertificateState {
     Missing,
-    /// cert-manager has not reported on its current spec.
+    /// cert-manager has not reported on the Certificate's current spec.
     Pending,
-    /// It is ready, but not for this host. `holder` is the FunctionIngress that asks for it, if another does.
+    /// The Certificate is ready, but not for this host. `holder` is the FunctionIngress that asks for it, if another
+    /// does.
     Lacks {
         host: String,
         holder: Option<Key>,
     },
+    /// The Certificate's `Ready` condition.
     Reported(ReportedCondition),
 }
 
@@ -62,7 +66,7 @@ impl Report {
         }
     }
 
-    /// A warning that whoever reads only the status has to see.
+    /// Adds a warning that whoever reads only the status has to see.
     pub fn remark(&mut self, remark: Warning) {
         self.warn(remark.clone());
         if !self.remarks.contains(&remark) {
@@ -70,12 +74,17 @@ impl Report {
         }
     }
 
+    /// Notes which mounts ask for a guard, and which routes lack one.
     pub fn note_guards(&mut self, asked: &AskedOfRoutes, open: Vec<UnguardedRoute>) {
-        let guarded = asked.routes.iter().filter(|route| !route.guards.is_empty());
-        (self.guarded, self.open) = (
-            guarded.filter_map(|route| route.mount.clone()).collect(),
-            open,
-        );
+        self.guarded.clear();
+        for route in &asked.routes {
+            if let Some(mount) = &route.mount
+                && !route.guards.is_empty()
+            {
+                self.guarded.push(mount.clone());
+            }
+        }
+        self.open = open;
     }
 
     /// The first of the most pressing problems.
@@ -98,14 +107,18 @@ impl Report {
         self.consequences.push((self.reason(), consequence));
     }
 
-    /// Only the first problem of each reason has any.
+    /// Gives what follows from a problem. Only the first problem of each reason has any consequences.
     pub fn consequences_of(&self, problem: &Problem) -> impl Iterator<Item = &Consequence> {
         let reason = problem.reason();
-        let is_first = self.problems.iter().find(|other| other.reason() == reason) == Some(problem);
-        let all = self
-            .consequences
+        let first_with_reason = self.problems.iter().find(|other| other.reason() == reason);
+        let candidates = if first_with_reason == Some(problem) {
+            self.consequences.as_slice()
+        } else {
+            &[]
+        };
+        candidates
             .iter()
-            .filter(move |(of, _)| is_first && *of == reason);
-        all.map(|(_, consequence)| consequence)
+            .filter(move |(cause, _)| *cause == reason)
+            .map(|(_, consequence)| consequence)
     }
 }

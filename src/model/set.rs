@@ -10,9 +10,9 @@ use crate::values::derived_name;
 /// A set whose fields are known to be right, apart from those in its template's spec.
 pub struct ValidSet {
     pub key: Key,
-    /// Where its functions are.
+    /// The namespace of the set's functions.
     pub namespace: String,
-    /// What each of them has to be annotated with, as [`comparable`] gives it.
+    /// What each function has to be annotated with, as [`comparable`] gives it.
     pub selector: Labels,
     pub annotations: Labels,
     pub labels: Labels,
@@ -23,27 +23,31 @@ pub struct ValidSet {
 /// How one function stands in a set.
 #[derive(Clone, PartialEq)]
 pub enum Member {
-    /// It is about to be looked at, or its FunctionIngress is being written.
+    /// The function is about to be looked at, or its FunctionIngress is being written.
     Changing,
-    /// Its FunctionIngress has no status for its current spec yet.
+    /// The function's FunctionIngress has no status for its current spec yet.
     Pending,
     Ready,
-    /// With what its FunctionIngress's status says.
+    /// The function's FunctionIngress is not Ready, and this is what its status says.
     NotReady(Outcome),
-    /// Its FunctionIngress cannot be made as the template says.
+    /// The function's FunctionIngress cannot be made as the template says.
     Failed(Problem),
-    /// It no longer matches, and its FunctionIngress cannot be deleted.
+    /// The function no longer matches, and its FunctionIngress cannot be deleted.
     Left(Problem),
 }
 
 impl Member {
-    /// Whether the API server refused its last write.
+    /// Whether the API server refused the last write of the function's FunctionIngress.
     pub fn was_refused(&self) -> bool {
-        matches!(self, Self::Failed(problem) | Self::Left(problem) if problem.reason() == Reason::WriteFailed)
+        match self {
+            Self::Failed(problem) | Self::Left(problem) => problem.reason() == Reason::WriteFailed,
+            _ => false,
+        }
     }
 }
 
-/// An annotation's value in a form that is small enough to keep for every function, and equal only if the values are.
+/// Gives an annotation's value in a form that is small enough to keep for every function, and equal only if the values
+/// are.
 pub fn comparable(value: &str) -> String {
     if value.len() > 16 {
         derived_name("longer", &[value])
@@ -53,77 +57,91 @@ pub fn comparable(value: &str) -> String {
 }
 
 impl ValidSet {
+    /// Names the FunctionIngress that a set makes for a function.
     pub fn key_for(set: &Key, function: &str) -> Key {
         set.sibling(&format!("{}-{function}", set.name()))
     }
 
     /// Whether a Service is that of a function that the set is for.
     pub fn matches(&self, service: &Object) -> bool {
-        service
-            .service()
-            .is_some_and(|spec| spec.is_for_function(service.key.name()))
+        let Some(spec) = service.service() else {
+            return false;
+        };
+        let annotations = &service.meta.annotations;
+        spec.is_for_function(service.key.name())
             && self
                 .selector
                 .iter()
-                .all(|(key, value)| service.meta.annotations.get(key) == Some(value))
+                .all(|(key, value)| annotations.get(key) == Some(value))
     }
 
-    /// One function's FunctionIngress, before its record and owner are added.
+    /// Makes one function's FunctionIngress, as it is before its record and owner are added.
     pub fn function_ingress(&self, function: &str) -> Object {
         let mut spec = self.spec.clone();
-        let fill = |holder: &mut Value, fields: &[&str]| {
-            for field in fields {
-                let values = match holder.pointer_mut(field) {
-                    Some(Value::Array(list)) => list.iter_mut().collect(),
-                    other => Vec::from_iter(other),
-                };
-                for value in values {
-                    if let Value::String(text) = value {
-                        *text = text.replace(PLACEHOLDER, function);
-                    }
-                }
-            }
-        };
-        fill(
-            &mut spec,
-            &[
-                "/domain",
-                "/aliases",
-                "/redirectFrom",
-                "/path",
-                "/tls/secretName",
-            ],
-        );
-        fn each<'a>(
-            holder: &'a mut Value,
-            list: &str,
-        ) -> impl Iterator<Item = &'a mut Value> + use<'a> {
-            holder
-                .get_mut(list)
-                .and_then(Value::as_array_mut)
-                .into_iter()
-                .flatten()
-        }
-        each(&mut spec, "variants").for_each(|variant| fill(variant, &["/function"]));
-        for route in each(&mut spec, "routes") {
-            fill(route, &["/path", "/function"]);
-            each(route, "variants").for_each(|variant| fill(variant, &["/function"]));
-        }
-        (spec["function"], spec["functionNamespace"]) = (json!(function), json!(self.namespace));
-        let mut object = Object::new(
-            Kind::FunctionIngress,
-            Self::key_for(&self.key, function),
-            Spec::FunctionIngress(spec),
-        );
-        let filled = |all: &Labels| {
-            all.iter()
-                .map(|(key, value)| (key.clone(), value.replace(PLACEHOLDER, function).into()))
-                .collect()
-        };
-        (object.meta.annotations, object.meta.labels) =
-            (filled(&self.annotations), filled(&self.labels));
-        // It comes with a template that is pasted from a FunctionIngress.
+        fill_spec(&mut spec, function);
+        spec["function"] = json!(function);
+        spec["functionNamespace"] = json!(self.namespace);
+
+        let key = Self::key_for(&self.key, function);
+        let mut object = Object::new(Kind::FunctionIngress, key, Spec::FunctionIngress(spec));
+        object.meta.annotations = filled_labels(&self.annotations, function);
+        object.meta.labels = filled_labels(&self.labels, function);
+        // This annotation comes with a template that is pasted from a FunctionIngress.
         object.meta.annotations.remove(annotation::LAST_APPLIED);
         object
     }
+}
+
+/// Puts the function's name in place of the placeholder, in each field of a template's spec that can have one.
+fn fill_spec(spec: &mut Value, function: &str) {
+    for pointer in [
+        "/domain",
+        "/aliases",
+        "/redirectFrom",
+        "/path",
+        "/tls/secretName",
+    ] {
+        fill_field(spec, pointer, function);
+    }
+    fill_variants(spec, function);
+    for route in items_mut(spec, "routes") {
+        fill_field(route, "/path", function);
+        fill_field(route, "/function", function);
+        fill_variants(route, function);
+    }
+}
+
+fn fill_variants(route: &mut Value, function: &str) {
+    for variant in items_mut(route, "variants") {
+        fill_field(variant, "/function", function);
+    }
+}
+
+/// Fills in the string, or each string of the list, that a JSON pointer leads to.
+fn fill_field(holder: &mut Value, pointer: &str, function: &str) {
+    let values = match holder.pointer_mut(pointer) {
+        Some(Value::Array(list)) => list.as_mut_slice(),
+        Some(value) => std::slice::from_mut(value),
+        None => return,
+    };
+    for value in values {
+        if let Value::String(text) = value {
+            *text = text.replace(PLACEHOLDER, function);
+        }
+    }
+}
+
+fn items_mut<'a>(holder: &'a mut Value, list: &str) -> &'a mut [Value] {
+    match holder.get_mut(list) {
+        Some(Value::Array(items)) => items,
+        _ => &mut [],
+    }
+}
+
+fn filled_labels(template: &Labels, function: &str) -> Labels {
+    let mut filled = Labels::new();
+    for (key, value) in template {
+        filled.insert(key.clone(), value.replace(PLACEHOLDER, function).into());
+    }
+    filled
 }

@@ -1,6 +1,6 @@
 //! How much a FunctionIngress's spec multiplies, counted from the spec as it is stored.
 //!
-//! These counts decide whether and when it is planned, so they cannot wait for it to be validated.
+//! The counts decide whether and when a spec is planned, so they cannot wait for it to be validated.
 
 use serde_json::Value;
 
@@ -8,16 +8,19 @@ use super::record;
 use crate::api::Object;
 use crate::api::json::items;
 
-/// Its routes, on every host, of every parent.
+/// Counts a spec's routes, once for every host of every parent.
 pub fn routes_in(spec: &Value) -> usize {
-    let routes = items(&spec["routes"]).len() + usize::from(spec["function"].is_string());
+    let mut routes = items(&spec["routes"]).len();
+    if spec["function"].is_string() {
+        routes += 1;
+    }
     let hosts = 1 + items(&spec["aliases"]).len();
     let parents = items(&spec["parentRefs"]).len().max(1);
     let on_each_parent = routes.saturating_mul(hosts) + items(&spec["redirectFrom"]).len();
     on_each_parent.saturating_mul(parents)
 }
 
-/// The variants of all of its routes.
+/// Counts the variants of all of a spec's routes, the top-level one included.
 pub fn variants_in(spec: &Value) -> usize {
     let routes = items(&spec["routes"]).iter().chain([spec]);
     routes.map(|route| items(&route["variants"]).len()).sum()
@@ -29,7 +32,8 @@ pub fn against_set_limit(function_ingress: &Object) -> usize {
     let Some(spec) = function_ingress.function_ingress() else {
         return 0;
     };
-    let (routes, meta) = (routes_in(spec), &function_ingress.meta);
+    let routes = routes_in(spec);
+    let meta = &function_ingress.meta;
     let mut bytes = spec.to_string().len();
     for (key, value) in meta.annotations.iter().chain(&meta.labels) {
         if key != record::ANNOTATION {

@@ -1,55 +1,28 @@
 //! A FunctionIngress once it is known to be valid. Nothing downstream checks these values again.
 
-use super::mount::REST;
-use super::{Mount, Team, Variant, Warning};
-use crate::api::{Backend, Key, Kind, Labels, Object, PathType, Spec};
-use crate::policy::Policy;
+use super::{Route, Team, Warning};
+use crate::api::{Key, Kind, Labels, Object, Spec};
 use crate::values::{Host, derived_name};
 
-/// The operator's flags that decide what is written.
-#[derive(Clone, Debug)]
-pub struct Settings {
-    pub default_class: String,
-    pub gateway: Backend,
-    /// With this, the one gateway serves other namespaces too, as their grants allow.
-    pub gateway_namespace: Option<String>,
-    pub cluster_domain: String,
-}
-
-#[cfg(test)]
-impl Default for Settings {
-    fn default() -> Self {
-        let gateway = Backend {
-            service: "gateway".into(),
-            port: crate::api::Port::Number(8080),
-        };
-        Self {
-            default_class: "nginx".into(),
-            gateway,
-            gateway_namespace: None,
-            cluster_domain: "cluster.local".into(),
-        }
-    }
-}
-
+/// A FunctionIngress's spec and metadata, parsed and with the defaults filled in.
 #[derive(Debug)]
 pub struct ValidSpec {
     pub key: Key,
-    /// `None` where it needs no grant.
+    /// The team is `None` where the FunctionIngress needs no grant.
     pub team: Option<Team>,
-    /// The domain.
+    /// The host in `spec.domain`.
     pub host: Host,
     pub aliases: Vec<Host>,
     pub redirect_from: Vec<Host>,
-    /// `None` when only HTTPRoutes are wanted.
+    /// The ingress class is `None` when only HTTPRoutes are wanted.
     pub class: Option<String>,
     /// `spec.ingressType`, where the user's own class annotation overrules it.
     pub overruled_class: Option<String>,
     pub parents: Vec<Parent>,
     pub routes: Vec<Route>,
-    /// The root of the hosts in `redirect_from`, if there are any. It is placed as the others are.
+    /// The route for the root of the hosts in `redirect_from`, if there are any. It is placed as other routes are.
     pub redirect_route: Option<Route>,
-    /// False when the user's annotations do the rewriting.
+    /// This is false when the user's annotations do the rewriting.
     pub rewrite: bool,
     pub tls: Option<Tls>,
     pub timeout_seconds: Option<u64>,
@@ -57,7 +30,7 @@ pub struct ValidSpec {
     pub cluster_domain: String,
     /// Without the fields that openfaas/ingress-operator's CRD lacks, its top-level route or its TLS would differ.
     pub has_newer_fields: bool,
-    /// What is copied to the routes' objects.
+    /// The annotations and labels that are copied to the routes' objects.
     pub annotations: Labels,
     pub labels: Labels,
     /// What is valid, and is likely not what was meant.
@@ -65,12 +38,12 @@ pub struct ValidSpec {
 }
 
 impl ValidSpec {
-    /// Those on which functions are served.
+    /// Gives the hosts on which functions are served.
     pub fn hosts(&self) -> impl Iterator<Item = &Host> {
         std::iter::once(&self.host).chain(&self.aliases)
     }
 
-    /// With those that only redirect.
+    /// Gives every host, including those that only redirect.
     pub fn all_hosts(&self) -> impl Iterator<Item = &Host> {
         self.hosts().chain(&self.redirect_from)
     }
@@ -83,6 +56,7 @@ impl ValidSpec {
         }
     }
 
+    /// Gives every route, including the one that only redirects.
     pub fn all_routes(&self) -> impl Iterator<Item = &Route> {
         self.routes.iter().chain(&self.redirect_route)
     }
@@ -94,25 +68,21 @@ impl ValidSpec {
 
     /// The first variant that has a weight and goes through the gateway.
     pub fn gateway_share(&self) -> Option<&Route> {
-        let shares = self
-            .routes
-            .iter()
-            .flat_map(|route| &route.variants)
-            .filter(|variant| variant.share().is_some());
-        shares
-            .map(|variant| &variant.route)
-            .find(|route| route.target.is_some())
+        for route in &self.routes {
+            for variant in &route.variants {
+                if variant.share().is_some() && variant.route.target.is_some() {
+                    return Some(&variant.route);
+                }
+            }
+        }
+        None
     }
 
     /// The Service that a route's requests go to in the end.
     pub fn service_of(&self, route: &Route) -> Key {
-        match self
-            .team
-            .as_ref()
-            .filter(|team| route.backend == team.stand_in)
-        {
-            Some(team) => team.gateway.clone(),
-            None => self.key.sibling(&route.backend.service),
+        match &self.team {
+            Some(team) if route.backend == team.stand_in => team.gateway.clone(),
+            _ => self.key.sibling(&route.backend.service),
         }
     }
 
@@ -120,6 +90,7 @@ impl ValidSpec {
         if self.tls.is_some() { "https" } else { "http" }
     }
 
+    /// Whether HTTP is to be redirected to HTTPS, if the spec says either way.
     pub fn redirect(&self) -> Option<bool> {
         self.tls.as_ref()?.redirect
     }
@@ -133,7 +104,7 @@ impl ValidSpec {
         derived_name(self.key.name(), &[&[self.key.namespace()], parts].concat())
     }
 
-    /// An object beside the FunctionIngress, with its labels.
+    /// Makes an object in the FunctionIngress's namespace, with the FunctionIngress's labels.
     pub fn object(&self, kind: Kind, name: &str, spec: Spec) -> Object {
         let mut object = Object::new(kind, self.key.sibling(name), spec);
         object.meta.labels = self.labels.clone();
@@ -150,87 +121,6 @@ impl ValidSpec {
 }
 
 #[derive(Debug)]
-pub struct Route {
-    /// The place in `spec.routes`; `None` for the top-level route.
-    pub index: Option<usize>,
-    pub mount: Mount,
-    /// The path and its type as typed, for the cases in which they are written that way.
-    pub path: Option<String>,
-    pub path_type: Option<PathType>,
-    /// The path was typed with `/(*.)` after it.
-    pub is_misspelt: bool,
-    pub backend: Backend,
-    /// Where the gateway serves the function, such as `/function/users`. `None` when it is bypassed.
-    pub target: Option<String>,
-    /// With what it inherits.
-    pub policy: Policy,
-    /// It sends every request to the domain, and none to its back end.
-    pub redirects: bool,
-    /// The only ones that it matches, unless there are none.
-    pub methods: Vec<String>,
-    pub variants: Vec<Variant>,
-}
-
-impl Route {
-    /// Itself, and then each variant as a route.
-    pub fn with_variants(&self) -> impl Iterator<Item = &Self> {
-        std::iter::once(self).chain(self.variants.iter().map(|variant| &variant.route))
-    }
-
-    /// Whether it looks at more of a request than its path.
-    pub fn has_conditions(&self) -> bool {
-        !self.methods.is_empty()
-            || self
-                .variants
-                .iter()
-                .any(|variant| variant.matches().is_some())
-    }
-
-    pub fn field(&self) -> String {
-        if self.redirects {
-            "spec.redirectFrom".into()
-        } else {
-            field_of(self.index)
-        }
-    }
-
-    /// What tells this route's objects apart in their names. For the top-level route that is not its path, so that
-    /// an edit changes its Ingress in place.
-    pub fn name_part(&self) -> String {
-        match self.index {
-            _ if self.redirects => "redirectFrom".into(),
-            Some(_) => self.mount.to_string(),
-            None => String::new(),
-        }
-    }
-
-    /// The name of the function behind the gateway, and its namespace unless that is the gateway's default.
-    pub fn function(&self) -> Option<(&str, Option<&str>)> {
-        let name = self.target.as_ref()?.rsplit('/').next()?;
-        Some(
-            name.rsplit_once('.')
-                .map_or((name, None), |(name, namespace)| (name, Some(namespace))),
-        )
-    }
-
-    pub fn is_async(&self) -> bool {
-        self.target
-            .as_ref()
-            .is_some_and(|target| target.starts_with("/async-"))
-    }
-
-    /// Whether the path was typed as `/mount/(.*)`.
-    pub fn is_legacy(&self) -> bool {
-        matches!(self.mount, Mount::Prefix(_))
-            && self.path.as_ref().is_some_and(|path| path.ends_with(REST))
-    }
-}
-
-pub fn field_of(route: Option<usize>) -> String {
-    route.map_or_else(|| "spec".into(), |index| format!("spec.routes[{index}]"))
-}
-
-#[derive(Debug)]
 pub struct Tls {
     pub secret: Secret,
     pub issuer: Option<Issuer>,
@@ -238,28 +128,34 @@ pub struct Tls {
 }
 
 impl Tls {
-    /// The first field that is about a host as a whole. Serving HTTPS with the certificate that is there anyway is not.
+    /// Names the first field that is about a host as a whole. Serving HTTPS with the certificate that is there anyway
+    /// is not about the whole host.
     pub fn field_for_whole_host(&self) -> Option<&'static str> {
         let Self {
             secret,
             issuer,
             redirect,
         } = self;
-        let has_certificate = *secret != Secret::ControllerDefault || issuer.is_some();
-        has_certificate
-            .then_some("spec.tls")
-            .or(redirect.map(|_| "spec.tls.redirect"))
+        if *secret != Secret::ControllerDefault || issuer.is_some() {
+            Some("spec.tls")
+        } else if redirect.is_some() {
+            Some("spec.tls.redirect")
+        } else {
+            None
+        }
     }
 }
 
+/// Where the certificate is kept.
 #[derive(Debug, PartialEq)]
 pub enum Secret {
     Named(String),
     ControllerDefault,
-    /// AKS app routing makes one for each Ingress.
+    /// AKS app routing makes a secret for each Ingress.
     KeyVault,
 }
 
+/// The cert-manager issuer in `spec.tls.issuerRef`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Issuer {
     pub name: String,
@@ -267,8 +163,10 @@ pub struct Issuer {
     pub group: String,
 }
 
+/// One item of `spec.parentRefs`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parent {
     pub gateway: Key,
+    /// The listener that `sectionName` names.
     pub section: Option<String>,
 }

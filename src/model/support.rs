@@ -1,4 +1,4 @@
-//! What routes lean on.
+//! The objects that routes need, and those that several FunctionIngresses share.
 
 use crate::api::{Id, Key};
 
@@ -15,13 +15,13 @@ pub enum SharedObject {
 /// An object without which a route does not work.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Support {
-    /// One of the FunctionIngress's own: a filter, a policy, or a Service that stands for the gateway.
+    /// One of the FunctionIngress's own objects: a filter, a policy, or a Service that stands for the gateway.
     Own(Id),
     ReferenceGrant(Key),
     Shared(SharedObject),
 }
 
-/// One that the operator is to write.
+/// A ListenerSet that the operator is to write.
 pub struct ListenerSet {
     pub key: Key,
     pub gateway: Key,
@@ -40,11 +40,11 @@ impl ListenerSet {
         }
     }
 
-    /// The first one's name ends in a hash, which is longer than any number.
+    /// Undoes [`Self::numbered`]. The first set's name ends in a hash, which is longer than any number.
     pub fn first_beside(key: &Key) -> Key {
-        key.name()
-            .rsplit_once('-')
-            .filter(|(_, end)| end.len() < 5)
-            .map_or(key.clone(), |(first, _)| key.sibling(first))
+        match key.name().rsplit_once('-') {
+            Some((first, number)) if number.len() < 5 => key.sibling(first),
+            _ => key.clone(),
+        }
     }
 }

@@ -3,6 +3,7 @@
 use super::{Location, Reason, Record, Report};
 use crate::api::{Id, Key, Kind, KindRole, Object, Spec};
 
+/// What the proxy stage hands to the planner: the objects, and where they fall short of the spec.
 #[derive(Default)]
 pub struct Wanted {
     pub objects: Vec<WantedObject>,
@@ -10,7 +11,8 @@ pub struct Wanted {
     pub unsupported: Vec<Location>,
     /// Where the spec has a route, and another FunctionIngress serves.
     pub lost: Vec<Location>,
-    /// Those of `lost` where the other matches only some methods, so that nothing serves the rest as the spec says.
+    /// The locations in `lost` where the other FunctionIngress matches only some methods, so that nothing serves the
+    /// rest as the spec says.
     pub lost_to_methods: Vec<Location>,
     /// Where something could not be made as the spec says.
     pub incomplete: Keep,
@@ -30,27 +32,24 @@ pub struct Wanted {
 pub struct WantedObject {
     pub object: Object,
     pub record: Record,
-    /// Its route has lost a conflict, so it is not to be written.
+    /// The object's route has lost a conflict, so the object is not to be written.
     pub is_withheld: bool,
 }
 
 /// The kinds of route of which nothing that is served may be taken away.
 #[derive(Clone, Copy, Default)]
 pub struct Keep {
-    /// With their filters, their Services, and the Ingresses that hold their hosts.
+    /// Ingresses are kept with their filters, their Services, and the Ingresses that hold their hosts.
     pub ingresses: bool,
-    /// With their ListenerSets, policies and Certificates.
+    /// HTTPRoutes are kept with their ListenerSets, policies and Certificates.
     pub http_routes: bool,
 }
 
 impl Wanted {
-    /// For a spec that says nothing usable: what was written before stays as it is. But once every route has been
-    /// withdrawn for want of a grant, what they needed goes too.
+    /// Gives what is wanted of a spec that says nothing usable: what was written before stays as it is. But once every
+    /// route has been withdrawn for want of a grant, what they needed goes too.
     pub fn unknown(own: &[Object], report: &Report) -> Self {
-        let is_route = |object: &Object| {
-            object.kind.is_route() && Record::of(object).is_none_or(|it| it.host_rank.is_none())
-        };
-        if report.reason() == Reason::NotAllowed && !own.iter().any(is_route) {
+        if report.reason() == Reason::NotAllowed && !own.iter().any(serves_a_route) {
             return Self::default();
         }
         Self {
@@ -59,20 +58,24 @@ impl Wanted {
         }
     }
 
-    /// Routes can share what they refer to, so an object may be added again.
+    /// Adds an object unless it is there already, since routes can share what they refer to.
     pub fn add(&mut self, object: Object) {
-        if self
-            .objects
-            .iter()
-            .all(|other| (other.object.kind, &other.object.key) != (object.kind, &object.key))
-        {
-            self.objects.push(WantedObject {
-                object,
-                record: Record::default(),
-                is_withheld: false,
-            });
+        for other in &self.objects {
+            if other.object.kind == object.kind && other.object.key == object.key {
+                return;
+            }
         }
+        self.objects.push(WantedObject {
+            object,
+            record: Record::default(),
+            is_withheld: false,
+        });
     }
+}
+
+/// Whether an object is an Ingress or an HTTPRoute, other than an Ingress that holds a host for all who share it.
+fn serves_a_route(object: &Object) -> bool {
+    object.kind.is_route() && Record::of(object).is_none_or(|record| record.host_rank.is_none())
 }
 
 impl WantedObject {
@@ -96,6 +99,7 @@ impl Keep {
         http_routes: true,
     };
 
+    /// Whether objects of this kind are kept.
     pub fn covers(self, kind: Kind) -> bool {
         if Self::is_for_ingresses(kind) {
             self.ingresses
@@ -104,12 +108,13 @@ impl Keep {
         }
     }
 
+    /// Keeps objects of this kind, and all that go with them.
     pub fn set(&mut self, kind: Kind) {
-        *(if Self::is_for_ingresses(kind) {
-            &mut self.ingresses
+        if Self::is_for_ingresses(kind) {
+            self.ingresses = true;
         } else {
-            &mut self.http_routes
-        }) = true;
+            self.http_routes = true;
+        }
     }
 
     fn is_for_ingresses(kind: Kind) -> bool {

@@ -6,6 +6,7 @@ use super::obstacle::Place;
 use crate::model::Mount;
 use crate::policy::Field;
 
+/// A fact about requests that the status gives after a problem's own words.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Consequence {
     /// None of the edit is applied, since the shorter mount would get the longer one's requests without a guard.
@@ -14,18 +15,17 @@ pub enum Consequence {
         longer: Mount,
         guard: Field,
     },
+    /// These mounts are held back, so that no request goes astray.
     NotWritten(BTreeSet<Mount>),
-    /// These are no longer in the spec.
+    /// These mounts are no longer in the spec, and are still served.
     StillServed(BTreeSet<Mount>),
-    /// With each host and path.
+    /// `served` has each host and path that is served while the problem lasts.
     ServedMeanwhile {
         served: BTreeMap<Place, BTreeSet<String>>,
         is_class_unserved: bool,
     },
+    /// These mounts are not served, since they would lack the guards of their policy.
     NotServedUnguarded(Vec<Mount>),
-    /// `guard` is a field of the policy, or an annotation.
-    Open {
-        guard: String,
-        place: Place,
-    },
+    /// A route is served without `guard`, which is a field of the policy or an annotation.
+    Open { guard: String, place: Place },
 }

@@ -3,6 +3,7 @@
 use crate::api::Key;
 use crate::model::Mount;
 
+/// What a team's grants do not cover. `kept` is the entry that keeps the host or the path for other teams.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Denial {
     Mount {

@@ -5,9 +5,10 @@ use crate::model::Mount;
 use crate::policy::Field;
 use crate::values::Host;
 
+/// A mistake that the spec alone shows. In `status/words/mistake.rs`, each has the words that explain it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Mistake {
-    /// From the file that parses the value.
+    /// The error comes from the file that parses the value.
     Value(Cause),
     TwoLogins {
         first: Field,

@@ -12,19 +12,20 @@ use crate::model::{Location, Mount};
 use crate::policy::Field;
 use crate::values::Host;
 
+/// One thing that keeps `Ready` from being true. In `status/words/problem.rs`, each has the words that explain it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Problem {
     Invalid {
         field: String,
         mistake: Mistake,
     },
-    /// A set's template has this.
+    /// A set's template has the problem.
     InTemplate(Box<Problem>),
     Denied {
         field: String,
         denial: Box<Denial>,
     },
-    /// No grant refuses it, but it cannot be told to be granted either.
+    /// No grant refuses what the field asks for, but it cannot be told to be granted either.
     GrantInDoubt {
         field: String,
         denial: Box<Denial>,
@@ -33,15 +34,16 @@ pub enum Problem {
         field: Option<String>,
         obstacle: Box<Obstacle>,
     },
-    /// From a proxy's own folder: a Gateway has yet to answer.
+    /// A Gateway has yet to answer. The cause comes from a proxy's own folder.
     UnansweredOfProxy(Cause),
-    /// From a proxy's own folder.
+    /// The cause and its reason come from a proxy's own folder.
     OfProxy {
         reason: Reason,
         cause: Cause,
     },
+    /// An older CRD has hidden a part of the spec.
     Pruned(Pruned),
-    /// The list is the spec's own, unless someone has added to it on `ingress`.
+    /// An annotation lists too many filters. The list is the spec's own, unless someone has added to it on `ingress`.
     ListTooLong {
         key: String,
         ingress: Option<Key>,
@@ -49,7 +51,7 @@ pub enum Problem {
         count: usize,
         limit: usize,
     },
-    /// With the kind and the name of the object's owner.
+    /// Someone else's object has a wanted name. `owner` is the kind and the name of that object's owner.
     NameTaken {
         kind: Kind,
         key: Key,
@@ -69,7 +71,8 @@ pub enum Problem {
     NoSafeOrder {
         mounts: BTreeSet<Mount>,
     },
-    /// `route` is the field of the route that is to be in an HTTPRoute. Without one, it is for a team's Service.
+    /// A named port is needed as a number. `route` is the field of the route whose HTTPRoute needs it, and is `None`
+    /// where a team's Service does.
     PortNumberUnknown {
         route: Option<String>,
         port: String,
@@ -209,7 +212,7 @@ pub enum Pruned {
     OnTheWayFromItsSet,
 }
 
-/// How a route and someone else's Ingress would get each other's requests. `place` is that one's host and path.
+/// How a route and someone else's Ingress would get each other's requests. `place` is the Ingress's host and path.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Overlap {
     SamePath {
@@ -261,6 +264,7 @@ pub enum Unlisted {
     Services(String),
 }
 
+/// Which limit the copies of a FunctionIngress's annotations and labels would go past.
 #[derive(Clone, Debug, PartialEq)]
 pub enum CopyLimit {
     Count,
@@ -283,7 +287,7 @@ impl Problem {
         }
     }
 
-    /// For an obstacle that no one field of the spec is to blame for.
+    /// Makes the problem for an obstacle that no one field of the spec is to blame for.
     pub fn unsupported_as_a_whole(obstacle: Obstacle) -> Self {
         Self::Unsupported {
             field: None,

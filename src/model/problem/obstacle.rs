@@ -1,12 +1,14 @@
 //! Why a proxy cannot serve a route safely.
 
 use super::cause::Cause;
+use crate::api::Key;
 use crate::model::Mount;
 use crate::policy::Field;
 
+/// What makes a route `Unsupported`. In `status/words/obstacle.rs`, each has the words that explain it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Obstacle {
-    /// From the proxy's own folder.
+    /// The cause comes from the proxy's own folder.
     OfProxy(Cause),
     RewritesToAnotherFunction {
         name: String,
@@ -157,7 +159,7 @@ pub enum Place {
     Gateway(String),
     AnyHttpRoute,
     Class(String),
-    /// With the title of its proxy.
+    /// A class, and the title of its proxy.
     ClassOf(String, &'static str),
 }
 
@@ -186,7 +188,7 @@ impl<E: std::error::Error + Send + Sync + 'static> From<E> for RewriteFlaw {
 pub enum NoServiceToCopy {
     NoWeight,
     ForTeam,
-    NoSelector(crate::api::Key),
-    Missing(crate::api::Key),
+    NoSelector(Key),
+    Missing(Key),
     Unreadable(String),
 }

@@ -9,9 +9,10 @@ use crate::model::Mount;
 use crate::policy::Field;
 use crate::values::Host;
 
+/// One thing to tell the user. In `status/words/warning.rs`, each has the words that explain it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Warning {
-    /// From the file of one policy field or one proxy.
+    /// The cause comes from the file of one policy field or one proxy.
     Other(Cause),
     OverlapsForeignIngress {
         field: String,
@@ -132,7 +133,7 @@ pub enum Warning {
 }
 
 impl Warning {
-    /// The user's annotation that it is about, if it is about one.
+    /// Gives the key of the user's annotation that the warning is about, if it is about one.
     pub fn annotation(&self) -> Option<&str> {
         match self {
             Self::ForAnotherProxy { key, .. }
