@@ -5,78 +5,107 @@ use k8s_openapi::jiff::Timestamp;
 use crate::api::function_ingress::Condition;
 use crate::model::{Outcome, Reason};
 
-/// A condition's status, reason and message.
-pub type Said = [String; 3];
+pub const STALLED: &str = "Stalled";
 
-pub fn ready(outcome: Outcome) -> Said {
-    let is_ready = if outcome.reason == Reason::Reconciled {
-        "True"
+/// What a condition says, apart from its type, its time and its generation.
+pub struct ConditionState {
+    pub status: String,
+    pub reason: String,
+    pub message: String,
+}
+
+impl ConditionState {
+    pub fn true_because(reason: impl Into<String>, message: impl Into<String>) -> Self {
+        Self::new("True", reason, message)
+    }
+
+    pub fn false_because(reason: impl Into<String>, message: impl Into<String>) -> Self {
+        Self::new("False", reason, message)
+    }
+
+    pub fn unknown_because(reason: impl Into<String>, message: impl Into<String>) -> Self {
+        Self::new("Unknown", reason, message)
+    }
+
+    pub fn pending(message: String) -> Self {
+        Self::unknown_because("Pending", message)
+    }
+
+    pub fn new(status: &str, reason: impl Into<String>, message: impl Into<String>) -> Self {
+        Self {
+            status: status.into(),
+            reason: reason.into(),
+            message: message.into(),
+        }
+    }
+}
+
+/// Gives the `Ready` condition for an outcome.
+pub fn ready(Outcome { reason, message }: Outcome) -> ConditionState {
+    if reason == Reason::Reconciled {
+        ConditionState::true_because(reason.to_string(), message)
     } else {
-        "False"
-    };
-    [is_ready.into(), outcome.reason.to_string(), outcome.message]
+        ConditionState::false_because(reason.to_string(), message)
+    }
 }
 
-/// Readers of kstatus stop waiting at this, so it is only for what nothing but an edit of the object can fix.
-pub fn stalled(outcome: Option<&Outcome>) -> (&'static str, Option<Said>) {
-    let invalid = outcome.filter(|outcome| outcome.reason == Reason::InvalidSpec);
-    (
-        "Stalled",
-        invalid.map(|outcome| {
-            [
-                "True".into(),
-                outcome.reason.to_string(),
-                outcome.message.clone(),
-            ]
-        }),
-    )
+/// Gives the `Stalled` condition, if the outcome calls for one. Readers of kstatus stop waiting when they see it, so it
+/// is only for what nothing but an edit of the object can fix.
+pub fn stalled(outcome: &Outcome) -> Option<ConditionState> {
+    if outcome.reason != Reason::InvalidSpec {
+        return None;
+    }
+    Some(ConditionState::true_because(
+        outcome.reason.to_string(),
+        &outcome.message,
+    ))
 }
 
-/// Each of ours that has something to say, then other writers'. A condition keeps its time for as long as it keeps its truth.
+/// Makes a status's list of conditions: each of `ours` that has something to say, and then other writers'.
+///
+/// `ours` has every type that the operator writes, so that one with nothing to say is removed.
 pub fn settle(
     old: &[Condition],
-    ours: Vec<(&str, Option<Said>)>,
+    ours: Vec<(&str, Option<ConditionState>)>,
     generation: i64,
     now: Timestamp,
 ) -> Vec<Condition> {
-    let theirs: Vec<_> = old
-        .iter()
-        .filter(|old| ours.iter().all(|(kind, _)| old.r#type != *kind))
-        .cloned()
-        .collect();
-    let condition = |(kind, said): (&str, Option<Said>)| {
-        let [status, reason, message] = said?;
-        let unchanged = old
-            .iter()
-            .find(|old| old.r#type == kind && old.status == status);
-        let last_transition_time = unchanged.map_or_else(
-            || format!("{now:.0}"),
-            |old| old.last_transition_time.clone(),
-        );
-        let observed_generation = Some(generation);
-        Some(Condition {
-            r#type: kind.into(),
+    let mut foreign = Vec::new();
+    for condition in old {
+        if ours.iter().all(|(r#type, _)| condition.r#type != *r#type) {
+            foreign.push(condition.clone());
+        }
+    }
+    let mut conditions = Vec::new();
+    for (r#type, state) in ours {
+        let Some(ConditionState {
             status,
             reason,
             message,
-            observed_generation,
+        }) = state
+        else {
+            continue;
+        };
+        let last_transition_time = transition_time(old, r#type, &status, now);
+        conditions.push(Condition {
+            r#type: r#type.into(),
+            status,
+            reason,
+            message,
+            observed_generation: Some(generation),
             last_transition_time,
-        })
-    };
-    ours.into_iter()
-        .filter_map(condition)
-        .chain(theirs)
-        .collect()
+        });
+    }
+    conditions.extend(foreign);
+    conditions
 }
 
-/// The first few, and how many more there are.
-pub fn some_of(all: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
-    const MOST: usize = 4;
-    let mut all = all.into_iter();
-    let named =
-        Vec::from_iter(all.by_ref().take(MOST).map(|item| item.to_string())).join(separator);
-    match all.count() {
-        0 => named,
-        more => format!("{named} and {more} more"),
+/// A condition keeps its time for as long as it keeps its status.
+fn transition_time(old: &[Condition], r#type: &str, status: &str, now: Timestamp) -> String {
+    for condition in old {
+        if condition.r#type == r#type && condition.status == status {
+            return condition.last_transition_time.clone();
+        }
     }
+    format!("{now:.0}")
 }

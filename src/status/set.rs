@@ -3,7 +3,7 @@
 use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
-use super::conditions::{self, Said};
+use super::conditions::{self, ConditionState, STALLED};
 use super::words;
 use crate::api::Object;
 use crate::api::function_ingress::READY;
@@ -11,7 +11,14 @@ use crate::api::function_ingress_set::FunctionIngressSetStatus;
 use crate::api::json::to_json;
 use crate::model::{Member, Outcome, Problem, Reason};
 
-/// `problem` is the set's own, which comes before those of its functions.
+/// How many functions a set has, and how many of them are ready.
+#[derive(Clone, Copy, Default)]
+struct MemberCounts {
+    functions: usize,
+    ready: usize,
+}
+
+/// Makes a set's status. `problem` is the set's own, which comes before those of its functions.
 pub fn settle<'a>(
     object: &Object,
     problem: Option<Problem>,
@@ -20,34 +27,38 @@ pub fn settle<'a>(
 ) -> Value {
     let old: FunctionIngressSetStatus =
         serde::Deserialize::deserialize(object.own_status()).unwrap_or_default();
-    let count =
-        |counts: fn(&Member) -> bool| members.clone().filter(|(_, member)| counts(member)).count();
-    let (all, ready) = (
-        count(|it| !matches!(it, Member::Left(_))),
-        count(|it| *it == Member::Ready),
-    );
-    let problem = problem.as_ref().map(of_set_itself);
-    let stalled = conditions::stalled(problem.as_ref());
-    let said = problem.map_or_else(
-        || of_members(members.clone(), ready, all),
-        conditions::ready,
-    );
+    let counts = count(members.clone());
+    let own_outcome = problem.as_ref().map(outcome_of_set_itself);
+    let stalled = own_outcome.as_ref().and_then(conditions::stalled);
+    let ready = match own_outcome {
+        Some(outcome) => conditions::ready(outcome),
+        None => readiness_of_members(members, counts),
+    };
+    let ours = vec![(READY, Some(ready)), (STALLED, stalled)];
     let generation = object.meta.generation;
-    let conditions = conditions::settle(
-        &old.conditions.unwrap_or_default(),
-        vec![(READY, Some(said)), stalled],
-        generation,
-        now,
-    );
+    let conditions = conditions::settle(&old.conditions.unwrap_or_default(), ours, generation, now);
     to_json(FunctionIngressSetStatus {
         observed_generation: Some(generation),
-        functions: all.try_into().ok(),
-        ready_functions: ready.try_into().ok(),
+        functions: counts.functions.try_into().ok(),
+        ready_functions: counts.ready.try_into().ok(),
         conditions: Some(conditions),
     })
 }
 
-fn of_set_itself(problem: &Problem) -> Outcome {
+fn count<'a>(members: impl Iterator<Item = (&'a str, &'a Member)>) -> MemberCounts {
+    let mut counts = MemberCounts::default();
+    for (_, member) in members {
+        if !matches!(member, Member::Left(_)) {
+            counts.functions += 1;
+        }
+        if *member == Member::Ready {
+            counts.ready += 1;
+        }
+    }
+    counts
+}
+
+fn outcome_of_set_itself(problem: &Problem) -> Outcome {
     let meanwhile = match problem {
         Problem::FunctionsUnlisted { .. } => "Nothing is removed meanwhile",
         _ => "Its FunctionIngresses stay as they are meanwhile",
@@ -55,40 +66,34 @@ fn of_set_itself(problem: &Problem) -> Outcome {
     words::outcome(problem.reason(), format!("{problem}. {meanwhile}"))
 }
 
-fn of_members<'a>(
-    mut members: impl Iterator<Item = (&'a str, &'a Member)> + Clone,
-    ready: usize,
-    all: usize,
-) -> Said {
-    let tally = format!("{ready} of {all} functions are ready");
-    let failing = members.clone().find_map(|(function, member)| match member {
-        Member::NotReady(outcome) => Some((format!("{function} is not"), outcome.clone())),
-        Member::Failed(problem) => Some((format!("{function} is not"), problem.outcome())),
-        Member::Left(problem) => Some((
-            format!("{function} is gone, and is still published"),
-            problem.outcome(),
-        )),
-        Member::Changing | Member::Pending | Member::Ready => None,
-    });
-    if let Some((subject, Outcome { reason, message })) = failing {
-        return conditions::ready(words::outcome(
-            reason,
-            format!("{tally}. The function {subject}: {message}"),
-        ));
+/// Gives the `Ready` condition that names the first function that has failed, or else the first that is not yet ready.
+fn readiness_of_members<'a>(
+    members: impl Iterator<Item = (&'a str, &'a Member)>,
+    MemberCounts { functions, ready }: MemberCounts,
+) -> ConditionState {
+    let tally = format!("{ready} of {functions} functions are ready");
+    let mut first_pending = None;
+    for (function, member) in members {
+        let (state, Outcome { reason, message }) = match member {
+            Member::Ready => continue,
+            Member::Changing | Member::Pending => {
+                first_pending.get_or_insert(function);
+                continue;
+            }
+            Member::NotReady(outcome) => ("is not", outcome.clone()),
+            Member::Failed(problem) => ("is not", problem.outcome()),
+            Member::Left(problem) => ("is gone, and is still published", problem.outcome()),
+        };
+        let message = format!("{tally}. The function {function} {state}: {message}");
+        return conditions::ready(words::outcome(reason, message));
     }
-    match members.find(|(_, member)| **member != Member::Ready) {
-        Some((function, _)) => [
-            "Unknown".into(),
-            "Pending".into(),
-            format!("{tally}. The function {function} is not yet"),
-        ],
-        None if all == 0 => conditions::ready(words::outcome(
-            Reason::Reconciled,
-            "No deployed function matches",
-        )),
-        None => conditions::ready(words::outcome(
-            Reason::Reconciled,
-            "Every function is published",
-        )),
+    if let Some(function) = first_pending {
+        return ConditionState::pending(format!("{tally}. The function {function} is not yet"));
     }
+    let message = if functions == 0 {
+        "No deployed function matches"
+    } else {
+        "Every function is published"
+    };
+    conditions::ready(words::outcome(Reason::Reconciled, message))
 }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::list;
+use super::lists::list;
 use crate::model::{Consequence, Place, Reason};
 
-/// Of each list, so that the message stays readable.
+/// The most items that are named of a long list, so that the message stays readable.
 const MAX_NAMED: usize = 5;
 
-pub fn consequence(consequence: &Consequence, reason: Reason) -> String {
+/// Puts a consequence into words. `reason` is that of the problem that it follows from.
+pub fn describe(consequence: &Consequence, reason: Reason) -> String {
     match consequence {
         Consequence::EditWouldOpen {
             shorter,
@@ -36,10 +37,13 @@ pub fn consequence(consequence: &Consequence, reason: Reason) -> String {
                 _ if *is_class_unserved => "Written, and perhaps not served,",
                 _ => "Served",
             };
-            let each = served
+            let places = served
                 .iter()
                 .map(|(place, addresses)| on_place(addresses, place));
-            format!("{verb} meanwhile: {}", Vec::from_iter(each).join(", and "))
+            format!(
+                "{verb} meanwhile: {}",
+                Vec::from_iter(places).join(", and ")
+            )
         }
         Consequence::NotServedUnguarded(mounts) => {
             let more = if mounts.len() > MAX_NAMED {

@@ -8,7 +8,7 @@ impl fmt::Display for Denial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Mount { team, wanted, kept } => {
-                let cause = whose(wanted, team, kept);
+                let cause = why_not_granted(wanted, team, kept);
                 write!(
                     f,
                     "{cause}; it needs a DomainGrant with namespaces: [{team}] and domains: [{wanted:?}]"
@@ -19,7 +19,7 @@ impl fmt::Display for Denial {
                 "this is about the whole host, and {}; it needs a DomainGrant with namespaces: [{team}] and \
                  domains: [{host:?}]. With only a path, use the host's own certificate with \
                  tls.secretName: \"\", and no redirect",
-                whose(host, team, kept)
+                why_not_granted(host, team, kept)
             ),
             Self::GrantHasMistake { denial, grant } => write!(
                 f,
@@ -99,12 +99,13 @@ impl fmt::Display for Denial {
     }
 }
 
-fn whose(place: &str, team: &str, kept: &Option<ReservedEntry>) -> String {
+/// Says why a team may not have a host or a path: a grant keeps it for others, or none gives it.
+fn why_not_granted(wanted: &str, team: &str, kept: &Option<ReservedEntry>) -> String {
     match kept {
         Some(ReservedEntry { grant, domain }) => {
             format!("DomainGrant {grant} keeps {domain} for others")
         }
-        None => format!("no DomainGrant gives {place} to the namespace {team}"),
+        None => format!("no DomainGrant gives {wanted} to the namespace {team}"),
     }
 }
 

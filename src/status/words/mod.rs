@@ -2,6 +2,7 @@
 
 mod consequence;
 mod denial;
+mod lists;
 mod mistake;
 mod obstacle;
 mod problem;
@@ -9,7 +10,9 @@ mod warning;
 
 use crate::model::{Outcome, Problem, Reason, Report, Warning};
 
-/// In bytes.
+pub use lists::some_of;
+
+/// The most bytes in a message.
 const MAX_MESSAGE: usize = 2000;
 
 impl Report {
@@ -37,10 +40,12 @@ impl Report {
         self.warnings.iter().map(Warning::text).collect()
     }
 
+    /// Puts a problem into words, followed by what it means for requests.
     fn describe(&self, problem: &Problem) -> Outcome {
-        let (reason, mut message) = (problem.reason(), shortened(problem.to_string()));
+        let reason = problem.reason();
+        let mut message = shortened(problem.to_string());
         for consequence in self.consequences_of(problem) {
-            message += &format!(". {}", consequence::consequence(consequence, reason));
+            message += &format!(". {}", consequence::describe(consequence, reason));
         }
         outcome(reason, message)
     }
@@ -58,6 +63,7 @@ impl Problem {
     }
 }
 
+/// Makes an outcome, with a message that is not too long for a status.
 pub fn outcome(reason: Reason, message: impl Into<String>) -> Outcome {
     Outcome {
         reason,
@@ -65,16 +71,13 @@ pub fn outcome(reason: Reason, message: impl Into<String>) -> Outcome {
     }
 }
 
-/// A message names the field first and the remedy last. What can be long is the user's value between them.
+/// Cuts the middle out of a long message. A message names the field first and the remedy last, and what can be long is
+/// the user's value between them.
 fn shortened(mut message: String) -> String {
     if message.len() > MAX_MESSAGE {
-        let cut = message.floor_char_boundary(MAX_MESSAGE / 2)
-            ..message.ceil_char_boundary(message.len() - MAX_MESSAGE / 2);
-        message.replace_range(cut, "...");
+        let head_end = message.floor_char_boundary(MAX_MESSAGE / 2);
+        let tail_start = message.ceil_char_boundary(message.len() - MAX_MESSAGE / 2);
+        message.replace_range(head_end..tail_start, "...");
     }
     message
-}
-
-fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
-    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
 }

@@ -1,9 +1,8 @@
 //! The words for why a proxy cannot serve a route.
 
-use crate::model::NoServiceToCopy;
 use std::fmt;
 
-use crate::model::{Excess, Obstacle, Place, Replacement, RewriteFlaw};
+use crate::model::{Excess, NoServiceToCopy, Obstacle, Place, Replacement, RewriteFlaw};
 
 impl fmt::Display for Obstacle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -219,7 +218,7 @@ impl fmt::Display for Obstacle {
     }
 }
 
-/// These follow the name of the annotation.
+/// The words for a flaw follow the name of the annotation.
 impl fmt::Display for RewriteFlaw {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::list;
+use super::lists::list;
 use crate::api::function_ingress::APPLY;
 use crate::api::{Key, Kind, ServicePort};
 use crate::model::{Answerer, CopyLimit, Overlap, Problem, Pruned, UnknownGateway, Unlisted};
@@ -32,13 +32,13 @@ impl fmt::Display for Problem {
                 count,
                 limit,
             } => {
-                let on = ingress
-                    .as_ref()
-                    .map(|ingress| format!(" on Ingress {ingress}"))
-                    .unwrap_or_default();
+                f.write_str(key)?;
+                if let Some(ingress) = ingress {
+                    write!(f, " on Ingress {ingress}")?;
+                }
                 write!(
                     f,
-                    "{key}{on} lists {count} {}s, and the limit is {limit}; use a chain",
+                    " lists {count} {}s, and the limit is {limit}; use a chain",
                     kind.name()
                 )
             }
@@ -322,6 +322,7 @@ fn describe_port(port: &ServicePort) -> String {
     }
 }
 
+/// Gives the words that follow "add a listener", where the listener is to have a particular secret.
 pub fn with_secret(secret: &Option<Key>) -> String {
     match secret {
         Some(secret) => format!(" with the secret {secret} in tls.certificateRefs"),
@@ -367,18 +368,32 @@ impl fmt::Display for Overlap {
 impl fmt::Display for Pruned {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-Self::ByIncumbentsCrd { is_crd_old: true } => write!(f, "an older FunctionIngress CRD has been put back, and hides fields such as routes and \
-                 aliases, so nothing is changed. Do not edit the FunctionIngress, or they are lost; {APPLY}"),
-Self::ByIncumbentsCrd { is_crd_old: false } => f.write_str("the spec has lost fields such as routes and aliases to an older CRD, so nothing is \
-                 changed; apply the whole FunctionIngress again, or edit its spec"),
-Self::Policy { is_crd_old } => {
- f.write_str("an older FunctionIngress CRD has hidden policy and redirectFrom, or methods and \
-                     variants, so nothing is changed; ")?;
- if *is_crd_old { write!(f, "{APPLY}, then ")?; }
- f.write_str("apply the whole FunctionIngress again")
-}
-Self::OnTheWayFromItsSet => write!(f, "the policy, redirectFrom or variants that its FunctionIngressSet gave it is gone, so \
-                 nothing is changed; if this lasts, the FunctionIngress CRD is an older one, so {APPLY}"),
+            Self::ByIncumbentsCrd { is_crd_old: true } => write!(
+                f,
+                "an older FunctionIngress CRD has been put back, and hides fields such as routes and \
+                 aliases, so nothing is changed. Do not edit the FunctionIngress, or they are lost; {APPLY}"
+            ),
+            Self::ByIncumbentsCrd { is_crd_old: false } => write!(
+                f,
+                "the spec has lost fields such as routes and aliases to an older CRD, so nothing is \
+                 changed; apply the whole FunctionIngress again, or edit its spec"
+            ),
+            Self::Policy { is_crd_old } => {
+                write!(
+                    f,
+                    "an older FunctionIngress CRD has hidden policy and redirectFrom, or methods and \
+                     variants, so nothing is changed; "
+                )?;
+                if *is_crd_old {
+                    write!(f, "{APPLY}, then ")?;
+                }
+                f.write_str("apply the whole FunctionIngress again")
+            }
+            Self::OnTheWayFromItsSet => write!(
+                f,
+                "the policy, redirectFrom or variants that its FunctionIngressSet gave it is gone, so \
+                 nothing is changed; if this lasts, the FunctionIngress CRD is an older one, so {APPLY}"
+            ),
         }
     }
 }
