@@ -1,8 +1,8 @@
 //! One function's FunctionIngress in a set. Each has a task of its own, so that one that fails holds up no other.
 
-use super::{Work, set};
-use crate::api::schema_version;
-use crate::api::{Key, Kind, Object, crds};
+use super::set;
+use super::work::Work;
+use crate::api::{Key, Kind, Object, crds, schema_version};
 use crate::cluster::{Heading, View};
 use crate::model::{
     AskedOfRoute, Member, Problem, Reason, Record, Settings, ValidSet, record, size,
@@ -10,146 +10,231 @@ use crate::model::{
 use crate::plan::Plan;
 use crate::{resolve, status, validate};
 
-/// For all the sets of one namespace. A set multiplies its template by the number of functions, so a
+/// The most routes in all the sets of one namespace. A set multiplies its template by the number of functions, so a
 /// few kilobytes could otherwise ask for more objects than the operator or etcd can hold.
 const MAX_ROUTES_OF_SETS: usize = 40_000;
 
-/// `member` is left empty if the function does not count in the set's status.
-pub fn keep(
+/// What to write for one function, and how the function then stands in its set.
+pub(super) struct MemberDecision {
+    pub work: Work,
+    /// This is `None` if the function does not count in the set's status.
+    pub member: Option<Member>,
+}
+
+impl MemberDecision {
+    fn new(work: Work, member: Member) -> Self {
+        Self {
+            work,
+            member: Some(member),
+        }
+    }
+
+    fn write_nothing(member: Member) -> Self {
+        Self::new(Work::default(), member)
+    }
+
+    /// Leaves the set's FunctionIngress as it is. Without one, the task has nothing to look after.
+    fn leave(own: Option<&Object>) -> Option<Self> {
+        Some(Self::write_nothing(member_from_status(own?)))
+    }
+}
+
+/// One function of a valid set, and what exists for it.
+struct MemberTask<'a> {
+    function: &'a str,
+    set: ValidSet,
+    /// The FunctionIngressSet as it is stored.
+    owner: Object,
+    /// The function's FunctionIngress, if the set has made one.
+    own: Option<&'a Object>,
+    /// Someone else's FunctionIngress that has the same name.
+    in_the_way: Option<&'a Object>,
+    settings: &'a Settings,
+    view: &'a View<'a>,
+}
+
+/// Creates, updates or deletes one function's FunctionIngress, so that it is as the set says.
+pub(super) fn reconcile(
     function: &str,
     settings: &Settings,
     view: &View,
-    member: &mut Option<Member>,
-) -> Option<Work> {
+) -> Option<MemberDecision> {
     let owner = set::live(view)?;
-    let found = view
-        .get(
-            Kind::FunctionIngress,
-            &ValidSet::key_for(view.key, function),
-        )
-        .found();
-    let own = found
-        .as_ref()
-        .filter(|found| record::set_of(found).as_ref() == Some(view.key));
-    *member = own.map(as_its_status_says);
-    let as_it_is = own.map(|_| Work::default());
+    let key = ValidSet::key_for(view.key, function);
+    let found = view.get(Kind::FunctionIngress, &key).found();
+    let (own, in_the_way) = match &found {
+        Some(found) if record::set_of(found).as_ref() == Some(view.key) => (Some(found), None),
+        other => (None, other.as_ref()),
+    };
     let Ok(set) = set::resolve(&owner, settings, view) else {
-        return as_it_is;
+        return MemberDecision::leave(own);
     };
 
-    let service = view
-        .get(Kind::Service, &Key::new(&set.namespace, function))
-        .found();
-    if !service.as_ref().is_some_and(|service| set.matches(service)) {
-        let is_known = || resolve::cannot_list_functions(&set.namespace, view).is_none();
-        return match own {
-            Some(own) if own.meta.terminating => {
-                *member = None;
-                as_it_is
-            }
-            Some(own) if is_known() && has_moved_to_nothing(own, &set, view) => {
-                *member = Some(Member::Left(Problem::NoFunctionsThere {
-                    namespace: set.namespace.to_string(),
-                }));
-                as_it_is
-            }
-            Some(own) if is_known() && validate::template(&set, settings).is_ok() => {
-                *member = Some(Member::Changing);
-                Some(Work {
-                    plan: Plan::for_one(Some(own), None),
-                    ..Work::default()
-                })
-            }
-            // The set starts this task again if the function comes to match.
-            _ => as_it_is,
-        };
+    let task = MemberTask {
+        function,
+        set,
+        owner,
+        own,
+        in_the_way,
+        settings,
+        view,
+    };
+    if task.function_matches() {
+        task.publish()
+    } else {
+        task.unpublish()
+    }
+}
+
+impl MemberTask<'_> {
+    fn function_matches(&self) -> bool {
+        let key = Key::new(&self.set.namespace, self.function);
+        match self.view.get(Kind::Service, &key).found() {
+            Some(service) => self.set.matches(&service),
+            None => false,
+        }
     }
 
-    let wanted = wanted(&set, function, &owner);
-    let more_routes =
-        size::against_set_limit(&wanted).saturating_sub(own.map_or(0, size::against_set_limit));
-    if more_routes > 0 && !view.sets_have_room(more_routes, MAX_ROUTES_OF_SETS) {
-        *member = Some(Member::Failed(Problem::SetsTooLarge {
-            limit: MAX_ROUTES_OF_SETS,
-        }));
-        // As anywhere, a route is withdrawn sooner than served without a guard that is asked for.
-        if own.is_some_and(|own| !own.meta.terminating && asks_for_new_guard(&wanted, own)) {
-            return Some(Work {
-                plan: Plan::for_one(own, None),
-                ..Work::default()
+    /// Writes the FunctionIngress of a function that matches.
+    fn publish(self) -> Option<MemberDecision> {
+        let wanted = self.wanted();
+        if !self.has_room_for(&wanted) {
+            return Some(self.refuse_as_too_large(&wanted));
+        }
+        let plan = Plan::for_one(self.own, Some(wanted));
+        if plan.steps.is_empty() || self.own.is_some_and(|own| own.meta.terminating) {
+            return MemberDecision::leave(self.own);
+        }
+        if validate::template(&self.set, self.settings).is_err() {
+            let member = self.own.map_or(Member::Pending, member_from_status);
+            return Some(MemberDecision::write_nothing(member));
+        }
+        if let Err(problem) = validate::member(&self.set, self.function, self.settings) {
+            return Some(MemberDecision::write_nothing(Member::Failed(problem)));
+        }
+        if let Some(other) = self.in_the_way {
+            return Some(MemberDecision::write_nothing(Member::Failed(name_taken(
+                other,
+            ))));
+        }
+        let mut work = Work::carry_out(plan);
+        if let Some(own) = self.own
+            && !is_controlled_by(own, &self.owner)
+        {
+            work.adopter = Some(self.owner);
+        }
+        Some(MemberDecision::new(work, Member::Changing))
+    }
+
+    /// Deletes the FunctionIngress of a function that is gone, or no longer matches.
+    fn unpublish(self) -> Option<MemberDecision> {
+        // The set starts this task again if the function comes to match.
+        let own = self.own?;
+        if own.meta.terminating {
+            return Some(MemberDecision {
+                work: Work::default(),
+                member: None,
             });
         }
-        return Some(Work::default());
+        if resolve::cannot_list_functions(&self.set.namespace, self.view).is_some() {
+            return MemberDecision::leave(self.own);
+        }
+        // A namespace with no functions is more likely a typing error than a wish to take every URL down.
+        if self.has_moved_to_empty_namespace(own) {
+            let namespace = self.set.namespace;
+            let problem = Problem::NoFunctionsThere { namespace };
+            return Some(MemberDecision::write_nothing(Member::Left(problem)));
+        }
+        if validate::template(&self.set, self.settings).is_err() {
+            return MemberDecision::leave(self.own);
+        }
+        Some(MemberDecision::new(Work::delete(own), Member::Changing))
     }
-    let plan = Plan::for_one(own, Some(wanted));
-    if plan.steps.is_empty() || own.is_some_and(|own| own.meta.terminating) {
-        return as_it_is;
-    }
-    if validate::template(&set, settings).is_err() {
-        member.get_or_insert(Member::Pending);
-        return Some(Work::default());
-    }
-    let taken = found.as_ref().filter(|_| own.is_none()).map(name_taken);
-    if let Some(problem) = validate::member(&set, function, settings).err().or(taken) {
-        *member = Some(Member::Failed(problem));
-        return Some(Work::default());
-    }
-    *member = Some(Member::Changing);
-    let adopts = own.is_some_and(|own| {
-        own.controller()
-            .is_none_or(|controller| controller.uid != owner.meta.uid)
-    });
-    Some(Work {
-        plan,
-        adopter: adopts.then_some(owner),
-        status: None,
-    })
-}
 
-/// That is more likely a typing error than a wish to take every URL down.
-fn has_moved_to_nothing(own: &Object, set: &ValidSet, view: &View) -> bool {
-    own.function_ingress()
-        .is_some_and(|spec| spec["functionNamespace"] != *set.namespace)
-        && view
-            .find(&Heading::Functions(set.namespace.clone()))
+    /// Makes the FunctionIngress that the function should have, with its record and its owner.
+    fn wanted(&self) -> Object {
+        let mut object = self.set.function_ingress(self.function);
+        let mut record = Record::default();
+        if let Some(spec) = object.function_ingress() {
+            // The flag lets a pass notice if an older CRD drops a guard on its way in.
+            record.has_newer_fields = schema_version::needed_by(spec) > schema_version::FIRST;
+        }
+        record.stamp(&mut object, &self.owner.key);
+        object
+            .meta
+            .owners
+            .push(self.owner.as_owner(crds::API_VERSION));
+        object
+    }
+
+    fn has_room_for(&self, wanted: &Object) -> bool {
+        let present_size = self.own.map_or(0, size::against_set_limit);
+        let growth = size::against_set_limit(wanted).saturating_sub(present_size);
+        growth == 0 || self.view.sets_have_room(growth, MAX_ROUTES_OF_SETS)
+    }
+
+    fn refuse_as_too_large(&self, wanted: &Object) -> MemberDecision {
+        let member = Member::Failed(Problem::SetsTooLarge {
+            limit: MAX_ROUTES_OF_SETS,
+        });
+        // As anywhere, a route is withdrawn sooner than served without a guard that is asked for.
+        if let Some(own) = self.own
+            && !own.meta.terminating
+            && asks_for_new_guard(wanted, own)
+        {
+            return MemberDecision::new(Work::delete(own), member);
+        }
+        MemberDecision::write_nothing(member)
+    }
+
+    /// Whether the set's functions' namespace has changed since `own` was written, to one that has no functions.
+    fn has_moved_to_empty_namespace(&self, own: &Object) -> bool {
+        let namespace = &self.set.namespace;
+        let Some(spec) = own.function_ingress() else {
+            return false;
+        };
+        if spec["functionNamespace"] == *namespace {
+            return false;
+        }
+        self.view
+            .find(&Heading::Functions(namespace.clone()))
             .next()
             .is_none()
-}
-
-fn wanted(set: &ValidSet, function: &str, owner: &Object) -> Object {
-    let mut object = set.function_ingress(function);
-    // So that it is noticed if an older CRD drops a guard on its way in.
-    let needed = object.function_ingress().map(schema_version::needed_by);
-    Record {
-        has_newer_fields: needed > Some(schema_version::FIRST),
-        ..Record::default()
     }
-    .stamp(&mut object, &owner.key);
-    object.meta.owners.push(owner.as_owner(crds::API_VERSION));
-    object
 }
 
-fn as_its_status_says(own: &Object) -> Member {
+/// Reads how a function stands from the status of its FunctionIngress.
+fn member_from_status(own: &Object) -> Member {
     let status = status::current(own);
-    let is_current =
-        status.observed_generation == Some(own.meta.generation) && !own.meta.terminating;
-    match status::outcome_in(&status).filter(|_| is_current) {
+    if status.observed_generation != Some(own.meta.generation) || own.meta.terminating {
+        return Member::Pending;
+    }
+    match status::outcome_in(&status) {
         None => Member::Pending,
         Some(outcome) if outcome.reason == Reason::Reconciled => Member::Ready,
-        Some(problem) => Member::NotReady(problem),
+        Some(outcome) => Member::NotReady(outcome),
     }
 }
 
+fn is_controlled_by(object: &Object, owner: &Object) -> bool {
+    object
+        .controller()
+        .is_some_and(|controller| controller.uid == owner.meta.uid)
+}
+
+/// Whether `wanted` asks for a guard on some mount where `own` does not.
 fn asks_for_new_guard(wanted: &Object, own: &Object) -> bool {
-    let present = validate::asked_guards(own).routes;
+    let old_routes = validate::asked_guards(own).routes;
     for route in validate::asked_guards(wanted).routes {
-        let is_kept =
-            |old: &AskedOfRoute| old.mount == route.mount && route.guards.is_subset(&old.guards);
-        if !route.guards.is_empty() && !present.iter().any(is_kept) {
+        if !route.guards.is_empty() && !old_routes.iter().any(|old| has_guards_of(old, &route)) {
             return true;
         }
     }
     false
+}
+
+fn has_guards_of(old: &AskedOfRoute, new: &AskedOfRoute) -> bool {
+    old.mount == new.mount && new.guards.is_subset(&old.guards)
 }
 
 fn name_taken(other: &Object) -> Problem {

@@ -2,45 +2,42 @@
 
 use k8s_openapi::jiff::Timestamp;
 
-use super::Work;
+use super::work::Work;
 use crate::api::{Key, Kind, Object};
 use crate::cluster::{Cluster, Heading, View};
 use crate::model::{Member, Problem, Settings, Team, ValidSet};
 use crate::resolve::{self, Verdict};
 use crate::{status, validate};
 
-/// The set, unless it is gone, or may be for all that is known.
+/// Gives the set, unless it is gone, is being deleted, or may be gone for all that can be read.
 pub(super) fn live(view: &View) -> Option<Object> {
-    let found = view
-        .get(Kind::FunctionIngressSet, view.key)
-        .found()
-        .filter(|set| !set.meta.terminating);
-    found.filter(|_| {
-        view.cannot_read(Kind::FunctionIngressSet, view.key.namespace())
-            .is_none()
-    })
+    let set = view.get(Kind::FunctionIngressSet, view.key).found()?;
+    if set.meta.terminating
+        || view
+            .cannot_read(Kind::FunctionIngressSet, view.key.namespace())
+            .is_some()
+    {
+        return None;
+    }
+    Some(set)
 }
 
-/// Whether the set was there when sets could last be read. Its tasks wait for that to end.
+/// Whether the set is in the cache, but is being deleted or can no longer be read. Its tasks wait for that to end.
 pub(super) fn is_hidden(view: &View) -> bool {
-    view.get(Kind::FunctionIngressSet, view.key)
-        .found()
-        .is_some()
-        && live(view).is_none()
+    let cached = view.get(Kind::FunctionIngressSet, view.key).found();
+    cached.is_some() && live(view).is_none()
 }
 
-/// All that has to hold before a member is looked at. The template is checked only before a write, as that takes longer.
+/// Checks all that has to hold before a member is looked at. The template is checked only before a write, as that takes
+/// longer.
 pub(super) fn resolve(
     object: &Object,
     settings: &Settings,
     view: &View,
 ) -> Result<ValidSet, Problem> {
-    let set = validate::set(
-        object,
-        settings,
-        view.namespaces().functions.first().map(String::as_str),
-    )?;
-    // The names of what it makes would tell a team which functions another has.
+    let default_namespace = view.namespaces().functions.first().map(String::as_str);
+    let set = validate::set(object, settings, default_namespace)?;
+    // The names of what a set makes would tell a team which functions another has.
     if Team::of(view.key, settings).is_some()
         && let Verdict::Refused(denial) | Verdict::Unsure(denial) =
             resolve::may_publish(&set.namespace, view)
@@ -56,7 +53,7 @@ pub(super) fn resolve(
     Ok(set)
 }
 
-/// Why the set is not followed in full.
+/// Says why the set is not followed in full.
 pub fn check(object: &Object, settings: &Settings, view: &View) -> Result<(), Problem> {
     let set = resolve(object, settings, view)?;
     validate::template(&set, settings)?;
@@ -66,7 +63,7 @@ pub fn check(object: &Object, settings: &Settings, view: &View) -> Result<(), Pr
     }
 }
 
-/// Each function that matches has a task, and so has each FunctionIngress that the set has made.
+/// Starts a task for each of the set's [`functions`].
 pub(super) fn start_members(cluster: &mut Cluster, key: &Key, settings: &Settings) {
     let view = View::for_task(cluster, key);
     for function in functions(settings, &view) {
@@ -74,6 +71,7 @@ pub(super) fn start_members(cluster: &mut Cluster, key: &Key, settings: &Setting
     }
 }
 
+/// Names each function that matches the set, and each for which the set has made a FunctionIngress.
 fn functions(settings: &Settings, view: &View) -> Vec<String> {
     let Some(object) = live(view) else {
         return Vec::new();
@@ -84,12 +82,15 @@ fn functions(settings: &Settings, view: &View) -> Vec<String> {
     };
     let prefix = format!("{}-", view.key.name());
     for made in view.find(&Heading::MadeBy(view.key.clone())) {
-        functions.extend(made.name().strip_prefix(&prefix).map(String::from));
+        if let Some(function) = made.name().strip_prefix(&prefix) {
+            functions.push(function.into());
+        }
     }
     functions
 }
 
-/// Any change to a function is a change under its headings, so the set depends on the heading alone.
+/// Names the functions that match the set. Any change to a function is a change under its headings in the cluster's
+/// index, so the set depends on the heading alone.
 fn matching_functions(set: &ValidSet, view: &View) -> Vec<String> {
     let namespace = set.namespace.clone();
     let candidates = match set.selector.first_key_value() {
@@ -98,14 +99,23 @@ fn matching_functions(set: &ValidSet, view: &View) -> Vec<String> {
     };
     let mut matching = Vec::new();
     for key in view.find(&candidates) {
-        let service = || view.unrecorded(|| view.get(Kind::Service, key).found());
-        if set.selector.len() <= 1 || service().is_some_and(|service| set.matches(&service)) {
+        // The heading has already matched the selector's first annotation.
+        if set.selector.len() <= 1 || matches_unrecorded(set, key, view) {
             matching.push(key.name().into());
         }
     }
     matching
 }
 
+/// Whether a Service matches the set, without making the task depend on that Service.
+fn matches_unrecorded(set: &ValidSet, service: &Key, view: &View) -> bool {
+    match view.unrecorded(|| view.get(Kind::Service, service).found()) {
+        Some(service) => set.matches(&service),
+        None => false,
+    }
+}
+
+/// Writes the set's status, once its members have settled.
 pub(super) fn report<'a>(
     settings: &Settings,
     view: &View,
@@ -113,17 +123,17 @@ pub(super) fn report<'a>(
     now: Timestamp,
 ) -> Option<Work> {
     let object = live(view)?;
-    // So that this is due again when they change.
+    // These lookups make the task due again when the functions change.
     functions(settings, view);
-    let has = |is_it: fn(&Member) -> bool| members.clone().any(|(_, member)| is_it(member));
-    // While writes fail, some may be under way for ever.
-    if has(|member| *member == Member::Changing) && !has(Member::was_refused) {
+    // While writes fail, some may be under way for ever, so a refusal is reported without waiting for them.
+    if members
+        .clone()
+        .any(|(_, member)| *member == Member::Changing)
+        && !members.clone().any(|(_, member)| member.was_refused())
+    {
         return Some(Work::default());
     }
     let problem = check(&object, settings, view).err();
     let status = status::of_set(&object, problem, members, now);
-    Some(Work {
-        status: Some((object, status)),
-        ..Work::default()
-    })
+    Some(Work::write_status(object, status))
 }
