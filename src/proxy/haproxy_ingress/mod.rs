@@ -1,7 +1,7 @@
 //! The HAProxy Ingress project's controller. `rewrite-target` replaces the text of the path that matched.
 //!
-//! Before 0.14.12 and 0.15.2 it puts back a trailing slash only for the root, so `/a/` needs a target that ends in one.
-//! On a named host a Prefix matches whole segments, and `/a` is enough. On a wildcard it matches any text.
+//! Before 0.14.12 and 0.15.2 the controller puts back a trailing slash only for the root, so `/a/` needs a target that
+//! ends in one. On a named host a Prefix matches whole segments, and `/a` is enough. On a wildcard it matches any text.
 
 mod read;
 mod refusal;
@@ -12,12 +12,12 @@ use super::rewrite::{Rewrite, Turn};
 use super::{Draft, Input, Proxy};
 use crate::api::PathType;
 use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw};
-use crate::policy::Field;
+use crate::policy::{Cors, Field};
 use crate::served::{Features, Keys, Matching, Profile, Purpose, RespellTrigger};
 
-/// 0.12 reads only the second.
+/// The domains of the controller's annotations. Its release 0.12 reads only the second.
 const DOMAINS: &[&str] = &["haproxy-ingress.github.io", "ingress.kubernetes.io"];
-/// What it keeps for a whole back end.
+/// The annotations that the controller keeps for a whole back end.
 const SHARED: &[&str] = &[
     "config-backend*",
     "limit-*",
@@ -83,7 +83,8 @@ static PROFILE: Profile = Profile {
         "use-resolver",
         "bind-*",
     ],
-    // Its login is skipped if the Secret is missing, a client can forge what `auth-url` passes on, and limits are shared.
+    // The other policy fields are left out: the controller skips its login if the Secret is missing, a client can forge
+    // what `auth-url` passes on, and limits are shared.
     features: Features {
         unicode_paths: false,
         policy: &[Field::AllowFrom, Field::Cors],
@@ -103,7 +104,8 @@ impl Proxy for HaproxyIngress {
         &PROFILE
     }
 
-    /// A wildcard needs another target. And a Prefix leaves its bare path to an Exact route only on the hosts that have that.
+    /// A wildcard needs another rewrite target than a named host. And a Prefix leaves its bare path to an Exact route
+    /// only on the hosts that have that route.
     fn splits_hosts(&self, input: &Input) -> bool {
         if input.route.target.is_some() {
             matches_as_text(input)
@@ -124,87 +126,108 @@ impl Proxy for HaproxyIngress {
         if value.contains(|c: char| c.is_whitespace() || "\"'".contains(c)) {
             return Err(Refusal::OddRewriteTarget.into());
         }
-        let (route, target) = (input.route, value.replace('\\', "$"));
-        let has_bare_path = route.path.as_ref().is_some_and(|path| !path.ends_with('/'));
-        let keeps_slash = route.mount.is_root()
-            || (route.path_type == Some(PathType::Prefix)
-                && has_bare_path
-                && !matches_as_text(input));
-        let template = format!("{target}{}${{1}}", if keeps_slash { "/" } else { "" });
-        Ok((
-            Turn::Instead,
-            vec![PathRule::set(route.mount.path(), &template)],
-        ))
+        let target = value.replace('\\', "$");
+        let slash = if keeps_slash(input) { "/" } else { "" };
+        let rule = PathRule::set(input.route.mount.path(), &format!("{target}{slash}${{1}}"));
+        Ok((Turn::Instead, vec![rule]))
     }
 
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
         draft.warn_of_shared(input, DOMAINS, SHARED);
-        let has_own = |name: &str| {
-            DOMAINS.iter().any(|domain| {
-                input
-                    .spec
-                    .annotations
-                    .contains_key(&format!("{domain}/{name}"))
-            })
-        };
-        let set = |draft: &mut Draft, name: &str, value: String| {
-            DOMAINS
-                .iter()
-                .filter(|_| !has_own(name))
-                .for_each(|domain| draft.suggest(domain, name, &value));
-        };
         draft.paths = match input.rewrite {
+            Rewrite::Ours(target) if matches_as_text(input) => {
+                suggest(draft, "rewrite-target", &format!("{target}/"));
+                input.segments()
+            }
             Rewrite::Ours(target) => {
-                let (slash, paths) = if matches_as_text(input) {
-                    ("/", input.segments())
-                } else {
-                    ("", input.native())
-                };
-                DOMAINS.iter().for_each(|domain| {
-                    draft.suggest(domain, "rewrite-target", format!("{target}{slash}"))
-                });
-                paths
+                suggest(draft, "rewrite-target", target);
+                input.native()
             }
             Rewrite::None => input.bypass_segments(),
-            Rewrite::Theirs if has_own("path-type") => input.as_typed(),
+            Rewrite::Theirs if is_set_by_user(input, "path-type") => input.as_typed(),
             Rewrite::Theirs => input.as_typed_plain(),
         };
         if let Some(seconds) = input.spec.timeout_seconds {
-            set(draft, "timeout-server", format!("{seconds}s"));
+            if !is_set_by_user(input, "timeout-server") {
+                suggest(draft, "timeout-server", &format!("{seconds}s"));
+            }
             if input.route.target.is_some() {
                 draft.warnings.push(Caveat::SharedTimeout.into());
             }
         }
-        if let Some(redirect) = input.spec.redirect() {
-            set(draft, "ssl-redirect", redirect.to_string());
+        if let Some(redirect) = input.spec.redirect()
+            && !is_set_by_user(input, "ssl-redirect")
+        {
+            suggest(draft, "ssl-redirect", &redirect.to_string());
         }
         Ok(())
     }
 
     fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
-        let mut set = |name: &str, value: String| {
-            DOMAINS
-                .iter()
-                .for_each(|domain| draft.set(domain, name, &value))
-        };
-        if let Some(ranges) = &input.route.policy.allow_from {
-            set("allowlist-source-range", source_ranges(ranges).join(","));
+        if let Some(allowed) = &input.route.policy.allow_from {
+            set(
+                draft,
+                "allowlist-source-range",
+                &source_ranges(allowed).join(","),
+            );
         }
         if let Some(cors) = &input.route.policy.cors {
-            set("cors-enable", true.to_string());
-            set("cors-allow-origin", cors.origins.join(","));
-            set("cors-allow-methods", cors.methods.join(","));
-            set("cors-allow-headers", cors.headers.join(","));
-            set("cors-allow-credentials", cors.credentials.to_string());
-            set("cors-max-age", cors.max_age_seconds.to_string());
-            if !cors.expose_headers.is_empty() {
-                set("cors-expose-headers", cors.expose_headers.join(","));
-            }
+            spell_cors(cors, draft);
         }
         Ok(())
     }
 }
 
+fn spell_cors(cors: &Cors, draft: &mut Draft) {
+    set(draft, "cors-enable", "true");
+    set(draft, "cors-allow-origin", &cors.origins.join(","));
+    set(draft, "cors-allow-methods", &cors.methods.join(","));
+    set(draft, "cors-allow-headers", &cors.headers.join(","));
+    set(
+        draft,
+        "cors-allow-credentials",
+        &cors.credentials.to_string(),
+    );
+    set(draft, "cors-max-age", &cors.max_age_seconds.to_string());
+    if !cors.expose_headers.is_empty() {
+        set(draft, "cors-expose-headers", &cors.expose_headers.join(","));
+    }
+}
+
+/// Sets an annotation under each of [`DOMAINS`].
+fn set(draft: &mut Draft, name: &str, value: &str) {
+    for domain in DOMAINS {
+        draft.set(domain, name, value);
+    }
+}
+
+/// Sets an annotation under each of [`DOMAINS`] where the user has not.
+fn suggest(draft: &mut Draft, name: &str, value: &str) {
+    for domain in DOMAINS {
+        draft.suggest(domain, name, value);
+    }
+}
+
+/// Whether the FunctionIngress has an annotation under any of [`DOMAINS`].
+fn is_set_by_user(input: &Input, name: &str) -> bool {
+    let annotations = &input.spec.annotations;
+    DOMAINS
+        .iter()
+        .any(|domain| annotations.contains_key(&format!("{domain}/{name}")))
+}
+
+/// Whether the slash after the mount is still there, once the user's `rewrite-target` has replaced the path that
+/// matched.
+fn keeps_slash(input: &Input) -> bool {
+    let route = input.route;
+    if route.mount.is_root() {
+        return true;
+    }
+    let has_bare_path = route.path.as_ref().is_some_and(|path| !path.ends_with('/'));
+    route.path_type == Some(PathType::Prefix) && has_bare_path && !matches_as_text(input)
+}
+
+/// Whether the controller would match the route's Prefix as any text, and not as whole segments.
 fn matches_as_text(input: &Input) -> bool {
     let mount = &input.route.mount;
     let is_untyped = !input.context.has_path_type;

@@ -13,27 +13,35 @@ pub static READER: Reader = Reader {
     ..Reader::INGRESS
 };
 
-/// A wildcard gets only what the named host has no path for, and any host only what is left after that. On one host, a path
-/// with no type comes after every Prefix.
+/// How closely an entry names its host. A wildcard gets only what the named host has no path for, and any host only
+/// what is left after that.
+enum HostRank {
+    Any,
+    Wildcard,
+    Named,
+}
+
 fn read(entry: &mut Entry) {
     let is_wildcard = entry.hosts.iter().any(Host::is_wildcard);
-    let closeness = if entry.hosts.iter().any(Host::is_named) {
-        2
+    let host_rank = if entry.hosts.iter().any(Host::is_named) {
+        HostRank::Named
+    } else if is_wildcard {
+        HostRank::Wildcard
     } else {
-        i64::from(is_wildcard)
+        HostRank::Any
     };
-    let [is_exact, length, _] = entry.rank;
-    entry.rank = [
-        closeness,
-        is_exact + i64::from(entry.path_type.is_some()),
-        length,
-    ];
+    let [mut type_rank, length, _] = entry.rank;
+    // On one host, a path with no type comes after every Prefix.
+    if entry.path_type.is_some() {
+        type_rank += 1;
+    }
+    entry.rank = [host_rank as i64, type_rank, length];
     if entry.path_type == Some(PathType::Prefix) && is_wildcard {
         entry.test = PathTest::Text(entry.path.clone());
     }
 }
 
-/// As releases before 0.14.12 do it: later ones put back any trailing slash, where the target has none.
+/// Rewrites as releases before 0.14.12 do. Later ones put back any trailing slash, where the target has none.
 fn pass(entry: &Entry, _: &Request, journey: &mut Journey, _: &dyn Surroundings) {
     if let Some(target) = entry.annotation("rewrite-target") {
         let slash = if entry.path == "/" { "/" } else { "" };

@@ -1,6 +1,6 @@
 //! What the operator has to say about routes on HAProxy Ingress.
 
-/// Why it cannot serve a route safely.
+/// Why the proxy cannot serve a route safely.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
     #[error("has a space or a quote, so HAProxy Ingress ignores it")]

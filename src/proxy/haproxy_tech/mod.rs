@@ -1,32 +1,30 @@
 //! HAProxy Technologies' controller. Its Prefix matches whole segments of the raw path.
 //!
-//! Its rewrites and allow-lists are rules of the front end, which a route names by their ids. It changes those ids at once,
-//! and adds the rules only with the next reload that works. Until then the route has no rules at all. So each route gets a
-//! back end of its own, with a snippet that does the same again. Snippets can be switched off, so the rules stay too.
+//! The controller's rewrites and allow-lists are rules of the front end, which a route names by their ids. It changes
+//! those ids at once, and adds the rules only with the next reload that works. Until then the route has no rules at
+//! all. So each route gets a back end of its own, with a snippet that does the same again. Snippets can be switched
+//! off, so the rules stay too.
 
+mod ranges;
 mod read;
 mod refusal;
-
-use std::net::Ipv4Addr;
-
-use ipnet::Ipv6Net;
+mod snippet;
 
 use self::refusal::Refusal;
 use super::rewrite::{Rewrite, Turn};
 use super::{Draft, Input, Proxy};
 use crate::api::annotation;
 use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw, escape};
-use crate::policy::{AllowFrom, Field};
-use crate::served::{Features, Keys, Profile, Purpose, Script};
+use crate::policy::Field;
+use crate::served::{Features, Keys, Profile, Purpose};
+
+pub use ranges::source_ranges;
+pub use snippet::{SCRIPT, read_script};
 
 const DOMAIN: &str = "haproxy.org";
 const DOMAINS: &[&str] = &[DOMAIN, "haproxy.com", "ingress.kubernetes.io"];
-/// The name of the ACL in our snippet.
-const ALLOWED: &str = "ingress_operator_allowed";
-/// A line of HAProxy's configuration has at most 64 words.
-const RANGES_IN_A_LINE: usize = 32;
 
-/// What it keeps for a whole back end.
+/// The annotations that the controller keeps for a whole back end.
 const SHARED: &[&str] = &[
     "backend-config-snippet",
     "timeout-server",
@@ -38,33 +36,6 @@ const SHARED: &[&str] = &[
     "check*",
     "cookie-persistence*",
 ];
-
-/// HAProxy's configuration, in a back end.
-pub static SCRIPT: Script = Script {
-    separators: &["\n"],
-    rewrites: &[
-        "http-request set-path",
-        "http-request replace-path",
-        "http-request set-uri",
-        "http-request replace-uri",
-    ],
-    guards: &[
-        "http-request deny",
-        "http-request auth",
-        "http-request reject",
-        "tcp-request content reject",
-    ],
-    harmless: &[
-        "http-response ",
-        "http-request set-header ",
-        "http-request add-header ",
-        "http-request del-header ",
-        "timeout ",
-        "option ",
-        "compression ",
-        "acl ",
-    ],
-};
 
 pub struct HaproxyTech;
 
@@ -103,7 +74,8 @@ static PROFILE: Profile = Profile {
         Keys(Purpose::Other, DOMAINS, &["*"]),
     ],
     reroutes: &["route-acl", "cr-backend", "ssl-passthrough"],
-    // Routes share its rate counters, its CORS cannot expose headers, and its login takes another kind of Secret.
+    // The other policy fields are left out: routes share the controller's rate counters, its CORS cannot expose
+    // headers, and its login takes another kind of Secret.
     features: Features {
         unicode_paths: false,
         policy: &[Field::AllowFrom],
@@ -112,11 +84,6 @@ static PROFILE: Profile = Profile {
     reader: &read::READER,
     ..Profile::INGRESS
 };
-
-/// A back end's snippet runs for every route to the gateway, each line under its own conditions.
-pub fn read_script() -> Result<(Turn, Vec<PathRule>), RewriteFlaw> {
-    Err(Refusal::SnippetChangesPath.into())
-}
 
 impl Proxy for HaproxyTech {
     fn profile(&self) -> &'static Profile {
@@ -128,7 +95,6 @@ impl Proxy for HaproxyTech {
         !name.contains('.')
     }
 
-    /// Each line is a new path, or a regex and then what the whole path becomes if that matches.
     fn read_rewrite(
         &self,
         key: &str,
@@ -138,40 +104,24 @@ impl Proxy for HaproxyTech {
         if PROFILE.purpose_of(key) != Some(Purpose::Rewrite) {
             return read_script();
         }
-        let template = |text: &str| {
-            (1..=9).fold(text.replace('$', "$$"), |text, n| {
-                text.replace(&format!("\\{n}"), &format!("${{{n}}}"))
-            })
-        };
-        let read = |line: &str| match Vec::from_iter(line.split_whitespace())[..] {
-            [path] => Ok(PathRule::set(input.route.mount.path(), &template(path))),
-            [regex, path] => Ok(PathRule::replace(
-                &format!("^.*?(?:{regex}).*$"),
-                &template(path),
-            )),
-            _ => Err(Refusal::MalformedRewrite),
-        };
-        Ok((
-            Turn::Instead,
-            value
-                .trim()
-                .split('\n')
-                .map(read)
-                .collect::<Result<_, Refusal>>()?,
-        ))
+        let mut rules = Vec::new();
+        for line in value.trim().split('\n') {
+            rules.push(read_rewrite_line(line, &input.route.mount)?);
+        }
+        Ok((Turn::Instead, rules))
     }
 
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
         draft.paths = match input.rewrite {
             Rewrite::Ours(target) => {
-                let rule = match escape(input.route.mount.path().trim_end_matches('/')) {
-                    root if root.is_empty() => format!("(.*) {target}\\1"),
-                    mount => format!("^({mount})?(/.*)?$ {target}\\2"),
-                };
-                draft.suggest(DOMAIN, "path-rewrite", rule);
+                draft.suggest(
+                    DOMAIN,
+                    "path-rewrite",
+                    path_rewrite(&input.route.mount, target),
+                );
                 input.native()
             }
-            // As text, `/s` would also match `/system`, which their rule may leave as it is.
+            // As text, `/s` would also match `/system`, which the user's rule may leave as it is.
             Rewrite::Theirs
                 if input.spec.rewrite && !matches!(input.route.mount, Mount::Regex(_)) =>
             {
@@ -182,7 +132,7 @@ impl Proxy for HaproxyTech {
         if input.route.target.is_some()
             && let Some((_, rules)) = PROFILE.find(Purpose::Rewrite, &draft.annotations)
         {
-            repeat_in_back_end(&rewrite_lines(rules), draft)?;
+            repeat_in_back_end(&snippet::rewrite_lines(rules), draft)?;
         }
         if let Some(seconds) = input.spec.timeout_seconds {
             // A timeout is the back end's, so the route needs one of its own.
@@ -192,7 +142,7 @@ impl Proxy for HaproxyTech {
         if let Some(redirect) = input.spec.redirect() {
             draft.suggest(DOMAIN, "ssl-redirect", redirect);
         }
-        // With TLS it redirects unless it is told not to, and by default to the container's port, 8443.
+        // With TLS the controller redirects unless it is told not to, and by default to the container's port, 8443.
         if input.spec.tls.is_some() && input.spec.redirect() != Some(false) {
             draft.suggest(DOMAIN, "ssl-redirect-port", 443);
         }
@@ -202,36 +152,48 @@ impl Proxy for HaproxyTech {
         Ok(())
     }
 
-    /// The annotation was renamed in 1.11.
     fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
-        let Some(ranges) = &input.route.policy.allow_from else {
+        let Some(allowed) = &input.route.policy.allow_from else {
             return Ok(());
         };
-        let ranges = source_ranges(ranges);
+        let ranges = source_ranges(allowed);
+        // The annotation was renamed in 1.11.
         for name in ["allow-list", "whitelist"] {
             draft.set(DOMAIN, name, ranges.join(","));
         }
-        let mut lines = Vec::new();
-        for some in ranges.chunks(RANGES_IN_A_LINE) {
-            lines.push(format!("acl {ALLOWED} src {}", some.join(" ")));
-        }
-        lines.push(format!("http-request deny unless {ALLOWED}"));
-        repeat_in_back_end(&lines, draft)
+        repeat_in_back_end(&snippet::allow_lines(&ranges), draft)
     }
 }
 
-/// What the controller makes of `path-rewrite`. `txn.path` is the path as it came, so these are right whether or not the
-/// front end has already rewritten it.
-fn rewrite_lines(rules: &str) -> Vec<String> {
-    let mut lines = vec!["http-request set-path %[var(txn.path)]".to_owned()];
-    for rule in rules.trim().lines() {
-        match Vec::from_iter(rule.split_whitespace())[..] {
-            [path] => lines.push(format!("http-request replace-path (.*) {path}")),
-            [regex, path] => lines.push(format!("http-request replace-path {regex} {path}")),
-            _ => {}
-        }
+/// Writes the `path-rewrite` that sends the requests for a mount to `target`.
+fn path_rewrite(mount: &Mount, target: &str) -> String {
+    let prefix = escape(mount.path().trim_end_matches('/'));
+    if prefix.is_empty() {
+        format!("(.*) {target}\\1")
+    } else {
+        format!("^({prefix})?(/.*)?$ {target}\\2")
     }
-    lines
+}
+
+/// Reads a line of `path-rewrite`: a new path, or a regex and then what the whole path becomes if that matches.
+fn read_rewrite_line(line: &str, mount: &Mount) -> Result<PathRule, Refusal> {
+    match Vec::from_iter(line.split_whitespace())[..] {
+        [path] => Ok(PathRule::set(mount.path(), &as_template(path))),
+        [regex, path] => Ok(PathRule::replace(
+            &format!("^.*?(?:{regex}).*$"),
+            &as_template(path),
+        )),
+        _ => Err(Refusal::MalformedRewrite),
+    }
+}
+
+/// Turns HAProxy's `\1` into the `${1}` of a [`PathRule`].
+fn as_template(replacement: &str) -> String {
+    let mut template = replacement.replace('$', "$$");
+    for group in 1..=9 {
+        template = template.replace(&format!("\\{group}"), &format!("${{{group}}}"));
+    }
+    template
 }
 
 /// Gives the route a back end of its own, and puts these lines first in its snippet.
@@ -239,52 +201,17 @@ fn repeat_in_back_end(lines: &[String], draft: &mut Draft) -> Result<(), Obstacl
     let mut snippet = lines.to_vec();
     for domain in DOMAINS {
         let key = format!("{domain}/standalone-backend");
-        if draft
-            .annotations
-            .get(&key)
-            .is_some_and(|value| value.as_str() != "true")
+        if let Some(value) = draft.annotations.get(&key)
+            && value.as_str() != "true"
         {
-            return Err(Refusal::SharedBackend {
-                key: key.to_string(),
-            }
-            .into());
+            return Err(Refusal::SharedBackend { key }.into());
         }
-        let theirs = draft
-            .annotations
-            .remove(&format!("{domain}/backend-config-snippet"));
-        snippet.extend(theirs.map(|text| text.trim().to_owned()));
+        let snippet_key = format!("{domain}/backend-config-snippet");
+        if let Some(existing) = draft.annotations.remove(&snippet_key) {
+            snippet.push(existing.trim().to_owned());
+        }
     }
     draft.set(DOMAIN, "standalone-backend", true);
     draft.set(DOMAIN, "backend-config-snippet", snippet.join("\n"));
     Ok(())
-}
-
-/// HAProxy holds an IPv4 client against an IPv6 range as `::ffff:a.b.c.d`, so `::/0` would let every IPv4 client in. Such a
-/// range is written as all of its parts but that one.
-pub fn source_ranges(allowed: &AllowFrom) -> Vec<String> {
-    let mapped = Ipv6Net::new_assert(Ipv4Addr::UNSPECIFIED.to_ipv6_mapped(), 96);
-    let has_all_of_ipv4 = allowed.0.iter().any(|range| range == "0.0.0.0/0");
-    let mut ranges = Vec::new();
-    for text in &allowed.0 {
-        let wide = text.parse::<Ipv6Net>().ok();
-        let Some(wide) =
-            wide.filter(|wide| wide.contains(&mapped) && *wide != mapped && !has_all_of_ipv4)
-        else {
-            ranges.push(text.clone());
-            continue;
-        };
-        let mut inner = mapped;
-        while inner != wide
-            && let Some(outer) = inner.supernet()
-        {
-            let halves = outer.subnets(inner.prefix_len()).into_iter().flatten();
-            ranges.extend(
-                halves
-                    .filter(|half| *half != inner)
-                    .map(|half| half.to_string()),
-            );
-            inner = outer;
-        }
-    }
-    ranges
 }

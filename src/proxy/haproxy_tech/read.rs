@@ -1,5 +1,6 @@
 //! What HAProxy Technologies' controller does with the Ingresses.
 
+use super::snippet::{ALLOWED, RESTORE_PATH};
 use crate::policy::Guarding;
 use crate::served::{Check, Entry, Journey, Reader, Request, Surroundings, guards, path};
 
@@ -20,35 +21,44 @@ fn pass(entry: &Entry, _: &Request, journey: &mut Journey, _: &dyn Surroundings)
     }
 }
 
-/// Lines that only repeat the rewrite and the allow-list of the front end change nothing.
+/// Follows a request through the back end's snippet.
 fn pass_snippet(entry: &Entry, journey: &mut Journey) {
-    let is_snippet = |(key, _): &(&String, _)| key.ends_with("/backend-config-snippet");
-    let Some((key, snippet)) = entry.object.meta.annotations.iter().find(is_snippet) else {
+    let mut annotations = entry.object.meta.annotations.iter();
+    let Some((key, snippet)) =
+        annotations.find(|(key, _)| key.ends_with("/backend-config-snippet"))
+    else {
         return;
     };
     let Some(purpose) = entry.profile.purpose_of(key) else {
         return;
     };
-    let rules = Vec::from_iter(
-        entry
-            .annotation("path-rewrite")
-            .into_iter()
-            .flat_map(str::lines),
-    );
-    let is_repeat = |line: &str| match line.strip_prefix("http-request replace-path ") {
-        Some(rule) => rules
-            .iter()
-            .any(|own| rule == own.trim() || rule.strip_prefix("(.*) ") == Some(own.trim())),
-        None if line.ends_with(" ingress_operator_allowed") => {
-            entry.annotation("allow-list").is_some()
+    let rules = Vec::from_iter(entry.annotation("path-rewrite").unwrap_or_default().lines());
+    for line in snippet.lines() {
+        if repeats_front_end(line, &rules, entry) {
+            continue;
         }
-        None => line == "http-request set-path %[var(txn.path)]" && !rules.is_empty(),
-    };
-    for line in snippet.lines().filter(|line| !is_repeat(line)) {
+        if purpose.rewrites(line) {
+            journey.doubt_path(key);
+            continue;
+        }
         match guards::with_purpose(purpose, line, Guarding::No) {
-            _ if purpose.rewrites(line) => journey.doubt_path(key),
             Guarding::No => {}
-            guards => journey.steps.push(Check::other(guards, line, key)),
+            guarding => journey.steps.push(Check::other(guarding, line, key)),
         }
     }
+}
+
+/// Whether a line of the snippet only repeats the front end's rewrite or its allow-list, and so changes nothing.
+/// `rules` are the lines of `path-rewrite`.
+fn repeats_front_end(line: &str, rules: &[&str], entry: &Entry) -> bool {
+    if let Some(arguments) = line.strip_prefix("http-request replace-path ") {
+        let whole_path = arguments.strip_prefix("(.*) ");
+        return rules
+            .iter()
+            .any(|rule| arguments == rule.trim() || whole_path == Some(rule.trim()));
+    }
+    if let Some((_, ALLOWED)) = line.rsplit_once(' ') {
+        return entry.annotation("allow-list").is_some();
+    }
+    line == RESTORE_PATH && !rules.is_empty()
 }

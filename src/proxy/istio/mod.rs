@@ -1,5 +1,6 @@
 //! Istio, which runs Envoy and trims a slash just as Envoy Gateway does.
 
+use super::envoy_gateway::{self, EnvoyGateway};
 use super::{Draft, Input, Proxy};
 use crate::model::Obstacle;
 use crate::policy::Field;
@@ -19,7 +20,7 @@ static PROFILE: Profile = Profile {
         isolates_listeners: true,
         ..Matching::USUAL
     },
-    reader: &super::envoy_gateway::read::ENVOY,
+    reader: &envoy_gateway::read::ENVOY,
     ..Profile::GATEWAY
 };
 
@@ -29,7 +30,7 @@ impl Proxy for Istio {
     }
 
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
-        super::envoy_gateway::EnvoyGateway.spell(input, draft)
+        EnvoyGateway.spell(input, draft)
     }
 
     fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {

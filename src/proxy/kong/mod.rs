@@ -5,6 +5,7 @@ mod refusal;
 
 use self::refusal::Refusal;
 use super::{Draft, Input, Proxy};
+use crate::api::annotation;
 use crate::model::Obstacle;
 use crate::served::{Features, Keys, MatchOrder, Matching, Profile, Purpose};
 
@@ -37,7 +38,7 @@ static PROFILE: Profile = Profile {
         "override",
         "snis",
     ],
-    // Its routes do not keep to their listener's protocol, so one that redirects would take the HTTPS requests too.
+    // Kong's routes do not keep to their listener's protocol, so one that redirects would take the HTTPS requests too.
     features: Features {
         timeout: false,
         redirect: false,
@@ -45,7 +46,7 @@ static PROFILE: Profile = Profile {
     },
     matching: Matching {
         priority: Some("konghq.com/regex-priority"),
-        // It first counts the kinds of thing that a route matches on, and then its headers.
+        // Kong first counts the kinds of thing that a route matches on, and then its headers.
         conditions_outrank_paths: |_| true,
         match_order: MatchOrder::OnlyIfStricter,
         ..Matching::USUAL
@@ -60,7 +61,7 @@ impl Proxy for Kong {
     }
 
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
-        if crate::api::annotation::is_true(&input.spec.annotations, "konghq.com/strip-path") {
+        if annotation::is_true(&input.spec.annotations, "konghq.com/strip-path") {
             return Err(Refusal::StripPath.into());
         }
         draft.url_rewrite(input, "");

@@ -1,11 +1,11 @@
 //! Skipper. It routes on the cleaned path but filters see the raw one, so the rewrite has to match any path.
 
+mod filters;
 mod read;
 mod refusal;
 
 use std::collections::BTreeSet;
 
-use regex_lite::Regex;
 use serde_json::json;
 
 use self::refusal::Refusal;
@@ -19,12 +19,12 @@ use crate::served::{
 
 const DOMAIN: &str = "zalando.org";
 const FILTER: &str = "zalando.org/skipper-filter";
+const BACKEND: &str = "zalando.org/skipper-backend";
 const REDIRECT: &str = "zalando.org/skipper-ingress-redirect";
-/// In bytes. A longer chain takes too long to check.
-const MAX_FILTERS: usize = 32 << 10;
-/// A number, a string or a regex.
-const ARGUMENT: &str = r#"-?[0-9.]+|"(\\.|[^"\\])*"|`[^`]*`|/(\\.|[^/\\])+/"#;
+/// The most bytes in a chain of filters. A longer chain takes too long to check.
+const MAX_CHAIN_BYTES: usize = 32 << 10;
 
+/// How the names of Skipper's filters start, by what they do.
 static FILTERS: Script = Script {
     separators: &["->"],
     rewrites: &["setPath", "modPath"],
@@ -54,6 +54,7 @@ static FILTERS: Script = Script {
         "disableAccessLog",
     ],
 };
+/// How the names of Skipper's predicates start, by what they do.
 static PREDICATES: Script = Script {
     separators: &["&&"],
     rewrites: &[],
@@ -94,8 +95,9 @@ static PROFILE: Profile = Profile {
         "backend-weights",
         "ratelimit",
     ],
-    // A stranger to `ClientIP` falls through to another route, and its rate limits go by a header that a client can set.
-    // Its `webhook` follows a redirect, so a login service that sends strangers to a sign-in page lets them all in.
+    // No policy field is applied. A stranger to `ClientIP` falls through to another route, and Skipper's rate limits go
+    // by a header that a client can set. Its `webhook` follows a redirect, so a login service that sends strangers to a
+    // sign-in page lets them all in.
     features: Features {
         regex_paths: true,
         wildcard_hosts: false,
@@ -103,7 +105,6 @@ static PROFILE: Profile = Profile {
         external_names: ExternalNames::Refused(
             "with one Skipper ignores the path, and takes the whole host",
         ),
-
         ..Features::USUAL
     },
     matching: Matching {
@@ -120,30 +121,25 @@ impl Proxy for Skipper {
         &PROFILE
     }
 
-    /// It joins both annotations into one chain, and drops all of that if it cannot parse it.
+    /// Skipper joins both annotations into one chain, and drops the whole chain if it cannot parse it.
     fn check_annotations(&self, annotations: &Labels) -> Result<(), Obstacle> {
         for key in [FILTER, "zalando.org/ratelimit"] {
-            match filters(annotations, key) {
-                Some(chain) if chain.len() > MAX_FILTERS => {
-                    return Err(Refusal::ChainTooLong {
-                        key,
-                        kibibytes: MAX_FILTERS >> 10,
-                    }
-                    .into());
-                }
-                Some(chain) if !is_filter_chain(chain) => {
-                    return Err(Refusal::MalformedChain { key }.into());
-                }
-                _ => {}
+            let Some(chain) = chain_in(annotations, key) else {
+                continue;
+            };
+            if chain.len() > MAX_CHAIN_BYTES {
+                let kibibytes = MAX_CHAIN_BYTES >> 10;
+                return Err(Refusal::ChainTooLong { key, kibibytes }.into());
+            }
+            if !filters::is_chain(chain) {
+                return Err(Refusal::MalformedChain { key }.into());
             }
         }
-        match annotations.get_key_value("zalando.org/skipper-backend") {
-            Some((key, _)) => Err(Refusal::DropsRewrite {
-                key: key.to_string(),
-            }
-            .into()),
-            None => Ok(()),
+        if annotations.contains_key(BACKEND) {
+            let key = BACKEND.into();
+            return Err(Refusal::DropsRewrite { key }.into());
         }
+        Ok(())
     }
 
     fn read_rewrite(
@@ -152,91 +148,17 @@ impl Proxy for Skipper {
         chain: &str,
         input: &Input,
     ) -> Result<(Turn, Vec<PathRule>), RewriteFlaw> {
-        let argument = Regex::new(ARGUMENT)?;
-        let read = |filter: String| {
-            let texts: Vec<_> = argument
-                .find_iter(&filter)
-                .take(3)
-                .map(|found| unquote(found.as_str()))
-                .collect();
-            match (filter.starts_with("setPath"), &texts[..]) {
-                (true, [path]) => Ok(PathRule::set(
-                    input.route.mount.path(),
-                    &path.replace("${", "${1}${"),
-                )),
-                (false, [regex, replacement]) => Ok(PathRule::replace(regex, replacement)),
-                _ => Err(Refusal::MalformedFilter {
-                    filter: filter.to_string(),
-                }),
-            }
-        };
-        let rules = FILTERS.rewriting(chain).take(PathRule::MAX + 1);
-        Ok((
-            Turn::Before,
-            rules.map(read).collect::<Result<_, Refusal>>()?,
-        ))
+        let rewriting = FILTERS.rewriting(chain).take(PathRule::MAX + 1);
+        let rules = filters::read_rewrites(rewriting, &input.route.mount)?;
+        Ok((Turn::Before, rules))
     }
 
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
-        let mount = &input.route.mount;
-        let is_regex = matches!(mount, Mount::Regex(_));
-        if !is_regex && mount.path().contains([':', '*']) {
-            return Err(Refusal::ParameterInPath.into());
-        }
-        if input.spec.host.is_any() && !mount.is_root() && !is_regex {
-            return Err(Refusal::PathOnAnyHost.into());
-        }
-        if let Some(above) = input.neighbours.above.filter(|_| is_regex) {
-            let above = &mount.path()[..above.max(1)];
-            return Err(Refusal::RegexBelowPrefix {
-                above: above.to_string(),
-            }
-            .into());
-        }
-        if input.spec.redirect() == Some(true) && !input.spec.annotations.contains_key(REDIRECT) {
-            return Err(Refusal::Redirect { key: REDIRECT }.into());
-        }
-        // As a Prefix it would come before every host's regexes, and before their paths that have no type.
-        let is_last_resort = input.spec.host.is_any() && mount.is_root();
-        if is_regex || is_last_resort {
-            // Whatever its default is.
-            draft.suggest(DOMAIN, "skipper-ingress-path-mode", "kubernetes-ingress");
-        }
-        let mut chain = Vec::from_iter(
-            input
-                .spec
-                .timeout_seconds
-                .map(|seconds| format!("backendTimeout(\"{seconds}s\")")),
-        );
-        chain.extend(filters(&draft.annotations, FILTER).map(String::from));
-        draft.paths = match input.rewrite {
-            Rewrite::Ours(target) => {
-                let PathRule { regex, replacement } = match mount {
-                    Mount::Regex(regex) => PathRule::replace(
-                        &format!("(?s)^(?:{regex})?.*$"),
-                        &format!("{target}/${{1}}"),
-                    ),
-                    _ => input.path_rule(target),
-                };
-                input.check_capture(draft);
-                // Skipper's strings are escaped as JSON's are.
-                chain.push(format!("modPath({}, {})", json!(regex), json!(replacement)));
-                input.native()
-            }
-            Rewrite::None if input.neighbours.above.is_some() => input.native(),
-            Rewrite::Theirs if input.spec.rewrite => input.native(),
-            Rewrite::None | Rewrite::Theirs => input.as_typed(),
-        };
-        if is_last_resort && (input.spec.rewrite || input.route.target.is_none()) {
-            draft.paths = vec![("/".into(), PathType::ImplementationSpecific)];
-        }
-        if !chain.is_empty() {
-            draft
-                .annotations
-                .insert(FILTER.into(), chain.join(" -> ").into());
-        }
-        if matches!(mount, Mount::Exact(_)) {
-            // It would otherwise tie with a Prefix of the same path.
+        check_route(input)?;
+        spell_paths(input, draft);
+        spell_filters(input, draft);
+        if matches!(input.route.mount, Mount::Exact(_)) {
+            // An Exact path would otherwise tie with a Prefix of the same path.
             draft.suggest(DOMAIN, "skipper-predicate", "Weight(1)");
         }
         if let Some(redirect) = input.spec.redirect() {
@@ -245,35 +167,92 @@ impl Proxy for Skipper {
         Ok(())
     }
 
-    /// It names a route after its host with each dot and dash as an underscore, and keeps one route of each name.
+    /// Skipper names a route after its host with each dot and dash as an underscore, and keeps one route of each name.
     fn splits_hosts(&self, input: &Input) -> bool {
-        let names = BTreeSet::from_iter(
-            input
-                .hosts
-                .iter()
-                .map(|host| host.as_str().replace('-', ".")),
-        );
+        let mut names = BTreeSet::new();
+        for host in input.hosts.iter() {
+            names.insert(host.as_str().replace('-', "."));
+        }
         names.len() < input.hosts.len()
     }
 }
 
-fn filters<'a>(annotations: &'a Labels, key: &str) -> Option<&'a str> {
-    annotations
-        .get(key)
-        .map(|chain| chain.trim())
-        .filter(|chain| !chain.is_empty())
+/// Refuses a route that Skipper would not serve as the spec says.
+fn check_route(input: &Input) -> Result<(), Refusal> {
+    let mount = &input.route.mount;
+    if let Mount::Regex(regex) = mount {
+        if let Some(length) = input.neighbours.above {
+            let above = regex[..length.max(1)].to_string();
+            return Err(Refusal::RegexBelowPrefix { above });
+        }
+    } else if mount.path().contains([':', '*']) {
+        return Err(Refusal::ParameterInPath);
+    } else if input.spec.host.is_any() && !mount.is_root() {
+        return Err(Refusal::PathOnAnyHost);
+    }
+    if input.spec.redirect() == Some(true) && !input.spec.annotations.contains_key(REDIRECT) {
+        return Err(Refusal::Redirect { key: REDIRECT });
+    }
+    Ok(())
 }
 
-fn is_filter_chain(text: &str) -> bool {
-    let argument = format!(r"\s*({ARGUMENT})\s*");
-    let filter = format!(r"\s*[A-Za-z_]\w*\s*\((\s*|{argument}(,{argument})*)\)\s*");
-    Regex::new(&format!("^{filter}(->{filter})*$")).is_ok_and(|chain| chain.is_match(text))
+fn spell_paths(input: &Input, draft: &mut Draft) {
+    let mount = &input.route.mount;
+    // As a Prefix, the root of any host would come before every host's regexes, and their paths that have no type.
+    let is_last_resort = input.spec.host.is_any() && mount.is_root();
+    if is_last_resort || matches!(mount, Mount::Regex(_)) {
+        // The route needs this mode, whatever Skipper's default is.
+        draft.suggest(DOMAIN, "skipper-ingress-path-mode", "kubernetes-ingress");
+    }
+    if is_last_resort && (input.spec.rewrite || input.route.target.is_none()) {
+        draft.paths = vec![("/".into(), PathType::ImplementationSpecific)];
+        return;
+    }
+    draft.paths = match input.rewrite {
+        Rewrite::Ours(_) => input.native(),
+        Rewrite::None if input.neighbours.above.is_some() => input.native(),
+        Rewrite::Theirs if input.spec.rewrite => input.native(),
+        Rewrite::None | Rewrite::Theirs => input.as_typed(),
+    };
 }
 
-/// In a string, a backslash that escapes nothing stays.
-fn unquote(argument: &str) -> String {
-    let inner = argument
-        .get(1..argument.len().saturating_sub(1))
-        .unwrap_or_default();
-    serde_json::from_str(argument).unwrap_or_else(|_| inner.replace("\\/", "/"))
+/// Writes the chain of filters: the timeout, then the user's own, and then our rewrite.
+fn spell_filters(input: &Input, draft: &mut Draft) {
+    let mut chain = Vec::new();
+    if let Some(seconds) = input.spec.timeout_seconds {
+        chain.push(format!("backendTimeout(\"{seconds}s\")"));
+    }
+    if let Some(users_own) = chain_in(&draft.annotations, FILTER) {
+        chain.push(users_own.into());
+    }
+    if let Rewrite::Ours(target) = input.rewrite {
+        chain.push(mod_path(input, target));
+        input.check_capture(draft);
+    }
+    if !chain.is_empty() {
+        draft
+            .annotations
+            .insert(FILTER.into(), chain.join(" -> ").into());
+    }
+}
+
+/// Writes the filter that sends the route's requests to `target`.
+fn mod_path(input: &Input, target: &str) -> String {
+    let PathRule { regex, replacement } = match &input.route.mount {
+        Mount::Regex(regex) => PathRule::replace(
+            &format!("(?s)^(?:{regex})?.*$"),
+            &format!("{target}/${{1}}"),
+        ),
+        _ => input.path_rule(target),
+    };
+    // Skipper's strings are escaped as JSON's are.
+    format!("modPath({}, {})", json!(regex), json!(replacement))
+}
+
+/// Gives the chain of filters in an annotation, unless that is missing or blank.
+fn chain_in<'a>(annotations: &'a Labels, key: &str) -> Option<&'a str> {
+    match annotations.get(key)?.trim() {
+        "" => None,
+        chain => Some(chain),
+    }
 }

@@ -21,34 +21,39 @@ fn read(entry: &mut Entry) {
 }
 
 fn pass(entry: &Entry, _: &Request, journey: &mut Journey, _: &dyn Surroundings) {
-    let is_chain = |(key, _): &(&String, _)| key.ends_with("/skipper-filter");
-    let Some((key, chain)) = entry.object.meta.annotations.iter().find(is_chain) else {
+    let mut annotations = entry.object.meta.annotations.iter();
+    let Some((key, chain)) = annotations.find(|(key, _)| key.ends_with("/skipper-filter")) else {
         return;
     };
     for filter in chain.split("->").map(str::trim) {
-        let (name, arguments) = filter
-            .strip_suffix(')')
-            .and_then(|call| call.split_once('('))
-            .unwrap_or((filter, ""));
-        let arguments: Vec<String> =
-            serde_json::from_str(&format!("[{arguments}]")).unwrap_or_default();
+        let (name, arguments) = parse_call(filter);
         match (name, &arguments[..]) {
             ("modPath", [pattern, template]) => {
-                // It sees the decoded path, which has not been cleaned.
+                // The filter sees the decoded path, which has not been cleaned.
                 let decoded = path::decode_with_slashes(&journey.path);
                 journey.rewrite(path::replace_all(pattern, template, &decoded))
             }
             ("setPath", [whole]) => journey.path = whole.clone(),
             ("modPath" | "setPath", _) => journey.rewrite(None),
             ("webhook", [url, ..]) => {
-                journey
-                    .steps
-                    .push(Check::of_field(Field::ForwardAuth, url, key))
+                let check = Check::of_field(Field::ForwardAuth, url, key);
+                journey.steps.push(check);
             }
             _ => match guards::on_proxy(entry.profile, key, filter) {
                 Guarding::No => {}
-                guards => journey.steps.push(Check::other(guards, filter, key)),
+                guarding => journey.steps.push(Check::other(guarding, filter, key)),
             },
         }
     }
+}
+
+/// Splits a filter into its name and its arguments. The arguments are left out unless all are strings as JSON has them.
+fn parse_call(filter: &str) -> (&str, Vec<String>) {
+    if let Some(call) = filter.strip_suffix(')')
+        && let Some((name, arguments)) = call.split_once('(')
+    {
+        let arguments = serde_json::from_str(&format!("[{arguments}]"));
+        return (name, arguments.unwrap_or_default());
+    }
+    (filter, Vec::new())
 }

@@ -1,6 +1,6 @@
 //! What the operator has to say about routes on Skipper.
 
-/// Why it cannot serve a route safely.
+/// Why the proxy cannot serve a route safely.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
     #[error("{key} is longer than the limit of {kibibytes} KiB; shorten it")]

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::Warning;
 use crate::api::gateway::{self, Filter};
+use crate::model::Warning;
 use crate::policy::{Cors, Field, RateLimit};
 use crate::proxy::{Draft, Input};
 
@@ -14,7 +14,7 @@ pub fn gateway_cors(cors: &Cors, max_age: Value) -> gateway::Cors {
         allow_methods: cors.methods.clone(),
         allow_headers: cors.headers.clone(),
         expose_headers: cors.expose_headers.clone(),
-        allow_credentials: cors.credentials.then_some(true),
+        allow_credentials: if cors.credentials { Some(true) } else { None },
         max_age,
         ..gateway::Cors::default()
     }
@@ -23,15 +23,16 @@ pub fn gateway_cors(cors: &Cors, max_age: Value) -> gateway::Cors {
 impl Draft {
     /// Gives the rule Gateway API's own `CORS` filter.
     pub fn cors_filter(&mut self, input: &Input) {
-        if let (Some(cors), Some(rule)) = (&input.route.policy.cors, self.rules.first_mut()) {
-            rule.filters.insert(
-                0,
-                Filter::cors(gateway_cors(cors, cors.max_age_seconds.max(1).into())),
-            );
+        if let Some(cors) = &input.route.policy.cors
+            && let Some(rule) = self.rules.first_mut()
+        {
+            let max_age = cors.max_age_seconds.max(1).into();
+            rule.filters
+                .insert(0, Filter::cors(gateway_cors(cors, max_age)));
         }
     }
 
-    /// Says so if the proxy allows another burst than the one that is asked for.
+    /// Warns if the proxy allows another burst than the one that is asked for.
     pub fn check_burst(&mut self, limit: &RateLimit, allowed: u32, why: &'static str) {
         if allowed != limit.burst {
             self.warnings.push(Warning::OtherBurst {
