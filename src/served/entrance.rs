@@ -13,96 +13,115 @@ use crate::values::Host;
 
 /// An ingress class, or a Gateway.
 pub struct Entrance<'a> {
-    /// Such as `class nginx`, or `Gateway infra/edge`.
+    /// What messages call the entrance, such as `class nginx` or `Gateway infra/edge`.
     pub name: String,
     pub profile: &'static Profile,
     /// Whether its controller is one of those whose ways are known.
     pub is_known: bool,
     profiles: Profiles,
-    /// Each route, and the listeners that it is on. An Ingress needs none. An error says why it is not served.
-    routes: Vec<(&'a Object, Result<Vec<&'a Listener>, String>)>,
+    /// An HTTPRoute is here once for each of its parents that leads to this Gateway.
+    routes: Vec<EntranceRoute<'a>>,
     listeners: Vec<&'a Listener>,
-    /// `None` for a class.
+    /// The Gateway's key. A class has none.
     gateway: Option<Key>,
+}
+
+/// One route on an entrance.
+struct EntranceRoute<'a> {
+    route: &'a Object,
+    /// The listeners that take the route, or why it is not served. An Ingress needs none.
+    listeners: Result<Vec<&'a Listener>, String>,
 }
 
 type ByName<'a> = BTreeMap<(Kind, Key), &'a Object>;
 
 impl<'a> Entrance<'a> {
-    /// Those that have a route.
+    /// Finds every entrance that has a route, in the order of their names.
     pub fn all(
         objects: &[&'a Object],
         profiles: Profiles,
         capabilities: &Capabilities,
     ) -> Vec<Self> {
-        let by_name: ByName = objects
-            .iter()
-            .map(|object| ((object.kind, object.key.clone()), *object))
-            .collect();
-        let mut all = BTreeMap::<String, Self>::new();
-        for ingress in objects.iter().filter(|object| object.kind == Kind::Ingress) {
-            let Some(class) = ingress.class() else {
+        let mut by_name = ByName::new();
+        for &object in objects {
+            by_name.insert((object.kind, object.key.clone()), object);
+        }
+        let mut entrances = Self::classes(objects, &by_name, profiles, capabilities);
+        entrances.append(&mut Self::gateways(objects, &by_name, profiles));
+        entrances.into_values().collect()
+    }
+
+    /// An entrance for each class that an Ingress names. An Ingress that names none is added to them all.
+    fn classes(
+        objects: &[&'a Object],
+        by_name: &ByName<'a>,
+        profiles: Profiles,
+        capabilities: &Capabilities,
+    ) -> BTreeMap<String, Self> {
+        let mut entrances = BTreeMap::new();
+        let mut classless = Vec::new();
+        for &route in objects {
+            if route.kind != Kind::Ingress {
+                continue;
+            }
+            let Some(class) = route.class() else {
+                classless.push(route);
                 continue;
             };
             let name = format!("class {class}");
-            let new = || {
-                Self::new(
-                    name.clone(),
-                    of_class(class, objects, &by_name, profiles, capabilities),
-                    profiles,
-                    Kind::Ingress,
-                )
+            let entrance = entrances.entry(name.clone()).or_insert_with(|| {
+                let profile = proxy_of_class(class, objects, by_name, profiles, capabilities);
+                Self::new(name, profile, profiles, Kind::Ingress)
+            });
+            let listeners = Ok(Vec::new());
+            entrance.routes.push(EntranceRoute { route, listeners });
+        }
+        for route in classless {
+            for entrance in entrances.values_mut() {
+                entrance.add_classless(route);
+            }
+        }
+        entrances
+    }
+
+    fn add_classless(&mut self, route: &'a Object) {
+        let listeners = if self.profile.matching.serves_classless {
+            Ok(Vec::new())
+        } else {
+            Err(format!(
+                "it names no class, and {} ignores such an Ingress by default",
+                self.profile.title
+            ))
+        };
+        self.routes.push(EntranceRoute { route, listeners });
+    }
+
+    /// An entrance for each Gateway that an HTTPRoute's parent leads to.
+    fn gateways(
+        objects: &[&'a Object],
+        by_name: &ByName<'a>,
+        profiles: Profiles,
+    ) -> BTreeMap<String, Self> {
+        let mut entrances = BTreeMap::new();
+        for &route in objects {
+            let Some(spec) = route.http_route() else {
+                continue;
             };
-            all.entry(name.clone())
-                .or_insert_with(new)
-                .routes
-                .push((ingress, Ok(Vec::new())));
-        }
-        for ingress in objects
-            .iter()
-            .filter(|object| object.kind == Kind::Ingress && object.class().is_none())
-        {
-            for entrance in all.values_mut() {
-                let why = || {
-                    format!(
-                        "it names no class, and {} ignores such an Ingress by default",
-                        entrance.profile.title
-                    )
-                };
-                entrance.routes.push((
-                    ingress,
-                    entrance
-                        .profile
-                        .matching
-                        .serves_classless
-                        .then(Vec::new)
-                        .ok_or_else(why),
-                ));
-            }
-        }
-        for route in objects {
-            for parent in route
-                .http_route()
-                .into_iter()
-                .flat_map(|spec| &spec.parent_refs)
-            {
-                let (gateway, listeners) = attach(route, parent, &by_name);
+            for parent in &spec.parent_refs {
+                let (gateway, listeners) = attach(route, parent, by_name);
                 let name = format!("Gateway {gateway}");
-                let new = || {
-                    Self::new(
-                        name.clone(),
-                        of_gateway(&gateway, &by_name, profiles),
-                        profiles,
-                        Kind::HttpRoute,
-                    )
-                };
-                let entrance = all.entry(name.clone()).or_insert_with(new);
-                entrance.gateway = Some(gateway.clone());
-                entrance.listeners.extend(listeners.iter().flatten());
-                entrance.routes.push((route, listeners));
+                let entrance = entrances.entry(name.clone()).or_insert_with(|| {
+                    let profile = proxy_of_gateway(&gateway, by_name, profiles);
+                    Self::new(name, profile, profiles, Kind::HttpRoute)
+                });
+                entrance.gateway = Some(gateway);
+                if let Ok(listeners) = &listeners {
+                    entrance.listeners.extend(listeners);
+                }
+                entrance.routes.push(EntranceRoute { route, listeners });
             }
         }
-        all.into_values().collect()
+        entrances
     }
 
     fn new(
@@ -122,7 +141,7 @@ impl<'a> Entrance<'a> {
         }
     }
 
-    /// The routes that could get a request, or that could get any.
+    /// A model of the routes that could get a request. Without a request, it has all that are served.
     pub fn served<'s>(
         &self,
         request: Option<&Request>,
@@ -131,7 +150,7 @@ impl<'a> Entrance<'a> {
         self.served_by(self.profile.reader, request, around)
     }
 
-    /// The same routes in the other proxy that may be serving them, with what that is called.
+    /// A model of the same routes in the other proxy that may be serving them, with that proxy's title.
     pub fn twin<'s>(
         &self,
         request: &Request,
@@ -148,19 +167,25 @@ impl<'a> Entrance<'a> {
         around: &'s dyn Surroundings,
     ) -> RoutingModel<'s> {
         let mut routes = Vec::new();
-        for (route, listeners) in &self.routes {
-            let is_for_host = request.is_none_or(|request| is_for(route, &request.host));
-            if is_for_host && self.why_not(route, listeners, request).is_none() {
-                routes.push(*route);
+        for attachment in &self.routes {
+            let is_served = match request {
+                Some(request) => {
+                    is_for(attachment.route, &request.host)
+                        && self.why_unserved(attachment, request).is_none()
+                }
+                None => attachment.listeners.is_ok(),
+            };
+            if is_served {
+                routes.push(attachment.route);
             }
         }
         routes.dedup_by_key(|route| &route.key);
         let mut served = RoutingModel::new(routes, self.profile, reader, self.profiles, around);
         let listener = request.and_then(|request| self.closest_listener(request));
-        served.listener = self
-            .gateway
-            .clone()
-            .map(|gateway| (gateway, listener.map(|listener| listener.name.clone())));
+        if let Some(gateway) = &self.gateway {
+            let name = listener.map(|listener| listener.name.clone());
+            served.listener = Some((gateway.clone(), name));
+        }
         served
     }
 
@@ -174,35 +199,34 @@ impl<'a> Entrance<'a> {
         listener::closest(able, &request.host)
     }
 
-    /// The other routes for the request's host, with why they are not served.
+    /// The routes for a request's host that cannot get it, each with why not.
     pub fn unserved(&self, request: &Request) -> Vec<(&'a Object, String)> {
-        let reasons = self
-            .routes
-            .chunk_by(|a, b| a.0.key == b.0.key)
-            .filter_map(|by_parent| {
-                let all = by_parent.iter().map(|(route, listeners)| {
-                    Some((*route, self.why_not(route, listeners, Some(request))?))
-                });
-                all.collect::<Option<Vec<_>>>()?.into_iter().next()
-            });
-        reasons
-            .filter(|(route, _)| is_for(route, &request.host))
-            .collect()
+        let mut unserved = Vec::new();
+        for attachments in self.routes.chunk_by(|a, b| a.route.key == b.route.key) {
+            // A route is served if any one of its parents serves it. If none does, the first gives the reason.
+            if let [first, others @ ..] = attachments
+                && is_for(first.route, &request.host)
+                && let Some(why) = self.why_unserved(first, request)
+                && others
+                    .iter()
+                    .all(|other| self.why_unserved(other, request).is_some())
+            {
+                unserved.push((first.route, why));
+            }
+        }
+        unserved
     }
 
-    fn why_not(
-        &self,
-        route: &&Object,
-        on: &Result<Vec<&Listener>, String>,
-        request: Option<&Request>,
-    ) -> Option<String> {
-        let (on, request) = match (on, request) {
-            (Err(why), _) => return Some(why.clone()),
-            (Ok(on), Some(request)) if route.kind == Kind::HttpRoute => (on, request),
-            _ => return None,
+    /// Why a request cannot reach a route through one of its parents, if it cannot.
+    fn why_unserved(&self, attachment: &EntranceRoute, request: &Request) -> Option<String> {
+        let listeners = match &attachment.listeners {
+            Ok(listeners) => listeners,
+            Err(why) => return Some(why.clone()),
         };
-        let fits = |listener: &Listener| takes(listener, request);
-        if !on.iter().any(|listener| fits(listener)) {
+        if attachment.route.kind != Kind::HttpRoute {
+            return None;
+        }
+        if !listeners.iter().any(|listener| takes(listener, request)) {
             return Some(format!(
                 "it is on no {} listener for {}",
                 request.scheme().to_uppercase(),
@@ -213,39 +237,39 @@ impl<'a> Entrance<'a> {
             return None;
         }
         let closest = self.closest_listener(request)?;
-        let is_on_it = on
+        let is_on_closest = listeners
             .iter()
-            .any(|listener| fits(listener) && listener.hostname == closest.hostname);
-        (!is_on_it).then(|| {
-            format!(
-                "the request goes to the listener {}, and the route is on another",
-                closest.name
-            )
-        })
+            .any(|listener| takes(listener, request) && listener.hostname == closest.hostname);
+        if is_on_closest {
+            return None;
+        }
+        Some(format!(
+            "the request goes to the listener {}, and the route is on another",
+            closest.name
+        ))
     }
 }
 
-/// An Ingress with no rules may have a default back end.
+/// Whether a route may get requests for a host. An Ingress with no rules may have a default back end.
 fn is_for(route: &Object, host: &Host) -> bool {
     let hosts = route.hosts();
     hosts.is_empty() || hosts.iter().any(|own| own.covers(host))
 }
 
+/// Whether a listener has a request's protocol, and covers its host.
 fn takes(listener: &Listener, request: &Request) -> bool {
     listener.protocol.eq_ignore_ascii_case(request.scheme())
         && listener::host(listener).covers(&request.host)
 }
 
+/// The controller that an IngressClass or a GatewayClass names.
 fn controller<'a>(kind: Kind, class: &str, by_name: &ByName<'a>) -> Option<&'a str> {
-    Some(
-        &by_name
-            .get(&(kind, Key::new("", class)))?
-            .class_spec()?
-            .controller,
-    )
+    let class = by_name.get(&(kind, Key::new("", class)))?;
+    Some(&class.class_spec()?.controller)
 }
 
-fn of_class(
+/// The proxy of a class, going by its IngressClass and by what our Ingresses of that class were written for.
+fn proxy_of_class(
     class: &str,
     objects: &[&Object],
     by_name: &ByName,
@@ -258,18 +282,17 @@ fn of_class(
         controller: controller(Kind::IngressClass, class, by_name),
         ..ClassEvidence::default()
     };
-    for ingress in objects
-        .iter()
-        .filter(|object| object.class() == Some(class))
-    {
-        match Record::of(ingress).map(|record| record.proxy) {
-            Some(Some(recorded)) => evidence.recorded = profiles.named(&recorded),
-            Some(None) => {
-                evidence.adopted = evidence
-                    .adopted
-                    .or(ParsedObject::of(ingress, profiles).proxy)
-            }
-            None => {}
+    for ingress in objects {
+        if ingress.class() != Some(class) {
+            continue;
+        }
+        let Some(record) = Record::of(ingress) else {
+            continue;
+        };
+        if let Some(recorded) = &record.proxy {
+            evidence.recorded = profiles.named(recorded);
+        } else if evidence.adopted.is_none() {
+            evidence.adopted = ParsedObject::of(ingress, profiles).proxy;
         }
         if evidence.recorded.is_some() {
             break;
@@ -278,7 +301,7 @@ fn of_class(
     profiles.of_class(&evidence, capabilities)
 }
 
-fn of_gateway(key: &Key, by_name: &ByName, profiles: Profiles) -> Option<&'static Profile> {
+fn proxy_of_gateway(key: &Key, by_name: &ByName, profiles: Profiles) -> Option<&'static Profile> {
     let class = &by_name
         .get(&(Kind::Gateway, key.clone()))?
         .gateway()?
@@ -287,48 +310,50 @@ fn of_gateway(key: &Key, by_name: &ByName, profiles: Profiles) -> Option<&'stati
     profiles.running_as(Kind::HttpRoute, controller)
 }
 
-/// The Gateway behind a parent, and the listeners that take the route.
+/// The Gateway behind a parent, and either the listeners that take the route or why none does.
 fn attach<'a>(
     route: &Object,
     parent: &ParentRef,
     by_name: &ByName<'a>,
 ) -> (Key, Result<Vec<&'a Listener>, String>) {
     let (kind, key) = parent.target(route.key.namespace());
-    let found = by_name.get(&(kind, key.clone())).copied();
-    let (gateway, listeners) = match (
-        found.and_then(Object::gateway),
-        found.and_then(Object::listener_set),
-    ) {
-        (Some(spec), _) => (key.clone(), &spec.listeners),
-        (_, Some(spec)) => (spec.parent_ref.target(key.namespace()).1, &spec.listeners),
-        _ => {
-            return (
-                key.clone(),
-                Err(format!("its parent, {} {key}, was not found", kind.name())),
-            );
-        }
+    let Some((gateway, listeners)) = gateway_and_listeners(kind, &key, by_name) else {
+        let why = format!("its parent, {} {key}, was not found", kind.name());
+        return (key, Err(why));
     };
     if let Some(cause) = acceptance::refusal_by(route, parent) {
-        return (
-            gateway,
-            Err(format!("{} {key} refused it: {cause}", kind.name())),
-        );
+        let why = format!("{} {key} refused it: {cause}", kind.name());
+        return (gateway, Err(why));
     }
-    let admits = |listener: &&Listener| {
+
+    let mut admitting = Vec::new();
+    for listener in listeners {
         let is_named = parent
             .section_name
             .as_ref()
             .is_none_or(|name| *name == listener.name);
-        is_named && listener::admits(listener, key.namespace(), route.key.namespace())
-    };
-    let listeners = Vec::from_iter(listeners.iter().filter(admits));
-    let none = || format!("no listener of {} {key} takes it", kind.name());
-    (
-        gateway,
-        if listeners.is_empty() {
-            Err(none())
-        } else {
-            Ok(listeners)
-        },
-    )
+        if is_named && listener::admits(listener, key.namespace(), route.key.namespace()) {
+            admitting.push(listener);
+        }
+    }
+    if admitting.is_empty() {
+        let why = format!("no listener of {} {key} takes it", kind.name());
+        return (gateway, Err(why));
+    }
+    (gateway, Ok(admitting))
+}
+
+/// Looks up a Gateway or a ListenerSet. Gives the Gateway that it is or belongs to, and its own listeners.
+fn gateway_and_listeners<'a>(
+    kind: Kind,
+    key: &Key,
+    by_name: &ByName<'a>,
+) -> Option<(Key, &'a [Listener])> {
+    let parent = *by_name.get(&(kind, key.clone()))?;
+    if let Some(spec) = parent.gateway() {
+        return Some((key.clone(), &spec.listeners));
+    }
+    let spec = parent.listener_set()?;
+    let (_, gateway) = spec.parent_ref.target(key.namespace());
+    Some((gateway, &spec.listeners))
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::path::with_regex;
-use super::{ParsedObject, PathTest, Profile, Reader, Request, http_route, ingress};
+use super::{PathTest, Profile, Request};
 use crate::api::gateway::Rule;
 use crate::api::{Key, Object, PathType, Port, annotation};
 use crate::model::Mount;
@@ -16,25 +16,25 @@ pub struct Entry {
     pub object: Arc<Object>,
     pub profile: &'static Profile,
     pub hosts: Vec<Host>,
-    /// As the object has it.
+    /// The path as the object has it.
     pub path: String,
     /// `None` for ImplementationSpecific, and for an HTTPRoute's regex.
     pub path_type: Option<PathType>,
-    /// It is an Ingress's default back end.
+    /// The entry is an Ingress's default back end.
     pub is_default: bool,
     /// How the proxy compares the path.
     pub test: PathTest,
-    pub conditions: Vec<Condition>,
-    /// Of the entries that match, the one with the greatest gets the request.
+    pub conditions: Vec<RequestCondition>,
+    /// Of the entries that match, the one with the greatest rank gets the request.
     pub rank: [i64; 3],
     pub shares: Vec<Share>,
-    /// The place of an HTTPRoute's rule.
+    /// For an HTTPRoute, the index of the rule that the entry is from.
     pub rule_index: Option<usize>,
     /// What the path is meant for: as our record says, or as someone else's most likely is.
     pub mount: Option<Mount>,
     /// A hash of all that decides what becomes of a request here, whether or not the operator understands it.
     pub effect: u64,
-    /// Why the proxy does not use it.
+    /// Why the proxy does not use the entry, if it does not.
     pub left_out: Option<String>,
     /// The Ingress that has the host's certificate and its redirect, if that is another.
     pub host_holder: Option<Arc<Object>>,
@@ -46,13 +46,13 @@ pub struct Share {
     pub service: Key,
     pub port: Option<Port>,
     pub weight: i32,
-    /// Its place among the back ends of an HTTPRoute's rule.
+    /// The index of this one among the back ends of an HTTPRoute's rule.
     pub index: usize,
 }
 
 /// Something that a match asks of a request, besides its path.
 #[derive(Clone)]
-pub struct Condition {
+pub struct RequestCondition {
     pub part: RequestPart,
     pub value: String,
     pub is_regex: bool,
@@ -66,25 +66,7 @@ pub enum RequestPart {
 }
 
 impl Entry {
-    /// All of an Ingress's or an HTTPRoute's entries, as this proxy reads them.
-    pub fn all_of(
-        object: &Arc<Object>,
-        parsed: &ParsedObject,
-        profile: &'static Profile,
-        reader: &Reader,
-    ) -> Vec<Self> {
-        let mut entries = ingress::entries(object, parsed, profile);
-        entries.extend(http_route::entries(object, parsed, profile));
-        for entry in &mut entries {
-            (reader.read)(entry);
-            if entry.is_default {
-                entry.rank_by(i64::MIN);
-            }
-        }
-        entries
-    }
-
-    /// It matches and ranks as the Ingress API describes, until the proxy's reader says otherwise.
+    /// Makes an entry that matches and ranks as the Ingress API describes, until the proxy's reader says otherwise.
     pub(super) fn new(
         object: &Arc<Object>,
         profile: &'static Profile,
@@ -96,6 +78,11 @@ impl Entry {
             Some(_) => PathTest::Segments(path.into()),
             None => PathTest::Text(path.into()),
         };
+        // An Exact path comes before any other, and then the longest.
+        let type_rank = match path_type {
+            Some(PathType::Exact) => 1,
+            _ => 0,
+        };
         Self {
             object: object.clone(),
             profile,
@@ -105,11 +92,7 @@ impl Entry {
             is_default: false,
             test,
             conditions: Vec::new(),
-            rank: [
-                i64::from(path_type == Some(PathType::Exact)),
-                path.len() as i64,
-                0,
-            ],
+            rank: [type_rank, path.len() as i64, 0],
             shares: Vec::new(),
             rule_index: None,
             mount: None,
@@ -119,7 +102,7 @@ impl Entry {
         }
     }
 
-    /// The closest of its hosts to the one that a request is for.
+    /// The closest of the entry's hosts to the one that a request is for.
     pub fn host_for(&self, requested: &Host) -> Host {
         let covering = self.hosts.iter().filter(|host| host.covers(requested));
         covering
@@ -139,25 +122,28 @@ impl Entry {
             .map(|(_, value)| value.trim())
     }
 
+    /// Whether the annotation of this name is true.
     pub fn is_on(&self, name: &str) -> bool {
         let found = self.profile.annotation(&self.object, name);
         found.is_some_and(|(key, _)| annotation::is_true(&self.object.meta.annotations, key))
     }
 
+    /// Notes why the proxy does not use the entry. The first reason stands.
     pub fn leave_out(&mut self, why: impl ToString) {
         self.left_out.get_or_insert_with(|| why.to_string());
     }
 
+    /// Ranks the entry by one number alone.
     pub fn rank_by(&mut self, priority: i64) {
         self.rank = [priority, 0, 0];
     }
 
-    /// Whether it matches this path, whatever others do.
+    /// Whether the entry matches this path, whatever other entries do.
     pub fn takes(&self, path: &str) -> bool {
         self.test.passes(path) == Some(true)
     }
 
-    /// Whether its mount has the requests of this one.
+    /// Whether the entry's own mount covers `mount`.
     pub(super) fn is_meant_for(&self, mount: &Mount) -> bool {
         match &self.mount {
             Some(own) if self.profile.matching.ignores_case => own.covers_in_any_case(mount),
@@ -166,21 +152,21 @@ impl Entry {
         }
     }
 
-    /// A path that it is likely to take: its own, up to where that becomes a regex.
+    /// A path that the entry is likely to take: its own, up to where that becomes a regex.
     pub fn sample(&self) -> String {
-        let end = self
-            .path
-            .find(|c| r"()[]{}*+?|$\".contains(c))
-            .filter(|_| self.path_type.is_none());
+        let mut plain = self.path.as_str();
+        if self.path_type.is_none()
+            && let Some((start, _)) = plain.split_once(|c| r"()[]{}*+?|$\".contains(c))
+        {
+            plain = start;
+        }
         format!(
             "/{}",
-            self.path[..end.unwrap_or(self.path.len())]
-                .trim_start_matches(['^', '/'])
-                .trim_end_matches('.')
+            plain.trim_start_matches(['^', '/']).trim_end_matches('.')
         )
     }
 
-    /// Such as `/api (Exact), with the method POST`.
+    /// Describes the entry for people, such as `/api (Exact), with the method POST`.
     pub fn describe(&self) -> String {
         let path = match self.path_type {
             _ if self.is_default => "(default back end)".into(),
@@ -199,7 +185,7 @@ impl Entry {
     }
 }
 
-impl Condition {
+impl RequestCondition {
     pub fn exact(part: RequestPart, value: &str) -> Self {
         Self {
             part,
@@ -209,35 +195,43 @@ impl Condition {
     }
 
     pub(super) fn is_met_by(&self, request: &Request) -> bool {
-        let fits = |found: &str| match self.is_regex {
-            true if request.stands_for.is_some() => false,
-            true => with_regex(&self.value, |regex| regex.is_match(found)).unwrap_or_default(),
-            false => found == self.value,
-        };
+        // No regex is ever run for a sample, since anyone can write one that is slow.
+        if self.is_regex && request.stands_for.is_some() {
+            return false;
+        }
         match &self.part {
-            RequestPart::Method => fits(&request.method),
-            RequestPart::Header(name) => request
-                .headers
-                .iter()
-                .any(|(key, value)| key.eq_ignore_ascii_case(name) && fits(value)),
+            RequestPart::Method => self.accepts(&request.method),
+            RequestPart::Header(name) => {
+                let mut headers = request.headers.iter();
+                headers.any(|(key, value)| key.eq_ignore_ascii_case(name) && self.accepts(value))
+            }
             RequestPart::Query(name) => {
                 let mut pairs = request
                     .query
                     .split('&')
                     .filter_map(|pair| pair.split_once('='));
-                pairs.any(|(key, value)| key == name && fits(value))
+                pairs.any(|(key, value)| key == name && self.accepts(value))
             }
+        }
+    }
+
+    fn accepts(&self, value: &str) -> bool {
+        if self.is_regex {
+            with_regex(&self.value, |regex| regex.is_match(value)).unwrap_or_default()
+        } else {
+            value == self.value
         }
     }
 }
 
-impl fmt::Display for Condition {
+impl fmt::Display for RequestCondition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (value, is) = (&self.value, if self.is_regex { "~" } else { "=" });
+        let value = &self.value;
+        let operator = if self.is_regex { "~" } else { "=" };
         match &self.part {
             RequestPart::Method => write!(f, "the method {value}"),
-            RequestPart::Header(name) => write!(f, "the header {name}{is}{value}"),
-            RequestPart::Query(name) => write!(f, "the query {name}{is}{value}"),
+            RequestPart::Header(name) => write!(f, "the header {name}{operator}{value}"),
+            RequestPart::Query(name) => write!(f, "the query {name}{operator}{value}"),
         }
     }
 }

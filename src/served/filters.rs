@@ -10,18 +10,18 @@ use crate::policy::{Fields, Guarding};
 /// How one proxy names and finds its filters.
 pub struct FilterSyntax {
     pub kind: Kind,
-    /// What each of these does.
+    /// Finds what each of the named filters does.
     pub look_up: fn(&[&str], &dyn Surroundings) -> Vec<FilterEffect>,
     /// The object that a name in a list stands for, if the operator could have written it for this FunctionIngress.
     pub as_own: fn(&str, &Key) -> Option<Id>,
-    /// What to say of one that does not exist.
+    /// What to say of a filter that does not exist.
     pub why_missing: fn(&Filter) -> Problem,
 }
 
 /// The filters that one FunctionIngress's user has listed.
 #[derive(Default)]
 pub struct Filters {
-    /// Those that the FunctionIngress lists.
+    /// The filters that the FunctionIngress lists.
     pub listed: Vec<Filter>,
     /// For each Ingress to whose list someone has added by hand: the whole list, less the operator's own.
     pub on_ingress: BTreeMap<String, Vec<Filter>>,
@@ -29,10 +29,11 @@ pub struct Filters {
     pub are_trusted: bool,
 }
 
+/// One name in a list of filters, with what that filter does.
 #[derive(Clone)]
 pub struct Filter {
     pub kind: Kind,
-    /// As an Ingress refers to it.
+    /// The name by which an Ingress refers to the filter.
     pub name: String,
     pub is_by_hand: bool,
     pub effect: FilterEffect,
@@ -46,15 +47,16 @@ pub struct FilterEffect {
     pub path_rules: Vec<PathRule>,
 }
 
+/// How well the operator can see a filter, from best to worst.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Visibility {
     #[default]
     Seen,
-    /// It would be where the operator cannot look, or it cannot be read.
+    /// The filter would be where the operator cannot look, or it cannot be read.
     Unseen,
-    /// It is missing, unless its name is that of one in a namespace that is not watched.
+    /// The filter is missing, unless its name is that of one in a namespace that is not watched.
     LikelyMissing,
-    /// That includes a chain that leads back to itself.
+    /// The filter is missing, or is a chain that leads back to itself.
     Missing,
 }
 
@@ -66,13 +68,14 @@ impl Filters {
 }
 
 impl Filter {
-    /// Its kind and its name.
+    /// The filter's kind and name.
     pub fn describe(&self) -> String {
         format!("{} {}", self.kind.name(), self.name)
     }
 }
 
 impl FilterEffect {
+    /// What a whole list of filters does.
     pub fn of_all<'a>(list: impl IntoIterator<Item = &'a Filter>) -> Self {
         let mut all = Self::default();
         for filter in list {
@@ -81,24 +84,25 @@ impl FilterEffect {
         all
     }
 
-    /// It keeps one step of each sort. One rule more than are followed is enough to tell that there are too many.
+    /// Adds what the next filter does. Only one check of each sort is kept.
     pub fn add(&mut self, next: &Self) {
+        // One rule more than are followed is enough to tell that there are too many.
         let room = (PathRule::MAX + 1).saturating_sub(self.path_rules.len());
         self.path_rules
             .extend(next.path_rules.iter().take(room).cloned());
-        for step in &next.steps {
-            if !self
+        for check in &next.steps {
+            let is_known = self
                 .steps
                 .iter()
-                .any(|known| (known.field, known.guards) == (step.field, step.guards))
-            {
-                self.steps.push(step.clone());
+                .any(|known| known.field == check.field && known.guards == check.guards);
+            if !is_known {
+                self.steps.push(check.clone());
             }
         }
         self.visibility = self.visibility.max(next.visibility);
     }
 
-    /// What cannot be seen may guard.
+    /// Whether the filter guards. One that cannot be seen may do so.
     pub fn guards(&self) -> Guarding {
         let least = if self.visibility == Visibility::Seen {
             Guarding::No
@@ -107,12 +111,12 @@ impl FilterEffect {
         };
         self.steps
             .iter()
-            .map(|step| step.guards)
+            .map(|check| check.guards)
             .fold(least, Guarding::max)
     }
 
     /// The fields of a policy that would do the same kind of thing.
     pub fn fields(&self) -> Fields {
-        self.steps.iter().filter_map(|step| step.field).collect()
+        self.steps.iter().filter_map(|check| check.field).collect()
     }
 }

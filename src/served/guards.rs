@@ -2,20 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{ParsedObject, Profile, Profiles, Purpose, Surroundings, Visibility};
+use super::{
+    Check, FilterEffect, ParsedObject, Profile, Profiles, Purpose, Surroundings, Visibility,
+};
 use crate::api::{Kind, Labels, Object, Text, annotation};
-use crate::policy::{Field, Fields, Guarding};
-
-/// A guard or a limit that a request meets.
-#[derive(Clone)]
-pub struct Check {
-    /// `None` for a guard that a policy has no field for.
-    pub field: Option<Field>,
-    pub guards: Guarding,
-    pub setting: String,
-    /// The annotation or the object.
-    pub source: String,
-}
+use crate::policy::{Fields, Guarding};
 
 /// The guards and limits that a route has.
 #[derive(Default)]
@@ -23,40 +14,6 @@ pub struct InForce {
     pub steps: Vec<Check>,
     /// Something that the route refers to cannot be looked at, so it may have more.
     pub is_incomplete: bool,
-}
-
-impl Check {
-    pub fn of_field(field: Field, setting: impl Into<String>, source: impl ToString) -> Self {
-        let setting = setting.into();
-        Self {
-            field: Some(field),
-            guards: field.guards_with(&setting),
-            setting,
-            source: source.to_string(),
-        }
-    }
-
-    pub fn other(guards: Guarding, setting: impl Into<String>, source: impl ToString) -> Self {
-        Self {
-            field: None,
-            guards,
-            setting: setting.into(),
-            source: source.to_string(),
-        }
-    }
-
-    pub fn may_guard(&self) -> bool {
-        self.guards != Guarding::No
-    }
-
-    /// Whether it is known to let most strangers in, as a list of every IPv4 address does.
-    pub fn is_open_to_strangers(&self) -> bool {
-        self.field.is_some() && self.guards != Guarding::Yes
-    }
-
-    pub fn name(&self) -> &str {
-        self.field.map_or(&self.source, |field| field.name())
-    }
 }
 
 /// Whether an annotation with this purpose guards. `filters` says the same of the filters that it may list.
@@ -86,27 +43,25 @@ fn is_off(value: &str) -> bool {
         .any(|off| value.trim().eq_ignore_ascii_case(off))
 }
 
-/// The same on one proxy, with no look at any filters.
+/// Whether an annotation guards on one proxy. Filters are not looked at, so a list of them may guard.
 pub fn on_proxy(proxy: &Profile, key: &str, value: &str) -> Guarding {
     proxy.purpose_of(key).map_or(Guarding::No, |purpose| {
         with_purpose(purpose, value, Guarding::Maybe)
     })
 }
 
-/// The same on whichever proxy reads the annotation, even one that the operator has no folder for.
+/// Whether an annotation guards on whichever proxy reads it, even one that the operator has no folder for.
 pub fn on_any_proxy(profiles: Profiles, key: &str, value: &str, filters: Guarding) -> Guarding {
-    let declared = profiles
-        .purposes(key)
-        .map(|purpose| with_purpose(purpose, value, filters));
-    declared
-        .chain((profiles.guess_guard)(key, value))
-        .max()
-        .unwrap_or_default()
+    let mut strongest = (profiles.guess_guard)(key, value);
+    for purpose in profiles.purposes(key) {
+        strongest = strongest.max(Some(with_purpose(purpose, value, filters)));
+    }
+    strongest.unwrap_or_default()
 }
 
-/// The steps that an object's annotations stand for on a proxy, apart from its filters.
+/// The checks that an object's annotations stand for on a proxy, apart from its filters.
 pub fn of_annotations(object: &Object, proxy: &Profile) -> Vec<Check> {
-    let mut steps = Vec::new();
+    let mut checks = Vec::new();
     for (key, value) in &object.meta.annotations {
         match proxy.purpose_of(key) {
             None | Some(Purpose::Filters) => {}
@@ -115,7 +70,7 @@ pub fn of_annotations(object: &Object, proxy: &Profile) -> Vec<Check> {
             Some(Purpose::Policy(field)) if !field.is_guard() && value.trim() == "0" => {}
             Some(Purpose::Policy(field)) => {
                 let setting = proxy.find(Purpose::NameOf(field), &object.meta.annotations);
-                steps.push(Check::of_field(
+                checks.push(Check::of_field(
                     field,
                     setting.map_or(value, |(_, name)| name).trim(),
                     key,
@@ -123,11 +78,11 @@ pub fn of_annotations(object: &Object, proxy: &Profile) -> Vec<Check> {
             }
             Some(purpose) => match with_purpose(purpose, value, Guarding::No) {
                 Guarding::No => {}
-                guards => steps.push(Check::other(guards, value, key)),
+                guards => checks.push(Check::other(guards, value, key)),
             },
         }
     }
-    steps
+    checks
 }
 
 /// The kinds of guard that one of our routes has. What cannot be looked at is taken to be as it was written.
@@ -139,29 +94,33 @@ pub fn kinds_in_force(route: &ParsedObject, around: &dyn Surroundings) -> Fields
     for proxy in route.possible_proxies() {
         (proxy.reader.guards_beside)(route, around, &mut in_force);
     }
-    let sure = in_force
-        .steps
-        .iter()
-        .filter(|step| step.guards == Guarding::Yes);
-    let mut kinds = Fields::from_iter(sure.filter_map(|step| step.field));
+    in_force.steps.retain(|check| check.guards == Guarding::Yes);
+
+    let mut kinds = Fields::from_iter(in_force.steps.iter().filter_map(|check| check.field));
     // A proxy may have a policy's guard as a script, which says too little to tell its kind.
-    let is_our_script = |step: &Check| {
-        step.guards == Guarding::Yes
-            && route.record.annotations.contains(&step.source)
-            && matches!(
-                route.proxy.and_then(|proxy| proxy.purpose_of(&step.source)),
-                Some(Purpose::Script(_))
-            )
-    };
-    if in_force.is_incomplete || in_force.steps.iter().any(is_our_script) {
+    if in_force.is_incomplete
+        || in_force
+            .steps
+            .iter()
+            .any(|check| is_our_script(check, route))
+    {
         kinds.extend(&route.record.guards);
     }
     kinds
 }
 
+/// Whether a check comes from a script in an annotation that the operator wrote.
+fn is_our_script(check: &Check, route: &ParsedObject) -> bool {
+    let Some(proxy) = route.proxy else {
+        return false;
+    };
+    route.record.annotations.contains(&check.source)
+        && matches!(proxy.purpose_of(&check.source), Some(Purpose::Script(_)))
+}
+
 impl InForce {
-    /// Adds what these filters do. One that is missing counts as unseen, as the proxy then serves nothing.
-    pub fn add_filters(&mut self, effects: Vec<super::FilterEffect>) {
+    /// Adds what these filters do. A missing filter counts as unseen, as the proxy then serves nothing.
+    pub fn add_filters(&mut self, effects: Vec<FilterEffect>) {
         for effect in effects {
             self.is_incomplete |= effect.visibility != Visibility::Seen;
             self.steps.extend(effect.steps);
@@ -169,22 +128,26 @@ impl InForce {
     }
 }
 
-/// Those of a FunctionIngress's annotations that guard on some proxy.
+/// The annotations of a FunctionIngress that guard on some proxy.
 pub struct AskedGuards<'a>(Vec<(&'a String, &'a Text)>);
 
 impl<'a> AskedGuards<'a> {
+    /// Picks the guards out of some annotations. `filters` says whether the filters that they list guard.
     pub fn by(annotations: &'a Labels, profiles: Profiles, filters: Guarding) -> Self {
-        let is_guard = |(key, value): &(&String, &Text)| {
-            on_any_proxy(profiles, key, value, filters) != Guarding::No
-        };
-        Self(annotations.iter().filter(is_guard).collect())
+        let mut guards = Vec::new();
+        for (key, value) in annotations {
+            if on_any_proxy(profiles, key, value, filters) != Guarding::No {
+                guards.push((key, value));
+            }
+        }
+        Self(guards)
     }
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// The first of them, if `served` has none in force.
+    /// The key of the first asked guard, if `served` has none of them in force and no guard from a policy.
     pub fn missing_on(&self, served: &ParsedObject) -> Option<&'a String> {
         let has_one = self
             .0
@@ -197,20 +160,28 @@ impl<'a> AskedGuards<'a> {
     }
 }
 
+/// Whether a route has the annotation `key`, with a value that guards on the route's proxy.
 fn is_in_force(key: &str, asked: &str, served: &ParsedObject) -> bool {
     let Some(value) = served.object.meta.annotations.get(key) else {
         return false;
     };
-    let reads_it = |proxy: &Profile| match proxy.purpose_of(key) {
-        // It was found to guard already, and a script takes time to read.
-        Some(Purpose::Script(_)) if value == asked => true,
-        Some(Purpose::Filters) => {
-            let listed = BTreeSet::from_iter(annotation::items(value));
-            annotation::items(asked).all(|name| listed.contains(name))
-        }
-        _ => on_proxy(proxy, key, value) != Guarding::No,
-    };
     // An unknown controller may read anything.
-    (served.proxy.is_none() && served.object.kind == Kind::Ingress)
-        || served.possible_proxies().into_iter().any(reads_it)
+    if served.proxy.is_none() && served.object.kind == Kind::Ingress {
+        return true;
+    }
+    served
+        .possible_proxies()
+        .into_iter()
+        .any(|proxy| match proxy.purpose_of(key) {
+            // The asked value was found to guard already, and a script takes time to read.
+            Some(Purpose::Script(_)) if value == asked => true,
+            Some(Purpose::Filters) => lists_all(value, asked),
+            _ => on_proxy(proxy, key, value) != Guarding::No,
+        })
+}
+
+/// Whether a list of filters has every name that the `asked` list has.
+fn lists_all(list: &str, asked: &str) -> bool {
+    let listed = BTreeSet::from_iter(annotation::items(list));
+    annotation::items(asked).all(|name| listed.contains(name))
 }

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use super::entry::Condition;
 use super::{
-    Check, End, Entry, Journey, ParsedObject, PathTest, Profile, Request, RequestPart, Share,
+    Check, End, Entry, Journey, ParsedObject, PathTest, Profile, Request, RequestCondition,
+    RequestPart, Share,
 };
 use crate::api::gateway::{Match, Rule};
 use crate::api::json::{items, text};
 use crate::api::{Key, Object, PathType};
 
+/// Makes an entry for each match of each rule. An object that is not an HTTPRoute has none.
 pub(super) fn entries(
     object: &Arc<Object>,
     parsed: &ParsedObject,
@@ -19,7 +20,8 @@ pub(super) fn entries(
     let Some(spec) = object.http_route() else {
         return entries;
     };
-    let (hosts, effects) = (parsed.hosts(), parsed.effects_of_mounts());
+    let hosts = parsed.hosts();
+    let effects = parsed.effects_of_mounts();
     let matches_everything = [Match::default()];
     for (rule_index, rule) in spec.rules.iter().enumerate() {
         let mount = effects.iter().find(|(mount, _)| mount.has_rule(rule));
@@ -29,13 +31,7 @@ pub(super) fn entries(
             &rule.matches
         };
         for matcher in matches {
-            let (path, path_type) =
-                match (matcher.path.value.as_str(), matcher.path.r#type.as_str()) {
-                    ("", _) => ("/", Some(PathType::Prefix)),
-                    (path, "Exact") => (path, Some(PathType::Exact)),
-                    (path, "RegularExpression") => (path, None),
-                    (path, _) => (path, Some(PathType::Prefix)),
-                };
+            let (path, path_type) = path_and_type(matcher);
             entries.push(Entry {
                 hosts: hosts.clone(),
                 conditions: conditions(matcher),
@@ -48,6 +44,16 @@ pub(super) fn entries(
         }
     }
     entries
+}
+
+/// The path of a match, and its type, which is `None` for a regex. A match with no path takes every path.
+fn path_and_type(matcher: &Match) -> (&str, Option<PathType>) {
+    match (matcher.path.value.as_str(), matcher.path.r#type.as_str()) {
+        ("", _) => ("/", Some(PathType::Prefix)),
+        (path, "Exact") => (path, Some(PathType::Exact)),
+        (path, "RegularExpression") => (path, None),
+        (path, _) => (path, Some(PathType::Prefix)),
+    }
 }
 
 fn shares(rule: &Rule, route: &Object) -> Vec<Share> {
@@ -68,69 +74,66 @@ fn shares(rule: &Rule, route: &Object) -> Vec<Share> {
     shares
 }
 
-fn conditions(matcher: &Match) -> Vec<Condition> {
-    let new = |part, value: &str, kind: &str| Condition {
-        part,
-        value: value.into(),
-        is_regex: kind == "RegularExpression",
-    };
-    let mut conditions = Vec::from_iter(
-        matcher
-            .method
-            .iter()
-            .map(|method| Condition::exact(RequestPart::Method, method)),
-    );
-    for header in &matcher.headers {
-        conditions.push(new(
-            RequestPart::Header(header.name.clone()),
-            &header.value,
-            &header.r#type,
-        ));
+fn conditions(matcher: &Match) -> Vec<RequestCondition> {
+    let mut conditions = Vec::new();
+    if let Some(method) = &matcher.method {
+        conditions.push(RequestCondition::exact(RequestPart::Method, method));
     }
-    for query in matcher.other.get("queryParams").into_iter().flat_map(items) {
-        conditions.push(new(
-            RequestPart::Query(text(&query["name"]).into()),
-            text(&query["value"]),
-            text(&query["type"]),
-        ));
+    for header in &matcher.headers {
+        let part = RequestPart::Header(header.name.clone());
+        conditions.push(condition(part, &header.value, &header.r#type));
+    }
+    if let Some(queries) = matcher.other.get("queryParams") {
+        for query in items(queries) {
+            let part = RequestPart::Query(text(&query["name"]).into());
+            conditions.push(condition(part, text(&query["value"]), text(&query["type"])));
+        }
     }
     conditions
 }
 
-/// Exact, then regex, then the longest prefix; then a method, the most headers, and the most query parameters.
+fn condition(part: RequestPart, value: &str, match_type: &str) -> RequestCondition {
+    RequestCondition {
+        part,
+        value: value.into(),
+        is_regex: match_type == "RegularExpression",
+    }
+}
+
+/// Sets an entry's test and rank. The order is Exact, then regex, then the longest prefix; and after that a method, the
+/// most headers, and the most query parameters.
 pub fn read(entry: &mut Entry) {
-    let kind = match entry.path_type {
+    if entry.path_type.is_none() {
+        entry.test = PathTest::Regex(format!("^(?:{})$", entry.path));
+    }
+    let type_rank = match entry.path_type {
         Some(PathType::Exact) => 2,
         None => 1,
         Some(_) => 0,
     };
-    if entry.path_type.is_none() {
-        entry.test = PathTest::Regex(format!("^(?:{})$", entry.path));
-    }
-    let weight = |condition: &Condition| match condition.part {
+    let conditions_rank = entry.conditions.iter().map(weight).sum();
+    entry.rank = [type_rank, entry.path.len() as i64, conditions_rank];
+}
+
+/// What a condition adds to its entry's rank. A method outweighs headers, and a header outweighs query parameters.
+fn weight(condition: &RequestCondition) -> i64 {
+    match condition.part {
         RequestPart::Method => 10_000,
         RequestPart::Header(_) => 100,
         RequestPart::Query(_) => 1,
-    };
-    entry.rank = [
-        kind,
-        entry.path.len() as i64,
-        entry.conditions.iter().map(weight).sum(),
-    ];
+    }
 }
 
 /// Gives the path once `prefix` has been replaced in it, as the API describes.
 pub fn replace_segments(prefix: &str, replacement: &str, path: &str) -> String {
-    match path
+    let rest = path
         .strip_prefix(prefix.trim_end_matches('/'))
-        .unwrap_or(path)
-    {
-        "" => replacement.into(),
-        rest => format!(
-            "{}{rest}",
-            replacement.strip_suffix('/').unwrap_or(replacement)
-        ),
+        .unwrap_or(path);
+    if rest.is_empty() {
+        return replacement.into();
     }
+    let start = replacement.strip_suffix('/').unwrap_or(replacement);
+    format!("{start}{rest}")
 }
 
 /// Runs a rule's filters. `replace_prefix` gets the prefix that matched, its replacement, and the path.
@@ -155,14 +158,13 @@ pub fn pass(
             }
         }
         if let Some(to) = &filter.request_redirect {
-            let port = to.port.map(|port| format!(":{port}")).unwrap_or_default();
-            let authority = format!(
-                "{}{port}",
-                to.hostname.as_deref().unwrap_or(request.host.as_str())
-            );
-            journey.end = End::Redirect(
-                request.url_on(to.scheme.as_deref().unwrap_or(request.scheme()), &authority),
-            );
+            let scheme = to.scheme.as_deref().unwrap_or(request.scheme());
+            let host = to.hostname.as_deref().unwrap_or(request.host.as_str());
+            let authority = match to.port {
+                Some(port) => format!("{host}:{port}"),
+                None => host.to_owned(),
+            };
+            journey.end = End::Redirect(request.url_on(scheme, &authority));
             if to.other.contains_key("path") {
                 journey
                     .doubts

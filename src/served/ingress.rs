@@ -7,6 +7,7 @@ use crate::api::{IngressBackend, IngressPath, Object};
 use crate::model::Mount;
 use crate::values::Host;
 
+/// Makes an entry for each path on each host, and for the default back end. An object that is not an Ingress has none.
 pub fn entries(
     object: &Arc<Object>,
     parsed: &ParsedObject,
@@ -15,14 +16,6 @@ pub fn entries(
     let mut entries = Vec::new();
     let Some(spec) = object.ingress() else {
         return entries;
-    };
-    let default_on = |host: Host| {
-        Some(Entry {
-            hosts: vec![host],
-            is_default: true,
-            shares: shares(spec.default_backend.as_ref()?, object),
-            ..Entry::new(object, profile, "", None)
-        })
     };
     for rule in &spec.rules {
         let host = Host::stored(&rule.host);
@@ -41,25 +34,42 @@ pub fn entries(
                 ..Entry::new(object, profile, path.text(), path_type)
             });
         }
-        entries.extend(default_on(host));
+        if let Some(backend) = &spec.default_backend {
+            entries.push(default_entry(object, profile, backend, host));
+        }
     }
-    if spec.rules.is_empty() {
-        entries.extend(default_on(Host::default()));
+    if spec.rules.is_empty()
+        && let Some(backend) = &spec.default_backend
+    {
+        entries.push(default_entry(object, profile, backend, Host::default()));
     }
     entries
 }
 
-/// An Ingress of ours has one mount.
+/// The entry for an Ingress's default back end on one host.
+fn default_entry(
+    object: &Arc<Object>,
+    profile: &'static Profile,
+    backend: &IngressBackend,
+    host: Host,
+) -> Entry {
+    Entry {
+        hosts: vec![host],
+        is_default: true,
+        shares: shares(backend, object),
+        ..Entry::new(object, profile, "", None)
+    }
+}
+
+/// The mount that a path is meant for. An Ingress of ours has just one, in its record. Anyone else's goes by its path.
 fn mount_of(path: &IngressPath, parsed: &ParsedObject) -> Option<Mount> {
     if path.is_acme_challenge() {
         return None;
     }
-    parsed
-        .record
-        .mounts
-        .first()
-        .cloned()
-        .or_else(|| Mount::of_path(path))
+    match parsed.record.mounts.first() {
+        Some(mount) => Some(mount.clone()),
+        None => Mount::of_path(path),
+    }
 }
 
 fn shares(backend: &IngressBackend, ingress: &Object) -> Vec<Share> {

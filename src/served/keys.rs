@@ -2,23 +2,26 @@
 
 use crate::policy::{Field, Guarding};
 
-/// A purpose, some domains, and patterns for names in each. The first match counts.
+/// A group of annotations: their purpose, their domains, and patterns for their names in each domain. Of a proxy's
+/// groups, the first that has an annotation counts.
 pub struct Keys(
     pub Purpose,
     pub &'static [&'static str],
     pub &'static [&'static str],
 );
 
+/// What an annotation is for. In each variant's description, "it" is the annotation.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
+    /// It changes the path.
     Rewrite,
     /// It switches on something that decides who gets through.
     Guard,
     /// It switches on what this field of a policy does.
     Policy(Field),
-    /// It is a setting for that.
+    /// It is a setting for what this field of a policy does.
     PartOf(Field),
-    /// It is the setting that tells one of those from another, such as the name of a Secret.
+    /// It is the setting that tells one use of this field from another, such as the name of a Secret.
     NameOf(Field),
     /// It answers every request with a redirect, so that none reaches the function.
     Redirect,
@@ -26,7 +29,8 @@ pub enum Purpose {
     AnyOneGuard,
     /// It lists where the route is served, and may keep it private unless one of those is among these.
     PrivateUnless(&'static [&'static str]),
-    /// It may guard, but cannot stand in for a login: a firewall, or the name of something that the operator cannot read.
+    /// It may guard, but cannot stand in for a login: a firewall, or the name of something that the operator cannot
+    /// read.
     MayGuard,
     /// It holds raw configuration or filters.
     Script(&'static Script),
@@ -53,15 +57,15 @@ pub struct Script {
 
 impl Keys {
     pub fn has(&self, key: &str) -> bool {
-        let name = self
-            .1
+        let Self(_, domains, patterns) = self;
+        let name = domains
             .iter()
             .find_map(|domain| key.strip_prefix(domain)?.strip_prefix('/'));
-        name.is_some_and(|name| self.2.iter().any(|pattern| fits(pattern, name)))
+        name.is_some_and(|name| patterns.iter().any(|pattern| fits(pattern, name)))
     }
 }
 
-/// A pattern may start with `*`, end with one, or both.
+/// Whether a text fits a pattern, which may start with `*`, end with one, or both.
 pub fn fits(pattern: &str, text: &str) -> bool {
     let word = pattern.trim_matches('*');
     match (pattern.starts_with('*'), pattern.ends_with('*')) {
@@ -99,43 +103,46 @@ impl Script {
             .filter(|statement| starts_as(statement, self.rewrites))
     }
 
-    /// Without comments.
+    /// Splits a script at each separator that is not in quotes, and leaves out comments and empty statements.
     fn statements(&self, text: &str) -> impl Iterator<Item = String> + use<> {
-        let (mut statements, mut current, mut quote, mut rest) =
-            (Vec::new(), String::new(), None, text);
+        let mut statements = Vec::new();
+        let mut current = String::new();
+        let mut open_quote = None;
+        let mut rest = text;
         while let Some(c) = rest.chars().next() {
             let mut length = c.len_utf8();
-            match (
-                quote,
-                self.separators
-                    .iter()
-                    .find(|separator| separator.starts_with(c) && rest.starts_with(**separator)),
-            ) {
-                (None, Some(separator)) => {
-                    statements.push(std::mem::take(&mut current));
-                    length = separator.len();
+            if let Some(quote) = open_quote {
+                if c == quote && !current.ends_with('\\') {
+                    open_quote = None;
                 }
-                (None, None)
-                    if c == '#' && current.chars().next_back().is_none_or(char::is_whitespace) =>
-                {
-                    length = rest.find('\n').unwrap_or(rest.len());
+                current.push(c);
+            } else if let Some(separator) = self.separator_at(c, rest) {
+                statements.push(std::mem::take(&mut current));
+                length = separator.len();
+            } else if c == '#' && current.chars().next_back().is_none_or(char::is_whitespace) {
+                length = rest.find('\n').unwrap_or(rest.len());
+            } else {
+                if matches!(c, '"' | '\'' | '`') {
+                    open_quote = Some(c);
                 }
-                (None, None) => {
-                    quote = "\"'`".contains(c).then_some(c);
-                    current.push(c);
-                }
-                (Some(open), _) => {
-                    quote = quote.filter(|_| c != open || current.ends_with('\\'));
-                    current.push(c);
-                }
+                current.push(c);
             }
             rest = &rest[length..];
         }
-        let all = statements.into_iter().chain([current]);
-        all.map(|statement| statement.trim().to_owned())
-            .filter(|statement| !statement.is_empty())
+        statements.push(current);
+        let trimmed = statements
+            .into_iter()
+            .map(|statement| statement.trim().to_owned());
+        trimmed.filter(|statement| !statement.is_empty())
     }
 
+    /// The separator that `rest` starts with, if any. `first` is the first character of `rest`.
+    fn separator_at(&self, first: char, rest: &str) -> Option<&'static str> {
+        let mut separators = self.separators.iter().copied();
+        separators.find(|separator| separator.starts_with(first) && rest.starts_with(*separator))
+    }
+
+    /// Whether a script guards, which goes by the strongest of its statements.
     pub(super) fn guards(&self, text: &str) -> Guarding {
         self.statements(text)
             .map(|statement| self.statement_guards(&statement))
@@ -154,7 +161,7 @@ impl Script {
     }
 }
 
-/// Any run of white space counts as one space.
+/// Whether a statement has one of these starts. Any run of white space counts as one space.
 fn starts_as(statement: &str, starts: &[&str]) -> bool {
     let words: String = statement
         .split_whitespace()

@@ -14,7 +14,7 @@ pub fn covers(listener: &Listener, route_host: &Host) -> bool {
     route_host.is_any() || host(listener).covers(route_host)
 }
 
-/// Whether some are.
+/// Whether some requests to a route's host are for the listener.
 pub fn meets(listener: &Listener, route_host: &Host) -> bool {
     covers(listener, route_host) || route_host.covers(&host(listener))
 }
@@ -57,7 +57,7 @@ pub fn policy_label(gateway: &Key, listener: Option<&str>) -> String {
     format!("{gateway}/{}", listener.unwrap_or_default())
 }
 
-/// Of several, the oldest applies.
+/// The policy that attaches to a whole Gateway, or to one of its listeners. Of several, the oldest applies.
 pub fn policy_on(
     kind: Kind,
     gateway: &Key,
@@ -70,7 +70,7 @@ pub fn policy_on(
         .min_by_key(|policy| policy.meta.created)
 }
 
-/// The one that applies on a listener, whose own takes the place of the Gateway's.
+/// The policy that applies on a listener. The listener's own takes the place of the Gateway's.
 pub fn closest_policy(
     kind: Kind,
     gateway: &Key,

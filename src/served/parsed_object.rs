@@ -2,16 +2,16 @@
 //!
 //! Wanted and present objects are read alike, so nothing has to be remembered between passes or across a restart.
 
-use super::Surroundings;
 use std::cell::OnceCell;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-use super::{Profile, Profiles, Purpose};
-use crate::api::gateway::HttpRouteSpec;
+use super::{Profile, Profiles, Purpose, Surroundings};
+use crate::api::gateway::{HttpRouteSpec, Rule};
 use crate::api::{Id, IngressPath, Key, Kind, Object, annotation};
 use crate::model::{Conditions, Location, Mount, Record, SharedObject, Support, Team, Use, record};
 use crate::values::Host;
 
+/// An object, with its record parsed and its proxy looked up.
 pub struct ParsedObject<'a> {
     pub object: &'a Object,
     pub record: Record,
@@ -25,11 +25,9 @@ pub struct ParsedObject<'a> {
 impl<'a> ParsedObject<'a> {
     pub fn of(object: &'a Object, profiles: Profiles) -> Self {
         let record = Record::of(object).unwrap_or_default();
-        // The incumbent records no proxy, but its rewrite gives that away.
-        let rewrites = |proxy: &&Profile| proxy.rewrites(&object.meta.annotations).next().is_some();
         let proxy = match &record.proxy {
             Some(name) => profiles.named(name),
-            None => profiles.of_kind(object.kind).find(rewrites),
+            None => proxy_by_rewrite(object, profiles),
         };
         Self {
             object,
@@ -48,12 +46,12 @@ impl<'a> ParsedObject<'a> {
         self.object.hosts()
     }
 
-    /// For an Ingress whose record and rewrite do not say which proxy it is for.
+    /// The proxy of an Ingress's class, for when its record and its rewrite do not say which proxy it is for.
     pub fn proxy_of_class(&self, around: &dyn Surroundings) -> Option<&'static Profile> {
         self.profiles.behind_class(self.object.class()?, around)
     }
 
-    /// An HTTPRoute's record names no proxy, so it may be for any Gateway.
+    /// The known proxies that may serve the object. An HTTPRoute's record names none, so it may be for any Gateway.
     pub fn possible_proxies(&self) -> Vec<&'static Profile> {
         match self.proxy {
             Some(proxy) => vec![proxy],
@@ -64,96 +62,89 @@ impl<'a> ParsedObject<'a> {
         }
     }
 
+    /// Each mount on each host, on an Ingress's class or on each of an HTTPRoute's parents.
     pub fn locations(&self) -> Vec<Location> {
+        let namespace = self.object.key.namespace();
+        let proxy = self.proxy.unwrap_or(self.profiles.unknown);
         let mut locations = Vec::new();
         for host in &self.hosts() {
             for mount in &self.record.mounts {
-                let Some(spec) = self.object.http_route() else {
-                    locations.push(self.proxy.unwrap_or(self.profiles.unknown).locate(
-                        self.class(),
-                        host,
-                        mount,
-                    ));
-                    continue;
-                };
-                for parent in &spec.parent_refs {
-                    locations.push(Location::on_parent(
-                        parent,
-                        self.object.key.namespace(),
-                        host,
-                        mount,
-                    ));
+                if let Some(spec) = self.object.http_route() {
+                    for parent in &spec.parent_refs {
+                        locations.push(Location::on_parent(parent, namespace, host, mount));
+                    }
+                } else {
+                    locations.push(proxy.locate(self.class(), host, mount));
                 }
             }
         }
         locations
     }
 
-    /// A hash of what an Ingress does on a host where it has these paths. Any annotation may guard or rewrite, apart from a few.
+    /// A hash of what an Ingress does on a host where it has these paths.
     pub fn effect_on_host(&self, paths: &[IngressPath]) -> u64 {
-        let annotations = self.annotations_hash.get_or_init(|| {
-            let all = self.object.meta.annotations.iter();
-            hash(Vec::from_iter(all.filter(|(key, _)| {
-                *key != annotation::CLASS && !record::is_bookkeeping(key)
-            })))
-        });
-        hash((
-            annotations,
-            Vec::from_iter(paths.iter().filter(|path| !path.is_acme_challenge())),
-        ))
+        let annotations = self
+            .annotations_hash
+            .get_or_init(|| self.hash_annotations());
+        let paths = Vec::from_iter(paths.iter().filter(|path| !path.is_acme_challenge()));
+        hash((annotations, paths))
     }
 
-    /// The same for each mount of an HTTPRoute, which does the same on every host. Its policy may be in other objects.
+    /// Hashes every annotation but the class and bookkeeping, since any other may guard or rewrite.
+    fn hash_annotations(&self) -> u64 {
+        let mut relevant = Vec::new();
+        for (key, value) in &self.object.meta.annotations {
+            if key != annotation::CLASS && !record::is_bookkeeping(key) {
+                relevant.push((key, value));
+            }
+        }
+        hash(relevant)
+    }
+
+    /// A hash of what an HTTPRoute does at each mount, which is the same on every host. Its policy may be in other
+    /// objects, so the record's hash of that is included.
     pub fn effects_of_mounts(&self) -> Vec<(&Mount, u64)> {
-        let rules = self.object.http_route().map_or(&[][..], |spec| &spec.rules);
-        let effect = |mount: &Mount| {
-            hash((
-                Vec::from_iter(rules.iter().filter(|rule| mount.has_rule(rule))),
-                &self.record.policy,
-            ))
-        };
-        self.record
-            .mounts
-            .iter()
-            .map(|mount| (mount, effect(mount)))
-            .collect()
+        let mut effects = Vec::new();
+        for mount in &self.record.mounts {
+            let rules =
+                Vec::from_iter(self.http_rules().iter().filter(|rule| mount.has_rule(rule)));
+            effects.push((mount, hash((rules, &self.record.policy))));
+        }
+        effects
     }
 
-    /// Its matches on methods and headers that would beat a longer path.
+    /// An HTTPRoute's rules. Any other object has none.
+    fn http_rules(&self) -> &[Rule] {
+        match self.object.http_route() {
+            Some(spec) => &spec.rules,
+            None => &[],
+        }
+    }
+
+    /// An HTTPRoute's matches on methods and headers that would beat a longer path.
     pub fn outranking(&self) -> Vec<(Mount, Conditions)> {
-        let rules = self.object.http_route().map_or(&[][..], |spec| &spec.rules);
-        let of = |mount: &Mount| {
-            Vec::from_iter(
-                mount
-                    .conditions_in(rules)
-                    .into_iter()
-                    .map(|it| (mount.clone(), it)),
-            )
-        };
-        self.record.outranking.iter().flat_map(of).collect()
+        let mut matches = Vec::new();
+        for mount in &self.record.outranking {
+            for conditions in mount.conditions_in(self.http_rules()) {
+                matches.push((mount.clone(), conditions));
+            }
+        }
+        matches
     }
 
-    /// Whether it answers every request with a redirect.
+    /// Whether the object answers every request with a redirect.
     pub fn redirects(&self) -> bool {
-        let mut filters = self
-            .object
-            .http_route()
-            .into_iter()
-            .flat_map(|spec| &spec.rules)
-            .flat_map(|it| &it.filters);
+        let mut filters = self.http_rules().iter().flat_map(|rule| &rule.filters);
         self.record.redirects || filters.any(|filter| filter.request_redirect.is_some())
     }
 
-    /// Whether any request gets through it to a back end.
+    /// Whether any request gets through the object to a back end.
     pub fn forwards(&self) -> bool {
-        let is_route = self.object.kind == Kind::Ingress
-            && self.record.host_rank.is_none()
-            && !self.redirects();
-        is_route
-            || self
-                .object
-                .http_route()
-                .is_some_and(|spec| spec.has_backends())
+        if let Some(spec) = self.object.http_route() {
+            return spec.has_backends();
+        }
+        let only_holds_host = self.record.host_rank.is_some();
+        self.object.kind == Kind::Ingress && !only_holds_host && !self.redirects()
     }
 
     /// What the object is to routes, unless it is a route itself.
@@ -169,7 +160,7 @@ impl<'a> ParsedObject<'a> {
         })
     }
 
-    /// The Ingress that has one of this one's hosts for all.
+    /// The support that stands for the Ingress that holds a host of this class for all of that host's routes.
     pub fn holder_of(&self, host: &Host) -> Support {
         Support::Shared(SharedObject::Host(
             self.class().into(),
@@ -177,12 +168,14 @@ impl<'a> ParsedObject<'a> {
         ))
     }
 
-    /// That includes shared objects that others hold.
+    /// The supports without which the route does not work, including shared objects that others hold.
     pub fn needs(&self) -> Vec<Support> {
         let mut needs = Vec::new();
-        for used in self.record.uses.iter().flat_map(|uses| &uses.everywhere) {
-            if let Use::StandIn(service, _) = used {
-                needs.push(Support::Own((Kind::Service, service.clone())));
+        if let Some(uses) = &self.record.uses {
+            for used in &uses.everywhere {
+                if let Use::StandIn(service, _) = used {
+                    needs.push(Support::Own((Kind::Service, service.clone())));
+                }
             }
         }
         if let Some(proxy) = self.proxy {
@@ -197,10 +190,10 @@ impl<'a> ParsedObject<'a> {
 
     /// The filters that the operator wrote, among those that an Ingress lists.
     fn own_filters(&self, proxy: &Profile) -> Vec<Id> {
-        let (Some(syntax), Some((_, list))) = (
-            proxy.filters,
-            proxy.find(Purpose::Filters, &self.object.meta.annotations),
-        ) else {
+        let Some(syntax) = proxy.filters else {
+            return Vec::new();
+        };
+        let Some((_, list)) = proxy.find(Purpose::Filters, &self.object.meta.annotations) else {
             return Vec::new();
         };
         let owner = self
@@ -212,54 +205,66 @@ impl<'a> ParsedObject<'a> {
             .collect()
     }
 
+    /// Adds what an HTTPRoute's rules refer to, the policies that attach to it, and the ListenerSets that it is on.
     fn add_needs_of_http_route(&self, spec: &HttpRouteSpec, needs: &mut Vec<Support>) {
-        let namespace = self.object.key.namespace();
-        let own = |kind: &str, name: &String| {
-            let known = self
-                .profiles
-                .kinds
-                .iter()
-                .find(|known| known.name() == kind && known.is_owned())?;
-            Some(Support::Own((*known, name.clone())))
-        };
         for rule in &spec.rules {
-            for extension in rule
-                .all_filters()
-                .filter_map(|filter| filter.extension_ref.as_ref())
-            {
-                needs.extend(own(
-                    extension.kind.as_deref().unwrap_or_default(),
-                    &extension.name,
-                ));
-            }
-            for backend in &rule.backend_refs {
-                // A share of the gateway's requests has a Service of its own, and a filter on that.
-                if !backend.filters.is_empty() {
-                    needs.push(Support::Own((Kind::Service, backend.name.clone())));
-                }
-                if let Some(gateways) = &backend.namespace {
-                    let grant = Support::ReferenceGrant(Team::reference_grant(
-                        &Key::new(gateways, &backend.name),
-                        namespace,
-                    ));
-                    if !needs.contains(&grant) {
-                        needs.push(grant);
-                    }
-                }
+            self.add_needs_of_rule(rule, needs);
+        }
+        for (kind, name) in &self.record.attached {
+            if let Some(policy) = self.own_support(kind, name) {
+                needs.push(policy);
             }
         }
-        needs.extend(
-            self.record
-                .attached
-                .iter()
-                .filter_map(|(kind, name)| own(kind, name)),
-        );
         for parent in &spec.parent_refs {
-            if let (Kind::ListenerSet, key) = parent.target(namespace) {
+            if let (Kind::ListenerSet, key) = parent.target(self.object.key.namespace()) {
                 needs.push(Support::Shared(SharedObject::ListenerSet(key)));
             }
         }
     }
+
+    fn add_needs_of_rule(&self, rule: &Rule, needs: &mut Vec<Support>) {
+        for filter in rule.all_filters() {
+            if let Some(extension) = &filter.extension_ref
+                && let Some(support) = self.own_support(
+                    extension.kind.as_deref().unwrap_or_default(),
+                    &extension.name,
+                )
+            {
+                needs.push(support);
+            }
+        }
+        for backend in &rule.backend_refs {
+            // A share of the gateway's requests has a Service of its own, and a filter on that.
+            if !backend.filters.is_empty() {
+                needs.push(Support::Own((Kind::Service, backend.name.clone())));
+            }
+            if let Some(namespace) = &backend.namespace {
+                let service = Key::new(namespace, &backend.name);
+                let grant = Support::ReferenceGrant(Team::reference_grant(
+                    &service,
+                    self.object.key.namespace(),
+                ));
+                if !needs.contains(&grant) {
+                    needs.push(grant);
+                }
+            }
+        }
+    }
+
+    /// The support of this kind and name, if the kind is one that a FunctionIngress can own.
+    fn own_support(&self, kind_name: &str, name: &str) -> Option<Support> {
+        let mut kinds = self.profiles.kinds.iter();
+        let kind = kinds.find(|kind| kind.name() == kind_name && kind.is_owned())?;
+        Some(Support::Own((*kind, name.to_owned())))
+    }
+}
+
+/// The proxy that an object has a rewrite for. The incumbent records no proxy, but its rewrite gives that away.
+fn proxy_by_rewrite(object: &Object, profiles: Profiles) -> Option<&'static Profile> {
+    let annotations = &object.meta.annotations;
+    profiles
+        .of_kind(object.kind)
+        .find(|proxy| proxy.rewrites(annotations).next().is_some())
 }
 
 fn hash(what: impl Hash) -> u64 {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 
 /// How a path is compared.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,7 +15,7 @@ pub enum PathTest {
     Segments(String),
     /// Anything that starts with this text.
     Text(String),
-    /// With its anchors, if it has any.
+    /// A pattern, with its anchors if it has any.
     Regex(String),
 }
 
@@ -33,19 +33,17 @@ impl PathTest {
         if text.contains('|') {
             return "";
         }
-        let (start, rest) = text.split_at(
-            text.find(|c| r".()[]{}*+?^$\".contains(c))
-                .unwrap_or(text.len()),
-        );
+        let first_special = text.find(|c| r".()[]{}*+?^$\".contains(c));
+        let (start, rest) = text.split_at(first_special.unwrap_or(text.len()));
         let mut start = start.chars();
-        // These make the character before them optional.
+        // These quantifiers make the character before them optional.
         if rest.starts_with(['*', '?', '{']) {
             start.next_back();
         }
         start.as_str().trim_end_matches('/')
     }
 
-    /// `None` for a regex that cannot be read here.
+    /// Whether a path passes the test. Gives `None` for a regex that cannot be read here.
     pub fn passes(&self, path: &str) -> Option<bool> {
         Some(match self {
             Self::Exact(exact) => path == exact,
@@ -72,7 +70,7 @@ fn is_under(path: &str, prefix: &str) -> bool {
         .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
-/// Compiles each pattern once. `None` if it does not compile.
+/// Applies a function to a pattern's regex, which is compiled only once. Gives `None` if it does not compile.
 pub fn with_regex<T>(pattern: &str, apply: impl FnOnce(&Regex) -> T) -> Option<T> {
     thread_local!(static COMPILED: RefCell<HashMap<String, Option<Regex>>> = RefCell::default());
     COMPILED.with_borrow_mut(|all| {
@@ -83,7 +81,7 @@ pub fn with_regex<T>(pattern: &str, apply: impl FnOnce(&Regex) -> T) -> Option<T
     })
 }
 
-/// The whole path becomes the template, if the pattern matches. Only one digit follows the `$` or `\` of a group.
+/// Replaces the whole path with the template, if the pattern matches. Only one digit follows the `$` or `\` of a group.
 pub fn set_whole(pattern: &str, template: &str, path: &str) -> Option<String> {
     let template = with_regex(r"[$\\](\d)", |group| {
         group.replace_all(template, "$${$1}").into_owned()
@@ -98,7 +96,7 @@ pub fn set_whole(pattern: &str, template: &str, path: &str) -> Option<String> {
     })
 }
 
-/// Each match becomes the template, as in Go.
+/// Replaces each match with the template, as Go does.
 pub fn replace_all(pattern: &str, template: &str, path: &str) -> Option<String> {
     with_regex(pattern, |regex| {
         regex.replace_all(path, template).into_owned()
@@ -111,52 +109,54 @@ pub fn decode(path: &str) -> String {
         return path.into();
     }
     let reserved = r"(?i)%(2[3-9A-CF]|21|3[ABDF]|40|5[BD])";
-    let kept = with_regex(reserved, |escape| {
-        escape
-            .replace_all(path, |found: &regex_lite::Captures| {
-                format!("%25{}", found[1].to_uppercase())
-            })
-            .into_owned()
+    let protected = with_regex(reserved, |escape| {
+        escape.replace_all(path, escape_again).into_owned()
     });
-    percent_decode_str(&kept.unwrap_or_default())
+    percent_decode_str(&protected.unwrap_or_default())
         .decode_utf8_lossy()
         .into_owned()
 }
 
-/// The same with `%2F` as a slash.
+/// Escapes the `%` of an escape, so that decoding gives the escape back, in upper case.
+fn escape_again(escape: &Captures) -> String {
+    format!("%25{}", escape[1].to_uppercase())
+}
+
+/// Decodes as [`decode`] does, and `%2F` to a slash as well.
 pub fn decode_with_slashes(path: &str) -> String {
     decode(path).replace("%2F", "/")
 }
 
 /// Decodes only what never needs an escape, and leaves every other escape as it is spelt.
 pub fn decode_unreserved(path: &str) -> String {
-    let unescape = |found: &regex_lite::Captures| {
-        let text = percent_decode_str(&found[0]).decode_utf8_lossy();
-        let is_unreserved = text
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-._~".contains(c));
-        if is_unreserved {
-            text.into_owned()
-        } else {
-            found[0].to_owned()
-        }
-    };
     with_regex("%[0-9a-fA-F]{2}", |escape| {
-        escape.replace_all(path, unescape).into_owned()
+        escape.replace_all(path, decode_if_unreserved).into_owned()
     })
     .unwrap_or_default()
 }
 
-/// Whether a `%` in it starts no escape.
-pub fn has_broken_escape(path: &str) -> bool {
-    let is_escape = |rest: &str| {
-        rest.get(..2)
-            .is_some_and(|digits| digits.chars().all(|c| c.is_ascii_hexdigit()))
-    };
-    !path.split('%').skip(1).all(is_escape)
+fn decode_if_unreserved(escape: &Captures) -> String {
+    let text = percent_decode_str(&escape[0]).decode_utf8_lossy();
+    let is_unreserved = text
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "-._~".contains(c));
+    if is_unreserved {
+        text.into_owned()
+    } else {
+        escape[0].to_owned()
+    }
 }
 
-/// Whether its `..` segments lead above the root.
+/// Whether a path has a `%` that starts no escape.
+pub fn has_broken_escape(path: &str) -> bool {
+    !path.split('%').skip(1).all(starts_with_two_hex_digits)
+}
+
+fn starts_with_two_hex_digits(text: &str) -> bool {
+    matches!(text.as_bytes(), [first, second, ..] if first.is_ascii_hexdigit() && second.is_ascii_hexdigit())
+}
+
+/// Whether a path's `..` segments lead above the root.
 pub fn climbs_out(path: &str) -> bool {
     let mut depth = 0;
     for segment in path.split('/') {
@@ -170,6 +170,7 @@ pub fn climbs_out(path: &str) -> bool {
     false
 }
 
+/// Escapes the characters that cannot be sent in a path as they are.
 pub fn encode(path: &str) -> String {
     const UNSAFE: &AsciiSet = &CONTROLS
         .add(b' ')
@@ -188,7 +189,9 @@ pub fn clean(path: &str) -> String {
     for segment in path.split('/') {
         match segment {
             "" | "." => {}
-            ".." => drop(segments.pop()),
+            ".." => {
+                segments.pop();
+            }
             _ => segments.push(segment),
         }
     }
@@ -205,7 +208,7 @@ pub fn decoded_and_cleaned(sent: &str) -> String {
     clean(&decode(sent))
 }
 
-/// The same where `%2F` counts as a slash.
+/// The path that a proxy matches, if it decodes and cleans the one that was sent, and takes `%2F` for a slash.
 pub fn decoded_with_slashes_and_cleaned(sent: &str) -> String {
     clean(&decode_with_slashes(sent))
 }

@@ -6,34 +6,36 @@ use crate::model::{Conditions, Location, Mount};
 use crate::policy::Field;
 use crate::values::Host;
 
+/// All that shared code knows about one proxy.
 pub struct Profile {
-    /// Stored in records, so it never changes.
+    /// The name is stored in records, so it never changes.
     pub name: &'static str,
-    /// What messages call it.
+    /// What messages call the proxy.
     pub title: &'static str,
     /// The kind that carries its routes: Ingress or HTTPRoute.
     pub kind: Kind,
-    /// Its class's controller fits one of these patterns.
+    /// The controller of the proxy's class fits one of these patterns.
     pub controllers: &'static [&'static str],
     /// The ingress class that means this proxy where no IngressClass says.
     pub class: Option<&'static str>,
-    /// For an old release that goes by the same class as a newer one.
+    /// This is set for an old release that goes by the same class as a newer one.
     pub older_than: Option<OlderThan>,
-    /// The annotations that it reads.
+    /// The annotations that the proxy reads.
     pub keys: &'static [Keys],
-    /// Patterns for the names of those that can take requests from another route, or send them to another place. A
-    /// rewrite or a script can too, and need not be listed.
+    /// Patterns for the names of annotations that can take requests from another route, or send them to another place.
+    /// A rewrite or a script can too, and need not be listed.
     pub reroutes: &'static [&'static str],
     pub features: Features,
     pub matching: Matching,
     pub reader: &'static Reader,
-    /// The kinds that are its own.
+    /// The kinds that are the proxy's own.
     pub kinds: &'static [Kind],
     pub filters: Option<&'static FilterSyntax>,
     /// Listener ports that its chart publishes as 80 and 443.
     pub inner_ports: &'static [i32],
 }
 
+/// What ties an old release of a proxy to the newer one that goes by the same class.
 #[derive(Clone, Copy)]
 pub struct OlderThan {
     /// The newer release's profile.
@@ -53,26 +55,27 @@ pub struct Features {
     pub redirect: bool,
     /// The fields of a policy that it can apply to one route alone.
     pub policy: &'static [Field],
-    /// On an Ingress. Every Gateway can.
+    /// The proxy can serve `redirectFrom` with an Ingress. Every Gateway can.
     pub redirect_from: bool,
     /// Paths with letters beyond ASCII. A proxy that matches the path as it was sent never sees those.
     pub unicode_paths: bool,
     /// A rewrite leaves alone the paths that cert-manager adds to the Ingress.
     pub spares_challenges: bool,
-    /// It is known to serve a class that has no IngressClass, and to publish no address.
+    /// The proxy is known to serve a class that has no IngressClass, and to publish no address.
     pub needs_no_class: bool,
     /// openfaas/ingress-operator serves a path that ends in `/(*.)` on it.
     pub takes_misspelt_rest: bool,
-    /// On an Ingress, a back end of type ExternalName. Every Gateway takes a ReferenceGrant instead.
+    /// Whether an Ingress can have a back end of type ExternalName. Every Gateway takes a ReferenceGrant instead.
     pub external_names: ExternalNames,
 }
 
+/// Whether a proxy serves a back end that is a Service of type ExternalName.
 #[derive(Clone, Copy)]
 pub enum ExternalNames {
     Served,
-    /// Only if it was started with this flag, which the cluster does not show.
+    /// It is served only if the proxy was started with this flag, which the cluster does not show.
     NeedFlag(&'static str),
-    /// With why not.
+    /// It is never served, for this reason.
     Refused(&'static str),
 }
 
@@ -84,7 +87,7 @@ pub struct Matching {
     pub rewrites_affect_host: bool,
     /// Whether an Exact or Prefix path may have this text. Any other is written as a regex.
     pub is_plain: fn(&str) -> bool,
-    /// It serves an Ingress that names no class.
+    /// The proxy serves an Ingress that names no class.
     pub serves_classless: bool,
     /// A Prefix is written as `/a` and `/a/`, and nothing ranks another route's Exact `/a` above the first. So the
     /// Prefix has to leave it out.
@@ -95,7 +98,8 @@ pub struct Matching {
     pub ranks_paths_before_hosts: bool,
     /// Whether a match on a method or a header at this mount beats a longer path that has none.
     pub conditions_outrank_paths: fn(&Mount) -> bool,
-    /// Where it can: what a match at the second mount needs, to beat one with these conditions at the first.
+    /// Where conditions outrank paths: what a match at the second mount needs, to beat one with these conditions at
+    /// the first.
     pub to_outrank: fn(&Mount, &Mount, Conditions) -> Conditions,
     pub match_order: MatchOrder,
     /// Rewritten paths come before all others, in the order of this annotation on their HTTPRoutes.
@@ -106,6 +110,7 @@ pub struct Matching {
     pub host_sharing: Option<HostSharing>,
 }
 
+/// How Ingresses share a host, on a proxy that otherwise gives each host to one.
 #[derive(Clone, Copy)]
 pub struct HostSharing {
     /// A user who sets this has made that arrangement already.
@@ -119,28 +124,55 @@ pub struct HostSharing {
 pub enum MatchOrder {
     /// A method beats any headers, and more headers beat fewer. Of two that are alike, the earlier rule's wins.
     AsSpecified,
-    /// The same, but a method counts as one more header.
+    /// A method counts as one more header, and more beat fewer. Of two that are alike, the earlier rule's wins.
     ByCount,
     /// A match is sure to win only if it has all that the other has, and more.
     OnlyIfStricter,
 }
 
+/// How much a match asks of a request. The derived order is Gateway API's: a method first, and then the most headers.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Strictness {
+    has_method: bool,
+    headers: usize,
+}
+
+impl Strictness {
+    fn of(conditions: &Conditions) -> Self {
+        Self {
+            has_method: conditions.method.is_some(),
+            headers: conditions.headers.len(),
+        }
+    }
+
+    fn count(&self) -> usize {
+        if self.has_method {
+            self.headers + 1
+        } else {
+            self.headers
+        }
+    }
+
+    /// Whether this asks at least as much as `other`, both of the method and of headers.
+    fn includes(&self, other: &Self) -> bool {
+        (self.has_method || !other.has_method) && self.headers >= other.headers
+    }
+}
+
 impl MatchOrder {
     /// Whether a match of an earlier rule is sure to win over one of a later rule.
     pub fn beats(self, earlier: &Conditions, later: &Conditions) -> bool {
-        let [earlier, later] =
-            [earlier, later].map(|it| (usize::from(it.method.is_some()), it.headers.len()));
+        let earlier = Strictness::of(earlier);
+        let later = Strictness::of(later);
         match self {
             Self::AsSpecified => earlier >= later,
-            Self::ByCount => earlier.0 + earlier.1 >= later.0 + later.1,
-            Self::OnlyIfStricter => {
-                earlier.0 >= later.0 && earlier.1 >= later.1 && earlier != later
-            }
+            Self::ByCount => earlier.count() >= later.count(),
+            Self::OnlyIfStricter => earlier.includes(&later) && earlier != later,
         }
     }
 }
 
-/// A route that may come to a host.
+/// A route that may come to a host, and for whose sake a path there would have to be respelt.
 pub enum RespellTrigger {
     Prefix(String),
     /// A Prefix that goes through the gateway.
@@ -150,11 +182,13 @@ pub enum RespellTrigger {
 }
 
 impl RespellTrigger {
-    /// For a proxy that tries a path with no type only after every Prefix.
+    /// The triggers on a proxy that tries a path with no type only after every Prefix: each Prefix above the mount.
     pub fn for_untyped(path: &IngressPath, mount: &Mount) -> Vec<Self> {
+        if !path.is_untyped() {
+            return Vec::new();
+        }
         mount
             .ancestors()
-            .filter(|_| path.is_untyped())
             .map(|above| Self::Prefix(above.into()))
             .collect()
     }
@@ -250,18 +284,25 @@ impl Profile {
 
     /// An object's annotation of this name, in one of the domains that the proxy reads.
     pub fn annotation<'a>(&self, object: &'a Object, name: &str) -> Option<(&'a String, &'a Text)> {
-        let is_it = |(domain, found): (&str, &str)| {
-            found.eq_ignore_ascii_case(name)
-                && self.keys.iter().any(|keys| keys.1.contains(&domain))
-        };
-        object
-            .meta
-            .annotations
-            .iter()
-            .find(|(key, _)| key.split_once('/').is_some_and(is_it))
+        for (key, value) in &object.meta.annotations {
+            if let Some((domain, own_name)) = key.split_once('/')
+                && own_name.eq_ignore_ascii_case(name)
+                && self.reads_domain(domain)
+            {
+                return Some((key, value));
+            }
+        }
+        None
     }
 
-    /// Those of these annotations that change the path here.
+    /// Whether the proxy reads any annotation in this domain.
+    pub(super) fn reads_domain(&self, domain: &str) -> bool {
+        self.keys
+            .iter()
+            .any(|Keys(_, domains, _)| domains.contains(&domain))
+    }
+
+    /// The annotations among these that change the path on this proxy.
     pub fn rewrites<'a>(
         &self,
         annotations: &'a Labels,
@@ -278,11 +319,20 @@ impl Profile {
         purpose: Purpose,
         annotations: &'a Labels,
     ) -> Option<(&'a String, &'a Text)> {
-        let mut able = self.keys.iter().filter(|keys| keys.0 == purpose).peekable();
-        able.peek()?;
-        annotations.iter().find(|(key, _)| {
-            able.clone().any(|keys| keys.has(key)) && self.purpose_of(key) == Some(purpose)
-        })
+        if !self.has_key_for(purpose) {
+            return None;
+        }
+        for (key, value) in annotations {
+            // The few groups with this purpose rule out most keys quickly. An earlier group may still claim the key.
+            let may_have_purpose = self
+                .keys
+                .iter()
+                .any(|keys| keys.0 == purpose && keys.has(key));
+            if may_have_purpose && self.purpose_of(key) == Some(purpose) {
+                return Some((key, value));
+            }
+        }
+        None
     }
 
     /// Whether the annotation that has this purpose here is true.
@@ -293,21 +343,29 @@ impl Profile {
 
     /// Whether an Ingress for this mount turns every path on its hosts into a regex, and will go on doing so.
     pub fn makes_regexes(&self, annotations: &Labels, mount: &Mount) -> bool {
-        let has_to =
-            || self.is_on(Purpose::Regexes, annotations) && !(self.matching.is_plain)(mount.path());
-        self.matching.rewrites_affect_host
-            && (self.find(Purpose::Rewrite, annotations).is_some() || has_to())
+        if !self.matching.rewrites_affect_host {
+            return false;
+        }
+        if self.find(Purpose::Rewrite, annotations).is_some() {
+            return true;
+        }
+        self.is_on(Purpose::Regexes, annotations) && !(self.matching.is_plain)(mount.path())
     }
 
+    /// Whether a class with this controller is served by this proxy.
     pub fn runs_as(&self, controller: &str) -> bool {
-        // Some ingress controllers put their class's name after their own.
-        let is_below = |known| {
-            controller
-                .strip_prefix(known)
-                .is_some_and(|rest| rest.starts_with('/'))
-        };
-        self.controllers.iter().any(|&known| {
-            fits(known, controller) || (self.kind == Kind::Ingress && is_below(known))
-        })
+        for &known in self.controllers {
+            if fits(known, controller) {
+                return true;
+            }
+            // Some ingress controllers put their class's name after their own.
+            if self.kind == Kind::Ingress
+                && let Some(rest) = controller.strip_prefix(known)
+                && rest.starts_with('/')
+            {
+                return true;
+            }
+        }
+        false
     }
 }

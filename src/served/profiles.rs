@@ -24,7 +24,7 @@ impl Profiles {
             .filter(move |profile| profile.kind == kind)
     }
 
-    /// For routes of this kind whose controller is none of the known ones.
+    /// The profile for routes of this kind whose controller is none of the known ones.
     pub fn unknown_of(self, kind: Kind) -> &'static Profile {
         static GATEWAY: Profile = Profile {
             title: "an unknown controller",
@@ -56,24 +56,26 @@ impl Profiles {
         })
     }
 
-    /// What an annotation is for, on each proxy that reads it, or whose domain it is in.
+    /// What an annotation is for, on each proxy that reads it. If none does, and it is in some proxy's domain, its
+    /// purpose is [`Purpose::Other`].
     pub fn purposes(self, key: &str) -> impl Iterator<Item = Purpose> {
-        // Some proxies ignore case in them.
+        // Some proxies ignore the case of an annotation's key.
         let key = key.to_ascii_lowercase();
-        let is_in_domain = |profile: &Profile, key: &str| {
-            key.split_once('/')
-                .is_some_and(|(domain, _)| profile.keys.iter().any(|keys| keys.1.contains(&domain)))
-        };
-        let declared: Vec<_> = self
-            .known
-            .iter()
-            .filter_map(|profile| profile.purpose_of(&key))
-            .collect();
-        let is_undeclared =
-            declared.is_empty() && self.known.iter().any(|profile| is_in_domain(profile, &key));
-        declared
-            .into_iter()
-            .chain(is_undeclared.then_some(Purpose::Other))
+        let mut purposes = Vec::from_iter(
+            self.known
+                .iter()
+                .filter_map(|profile| profile.purpose_of(&key)),
+        );
+        if purposes.is_empty()
+            && let Some((domain, _)) = key.split_once('/')
+            && self
+                .known
+                .iter()
+                .any(|profile| profile.reads_domain(domain))
+        {
+            purposes.push(Purpose::Other);
+        }
+        purposes.into_iter()
     }
 
     /// Whether an annotation can lead out of a route's own host, mount and function on some proxy.
@@ -97,17 +99,8 @@ impl Profiles {
 
     /// Whether some controller reads an annotation, and may apply it to more of the host than the one route.
     pub fn may_affect_host(self, key: &str) -> bool {
-        let is_for_route = |purpose| {
-            matches!(
-                purpose,
-                Purpose::Policy(_)
-                    | Purpose::PartOf(_)
-                    | Purpose::NameOf(_)
-                    | Purpose::SameAs("spec.timeout")
-            )
-        };
         // With external-dns's annotations, a route decides where the whole host's DNS record points.
-        key.starts_with("external-dns.") || !self.purposes(key).all(is_for_route)
+        key.starts_with("external-dns.") || !self.purposes(key).all(is_for_one_route)
     }
 
     pub fn named(self, name: &str) -> Option<&'static Profile> {
@@ -116,4 +109,14 @@ impl Profiles {
             .copied()
             .find(|profile| profile.name == name)
     }
+}
+
+fn is_for_one_route(purpose: Purpose) -> bool {
+    matches!(
+        purpose,
+        Purpose::Policy(_)
+            | Purpose::PartOf(_)
+            | Purpose::NameOf(_)
+            | Purpose::SameAs("spec.timeout")
+    )
 }

@@ -13,6 +13,7 @@ use crate::values::Host;
 /// The objects for which a reader's `affects_host` holds, on one host.
 type Affecting<'a> = &'a [Arc<Object>];
 
+/// How one proxy routes and handles requests: a switch or a function for each way in which proxies differ.
 pub struct Reader {
     /// A request that nothing on its own host matches goes on to the routes of wildcards, and of any host.
     pub falls_through: bool,
@@ -22,9 +23,9 @@ pub struct Reader {
     pub settles_ties_by_text: bool,
     /// Of entries that tie, the oldest object's wins. If not, any may.
     pub oldest_wins: bool,
-    /// What it answers by itself to a path that it does not like, before it looks for a route.
+    /// What the proxy answers by itself to a path that it does not like, before it looks for a route.
     pub screen: fn(&Request) -> Option<End>,
-    /// The path that it matches, for the one that was sent.
+    /// The path that the proxy matches, for the one that was sent.
     pub prepare: fn(&str) -> String,
     /// Sets one entry's test and rank.
     pub read: fn(&mut Entry),
@@ -32,24 +33,24 @@ pub struct Reader {
     pub affects_host: fn(&Object) -> bool,
     /// Changes some entries of one host for each other's sake, and for that of the objects that affect the host.
     pub combine: fn(&mut Vec<Arc<Entry>>, Affecting),
-    /// Leaves out those of them that it would not load, because of something that they need.
+    /// Leaves out the entries of one host that the proxy would not load, because of something that they need.
     pub check: fn(&mut [Arc<Entry>], Affecting, &dyn Surroundings),
     /// The scheme that an entry is limited to.
     pub only_scheme: fn(&Entry) -> Option<&'static str>,
 
-    /// Unless it is told otherwise, it redirects to HTTPS on a host that the Ingress has a certificate for.
+    /// By default the proxy redirects to HTTPS on a host that the Ingress has a certificate for.
     pub redirects_with_tls: bool,
-    /// For that, a certificate in any other Ingress of the host counts too.
+    /// For that redirect, a certificate in any other Ingress of the host counts too.
     pub shares_certificates: bool,
-    /// It applies a route's guards before it redirects to HTTPS.
+    /// The proxy applies a route's guards before it redirects to HTTPS.
     pub guards_before_redirect: bool,
     /// A request that no path matches first meets the guards of the host's oldest Ingress.
     pub guards_unmatched: bool,
-    /// The order in which it applies the fields that annotations and attached policies set.
+    /// The order in which the proxy applies the fields that annotations and attached policies set.
     pub order: &'static [Field],
     /// Adds the guards and limits that a route has from other objects, such as its filters.
     pub guards_beside: fn(&ParsedObject, &dyn Surroundings, &mut InForce),
-    /// It passes on the path that was sent, and not the one that it matched, unless `pass` says otherwise.
+    /// The proxy passes on the path that was sent, and not the one that it matched, unless `pass` says otherwise.
     pub passes_on_as_sent: bool,
     /// Takes a request through an entry's filters, its rewrite and its redirect.
     pub pass: fn(&Entry, &Request, &mut Journey, &dyn Surroundings),
@@ -72,18 +73,19 @@ pub struct Reader {
 
 /// One FunctionIngress's Ingresses that are about to change.
 pub struct Edit<'a> {
-    /// All that exist.
+    /// All of the FunctionIngress's objects that exist.
     pub present: &'a [Object],
-    /// Each that is to be created or updated: as it is, and as it will be.
+    /// Each Ingress that is to be created or updated: as it is, and as it will be.
     pub written: Vec<(Option<ParsedObject<'a>>, ParsedObject<'a>)>,
     pub deleted: Vec<ParsedObject<'a>>,
 }
 
+/// The writes of an edit that a proxy needs before all others.
 #[derive(Clone, Default)]
 pub struct FirstSteps {
-    /// These are deleted before any other Ingress is written. One that is still wanted is made anew.
+    /// These Ingresses are deleted before any other Ingress is written. One that is still wanted is made anew.
     pub delete: BTreeSet<Id>,
-    /// These are written first. If one is refused, every other Ingress waits.
+    /// These Ingresses are written first. If one is refused, every other Ingress waits.
     pub write: BTreeSet<Id>,
 }
 
@@ -95,7 +97,7 @@ pub struct Mark {
 }
 
 impl Reader {
-    /// As the Ingress API describes.
+    /// The reader for a proxy that does as the Ingress API describes.
     pub const INGRESS: Self = Self {
         falls_through: false,
         has_deep_wildcards: false,
@@ -125,7 +127,7 @@ impl Reader {
         marks: |_| Vec::new(),
     };
 
-    /// As Gateway API describes.
+    /// The reader for a proxy that does as Gateway API describes.
     pub const GATEWAY: Self = Self {
         has_deep_wildcards: true,
         prepare: path::decoded_and_cleaned,

@@ -8,9 +8,9 @@ pub struct Request {
     pub method: String,
     pub is_https: bool,
     pub host: Host,
-    /// As it is sent.
+    /// The path as it is sent.
     pub path: String,
-    /// Without its question mark.
+    /// The query, without its question mark.
     pub query: String,
     pub headers: Vec<(String, String)>,
     /// For a sample: the mount whose requests it stands for.
@@ -34,7 +34,7 @@ impl Request {
     /// entry with a regex is taken to match its own mount.
     pub fn sample(host: &Host, mount: &Mount, conditions: &Conditions) -> Self {
         let path = match mount {
-            // No mount has a space in it.
+            // No mount has a space in it, so no longer mount matches this path.
             Mount::Prefix(path) => format!("{path}/ "),
             Mount::Exact(path) | Mount::Regex(path) => path.clone(),
         };
@@ -52,7 +52,7 @@ impl Request {
         if self.is_https { "https" } else { "http" }
     }
 
-    /// The same path and query somewhere else.
+    /// The URL with the request's path and query on another scheme and authority.
     pub fn url_on(&self, scheme: &str, authority: &str) -> String {
         format!("{scheme}://{authority}{}", self.with_query(&self.path))
     }

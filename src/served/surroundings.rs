@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::api::{Key, Kind, Object, Port};
 
+/// The result of looking for one object.
 pub enum Lookup {
     Found(Box<Object>),
     Missing,
@@ -15,7 +16,8 @@ pub enum Lookup {
 pub trait Surroundings {
     fn get(&self, kind: Kind, key: &Key) -> Lookup;
 
-    /// The objects of a proxy's kind that have this among their labels. The operator finds only other people's that way.
+    /// The objects of a proxy's kind that have this among their labels. The operator finds only other people's
+    /// objects that way.
     fn labelled(&self, kind: Kind, label: &str) -> Vec<Object>;
 
     /// Whether an object that is not found in this namespace is known not to exist.
@@ -44,7 +46,7 @@ impl Lookup {
     }
 }
 
-/// Objects that are all at hand.
+/// Surroundings whose objects are all at hand.
 pub struct Listed<'a> {
     objects: BTreeMap<(Kind, &'a Key), &'a Object>,
     labelled: BTreeMap<(Kind, String), Vec<&'a Object>>,
@@ -85,8 +87,10 @@ impl Surroundings for Listed<'_> {
     }
 
     fn labelled(&self, kind: Kind, label: &str) -> Vec<Object> {
-        let found = self.labelled.get(&(kind, label.into()));
-        found.into_iter().flatten().copied().cloned().collect()
+        match self.labelled.get(&(kind, label.into())) {
+            Some(objects) => objects.iter().copied().cloned().collect(),
+            None => Vec::new(),
+        }
     }
 
     fn can_see(&self, kind: Kind, _: &str) -> bool {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::index::Index;
+use super::path_index::PathIndex;
 use super::{Entry, PathTest, Reader, Request, Surroundings};
 use crate::api::Object;
 use crate::values::Host;
@@ -16,28 +16,32 @@ pub struct Table {
     hosts: BTreeMap<Host, OnHost>,
 }
 
+/// The part of a table that is for one host.
 #[derive(Clone, Default)]
 struct OnHost {
-    entries: Index,
+    entries: PathIndex,
     /// The objects that change how the proxy reads the host's other entries.
     affecting: Vec<Arc<Object>>,
-    /// The sum of its entries' effects.
+    /// The sum of the host's entries' effects.
     digest: u64,
 }
 
+/// How the entries for a request's host fare against each other.
 #[derive(Default)]
 pub struct Contest {
-    /// There are several if they tie. The oldest is first.
+    /// The entries that may get the request. There are several if they tie, and the oldest is first.
     pub winners: Vec<Arc<Entry>>,
     pub losers: Vec<(Arc<Entry>, Loss)>,
 }
 
+/// Why an entry does not get a request.
 #[derive(Clone, PartialEq)]
 pub enum Loss {
+    /// The path does not match.
     Path,
-    /// Its regex cannot be read here, so it may well have matched.
+    /// The regex cannot be read here, so it may well have matched.
     Unreadable,
-    /// With the place of the first condition that is not met.
+    /// A condition is not met. This is the index of the first such.
     Condition(usize),
     LeftOut,
     OnlyScheme(&'static str),
@@ -93,7 +97,7 @@ impl Table {
         }
     }
 
-    /// Two hosts with the same digests route each path alike.
+    /// Sums up the entries that could get a host's requests. Two hosts with the same digests route each path alike.
     pub fn digests(&self, host: &Host) -> Vec<u64> {
         self.covering(host)
             .map(|(_, on_host)| on_host.digest)
@@ -104,19 +108,20 @@ impl Table {
     ///
     /// Without `around`, whatever an entry refers to is taken to be there.
     pub fn route(&self, request: &Request, around: Option<&dyn Surroundings>) -> Vec<Arc<Entry>> {
-        self.judge(request, Index::candidates, around).winners
+        self.judge(request, PathIndex::candidates, around).winners
     }
 
-    /// The same, with why each other entry for the request's host does not get it.
+    /// Routes a request, and also says why each other entry for its host does not get it.
     pub fn contest(&self, request: &Request, around: &dyn Surroundings) -> Contest {
         let mut contest = self.judge(request, |entries, _| entries.all(), Some(around));
         contest
             .losers
-            .sort_by(|(a, _), (b, _)| self.place(a).cmp(&self.place(b)));
+            .sort_by(|(a, _), (b, _)| self.order_tried(a).cmp(&self.order_tried(b)));
         contest
     }
 
-    /// Host by host, each in the order in which its entries are tried. With `only`, those that could get that host's requests.
+    /// Lists the entries host by host, in the order in which they are tried. With `only`, it lists just those that
+    /// could get that host's requests.
     pub fn entries(
         &self,
         only: Option<&Host>,
@@ -130,7 +135,7 @@ impl Table {
         let mut all = Vec::new();
         for (host, on_host) in hosts {
             let mut entries = self.as_loaded(on_host.entries.all(), on_host, Some(around));
-            entries.sort_by(|a, b| self.place(a).cmp(&self.place(b)));
+            entries.sort_by(|a, b| self.order_tried(a).cmp(&self.order_tried(b)));
             all.extend(entries.into_iter().map(|entry| (host.clone(), entry)));
         }
         all
@@ -146,10 +151,11 @@ impl Table {
         known.filter(|(_, on_host)| !on_host.entries.is_empty())
     }
 
+    /// Sorts entries into winners and losers. `select` picks which of a host's entries to look at, given the path.
     fn judge(
         &self,
         request: &Request,
-        select: impl Fn(&Index, &str) -> Vec<Arc<Entry>>,
+        select: impl Fn(&PathIndex, &str) -> Vec<Arc<Entry>>,
         around: Option<&dyn Surroundings>,
     ) -> Contest {
         let is_sample = request.stands_for.is_some();
@@ -158,20 +164,21 @@ impl Table {
         } else {
             (self.reader.prepare)(&request.path)
         };
-        let (mut contest, mut closer_host) = (Contest::default(), None);
+        let mut contest = Contest::default();
+        let mut closer_host = None;
         for (host, on_host) in self.covering(&request.host) {
             for entry in self.as_loaded(select(&on_host.entries, &path), on_host, around) {
-                // An HTTPRoute can name both a host and a wildcard over it.
+                // An HTTPRoute can name both a host and a wildcard over it. Its entry counts only for the closer.
                 if entry.hosts.len() > 1 && entry.host_for(&request.host) != *host {
                     continue;
                 }
-                match self.loss(&entry, request, &path, closer_host) {
+                match self.why_no_match(&entry, request, &path, closer_host) {
                     Some(loss) => contest.losers.push((entry, loss)),
                     None => contest.winners.push(entry),
                 }
             }
-            // No order of writes can give a host all of its routes at once. So a sample that finds none there goes on, and
-            // the planner sees where it will go once that host has no routes.
+            // No order of writes can give a host all of its routes at once. So a sample that finds none there goes on,
+            // and the planner sees where it will go once that host has no routes.
             let goes_on = self.reader.falls_through || (is_sample && contest.winners.is_empty());
             if !goes_on {
                 closer_host = closer_host.or(Some(host));
@@ -195,7 +202,8 @@ impl Table {
         entries
     }
 
-    fn loss(
+    /// Why an entry cannot get a request, whatever its rank. `closer_host` is a host whose routes shut this entry out.
+    fn why_no_match(
         &self,
         entry: &Entry,
         request: &Request,
@@ -236,17 +244,9 @@ impl Table {
     /// Moves each entry that matches, and is tried later than another, to the losers.
     fn keep_the_best(&self, contest: &mut Contest) {
         let mut matching = std::mem::take(&mut contest.winners);
-        matching.sort_by(|a, b| self.place(a).cmp(&self.place(b)));
+        matching.sort_by(|a, b| self.order_tried(a).cmp(&self.order_tried(b)));
         for entry in matching {
-            let is_earlier_rule = |winner: &Arc<Entry>| {
-                winner.object.key == entry.object.key && winner.rule_index < entry.rule_index
-            };
-            let is_outranked = contest
-                .winners
-                .first()
-                .is_some_and(|best| self.rank(best) > self.rank(&entry))
-                || (self.reader.oldest_wins && contest.winners.iter().any(is_earlier_rule));
-            if is_outranked {
+            if self.is_outranked(&entry, &contest.winners) {
                 contest.losers.push((entry, Loss::Outranked));
             } else {
                 contest.winners.push(entry);
@@ -254,6 +254,20 @@ impl Table {
         }
     }
 
+    /// Whether a winner has a greater rank than `entry`, or is an earlier rule of the same object.
+    fn is_outranked(&self, entry: &Entry, winners: &[Arc<Entry>]) -> bool {
+        if let Some(best) = winners.first()
+            && self.rank(best) > self.rank(entry)
+        {
+            return true;
+        }
+        self.reader.oldest_wins
+            && winners.iter().any(|winner| {
+                winner.object.key == entry.object.key && winner.rule_index < entry.rule_index
+            })
+    }
+
+    /// An entry's rank, and then its path if the proxy settles ties by that.
     fn rank<'e>(&self, entry: &'e Entry) -> ([i64; 3], &'e str) {
         let text = if self.reader.settles_ties_by_text {
             entry.path.as_str()
@@ -263,7 +277,8 @@ impl Table {
         (entry.rank, text)
     }
 
-    fn place<'e>(&self, entry: &'e Entry) -> impl Ord + use<'e> {
+    /// A key that sorts entries as the proxy tries them: by rank, and then by age, name and rule.
+    fn order_tried<'e>(&self, entry: &'e Entry) -> impl Ord + use<'e> {
         (
             Reverse(self.rank(entry)),
             entry.object.meta.created,

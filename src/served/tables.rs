@@ -8,33 +8,56 @@ use crate::api::{Kind, Object};
 use crate::model::{Conditions, Location, METHODS};
 use crate::values::Host;
 
-/// The proxy of each class, Gateway or ListenerSet, by its name. `None` is one that is not known.
+/// The proxy of each class, Gateway or ListenerSet.
 pub struct Proxies {
     pub profiles: Profiles,
+    /// `None` stands for a proxy that is not known.
     by_entry_point: BTreeMap<String, Option<&'static Profile>>,
 }
 
-/// An entry point, and one of its listeners or all that are not named elsewhere.
-pub type ListenerId = (String, String);
+/// A class, or a listener of a Gateway. Each has a table of its own.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ListenerId {
+    /// An ingress class, or the `namespace/name` of a Gateway or a ListenerSet.
+    pub entry_point: String,
+    /// The listener's name. It is empty for a class, and for all of the listeners that no route names.
+    pub name: String,
+}
 
-/// One Ingress or HTTPRoute, as the proxy of each place that it is on reads it.
+/// One Ingress or HTTPRoute, as the proxy of each listener that it is on reads it.
 #[derive(Clone)]
 pub struct LoadedRoute {
     pub object: Arc<Object>,
     hosts: Vec<Host>,
-    on: Vec<Reading>,
+    readings: Vec<Reading>,
 }
 
-/// The entries that the proxy of one place makes of an object.
+/// The entries that the proxy of one listener makes of an object.
 #[derive(Clone)]
 struct Reading {
-    place: ListenerId,
+    listener: ListenerId,
     proxy: &'static Profile,
     entries: Arc<[Arc<Entry>]>,
 }
 
+/// A routing table for each class and listener.
 #[derive(Clone, Default)]
-pub struct Tables(BTreeMap<ListenerId, (&'static Profile, Table)>);
+pub struct Tables {
+    by_listener: BTreeMap<ListenerId, ListenerTable>,
+}
+
+#[derive(Clone)]
+struct ListenerTable {
+    proxy: &'static Profile,
+    table: Table,
+}
+
+impl ListenerId {
+    /// Whether a route is served here if it is on this entry point and listener. An empty `listener` stands for all.
+    fn serves(&self, entry_point: &str, listener: &str) -> bool {
+        self.entry_point == entry_point && (listener.is_empty() || self.name == listener)
+    }
+}
 
 impl Proxies {
     pub fn new(profiles: Profiles) -> Self {
@@ -44,14 +67,15 @@ impl Proxies {
         }
     }
 
-    /// The first answer for an entry point stands.
+    /// Notes which proxy serves an entry point. The first answer stands, so `find` is called only for a new one.
     pub fn note(&mut self, entry_point: &str, find: impl FnOnce() -> Option<&'static Profile>) {
         if !self.by_entry_point.contains_key(entry_point) {
             self.by_entry_point.insert(entry_point.into(), find());
         }
     }
 
-    fn at(&self, entry_point: &str, parsed: &ParsedObject) -> &'static Profile {
+    /// The proxy that reads a route on an entry point: the entry point's if that is known, or else the route's own.
+    fn proxy_at(&self, entry_point: &str, parsed: &ParsedObject) -> &'static Profile {
         let known = self.by_entry_point.get(entry_point).copied().flatten();
         known
             .or(parsed.proxy)
@@ -61,44 +85,26 @@ impl Proxies {
 
 impl LoadedRoute {
     pub fn of(object: Arc<Object>, parsed: &ParsedObject, proxies: &Proxies) -> Self {
-        Self::with(object, parsed, proxies, |_| {})
+        Self::with_effect(object, parsed, proxies, None)
     }
 
-    /// `adjust` can change each entry.
-    pub fn with(
+    /// Loads a route. With `effect`, each entry has that hash in place of its own.
+    pub fn with_effect(
         object: Arc<Object>,
         parsed: &ParsedObject,
         proxies: &Proxies,
-        adjust: impl Fn(&mut Entry),
+        effect: Option<u64>,
     ) -> Self {
-        let mut places = Vec::new();
-        if object.kind == Kind::Ingress {
-            places.push((parsed.class().to_owned(), String::new()));
-        }
-        for parent in object
-            .http_route()
-            .into_iter()
-            .flat_map(|spec| &spec.parent_refs)
-        {
-            let (_, key) = parent.target(object.key.namespace());
-            places.push((
-                key.to_string(),
-                parent.section_name.clone().unwrap_or_default(),
-            ));
-        }
-        let mut on: Vec<Reading> = Vec::new();
-        for place in places {
-            let proxy = proxies.at(&place.0, parsed);
-            let entries = match on.iter().find(|other| other.proxy.name == proxy.name) {
+        let mut readings: Vec<Reading> = Vec::new();
+        for listener in listeners_of(&object) {
+            let proxy = proxies.proxy_at(&listener.entry_point, parsed);
+            // Listeners with the same proxy share their entries.
+            let entries = match readings.iter().find(|other| other.proxy.name == proxy.name) {
                 Some(reading) => reading.entries.clone(),
-                None => {
-                    let mut entries = Entry::all_of(&object, parsed, proxy, proxy.reader);
-                    entries.iter_mut().for_each(&adjust);
-                    entries.into_iter().map(Arc::new).collect()
-                }
+                None => read_entries(&object, parsed, proxy, effect),
             };
-            on.push(Reading {
-                place,
+            readings.push(Reading {
+                listener,
                 proxy,
                 entries,
             });
@@ -106,26 +112,29 @@ impl LoadedRoute {
         Self {
             hosts: object.hosts(),
             object,
-            on,
+            readings,
         }
     }
 
-    /// The hash of what it does at one of its locations.
-    pub fn effect_at(&self, at: &Location) -> u64 {
-        let is_there = |entry: &&Arc<Entry>| {
-            entry.hosts.contains(&at.host)
-                && entry.mount.as_ref().is_some_and(|mount| {
-                    *mount == at.mount
-                        || (entry.profile.matching.ignores_case
-                            && mount.in_lower_case() == at.mount)
-                })
-        };
-        self.entries()
-            .find(is_there)
-            .map_or(0, |entry| entry.effect)
+    /// The route's entries on one listener, if it is served there.
+    fn entries_on(&self, listener: &ListenerId) -> Option<&[Arc<Entry>]> {
+        for reading in &self.readings {
+            if listener.serves(&reading.listener.entry_point, &reading.listener.name) {
+                return Some(&reading.entries);
+            }
+        }
+        None
     }
 
-    /// The methods that any of its matches asks for.
+    /// The hash of what the route does at one of its locations.
+    pub fn effect_at(&self, location: &Location) -> u64 {
+        match self.entries().find(|entry| is_at(entry, location)) {
+            Some(entry) => entry.effect,
+            None => 0,
+        }
+    }
+
+    /// The methods that any of the route's matches asks for.
     pub fn methods(&self) -> impl Iterator<Item = String> {
         let conditions = self.entries().flat_map(|entry| &entry.conditions);
         conditions
@@ -134,86 +143,135 @@ impl LoadedRoute {
     }
 
     fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
-        self.on.iter().flat_map(|reading| reading.entries.iter())
+        self.readings
+            .iter()
+            .flat_map(|reading| reading.entries.iter())
     }
 }
 
+/// The class of an Ingress, or the listeners that an HTTPRoute's parents name.
+fn listeners_of(route: &Object) -> Vec<ListenerId> {
+    let mut listeners = Vec::new();
+    if route.kind == Kind::Ingress {
+        listeners.push(ListenerId {
+            entry_point: route.class().unwrap_or_default().to_owned(),
+            name: String::new(),
+        });
+    }
+    if let Some(spec) = route.http_route() {
+        for parent in &spec.parent_refs {
+            let (_, key) = parent.target(route.key.namespace());
+            listeners.push(ListenerId {
+                entry_point: key.to_string(),
+                name: parent.section_name.clone().unwrap_or_default(),
+            });
+        }
+    }
+    listeners
+}
+
+fn read_entries(
+    object: &Arc<Object>,
+    parsed: &ParsedObject,
+    proxy: &'static Profile,
+    effect: Option<u64>,
+) -> Arc<[Arc<Entry>]> {
+    let mut entries = Entry::all_of(object, parsed, proxy, proxy.reader);
+    if let Some(effect) = effect {
+        for entry in &mut entries {
+            entry.effect = effect;
+        }
+    }
+    entries.into_iter().map(Arc::new).collect()
+}
+
+/// Whether an entry has a location's host and mount.
+fn is_at(entry: &Entry, location: &Location) -> bool {
+    let Some(mount) = &entry.mount else {
+        return false;
+    };
+    if !entry.hosts.contains(&location.host) {
+        return false;
+    }
+    *mount == location.mount
+        || (entry.profile.matching.ignores_case && mount.in_lower_case() == location.mount)
+}
+
 impl Tables {
-    /// Every place has to be known before the first route is inserted, since a route on all listeners is in each table.
+    /// Adds an empty table for each listener that these routes are on. That has to be done for every route before the
+    /// first is inserted, since a route on all listeners goes into each of their tables.
     pub fn add_places<'a>(&mut self, routes: impl IntoIterator<Item = &'a LoadedRoute>) {
-        for Reading { place, proxy, .. } in routes.into_iter().flat_map(|route| &route.on) {
-            if !self.0.contains_key(place) {
-                self.0
-                    .insert(place.clone(), (proxy, Table::new(proxy.reader)));
+        for route in routes {
+            for Reading {
+                listener, proxy, ..
+            } in &route.readings
+            {
+                if !self.by_listener.contains_key(listener) {
+                    let table = Table::new(proxy.reader);
+                    self.by_listener
+                        .insert(listener.clone(), ListenerTable { proxy, table });
+                }
             }
         }
     }
 
     pub fn insert(&mut self, route: &LoadedRoute) {
-        self.for_each_of(route, |table, entries| {
-            table.insert(&route.object, &route.hosts, entries)
-        });
+        for (listener, ListenerTable { table, .. }) in &mut self.by_listener {
+            if let Some(entries) = route.entries_on(listener) {
+                table.insert(&route.object, &route.hosts, entries);
+            }
+        }
     }
 
     pub fn remove(&mut self, route: &LoadedRoute) {
-        self.for_each_of(route, |table, entries| {
-            table.remove(&route.object, &route.hosts, entries)
-        });
-    }
-
-    fn for_each_of(&mut self, route: &LoadedRoute, change: impl Fn(&mut Table, &[Arc<Entry>])) {
-        for ((entry_point, listener), (_, table)) in &mut self.0 {
-            let is_there = |reading: &&Reading| {
-                let (its_entry_point, its_listener) = &reading.place;
-                its_entry_point == entry_point
-                    && (its_listener.is_empty() || its_listener == listener)
-            };
-            if let Some(reading) = route.on.iter().find(is_there) {
-                change(table, &reading.entries);
+        for (listener, ListenerTable { table, .. }) in &mut self.by_listener {
+            if let Some(entries) = route.entries_on(listener) {
+                table.remove(&route.object, &route.hosts, entries);
             }
         }
     }
 
     /// The entries that may get a sample.
-    pub fn route(&self, place: &ListenerId, sample: &Request) -> Vec<Arc<Entry>> {
-        self.0
-            .get(place)
-            .map(|(_, table)| table.route(sample, None))
-            .unwrap_or_default()
+    pub fn route(&self, listener: &ListenerId, sample: &Request) -> Vec<Arc<Entry>> {
+        match self.by_listener.get(listener) {
+            Some(found) => found.table.route(sample, None),
+            None => Vec::new(),
+        }
     }
 
-    /// Two hosts with the same digests route each path alike.
-    pub fn digests(&self, place: &ListenerId, host: &Host) -> Vec<u64> {
-        self.0
-            .get(place)
-            .map(|(_, table)| table.digests(host))
-            .unwrap_or_default()
+    /// Sums up a host's entries on one listener. Two hosts with the same digests route each path alike.
+    pub fn digests(&self, listener: &ListenerId, host: &Host) -> Vec<u64> {
+        match self.by_listener.get(listener) {
+            Some(found) => found.table.digests(host),
+            None => Vec::new(),
+        }
     }
 
-    pub fn ignores_case(&self, place: &ListenerId) -> bool {
-        self.0
-            .get(place)
-            .is_some_and(|(proxy, _)| proxy.matching.ignores_case)
+    pub fn ignores_case(&self, listener: &ListenerId) -> bool {
+        self.by_listener
+            .get(listener)
+            .is_some_and(|found| found.proxy.matching.ignores_case)
     }
 
-    /// The places where a route at this location is served.
-    pub fn around(&self, at: &Location) -> Vec<&ListenerId> {
-        let is_there = |(entry_point, listener): &&ListenerId| {
-            *entry_point == at.entry_point && (at.listener.is_empty() || at.listener == *listener)
-        };
-        self.0.keys().filter(is_there).collect()
+    /// The listeners on which a route at this location is served.
+    pub fn listeners_at(&self, location: &Location) -> Vec<&ListenerId> {
+        self.by_listener
+            .keys()
+            .filter(|listener| listener.serves(&location.entry_point, &location.listener))
+            .collect()
     }
 
-    /// The entries that get a location's requests now, with any method.
-    pub fn catching(&self, at: &Location) -> Vec<Arc<Entry>> {
+    /// The entries that get a location's requests now, with any method. Of those that do the same, only one is given.
+    pub fn catching(&self, location: &Location) -> Vec<Arc<Entry>> {
         let mut entries: Vec<Arc<Entry>> = Vec::new();
-        for place in self.around(at) {
+        for listener in self.listeners_at(location) {
             for method in METHODS {
                 let conditions = Conditions {
                     method: Some(method.into()),
                     ..Conditions::default()
                 };
-                for entry in self.route(place, &Request::sample(&at.host, &at.mount, &conditions)) {
+                let sample = Request::sample(&location.host, &location.mount, &conditions);
+                for entry in self.route(listener, &sample) {
                     if !entries.iter().any(|known| known.effect == entry.effect) {
                         entries.push(entry);
                     }

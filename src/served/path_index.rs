@@ -1,4 +1,5 @@
-//! The entries of one host, by the text that a path has to start with. A request then meets only the few that could match.
+//! The entries of one host, by the text that a path has to start with. A request then meets only the few that could
+//! match.
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
@@ -7,12 +8,12 @@ use std::sync::Arc;
 use super::Entry;
 
 #[derive(Clone, Default)]
-pub struct Index {
+pub struct PathIndex {
     /// The keys are in lower case.
     by_start: BTreeMap<Box<[u8]>, Vec<Arc<Entry>>>,
 }
 
-impl Index {
+impl PathIndex {
     pub fn insert(&mut self, entry: &Arc<Entry>) {
         self.by_start
             .entry(start_of(entry))
@@ -43,7 +44,8 @@ impl Index {
         let path = path.to_ascii_lowercase();
         let mut rest = path.as_bytes();
         let mut found = Vec::new();
-        // Any key that `rest` starts with is the last key up to `rest`, or else is a start of that key too.
+        // This finds the keys that the path starts with, the longest first. Any key that `rest` starts with is either
+        // the last key up to `rest`, or a start of that key too. So `rest` can be cut to what the two have in common.
         while let Some((start, entries)) = self
             .by_start
             .range::<[u8], _>((Bound::Unbounded, Bound::Included(rest)))
@@ -64,6 +66,7 @@ impl Index {
     }
 }
 
+/// The key of an entry: the text that every path that it matches starts with, in lower case.
 fn start_of(entry: &Entry) -> Box<[u8]> {
     entry
         .test
