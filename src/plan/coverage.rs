@@ -2,46 +2,65 @@
 
 use std::collections::BTreeMap;
 
-use super::effect::Effect;
+use super::effect::{Effect, ServedLocation};
 use crate::model::{Location, Mount};
 
+/// A count of the objects that serve each location.
 #[derive(Default)]
 pub struct Coverage {
-    by_location: BTreeMap<Location, Objects>,
+    by_location: BTreeMap<Location, ObjectsAtLocation>,
     /// At how many locations each mount's requests are sure to reach a back end.
     by_mount: BTreeMap<Mount, usize>,
 }
 
 /// The objects that serve one location.
 #[derive(Default)]
-struct Objects {
-    /// The hash of each one's effect there.
+struct ObjectsAtLocation {
+    /// The hash of each object's effect there.
     hashes: Vec<u64>,
-    /// How many of them only redirect.
+    /// How many of the objects only redirect.
     redirects: usize,
 }
 
-impl Objects {
-    /// A redirect may win against a route that has come to its location, for as long as both are there.
+impl ObjectsAtLocation {
+    /// Whether the location's requests are sure to reach a back end. A redirect may win against a route that has come
+    /// to its location, for as long as both are there.
     fn reach_a_back_end(&self) -> bool {
         !self.hashes.is_empty() && self.redirects == 0
     }
 }
 
 impl Coverage {
+    /// Counts an object as doing `new`, and no longer `old`.
     pub fn replace(&mut self, old: &Effect, new: &Effect) {
-        for (location, hash) in &old.serves {
-            self.change(location, |objects| {
-                if let Some(at) = objects.hashes.iter().position(|found| found == hash) {
-                    objects.hashes.swap_remove(at);
-                    objects.redirects -= usize::from(old.redirects);
+        self.remove(old);
+        self.add(new);
+    }
+
+    /// Counts an object at each location that it serves.
+    pub fn add(&mut self, effect: &Effect) {
+        for served in &effect.serves {
+            self.change(&served.location, |objects| {
+                objects.hashes.push(served.hash);
+                if effect.redirects {
+                    objects.redirects += 1;
                 }
             });
         }
-        for (location, hash) in &new.serves {
-            self.change(location, |objects| {
-                objects.hashes.push(*hash);
-                objects.redirects += usize::from(new.redirects);
+    }
+
+    /// Undoes [`Self::add`].
+    fn remove(&mut self, effect: &Effect) {
+        for served in &effect.serves {
+            self.change(&served.location, |objects| {
+                let Some(position) = objects.hashes.iter().position(|hash| *hash == served.hash)
+                else {
+                    return;
+                };
+                objects.hashes.swap_remove(position);
+                if effect.redirects {
+                    objects.redirects -= 1;
+                }
             });
         }
     }
@@ -51,18 +70,30 @@ impl Coverage {
         self.change(location, |objects| objects.hashes.push(0));
     }
 
-    pub fn at(&self, location: &Location) -> &[u64] {
+    /// Whether anything serves a location, in whatever way.
+    pub fn has_location(&self, location: &Location) -> bool {
+        !self.hashes_at(location).is_empty()
+    }
+
+    /// Whether some object serves a location in just this way.
+    pub fn contains(&self, served: &ServedLocation) -> bool {
+        self.hashes_at(&served.location).contains(&served.hash)
+    }
+
+    fn hashes_at(&self, location: &Location) -> &[u64] {
         match self.by_location.get(location) {
             Some(objects) => &objects.hashes,
             None => &[],
         }
     }
 
+    /// Whether a mount's requests reach a back end on any host.
     pub fn has_mount(&self, mount: &Mount) -> bool {
         self.by_mount.get(mount).is_some_and(|count| *count > 0)
     }
 
-    fn change(&mut self, location: &Location, edit: impl FnOnce(&mut Objects)) {
+    /// Edits the objects at one location, and keeps its mount's count up to date.
+    fn change(&mut self, location: &Location, edit: impl FnOnce(&mut ObjectsAtLocation)) {
         let objects = self.by_location.entry(location.clone()).or_default();
         let reached_before = objects.reach_a_back_end();
         edit(objects);

@@ -6,23 +6,33 @@ use crate::api::{Id, Kind, Object};
 use crate::model::{Conditions, Location, Mount, Support};
 use crate::served::{LoadedRoute, ParsedObject, Proxies};
 
+/// What one object serves, needs and provides. The default is the effect of an object that does not exist.
 #[derive(Default)]
 pub struct Effect {
-    /// Its entries in the proxy's table. Only a route has any.
+    /// The object's entries in the proxy's table. Only a route has any.
     pub loaded: Option<LoadedRoute>,
-    /// Each location that it serves, with a hash of what becomes of a request there.
-    pub serves: Vec<(Location, u64)>,
+    pub serves: Vec<ServedLocation>,
     /// The mounts of those locations, in the case in which the user wrote them.
     pub mounts: Vec<Mount>,
+    /// The object answers every request with a redirect.
     pub redirects: bool,
-    /// Its matches on methods and headers that would beat a longer path.
+    /// The object's matches on methods and headers that would beat a longer path.
     pub outranking: Vec<(Mount, Conditions)>,
     pub exclusive_paths: Vec<ExclusivePath>,
     pub needs: Vec<Support>,
+    /// The support that the object is to routes, unless it is a route itself.
     pub provides: Option<Support>,
     /// The Ingress whose requests it takes a part of, if it has no route of its own.
     pub follows: Option<Id>,
     pub is_temporary: bool,
+}
+
+/// A location that an object serves, and how.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct ServedLocation {
+    pub location: Location,
+    /// A hash of what becomes of a request there. Two objects that do the same there have the same hash.
+    pub hash: u64,
 }
 
 /// A path that the proxy's webhook lets only one Ingress have at a time.
@@ -38,51 +48,57 @@ impl Effect {
         Self::read(object, None, proxies)
     }
 
-    /// For a temporary copy. However it is spelt, it does what the wanted object will do, which has this hash.
+    /// Reads a temporary copy. However it is spelt, it does what the wanted object will do, so its entries get the hash
+    /// of that object's.
     pub fn of_copy(copy: &Arc<Object>, hash: u64, proxies: &Proxies) -> Self {
         Self::read(copy, Some(hash), proxies)
     }
 
-    fn read(object: &Arc<Object>, hash: Option<u64>, proxies: &Proxies) -> Self {
+    /// Reads an object's effect. With `wanted_hash`, each entry has that hash in place of its own.
+    fn read(object: &Arc<Object>, wanted_hash: Option<u64>, proxies: &Proxies) -> Self {
         let parsed = ParsedObject::of(object, proxies.profiles);
+        let leader = parsed.record.follows.clone();
         let mut effect = Self {
             redirects: parsed.redirects(),
             outranking: parsed.outranking(),
             exclusive_paths: exclusive_paths(&parsed),
             needs: parsed.needs(),
             provides: parsed.provides(),
-            follows: parsed
-                .record
-                .follows
-                .clone()
-                .map(|name| (Kind::Ingress, name)),
+            follows: leader.map(|name| (Kind::Ingress, name)),
             is_temporary: parsed.record.temporary,
             ..Self::default()
         };
-        // One that follows another does nothing until that one is there, so it cannot stand in for it.
-        if object.kind.is_route() && effect.follows.is_none() {
-            let loaded = LoadedRoute::with(object.clone(), &parsed, proxies, |entry| {
-                entry.effect = hash.unwrap_or(entry.effect);
-            });
-            for location in parsed.locations() {
-                let hash = loaded.effect_at(&location);
-                effect.serves.push((location, hash));
-            }
-            effect.loaded = Some(loaded);
-            effect.mounts = parsed.record.mounts;
+        // A support serves no location. Nor does an Ingress that follows another: it does nothing until its leader is
+        // there, so it cannot stand in for the leader.
+        if !object.kind.is_route() || effect.follows.is_some() {
+            return effect;
         }
+
+        let loaded = LoadedRoute::with_effect(object.clone(), &parsed, proxies, wanted_hash);
+        for location in parsed.locations() {
+            let hash = loaded.effect_at(&location);
+            effect.serves.push(ServedLocation { location, hash });
+        }
+        effect.loaded = Some(loaded);
+        effect.mounts = parsed.record.mounts;
         effect
     }
 
     pub fn locations(&self) -> impl Iterator<Item = &Location> {
-        self.serves.iter().map(|(location, _)| location)
+        self.serves.iter().map(|served| &served.location)
     }
 
     pub fn has_location(&self, location: &Location) -> bool {
         self.locations().any(|own| own == location)
     }
+
+    /// The specificity of the object's least specific location, such as that of `/` if it serves `/` and `/admin`.
+    pub fn least_specificity(&self) -> Option<impl Ord + Copy + use<>> {
+        self.locations().map(Location::specificity).min()
+    }
 }
 
+/// The paths of an Ingress that its proxy's webhook lets no other Ingress have.
 fn exclusive_paths(parsed: &ParsedObject) -> Vec<ExclusivePath> {
     let Some(proxy) = parsed.proxy else {
         return Vec::new();

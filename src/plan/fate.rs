@@ -2,158 +2,82 @@
 
 use std::sync::Arc;
 
-use super::merge::merge;
-use crate::api::function_ingress::API_VERSION;
-use crate::api::{Kind, KindRole, Object, Owner, annotation};
+use super::handover::{self, CertificateAsker, Handover};
+use super::target::Target;
+use crate::api::{Id, Kind, KindRole, Object};
 use crate::model::{
     Keep, Location, Present, Problem, Record, Report, Wanted, WantedObject, acceptance, record,
 };
 use crate::served::{ParsedObject, Profiles};
 
+/// What is to become of one FunctionIngress's objects, in no order yet. An object that is not here is kept as it is.
 pub struct Fates {
     pub targets: Vec<Target>,
-    /// What it takes for a Certificate to go to the Ingress that asks for it now: objects, each before and after.
-    pub handovers: Vec<(Object, Object)>,
-    /// The objects that are no longer wanted. Any other is kept as it is.
+    /// The updates that it takes for each Certificate to go to the Ingress that asks for it now.
+    pub handovers: Vec<Handover>,
+    /// The objects that are no longer wanted, and may go.
     pub deletes: Vec<Arc<Object>>,
-    /// Where something is missing, so that nothing that is served may be taken away.
+    /// The kinds of route for which something is missing, so that nothing that is served may be taken away.
     pub keep: Keep,
-    /// As in [`Wanted`].
+    /// See [`Wanted::unsupported`].
     pub unsupported: Vec<Location>,
+    /// See [`Wanted::lost`].
     pub lost: Vec<Location>,
+    /// See [`Wanted::lost_to_methods`].
     pub lost_to_methods: Vec<Location>,
+    /// See [`Wanted::has_closed_route`].
     pub has_closed_route: bool,
 }
 
-/// An object that is wanted.
-pub struct Target {
-    /// What has its name now, if that is ours to change.
-    pub old: Option<Arc<Object>>,
-    /// With other writers' parts of `old`.
-    pub new: Arc<Object>,
-    /// It may not be written.
-    pub is_withheld: bool,
-}
-
-impl Target {
-    pub fn needs_writing(&self) -> bool {
-        !self.is_withheld && self.old.as_ref() != Some(&self.new)
+impl Fates {
+    /// Whether something is missing for either kind of route.
+    pub fn are_incomplete(&self) -> bool {
+        self.keep.ingresses || self.keep.http_routes
     }
 
-    /// Whether it is as it should be already.
-    pub fn is_settled(&self) -> bool {
-        !self.is_withheld && !self.needs_writing()
+    /// Whether every object is as it should be already.
+    pub fn are_settled(&self) -> bool {
+        self.targets.iter().all(Target::is_settled)
+            && self.handovers.is_empty()
+            && self.deletes.is_empty()
     }
 }
 
+/// Decides the fate of each object that is wanted or that exists, and reports what stands in a wanted one's way.
 pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mut Report) -> Fates {
     let Wanted {
         objects,
         unsupported,
         lost,
         lost_to_methods,
-        incomplete: mut keep,
+        incomplete,
         retired,
-        mut is_unattached,
+        is_unattached,
         has_closed_route,
         harmful,
         awaits: _,
     } = wanted;
-    let mut targets = Vec::new();
-    let mut askers = Vec::new();
-    for wanted in objects {
-        let asks_for = wanted.asks_for();
-        let mut target = target(wanted, present, profiles);
-        if let Some(other) = present
-            .in_the_way
-            .iter()
-            .find(|other| other.id() == target.new.id())
-        {
-            report.problems.push(name_taken(other));
-            report
-                .url
-                .take_if(|_| other.key == present.function_ingress.key);
-            target.is_withheld = true;
-            keep.set(other.kind);
-        } else if let Some(refusal) =
-            acceptance::check(&target.new, target.old.as_deref()).filter(|_| !target.is_withheld)
-        {
-            report.problems.push(refusal);
-            is_unattached = true;
-        }
-        askers.extend(
-            asks_for
-                .filter(|_| !target.is_withheld)
-                .map(|secret| (secret, target.old.clone())),
-        );
-        targets.push(target);
-    }
-    // The objects of one way to publish go only once the other way serves.
-    match retired {
-        Some(Kind::Ingress) => keep.ingresses |= keep.http_routes || is_unattached,
-        Some(_) => keep.http_routes |= keep.ingresses || report.is_class_unserved,
-        None => {}
-    }
-
-    let certificates = || {
-        present
-            .own
-            .iter()
-            .chain(&present.inherited)
-            .filter(|found| found.kind == Kind::Certificate)
+    let mut decider = Decider {
+        present,
+        profiles,
+        targets: Vec::new(),
+        askers: Vec::new(),
+        keep: incomplete,
+        is_unattached,
+        has_closed_route,
+        harmful,
     };
-    let handovers = askers.iter().filter_map(|(secret, ingress)| {
-        let certificate = certificates().find(|found| found.key == *secret)?;
-        // Until its Ingress asks, this one has not won for good. Two whose writes are refused would take it in turns.
-        let is_mine = |owner: &Owner| {
-            (owner.kind == Kind::Ingress.name()
-                && Object::find(present.own, Kind::Ingress, &owner.name).is_some())
-                || owner.uid == present.function_ingress.meta.uid
-        };
-        let may_take = |ingress: &&Object| {
-            certificate.controller().is_none_or(is_mine)
-                || annotation::asks_for_certificate(&ingress.meta.annotations)
-        };
-        Some((
-            certificate.clone(),
-            handed_over(
-                certificate,
-                ingress.as_deref().filter(may_take)?,
-                present.ingress_version?,
-            )?,
-        ))
-    });
-    let left_behind = present.own.iter().filter(|object| {
-        !keep.ingresses
-            && present.needed_by_others.contains(&object.id())
-            && targets.iter().all(|it| it.new.id() != object.id())
-    });
-    let handovers = handovers
-        .chain(left_behind.filter_map(|holder| Some((holder.clone(), no_longer_asking(holder)?))));
-    let mut names: Vec<_> = targets.iter().map(|target| target.new.id()).collect();
-    names.extend(
-        askers
-            .iter()
-            .map(|(secret, _)| (Kind::Certificate, secret.name().into())),
-    );
-    names.sort();
-    let unwanted = present
-        .own
-        .iter()
-        .filter(|object| names.binary_search(&object.id()).is_err());
-    let unwanted = unwanted.filter(|object| !has_closed_route || object.kind != Kind::HttpRoute);
-    let deletes = unwanted
-        .filter(|object| {
-            harmful.contains(&object.id()) || goes(object, &targets, keep, present, profiles)
-        })
-        .cloned()
-        .map(Arc::new)
-        .collect();
+    for object in objects {
+        decider.add_target(object, report);
+    }
+    if let Some(retired) = retired {
+        decider.keep_until_replaced(retired, report);
+    }
     Fates {
-        handovers: handovers.collect(),
-        deletes,
-        targets,
-        keep,
+        handovers: decider.handovers(),
+        deletes: decider.deletes(),
+        targets: decider.targets,
+        keep: decider.keep,
         unsupported,
         lost,
         lost_to_methods,
@@ -161,78 +85,149 @@ pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mu
     }
 }
 
-fn target(
-    WantedObject {
-        mut object,
-        record,
-        is_withheld,
-    }: WantedObject,
-    present: &Present,
+/// Gathers what the wanted objects show, and then decides from that what becomes of the others.
+struct Decider<'a> {
+    present: &'a Present<'a>,
     profiles: Profiles,
-) -> Target {
-    let owner = present.function_ingress;
-    if object.kind.is_owned() {
-        record.stamp(&mut object, &owner.key);
-        object.meta.owners.insert(0, owner.as_owner(API_VERSION));
-    } else {
-        // A ReferenceGrant is in another namespace, and is for all of a team's FunctionIngresses.
-        let key = object.key.clone();
-        record.stamp(&mut object, &key);
-    }
-    let inherited = || {
-        present
-            .inherited
-            .iter()
-            .find(|other| other.id() == object.id())
-    };
-    let old = Object::find(present.own, object.kind, object.key.name())
-        .or_else(inherited)
-        .cloned();
-    let mut new = match &old {
-        Some(old) => merge(old, object),
-        None => object,
-    };
-    if new.kind == Kind::Service {
-        // A team may be able to edit Services, and some proxies read a rewrite off one.
-        new.meta
-            .annotations
-            .retain(|key, _| profiles.purposes(key).next().is_none());
-    }
-    Target {
-        old: old.map(Arc::new),
-        new: new.into(),
-        is_withheld,
-    }
-}
-
-/// Whether an object that is not wanted is to be deleted, as soon as no request depends on it.
-fn goes(
-    object: &Object,
-    targets: &[Target],
+    targets: Vec<Target>,
+    askers: Vec<CertificateAsker>,
     keep: Keep,
-    present: &Present,
-    profiles: Profiles,
-) -> bool {
-    // A copy that someone made of one of our objects has our ownerReference, but no record of its own name.
-    let is_ours = object.key == present.function_ingress.key || Record::of(object).is_some();
-    if !is_ours || object.meta.terminating || present.needed_by_others.contains(&object.id()) {
-        return false;
-    }
-    if !keep.covers(object.kind) || present.replaced.contains(&object.id()) {
-        return true;
-    }
-    // While something is missing, only a route, a filter or a Service can go, and only if others that are known to be right
-    // have taken its place. With no such route, too little is known.
-    let routes = match object.kind {
-        kind if kind == Kind::Service || kind.has_role(KindRole::Filter) => Kind::Ingress,
-        _ if ParsedObject::of(object, profiles).provides().is_some() => return false,
-        kind => kind,
-    };
-    targets
-        .iter()
-        .any(|target| target.new.kind == routes && !target.is_withheld)
+    /// A Gateway lacks something or has not accepted something, so the HTTPRoutes may not serve.
+    is_unattached: bool,
+    has_closed_route: bool,
+    /// The objects that do harm while they exist, and so go whatever `keep` says.
+    harmful: Vec<Id>,
 }
 
+impl Decider<'_> {
+    /// Makes a target of a wanted object. Reports it if someone else has its name, or if a Gateway has not accepted it.
+    fn add_target(&mut self, wanted: WantedObject, report: &mut Report) {
+        let secret = wanted.asks_for();
+        let mut target = Target::new(wanted, self.present, self.profiles);
+
+        let in_the_way = &self.present.in_the_way;
+        if let Some(other) = in_the_way
+            .iter()
+            .find(|other| other.id() == target.new.id())
+        {
+            report.problems.push(name_taken(other));
+            // The object that is named after the FunctionIngress has the route that the status gives the URL of.
+            if other.key == self.present.function_ingress.key {
+                report.url = None;
+            }
+            target.is_withheld = true;
+            self.keep.set(other.kind);
+        }
+
+        if !target.is_withheld {
+            if let Some(problem) = acceptance::check(&target.new, target.old.as_deref()) {
+                report.problems.push(problem);
+                self.is_unattached = true;
+            }
+            if let Some(secret) = secret {
+                let ingress = target.old.clone();
+                self.askers.push(CertificateAsker { secret, ingress });
+            }
+        }
+        self.targets.push(target);
+    }
+
+    /// When a spec moves between Ingresses and HTTPRoutes, keeps the `retired` kind until the other kind serves.
+    fn keep_until_replaced(&mut self, retired: Kind, report: &Report) {
+        if retired == Kind::Ingress {
+            self.keep.ingresses |= self.keep.http_routes || self.is_unattached;
+        } else {
+            self.keep.http_routes |= self.keep.ingresses || report.is_class_unserved;
+        }
+    }
+
+    /// Gives each Certificate to the wanted Ingress that asks for it, and stops unwanted Ingresses from asking.
+    fn handovers(&self) -> Vec<Handover> {
+        let mut handovers = Vec::new();
+        for asker in &self.askers {
+            if let Some(handover) = handover::give_certificate(asker, self.present) {
+                handovers.push(handover);
+            }
+        }
+        if self.keep.ingresses {
+            return handovers;
+        }
+        for object in self.present.own {
+            if self.stays_only_for_others(object)
+                && let Some(handover) = handover::stop_asking(object)
+            {
+                handovers.push(handover);
+            }
+        }
+        handovers
+    }
+
+    /// Whether an object is one that this FunctionIngress no longer wants, and that others still need.
+    fn stays_only_for_others(&self, object: &Object) -> bool {
+        let id = object.id();
+        self.present.needed_by_others.contains(&id)
+            && self.targets.iter().all(|target| target.new.id() != id)
+    }
+
+    /// The objects that exist, are not wanted, and may go.
+    fn deletes(&self) -> Vec<Arc<Object>> {
+        let wanted_ids = self.sorted_wanted_ids();
+        let mut deletes = Vec::new();
+        for object in self.present.own {
+            let id = object.id();
+            if wanted_ids.binary_search(&id).is_ok() {
+                continue;
+            }
+            // An HTTPRoute that is closed until its guard is accepted cannot take another's place yet.
+            if self.has_closed_route && object.kind == Kind::HttpRoute {
+                continue;
+            }
+            if self.harmful.contains(&id) || self.may_delete(object) {
+                deletes.push(Arc::new(object.clone()));
+            }
+        }
+        deletes
+    }
+
+    /// The ids of the targets, and of the Certificates that those ask for.
+    fn sorted_wanted_ids(&self) -> Vec<Id> {
+        let mut ids: Vec<Id> = self.targets.iter().map(|target| target.new.id()).collect();
+        for asker in &self.askers {
+            ids.push((Kind::Certificate, asker.secret.name().into()));
+        }
+        ids.sort();
+        ids
+    }
+
+    /// Whether an object that is not wanted is to be deleted, as soon as no request depends on it.
+    fn may_delete(&self, object: &Object) -> bool {
+        let present = self.present;
+        // A copy that someone made of one of our objects has our ownerReference, but no record of its own name.
+        let is_ours = object.key == present.function_ingress.key || Record::of(object).is_some();
+        if !is_ours || object.meta.terminating || present.needed_by_others.contains(&object.id()) {
+            return false;
+        }
+        if !self.keep.covers(object.kind) || present.replaced.contains(&object.id()) {
+            return true;
+        }
+
+        // Something is missing. Then only a route, a filter or a Service can go, and only if others that are known to
+        // be right have taken its place. With no such route, too little is known.
+        if object.kind == Kind::Service || object.kind.has_role(KindRole::Filter) {
+            return self.has_writable_target(Kind::Ingress);
+        }
+        let is_route = ParsedObject::of(object, self.profiles).provides().is_none();
+        is_route && self.has_writable_target(object.kind)
+    }
+
+    fn has_writable_target(&self, kind: Kind) -> bool {
+        self.targets
+            .iter()
+            .any(|target| target.new.kind == kind && !target.is_withheld)
+    }
+}
+
+/// The problem that someone else's object has a wanted name, with the kind and name of its owner if that is known.
 fn name_taken(other: &Object) -> Problem {
     let owner = match (record::owner_of(other), other.controller()) {
         (Some(owner), _) => Some((Kind::FunctionIngress.name().into(), owner.name().into())),
@@ -244,35 +239,4 @@ fn name_taken(other: &Object) -> Problem {
         key: other.key.clone(),
         owner,
     }
-}
-
-/// The Certificate with `ingress` as its owner, since cert-manager updates it for no other. Deleting it would work too,
-/// except where its secret goes with it. cert-manager itself deletes it if its owner does not name the secret.
-fn handed_over(certificate: &Object, ingress: &Object, api_version: &str) -> Option<Object> {
-    let names_secret = ingress
-        .ingress()?
-        .tls
-        .iter()
-        .any(|entry| entry.secret.as_deref() == Some(certificate.key.name()));
-    let is_owner = certificate
-        .controller()
-        .is_some_and(|owner| owner.name == ingress.key.name() && owner.uid == ingress.meta.uid);
-    (names_secret && !is_owner).then(|| {
-        let mut handed = certificate.clone();
-        handed.meta.annotations.remove(record::ANNOTATION);
-        handed.meta.owners = vec![ingress.as_owner(api_version)];
-        handed
-    })
-}
-
-/// An Ingress that holds a host, and stays only for others' sake leaves the asking to an Ingress that is still kept up to date.
-fn no_longer_asking(holder: &Object) -> Option<Object> {
-    annotation::asks_for_certificate(&holder.meta.annotations).then(|| {
-        let mut holder = holder.clone();
-        holder
-            .meta
-            .annotations
-            .retain(|key, _| !annotation::FOR_CERTIFICATES.contains(&key.as_str()));
-        holder
-    })
 }

@@ -7,71 +7,92 @@ use crate::model::{Location, Mount};
 use crate::served::ListenerId;
 use crate::values::Host;
 
+/// A location that the spec has a route for, and that its own objects will not serve.
+#[derive(Clone)]
+pub struct Gap {
+    pub location: Location,
+    pub cause: GapCause,
+}
+
 #[derive(Clone, Copy, PartialEq)]
-pub enum Gap {
+pub enum GapCause {
     /// Another FunctionIngress serves the location.
-    Theirs,
-    /// The proxy cannot serve the route, or it has lost to one for only some methods.
+    ServedByAnother,
+    /// The proxy cannot serve the route, or the route has lost to one for only some methods.
     Unsupported,
 }
 
-/// By their mounts, in lower case.
+/// All of one FunctionIngress's gaps.
 #[derive(Clone, Default)]
-pub struct Gaps(BTreeMap<Mount, Vec<(Location, Gap)>>);
+pub struct Gaps {
+    /// The keys are in lower case.
+    by_mount: BTreeMap<Mount, Vec<Gap>>,
+}
 
 impl Gaps {
+    /// Gathers the unsupported and the lost locations. For one that is in several lists, the last list gives the cause.
     pub fn of(fates: &Fates) -> Self {
-        let mut by_location = BTreeMap::new();
-        by_location.extend(fates.unsupported.iter().map(|at| (at, Gap::Unsupported)));
-        by_location.extend(fates.lost.iter().map(|at| (at, Gap::Theirs)));
-        by_location.extend(
-            fates
-                .lost_to_methods
-                .iter()
-                .map(|at| (at, Gap::Unsupported)),
-        );
+        let mut causes = BTreeMap::new();
+        for location in &fates.unsupported {
+            causes.insert(location, GapCause::Unsupported);
+        }
+        for location in &fates.lost {
+            causes.insert(location, GapCause::ServedByAnother);
+        }
+        for location in &fates.lost_to_methods {
+            causes.insert(location, GapCause::Unsupported);
+        }
+
         let mut gaps = Self::default();
-        for (location, gap) in by_location {
-            let at_mount = gaps.0.entry(location.mount.in_lower_case()).or_default();
-            at_mount.push((location.clone(), gap));
+        for (location, cause) in causes {
+            let at_mount = gaps
+                .by_mount
+                .entry(location.mount.in_lower_case())
+                .or_default();
+            at_mount.push(Gap {
+                location: location.clone(),
+                cause,
+            });
         }
         gaps
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.by_mount.is_empty()
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &(Location, Gap)> {
-        self.0.values().flatten()
+    pub fn all(&self) -> impl Iterator<Item = &Gap> {
+        self.by_mount.values().flatten()
     }
 
-    /// The gaps that cover a mount's requests to one host and listener.
-    pub fn over(
+    /// The gaps that cover a mount's requests to one host and listener. `ignores_case` is how that listener's proxy
+    /// compares paths.
+    pub fn covering(
         &self,
-        place: &ListenerId,
+        listener: &ListenerId,
         host: &Host,
         mount: &Mount,
         ignores_case: bool,
-    ) -> Vec<&(Location, Gap)> {
+    ) -> Vec<&Gap> {
         if self.is_empty() {
             return Vec::new();
         }
-        let lower = mount.in_lower_case();
-        let request = Location::on_gateway(
-            &place.0,
-            &place.1,
-            host,
-            if ignores_case { &lower } else { mount },
-        );
-        let mut mounts = vec![lower.clone()];
-        mounts.extend(lower.ancestors().map(|path| Mount::Prefix(path.into())));
-        let candidates = mounts
-            .iter()
-            .filter_map(|mount| self.0.get(mount))
-            .flatten();
-        candidates
-            .filter(|(location, _)| location.covers(&request))
-            .collect()
+        let in_lower_case = mount.in_lower_case();
+        let as_compared = if ignores_case { &in_lower_case } else { mount };
+        let requested =
+            Location::on_gateway(&listener.entry_point, &listener.name, host, as_compared);
+
+        // Only a gap at the mount itself, or at a Prefix above it, can cover it.
+        let mut candidates = vec![in_lower_case.clone()];
+        for path in in_lower_case.ancestors() {
+            candidates.push(Mount::Prefix(path.into()));
+        }
+        let mut covering = Vec::new();
+        for candidate in &candidates {
+            if let Some(gaps) = self.by_mount.get(candidate) {
+                covering.extend(gaps.iter().filter(|gap| gap.location.covers(&requested)));
+            }
+        }
+        covering
     }
 }

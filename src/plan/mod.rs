@@ -4,11 +4,19 @@
 //!
 //! 1. After each write, a request meets its old entry or its wanted one (`requests.rs`).
 //! 2. A write waits for the prerequisites that its proxy declares (`prerequisites.rs`).
+//!
+//! The first is why a longer path is written first. If `/` came before `/admin`, it would get the requests for `/admin`
+//! in between, and pass them to the wrong function without the guards of `/admin`.
+//!
+//! `progress.rs` checks one write against the rules, and `search.rs` finds a sequence in which each passes. Whatever
+//! still lacks a guard or a grant after that sequence is taken down by `withdraw.rs`.
 
+mod answer;
 mod coverage;
 mod effect;
 mod fate;
 mod gaps;
+mod handover;
 mod merge;
 mod order;
 mod prerequisites;
@@ -16,6 +24,8 @@ mod progress;
 mod requests;
 mod samples;
 mod search;
+mod start;
+mod target;
 mod temporary;
 mod withdraw;
 mod write;
@@ -23,7 +33,7 @@ mod write;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use self::order::Order;
+use self::fate::Fates;
 use crate::api::json::items;
 use crate::api::{Id, Object};
 use crate::model::{
@@ -31,18 +41,20 @@ use crate::model::{
 };
 use crate::served::{Profiles, Proxies};
 
-pub use progress::Start;
+pub use progress::Progress;
+pub use start::Start;
 pub use withdraw::Withdrawal;
 pub use write::{Step, Write};
 
-/// How far a proxy's view of one kind can lag behind its view of another. The slowest reads its filters and Ingresses
-/// separately, and by default takes in changes to each at most every 2 s.
+/// How far a proxy's view of one kind can lag behind its view of another. The slowest proxy reads its filters and
+/// Ingresses separately, and by default takes in changes to each at most every 2 s.
 pub const PAUSE: Duration = Duration::from_millis(2500);
 
+/// The writes that bring some objects up to date.
 #[derive(Default)]
 pub struct Plan {
     pub steps: Vec<Step>,
-    /// For each object that lacks a guard or a grant, in case the steps do not give it one.
+    /// There is one for each object that lacks a guard or a grant, in case the steps do not give it one.
     pub withdrawals: Vec<Withdrawal>,
     /// How things stand before the first step. After a refusal, it says which of the others are still safe.
     pub start: Start,
@@ -50,7 +62,16 @@ pub struct Plan {
     pub stale: Keep,
 }
 
-/// `spec` is `None` if it is invalid.
+/// The objects that a plan's steps write.
+#[derive(Default)]
+pub struct NetChange<'a> {
+    /// The objects that are updated or deleted, as they are before the first step.
+    pub before: Vec<&'a Object>,
+    /// The objects that are created or updated, as they will be after the last step.
+    pub after: Vec<&'a Object>,
+}
+
+/// Plans the writes for one FunctionIngress, and reports what they cannot do. `spec` is `None` if it is invalid.
 pub fn plan(
     spec: Option<&ValidSpec>,
     wanted: Wanted,
@@ -59,11 +80,7 @@ pub fn plan(
     report: &mut Report,
 ) -> Plan {
     let fates = fate::decide(wanted, present, proxies.profiles, report);
-    let Order {
-        steps,
-        start,
-        waiting,
-    } = order::order(&fates, present, proxies);
+    let order = order::order(&fates, present, proxies);
     let withdrawals = withdraw::withdrawals(
         &report.open,
         &present.revoked,
@@ -71,32 +88,17 @@ pub fn plan(
         proxies.profiles,
     );
     let plan = Plan {
-        steps,
+        steps: order.steps,
         withdrawals,
-        start,
+        start: order.start,
         stale: fates.keep,
     };
     let Some(spec) = spec else { return plan };
 
-    if spec
-        .routes
-        .first()
-        .is_some_and(|first| waiting.contains(&first.mount))
-    {
-        report.url = None;
-    }
-    let is_incomplete = fates.keep.ingresses || fates.keep.http_routes;
-    // No edit is known that leads here. If one does, it must not be called Ready.
-    if !waiting.is_empty() && !is_incomplete && !fates.has_closed_route {
-        report
-            .problems
-            .push(Problem::NoSafeOrder { mounts: waiting });
-    } else if !waiting.is_empty() {
-        report.add_consequence(Consequence::NotWritten(waiting));
-    }
+    report_waiting(order.waiting, spec, &fates, report);
     // A path that the spec no longer has may be the last good form of one that is withheld, so it stays. Whoever
     // removed it on purpose has to be told.
-    if is_incomplete {
+    if fates.are_incomplete() {
         let left = mounts_left_behind(&plan, spec, present);
         if !left.is_empty() {
             report.add_consequence(Consequence::StillServed(left));
@@ -105,16 +107,34 @@ pub fn plan(
     plan
 }
 
+/// Reports the mounts whose writes found no safe place in the plan.
+fn report_waiting(waiting: BTreeSet<Mount>, spec: &ValidSpec, fates: &Fates, report: &mut Report) {
+    if waiting.is_empty() {
+        return;
+    }
+    // The status has the URL of the first route.
+    if let Some(first) = spec.routes.first()
+        && waiting.contains(&first.mount)
+    {
+        report.url = None;
+    }
+    if fates.are_incomplete() || fates.has_closed_route {
+        report.add_consequence(Consequence::NotWritten(waiting));
+    } else {
+        // Nothing explains the wait. No edit is known that leads here, but if one does, it must not be called Ready.
+        report
+            .problems
+            .push(Problem::NoSafeOrder { mounts: waiting });
+    }
+}
+
 /// The mounts that the spec does not have, and that objects which the plan leaves alone go on serving.
 fn mounts_left_behind(plan: &Plan, spec: &ValidSpec, present: &Present) -> BTreeSet<Mount> {
     let written = BTreeSet::from_iter(plan.writes_and_withdrawals().map(|write| &write.id));
     let mut left = BTreeSet::new();
-    for object in present
-        .own
-        .iter()
-        .filter(|object| !written.contains(&object.id()))
-    {
-        if let Some(record) = Record::of(object)
+    for object in present.own {
+        if !written.contains(&object.id())
+            && let Some(record) = Record::of(object)
             && !record.redirects
         {
             left.extend(record.mounts);
@@ -125,29 +145,27 @@ fn mounts_left_behind(plan: &Plan, spec: &ValidSpec, present: &Present) -> BTree
 }
 
 impl Plan {
-    /// The write, if it takes any, that makes one object as it is wanted, or deletes it.
+    /// Plans the write, if it takes any, that makes one object as it is wanted, or deletes it if it is not wanted.
     pub fn for_one(old: Option<&Object>, wanted: Option<Object>) -> Self {
         let write = match (old, wanted) {
-            (Some(old), None) => Some(Write::delete(old.clone())),
-            (None, None) => None,
-            (old, Some(wanted)) => {
-                let new = match old {
-                    Some(old) => merge::merge(old, wanted),
-                    None => wanted,
-                };
-                (old != Some(&new)).then(|| Write::unordered(old, new))
+            (None, None) => return Self::default(),
+            (None, Some(wanted)) => Write::unordered(None, wanted),
+            (Some(old), None) => Write::delete(old.clone()),
+            (Some(old), Some(wanted)) => {
+                let new = merge::merge(old, wanted);
+                if new == *old {
+                    return Self::default();
+                }
+                Write::unordered(Some(old), new)
             }
         };
         Self {
-            steps: write
-                .into_iter()
-                .map(|write| Step::Write(write.into()))
-                .collect(),
+            steps: vec![Step::Write(Box::new(write))],
             ..Self::default()
         }
     }
 
-    /// For objects that have no spec any more.
+    /// Plans only to withdraw what has lost its grant, for objects that have no spec any more.
     pub fn withdrawing(revoked: &[Revoked], profiles: Profiles) -> Self {
         Self {
             withdrawals: withdraw::withdrawals(&[], revoked, &[], profiles),
@@ -155,7 +173,7 @@ impl Plan {
         }
     }
 
-    /// What is left of it while it may not be written.
+    /// Moves the withdrawals into a plan of their own, since they are made even while the steps have to wait.
     pub fn only_withdrawals(&mut self) -> Self {
         Self {
             withdrawals: std::mem::take(&mut self.withdrawals),
@@ -163,22 +181,19 @@ impl Plan {
         }
     }
 
+    /// Moves the withdrawals that are for want of a grant into a plan of their own, and drops the others.
     pub fn only_revocations(&mut self) -> Self {
         self.withdrawals
             .retain(|withdrawal| withdrawal.is_revocation);
         self.only_withdrawals()
     }
 
+    /// The steps' writes, in order, without the pauses.
     pub fn writes(&self) -> impl Iterator<Item = &Write> {
-        self.steps.iter().filter_map(|step| {
-            if let Step::Write(write) = step {
-                Some(&**write)
-            } else {
-                None
-            }
-        })
+        self.steps.iter().filter_map(Step::as_write)
     }
 
+    /// Every write that the plan may make: the steps', and then each way of each withdrawal.
     pub fn writes_and_withdrawals(&self) -> impl Iterator<Item = &Write> {
         let withdrawing = self
             .withdrawals
@@ -189,7 +204,8 @@ impl Plan {
 
     /// The objects that several steps or withdrawals are for.
     pub fn written_twice(&self) -> BTreeSet<&Id> {
-        let (mut seen, mut twice) = (BTreeSet::new(), BTreeSet::new());
+        let mut seen = BTreeSet::new();
+        let mut twice = BTreeSet::new();
         for write in self.writes_and_withdrawals() {
             if !seen.insert(&write.id) {
                 twice.insert(&write.id);
@@ -198,36 +214,45 @@ impl Plan {
         twice
     }
 
-    /// The objects that are written: as they are before the first step, and as they will be after the last.
-    pub fn net(&self) -> (Vec<&Object>, Vec<&Object>) {
-        let mut net = BTreeMap::new();
+    /// What the steps change in all, without the forms that an object has in between.
+    pub fn net_change(&self) -> NetChange<'_> {
+        let mut first_and_last = BTreeMap::new();
         for write in self.writes() {
-            net.entry(&write.id)
-                .or_insert((write.old.as_deref(), None))
-                .1 = write.new.as_deref();
+            let (_, last) = first_and_last.entry(&write.id).or_insert((write, write));
+            *last = write;
         }
-        (
-            net.values().filter_map(|(old, _)| *old).collect(),
-            net.values().filter_map(|(_, new)| *new).collect(),
-        )
+        let mut change = NetChange::default();
+        for (first, last) in first_and_last.into_values() {
+            if let Some(old) = &first.old {
+                change.before.push(old);
+            }
+            if let Some(new) = &last.new {
+                change.after.push(new);
+            }
+        }
+        change
     }
 
-    /// Whether a write puts our ownerReference on an object that lacks it, or brings back one that has gone.
+    /// Whether a write puts our ownerReference on an object that lacks it, or brings back an object that has gone.
     pub fn needs_live_owner(&self, function_ingress: &Object) -> bool {
-        let is_ours = |old: &Object| {
-            old.controller()
-                .is_some_and(|owner| owner.uid == function_ingress.meta.uid)
-        };
-        let was_written = |new: &Object| {
-            let written = items(&function_ingress.own_status()["resources"]);
-            written
-                .iter()
-                .any(|old| old["kind"] == new.kind.name() && old["name"] == new.key.name())
-        };
         self.writes().any(|write| match (&write.old, &write.new) {
-            (None, Some(new)) => was_written(new),
-            (Some(old), Some(_)) => !is_ours(old),
+            (None, Some(new)) => is_listed_in_status(new, function_ingress),
+            (Some(old), Some(_)) => !is_controlled_by(old, function_ingress),
             (_, None) => false,
         })
     }
+}
+
+/// Whether a FunctionIngress's status lists an object among its resources, which shows that it was written before.
+fn is_listed_in_status(object: &Object, function_ingress: &Object) -> bool {
+    let resources = items(&function_ingress.own_status()["resources"]);
+    resources
+        .iter()
+        .any(|listed| listed["kind"] == object.kind.name() && listed["name"] == object.key.name())
+}
+
+fn is_controlled_by(object: &Object, function_ingress: &Object) -> bool {
+    object
+        .controller()
+        .is_some_and(|owner| owner.uid == function_ingress.meta.uid)
 }

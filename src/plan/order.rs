@@ -1,22 +1,27 @@
 //! Lays out a plan's writes, in three parts:
 //!
-//! 1. What routes need is written: filters, policies, Services, Certificates, ListenerSets and ReferenceGrants.
+//! 1. The supports that routes need are written: filters, policies, Services, Certificates, ListenerSets and
+//!    ReferenceGrants.
 //! 2. The routes' objects are written and deleted, each as soon as the two rules allow. `search.rs` finds that order.
-//! 3. What no route needs any more is deleted.
+//! 3. The supports that no route needs any more are deleted.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::effect::Effect;
-use super::fate::{Fates, Target};
-use super::progress::{Progress, Start};
+use super::fate::Fates;
+use super::handover::Handover;
+use super::progress::Progress;
 use super::search::Search;
+use super::start::Start;
+use super::target::TargetWithEffect;
 use super::write::{Step, Write};
 use crate::api::{Kind, KindRole, Meta, Object, Status};
-use crate::model::{Location, Mount, Present, Record, Support};
+use crate::model::{Mount, Present, Record, Support};
 use crate::served::Proxies;
 
+/// A plan's steps, and what could not be given a place among them.
 #[derive(Default)]
 pub struct Order {
     pub steps: Vec<Step>,
@@ -25,125 +30,101 @@ pub struct Order {
     pub waiting: BTreeSet<Mount>,
 }
 
+/// Turns the objects' fates into steps, after each of which it is safe to stop.
 pub fn order(fates: &Fates, present: &Present, proxies: &Proxies) -> Order {
-    if fates.targets.iter().all(Target::is_settled)
-        && fates.handovers.is_empty()
-        && fates.deletes.is_empty()
-    {
+    if fates.are_settled() {
         return Order::default();
     }
-    let mut targets = Vec::new();
-    for target in &fates.targets {
-        targets.push((target, Arc::new(Effect::of(&target.new, proxies))));
-    }
+    let targets = read_targets(fates, proxies);
     let start = Start::new(fates, &targets, present, proxies);
     let mut progress = start.begin();
 
-    let is_support = |write: &Write| progress.effect_of(write).provides.is_some();
-    let (supports, mut pending): (Vec<_>, Vec<_>) =
-        puts(&targets, &start).into_iter().partition(is_support);
-    let deletes = fates.deletes.iter().rev().cloned().map(Write::delete);
-    let (mut unneeded, mut leaving): (Vec<_>, Vec<_>) = deletes.partition(is_support);
+    let mut puts = SplitWrites::new(creates_and_updates(&targets, &start), &progress);
+    let mut deletes = SplitWrites::new(deletes_in_reverse(fates), &progress);
+    sort_longest_first(&mut puts.routes, &progress);
+    sort_longest_last(&mut deletes.routes, &progress);
 
-    // The search would find its way from any order. This one is right at the first try for most edits.
-    let specificity = |write: &Write| {
-        progress
-            .effect_of(write)
-            .locations()
-            .map(Location::specificity)
-            .min()
-    };
-    pending.sort_by_cached_key(|write| {
-        Reverse((
-            start.prerequisites.first_steps.write.contains(&write.id),
-            specificity(write),
-        ))
-    });
-    leaving
-        .sort_by_cached_key(|write| (progress.effect_of(write).is_temporary, specificity(write)));
-    for write in &supports {
+    // The supports come first, so the routes are ordered as if those were written already.
+    for write in &puts.supports {
         progress.note(write);
     }
-    let search = Search {
-        progress: &mut progress,
-        found: Vec::new(),
-        pending,
-        leaving,
-        present,
-        proxies,
-    };
-    let (routes, waiting) = search.run(&targets, &fates.lost);
-    unneeded.retain(|write| progress.allows(write));
+    let search = Search::new(&mut progress, puts.routes, deletes.routes, present, proxies);
+    let routes = search.run(&targets, &fates.lost);
 
-    let pauses_before_routes = switches_support(&routes, &targets, &start, &progress);
-    // A Gateway may read routes before policies, and so find a route that has just gone, and then not find its guard.
-    let pauses_after_routes = unneeded.iter().any(|write| {
-        is_looked_up_by_route(write.id.0) || write.id.0.has_role(KindRole::RoutePolicy)
-    });
+    // From here on, `progress` is how things stand after the routes' writes.
+    drop_unneeded(&mut puts.supports, &progress);
+    sort_by_first_need(&mut puts.supports, &routes.writes);
+    deletes.supports.retain(|write| progress.allows(write));
+
     let mut steps = Vec::new();
-    add(&mut steps, handovers(fates, proxies));
-    add(&mut steps, in_order_of_need(supports, &routes, &progress));
-    if pauses_before_routes {
+    add_steps(&mut steps, handover_writes(fates, proxies));
+    add_steps(&mut steps, puts.supports);
+    if switches_support(&routes.writes, &targets, &start, &progress) {
         steps.push(Step::Pause);
     }
-    add(&mut steps, routes);
-    if pauses_after_routes {
+    add_steps(&mut steps, routes.writes);
+    if deletes.supports.iter().any(needs_pause_before_delete) {
         steps.push(Step::Pause);
     }
-    add(&mut steps, unneeded);
+    add_steps(&mut steps, deletes.supports);
     Order {
         steps,
         start,
-        waiting: waiting_mounts(&waiting, fates),
+        waiting: waiting_mounts(&routes.waiting, fates),
     }
 }
 
-fn add(steps: &mut Vec<Step>, writes: Vec<Write>) {
-    steps.extend(writes.into_iter().map(|write| Step::Write(write.into())));
+/// Writes, split by whether their object is a support or a route.
+struct SplitWrites {
+    supports: Vec<Write>,
+    routes: Vec<Write>,
 }
 
-/// The creates and updates.
-fn puts(targets: &[(&Target, Arc<Effect>)], start: &Start) -> Vec<Write> {
-    let mut puts = Vec::new();
-    for (target, effect) in targets {
+impl SplitWrites {
+    fn new(writes: Vec<Write>, progress: &Progress) -> Self {
+        let (supports, routes) = writes
+            .into_iter()
+            .partition(|write| progress.effect_of(write).provides.is_some());
+        Self { supports, routes }
+    }
+}
+
+/// Reads what each wanted object will do.
+fn read_targets<'a>(fates: &'a Fates, proxies: &Proxies) -> Vec<TargetWithEffect<'a>> {
+    let mut targets = Vec::new();
+    for target in &fates.targets {
+        let effect = Arc::new(Effect::of(&target.new, proxies));
+        targets.push(TargetWithEffect { target, effect });
+    }
+    targets
+}
+
+/// Makes a write for each target that needs one.
+fn creates_and_updates(targets: &[TargetWithEffect], start: &Start) -> Vec<Write> {
+    let deleted_first = &start.prerequisites.first_steps.delete;
+    let mut writes = Vec::new();
+    for TargetWithEffect { target, effect } in targets {
         if !target.needs_writing() {
             continue;
         }
-        if start
-            .prerequisites
-            .first_steps
-            .delete
-            .contains(&target.new.id())
-        {
-            puts.push(Write::put(
-                None,
-                made_anew(&target.new).into(),
-                effect.clone(),
-            ));
+        let write = if deleted_first.contains(&target.new.id()) {
+            Write::put(None, Arc::new(made_anew(&target.new)), effect.clone())
         } else {
-            puts.push(Write::put(
-                target.old.clone(),
-                target.new.clone(),
-                effect.clone(),
-            ));
-        }
+            Write::put(target.old.clone(), target.new.clone(), effect.clone())
+        };
+        writes.push(write);
     }
-    puts
+    writes
 }
 
-/// A wanted object as it is created, once the one of its name has been deleted.
+/// A wanted object as it is created once the one of its name has been deleted: without that one's status, or the
+/// metadata that the API server gave it.
 fn made_anew(object: &Object) -> Object {
-    let Meta {
-        annotations,
-        labels,
-        owners,
-        ..
-    } = object.meta.clone();
     Object {
         meta: Meta {
-            annotations,
-            labels,
-            owners,
+            annotations: object.meta.annotations.clone(),
+            labels: object.meta.labels.clone(),
+            owners: object.meta.owners.clone(),
             ..Meta::default()
         },
         status: Status::None,
@@ -151,44 +132,87 @@ fn made_anew(object: &Object) -> Object {
     }
 }
 
-fn handovers(fates: &Fates, proxies: &Proxies) -> Vec<Write> {
+fn deletes_in_reverse(fates: &Fates) -> Vec<Write> {
+    fates
+        .deletes
+        .iter()
+        .rev()
+        .cloned()
+        .map(Write::delete)
+        .collect()
+}
+
+/// Sorts the routes' creates and updates for the search: those that the proxy wants first, and then from the most
+/// specific location to the least, so `/admin` before `/`.
+///
+/// Safety does not depend on sorting by specificity. The rule in `requests.rs` would refuse `/` until `/admin` is
+/// there, and the search would find its way from any order. This order saves time, as it is right at the first try for
+/// most edits.
+fn sort_longest_first(puts: &mut [Write], progress: &Progress) {
+    puts.sort_by_cached_key(|write| {
+        let is_first_step = progress.prerequisites.first_steps.write.contains(&write.id);
+        Reverse((is_first_step, write.effect.least_specificity()))
+    });
+}
+
+/// Sorts the routes' deletes for the search: `/` before `/admin`, and temporary objects after all others. As with
+/// [`sort_longest_first`], this is the order that the rules are most likely to allow.
+fn sort_longest_last(deletes: &mut [Write], progress: &Progress) {
+    deletes.sort_by_cached_key(|write| {
+        let effect = progress.effect_of(write);
+        (effect.is_temporary, effect.least_specificity())
+    });
+}
+
+/// Leaves out each filter, Service and ReferenceGrant that is only for routes that have to wait.
+fn drop_unneeded(supports: &mut Vec<Write>, after_routes: &Progress) {
+    supports.retain(|write| {
+        if !is_looked_up_by_route(write.kind()) && write.kind() != Kind::ReferenceGrant {
+            return true;
+        }
+        match &write.effect.provides {
+            Some(support) => after_routes.prerequisites.is_needed(support),
+            None => false,
+        }
+    });
+}
+
+/// Sorts supports in the order of the first route that needs each, so that the longer mounts are the first to be
+/// complete. A support that none of these routes needs comes before all others.
+fn sort_by_first_need(supports: &mut [Write], routes: &[Write]) {
+    let mut first_need = BTreeMap::new();
+    for (position, route) in routes.iter().enumerate() {
+        for need in &route.effect.needs {
+            first_need.entry(need).or_insert(position);
+        }
+    }
+    supports.sort_by_cached_key(|write| {
+        let support = write.effect.provides.as_ref()?;
+        first_need.get(support).copied()
+    });
+}
+
+/// Makes a write of each handover. One for an object that the operator did not write is optional.
+fn handover_writes(fates: &Fates, proxies: &Proxies) -> Vec<Write> {
     let mut writes = Vec::new();
-    for (old, new) in &fates.handovers {
+    for Handover { old, new } in &fates.handovers {
         let new = Arc::new(new.clone());
-        let effect = Effect::of(&new, proxies);
-        writes.push(Write {
-            is_optional: Record::of(old).is_none(),
-            ..Write::put(Some(old.clone().into()), new, effect.into())
-        });
+        let effect = Arc::new(Effect::of(&new, proxies));
+        let mut write = Write::put(Some(Arc::new(old.clone())), new, effect);
+        write.is_optional = Record::of(old).is_none();
+        writes.push(write);
     }
     writes
 }
 
-/// In the order of their routes, so that the proxy's longer mounts are the first to be complete. What is only for routes
-/// that have to wait is left out.
-fn in_order_of_need(mut supports: Vec<Write>, routes: &[Write], end: &Progress) -> Vec<Write> {
-    supports.retain(|write| {
-        let is_only_for_routes =
-            is_looked_up_by_route(write.id.0) || write.id.0 == Kind::ReferenceGrant;
-        !is_only_for_routes
-            || write
-                .effect
-                .provides
-                .iter()
-                .any(|support| end.prerequisites.is_needed(support))
-    });
-    let mut first_need = BTreeMap::new();
-    for (place, route) in routes.iter().enumerate() {
-        for need in &route.effect.needs {
-            first_need.entry(need).or_insert(place);
-        }
-    }
-    supports.sort_by_cached_key(|write| first_need.get(write.effect.provides.as_ref()?).copied());
-    supports
+fn add_steps(steps: &mut Vec<Step>, writes: Vec<Write>) {
+    steps.extend(writes.into_iter().map(Box::new).map(Step::Write));
 }
 
-/// A proxy drops a route while it does not see the route's filter or Service, and a shorter mount gets the requests. So it
-/// is given time before a route that serves is moved to a new one, and before the old one goes.
+/// Whether objects of this kind are filters or Services, which a proxy looks up when it loads a route.
+///
+/// While it does not see one, it drops the route, and a shorter mount gets the requests. So the proxy is given time
+/// before a route that serves is moved to a new one, and before the old one goes.
 fn is_looked_up_by_route(kind: Kind) -> bool {
     kind == Kind::Service || kind.has_role(KindRole::Filter)
 }
@@ -196,30 +220,45 @@ fn is_looked_up_by_route(kind: Kind) -> bool {
 /// Whether a route that exists may be moved to a filter or a Service that no route has needed so far.
 fn switches_support(
     routes: &[Write],
-    targets: &[(&Target, Arc<Effect>)],
+    targets: &[TargetWithEffect],
     start: &Start,
-    end: &Progress,
+    after_routes: &Progress,
 ) -> bool {
-    let comes_into_use = |support: &Support| {
-        matches!(support, Support::Own((kind, _)) if is_looked_up_by_route(*kind))
+    let only_creates_routes = routes.iter().all(|write| write.old.is_none());
+    if only_creates_routes {
+        return false;
+    }
+    for target in targets {
+        if let Some(support @ Support::Own((kind, _))) = &target.effect.provides
+            && is_looked_up_by_route(*kind)
             && !start.prerequisites.is_needed(support)
-            && end.prerequisites.is_needed(support)
-    };
-    routes.iter().any(|write| write.old.is_some())
-        && targets
-            .iter()
-            .filter_map(|(_, effect)| effect.provides.as_ref())
-            .any(comes_into_use)
+            && after_routes.prerequisites.is_needed(support)
+        {
+            return true;
+        }
+    }
+    false
 }
 
+/// Whether the proxy has to see the routes' writes before this support is deleted.
+///
+/// That goes for an attached policy too. A Gateway may read routes before policies, and so find a route that has just
+/// gone, and then not find its guard.
+fn needs_pause_before_delete(support: &Write) -> bool {
+    is_looked_up_by_route(support.kind()) || support.kind().has_role(KindRole::RoutePolicy)
+}
+
+/// The mounts of the writes that found no place. A redirect's do not count while the Ingresses are incomplete.
 fn waiting_mounts(waiting: &[Write], fates: &Fates) -> BTreeSet<Mount> {
     let mut mounts = BTreeSet::new();
     for write in waiting {
-        if let Some(record) = write.new.as_deref().and_then(Record::of)
-            && !(record.redirects && fates.keep.ingresses)
-        {
-            mounts.extend(record.mounts);
+        let Some(record) = write.new.as_deref().and_then(Record::of) else {
+            continue;
+        };
+        if record.redirects && fates.keep.ingresses {
+            continue;
         }
+        mounts.extend(record.mounts);
     }
     mounts
 }

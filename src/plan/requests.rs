@@ -1,14 +1,25 @@
 //! The first rule of order: **after each write, a request meets its old entry or its wanted one.**
 //!
-//! The rule looks only at the objects that exist and those that are wanted, so it holds across a refusal, a restart
-//! and a further edit. It is why a longer path is written first: if `/` came before `/admin`, it would get requests for
-//! `/admin` that it neither had nor is meant to have. For the same reason a longer path is the last to go.
+//! This rule is why a longer path is written first. Say that an edit adds `/admin`, which asks for a password, and `/`,
+//! which does not. A request for `/admin/users` gets a 404 now, and is meant to meet `/admin`:
+//!
+//! | Written first | The request then meets | Allowed |
+//! |---|---|---|
+//! | `/` | `/`, which lets it through to the wrong function with no password | No: that is neither old nor wanted |
+//! | `/admin` | `/admin` | Yes. `/` can follow, as the longer path keeps the request |
+//!
+//! For the same reason a longer path is the last to go: if `/admin` were deleted first, `/` would get its requests.
+//!
+//! The rule itself compares no lengths. [`Routing::allows`] tries a write on a copy of the routing tables, and sends
+//! sample requests through them. It looks only at the objects that exist and those that are wanted, so it holds across
+//! a refusal, a restart and a further edit.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::answer::RoutingAnswer;
 use super::effect::Effect;
-use super::gaps::{Gap, Gaps};
+use super::gaps::{Gap, GapCause, Gaps};
 use super::samples::Samples;
 use crate::model::{Location, Mount};
 use crate::served::{ListenerId, Request, Tables};
@@ -16,75 +27,61 @@ use crate::values::Host;
 
 /// Where each request goes now, and where it is meant to go.
 pub struct Routing {
+    /// The routes as the writes so far have left them.
     now: Tables,
-    /// A copy of `now`, on which a write is tried.
+    /// A copy of `now`, on which a write is tried and then undone.
     trial: Tables,
+    /// The routes as they should be in the end.
     wanted: Tables,
     gaps: Gaps,
     samples: Samples,
 }
 
-/// What may become of one request. There are several outcomes if entries tie.
-#[derive(Default)]
-struct Answer {
-    /// The host and the mount, in lower case, of the route that gets it.
-    route: Option<(Host, Mount)>,
-    outcomes: Vec<Outcome>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Outcome {
-    /// With the hash of what the entry does.
-    Entry(u64),
-    Gap(Gap),
-}
+/// Some sampled mounts, for each listener and host.
+type MountsByHost<'a> = BTreeMap<(&'a ListenerId, &'a Host), BTreeSet<&'a Mount>>;
 
 impl Routing {
+    /// Builds the tables and the samples from the effects of the objects that exist, and of those that are wanted.
     pub fn new(present: &[&Arc<Effect>], wanted: &[&Arc<Effect>], gaps: Gaps) -> Self {
-        let (mut empty, mut samples) = (Tables::default(), Samples::default());
+        let mut empty = Tables::default();
+        let mut samples = Samples::default();
         for effect in present.iter().chain(wanted) {
             empty.add_places(&effect.loaded);
             samples.add_object(effect);
         }
-        for (location, _) in gaps.all() {
-            samples.add_location(location);
+        for gap in gaps.all() {
+            samples.add_location(&gap.location);
         }
-        let filled_with = |effects: &[&Arc<Effect>]| {
-            let mut tables = empty.clone();
-            for effect in effects {
-                replace(&mut tables, &Effect::default(), effect);
-            }
-            tables
-        };
-        let now = filled_with(present);
+        let now = with_routes(&empty, present);
         Self {
             trial: now.clone(),
             now,
-            wanted: filled_with(wanted),
+            wanted: with_routes(&empty, wanted),
             gaps,
             samples,
         }
     }
 
-    /// Whether the rule lets one object go from `old` to `new`.
+    /// Whether the rule lets one object go from `old` to `new`. This tries the change, and then undoes it.
     pub fn allows(&mut self, old: &Effect, new: &Effect) -> bool {
-        replace(&mut self.trial, old, new);
-        let is_allowed = self.is_trial_right(old, new);
-        replace(&mut self.trial, new, old);
+        replace_route(&mut self.trial, old, new);
+        let is_allowed = self.trial_keeps_rule(old, new);
+        replace_route(&mut self.trial, new, old);
         is_allowed
     }
 
+    /// Notes that one object has gone from `old` to `new`.
     pub fn note(&mut self, old: &Effect, new: &Effect) {
-        replace(&mut self.now, old, new);
-        replace(&mut self.trial, old, new);
+        replace_route(&mut self.now, old, new);
+        replace_route(&mut self.trial, old, new);
     }
 
-    /// Whether a route at another location gets this one's requests now.
-    pub fn is_caught(&self, at: &Location) -> bool {
-        for place in self.now.around(at) {
-            for request in self.samples.at(&at.host, &at.mount) {
-                let answer = self.answer_now(place, &request);
-                if answer.route.is_some() && !answer.is_from(at) {
+    /// Whether a route at another location gets this location's requests now, as `/` does while `/admin` is missing.
+    pub fn is_caught(&self, location: &Location) -> bool {
+        for listener in self.now.listeners_at(location) {
+            for request in self.samples.requests_to(&location.host, &location.mount) {
+                let answer = self.answer_now(listener, &request);
+                if answer.route.is_some() && !answer.is_from(location) {
                     return true;
                 }
             }
@@ -92,203 +89,191 @@ impl Routing {
         false
     }
 
-    /// Whether the route at this location gets requests now that another is meant to get.
-    pub fn catches_others(&self, at: &Location) -> bool {
-        for ((place, host), mounts) in self.under([at]) {
-            for request in mounts.iter().flat_map(|mount| self.samples.at(host, mount)) {
-                let (now, wanted) = (
-                    self.answer_now(place, &request),
-                    self.wanted_answer(place, &request),
-                );
-                if now.is_from(at) && !wanted.is_from(at) && !wanted.is_unsupported() {
-                    return true;
+    /// Whether the route at this location gets requests now that another route is meant to get.
+    pub fn catches_others(&self, location: &Location) -> bool {
+        for ((listener, host), mounts) in self.mounts_under([location]) {
+            for mount in mounts {
+                for request in self.samples.requests_to(host, mount) {
+                    let now = self.answer_now(listener, &request);
+                    let wanted = self.wanted_answer(listener, &request);
+                    let is_for_another = !wanted.is_from(location) && !wanted.is_unsupported();
+                    if now.is_from(location) && is_for_another {
+                        return true;
+                    }
                 }
             }
         }
         false
     }
 
-    fn is_trial_right(&self, old: &Effect, new: &Effect) -> bool {
-        let (was, will_be) = (
-            BTreeSet::from_iter(&old.serves),
-            BTreeSet::from_iter(&new.serves),
-        );
-        let changed = was
-            .symmetric_difference(&will_be)
-            .map(|(location, _)| location);
+    /// Whether every request keeps to the rule, now that one object has gone from `old` to `new` in `trial`.
+    fn trial_keeps_rule(&self, old: &Effect, new: &Effect) -> bool {
+        // Only requests under a location that comes, goes or changes can be affected, so no others are tried.
+        let served_before = BTreeSet::from_iter(&old.serves);
+        let served_after = BTreeSet::from_iter(&new.serves);
+        let changed = served_before
+            .symmetric_difference(&served_after)
+            .map(|served| &served.location);
+
         let mut checked = BTreeSet::new();
-        for ((place, host), mounts) in self.under(changed) {
-            // Most of a FunctionIngress's hosts have the same routes, and one of those speaks for all.
-            let digests =
-                [&self.now, &self.trial, &self.wanted].map(|tables| tables.digests(place, host));
-            if self.gaps.is_empty() && !checked.insert((place, digests, mounts.clone())) {
-                continue;
+        for ((listener, host), mounts) in self.mounts_under(changed) {
+            // Most of a FunctionIngress's hosts have the same routes, and then checking one of them is enough. Gaps are
+            // in no table, so the digests tell that only if there are none.
+            if self.gaps.is_empty() {
+                let digests = self.digests(listener, host);
+                let is_first_of_its_kind = checked.insert((listener, digests, mounts.clone()));
+                if !is_first_of_its_kind {
+                    continue;
+                }
             }
-            for request in mounts.iter().flat_map(|mount| self.samples.at(host, mount)) {
-                if !self.goes_right(place, &request) {
-                    return false;
+            for mount in mounts {
+                for request in self.samples.requests_to(host, mount) {
+                    if !self.request_keeps_rule(listener, &request) {
+                        return false;
+                    }
                 }
             }
         }
         true
     }
 
+    /// Sums up a host's routes in all three tables. Two hosts with the same digests route each path alike.
+    fn digests(&self, listener: &ListenerId, host: &Host) -> [Vec<u64>; 3] {
+        [
+            self.now.digests(listener, host),
+            self.trial.digests(listener, host),
+            self.wanted.digests(listener, host),
+        ]
+    }
+
     /// The mounts whose requests routes at these locations could get, on each listener and host.
-    fn under<'a>(
+    fn mounts_under<'a>(
         &self,
         locations: impl IntoIterator<Item = &'a Location>,
-    ) -> BTreeMap<(&ListenerId, &Host), BTreeSet<&Mount>> {
-        let mut under: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-        let mut mounts_under = BTreeMap::new();
+    ) -> MountsByHost<'_> {
+        let mut by_host = MountsByHost::new();
+        // Many locations differ only in their host, so what is under each mount is looked up once.
+        let mut looked_up = BTreeMap::new();
         for location in locations {
-            let mounts = mounts_under
+            let mounts = looked_up
                 .entry(&location.mount)
                 .or_insert_with(|| self.samples.mounts_under(&location.mount));
-            for place in self.now.around(location) {
+            for listener in self.now.listeners_at(location) {
                 for host in self.samples.hosts_under(&location.host) {
-                    under
-                        .entry((place, host))
-                        .or_default()
-                        .extend(mounts.iter().copied());
+                    let on_host = by_host.entry((listener, host)).or_default();
+                    on_host.extend(mounts.iter().copied());
                 }
             }
         }
-        under
+        by_host
     }
 
-    /// The rule, for one request.
-    fn goes_right(&self, place: &ListenerId, request: &Request) -> bool {
-        let mut before = Answer::from_table(&self.now, place, request);
-        let mut after = Answer::from_table(&self.trial, place, request);
-        if after.outcomes == before.outcomes && after.route == before.route {
+    /// Whether one request meets its old entry or its wanted one, after the write that is being tried.
+    fn request_keeps_rule(&self, listener: &ListenerId, request: &Request) -> bool {
+        let mut before = RoutingAnswer::from_tables(&self.now, listener, request);
+        let mut after = RoutingAnswer::from_tables(&self.trial, listener, request);
+        if after == before {
             return true;
         }
-        let wanted = self.wanted_answer(place, request);
-        // Another's route can go at any time, so it is no cover for one that cannot be served.
+        let wanted = self.wanted_answer(listener, request);
+        // Another FunctionIngress's route can go at any time, so it is no cover for a route that cannot be served.
         if !wanted.is_unsupported() {
-            self.lay_others_over(&mut before, place, request);
-            self.lay_others_over(&mut after, place, request);
+            self.lay_others_over(&mut before, listener, request);
+            self.lay_others_over(&mut after, listener, request);
         }
-        // On most proxies a host that has any route gets none of a wildcard's, so those cannot stand in for its own.
-        if after.is_from_wider_host_than(&before) && after.is_from_wider_host_than(&wanted) {
-            return false;
-        }
-        if after.outcomes == before.outcomes {
-            return true;
-        }
-
-        if after.outcomes.is_empty() {
-            return wanted.outcomes.is_empty();
-        }
-        // A mount that already gets an unsupported route's requests may go on getting them, or it could never be edited.
-        if wanted.is_unsupported() && after.route == before.route {
-            return true;
-        }
-        // What is right stays right.
-        if before.may_be(&wanted) && !after.may_be(&wanted) {
-            return false;
-        }
-        after
-            .outcomes
-            .iter()
-            .all(|outcome| before.outcomes.contains(outcome) || wanted.outcomes.contains(outcome))
+        is_old_or_wanted(&after, &before, &wanted)
     }
 
-    fn answer_now(&self, place: &ListenerId, request: &Request) -> Answer {
-        let mut answer = Answer::from_table(&self.now, place, request);
-        self.lay_others_over(&mut answer, place, request);
+    /// What becomes of a request now, by our routes and other FunctionIngresses' together.
+    fn answer_now(&self, listener: &ListenerId, request: &Request) -> RoutingAnswer {
+        let mut answer = RoutingAnswer::from_tables(&self.now, listener, request);
+        self.lay_others_over(&mut answer, listener, request);
         answer
     }
 
-    /// Other FunctionIngresses' routes are in no table here, so they are laid over its answer.
-    fn lay_others_over(&self, answer: &mut Answer, place: &ListenerId, request: &Request) {
-        for (location, gap) in self.gaps_over(place, request) {
-            if *gap == Gap::Theirs {
-                answer.lay_over(location, *gap);
+    /// Corrects an answer for the routes that other FunctionIngresses serve, which are in no table here.
+    fn lay_others_over(
+        &self,
+        answer: &mut RoutingAnswer,
+        listener: &ListenerId,
+        request: &Request,
+    ) {
+        for gap in self.gaps_over(listener, request) {
+            if gap.cause == GapCause::ServedByAnother {
+                answer.lay_over(gap);
             }
         }
     }
 
-    /// A wanted object is not written where there is a gap, so there the gap is all that is wanted.
-    fn wanted_answer(&self, place: &ListenerId, request: &Request) -> Answer {
-        let mut answer = Answer::from_table(&self.wanted, place, request);
-        for (location, gap) in self.gaps_over(place, request) {
-            if answer.is_from(location) {
-                answer = Answer::default();
+    /// What is meant to become of a request once all is written.
+    fn wanted_answer(&self, listener: &ListenerId, request: &Request) -> RoutingAnswer {
+        let mut answer = RoutingAnswer::from_tables(&self.wanted, listener, request);
+        for gap in self.gaps_over(listener, request) {
+            // A wanted object is not written where there is a gap, so there the gap is all that is wanted.
+            if answer.is_from(&gap.location) {
+                answer = RoutingAnswer::default();
             }
-            answer.lay_over(location, *gap);
+            answer.lay_over(gap);
         }
         answer
     }
 
-    fn gaps_over(&self, place: &ListenerId, request: &Request) -> Vec<&(Location, Gap)> {
-        match &request.stands_for {
-            Some(mount) => {
-                self.gaps
-                    .over(place, &request.host, mount, self.now.ignores_case(place))
-            }
-            None => Vec::new(),
-        }
+    /// The gaps that cover a sample request.
+    fn gaps_over(&self, listener: &ListenerId, request: &Request) -> Vec<&Gap> {
+        let Some(mount) = &request.stands_for else {
+            return Vec::new();
+        };
+        let ignores_case = self.now.ignores_case(listener);
+        self.gaps
+            .covering(listener, &request.host, mount, ignores_case)
     }
 }
 
-fn replace(tables: &mut Tables, old: &Effect, new: &Effect) {
+/// The rule itself: whether what a request meets `after` a write is what it met `before`, or what is `wanted`.
+fn is_old_or_wanted(after: &RoutingAnswer, before: &RoutingAnswer, wanted: &RoutingAnswer) -> bool {
+    // On most proxies a host that has any route gets none of a wildcard's, so those cannot stand in for its own.
+    if after.is_from_wider_host_than(before) && after.is_from_wider_host_than(wanted) {
+        return false;
+    }
+    if after.handlers == before.handlers {
+        return true;
+    }
+    // The request may lose its route only if it is meant to have none.
+    if after.handlers.is_empty() {
+        return wanted.handlers.is_empty();
+    }
+    // A mount that already gets an unsupported route's requests may go on getting them, or it could never be edited.
+    if wanted.is_unsupported() && after.route == before.route {
+        return true;
+    }
+    // A request that can already meet its wanted entry must not go back to meeting only an old one.
+    if before.overlaps(wanted) && !after.overlaps(wanted) {
+        return false;
+    }
+    // Where entries tie, the request may meet any, so each has to be old or wanted.
+    after
+        .handlers
+        .iter()
+        .all(|handler| before.may_meet(handler) || wanted.may_meet(handler))
+}
+
+/// A copy of the `empty` tables, with the routes of these objects in it.
+fn with_routes(empty: &Tables, effects: &[&Arc<Effect>]) -> Tables {
+    let mut tables = empty.clone();
+    for effect in effects {
+        if let Some(route) = &effect.loaded {
+            tables.insert(route);
+        }
+    }
+    tables
+}
+
+/// Takes an object's old entries out of the tables, and puts its new ones in.
+fn replace_route(tables: &mut Tables, old: &Effect, new: &Effect) {
     if let Some(route) = &old.loaded {
         tables.remove(route);
     }
     if let Some(route) = &new.loaded {
         tables.insert(route);
-    }
-}
-
-impl Answer {
-    fn from_table(tables: &Tables, place: &ListenerId, request: &Request) -> Self {
-        let mut answer = Self::default();
-        for entry in tables.route(place, request) {
-            if let (None, Some(mount)) = (&answer.route, &entry.mount) {
-                answer.route = Some((entry.host_for(&request.host), mount.in_lower_case()));
-            }
-            answer.outcomes.push(Outcome::Entry(entry.effect));
-        }
-        answer
-    }
-
-    /// A gap gets the request if it is more specific than the route that has it, and ties if it is the same.
-    fn lay_over(&mut self, location: &Location, gap: Gap) {
-        let is_closer = self.route.as_ref().is_none_or(|(host, mount)| {
-            (location.host.specificity(), location.mount.rank())
-                > (host.specificity(), mount.rank())
-        });
-        if is_closer {
-            self.route = Some((location.host.clone(), location.mount.in_lower_case()));
-            self.outcomes.clear();
-        }
-        if self.is_from(location) {
-            self.outcomes.push(Outcome::Gap(gap));
-        }
-    }
-
-    fn is_from(&self, location: &Location) -> bool {
-        self.route.as_ref().is_some_and(|(host, mount)| {
-            *host == location.host && *mount == location.mount.in_lower_case()
-        })
-    }
-
-    fn is_from_wider_host_than(&self, other: &Self) -> bool {
-        match (&self.route, &other.route) {
-            (Some((host, _)), Some((others, _))) => host.specificity() < others.specificity(),
-            _ => false,
-        }
-    }
-
-    fn is_unsupported(&self) -> bool {
-        self.outcomes.contains(&Outcome::Gap(Gap::Unsupported))
-    }
-
-    /// Whether a request that gets this answer may well have the outcome of `other`.
-    fn may_be(&self, other: &Self) -> bool {
-        self.outcomes
-            .iter()
-            .any(|outcome| other.outcomes.contains(outcome))
     }
 }

@@ -7,10 +7,11 @@ use crate::model::{Conditions, Location, Mount};
 use crate::served::Request;
 use crate::values::Host;
 
+/// The hosts, mounts, methods and headers that the routes name, from which sample requests are made.
 #[derive(Default)]
 pub struct Samples {
     hosts: BTreeSet<Host>,
-    /// By their paths in lower case, so that the mounts under one are side by side on any proxy.
+    /// The keys are the mounts' paths in lower case, so that the mounts under one are side by side on any proxy.
     mounts: BTreeMap<String, BTreeSet<Mount>>,
     /// The methods that any route is limited to.
     methods: BTreeSet<String>,
@@ -19,9 +20,11 @@ pub struct Samples {
 }
 
 impl Samples {
+    /// Adds all that one object routes by.
     pub fn add_object(&mut self, effect: &Effect) {
-        self.hosts
-            .extend(effect.locations().map(|location| location.host.clone()));
+        for location in effect.locations() {
+            self.hosts.insert(location.host.clone());
+        }
         for mount in &effect.mounts {
             self.add_mount(mount);
         }
@@ -55,7 +58,8 @@ impl Samples {
         }
     }
 
-    /// The hosts whose requests a route for this one could get.
+    /// The hosts whose requests a route for `host` could get: the host itself, and all that it covers if it is not a
+    /// plain name.
     pub fn hosts_under(&self, host: &Host) -> Vec<&Host> {
         if host.is_named() {
             return Vec::from_iter(self.hosts.get(host));
@@ -66,34 +70,31 @@ impl Samples {
             .collect()
     }
 
-    /// The mounts whose requests a route at this one could get.
+    /// The mounts whose requests a route at `mount` could get. For the Prefix `/a`, those are `/a` and `/a/b`, but not
+    /// `/ab`.
     pub fn mounts_under(&self, mount: &Mount) -> Vec<&Mount> {
         let start = mount.path().to_ascii_lowercase();
-        let mut found = Vec::new();
+        let mut under = Vec::new();
         for (path, mounts) in self.mounts.range(start.clone()..) {
+            // The paths are sorted, so no later one has this start either.
             if !path.starts_with(&start) {
                 break;
             }
-            found.extend(
-                mounts
-                    .iter()
-                    .filter(|other| mount.covers_in_any_case(other)),
-            );
-        }
-        found
-    }
-
-    /// The requests to one mount that may go to different places.
-    pub fn at(&self, host: &Host, mount: &Mount) -> Vec<Request> {
-        let mut all = vec![Conditions::default()];
-        for path in mount.ancestors() {
-            if let Some(conditions) = self.outranking.get(&Mount::Prefix(path.into())) {
-                all.extend(conditions.iter().cloned());
+            for other in mounts {
+                if mount.covers_in_any_case(other) {
+                    under.push(other);
+                }
             }
         }
+        under
+    }
+
+    /// The requests to one mount that may go to different places, because of their methods and headers.
+    pub fn requests_to(&self, host: &Host, mount: &Mount) -> Vec<Request> {
         let mut requests = Vec::new();
-        for conditions in all {
+        for conditions in self.conditions_to_try(mount) {
             let request = Request::sample(host, mount, &conditions);
+            // Where the conditions leave the method open, each method that a route names is tried too.
             if conditions.method.is_none() {
                 for method in &self.methods {
                     requests.push(Request {
@@ -105,5 +106,16 @@ impl Samples {
             requests.push(request);
         }
         requests
+    }
+
+    /// First no conditions at all, and then each set with which a shorter Prefix would take a request from `mount`.
+    fn conditions_to_try(&self, mount: &Mount) -> Vec<Conditions> {
+        let mut to_try = vec![Conditions::default()];
+        for path in mount.ancestors() {
+            if let Some(conditions) = self.outranking.get(&Mount::Prefix(path.into())) {
+                to_try.extend(conditions.iter().cloned());
+            }
+        }
+        to_try
     }
 }

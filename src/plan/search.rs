@@ -1,174 +1,224 @@
 //! Finds a sequence of the routes' writes in which the two rules allow each.
 //!
-//! One location at a time, a safe sequence exists: each can arrive once the longer ones have, and leave once the shorter
-//! ones are as they should be. An object can serve many, so temporary objects and narrowing split it where necessary.
+//! One location at a time, a safe sequence exists: each can arrive once the longer ones have, and leave once the
+//! shorter ones are as they should be. But one object can serve many locations, so there are two ways to split it: a
+//! temporary object serves one location ahead of it, and narrowing takes some of its rules away early.
+//!
+//! Nothing is sent from here. To *take* a write is to append it to the sequence, and to go on as if it had been made.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::effect::Effect;
-use super::fate::Target;
+use super::effect::{Effect, ServedLocation};
 use super::merge::merge;
 use super::progress::Progress;
+use super::target::{Target, TargetWithEffect};
 use super::temporary;
 use super::write::Write;
 use crate::api::{Id, Object};
 use crate::model::{Location, Present};
 use crate::served::Proxies;
 
+/// A search for a safe order, part of the way through.
 pub struct Search<'a> {
-    pub progress: &'a mut Progress,
+    progress: &'a mut Progress,
     /// The writes that have been taken, in order.
-    pub found: Vec<Write>,
-    /// Creates and updates that are not allowed yet, in the order in which to try them.
-    pub pending: Vec<Write>,
-    /// The same for deletes.
-    pub leaving: Vec<Write>,
-    pub present: &'a Present<'a>,
-    pub proxies: &'a Proxies,
+    taken: Vec<Write>,
+    /// The creates and updates that are not taken yet, in the order in which to try them.
+    puts: Vec<Write>,
+    /// The deletes that are not taken yet, in the order in which to try them.
+    deletes: Vec<Write>,
+    present: &'a Present<'a>,
+    proxies: &'a Proxies,
 }
 
-impl Search<'_> {
-    /// Gives the sequence, and the creates and updates for which it has no place.
-    pub fn run(
-        mut self,
-        targets: &[(&Target, Arc<Effect>)],
-        lost: &[Location],
-    ) -> (Vec<Write>, Vec<Write>) {
+/// What a search has found.
+pub struct RouteSequence {
+    /// The writes, in a safe order.
+    pub writes: Vec<Write>,
+    /// The creates and updates that the rules allow nowhere in that order.
+    pub waiting: Vec<Write>,
+}
+
+/// Which creates and updates one round of the search tries.
+#[derive(Clone, Copy, PartialEq)]
+enum PutRound {
+    OnlyAdditions,
+    All,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        progress: &'a mut Progress,
+        puts: Vec<Write>,
+        deletes: Vec<Write>,
+        present: &'a Present<'a>,
+        proxies: &'a Proxies,
+    ) -> Self {
+        Self {
+            progress,
+            taken: Vec::new(),
+            puts,
+            deletes,
+            present,
+            proxies,
+        }
+    }
+
+    /// Takes writes until the rules allow no more. `lost` has the locations that other FunctionIngresses serve.
+    pub fn run(mut self, targets: &[TargetWithEffect], lost: &[Location]) -> RouteSequence {
         self.take_first_deletes();
-        while self.put_some() {}
-        self.serve_the_rest(targets, lost);
-        while self.put_some() || self.delete_some() || self.narrow_one() {}
-        (self.found, self.pending)
+        // Each write that is taken may allow others, so the rest are tried again until a round takes none.
+        while self.take_puts() {}
+        self.serve_remaining_locations(targets, lost);
+        // A delete is tried only when nothing can be written, and narrowing only when nothing can be deleted either.
+        while self.take_puts() || self.take_deletes() || self.narrow_one() {}
+        RouteSequence {
+            writes: self.taken,
+            waiting: self.puts,
+        }
     }
 
     /// Takes the write if the rules allow it, and otherwise gives it back.
-    fn take(&mut self, write: Write) -> Result<(), Write> {
+    fn try_take(&mut self, write: Write) -> Result<(), Write> {
         if !self.progress.allows(&write) {
             return Err(write);
         }
         self.progress.note(&write);
-        self.found.push(write);
+        self.taken.push(write);
         Ok(())
     }
 
+    /// Takes the deletes that the proxy wants before all other writes. Any that is not allowed yet joins the others.
     fn take_first_deletes(&mut self) {
         let ids = self.progress.prerequisites.first_steps.delete.clone();
-        self.leaving.retain(|write| !ids.contains(&write.id));
+        self.deletes.retain(|write| !ids.contains(&write.id));
         for (kind, name) in &ids {
-            if let Some(object) = Object::find(self.present.own, *kind, name)
-                && let Err(write) = self.take(Write::delete(object.clone()))
-            {
-                self.leaving.push(write);
+            let Some(object) = Object::find(self.present.own, *kind, name) else {
+                continue;
+            };
+            if let Err(write) = self.try_take(Write::delete(object.clone())) {
+                self.deletes.push(write);
             }
         }
     }
 
-    /// Takes what it can, and says whether it took any. Writes that only add go first: if one of them is refused,
-    /// nothing has been taken away yet.
-    fn put_some(&mut self) -> bool {
-        self.put_each_that(Self::only_adds) || self.put_each_that(|_, _| true)
+    /// Takes the creates and updates that are allowed, and says whether it took any. Writes that only add go first: if
+    /// one of them is refused, nothing has been taken away yet.
+    fn take_puts(&mut self) -> bool {
+        self.take_round(PutRound::OnlyAdditions) || self.take_round(PutRound::All)
     }
 
-    fn put_each_that(&mut self, qualifies: fn(&Self, &Write) -> bool) -> bool {
-        let count = self.found.len();
-        for write in std::mem::take(&mut self.pending) {
-            if !qualifies(self, &write) {
-                self.pending.push(write);
-            } else if let Err(write) = self.take(write) {
-                self.pending.push(write);
+    /// Tries each create and update of the round once, and says whether it took any.
+    fn take_round(&mut self, round: PutRound) -> bool {
+        let taken_before = self.taken.len();
+        for write in std::mem::take(&mut self.puts) {
+            if round == PutRound::OnlyAdditions && !self.only_adds(&write) {
+                self.puts.push(write);
+            } else if let Err(write) = self.try_take(write) {
+                self.puts.push(write);
             }
         }
-        self.found.len() > count
+        self.taken.len() > taken_before
     }
 
+    /// Whether a write's object will still serve every location that it serves now.
     fn only_adds(&self, write: &Write) -> bool {
-        match self.progress.effects.get(&write.id) {
-            Some(old) => old
-                .locations()
-                .all(|location| write.effect.has_location(location)),
-            None => true,
-        }
+        let Some(old) = self.progress.effects.get(&write.id) else {
+            return true;
+        };
+        old.locations()
+            .all(|location| write.effect.has_location(location))
     }
 
-    /// A temporary object stays while the write that it stands in for is waiting. Without it, an old object that has the
-    /// same path could never give that up.
-    fn delete_some(&mut self) -> bool {
-        let count = self.found.len();
-        let waiting = Vec::from_iter(self.pending.iter().map(|write| write.effect.clone()));
-        let waiting = BTreeSet::from_iter(waiting.iter().flat_map(|effect| &effect.serves));
-        for write in std::mem::take(&mut self.leaving) {
+    /// Tries each delete once, and says whether it took any.
+    fn take_deletes(&mut self) -> bool {
+        let taken_before = self.taken.len();
+        let waiting_effects = Vec::from_iter(self.puts.iter().map(|write| write.effect.clone()));
+        let waiting = BTreeSet::from_iter(waiting_effects.iter().flat_map(|effect| &effect.serves));
+        for write in std::mem::take(&mut self.deletes) {
+            // A temporary object stays while the write that it stands in for is waiting. Without it, an old object that
+            // has the same path could never give that up.
             let effect = self.progress.effect_of(&write);
-            if effect.is_temporary && effect.serves.iter().any(|served| waiting.contains(served)) {
-                self.leaving.push(write);
-            } else if let Err(write) = self.take(write) {
-                self.leaving.push(write);
+            let is_standing_in =
+                effect.is_temporary && effect.serves.iter().any(|served| waiting.contains(served));
+            if is_standing_in {
+                self.deletes.push(write);
+            } else if let Err(write) = self.try_take(write) {
+                self.deletes.push(write);
             }
         }
-        self.found.len() > count
+        self.taken.len() > taken_before
     }
 
-    /// Serves each wanted location that is not served as it should be yet, the most specific first. Where the route's own
-    /// object cannot be written yet, a temporary one does it.
-    fn serve_the_rest(&mut self, targets: &[(&Target, Arc<Effect>)], lost: &[Location]) {
+    /// Serves each wanted location that is not served as it should be yet, the most specific first. Where the route's
+    /// own object cannot be written yet, a temporary one does it.
+    fn serve_remaining_locations(&mut self, targets: &[TargetWithEffect], lost: &[Location]) {
         let lost = BTreeSet::from_iter(
             lost.iter()
                 .map(|location| (&location.host, &location.mount)),
         );
-        let mut wanted = Vec::new();
-        for (target, effect) in targets {
-            wanted.extend(effect.serves.iter().map(|served| (target, effect, served)));
-        }
-        wanted.sort_by_key(|(_, _, (location, _))| Reverse(location.specificity()));
         let mut tried = BTreeSet::new();
-        for (target, effect, (location, hash)) in wanted {
+        for (TargetWithEffect { target, effect }, served) in most_specific_first(targets) {
             let id = target.new.id();
-            if self.is_served(&id, effect, location, *hash)
-                || lost.contains(&(&location.host, &location.mount))
-            {
+            let Location { host, mount, .. } = &served.location;
+            if self.is_served_as_wanted(served, &id, effect) || lost.contains(&(host, mount)) {
                 continue;
             }
-            if tried.insert((id.clone(), &location.mount)) {
-                self.try_pending(&id);
+            // The longer mounts have been seen to, so the route's own object may be allowed by now. It is tried once
+            // for each of its mounts, and not again for each host.
+            let is_first_try = tried.insert((id.clone(), mount));
+            if is_first_try {
+                self.retry_put(&id);
             }
-            if !self.is_served(&id, effect, location, *hash) {
-                self.add_temporary(target, location, *hash);
+            if !self.is_served_as_wanted(served, &id, effect) {
+                self.add_temporary(target, served);
             }
         }
     }
 
+    /// Whether some object already does at one location what the wanted object, which has this id and effect, will do.
+    ///
     /// An object that has the route's very path has to go before the route's own can come, so it does not count.
-    fn is_served(&self, id: &Id, wanted: &Effect, at: &Location, hash: u64) -> bool {
-        self.progress.served.at(at).contains(&hash)
+    fn is_served_as_wanted(&self, served: &ServedLocation, id: &Id, wanted: &Effect) -> bool {
+        self.progress.served.contains(served)
             && !self.progress.prerequisites.is_path_taken(id, wanted)
     }
 
-    fn try_pending(&mut self, id: &Id) {
-        if let Some(at) = self.pending.iter().position(|write| write.id == *id) {
-            let write = self.pending.remove(at);
-            if let Err(write) = self.take(write) {
-                self.pending.insert(at, write);
-            }
+    /// Tries one object's create or update, if that is not taken yet. It keeps its place if it is still not allowed.
+    fn retry_put(&mut self, id: &Id) {
+        let Some(position) = self.puts.iter().position(|write| write.id == *id) else {
+            return;
+        };
+        let write = self.puts.remove(position);
+        if let Err(write) = self.try_take(write) {
+            self.puts.insert(position, write);
         }
     }
 
-    fn add_temporary(&mut self, target: &Target, at: &Location, hash: u64) {
+    /// Serves one of a target's locations with a temporary copy, if the rules allow that. The copy is created, or
+    /// brought up to date if an earlier pass has left one.
+    fn add_temporary(&mut self, target: &Target, served: &ServedLocation) {
+        let location = &served.location;
+        let function_ingress = self.present.function_ingress;
         let copy = temporary::copy(
             &target.new,
-            at,
-            self.present.function_ingress,
+            location,
+            function_ingress,
             self.proxies.profiles,
         );
         let old = Object::find(self.present.own, copy.kind, copy.key.name());
+
         // While something is missing, a move cannot finish, so none is begun. But a withheld route is served on the
         // hosts where it can be, if a shorter mount would otherwise get its requests there.
-        if self.progress.keep.covers(copy.kind)
-            && old.is_none()
-            && !(target.is_withheld && self.would_be_caught(at))
-        {
-            return;
+        if old.is_none() && self.progress.keep.covers(copy.kind) {
+            let is_needed_anyway = target.is_withheld && self.would_be_caught(location);
+            if !is_needed_anyway {
+                return;
+            }
         }
+
         let new = Arc::new(match old {
             Some(old) => merge(old, copy),
             None => copy,
@@ -176,65 +226,96 @@ impl Search<'_> {
         if old == Some(&new) {
             return;
         }
-        let effect = Effect::of_copy(&new, hash, self.proxies);
-        let write = Write::put(old.cloned().map(Arc::new), new.clone(), effect.into());
-        if self.take(write).is_ok() && old.is_none() {
-            self.leaving.push(Write::delete(new));
+        let effect = Arc::new(Effect::of_copy(&new, served.hash, self.proxies));
+        let write = Write::put(old.cloned().map(Arc::new), new.clone(), effect);
+        let is_taken = self.try_take(write).is_ok();
+        // A new copy has to be deleted in the end. The fate of one that existed has been decided already.
+        if is_taken && old.is_none() {
+            self.deletes.push(Write::delete(new));
         }
     }
 
     /// Whether a shorter mount gets a location's requests, or will once it is written.
-    fn would_be_caught(&self, at: &Location) -> bool {
-        let mut arriving = self.pending.iter().flat_map(|write| &write.effect.serves);
-        self.progress.routing.is_caught(at)
-            || arriving.any(|(above, hash)| {
-                above.covers(at) && !self.progress.served.at(above).contains(hash)
-            })
-    }
-
-    /// The last resort, for objects that each wait for a part of the other to go: removes rules from one of them. Shorter
-    /// mounts are tried first, as those are what the longer ones wait for.
-    fn narrow_one(&mut self) -> bool {
-        let mut stuck = Vec::new();
-        for write in self.pending.iter().chain(&self.leaving) {
-            if let (Some(old), Some(now)) = (&write.old, self.progress.effects.get(&write.id))
-                && !self.progress.keep.covers(write.id.0)
-            {
-                stuck.push((
-                    now.locations().map(Location::specificity).min(),
-                    old.clone(),
-                ));
+    fn would_be_caught(&self, location: &Location) -> bool {
+        if self.progress.routing.is_caught(location) {
+            return true;
+        }
+        for write in &self.puts {
+            for arriving in &write.effect.serves {
+                if arriving.location.covers(location) && !self.progress.served.contains(arriving) {
+                    return true;
+                }
             }
         }
-        stuck.sort_by_key(|(specificity, _)| *specificity);
-        stuck.iter().any(|(_, old)| self.narrow(old))
+        false
     }
 
-    /// Removes each rule that can go, all in one write. `old` is the object as it was before the plan.
+    /// Removes rules from one object whose write is stuck, and says whether it could. This is the last resort, for
+    /// objects that each wait for a part of the other to go.
+    fn narrow_one(&mut self) -> bool {
+        let mut stuck = Vec::new();
+        for write in self.puts.iter().chain(&self.deletes) {
+            if let Some(old) = &write.old
+                && let Some(effect) = self.progress.effects.get(&write.id)
+                && !self.progress.keep.covers(write.kind())
+            {
+                stuck.push((effect.least_specificity(), old.clone()));
+            }
+        }
+        // Shorter mounts are tried first, as those are what the longer ones wait for.
+        stuck.sort_by_key(|(specificity, _)| *specificity);
+        for (_, old) in &stuck {
+            if self.narrow(old) {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Removes each of an object's rules that can go, all in one write, and says whether any could. `old` is the object
+    /// as it was before the plan.
     fn narrow(&mut self, old: &Arc<Object>) -> bool {
-        let Some(start) = self.progress.effects.get(&old.id()).cloned() else {
+        let Some(effect_before) = self.progress.effects.get(&old.id()).cloned() else {
             return false;
         };
-        let Some(mut object) = start.loaded.as_ref().map(|loaded| loaded.object.clone()) else {
+        let Some(route) = &effect_before.loaded else {
             return false;
         };
-        let mut narrowest = None;
-        for location in start.locations() {
+
+        // The rules are removed and noted one by one. Each write includes the earlier ones, so only the last is taken.
+        let mut object = route.object.clone();
+        let mut last_write = None;
+        for location in effect_before.locations() {
             let Some(narrower) = temporary::without(&object, location).map(Arc::new) else {
                 continue;
             };
-            let effect = Effect::of(&narrower, self.proxies);
-            let write = Write {
-                is_partial: true,
-                ..Write::put(Some(old.clone()), narrower.clone(), effect.into())
-            };
+            let effect = Arc::new(Effect::of(&narrower, self.proxies));
+            let mut write = Write::put(Some(old.clone()), narrower.clone(), effect);
+            write.is_partial = true;
             if narrower != object && self.progress.allows(&write) {
                 self.progress.note(&write);
-                (object, narrowest) = (narrower, Some(write));
+                object = narrower;
+                last_write = Some(write);
             }
         }
-        let has_narrowed = narrowest.is_some();
-        self.found.extend(narrowest);
-        has_narrowed
+        let Some(write) = last_write else {
+            return false;
+        };
+        self.taken.push(write);
+        true
     }
+}
+
+/// Every wanted location with its target, from the most specific to the least.
+fn most_specific_first<'a>(
+    targets: &'a [TargetWithEffect<'a>],
+) -> Vec<(&'a TargetWithEffect<'a>, &'a ServedLocation)> {
+    let mut locations = Vec::new();
+    for target in targets {
+        for served in &target.effect.serves {
+            locations.push((target, served));
+        }
+    }
+    locations.sort_by_key(|(_, served)| Reverse(served.location.specificity()));
+    locations
 }

@@ -2,138 +2,188 @@
 //!
 //! These writes do not keep to the rules of order: a guard and a grant come before keeping a route up.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::fate::Target;
+use super::target::Target;
 use super::write::Write;
-use crate::api::gateway::Rule;
-use crate::api::{Id, Object, Spec};
+use crate::api::gateway::{HttpRouteSpec, Rule};
+use crate::api::{Id, IngressSpec, Object, Spec};
 use crate::model::{Mount, Record, Revoked, UnguardedRoute};
 use crate::served::{ParsedObject, Profiles};
 
+/// How to take down the part of one object that lacks a guard or a grant.
 pub struct Withdrawal {
-    /// It is not needed once all of these are written.
+    /// The withdrawal is not needed once all of these objects are written.
     pub mended_by: Vec<Id>,
     /// The writes to try until one works: an object's other hosts and mounts stay if they can.
     pub ways: Vec<Write>,
-    /// It is for want of a grant. The team that it is about must not be able to put it off.
+    /// The withdrawal is for want of a grant. The team that it is about must not be able to put it off.
     pub is_revocation: bool,
 }
 
+/// The part of one object that has to go: all that is on these hosts, and these mounts on every host.
+struct WithdrawnPart<'a> {
+    object: &'a Object,
+    hosts: Vec<String>,
+    mounts: Vec<Mount>,
+    is_revocation: bool,
+}
+
+/// Makes one withdrawal for each object that lacks a guard, a grant or both.
 pub fn withdrawals(
-    open: &[UnguardedRoute],
+    unguarded: &[UnguardedRoute],
     revoked: &[Revoked],
     targets: &[Target],
     profiles: Profiles,
 ) -> Vec<Withdrawal> {
-    let open = open.iter().map(|it| (&it.object, &[][..], &it.mounts));
-    let revoked_ids = BTreeSet::from_iter(revoked.iter().map(|it| it.object.id()));
-    let mut parts: BTreeMap<Id, (_, Vec<_>, Vec<_>)> = BTreeMap::new();
-    for (object, hosts, mounts) in open.chain(
-        revoked
-            .iter()
-            .map(|it| (&it.object, &it.hosts[..], &it.mounts)),
-    ) {
+    let mut parts = BTreeMap::new();
+    for route in unguarded {
         let part = parts
-            .entry(object.id())
-            .or_insert((object, Vec::new(), Vec::new()));
-        part.1.extend_from_slice(hosts);
-        part.2.extend_from_slice(mounts);
+            .entry(route.object.id())
+            .or_insert(WithdrawnPart::empty(&route.object));
+        part.mounts.extend_from_slice(&route.mounts);
     }
-    let withdrawal = |(object, hosts, mounts): (&Object, Vec<_>, Vec<_>)| {
-        let update =
-            without(object, &hosts, &mounts).map(|new| Write::unordered(Some(object), new));
-        let ways = update
-            .into_iter()
-            .chain([Write::delete(object.clone())])
-            .collect();
-        Withdrawal {
-            mended_by: mended_by(object, targets, profiles),
-            ways,
-            is_revocation: revoked_ids.contains(&object.id()),
-        }
-    };
-    parts.into_values().map(withdrawal).collect()
+    for route in revoked {
+        let part = parts
+            .entry(route.object.id())
+            .or_insert(WithdrawnPart::empty(&route.object));
+        part.hosts.extend_from_slice(&route.hosts);
+        part.mounts.extend_from_slice(&route.mounts);
+        part.is_revocation = true;
+    }
+
+    let mut withdrawals = Vec::new();
+    for part in parts.into_values() {
+        withdrawals.push(Withdrawal {
+            ways: part.ways(),
+            mended_by: mended_by(part.object, targets, profiles),
+            is_revocation: part.is_revocation,
+        });
+    }
+    withdrawals
 }
 
-/// If the object itself is as it should be, the fault is in what it refers to.
+/// The objects that have to be written for `object` to lack nothing. That is usually the object itself. If it is as it
+/// should be already, the fault is in the supports that it refers to.
 fn mended_by(object: &Object, targets: &[Target], profiles: Profiles) -> Vec<Id> {
-    let is_wrong = |target: &&Target| !target.is_settled();
-    if !targets
+    let is_as_wanted = targets
         .iter()
-        .any(|target| *target.new == *object && !is_wrong(&target))
-    {
+        .any(|target| *target.new == *object && target.is_settled());
+    if !is_as_wanted {
         return vec![object.id()];
     }
     let needs = ParsedObject::of(object, profiles).needs();
-    let is_needed = |target: &&Target| {
-        ParsedObject::of(&target.new, profiles)
-            .provides()
-            .is_some_and(|it| needs.contains(&it))
-    };
-    targets
-        .iter()
-        .filter(is_wrong)
-        .filter(is_needed)
-        .map(|target| target.new.id())
-        .collect()
+    let mut outdated_supports = Vec::new();
+    for target in targets {
+        if !target.is_settled()
+            && let Some(support) = ParsedObject::of(&target.new, profiles).provides()
+            && needs.contains(&support)
+        {
+            outdated_supports.push(target.new.id());
+        }
+    }
+    outdated_supports
 }
 
-/// What is left of an object without these hosts and mounts, if anything is.
-fn without(object: &Object, hosts: &[String], mounts: &[Mount]) -> Option<Object> {
-    let mut left = object.clone();
-    let stays = |host: &String| !hosts.contains(host);
-    let has_some = match &mut left.spec {
-        // An Ingress has one mount.
-        Spec::Ingress(spec) => {
-            spec.rules.retain(|rule| stays(&rule.host));
-            spec.tls
-                .iter_mut()
-                .for_each(|entry| entry.hosts.retain(stays));
-            spec.tls.retain(|entry| !entry.hosts.is_empty());
-            let holds_host = Record::of(object).is_some_and(|record| record.host_rank.is_some());
-            mounts.is_empty()
-                && spec
-                    .rules
-                    .iter()
-                    .any(|rule| rule.is_route() && (holds_host || !rule.paths.is_empty()))
+impl<'a> WithdrawnPart<'a> {
+    fn empty(object: &'a Object) -> Self {
+        Self {
+            object,
+            hosts: Vec::new(),
+            mounts: Vec::new(),
+            is_revocation: false,
         }
-        Spec::HttpRoute(spec) => {
-            let mut record = Record::of(object)?;
-            drop_rules(&mut spec.rules, &record.mounts, mounts);
-            record.mounts.retain(|mount| !mounts.contains(mount));
-            record
-                .uses
-                .iter_mut()
-                .for_each(|uses| uses.at.retain(|(mount, _)| !mounts.contains(mount)));
-            // With no hostnames it would serve every host.
-            spec.hostnames.retain(stays);
-            let has_some =
-                !record.mounts.is_empty() && (hosts.is_empty() || !spec.hostnames.is_empty());
-            record.store(&mut left);
-            has_some
+    }
+
+    /// An update that leaves the rest of the object, if there is any rest, and then a delete in case that is refused.
+    fn ways(&self) -> Vec<Write> {
+        let mut ways = Vec::new();
+        if let Some(rest) = self.rest_of_object() {
+            ways.push(Write::unordered(Some(self.object), rest));
         }
-        Spec::Certificate(spec) => {
-            spec.dns_names.retain(stays);
-            !spec.dns_names.is_empty()
+        ways.push(Write::delete(self.object.clone()));
+        ways
+    }
+
+    /// The object without this part. Gives `None` if nothing would be left, or if the part cannot be cut out.
+    fn rest_of_object(&self) -> Option<Object> {
+        let mut rest = self.object.clone();
+        let is_anything_left = match &mut rest.spec {
+            Spec::Ingress(spec) => self.cut_from_ingress(spec),
+            Spec::HttpRoute(spec) => {
+                let mut record = Record::of(self.object)?;
+                let is_anything_left = self.cut_from_http_route(spec, &mut record);
+                record.store(&mut rest);
+                is_anything_left
+            }
+            Spec::Certificate(spec) => {
+                spec.dns_names.retain(|host| self.spares(host));
+                !spec.dns_names.is_empty()
+            }
+            Spec::ListenerSet(spec) => {
+                spec.listeners.retain(|listener| match &listener.hostname {
+                    Some(host) => self.spares(host),
+                    None => true,
+                });
+                !spec.listeners.is_empty()
+            }
+            _ => false,
+        };
+        if is_anything_left && rest.spec != self.object.spec {
+            Some(rest)
+        } else {
+            None
         }
-        Spec::ListenerSet(spec) => {
-            spec.listeners
-                .retain(|listener| listener.hostname.iter().all(stays));
-            !spec.listeners.is_empty()
+    }
+
+    /// Takes this part out of an Ingress, and says whether the Ingress still serves or holds a host.
+    fn cut_from_ingress(&self, spec: &mut IngressSpec) -> bool {
+        // An Ingress has one mount, so without that nothing is left.
+        if !self.mounts.is_empty() {
+            return false;
         }
-        _ => false,
-    };
-    (has_some && left.spec != object.spec).then_some(left)
+        spec.rules.retain(|rule| self.spares(&rule.host));
+        for tls in &mut spec.tls {
+            tls.hosts.retain(|host| self.spares(host));
+        }
+        spec.tls.retain(|tls| !tls.hosts.is_empty());
+
+        let holds_host = Record::of(self.object).is_some_and(|record| record.host_rank.is_some());
+        spec.rules
+            .iter()
+            .any(|rule| rule.is_route() && (holds_host || !rule.paths.is_empty()))
+    }
+
+    /// Takes this part out of an HTTPRoute and its record, and says whether any mount and host are left.
+    fn cut_from_http_route(&self, spec: &mut HttpRouteSpec, record: &mut Record) -> bool {
+        drop_rules(&mut spec.rules, &record.mounts, &self.mounts);
+        record.mounts.retain(|mount| !self.mounts.contains(mount));
+        if let Some(uses) = &mut record.uses {
+            uses.at.retain(|(mount, _)| !self.mounts.contains(mount));
+        }
+        spec.hostnames.retain(|host| self.spares(host));
+
+        // An HTTPRoute that has lost all of its hostnames would serve every host, so it cannot stay.
+        let has_lost_every_host = !self.hosts.is_empty() && spec.hostnames.is_empty();
+        !record.mounts.is_empty() && !has_lost_every_host
+    }
+
+    /// Whether a host stays.
+    fn spares(&self, host: &String) -> bool {
+        !self.hosts.contains(host)
+    }
 }
 
-/// A rule that matches no mount turns some requests away, and belongs to the mount before it.
-fn drop_rules(rules: &mut Vec<Rule>, all: &[Mount], dropped: &[Mount]) {
+/// Removes the rules of the `dropped` mounts from an HTTPRoute that has `all_mounts`.
+fn drop_rules(rules: &mut Vec<Rule>, all_mounts: &[Mount], dropped: &[Mount]) {
     let mut is_dropped = false;
-    rules.retain(|rule| {
-        if let Some(mount) = all.iter().find(|mount| mount.has_rule(rule)) {
+    for rule in std::mem::take(rules) {
+        // A rule that matches no mount turns some requests away. It belongs to the mount before it, and goes with that.
+        if let Some(mount) = all_mounts.iter().find(|mount| mount.has_rule(&rule)) {
             is_dropped = dropped.contains(mount);
         }
-        !is_dropped
-    });
+        if !is_dropped {
+            rules.push(rule);
+        }
+    }
 }

@@ -1,0 +1,105 @@
+//! What becomes of one request, in a form that can be compared before and after a write.
+
+use super::gaps::{Gap, GapCause};
+use crate::model::{Location, Mount};
+use crate::served::{ListenerId, Request, Tables};
+use crate::values::Host;
+
+/// Which route gets one request, and what that does with it. The default is that no route gets it.
+#[derive(Default, PartialEq)]
+pub struct RoutingAnswer {
+    /// There are several if entries tie, and the request may then meet any of them.
+    pub handlers: Vec<Handler>,
+    pub route: Option<MatchedRoute>,
+}
+
+/// The route that gets a request.
+#[derive(PartialEq)]
+pub struct MatchedRoute {
+    host: Host,
+    /// The mount is in lower case.
+    mount: Mount,
+}
+
+/// Something that a request may meet.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Handler {
+    /// One of our entries, by the hash of what it does. Two entries that do the same are equal, whatever their objects.
+    Entry(u64),
+    /// A route of the spec that our objects do not serve.
+    Gap(GapCause),
+}
+
+impl RoutingAnswer {
+    /// Routes a request by our own objects alone.
+    pub fn from_tables(tables: &Tables, listener: &ListenerId, request: &Request) -> Self {
+        let mut answer = Self::default();
+        for entry in tables.route(listener, request) {
+            if answer.route.is_none()
+                && let Some(mount) = &entry.mount
+            {
+                answer.route = Some(MatchedRoute {
+                    host: entry.host_for(&request.host),
+                    mount: mount.in_lower_case(),
+                });
+            }
+            answer.handlers.push(Handler::Entry(entry.effect));
+        }
+        answer
+    }
+
+    /// Takes in a gap that covers the request. The gap gets the request if it is more specific than the route that has
+    /// it, and ties with that route if it has the same host and mount.
+    pub fn lay_over(&mut self, gap: &Gap) {
+        let location = &gap.location;
+        if self.is_less_specific_than(location) {
+            self.route = Some(MatchedRoute {
+                host: location.host.clone(),
+                mount: location.mount.in_lower_case(),
+            });
+            self.handlers.clear();
+        }
+        if self.is_from(location) {
+            self.handlers.push(Handler::Gap(gap.cause));
+        }
+    }
+
+    /// Whether a route at `location` would take the request away. The closer host decides, and then the longer path.
+    fn is_less_specific_than(&self, location: &Location) -> bool {
+        let Some(route) = &self.route else {
+            return true;
+        };
+        (route.host.specificity(), route.mount.rank())
+            < (location.host.specificity(), location.mount.rank())
+    }
+
+    /// Whether the route that gets the request has this location's host and mount.
+    pub fn is_from(&self, location: &Location) -> bool {
+        let Some(route) = &self.route else {
+            return false;
+        };
+        route.host == location.host && route.mount == location.mount.in_lower_case()
+    }
+
+    /// Whether both answers have a route, and this one's host is the wider, as `*.example.com` is than `a.example.com`.
+    pub fn is_from_wider_host_than(&self, other: &Self) -> bool {
+        match (&self.route, &other.route) {
+            (Some(route), Some(other)) => route.host.specificity() < other.host.specificity(),
+            _ => false,
+        }
+    }
+
+    /// Whether the request is for a route that cannot be served.
+    pub fn is_unsupported(&self) -> bool {
+        self.may_meet(&Handler::Gap(GapCause::Unsupported))
+    }
+
+    pub fn may_meet(&self, handler: &Handler) -> bool {
+        self.handlers.contains(handler)
+    }
+
+    /// Whether the request may meet the same thing under both answers.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.handlers.iter().any(|handler| other.may_meet(handler))
+    }
+}
