@@ -16,11 +16,14 @@ use crate::tasks;
 
 /// Runs passes and tasks until none is due, and gives each FunctionIngress's last report. No status is written.
 pub fn settle(cluster: &mut Cluster, settings: &Settings) -> BTreeMap<Key, Report> {
-    let (mut reports, mut slots) = (BTreeMap::new(), Slots::new(1));
+    let mut reports = BTreeMap::new();
+    let mut slots = Slots::new(1);
     while let Some(run) = cluster.start_next(&mut slots) {
         match &run.subject {
             Subject::Pass(key) => {
-                reports.extend(run_pass(cluster, key, settings).map(|report| (key.clone(), report)))
+                if let Some(report) = run_pass(cluster, key, settings) {
+                    reports.insert(key.clone(), report);
+                }
             }
             Subject::Task(task) => run_task(cluster, task, settings),
         }
@@ -53,7 +56,7 @@ fn run_task(cluster: &mut Cluster, task: &Task, settings: &Settings) {
     apply(&work.plan, cluster).now_or_never();
 }
 
-/// Gives no report if it has to wait for another's pass.
+/// Runs one FunctionIngress's pass. Gives no report if it has to wait for another's.
 fn run_pass(cluster: &mut Cluster, key: &Key, settings: &Settings) -> Option<Report> {
     let pass = begin(cluster, key, settings)?;
     // Nothing in memory waits or fails.
@@ -64,27 +67,27 @@ fn run_pass(cluster: &mut Cluster, key: &Key, settings: &Settings) -> Option<Rep
     Some(report)
 }
 
-/// The same, as if Gateways accepted each policy that they have yet to answer, so that its route is seen as it will be.
+/// Settles as if Gateways accepted each policy that they have yet to answer, so that its route is seen as it will be.
 pub fn settle_as_accepted(cluster: &mut Cluster, settings: &Settings) -> BTreeMap<Key, Report> {
     let mut reports = settle(cluster, settings);
-    let is_unanswered = |policy: &Object| acceptance::verdict_on_policy(policy).is_none();
-    for policy in Vec::from_iter(
-        crate::proxy::profiles()
-            .kinds_with(KindRole::RoutePolicy)
-            .flat_map(|kind| cluster.all(kind))
-            .filter(is_unanswered),
-    ) {
-        Cluster::put(
-            cluster,
-            Object {
-                status: Status::Reported(Reported::accepted().into()),
-                ..policy
-            },
-            0,
-        );
+    for mut policy in unanswered_policies(cluster) {
+        policy.status = Status::Reported(Reported::accepted().into());
+        Cluster::put(cluster, policy, 0);
     }
     reports.extend(settle(cluster, settings));
     reports
+}
+
+fn unanswered_policies(cluster: &Cluster) -> Vec<Object> {
+    let mut unanswered = Vec::new();
+    for kind in crate::proxy::profiles().kinds_with(KindRole::RoutePolicy) {
+        for policy in cluster.all(kind) {
+            if acceptance::verdict_on_policy(&policy).is_none() {
+                unanswered.push(policy);
+            }
+        }
+    }
+    unanswered
 }
 
 impl Writer for Cluster {
@@ -92,11 +95,13 @@ impl Writer for Cluster {
 
     async fn put(&mut self, old: Option<&Object>, new: &Object) -> Result<Object, Infallible> {
         let mut stored = new.clone();
-        stored.meta.generation = old.map_or(1, |old| {
-            old.meta.generation + i64::from(old.spec != new.spec)
-        });
+        stored.meta.generation = match old {
+            None => 1,
+            Some(old) if old.spec == new.spec => old.meta.generation,
+            Some(old) => old.meta.generation + 1,
+        };
         if old.is_none() && new.kind == Kind::FunctionIngress {
-            // It is younger than any that exists.
+            // A new FunctionIngress is younger than any that exists.
             stored.meta.created = i64::MAX;
         }
         Cluster::put(self, stored.clone(), 0);
@@ -105,13 +110,11 @@ impl Writer for Cluster {
 
     async fn delete(&mut self, old: &Object) -> Result<(), Infallible> {
         self.remove(old.kind, &old.key);
-        // As the garbage collector would.
-        for owned in self
-            .owned_by(&old.key)
-            .iter()
-            .filter(|_| old.kind == Kind::FunctionIngress)
-        {
-            self.remove(owned.kind, &owned.key);
+        // In a real cluster, the garbage collector deletes a FunctionIngress's objects.
+        if old.kind == Kind::FunctionIngress {
+            for owned in self.owned_by(&old.key) {
+                self.remove(owned.kind, &owned.key);
+            }
         }
         Ok(())
     }

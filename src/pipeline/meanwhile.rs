@@ -8,63 +8,37 @@ use crate::proxy;
 use crate::served::ParsedObject;
 use crate::served::guards::AskedGuards;
 
-/// Adds it to the problem that `Ready` shows. `owned` is what exists once the writes are done.
+/// Adds what requests meet meanwhile to the problem that `Ready` shows. `owned` is what exists after the writes.
 pub fn conclude(function_ingress: &Object, owned: &[Object], report: &mut Report) {
     if report.problems.is_empty() {
         return;
     }
-    let is_served =
-        |object: &&Object| object.kind == Kind::Ingress || acceptance::is_on_some_parent(object);
     let asked = AskedGuards::by(
         &function_ingress.meta.annotations,
         proxy::profiles(),
         report.guards_of_filters,
     );
-    let mut served: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-    let mut missing_guard = None;
-    for object in owned
-        .iter()
-        .filter(|object| !object.meta.terminating)
-        .filter(is_served)
-    {
-        let parsed = ParsedObject::of(object, proxy::profiles());
-        if !parsed.forwards() && !parsed.redirects() {
+    let mut served: BTreeMap<Place, BTreeSet<String>> = BTreeMap::new();
+    let mut first_open = None;
+    for object in owned {
+        let Some(route) = as_serving_route(object) else {
             continue;
-        }
-        let place = match parsed.record.parents.first() {
-            Some((gateway, _)) => Place::Gateway(gateway.clone()),
-            None => Place::Class(parsed.class().into()),
         };
-        if parsed.forwards() {
-            let is_as_it_was = |open: &&UnguardedRoute| {
-                (
-                    open.object.id(),
-                    &open.object.spec,
-                    &open.object.meta.annotations,
-                ) == (object.id(), &object.spec, &object.meta.annotations)
-            };
-            let of_policy = report
-                .open
-                .iter()
-                .find(is_as_it_was)
-                .map(|open| open.guard.to_string());
-            let missing = of_policy.or_else(|| asked.missing_on(&parsed).cloned());
-            missing_guard = missing_guard.or(missing.map(|guard| (guard, place.clone())));
+        let place = place_of(&route);
+        if route.forwards() {
+            if first_open.is_none()
+                && let Some(guard) = missing_guard(&route, &asked, &report.open)
+            {
+                first_open = Some(Consequence::Open {
+                    guard,
+                    place: place.clone(),
+                });
+            }
             report
                 .guarded
-                .retain(|mount| !parsed.record.mounts.contains(mount));
+                .retain(|mount| !route.record.mounts.contains(mount));
         }
-        let addresses = served.entry(place).or_default();
-        for host in parsed.hosts() {
-            addresses.extend(
-                parsed
-                    .record
-                    .mounts
-                    .iter()
-                    .map(|mount| format!("{host}{mount}")),
-            );
-            addresses.extend(parsed.record.mounts.is_empty().then(|| host.to_string()));
-        }
+        served.entry(place).or_default().extend(addresses(&route));
     }
 
     let is_class_unserved = report.is_class_unserved;
@@ -75,7 +49,63 @@ pub fn conclude(function_ingress: &Object, owned: &[Object], report: &mut Report
     if !report.guarded.is_empty() {
         report.add_consequence(Consequence::NotServedUnguarded(report.guarded.clone()));
     }
-    if let Some((guard, place)) = missing_guard {
-        report.add_consequence(Consequence::Open { guard, place });
+    if let Some(consequence) = first_open {
+        report.add_consequence(consequence);
     }
+}
+
+/// Parses an object if it is a route that is in service, and that forwards or redirects requests.
+fn as_serving_route(object: &Object) -> Option<ParsedObject<'_>> {
+    let is_in_service = object.kind == Kind::Ingress || acceptance::is_on_some_parent(object);
+    if object.meta.terminating || !is_in_service {
+        return None;
+    }
+    let route = ParsedObject::of(object, proxy::profiles());
+    if route.forwards() || route.redirects() {
+        Some(route)
+    } else {
+        None
+    }
+}
+
+fn place_of(route: &ParsedObject) -> Place {
+    match route.record.parents.first() {
+        Some((gateway, _)) => Place::Gateway(gateway.clone()),
+        None => Place::Class(route.class().into()),
+    }
+}
+
+/// Names a guard that a route lacks: a field of its policy, or else an annotation. `unguarded` has the routes that
+/// lacked a policy's guard before the writes, which still holds for any that the writes did not change.
+fn missing_guard(
+    route: &ParsedObject,
+    asked: &AskedGuards,
+    unguarded: &[UnguardedRoute],
+) -> Option<String> {
+    for before in unguarded {
+        if is_unchanged(&before.object, route.object) {
+            return Some(before.guard.to_string());
+        }
+    }
+    asked.missing_on(route).cloned()
+}
+
+fn is_unchanged(before: &Object, now: &Object) -> bool {
+    before.id() == now.id()
+        && before.spec == now.spec
+        && before.meta.annotations == now.meta.annotations
+}
+
+/// Each host and mount that a route serves, such as `example.com/api`. Without mounts, it is the hosts alone.
+fn addresses(route: &ParsedObject) -> Vec<String> {
+    let mut addresses = Vec::new();
+    for host in route.hosts() {
+        for mount in &route.record.mounts {
+            addresses.push(format!("{host}{mount}"));
+        }
+        if route.record.mounts.is_empty() {
+            addresses.push(host.to_string());
+        }
+    }
+    addresses
 }

@@ -8,8 +8,10 @@ use crate::served::ParsedObject;
 use crate::served::guards::AskedGuards;
 use crate::{proxy, resolve, validate};
 
-/// An edit to a guard is known to be urgent as it arrives. This finds what does not show in an edit: a lost grant, a guard
-/// that someone has taken off our objects, and whatever happened while the operator was not running.
+/// Gives the priority of a FunctionIngress's pass.
+///
+/// An edit to a guard is known to be urgent as it arrives. This finds what does not show in an edit: a lost grant, a
+/// guard that someone has taken off our objects, and whatever happened while the operator was not running.
 pub fn urgency(cluster: &Cluster, key: &Key, settings: &Settings) -> Priority {
     let Some(function_ingress) = cluster.get(Kind::FunctionIngress, key) else {
         return Priority::Ordinary;
@@ -30,13 +32,15 @@ pub fn urgency(cluster: &Cluster, key: &Key, settings: &Settings) -> Priority {
         let route = ParsedObject::of(object, proxy::profiles());
         route.forwards() && by_annotation.missing_on(&route).is_some()
     });
+    // Only a pass checks the spec against its grants, so here it is taken to have them.
+    let is_spec_granted = true;
     if lacks_annotation
         || !resolve::open(&by_policy, &view).is_empty()
-        || !resolve::revoked(true, settings, &view).is_empty()
+        || !resolve::revoked(is_spec_granted, settings, &view).is_empty()
     {
         return Priority::Urgent;
     }
-    // It may have a new path to guard, or a narrower setting.
+    // An edit that no pass has seen may have a new path to guard, or a narrower setting.
     let is_unseen =
         function_ingress.own_status()["observedGeneration"] != function_ingress.meta.generation;
     if has_guards && is_unseen {
