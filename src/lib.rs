@@ -2,6 +2,13 @@
 //!
 //! Start at `pipeline.rs`, which is the whole way of a FunctionIngress. `docs/architecture.md` has the design.
 //!
+//! | To find | Read |
+//! |---|---|
+//! | Where the Ingress version, `v1` or `v1beta1`, is chosen | `choose_version`, in `kube/ingress/choice.rs` |
+//! | How each Ingress version is read and written | `trait IngressShape`, in `kube/ingress/mod.rs` |
+//! | What the program does with its arguments | `cli/mod.rs` |
+//! | The operator's watches and main loop | `runtime/` |
+//!
 //! The product is the binary. [`run`] is the only public item, so that the rest is free to change.
 
 mod api;

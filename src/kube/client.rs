@@ -12,16 +12,20 @@ use kube::api::{
 use kube::core::params::GetParams;
 use kube::core::{ApiResource, Request, request};
 use kube::{Client, Resource};
-
 use serde_json::{Value, json};
 
+use super::decode::decode;
+use super::encode::encode;
+use super::list::Lister;
+use super::object_api::{Change, ObjectApi};
+use super::versions::resource;
 use super::watch::Watch;
-use super::{Change, Lister, ObjectApi, decode, encode, resource};
 use crate::api::json::merge_patch;
 use crate::api::{Key, Kind, Object, split};
 
+/// Gives the API for one kind, at the version that was chosen for it. This makes no call to the server.
 pub fn connect(client: &Client, kind: Kind, api_version: &'static str) -> Arc<dyn ObjectApi> {
-    Arc::new(Versioned {
+    Arc::new(KindClient {
         client: client.clone(),
         lister: Lister::new(client.clone()),
         kind,
@@ -30,7 +34,7 @@ pub fn connect(client: &Client, kind: Kind, api_version: &'static str) -> Arc<dy
     })
 }
 
-struct Versioned {
+struct KindClient {
     client: Client,
     lister: Lister,
     kind: Kind,
@@ -38,14 +42,18 @@ struct Versioned {
     resource: ApiResource,
 }
 
-impl Versioned {
+impl KindClient {
     fn url(&self, namespace: Option<&str>) -> String {
         DynamicObject::url_path(&self.resource, namespace)
     }
 
     /// Builds requests for the collection that has the object with this key.
     fn collection_of(&self, key: &Key) -> Request {
-        Request::new(self.url(self.kind.is_namespaced().then(|| key.namespace())))
+        if self.kind.is_namespaced() {
+            Request::new(self.url(Some(key.namespace())))
+        } else {
+            Request::new(self.url(None))
+        }
     }
 
     fn read(&self, json: &str) -> kube::Result<Object> {
@@ -71,7 +79,7 @@ impl Versioned {
 }
 
 #[async_trait]
-impl ObjectApi for Versioned {
+impl ObjectApi for KindClient {
     fn api_version(&self) -> &'static str {
         self.api_version
     }
@@ -81,7 +89,10 @@ impl ObjectApi for Versioned {
         namespace: Option<&str>,
         each: &mut (dyn FnMut(Object) + Send),
     ) -> kube::Result<String> {
-        let read_each = |json: &str| self.read(json).map(&mut *each);
+        let read_each = |json: &str| {
+            each(self.read(json)?);
+            Ok(())
+        };
         self.lister
             .list(&self.url(namespace), ListParams::default(), read_each)
             .await
@@ -111,16 +122,16 @@ impl ObjectApi for Versioned {
         self.read(&self.send(request).await?)
     }
 
-    /// It lists, because the operator has no other need of the right to get.
+    /// This lists the one object, because the operator has no other need of the right to get.
     async fn writer_of(&self, key: &Key, field: &str) -> Option<String> {
-        let only_it = ListParams::default().fields(&format!("metadata.name={}", key.name()));
+        let by_name = ListParams::default().fields(&format!("metadata.name={}", key.name()));
         let mut writer = None;
-        let find = |json: &str| {
+        let note_writer = |json: &str| {
             writer = last_other_manager(json, field);
             Ok(())
         };
         self.lister
-            .list(&self.collection_of(key).url_path, only_it, find)
+            .list(&self.collection_of(key).url_path, by_name, note_writer)
             .await
             .ok()?;
         writer

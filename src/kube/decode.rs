@@ -1,7 +1,7 @@
 //! Reads one object from its JSON text.
 //!
 //! Lists and watches hand each object over as text, so one that cannot be read affects no other.
-//! It comes back with its name and metadata, and with [`Object::unreadable`] set.
+//! Such an object comes back with its name and metadata, and with [`Object::unreadable`] set.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use serde::Deserialize;
@@ -13,6 +13,8 @@ use crate::api::bounded::{self, ReadError};
 use crate::api::json::drop_nulls;
 use crate::api::{Key, Kind, Labels, Meta, Object, Owner, Reported, Spec, Status, split};
 
+/// The parts of an object's metadata that the operator uses.
+///
 /// kube's own `ObjectMeta` would build a tree of `managedFields`, which has no bounds and no use here.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,7 +33,7 @@ struct Metadata {
 
 /// Reads an object as `api_version` spells it.
 ///
-/// It fails only on metadata of the wrong shape, which a file can have and an API server does not store.
+/// Decoding fails only on metadata of the wrong shape, which a file can have and an API server does not store.
 pub fn decode(kind: Kind, api_version: &str, json: &str) -> serde_json::Result<Object> {
     let [metadata, spec, status] = split::fields(json, ["metadata", "spec", "status"])?;
     let (key, meta) = serde_json::from_str::<Metadata>(metadata)?.into_model();
@@ -82,9 +84,10 @@ fn read_spec(kind: Kind, api_version: &str, json: &str) -> Result<Spec, ReadErro
         Kind::IngressClass | Kind::GatewayClass => Spec::Class(read_struct(json)?),
         Kind::Gateway => Spec::Gateway(read_struct(json)?),
         Kind::Certificate => Spec::Certificate(read_struct(json)?),
-        Kind::OfProxy(kind) => Spec::OfProxy((kind.normalise)(
-            read_struct::<serde_json::Map<_, _>>(json)?.into(),
-        )),
+        Kind::OfProxy(kind) => {
+            let fields: serde_json::Map<String, Value> = read_struct(json)?;
+            Spec::OfProxy((kind.normalise)(fields.into()))
+        }
         Kind::ReferenceGrant => Spec::ReferenceGrant(read_struct(json)?),
         Kind::ListenerSet => Spec::ListenerSet(read_struct(json)?),
         Kind::HttpRoute => Spec::HttpRoute(read_struct(json)?),
@@ -94,9 +97,11 @@ fn read_spec(kind: Kind, api_version: &str, json: &str) -> Result<Spec, ReadErro
 
 /// What can still be told of a spec that cannot be read: its outline, or else an empty one of its kind.
 fn outline_of_spec(kind: Kind, api_version: &str, json: &str) -> Spec {
-    read_spec(kind, api_version, &outline::of(kind, json).to_string())
-        .or_else(|_| read_spec(kind, api_version, "null"))
-        .unwrap_or(Spec::Unread)
+    let outline = outline::of_spec(kind, json).to_string();
+    if let Ok(spec) = read_spec(kind, api_version, &outline) {
+        return spec;
+    }
+    read_spec(kind, api_version, "null").unwrap_or(Spec::Unread)
 }
 
 /// Reads one of our structs for another project's kind. A null stands for a field that is not set.
@@ -110,14 +115,16 @@ fn read_struct<T: DeserializeOwned + Default>(json: &str) -> Result<T, ReadError
         .map_err(|error| ReadError::new(error.path(), error.inner()))
 }
 
-/// An Ingress with thousands of paths is past the limit on maps and lists. The API server gives its
+/// Reads the spec of one of Kubernetes's own kinds, with no limit on the number of maps and lists.
+///
+/// An Ingress with thousands of paths would be past that limit. The API server gives its
 /// own kinds a fixed shape, and they never become trees, so the other limits are enough.
 pub fn read_built_in<T: DeserializeOwned + Default>(json: &str) -> Result<T, ReadError> {
     bounded::check(json, usize::MAX)?;
     Ok(bounded::deserialize::<Option<T>>(json)?.unwrap_or_default())
 }
 
-/// A status that cannot be read counts as none. Ours is then written anew.
+/// Reads a status. One that cannot be read counts as none, and on our own kinds is then written anew.
 fn read_status(kind: Kind, json: &str) -> Status {
     if kind.is_ours() {
         return Status::Own(bounded::parse(json).unwrap_or(Value::Null));

@@ -9,7 +9,8 @@ use kube::Client;
 use kube::api::ListParams;
 use kube::core::{ListMeta, Request};
 
-use super::transport::{self, AnswerLimit};
+use super::errors::{is_late, is_past_answer_limit};
+use super::transport::AnswerLimit;
 use crate::api::split;
 
 /// The most objects in a page.
@@ -17,9 +18,10 @@ const PAGE_SIZE: u32 = 100;
 /// The most bytes in a page, unless it has only one object.
 const PAGE_BYTES: usize = 1 << 20;
 
+/// Lists collections, and fits the size of a page to the objects that it finds.
 pub struct Lister {
     client: Client,
-    /// It lasts from one list to the next, so that a list that timed out is tried with fewer.
+    /// The size is kept from one list to the next, so that a list that timed out is tried with fewer objects.
     page_size: AtomicU32,
 }
 
@@ -39,7 +41,7 @@ impl Lister {
         mut each: impl FnMut(&str) -> kube::Result<()>,
     ) -> kube::Result<String> {
         loop {
-            let text = self.page(url, &params).await?;
+            let text = self.fetch_page(url, &params).await?;
             let (metadata, items) = split_page(&text).map_err(kube::Error::SerdeError)?;
             for item in items {
                 each(item)?;
@@ -51,7 +53,8 @@ impl Lister {
         }
     }
 
-    async fn page(&self, url: &str, params: &ListParams) -> kube::Result<String> {
+    /// Fetches one page, and asks again for fewer objects for as long as the page is too large.
+    async fn fetch_page(&self, url: &str, params: &ListParams) -> kube::Result<String> {
         loop {
             let size = self.page_size.load(Relaxed);
             let request = Request::new(url).list(&params.clone().limit(size));
@@ -68,8 +71,8 @@ impl Lister {
                 }
                 Err(error) => error,
             };
-            let is_too_large = transport::is_past_answer_limit(&error);
-            if is_too_large || transport::is_late(&error) {
+            let is_too_large = is_past_answer_limit(&error);
+            if is_too_large || is_late(&error) {
                 self.page_size.store((size / 4).max(1), Relaxed);
             }
             if !is_too_large {
@@ -79,6 +82,7 @@ impl Lister {
     }
 }
 
+/// Splits a page into its metadata and the JSON text of each object.
 fn split_page(json: &str) -> serde_json::Result<(ListMeta, Vec<&str>)> {
     let [metadata, items] = split::fields(json, ["metadata", "items"])?;
     Ok((serde_json::from_str(metadata)?, split::items(items)?))

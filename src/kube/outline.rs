@@ -9,12 +9,13 @@ use crate::api::function_ingress::MAX_ROUTES;
 use crate::api::{Kind, split};
 use crate::policy::Field;
 
-/// That reaches the fields of a Service's ports.
+/// How many levels are kept. Three reach the fields of a Service's ports.
 const LEVELS: usize = 3;
 /// The most items that are kept of one map or list. No spec that we read has more fields.
 const MAX_ITEMS: usize = 32;
 
-pub fn of(kind: Kind, json: &str) -> Value {
+/// The outline of a spec, from its JSON text.
+pub fn of_spec(kind: Kind, json: &str) -> Value {
     if kind != Kind::FunctionIngress {
         return outer_levels(json, LEVELS);
     }
@@ -27,32 +28,39 @@ pub fn of(kind: Kind, json: &str) -> Value {
     spec
 }
 
-/// A route's plain fields, and the keys of its policy. However many others it has, none that names
-/// a field is left out.
+/// A route's plain fields, and the keys of its policy.
 fn of_route(json: &str) -> Value {
     let mut route = outer_levels(json, 1);
     let [policy] = split::fields(json, ["policy"]).unwrap_or(["null"]);
     if policy.starts_with('{') {
-        let mut keys = outer_levels(policy, 1);
-        // Text that is not well formed has no further keys.
-        let _ = split::for_each_field(policy, |key, _| {
-            if Field::ALL
-                .iter()
-                .any(|field| key.eq_ignore_ascii_case(field.name()))
-            {
-                keys[key] = Value::Bool(true);
-            }
-        });
-        route["policy"] = keys;
+        route["policy"] = of_policy(policy);
     }
     route
 }
 
-/// A map or a list below these levels is empty.
+/// A policy's keys. However many others it has, none that names a [`Field`] is left out.
+fn of_policy(json: &str) -> Value {
+    let mut policy = outer_levels(json, 1);
+    // Text that is not well formed has no further keys, so the error is of no use.
+    let _ = split::for_each_field(json, |key, _| {
+        if names_policy_field(&key) {
+            policy[key] = Value::Bool(true);
+        }
+    });
+    policy
+}
+
+fn names_policy_field(key: &str) -> bool {
+    Field::ALL
+        .iter()
+        .any(|field| key.eq_ignore_ascii_case(field.name()))
+}
+
+/// Reads this many levels of some JSON. A map or a list below them is empty.
 fn outer_levels(json: &str, levels: usize) -> Value {
-    let most = if levels == 0 { 0 } else { MAX_ITEMS };
+    let max_items = if levels == 0 { 0 } else { MAX_ITEMS };
     if json.starts_with('[') {
-        let items = split::first_items(json, most).unwrap_or_default();
+        let items = split::first_items(json, max_items).unwrap_or_default();
         return items
             .into_iter()
             .map(|item| outer_levels(item, levels - 1))
@@ -62,8 +70,9 @@ fn outer_levels(json: &str, levels: usize) -> Value {
         return serde_json::from_str(json).unwrap_or_default();
     }
     let mut fields = Map::new();
+    // Of text that is not well formed, the fields before the error are kept.
     let _ = split::for_each_field(json, |key, value| {
-        if fields.len() < most {
+        if fields.len() < max_items {
             fields.insert(key, outer_levels(value, levels - 1));
         }
     });
@@ -82,7 +91,7 @@ mod tests {
         let others = String::from_iter((0..500).map(|n| format!(r#""a{n}": [1, 2], "#)));
         let policy = format!(r#"{{"a": {deep}, {others} "basicAuth": {{"secretName": "s"}}}}"#);
         let route = format!(r#"{{"path": "/a", "policy": {policy}}}"#);
-        let spec = of(
+        let spec = of_spec(
             Kind::FunctionIngress,
             &format!(r#"{{"policy": {policy}, "routes": [{{}}, {route}]}}"#),
         );

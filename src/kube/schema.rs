@@ -1,24 +1,27 @@
 //! Asks whether a proxy's CRD has a field that came with a later release.
 //!
-//! An older CRD drops the field without a word. That has to be known before the first write, and only the OpenAPI document
-//! shows it.
+//! An older CRD drops the field without a word. That has to be known before the first write, and only the OpenAPI
+//! document shows it.
 
 use std::collections::BTreeMap;
 
 use kube::Client;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::api::Kind;
 
+/// What the OpenAPI document says of one proxy's kind.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Schema {
-    /// It has a hash of the document, which is several megabytes, and so is read again only when that changes.
+    /// The document's URL, which has its hash. The document is several megabytes, so it is read again only when
+    /// the URL changes.
     url: String,
     pub has_newer_field: bool,
 }
 
 impl Schema {
+    /// The schema of an up-to-date CRD, for when there is no cluster to ask.
     pub fn assumed() -> Self {
         Self {
             url: String::new(),
@@ -27,37 +30,39 @@ impl Schema {
     }
 }
 
+/// The answer at `/openapi/v3`, which says where the document of each API version is.
 #[derive(Deserialize)]
-struct Index {
-    paths: BTreeMap<String, IndexEntry>,
+struct OpenApiIndex {
+    paths: BTreeMap<String, DocumentLink>,
 }
 
 #[derive(Deserialize)]
-struct IndexEntry {
+struct DocumentLink {
     #[serde(rename = "serverRelativeURL")]
     url: String,
 }
 
 #[derive(Deserialize)]
-struct Document {
+struct OpenApiDocument {
     components: Components,
 }
 
 #[derive(Deserialize)]
 struct Components {
-    schemas: BTreeMap<String, Node<TopFields>>,
+    schemas: BTreeMap<String, ObjectSchema<TopFields>>,
 }
 
 #[derive(Deserialize)]
-struct Node<Fields> {
+struct ObjectSchema<Fields> {
     properties: Option<Fields>,
 }
 
 #[derive(Deserialize)]
 struct TopFields {
-    spec: Option<Node<BTreeMap<String, IgnoredAny>>>,
+    spec: Option<ObjectSchema<BTreeMap<String, IgnoredAny>>>,
 }
 
+/// The field of a kind's spec that its older CRDs lack, if its proxy declares one.
 pub fn newer_field(kind: Kind) -> Option<&'static str> {
     match kind {
         Kind::OfProxy(kind) => kind.newer_field,
@@ -65,7 +70,7 @@ pub fn newer_field(kind: Kind) -> Option<&'static str> {
     }
 }
 
-/// `None` if the server does not say, or the kind declares no newer field.
+/// Reads a kind's schema. Gives `None` if the server does not say, or the kind declares no newer field.
 pub async fn read(
     client: &Client,
     kind: Kind,
@@ -73,36 +78,41 @@ pub async fn read(
     last: Option<&Schema>,
 ) -> Option<Schema> {
     let field = newer_field(kind)?;
-    let mut index: Index = get(client, "/openapi/v3").await?;
+    let mut index: OpenApiIndex = get(client, "/openapi/v3").await?;
     let url = index.paths.remove(&format!("apis/{api_version}"))?.url;
     if let Some(last) = last
         && last.url == url
     {
         return Some(last.clone());
     }
-    let (group, version) = api_version.split_once('/')?;
-    let name = format!(
-        "{}.{version}.{}",
-        Vec::from_iter(group.rsplit('.')).join("."),
-        kind.name()
-    );
-    let mut document: Document = get(client, &url).await?;
-    let spec = document
-        .components
-        .schemas
-        .remove(&name)?
-        .properties
-        .and_then(|fields| fields.spec);
-    // A CRD that lists no fields keeps them all.
-    let fields = spec.and_then(|spec| spec.properties);
-    let has_newer_field = fields.is_none_or(|fields| fields.contains_key(field));
+    let name = schema_name(kind, api_version)?;
+    let mut document: OpenApiDocument = get(client, &url).await?;
+    let schema = document.components.schemas.remove(&name)?;
     Some(Schema {
         url,
-        has_newer_field,
+        has_newer_field: keeps_spec_field(schema, field),
     })
 }
 
-async fn get<T: serde::de::DeserializeOwned>(client: &Client, url: &str) -> Option<T> {
+/// A kind's name in the document, which starts with its group backwards: `com.example.v1.Widget`.
+fn schema_name(kind: Kind, api_version: &str) -> Option<String> {
+    let (group, version) = api_version.split_once('/')?;
+    let reversed_group = Vec::from_iter(group.rsplit('.')).join(".");
+    Some(format!("{reversed_group}.{version}.{}", kind.name()))
+}
+
+fn keeps_spec_field(schema: ObjectSchema<TopFields>, field: &str) -> bool {
+    if let Some(top_fields) = schema.properties
+        && let Some(spec) = top_fields.spec
+        && let Some(spec_fields) = spec.properties
+    {
+        return spec_fields.contains_key(field);
+    }
+    // A CRD that lists no fields keeps them all.
+    true
+}
+
+async fn get<T: DeserializeOwned>(client: &Client, url: &str) -> Option<T> {
     let request = http::Request::get(url).body(Vec::new()).ok()?;
     serde_json::from_str(&client.request_text(request).await.ok()?).ok()
 }

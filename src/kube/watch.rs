@@ -15,8 +15,8 @@ use kube::core::Request;
 use serde::Deserialize;
 use tokio::time::{Instant, timeout};
 
-use super::Change;
-use super::transport::Late;
+use super::errors::Late;
+use super::object_api::Change;
 use crate::api::{Object, split};
 
 /// The server ends each watch after this long. A watch is otherwise silent while nothing changes,
@@ -33,23 +33,25 @@ enum EventType {
     Added,
     Modified,
     Deleted,
-    /// Its object has only a `resourceVersion`.
+    /// A bookmark's object has only a `resourceVersion`.
     Bookmark,
-    /// Its object is a Status.
+    /// An error's object is a Status.
     Error,
 }
 
+/// A watch of one collection, which goes on over many requests.
 pub struct Watch<'a> {
     pub client: &'a Client,
     pub url: String,
     /// The `resourceVersion` up to which every change has been handed over.
     pub position: String,
     pub decode: &'a (dyn Fn(&str) -> kube::Result<Object> + Sync),
+    /// Is given each change.
     pub each: &'a mut (dyn FnMut(Change) + Send),
 }
 
 impl Watch<'_> {
-    /// Returns only when a change may have been missed.
+    /// Hands over each change, and returns only when one may have been missed.
     pub async fn follow(mut self) -> kube::Result<Infallible> {
         loop {
             let started = Instant::now();

@@ -1,44 +1,32 @@
 //! The two shapes of an Ingress, behind one trait. Nothing outside `kube/` knows that there are two.
 //!
-//! Discovery says which version the server has, [`shape_of`] gives the shape for that version, and every read and write
-//! of an Ingress goes through it. So the operator follows a cluster across 1.22 by listing again with the other shape.
+//! [`choose_version`], in `choice.rs`, picks one of the versions that the server has. [`shape_of`] gives the
+//! [`IngressShape`] for that version, and every read and write of an Ingress goes through it. So the operator follows a
+//! cluster across 1.22 by listing again with the other shape.
 
+mod choice;
+mod omit_empty;
 mod v1;
 mod v1beta1;
 
 use serde_json::Value;
 
+pub use choice::{IngressPin, VERSIONS, choose_version, shape_of};
 pub use v1::V1;
 pub use v1beta1::V1beta1;
 
 use crate::api::IngressSpec;
 use crate::api::bounded::ReadError;
 
-/// One API version's form of an Ingress's spec.
+/// One API version's form of an Ingress's spec. [`V1`] and [`V1beta1`] implement it.
 pub trait IngressShape: Sync {
     fn api_version(&self) -> &'static str;
 
-    /// From the JSON of a spec in this version to the operator's own model.
+    /// Turns the JSON of a spec in this version into the operator's own model.
     fn read(&self, json: &str) -> Result<IngressSpec, ReadError>;
 
+    /// Turns the operator's own model into the JSON of a spec in this version.
     fn write(&self, spec: IngressSpec) -> Value;
-}
-
-pub fn shape_of(api_version: &str) -> &'static dyn IngressShape {
-    if api_version == V1.api_version() {
-        &V1
-    } else {
-        &V1beta1
-    }
-}
-
-/// An API list, which is left out when empty.
-fn write_list<T, U>(list: Vec<T>, write: impl FnMut(T) -> U) -> Option<Vec<U>> {
-    (!list.is_empty()).then(|| list.into_iter().map(write).collect())
-}
-
-fn read_list<T, U>(list: Option<Vec<T>>, read: impl FnMut(T) -> U) -> Vec<U> {
-    list.into_iter().flatten().map(read).collect()
 }
 
 #[cfg(test)]
@@ -57,10 +45,10 @@ mod tests {
     }
 
     fn maybe<T>(rng: &mut Rng, make: fn(&mut Rng) -> T) -> Option<T> {
-        rng.bool().then(|| make(rng))
+        if rng.bool() { Some(make(rng)) } else { None }
     }
 
-    fn some<T>(rng: &mut Rng, make: fn(&mut Rng) -> T) -> Vec<T> {
+    fn list_of<T>(rng: &mut Rng, make: fn(&mut Rng) -> T) -> Vec<T> {
         (0..rng.usize(0..4)).map(|_| make(rng)).collect()
     }
 
@@ -103,13 +91,13 @@ mod tests {
             let spec = IngressSpec {
                 class: maybe(&mut rng, word),
                 default_backend: maybe(&mut rng, backend),
-                tls: some(&mut rng, |rng| TlsEntry {
-                    hosts: some(rng, word),
+                tls: list_of(&mut rng, |rng| TlsEntry {
+                    hosts: list_of(rng, word),
                     secret: maybe(rng, word),
                 }),
-                rules: some(&mut rng, |rng| Rule {
+                rules: list_of(&mut rng, |rng| Rule {
                     host: maybe(rng, word).unwrap_or_default(),
-                    paths: some(rng, path),
+                    paths: list_of(rng, path),
                 }),
             };
             let object = Object::new(Kind::Ingress, Key::new("a", "b"), Spec::Ingress(spec));

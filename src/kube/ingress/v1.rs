@@ -1,10 +1,13 @@
-//! `networking.k8s.io/v1`, served from 1.19.
+//! The shape of an Ingress in `networking.k8s.io/v1`, which is served from 1.19.
+
+use std::convert::identity;
 
 use k8s_openapi::api::core::v1::TypedLocalObjectReference;
 use k8s_openapi::api::networking::v1 as wire;
 use serde_json::Value;
 
-use super::{IngressShape, read_list, write_list};
+use super::IngressShape;
+use super::omit_empty::{read_list, write_list, write_string};
 use crate::api::bounded::ReadError;
 use crate::api::json::to_json;
 use crate::api::{
@@ -24,54 +27,78 @@ impl IngressShape for V1 {
     }
 
     fn read(&self, json: &str) -> Result<IngressSpec, ReadError> {
-        Ok(from_wire(read_built_in(json)?))
+        Ok(read_spec(read_built_in(json)?))
     }
 
     fn write(&self, spec: IngressSpec) -> Value {
-        to_json(to_wire(spec))
+        to_json(write_spec(spec))
     }
 }
 
-fn to_wire(spec: IngressSpec) -> wire::IngressSpec {
-    let path = |path: IngressPath| wire::HTTPIngressPath {
-        path: path.path,
-        path_type: path
-            .path_type
-            .map(|known| known.to_string())
-            .unwrap_or_default(),
-        backend: write_backend(path.backend),
-    };
+fn write_spec(spec: IngressSpec) -> wire::IngressSpec {
     wire::IngressSpec {
         ingress_class_name: spec.class,
         default_backend: spec.default_backend.map(write_backend),
-        tls: write_list(spec.tls, |tls| wire::IngressTLS {
-            hosts: write_list(tls.hosts, |h| h),
-            secret_name: tls.secret,
-        }),
-        rules: write_list(spec.rules, |rule| wire::IngressRule {
-            host: Some(rule.host).filter(|host| !host.is_empty()),
-            http: write_list(rule.paths, path).map(|paths| wire::HTTPIngressRuleValue { paths }),
-        }),
+        tls: write_list(spec.tls, write_tls),
+        rules: write_list(spec.rules, write_rule),
     }
 }
 
-fn from_wire(spec: wire::IngressSpec) -> IngressSpec {
-    let path = |path: wire::HTTPIngressPath| IngressPath {
-        path: path.path,
-        path_type: PathType::parse(&path.path_type).ok(),
-        backend: read_backend(path.backend),
-    };
+fn read_spec(spec: wire::IngressSpec) -> IngressSpec {
     IngressSpec {
         class: spec.ingress_class_name,
         default_backend: spec.default_backend.map(read_backend),
-        tls: read_list(spec.tls, |tls| TlsEntry {
-            hosts: tls.hosts.unwrap_or_default(),
-            secret: tls.secret_name,
-        }),
-        rules: read_list(spec.rules, |rule| Rule {
-            host: rule.host.unwrap_or_default(),
-            paths: read_list(rule.http.map(|http| http.paths), path),
-        }),
+        tls: read_list(spec.tls, read_tls),
+        rules: read_list(spec.rules, read_rule),
+    }
+}
+
+fn write_tls(tls: TlsEntry) -> wire::IngressTLS {
+    wire::IngressTLS {
+        hosts: write_list(tls.hosts, identity),
+        secret_name: tls.secret,
+    }
+}
+
+fn read_tls(tls: wire::IngressTLS) -> TlsEntry {
+    TlsEntry {
+        hosts: tls.hosts.unwrap_or_default(),
+        secret: tls.secret_name,
+    }
+}
+
+fn write_rule(rule: Rule) -> wire::IngressRule {
+    let paths = write_list(rule.paths, write_path);
+    wire::IngressRule {
+        host: write_string(rule.host),
+        http: paths.map(|paths| wire::HTTPIngressRuleValue { paths }),
+    }
+}
+
+fn read_rule(rule: wire::IngressRule) -> Rule {
+    Rule {
+        host: rule.host.unwrap_or_default(),
+        paths: read_list(rule.http.map(|http| http.paths), read_path),
+    }
+}
+
+fn write_path(path: IngressPath) -> wire::HTTPIngressPath {
+    wire::HTTPIngressPath {
+        path: path.path,
+        path_type: path
+            .path_type
+            .as_ref()
+            .map(PathType::to_string)
+            .unwrap_or_default(),
+        backend: write_backend(path.backend),
+    }
+}
+
+fn read_path(path: wire::HTTPIngressPath) -> IngressPath {
+    IngressPath {
+        path: path.path,
+        path_type: PathType::parse(&path.path_type).ok(),
+        backend: read_backend(path.backend),
     }
 }
 
@@ -109,23 +136,19 @@ fn write_backend(backend: IngressBackend) -> wire::IngressBackend {
 }
 
 fn read_backend(backend: wire::IngressBackend) -> IngressBackend {
-    if let Some(TypedLocalObjectReference {
-        api_group,
-        kind,
-        name,
-    }) = backend.resource
-    {
+    if let Some(resource) = backend.resource {
         return IngressBackend::Resource {
-            group: api_group,
-            kind,
-            name,
+            group: resource.api_group,
+            kind: resource.kind,
+            name: resource.name,
         };
     }
     let service = backend.service.unwrap_or_default();
     let port = service.port.unwrap_or_default();
-    let port = port
-        .name
-        .map_or(Port::Number(port.number.unwrap_or_default()), Port::Name);
+    let port = match port.name {
+        Some(name) => Port::Name(name),
+        None => Port::Number(port.number.unwrap_or_default()),
+    };
     IngressBackend::Service(Backend {
         service: service.name,
         port,

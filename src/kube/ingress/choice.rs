@@ -1,0 +1,42 @@
+//! Chooses the version of Ingress that the operator reads and writes.
+//!
+//! The choice goes by what the API server says that it serves, and never by its version number.
+
+use super::IngressShape;
+use super::v1::V1;
+use super::v1beta1::V1beta1;
+
+/// The API versions that can serve Ingress and IngressClass, with the preferred one first.
+pub const VERSIONS: &[&str] = &[V1::API_VERSION, V1beta1::API_VERSION];
+
+/// The value of `--ingress-api`, with which the user can insist on one version.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum IngressPin {
+    #[default]
+    Auto,
+    V1,
+    V1beta1,
+}
+
+/// Chooses the Ingress version from those that are `served`, which come in the order of [`VERSIONS`].
+///
+/// There is none if the user has pinned a version that the cluster does not serve.
+pub fn choose_version(
+    mut served: impl Iterator<Item = &'static str>,
+    pin: IngressPin,
+) -> Option<&'static str> {
+    match pin {
+        IngressPin::Auto => served.next(),
+        IngressPin::V1 => served.find(|version| *version == V1::API_VERSION),
+        IngressPin::V1beta1 => served.find(|version| *version == V1beta1::API_VERSION),
+    }
+}
+
+/// The shape in which an Ingress of this API version is read and written.
+pub fn shape_of(api_version: &str) -> &'static dyn IngressShape {
+    if api_version == V1.api_version() {
+        &V1
+    } else {
+        &V1beta1
+    }
+}
