@@ -5,7 +5,12 @@ use crate::cluster::{Cluster, View};
 use crate::model::{Member, Outcome, Problem, Reason, Settings};
 use crate::{proxy, status, tasks};
 
-/// Each one's problems, once the cluster has settled. Those of a set's FunctionIngresses are in their own reports.
+/// The warning for files that have grants although teams are switched off.
+pub const GRANTS_UNUSED: &str =
+    "the DomainGrants do nothing, because --gateway-service names no namespace";
+
+/// The problems of each grant and set, once the cluster has settled. A set's FunctionIngresses have their own reports.
+///
 /// `has_all_functions` is false where files stand for the cluster.
 pub fn problems(
     cluster: &Cluster,
@@ -14,13 +19,13 @@ pub fn problems(
 ) -> Vec<(Object, Outcome)> {
     let mut problems = Vec::new();
     for object in cluster.all(Kind::DomainGrant) {
-        let grant = View::for_task(cluster, &object.key).grant(&object.key);
-        let outcome = grant.map(|grant| status::outcome_of_grant(grant, proxy::profiles()));
-        problems.extend(
-            outcome
-                .filter(|it| it.reason != Reason::Reconciled)
-                .map(|problem| (object.clone(), problem)),
-        );
+        let Some(grant) = View::for_task(cluster, &object.key).grant(&object.key) else {
+            continue;
+        };
+        let outcome = status::outcome_of_grant(grant, proxy::profiles());
+        if outcome.reason != Reason::Reconciled {
+            problems.push((object, outcome));
+        }
     }
     for set in cluster.all(Kind::FunctionIngressSet) {
         match tasks::check_set(&set, settings, &View::for_task(cluster, &set.key)) {

@@ -13,8 +13,9 @@ use super::target::ClusterFlags;
 use crate::kube::transport::{self, Fence};
 use crate::kube::{ServedApis, discovery};
 
+/// A command's way to the cluster, which connects when it is first used.
 pub struct Connection {
-    target: ClusterFlags,
+    flags: ClusterFlags,
     /// A failure is kept too, so that a plugin that fails is not run again.
     client: OnceCell<anyhow::Result<Client>>,
     served: OnceCell<ServedApis>,
@@ -22,9 +23,9 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn new(target: ClusterFlags) -> Self {
+    pub fn new(flags: ClusterFlags) -> Self {
         Self {
-            target,
+            flags,
             client: OnceCell::new(),
             served: OnceCell::new(),
             deployments: OnceCell::new(),
@@ -32,16 +33,15 @@ impl Connection {
     }
 
     pub async fn client(&self) -> anyhow::Result<&Client> {
-        let connect = async || {
-            Ok(transport::client(
-                self.target.config().await?,
-                Fence::open(),
-            )?)
-        };
-        match self.client.get_or_init(connect).await {
+        match self.client.get_or_init(|| self.connect()).await {
             Ok(client) => Ok(client),
             Err(error) => Err(anyhow!("{error:#}")),
         }
+    }
+
+    async fn connect(&self) -> anyhow::Result<Client> {
+        let config = self.flags.config().await?;
+        Ok(transport::client(config, Fence::open())?)
     }
 
     /// The operators that are deployed.

@@ -3,6 +3,7 @@
 use anyhow::anyhow;
 use clap::builder::BoolishValueParser;
 
+use super::output;
 use super::target::ClusterFlags;
 use crate::api::{Backend, Feature, Key};
 use crate::cluster::Namespaces;
@@ -41,7 +42,7 @@ pub struct SharedFlags {
     )]
     ingress_api: IngressPin,
     /// Integrations to leave unused, although the cluster serves them
-    #[arg(long, global = true, env = "INGRESS_OPERATOR_DISABLE", value_delimiter = ',', value_parser = feature, value_name = "FEATURES", long_help = "Integrations to leave unused, although the cluster serves them: ingress-classes, traefik, cert-manager, gateway-api, function-ingress-sets")]
+    #[arg(long, global = true, env = "INGRESS_OPERATOR_DISABLE", value_delimiter = ',', value_parser = parse_feature, value_name = "FEATURES", long_help = "Integrations to leave unused, although the cluster serves them: ingress-classes, traefik, cert-manager, gateway-api, function-ingress-sets")]
     disable: Vec<Option<Feature>>,
     /// The class of a FunctionIngress with no ingressType
     #[arg(long, global = true, env = "INGRESS_OPERATOR_DEFAULT_CLASS", default_value = "nginx", value_name = "CLASS", value_parser = clap::builder::NonEmptyStringValueParser::new())]
@@ -53,15 +54,15 @@ pub struct SharedFlags {
         global = true,
         env = "INGRESS_OPERATOR_GATEWAY_SERVICE",
         default_value = "gateway:8080",
-        value_parser = gateway_service,
+        value_parser = parse_gateway_service,
         value_name = "[NAMESPACE/]NAME:PORT"
     )]
-    gateway_service: (Option<String>, Backend),
+    gateway_service: GatewayService,
     /// The cluster's DNS domain, by which other namespaces find the gateway
-    #[arg(long, global = true, env = "INGRESS_OPERATOR_CLUSTER_DOMAIN", default_value = "cluster.local", value_parser = |typed: &str| dns_name(typed.trim().trim_matches('.')), value_name = "DOMAIN")]
+    #[arg(long, global = true, env = "INGRESS_OPERATOR_CLUSTER_DOMAIN", default_value = "cluster.local", value_parser = parse_cluster_domain, value_name = "DOMAIN")]
     cluster_domain: String,
     /// Where functions are read, besides the watched namespaces; the first is the gateway's default
-    #[arg(long, global = true, env = "INGRESS_OPERATOR_FUNCTION_NAMESPACES", value_delimiter = ',', value_parser = namespace, value_name = "A,B")]
+    #[arg(long, global = true, env = "INGRESS_OPERATOR_FUNCTION_NAMESPACES", value_delimiter = ',', value_parser = parse_namespace, value_name = "A,B")]
     function_namespaces: Vec<Option<String>>,
     /// Write only while holding a Lease, so that several replicas can run
     #[arg(long, global = true, env = "INGRESS_OPERATOR_LEADER_ELECT", value_parser = BoolishValueParser::new())]
@@ -77,54 +78,68 @@ pub struct SharedFlags {
     pub has_operators_namespaces: bool,
 }
 
-/// Lists come with spaces, and from templates with empty items.
-fn feature(typed: &str) -> Result<Option<Feature>, String> {
+/// The value of `--gateway-service`.
+#[derive(Clone)]
+struct GatewayService {
+    /// With a namespace, the one gateway there serves teams in other namespaces too.
+    namespace: Option<String>,
+    backend: Backend,
+}
+
+/// Reads one item of `--disable`. Lists come with spaces, and from templates with empty items, which give `None`.
+fn parse_feature(typed: &str) -> Result<Option<Feature>, String> {
     let name = typed.trim();
     if name.is_empty() {
         return Ok(None);
     }
-    let mut features = crate::proxy::kinds()
-        .iter()
-        .filter_map(|kind| kind.about().feature);
-    match features.find(|feature| feature.0.eq_ignore_ascii_case(name)) {
-        Some(feature) => Ok(Some(feature)),
-        None => Err(
-            "use ingress-classes, traefik, cert-manager, gateway-api or function-ingress-sets"
-                .into(),
-        ),
+    for kind in crate::proxy::kinds() {
+        if let Some(feature) = kind.about().feature
+            && feature.0.eq_ignore_ascii_case(name)
+        {
+            return Ok(Some(feature));
+        }
     }
+    Err("use ingress-classes, traefik, cert-manager, gateway-api or function-ingress-sets".into())
 }
 
-fn namespace(typed: &str) -> Result<Option<String>, NameError> {
-    Some(typed)
-        .filter(|name| !name.trim().is_empty())
-        .map(dns_label)
-        .transpose()
+/// Reads one item of a list of namespaces. An empty item gives `None`.
+fn parse_namespace(typed: &str) -> Result<Option<String>, NameError> {
+    if typed.trim().is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(dns_label(typed)?))
 }
 
-fn gateway_service(typed: &str) -> anyhow::Result<(Option<String>, Backend)> {
-    let (namespace, rest) = typed
-        .split_once('/')
-        .map_or((None, typed), |(namespace, rest)| (Some(namespace), rest));
-    if typed.contains("://") || rest.contains('.') {
+fn parse_cluster_domain(typed: &str) -> Result<String, NameError> {
+    dns_name(typed.trim().trim_matches('.'))
+}
+
+fn parse_gateway_service(typed: &str) -> anyhow::Result<GatewayService> {
+    let (namespace, backend) = match typed.split_once('/') {
+        Some((namespace, backend)) => (Some(namespace), backend),
+        None => (None, typed),
+    };
+    if typed.contains("://") || backend.contains('.') {
         anyhow::bail!("write it as NAMESPACE/NAME:PORT, such as openfaas/gateway:8080");
     }
-    Ok((namespace.map(dns_label).transpose()?, rest.parse()?))
+    Ok(GatewayService {
+        namespace: namespace.map(dns_label).transpose()?,
+        backend: backend.parse()?,
+    })
 }
 
 impl SharedFlags {
     pub fn settings(&self) -> Settings {
-        let (gateway_namespace, gateway) = self.gateway_service.clone();
-        let (default_class, cluster_domain) = (
-            self.default_class.trim().into(),
-            self.cluster_domain.clone(),
-        );
         Settings {
-            default_class,
-            gateway,
-            gateway_namespace,
-            cluster_domain,
+            default_class: self.default_class.trim().into(),
+            gateway: self.gateway_service.backend.clone(),
+            gateway_namespace: self.gateway_service.namespace.clone(),
+            cluster_domain: self.cluster_domain.clone(),
         }
+    }
+
+    fn has_teams(&self) -> bool {
+        self.gateway_service.namespace.is_some()
     }
 
     pub fn restrictions(&self) -> Restrictions {
@@ -132,7 +147,7 @@ impl SharedFlags {
         Restrictions {
             pin: self.ingress_api,
             disabled,
-            has_teams: self.gateway_service.0.is_some(),
+            has_teams: self.has_teams(),
         }
     }
 
@@ -141,10 +156,11 @@ impl SharedFlags {
         Ok(Namespaces {
             watched: self.watched()?,
             functions,
-            gateway: self.gateway_service.0.clone(),
+            gateway: self.gateway_service.namespace.clone(),
         })
     }
 
+    /// The namespaces to watch, or `None` for all of them.
     fn watched(&self) -> anyhow::Result<Option<Vec<String>>> {
         let mut typed = self.namespace.join(",");
         if typed.trim().is_empty() {
@@ -176,51 +192,56 @@ impl SharedFlags {
         is_set && !self.has_operators_namespaces
     }
 
-    /// `namespaces` are those that were added for some files' sake.
+    /// Warns that the running operator does not watch these namespaces, which were added for some files' sake.
     pub fn warn_of_unwatched(&self, namespaces: Vec<String>) {
-        for namespace in namespaces.iter().filter(|_| self.has_operators_namespaces) {
-            super::output::warning(format_args!(
+        if !self.has_operators_namespaces {
+            return;
+        }
+        for namespace in namespaces {
+            output::warning(format_args!(
                 "the operator does not watch {namespace}, so nothing there is served until it does"
             ));
         }
     }
 
-    /// The same, unless they have said that all are.
+    /// Whether the user has named particular namespaces, as opposed to all of them or none.
     pub fn names_some_namespaces(&self) -> bool {
-        self.names_namespaces() && self.watched().is_ok_and(|watched| watched.is_some())
+        self.names_namespaces() && matches!(self.watched(), Ok(Some(_)))
     }
 
-    /// Whether the flags are those of an operator that is meant to serve FunctionIngressSets. Any other does if it may.
+    /// Whether the flags are those of an operator that is meant to serve FunctionIngressSets. Any other operator serves
+    /// them if it has the rights.
     pub fn has_sets(&self) -> bool {
         self.function_namespaces.iter().any(Option::is_some)
     }
 
-    /// For what has to go in one namespace.
+    /// The namespace for what has to go in just one. That is the first that is watched, except that `openfaas` is
+    /// preferred among those that were taken from the running operator.
     pub fn first_namespace(&self) -> anyhow::Result<String> {
-        let mut watched = self.watched()?.unwrap_or_default();
-        watched.sort_by_key(|name| self.has_operators_namespaces && name != DEFAULT_NAMESPACE);
+        let watched = self.watched()?.unwrap_or_default();
+        if self.has_operators_namespaces && watched.iter().any(|name| name == DEFAULT_NAMESPACE) {
+            return Ok(DEFAULT_NAMESPACE.into());
+        }
         Ok(watched
             .into_iter()
             .next()
-            .unwrap_or_else(|| DEFAULT_NAMESPACE.into()))
+            .unwrap_or(DEFAULT_NAMESPACE.into()))
     }
 
     /// Where a new object goes that names no namespace. With teams that is the context's, as it is for kubectl.
     pub async fn home_namespace(&self) -> anyhow::Result<String> {
-        match self.gateway_service.0.is_some()
-            && !self.names_some_namespaces()
-            && self.target.has_cluster()
-        {
-            true => Ok(self.target.config().await?.default_namespace),
-            false => self.first_namespace(),
+        if self.has_teams() && !self.names_some_namespaces() && self.target.has_cluster() {
+            return Ok(self.target.config().await?.default_namespace);
         }
+        self.first_namespace()
     }
 
     /// The Lease, if there is an election.
     pub fn lease(&self, own_namespace: &str) -> anyhow::Result<Option<Key>> {
-        self.leader_elect
-            .then(|| self.lease_key(own_namespace))
-            .transpose()
+        if !self.leader_elect {
+            return Ok(None);
+        }
+        Ok(Some(self.lease_key(own_namespace)?))
     }
 
     /// The Leases that this operator does not campaign for, and that another may hold.
@@ -238,6 +259,7 @@ impl SharedFlags {
         Ok(leases)
     }
 
+    /// The Lease that the flags name, whether or not there is an election. `own_namespace` is the pod's.
     pub fn lease_key(&self, own_namespace: &str) -> anyhow::Result<Key> {
         let namespace = match &self.lease_namespace {
             Some(namespace) => namespace.clone(),

@@ -7,19 +7,22 @@ use anyhow::bail;
 
 use super::connection::Connection;
 use super::flags::SharedFlags;
-use super::snapshot::{Extent, FailedList, Snapshot};
+use super::input::{self, InputObjects};
+use super::snapshot::{self, Extent, FailedList, Snapshot};
 use super::unapplied::Unapplied;
-use super::written::{self, Objects};
-use super::{files, input, output};
-use crate::api::{Capabilities, Key, Kind, KindRole, Object};
+use super::written::{self, ObjectMap};
+use super::{files, kinds, output};
+use crate::api::{Capabilities, Key, Kind, Object};
 use crate::cluster::Cluster;
 use crate::model::{Outcome, Reason, Report, Settings, record};
 use crate::pipeline::in_memory;
+use crate::proxy;
 use crate::served::{Entrance, Listed};
-use crate::{proxy, status};
 
+/// The objects that proxies route by, and what the operator makes of the FunctionIngresses among them.
 pub struct Live {
-    objects: Objects,
+    objects: ObjectMap,
+    /// The kinds of which there may be more objects than those above.
     unread: Vec<Kind>,
     capabilities: Capabilities,
     /// What the operator would say of each FunctionIngress.
@@ -34,53 +37,70 @@ pub struct Live {
 /// What a Service and a path come to.
 #[derive(PartialEq)]
 pub enum Destination {
-    /// With the rest of the path.
+    /// A function behind the OpenFaaS gateway.
     Function {
         name: String,
+        /// What follows the function's name.
         path: String,
         is_async: bool,
     },
     /// The OpenFaaS gateway, and no function in it.
     GatewayPage,
+    /// Any Service but the OpenFaaS gateway.
     Service(Key),
 }
 
 impl Live {
-    /// As the cluster is, or as it will be once these files are applied and the operator has acted on them.
+    /// Reads the cluster as it is, or as it will be once these files are applied and the operator has acted on them.
     pub async fn read(
         connection: &Connection,
         shared: &SharedFlags,
         files: &[PathBuf],
     ) -> anyhow::Result<Self> {
-        let (routes, found) = input::read_with_routes(files, &shared.home_namespace().await?)?;
-        let unapplied = Unapplied::of(found.into_iter().map(|found| found.object));
+        let InputObjects { routes, manifests } =
+            input::read_with_routes(files, &shared.home_namespace().await?)?;
+        let unapplied = Unapplied::from_manifests(manifests);
         let mut namespaces = shared.namespaces()?;
         shared.warn_of_unwatched(unapplied.add_namespaces(&mut namespaces));
         let snapshot = Snapshot::take(connection, shared, namespaces, Extent::AllRoutes).await?;
-        Self::with(&snapshot, shared, unapplied, routes)
+        Self::from_snapshot(&snapshot, shared, unapplied, routes)
     }
 
-    /// As the cluster is in a snapshot that has all routes.
+    /// The cluster as it is in a snapshot that has all routes.
     pub fn of(snapshot: &Snapshot, shared: &SharedFlags) -> anyhow::Result<Self> {
-        Self::with(snapshot, shared, Unapplied::of([]), Vec::new())
+        Self::from_snapshot(snapshot, shared, Unapplied::of([]), Vec::new())
     }
 
-    /// The same once some objects are applied, for a command that can do without. It warns if it has to.
+    /// The cluster in a snapshot once some objects are applied, for a command that can do without it. If the snapshot
+    /// is incomplete, this warns and gives `None`.
     pub fn for_rivals(
         snapshot: &Snapshot,
         shared: &SharedFlags,
         unapplied: Unapplied,
     ) -> Option<Self> {
-        let live = Self::with(snapshot, shared, unapplied, Vec::new());
-        if let Err(why) = &live {
-            output::warning(format_args!(
-                "other routes on the same hosts were not checked: {why}"
-            ));
+        match Self::from_snapshot(snapshot, shared, unapplied, Vec::new()) {
+            Ok(live) => Some(live),
+            Err(why) => {
+                output::warning(format_args!(
+                    "other routes on the same hosts were not checked: {why}"
+                ));
+                None
+            }
         }
-        live.ok()
     }
 
-    fn with(
+    /// A cluster that has only what these files hold.
+    pub fn of_files(paths: &[PathBuf], shared: &SharedFlags) -> anyhow::Result<Self> {
+        let InputObjects { routes, manifests } =
+            input::read_with_routes(paths, &shared.first_namespace()?)?;
+        let cluster = files::assumed(None, shared)?;
+        let mut live = Self::empty(&cluster, shared);
+        live.unread = kinds::filters().chain([Kind::Service]).collect();
+        live.settle_with_files(cluster, Unapplied::from_manifests(manifests), routes);
+        Ok(live)
+    }
+
+    fn from_snapshot(
         snapshot: &Snapshot,
         shared: &SharedFlags,
         mut unapplied: Unapplied,
@@ -89,71 +109,65 @@ impl Live {
         if let Some(why) = snapshot.why_incomplete() {
             bail!("{why}");
         }
-        let mut unread = snapshot.unread_elsewhere.clone();
-        unread.extend(snapshot.failed_lists.iter().map(FailedList::kind));
-        unread.extend(filter_kinds().filter(|kind| snapshot.capabilities.missing(*kind).is_some()));
-        let mut gaps = Vec::new();
-        for failed in &snapshot.failed_lists {
-            if failed.kind() != Kind::FunctionIngressSet {
-                gaps.push(failed.why.clone());
-            }
+        let cluster = snapshot.cluster();
+        let mut live = Self {
+            objects: snapshot.objects.clone(),
+            unread: unread_kinds(snapshot),
+            gaps: gaps_in(snapshot),
+            ..Self::empty(&cluster, shared)
+        };
+        if unapplied.objects().next().is_none() && routes.is_empty() {
+            live.settle_as_stored(cluster);
+        } else {
+            unapplied.note(snapshot);
+            live.settle_with_files(cluster, unapplied, routes);
         }
-        gaps.extend(snapshot.gaps_in_routes());
-
-        unapplied.note(snapshot);
-        let live = Self::new(snapshot.objects.clone(), unread, gaps, shared);
-        let has_files = unapplied.objects().chain(&routes).next().is_some();
-        Ok(live.settle(snapshot.cluster(), has_files.then_some((unapplied, routes))))
+        Ok(live)
     }
 
-    /// A cluster that has only what these files hold.
-    pub fn of_files(paths: &[PathBuf], shared: &SharedFlags) -> anyhow::Result<Self> {
-        let (routes, found) = input::read_with_routes(paths, &shared.first_namespace()?)?;
-        let unapplied = Unapplied::of(found.into_iter().map(|found| found.object));
-        let live = Self::new(
-            Objects::new(),
-            filter_kinds().chain([Kind::Service]).collect(),
-            Vec::new(),
-            shared,
-        );
-        Ok(live.settle(files::assumed(None, shared)?, Some((unapplied, routes))))
-    }
-
-    fn new(objects: Objects, unread: Vec<Kind>, gaps: Vec<String>, shared: &SharedFlags) -> Self {
+    fn empty(cluster: &Cluster, shared: &SharedFlags) -> Self {
         Self {
-            objects,
-            unread,
-            capabilities: Capabilities::default(),
+            objects: ObjectMap::new(),
+            unread: Vec::new(),
+            capabilities: cluster.capabilities().clone(),
             reports: BTreeMap::new(),
             outdated: BTreeSet::new(),
             settings: shared.settings(),
-            gaps,
+            gaps: Vec::new(),
         }
     }
 
-    fn settle(mut self, mut cluster: Cluster, files: Option<(Unapplied, Vec<Object>)>) -> Self {
-        self.capabilities = cluster.capabilities().clone();
-        let Some((unapplied, routes)) = files else {
-            let before = written::all(&cluster);
-            self.reports = in_memory::settle(&mut cluster, &self.settings);
-            self.outdated = written::outdated(&before, &cluster);
-            return self;
-        };
-        let given = unapplied.objects().cloned().chain(routes.iter().cloned());
-        self.objects
-            .extend(given.map(|object| ((object.key.clone(), object.kind), object)));
-        routes.into_iter().for_each(|route| cluster.put(route, 0));
+    /// Runs the operator in memory to learn what it would say and change. The objects stay as they are stored.
+    fn settle_as_stored(&mut self, mut cluster: Cluster) {
+        let before = written::all(&cluster);
+        self.reports = in_memory::settle(&mut cluster, &self.settings);
+        self.outdated = written::outdated(&before, &cluster);
+    }
+
+    /// Applies the files and runs the operator in memory. What it writes takes the place of what it had written.
+    fn settle_with_files(
+        &mut self,
+        mut cluster: Cluster,
+        unapplied: Unapplied,
+        routes: Vec<Object>,
+    ) {
+        for object in unapplied.objects().chain(&routes) {
+            written::insert(&mut self.objects, object.clone());
+        }
+        for route in routes {
+            cluster.put(route, 0);
+        }
         unapplied.apply(&mut cluster);
         let before = written::all(&cluster);
         self.reports = in_memory::settle_as_accepted(&mut cluster, &self.settings);
         self.objects.retain(|id, _| !before.contains_key(id));
         self.objects.extend(written::all(&cluster));
-        // What does not exist yet would be younger than all that does.
-        self.objects
-            .values_mut()
-            .filter(|it| it.meta.created == 0)
-            .for_each(|it| it.meta.created = i64::MAX);
-        self
+        for object in self.objects.values_mut() {
+            // What does not exist yet would be younger than all that does.
+            if object.meta.created == 0 {
+                object.meta.created = i64::MAX;
+            }
+        }
     }
 
     pub fn get(&self, kind: Kind, key: &Key) -> Option<&Object> {
@@ -189,79 +203,96 @@ impl Live {
     pub fn problem_of(&self, key: &Key) -> Option<Outcome> {
         let report = self.reports.get(key)?;
         let outcome = report.outcome();
-        // No Gateway answers for what is written only in memory, so there the status knows best.
-        if outcome.reason == Reason::NotAccepted
-            && !report.cannot_attach
-            && !report.is_class_unserved
-        {
-            let stored =
-                status::outcome_in(&status::current(self.get(Kind::FunctionIngress, key)?));
+        if snapshot::is_unanswered(&outcome, report) {
+            // Only the stored status can tell what the Gateway has answered.
+            let stored = snapshot::stored_outcome(self.get(Kind::FunctionIngress, key)?);
             return stored.filter(|stored| stored.reason == Reason::NotAccepted);
         }
-        (outcome.reason != Reason::Reconciled).then_some(outcome)
+        if outcome.reason == Reason::Reconciled {
+            return None;
+        }
+        Some(outcome)
     }
 
-    /// The Service that one stands for, by its external name or as our copy of the gateway's. Or else the Service itself.
+    /// The Service that this one stands for, by its external name or as our copy of the gateway's. Any other Service
+    /// stands for itself.
     pub fn behind(&self, service: &Key) -> Key {
-        let is_copy = |it: &Object| {
-            record::owner_of(it).is_some() && it.service().is_some_and(|spec| spec.selects_pods())
-        };
-        if self.get(Kind::Service, service).is_some_and(is_copy) {
-            return service.sibling(&self.settings.gateway.service);
-        }
-        let name = self
-            .get(Kind::Service, service)
-            .and_then(|found| found.service()?.external_name.as_deref());
-        match name.map(|name| Vec::from_iter(name.split('.'))).as_deref() {
-            Some([name, namespace] | [name, namespace, "svc", ..])
-                if self
-                    .get(Kind::Service, &Key::new(namespace, name))
-                    .is_some() =>
-            {
-                Key::new(namespace, name)
+        if let Some(object) = self.get(Kind::Service, service)
+            && let Some(spec) = object.service()
+        {
+            let is_copy_of_gateway = record::owner_of(object).is_some() && spec.selects_pods();
+            if is_copy_of_gateway {
+                return service.sibling(&self.settings.gateway.service);
             }
-            Some([name, namespace, "svc", ..]) => Key::new(namespace, name),
-            _ => service.clone(),
+            if let Some(dns_name) = spec.external_name.as_deref()
+                && let Some(named) = self.service_named(dns_name)
+            {
+                return named;
+            }
+        }
+        service.clone()
+    }
+
+    /// The Service that a DNS name stands for, if any.
+    fn service_named(&self, dns_name: &str) -> Option<Key> {
+        match Vec::from_iter(dns_name.split('.')).as_slice() {
+            [name, namespace, "svc", ..] => Some(Key::new(namespace, name)),
+            // A name of two labels may as well be outside the cluster, so it counts only if the Service exists.
+            [name, namespace] => {
+                let key = Key::new(namespace, name);
+                self.get(Kind::Service, &key)?;
+                Some(key)
+            }
+            _ => None,
         }
     }
 
+    /// Where a request ends that reaches a Service with this path.
     pub fn destination(&self, service: &Key, path: &str) -> Destination {
         let service = self.behind(service);
-        let is_there = match &self.settings.gateway_namespace {
-            Some(namespace) => namespace == service.namespace(),
-            // Any application may call a Service that. It is the one for the FunctionIngresses beside it.
-            None => self
-                .reports
-                .range(service.sibling("")..)
-                .next()
-                .is_some_and(|(key, _)| key.namespace() == service.namespace()),
-        };
-        if service.name() != self.settings.gateway.service || !is_there {
-            return Destination::Service(service);
+        if self.is_gateway(&service) {
+            Destination::in_gateway(path)
+        } else {
+            Destination::Service(service)
         }
-        let (queued, direct) = (
-            path.strip_prefix("/async-function/"),
-            path.strip_prefix("/function/"),
-        );
-        match queued
-            .or(direct)
-            .map(|rest| rest.split_at(rest.find('/').unwrap_or(rest.len())))
-        {
-            None | Some(("", _)) => Destination::GatewayPage,
-            Some((name, rest)) => {
-                let path = if rest.is_empty() { "/" } else { rest }.into();
-                Destination::Function {
-                    name: name.into(),
-                    path,
-                    is_async: queued.is_some(),
-                }
-            }
+    }
+
+    /// Whether a Service is the OpenFaaS gateway.
+    fn is_gateway(&self, service: &Key) -> bool {
+        if service.name() != self.settings.gateway.service {
+            return false;
         }
+        if let Some(namespace) = &self.settings.gateway_namespace {
+            return namespace == service.namespace();
+        }
+        // Any application may give a Service that name. It is the gateway only where FunctionIngresses are beside it.
+        let first_from_namespace = self.reports.range(service.sibling("")..).next();
+        first_from_namespace.is_some_and(|(key, _)| key.namespace() == service.namespace())
     }
 }
 
 impl Destination {
-    /// A Service that a route bypasses the gateway for is the function's own.
+    /// Where the OpenFaaS gateway sends a request for this path.
+    fn in_gateway(path: &str) -> Self {
+        let queued = path.strip_prefix("/async-function/");
+        let Some(call) = queued.or(path.strip_prefix("/function/")) else {
+            return Self::GatewayPage;
+        };
+        let (name, path) = match call.find('/') {
+            Some(slash) => call.split_at(slash),
+            None => (call, "/"),
+        };
+        if name.is_empty() {
+            return Self::GatewayPage;
+        }
+        Self::Function {
+            name: name.into(),
+            path: path.into(),
+            is_async: queued.is_some(),
+        }
+    }
+
+    /// The function's name. A Service that a route bypasses the gateway for is the function's own.
     pub fn function(&self) -> Option<&str> {
         match self {
             Self::Function { name, .. } => Some(name),
@@ -273,14 +304,32 @@ impl Destination {
 
 /// The FunctionIngress that a route belongs to, or else the route itself.
 pub fn owner_name(route: &Object) -> String {
-    record::owner_of(route).map_or_else(
-        || route.to_string(),
-        |owner| format!("FunctionIngress {owner}"),
-    )
+    match record::owner_of(route) {
+        Some(owner) => format!("FunctionIngress {owner}"),
+        None => route.to_string(),
+    }
 }
 
-fn filter_kinds() -> impl Iterator<Item = Kind> {
-    proxy::profiles()
-        .kinds_with(KindRole::Filter)
-        .filter(|kind| !kind.is_second_of_its_name())
+/// The kinds of which a snapshot may lack some objects.
+fn unread_kinds(snapshot: &Snapshot) -> Vec<Kind> {
+    let mut unread = snapshot.unread_elsewhere.clone();
+    unread.extend(snapshot.failed_lists.iter().map(FailedList::kind));
+    for kind in kinds::filters() {
+        if snapshot.capabilities.missing(kind).is_some() {
+            unread.push(kind);
+        }
+    }
+    unread
+}
+
+/// A sentence for each thing that a snapshot lacks, and that could get or change a request.
+fn gaps_in(snapshot: &Snapshot) -> Vec<String> {
+    let mut gaps = Vec::new();
+    for failed in &snapshot.failed_lists {
+        if failed.kind() != Kind::FunctionIngressSet {
+            gaps.push(failed.why.clone());
+        }
+    }
+    gaps.extend(snapshot.gaps_in_routes());
+    gaps
 }

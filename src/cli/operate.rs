@@ -1,4 +1,4 @@
-//! Running the operator.
+//! `run`: sets up logging, and starts the operator.
 
 use std::net::SocketAddr;
 
@@ -11,9 +11,9 @@ use crate::runtime::supervisor::{self, Options};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Operator")]
-pub struct Args {
+pub struct RunArgs {
     /// Serve /healthz, /readyz and /metrics here
-    #[arg(long, env = "INGRESS_OPERATOR_LISTEN", value_parser = address, value_name = "ADDR:PORT")]
+    #[arg(long, env = "INGRESS_OPERATOR_LISTEN", value_parser = parse_address, value_name = "ADDR:PORT")]
     listen: Option<SocketAddr>,
     /// How many FunctionIngresses are worked on at once
     #[arg(long, env = "INGRESS_OPERATOR_CONCURRENCY", default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..=512), value_name = "N")]
@@ -37,8 +37,8 @@ enum LogFormat {
     Json,
 }
 
-/// Takes `:8081` and `localhost:8081` too, as Go programs do.
-fn address(typed: &str) -> Result<SocketAddr, String> {
+/// Reads an address to listen on, which may also be `:8081` or `localhost:8081`, as in Go programs.
+fn parse_address(typed: &str) -> Result<SocketAddr, String> {
     let full = match typed.trim().rsplit_once(':') {
         Some(("", port)) => format!("0.0.0.0:{port}"),
         Some(("localhost", port)) => format!("127.0.0.1:{port}"),
@@ -49,7 +49,7 @@ fn address(typed: &str) -> Result<SocketAddr, String> {
         .map_err(|_| "write it as 0.0.0.0:8081 or [::]:8081".into())
 }
 
-pub async fn run(args: Args, shared: &SharedFlags) -> anyhow::Result<()> {
+pub async fn run(args: RunArgs, shared: &SharedFlags) -> anyhow::Result<()> {
     start_logging(args.log_format)?;
     let config = shared.target.config().await?;
     supervisor::run(Options {
@@ -68,17 +68,13 @@ pub async fn run(args: Args, shared: &SharedFlags) -> anyhow::Result<()> {
 fn start_logging(format: LogFormat) -> anyhow::Result<()> {
     let asked = std::env::var("RUST_LOG").unwrap_or_default();
     // kube logs every failed attempt. We say the same once, with the fix.
-    let directives = ["info", "kube=off"].into_iter().chain(
-        asked
-            .split(',')
-            .map(str::trim)
-            .filter(|part| !part.is_empty()),
-    );
-    let filter: Targets = directives
-        .collect::<Vec<_>>()
-        .join(",")
-        .parse()
-        .context("RUST_LOG")?;
+    let mut directives = vec!["info", "kube=off"];
+    for directive in asked.split(',').map(str::trim) {
+        if !directive.is_empty() {
+            directives.push(directive);
+        }
+    }
+    let filter: Targets = directives.join(",").parse().context("RUST_LOG")?;
     let lines = tracing_subscriber::fmt::layer()
         .with_writer(std::io::stderr)
         .with_target(false)

@@ -11,6 +11,10 @@ pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 pub const BOLD: Style = Style::new().bold();
 
+/// A cell that is longer than this does not widen its column any further.
+const MAX_COLUMN_WIDTH: usize = 60;
+
+/// How a command prints objects.
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Format {
     #[default]
@@ -18,6 +22,7 @@ pub enum Format {
     Json,
 }
 
+/// How a command prints what it has found out.
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Layout {
     #[default]
@@ -25,7 +30,7 @@ pub enum Layout {
     Json,
 }
 
-/// A reader that has gone, such as `head`, has had all that it wants.
+/// Prints to stdout. A broken pipe is no error: a reader that has gone, such as `head`, has had all that it wants.
 pub fn print(text: &str) -> anyhow::Result<()> {
     let mut stdout = anstream::stdout().lock();
     match stdout
@@ -43,53 +48,64 @@ pub fn yaml(object: &Value) -> anyhow::Result<String> {
     Ok(serde_saphyr::to_string_with_options(object, options)?)
 }
 
-/// YAML documents, or one JSON `List`.
+/// Prints objects as YAML documents, or as one JSON `List`.
 pub fn objects(objects: &[Value], format: Format) -> anyhow::Result<()> {
-    print(&match format {
-        Format::Yaml => objects
-            .iter()
-            .map(yaml)
-            .collect::<Result<Vec<_>, _>>()?
-            .join("---\n"),
-        Format::Json => format!(
-            "{:#}\n",
-            json!({"apiVersion": "v1", "kind": "List", "items": objects})
-        ),
-    })
+    match format {
+        Format::Yaml => {
+            let mut documents = Vec::new();
+            for object in objects {
+                documents.push(yaml(object)?);
+            }
+            print(&documents.join("---\n"))
+        }
+        Format::Json => {
+            let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
+            print(&format!("{list:#}\n"))
+        }
+    }
 }
 
 pub fn json(value: &impl serde::Serialize) -> anyhow::Result<()> {
     print(&format!("{:#}\n", serde_json::to_value(value)?))
 }
 
-/// In columns, as kubectl has them. A last column that is empty is left out.
+/// Prints rows in columns, as kubectl does. A last column that is empty is left out.
 pub fn table<const N: usize>(
-    heads: [&str; N],
+    headings: [&str; N],
     rows: impl Iterator<Item = [String; N]>,
 ) -> anyhow::Result<()> {
-    let rows = Vec::from_iter([heads.map(String::from)].into_iter().chain(rows));
-    let width = |column: usize| {
-        rows.iter()
-            .map(|row| row[column].chars().count())
-            .max()
-            .unwrap_or_default()
-            .min(60)
-    };
-    let shown = N - usize::from(rows.iter().skip(1).all(|row| row[N - 1].is_empty()));
-    let widths = Vec::from_iter((0..shown).map(width));
-    let line = |row: &[String; N]| {
-        String::from_iter(
-            row.iter()
-                .zip(&widths)
-                .map(|(cell, width)| format!("{cell:width$}   ")),
-        )
-    };
-    print(&String::from_iter(
-        rows.iter()
-            .map(|row| line(row).trim_end().to_owned() + "\n"),
-    ))
+    let mut rows = Vec::from_iter(rows);
+    let is_last_column_empty = rows
+        .iter()
+        .all(|row| row.last().is_none_or(String::is_empty));
+    rows.insert(0, headings.map(String::from));
+    let mut widths = column_widths(&rows);
+    if is_last_column_empty {
+        widths.pop();
+    }
+    let mut text = String::new();
+    for row in &rows {
+        let mut line = String::new();
+        for (cell, width) in row.iter().zip(&widths) {
+            line += &format!("{cell:width$}   ");
+        }
+        text += line.trim_end();
+        text.push('\n');
+    }
+    print(&text)
 }
 
+fn column_widths<const N: usize>(rows: &[[String; N]]) -> Vec<usize> {
+    let mut widths = vec![0; N];
+    for row in rows {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.chars().count().min(MAX_COLUMN_WIDTH).max(*width);
+        }
+    }
+    widths
+}
+
+/// Prints a line to stderr.
 pub fn note(message: impl Display) {
     // There is nowhere left to report a failure to write to stderr.
     let _ = writeln!(anstream::stderr(), "{message}");

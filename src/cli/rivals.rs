@@ -1,79 +1,112 @@
-//! Other people's routes that get the requests of ours. The operator sees only the Ingresses in the namespaces that it watches.
+//! Other people's routes that get the requests of ours.
+//!
+//! The commands look for these, because the operator sees only the Ingresses in the namespaces that it watches.
 
 use std::collections::BTreeSet;
 
-use super::explain::follow;
+use super::explain::{Finding, Lost, follow};
 use super::live::Live;
 use crate::api::{Key, Kind};
-use crate::model::{Mount, record};
+use crate::model::{Mount, Route, ValidSpec, record};
 use crate::served::{Request, encode};
 use crate::validate::validate;
+use crate::values::Host;
 
+/// Someone else's route that competes with one of a FunctionIngress's.
 pub struct Rival {
-    /// If not, the two tie.
+    /// The other route wins. If not, the two tie.
     pub is_certain: bool,
     pub message: String,
 }
 
-/// It tries each route's own path, on each host that someone else has too.
+/// Finds the rivals of these FunctionIngresses, by trying each route's own path on each host that someone else has too.
 pub fn of<'a>(keys: impl IntoIterator<Item = &'a Key>, live: &Live) -> Vec<Rival> {
-    let theirs = live
-        .routes()
-        .filter(|route| record::owner_of(route).is_none());
-    let shared = BTreeSet::from_iter(theirs.flat_map(|route| route.hosts()));
-    let (entrances, around, mut rivals) = (live.entrances(), live.surroundings(), Vec::new());
-    let objects = keys
-        .into_iter()
-        .filter(|key| live.problem_of(key).is_none())
-        .filter_map(|key| live.get(Kind::FunctionIngress, key));
-    for spec in objects.filter_map(|object| validate(object, &live.settings).ok()) {
-        let (key, owner) = (&spec.key, Some(spec.key.to_string()));
-        let hosts = spec
-            .hosts()
-            .filter(|host| shared.iter().any(|theirs| theirs.covers(host)));
-        for (host, route) in
-            hosts.flat_map(|host| spec.routes.iter().map(move |route| (host, route)))
-        {
-            let mut request = Request::get(
-                spec.tls.is_some(),
-                host.as_str(),
-                &encode(route.mount.path()),
-            );
-            request.method = route.methods.first().cloned().unwrap_or(request.method);
-            let place = format!("{host}{}", route.mount.path());
-            for found in follow(&request, live, &entrances, &around)
-                .into_iter()
-                .filter(|_| !matches!(route.mount, Mount::Regex(_)))
-            {
-                let is_here = |lost: &super::explain::Lost| {
-                    lost.function_ingress == owner && lost.has_matched
+    let foreign_hosts = foreign_hosts(live);
+    let entrances = live.entrances();
+    let surroundings = live.surroundings();
+    let mut rivals = Vec::new();
+    for key in keys {
+        let Some(spec) = spec_if_served(key, live) else {
+            continue;
+        };
+        for host in spec.hosts() {
+            if !foreign_hosts.iter().any(|foreign| foreign.covers(host)) {
+                continue;
+            }
+            for route in &spec.routes {
+                let Some(request) = request_for(&spec, host, route) else {
+                    continue;
                 };
-                if let (None, Some(winner), true) = (
-                    &found.function_ingress,
-                    &found.route,
-                    found.lost.iter().any(is_here),
-                ) {
-                    let message = format!(
-                        "FunctionIngress {key}: {winner} gets the requests for {place}; change one of the two"
-                    );
-                    rivals.push(Rival {
-                        is_certain: true,
-                        message,
-                    });
-                } else if found.ties.len() > 1
-                    && found.ties.contains(&owner)
-                    && found.ties.contains(&None)
-                {
-                    let message = format!(
-                        "FunctionIngress {key}: someone else's route matches {place} just as well; `explain` names it"
-                    );
-                    rivals.push(Rival {
-                        is_certain: false,
-                        message,
-                    });
+                let location = format!("{host}{}", route.mount.path());
+                for finding in follow(&request, live, &entrances, &surroundings) {
+                    if let Some(rival) = rival_in(&finding, &spec.key, &location) {
+                        rivals.push(rival);
+                    }
                 }
             }
         }
     }
     rivals
+}
+
+/// The hosts of the routes that belong to no FunctionIngress.
+fn foreign_hosts(live: &Live) -> BTreeSet<Host> {
+    let mut hosts = BTreeSet::new();
+    for route in live.routes() {
+        if record::owner_of(route).is_none() {
+            hosts.extend(route.hosts());
+        }
+    }
+    hosts
+}
+
+/// The spec of a FunctionIngress that has no problem.
+fn spec_if_served(key: &Key, live: &Live) -> Option<ValidSpec> {
+    if live.problem_of(key).is_some() {
+        return None;
+    }
+    validate(live.get(Kind::FunctionIngress, key)?, &live.settings).ok()
+}
+
+/// A request that a route should get. There is none for a regex, which is not a path that can be asked for.
+fn request_for(spec: &ValidSpec, host: &Host, route: &Route) -> Option<Request> {
+    if let Mount::Regex(_) = route.mount {
+        return None;
+    }
+    let is_https = spec.tls.is_some();
+    let mut request = Request::get(is_https, host.as_str(), &encode(route.mount.path()));
+    if let Some(method) = route.methods.first() {
+        request.method = method.clone();
+    }
+    Some(request)
+}
+
+/// The rival, if someone else's route wins or ties for a request that the FunctionIngress `key` should get.
+fn rival_in(finding: &Finding, key: &Key, location: &str) -> Option<Rival> {
+    let owner = Some(key.to_string());
+    let has_lost = finding
+        .lost
+        .iter()
+        .any(|lost: &Lost| lost.function_ingress == owner && lost.has_matched);
+    if has_lost
+        && finding.function_ingress.is_none()
+        && let Some(winner) = &finding.route
+    {
+        return Some(Rival {
+            is_certain: true,
+            message: format!(
+                "FunctionIngress {key}: {winner} gets the requests for {location}; change one of the two"
+            ),
+        });
+    }
+    // In a tie, `None` is a route that belongs to no FunctionIngress.
+    if finding.ties.contains(&owner) && finding.ties.contains(&None) {
+        return Some(Rival {
+            is_certain: false,
+            message: format!(
+                "FunctionIngress {key}: someone else's route matches {location} just as well; `explain` names it"
+            ),
+        });
+    }
+    None
 }

@@ -1,15 +1,17 @@
 //! `routes`: what is served now, in the order in which each proxy tries it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
 use super::connection::Connection;
+use super::explain;
 use super::flags::SharedFlags;
 use super::live::{Live, owner_name};
 use super::output::{self, Layout};
+use super::snapshot::NONE_FOUND;
 use crate::api::json::text;
-use crate::api::{Key, Kind};
+use crate::api::{Key, Kind, Object};
 use crate::model::{Mount, Record, record};
 use crate::served::{End, Entrance, Entry, Journey, Request, RoutingModel};
 use crate::validate::validate;
@@ -23,9 +25,9 @@ Examples:
   ingress-operator routes
   ingress-operator routes api.example.com -o json"
 )]
-pub struct Args {
+pub struct RoutesArgs {
     /// List only the routes that can get this host's requests
-    #[arg(value_parser = |typed: &str| super::explain::request(typed).map(|request| request.host))]
+    #[arg(value_parser = parse_host)]
     host: Option<Host>,
     /// How to print them
     #[arg(
@@ -39,9 +41,19 @@ pub struct Args {
     output: Layout,
 }
 
+/// Reads a host, which may be typed as a whole URL.
+fn parse_host(typed: &str) -> Result<Host, String> {
+    Ok(explain::request(typed)?.host)
+}
+
+const HEADINGS: [&str; 7] = [
+    "HOST", "PATH", "FUNCTION", "PROXY", "GUARDS", "OWNER", "NOTE",
+];
+
+/// One route in the output.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Row {
+struct RouteRow {
     host: String,
     path: String,
     function: Option<String>,
@@ -51,162 +63,160 @@ struct Row {
     guards: Vec<String>,
     owner: String,
     function_ingress: Option<String>,
-    /// How it differs from its spec, or why the proxy does not use it.
+    /// How the route differs from its spec, or why the proxy does not use it.
     note: Option<String>,
 }
 
 pub async fn run(
-    args: &Args,
+    args: &RoutesArgs,
     shared: &SharedFlags,
     connection: &Connection,
 ) -> anyhow::Result<bool> {
     let live = Live::read(connection, shared, &[]).await?;
-    live.gaps.iter().for_each(output::warning);
+    for gap in &live.gaps {
+        output::warning(gap);
+    }
     let rows = rows(&live, args.host.as_ref());
     if rows.is_empty() {
-        output::note(
-            args.host
-                .as_ref()
-                .map_or(super::snapshot::NONE_FOUND.into(), |host| {
-                    format!("no route is for {host}")
-                }),
-        );
+        match &args.host {
+            Some(host) => output::note(format_args!("no route is for {host}")),
+            None => output::note(NONE_FOUND),
+        }
     }
     match args.output {
         Layout::Json => output::json(&rows)?,
         Layout::Text if rows.is_empty() => {}
-        Layout::Text => output::table(
-            [
-                "HOST", "PATH", "FUNCTION", "PROXY", "GUARDS", "OWNER", "NOTE",
-            ],
-            rows.into_iter().map(cells),
-        )?,
+        Layout::Text => output::table(HEADINGS, rows.into_iter().map(cells))?,
     }
     Ok(true)
 }
 
-fn cells(row: Row) -> [String; 7] {
-    let or_dash = |text: Option<String>| {
-        text.filter(|text| !text.is_empty())
-            .unwrap_or_else(|| "-".into())
-    };
-    let (function, guards) = (
-        or_dash(row.function.or(row.instead)),
-        or_dash(Some(row.guards.join(","))),
-    );
+/// A row's cells, in the order of [`HEADINGS`].
+fn cells(row: RouteRow) -> [String; 7] {
     let host = if row.host.is_empty() {
         "*".into()
     } else {
         row.host
     };
-    let owner = row.function_ingress.unwrap_or(row.owner);
     [
         host,
-        or_dash(Some(row.path)),
-        function,
-        or_dash(row.proxy),
-        guards,
-        owner,
+        dash_if_empty(row.path),
+        dash_if_empty(row.function.or(row.instead).unwrap_or_default()),
+        dash_if_empty(row.proxy.unwrap_or_default()),
+        dash_if_empty(row.guards.join(",")),
+        row.function_ingress.unwrap_or(row.owner),
         row.note.unwrap_or_default(),
     ]
 }
 
-fn rows(live: &Live, only: Option<&Host>) -> Vec<Row> {
-    let (around, mut rows) = (live.surroundings(), Vec::new());
-    for entrance in live.entrances() {
-        let served = entrance.served(None, &around);
-        let mut seen = BTreeSet::new();
-        let all = served
-            .table
-            .entries(only, &around)
-            .into_iter()
-            .filter_map(|(host, entry)| row(&host, &entry, &served, &entrance, live));
-        // One path can take several entries.
-        rows.extend(all.filter(|row| {
-            seen.insert((
-                row.host.clone(),
-                row.path.clone(),
-                row.owner.clone(),
-                row.instead.clone(),
-            ))
-        }));
+fn dash_if_empty(cell: String) -> String {
+    if cell.is_empty() { "-".into() } else { cell }
+}
+
+/// The rows that can get the requests of `only_host`, or else of any host that a FunctionIngress has.
+fn rows(live: &Live, only_host: Option<&Host>) -> Vec<RouteRow> {
+    let mut rows = served_rows(live, only_host);
+    for row in missing_rows(&rows, live) {
+        if only_host.is_none_or(|host| Host::stored(&row.host).covers(host)) {
+            rows.push(row);
+        }
     }
-    let served = BTreeSet::from_iter(rows.iter().filter_map(|row| {
-        Some((
-            row.function_ingress.clone()?,
-            row.host.clone(),
-            row.path.split(", with ").next()?.to_owned(),
-        ))
-    }));
-    let missing = live.reports.keys().flat_map(|key| unserved(key, live));
-    rows.extend(missing.filter(|row| {
-        let owner = row.function_ingress.clone().unwrap_or_default();
-        let is_listed = match row.path.is_empty() {
-            true => served
-                .range((owner.clone(), String::new(), String::new())..)
-                .next()
-                .is_some_and(|it| it.0 == owner),
-            false => served.contains(&(owner, row.host.clone(), row.path.clone())),
-        };
-        !is_listed && only.is_none_or(|host| Host::stored(&row.host).covers(host))
-    }));
-    if only.is_none() {
-        let watched = BTreeSet::from_iter(live.reports.keys().map(Key::to_string));
-        let is_watched = |row: &&Row| {
-            row.function_ingress
-                .as_ref()
-                .is_some_and(|owner| watched.contains(owner))
-        };
-        let hosts = BTreeSet::from_iter(rows.iter().filter(is_watched).map(|row| row.host.clone()));
-        let is_wide = |host: &str| !Host::stored(host).is_named();
-        rows.retain(|row| {
-            hosts.contains(&row.host)
-                || (is_wide(&row.host)
-                    && hosts
-                        .iter()
-                        .any(|it| Host::stored(&row.host).covers(&Host::stored(it))))
-        });
+    if only_host.is_none() {
+        let hosts = watched_hosts(&rows, live);
+        rows.retain(|row| covers_any(&row.host, &hosts));
     }
-    rows.sort_by_cached_key(|row| {
-        (
-            row.host.is_empty(),
-            row.host.starts_with('*'),
-            row.host.clone(),
-        )
-    });
+    // The sort is stable, so each host's rows stay in the order in which they match.
+    rows.sort_by_cached_key(|row| (HostBreadth::from_host(&row.host), row.host.clone()));
     rows
 }
 
-/// The path as its FunctionIngress has it, if the entry still serves that, and a path that the entry gets.
-fn as_written(entry: &Entry) -> Option<(String, String)> {
-    let mut mounts = Record::of(&entry.object)?.mounts;
-    mounts.sort_by_key(Mount::rank);
-    let below = |mount: &Mount| format!("{}/x", mount.path().trim_end_matches('/'));
-    let passing = |mount: &Mount, sample: String| {
-        entry
-            .takes(&sample)
-            .then(|| (format!("{mount}{}", entry.describe_conditions()), sample))
-    };
-    let prefixes = || {
-        mounts
-            .iter()
-            .filter(|mount| matches!(mount, Mount::Prefix(_)))
-    };
-    let mut exact_first = mounts
-        .iter()
-        .filter(|mount| matches!(mount, Mount::Exact(_)))
-        .chain(prefixes());
-    (prefixes().find_map(|mount| passing(mount, below(mount))))
-        .or_else(|| exact_first.find_map(|it| passing(it, it.path().into())))
+/// How many hosts a row is for. The narrowest are listed first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum HostBreadth {
+    Named,
+    Wildcard,
+    Any,
 }
 
-fn row(
+impl HostBreadth {
+    fn from_host(host: &str) -> Self {
+        if host.is_empty() {
+            Self::Any
+        } else if host.starts_with('*') {
+            Self::Wildcard
+        } else {
+            Self::Named
+        }
+    }
+}
+
+/// The hosts of the rows that belong to a FunctionIngress in the watched namespaces.
+fn watched_hosts(rows: &[RouteRow], live: &Live) -> BTreeSet<String> {
+    let watched = BTreeSet::from_iter(live.reports.keys().map(Key::to_string));
+    let mut hosts = BTreeSet::new();
+    for row in rows {
+        if let Some(owner) = &row.function_ingress
+            && watched.contains(owner)
+        {
+            hosts.insert(row.host.clone());
+        }
+    }
+    hosts
+}
+
+/// Whether a row's host is one of `hosts`, or is wide enough to get the requests of one.
+fn covers_any(row_host: &str, hosts: &BTreeSet<String>) -> bool {
+    if hosts.contains(row_host) {
+        return true;
+    }
+    let row_host = Host::stored(row_host);
+    !row_host.is_named()
+        && hosts
+            .iter()
+            .any(|host| row_host.covers(&Host::stored(host)))
+}
+
+/// What tells two rows of one proxy apart. One path can take several entries, and is listed once.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct RowIdentity {
+    host: String,
+    path: String,
+    owner: String,
+    instead: Option<String>,
+}
+
+/// The rows for the entries in each proxy's table.
+fn served_rows(live: &Live, only_host: Option<&Host>) -> Vec<RouteRow> {
+    let surroundings = live.surroundings();
+    let mut rows = Vec::new();
+    for entrance in live.entrances() {
+        let model = entrance.served(None, &surroundings);
+        let mut seen = BTreeSet::new();
+        for (host, entry) in model.table.entries(only_host, &surroundings) {
+            let Some(row) = row_for_entry(&host, &entry, &model, &entrance, live) else {
+                continue;
+            };
+            let is_first = seen.insert(RowIdentity {
+                host: row.host.clone(),
+                path: row.path.clone(),
+                owner: row.owner.clone(),
+                instead: row.instead.clone(),
+            });
+            if is_first {
+                rows.push(row);
+            }
+        }
+    }
+    rows
+}
+
+fn row_for_entry(
     host: &Host,
     entry: &Entry,
-    served: &RoutingModel,
+    model: &RoutingModel,
     entrance: &Entrance,
     live: &Live,
-) -> Option<Row> {
+) -> Option<RouteRow> {
     let owner = record::owner_of(&entry.object);
     // We add such a rule to keep out paths that would escape the rewrite. It is no route.
     if owner.is_some()
@@ -216,100 +226,167 @@ fn row(
     {
         return None;
     }
-    let (path, sample) = as_written(entry).unwrap_or_else(|| (entry.describe(), entry.sample()));
-    let journeys = served.journeys(
-        entry,
-        &Request::get(true, &host.as_str().replace('*', "x"), &sample),
-    );
-    let ends = journeys.iter().map(|(percent, journey)| {
-        let end = end(journey, live);
-        if journeys.len() == 1 {
-            end
-        } else {
-            end.map(|name| format!("{name} {percent}%"))
-        }
-    });
-    let (function, instead) = match ends.collect::<Result<Vec<_>, _>>() {
-        Ok(names) => (Some(names.join(", ")), None),
-        Err(instead) => (None, Some(instead)),
+    let (path, sample) = match recorded_mount(entry) {
+        Some((mount, sample)) => (format!("{mount}{}", entry.describe_conditions()), sample),
+        None => (entry.describe(), entry.sample()),
     };
-    let (_, journey) = journeys.first()?;
-    Some(Row {
+    let is_https = true;
+    let request = Request::get(is_https, &host.as_str().replace('*', "x"), &sample);
+    let journeys = model.journeys(entry, &request);
+    let (_, first_journey) = journeys.first()?;
+
+    let mut row = RouteRow {
         host: host.as_str().into(),
         path,
-        function,
-        instead,
         proxy: Some(entrance.name.clone()),
-        guards: journey
-            .steps
-            .iter()
-            .filter(|step| step.may_guard())
-            .map(|step| step.name().into())
-            .collect(),
         owner: owner_name(&entry.object),
-        note: entry.left_out.clone().or_else(|| {
-            difference(owner.as_ref()?, live).map(|why| format!("differs from its spec: {why}"))
-        }),
-        function_ingress: owner.map(|owner| owner.to_string()),
-    })
-}
-
-/// The function, or what happens in place of one.
-fn end(journey: &Journey, live: &Live) -> Result<String, String> {
-    Err(match &journey.end {
-        End::Service(service) => match live.destination(service, &journey.path).function() {
-            Some(function) => return Ok(function.into()),
-            None => "(the whole gateway)".into(),
-        },
-        End::Redirect(to) => format!(
-            "(redirect to {})",
-            Vec::from_iter(to.splitn(4, '/').take(3)).join("/")
-        ),
-        End::NoBackend | End::BadRequest | End::NotFound => "(no back end)".into(),
-        End::MissingService(service) => format!("(no Service {service})"),
-    })
-}
-
-/// Why a FunctionIngress's objects are not what its spec asks for.
-fn difference(key: &Key, live: &Live) -> Option<String> {
-    match live.problem_of(key) {
-        _ if live.outdated.contains(key) => {
-            Some("the operator has changes to make, which `diff` shows".into())
+        function_ingress: owner.as_ref().map(Key::to_string),
+        note: entry.left_out.clone(),
+        ..RouteRow::default()
+    };
+    match functions_reached(&journeys, live) {
+        Ok(functions) => row.function = Some(functions),
+        Err(instead) => row.instead = Some(instead),
+    }
+    for check in &first_journey.steps {
+        if check.may_guard() {
+            row.guards.push(check.name().into());
         }
-        Some(problem) => Some(format!("it is not Ready ({})", problem.reason)),
-        None => None,
+    }
+    if row.note.is_none()
+        && let Some(owner) = &owner
+        && let Some(why) = why_differs(owner, live)
+    {
+        row.note = Some(format!("differs from its spec: {why}"));
+    }
+    Some(row)
+}
+
+/// The mount of its FunctionIngress that an entry still serves, and a sample of a path that the entry gets there.
+fn recorded_mount(entry: &Entry) -> Option<(Mount, String)> {
+    let mut mounts = Record::of(&entry.object)?.mounts;
+    mounts.sort_by_key(Mount::rank);
+    let mut below_prefixes = Vec::new();
+    let mut exact_paths = Vec::new();
+    let mut bare_prefixes = Vec::new();
+    for mount in &mounts {
+        let path = mount.path();
+        if let Mount::Prefix(_) = mount {
+            below_prefixes.push((mount, format!("{}/x", path.trim_end_matches('/'))));
+            bare_prefixes.push((mount, path.to_owned()));
+        } else if let Mount::Exact(_) = mount {
+            exact_paths.push((mount, path.to_owned()));
+        }
+    }
+    for (mount, sample) in [below_prefixes, exact_paths, bare_prefixes].concat() {
+        if entry.takes(&sample) {
+            return Some((mount.clone(), sample));
+        }
+    }
+    None
+}
+
+/// The functions that these journeys reach, with their percentages if there are several. An error says what happens
+/// in place of a function.
+fn functions_reached(journeys: &[(i64, Journey)], live: &Live) -> Result<String, String> {
+    if let [(_, journey)] = journeys {
+        return function_reached(journey, live);
+    }
+    let mut shares = Vec::new();
+    for (percent, journey) in journeys {
+        shares.push(format!("{} {percent}%", function_reached(journey, live)?));
+    }
+    Ok(shares.join(", "))
+}
+
+/// The function that a journey reaches. An error says what happens in place of one.
+fn function_reached(journey: &Journey, live: &Live) -> Result<String, String> {
+    match &journey.end {
+        End::Service(service) => match live.destination(service, &journey.path).function() {
+            Some(function) => Ok(function.into()),
+            None => Err("(the whole gateway)".into()),
+        },
+        End::Redirect(url) => {
+            let origin = Vec::from_iter(url.splitn(4, '/').take(3)).join("/");
+            Err(format!("(redirect to {origin})"))
+        }
+        End::NoBackend | End::BadRequest | End::NotFound => Err("(no back end)".into()),
+        End::MissingService(service) => Err(format!("(no Service {service})")),
     }
 }
 
-/// A row for each route that a FunctionIngress asks for, if it may not have them all.
-fn unserved(key: &Key, live: &Live) -> Vec<Row> {
-    let Some((why, object)) = difference(key, live).zip(live.get(Kind::FunctionIngress, key))
-    else {
-        return Vec::new();
+/// Why a FunctionIngress's objects are not what its spec asks for.
+fn why_differs(key: &Key, live: &Live) -> Option<String> {
+    if live.outdated.contains(key) {
+        return Some("the operator has changes to make, which `diff` shows".into());
+    }
+    let problem = live.problem_of(key)?;
+    Some(format!("it is not Ready ({})", problem.reason))
+}
+
+/// A row for each route that a FunctionIngress asks for, and that is not among those `served`.
+fn missing_rows(served: &[RouteRow], live: &Live) -> Vec<RouteRow> {
+    let mut served_by_owner: BTreeMap<&str, BTreeSet<(&str, &str)>> = BTreeMap::new();
+    for row in served {
+        if let Some(owner) = &row.function_ingress {
+            let mount = row.path.split(", with ").next().unwrap_or_default();
+            served_by_owner
+                .entry(owner)
+                .or_default()
+                .insert((&row.host, mount));
+        }
+    }
+    let mut rows = Vec::new();
+    for key in live.reports.keys() {
+        let Some(why) = why_differs(key, live) else {
+            continue;
+        };
+        let Some(object) = live.get(Kind::FunctionIngress, key) else {
+            continue;
+        };
+        let owner = key.to_string();
+        for (host, path) in wanted_locations(object, live) {
+            // An invalid spec has no paths, so it gets a row only if nothing of it is served.
+            if let Some(locations) = served_by_owner.get(owner.as_str())
+                && (path.is_empty() || locations.contains(&(host.as_str(), path.as_str())))
+            {
+                continue;
+            }
+            rows.push(RouteRow {
+                host,
+                path,
+                owner: object.to_string(),
+                function_ingress: Some(owner.clone()),
+                note: Some(format!("not served: {why}")),
+                ..RouteRow::default()
+            });
+        }
+    }
+    rows
+}
+
+/// Each host and path that a FunctionIngress asks for. An invalid spec gives only its domain, with an empty path.
+fn wanted_locations(function_ingress: &Object, live: &Live) -> Vec<(String, String)> {
+    let Ok(spec) = validate(function_ingress, &live.settings) else {
+        return vec![(typed_domain(function_ingress), String::new())];
     };
-    let row = |host: &str, path| Row {
-        host: host.into(),
-        path,
-        owner: object.to_string(),
-        function_ingress: Some(key.to_string()),
-        note: Some(format!("not served: {why}")),
-        ..Row::default()
+    let mut locations = Vec::new();
+    for route in spec.all_routes() {
+        for host in spec.hosts_of(route) {
+            locations.push((host.as_str().into(), route.mount.to_string()));
+        }
+    }
+    locations
+}
+
+/// The domain in a spec that may be invalid: as a host if it is one, or else as it was typed.
+fn typed_domain(function_ingress: &Object) -> String {
+    let Some(spec) = function_ingress.function_ingress() else {
+        return String::new();
     };
-    let Ok(spec) = validate(object, &live.settings) else {
-        let domain = object
-            .function_ingress()
-            .map_or("", |spec| text(&spec["domain"]));
-        return vec![row(
-            Host::parse(domain).as_ref().map_or(domain, Host::as_str),
-            String::new(),
-        )];
-    };
-    let routes = spec.all_routes().flat_map(|route| {
-        spec.hosts_of(route)
-            .into_iter()
-            .map(move |host| (host, route))
-    });
-    routes
-        .map(|(host, route)| row(host.as_str(), route.mount.to_string()))
-        .collect()
+    let domain = text(&spec["domain"]);
+    match Host::parse(domain) {
+        Ok(host) => host.as_str().into(),
+        Err(_) => domain.into(),
+    }
 }

@@ -1,91 +1,127 @@
 //! Takes the flags of the operator that is running, so that a command sees the cluster as it does.
 
+use std::ffi::OsString;
 use std::time::Duration;
 
 use clap::parser::ValueSource;
-use clap::{ArgMatches, Command};
+use clap::{ArgMatches, Parser};
+use kube::Client;
+use tokio::time::timeout;
 
+use super::command_line::{Cli, grammar};
 use super::connection::Connection;
-use super::deployments::NAMESPACES;
+use super::container_flags::DeployedFlag;
+use super::deployments::Deployed;
 use super::flags::SharedFlags;
-use super::output;
+use super::{doctor, output};
 use crate::api::Kind;
 
 /// A command that cannot reach the cluster says so itself, and should not wait here first.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// The deployed operator's flags, less those that the user has given. It says which it takes.
-pub async fn flags(
+/// Parses `args` again, with the flags of the running operator wherever the user has given none.
+pub async fn with_operators_flags(
+    mut cli: Cli,
+    mut args: Vec<OsString>,
+    connection: &Connection,
+) -> Cli {
+    if let Some(namespace) = contexts_namespace(connection, &cli.shared).await {
+        args.insert(1, format!("--namespace={namespace}").into());
+        cli = Cli::parse_from(&args);
+    }
+    let given = grammar().get_matches_from(&args);
+    let flags = flags_to_take(connection, &cli.shared, &given).await;
+    let has_operators_namespaces = !flags.is_empty() && !cli.shared.names_namespaces();
+    args.splice(1..1, flags.into_iter().map(OsString::from));
+    cli = Cli::parse_from(&args);
+    cli.shared.has_operators_namespaces = has_operators_namespaces;
+    cli
+}
+
+/// The deployed operator's flags, less those that the user has given. The user is told which are taken.
+async fn flags_to_take(
     connection: &Connection,
     shared: &SharedFlags,
     given: &ArgMatches,
-    command: &Command,
 ) -> Vec<String> {
-    let Ok(Ok(deployments)) = tokio::time::timeout(PATIENCE, connection.deployments(shared)).await
-    else {
+    let Some(operator) = find_operator(connection, shared).await else {
         return Vec::new();
     };
-    let mut found = deployments.all.clone();
-    found.retain(|deployed| deployed.is_ours);
-    let namespace = shared.first_namespace().unwrap_or_default();
-    if found.len() > 1 || shared.names_some_namespaces() {
-        found.retain(|deployed| deployed.watches(&namespace));
-    }
-    if found.iter().any(|deployed| deployed.is_scaled_up) {
-        found.retain(|deployed| deployed.is_scaled_up);
-    }
-    let [deployed] = &found[..] else {
-        if found.len() > 1 {
-            output::warning(format_args!(
-                "several operators watch {namespace}, so none of their flags are used"
-            ));
+    let mut flags = Vec::new();
+    for flag in &operator.flags {
+        if !is_given(flag, shared, given) && is_valid(flag) {
+            flags.push(flag.argument.clone());
         }
-        return Vec::new();
-    };
-    let is_given = |id: &str| match NAMESPACES.contains(&id) {
-        true => shared.names_namespaces(),
-        false => given
-            .value_source(id)
-            .is_some_and(|source| source != ValueSource::DefaultValue),
-    };
-    let is_valid = |flag: &String| {
-        command
-            .clone()
-            .try_get_matches_from(["ingress-operator", flag])
-            .is_ok()
-    };
-    let flags = deployed
-        .flags
-        .iter()
-        .filter(|(id, flag)| !is_given(id) && is_valid(flag))
-        .map(|(_, flag)| flag.clone());
-    let flags = Vec::from_iter(flags);
+    }
     if !flags.is_empty() {
         output::note(format_args!(
             "using the flags of Deployment {}: {}",
-            deployed.key,
+            operator.key,
             flags.join(" ")
         ));
     }
     flags
 }
 
-/// Someone who may not list FunctionIngresses where the operator's are, such as a team, means their context's namespace.
-pub async fn own_namespace(connection: &Connection, shared: &SharedFlags) -> Option<String> {
-    let (client, usual) = (
-        connection.client().await.ok()?,
-        shared.first_namespace().ok()?,
-    );
-    let own = Some(client.default_namespace())
-        .filter(|own| *own != usual && !shared.names_namespaces())?;
-    let may = async |namespace| {
-        super::doctor::may(client, "list", Kind::FunctionIngress, namespace).await
+/// The one Deployment of this operator that the command is about. If there are several, the user is warned.
+async fn find_operator<'a>(
+    connection: &'a Connection,
+    shared: &SharedFlags,
+) -> Option<&'a Deployed> {
+    let Ok(Ok(deployments)) = timeout(PATIENCE, connection.deployments(shared)).await else {
+        return None;
     };
-    tokio::time::timeout(PATIENCE, async { may(own).await && !may(&usual).await })
-        .await
-        .ok()?
-        .then(|| {
-            output::note(format_args!("using the context's namespace, {own}"));
-            own.into()
-        })
+    let mut candidates = Vec::from_iter(deployments.all.iter().filter(|deployed| deployed.is_ours));
+    let namespace = shared.first_namespace().unwrap_or_default();
+    if candidates.len() > 1 || shared.names_some_namespaces() {
+        candidates.retain(|deployed| deployed.watches(&namespace));
+    }
+    if candidates.iter().any(|deployed| deployed.is_scaled_up) {
+        candidates.retain(|deployed| deployed.is_scaled_up);
+    }
+    if candidates.len() > 1 {
+        output::warning(format_args!(
+            "several operators watch {namespace}, so none of their flags are used"
+        ));
+        return None;
+    }
+    candidates.pop()
+}
+
+/// Whether the user has set a flag, as an argument or in the environment.
+fn is_given(flag: &DeployedFlag, shared: &SharedFlags, given: &ArgMatches) -> bool {
+    if flag.names_namespaces() {
+        return shared.names_namespaces();
+    }
+    !matches!(
+        given.value_source(flag.id),
+        None | Some(ValueSource::DefaultValue)
+    )
+}
+
+fn is_valid(flag: &DeployedFlag) -> bool {
+    let args = ["ingress-operator", flag.argument.as_str()];
+    grammar().try_get_matches_from(args).is_ok()
+}
+
+/// The namespace of the kubeconfig's context, if the user may list FunctionIngresses there and not where the operator's
+/// are. Such a user, who may be a team, means their own namespace.
+async fn contexts_namespace(connection: &Connection, shared: &SharedFlags) -> Option<String> {
+    let client = connection.client().await.ok()?;
+    let usual = shared.first_namespace().ok()?;
+    let own = client.default_namespace();
+    if own == usual || shared.names_namespaces() {
+        return None;
+    }
+    let ask = async { may_list(client, own).await && !may_list(client, &usual).await };
+    let may_list_only_own = timeout(PATIENCE, ask).await.ok()?;
+    if !may_list_only_own {
+        return None;
+    }
+    output::note(format_args!("using the context's namespace, {own}"));
+    Some(own.into())
+}
+
+async fn may_list(client: &Client, namespace: &str) -> bool {
+    doctor::may(client, "list", Kind::FunctionIngress, namespace).await
 }

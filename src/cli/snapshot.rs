@@ -8,8 +8,9 @@ use tokio::time::sleep;
 
 use super::connection::Connection;
 use super::flags::SharedFlags;
-use super::written::Objects;
-use crate::api::{Capabilities, Key, Kind, KindRole, Object};
+use super::kinds;
+use super::written::{self, ObjectMap};
+use crate::api::{Capabilities, Key, Kind, Object};
 use crate::cluster::{Cluster, ListFailure, Namespaces, Scope};
 use crate::kube::discovery::OLD_CRD;
 use crate::kube::transport::{code, words};
@@ -23,19 +24,6 @@ pub const NONE_FOUND: &str = "there is no FunctionIngress in these namespaces; c
 const ATTEMPTS: usize = 3;
 const RETRY_AFTER: Duration = Duration::from_millis(300);
 
-/// The kinds that can take a request, or decide what becomes of it, from any namespace.
-fn routing_kinds() -> Vec<Kind> {
-    let mut kinds = vec![
-        Kind::Ingress,
-        Kind::HttpRoute,
-        Kind::ListenerSet,
-        Kind::Service,
-    ];
-    kinds.extend(crate::proxy::profiles().kinds_with(KindRole::Filter));
-    kinds.extend(crate::proxy::profiles().kinds_with(KindRole::RoutePolicy));
-    kinds
-}
-
 /// How much of the cluster to read.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
@@ -43,21 +31,23 @@ pub enum Extent {
     Only(&'static [Kind]),
     /// What the operator reads.
     Watched,
-    /// That, and what proxies route by in every other namespace.
+    /// What the operator reads, and what proxies route by in every other namespace.
     AllRoutes,
 }
 
+/// What was listed from the cluster, and what could not be.
 pub struct Snapshot {
     pub capabilities: Capabilities,
     namespaces: Namespaces,
     /// Every object that was listed, whole.
-    pub objects: Objects,
+    pub objects: ObjectMap,
     /// The lists that failed, of those that the operator makes too.
     pub failed_lists: Vec<FailedList>,
     /// The kinds that could be listed in the watched namespaces at most.
     pub unread_elsewhere: Vec<Kind>,
 }
 
+/// A list of one kind, in one namespace or in all, that failed.
 pub struct FailedList {
     pub scope: Scope,
     /// The HTTP status, if the server answered.
@@ -83,42 +73,41 @@ impl Snapshot {
         namespaces: Namespaces,
         extent: Extent,
     ) -> anyhow::Result<Self> {
-        let (client, served) = (connection.client().await?, connection.served().await?);
+        let client = connection.client().await?;
+        let served = connection.served().await?;
         let mut capabilities = served.capabilities(&shared.restrictions());
-        if let Extent::Only(kinds) = extent {
-            for kind in proxy::kinds()
-                .iter()
-                .copied()
-                .filter(|kind| !kinds.contains(kind))
-            {
-                let why = format!("{} were not read", kind.about().plural);
-                capabilities.versions.insert(kind, Err(why));
+        if let Extent::Only(wanted) = extent {
+            for &kind in proxy::kinds() {
+                if !wanted.contains(&kind) {
+                    let why = format!("{} were not read", kind.about().plural);
+                    capabilities.versions.insert(kind, Err(why));
+                }
             }
         }
-        let mut kinds: Vec<_> = capabilities.in_use().collect();
+        let mut to_list: Vec<_> = capabilities.in_use().collect();
         // Before a takeover, the FunctionIngresses may be served only in their old version.
         if served.old_crd {
-            kinds.push((Kind::FunctionIngress, OLD_CRD));
+            to_list.push((Kind::FunctionIngress, OLD_CRD));
         }
 
         let mut snapshot = Self {
             capabilities,
             namespaces,
-            objects: Objects::new(),
+            objects: ObjectMap::new(),
             failed_lists: Vec::new(),
             unread_elsewhere: Vec::new(),
         };
-        for (kind, version) in kinds {
-            let everywhere = extent == Extent::AllRoutes && routing_kinds().contains(&kind);
-            snapshot
-                .read_kind(connect(client, kind, version).as_ref(), kind, everywhere)
-                .await;
+        for (kind, version) in to_list {
+            let api = connect(client, kind, version);
+            snapshot.read_kind(api.as_ref(), kind, extent).await;
         }
         Ok(snapshot)
     }
 
-    async fn read_kind(&mut self, api: &dyn ObjectApi, kind: Kind, everywhere: bool) {
-        if everywhere && self.namespaces.watched.is_some() {
+    /// Lists a kind in every namespace if the extent calls for that and it can, or else where the operator would.
+    async fn read_kind(&mut self, api: &dyn ObjectApi, kind: Kind, extent: Extent) {
+        let is_wanted_everywhere = extent == Extent::AllRoutes && kinds::routing().contains(&kind);
+        if is_wanted_everywhere && self.namespaces.watched.is_some() {
             match self.list(api, None).await {
                 Ok(()) => return,
                 Err(_) => self.unread_elsewhere.push(kind),
@@ -136,11 +125,9 @@ impl Snapshot {
         }
     }
 
+    /// Adds the objects of one list, which is tried again while the server is busy or has an error.
     async fn list(&mut self, api: &dyn ObjectApi, namespace: Option<&str>) -> kube::Result<()> {
-        let mut keep = |object: Object| {
-            self.objects
-                .insert((object.key.clone(), object.kind), object);
-        };
+        let mut keep = |object| written::insert(&mut self.objects, object);
         for _ in 1..ATTEMPTS {
             match api.list(namespace, &mut keep).await {
                 Err(error) if matches!(code(&error), Some(429 | 500..)) => sleep(RETRY_AFTER).await,
@@ -150,20 +137,19 @@ impl Snapshot {
         api.list(namespace, &mut keep).await.map(drop)
     }
 
+    /// The objects of one kind that the operator reads too.
     pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Object> {
         self.watched().filter(move |object| object.kind == kind)
     }
 
     /// Why a kind is not served, or could not be listed.
     pub fn why_unlisted(&self, kind: Kind) -> Option<String> {
-        match self
-            .failed_lists
-            .iter()
-            .find(|failed| failed.kind() == kind)
-        {
-            Some(failed) => Some(failed.why.clone()),
-            None => self.capabilities.missing(kind),
+        for failed in &self.failed_lists {
+            if failed.kind() == kind {
+                return Some(failed.why.clone());
+            }
         }
+        self.capabilities.missing(kind)
     }
 
     /// The objects that the operator reads too.
@@ -207,34 +193,49 @@ impl Snapshot {
                 "routes in other namespaces cannot be read, and one of them may come first".into(),
             );
         }
-        // One of our own kinds is reported as invalid instead.
-        let others = self
-            .objects
-            .values()
-            .filter(|object| !object.kind.is_ours());
-        gaps.extend(others.filter_map(Object::why_unreadable));
+        for object in self.objects.values() {
+            // An unreadable object of one of our own kinds is reported as invalid instead.
+            if !object.kind.is_ours()
+                && let Some(why) = object.why_unreadable()
+            {
+                gaps.push(why);
+            }
+        }
         gaps
     }
 }
 
 /// What this release would say of a FunctionIngress that the running operator calls Ready, if not the same.
 pub fn new_refusal(cluster: &Cluster, key: &Key, report: &Report) -> Option<Outcome> {
-    let stored = status::outcome_in(&status::current(&cluster.get(Kind::FunctionIngress, key)?))?;
+    let stored = stored_outcome(&cluster.get(Kind::FunctionIngress, key)?)?;
     let outcome = report.outcome();
-    // No Gateway answers for what is written only in memory.
-    let is_unanswered =
-        outcome.reason == Reason::NotAccepted && !report.cannot_attach && !report.is_class_unserved;
-    (stored.reason == Reason::Reconciled && outcome.reason != Reason::Reconciled && !is_unanswered)
-        .then_some(outcome)
+    let is_refused = outcome.reason != Reason::Reconciled && !is_unanswered(&outcome, report);
+    if stored.reason == Reason::Reconciled && is_refused {
+        Some(outcome)
+    } else {
+        None
+    }
 }
 
-/// A kind that only commands read.
+/// What the running operator has said in a FunctionIngress's status.
+pub fn stored_outcome(function_ingress: &Object) -> Option<Outcome> {
+    status::outcome_in(&status::current(function_ingress))
+}
+
+/// Whether a report's outcome says no more than that no Gateway has answered. None does for what is written only in
+/// memory.
+pub fn is_unanswered(outcome: &Outcome, report: &Report) -> bool {
+    outcome.reason == Reason::NotAccepted && !report.cannot_attach && !report.is_class_unserved
+}
+
+/// The API for a resource that only commands read. A `namespace` of `None` is every namespace.
 pub fn api(
     client: &Client,
     api_version: &str,
     plural: &str,
     namespace: Option<&str>,
 ) -> Api<DynamicObject> {
+    // A URL has the plural and not the kind, so any kind will do here.
     let resource = ApiResource {
         plural: plural.into(),
         ..resource(Kind::Service, api_version)

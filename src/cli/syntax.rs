@@ -51,8 +51,9 @@ const CAUSES: [(&str, &str); 12] = [
     ("recursion limit", "it is nested too deeply"),
 ];
 
+/// Rewords the parser's error, with its line where that is known.
 pub fn cause(error: &Error) -> String {
-    let said = error.to_string();
+    let message = error.to_string();
     let cause = match error.without_snippet() {
         Error::DuplicateMappingKey { key: Some(key), .. } => {
             format!("{key} is given twice; keep one of them")
@@ -61,27 +62,35 @@ pub fn cause(error: &Error) -> String {
         Error::IOError { .. } => {
             return "it is not text in UTF-8 or UTF-16; save it as UTF-8".into();
         }
-        _ => match CAUSES.iter().find(|(words, _)| said.contains(words)) {
+        _ => match CAUSES.iter().find(|(words, _)| message.contains(words)) {
             Some((_, cause)) => (*cause).into(),
-            None => return format!("it is not valid YAML: {said}"),
+            None => return format!("it is not valid YAML: {message}"),
         },
     };
-    error
-        .location()
-        .map_or(cause.clone(), |at| format!("line {}: {cause}", at.line()))
+    match error.location() {
+        Some(location) => format!("line {}: {cause}", location.line()),
+        None => cause,
+    }
 }
 
-/// The first no-break space that stands where YAML needs a space. It makes errors that point anywhere but at it.
+/// Reports the first no-break space that stands where YAML needs a space. The parser's own error for one points
+/// anywhere but at it.
 pub fn stray_space(bytes: &[u8]) -> Option<String> {
-    let is_stray = |line: &str| {
-        let before = line.find(NO_BREAK_SPACES).map(|at| line[..at].trim());
-        before.is_some_and(|before| {
-            before.is_empty()
-                || (before.ends_with([':', '-']) && !before.contains(['#', '"', '\'']))
-        })
-    };
-    let line = String::from_utf8_lossy(bytes).lines().position(is_stray)? + 1;
+    let line = String::from_utf8_lossy(bytes)
+        .lines()
+        .position(has_stray_space)?
+        + 1;
     Some(format!(
         "line {line}: it has a no-break space, which looks like a space and is not one; type the spaces again"
     ))
+}
+
+/// Whether a line's first no-break space is in its indentation, or follows a key's colon or an item's dash.
+fn has_stray_space(line: &str) -> bool {
+    let Some((before, _)) = line.split_once(NO_BREAK_SPACES) else {
+        return false;
+    };
+    let before = before.trim();
+    let may_be_in_comment_or_quotes = before.contains(['#', '"', '\'']);
+    before.is_empty() || (before.ends_with([':', '-']) && !may_be_in_comment_or_quotes)
 }

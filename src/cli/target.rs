@@ -57,39 +57,41 @@ impl ClusterFlags {
         is_in_pod() && !is_set("KUBECONFIG") && self.kubeconfig.is_none() && self.context.is_none()
     }
 
+    /// Where the cluster is, and how to log in to it.
     pub async fn config(&self) -> anyhow::Result<Config> {
-        let options = KubeConfigOptions {
-            context: self.context.clone(),
-            ..KubeConfigOptions::default()
-        };
         let mut config = if self.is_in_cluster() {
             Config::incluster().context("cannot use the pod's ServiceAccount")?
         } else {
-            match (
-                self.kubeconfig
-                    .as_ref()
-                    .map_or_else(Kubeconfig::read, Kubeconfig::read_from),
-                &self.master,
-            ) {
-                (Ok(file), _) => Config::from_custom_kubeconfig(file, &options)
-                    .await
-                    .map_err(unusable)?,
-                (Err(KubeconfigError::FindPath | KubeconfigError::ReadConfig(..)), Some(url))
-                    if self.kubeconfig.is_none() =>
-                {
-                    Config::new(url.clone())
-                }
-                (Err(error), _) => return Err(unusable(error)),
-            }
+            self.config_from_kubeconfig().await.map_err(unusable)?
         };
         if let Some(url) = &self.master {
             config.cluster_url = url.clone();
         }
         Ok(config)
     }
+
+    async fn config_from_kubeconfig(&self) -> Result<Config, KubeconfigError> {
+        let file = match &self.kubeconfig {
+            Some(path) => Kubeconfig::read_from(path),
+            None => Kubeconfig::read(),
+        };
+        // `--master` is enough by itself where no kubeconfig is named and the usual one cannot be read.
+        if self.kubeconfig.is_none()
+            && let Some(url) = &self.master
+            && let Err(KubeconfigError::FindPath | KubeconfigError::ReadConfig(..)) = file
+        {
+            return Ok(Config::new(url.clone()));
+        }
+        let options = KubeConfigOptions {
+            context: self.context.clone(),
+            ..KubeConfigOptions::default()
+        };
+        Config::from_custom_kubeconfig(file?, &options).await
+    }
 }
 
-/// Only the first line: a YAML error goes on to quote the file, credentials and all.
+/// Words a kubeconfig's error. Only its first line is kept: a YAML error goes on to quote the file, credentials and
+/// all.
 fn unusable(error: KubeconfigError) -> anyhow::Error {
     let text = error.to_string();
     anyhow!(
