@@ -1,10 +1,11 @@
-//! Sharing a host. F5 NGINX gives each host to one Ingress, so every route becomes a minion, and one FunctionIngress holds
-//! the master, which has the TLS and no paths.
+//! Sharing a host. F5 NGINX gives each host to one Ingress, so every route becomes a minion, and one FunctionIngress
+//! holds the master, which has the TLS and no paths.
 
+use super::annotations::{ANNOTATIONS, DOMAIN, ROLE};
+use super::redirect;
 use super::refusal::{Caveat, Refusal};
-use super::{DOMAIN, PROFILE, redirect};
-use crate::api::{Labels, Object};
-use crate::cluster::Claim;
+use crate::api::{Key, Labels, Object};
+use crate::cluster::{Claim, View};
 use crate::model::{Obstacle, Problem, Reason, Report, SharedObject, ValidSpec};
 use crate::policy::Guarding;
 use crate::proxy::input::SharedHosts;
@@ -13,9 +14,7 @@ use crate::resolve::{OnClass, Requester, Resolved, election};
 use crate::served::{Mark, fits, guards};
 use crate::values::Host;
 
-pub const ROLE: &str = "nginx.org/mergeable-ingress-type";
-
-/// The annotations that it reads on a master, and not on a minion.
+/// The annotations that F5 NGINX reads on a master, and not on a minion.
 const FOR_MASTER: [&str; 6] = [
     "*/server-snippets",
     "*/listen-ports*",
@@ -24,7 +23,7 @@ const FOR_MASTER: [&str; 6] = [
     "*redirect*",
     "*/app-protect-*",
 ];
-/// On a master these would apply to every minion, and the minions are not all this FunctionIngress's.
+/// On a master, annotations with these words would apply to every minion, including other FunctionIngresses'.
 const INHERITED: [&str; 6] = [
     "location-snippets",
     "rewrite",
@@ -34,8 +33,10 @@ const INHERITED: [&str; 6] = [
     "jwt",
 ];
 
+/// The part that an Ingress plays in sharing its host.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
+    /// The Ingress shares its host with no other.
     Alone,
     Master,
     Minion,
@@ -51,7 +52,7 @@ impl Role {
     }
 }
 
-/// An Ingress that is no minion has this host to itself.
+/// Marks a host that an Ingress has to itself, because it is no minion.
 pub fn has_host(class: &str, host: &Host) -> Mark {
     Mark {
         topic: ROLE,
@@ -59,8 +60,10 @@ pub fn has_host(class: &str, host: &Host) -> Mark {
     }
 }
 
+/// Works out which of the FunctionIngress's hosts need a master, and who holds each master.
 pub fn share_hosts(on_class: &OnClass, resolved: &Resolved, report: &mut Report) -> SharedHosts {
-    let (spec, view, class) = (resolved.spec, resolved.view, &on_class.context.class.name);
+    let Resolved { spec, view, .. } = *resolved;
+    let class = &on_class.context.class.name;
     let mut shared = SharedHosts::default();
     let has_routes = on_class
         .routes
@@ -71,39 +74,29 @@ pub fn share_hosts(on_class: &OnClass, resolved: &Resolved, report: &mut Report)
         return shared;
     }
     let rank = rank(resolved);
-    let other = |claim: &Claim| view.others(claim).next().map(|(_, key)| key);
     for host in spec.hosts() {
         let master = SharedObject::Host(class.clone(), host.as_str().into());
-        let holds = Claim::Holds(master.clone());
-        let sole_user = other(&Claim::Marked(has_host(class, host)));
-        // A host that has a master stays shared: going back takes two writes, and between them nothing is served.
-        let is_shared = spec.routes.len() > 1
-            || sole_user.is_some()
-            || other(&Claim::Needs(master.clone())).is_some()
-            || view
-                .holders(&holds)
-                .chain(view.reserving(&holds))
-                .next()
-                .is_some();
+        let sole_user = other_claimant(&Claim::Marked(has_host(class, host)), view);
+        let is_shared = spec.routes.len() > 1 || sole_user.is_some() || is_in_use(&master, view);
         if !is_shared {
             continue;
         }
         shared.all.push(host.clone());
-        let winner = election::lost_to(&master, rank, || None, view);
-        let earlier_holder = if winner.is_none() {
-            other(&holds)
-        } else {
-            None
-        };
-        match winner {
-            Some(winner) if winner.is_pending => {
-                _ = shared.awaited.get_or_insert(winner.key.clone())
-            }
-            Some(_) => {}
-            None => shared.own.push((host.clone(), rank, annotations(spec))),
-        }
-        if winner.is_some() || earlier_holder.is_some() {
+
+        let mut earlier_holder = None;
+        if let Some(winner) = election::lost_to(&master, rank, || None, view) {
             shared.of_others.push(host.clone());
+            if winner.is_pending && shared.awaited.is_none() {
+                shared.awaited = Some(winner.key.clone());
+            }
+        } else {
+            shared
+                .own
+                .push((host.clone(), rank, master_annotations(spec)));
+            earlier_holder = other_claimant(&Claim::Holds(master), view);
+            if earlier_holder.is_some() {
+                shared.of_others.push(host.clone());
+            }
         }
         if let Some(other) = sole_user.or(earlier_holder) {
             let refusal = Refusal::HostNotGivenUp {
@@ -118,28 +111,54 @@ pub fn share_hosts(on_class: &OnClass, resolved: &Resolved, report: &mut Report)
     shared
 }
 
-/// Asking for the certificate beats only having TLS, which beats having none. A guard that needs the master beats all.
-/// The number is stored in records.
-fn rank(resolved: &Resolved) -> u8 {
-    let has_tls = resolved.spec.tls.is_some() && resolved.has_say_over_tls();
-    let asks = resolved
-        .certificate
-        .as_ref()
-        .is_some_and(|request| matches!(request.by, Requester::Ingress { .. }));
-    let has_guard = guard_for_master(&resolved.spec.annotations).is_some();
-    1 + u8::from(has_tls) + u8::from(asks) + 3 * u8::from(has_guard)
+/// Whether another FunctionIngress needs this master, or any has it or is writing it. A host that has a master stays
+/// shared: going back takes two writes, and between them nothing is served.
+fn is_in_use(master: &SharedObject, view: &View) -> bool {
+    if other_claimant(&Claim::Needs(master.clone()), view).is_some() {
+        return true;
+    }
+    let holds = Claim::Holds(master.clone());
+    let mut holders = view.holders(&holds).chain(view.reserving(&holds));
+    holders.next().is_some()
 }
 
-fn annotations(spec: &ValidSpec) -> Labels {
+/// The first other FunctionIngress that makes this claim.
+fn other_claimant<'a>(claim: &Claim, view: &View<'a>) -> Option<&'a Key> {
+    let (_, other) = view.others(claim).next()?;
+    Some(other)
+}
+
+/// The FunctionIngress's rank in the election for a master. Asking for the certificate beats only having TLS, which
+/// beats having none. A guard that needs the master beats all. Records store the number, so the points cannot change.
+fn rank(resolved: &Resolved) -> u8 {
+    const LOWEST: u8 = 1;
+    const HAS_TLS: u8 = 1;
+    const REQUESTS_CERTIFICATE: u8 = 1;
+    const HAS_GUARD: u8 = 3;
+
+    let mut rank = LOWEST;
+    if resolved.spec.tls.is_some() && resolved.has_say_over_tls() {
+        rank += HAS_TLS;
+    }
+    if let Some(request) = &resolved.certificate
+        && matches!(request.by, Requester::Ingress { .. })
+    {
+        rank += REQUESTS_CERTIFICATE;
+    }
+    if guard_for_master(&resolved.spec.annotations).is_some() {
+        rank += HAS_GUARD;
+    }
+    rank
+}
+
+fn master_annotations(spec: &ValidSpec) -> Labels {
     let mut draft = Draft {
         annotations: spec.annotations.clone(),
         ..Draft::default()
     };
-    draft
-        .annotations
-        .retain(|key, _| !INHERITED.iter().any(|word| key.contains(word)));
+    draft.annotations.retain(|key, _| !is_inherited(key));
     draft.set(DOMAIN, "mergeable-ingress-type", "master");
-    redirect(spec, &mut draft);
+    redirect::spell(spec, &mut draft);
     draft.annotations
 }
 
@@ -150,7 +169,7 @@ pub fn is_minion(input: &Input) -> bool {
         .any(|host| input.shared_hosts.all.contains(host))
 }
 
-/// Makes a route a minion. It is refused if it would lose a guard that only a master can have.
+/// Makes a route a minion. The route is refused if it would lose a guard that only a master can have.
 pub fn spell_minion(input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
     let spec = input.spec;
     draft.annotations.insert(ROLE.into(), "minion".into());
@@ -168,32 +187,39 @@ pub fn spell_minion(input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
         }
         .into());
     }
-    let ignored = spec
-        .annotations
-        .keys()
-        .map(String::as_str)
-        .filter(|key| is_for_master(key));
-    for key in ignored.chain(spec.redirect().map(|_| "spec.tls.redirect")) {
-        draft.warnings.push(
-            Caveat::SettingOnAnothersMaster {
-                key: key.into(),
-                host: host.clone(),
-            }
-            .into(),
-        );
+    for key in spec.annotations.keys() {
+        if is_for_master(key) {
+            warn_of_ignored(key, host, draft);
+        }
+    }
+    if spec.redirect().is_some() {
+        warn_of_ignored("spec.tls.redirect", host, draft);
     }
     Ok(())
 }
 
+fn warn_of_ignored(key: &str, host: &Host, draft: &mut Draft) {
+    let caveat = Caveat::SettingOnAnothersMaster {
+        key: key.into(),
+        host: host.clone(),
+    };
+    draft.warnings.push(caveat.into());
+}
+
+fn is_inherited(key: &str) -> bool {
+    INHERITED.iter().any(|word| key.contains(word))
+}
+
 fn is_for_master(key: &str) -> bool {
-    PROFILE.purpose_of(key).is_some() && FOR_MASTER.iter().any(|pattern| fits(pattern, key))
+    ANNOTATIONS.purpose_of(key).is_some() && FOR_MASTER.iter().any(|pattern| fits(pattern, key))
 }
 
 /// The first of these annotations that may guard, and that a minion would lose.
 fn guard_for_master(annotations: &Labels) -> Option<&String> {
-    let mut all = annotations.iter();
-    let (key, _) = all.find(|(key, value)| {
-        is_for_master(key) && guards::on_proxy(&PROFILE, key, value) != Guarding::No
-    })?;
-    Some(key)
+    for (key, value) in annotations {
+        if is_for_master(key) && guards::on_proxy(&ANNOTATIONS, key, value) != Guarding::No {
+            return Some(key);
+        }
+    }
+    None
 }

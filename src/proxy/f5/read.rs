@@ -31,22 +31,31 @@ fn read(entry: &mut Entry) {
     }
 }
 
-/// The oldest Ingress that is no minion has the host. Minions are served only if that one is a master.
 fn check(entries: &mut [Arc<Entry>], owners: &[Arc<Object>], _: &dyn Surroundings) {
+    give_host_to_oldest(entries, owners);
+    leave_out_younger_duplicates(entries);
+}
+
+/// The oldest Ingress that is no minion has the host. Minions are served only if that one is a master.
+fn give_host_to_oldest(entries: &mut [Arc<Entry>], owners: &[Arc<Object>]) {
     let owner = owners.iter().min_by_key(|ingress| ingress.meta.created);
     for entry in entries.iter_mut().map(Arc::make_mut) {
-        match owner.map(|owner| (owner, Role::of(owner))) {
-            None => entry.leave_out("it is a minion, and its host has no master"),
-            Some((master, Role::Master)) if Role::of(&entry.object) == Role::Minion => {
-                entry.host_holder = Some(master.clone())
+        let Some(owner) = owner else {
+            entry.leave_out("it is a minion, and its host has no master");
+            continue;
+        };
+        match Role::of(owner) {
+            Role::Master if Role::of(&entry.object) == Role::Minion => {
+                entry.host_holder = Some(owner.clone())
             }
-            Some((owner, Role::Alone)) if owner.key == entry.object.key => {}
-            Some((owner, _)) => {
-                entry.leave_out(format!("F5 NGINX gives the whole host to {owner}"))
-            }
+            Role::Alone if owner.key == entry.object.key => {}
+            _ => entry.leave_out(format!("F5 NGINX gives the whole host to {owner}")),
         }
     }
-    // Minions' paths are compared as text, and the oldest has each.
+}
+
+/// Minions' paths are compared as text, and the oldest minion has each.
+fn leave_out_younger_duplicates(entries: &mut [Arc<Entry>]) {
     let loaded = Vec::from_iter(
         entries
             .iter()
@@ -54,16 +63,18 @@ fn check(entries: &mut [Arc<Entry>], owners: &[Arc<Object>], _: &dyn Surrounding
             .cloned(),
     );
     for entry in entries {
-        let is_older = |other: &&Arc<Entry>| {
-            other.path == entry.path && other.object.meta.created < entry.object.meta.created
-        };
-        if let Some(other) = loaded.iter().find(is_older) {
+        if let Some(older) = loaded.iter().find(|other| is_older_duplicate(other, entry)) {
             Arc::make_mut(entry)
-                .leave_out(format!("{} is older, and has the same path", other.object));
+                .leave_out(format!("{} is older, and has the same path", older.object));
         }
     }
 }
 
+fn is_older_duplicate(other: &Entry, entry: &Entry) -> bool {
+    other.path == entry.path && other.object.meta.created < entry.object.meta.created
+}
+
+/// Applies the rule in `rewrites` that names the entry's Service. Without one, the path goes on as it was sent.
 fn pass(entry: &Entry, request: &Request, journey: &mut Journey, _: &dyn Surroundings) {
     for rule in entry.annotation("rewrites").unwrap_or_default().split(';') {
         if let Some((name, target)) = rule.split_once("rewrite=")
@@ -79,6 +90,7 @@ fn pass(entry: &Entry, request: &Request, journey: &mut Journey, _: &dyn Surroun
     journey.path = request.path.clone();
 }
 
+/// A minion needs the master of each of its hosts.
 fn needs(ingress: &ParsedObject) -> Vec<Support> {
     if Role::of(ingress.object) != Role::Minion {
         return Vec::new();

@@ -3,7 +3,7 @@
 use crate::api::Key;
 use crate::values::Host;
 
-/// Why it cannot serve a route safely.
+/// Why F5 NGINX cannot serve a route safely.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
     #[error(

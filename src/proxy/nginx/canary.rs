@@ -1,82 +1,52 @@
 //! A variant as a canary: a second Ingress with the same paths, which takes a share of the first one's requests.
 
+use super::annotations::key;
+use super::form::has_only;
+use super::profile::PROFILE;
 use super::refusal::{Caveat, Refusal, SharedService};
-use super::{DOMAIN, PROFILE, check_for_aks};
-use crate::api::{IngressBackend, Key, Labels, Spec, annotation};
+use super::{aks, marks};
+use crate::api::{Backend, IngressBackend, Key, Labels, Spec, annotation};
 use crate::cluster::Claim;
-use crate::model::{Location, Obstacle, Record, Variant, WantedObject, When};
+use crate::model::{Conditions, Obstacle, Record, ValidSpec, Variant, WantedObject, When};
 use crate::proxy::{Draft, Input};
-use crate::served::{Mark, ParsedObject, Purpose};
+use crate::served::{Mark, Purpose};
 use crate::values::derived_name;
-
-/// A route leads straight to this Service, so a canary of any other route to it would take its requests too.
-fn leads_to(class: &str, service: &Key) -> Mark {
-    Mark {
-        topic: "leads to a Service",
-        subject: format!("{class} {service}"),
-    }
-}
-
-/// A FunctionIngress is a canary here by its own annotations, and not through a variant.
-fn is_canary_at(at: &Location) -> Mark {
-    Mark {
-        topic: "is a canary",
-        subject: format!("{} {}{}", at.entry_point, at.host, at.mount),
-    }
-}
-
-pub fn marks(ingress: &ParsedObject) -> Vec<Mark> {
-    let (object, annotations) = (ingress.object, &ingress.object.meta.annotations);
-    let mut marks = Vec::new();
-    if PROFILE.is_on(Purpose::TakesShare, annotations) {
-        if ingress.record.follows.is_none() {
-            marks.extend(ingress.locations().iter().map(is_canary_at));
-        }
-    } else if ingress.forwards() && PROFILE.find(Purpose::Rewrite, annotations).is_none() {
-        let first_rule = object.ingress().and_then(|spec| spec.rules.first());
-        for path in first_rule.into_iter().flat_map(|rule| &rule.paths) {
-            if let (IngressBackend::Service(backend), false) =
-                (&path.backend, path.is_acme_challenge())
-            {
-                marks.push(leads_to(
-                    ingress.class(),
-                    &object.key.sibling(&backend.service),
-                ));
-            }
-        }
-    }
-    marks
-}
 
 /// Refuses a route that its user has made a canary, where that cannot work.
 pub fn check_users_own(input: &Input) -> Result<(), Obstacle> {
     let annotations = &input.spec.annotations;
-    let Some((key, _)) = PROFILE
-        .find(Purpose::TakesShare, annotations)
-        .filter(|(key, _)| annotation::is_true(annotations, key))
-    else {
+    let Some((key, _)) = PROFILE.find(Purpose::TakesShare, annotations) else {
         return Ok(());
     };
+    if !annotation::is_true(annotations, key) {
+        return Ok(());
+    }
     if input.route.target.is_some() {
         return Err(Refusal::CanaryThroughGateway { key: key.clone() }.into());
     }
-    match input.route.policy.fields().next() {
-        Some(field) => Err(Refusal::CanaryWithPolicy {
-            key: key.clone(),
-            field,
-        }
-        .into()),
-        None => Ok(()),
+    if let Some(field) = input.route.policy.fields().next() {
+        let key = key.clone();
+        return Err(Refusal::CanaryWithPolicy { key, field }.into());
     }
+    Ok(())
 }
 
-/// A copy of the route's Ingress, guards and all, that leads to the variant.
-pub fn of(main: &WantedObject, input: &Input, draft: &mut Draft) -> Result<WantedObject, Obstacle> {
-    let (settings, variant) = annotations(input)?;
-    check_neighbours(input, draft)?;
-    let (mut object, owner) = (main.object.clone(), input.spec.key.name());
+/// Makes a copy of the route's Ingress, guards and all, that leads to the variant.
+pub fn spell(
+    main: &WantedObject,
+    input: &Input,
+    draft: &mut Draft,
+) -> Result<WantedObject, Obstacle> {
+    let variant = only_variant(input)?;
+    let settings = canary_annotations(&variant.when)?;
+    aks::check(input, &settings)?;
+    warn_of_second_canary(input, draft);
+    check_neighbours_services(input, draft)?;
+
+    let mut object = main.object.clone();
+    let owner = input.spec.key.name();
     // While the two name one Service, as in a promotion, ingress-nginx serves it only if the main Ingress comes first.
-    // It goes by age, and within one second by name, backwards.
+    // The order is by age, and within one second by name, backwards.
     let name = derived_name(
         &format!("0-canary-{owner}"),
         &[object.key.namespace(), owner, object.key.name()],
@@ -102,108 +72,108 @@ pub fn of(main: &WantedObject, input: &Input, draft: &mut Draft) -> Result<Wante
     })
 }
 
-/// A canary is attached to its route's Service, so it would take requests from another's route to that Service too, with that
-/// one's guards. A route that has a canary already is only warned, so that its weight can still be taken back.
-fn check_neighbours(input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
-    let (route, view, class) = (input.route, input.resolved.view, &input.context.class.name);
-    let other = |mark| {
-        view.others(&Claim::Marked(mark))
-            .next()
-            .map(|(_, key)| key.clone())
+/// The route's variant, if it is one that a canary can serve.
+fn only_variant<'a>(input: &Input<'a>) -> Result<&'a Variant, Refusal> {
+    let Input { spec, route, .. } = *input;
+    let [variant] = &route.variants[..] else {
+        return Err(Refusal::OneVariant);
     };
-    let mut places = input
-        .hosts
-        .iter()
-        .map(|host| PROFILE.locate(class, host, &route.mount));
-    if let Some(other) = places.find_map(|at| other(is_canary_at(&at))) {
-        draft.warnings.push(
-            Caveat::SecondCanary {
-                field: route.field(),
-                other,
-            }
-            .into(),
-        );
+    if route.target.is_some() {
+        return Err(Refusal::OneVariant);
     }
-    let service = input.spec.service_of(route);
-    let Some(other) = other(leads_to(class, &service)) else {
+    let canary_key = key("canary");
+    for key in spec.annotations.keys() {
+        if key.starts_with(&canary_key) {
+            return Err(Refusal::CanaryTwice {
+                key: key.to_string(),
+            });
+        }
+    }
+    // A canary is attached to the main Ingress's Service, wherever that is used.
+    for backend in [&route.backend, &variant.route.backend] {
+        if count_routes_to(backend, spec) > 1 {
+            let service = backend.service.to_string();
+            return Err(Refusal::SharedService { service });
+        }
+    }
+    Ok(variant)
+}
+
+fn count_routes_to(backend: &Backend, spec: &ValidSpec) -> usize {
+    let routes = spec.routes.iter().flat_map(|route| route.with_variants());
+    routes.filter(|route| route.backend == *backend).count()
+}
+
+/// The annotations that make a copy of the route's Ingress its canary.
+fn canary_annotations(when: &When) -> Result<Labels, Refusal> {
+    let mut annotations = Labels::new();
+    match when {
+        When::Share(weight) => {
+            annotations.insert(key("canary-weight"), weight.to_string().into());
+        }
+        When::Matches(matches) => {
+            let (name, value) = only_header(matches).ok_or(Refusal::VariantMatch)?;
+            annotations.insert(key("canary-by-header"), name.clone().into());
+            annotations.insert(key("canary-by-header-value"), value.clone().into());
+        }
+    }
+    annotations.insert(key("canary"), "true".into());
+    Ok(annotations)
+}
+
+/// The name and the value of the one header that the matches ask for, if that is all they ask and a canary can too.
+fn only_header(matches: &[Conditions]) -> Option<(&String, &String)> {
+    let [only] = matches else {
+        return None;
+    };
+    let (name, value) = only.headers.first_key_value()?;
+    if only.method.is_some() || only.headers.len() > 1 || !has_only(value, "-._~/:") {
+        return None;
+    }
+    Some((name, value))
+}
+
+/// Warns if another FunctionIngress is a canary for the route too, since only the older canary counts.
+fn warn_of_second_canary(input: &Input, draft: &mut Draft) {
+    for host in input.hosts {
+        let location = PROFILE.locate(&input.context.class.name, host, &input.route.mount);
+        if let Some(other) = neighbour_with(marks::is_canary_at(&location), input) {
+            let field = input.route.field();
+            draft
+                .warnings
+                .push(Caveat::SecondCanary { field, other }.into());
+            return;
+        }
+    }
+}
+
+/// A canary is attached to its route's Service, so it would also take requests from another FunctionIngress's route to
+/// that Service, with that route's guards. A route that has a canary already is only warned, so that its weight can
+/// still be taken back.
+fn check_neighbours_services(input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
+    let service = input.spec.service_of(input.route);
+    let mark = marks::leads_to(&input.context.class.name, &service);
+    let Some(other) = neighbour_with(mark, input) else {
         return Ok(());
     };
     let shared = SharedService { other, service };
-    let mut records = input.resolved.own.iter().filter_map(Record::of);
-    if !records.any(|record| record.follows.is_some() && record.mounts.contains(&route.mount)) {
+    if !has_canary_already(input) {
         return Err(Refusal::NeighbourHasService(shared).into());
     }
-    draft.warnings.push(
-        Caveat::NeighbourHasService {
-            field: route.field(),
-            shared,
-        }
-        .into(),
-    );
+    let field = input.route.field();
+    draft
+        .warnings
+        .push(Caveat::NeighbourHasService { field, shared }.into());
     Ok(())
 }
 
-/// The annotations that make a copy of the route's Ingress its canary, and the variant that it is for.
-fn annotations<'a>(input: &Input<'a>) -> Result<(Labels, &'a Variant), Obstacle> {
-    let Input { spec, route, .. } = input;
-    let ([variant], None) = (&route.variants[..], &route.target) else {
-        return Err(Refusal::OneVariant.into());
-    };
-    if let Some(key) = spec
-        .annotations
-        .keys()
-        .find(|key| key.starts_with(&format!("{DOMAIN}/canary")))
-    {
-        return Err(Refusal::CanaryTwice {
-            key: key.to_string(),
-        }
-        .into());
-    }
-    // A canary is attached to the main Ingress's Service, wherever that is used.
-    let is_shared = |backend| {
-        spec.routes
-            .iter()
-            .flat_map(|it| it.with_variants())
-            .filter(|it| it.backend == backend)
-            .count()
-            > 1
-    };
-    if let Some(backend) = [&route.backend, &variant.route.backend]
-        .into_iter()
-        .find(|it| is_shared((*it).clone()))
-    {
-        let service = &backend.service;
-        return Err(Refusal::SharedService {
-            service: service.to_string(),
-        }
-        .into());
-    }
-    let is_plain = |value: &str| {
-        value
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-._~/:".contains(c))
-    };
-    let settings = match &variant.when {
-        When::Share(weight) => vec![("canary-weight", weight.to_string())],
-        When::Matches(all) => match (
-            &all[..],
-            Vec::from_iter(all.iter().flat_map(|it| &it.headers)).as_slice(),
-        ) {
-            ([only], [(name, value)]) if only.method.is_none() && is_plain(value) => {
-                vec![
-                    ("canary-by-header", (*name).clone()),
-                    ("canary-by-header-value", (*value).clone()),
-                ]
-            }
-            _ => {
-                return Err(Refusal::VariantMatch.into());
-            }
-        },
-    };
-    let all = settings
-        .into_iter()
-        .chain([("canary", "true".into())])
-        .map(|(name, value)| (format!("{DOMAIN}/{name}"), value.into()));
-    let annotations = all.collect();
-    check_for_aks(input, &annotations).map(|()| (annotations, variant))
+fn has_canary_already(input: &Input) -> bool {
+    let mut records = input.resolved.own.iter().filter_map(Record::of);
+    records.any(|record| record.follows.is_some() && record.mounts.contains(&input.route.mount))
+}
+
+/// The first other FunctionIngress that has an Ingress with this mark.
+fn neighbour_with(mark: Mark, input: &Input) -> Option<Key> {
+    let (_, neighbour) = input.resolved.view.others(&Claim::Marked(mark)).next()?;
+    Some(neighbour.clone())
 }

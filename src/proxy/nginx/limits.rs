@@ -3,9 +3,11 @@
 //! nginx then keeps its last configuration, so nobody's routes or guards change any more, and it cannot restart. The
 //! admission webhook of release 1.15 does not try the configuration, so it is no protection.
 
+use super::annotations::{DOMAIN, setting, settings};
+use super::form::comma_separated;
 use super::refusal::{Refusal, TooLong};
-use super::{DOMAIN, values};
-use crate::api::{Labels, Object};
+use super::{directives, values};
+use crate::api::{IngressPath, Labels, Object};
 use crate::model::Obstacle;
 use crate::policy::Field;
 use crate::served::fits;
@@ -13,9 +15,11 @@ use crate::served::fits;
 /// nginx reads its configuration in pieces of 4,096 bytes, and one word has to fit in a piece. The rest is for what
 /// ingress-nginx writes around a value.
 const LONGEST_WORD: usize = 4000;
-/// It writes each `$` of a path as `${literal_dollar}` in one place.
-const DOLLAR: usize = 17;
-/// With the default `proxy-headers-hash-bucket-size`.
+/// ingress-nginx writes each `$` of a path as `${literal_dollar}` in one place.
+const ESCAPED_DOLLAR: usize = "${literal_dollar}".len();
+/// How much longer a `*` makes an origin, once that is a regex.
+const WILDCARD_GROWTH: usize = 13;
+/// The longest name of a header that fits the default `proxy-headers-hash-bucket-size`.
 const LONGEST_HEADER_NAME: usize = 46;
 /// The namespace and the name of an Ingress are part of a variable's name, which has to fit the default
 /// `variables-hash-bucket-size`.
@@ -30,6 +34,7 @@ const LISTS: [&str; 7] = [
     "auth-response-headers",
     "cors-allow-origin",
 ];
+/// ingress-nginx skips an Ingress that has one of these texts in a path.
 const SUSPECT_IN_A_PATH: [&str; 7] = [
     "/etc/passwd",
     "/etc/shadow",
@@ -43,103 +48,113 @@ const SUSPECT_IN_A_PATH: [&str; 7] = [
 pub fn check(ingress: &Object) -> Result<(), Obstacle> {
     let annotations = &ingress.meta.annotations;
     check_not_skipped(ingress)?;
-    values::check_directives(annotations)?;
-    check_paths(ingress)?;
-    check_values(annotations)?;
-    check_names(ingress)
+    directives::check(annotations)?;
+    check_path_lengths(ingress)?;
+    check_value_lengths(annotations)?;
+    check_name_length(ingress)
 }
 
 fn check_not_skipped(ingress: &Object) -> Result<(), Obstacle> {
     for path in paths(ingress) {
-        let before_semicolon = path.rsplit_once(';').map_or("", |(before, _)| before);
-        let suspect = SUSPECT_IN_A_PATH
-            .into_iter()
-            .find(|text| path.contains(text));
-        let directive = ["alias", "root"]
-            .into_iter()
-            .find(|word| before_semicolon.contains(word));
-        if let Some(text) = suspect.or(directive) {
+        if let Some(text) = suspect_text(path) {
             return Err(Refusal::SuspectPath { text }.into());
         }
     }
     values::check_forms(&ingress.meta.annotations)
 }
 
+/// The part of a path for which ingress-nginx would skip its Ingress.
+fn suspect_text(path: &str) -> Option<&'static str> {
+    for text in SUSPECT_IN_A_PATH {
+        if path.contains(text) {
+            return Some(text);
+        }
+    }
+    let (before_semicolon, _) = path.rsplit_once(';')?;
+    ["alias", "root"]
+        .into_iter()
+        .find(|directive| before_semicolon.contains(directive))
+}
+
 fn paths(ingress: &Object) -> impl Iterator<Item = &str> {
-    let rules = ingress.ingress().into_iter().flat_map(|spec| &spec.rules);
-    rules.flat_map(|rule| &rule.paths).map(|path| path.text())
+    let rules = match ingress.ingress() {
+        Some(spec) => spec.rules.as_slice(),
+        None => &[],
+    };
+    rules
+        .iter()
+        .flat_map(|rule| &rule.paths)
+        .map(IngressPath::text)
 }
 
-fn check_paths(ingress: &Object) -> Result<(), Obstacle> {
-    let has_login_service = values::get(&ingress.meta.annotations, "auth-url").is_some();
+fn check_path_lengths(ingress: &Object) -> Result<(), Obstacle> {
+    let has_login_service = setting(&ingress.meta.annotations, "auth-url").is_some();
     for path in paths(ingress) {
-        let quoted = path.len()
-            + path.matches(['\\', '"']).count()
-            + (DOLLAR - 1) * path.matches('$').count();
-        // The location that asks the login service is named after the path in Base64.
-        let encoded = if has_login_service {
-            path.len().div_ceil(3) * 4
-        } else {
-            0
-        };
-        let bytes = quoted.max(encoded);
-        if bytes > LONGEST_WORD {
-            return Err(too_long(TooLong::Path, bytes, LONGEST_WORD));
+        let mut bytes = quoted_length(path);
+        if has_login_service {
+            // The location that asks the login service is named after the path in Base64.
+            bytes = bytes.max(path.len().div_ceil(3) * 4);
         }
+        check_length(TooLong::Path, bytes, LONGEST_WORD)?;
     }
     Ok(())
 }
 
-fn check_values(annotations: &Labels) -> Result<(), Obstacle> {
-    for (name, value) in values::settings(annotations) {
-        let items = || value.split(',').map(str::trim);
-        let (bytes, limit, what) = match name {
-            // All origins become one regex, in which each has brackets, a bar, and a backslash before each dot.
+/// The length of a path once ingress-nginx has escaped it.
+fn quoted_length(path: &str) -> usize {
+    path.len()
+        + path.matches(['\\', '"']).count()
+        + (ESCAPED_DOLLAR - 1) * path.matches('$').count()
+}
+
+fn check_value_lengths(annotations: &Labels) -> Result<(), Obstacle> {
+    for (name, value) in settings(annotations) {
+        match name {
             "cors-allow-origin" => {
-                let in_regex = |origin: &str| {
-                    origin.len()
-                        + 3
-                        + origin.matches('.').count()
-                        + 13 * origin.matches('*').count()
-                };
-                (
-                    items().map(in_regex).sum(),
-                    LONGEST_WORD,
-                    TooLong::Origins(source_of(name)),
-                )
+                let bytes = comma_separated(value).map(length_in_regex).sum();
+                check_length(TooLong::Origins(source_of(name)), bytes, LONGEST_WORD)?;
             }
-            "auth-response-headers" => (
-                items().map(str::len).max().unwrap_or(0),
-                LONGEST_HEADER_NAME,
-                TooLong::HeaderName(source_of(name)),
-            ),
-            _ if LISTS.iter().any(|pattern| fits(pattern, name)) => continue,
-            _ => (value.len(), LONGEST_WORD, TooLong::Value(source_of(name))),
-        };
-        if bytes > limit {
-            return Err(too_long(what, bytes, limit));
+            "auth-response-headers" => {
+                let bytes = comma_separated(value).map(str::len).max().unwrap_or(0);
+                check_length(
+                    TooLong::HeaderName(source_of(name)),
+                    bytes,
+                    LONGEST_HEADER_NAME,
+                )?;
+            }
+            _ if LISTS.iter().any(|pattern| fits(pattern, name)) => {}
+            _ => check_length(TooLong::Value(source_of(name)), value.len(), LONGEST_WORD)?,
         }
     }
     Ok(())
 }
 
-fn check_names(ingress: &Object) -> Result<(), Obstacle> {
+/// All origins become one regex, in which each has brackets, a bar, and a backslash before each dot.
+fn length_in_regex(origin: &str) -> usize {
+    origin.len()
+        + "()|".len()
+        + origin.matches('.').count()
+        + WILDCARD_GROWTH * origin.matches('*').count()
+}
+
+fn check_name_length(ingress: &Object) -> Result<(), Obstacle> {
     let bytes = ingress.key.namespace().len() + ingress.key.name().len();
+    if bytes <= LONGEST_NAMES_WITH_A_LIMIT {
+        return Ok(());
+    }
     for name in ["limit-rps", "limit-rpm", "limit-connections"] {
-        if bytes > LONGEST_NAMES_WITH_A_LIMIT
-            && values::get(&ingress.meta.annotations, name).is_some()
-        {
-            return Err(too_long(
+        if setting(&ingress.meta.annotations, name).is_some() {
+            check_length(
                 TooLong::Names(source_of(name)),
                 bytes,
                 LONGEST_NAMES_WITH_A_LIMIT,
-            ));
+            )?;
         }
     }
     Ok(())
 }
 
-/// The annotation, and the field that it may come from.
+/// Names an annotation for a message, with the field that it may come from.
 fn source_of(name: &str) -> String {
     let field = match name {
         "auth-response-headers" => Field::ForwardAuth,
@@ -150,6 +165,9 @@ fn source_of(name: &str) -> String {
     format!("{field} ({DOMAIN}/{name})")
 }
 
-fn too_long(what: TooLong, bytes: usize, limit: usize) -> Obstacle {
-    Refusal::TooLong { what, bytes, limit }.into()
+fn check_length(what: TooLong, bytes: usize, limit: usize) -> Result<(), Obstacle> {
+    if bytes > limit {
+        return Err(Refusal::TooLong { what, bytes, limit }.into());
+    }
+    Ok(())
 }

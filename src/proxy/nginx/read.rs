@@ -1,14 +1,15 @@
-//! What ingress-nginx does with the Ingresses, and what Traefik's provider does when it serves them in its place.
+//! What ingress-nginx does with the Ingresses, and what Traefik's provider does when it serves them instead.
 
 use std::sync::Arc;
 
-use super::{PROFILE, canary, order, respell};
+use super::annotations::ANNOTATIONS;
+use super::{marks, order, webhook};
 use crate::api::{Object, PathType, annotation};
 use crate::policy::Field::{AllowFrom, BasicAuth, Cors, ForwardAuth, MaxBodySize, RateLimit};
 use crate::proxy::traefik::read::rule_length;
 use crate::served::{
-    End, Entry, Journey, PathTest, Purpose, Reader, Request, RequestCondition, RequestPart, Share,
-    path,
+    End, Entry, Journey, PathTest, Reader, Request, RequestCondition, RequestPart, Share,
+    Surroundings, path,
 };
 
 pub static READER: Reader = Reader {
@@ -16,7 +17,7 @@ pub static READER: Reader = Reader {
     redirects_with_tls: true,
     screen: refuse_climbing,
     prepare: path::decoded_with_slashes_and_cleaned,
-    read: |entry| read(entry, makes_regexes(&entry.object)),
+    read: |entry| read(entry, PathSyntax::of(&entry.object)),
     affects_host: makes_regexes,
     combine: |entries, affecting| combine(entries, affecting, read),
     guards_unmatched: true,
@@ -28,18 +29,13 @@ pub static READER: Reader = Reader {
         BasicAuth,
         ForwardAuth,
     ],
-    pass: |entry, request, journey, _| {
-        if entry.annotation("rewrite-target").is_none_or(str::is_empty) {
-            journey.path = request.path.clone();
-        }
-        pass(entry, request, journey, path::set_whole);
-    },
+    pass,
     follows: &["rewrite-target"],
     twin: Some(("Traefik's ingress-nginx provider", &ON_TRAEFIK)),
-    exclusive_paths,
-    share_paths: respell,
+    exclusive_paths: webhook::exclusive_paths,
+    share_paths: webhook::share_paths,
     first_steps: order::first_steps,
-    marks: canary::marks,
+    marks: marks::marks,
     ..Reader::INGRESS
 };
 
@@ -49,7 +45,7 @@ static ON_TRAEFIK: Reader = Reader {
     redirects_with_tls: true,
     shares_certificates: false,
     prepare: path::decoded_and_cleaned,
-    read: |entry| read_on_traefik(entry, makes_regexes(&entry.object)),
+    read: |entry| read_on_traefik(entry, PathSyntax::of(&entry.object)),
     affects_host: makes_regexes,
     combine: |entries, affecting| combine(entries, affecting, read_on_traefik),
     order: &[
@@ -60,35 +56,59 @@ static ON_TRAEFIK: Reader = Reader {
         Cors,
         ForwardAuth,
     ],
-    // It matches the decoded path, but rewrites the encoded one.
-    pass: |entry, request, journey, _| {
-        journey.path = path::encode(&journey.path);
-        pass(entry, request, journey, path::replace_all);
-    },
+    pass: pass_on_traefik,
     follows: &["rewrite-target"],
     ..Reader::INGRESS
 };
 
 /// nginx answers 400 to a path that leads above the root.
 pub fn refuse_climbing(request: &Request) -> Option<End> {
-    path::climbs_out(&path::decode_with_slashes(&request.path)).then_some(End::BadRequest)
+    if path::climbs_out(&path::decode_with_slashes(&request.path)) {
+        return Some(End::BadRequest);
+    }
+    None
+}
+
+/// How the paths on one host are read.
+#[derive(Clone, Copy, PartialEq)]
+enum PathSyntax {
+    /// Each path is read as its `pathType` says.
+    ByType,
+    Regex,
+}
+
+impl PathSyntax {
+    /// How an Ingress's paths are read if no other Ingress is on its hosts.
+    fn of(ingress: &Object) -> Self {
+        if makes_regexes(ingress) {
+            Self::Regex
+        } else {
+            Self::ByType
+        }
+    }
 }
 
 /// Whether an Ingress turns every path on its hosts into a regex.
 fn makes_regexes(ingress: &Object) -> bool {
-    let has_rewrite = PROFILE
-        .annotation(ingress, "rewrite-target")
-        .is_some_and(|(_, target)| !target.trim().is_empty());
-    let is_on = |name| {
-        PROFILE
-            .annotation(ingress, name)
-            .is_some_and(|(key, _)| annotation::is_true(&ingress.meta.annotations, key))
-    };
-    (has_rewrite || is_on("use-regex")) && !is_on("canary")
+    (has_rewrite(ingress) || is_on(ingress, "use-regex")) && !is_on(ingress, "canary")
 }
 
-fn read(entry: &mut Entry, is_among_regexes: bool) {
-    if is_among_regexes {
+fn has_rewrite(ingress: &Object) -> bool {
+    match ANNOTATIONS.annotation(ingress, "rewrite-target") {
+        Some((_, target)) => !target.trim().is_empty(),
+        None => false,
+    }
+}
+
+fn is_on(ingress: &Object, name: &str) -> bool {
+    match ANNOTATIONS.annotation(ingress, name) {
+        Some((key, _)) => annotation::is_true(&ingress.meta.annotations, key),
+        None => false,
+    }
+}
+
+fn read(entry: &mut Entry, syntax: PathSyntax) {
+    if syntax == PathSyntax::Regex {
         entry.test = PathTest::Regex(format!("(?i)^{}", entry.path));
         entry.rank_by(entry.path.len() as i64);
     } else if entry.path_type.is_none() {
@@ -96,11 +116,12 @@ fn read(entry: &mut Entry, is_among_regexes: bool) {
     }
 }
 
-fn read_on_traefik(entry: &mut Entry, is_among_regexes: bool) {
-    let (path, bare) = (entry.path.as_str(), entry.path.trim_end_matches('/'));
+fn read_on_traefik(entry: &mut Entry, syntax: PathSyntax) {
+    let path = entry.path.as_str();
+    let bare = path.trim_end_matches('/');
     let (test, rule) = match entry.path_type {
         Some(PathType::Exact) => (PathTest::Exact(path.into()), format!("Path({path:?})")),
-        _ if is_among_regexes => (
+        _ if syntax == PathSyntax::Regex => (
             PathTest::Regex(format!("(?i)^{path}")),
             format!("PathRegexp((?i)^{path:?})"),
         ),
@@ -114,10 +135,11 @@ fn read_on_traefik(entry: &mut Entry, is_among_regexes: bool) {
     entry.rank_by(rule_length(entry, &rule));
 }
 
+/// Reads a host's entries again as regexes if any Ingress there makes them so, and attaches canaries to their routes.
 fn combine(
     entries: &mut Vec<Arc<Entry>>,
     making_regexes: &[Arc<Object>],
-    read: fn(&mut Entry, bool),
+    read: fn(&mut Entry, PathSyntax),
 ) {
     let mut canaries = Vec::new();
     for mut entry in std::mem::take(entries) {
@@ -127,7 +149,7 @@ fn combine(
             continue;
         }
         if !making_regexes.is_empty() {
-            read(Arc::make_mut(&mut entry), true);
+            read(Arc::make_mut(&mut entry), PathSyntax::Regex);
         }
         if entry.is_on("canary") {
             canaries.push(Arc::unwrap_or_clone(entry));
@@ -138,13 +160,15 @@ fn combine(
     canaries.sort_by_key(|canary| canary.object.meta.created);
     let mut further = Vec::new();
     for canary in canaries {
-        further.extend(attach(canary, entries).map(Arc::new));
+        if let Some(entry) = attach(canary, entries) {
+            further.push(Arc::new(entry));
+        }
     }
     entries.append(&mut further);
 }
 
-/// A canary has no route of its own. It lends its Service to the route with the same path, whose annotations apply. This
-/// gives the entry for its header, or the canary itself if it is left out.
+/// A canary has no route of its own. It lends its Service to the route with the same path, whose annotations apply.
+/// Gives the entry for the canary's header, or the canary itself if it is left out.
 fn attach(mut canary: Entry, routes: &mut [Arc<Entry>]) -> Option<Entry> {
     let main = routes.iter_mut().find(|route| route.path == canary.path);
     let (Some(main), Some(share)) = (main, canary.shares.first().cloned()) else {
@@ -155,13 +179,12 @@ fn attach(mut canary: Entry, routes: &mut [Arc<Entry>]) -> Option<Entry> {
         canary.leave_out("it is a canary, and an older one has the same path");
         return Some(canary);
     }
-    let number = |name| {
-        canary
-            .annotation(name)
-            .and_then(|text| text.parse::<i32>().ok())
-    };
-    let total = number("canary-weight-total").unwrap_or(100).max(100);
-    let weight = number("canary-weight").unwrap_or(0).clamp(0, total);
+    let total = number(&canary, "canary-weight-total")
+        .unwrap_or(100)
+        .max(100);
+    let weight = number(&canary, "canary-weight")
+        .unwrap_or(0)
+        .clamp(0, total);
     let mut by_header = Entry {
         shares: canary.shares.clone(),
         ..Entry::clone(main)
@@ -183,7 +206,26 @@ fn attach(mut canary: Entry, routes: &mut [Arc<Entry>]) -> Option<Entry> {
     Some(by_header)
 }
 
-fn pass(
+fn number(entry: &Entry, annotation: &str) -> Option<i32> {
+    entry.annotation(annotation)?.parse().ok()
+}
+
+/// Without a rewrite, nginx passes on the path as it was sent.
+fn pass(entry: &Entry, request: &Request, journey: &mut Journey, _: &dyn Surroundings) {
+    if entry.annotation("rewrite-target").is_none_or(str::is_empty) {
+        journey.path = request.path.clone();
+    }
+    apply_rewrite_target(entry, request, journey, path::set_whole);
+}
+
+/// Traefik's provider matches the decoded path, but rewrites the encoded one.
+fn pass_on_traefik(entry: &Entry, request: &Request, journey: &mut Journey, _: &dyn Surroundings) {
+    journey.path = path::encode(&journey.path);
+    apply_rewrite_target(entry, request, journey, path::replace_all);
+}
+
+/// `rewrite` takes a regex, its replacement and a path, and gives the new path.
+fn apply_rewrite_target(
     entry: &Entry,
     request: &Request,
     journey: &mut Journey,
@@ -201,19 +243,4 @@ fn pass(
     if target.contains("://") {
         journey.end = End::Redirect(request.with_query(&path::encode(&journey.path)));
     }
-}
-
-/// Its webhook refuses a host and path that another Ingress has, unless either has the canary annotation.
-fn exclusive_paths(ingress: &Object) -> Vec<(String, String)> {
-    let mut paths = Vec::new();
-    if let (Some(spec), None) = (
-        ingress.ingress(),
-        PROFILE.find(Purpose::TakesShare, &ingress.meta.annotations),
-    ) {
-        for rule in &spec.rules {
-            let own = rule.paths.iter().filter(|path| !path.is_acme_challenge());
-            paths.extend(own.filter_map(|path| Some((rule.host.clone(), path.path.clone()?))));
-        }
-    }
-    paths
 }

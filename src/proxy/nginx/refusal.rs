@@ -1,13 +1,11 @@
 //! What the operator has to say about routes on ingress-nginx.
 
-use std::fmt;
-
-use super::DOMAIN;
-use super::values::Form;
+use super::annotations::DOMAIN;
+use super::form::Form;
 use crate::api::Key;
 use crate::policy::Field;
 
-/// Why it cannot serve a route safely.
+/// Why ingress-nginx cannot serve a route safely.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
     #[error(
@@ -69,7 +67,7 @@ pub enum Refusal {
         "nginx would refuse its configuration for every host, because of the value of {DOMAIN}/{name}; \
          {remedy}"
     )]
-    StopsNginx { name: String, remedy: Remedy },
+    StopsNginx { name: String, remedy: ValueRemedy },
     #[error(
         "ingress-nginx refuses the value of {DOMAIN}/{name}, and would then skip this Ingress or its \
          guards; give {form}"
@@ -79,7 +77,7 @@ pub enum Refusal {
 
 /// What to do about a value that nginx would not take.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Remedy {
+pub enum ValueRemedy {
     #[error("give a number from {least} to {most}")]
     Range { least: i64, most: i64 },
     #[error("remove the space")]
@@ -110,7 +108,7 @@ pub enum Remedy {
     TemporaryFile,
 }
 
-/// Where the value of an annotation comes from. It is shown as the remedy.
+/// Where the value of an annotation comes from. A message shows it as the remedy.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Origin {
     #[error("change it")]
@@ -147,22 +145,6 @@ impl TooLong {
     }
 }
 
-impl fmt::Display for Form {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Boolean => f.write_str("true or false"),
-            Self::Integer => f.write_str("a whole number"),
-            Self::Size => f.write_str("a size such as 512k or 8m"),
-            Self::OneOf(choices) => write!(f, "one of {}", choices.join(", ")),
-            Self::Text(marks) => write!(f, "only letters, digits and the characters \"{marks}\""),
-            Self::Addresses => f.write_str("addresses or CIDR ranges, with commas between them"),
-            Self::ErrorCodes => f.write_str("codes from 400 to 599, with commas between them"),
-            Self::ServiceName => f.write_str("the name of a Service"),
-            Self::CommonName => f.write_str("a regex that starts with CN="),
-        }
-    }
-}
-
 /// What is not quite as the spec says, on a route that is served.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Caveat {
@@ -178,6 +160,7 @@ pub enum Caveat {
     },
 }
 
+/// The Service of a route with a variant, which another FunctionIngress has a route to as well.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error(
     "FunctionIngress {other} has a route to Service {service} too, and ingress-nginx sends requests \

@@ -8,6 +8,7 @@ use crate::api::json::to_json;
 use crate::api::{Feature, Key, Kind, KindInfo, KindRole, Object, ProxyKind, Spec};
 use crate::model::PathRule;
 use crate::policy::{Field, Guarding};
+use crate::resolve::Resolved;
 use crate::served::Check;
 use crate::values::collapse;
 
@@ -18,7 +19,7 @@ pub const GROUP: &str = "traefik.io";
 
 /// The kind of Middleware that decides who gets through, and has no struct here.
 pub const DIGEST_AUTH: &str = "digestAuth";
-/// Those with no struct here that do not. A plugin may.
+/// The kinds of Middleware with no struct here that never decide who gets through. A plugin may.
 pub const HARMLESS: [&str; 8] = [
     "circuitBreaker",
     "compress",
@@ -73,12 +74,12 @@ foreign! { pub struct MiddlewareSpec {
         pub redirect_regex: Option<RedirectRegex>,
         pub chain: Option<Chain>,
         pub ip_allow_list: Option<IpList>,
-        /// Its name before 2.11.
+        /// The name of `ipAllowList` before 2.11.
         pub ip_white_list: Option<IpList>,
-        pub rate_limit: Option<RateLimit>,
+        pub rate_limit: Option<RateLimitOptions>,
         pub headers: Option<Headers>,
-        pub basic_auth: Option<BasicAuth>,
-        pub forward_auth: Option<ForwardAuth>,
+        pub basic_auth: Option<BasicAuthOptions>,
+        pub forward_auth: Option<ForwardAuthOptions>,
         pub buffering: Option<Buffering>,
     }
 
@@ -92,7 +93,7 @@ foreign! { pub struct MiddlewareSpec {
         pub source_range: Vec<String>,
     }
 
-    pub struct RateLimit {
+    pub struct RateLimitOptions {
         pub average: i64,
         /// A duration, or seconds.
         pub period: serde_json::Value,
@@ -109,11 +110,11 @@ foreign! { pub struct MiddlewareSpec {
         pub add_vary_header: bool,
     }
 
-    pub struct BasicAuth {
+    pub struct BasicAuthOptions {
         pub secret: String,
     }
 
-    pub struct ForwardAuth {
+    pub struct ForwardAuthOptions {
         pub address: String,
         pub auth_response_headers: Vec<String>,
         pub trust_forward_header: bool,
@@ -175,7 +176,8 @@ fn trim(object: &mut Object) {
     }
 }
 
-/// One whose name has a dot, or two dashes in a row, goes by a reference that does not spell that name.
+/// A Middleware whose name has a dot, or two dashes in a row, goes by a reference that does not spell that name. It is
+/// labelled with that reference, so that it can be found.
 fn labels(object: &Object) -> Vec<String> {
     if collapse(object.key.name()) == object.key.name() {
         return Vec::new();
@@ -191,49 +193,98 @@ impl From<MiddlewareSpec> for Spec {
 
 impl MiddlewareSpec {
     pub fn of(object: &Object) -> Option<Self> {
-        let spec = object
-            .proxy_spec()
-            .filter(|_| KINDS.contains(&object.kind))?;
-        Self::deserialize(spec).ok()
-    }
-
-    /// The guards and limits that it stands for, apart from those that it chains. `source` is its object.
-    pub fn steps(&self, source: &str) -> Vec<Check> {
-        let step = |field| Some(Check::of_field(field, self.setting(field)?, source));
-        let mut steps = Vec::from_iter(Field::ALL.into_iter().filter_map(step));
-        for kind in self
-            .other
-            .keys()
-            .filter(|kind| !HARMLESS.contains(&kind.as_str()))
-        {
-            let guards = if kind == DIGEST_AUTH {
-                Guarding::Yes
-            } else {
-                Guarding::Maybe
-            };
-            steps.push(Check::other(guards, kind, source));
+        if !KINDS.contains(&object.kind) {
+            return None;
         }
-        steps
+        Self::deserialize(object.proxy_spec()?).ok()
     }
 
-    /// The setting that this field of a policy is written as, if it has that.
+    pub fn adding_prefix(prefix: &str) -> Self {
+        let options = AddPrefix {
+            prefix: prefix.into(),
+            ..AddPrefix::default()
+        };
+        Self {
+            add_prefix: Some(options),
+            ..Self::default()
+        }
+    }
+
+    pub fn replacing_path(PathRule { regex, replacement }: PathRule) -> Self {
+        let options = ReplacePathRegex {
+            regex,
+            replacement,
+            ..ReplacePathRegex::default()
+        };
+        Self {
+            replace_path_regex: Some(options),
+            ..Self::default()
+        }
+    }
+
+    /// A permanent redirect, by a rule for the whole URL.
+    pub fn redirecting(PathRule { regex, replacement }: PathRule) -> Self {
+        let options = RedirectRegex {
+            regex,
+            replacement,
+            permanent: true,
+            ..RedirectRegex::default()
+        };
+        Self {
+            redirect_regex: Some(options),
+            ..Self::default()
+        }
+    }
+
+    pub fn redirecting_to_https() -> Self {
+        let options = RedirectScheme {
+            scheme: "https".into(),
+            permanent: true,
+            ..RedirectScheme::default()
+        };
+        Self {
+            redirect_scheme: Some(options),
+            ..Self::default()
+        }
+    }
+
+    /// The allow-list, under either of its names.
+    pub fn allow_list(&self) -> Option<&IpList> {
+        self.ip_allow_list.as_ref().or(self.ip_white_list.as_ref())
+    }
+
+    /// The guards and limits that the Middleware stands for, apart from those that it chains. `source` is its object.
+    pub fn checks(&self, source: &str) -> Vec<Check> {
+        let mut checks = Vec::new();
+        for field in Field::ALL {
+            if let Some(setting) = self.setting(field) {
+                checks.push(Check::of_field(field, setting, source));
+            }
+        }
+        for kind in self.other.keys() {
+            if kind == DIGEST_AUTH {
+                checks.push(Check::other(Guarding::Yes, kind, source));
+            } else if !HARMLESS.contains(&kind.as_str()) {
+                checks.push(Check::other(Guarding::Maybe, kind, source));
+            }
+        }
+        checks
+    }
+
+    /// The setting that this field of a policy is written as, if the Middleware has it.
     fn setting(&self, field: Field) -> Option<String> {
         match field {
-            Field::AllowFrom => Some(
-                self.ip_allow_list
-                    .as_ref()
-                    .or(self.ip_white_list.as_ref())?
-                    .source_range
-                    .join(","),
-            ),
+            Field::AllowFrom => Some(self.allow_list()?.source_range.join(",")),
             Field::RateLimit => Some(self.rate_limit.as_ref()?.average.to_string()),
-            Field::Cors => Some(
-                self.headers
-                    .as_ref()?
-                    .access_control_allow_origin_list
-                    .join(","),
-            )
-            .filter(|origins| !origins.is_empty()),
+            Field::Cors => {
+                let headers = self.headers.as_ref()?;
+                let origins = headers.access_control_allow_origin_list.join(",");
+                if origins.is_empty() {
+                    None
+                } else {
+                    Some(origins)
+                }
+            }
             Field::BasicAuth => Some(self.basic_auth.as_ref()?.secret.clone()),
             Field::ForwardAuth => Some(self.forward_auth.as_ref()?.address.clone()),
             Field::MaxBodySize => match self.buffering.as_ref()?.max_request_body_bytes {
@@ -243,62 +294,77 @@ impl MiddlewareSpec {
         }
     }
 
-    /// How it changes a path.
+    /// How the Middleware changes a path.
     pub fn path_rules(&self) -> Vec<PathRule> {
-        let path_rules = [
-            self.add_prefix
-                .as_ref()
-                .map(|add| PathRule::add_prefix(&add.prefix)),
-            self.replace_path
-                .as_ref()
-                .map(|replace| PathRule::set("", &replace.path)),
-            self.replace_path_regex
-                .as_ref()
-                .map(|replace| PathRule::replace(&replace.regex, &replace.replacement)),
-            self.strip_prefix.as_ref().map(|strip| {
-                PathRule::strip(strip.prefixes.iter().map(|text| regex_lite::escape(text)))
-            }),
-            self.strip_prefix_regex
-                .as_ref()
-                .map(|strip| PathRule::strip(strip.regex.clone())),
-        ];
-        path_rules.into_iter().flatten().collect()
+        let mut rules = Vec::new();
+        if let Some(add) = &self.add_prefix {
+            rules.push(PathRule::add_prefix(&add.prefix));
+        }
+        if let Some(replace) = &self.replace_path {
+            rules.push(PathRule::set("", &replace.path));
+        }
+        if let Some(replace) = &self.replace_path_regex {
+            rules.push(PathRule::replace(&replace.regex, &replace.replacement));
+        }
+        if let Some(strip) = &self.strip_prefix {
+            let regexes = strip.prefixes.iter().map(|text| regex_lite::escape(text));
+            rules.push(PathRule::strip(regexes));
+        }
+        if let Some(strip) = &self.strip_prefix_regex {
+            rules.push(PathRule::strip(strip.regex.clone()));
+        }
+        rules
     }
 
     /// Drops the settings of whatever does not change the path, and keeps only what shows its kind.
     fn keep_only_kinds(&mut self) {
-        fn empty<T: Default>(settings: &mut Option<T>) {
-            *settings = settings.as_ref().map(|_| T::default());
+        for settings in self.other.values_mut() {
+            *settings = true.into();
         }
-        self.other
-            .values_mut()
-            .for_each(|settings| *settings = true.into());
-        for list in [&mut self.ip_allow_list, &mut self.ip_white_list]
-            .into_iter()
-            .flatten()
-        {
-            // Only a range of every address changes whether the list guards.
-            list.source_range
-                .retain(|range| range.trim().ends_with("/0"));
-            list.source_range.truncate(2);
-            list.other.clear();
+        if let Some(list) = &mut self.ip_allow_list {
+            list.keep_only_open_ranges();
         }
-        empty(&mut self.rate_limit);
-        empty(&mut self.basic_auth);
-        empty(&mut self.forward_auth);
+        if let Some(list) = &mut self.ip_white_list {
+            list.keep_only_open_ranges();
+        }
+        clear_options(&mut self.rate_limit);
+        clear_options(&mut self.basic_auth);
+        clear_options(&mut self.forward_auth);
         self.redirect_regex = None;
-        self.headers = self.headers.take().map(|headers| Headers {
-            access_control_allow_origin_list: headers
-                .access_control_allow_origin_list
-                .into_iter()
-                .take(1)
-                .collect(),
-            ..Headers::default()
-        });
+        if let Some(headers) = self.headers.take() {
+            let origins = headers.access_control_allow_origin_list;
+            self.headers = Some(Headers {
+                access_control_allow_origin_list: origins.into_iter().take(1).collect(),
+                ..Headers::default()
+            });
+        }
+    }
+}
+
+impl IpList {
+    /// Only a range of every address changes whether the list guards.
+    fn keep_only_open_ranges(&mut self) {
+        self.source_range
+            .retain(|range| range.trim().ends_with("/0"));
+        self.source_range.truncate(2);
+        self.other.clear();
+    }
+}
+
+fn clear_options<T: Default>(options: &mut Option<T>) {
+    if let Some(options) = options {
+        *options = T::default();
     }
 }
 
 /// How an Ingress names this Middleware.
 pub fn reference_to(key: &Key) -> String {
     format!("{}{PROVIDER}", collapse(&key.to_string()))
+}
+
+/// Why Middlewares can be neither read nor written, if so.
+pub fn why_unavailable(resolved: &Resolved) -> Option<String> {
+    resolved
+        .view
+        .cannot_read(MIDDLEWARE, resolved.spec.key.namespace())
 }

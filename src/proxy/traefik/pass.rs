@@ -1,89 +1,109 @@
 //! What Middlewares do to a request.
 
-use super::chain::Walk;
+use super::chain::ChainWalker;
 use super::middleware::MiddlewareSpec;
 use crate::served::{End, Entry, Journey, Request, Surroundings, Visibility, path};
 
 /// Traefik drops a router if one of its Middlewares is missing.
-pub fn check(entry: &mut Entry, names: &[String], walk: &mut Walk) {
-    for name in names {
-        if let Some((name, _)) = walk
-            .follow(name)
-            .hidden
-            .iter()
-            .find(|(_, visibility)| *visibility >= Visibility::LikelyMissing)
-        {
-            return entry.leave_out(format!(
-                "Traefik ignores it, because the Middleware {name} does not exist, or chains itself"
-            ));
+pub fn check(entry: &mut Entry, references: &[String], walker: &mut ChainWalker) {
+    for reference in references {
+        for hidden in walker.follow(reference).hidden {
+            if hidden.visibility >= Visibility::LikelyMissing {
+                let name = hidden.name;
+                return entry.leave_out(format!(
+                    "Traefik ignores it, because the Middleware {name} does not exist, or chains itself"
+                ));
+            }
         }
     }
 }
 
-pub fn pass(names: &[String], request: &Request, journey: &mut Journey, around: &dyn Surroundings) {
-    let mut walk = Walk::new(around);
-    let chains = Vec::from_iter(names.iter().map(|name| walk.follow(name)));
-    for (name, _) in chains.iter().flat_map(|chain| &chain.hidden) {
-        journey.doubts.push(format!(
-            "the Middleware {name} cannot be read, and may guard the route or change the path"
-        ));
+/// Takes a request through these Middlewares, until one of them redirects it.
+pub fn pass(
+    references: &[String],
+    request: &Request,
+    journey: &mut Journey,
+    around: &dyn Surroundings,
+) {
+    let mut walker = ChainWalker::new(around);
+    let mut middlewares = Vec::new();
+    for reference in references {
+        let chain = walker.follow(reference);
+        for hidden in chain.hidden {
+            let name = hidden.name;
+            journey.doubts.push(format!(
+                "the Middleware {name} cannot be read, and may guard the route or change the path"
+            ));
+        }
+        middlewares.extend(chain.loaded);
     }
-    for found in chains.iter().flat_map(|chain| &chain.found) {
+    for middleware in middlewares {
         let so_far = Request {
             path: path::encode(&journey.path),
             ..request.clone()
         };
-        if let Some(to) = redirect(&found.spec, &so_far) {
-            journey.end = End::Redirect(to);
+        if let Some(location) = redirect(&middleware.spec, &so_far) {
+            journey.end = End::Redirect(location);
             return;
         }
-        journey.steps.extend(found.spec.steps(&found.describe()));
-        journey.rewrite(rewrite(&found.spec, &journey.path));
+        journey
+            .steps
+            .extend(middleware.spec.checks(&middleware.describe()));
+        journey.rewrite(rewrite(&middleware.spec, &journey.path));
     }
 }
 
+/// The URL that a Middleware redirects a request to, if it does.
 fn redirect(spec: &MiddlewareSpec, request: &Request) -> Option<String> {
     let url = request.url_on(request.scheme(), request.host.as_str());
-    let to = match (&spec.redirect_scheme, &spec.redirect_regex) {
-        (Some(redirect), _) => request.url_on(&redirect.scheme, request.host.as_str()),
-        (_, Some(redirect)) => path::replace_all(&redirect.regex, &redirect.replacement, &url)?,
-        _ => return None,
+    let location = if let Some(redirect) = &spec.redirect_scheme {
+        request.url_on(&redirect.scheme, request.host.as_str())
+    } else {
+        let redirect = spec.redirect_regex.as_ref()?;
+        path::replace_all(&redirect.regex, &redirect.replacement, &url)?
     };
-    (to != url).then_some(to)
+    if location == url {
+        None
+    } else {
+        Some(location)
+    }
 }
 
+/// The path after a Middleware, or `None` if it has a regex that cannot be tried.
 fn rewrite(spec: &MiddlewareSpec, path: &str) -> Option<String> {
-    let rooted = |rest: &str| format!("/{}", rest.strip_prefix('/').unwrap_or(rest));
     if let Some(add) = &spec.add_prefix {
-        return Some(rooted(&format!("{}{path}", add.prefix)));
+        return Some(with_leading_slash(&format!("{}{path}", add.prefix)));
     }
     if let Some(rule) = &spec.replace_path_regex {
         return path::replace_all(&rule.regex, &rule.replacement, path);
     }
-    let mut prefixes = Vec::from_iter(
-        spec.strip_prefix
-            .iter()
-            .flat_map(|strip| strip.prefixes.clone()),
-    );
-    for pattern in spec
-        .strip_prefix_regex
-        .iter()
-        .flat_map(|strip| &strip.regex)
-    {
-        prefixes.extend(path::with_regex(pattern, |regex| {
-            regex.find(path).map(|found| found.as_str().to_owned())
-        })?);
+    for prefix in prefixes_to_strip(spec, path)? {
+        if let Some(rest) = path.strip_prefix(&prefix) {
+            return Some(with_leading_slash(rest));
+        }
     }
-    let stripped = prefixes
-        .iter()
-        .find_map(|prefix| path.strip_prefix(prefix))
-        .map(rooted);
-    Some(
-        stripped
-            .or(spec
-                .replace_path
-                .as_ref()
-                .map(|replace| replace.path.clone()))
-            .unwrap_or_else(|| path.into()),
-    )
+    match &spec.replace_path {
+        Some(replace) => Some(replace.path.clone()),
+        None => Some(path.into()),
+    }
+}
+
+/// The prefixes that a Middleware lists, and what its regexes match in this path. Gives `None` if one cannot be tried.
+fn prefixes_to_strip(spec: &MiddlewareSpec, path: &str) -> Option<Vec<String>> {
+    let mut prefixes = Vec::new();
+    if let Some(strip) = &spec.strip_prefix {
+        prefixes.extend_from_slice(&strip.prefixes);
+    }
+    if let Some(strip) = &spec.strip_prefix_regex {
+        for pattern in &strip.regex {
+            if let Some(matched) = path::with_regex(pattern, |regex| regex.find(path))? {
+                prefixes.push(matched.as_str().to_owned());
+            }
+        }
+    }
+    Some(prefixes)
+}
+
+fn with_leading_slash(path: &str) -> String {
+    format!("/{}", path.strip_prefix('/').unwrap_or(path))
 }

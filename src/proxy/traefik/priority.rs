@@ -7,9 +7,9 @@
 //! |---|---|
 //! | Any host | 1 to 15, by depth |
 //! | A wildcard | From 16, by depth, and less than any route of a host that the wildcard covers |
-//! | A named host | The default for their mount as a prefix, so they sort among other people's Ingresses and below an ACME solver |
+//! | A named host | The default for their mount as a prefix: among other people's Ingresses, and below an ACME solver |
 
-use super::DOMAIN;
+use super::annotations::DOMAIN;
 use super::refusal::Refusal;
 use crate::model::{Mount, Obstacle};
 use crate::proxy::{Draft, Input};
@@ -19,7 +19,7 @@ const LOWEST_ON_A_WILDCARD: usize = 16;
 
 /// How one version of Traefik is told a priority.
 pub struct Priorities {
-    /// Without its domain.
+    /// The name of the annotation, without its domain.
     pub annotation: &'static str,
     /// The length of a rule for a host and a prefix, apart from those two.
     pub rule_length: usize,
@@ -30,16 +30,19 @@ impl Priorities {
     pub fn set(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
         let key = format!("{DOMAIN}/{}", self.annotation);
         if !draft.annotations.contains_key(&key) {
-            draft.set(DOMAIN, self.annotation, self.of(input)?);
+            draft.set(DOMAIN, self.annotation, self.for_route(input)?);
         }
         Ok(())
     }
 
-    fn of(&self, input: &Input) -> Result<usize, Refusal> {
+    fn for_route(&self, input: &Input) -> Result<usize, Refusal> {
         let mount = &input.route.mount;
         let path = mount.path().trim_end_matches('/');
         // An Exact path comes just above the same path as a Prefix.
-        let exactness = usize::from(matches!(mount, Mount::Exact(_)));
+        let exactness = match mount {
+            Mount::Exact(_) => 1,
+            _ => 0,
+        };
         let (lowest, highest) = match input.hosts.first() {
             Some(host) if host.is_wildcard() => {
                 (LOWEST_ON_A_WILDCARD, self.rule_length + host.as_str().len())
@@ -59,4 +62,12 @@ impl Priorities {
         }
         Ok(priority)
     }
+}
+
+/// Whether the route is neither for a wildcard nor for any host.
+pub fn has_only_named_hosts(input: &Input) -> bool {
+    input
+        .hosts
+        .iter()
+        .all(|host| !host.is_any() && !host.is_wildcard())
 }

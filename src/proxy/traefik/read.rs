@@ -1,9 +1,10 @@
-//! What Traefik 2 and 3 do with the Ingresses. They try their routers in order of priority, whatever their hosts, and by
-//! default that is the length of the rule.
+//! What Traefik 2 and 3 do with the Ingresses. They try their routers in order of priority, whatever their hosts,
+//! and by default that is the length of the rule.
 
 use std::sync::Arc;
 
-use super::chain::{self, Walk};
+use super::annotations::ANNOTATIONS;
+use super::chain::{self, ChainWalker};
 use super::pass;
 use crate::api::{Object, PathType, annotation};
 use crate::served::guards::InForce;
@@ -17,7 +18,7 @@ pub static READER: Reader = Reader {
     ..CURRENT
 };
 
-/// It neither cleans a path nor passes on the one that it has decoded.
+/// An older Traefik neither cleans a path nor passes on the one that it has decoded.
 static OLDER: Reader = Reader {
     prepare: path::decode_with_slashes,
     passes_on_as_sent: true,
@@ -44,7 +45,7 @@ fn read(entry: &mut Entry) {
             .annotation("router.pathmatcher")
             .unwrap_or("PathPrefix"),
     };
-    let test = test(matcher, &entry.path);
+    let test = path_test(matcher, &entry.path);
     let priority = match entry.annotation("router.priority").map(str::parse) {
         Some(Ok(priority)) if priority != 0 => priority,
         _ => rule_length(entry, &format!("{matcher}({:?})", entry.path)),
@@ -53,45 +54,49 @@ fn read(entry: &mut Entry) {
     entry.rank_by(priority);
 }
 
-/// Before version 3, `Path` and `PathPrefix` take templates such as `/a{rest:$|/.*}`.
-pub fn test(matcher: &str, path: &str) -> PathTest {
-    let template = path
-        .strip_suffix('}')
-        .and_then(|path| path.split_once('{'))
-        .filter(|_| matcher != "PathRegexp");
-    match (
-        template.and_then(|(start, variable)| Some((start, variable.split_once(':')?.1))),
-        matcher,
-    ) {
-        (Some((start, regex)), _) => {
-            let end = if matcher == "Path" { "$" } else { "" };
+/// How one of Traefik's matchers compares a path.
+pub fn path_test(matcher: &str, path: &str) -> PathTest {
+    if matcher == "PathRegexp" {
+        return PathTest::Regex(path.into());
+    }
+    let is_whole_path = matcher == "Path";
+    match split_template(path) {
+        Some((start, regex)) => {
+            let end = if is_whole_path { "$" } else { "" };
             PathTest::Regex(format!("^{}(?:{regex}){end}", regex_lite::escape(start)))
         }
-        (None, "Path") => PathTest::Exact(path.into()),
-        (None, "PathRegexp") => PathTest::Regex(path.into()),
-        (None, _) => PathTest::Text(path.into()),
+        None if is_whole_path => PathTest::Exact(path.into()),
+        None => PathTest::Text(path.into()),
     }
 }
 
-/// `of_path` is the part of the rule for the path.
-pub fn rule_length(entry: &Entry, of_path: &str) -> i64 {
+/// Before version 3, `Path` and `PathPrefix` take templates such as `/a{rest:$|/.*}`. Gives the text before the
+/// variable, and the variable's regex.
+fn split_template(path: &str) -> Option<(&str, &str)> {
+    let (start, variable) = path.strip_suffix('}')?.split_once('{')?;
+    let (_name, regex) = variable.split_once(':')?;
+    Some((start, regex))
+}
+
+/// The length of an entry's whole rule. `path_rule` is the part of it that matches the path.
+pub fn rule_length(entry: &Entry, path_rule: &str) -> i64 {
     let hosts = entry.hosts.iter().filter(|host| !host.is_any());
     let mut parts = Vec::from_iter(hosts.map(|host| format!("Host({:?})", host.as_str())));
     if !entry.path.is_empty() {
-        parts.push(of_path.into());
+        parts.push(path_rule.into());
     }
     parts.join(" && ").len() as i64
 }
 
-fn listed(entry: &Entry) -> Vec<String> {
+fn listed_middlewares(entry: &Entry) -> Vec<String> {
     let list = entry.annotation("router.middlewares").unwrap_or_default();
     annotation::items(list).map(String::from).collect()
 }
 
 fn check(entries: &mut [Arc<Entry>], _: &[Arc<Object>], around: &dyn Surroundings) {
-    let mut walk = Walk::new(around);
+    let mut walker = ChainWalker::new(around);
     for entry in entries.iter_mut().map(Arc::make_mut) {
-        pass::check(entry, &listed(entry), &mut walk);
+        pass::check(entry, &listed_middlewares(entry), &mut walker);
         if entry.is_default && !entry.hosts.iter().all(Host::is_any) {
             entry.leave_out("Traefik uses a default back end only from an Ingress with no rules");
         }
@@ -115,10 +120,12 @@ fn check(entries: &mut [Arc<Entry>], _: &[Arc<Object>], around: &dyn Surrounding
     }
 }
 
-/// The entry points are known only by the names that its chart gives them.
+/// The entry points are known only by the names that Traefik's chart gives them.
 fn only_scheme(entry: &Entry) -> Option<&'static str> {
+    if entry.is_on("router.tls") {
+        return Some("https");
+    }
     match entry.annotation("router.entrypoints") {
-        _ if entry.is_on("router.tls") => Some("https"),
         Some("websecure") => Some("https"),
         Some("web") => Some("http"),
         _ => None,
@@ -126,18 +133,16 @@ fn only_scheme(entry: &Entry) -> Option<&'static str> {
 }
 
 fn guards_beside(route: &ParsedObject, around: &dyn Surroundings, in_force: &mut InForce) {
-    /// The user's list, and the operator's own.
-    const MOST: usize = 200;
-    if let Some((_, list)) = super::PROFILE.find(Purpose::Filters, &route.object.meta.annotations) {
-        in_force.add_filters(chain::look_up(
-            &Vec::from_iter(annotation::items(list).take(MOST)),
-            around,
-        ));
+    /// The limit leaves room for the user's list, and for the operator's own Middlewares.
+    const MAX_LISTED: usize = 200;
+    if let Some((_, list)) = ANNOTATIONS.find(Purpose::Filters, &route.object.meta.annotations) {
+        let references = Vec::from_iter(annotation::items(list).take(MAX_LISTED));
+        in_force.add_filters(chain::look_up(&references, around));
     }
 }
 
 fn pass(entry: &Entry, request: &Request, journey: &mut Journey, around: &dyn Surroundings) {
-    pass::pass(&listed(entry), request, journey, around);
+    pass::pass(&listed_middlewares(entry), request, journey, around);
     if path::has_broken_escape(&journey.path) && !path::has_broken_escape(&request.path) {
         journey.end = End::BadRequest;
     }

@@ -2,14 +2,17 @@
 
 use crate::policy::Field;
 
-/// Why it cannot serve a route safely.
+/// Why Traefik cannot serve a route safely.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
     #[error(
         "Middleware {name}, or one that it chains, does not exist or chains itself, and Traefik drops a \
          route that lists it; {remedy}"
     )]
-    MiddlewareMissing { name: String, remedy: Remedy },
+    MiddlewareMissing {
+        name: String,
+        remedy: MiddlewareRemedy,
+    },
     #[error("Traefik rewrites through a Middleware, but {why}")]
     RewriteNeedsMiddleware { why: String },
     #[error("Traefik redirects through a Middleware, but {why}")]
@@ -33,8 +36,9 @@ pub enum Caveat {
     MiddlewareUnseen { name: String },
 }
 
+/// What to do about a listed Middleware that is missing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Remedy {
+pub enum MiddlewareRemedy {
     #[error("create it, or correct the name")]
     Create,
     #[error("create it, correct the name, or let the operator watch the namespace that has it")]

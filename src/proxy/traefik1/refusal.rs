@@ -1,6 +1,6 @@
 //! What the operator has to say about routes on Traefik 1.7.
 
-/// Why it cannot serve a route safely.
+/// Why Traefik 1.7 cannot serve a route safely.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
     #[error("has a second rule, so Traefik 1.7 drops the route")]

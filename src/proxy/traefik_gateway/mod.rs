@@ -8,10 +8,9 @@ use super::input::ENCODED_TWICE;
 use super::{Draft, Input, Proxy, traefik};
 use crate::api::gateway::{Filter, Reference, Rule};
 use crate::api::{Kind, Object, ServiceSpec, Spec};
-use crate::model::NoServiceToCopy;
-use crate::model::{Conditions, Mount, Obstacle, escape};
+use crate::model::{Conditions, Mount, NoServiceToCopy, Obstacle, PathRule, escape};
 use crate::policy::Field;
-use crate::proxy::traefik::middleware::{MIDDLEWARE, MiddlewareSpec, ReplacePathRegex};
+use crate::proxy::traefik::middleware::{MIDDLEWARE, MiddlewareSpec, why_unavailable};
 use crate::resolve::Resolved;
 use crate::served::{Features, Matching, Profile};
 use crate::values::derived_name;
@@ -36,8 +35,7 @@ static PROFILE: Profile = Profile {
     },
     matching: Matching {
         ranks_paths_before_hosts: true,
-        // `/` starts far below any other path.
-        conditions_outrank_paths: |mount| matches!(mount, Mount::Prefix(_)) && !mount.is_root(),
+        conditions_outrank_paths,
         to_outrank,
         ..Matching::USUAL
     },
@@ -46,17 +44,33 @@ static PROFILE: Profile = Profile {
     ..Profile::GATEWAY
 };
 
-/// Traefik adds up points. A method has those of ten characters of a path, a header those of one, and the host's name and the
-/// rule's place at most those of three. An Exact path has more than any of that.
+/// `/` starts far below any other path, so no condition lifts it above one.
+fn conditions_outrank_paths(mount: &Mount) -> bool {
+    matches!(mount, Mount::Prefix(_)) && !mount.is_root()
+}
+
+/// The conditions that a match at `mount` needs, to beat one with the `rival` conditions at `above`.
+///
+/// Traefik adds up points, which are counted here in characters of a path. A header has those of one character, and an
+/// Exact path has more than any conditions.
 fn to_outrank(above: &Mount, mount: &Mount, rival: Conditions) -> Conditions {
-    let lead = mount.path().len().saturating_sub(above.path().len() + 3);
-    match rival.headers.len() {
-        headers if matches!(mount, Mount::Exact(_)) || headers + 10 < lead => Conditions::default(),
-        headers if headers < lead => Conditions {
+    const METHOD: usize = 10;
+    const MOST_FOR_HOST_AND_RULE_ORDER: usize = 3;
+
+    let lead = mount
+        .path()
+        .len()
+        .saturating_sub(above.path().len() + MOST_FOR_HOST_AND_RULE_ORDER);
+    let headers = rival.headers.len();
+    if matches!(mount, Mount::Exact(_)) || headers + METHOD < lead {
+        Conditions::default()
+    } else if headers < lead {
+        Conditions {
             method: rival.method,
             ..Conditions::default()
-        },
-        _ => rival,
+        }
+    } else {
+        rival
     }
 }
 
@@ -68,7 +82,7 @@ impl Proxy for TraefikGateway {
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
         draft.url_rewrite(input, "");
         if let Mount::Prefix(prefix) = &input.route.mount {
-            // With no back end, this answers 503. Traefik ranks matches by length, so it comes before the prefix.
+            // A rule with no back end answers 503. Traefik ranks matches by length, so it comes before the prefix.
             let mut refused = "(/.*)?(/|%2f)([.]|%2e){2}(/|%2f|$)".to_owned();
             if input.queues_paths() {
                 refused += &format!("|/.*{ENCODED_TWICE}");
@@ -82,43 +96,39 @@ impl Proxy for TraefikGateway {
         Ok(())
     }
 
-    /// Traefik keeps a back end's filters under the name of its Service, for all routes, so each function needs a Service of
-    /// its own. The rule's rewrite comes first, so no share can get to the gateway without one.
+    /// Traefik keeps a back end's filters under the name of its Service, for all routes, so each function needs a
+    /// Service of its own. The rule's rewrite comes first, so no share can get to the gateway without one.
     fn spell_share(
         &self,
         target: &str,
         resolved: &Resolved,
         gateway: &Result<ServiceSpec, NoServiceToCopy>,
     ) -> Result<(Object, Object), Obstacle> {
-        let but = |why: &dyn ToString| -> Obstacle {
-            Refusal::ShareUnavailable {
-                why: why.to_string(),
+        let service = match gateway {
+            Ok(service) => service,
+            Err(why) => {
+                return Err(Refusal::ShareUnavailable {
+                    why: why.to_string(),
+                }
+                .into());
             }
-            .into()
         };
-        let (spec, service) = (resolved.spec, gateway.as_ref().map_err(|why| but(why))?);
-        if let Some(why) = traefik::why_unavailable(resolved) {
-            return Err(but(&why));
+        if let Some(why) = why_unavailable(resolved) {
+            return Err(Refusal::ShareUnavailable { why }.into());
         }
+        let spec = resolved.spec;
         // A Service's name has to start with a letter.
         let name = derived_name(
             &format!("gateway-{}", spec.key.name()),
             &[spec.key.namespace(), spec.key.name(), target],
         );
-        let (regex, replacement) = ("(?s)^/[^/]+/[^/]+(.*)$".into(), format!("{target}${{1}}"));
-        let replace_path_regex = Some(ReplacePathRegex {
-            regex,
-            replacement,
-            ..ReplacePathRegex::default()
+        let middleware = MiddlewareSpec::replacing_path(PathRule {
+            regex: "(?s)^/[^/]+/[^/]+(.*)$".into(),
+            replacement: format!("{target}${{1}}"),
         });
-        let middleware = MiddlewareSpec {
-            replace_path_regex,
-            ..MiddlewareSpec::default()
-        }
-        .into();
         Ok((
             spec.object(Kind::Service, &name, Spec::Service(service.clone())),
-            spec.object(MIDDLEWARE, &name, middleware),
+            spec.object(MIDDLEWARE, &name, middleware.into()),
         ))
     }
 

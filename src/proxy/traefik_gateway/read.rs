@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::api::gateway::Filter;
 use crate::api::{Object, PathType};
-use crate::proxy::traefik::chain::{self, Walk};
+use crate::proxy::traefik::chain::{self, ChainWalker};
 use crate::proxy::traefik::middleware::reference_to;
 use crate::proxy::traefik::pass;
 use crate::served::guards::InForce;
@@ -30,91 +30,85 @@ fn read(entry: &mut Entry) {
     entry.rank_by(priority(entry));
 }
 
+/// The points that Traefik gives a match.
 fn priority(entry: &Entry) -> i64 {
     let Some(spec) = entry.object.http_route() else {
         return 0;
     };
-    let path = match entry.path_type {
+    let mut points = match entry.path_type {
         Some(PathType::Exact) => 100_000,
         Some(_) if entry.path == "/" => 1,
         _ => 10_000 + 100 * entry.path.len(),
     };
-    let conditions = entry
-        .conditions
-        .iter()
-        .map(|condition| match condition.part {
+    for condition in &entry.conditions {
+        points += match condition.part {
             RequestPart::Method => 1000,
             RequestPart::Header(_) => 100,
             RequestPart::Query(_) => 10,
-        });
-    let host = spec
+        };
+    }
+    let longest_host = spec
         .hostnames
         .iter()
         .map(String::len)
         .max()
         .unwrap_or_default();
-    (path + conditions.sum::<usize>() + host + spec.rules.len()
-        - entry.rule_index.unwrap_or_default()) as i64
+    let rule_index = entry.rule_index.unwrap_or_default();
+    (points + longest_host + spec.rules.len() - rule_index) as i64
 }
 
-/// The names of the Middlewares among these filters of `route`.
-fn middlewares<'a>(filters: impl IntoIterator<Item = &'a Filter>, route: &Object) -> Vec<String> {
-    let extensions = filters
-        .into_iter()
-        .filter_map(|filter| filter.extension_ref.as_ref());
-    extensions
-        .map(|extension| reference_to(&route.key.sibling(&extension.name)))
-        .collect()
+/// The references to the Middlewares among these filters of `route`.
+fn middlewares(filters: &[Filter], route: &Object) -> Vec<String> {
+    let mut references = Vec::new();
+    for filter in filters {
+        if let Some(extension) = &filter.extension_ref {
+            references.push(reference_to(&route.key.sibling(&extension.name)));
+        }
+    }
+    references
 }
 
-fn of_rule(entry: &Entry) -> Vec<String> {
-    middlewares(
-        entry.rule().into_iter().flat_map(|rule| &rule.filters),
-        &entry.object,
-    )
+fn middlewares_of_rule(entry: &Entry) -> Vec<String> {
+    match entry.rule() {
+        Some(rule) => middlewares(&rule.filters, &entry.object),
+        None => Vec::new(),
+    }
 }
 
 fn check(entries: &mut [Arc<Entry>], _: &[Arc<Object>], around: &dyn Surroundings) {
-    let mut walk = Walk::new(around);
+    let mut walker = ChainWalker::new(around);
     for entry in entries.iter_mut().map(Arc::make_mut) {
-        pass::check(entry, &of_rule(entry), &mut walk);
+        pass::check(entry, &middlewares_of_rule(entry), &mut walker);
     }
 }
 
 /// The routes in one HTTPRoute of ours have one policy.
 fn guards_beside(route: &ParsedObject, around: &dyn Surroundings, in_force: &mut InForce) {
-    let rules = route
-        .object
-        .http_route()
-        .into_iter()
-        .flat_map(|spec| &spec.rules);
-    let mut names = middlewares(rules.flat_map(|rule| &rule.filters), route.object);
-    names.sort();
-    names.dedup();
-    in_force.add_filters(chain::look_up(
-        &Vec::from_iter(names.iter().map(String::as_str)),
-        around,
-    ));
+    let mut references = Vec::new();
+    if let Some(spec) = route.object.http_route() {
+        for rule in &spec.rules {
+            references.extend(middlewares(&rule.filters, route.object));
+        }
+    }
+    references.sort();
+    references.dedup();
+    let references = Vec::from_iter(references.iter().map(String::as_str));
+    in_force.add_filters(chain::look_up(&references, around));
 }
 
 /// The Middlewares on a back end run last.
 fn pass(entry: &Entry, request: &Request, journey: &mut Journey, around: &dyn Surroundings) {
-    pass::pass(&of_rule(entry), request, journey, around);
+    pass::pass(&middlewares_of_rule(entry), request, journey, around);
     http_route::pass(entry, request, journey, replace_prefix);
-    if let Some(backend) = entry
-        .rule()
-        .and_then(|rule| rule.backend_refs.get(journey.share))
+    if let Some(rule) = entry.rule()
+        && let Some(backend) = rule.backend_refs.get(journey.share)
     {
-        pass::pass(
-            &middlewares(&backend.filters, &entry.object),
-            request,
-            journey,
-            around,
-        );
+        let references = middlewares(&backend.filters, &entry.object);
+        pass::pass(&references, request, journey, around);
     }
 }
 
-/// It joins the decoded path, and cleans the result.
+/// Traefik joins the replacement and the rest of the decoded path, and cleans the result.
 fn replace_prefix(prefix: &str, replacement: &str, path: &str) -> String {
     let decoded = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
     let decoded = decoded

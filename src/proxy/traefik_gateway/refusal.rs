@@ -1,6 +1,6 @@
 //! What the operator has to say about routes on Traefik's Gateway.
 
-/// Why it cannot serve a route safely.
+/// Why Traefik's Gateway cannot serve a route safely.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
     #[error(
