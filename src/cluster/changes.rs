@@ -1,281 +1,255 @@
-//! What follows from one object's change: the indexes and claims are brought up to date, and whoever read it is due.
+//! How objects enter and leave the cache. Each change brings the indexes and claims up to date, and makes whoever
+//! read the object due.
 
 use std::collections::BTreeSet;
 
 use super::sizes::RoomForSets;
-use super::{Claim, Cluster, Pruning, Task, WakeReason, claims, index};
-use crate::api::{Key, Kind, Object};
+use super::store::{Put, Store};
+use super::{Cluster, Dependency, Scope, Task, WakeReason, index, trim};
+use crate::api::{Capabilities, Key, Kind, KindRole, Object};
 use crate::model::{Grant, record};
-use crate::served::ParsedObject;
-use crate::validate;
 
 impl Cluster {
-    pub(super) fn changed(
+    /// Adds or replaces an object that was known to exist when `listing` lists had begun.
+    pub fn put(&mut self, mut object: Object, listing: u32) {
+        let kind = object.kind;
+        let version = object.version();
+        if let Kind::OfProxy(of_proxy) = kind
+            && of_proxy.role == KindRole::GatewayPolicy
+            && (of_proxy.labels)(&object).is_empty()
+        {
+            // This policy is a route's. There may be thousands, and those that matter are read as the other kind.
+            return self.remove(kind, &object.key);
+        }
+        object.key = self.interned(object.key);
+        trim::trim(&mut object, self.profiles);
+        let store = self.stores.entry(kind).or_insert_with(|| Store::new(kind));
+        match store.put(&mut object, version, listing) {
+            Put::Unchanged => {}
+            Put::Added => self.changed(kind, &object.key, None, Some(&object)),
+            Put::Replaced(old) => self.changed(kind, &object.key, Some(&old), Some(&object)),
+        }
+    }
+
+    pub fn remove(&mut self, kind: Kind, key: &Key) {
+        if let Some(store) = self.stores.get_mut(&kind)
+            && let Some(old) = store.remove(key)
+        {
+            self.changed(kind, key, Some(&old), None);
+        }
+    }
+
+    /// Removes the objects in a scope that have not been seen since `listing` began: they were deleted while no watch
+    /// ran. With no `listing`, every object in the scope is removed.
+    pub fn sweep(&mut self, (kind, namespace): &Scope, listing: Option<u32>) {
+        let Some(store) = self.stores.get(kind) else {
+            return;
+        };
+        for key in store.unseen(namespace.as_deref(), listing) {
+            self.remove(*kind, &key);
+        }
+    }
+
+    /// Notes what the API server serves, and forgets the objects of each kind that it does not.
+    pub fn set_capabilities(&mut self, capabilities: Capabilities) {
+        for &kind in self.profiles.kinds {
+            if capabilities.api_version(kind).is_none() {
+                self.sweep(&(kind, None), None);
+                self.list_failures.retain(|scope, _| scope.0 != kind);
+            }
+        }
+        self.capabilities = capabilities;
+        self.schedule.wake_all();
+    }
+
+    /// The copy of `key` that is already in memory, if there is one.
+    fn interned(&self, key: Key) -> Key {
+        for kind in [Kind::FunctionIngress, Kind::Ingress] {
+            if let Some(store) = self.stores.get(&kind)
+                && let Some(stored) = store.key(&key)
+            {
+                return stored.clone();
+            }
+        }
+        key
+    }
+
+    /// Does all that follows from an object being added, replaced or removed.
+    fn changed(&mut self, kind: Kind, key: &Key, old: Option<&Object>, new: Option<&Object>) {
+        if matches!(kind, Kind::FunctionIngress | Kind::FunctionIngressSet) {
+            self.note_size(kind, key, old, new);
+        }
+        if let Some(task) = task_for(kind, key) {
+            self.schedule.wake(task, WakeReason::Change);
+            // Only the object's own task cares about its status.
+            if let (Some(old), Some(new)) = (old, new)
+                && looks_the_same_to_others(old, new)
+            {
+                return;
+            }
+        }
+        if kind == Kind::DomainGrant {
+            self.note_grant(key, new);
+        }
+        if kind == Kind::IngressClass && old.is_some() != new.is_some() {
+            // Classes rarely come or go, so no plan notes that it read the list of them.
+            self.schedule.wake_all();
+        }
+        self.reindex(old, new);
+        if kind == Kind::FunctionIngress {
+            self.wake_readers_of_object(kind, key, WakeReason::Change);
+            self.function_ingress_changed(key, old, new);
+        } else {
+            self.update_ownership(kind, key, old, new);
+            let reason = self.wake_reason(kind, key, old, new);
+            self.wake_readers_of_object(kind, key, reason);
+        }
+    }
+
+    /// Why a change to an object other than a FunctionIngress makes its readers due.
+    fn wake_reason(
+        &self,
+        kind: Kind,
+        key: &Key,
+        old: Option<&Object>,
+        new: Option<&Object>,
+    ) -> WakeReason {
+        match kind {
+            // A team's Service may have come to lead out of the namespace.
+            Kind::Service if self.namespaces.is_team(key.namespace()) => WakeReason::Edit,
+            Kind::FunctionIngressSet if self.have_guards_changed(old, new) => {
+                WakeReason::GuardChange
+            }
+            _ => WakeReason::Change,
+        }
+    }
+
+    fn note_size(&mut self, kind: Kind, key: &Key, old: Option<&Object>, new: Option<&Object>) {
+        let routes_before = self.sizes.routes_of_sets(key.namespace());
+        self.sizes.note(kind, key, old, new);
+        if self.sizes.routes_of_sets(key.namespace()) < routes_before {
+            let room = self.dependency(&RoomForSets(key.namespace()));
+            self.schedule.wake_readers(room, WakeReason::Change, None);
+        }
+    }
+
+    fn note_grant(&mut self, key: &Key, new: Option<&Object>) {
+        match new {
+            Some(new) => self.grants.insert(key.clone(), Grant::read(new).into()),
+            None => self.grants.remove(key),
+        };
+    }
+
+    /// Brings up to date the claims and the list of objects of the FunctionIngress that owns an object, or owned it.
+    fn update_ownership(
         &mut self,
         kind: Kind,
         key: &Key,
         old: Option<&Object>,
         new: Option<&Object>,
     ) {
-        if matches!(kind, Kind::FunctionIngress | Kind::FunctionIngressSet) {
-            self.note_size(kind, key, old, new);
+        let old_owner = self.owner_of(old);
+        let new_owner = self.owner_of(new);
+        // The new claims come first, so that one that both versions make is never seen to lapse.
+        if let (Some(owner), Some(new)) = (&new_owner, new) {
+            self.add_claims(owner, new);
+            self.wake_owner(owner);
         }
-        let task = match kind {
-            Kind::FunctionIngressSet => Some(Task::Set(key.clone())),
-            Kind::DomainGrant => Some(Task::Grant(key.clone())),
-            Kind::ReferenceGrant => Some(Task::ReferenceGrant(key.clone())),
-            _ => None,
-        };
-        if let Some(task) = task {
-            self.schedule.wake(task, WakeReason::Change);
-            fn meant(object: &Object) -> impl PartialEq {
-                (
-                    &object.spec,
-                    &object.unreadable,
-                    &object.meta.uid,
-                    object.meta.terminating,
-                    &object.meta.annotations,
-                )
-            }
-            // Its status is nobody else's business.
-            if old.map(meant) == new.map(meant) {
-                return;
-            }
+        if let (Some(owner), Some(old)) = (&old_owner, old) {
+            self.remove_claims(owner, old);
+            self.wake_owner(owner);
         }
-        if kind == Kind::DomainGrant {
-            _ = match new {
-                Some(new) => self.grants.insert(key.clone(), Grant::read(new).into()),
-                None => self.grants.remove(key),
-            };
-        }
-        if kind == Kind::IngressClass && old.is_some() != new.is_some() {
-            // It is rare, so nobody notes that they read the list of them.
-            self.schedule.wake_all();
-        }
-        self.reindex(old, new);
-        if kind == Kind::FunctionIngress {
-            self.schedule
-                .wake_readers(self.topic(&(kind, key)), WakeReason::Change, None);
-            return self.function_ingress_changed(key, old, new);
-        }
-        let has_new_guards = self.have_guards_changed(old, new);
-        let owner = |object| Some((self.interned(record::owner_of(object)?), object));
-        let (old, new) = (old.and_then(owner), new.and_then(owner));
-        // The new claims come first, so that one that both make is never seen to lapse.
-        for (owned, is_made) in [(&new, true), (&old, false)] {
-            if let Some((owner, object)) = owned {
-                self.count_claims(owner, object, is_made);
-                self.schedule.wake(owner, WakeReason::OwnObjectChange);
-                self.check_orphans(owner);
-            }
-        }
-        self.change_owner(
-            (kind, key.clone()),
-            old.map(|(owner, _)| owner),
-            new.map(|(owner, _)| owner),
-        );
-        let cause = match kind {
-            // It may have come to lead out of the namespace.
-            Kind::Service if self.namespaces.is_team(key.namespace()) => WakeReason::Edit,
-            Kind::FunctionIngressSet if has_new_guards => WakeReason::GuardChange,
-            _ => WakeReason::Change,
-        };
-        self.schedule
-            .wake_readers(self.topic(&(kind, key)), cause, None);
-    }
-
-    fn note_size(&mut self, kind: Kind, key: &Key, old: Option<&Object>, new: Option<&Object>) {
-        let before = self.sizes.routes_of_sets(key.namespace());
-        self.sizes.note(kind, key, old, new);
-        if self.sizes.routes_of_sets(key.namespace()) < before {
-            self.schedule.wake_readers(
-                self.topic(&RoomForSets(key.namespace())),
-                WakeReason::Change,
-                None,
-            );
-        }
-    }
-
-    fn change_owner(&mut self, id: (Kind, Key), old: Option<Key>, new: Option<Key>) {
-        if old == new {
+        if old_owner == new_owner {
             return;
         }
-        if let Some(owner) = old
-            && let Some(all) = self.owned.get_mut(&owner)
-        {
-            all.retain(|other| *other != id);
-            self.sizes.note_objects(&owner, all.len());
-            if all.is_empty() {
-                self.owned.remove(&owner);
-            }
+        let id = (kind, key.clone());
+        if let Some(owner) = old_owner {
+            self.remove_owned(&owner, &id);
         }
-        if let Some(owner) = new {
-            let all = self.owned.entry(owner.clone()).or_default();
-            all.insert(all.partition_point(|other| *other < id), id);
-            self.sizes.note_objects(&owner, all.len());
+        if let Some(owner) = new_owner {
+            self.add_owned(&owner, id);
         }
     }
 
-    /// A team can delete a FunctionIngress so that its objects stay.
-    fn check_orphans(&mut self, owner: &Key) {
-        if self.namespaces.is_team(owner.namespace()) && !self.roster.has(owner) {
-            self.schedule
-                .wake(Task::Orphans(owner.clone()), WakeReason::Change);
+    fn owner_of(&self, object: Option<&Object>) -> Option<Key> {
+        let owner = record::owner_of(object?)?;
+        Some(self.interned(owner))
+    }
+
+    fn wake_owner(&mut self, owner: &Key) {
+        self.schedule.wake(owner, WakeReason::OwnObjectChange);
+        self.check_orphans(owner);
+    }
+
+    fn add_owned(&mut self, owner: &Key, id: (Kind, Key)) {
+        let ids = self.owned.entry(owner.clone()).or_default();
+        ids.insert(ids.partition_point(|other| *other < id), id);
+        self.sizes.note_objects(owner, ids.len());
+    }
+
+    fn remove_owned(&mut self, owner: &Key, id: &(Kind, Key)) {
+        let Some(ids) = self.owned.get_mut(owner) else {
+            return;
+        };
+        ids.retain(|other| other != id);
+        self.sizes.note_objects(owner, ids.len());
+        if ids.is_empty() {
+            self.owned.remove(owner);
         }
     }
 
+    /// Moves an object from its old headings to its new ones, and wakes the readers of both.
     fn reindex(&mut self, old: Option<&Object>, new: Option<&Object>) {
-        for (object, is_there) in [(old, false), (new, true)] {
-            let Some(object) = object.filter(|object| record::owner_of(object).is_none()) else {
-                continue;
-            };
-            // Only the hashes are kept, since the headings of one large Ingress can take 100 MB.
-            let mut topics = BTreeSet::new();
+        if let Some(old) = old {
+            for heading in self.headings_of(old) {
+                self.wake_readers_of_heading(heading, old.kind);
+                self.index.remove(&(heading, old.key.clone()));
+            }
+        }
+        if let Some(new) = new {
+            for heading in self.headings_of(new) {
+                self.wake_readers_of_heading(heading, new.kind);
+                self.index.insert((heading, new.key.clone()));
+            }
+        }
+    }
+
+    /// The headings under which an object is indexed. An object that belongs to a FunctionIngress has none.
+    fn headings_of(&self, object: &Object) -> BTreeSet<Dependency> {
+        // Only the hashes are kept, since the headings of one large Ingress can take 100 MB.
+        let mut headings = BTreeSet::new();
+        if record::owner_of(object).is_none() {
             index::for_each_heading(object, self.profiles, |heading| {
-                topics.insert(self.topic(&heading));
+                headings.insert(self.dependency(&heading));
             });
-            for topic in topics {
-                let entry = (topic, object.key.clone());
-                let cause = if object.kind == Kind::DomainGrant {
-                    WakeReason::GrantChange
-                } else {
-                    WakeReason::Change
-                };
-                self.schedule.wake_readers(topic, cause, None);
-                _ = if is_there {
-                    self.index.insert(entry)
-                } else {
-                    self.index.remove(&entry)
-                };
-            }
         }
+        headings
     }
 
-    fn function_ingress_changed(&mut self, key: &Key, old: Option<&Object>, new: Option<&Object>) {
-        fn asked(object: &Object) -> impl PartialEq {
-            (
-                &object.spec,
-                &object.unreadable,
-                &object.meta.annotations,
-                &object.meta.labels,
-                &object.meta.uid,
-            )
-        }
-        let (was_live, live) = (
-            self.roster.has(key),
-            new.filter(|new| !new.meta.terminating),
-        );
-        match live {
-            Some(new) => {
-                self.enrol(old, new);
-                let cause = if old.map(asked) == Some(asked(new)) {
-                    WakeReason::Change
-                } else if self.have_guards_changed(old, Some(new)) {
-                    WakeReason::GuardChange
-                } else {
-                    WakeReason::Edit
-                };
-                if cause != WakeReason::Change {
-                    self.note_applicant(new);
-                }
-                self.schedule.wake(key, cause);
-            }
-            None => self.forget(key),
-        }
-        // Objects hold paths and shared objects only while their FunctionIngress lives, however late they are collected.
-        if was_live != live.is_some() {
-            self.check_orphans(key);
-            for object in self.owned_by(key) {
-                self.claims_of(&object)
-                    .iter()
-                    .for_each(|(claim, _)| self.announce(claim, key));
-                self.schedule.wake_readers(
-                    self.topic(&(object.kind, &object.key)),
-                    WakeReason::Change,
-                    None,
-                );
-            }
-        }
-    }
-
-    /// Puts a FunctionIngress on the roster, or brings its entry there up to date.
-    fn enrol(&mut self, old: Option<&Object>, new: &Object) {
-        self.schedule.add(&new.key, new.meta.created);
-        let entry = self.roster.add(&new.key, new.meta.created);
-        let same = old.filter(|old| {
-            (&old.meta.uid, old.meta.generation) == (&new.meta.uid, new.meta.generation)
-        });
-        let usual = if self.capabilities.has_status {
-            Pruning::No
-        } else {
-            Pruning::Maybe
+    fn wake_readers_of_heading(&mut self, heading: Dependency, changed_kind: Kind) {
+        let reason = match changed_kind {
+            Kind::DomainGrant => WakeReason::GrantChange,
+            _ => WakeReason::Change,
         };
-        entry.pruning = match same {
-            Some(old) if old.spec != new.spec && new.meta.generation > 0 => Pruning::Seen,
-            Some(_) => entry.pruning.max(usual),
-            None => usual,
-        };
+        self.schedule.wake_readers(heading, reason, None);
     }
+}
 
-    /// For an edit to a FunctionIngress or a set.
-    fn have_guards_changed(&self, old: Option<&Object>, new: Option<&Object>) -> bool {
-        match (old, new) {
-            (Some(old), Some(new)) if new.kind.is_ours() => {
-                validate::guard_settings(old, self.profiles)
-                    != validate::guard_settings(new, self.profiles)
-            }
-            _ => false,
-        }
+/// The task that looks after an object of this kind, if there is one.
+fn task_for(kind: Kind, key: &Key) -> Option<Task> {
+    match kind {
+        Kind::FunctionIngressSet => Some(Task::Set(key.clone())),
+        Kind::DomainGrant => Some(Task::Grant(key.clone())),
+        Kind::ReferenceGrant => Some(Task::ReferenceGrant(key.clone())),
+        _ => None,
     }
+}
 
-    pub(super) fn claims_of(&self, object: &Object) -> Vec<(Claim, String)> {
-        claims::made_by(&ParsedObject::of(object, self.profiles))
-    }
-
-    fn count_claims(&mut self, holder: &Key, object: &Object, is_made: bool) {
-        for (claim, detail) in self
-            .claims_of(object)
-            .into_iter()
-            .filter(|(claim, _)| !matches!(claim, Claim::RewritesAt(_)))
-        {
-            let entry = (self.topic(&claim), detail.into(), holder.clone());
-            let count = self.claims.remove(&entry).unwrap_or_default();
-            let new_count = if is_made {
-                count + 1
-            } else {
-                count.saturating_sub(1)
-            };
-            if new_count > 0 {
-                self.claims.insert(entry, new_count);
-            }
-            if count == 0 || new_count == 0 {
-                self.announce(&claim, holder);
-            }
-        }
-    }
-
-    /// Wakes those who asked about a claim that `holder` has started or stopped making.
-    pub(super) fn announce(&mut self, claim: &Claim, holder: &Key) {
-        let topic = self.topic(claim);
-        // With many on a host, one more changes nobody's answer, and waking them all would be quadratic.
-        let is_one_of_many = claim.only_presence_matters()
-            && self
-                .holders(topic, "")
-                .filter(|(_, key)| *key != holder && self.roster.has(key))
-                .nth(1)
-                .is_some();
-        if matches!(claim, Claim::Covers(_)) {
-            // One FunctionIngress lists all of a shared secret's hosts. It is woken last, so that 100 new hosts cost one write.
-            self.schedule
-                .wake_readers(topic, WakeReason::OneOfManyChanges, Some(holder));
-        } else if !is_one_of_many {
-            self.schedule
-                .wake_readers(topic, WakeReason::Change, Some(holder));
-        }
-        self.schedule.wake_readers(
-            self.topic(&(claim, holder)),
-            WakeReason::Change,
-            Some(holder),
-        );
-    }
+/// Whether two versions of an object that has a task are equal in all that other work reads.
+fn looks_the_same_to_others(old: &Object, new: &Object) -> bool {
+    old.spec == new.spec
+        && old.unreadable == new.unreadable
+        && old.meta.uid == new.meta.uid
+        && old.meta.terminating == new.meta.terminating
+        && old.meta.annotations == new.meta.annotations
 }

@@ -4,40 +4,41 @@ use crate::api::{Key, Kind, Object, Rule, Spec};
 use crate::model::{Domain, Grant, Mount, record};
 use crate::served::{Profiles, Purpose};
 
+/// A key of the index: one question that a plan can ask, to which the answer is a list of objects.
 #[derive(Hash)]
 pub enum Heading {
     /// The Ingresses that have a path on this host at or below this one, which is in lower case and has no last slash.
     Paths(String, String),
-    /// Those that may make every path on this host a regex.
+    /// The Ingresses that may make every path on this host a regex.
     Regexes(String),
     /// The objects of a proxy's own kind that it gives this label.
     Labelled(Kind, String),
     /// The Services of the functions in this namespace.
     Functions(String),
-    /// Those of them that have this annotation, with this value.
+    /// The Services of the functions in this namespace that have this annotation, with this value.
     AnnotatedFunctions(String, String, String),
     /// The FunctionIngresses of this set.
     MadeBy(Key),
     /// The DomainGrants that name this namespace.
     GrantsTo(String),
-    /// Those that have an entry for this host or wildcard and this path, which is in lower case.
+    /// The DomainGrants that have an entry for this host or wildcard and this path, which is in lower case.
     Granted(String, String),
-    /// Those that have one on it for a longer path.
+    /// The DomainGrants that have an entry for this host or wildcard and a path below this one.
     GrantedBelow(String, String),
-    /// Those that have one for a host within this wildcard.
+    /// The DomainGrants that have an entry for a host within this wildcard.
     GrantedWithin(String),
 }
 
 /// Gives each of the object's headings to `add`, some of them more than once.
 pub fn for_each_heading(object: &Object, profiles: Profiles, mut add: impl FnMut(Heading)) {
-    let (namespace, name) = (object.key.namespace(), object.key.name());
+    let namespace = object.key.namespace();
     match &object.spec {
         Spec::OfProxy(_) if let Kind::OfProxy(kind) = object.kind => {
             for label in (kind.labels)(object) {
                 add(Heading::Labelled(object.kind, label));
             }
         }
-        Spec::Service(spec) if spec.is_for_function(name) => {
+        Spec::Service(spec) if spec.is_for_function(object.key.name()) => {
             add(Heading::Functions(namespace.into()));
             for (key, value) in &object.meta.annotations {
                 add(Heading::AnnotatedFunctions(
@@ -59,7 +60,10 @@ pub fn for_each_heading(object: &Object, profiles: Profiles, mut add: impl FnMut
                 .annotations
                 .keys()
                 .any(|key| bears_on_host(key, profiles));
-            for rule in spec.rules.iter().filter(|rule| rule.is_route()) {
+            for rule in &spec.rules {
+                if !rule.is_route() {
+                    continue;
+                }
                 add_for_rule(rule, &mut add);
                 if makes_regexes {
                     add(Heading::Regexes(rule.host.clone()));
@@ -90,30 +94,30 @@ fn add_for_grant(grant: Grant, mut add: impl FnMut(Heading)) {
 }
 
 fn add_for_rule(rule: &Rule, mut add: impl FnMut(Heading)) {
-    let at = |path: &str| {
-        Heading::Paths(
-            rule.host.clone(),
-            path.trim_end_matches('/').to_ascii_lowercase(),
-        )
-    };
-    add(at(""));
+    add(paths_heading(rule, ""));
     for mount in rule.paths.iter().filter_map(Mount::of_path) {
         for path in mount.ancestors().chain([mount.path()]) {
-            add(at(path));
+            add(paths_heading(rule, path));
         }
     }
 }
 
+fn paths_heading(rule: &Rule, path: &str) -> Heading {
+    Heading::Paths(
+        rule.host.clone(),
+        path.trim_end_matches('/').to_ascii_lowercase(),
+    )
+}
+
 /// Whether an annotation on someone else's Ingress can change how the other paths on its hosts match.
 pub fn bears_on_host(key: &str, profiles: Profiles) -> bool {
-    let mut proxies = profiles
-        .known
-        .iter()
-        .filter(|proxy| proxy.matching.rewrites_affect_host);
-    proxies.any(|proxy| {
-        matches!(
-            proxy.purpose_of(key),
-            Some(Purpose::Rewrite | Purpose::Regexes | Purpose::TakesShare)
-        )
-    })
+    for proxy in profiles.known {
+        if proxy.matching.rewrites_affect_host
+            && let Some(Purpose::Rewrite | Purpose::Regexes | Purpose::TakesShare) =
+                proxy.purpose_of(key)
+        {
+            return true;
+        }
+    }
+    false
 }

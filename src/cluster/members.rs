@@ -1,14 +1,10 @@
 //! How each function stands in its FunctionIngressSet, as the set's tasks last found it.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Cluster, Task, WakeReason};
 use crate::api::Key;
 use crate::model::Member;
-
-/// For each set, the functions that count in its status.
-pub type Members = BTreeMap<Key, BTreeMap<Arc<str>, Member>>;
 
 impl Cluster {
     /// Gives a function its task, unless it has one.
@@ -23,7 +19,7 @@ impl Cluster {
         }
     }
 
-    /// Notes what a function's task has found, where `None` is that it does not count.
+    /// Notes what a function's task has found, where `None` means that the function does not count.
     pub fn set_member(&mut self, task: &Task, member: Option<Member>) {
         let Task::Member(set, function) = task else {
             return;
@@ -32,8 +28,12 @@ impl Cluster {
         match member {
             // A refusal stands while the write is tried again.
             Some(Member::Changing) if members.get(function).is_some_and(Member::was_refused) => {}
-            Some(member) => _ = members.insert(function.clone(), member),
-            None => _ = members.remove(function),
+            Some(member) => {
+                members.insert(function.clone(), member);
+            }
+            None => {
+                members.remove(function);
+            }
         }
         if members.is_empty() {
             self.members.remove(set);
@@ -42,21 +42,20 @@ impl Cluster {
             .wake(Task::Set(set.clone()), WakeReason::Change);
     }
 
-    /// In order of name. What was found of one whose task is due again may no longer be true.
+    /// The functions of a set, in order of name.
     pub fn members(&self, set: &Key) -> Vec<(&str, &Member)> {
+        let Some(last_found) = self.members.get(set) else {
+            return Vec::new();
+        };
         let mut members = Vec::new();
-        for (function, member) in self.members.get(set).into_iter().flatten() {
-            let is_due = self
-                .schedule
-                .is_due(Task::Member(set.clone(), function.clone()));
-            members.push((
-                &**function,
-                if is_due && !member.was_refused() {
-                    &Member::Changing
-                } else {
-                    member
-                },
-            ));
+        for (function, member) in last_found {
+            let task = Task::Member(set.clone(), function.clone());
+            // What a task last found may no longer be true once it is due again.
+            if self.schedule.is_due(task) && !member.was_refused() {
+                members.push((&**function, &Member::Changing));
+            } else {
+                members.push((&**function, member));
+            }
         }
         members
     }

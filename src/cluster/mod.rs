@@ -1,87 +1,64 @@
 //! A compact copy of the cluster, with no way to reach the real one.
 //!
-//! A plan reads it through a [`View`], which notes each thing that it looked at. When one of those changes, the
+//! A plan reads the copy through a [`View`], which notes each thing that it looked at. When one of those changes, the
 //! FunctionIngress is due again. So nothing has to list what depends on what, and the work for a change does not
 //! grow with the cluster.
 
 mod applicants;
 mod changes;
-mod claims;
+mod claim;
+mod dependency;
+mod enrolment;
+mod holders;
 mod index;
+mod list_failure;
 mod members;
 mod namespaces;
+mod object_claims;
 mod passes;
+mod planned;
 mod roster;
 mod schedule;
 mod sizes;
 mod store;
 mod trim;
 mod view;
+mod waits;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, Hash, RandomState};
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use self::applicants::Applicants;
-use self::members::Members;
-use self::store::{Put, Store};
-use crate::api::{Capabilities, Key, Kind, KindRole, Object};
-use crate::model::{Grant, Location};
+use self::claim::{IndexedClaim, PlannedClaims};
+use self::store::Store;
+use crate::api::{Capabilities, Key, Kind, Object};
+use crate::model::{Grant, Location, Member};
 use crate::served::Profiles;
 
-pub use claims::Claim;
+pub use claim::Claim;
+pub use dependency::Dependency;
 pub use index::Heading;
-pub use namespaces::Namespaces;
-pub use passes::{Contention, Ending, Intentions, Wait};
+pub use list_failure::ListFailure;
+pub use namespaces::{Namespaces, Scope};
+pub use passes::{Contention, Ending, Intentions};
 pub use roster::{Memo, Pruning, Roster};
 pub use schedule::{
     Interruption, NextRun, Priority, Run, Schedule, Slots, Subject, Task, WakeReason, backoff,
 };
 pub use sizes::{SMALL_PLAN, Sizes};
-
 pub use view::View;
+pub use waits::Wait;
 
-/// A kind in one namespace, or in all.
-pub type Scope = (Kind, Option<String>);
-
-/// Why a scope cannot be listed.
-#[derive(Clone)]
-pub enum ListFailure {
-    /// By someone's choice, so the operator makes do with what it can see.
-    Forbidden(String),
-    /// By accident, so nothing is concluded from it.
-    Failing(String),
-}
-
-impl ListFailure {
-    /// For a list that failed with this HTTP status, or with none.
-    pub fn new(code: Option<u16>, why: String) -> Self {
-        if code == Some(403) {
-            Self::Forbidden(why)
-        } else {
-            Self::Failing(why)
-        }
-    }
-}
-
-/// Something that a plan can depend on, as a keyed 64-bit hash: a tenth of the memory of its text.
-/// It is packed, so that it needs no padding beside the 32-bit id of each of its readers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(Rust, packed(4))]
-pub struct Dependency(u64);
-
-/// A claim, its detail, and the FunctionIngress that makes it.
-type Entry = (Dependency, Box<str>, Key);
-
-/// Claims in order, each once, with its details in order.
-type Planned = Vec<(Claim, Vec<String>)>;
-
+/// The cached objects, the indexes over them, and the schedule of the work that their changes cause.
 #[cfg_attr(test, derive(Clone))]
 pub struct Cluster {
     pub schedule: Schedule,
     pub roster: Roster,
     sizes: Sizes,
-    members: Members,
+    /// For each set, the functions that count in its status.
+    members: BTreeMap<Key, BTreeMap<Arc<str>, Member>>,
     applicants: Applicants,
     profiles: Profiles,
     capabilities: Capabilities,
@@ -95,13 +72,15 @@ pub struct Cluster {
     /// Each owner's objects, in order.
     owned: BTreeMap<Key, Vec<(Kind, Key)>>,
     /// The claims of objects that exist, each with the number of objects that make it.
-    claims: BTreeMap<Entry, u32>,
+    claims: BTreeMap<IndexedClaim, u32>,
     /// The claims that each FunctionIngress's latest plan would add.
-    planned: BTreeSet<Entry>,
-    planned_by: BTreeMap<Key, Planned>,
+    planned: BTreeSet<IndexedClaim>,
+    /// The claims in `planned` again, by the FunctionIngress that plans them.
+    planned_by: BTreeMap<Key, PlannedClaims>,
     /// All the locations that each FunctionIngress in a conflict wants.
     contested: BTreeMap<Key, BTreeSet<Location>>,
-    /// Those of them that have given up a location in a swap, and so come first for what they want.
+    /// The FunctionIngresses in `contested` that have given up a location in a swap. They come first for what they
+    /// want.
     promised: BTreeSet<Key>,
     /// Each FunctionIngress that waits for a neighbour, and that neighbour.
     waiting_for: BTreeMap<Key, Key>,
@@ -114,7 +93,7 @@ impl Cluster {
             schedule: Schedule::default(),
             roster: Roster::default(),
             sizes: Sizes::default(),
-            members: Members::new(),
+            members: BTreeMap::new(),
             applicants: Applicants::default(),
             profiles,
             capabilities: Capabilities::default(),
@@ -134,54 +113,31 @@ impl Cluster {
         }
     }
 
-    /// Starts the first pass or task that is due and that there is room for.
-    pub fn start_next(&mut self, slots: &mut Slots) -> Option<Run> {
-        let run = self.schedule.start(slots, &self.sizes)?;
-        if let Subject::Pass(key) = &run.subject {
-            self.schedule
-                .wake_readers(self.next_plan_of(key), WakeReason::Change, None);
-        }
-        Some(run)
-    }
-
     pub fn capabilities(&self) -> &Capabilities {
         &self.capabilities
     }
 
-    pub fn set_capabilities(&mut self, capabilities: Capabilities) {
-        for kind in self
-            .profiles
-            .kinds
-            .iter()
-            .copied()
-            .filter(|&kind| capabilities.api_version(kind).is_none())
-        {
-            self.sweep(&(kind, None), None);
-            self.list_failures.retain(|scope, _| scope.0 != kind);
-        }
-        self.capabilities = capabilities;
-        self.schedule.wake_all();
-    }
-
-    /// Of any other namespace, it is not known what is missing.
+    /// Says which namespaces are read. In any other, an object that is not cached may still exist.
     pub fn set_namespaces(&mut self, namespaces: Namespaces) {
         self.namespaces = namespaces;
     }
 
     /// Notes why a scope cannot be listed, or that it can. What was last known of it stays.
     pub fn set_list_failure(&mut self, scope: &Scope, why: Option<ListFailure>) {
-        let was = match &why {
+        let earlier = match &why {
             Some(why) => self.list_failures.insert(scope.clone(), why.clone()),
             None => self.list_failures.remove(scope),
         };
-        if was.as_ref().map(std::mem::discriminant) != why.as_ref().map(std::mem::discriminant) {
+        if earlier.as_ref().map(discriminant) != why.as_ref().map(discriminant) {
             self.schedule.wake_all();
         }
     }
 
     fn list_failure(&self, kind: Kind, namespace: &str) -> Option<&ListFailure> {
-        let across_the_cluster = self.list_failures.get(&(kind, None));
-        across_the_cluster.or_else(|| self.list_failures.get(&(kind, Some(namespace.into()))))
+        if let Some(across_the_cluster) = self.list_failures.get(&(kind, None)) {
+            return Some(across_the_cluster);
+        }
+        self.list_failures.get(&(kind, Some(namespace.into())))
     }
 
     /// Why a kind cannot be listed in a namespace, if that is only an accident.
@@ -197,7 +153,8 @@ impl Cluster {
     }
 
     pub fn all(&self, kind: Kind) -> impl Iterator<Item = Object> {
-        self.stores.get(&kind).into_iter().flat_map(Store::all)
+        let objects = self.stores.get(&kind).map(Store::all);
+        objects.into_iter().flatten()
     }
 
     /// The `resourceVersion` at which an object was last put.
@@ -206,89 +163,21 @@ impl Cluster {
     }
 
     pub fn owned_by(&self, owner: &Key) -> Vec<Object> {
-        self.owned
-            .get(owner)
-            .into_iter()
-            .flatten()
+        let Some(ids) = self.owned.get(owner) else {
+            return Vec::new();
+        };
+        ids.iter()
             .filter_map(|(kind, key)| self.get(*kind, key))
             .collect()
     }
 
-    /// Adds or replaces an object that was known to exist when `listing` lists had begun.
-    pub fn put(&mut self, mut object: Object, listing: u32) {
-        let (kind, version) = (object.kind, object.version());
-        if let Kind::OfProxy(of_proxy) = kind
-            && of_proxy.role == KindRole::GatewayPolicy
-            && (of_proxy.labels)(&object).is_empty()
-        {
-            // It is a route's. There may be thousands, and those that matter are read as the other kind.
-            return self.remove(kind, &object.key);
-        }
-        object.key = self.interned(object.key);
-        trim::trim(&mut object, self.profiles);
-        let store = self.stores.entry(kind).or_insert_with(|| Store::new(kind));
-        match store.put(&mut object, version, listing) {
-            Put::Unchanged => {}
-            Put::Added => self.changed(kind, &object.key, None, Some(&object)),
-            Put::Replaced(old) => self.changed(kind, &object.key, Some(&old), Some(&object)),
-        }
+    fn wake_readers_of_object(&mut self, kind: Kind, key: &Key, reason: WakeReason) {
+        let object = self.dependency(&(kind, key));
+        self.schedule.wake_readers(object, reason, None);
     }
 
-    pub fn remove(&mut self, kind: Kind, key: &Key) {
-        if let Some(old) = self
-            .stores
-            .get_mut(&kind)
-            .and_then(|store| store.remove(key))
-        {
-            self.changed(kind, key, Some(&old), None);
-        }
-    }
-
-    /// Removes the objects in a scope that have not been seen since `listing` began: they were deleted while no watch ran.
-    pub fn sweep(&mut self, (kind, namespace): &Scope, listing: Option<u32>) {
-        let gone = self
-            .stores
-            .get(kind)
-            .map(|store| store.unseen(namespace.as_deref(), listing));
-        gone.into_iter()
-            .flatten()
-            .for_each(|key| self.remove(*kind, &key));
-    }
-
-    /// Those whose objects make a claim, in order of detail, starting at `from`. Some may have been deleted.
-    fn holders(
-        &self,
-        topic: Dependency,
-        from: &str,
-    ) -> impl Iterator<Item = (&str, &Key)> + use<'_> {
-        let range = self
-            .claims
-            .range((topic, from.into(), Key::default())..)
-            .map(|(entry, _)| entry);
-        range
-            .take_while(move |entry| entry.0 == topic)
-            .map(|(_, detail, key)| (&**detail, key))
-    }
-
-    /// The same for those who only plan to make it.
-    fn planners(&self, topic: Dependency) -> impl Iterator<Item = (&str, &Key)> {
-        let range = self
-            .planned
-            .range((topic, Box::default(), Key::default())..);
-        range
-            .take_while(move |entry| entry.0 == topic)
-            .map(|(_, detail, key)| (&**detail, key))
-    }
-
-    /// The copy of `key` that is already in memory, if there is one.
-    fn interned(&self, key: Key) -> Key {
-        let known = |kind| self.stores.get(&kind)?.key(&key).cloned();
-        known(Kind::FunctionIngress)
-            .or_else(|| known(Kind::Ingress))
-            .unwrap_or(key)
-    }
-
-    fn topic(&self, about: &impl Hash) -> Dependency {
-        Dependency(self.hasher.hash_one(about))
+    /// The dependency that stands for `subject`. Whoever reads it and whoever changes it must pass equal values.
+    fn dependency(&self, subject: &impl Hash) -> Dependency {
+        Dependency(self.hasher.hash_one(subject))
     }
 }

@@ -2,20 +2,24 @@
 
 use std::collections::BTreeSet;
 
-use super::Scope;
 use crate::api::Kind;
 
+/// A kind in one namespace, or in all.
+pub type Scope = (Kind, Option<String>);
+
+/// The namespaces that the operator reads.
 #[derive(Clone, Debug, Default)]
 pub struct Namespaces {
-    /// Those of the FunctionIngresses. `None` is all of them.
+    /// The namespaces of the FunctionIngresses. `None` is all of them.
     pub watched: Option<Vec<String>>,
-    /// Where functions are read besides. The first is the gateway's default.
+    /// Further namespaces in which functions are read. The first is the gateway's default.
     pub functions: Vec<String>,
-    /// The gateway's, where it serves other namespaces too.
+    /// The gateway's namespace, if the gateway serves other namespaces too.
     pub gateway: Option<String>,
 }
 
 impl Namespaces {
+    /// The scopes in which a kind is listed and watched.
     pub fn scopes(&self, kind: Kind) -> Vec<Scope> {
         let names: BTreeSet<_> = match (&self.watched, kind) {
             (_, Kind::ReferenceGrant) => self.gateway.iter().collect(),
@@ -35,24 +39,29 @@ impl Namespaces {
 
     /// Whether this kind is read in this namespace.
     pub fn reads(&self, kind: Kind, namespace: &str) -> bool {
-        let scopes = self.scopes(kind);
-        scopes
-            .iter()
-            .any(|(_, name)| name.as_ref().is_none_or(|name| name == namespace))
+        for (_, scope) in self.scopes(kind) {
+            if scope.is_none_or(|name| name == namespace) {
+                return true;
+            }
+        }
+        false
     }
 
     pub fn is_watched(&self, namespace: &str) -> bool {
-        self.watched
-            .as_ref()
-            .is_none_or(|all| all.iter().any(|watched| watched == namespace))
+        match &self.watched {
+            Some(names) => names.iter().any(|name| name == namespace),
+            None => true,
+        }
     }
 
+    /// Whether a namespace is served by a gateway in another one.
     pub fn is_team(&self, namespace: &str) -> bool {
         self.gateway
             .as_ref()
             .is_some_and(|gateway| gateway != namespace)
     }
 
+    /// Whether functions are read in this namespace.
     pub fn has_functions(&self, namespace: &str) -> bool {
         self.is_watched(namespace) || self.functions.iter().any(|read| read == namespace)
     }

@@ -11,19 +11,20 @@ pub type Seniority = (i64, Key);
 
 #[derive(Clone, Default)]
 pub struct Roster {
-    entries: BTreeMap<Key, Entry>,
-    /// For each whose plan has a pause, when the last write before it was made.
+    entries: BTreeMap<Key, RosterEntry>,
+    /// For each FunctionIngress whose plan has a pause, when the last write before it was made.
     pub pauses: BTreeMap<Key, Instant>,
 }
 
+/// What is remembered of one FunctionIngress.
 #[derive(Clone, Default)]
-pub(super) struct Entry {
+pub(super) struct RosterEntry {
     pub created: i64,
     pub memo: Memo,
-    pub phase: Phase,
+    pub phase: PassPhase,
     /// A write of its last pass failed.
     pub is_failing: bool,
-    /// Its last plan left some route out of date.
+    /// The kinds of which its last plan left some route out of date.
     pub stale: Keep,
     pub pruning: Pruning,
 }
@@ -33,20 +34,20 @@ pub(super) struct Entry {
 pub enum Pruning {
     #[default]
     No,
-    /// This generation was seen under one.
+    /// This generation was seen under an older CRD.
     Maybe,
     /// This generation was seen with two different specs.
     Seen,
 }
 
-/// How far its latest plan has got.
+/// How far a FunctionIngress's latest plan has got.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Phase {
+pub(super) enum PassPhase {
     #[default]
     Idle,
-    /// It waits for another FunctionIngress's pass.
+    /// The plan waits for another FunctionIngress's pass.
     Waiting,
-    /// It waits for one that is stuck.
+    /// The plan waits for a FunctionIngress that is stuck.
     Blocked,
     Writing,
     Paused,
@@ -75,6 +76,7 @@ impl Roster {
         self.entries.get_mut(key).map(|entry| &mut entry.memo)
     }
 
+    /// How many FunctionIngresses were last reported with this reason.
     pub fn count(&self, reason: Reason) -> usize {
         self.entries
             .values()
@@ -82,7 +84,7 @@ impl Roster {
             .count()
     }
 
-    /// Those that were last said not to be Ready.
+    /// The FunctionIngresses that were last said not to be Ready.
     pub fn not_ready(&self) -> impl Iterator<Item = (&Key, Reason)> {
         let reasons = self
             .entries
@@ -91,7 +93,7 @@ impl Roster {
         reasons.filter(|(_, reason)| *reason != Reason::Reconciled)
     }
 
-    pub(super) fn add(&mut self, key: &Key, created: i64) -> &mut Entry {
+    pub(super) fn add(&mut self, key: &Key, created: i64) -> &mut RosterEntry {
         let entry = self.entries.entry(key.clone()).or_default();
         entry.created = created;
         entry
@@ -102,11 +104,11 @@ impl Roster {
         self.pauses.remove(key);
     }
 
-    pub(super) fn get(&self, key: &Key) -> Option<&Entry> {
+    pub(super) fn get(&self, key: &Key) -> Option<&RosterEntry> {
         self.entries.get(key)
     }
 
-    pub(super) fn get_mut(&mut self, key: &Key) -> Option<&mut Entry> {
+    pub(super) fn get_mut(&mut self, key: &Key) -> Option<&mut RosterEntry> {
         self.entries.get_mut(key)
     }
 
@@ -115,11 +117,15 @@ impl Roster {
         Some((entry.created, key.clone()))
     }
 
-    pub(super) fn phase(&self, key: &Key) -> Option<Phase> {
+    pub(super) fn phase(&self, key: &Key) -> Option<PassPhase> {
         self.get(key).map(|entry| entry.phase)
     }
 
+    /// Whether the paths and shared objects in the latest plan for `key` are kept from other plans.
     pub(super) fn is_reserving(&self, key: &Key) -> bool {
-        matches!(self.phase(key), Some(Phase::Writing | Phase::Paused))
+        matches!(
+            self.phase(key),
+            Some(PassPhase::Writing | PassPhase::Paused)
+        )
     }
 }

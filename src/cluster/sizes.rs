@@ -8,13 +8,13 @@ use super::{Subject, Task};
 use crate::api::{Key, Kind, Object};
 use crate::model::{record, size};
 
-/// In bytes. A plan that is estimated at no more than this is not counted.
+/// A plan that is estimated at no more than this many bytes is not counted.
 pub const SMALL_PLAN: usize = 1 << 20;
 
 // These estimates, in bytes, come from the large inputs of `hack/bench`.
 const PER_OBJECT: usize = 6 << 10;
 const PER_VARIANT: usize = 16 << 10;
-/// For each copy of an annotation or a label, besides its text.
+/// What each copy of an annotation or a label takes, besides its text.
 const PER_COPY: usize = 100;
 const PER_BYTE_OF_SPEC: usize = 8;
 /// The server sends a spec back with each status that is written, even one that cannot be read.
@@ -24,6 +24,7 @@ const UNREADABLE: usize = 4 << 20;
 #[derive(Hash)]
 pub(super) struct RoomForSets<'a>(pub &'a str);
 
+/// The running estimates and counts, which are kept up to date as objects change.
 #[derive(Clone, Default)]
 pub struct Sizes {
     /// The estimate for each FunctionIngress and set whose plan is not small.
@@ -40,10 +41,8 @@ impl Sizes {
         match subject.task() {
             None | Some(Task::Orphans(_)) => {
                 let key = subject.key();
-                let existing = self
-                    .many_objects
-                    .get(key)
-                    .map_or(0, |count| count * PER_OBJECT);
+                let objects = self.many_objects.get(key).copied().unwrap_or_default();
+                let existing = objects * PER_OBJECT;
                 existing.max(self.of_spec(Kind::FunctionIngress, key))
             }
             Some(Task::Member(set, _) | Task::Set(set)) => {
@@ -79,10 +78,8 @@ impl Sizes {
             Some(size) if size > SMALL_PLAN => self.large.insert((kind, key.clone()), size),
             _ => self.large.remove(&(kind, key.clone())),
         };
-        let (before, after) = (
-            old.map_or(0, routes_if_member),
-            new.map_or(0, routes_if_member),
-        );
+        let before = old.map_or(0, routes_if_member);
+        let after = new.map_or(0, routes_if_member);
         if before != after {
             match (self.routes_of_sets(key.namespace()) + after).saturating_sub(before) {
                 0 => self.routes_of_sets.remove(key.namespace()),
@@ -91,6 +88,7 @@ impl Sizes {
         }
     }
 
+    /// Takes note of how many objects a FunctionIngress now has.
     pub(super) fn note_objects(&mut self, owner: &Key, count: usize) {
         if count * PER_OBJECT > SMALL_PLAN {
             self.many_objects.insert(owner.clone(), count);
@@ -100,6 +98,7 @@ impl Sizes {
     }
 }
 
+/// How many routes a FunctionIngress counts for against the limit on sets. It has none unless a set made it.
 fn routes_if_member(object: &Object) -> usize {
     match record::set_of(object) {
         Some(_) => size::against_set_limit(object),
@@ -107,7 +106,7 @@ fn routes_if_member(object: &Object) -> usize {
     }
 }
 
-/// A set's estimate is that of one of its FunctionIngresses.
+/// Estimates the bytes of a plan for a FunctionIngress. A set's estimate is that of one of its FunctionIngresses.
 fn estimate(object: &Object) -> usize {
     if object.unreadable.is_some() {
         return UNREADABLE;

@@ -13,12 +13,12 @@ use crate::api::{Key, Kind, Labels, Meta, Object, Spec, Status};
 pub struct Store {
     kind: Kind,
     /// The values are boxed, because the tree's nodes are half empty.
-    objects: BTreeMap<Key, Box<Entry>>,
+    objects: BTreeMap<Key, Box<StoredObject>>,
 }
 
 #[derive(Clone)]
-struct Entry {
-    packed: Packed,
+struct StoredObject {
+    packed: PackedObject,
     /// The `resourceVersion` at which the object was last put.
     version: u64,
     /// How many lists had begun when the object was last known to exist.
@@ -27,10 +27,11 @@ struct Entry {
 
 /// An object without its kind and key.
 #[derive(Clone, PartialEq)]
-struct Packed {
+struct PackedObject {
     /// The spec comes last, so that a reader can stop before it.
     bytes: Box<[u8]>,
-    /// The annotations that are shared with other objects, and so are not in the bytes. Few have any, so the map is boxed.
+    /// The annotations that are shared with other objects, and so are not in the bytes. Few objects have any, so the
+    /// map is boxed.
     large_annotations: Option<Box<Labels>>,
 }
 
@@ -50,24 +51,25 @@ impl Store {
     }
 
     pub fn get(&self, key: &Key) -> Option<Object> {
-        let (key, entry) = self.objects.get_key_value(key)?;
-        Some(self.unpack(key, entry))
+        let (key, stored) = self.objects.get_key_value(key)?;
+        Some(self.unpack(key, stored))
     }
 
-    /// For an object whose spec is large, and is not needed.
+    /// Unpacks an object without its spec, which is quicker if the spec is large.
     pub fn get_without_spec(&self, key: &Key) -> Option<Object> {
-        let entry = self.objects.get(key)?;
-        Some(was_checked(entry.packed.unpack_head(self.kind, key)).0)
+        let stored = self.objects.get(key)?;
+        let (object, _spec) = was_checked(stored.packed.unpack_head(self.kind, key));
+        Some(object)
     }
 
     pub fn all(&self) -> impl Iterator<Item = Object> {
         self.objects
             .iter()
-            .map(|(key, entry)| self.unpack(key, entry))
+            .map(|(key, stored)| self.unpack(key, stored))
     }
 
     pub fn version(&self, key: &Key) -> Option<u64> {
-        self.objects.get(key).map(|entry| entry.version)
+        self.objects.get(key).map(|stored| stored.version)
     }
 
     /// The copy of `key` that is kept here.
@@ -79,38 +81,40 @@ impl Store {
     pub fn unseen(&self, namespace: Option<&str>, listing: Option<u32>) -> Vec<Key> {
         let first = Key::new(namespace.unwrap_or_default(), "");
         let mut unseen = Vec::new();
-        for (key, entry) in self.objects.range(first..) {
+        for (key, stored) in self.objects.range(first..) {
             if namespace.is_some_and(|namespace| namespace != key.namespace()) {
                 break;
             }
-            if listing.is_none_or(|listing| entry.listing < listing) {
+            if listing.is_none_or(|listing| stored.listing < listing) {
                 unseen.push(key.clone());
             }
         }
         unseen
     }
 
-    /// Stores `object`. One that would not come back whole is marked unreadable and loses its spec
-    /// and status, here and for the caller, so that a stored object never counts as absent.
+    /// Stores `object`. An object that would not come back whole is marked unreadable and loses its spec and status,
+    /// here and for the caller, so that a stored object never counts as absent.
     pub fn put(&mut self, object: &mut Object, version: u64, listing: u32) -> Put {
-        let mut packed = Packed::new(object);
+        let mut packed = PackedObject::new(object);
         if let Err(error) = packed.unpack(self.kind, &object.key) {
-            (object.spec, object.status) = (Spec::Unread, Status::None);
+            object.spec = Spec::Unread;
+            object.status = Status::None;
             object.unreadable = Some(format!("spec: the operator cannot keep it ({error})"));
-            packed = Packed::new(object);
+            packed = PackedObject::new(object);
         }
-        if let Some(entry) = self.objects.get_mut(&object.key)
-            && entry.packed == packed
+        if let Some(stored) = self.objects.get_mut(&object.key)
+            && stored.packed == packed
         {
-            (entry.version, entry.listing) = (version, listing);
+            stored.version = version;
+            stored.listing = listing;
             return Put::Unchanged;
         }
-        let entry = Entry {
+        let stored = StoredObject {
             packed,
             version,
             listing,
         };
-        match self.objects.insert(object.key.clone(), entry.into()) {
+        match self.objects.insert(object.key.clone(), stored.into()) {
             Some(old) => Put::Replaced(self.unpack(&object.key, &old).into()),
             None => Put::Added,
         }
@@ -121,8 +125,8 @@ impl Store {
         Some(self.unpack(key, &old))
     }
 
-    fn unpack(&self, key: &Key, entry: &Entry) -> Object {
-        was_checked(entry.packed.unpack(self.kind, key))
+    fn unpack(&self, key: &Key, stored: &StoredObject) -> Object {
+        was_checked(stored.packed.unpack(self.kind, key))
     }
 }
 
@@ -134,7 +138,7 @@ fn was_checked<T>(unpacked: Result<T, Error>) -> T {
     unpacked.expect("the cache holds an object that cannot be unpacked")
 }
 
-impl Packed {
+impl PackedObject {
     fn new(object: &mut Object) -> Self {
         let annotations = &mut object.meta.annotations;
         let large_annotations: Labels = annotations
@@ -144,10 +148,15 @@ impl Packed {
         let mut bytes = rmp_serde::to_vec(&head).unwrap_or_default();
         bytes.extend(rmp_serde::to_vec(&object.spec).unwrap_or_default());
         object.meta.annotations.extend(large_annotations.clone());
+        let large_annotations = if large_annotations.is_empty() {
+            None
+        } else {
+            Some(Box::new(large_annotations))
+        };
         // The copy has the exact size. Shrinking the buffer in place would leave holes in the heap.
         Self {
             bytes: bytes.as_slice().into(),
-            large_annotations: (!large_annotations.is_empty()).then(|| Box::new(large_annotations)),
+            large_annotations,
         }
     }
 
@@ -157,7 +166,7 @@ impl Packed {
         Ok(object)
     }
 
-    /// The object without its spec, and the bytes of that.
+    /// Unpacks all of an object but its spec, and gives the bytes of the spec with it.
     fn unpack_head(&self, kind: Kind, key: &Key) -> Result<(Object, &[u8]), Error> {
         let mut bytes = &self.bytes[..];
         let (mut meta, status, unreadable): (Meta, _, _) = rmp_serde::from_read(&mut bytes)?;

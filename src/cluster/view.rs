@@ -10,6 +10,7 @@ use crate::api::{Capabilities, Key, Kind, Object};
 use crate::model::{Grant, Location};
 use crate::served::{Lookup, Profiles, Surroundings};
 
+/// A reader of the cluster that notes each lookup, so that its subject is due again when an answer changes.
 pub struct View<'a> {
     cluster: &'a Cluster,
     pub key: &'a Key,
@@ -28,7 +29,7 @@ impl<'a> View<'a> {
         }
     }
 
-    /// `key` is that of the object that the task is about.
+    /// Makes a view for a task, which owns no objects. `key` is that of the object that the task is about.
     pub fn for_task(cluster: &'a Cluster, key: &'a Key) -> Self {
         Self {
             cluster,
@@ -38,6 +39,7 @@ impl<'a> View<'a> {
         }
     }
 
+    /// Everything that has been looked up so far.
     pub fn reads(&self) -> Vec<Dependency> {
         self.reads.borrow().iter().copied().collect()
     }
@@ -71,7 +73,7 @@ impl<'a> View<'a> {
         self.cluster.failing(kind, self.key.namespace())
     }
 
-    /// An object that cannot be read is found too, with the outline of its spec.
+    /// Looks an object up. An object that cannot be read is found too, with the outline of its spec.
     pub fn get(&self, kind: Kind, key: &Key) -> Lookup {
         self.read(&(kind, key));
         match self.cluster.get(kind, key) {
@@ -82,7 +84,7 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The object with no spec, which is much quicker for one that many share.
+    /// Looks an object up without its spec, which is much quicker for an object that many share.
     pub fn get_without_spec(&self, kind: Kind, key: &Key) -> Option<Object> {
         self.read(&(kind, key));
         self.cluster.stores.get(&kind)?.get_without_spec(key)
@@ -90,14 +92,15 @@ impl<'a> View<'a> {
 
     /// The names of the objects under a heading.
     pub fn find(&self, heading: &Heading) -> impl Iterator<Item = &'a Key> + use<'a> {
-        let topic = self.read(heading);
+        let dependency = self.read(heading);
         self.cluster
             .index
-            .range((topic, Key::default())..)
-            .take_while(move |entry| entry.0 == topic)
-            .map(|entry| &entry.1)
+            .range((dependency, Key::default())..)
+            .take_while(move |(indexed, _)| *indexed == dependency)
+            .map(|(_, key)| key)
     }
 
+    /// The DomainGrants under a heading.
     pub fn grants(&self, heading: &Heading) -> impl Iterator<Item = &'a Grant> + use<'a> {
         let cluster = self.cluster;
         self.find(heading)
@@ -150,29 +153,15 @@ impl<'a> View<'a> {
             .filter(|(_, key)| cluster.roster.has(key))
     }
 
-    /// Those that do not exist, though objects that make the claim do, with no ownerReference to get them collected. That
-    /// is how a backup looks while it is being restored. Those whose namespace fails to be listed count too.
+    /// The FunctionIngresses that are not in the cache but may well exist soon, and whose objects make a claim.
     pub fn absent_holders(
         &self,
         claim: &Claim,
     ) -> impl Iterator<Item = (&'a str, &'a Key)> + use<'a> {
         let cluster = self.cluster;
-        let is_absent = |key: &Key| cluster.version(Kind::FunctionIngress, key).is_none();
-        let has_orphan = |key: &Key| {
-            cluster
-                .owned_by(key)
-                .iter()
-                .any(|object| object.controller().is_none())
-        };
         cluster
             .holders(self.read(claim), "")
-            .filter(move |(_, key)| {
-                is_absent(key)
-                    && (cluster
-                        .failing(Kind::FunctionIngress, key.namespace())
-                        .is_some()
-                        || has_orphan(key))
-            })
+            .filter(move |(_, holder)| is_absent_for_now(cluster, holder))
     }
 
     pub fn exists(&self, function_ingress: &Key) -> bool {
@@ -181,34 +170,31 @@ impl<'a> View<'a> {
 
     /// The detail with which some object makes a claim, even one that is about to go.
     pub fn detail_of(&self, claim: &Claim) -> Option<&'a str> {
-        self.cluster
-            .holders(self.read(claim), "")
-            .next()
-            .map(|(detail, _)| detail)
+        let (detail, _) = self.cluster.holders(self.read(claim), "").next()?;
+        Some(detail)
     }
 
     /// Each detail with which a proxy sees the claim, or will once another's plan is written.
     pub fn all_details(&self, claim: &Claim) -> impl Iterator<Item = &'a str> + use<'a> {
-        let (Self { cluster, key, .. }, topic) = (self, self.read(claim));
-        let key = *key;
+        let Self { cluster, key, .. } = *self;
+        let dependency = self.read(claim);
+        let planned_by_others = cluster
+            .planners(dependency)
+            .filter(move |(_, planner)| *planner != key);
         cluster
-            .holders(topic, "")
-            .chain(
-                cluster
-                    .planners(topic)
-                    .filter(move |(_, other)| *other != key),
-            )
+            .holders(dependency, "")
+            .chain(planned_by_others)
             .map(|(detail, _)| detail)
     }
 
-    /// The holders other than this one.
+    /// The other FunctionIngresses whose objects make a claim, with the detail.
     pub fn others(&self, claim: &Claim) -> impl Iterator<Item = (&'a str, &'a Key)> + use<'a> {
         let key = self.key;
         self.holders(claim)
             .filter(move |(_, holder)| *holder != key)
     }
 
-    /// The others that are writing an object that will make the claim.
+    /// The other FunctionIngresses that are writing an object that will make the claim.
     pub fn reserving(&self, claim: &Claim) -> impl Iterator<Item = (&'a str, &'a Key)> + use<'a> {
         let Self { cluster, key, .. } = *self;
         cluster
@@ -219,33 +205,42 @@ impl<'a> View<'a> {
     /// Whether one FunctionIngress makes a claim that has no detail. Others' doing so is not noted as read.
     pub fn is_made_by(&self, claim: &Claim, holder: &Key) -> bool {
         self.read(&(claim, holder));
-        self.cluster.claims.contains_key(&(
-            self.cluster.topic(claim),
-            Box::default(),
-            holder.clone(),
-        ))
+        let dependency = self.cluster.dependency(claim);
+        self.cluster.is_held_by(dependency, "", holder)
     }
 
-    /// Whether a proxy sees the claim, even from an object that is about to go, or will once another's plan is written.
+    /// Whether a proxy sees the claim, even from an object that is about to go, or will once another's plan is
+    /// written.
     pub fn is_made_or_planned(&self, claim: &Claim) -> bool {
-        let topic = self.read(claim);
-        self.cluster.holders(topic, "").next().is_some()
-            || self.cluster.planners(topic).any(|(_, key)| key != self.key)
+        let dependency = self.read(claim);
+        self.cluster.holders(dependency, "").next().is_some()
+            || self
+                .cluster
+                .planners(dependency)
+                .any(|(_, key)| key != self.key)
     }
 
     /// The distinct details with which others make a claim, in time that does not grow with their number.
     pub fn others_details(&self, claim: &Claim) -> Vec<&'a str> {
-        let topic = self.read(claim);
-        let is_other = |key: &Key| key != self.key && self.cluster.roster.has(key);
-        let first_from = |from: &str| {
-            Some(
-                self.cluster
-                    .holders(topic, from)
-                    .find(|(_, key)| is_other(key))?
-                    .0,
-            )
-        };
-        std::iter::successors(first_from(""), |last| first_from(&format!("{last}\0"))).collect()
+        let dependency = self.read(claim);
+        let mut details = Vec::new();
+        let mut next = self.first_detail_of_others(dependency, "");
+        while let Some(detail) = next {
+            details.push(detail);
+            // Adding a NUL gives the first text that sorts after this detail, which skips all its other holders.
+            next = self.first_detail_of_others(dependency, &format!("{detail}\0"));
+        }
+        details
+    }
+
+    /// The first detail, starting at `from`, with which another FunctionIngress that exists makes a claim.
+    fn first_detail_of_others(&self, claim: Dependency, from: &str) -> Option<&'a str> {
+        for (detail, holder) in self.cluster.holders(claim, from) {
+            if holder != self.key && self.cluster.roster.has(holder) {
+                return Some(detail);
+            }
+        }
+        None
     }
 
     /// All that another FunctionIngress wants, if a conflict is holding it up.
@@ -255,24 +250,41 @@ impl<'a> View<'a> {
 
     /// The other FunctionIngress that was promised this location in a swap, and has yet to move there.
     pub fn promised(&self, location: &Location) -> Option<&'a Key> {
-        let wants = |other: &&Key| {
-            *other != self.key
-                && self
-                    .wanted_by(other)
-                    .is_some_and(|all| all.contains(location))
-        };
-        self.cluster
-            .promised
-            .iter()
-            .find(wants)
-            .filter(|_| !self.cluster.promised.contains(self.key))
+        if self.cluster.promised.contains(self.key) {
+            return None;
+        }
+        for other in &self.cluster.promised {
+            if let Some(wanted) = self.wanted_by(other)
+                && wanted.contains(location)
+            {
+                return Some(other);
+            }
+        }
+        None
     }
 
-    fn read(&self, about: &impl Hash) -> Dependency {
-        let topic = self.cluster.topic(about);
-        self.reads.borrow_mut().insert(topic);
-        topic
+    /// Notes that the plan depends on `subject`.
+    fn read(&self, subject: &impl Hash) -> Dependency {
+        let dependency = self.cluster.dependency(subject);
+        self.reads.borrow_mut().insert(dependency);
+        dependency
     }
+}
+
+/// Whether a FunctionIngress is not in the cache, and either its namespace fails to be listed or it has an object with
+/// no ownerReference to get it collected. The latter is how a backup looks while it is being restored.
+fn is_absent_for_now(cluster: &Cluster, key: &Key) -> bool {
+    if cluster.version(Kind::FunctionIngress, key).is_some() {
+        return false;
+    }
+    if cluster
+        .failing(Kind::FunctionIngress, key.namespace())
+        .is_some()
+    {
+        return true;
+    }
+    let owned = cluster.owned_by(key);
+    owned.iter().any(|object| object.controller().is_none())
 }
 
 impl Surroundings for View<'_> {

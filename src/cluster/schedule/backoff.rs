@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-/// Doubles from 200 ms up to `cap`, less up to a quarter at random so that retries do not bunch.
+/// The wait after so many failures in a row. It doubles from 200 ms up to `cap`, less up to a quarter at random so that
+/// retries do not bunch.
 pub fn backoff(failures: u32, cap: Duration) -> Duration {
     let doubled = Duration::from_millis(100).saturating_mul(2_u32.saturating_pow(failures));
     doubled.min(cap).mul_f64(1.0 - fastrand::f64() / 4.0)

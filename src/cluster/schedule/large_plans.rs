@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use crate::cluster::SMALL_PLAN;
 
-/// In bytes. A large plan may start while less than this is in flight, so the one that passes the
+/// A large plan may start while fewer bytes than this are in flight, so the plan that passes the
 /// bound is the last, and a plan of any size gets its turn.
 const TOTAL: usize = 24 << 20;
 const PER_NAMESPACE: usize = TOTAL / 2;

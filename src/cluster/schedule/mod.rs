@@ -6,6 +6,7 @@
 mod backoff;
 mod entry;
 mod large_plans;
+mod priority;
 mod queue;
 mod readers;
 mod slots;
@@ -13,12 +14,12 @@ mod subject;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, btree_map};
 use std::time::Instant;
 
 use slab::Slab;
 
-use self::entry::{Entry, State};
+use self::entry::{EntryId, RunState, ScheduleEntry};
 use self::queue::Queue;
 use self::readers::Readers;
 use self::slots::Slot;
@@ -27,23 +28,21 @@ use crate::api::Key;
 
 pub use backoff::backoff;
 pub use entry::{Interruption, NextRun, WakeReason};
-pub use queue::Priority;
+pub use priority::Priority;
 pub use slots::Slots;
 pub use subject::{Subject, Task};
 
 #[derive(Clone, Default)]
 pub struct Schedule {
-    entries: Slab<Entry>,
+    entries: Slab<ScheduleEntry>,
     ids: BTreeMap<Subject, EntryId>,
     readers: Readers,
-    /// Those that are due, and that nothing holds back.
+    /// The subjects that are due, and that nothing holds back.
     queue: Queue,
     timers: BTreeSet<(Instant, EntryId)>,
     /// The passes that may be more pressing than is known. The latest is last.
     unexamined: Vec<EntryId>,
 }
-
-type EntryId = usize;
 
 /// A run that has started. It is handed back to [`Schedule::finish`].
 pub struct Run {
@@ -84,16 +83,16 @@ impl Schedule {
         while let Some(&(when, id)) = self.timers.first()
             && when <= now
         {
-            self.update(id, Entry::end_wait);
+            self.update(id, ScheduleEntry::end_wait);
         }
     }
 
-    /// How many subjects are due, or wait to carry on. One that backs off has a problem of its own, and does not count.
+    /// How many subjects are due, or wait to carry on. A subject that backs off has a problem of its own, and does
+    /// not count.
     pub fn depth(&self) -> usize {
-        let waits = |entry: &Entry| entry.due.is_some() || entry.state == State::Unfinished;
         self.entries
             .iter()
-            .filter(|(_, entry)| waits(entry))
+            .filter(|(_, entry)| entry.is_waiting())
             .count()
     }
 
@@ -101,13 +100,13 @@ impl Schedule {
     pub fn interruption(&self, function_ingress: &Key) -> Option<Interruption> {
         let entry = self.entry(function_ingress)?;
         match entry.state {
-            State::Interrupted if entry.has_new_grants => Some(Interruption::Grants),
-            State::Interrupted => Some(Interruption::Spec),
+            RunState::Interrupted if entry.has_new_grants => Some(Interruption::Grants),
+            RunState::Interrupted => Some(Interruption::Spec),
             _ => None,
         }
     }
 
-    /// Whether it is due, and is not held up by a run of its own, which may take any time.
+    /// Whether a pass is due, and is not held up by a run of its own, which may take any time.
     pub(super) fn is_about_to_start(&self, function_ingress: &Key) -> bool {
         self.is_due(function_ingress)
             && self
@@ -120,19 +119,20 @@ impl Schedule {
             .is_some_and(|entry| entry.has_new_grants)
     }
 
-    /// A pass that is only due last has its routes as they should be, so it does not count.
+    /// Whether a subject is due. A pass that is only due last has its routes as they should be, so it does not count.
     pub(super) fn is_due(&self, subject: impl Into<Subject>) -> bool {
-        self.entry(subject)
-            .and_then(|entry| entry.due)
-            .is_some_and(|priority| priority != Priority::Last)
+        let Some(entry) = self.entry(subject) else {
+            return false;
+        };
+        !matches!(entry.due, None | Some(Priority::Last))
     }
 
     pub(super) fn is_backing_off(&self, function_ingress: &Key) -> bool {
         self.entry(function_ingress)
-            .is_some_and(|entry| entry.state == State::BackingOff)
+            .is_some_and(|entry| entry.state == RunState::BackingOff)
     }
 
-    /// From now on there are passes over this FunctionIngress.
+    /// Adds a FunctionIngress, so that there can be passes over it.
     pub(super) fn add(&mut self, function_ingress: &Key, created: i64) {
         let id = self.id_or_new(function_ingress.into());
         self.update(id, |entry| entry.created = Some(created));
@@ -141,24 +141,14 @@ impl Schedule {
     pub(super) fn remove(&mut self, function_ingress: &Key) {
         self.set_reads(function_ingress, Vec::new());
         if let Some(&id) = self.ids.get(&function_ingress.into()) {
-            self.update(id, |entry| {
-                let state = if entry.is_running() {
-                    State::Interrupted
-                } else {
-                    State::Idle
-                };
-                *entry = Entry {
-                    state,
-                    ..Entry::new(entry.subject.clone())
-                };
-            });
+            self.update(id, ScheduleEntry::abandon);
         }
     }
 
-    /// A task begins to exist by being woken.
-    pub fn wake(&mut self, subject: impl Into<Subject>, cause: WakeReason) {
+    /// Makes a subject due. A task begins to exist by being woken.
+    pub fn wake(&mut self, subject: impl Into<Subject>, reason: WakeReason) {
         let id = self.id_or_new(subject.into());
-        self.wake_entry(id, cause);
+        self.wake_entry(id, reason);
     }
 
     /// Whether a task is due, under way, or waiting for a change.
@@ -173,34 +163,36 @@ impl Schedule {
         }
     }
 
-    /// `except` is the FunctionIngress that made the change.
+    /// Wakes every subject whose last run read `dependency`. `except` is the FunctionIngress that made the change.
     pub(super) fn wake_readers(
         &mut self,
-        topic: Dependency,
-        cause: WakeReason,
+        dependency: Dependency,
+        reason: WakeReason,
         except: Option<&Key>,
     ) {
-        for id in self.readers.of(topic) {
+        for id in self.readers.of(dependency) {
             if !matches!(&self.entries[id].subject, Subject::Pass(key) if Some(key) == except) {
-                self.wake_entry(id, cause);
+                self.wake_entry(id, reason);
             }
         }
     }
 
-    /// A task that reads nothing is forgotten, until something wakes it again.
+    /// Replaces what a subject depends on. A task that reads nothing is forgotten, until something wakes it again.
     pub fn set_reads(&mut self, subject: impl Into<Subject>, reads: Vec<Dependency>) {
         let Some(&id) = self.ids.get(&subject.into()) else {
             return;
         };
-        for topic in std::mem::replace(&mut self.entries[id].reads, reads.as_slice().into()) {
-            self.readers.remove(topic, id);
+        let old_reads = std::mem::replace(&mut self.entries[id].reads, reads.as_slice().into());
+        for dependency in old_reads {
+            self.readers.remove(dependency, id);
         }
-        for topic in reads {
-            self.readers.add(topic, id);
+        for dependency in reads {
+            self.readers.add(dependency, id);
         }
     }
 
-    /// A FunctionIngress whose pass has come due for a reason that may be pressing. Only a look at its objects can tell.
+    /// A FunctionIngress whose pass has come due for a reason that may be pressing. Only a look at its objects can
+    /// tell.
     pub fn next_unexamined(&mut self) -> Option<Key> {
         while let Some(id) = self.unexamined.pop() {
             if let Some(entry) = self.entries.get_mut(id)
@@ -225,14 +217,14 @@ impl Schedule {
         }
     }
 
-    /// A plan has turned out to be urgent, so whatever it takes to finish it is too.
+    /// Takes note that a plan has turned out to be urgent, so whatever it takes to finish it is too.
     pub(super) fn note_urgent(&mut self, function_ingress: &Key) {
         if let Some(&id) = self.ids.get(&function_ingress.into()) {
             self.update(id, |entry| entry.is_urgent = true);
         }
     }
 
-    /// One pass has to wait for another, which is then as pressing as the first.
+    /// Takes note that one pass has to wait for another, which is then as pressing as the first.
     pub(super) fn note_wait(&mut self, waiter: &Key, awaited: &Key) {
         let is_urgent = self.entry(waiter).is_some_and(|entry| entry.is_urgent);
         let priority = if is_urgent {
@@ -241,49 +233,49 @@ impl Schedule {
             Priority::Soon
         };
         if let Some(&id) = self.ids.get(&awaited.into()) {
-            self.update(id, |entry| {
-                entry.inherited = Some(
-                    entry
-                        .inherited
-                        .map_or(priority, |other| other.min(priority)),
-                )
-            });
+            self.update(id, |entry| entry.inherit(priority));
         }
     }
 
-    fn entry(&self, subject: impl Into<Subject>) -> Option<&Entry> {
+    fn entry(&self, subject: impl Into<Subject>) -> Option<&ScheduleEntry> {
         self.entries.get(*self.ids.get(&subject.into())?)
     }
 
     fn id_or_new(&mut self, subject: Subject) -> EntryId {
-        let new = |subject: &Subject| self.entries.insert(Entry::new(subject.clone()));
-        *self.ids.entry(subject).or_insert_with_key(new)
+        match self.ids.entry(subject) {
+            btree_map::Entry::Occupied(known) => *known.get(),
+            btree_map::Entry::Vacant(unknown) => {
+                let id = self
+                    .entries
+                    .insert(ScheduleEntry::new(unknown.key().clone()));
+                *unknown.insert(id)
+            }
+        }
     }
 
-    fn wake_entry(&mut self, id: EntryId, cause: WakeReason) {
+    fn wake_entry(&mut self, id: EntryId, reason: WakeReason) {
         let was_unexamined = self.entries[id].is_unexamined;
-        self.update(id, |entry| entry.wake(cause));
+        self.update(id, |entry| entry.wake(reason));
         if !was_unexamined
-            && self
-                .entries
-                .get(id)
-                .is_some_and(|entry| entry.is_unexamined)
+            && let Some(entry) = self.entries.get(id)
+            && entry.is_unexamined
         {
             self.unexamined.push(id);
         }
     }
 
     /// Every change to an entry goes through here, which keeps the queue and the timers in step with it.
-    fn update(&mut self, id: EntryId, change: impl FnOnce(&mut Entry)) {
+    fn update(&mut self, id: EntryId, change: impl FnOnce(&mut ScheduleEntry)) {
         let entry = &mut self.entries[id];
-        let (old_place, old_timer) = (entry.place(), entry.timer);
+        let old_position = entry.queue_position();
+        let old_timer = entry.timer;
         change(entry);
-        if entry.place() != old_place {
-            if let Some((priority, place)) = old_place {
-                self.queue.remove(priority, &place);
+        if entry.queue_position() != old_position {
+            if let Some((priority, position)) = old_position {
+                self.queue.remove(priority, &position);
             }
-            if let Some((priority, place)) = entry.place() {
-                self.queue.insert(priority, place);
+            if let Some((priority, position)) = entry.queue_position() {
+                self.queue.insert(priority, position);
             }
         }
         if let Some(when) = old_timer {

@@ -9,11 +9,11 @@ use crate::api::Key;
 pub enum Subject {
     /// A pass over one FunctionIngress.
     Pass(Key),
-    /// It is boxed, since most subjects are passes and the schedule has each several times.
+    /// The task is boxed, since most subjects are passes and the schedule has each several times.
     Task(Box<Task>),
 }
 
-/// Any work but a FunctionIngress's own pass. Those of one namespace and priority are taken in this order.
+/// Any work but a FunctionIngress's own pass. Tasks of one namespace and priority are taken in this order.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Task {
     /// Holds the objects of a team's FunctionIngress against its grants once it is gone, or is being deleted.
@@ -29,7 +29,7 @@ pub enum Task {
 }
 
 impl Subject {
-    /// The object that it is about.
+    /// The object that the work is about.
     pub fn key(&self) -> &Key {
         match self {
             Self::Pass(key) => key,
@@ -46,7 +46,7 @@ impl Subject {
 }
 
 impl Task {
-    /// The object that it is about.
+    /// The object that the task is about.
     pub fn key(&self) -> &Key {
         let (Self::Orphans(key)
         | Self::ReferenceGrant(key)

@@ -8,6 +8,7 @@ use crate::cluster::Sizes;
 
 const SECOND: Duration = Duration::from_secs(1);
 
+/// A schedule with its slots, and a clock that the test moves.
 struct Bench {
     schedule: Schedule,
     slots: Slots,
@@ -30,7 +31,7 @@ impl Bench {
         }
     }
 
-    /// Each is younger than the one before, and is due.
+    /// Adds FunctionIngresses that are due, each younger than the one before.
     fn add(&mut self, names: &[&str]) {
         for name in names {
             self.added += 1;
@@ -202,12 +203,12 @@ fn a_change_during_a_run_gives_one_more_run_and_never_two_at_once() {
     let mut bench = Bench::new(16);
     bench.add(&["a/x"]);
     let run = bench.start().unwrap();
-    for cause in [
+    for reason in [
         WakeReason::Change,
         WakeReason::Edit,
         WakeReason::OwnObjectChange,
     ] {
-        bench.schedule.wake(&key("a/x"), cause);
+        bench.schedule.wake(&key("a/x"), reason);
     }
     assert!(bench.is_idle() && bench.schedule.interruption(&key("a/x")).is_none());
     bench.finish(run, NextRun::OnChange);
@@ -216,7 +217,7 @@ fn a_change_during_a_run_gives_one_more_run_and_never_two_at_once() {
 
 #[test]
 fn a_change_of_guards_or_grants_interrupts_a_run_and_so_does_a_deletion() {
-    for cause in [
+    for reason in [
         Some(WakeReason::GuardChange),
         Some(WakeReason::GrantChange),
         None,
@@ -224,15 +225,15 @@ fn a_change_of_guards_or_grants_interrupts_a_run_and_so_does_a_deletion() {
         let mut bench = Bench::new(1);
         bench.add(&["a/x"]);
         let run = bench.start().unwrap();
-        match cause {
-            Some(cause) => bench.schedule.wake(&key("a/x"), cause),
+        match reason {
+            Some(reason) => bench.schedule.wake(&key("a/x"), reason),
             None => bench.schedule.remove(&key("a/x")),
         }
         assert!(bench.schedule.interruption(&key("a/x")).is_some());
         bench.finish(run, NextRun::StillOnChange);
         assert_eq!(
             bench.run_all(NextRun::OnChange).len(),
-            usize::from(cause.is_some())
+            usize::from(reason.is_some())
         );
     }
 }
@@ -270,7 +271,7 @@ fn a_guard_stays_urgent_over_a_pause_and_not_after_it_is_written() {
 }
 
 #[test]
-fn one_that_a_guard_waits_for_is_urgent_too() {
+fn a_pass_that_a_guard_waits_for_is_urgent_too() {
     let mut bench = Bench::new(1);
     bench.add(&["a/older", "a/neighbour", "a/guarded"]);
     bench
@@ -285,7 +286,7 @@ fn one_that_a_guard_waits_for_is_urgent_too() {
 }
 
 #[test]
-fn one_that_a_guard_waits_for_is_urgent_for_its_next_run_even_if_it_is_running_now() {
+fn a_pass_that_a_guard_waits_for_is_urgent_for_its_next_run_even_if_it_is_running_now() {
     let mut bench = Bench::new(16);
     bench.add(&["a/older", "a/neighbour", "a/guarded"]);
     let mut runs = bench.fill();
