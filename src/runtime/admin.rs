@@ -11,20 +11,21 @@ use tokio::net::TcpListener;
 use tokio::task::spawn_blocking;
 
 use super::Controller;
-use super::leader::Election;
+use super::leader::LeaderElection;
 
 const OPENMETRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
+/// What the endpoints report on.
 #[derive(Clone)]
 struct Replica {
     controller: Arc<Controller>,
-    election: Option<Arc<Election>>,
+    election: Option<Arc<LeaderElection>>,
 }
 
 pub async fn serve(
     listener: TcpListener,
     controller: Arc<Controller>,
-    election: Option<Arc<Election>>,
+    election: Option<Arc<LeaderElection>>,
 ) {
     let routes = Router::new()
         .route("/healthz", get("ok\n"))
@@ -41,7 +42,13 @@ pub async fn serve(
 
 async fn readiness(State(replica): State<Replica>) -> (StatusCode, String) {
     let health = replica.controller.health.borrow().clone();
-    if let Some(why) = health.unready.or_else(|| replica.election?.unready()) {
+    let mut unready = health.unready;
+    if unready.is_none()
+        && let Some(election) = &replica.election
+    {
+        unready = election.unready();
+    }
+    if let Some(why) = unready {
         return (StatusCode::SERVICE_UNAVAILABLE, format!("{why}\n"));
     }
     let mut body = String::from("ok\n");

@@ -16,23 +16,24 @@ use super::leader::{RENEW_EVERY, ROUND_DEADLINE, duration_of};
 use crate::api::Key;
 use crate::kube::transport::{Late, code, words};
 
-/// Added to a Lease's duration, so that the holder's own standby takes over first.
+/// This is added to a Lease's duration, so that the holder's own standby takes over first.
 const STANDBY_TIME: Duration = Duration::from_secs(5);
 
 /// Unless it is forbidden, a Lease is asked for this many times before the operator goes on without.
 const ATTEMPTS: u64 = 3;
 
 /// What has been seen of one Lease.
-struct Observed {
+struct ObservedLease {
     key: Key,
     api: Api<Lease>,
-    /// Whether it has been read, or been found unreadable on a server that answers.
+    /// Whether the Lease has been read, or been found unreadable on a server that answers.
     is_known: bool,
-    /// How many reads of it have failed on a server that answers.
+    /// How many reads have failed on a server that answers.
     failures: u64,
     /// The last spec that named a holder, and when it was first seen. A Lease that is released or
     /// deleted goes on counting as that, since a standby may be about to take it.
     renewal: Option<(LeaseSpec, Instant)>,
+    /// The Lease counted as renewed after the last look, and the log has said so.
     was_held: bool,
 }
 
@@ -40,7 +41,7 @@ struct Observed {
 pub async fn run(client: Client, leases: Vec<Key>, controller: Arc<Controller>) {
     let mut observed: Vec<_> = leases
         .into_iter()
-        .map(|key| Observed::new(&client, key))
+        .map(|key| ObservedLease::new(&client, key))
         .collect();
     let mut health = controller.health.subscribe();
     loop {
@@ -60,7 +61,7 @@ pub async fn run(client: Client, leases: Vec<Key>, controller: Arc<Controller>) 
     }
 }
 
-impl Observed {
+impl ObservedLease {
     fn new(client: &Client, key: Key) -> Self {
         let api = Api::namespaced(client.clone(), key.namespace());
         Self {
@@ -73,19 +74,23 @@ impl Observed {
         }
     }
 
+    /// Reads the Lease once.
     async fn look(&mut self, is_server_up: bool) {
         let answer = timeout(ROUND_DEADLINE, self.api.get_opt(self.key.name())).await;
         match answer.unwrap_or_else(|_| Err(Late.into())) {
             Ok(lease) => {
                 self.is_known = true;
-                if let Some(spec) = lease.and_then(|lease| lease.spec) {
-                    self.note(spec);
+                if let Some(lease) = lease
+                    && let Some(spec) = lease.spec
+                {
+                    self.note_renewal(spec);
                 }
             }
             Err(error) if is_server_up => {
                 self.failures += 1;
                 let is_lasting = code(&error) == Some(403) || self.failures >= ATTEMPTS;
-                if is_lasting && !std::mem::replace(&mut self.is_known, true) {
+                if is_lasting && !self.is_known {
+                    self.is_known = true;
                     debug!(
                         "going on without a look at Lease {}: {}",
                         self.key,
@@ -104,7 +109,8 @@ impl Observed {
         }
     }
 
-    fn note(&mut self, spec: LeaseSpec) {
+    /// Starts the time again if this spec names a holder and is not the last one that did.
+    fn note_renewal(&mut self, spec: LeaseSpec) {
         let has_holder = spec
             .holder_identity
             .as_ref()
@@ -114,6 +120,7 @@ impl Observed {
         }
     }
 
+    /// The holder, for as long as the Lease counts as renewed.
     fn holder(&self) -> Option<&str> {
         let (spec, seen) = self.renewal.as_ref()?;
         if seen.elapsed() > duration_of(spec) + STANDBY_TIME {

@@ -9,7 +9,7 @@ use k8s_openapi::jiff::Timestamp;
 use kube::Client;
 use kube::api::PostParams;
 use parking_lot::Mutex;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
 use tracing::warn;
@@ -20,28 +20,35 @@ use crate::cluster::backoff;
 use crate::kube::transport::{code, remedy, words};
 use crate::model::{Outcome, Reason};
 
-/// Enough for the largest start that is measured. Beyond it Events are dropped; the status still tells.
+/// The queue has room for the largest start that is measured. Beyond that, Events are dropped; the status still tells.
 const CAPACITY: usize = 12_000;
 /// While routes are being written, one Event goes out this often.
 const TRICKLE: Duration = Duration::from_millis(250);
 const ATTEMPTS: u32 = 6;
 
+/// An Event about a FunctionIngress, as it waits in the queue.
 struct Event {
     subject: Key,
     uid: Box<str>,
-    /// `None` for a warning about a route that is written all the same.
+    /// The reason is `None` for a warning about a route that is written all the same.
     reason: Option<Reason>,
     message: ArcStr,
     time: Timestamp,
 }
 
+/// The end of the queue at which passes add Events.
 pub struct Events {
     queue: mpsc::Sender<Event>,
+    /// Routes are being written, so Events only trickle out.
     held: watch::Sender<bool>,
     last_message: Mutex<ArcStr>,
 }
 
-pub struct Outbox(mpsc::Receiver<Event>, watch::Receiver<bool>);
+/// The end of the queue from which Events are sent.
+pub struct Outbox {
+    queue: mpsc::Receiver<Event>,
+    held: watch::Receiver<bool>,
+}
 
 pub fn channel() -> (Events, Outbox) {
     let (queue, receiver) = mpsc::channel(CAPACITY);
@@ -52,7 +59,10 @@ pub fn channel() -> (Events, Outbox) {
             held,
             last_message: Mutex::default(),
         },
-        Outbox(receiver, is_held),
+        Outbox {
+            queue: receiver,
+            held: is_held,
+        },
     )
 }
 
@@ -65,13 +75,14 @@ impl Events {
         self.push(subject, None, message);
     }
 
+    /// Slows Events to a trickle, or lets them flow again.
     pub fn hold(&self, held: bool) {
         self.held
             .send_if_modified(|was| std::mem::replace(was, held) != held);
     }
 
-    /// At a start, thousands in a row say the same.
-    fn shared(&self, message: &str) -> ArcStr {
+    /// Shares the text of the last message if this one is equal to it. At a start, thousands in a row say the same.
+    fn shared_text(&self, message: &str) -> ArcStr {
         let mut last = self.last_message.lock();
         if *last != message {
             *last = message.into();
@@ -84,7 +95,7 @@ impl Events {
             subject: subject.key.clone(),
             uid: subject.meta.uid.as_str().into(),
             reason,
-            message: self.shared(message),
+            message: self.shared_text(message),
             time: Timestamp::now(),
         };
         if self.queue.try_send(event).is_err() {
@@ -106,18 +117,19 @@ impl Outbox {
         loop {
             let event = tokio::select! {
                 biased;
-                Some(event) = self.0.recv() => event,
+                Some(event) = self.queue.recv() => event,
                 () = &mut finish => return,
             };
-            let _ = timeout(TRICKLE, self.1.wait_for(|held| !held)).await;
+            let _ = timeout(TRICKLE, self.held.wait_for(|held| !held)).await;
             let sent = send(client, &event).await;
             metrics.wrote("Event", "create", sent.is_ok());
             // A namespace that is being deleted refuses Events too, which is nobody's problem.
             if let Err(error) = sent
                 && !words(&error).contains("being terminated")
                 && code(&error) != Some(404)
-                && !std::mem::replace(&mut complained, true)
+                && !complained
             {
+                complained = true;
                 warn!(
                     "going without Events ({}){}",
                     words(&error),
@@ -128,7 +140,7 @@ impl Outbox {
     }
 }
 
-async fn send(client: &Client, event: &Event) -> kube::Result<()> {
+fn manifest(event: &Event) -> Value {
     let Event {
         subject,
         uid,
@@ -137,7 +149,7 @@ async fn send(client: &Client, event: &Event) -> kube::Result<()> {
         time,
     } = event;
     let stem: String = subject.name().chars().take(200).collect();
-    let body = json!({
+    json!({
         "apiVersion": "v1",
         "kind": "Event",
         // The name is the same on each attempt, so a lost answer makes no second Event.
@@ -156,9 +168,16 @@ async fn send(client: &Client, event: &Event) -> kube::Result<()> {
         "firstTimestamp": format!("{time:.0}"),
         "lastTimestamp": format!("{time:.0}"),
         "count": 1,
-    });
-    let events =
-        kube::core::Request::new(format!("/api/v1/namespaces/{}/events", subject.namespace()));
+    })
+}
+
+/// Creates an Event, and tries again after a failure that may pass.
+async fn send(client: &Client, event: &Event) -> kube::Result<()> {
+    let body = manifest(event);
+    let events = kube::core::Request::new(format!(
+        "/api/v1/namespaces/{}/events",
+        event.subject.namespace()
+    ));
     let mut attempt = 0;
     loop {
         attempt += 1;

@@ -7,14 +7,13 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::calls::Apis;
-use super::report::hash;
-use super::{Controller, State};
-use crate::api::json::merge_patch;
+use super::apis::Apis;
+use super::difference::first_difference;
+use super::hash::hash;
 use crate::api::{Id, Key, Object};
 use crate::cluster::backoff;
 use crate::kube::encode;
-use crate::model::{Problem, Record, record};
+use crate::model::{Problem, Record};
 use crate::plan::{Plan, Write};
 
 /// A change is made again at once this many times. Someone who tries a hand edit twice is no fight.
@@ -23,29 +22,34 @@ const LONGEST_WAIT: Duration = Duration::from_secs(30);
 /// A write that has stood for this long has won.
 const QUIET: Duration = Duration::from_secs(15);
 
+/// The recent writes of each owner, by object. Any of them may turn out to be a fight.
 #[derive(Default)]
 pub struct Fights(BTreeMap<Key, BTreeMap<Id, Fight>>);
 
+/// One write, and how it has fared.
 struct Fight {
+    /// The key of the object.
     key: Key,
+    /// A hash of what the write asks for.
     goal: u64,
     /// The path of a field that was undone. Empty if the object was created or deleted.
     field: Vec<String>,
-    /// How often it has been undone.
+    /// How often the write has been undone.
     rounds: u32,
-    /// Since it was last undone.
+    /// The write has been made since it was last undone.
     is_written: bool,
     last_write: Instant,
-    /// After the last write, before the next.
+    /// How long after the last write the next has to wait.
     wait: Duration,
+    /// The other writer, once it is known.
     writer: Option<String>,
 }
 
 /// A fight that has gone on for long enough to be reported.
-pub struct Verdict {
+pub struct SeriousFight {
     pub id: Id,
-    /// That of the object.
-    key: Key,
+    /// The key of the object.
+    pub key: Key,
     pub field: Vec<String>,
     pub writer: Option<String>,
     /// It is too early to write again.
@@ -54,119 +58,59 @@ pub struct Verdict {
     pub delay: Duration,
 }
 
-impl Controller {
-    /// Whether another writer keeps undoing what this owner's plans write. `fights` picks those that it is among.
-    pub(super) async fn fight(
-        &self,
-        fights: fn(&mut State) -> &mut Fights,
-        owner: &Key,
-        plan: &Plan,
-        apis: &Apis,
-    ) -> Option<Verdict> {
-        let mut verdict = {
-            let state = &mut *self.state.lock();
-            fights(state).before(owner, plan, apis);
-            fights(state).verdict(owner)?
-        };
-        let is_undone = plan.writes().any(|write| write.id == verdict.id);
-        if let (None, Some(field), Ok(api), true) = (
-            &verdict.writer,
-            verdict.field.last(),
-            apis.of(verdict.id.0),
-            is_undone,
-        ) {
-            verdict.writer = api.writer_of(&verdict.key, field).await;
-            fights(&mut self.state.lock()).name_writer(owner, &verdict.id, verdict.writer.clone());
-        }
-        Some(verdict)
-    }
-}
-
 impl Fights {
     /// Takes note of a plan that is about to be written.
-    fn before(&mut self, owner: &Key, plan: &Plan, apis: &Apis) {
+    pub fn note_plan(&mut self, owner: &Key, plan: &Plan, apis: &Apis) {
         for write in plan.writes() {
-            let version = apis.of(write.id.0).map_or("", |api| api.api_version());
-            let goal = goal_of(write, version);
+            let api_version = apis.of(write.id.0).map_or("", |api| api.api_version());
+            let goal = goal_of(write, api_version);
             let fights = self.0.entry(owner.clone()).or_default();
-            match fights
-                .get_mut(&write.id)
-                .filter(|fight| fight.goal == goal && !fight.is_over())
-            {
-                Some(fight) => {
-                    fight.rounds += u32::from(std::mem::take(&mut fight.is_written));
-                    // Once it is reported, the message stays the same.
-                    if fight.rounds < FREE_ROUNDS {
-                        let both = write.old.as_ref().zip(write.new.as_ref());
-                        fight.field = both
-                            .map(|(old, new)| first_difference(old, new, version))
-                            .unwrap_or_default();
-                    }
+            match fights.get_mut(&write.id) {
+                Some(fight) if fight.goal == goal && !fight.is_over() => {
+                    fight.note_repeat(write, api_version)
                 }
-                None => {
-                    let (last_write, wait) = (Instant::now(), Duration::ZERO);
-                    let key = write
-                        .new
-                        .iter()
-                        .chain(&write.old)
-                        .next()
-                        .map(|it| it.key.clone())
-                        .unwrap_or_default();
-                    let fight = Fight {
-                        key,
-                        goal,
-                        field: Vec::new(),
-                        rounds: 0,
-                        is_written: false,
-                        last_write,
-                        wait,
-                        writer: None,
-                    };
-                    fights.insert(write.id.clone(), fight);
+                _ => {
+                    fights.insert(write.id.clone(), Fight::new(write, goal));
                 }
             }
         }
         // What was undone, and is no longer wanted, is nothing to fight over.
-        let is_planned = |id: &Id| plan.writes().any(|write| write.id == *id);
-        self.0
-            .get_mut(owner)
-            .into_iter()
-            .for_each(|fights| fights.retain(|id, fight| fight.is_written || is_planned(id)));
-    }
-
-    pub fn written(&mut self, owner: &Key, id: &Id) {
-        if let Some(fight) = self.get(owner, id) {
-            let excess = (fight.rounds + 1).saturating_sub(FREE_ROUNDS);
-            let wait = if excess > 0 {
-                backoff(excess, LONGEST_WAIT)
-            } else {
-                Duration::ZERO
-            };
-            (fight.is_written, fight.last_write, fight.wait) = (true, Instant::now(), wait);
+        if let Some(fights) = self.0.get_mut(owner) {
+            fights
+                .retain(|id, fight| fight.is_written || plan.writes().any(|write| write.id == *id));
         }
     }
 
-    pub fn verdict(&self, owner: &Key) -> Option<Verdict> {
-        let serious = self
-            .0
-            .get(owner)?
-            .iter()
-            .filter(|(_, fight)| fight.rounds >= FREE_ROUNDS && !fight.is_over());
-        let held_for = |fight: &Fight| {
-            if fight.is_written {
-                Duration::ZERO
-            } else {
-                fight.wait.saturating_sub(fight.last_write.elapsed())
-            }
+    /// Takes note that a write has been made, and sets how long a repeat of it has to wait.
+    pub fn note_written(&mut self, owner: &Key, id: &Id) {
+        let Some(fight) = self.get(owner, id) else {
+            return;
         };
-        let (id, fight) = serious.max_by_key(|(_, fight)| held_for(fight))?;
-        let is_held = !held_for(fight).is_zero();
+        let excess = (fight.rounds + 1).saturating_sub(FREE_ROUNDS);
+        fight.wait = if excess > 0 {
+            backoff(excess, LONGEST_WAIT)
+        } else {
+            Duration::ZERO
+        };
+        fight.is_written = true;
+        fight.last_write = Instant::now();
+    }
+
+    /// Of this owner's fights that are worth reporting, the one whose next write has the longest to wait.
+    pub fn most_serious(&self, owner: &Key) -> Option<SeriousFight> {
+        let fights = self.0.get(owner)?;
+        let (id, fight) = fights
+            .iter()
+            .filter(|(_, fight)| fight.rounds >= FREE_ROUNDS && !fight.is_over())
+            .max_by_key(|(_, fight)| fight.held_for())?;
+        let held_for = fight.held_for();
+        let is_held = !held_for.is_zero();
         let delay = if is_held {
-            held_for(fight)
+            held_for
         } else {
             QUIET.saturating_sub(fight.last_write.elapsed())
         };
-        Some(Verdict {
+        Some(SeriousFight {
             id: id.clone(),
             key: fight.key.clone(),
             field: fight.field.clone(),
@@ -177,15 +121,16 @@ impl Fights {
     }
 
     pub fn name_writer(&mut self, owner: &Key, id: &Id, writer: Option<String>) {
-        self.get(owner, id)
-            .into_iter()
-            .for_each(|fight| fight.writer.clone_from(&writer));
+        if let Some(fight) = self.get(owner, id) {
+            fight.writer = writer;
+        }
     }
 
+    /// Drops the fights that are over.
     pub fn forget_quiet(&mut self) {
-        self.0
-            .values_mut()
-            .for_each(|fights| fights.retain(|_, fight| !fight.is_over()));
+        for fights in self.0.values_mut() {
+            fights.retain(|_, fight| !fight.is_over());
+        }
         self.0.retain(|_, fights| !fights.is_empty());
     }
 
@@ -195,17 +140,58 @@ impl Fights {
 }
 
 impl Fight {
+    fn new(write: &Write, goal: u64) -> Self {
+        let key = match write.new.as_ref().or(write.old.as_ref()) {
+            Some(object) => object.key.clone(),
+            None => Key::default(),
+        };
+        Self {
+            key,
+            goal,
+            field: Vec::new(),
+            rounds: 0,
+            is_written: false,
+            last_write: Instant::now(),
+            wait: Duration::ZERO,
+            writer: None,
+        }
+    }
+
+    /// Takes note that the same write is planned again. If it had been made, someone has undone it.
+    fn note_repeat(&mut self, write: &Write, api_version: &str) {
+        if self.is_written {
+            self.is_written = false;
+            self.rounds += 1;
+        }
+        // Once the fight is reported, the message stays the same.
+        if self.rounds < FREE_ROUNDS {
+            self.field = match (&write.old, &write.new) {
+                (Some(old), Some(new)) => first_difference(old, new, api_version),
+                _ => Vec::new(),
+            };
+        }
+    }
+
+    /// How much longer the write has to wait before it is made again.
+    fn held_for(&self) -> Duration {
+        if self.is_written {
+            Duration::ZERO
+        } else {
+            self.wait.saturating_sub(self.last_write.elapsed())
+        }
+    }
+
     fn is_over(&self) -> bool {
-        self.last_write.elapsed()
-            >= if self.is_written {
-                QUIET
-            } else {
-                self.wait + QUIET
-            }
+        let lasts = if self.is_written {
+            QUIET
+        } else {
+            self.wait + QUIET
+        };
+        self.last_write.elapsed() >= lasts
     }
 }
 
-impl Verdict {
+impl SeriousFight {
     pub fn problem(&self) -> Problem {
         Problem::Fight {
             writer: self.writer.clone(),
@@ -216,44 +202,26 @@ impl Verdict {
     }
 }
 
-/// What a write asks for, as a hash. Other writers' annotations are left out, since they may change with each round.
+/// What a write asks for, as a hash.
 fn goal_of(write: &Write, api_version: &str) -> u64 {
-    let ours = write.new.as_deref().cloned().map(|mut object| {
-        let record = Record::of(&object).unwrap_or_default();
-        object
-            .meta
-            .annotations
-            .retain(|key, _| record.annotations.contains(key));
-        object
-            .meta
-            .labels
-            .retain(|key, _| record.labels.contains(key));
-        encode(&object, api_version).to_string()
-    });
-    hash(&ours)
+    let manifest = write
+        .new
+        .as_deref()
+        .map(|new| our_part_of(new, api_version));
+    hash(&manifest)
 }
 
-/// The path of the first field that differs. Our record comes last, since it changes along with the rest.
-pub fn first_difference(old: &Object, new: &Object, api_version: &str) -> Vec<String> {
-    let manifest = |object: &Object| {
-        let mut object = object.clone();
-        object
-            .meta
-            .annotations
-            .insert(record::ANNOTATION.into(), "".into());
-        encode(&object, api_version)
-    };
-    let patch = merge_patch(&manifest(old), &manifest(new));
-    let (mut path, mut rest) = (Vec::new(), &patch);
-    while let Some((key, inner)) = rest.as_object().and_then(|fields| fields.iter().next()) {
-        path.push(key.clone());
-        rest = inner;
-    }
-    if path.is_empty() {
-        ["metadata", "annotations", record::ANNOTATION]
-            .map(String::from)
-            .into()
-    } else {
-        path
-    }
+/// An object's manifest without other writers' annotations and labels, which may change with each round.
+fn our_part_of(object: &Object, api_version: &str) -> String {
+    let mut object = object.clone();
+    let record = Record::of(&object).unwrap_or_default();
+    object
+        .meta
+        .annotations
+        .retain(|key, _| record.annotations.contains(key));
+    object
+        .meta
+        .labels
+        .retain(|key, _| record.labels.contains(key));
+    encode(&object, api_version).to_string()
 }

@@ -1,14 +1,14 @@
 //! What the feeds mean for the work: whether this replica could serve, and what has to wait.
 
-use super::State;
-use super::feed::Phase;
+use super::feed::FeedPhase;
+use super::state::OperatorState;
 use crate::api::{Key, Kind};
 use crate::model::Reason;
 use crate::{proxy, status};
 
 const WAITING: &str = "waiting for the API server";
 
-/// It is kept apart from the cache, so that `/readyz` and the Lease never wait for a plan.
+/// A summary of the feeds. It is kept apart from the cache, so that `/readyz` and the Lease never wait for a plan.
 #[derive(Clone, PartialEq)]
 pub struct Health {
     /// Every list is complete, or has been given up on.
@@ -29,19 +29,22 @@ impl Health {
     }
 }
 
-impl State {
-    /// Nothing is planned from a cache that is half rebuilt.
+impl OperatorState {
+    /// Whether no list is under way. Nothing is planned from a cache that is half rebuilt.
     pub(super) fn is_synced(&self) -> bool {
         self.feeds
             .values()
-            .all(|feed| feed.phase() != Phase::Loading)
+            .all(|feed| feed.phase != FeedPhase::Loading)
     }
 
     pub(super) fn health(&self) -> Health {
         let mut lacking = Vec::new();
         for ((kind, _), feed) in &self.feeds {
-            if !kind.is_required() && feed.phase() == Phase::Unlisted {
-                lacking.extend(feed.trouble().map(String::from));
+            if !kind.is_required()
+                && feed.phase == FeedPhase::Unlisted
+                && let Some(trouble) = &feed.trouble
+            {
+                lacking.push(trouble.clone());
             }
         }
         Health {
@@ -53,24 +56,23 @@ impl State {
 
     fn why_unready(&self) -> Option<String> {
         for ((kind, _), feed) in &self.feeds {
-            if kind.is_required() && matches!(feed.phase(), Phase::Stale | Phase::Unlisted) {
-                return feed.trouble().map(String::from);
+            if kind.is_required() && matches!(feed.phase, FeedPhase::Stale | FeedPhase::Unlisted) {
+                return feed.trouble.clone();
             }
         }
         if !self.is_synced() {
             return Some(WAITING.into());
         }
-        for kind in proxy::kinds()
-            .iter()
-            .copied()
-            .filter(|kind| kind.is_required())
-        {
+        for &kind in proxy::kinds() {
+            if !kind.is_required() {
+                continue;
+            }
             if let Some(why) = self.cluster.capabilities().missing(kind) {
                 return Some(why);
             }
             // One forbidden namespace among several is that namespace's problem.
             let mut feeds = self.feeds.iter().filter(|(scope, _)| scope.0 == kind);
-            if feeds.all(|(_, feed)| feed.phase() == Phase::Forbidden) {
+            if feeds.all(|(_, feed)| feed.phase == FeedPhase::Forbidden) {
                 return Some(format!("{} cannot be listed", kind.about().plural));
             }
         }
@@ -80,23 +82,33 @@ impl State {
     /// Whether enough is listed for a pass over this FunctionIngress. If not, the list that is
     /// missing makes it due again.
     pub(super) fn can_plan(&self, key: &Key) -> bool {
-        let phase = |kind| self.feed_of(kind, key).map(|feed| feed.phase());
         // What was last seen of a FunctionIngress that can no longer be watched may be long gone.
         if matches!(
-            phase(Kind::FunctionIngress),
-            None | Some(Phase::Unlisted | Phase::Forbidden)
+            self.phase_of(Kind::FunctionIngress, key),
+            None | Some(FeedPhase::Unlisted | FeedPhase::Forbidden)
         ) {
             return false;
         }
-        if phase(Kind::Ingress) == Some(Phase::Unlisted) {
+        if self.phase_of(Kind::Ingress, key) == Some(FeedPhase::Unlisted) {
             return false;
         }
-        // The route to which it gave way may be missing from the cache.
-        let mut feeds = self.feeds.iter();
-        let has_gap = feeds.any(|((kind, _), feed)| {
-            *kind == Kind::Ingress && matches!(feed.phase(), Phase::Unlisted | Phase::Stale)
-        });
-        !(has_gap && self.has_given_way(key))
+        // The route to which the FunctionIngress gave way may be missing from the cache.
+        !(self.may_lack_ingresses() && self.has_given_way(key))
+    }
+
+    fn phase_of(&self, kind: Kind, key: &Key) -> Option<FeedPhase> {
+        Some(self.feed_of(kind, key)?.phase)
+    }
+
+    fn may_lack_ingresses(&self) -> bool {
+        for ((kind, _), feed) in &self.feeds {
+            if *kind == Kind::Ingress
+                && matches!(feed.phase, FeedPhase::Unlisted | FeedPhase::Stale)
+            {
+                return true;
+            }
+        }
+        false
     }
 
     /// Whether the status says that the present spec is in a conflict.

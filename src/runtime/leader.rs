@@ -19,11 +19,13 @@ use tracing::{info, warn};
 use crate::api::Key;
 use crate::kube::transport::{Fence, Late, code, words};
 
+/// How long our Lease lasts after a renewal.
 const DURATION: Duration = Duration::from_secs(15);
+/// How long a leader may write after it has sent a renewal.
 const TERM: Duration = Duration::from_secs(10);
 pub const RENEW_EVERY: Duration = Duration::from_secs(2);
 const POLL_EVERY: Duration = Duration::from_millis(750);
-/// Short enough for a second try within the term.
+/// How long one round may take. This is short enough for a second try within the term.
 pub const ROUND_DEADLINE: Duration = Duration::from_secs(4);
 /// How much longer a replica that cannot serve waits for a free Lease.
 const HANDICAP: Duration = Duration::from_secs(3);
@@ -38,17 +40,46 @@ pub fn duration_of(spec: &LeaseSpec) -> Duration {
     }
 }
 
-pub struct Election {
+/// This replica's part in the election. The fence is open while it leads.
+pub struct LeaderElection {
     api: Api<Lease>,
     lease: Key,
     identity: String,
     fence: Fence,
-    /// Why the last round failed.
+    /// Why the last round failed. The text is empty until the first round has ended.
     trouble: Mutex<Option<String>>,
 }
 
-impl Election {
-    /// `client` must not be behind the fence.
+/// The Lease's spec as it was last read, and when it was first seen so.
+struct SeenLease {
+    spec: Option<LeaseSpec>,
+    since: Instant,
+}
+
+impl SeenLease {
+    fn note(&mut self, lease: &Lease) {
+        let spec = lease.spec.clone().unwrap_or_default();
+        if self.spec.as_ref() != Some(&spec) {
+            self.spec = Some(spec);
+            self.since = Instant::now();
+        }
+    }
+
+    fn holder(&self) -> Option<&str> {
+        self.spec.as_ref()?.holder_identity.as_deref()
+    }
+
+    /// How long the spec has to stay unchanged before a rival may take the Lease.
+    fn lasts(&self) -> Duration {
+        match &self.spec {
+            Some(spec) if !matches!(self.holder(), None | Some("")) => duration_of(spec),
+            _ => Duration::ZERO,
+        }
+    }
+}
+
+impl LeaderElection {
+    /// Prepares to campaign for `lease`. `client` must not be behind the fence.
     pub fn new(client: Client, lease: Key, fence: Fence) -> Self {
         let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "ingress-operator".into());
         Self {
@@ -60,146 +91,147 @@ impl Election {
         }
     }
 
+    /// Why the Lease cannot be used, if it cannot.
     pub fn unready(&self) -> Option<String> {
-        self.trouble
-            .lock()
-            .as_ref()
-            .map(|trouble| format!("cannot use Lease {}: {trouble}", self.lease))
+        let trouble = self.trouble.lock();
+        Some(format!(
+            "cannot use Lease {}: {}",
+            self.lease,
+            trouble.as_ref()?
+        ))
     }
 
     /// Campaigns for ever, and tells `elected` of each renewal. A replica that cannot serve lets one that can go
     /// first. It still leads if there is none, as someone has to say in the status what is wrong.
     pub async fn run(&self, can_serve: impl Fn() -> bool, elected: &Notify) {
         let mut last_able = Instant::now();
-        let mut seen = (None, Instant::now());
+        let mut seen = SeenLease {
+            spec: None,
+            since: Instant::now(),
+        };
         let mut was_leader = false;
-        let mut known_leader = None;
+        let mut known_holder = None;
         loop {
-            let handicap = if can_serve() {
-                Duration::ZERO
-            } else {
-                HANDICAP
-            };
-            if handicap.is_zero() || !was_leader {
+            let is_able = can_serve();
+            if is_able || !was_leader {
                 last_able = Instant::now();
             } else if last_able.elapsed() > LONGEST_UNABLE {
                 let _ = timeout(ROUND_DEADLINE, self.resign()).await;
             }
+            let handicap = if is_able { Duration::ZERO } else { HANDICAP };
             let trouble = match timeout(ROUND_DEADLINE, self.round(&mut seen, handicap)).await {
                 Ok(Ok(())) => None,
                 Ok(Err(error)) if code(&error) == Some(409) => None,
                 Ok(Err(error)) => Some(words(&error)),
                 Err(_) => Some(Late.to_string()),
             };
-            let is_news = std::mem::replace(&mut *self.trouble.lock(), trouble.clone())
-                .is_none_or(|old| old.is_empty());
-            if let Some(trouble) = trouble.filter(|_| is_news) {
-                warn!("cannot use Lease {}: {trouble}", self.lease);
-            }
+            self.note_trouble(trouble);
+
             let is_leader = self.fence.is_open();
-            match (std::mem::replace(&mut was_leader, is_leader), is_leader) {
-                (false, true) => info!(identity = self.identity, "leading"),
-                (true, false) => warn!(identity = self.identity, "no longer leading"),
-                _ => {}
+            if is_leader && !was_leader {
+                info!(identity = self.identity, "leading");
+            } else if was_leader && !is_leader {
+                warn!(identity = self.identity, "no longer leading");
             }
             if is_leader {
                 elected.notify_one();
+            } else if seen.holder() != known_holder.as_deref() {
+                self.log_standing_by(&seen);
             }
-            let leader = seen
-                .0
-                .as_ref()
-                .and_then(|spec| spec.holder_identity.clone());
-            if let Some(other) = &leader
-                && leader != known_leader
-                && !is_leader
-                && ![self.identity.as_str(), ""].contains(&other.as_str())
-            {
-                info!(
-                    "standing by and writing nothing, because the operator {other:?} holds Lease {}",
-                    self.lease
-                );
-            }
-            known_leader = leader;
-            sleep(if is_leader {
+            was_leader = is_leader;
+            known_holder = seen.holder().map(String::from);
+
+            let interval = if is_leader {
                 RENEW_EVERY
             } else {
                 POLL_EVERY.mul_f64(1.0 - fastrand::f64() / 4.0)
-            })
-            .await;
+            };
+            sleep(interval).await;
         }
     }
 
-    /// `seen` is the Lease's spec, and when it was first seen so.
-    async fn round(
-        &self,
-        seen: &mut (Option<LeaseSpec>, Instant),
-        handicap: Duration,
-    ) -> kube::Result<()> {
-        let found = self.api.get_opt(self.lease.name()).await?;
-        // A Lease that was deleted goes on counting as last seen: its holder does not know yet.
-        if let Some(spec) = found
-            .as_ref()
-            .map(|lease| lease.spec.clone().unwrap_or_default())
-            && seen.0.as_ref() != Some(&spec)
+    /// Keeps the result of a round for `/readyz`, and logs the first failure of several in a row.
+    fn note_trouble(&self, trouble: Option<String>) {
+        let earlier = std::mem::replace(&mut *self.trouble.lock(), trouble.clone());
+        if let Some(trouble) = trouble
+            && matches!(earlier.as_deref(), None | Some(""))
         {
-            *seen = (Some(spec), Instant::now());
+            warn!("cannot use Lease {}: {trouble}", self.lease);
         }
-        let old = seen.0.clone().unwrap_or_default();
-        let holder = old.holder_identity.as_deref().unwrap_or_default();
-        let is_ours = holder == self.identity;
-        let lasts = duration_of(&old);
-        if !is_ours
-            && seen.1.elapsed()
-                < handicap
-                    + if holder.is_empty() {
-                        Duration::ZERO
-                    } else {
-                        lasts
-                    }
+    }
+
+    fn log_standing_by(&self, seen: &SeenLease) {
+        if let Some(other) = seen.holder()
+            && !other.is_empty()
+            && other != self.identity
         {
+            info!(
+                "standing by and writing nothing, because the operator {other:?} holds Lease {}",
+                self.lease
+            );
+        }
+    }
+
+    /// Reads the Lease, and renews it if it is ours, or takes it if it has been free for as long as `handicap`.
+    async fn round(&self, seen: &mut SeenLease, handicap: Duration) -> kube::Result<()> {
+        let name = self.lease.name();
+        let found = self.api.get_opt(name).await?;
+        // A Lease that was deleted goes on counting as last seen: its holder does not know yet.
+        if let Some(lease) = &found {
+            seen.note(lease);
+        }
+        if !self.is_holder(seen) && seen.since.elapsed() < handicap + seen.lasts() {
             self.fence.move_to(Instant::now());
             return Ok(());
         }
 
+        let spec = Some(self.next_spec(seen));
+        let params = PostParams::default();
+        let sent = Instant::now();
+        match found {
+            Some(lease) => {
+                self.api
+                    .replace(name, &params, &Lease { spec, ..lease })
+                    .await?
+            }
+            None => {
+                let metadata = ObjectMeta {
+                    name: Some(name.into()),
+                    ..ObjectMeta::default()
+                };
+                self.api.create(&params, &Lease { metadata, spec }).await?
+            }
+        };
+        self.fence.move_to(sent + TERM);
+        Ok(())
+    }
+
+    fn is_holder(&self, seen: &SeenLease) -> bool {
+        seen.holder() == Some(self.identity.as_str())
+    }
+
+    /// The spec with which this replica renews the Lease, or takes it over.
+    fn next_spec(&self, seen: &SeenLease) -> LeaseSpec {
+        let old = seen.spec.clone().unwrap_or_default();
+        let is_renewal = self.is_holder(seen);
         let now = Some(MicroTime(Timestamp::now()));
-        let spec = Some(LeaseSpec {
+        let transitions = match old.lease_transitions {
+            None => 0,
+            Some(count) if is_renewal => count,
+            Some(count) => count.saturating_add(1),
+        };
+        LeaseSpec {
             holder_identity: Some(self.identity.clone()),
             lease_duration_seconds: DURATION.as_secs().try_into().ok(),
-            acquire_time: if is_ours {
+            acquire_time: if is_renewal {
                 old.acquire_time
             } else {
                 now.clone()
             },
             renew_time: now,
-            lease_transitions: Some(
-                old.lease_transitions
-                    .map_or(0, |count| count.saturating_add((!is_ours).into())),
-            ),
+            lease_transitions: Some(transitions),
             ..LeaseSpec::default()
-        });
-        let sent = Instant::now();
-        match found {
-            Some(lease) => {
-                self.api
-                    .replace(
-                        self.lease.name(),
-                        &PostParams::default(),
-                        &Lease { spec, ..lease },
-                    )
-                    .await?
-            }
-            None => {
-                let metadata = ObjectMeta {
-                    name: Some(self.lease.name().into()),
-                    ..ObjectMeta::default()
-                };
-                self.api
-                    .create(&PostParams::default(), &Lease { metadata, spec })
-                    .await?
-            }
-        };
-        self.fence.move_to(sent + TERM);
-        Ok(())
+        }
     }
 
     /// Lets a standby take over at once. If this fails, the Lease runs out instead.
@@ -208,10 +240,8 @@ impl Election {
         let Some(mut lease) = self.api.get_opt(self.lease.name()).await? else {
             return Ok(());
         };
-        if let Some(spec) = lease
-            .spec
-            .as_mut()
-            .filter(|spec| spec.holder_identity.as_ref() == Some(&self.identity))
+        if let Some(spec) = &mut lease.spec
+            && spec.holder_identity.as_ref() == Some(&self.identity)
         {
             spec.holder_identity = None;
             self.api

@@ -15,6 +15,7 @@ use crate::cluster::Cluster;
 use crate::kube::{resource, versions};
 use crate::model::Reason;
 
+/// A family of metrics with `N` labels.
 type Labelled<const N: usize, M> = Family<[(&'static str, String); N], M>;
 
 pub struct Metrics {
@@ -30,13 +31,16 @@ pub struct Metrics {
     leader: Gauge,
 }
 
-fn result(ok: bool) -> (&'static str, String) {
-    ("result", if ok { "success" } else { "error" }.into())
+const SUCCESS: &str = "success";
+const ERROR: &str = "error";
+
+fn result_label(result: &str) -> (&'static str, String) {
+    ("result", result.into())
 }
 
 impl Metrics {
     pub fn new() -> Self {
-        let mut new = Self {
+        let mut metrics = Self {
             registry: Mutex::new(Registry::with_prefix("ingress_operator")),
             reconciles: Family::default(),
             duration: Histogram::new(exponential_buckets(0.001, 4.0, 8)),
@@ -47,88 +51,104 @@ impl Metrics {
             ingress_api: Family::default(),
             leader: Gauge::default(),
         };
-        let registry = new.registry.get_mut();
+        metrics.register();
+        for result in [SUCCESS, ERROR] {
+            metrics
+                .reconciles
+                .get_or_create(&[result_label(result)])
+                .inc_by(0);
+        }
+        metrics
+    }
+
+    fn register(&mut self) {
+        let registry = self.registry.get_mut();
         registry.register(
             "reconciles",
             "Passes over a FunctionIngress",
-            new.reconciles.clone(),
+            self.reconciles.clone(),
         );
         registry.register(
             "reconcile_duration_seconds",
             "How long a pass takes",
-            new.duration.clone(),
+            self.duration.clone(),
         );
         registry.register(
             "api_writes",
             "Writes sent to the API server, Lease renewals aside",
-            new.writes.clone(),
+            self.writes.clone(),
         );
         registry.register(
             "queue_depth",
             "Passes and tasks that are waiting to start or to carry on",
-            new.queue_depth.clone(),
+            self.queue_depth.clone(),
         );
         registry.register(
             "function_ingresses",
             "FunctionIngresses by the reason of Ready",
-            new.objects.clone(),
+            self.objects.clone(),
         );
         registry.register(
             "function_ingress_not_ready",
             "1 for each that is not Ready",
-            new.not_ready.clone(),
+            self.not_ready.clone(),
         );
         registry.register(
             "ingress_api",
             "1 for the Ingress version in use",
-            new.ingress_api.clone(),
+            self.ingress_api.clone(),
         );
         registry.register(
             "leader",
             "1 while this replica may write",
-            new.leader.clone(),
+            self.leader.clone(),
         );
-        for ok in [true, false] {
-            new.reconciles.get_or_create(&[result(ok)]).inc_by(0);
-        }
-        new
     }
 
-    pub fn reconciled(&self, ok: bool, took: Duration) {
-        self.reconciles.get_or_create(&[result(ok)]).inc();
+    pub fn pass_succeeded(&self, took: Duration) {
+        self.count_pass(SUCCESS, took);
+    }
+
+    pub fn pass_failed(&self, took: Duration) {
+        self.count_pass(ERROR, took);
+    }
+
+    fn count_pass(&self, result: &str, took: Duration) {
+        self.reconciles.get_or_create(&[result_label(result)]).inc();
         self.duration.observe(took.as_secs_f64());
     }
 
-    pub fn wrote(&self, kind: &'static str, verb: &'static str, ok: bool) {
-        self.writes
-            .get_or_create(&[("kind", kind.into()), ("verb", verb.into()), result(ok)])
-            .inc();
+    pub fn wrote(&self, kind: &'static str, verb: &'static str, is_ok: bool) {
+        let result = if is_ok { SUCCESS } else { ERROR };
+        let labels = [
+            ("kind", kind.into()),
+            ("verb", verb.into()),
+            result_label(result),
+        ];
+        self.writes.get_or_create(&labels).inc();
     }
 
-    /// A standby has no queue or outcomes to speak of, and reports zeros so that sums over replicas are right.
+    /// Sets the gauges. A standby has no queue or outcomes to speak of, and reports zeros so that sums over replicas
+    /// are right.
     pub fn measure(&self, cluster: &Cluster, is_leader: bool) {
         let _registry = self.registry.lock();
-        let if_leader = |count: usize| {
-            if is_leader {
-                count.try_into().unwrap_or(i64::MAX)
-            } else {
-                0
-            }
-        };
         self.not_ready.clear();
-        self.queue_depth.set(if_leader(cluster.schedule.depth()));
+        self.queue_depth
+            .set(count_if_leader(cluster.schedule.depth(), is_leader));
         for reason in Reason::ALL {
             self.objects
                 .get_or_create(&[("reason", reason.to_string())])
-                .set(if_leader(cluster.roster.count(reason)));
+                .set(count_if_leader(cluster.roster.count(reason), is_leader));
         }
-        for (key, reason) in cluster.roster.not_ready().filter(|_| is_leader) {
-            let labels = [
-                ("namespace", key.namespace().into()),
-                ("name", key.name().into()),
-                ("reason", reason.to_string()),
-            ];
-            self.not_ready.get_or_create(&labels).set(1);
+        if is_leader {
+            for (key, reason) in cluster.roster.not_ready() {
+                let labels = [
+                    ("namespace", key.namespace().into()),
+                    ("name", key.name().into()),
+                    ("reason", reason.to_string()),
+                ];
+                self.not_ready.get_or_create(&labels).set(1);
+            }
         }
         for &version in versions(Kind::Ingress) {
             let in_use = cluster.capabilities().api_version(Kind::Ingress) == Some(version);
@@ -144,5 +164,13 @@ impl Metrics {
         // Writing to a String cannot fail.
         let _ = encode(&mut text, &self.registry.lock());
         text
+    }
+}
+
+fn count_if_leader(count: usize, is_leader: bool) -> i64 {
+    if is_leader {
+        count.try_into().unwrap_or(i64::MAX)
+    } else {
+        0
     }
 }

@@ -1,84 +1,75 @@
-//! The running operator. It keeps the [`Cluster`] current from watches, and makes the passes that come due in it.
+//! The running operator. It keeps the cached cluster current from watches, and makes the passes that come due in it.
 
 mod admin;
-
+mod apis;
+mod call_failure;
 mod calls;
 mod deference;
+mod difference;
 mod events;
 mod feed;
 mod fights;
 mod follow;
+mod hash;
 mod health;
-
+mod intake;
 mod leader;
 mod metrics;
+mod other_writer;
 mod panics;
+mod pass_job;
 mod probe;
-
 mod reconcile;
 mod report;
+mod state;
 pub mod supervisor;
 mod task;
 mod work;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
-use tokio::task::JoinSet;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use self::events::Events;
-use self::feed::Feed;
-use self::fights::Fights;
 use self::health::Health;
 use self::metrics::Metrics;
-use crate::api::{Capabilities, Key, Kind};
-use crate::cluster::{Cluster, Namespaces, Scope};
-use crate::kube::ObjectApi;
+use self::state::OperatorState;
+use crate::api::Key;
+#[cfg(test)]
+use crate::cluster::Cluster;
 use crate::kube::transport::Fence;
 use crate::model::Settings;
-use crate::{pipeline, proxy};
+
+#[cfg(test)]
+pub use follow::Watches;
 
 /// A scrape waits this long for a plan to end, and then gives the gauges as they last were.
 const SCRAPE_PATIENCE: Duration = Duration::from_secs(1);
 
-pub type Watches = BTreeMap<Kind, JoinSet<()>>;
-
+/// All that the operator's watches, passes and endpoints share.
 pub struct Controller {
     settings: Settings,
+    /// Writes go out only while the fence is open.
     fence: Fence,
     pub events: Events,
     pub metrics: Metrics,
-    /// It is locked for as long as a plan takes.
-    state: Mutex<State>,
+    /// This lock is held for as long as a plan takes.
+    state: Mutex<OperatorState>,
     /// The object that is being planned, if any is, and since when.
     planning: Mutex<Option<(Key, Instant)>>,
     health: watch::Sender<Health>,
     /// Fires when something that the operator cannot do without has panicked.
     crashed: CancellationToken,
-    /// Something may have come due.
+    /// Tells the main loop that something may have come due.
     pub nudge: Notify,
-    /// The last probe may be out of date.
+    /// Asks for a probe, since the last one may be out of date.
     pub probe_wanted: Notify,
     /// Ticks after each probe that succeeds.
     pub probed: watch::Sender<()>,
-}
-
-struct State {
-    cluster: Cluster,
-    apis: BTreeMap<Kind, Arc<dyn ObjectApi>>,
-    feeds: BTreeMap<Scope, Feed>,
-    /// Numbers the lists.
-    listings: u32,
-    /// When a status write was last forbidden in each namespace.
-    status_forbidden: BTreeMap<String, Instant>,
-    fights: Fights,
-    /// The same for what tasks write, by the object itself.
-    task_fights: Fights,
 }
 
 impl Controller {
@@ -88,16 +79,7 @@ impl Controller {
             fence,
             events,
             metrics: Metrics::new(),
-            state: Mutex::new(State {
-                cluster: pipeline::empty_cluster(),
-                apis: BTreeMap::new(),
-                feeds: BTreeMap::new(),
-                listings: 0,
-                status_forbidden: BTreeMap::new(),
-
-                fights: Fights::default(),
-                task_fights: Fights::default(),
-            }),
+            state: Mutex::new(OperatorState::new()),
             planning: Mutex::default(),
             health: watch::Sender::new(Health::at_start()),
             crashed: CancellationToken::new(),
@@ -107,64 +89,20 @@ impl Controller {
         }
     }
 
-    /// Starts to use these capabilities. The kinds whose version has changed are listed again, or `afresh` all.
-    pub fn follow(
-        self: &Arc<Self>,
-        connect: impl Fn(Kind, &'static str) -> Arc<dyn ObjectApi>,
-        capabilities: &Capabilities,
-        namespaces: &Namespaces,
-        afresh: bool,
-        watches: &mut Watches,
-    ) {
-        let mut state = self.state.lock();
-        for &kind in proxy::kinds() {
-            let version = capabilities.api_version(kind);
-            // Another CRD shows other fields of the same objects.
-            let has_new_schema = kind == Kind::FunctionIngress
-                && capabilities.has_status != state.cluster.capabilities().has_status;
-            if !afresh
-                && !has_new_schema
-                && version == state.cluster.capabilities().api_version(kind)
-            {
-                continue;
-            }
-            // Dropping the watches stops them. What they saw stays until the new ones know better.
-            let tasks = watches.entry(kind).insert_entry(JoinSet::new()).into_mut();
-            let mut earlier: BTreeMap<_, _> = state
-                .feeds
-                .extract_if(.., |scope, _| scope.0 == kind)
-                .collect();
-            state.apis.remove(&kind);
-            let Some(api) = version.map(|version| connect(kind, version)) else {
-                continue;
-            };
-            for scope in namespaces.scopes(kind) {
-                let mut feed = earlier.remove(&scope).unwrap_or_default();
-                feed.interrupt();
-                state.feeds.insert(scope.clone(), feed);
-                tasks.spawn(
-                    self.clone()
-                        .vital(follow::run(self.clone(), api.clone(), scope)),
-                );
-            }
-            state.apis.insert(kind, api);
-        }
-        state.cluster.set_namespaces(namespaces.clone());
-        state.cluster.set_capabilities(capabilities.clone());
-        self.publish_health(&state);
-    }
-
     /// Makes a change that can move a feed to another phase.
-    fn change_feeds(&self, change: impl FnOnce(&mut State)) {
+    fn change_feeds(&self, change: impl FnOnce(&mut OperatorState)) {
         let mut state = self.state.lock();
         change(&mut state);
         self.publish_health(&state);
     }
 
-    fn publish_health(&self, state: &State) {
+    fn publish_health(&self, state: &OperatorState) {
         let new = state.health();
-        self.health
-            .send_if_modified(|health| std::mem::replace(health, new.clone()) != new);
+        self.health.send_if_modified(|health| {
+            let has_changed = *health != new;
+            *health = new;
+            has_changed
+        });
         self.nudge.notify_one();
     }
 
@@ -175,7 +113,7 @@ impl Controller {
         }
     }
 
-    /// This can block, so it needs a thread of its own.
+    /// Gives the text of `/metrics`. This can block, so it needs a thread of its own.
     pub fn scrape(&self) -> String {
         let is_leader = self.fence.is_open();
         if let Some(state) = self.state.try_lock_for(SCRAPE_PATIENCE) {

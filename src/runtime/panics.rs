@@ -1,4 +1,4 @@
-//! A panic in a pass fails that pass. One anywhere else stops the operator, which is then started afresh.
+//! A panic in a pass fails that pass. A panic anywhere else stops the operator, which is then started afresh.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -27,7 +27,8 @@ pub fn log_them() {
     }
 }
 
-/// A plan changes the cache only in its last step, so one that panics leaves it fit for use.
+/// Runs `work`, and stops a panic in it. A plan changes the cache only in its last step, so a plan that panics leaves
+/// the cache fit for use.
 pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Panicked> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|_| Panicked)
 }

@@ -7,18 +7,25 @@ use kube::Client;
 use tokio::time::{sleep, timeout};
 use tracing::{error, info, warn};
 
-use super::{Controller, Watches};
+use super::Controller;
+use super::follow::Watches;
 use crate::api::function_ingress::APPLY;
 use crate::api::{Capabilities, Kind};
-use crate::cluster::Namespaces;
-use crate::cluster::backoff;
+use crate::cluster::{Namespaces, backoff};
 use crate::kube::discovery::{self, Readiness};
 use crate::kube::{Restrictions, ServedApis, connect};
 use crate::proxy;
 
 const PROBE_EVERY: Duration = Duration::from_secs(10);
-/// While there is nothing to do but wait for the CRD.
+/// How often to probe while there is nothing to do but wait for the CRD.
 const PROBE_IDLE_EVERY: Duration = Duration::from_secs(2);
+
+/// What a probe that succeeded has found.
+struct ProbeAnswer {
+    served: ServedApis,
+    /// The probe before this one failed.
+    was_down: bool,
+}
 
 /// Probes for ever. A failed probe changes nothing.
 pub async fn run(
@@ -30,31 +37,10 @@ pub async fn run(
     let mut readiness = Readiness::default();
     let mut current: Option<(ServedApis, Capabilities)> = None;
     let mut watches = Watches::new();
-    let mut failures = 0;
-    let mut complaint = None;
     loop {
-        let probe = async {
-            readiness.check(&client).await?;
-            discovery::probe(&client, current.as_ref().map(|(served, _)| served)).await
-        };
-        let served = match probe.await {
-            Ok(served) => served,
-            Err(error) => {
-                if complaint.replace(std::mem::discriminant(&error))
-                    != Some(std::mem::discriminant(&error))
-                {
-                    warn!("{error}; trying again");
-                }
-                failures += 1;
-                sleep(backoff(failures, Duration::from_secs(1))).await;
-                continue;
-            }
-        };
-        failures = 0;
-        let was_down = complaint.take().is_some();
-        if was_down {
-            info!("the API server is answering");
-        }
+        let last_served = current.as_ref().map(|(served, _)| served);
+        let ProbeAnswer { served, was_down } =
+            probe_until_answered(&client, &mut readiness, last_served).await;
         let capabilities = served.capabilities(&restrictions);
         let earlier = current.as_ref().map(|(_, capabilities)| capabilities);
         let has_changed = earlier != Some(&capabilities);
@@ -64,15 +50,12 @@ pub async fn run(
             controller.follow(connect, &capabilities, &namespaces, was_down, &mut watches);
         }
         if has_changed {
-            announce(
-                &capabilities,
-                earlier,
-                restrictions.has_teams,
-                discovery::server_version(&client).await,
-            );
+            let version = discovery::server_version(&client).await;
+            log_discovered(&capabilities, &restrictions, version);
+            log_newly_missing(&capabilities, earlier, &restrictions);
         }
         controller.probed.send_replace(());
-        controller.state.lock().fights.forget_quiet();
+        controller.state.lock().pass_fights.forget_quiet();
         controller.state.lock().task_fights.forget_quiet();
         let every = if capabilities.missing(Kind::FunctionIngress).is_some() {
             PROBE_IDLE_EVERY
@@ -86,56 +69,91 @@ pub async fn run(
     }
 }
 
-fn announce(
-    new: &Capabilities,
-    old: Option<&Capabilities>,
-    has_teams: bool,
+/// Probes until the server answers. A failure is logged unless it is of the same sort as the one before.
+async fn probe_until_answered(
+    client: &Client,
+    readiness: &mut Readiness,
+    last_served: Option<&ServedApis>,
+) -> ProbeAnswer {
+    let mut failures = 0;
+    let mut last_complaint = None;
+    loop {
+        let probe = async {
+            readiness.check(client).await?;
+            discovery::probe(client, last_served).await
+        };
+        let error = match probe.await {
+            Ok(served) => {
+                let was_down = last_complaint.is_some();
+                if was_down {
+                    info!("the API server is answering");
+                }
+                return ProbeAnswer { served, was_down };
+            }
+            Err(error) => error,
+        };
+        let complaint = Some(std::mem::discriminant(&error));
+        if complaint != last_complaint {
+            warn!("{error}; trying again");
+        }
+        last_complaint = complaint;
+        failures += 1;
+        sleep(backoff(failures, Duration::from_secs(1))).await;
+    }
+}
+
+/// Logs the server's version, and which of the kinds that bring a feature it serves.
+fn log_discovered(
+    capabilities: &Capabilities,
+    restrictions: &Restrictions,
     version: Option<semver::Version>,
 ) {
-    let (used, unused): (Vec<_>, Vec<_>) = proxy::kinds()
-        .iter()
-        .copied()
-        .filter(|&kind| kind.about().feature.is_some() && !kind.is_second_of_its_name())
-        .filter(|kind| has_teams || !kind.is_for_teams())
-        .partition(|&kind| new.api_version(kind).is_some());
-    let names = |kinds: Vec<Kind>| {
-        kinds
-            .into_iter()
-            .map(Kind::name)
-            .collect::<Vec<_>>()
-            .join(",")
-    };
+    let mut used = Vec::new();
+    let mut unused = Vec::new();
+    for &kind in proxy::kinds() {
+        let brings_feature = kind.about().feature.is_some() && !kind.is_second_of_its_name();
+        let is_wanted = restrictions.has_teams || !kind.is_for_teams();
+        if !brings_feature || !is_wanted {
+            continue;
+        }
+        match capabilities.api_version(kind) {
+            Some(_) => used.push(kind.name()),
+            None => unused.push(kind.name()),
+        }
+    }
     let kubernetes = version.map(|version| version.to_string());
     info!(
         kubernetes,
-        ingress = new.api_version(Kind::Ingress),
-        with = names(used),
-        without = names(unused),
+        ingress = capabilities.api_version(Kind::Ingress),
+        with = used.join(","),
+        without = unused.join(","),
         "discovered"
     );
+}
 
-    for kind in proxy::kinds()
-        .iter()
-        .copied()
-        .filter(|kind| kind.is_required())
-    {
-        if let Some(why) = new
-            .missing(kind)
-            .filter(|why| old.is_none_or(|old| old.missing(kind).as_ref() != Some(why)))
+/// Logs what the operator has to wait for or go without, unless that was so under the `old` capabilities too.
+fn log_newly_missing(new: &Capabilities, old: Option<&Capabilities>, restrictions: &Restrictions) {
+    for &kind in proxy::kinds() {
+        if kind.is_required()
+            && let Some(why) = new.missing(kind)
+            && old.is_none_or(|old| old.missing(kind).as_ref() != Some(&why))
         {
             error!("waiting: {why}");
         }
     }
-    if let Some(why) = new.missing(Kind::DomainGrant).filter(|_| has_teams)
+    if restrictions.has_teams
+        && let Some(why) = new.missing(Kind::DomainGrant)
         && old.is_none_or(|old| old.missing(Kind::DomainGrant).is_none())
     {
         warn!("going without teams' new routes: {why}");
     }
-    let lacks_status =
-        |of: &Capabilities| of.missing(Kind::FunctionIngress).is_none() && !of.has_status;
-    if lacks_status(new) && !old.is_some_and(lacks_status) {
+    if has_earlier_crd(new) && !old.is_some_and(has_earlier_crd) {
         warn!(
             "going without status and the newer fields, as the CRD is an earlier one; problems show as Events. To get them, {APPLY}"
         );
     }
+}
+
+fn has_earlier_crd(capabilities: &Capabilities) -> bool {
+    capabilities.missing(Kind::FunctionIngress).is_none() && !capabilities.has_status
 }

@@ -1,6 +1,5 @@
 //! Says what a pass did: in the status where that can be written, and once in an Event and the log.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::time::Duration;
 
 use k8s_openapi::jiff::Timestamp;
@@ -8,12 +7,13 @@ use tokio::time::Instant;
 use tracing::{info, warn};
 
 use super::Controller;
-use super::calls::{Failure, Written};
-use super::reconcile::Job;
+use super::call_failure::CallFailure;
+use super::calls::Written;
+use super::hash::hash;
+use super::pass_job::PassJob;
 use crate::api::json::to_json;
 use crate::api::{Key, Kind, Object};
-use crate::cluster::Memo;
-use crate::cluster::NextRun;
+use crate::cluster::{Memo, NextRun};
 use crate::kube::transport::{code, words};
 use crate::model::{Problem, Reason, Report, record};
 use crate::{pipeline, status};
@@ -24,83 +24,103 @@ const STATUS_RETRY: Duration = Duration::from_secs(30);
 /// A Gateway has this many seconds to answer before its silence is a Warning. The status says so at once.
 const TIME_TO_ANSWER: u32 = 10;
 
-#[derive(PartialEq)]
-enum Status {
+/// What became of the status of a FunctionIngress.
+#[derive(Clone, Copy, PartialEq)]
+enum StatusWrite {
     Unchanged,
     Written,
+    /// The CRD is an earlier one, which has no status.
     NotServed,
     Forbidden,
 }
 
 impl Controller {
+    /// Writes the status, announces whatever is news, and says when the next pass is due.
     pub(super) async fn report(
         &self,
-        job: &Job,
+        job: &PassJob,
         mut report: Report,
         written: &Written,
-    ) -> Result<NextRun, Failure> {
+    ) -> Result<NextRun, CallFailure> {
         let subject = &job.function_ingress;
         let owned = self.owned(&subject.key, written);
         pipeline::conclude(subject, &owned, &mut report);
-        let status = self.write_status(job, &report, owned).await;
-        // The FunctionIngress has changed or gone since the plan, which is then nothing to announce.
-        if status
-            .as_ref()
-            .is_err_and(|failure| matches!(code(&failure.error), Some(404 | 409)))
-        {
-            return status.map(|_| NextRun::OnChange);
+        let status_write = match self.write_status(job, &report, owned).await {
+            // The FunctionIngress has changed or gone since the plan, which is then nothing to announce.
+            Err(failure) if failure.is_out_of_date() => return Err(failure),
+            result => result,
+        };
+        let quiet_for = self.announce(job, &report, status_write.as_ref().ok().copied());
+        match (quiet_for, status_write?) {
+            (Some(wait), _) => Ok(NextRun::After(wait)),
+            (None, StatusWrite::Forbidden) => Ok(NextRun::After(STATUS_RETRY)),
+            (None, _) => Ok(NextRun::OnChange),
         }
-        let (outcome, warnings) = (report.outcome(), report.warning_texts());
-        let said = self.state.lock().cluster.roster.memo(&subject.key).copied();
+    }
+
+    /// Puts the outcome and the warnings in the log and in Events, unless they have been said before. If the outcome is
+    /// kept back so that a Gateway can answer, this gives the time that is left. `status_write` is `None` if it failed.
+    fn announce(
+        &self,
+        job: &PassJob,
+        report: &Report,
+        status_write: Option<StatusWrite>,
+    ) -> Option<Duration> {
+        let subject = &job.function_ingress;
+        let outcome = report.outcome();
+        let warnings = report.warning_texts();
+        let last_memo = self.state.lock().cluster.roster.memo(&subject.key).copied();
         let mut memo = Memo {
             reason: Some(outcome.reason),
             outcome: hash(&(&subject.meta.uid, &outcome)),
             warnings: hash(&(&subject.meta.uid, &warnings)),
             quiet_until: 0,
         };
-        let said = said.unwrap_or(memo);
+        let last_memo = last_memo.unwrap_or(memo);
 
         // A new process knows what was said only from the status, and must not say it all again.
         let wrote = job.plan.writes().any(|write| !write.is_optional);
-        let outcome_is_news = match status::outcome_in(&status::current(subject)) {
-            _ if said.outcome != 0 => said.outcome != memo.outcome,
-            Some(stored) => stored != outcome,
-            None => {
-                wrote
-                    || outcome.reason != Reason::Reconciled
-                    || matches!(status, Ok(Status::Written))
-            }
+        let outcome_is_news = if last_memo.outcome != 0 {
+            last_memo.outcome != memo.outcome
+        } else if let Some(stored) = status::outcome_in(&status::current(subject)) {
+            stored != outcome
+        } else {
+            wrote
+                || outcome.reason != Reason::Reconciled
+                || status_write == Some(StatusWrite::Written)
         };
-        let wait = (outcome_is_news && report.worst().is_some_and(Problem::is_unanswered))
-            .then(|| keep_quiet(&said, &mut memo))
-            .flatten();
-        self.state
-            .lock()
-            .cluster
-            .roster
-            .memo(&subject.key)
-            .into_iter()
-            .for_each(|stored| *stored = memo);
-        if outcome_is_news && wait.is_none() {
+        let warnings_are_news = last_memo.warnings != memo.warnings
+            && (last_memo.warnings != 0 || wrote || status_write != Some(StatusWrite::Unchanged));
+
+        let mut quiet_for = None;
+        if outcome_is_news && report.worst().is_some_and(Problem::is_unanswered) {
+            quiet_for = keep_quiet(&last_memo, &mut memo);
+        }
+        self.remember(&subject.key, memo);
+        if outcome_is_news && quiet_for.is_none() {
             match outcome.reason {
                 Reason::Reconciled => info!(url = report.url, "ready"),
                 reason => warn!(%reason, "{}", outcome.message),
             }
             self.events.outcome(subject, outcome);
         }
-        if said.warnings != memo.warnings
-            && (said.warnings != 0 || wrote || !matches!(status, Ok(Status::Unchanged)))
-        {
+        if warnings_are_news {
             for warning in &warnings {
                 warn!("{warning}");
                 self.events.warning(subject, warning);
             }
         }
-        let retry = (status? == Status::Forbidden).then_some(STATUS_RETRY);
-        Ok(wait.or(retry).map_or(NextRun::OnChange, NextRun::After))
+        quiet_for
     }
 
-    /// While a kind is being listed afresh, the cache can be behind what the pass has just written.
+    fn remember(&self, key: &Key, memo: Memo) {
+        if let Some(stored) = self.state.lock().cluster.roster.memo(key) {
+            *stored = memo;
+        }
+    }
+
+    /// The objects that a FunctionIngress has after its pass. While a kind is being listed afresh, the cache can be
+    /// behind what the pass has just written.
     fn owned(&self, owner: &Key, written: &Written) -> Vec<Object> {
         let cached = self.state.lock().cluster.owned_by(owner);
         let mut owned: Written = cached
@@ -108,14 +128,14 @@ impl Controller {
             .map(|object| (object.id(), Some(object)))
             .collect();
         for (id, new) in written {
-            let cached = owned.entry(id.clone()).or_default();
-            if new
-                .as_ref()
-                .is_none_or(|new| cached.as_ref().map(Object::version) < Some(new.version()))
-            {
-                *cached = new
-                    .clone()
-                    .filter(|new| record::owner_of(new).as_ref() == Some(owner));
+            let known = owned.entry(id.clone()).or_default();
+            match new {
+                Some(new) if known.as_ref().map(Object::version) >= Some(new.version()) => {}
+                Some(new) if record::owner_of(new).as_ref() == Some(owner) => {
+                    *known = Some(new.clone())
+                }
+                // The pass has deleted the object, or handed it over.
+                _ => *known = None,
             }
         }
         owned.into_values().flatten().collect()
@@ -123,30 +143,28 @@ impl Controller {
 
     async fn write_status(
         &self,
-        job: &Job,
+        job: &PassJob,
         report: &Report,
         owned: Vec<Object>,
-    ) -> Result<Status, Failure> {
+    ) -> Result<StatusWrite, CallFailure> {
         let subject = &job.function_ingress;
         let namespace = subject.key.namespace();
         let new = {
             let state = self.state.lock();
             let capabilities = state.cluster.capabilities();
             if !capabilities.has_status {
-                return Ok(Status::NotServed);
+                return Ok(StatusWrite::NotServed);
             }
             let new = status::settle(subject, report, &owned, capabilities, Timestamp::now());
-            // There can be thousands, and the status that lists them is about to be in memory several times.
+            // There can be thousands of objects, and the status that lists them is about to be in memory several times.
             drop(owned);
             if new == status::current(subject) {
-                return Ok(Status::Unchanged);
+                return Ok(StatusWrite::Unchanged);
             }
-            if state
-                .status_forbidden
-                .get(namespace)
-                .is_some_and(|when| when.elapsed() < STATUS_RETRY)
+            if let Some(when) = state.status_forbidden.get(namespace)
+                && when.elapsed() < STATUS_RETRY
             {
-                return Ok(Status::Forbidden);
+                return Ok(StatusWrite::Forbidden);
             }
             to_json(new)
         };
@@ -156,29 +174,38 @@ impl Controller {
                 .update_status(subject, &new)
                 .await
         };
-        let written = self.call("status", subject, call).await;
+        let answer = self.call("status", subject, call).await;
+        self.take_status_answer(job, answer)
+    }
+
+    /// Caches the FunctionIngress as a status write left it, or notes why the write failed.
+    fn take_status_answer(
+        &self,
+        job: &PassJob,
+        answer: Result<Object, CallFailure>,
+    ) -> Result<StatusWrite, CallFailure> {
+        let namespace = job.key().namespace();
         let mut state = self.state.lock();
-        match written {
+        match answer {
             Ok(written) => {
                 state.status_forbidden.remove(namespace);
                 state.absorb(written, job.apis.listings);
-                Ok(Status::Written)
+                Ok(StatusWrite::Written)
             }
             Err(failure) if code(&failure.error) == Some(403) => {
-                if state
+                let last_refusal = state
                     .status_forbidden
-                    .insert(namespace.into(), Instant::now())
-                    .is_none()
-                {
+                    .insert(namespace.into(), Instant::now());
+                if last_refusal.is_none() {
                     let words = words(&failure.error);
                     warn!(
                         "going without status in {namespace} ({words}); let the operator patch functioningresses/status"
                     );
                 }
-                Ok(Status::Forbidden)
+                Ok(StatusWrite::Forbidden)
             }
             Err(failure) => {
-                if !matches!(code(&failure.error), Some(404 | 409)) {
+                if !failure.is_out_of_date() {
                     warn!("cannot write the status: {}", words(&failure.error));
                 }
                 Err(failure)
@@ -187,24 +214,20 @@ impl Controller {
     }
 }
 
-/// How much longer a Gateway has to answer, if its time is not up. The outcome then stays news.
-fn keep_quiet(said: &Memo, memo: &mut Memo) -> Option<Duration> {
+/// How much longer a Gateway has to answer, if its time is not up. `memo` is then changed so that the outcome stays
+/// news.
+fn keep_quiet(last_memo: &Memo, memo: &mut Memo) -> Option<Duration> {
     let now = u32::try_from(Timestamp::now().as_second()).ok()?;
-    let until = if said.quiet_until == 0 {
-        now.saturating_add(TIME_TO_ANSWER)
-    } else {
-        said.quiet_until
+    let until = match last_memo.quiet_until {
+        0 => now.saturating_add(TIME_TO_ANSWER),
+        until => until,
     };
-    let left = until
-        .checked_sub(now)
-        .filter(|left| (1..=TIME_TO_ANSWER).contains(left))?;
-    (memo.quiet_until, memo.outcome) = (until, hash(&()));
+    let left = until.checked_sub(now)?;
+    if !(1..=TIME_TO_ANSWER).contains(&left) {
+        return None;
+    }
+    memo.quiet_until = until;
+    // This hash is neither zero nor that of any outcome.
+    memo.outcome = hash(&());
     Some(Duration::from_secs(left.into()))
-}
-
-/// Never zero, which a memo takes for nothing.
-pub(super) fn hash(what: &impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new()
-        .hash_one(what)
-        .max(1)
 }

@@ -19,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
 use super::events::{self, Outbox};
-use super::leader::Election;
+use super::leader::LeaderElection;
 use super::{Controller, admin, deference, panics, probe};
 use crate::api::Key;
 use crate::cluster::Namespaces;
@@ -27,12 +27,14 @@ use crate::kube::Restrictions;
 use crate::kube::transport::{self, Fence};
 use crate::model::Settings;
 
-/// For writes under way and queued Events. A standby has to be serving 3 s after the signal.
+/// How long a stop waits for writes under way and queued Events. A standby has to be serving 3 s after the signal.
 const DRAIN: Duration = Duration::from_millis(1500);
+/// A plan that takes longer than this is named in the log.
 const LONG_PLAN: Duration = Duration::from_secs(5);
-/// The same as a main thread's, on which the commands make the same plans.
+/// The worker's stack is as large as a main thread's, on which the commands make the same plans.
 const WORKER_STACK: usize = 8 << 20;
 
+/// How the operator is to run.
 pub struct Options {
     pub config: Config,
     pub namespaces: Namespaces,
@@ -46,20 +48,12 @@ pub struct Options {
     pub concurrency: usize,
 }
 
+/// Runs the operator until a signal stops it, or until something that it cannot do without fails.
 pub async fn run(options: Options) -> anyhow::Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     panics::log_them();
-    let watching = options
-        .namespaces
-        .watched
-        .as_ref()
-        .map_or("all".into(), |names| names.join(","));
-    info!(
-        version = env!("CARGO_PKG_VERSION"),
-        namespaces = watching,
-        "starting"
-    );
+    log_start(&options.namespaces);
 
     let (events, outbox) = events::channel();
     let controller = Arc::new(Controller::new(
@@ -80,13 +74,12 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
     let stop = CancellationToken::new();
     let mut worker = start_worker(options, controller.clone(), outbox, stop.clone())?;
 
-    let crash = || anyhow!("the operator cannot go on after the error above");
     let result = tokio::select! {
         _ = terminate.recv() => Ok(()),
         _ = interrupt.recv() => Ok(()),
-        ended = &mut worker => ended.unwrap_or_else(|_| Err(crash())),
-        () = controller.crashed.cancelled() => Err(crash()),
-        Some(_) = background.join_next() => Err(crash()),
+        ended = &mut worker => ended.unwrap_or_else(|_| Err(crash_error())),
+        () = controller.crashed.cancelled() => Err(crash_error()),
+        Some(_) = background.join_next() => Err(crash_error()),
     };
     stop.cancel();
     if result.is_ok() {
@@ -104,12 +97,28 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
     result
 }
 
+fn log_start(namespaces: &Namespaces) {
+    let watching = match &namespaces.watched {
+        Some(names) => names.join(","),
+        None => "all".into(),
+    };
+    info!(
+        version = env!("CARGO_PKG_VERSION"),
+        namespaces = watching,
+        "starting"
+    );
+}
+
+fn crash_error() -> anyhow::Error {
+    anyhow!("the operator cannot go on after the error above")
+}
+
 /// Shuts the fence, and starts the tasks that open it when the Leases allow.
 fn watch_leases(
     options: &Options,
     controller: &Arc<Controller>,
     background: &mut JoinSet<()>,
-) -> anyhow::Result<Option<Arc<Election>>> {
+) -> anyhow::Result<Option<Arc<LeaderElection>>> {
     let client = transport::client(options.config.clone(), Fence::open())?;
     if !options.others_leases.is_empty() {
         controller.fence.hold(true);
@@ -123,8 +132,9 @@ fn watch_leases(
         return Ok(None);
     };
     controller.fence.move_to(Instant::now());
-    let election = Arc::new(Election::new(client, lease, controller.fence.clone()));
-    let (candidate, controller) = (election.clone(), controller.clone());
+    let election = Arc::new(LeaderElection::new(client, lease, controller.fence.clone()));
+    let candidate = election.clone();
+    let controller = controller.clone();
     background.spawn(async move {
         let can_serve = || controller.health.borrow().unready.is_none();
         candidate.run(can_serve, &controller.nudge).await
@@ -132,7 +142,7 @@ fn watch_leases(
     Ok(Some(election))
 }
 
-/// Nothing else would show which object is holding up all the others. It never returns.
+/// Warns of each long plan, since nothing else would show which object is holding up all the others. It never returns.
 async fn warn_of_long_plans(controller: Arc<Controller>) {
     loop {
         sleep(LONG_PLAN).await;
@@ -148,7 +158,7 @@ async fn warn_of_long_plans(controller: Arc<Controller>) {
     }
 }
 
-/// The receiver gets the thread's result, or is closed if it panics.
+/// Starts the worker thread. The receiver gets the thread's result, or is closed if it panics.
 fn start_worker(
     options: Options,
     controller: Arc<Controller>,
@@ -173,7 +183,8 @@ fn start_worker(
     Ok(receiver)
 }
 
-/// Returns once `stop` has fired, and the passes under way and their Events are done.
+/// Does all the work of the worker thread. Returns once `stop` has fired, and the passes under way and their
+/// Events are done.
 async fn work(
     options: Options,
     controller: Arc<Controller>,

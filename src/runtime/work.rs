@@ -10,10 +10,11 @@ use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, Span, info_span};
 
+use super::Controller;
 use super::panics::{self, Panicked};
-use super::reconcile::Job;
+use super::pass_job::PassJob;
+use super::state::OperatorState;
 use super::task::TaskJob;
-use super::{Controller, State};
 use crate::cluster::{Ending, NextRun, Priority, Run, Slots, Subject, Task};
 use crate::pipeline;
 
@@ -21,21 +22,22 @@ use crate::pipeline;
 const TURN: Duration = Duration::from_millis(2);
 
 /// A pass or a task that is ready to be carried out.
-struct Planned {
+struct PlannedRun {
     run: Run,
     span: Span,
     job: Result<AnyJob, Panicked>,
 }
 
+/// What planning a subject gave.
 enum AnyJob {
-    Pass(Box<Job>),
+    Pass(Box<PassJob>),
     Task(Box<TaskJob>),
     /// What the pass depends on cannot be read for now.
     Nothing,
 }
 
 impl Controller {
-    /// Returns once `stop` has fired and the work under way has finished.
+    /// Runs the main loop. Returns once `stop` has fired and the work under way has finished.
     pub async fn work(&self, concurrency: usize, stop: &CancellationToken) {
         let mut running = FuturesUnordered::new();
         let mut slots = Slots::new(concurrency);
@@ -79,12 +81,12 @@ impl Controller {
         }
     }
 
-    fn may_plan(&self, state: &State) -> bool {
+    fn may_plan(&self, state: &OperatorState) -> bool {
         self.fence.is_open() && state.is_synced()
     }
 
     /// Plans the first subject that is due and that there is room for.
-    fn plan_next(&self, slots: &mut Slots) -> Option<Planned> {
+    fn plan_next(&self, slots: &mut Slots) -> Option<PlannedRun> {
         let state = &mut *self.state.lock();
         state.cluster.schedule.advance(Instant::now().into_std());
         if !self.may_plan(state) {
@@ -95,12 +97,12 @@ impl Controller {
         *self.planning.lock() = Some((run.subject.key().clone(), Instant::now()));
         let job = span.in_scope(|| panics::catch(|| self.plan(state, &run.subject)));
         *self.planning.lock() = None;
-        Some(Planned { run, span, job })
+        Some(PlannedRun { run, span, job })
     }
 
-    fn plan(&self, state: &mut State, subject: &Subject) -> AnyJob {
+    fn plan(&self, state: &mut OperatorState, subject: &Subject) -> AnyJob {
         match subject {
-            Subject::Pass(key) => match Job::begin(state, key, &self.settings) {
+            Subject::Pass(key) => match PassJob::begin(state, key, &self.settings) {
                 Some(job) => AnyJob::Pass(job.into()),
                 None => AnyJob::Nothing,
             },
@@ -110,8 +112,8 @@ impl Controller {
         }
     }
 
-    /// A panic in a job, or in its planning, is a failure like any other.
-    async fn carry_out_job(&self, Planned { run, span, job }: Planned) -> (Run, NextRun) {
+    /// Carries out a pass or a task. A panic in that, or in its planning, is a failure like any other.
+    async fn carry_out_job(&self, PlannedRun { run, span, job }: PlannedRun) -> (Run, NextRun) {
         let started = Instant::now();
         let ended = match job {
             Ok(AnyJob::Pass(job)) => {
@@ -129,7 +131,7 @@ impl Controller {
         };
         if let (Err(Panicked), Subject::Pass(key)) = (&ended, &run.subject) {
             self.state.lock().cluster.end_pass(key, Ending::Failed);
-            self.metrics.reconciled(false, started.elapsed());
+            self.metrics.pass_failed(started.elapsed());
         }
         (run, ended.unwrap_or(NextRun::Backoff))
     }
@@ -141,7 +143,8 @@ impl Controller {
 
     /// Finds which of the passes that have yet to start have to go first.
     fn examine_waiting_passes(&self) {
-        let (turn, state) = (Instant::now(), &mut *self.state.lock());
+        let turn = Instant::now();
+        let state = &mut *self.state.lock();
         while self.may_plan(state)
             && turn.elapsed() <= TURN
             && let Some(key) = state.cluster.schedule.next_unexamined()
@@ -162,9 +165,10 @@ async fn wait_for(timer: Option<std::time::Instant>) {
     }
 }
 
-/// What is logged during a pass or a task names its subject.
+/// The span that makes whatever is logged during a pass or a task name its subject.
 fn span_for(subject: &Subject) -> Span {
-    let (namespace, name) = (subject.key().namespace(), subject.key().name());
+    let namespace = subject.key().namespace();
+    let name = subject.key().name();
     match subject {
         Subject::Pass(_) => info_span!("reconcile", namespace, function_ingress = name),
         Subject::Task(_) => info_span!("task", namespace, name),
