@@ -1,44 +1,63 @@
-//! The CRDs, and whether an operator is running.
+//! Checks which kinds the cluster serves, and that our CRDs in it are current.
 
-use k8s_openapi::api::coordination::v1::Lease;
-use k8s_openapi::jiff::Timestamp;
-use kube::{Api, Client};
+use kube::Client;
 use serde_json::Value;
 
-use super::Findings;
+use super::findings::Findings;
 use crate::api::function_ingress::APPLY;
 use crate::api::json::{items, text, to_json};
-use crate::api::{Capabilities, Key, Kind, crds};
-use crate::cli::connection::Connection;
-use crate::cli::deployments::{Deployed, Deployments};
-use crate::cli::flags::SharedFlags;
+use crate::api::{Capabilities, Kind, crds};
 use crate::cli::snapshot::api;
+use crate::cluster::Namespaces;
+use crate::proxy;
+
+pub fn check_kinds(capabilities: &Capabilities, namespaces: &Namespaces, findings: &mut Findings) {
+    let has_teams = namespaces.gateway.is_some();
+    for &kind in proxy::kinds().iter() {
+        if kind == Kind::Service
+            || kind.is_second_of_its_name()
+            || (kind.is_for_teams() && !has_teams)
+        {
+            continue;
+        }
+        let name = kind.name();
+        if let Some(version) = capabilities.api_version(kind) {
+            findings.ok(format_args!("{name} as {version}"));
+        } else if let Some(why) = capabilities.missing(kind)
+            && (kind.is_required() || kind == Kind::DomainGrant)
+        {
+            findings.problem(why);
+        } else {
+            let purpose = kind.about().needed_for;
+            findings.ok(format_args!(
+                "no {name}, which is needed only for {purpose}"
+            ));
+        }
+    }
+}
 
 pub async fn check_crds(client: &Client, capabilities: &Capabilities, findings: &mut Findings) {
     if capabilities.missing(Kind::FunctionIngress).is_none() && !capabilities.has_status {
-        return findings.problem(format_args!(
+        findings.problem(format_args!(
             "the FunctionIngress CRD is an old one, with no status and none of the newer fields; {APPLY}"
         ));
+        return;
     }
-    let installed = api(
+    let crd_api = api(
         client,
         "apiextensions.k8s.io/v1",
         "customresourcedefinitions",
         None,
     );
     for ours in crds::all().map(to_json) {
-        let Ok(live) = installed.get(text(&ours["metadata"]["name"])).await else {
+        let Ok(installed) = crd_api.get(text(&ours["metadata"]["name"])).await else {
             continue;
         };
-        let (kind, version) = (
-            text(&ours["spec"]["names"]["kind"]),
-            &ours["spec"]["versions"][0],
-        );
-        let has = items(&live.data["spec"]["versions"])
-            .iter()
-            .find(|it| it["name"] == version["name"]);
-        let schema = |version: &Value| version["schema"]["openAPIV3Schema"].clone();
-        if let Some(lack) = first_lack(&schema(version), &has.map(schema).unwrap_or_default(), "") {
+        let version_name = &ours["spec"]["versions"][0]["name"];
+        let our_schema = schema_of(&ours, version_name);
+        let installed_schema = schema_of(&installed.data, version_name);
+        if let Some(lack) = first_lack(our_schema, installed_schema, "") {
+            let kind = text(&ours["spec"]["names"]["kind"]);
             let fix = if kind == Kind::FunctionIngress.name() {
                 APPLY
             } else {
@@ -51,115 +70,40 @@ pub async fn check_crds(client: &Client, capabilities: &Capabilities, findings: 
     }
 }
 
-/// What our schema has at or below `path`, and the installed one does not.
+/// Gives the schema of one version of a CRD, or null if it has no such version.
+fn schema_of<'a>(crd: &'a Value, version_name: &Value) -> &'a Value {
+    for version in items(&crd["spec"]["versions"]) {
+        if version["name"] == *version_name {
+            return &version["schema"]["openAPIV3Schema"];
+        }
+    }
+    &Value::Null
+}
+
+/// Describes the first thing that our schema has at or below `path`, and the installed one does not.
 fn first_lack(ours: &Value, installed: &Value, path: &str) -> Option<String> {
+    let shown_path = path.trim_start_matches('.');
     if installed.is_null() && !path.is_empty() {
-        return Some(format!("drops {}", path.trim_start_matches('.')));
+        return Some(format!("drops {shown_path}"));
     }
-    let fields = ours["properties"].as_object().into_iter().flatten();
-    let mut fields = fields.map(|(name, field)| {
-        (
-            field,
-            &installed["properties"][name],
-            format!("{path}.{name}"),
-        )
-    });
-    (fields.find_map(|(ours, installed, path)| first_lack(ours, installed, &path)))
-        .or_else(|| {
-            first_lack(
-                ours.get("items")?,
-                &installed["items"],
-                &format!("{path}[]"),
-            )
-        })
-        .or_else(|| {
-            let is_other = ours
-                .get("default")
-                .is_some_and(|default| *default != installed["default"]);
-            is_other.then(|| format!("lacks the default for {}", path.trim_start_matches('.')))
-        })
-}
-
-pub struct Operators {
-    /// Ours that are meant to run.
-    pub deployed: Vec<Deployed>,
-    pub is_running: bool,
-}
-
-pub async fn check_operators(
-    connection: &Connection,
-    shared: &SharedFlags,
-    findings: &mut Findings,
-) -> anyhow::Result<Operators> {
-    let client = connection.client().await?;
-    let Deployments { all, refusal } = connection.deployments(shared).await?.clone();
-    if let Some(why) = refusal {
-        findings.note(format_args!(
-            "not checked: whether openfaas/ingress-operator runs in another namespace ({why})"
-        ));
+    if let Some(properties) = ours["properties"].as_object() {
+        for (name, property) in properties {
+            let property_path = format!("{path}.{name}");
+            if let Some(lack) = first_lack(property, &installed["properties"][name], &property_path)
+            {
+                return Some(lack);
+            }
+        }
     }
-    let (mut ours, theirs): (Vec<_>, Vec<_>) =
-        all.into_iter().partition(|deployed| deployed.is_ours);
-    for key in theirs
-        .iter()
-        .filter(|deployed| deployed.is_scaled_up)
-        .map(|deployed| &deployed.key)
+    if let Some(item) = ours.get("items")
+        && let Some(lack) = first_lack(item, &installed["items"], &format!("{path}[]"))
     {
-        let (namespace, name) = (key.namespace(), key.name());
-        findings.problem(format_args!(
-            "openfaas/ingress-operator is still running as Deployment {key}, and the two would fight; \
-             swap its image, or run `kubectl -n {namespace} scale deployment {name} --replicas=0`"
-        ));
+        return Some(lack);
     }
-    let namespace = shared.first_namespace()?;
-    ours.retain(|deployed| {
-        deployed.watches(&namespace) || shared.namespaces().is_ok_and(|it| it.watched.is_none())
-    });
-    let lease = shared.lease_key(client.default_namespace())?;
-    let (holder, available) = (
-        holder(client, &lease).await,
-        ours.iter().find(|deployed| deployed.is_available),
-    );
-    // A Lease can be left from a time when the operator had one.
-    let elects = shared.lease(client.default_namespace())?.is_some();
-    let is_running =
-        matches!(holder, Some(Ok(_))) || (available.is_some() && !(elects && holder.is_some()));
-    match (holder, available.or(ours.first()).map(|deployed| &deployed.key)) {
-        (Some(Ok(holder)), _) => findings.ok(format_args!("the operator is running: {holder} has Lease {lease}")),
-        (_, Some(key)) if is_running => findings.ok(format_args!("the operator is running as Deployment {key}")),
-        (holder, Some(key)) => findings.problem(format_args!(
-            "no operator is running: {}. Routes are still served, but no change takes effect; start with \
-             `kubectl -n {} describe deployment {}`",
-            holder.and_then(Result::err).filter(|_| available.is_some()).unwrap_or(format!("Deployment {key} has no available pod")),
-            key.namespace(),
-            key.name()
-        )),
-        (Some(Err(why)), None) => findings.problem(format_args!(
-            "no operator is running: {why}. Routes are still served, but no change takes effect; start it, or delete the Lease if it runs without one"
-        )),
-        (None, None) => findings.note("no Deployment or Lease of the operator was found, so only the statuses show whether it runs"),
+    if let Some(default) = ours.get("default")
+        && *default != installed["default"]
+    {
+        return Some(format!("lacks the default for {shown_path}"));
     }
-    ours.retain(|deployed| deployed.is_scaled_up);
-    Ok(Operators {
-        deployed: ours,
-        is_running,
-    })
-}
-
-/// Who leads, or why nobody does. `None` if no such Lease can be seen.
-async fn holder(client: &Client, key: &Key) -> Option<Result<String, String>> {
-    /// This machine's clock may be ahead of the operator's.
-    const SKEW: i64 = 15;
-    let spec = Api::<Lease>::namespaced(client.clone(), key.namespace())
-        .get(key.name())
-        .await
-        .ok()?
-        .spec?;
-    let renewed = spec.renew_time?.0;
-    let ends =
-        renewed.as_second() + i64::from(spec.lease_duration_seconds.unwrap_or_default()) + SKEW;
-    let holder = spec
-        .holder_identity
-        .filter(|holder| !holder.is_empty() && Timestamp::now().as_second() <= ends);
-    Some(holder.ok_or_else(|| format!("nobody has renewed Lease {key} since {renewed:.0}")))
+    None
 }

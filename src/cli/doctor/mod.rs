@@ -1,30 +1,37 @@
 //! `doctor`: what is wrong, and how to fix it. It changes nothing.
 
+mod access_review;
+mod findings;
 mod installation;
+mod needs;
+mod operators;
 mod passwords;
 mod permissions;
+mod references;
 mod routes;
 mod serving;
 mod tenant;
 mod upgrade;
+mod ways_round;
 
-use std::fmt::{Display, Write};
+use kube::Client;
 
-use clap::builder::styling::Style;
-
+use self::findings::Findings;
+use self::needs::Duties;
+use self::operators::Operators;
 use super::connection::Connection;
 use super::flags::SharedFlags;
 use super::live::Live;
-use super::output::{self, BOLD, GREEN, RED, YELLOW};
 use super::snapshot::{Extent, Snapshot};
-use super::{beside, rivals};
+use super::{beside, output};
 use crate::api::{Key, Kind};
 use crate::kube::{discovery, parse_version};
+use crate::model::ValidSpec;
 use crate::pipeline::in_memory;
-use crate::proxy;
 use crate::values::dns_name;
 
-pub use self::permissions::may;
+pub use self::access_review::may;
+
 #[derive(clap::Args)]
 #[command(after_help = "It only reads. Exits 1 if it finds a problem.
 
@@ -46,36 +53,6 @@ fn account(typed: &str) -> anyhow::Result<Key> {
         .split_once(['/', ':'])
         .ok_or(anyhow::anyhow!("write it as NAMESPACE/NAME"))?;
     Ok(Key::new(&dns_name(namespace)?, &dns_name(name)?))
-}
-
-#[derive(Default)]
-struct Findings {
-    text: String,
-    problems: usize,
-}
-
-impl Findings {
-    fn section(&mut self, title: impl Display) {
-        let gap = if self.text.is_empty() { "" } else { "\n" };
-        let _ = writeln!(self.text, "{gap}{BOLD}{title}{BOLD:#}");
-    }
-
-    fn line(&mut self, style: Style, label: &str, finding: impl Display) {
-        let _ = writeln!(self.text, "  {style}{label:7}{style:#}  {finding}");
-    }
-
-    fn ok(&mut self, finding: impl Display) {
-        self.line(GREEN, "ok", finding);
-    }
-
-    fn note(&mut self, finding: impl Display) {
-        self.line(YELLOW, "note", finding);
-    }
-
-    fn problem(&mut self, cause_and_fix: impl Display) {
-        self.problems += 1;
-        self.line(RED, "problem", cause_and_fix);
-    }
 }
 
 pub async fn run(
@@ -119,50 +96,27 @@ async fn check_everything(
     connection: &Connection,
     findings: &mut Findings,
 ) -> anyhow::Result<()> {
-    let (namespaces, settings) = (shared.namespaces()?, shared.settings());
+    let namespaces = shared.namespaces()?;
+    let settings = shared.settings();
     let client = connection.client().await?;
     let snapshot =
         Snapshot::take(connection, shared, namespaces.clone(), Extent::AllRoutes).await?;
     let capabilities = &snapshot.capabilities;
-    let has_teams = namespaces.gateway.is_some();
-    let is_shown = |kind: &Kind| {
-        *kind != Kind::Service
-            && !kind.is_second_of_its_name()
-            && (has_teams || !kind.is_for_teams())
-    };
-    for kind in proxy::kinds().iter().copied().filter(is_shown) {
-        match (capabilities.api_version(kind), capabilities.missing(kind)) {
-            (Some(version), _) => findings.ok(format_args!("{} as {version}", kind.name())),
-            (_, Some(why)) if kind.is_required() || kind == Kind::DomainGrant => {
-                findings.problem(why)
-            }
-            _ => findings.ok(format_args!(
-                "no {}, which is needed only for {}",
-                kind.name(),
-                kind.about().needed_for
-            )),
-        }
-    }
+    installation::check_kinds(capabilities, &namespaces, findings);
     installation::check_crds(client, capabilities, findings).await;
-    let operators = installation::check_operators(connection, shared, findings).await?;
+    let operators = operators::check(connection, shared, findings).await?;
 
     let mut cluster = snapshot.cluster();
     let has_sets = shared.has_sets() || cluster.all(Kind::FunctionIngressSet).next().is_some();
     check_lists(&snapshot, has_sets, findings);
     let lease = shared.lease(client.default_namespace())?;
     let specs = routes::specs(&cluster, &settings);
-    let with_weights = specs.iter().filter(|spec| {
-        spec.team.is_none() && !spec.parents.is_empty() && spec.gateway_share().is_some()
-    });
-    let with_weights = with_weights
-        .map(|spec| spec.key.namespace().into())
-        .collect();
-    let duties = permissions::Duties {
+    let duties = Duties {
         capabilities,
         namespaces: &namespaces,
         lease,
         has_sets,
-        with_weights,
+        with_weights: needs::namespaces_with_weights(&specs),
     };
     permissions::check(client, &duties, args.service_account.as_ref(), findings).await;
 
@@ -171,41 +125,49 @@ async fn check_everything(
     for (object, problem) in beside::problems(&cluster, &settings, true) {
         findings.problem(format_args!("{object}: {problem}"));
     }
-    if let Ok(live) = Live::of(&snapshot, shared) {
-        if capabilities.has_status {
-            serving::check_statuses(&live, operators.is_running, findings);
-        }
-        serving::check_endpoints(client, &specs, &live, findings).await;
-        for rival in rivals::of(live.reports.keys(), &live) {
-            if rival.is_certain {
-                findings.problem(rival.message)
-            } else {
-                findings.note(rival.message)
-            }
-        }
-        serving::check_ways_round(&specs, &live, findings);
-    }
-    for why in snapshot.gaps_in_routes() {
-        findings.note(format_args!("not checked: {why}"));
-    }
+    check_what_is_served(client, &snapshot, shared, &specs, &operators, findings).await;
     if let Some(target) = &args.target_version {
+        let served = connection.served().await?;
+        let deployed = &operators.deployed;
         upgrade::check(
             target,
-            connection.served().await?,
+            served,
             &mut cluster,
             &reports,
             shared,
-            &operators.deployed,
+            deployed,
             findings,
         );
     }
     Ok(())
 }
 
+async fn check_what_is_served(
+    client: &Client,
+    snapshot: &Snapshot,
+    shared: &SharedFlags,
+    specs: &[ValidSpec],
+    operators: &Operators,
+    findings: &mut Findings,
+) {
+    if let Ok(live) = Live::of(snapshot, shared) {
+        if snapshot.capabilities.has_status {
+            serving::check_statuses(&live, operators.is_running, findings);
+        }
+        serving::check_endpoints(client, specs, &live, findings).await;
+        serving::check_rivals(&live, findings);
+        ways_round::check(specs, &live, findings);
+    }
+    for why in snapshot.gaps_in_routes() {
+        findings.note(format_args!("not checked: {why}"));
+    }
+}
+
 /// A list that fails for the caller most likely fails for the operator too, unless it is forbidden.
 fn check_lists(snapshot: &Snapshot, has_sets: bool, findings: &mut Findings) {
     for failed in &snapshot.failed_lists {
-        let (kind, why) = (failed.kind(), &failed.why);
+        let kind = failed.kind();
+        let why = &failed.why;
         if !failed.is_forbidden() {
             findings.problem(format_args!(
                 "{why}, and they are needed for {}; check the API server's logs",

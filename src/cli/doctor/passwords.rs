@@ -1,9 +1,9 @@
-//! Checks the password files in which a mistake would stop a proxy. These are the only Secrets whose content is read.
+//! Checks the password files in which a mistake would stop a proxy. No other Secret's content is read.
 
 use k8s_openapi::api::core::v1::Secret;
 use kube::{Api, Client};
 
-use super::Findings;
+use super::findings::Findings;
 use crate::cluster::Cluster;
 use crate::kube::transport::words;
 use crate::proxy::{self, PasswordFile};
@@ -25,7 +25,7 @@ pub async fn check(client: &Client, cluster: &Cluster, findings: &mut Findings) 
     }
 }
 
-/// Nothing if the Secret or its key is missing, which the proxy reports itself.
+/// Reads the file. It counts as empty if the Secret or its key is missing, which the proxy reports itself.
 async fn read(client: &Client, file: &PasswordFile) -> kube::Result<String> {
     let secret = Api::<Secret>::namespaced(client.clone(), file.secret.namespace())
         .get_opt(file.secret.name())

@@ -1,20 +1,21 @@
-//! The classes in use, and each FunctionIngress.
+//! Checks the classes in use, and then each FunctionIngress.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use kube::Client;
 
-use super::Findings;
-use crate::api::cert_manager::GROUP as CERT_MANAGER;
-use crate::api::{Key, Kind, annotation};
-use crate::cli::snapshot::{NONE_FOUND, api, new_refusal};
-use crate::cluster::{Claim, Cluster, View};
-use crate::kube::transport::{code, words};
-use crate::model::{Report, Settings, SharedObject, ValidSpec};
+use super::findings::Findings;
+use super::passwords;
+use super::references::ReferenceChecker;
+use crate::api::{Key, Kind};
+use crate::cli::snapshot::{NONE_FOUND, new_refusal};
+use crate::cluster::{Cluster, View};
+use crate::model::{Report, Settings, ValidSpec};
 use crate::resolve::{self, Class};
 use crate::served::{ExternalNames, Profile};
 use crate::validate::validate;
 
+/// Gives the valid specs, in the order of their keys.
 pub fn specs(cluster: &Cluster, settings: &Settings) -> Vec<ValidSpec> {
     cluster
         .all(Kind::FunctionIngress)
@@ -22,6 +23,7 @@ pub fn specs(cluster: &Cluster, settings: &Settings) -> Vec<ValidSpec> {
         .collect()
 }
 
+/// Gives the spec's class and the proxy that serves it, unless the spec wants only HTTPRoutes.
 pub fn class_of(spec: &ValidSpec, cluster: &Cluster) -> Option<(Class, &'static Profile)> {
     Some(resolve::class(
         spec.class.as_ref()?,
@@ -38,40 +40,72 @@ pub async fn check(
     findings: &mut Findings,
 ) {
     let specs = specs(cluster, settings);
-    let classes: BTreeMap<_, _> = specs
-        .iter()
-        .filter_map(|spec| class_of(spec, cluster))
-        .map(|class| (class.0.name.clone(), class))
-        .collect();
+    check_classes(&specs, cluster, findings);
+
+    findings.section("FunctionIngresses");
+    let mut references = ReferenceChecker::default();
+    let mut without_problems = 0;
+    for (key, report) in reports {
+        let problems_before = findings.problems;
+        check_report(key, report, cluster, findings);
+        if let Ok(index) = specs.binary_search_by_key(&key, |spec| &spec.key) {
+            references
+                .check(&specs[index], client, cluster, findings)
+                .await;
+        }
+        check_functions(key, report, findings);
+        if findings.problems == problems_before {
+            without_problems += 1;
+        }
+    }
+    passwords::check(client, cluster, findings).await;
+    let summary = format!(
+        "{without_problems} of {} can be served as written",
+        reports.len()
+    );
+    match reports.len() {
+        0 => findings.note(NONE_FOUND),
+        all if all == without_problems => findings.ok(summary),
+        _ => findings.note(summary),
+    }
+}
+
+fn check_classes(specs: &[ValidSpec], cluster: &Cluster, findings: &mut Findings) {
+    let mut in_use = BTreeMap::new();
+    for spec in specs {
+        if let Some((class, proxy)) = class_of(spec, cluster) {
+            in_use.insert(class.name.clone(), (class, proxy));
+        }
+    }
     let existing: Vec<_> = cluster
         .all(Kind::IngressClass)
         .map(|class| class.key.name().to_owned())
         .collect();
-    if !classes.is_empty() {
+    if !in_use.is_empty() {
         findings.section("Classes");
     }
-    for (name, (class, proxy)) in classes {
+    for (name, (class, proxy)) in in_use {
         let title = proxy.title;
-        let is_teams = |spec: &ValidSpec| {
-            spec.team.is_some()
-                && spec.routes.iter().any(|route| route.target.is_some())
-                && class_of(spec, cluster).is_some_and(|(class, _)| class.name == name)
-        };
         if let ExternalNames::NeedFlag(flag) = proxy.features.external_names
-            && specs.iter().any(is_teams)
+            && specs
+                .iter()
+                .any(|spec| is_team_route_to_gateway(spec, &class, cluster))
         {
             findings.note(format_args!(
-                "teams' routes on {name} are served only if {} runs with {flag}; check that",
-                proxy.title
+                "teams' routes on {name} are served only if {title} runs with {flag}; check that"
             ));
         }
         match &class.controller {
-            Some(controller) if proxy.name != Profile::UNKNOWN => findings.ok(format_args!("{name} is {title} ({controller})")),
+            Some(controller) if proxy.name != Profile::UNKNOWN => {
+                findings.ok(format_args!("{name} is {title} ({controller})"));
+            }
             Some(controller) => findings.note(format_args!(
-                "{name} is {controller}, a controller that the operator does not know; its routes need bypassGateway, or their own rewrite and rewrite: false"
+                "{name} is {controller}, a controller that the operator does not know; its routes need \
+                 bypassGateway, or their own rewrite and rewrite: false"
             )),
             None if existing.is_empty() => findings.note(format_args!(
-                "no IngressClass is visible, so {name} is named by annotation, and is taken to be {title}; check that a controller serves it"
+                "no IngressClass is visible, so {name} is named by annotation, and is taken to be {title}; check \
+                 that a controller serves it"
             )),
             None => findings.problem(format_args!(
                 "no IngressClass is called {name}; create it, or set ingressType to one of: {}",
@@ -79,161 +113,39 @@ pub async fn check(
             )),
         }
     }
+}
 
-    findings.section("FunctionIngresses");
-    let mut sources = Sources::default();
-    let mut well = 0;
-    for (key, report) in reports {
-        let earlier = findings.problems;
-        let refusal = new_refusal(cluster, key, report);
-        for problem in &report.outcomes() {
-            let news = if Some(problem) == refusal.as_ref() {
-                " is Ready now, and would not be with this release"
-            } else {
-                ""
-            };
-            findings.problem(format_args!("{key}{news}: {problem}"));
-        }
-        report
-            .warning_texts()
-            .iter()
-            .for_each(|warning| findings.note(format_args!("{key}: {warning}")));
-        if let Ok(at) = specs.binary_search_by_key(&key, |spec| &spec.key) {
-            sources.check(&specs[at], client, cluster, findings).await;
-        }
-        for function in report
-            .functions
-            .iter()
-            .flat_map(|functions| &functions.missing)
-        {
+/// Whether a team's spec goes through the OpenFaaS gateway on this class, which takes an ExternalName Service.
+fn is_team_route_to_gateway(spec: &ValidSpec, class: &Class, cluster: &Cluster) -> bool {
+    spec.team.is_some()
+        && spec.routes.iter().any(|route| route.target.is_some())
+        && class_of(spec, cluster).is_some_and(|(own, _)| own.name == class.name)
+}
+
+/// Passes on what the operator would say of a FunctionIngress.
+fn check_report(key: &Key, report: &Report, cluster: &Cluster, findings: &mut Findings) {
+    let refusal = new_refusal(cluster, key, report);
+    for problem in &report.outcomes() {
+        if Some(problem) == refusal.as_ref() {
             findings.problem(format_args!(
-                "{key}: the function {function} is not deployed; deploy it, or correct its name"
+                "{key} is Ready now, and would not be with this release: {problem}"
             ));
-        }
-        well += usize::from(findings.problems == earlier);
-    }
-    super::passwords::check(client, cluster, findings).await;
-    let summary = format!("{well} of {} can be served as written", reports.len());
-    match reports.len() {
-        0 => findings.note(NONE_FOUND),
-        all if all == well => findings.ok(summary),
-        _ => findings.note(summary),
-    }
-}
-
-/// Whether each of them exists, so that it is asked about once.
-#[derive(Default)]
-pub struct Sources(BTreeMap<Source, Result<bool, String>>);
-
-impl Sources {
-    pub async fn check(
-        &mut self,
-        spec: &ValidSpec,
-        client: &Client,
-        cluster: &Cluster,
-        findings: &mut Findings,
-    ) {
-        let key = &spec.key;
-        for source in Source::of(spec, cluster)
-            .into_iter()
-            .chain(Source::logins(spec))
-        {
-            if !self.0.contains_key(&source) {
-                self.0.insert(source.clone(), source.exists(client).await);
-            }
-            match self.0.get(&source) {
-                Some(Ok(false)) => findings.problem(format_args!(
-                    "{key}: {} does not exist; {}",
-                    source.label, source.fix
-                )),
-                Some(Err(why)) => findings.note(format_args!(
-                    "{key}: {} was not checked: {why}",
-                    source.label
-                )),
-                _ => {}
-            }
-        }
-    }
-}
-
-/// Where a spec's certificate or passwords come from. The operator has no need to read these, and so no right to.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Source {
-    api_version: &'static str,
-    plural: &'static str,
-    namespace: Option<String>,
-    name: String,
-    label: String,
-    fix: &'static str,
-}
-
-impl Source {
-    fn of(spec: &ValidSpec, cluster: &Cluster) -> Option<Self> {
-        let secret = spec.key.sibling(spec.secret()?);
-        let here = Some(spec.key.namespace().to_owned());
-        let Some(issuer) = &spec.tls.as_ref()?.issuer else {
-            let is_coming = annotation::asks_for_certificate(&spec.annotations)
-                || View::new(cluster, &spec.key)
-                    .holders(&Claim::Holds(SharedObject::Certificate(secret.clone())))
-                    .next()
-                    .is_some();
-            let (label, fix) = (
-                format!("Secret {secret}"),
-                "create it, or set spec.tls.issuerRef",
-            );
-            return (!is_coming).then(|| Self {
-                api_version: "v1",
-                plural: "secrets",
-                namespace: here,
-                name: secret.name().into(),
-                label,
-                fix,
-            });
-        };
-        let (plural, namespace) = if issuer.kind == "Issuer" {
-            ("issuers", here)
         } else {
-            ("clusterissuers", None)
-        };
-        (issuer.group == CERT_MANAGER).then(|| Self {
-            api_version: "cert-manager.io/v1",
-            plural,
-            namespace,
-            name: issuer.name.clone(),
-            label: format!("{} {}", issuer.kind, issuer.name),
-            fix: "create it, or correct spec.tls.issuerRef",
-        })
-    }
-
-    fn logins(spec: &ValidSpec) -> BTreeSet<Self> {
-        let secret = |name: &String| Self {
-            api_version: "v1",
-            plural: "secrets",
-            namespace: Some(spec.key.namespace().into()),
-            name: name.clone(),
-            label: format!("Secret {}", spec.key.sibling(name)),
-            fix: "create it, or correct policy.basicAuth. Until then nobody can log in, and some proxies let everyone in",
-        };
-        spec.routes
-            .iter()
-            .filter_map(|route| Some(secret(&route.policy.basic_auth.as_ref()?.secret)))
-            .collect()
-    }
-
-    /// Only the metadata is fetched, so no key leaves the cluster.
-    async fn exists(&self, client: &Client) -> Result<bool, String> {
-        match api(
-            client,
-            self.api_version,
-            self.plural,
-            self.namespace.as_deref(),
-        )
-        .get_metadata(&self.name)
-        .await
-        {
-            Ok(_) => Ok(true),
-            Err(error) if code(&error) == Some(404) => Ok(false),
-            Err(error) => Err(words(&error)),
+            findings.problem(format_args!("{key}: {problem}"));
         }
+    }
+    for warning in report.warning_texts() {
+        findings.note(format_args!("{key}: {warning}"));
+    }
+}
+
+fn check_functions(key: &Key, report: &Report, findings: &mut Findings) {
+    let Some(functions) = &report.functions else {
+        return;
+    };
+    for function in &functions.missing {
+        findings.problem(format_args!(
+            "{key}: the function {function} is not deployed; deploy it, or correct its name"
+        ));
     }
 }

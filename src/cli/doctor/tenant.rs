@@ -1,10 +1,11 @@
-//! What someone can check who may use FunctionIngresses, and little else. They cannot see what the operator goes by, so
-//! this goes by what it has reported.
+//! The checks for a tenant: someone who may use FunctionIngresses, and little else. A tenant cannot see what the
+//! operator goes by, so these checks go by what it has reported.
 
 use kube::Client;
 
-use super::routes::Sources;
-use super::{Findings, permissions};
+use super::access_review::{may, may_write_status};
+use super::findings::Findings;
+use super::references::ReferenceChecker;
 use crate::api::json::{items, text};
 use crate::api::{Kind, Object};
 use crate::cli::flags::{DEFAULT_NAMESPACE, SharedFlags};
@@ -12,32 +13,34 @@ use crate::cli::snapshot::{Extent, NONE_FOUND, Snapshot};
 use crate::cluster::Namespaces;
 use crate::validate::validate;
 
-/// The namespaces to check, if the caller is such a user. An operator writes Ingresses and statuses, and need not write
-/// FunctionIngresses.
+/// Gives the namespaces to check, if the caller is a tenant. An operator writes Ingresses and statuses, and need not
+/// write FunctionIngresses.
 pub async fn namespaces(
     client: &Client,
     shared: &SharedFlags,
 ) -> anyhow::Result<Option<Namespaces>> {
-    let may =
-        async |verb, kind, namespace: &str| permissions::may(client, verb, kind, namespace).await;
-    let (namespaces, first) = (shared.namespaces()?, shared.first_namespace()?);
+    let namespaces = shared.namespaces()?;
+    let first = shared.first_namespace()?;
     let is_team = namespaces
         .gateway
         .as_ref()
         .is_some_and(|gateway| *gateway != first);
-    let is_user = may(
-        if is_team { "list" } else { "create" },
-        Kind::FunctionIngress,
-        &first,
-    )
-    .await;
-    // Where the gateway is, that may also be an operator that lacks the right to report, and has to be told so.
-    let is_at_gateway = namespaces.gateway.as_deref().unwrap_or(DEFAULT_NAMESPACE) == first;
-    let is_operator = async {
-        may("create", Kind::Ingress, &first).await
-            && (is_at_gateway || permissions::may_report(client, &first).await)
-    };
-    Ok((is_user && !is_operator.await).then_some(namespaces))
+    let verb = if is_team { "list" } else { "create" };
+    let is_user = may(client, verb, Kind::FunctionIngress, &first).await;
+    if is_user && !is_operator(client, &namespaces, &first).await {
+        Ok(Some(namespaces))
+    } else {
+        Ok(None)
+    }
+}
+
+async fn is_operator(client: &Client, namespaces: &Namespaces, namespace: &str) -> bool {
+    if !may(client, "create", Kind::Ingress, namespace).await {
+        return false;
+    }
+    // Where the gateway is, the caller may be an operator that lacks the right to report, and has to be told so.
+    let is_at_gateway = namespaces.gateway.as_deref().unwrap_or(DEFAULT_NAMESPACE) == namespace;
+    is_at_gateway || may_write_status(client, namespace).await
 }
 
 /// What [`check`] needs of the cluster.
@@ -56,18 +59,21 @@ pub async fn check(
             findings.problem(&failed.why);
         }
     }
-    let (mut sources, mut ready) = (Sources::default(), 0);
+    let mut references = ReferenceChecker::default();
+    let mut ready = 0;
     for object in cluster.all(Kind::FunctionIngress) {
-        let earlier = findings.problems;
+        let problems_before = findings.problems;
         check_status(&object, findings);
         if let Ok(spec) = validate(&object, &shared.settings()) {
-            sources.check(&spec, client, &cluster, findings).await;
+            references.check(&spec, client, &cluster, findings).await;
         }
-        ready += usize::from(findings.problems == earlier);
+        if findings.problems == problems_before {
+            ready += 1;
+        }
     }
-    cluster
-        .all(Kind::FunctionIngressSet)
-        .for_each(|set| check_status(&set, findings));
+    for set in cluster.all(Kind::FunctionIngressSet) {
+        check_status(&set, findings);
+    }
     match cluster.all(Kind::FunctionIngress).count() {
         0 => findings.note(NONE_FOUND),
         all if all == ready => findings.ok(format_args!("{ready} of {all} have no problem")),
@@ -83,18 +89,17 @@ fn check_status(object: &Object, findings: &mut Findings) {
     };
     let status = object.own_status();
     if status["observedGeneration"] != object.meta.generation {
-        return findings.problem(format_args!(
-            "{name}: the operator has not reported on its latest spec; if this lasts, ask whether it runs, and serves this namespace"
-        ));
-    }
-    for condition in items(&status["conditions"])
-        .iter()
-        .filter(|condition| condition["status"] == "False")
-    {
         findings.problem(format_args!(
-            "{name}: {}: {}",
-            text(&condition["reason"]),
-            text(&condition["message"])
+            "{name}: the operator has not reported on its latest spec; if this lasts, ask whether it runs, and \
+             serves this namespace"
         ));
+        return;
+    }
+    for condition in items(&status["conditions"]) {
+        if condition["status"] == "False" {
+            let reason = text(&condition["reason"]);
+            let message = text(&condition["message"]);
+            findings.problem(format_args!("{name}: {reason}: {message}"));
+        }
     }
 }

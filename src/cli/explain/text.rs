@@ -1,67 +1,53 @@
-//! An explanation, for a person.
+//! Lays out an explanation for a person to read.
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 
-use super::{Explanation, Finding};
+use super::finding::{CheckMet, Explanation, Finding};
 use crate::cli::output::{BOLD, RED, YELLOW};
 use crate::served::Request;
 
-/// Of the routes that lost. JSON has them all.
+/// How many of the routes that lost are shown. The JSON output has them all.
 const MOST_LOST: usize = 8;
 
-pub fn of(
-    request: &Request,
-    Explanation {
-        first,
-        other_proxies,
-        not_ready,
-    }: &Explanation,
-) -> String {
+pub fn render(request: &Request, explanation: &Explanation) -> String {
     let mut text = String::new();
-    if first.proxy.is_none() {
-        let _ = writeln!(
-            text,
-            "No Ingress or HTTPRoute is for the host {}. `routes` lists the hosts.",
-            request.host
-        );
+    if explanation.first.proxy.is_none() {
+        let host = &request.host;
+        text +=
+            &format!("No Ingress or HTTPRoute is for the host {host}. `routes` lists the hosts.\n");
     }
-    for finding in [first].into_iter().chain(other_proxies) {
-        let (Some(proxy), Some(controller)) = (&finding.proxy, finding.controller) else {
-            continue;
-        };
-        let (method, scheme, host, path) = (
-            &request.method,
-            request.scheme(),
-            &request.host,
-            &request.path,
-        );
-        let gap = if text.is_empty() { "" } else { "\n" };
-        let _ = writeln!(
-            text,
-            "{gap}{BOLD}{method} {scheme}://{host}{path} on {proxy} ({controller}){BOLD:#}"
-        );
-        describe(finding, &mut text);
-        lost(finding, &mut text);
-        if let Some(other) = &finding.on_other_controller {
-            let _ = writeln!(
-                text,
-                "\n{BOLD}If {} serves that class{BOLD:#}",
-                other.controller.unwrap_or_default()
-            );
-            describe(other, &mut text);
-        }
+    write_finding(&mut text, request, &explanation.first);
+    for finding in &explanation.other_proxies {
+        write_finding(&mut text, request, finding);
     }
-    for problem in not_ready {
-        let _ = writeln!(text, "\n{YELLOW}{problem}{YELLOW:#}");
+    for problem in &explanation.not_ready {
+        text += &format!("\n{YELLOW}{problem}{YELLOW:#}\n");
     }
     text
 }
 
-fn line(text: &mut String, label: &str, value: impl Display) {
-    let _ = writeln!(text, "  {label:15}  {value}");
+fn write_finding(text: &mut String, request: &Request, finding: &Finding) {
+    let (Some(proxy), Some(controller)) = (&finding.proxy, finding.controller) else {
+        return;
+    };
+    if !text.is_empty() {
+        text.push('\n');
+    }
+    let Request {
+        method, host, path, ..
+    } = request;
+    let scheme = request.scheme();
+    *text += &format!("{BOLD}{method} {scheme}://{host}{path} on {proxy} ({controller}){BOLD:#}\n");
+    write_journey(text, finding);
+    write_lost_routes(text, finding);
+    if let Some(other) = &finding.on_other_controller {
+        let controller = other.controller.unwrap_or_default();
+        *text += &format!("\n{BOLD}If {controller} serves that class{BOLD:#}\n");
+        write_journey(text, other);
+    }
 }
 
-fn describe(finding: &Finding, text: &mut String) {
+fn write_journey(text: &mut String, finding: &Finding) {
     let Some(route) = &finding.route else {
         line(text, "Route", "none matches, so the proxy answers 404");
         if !finding.guards.is_empty() {
@@ -74,55 +60,58 @@ fn describe(finding: &Finding, text: &mut String) {
         }
         return;
     };
-    line(
-        text,
-        "FunctionIngress",
-        finding
-            .function_ingress
-            .as_deref()
-            .unwrap_or("none; someone else's route gets it"),
-    );
+    let owner = finding
+        .function_ingress
+        .as_deref()
+        .unwrap_or("none; someone else's route gets it");
+    line(text, "FunctionIngress", owner);
     line(text, "Route", route);
     if finding.guards.is_empty() && finding.redirect.is_none() {
         line(text, "Guard", "none");
     }
-    for step in &finding.steps {
-        let label = if finding.guards.contains(&step.name) {
+    for check in &finding.steps {
+        let label = if finding.guards.contains(&check.name) {
             "Guard"
         } else {
             "Policy"
         };
-        let setting = step
-            .setting
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ");
-        let source = if step.name == step.source {
-            String::new()
-        } else {
-            format!(", from {}", step.source)
-        };
-        line(
-            text,
-            label,
-            format_args!("{}: {setting}{source}", step.name),
-        );
+        line(text, label, describe_check(check));
     }
-    if let Some(to) = &finding.redirect {
-        line(text, "Redirected to", to);
+    write_destination(text, finding);
+    for problem in &finding.problems {
+        line(text, "Problem", format_args!("{RED}{problem}{RED:#}"));
     }
-    if let Some((path, service)) = finding.path.as_ref().zip(finding.service.as_ref()) {
+    for doubt in &finding.doubts {
+        line(text, "Not certain", doubt);
+    }
+}
+
+fn describe_check(check: &CheckMet) -> String {
+    let CheckMet {
+        name,
+        setting,
+        source,
+    } = check;
+    let setting = Vec::from_iter(setting.split_whitespace()).join(" ");
+    if name == source {
+        format!("{name}: {setting}")
+    } else {
+        format!("{name}: {setting}, from {source}")
+    }
+}
+
+fn write_destination(text: &mut String, finding: &Finding) {
+    if let Some(location) = &finding.redirect {
+        line(text, "Redirected to", location);
+    }
+    if let (Some(path), Some(service)) = (&finding.path, &finding.service) {
         line(
             text,
             "Arrives as",
             format_args!("{path} at Service {service}"),
         );
     }
-    if let Some((function, path)) = finding
-        .function
-        .as_ref()
-        .zip(finding.function_path.as_ref())
-    {
+    if let (Some(function), Some(path)) = (&finding.function, &finding.function_path) {
         line(
             text,
             "Function",
@@ -130,40 +119,36 @@ fn describe(finding: &Finding, text: &mut String) {
         );
     }
     for share in &finding.shares {
-        let [function, path] =
-            [&share.function, &share.path].map(|it| it.as_deref().unwrap_or("nothing"));
+        let percent = share.percent;
+        let function = share.function.as_deref().unwrap_or("nothing");
+        let path = share.path.as_deref().unwrap_or("nothing");
         line(
             text,
             "Share",
-            format_args!("{}% go to {function}, and arrive as {path}", share.percent),
+            format_args!("{percent}% go to {function}, and arrive as {path}"),
         );
     }
-    finding
-        .problems
-        .iter()
-        .for_each(|problem| line(text, "Problem", format_args!("{RED}{problem}{RED:#}")));
-    finding
-        .doubts
-        .iter()
-        .for_each(|doubt| line(text, "Not certain", doubt));
 }
 
-/// Routes for other paths matter only when nothing of ours has won.
-fn lost(finding: &Finding, text: &mut String) {
-    let all = Vec::from_iter(
-        finding
-            .lost
-            .iter()
-            .filter(|lost| !lost.is_elsewhere || finding.function_ingress.is_none()),
-    );
-    for lost in all.iter().take(MOST_LOST) {
+fn write_lost_routes(text: &mut String, finding: &Finding) {
+    let mut relevant = Vec::from_iter(&finding.lost);
+    // Routes for other paths matter only when nothing of ours has won.
+    if finding.function_ingress.is_some() {
+        relevant.retain(|lost| !lost.is_elsewhere);
+    }
+    for lost in relevant.iter().take(MOST_LOST) {
         line(text, "Lost", format_args!("{}: {}", lost.route, lost.why));
     }
-    if let Some(more @ 1..) = all.len().checked_sub(MOST_LOST) {
+    if relevant.len() > MOST_LOST {
+        let more = relevant.len() - MOST_LOST;
         line(
             text,
             "Lost",
             format_args!("{more} more, which -o json lists"),
         );
     }
+}
+
+fn line(text: &mut String, label: &str, value: impl Display) {
+    *text += &format!("  {label:15}  {value}\n");
 }

@@ -1,92 +1,132 @@
-//! A canary is a FunctionIngress of its own. It becomes a variant in the one whose requests it takes.
+//! Merges canaries. A canary is a FunctionIngress of its own, and becomes a variant in the one whose requests it takes.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::one::{Migrated, edit, try_out};
+use super::one::{Migrated, OriginalIngress};
+use super::relocation::Relocation;
+use super::trial::{edit, try_out};
 use crate::api::json::items;
 use crate::api::{Object, Spec};
 use crate::cluster::Cluster;
-use crate::model::{Outcome, Reason, Route, Settings, ValidSpec};
+use crate::model::{Reason, Route, Settings, ValidSpec};
 use crate::proxy::migration;
+use crate::values::Host;
 
-/// A FunctionIngress as it was before, on a proxy that has canaries.
-pub struct Was {
-    pub object: Object,
-    pub spec: ValidSpec,
-    pub is_canary: bool,
+/// A FunctionIngress that is a canary, or could have one.
+struct MergeCandidate {
+    /// Its place in the list of all that were migrated.
+    index: usize,
+    original: OriginalIngress,
 }
 
-/// Takes each canary that it can out of `all`. The route of any other stays on the proxy where the canary works.
-pub fn merge(all: &mut Vec<Migrated>, moves: bool, cluster: &mut Cluster, settings: &Settings) {
-    let mut were = Vec::from_iter(
-        all.iter_mut()
-            .enumerate()
-            .filter_map(|(at, it)| Some((at, it.was.take()?))),
-    );
+/// Takes each canary that can become a variant out of `all`. A FunctionIngress with any other canary is not moved, so
+/// that it stays on the proxy where the canary works.
+pub fn merge(
+    all: &mut Vec<Migrated>,
+    relocation: Relocation,
+    cluster: &mut Cluster,
+    settings: &Settings,
+) {
+    let mut candidates = Vec::new();
+    for (index, migrated) in all.iter_mut().enumerate() {
+        if let Some(original) = migrated.original.take() {
+            candidates.push(MergeCandidate { index, original });
+        }
+    }
     // Of two canaries, as of two routes for one path, the older counts.
-    were.sort_by_key(|(_, was)| (was.object.meta.created, was.object.key.clone()));
-    let (canaries, mains): (Vec<_>, Vec<_>) = were.iter().partition(|(_, was)| was.is_canary);
-    let has_canary = |main: &Was| {
-        canaries
-            .iter()
-            .any(|(_, canary)| route_for(&canary.spec, &main.spec).is_some())
-    };
-    for (at, main) in mains.into_iter().filter(|(_, main)| has_canary(main)) {
-        let (key, mut merged, mut left) = (&main.spec.key, Vec::new(), Vec::new());
-        let mut object = all[*at].object.clone();
-        for (at, Was { spec: canary, .. }) in &canaries {
-            let Some(route) = route_for(canary, &main.spec) else {
-                continue;
-            };
-            match with_canary(&object, &main.spec, route, canary)
-                .and_then(|with| accepted(with, cluster, settings))
-            {
-                Ok(with) => {
-                    object = with;
-                    merged.push(*at);
-                }
-                Err(why) => {
-                    all[*at].errors = vec![format!("it cannot become a variant in {key}: {why}")];
-                    left.push(&canary.key);
-                }
+    candidates.sort_by_key(|MergeCandidate { original, .. }| {
+        (original.object.meta.created, original.object.key.clone())
+    });
+    let (canaries, mains): (Vec<_>, Vec<_>) = candidates
+        .into_iter()
+        .partition(|candidate| candidate.original.is_canary);
+    for main in &mains {
+        merge_into(main, &canaries, all, relocation, cluster, settings);
+    }
+    all.retain(|migrated| !migrated.is_merged);
+}
+
+/// Merges into `main` those of the canaries that take its requests.
+fn merge_into(
+    main: &MergeCandidate,
+    canaries: &[MergeCandidate],
+    all: &mut [Migrated],
+    relocation: Relocation,
+    cluster: &mut Cluster,
+    settings: &Settings,
+) {
+    let main_spec = &main.original.spec;
+    let mut object = all[main.index].object.clone();
+    let mut merged = Vec::new();
+    let mut unmerged = Vec::new();
+    for canary in canaries {
+        let canary_spec = &canary.original.spec;
+        let Some(route) = route_for(canary_spec, main_spec) else {
+            continue;
+        };
+        let changed = with_canary(&object, main_spec, route, canary_spec);
+        match changed.and_then(|changed| unless_refused(changed, cluster, settings)) {
+            Ok(changed) => {
+                object = changed;
+                merged.push(canary);
+            }
+            Err(why) => {
+                let key = &main_spec.key;
+                all[canary.index].errors =
+                    vec![format!("it cannot become a variant in {key}: {why}")];
+                unmerged.push(&canary_spec.key);
             }
         }
-        if let Some(canary) = left.first().filter(|_| moves) {
-            (object, merged) = (main.object.clone(), Vec::new());
-            all[*at].notes.clear();
-            all[*at].errors = vec![format!(
-                "it is left as it is, because its canary {canary} would get no requests"
-            )];
-        }
-        for canary in merged {
-            all[canary].is_merged = true;
-            let note = format!(
-                "its canary {} has become a variant, without its other annotations, and is not printed; delete that once this is \
-                 applied and Ready",
-                all[canary].object.key
-            );
-            all[*at].notes.push(note);
-        }
-        edit(&object, cluster);
-        all[*at].object = object;
     }
-    all.retain(|it| !it.is_merged);
+    if merged.is_empty() && unmerged.is_empty() {
+        return;
+    }
+    if relocation.is_requested()
+        && let Some(canary) = unmerged.first()
+    {
+        object = main.original.object.clone();
+        all[main.index].notes.clear();
+        all[main.index].errors = vec![format!(
+            "it is left as it is, because its canary {canary} would get no requests"
+        )];
+    } else {
+        for canary in merged {
+            all[canary.index].is_merged = true;
+            all[main.index].notes.push(note_on_merged(canary));
+        }
+    }
+    edit(&object, cluster);
+    all[main.index].object = object;
 }
 
-/// The route of `main` whose requests the canary takes.
+fn note_on_merged(canary: &MergeCandidate) -> String {
+    format!(
+        "its canary {} has become a variant, without its other annotations, and is not printed; delete that once \
+         this is applied and Ready",
+        canary.original.object.key
+    )
+}
+
+/// Finds the route of `main` whose requests the canary takes.
 fn route_for<'a>(canary: &ValidSpec, main: &'a ValidSpec) -> Option<&'a Route> {
-    let is_beside = (canary.key.namespace(), &canary.class) == (main.key.namespace(), &main.class)
-        && canary
-            .hosts()
-            .any(|host| main.hosts().any(|other| other == host));
+    let is_beside = canary.key.namespace() == main.key.namespace()
+        && canary.class == main.class
+        && !hosts(canary).is_disjoint(&hosts(main));
+    if !is_beside {
+        return None;
+    }
     main.routes
         .iter()
-        .find(|route| is_beside && canary.routes.iter().any(|it| it.mount == route.mount))
+        .find(|route| canary.routes.iter().any(|own| own.mount == route.mount))
 }
 
-/// `object` is what `main` has become so far.
+fn hosts(spec: &ValidSpec) -> BTreeSet<&Host> {
+    spec.hosts().collect()
+}
+
+/// Adds the canary's variants to `object`, which is what `main` has become so far.
 fn with_canary(
     object: &Object,
     main: &ValidSpec,
@@ -98,7 +138,7 @@ fn with_canary(
         canary.secret() != main.secret() || (canary.issuer().is_some() && main.issuer().is_none());
     if route.target.is_some() || !main.parents.is_empty() {
         Err("that route goes through the OpenFaaS gateway, or has parentRefs".into())
-    } else if BTreeSet::from_iter(canary.hosts()) != BTreeSet::from_iter(main.hosts()) {
+    } else if hosts(canary) != hosts(main) {
         Err("a variant is on all of its route's hosts; give both the same".into())
     } else if canary.tls.is_some() && has_own_tls {
         Err("it has other tls; give both the same".into())
@@ -108,23 +148,24 @@ fn with_canary(
     }
 }
 
-fn accepted(object: Object, cluster: &mut Cluster, settings: &Settings) -> Result<Object, String> {
-    let is_refusal = |it: &Outcome| {
-        matches!(
-            it.reason,
+/// Gives the object back, unless the operator would refuse it.
+fn unless_refused(
+    object: Object,
+    cluster: &mut Cluster,
+    settings: &Settings,
+) -> Result<Object, String> {
+    for problem in try_out(&object, cluster, settings).outcomes() {
+        if matches!(
+            problem.reason,
             Reason::InvalidSpec | Reason::Unsupported | Reason::RouteConflict
-        )
-    };
-    let refusal = try_out(&object, cluster, settings)
-        .outcomes()
-        .into_iter()
-        .find(is_refusal);
-    refusal.map_or(Ok(object), |problem| {
-        Err(format!("that would give {problem}"))
-    })
+        ) {
+            return Err(format!("that would give {problem}"));
+        }
+    }
+    Ok(object)
 }
 
-/// `None` if the route has other variants.
+/// Sets the variants of the route at `index`, or else of the top-level route. Gives `None` if it has others already.
 fn with_variants(main: &Object, index: Option<usize>, variants: &[Value]) -> Option<Object> {
     let mut main = main.clone();
     let Spec::FunctionIngress(spec) = &mut main.spec else {
@@ -134,6 +175,10 @@ fn with_variants(main: &Object, index: Option<usize>, variants: &[Value]) -> Opt
         Some(index) => spec["routes"].get_mut(index)?,
         None => spec,
     };
-    let had = std::mem::replace(&mut route["variants"], json!(variants));
-    (items(&had).is_empty() || items(&had) == variants).then_some(main)
+    let existing = items(&route["variants"]);
+    if !existing.is_empty() && existing != variants {
+        return None;
+    }
+    route["variants"] = json!(variants);
+    Some(main)
 }

@@ -2,25 +2,24 @@
 
 mod canary;
 mod convert;
+mod inventory;
 mod one;
+mod relocation;
+mod trial;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use anyhow::bail;
-
+use self::inventory::Inventory;
 use self::one::Migrated;
+use self::relocation::Relocation;
 use super::connection::Connection;
 use super::flags::SharedFlags;
 use super::output::{self, Format};
-use super::snapshot::{self, Extent, Snapshot};
-use super::{files, rule};
-use crate::api::function_ingress::{API_VERSION, ParentRef};
-use crate::api::json::to_json;
-use crate::api::{Key, Kind, KindRole, Object, Owner};
-use crate::cluster::Cluster;
-use crate::kube::encode;
-use crate::model::{Reason, Report, Warning, record};
+use super::rule;
+use crate::api::function_ingress::ParentRef;
+use crate::api::{Key, Kind};
+use crate::model::{Reason, Report, Settings, record};
 use crate::pipeline::in_memory;
 use crate::values::dns_name;
 
@@ -56,28 +55,29 @@ pub struct Args {
     output: Format,
 }
 
-/// What there is to go by.
-struct Found {
-    cluster: Cluster,
-    /// In the order in which to print them.
-    function_ingresses: Vec<Key>,
-    /// Those whose file gives no namespace.
-    without_namespace: Vec<Key>,
-    /// These two are not kept whole in `cluster`.
-    filters: Vec<Object>,
-    owners: BTreeMap<Key, Vec<Owner>>,
-}
-
-impl Args {
-    fn moves(&self) -> bool {
-        self.to_class.is_some() || self.to_parent.is_some()
-    }
-}
-
 impl Args {
     pub fn reads_cluster(&self) -> bool {
         self.filename.is_empty()
     }
+
+    fn relocation(&self) -> Relocation<'_> {
+        Relocation {
+            class: self.to_class.as_deref(),
+            parent: self.to_parent.as_ref(),
+        }
+    }
+}
+
+/// What has become of all the FunctionIngresses.
+#[derive(Default)]
+struct MigratedBatch {
+    /// The FunctionIngresses to print.
+    migrated: Vec<Migrated>,
+    /// What the operator would say of each.
+    reports: BTreeMap<Key, Report>,
+    /// The sets whose templates have to be changed by hand.
+    sets_to_change: BTreeSet<Key>,
+    is_any_left_out: bool,
 }
 
 pub async fn run(
@@ -85,167 +85,112 @@ pub async fn run(
     shared: &SharedFlags,
     connection: &Connection,
 ) -> anyhow::Result<bool> {
-    let settings = shared.settings();
-    let mut found = find(args, shared, connection).await?;
-    // Each is tried out beside the others as they are by then.
-    let mut reports = in_memory::settle_as_accepted(&mut found.cluster, &settings);
-    let (mut all, mut sets) = (Vec::new(), BTreeSet::new());
-    let mut is_any_left_out = false;
-    for key in found.function_ingresses.clone() {
-        let Some(object) = found.cluster.get(Kind::FunctionIngress, &key) else {
-            continue;
-        };
-        // Only its outline could be printed, and applying that would lose the rest.
-        if let Some(why) = object.why_unreadable() {
-            output::error(format_args!("{why}, so it is left out"));
-            is_any_left_out = true;
-            continue;
-        }
-        let migrated = one::migrate(&object, args, &mut found, &settings);
-        // The set would undo any edit.
-        if let Some(set) = record::set_of(&object) {
-            sets.extend((migrated.object != object || !migrated.errors.is_empty()).then_some(set));
-            one::edit(&object, &mut found.cluster);
-            continue;
-        }
-        one::edit(&migrated.object, &mut found.cluster);
-        reports.extend(in_memory::settle(&mut found.cluster, &settings));
-        all.push(migrated);
-    }
-    canary::merge(&mut all, args.moves(), &mut found.cluster, &settings);
-    reports.extend(in_memory::settle_as_accepted(&mut found.cluster, &settings));
+    let mut inventory = if args.reads_cluster() {
+        Inventory::of_cluster(connection, shared).await?
+    } else {
+        Inventory::of_files(&args.filename, shared)?
+    };
+    let mut batch = migrate_all(&mut inventory, args.relocation(), &shared.settings());
 
-    for set in &sets {
+    for set in &batch.sets_to_change {
         output::error(format_args!(
             "FunctionIngressSet {set} is left as it is; make the same change in its template"
         ));
     }
-    let (mut all_well, mut manifests) = (sets.is_empty() && !is_any_left_out, Vec::new());
-    for mut migrated in all {
-        let key = migrated.object.key.clone();
-        all_well &= tell(
-            &migrated,
-            &reports.remove(&key).unwrap_or_default(),
-            args.filename.is_empty(),
-        );
-        migrated.object.meta.owners = found.owners.remove(&key).unwrap_or_default();
-        let mut manifest = encode(&migrated.object, API_VERSION);
-        if found.without_namespace.contains(&key) {
-            manifest["metadata"]["namespace"].take();
+    let mut is_all_well = batch.sets_to_change.is_empty() && !batch.is_any_left_out;
+    let mut manifests = Vec::new();
+    for migrated in batch.migrated {
+        let object = &migrated.object;
+        let report = batch.reports.remove(&object.key).unwrap_or_default();
+        for error in errors(&migrated, &report, args) {
+            output::error(format_args!("{object}: {error}"));
+            is_all_well = false;
         }
-        manifests.push(to_json(manifest));
+        for warning in warnings(&migrated, &report, args) {
+            output::warning(format_args!("{object}: {warning}"));
+        }
+        manifests.push(inventory.manifest(migrated.object));
     }
     output::objects(&manifests, args.output)?;
-    Ok(all_well)
+    Ok(is_all_well)
 }
 
-/// Says what is left, and what the operator would make of the result. False if there is any error.
-fn tell(
-    Migrated {
-        object,
-        errors,
-        left,
-        notes,
-        ..
-    }: &Migrated,
-    report: &Report,
-    has_cluster: bool,
-) -> bool {
-    // Only a running cluster can accept a route, and a file need not hold its Gateway or its class.
-    let refusals = report
-        .outcomes()
-        .into_iter()
-        .filter(|it| it.reason < Reason::BackendNotFound || (report.cannot_attach && has_cluster));
-    let all: Vec<_> = errors
-        .iter()
-        .cloned()
-        .chain(refusals.map(|problem| format!("the operator would say {problem}")))
-        .collect();
-    all.iter()
-        .for_each(|message| output::error(format_args!("{object}: {message}")));
-
-    // An annotation that is left in place has an error of its own already.
-    let is_about_one_left =
-        |warning: &&Warning| warning.annotation().is_some_and(|key| left.contains(key));
-    let warnings = Vec::from_iter(
-        report
-            .warnings
-            .iter()
-            .filter(|it| !is_about_one_left(it))
-            .map(Warning::text),
-    );
-    let unchecked = (report.cannot_attach && !has_cluster).then(|| {
-        "it was not checked against its proxy; add the Gateway and its class, or the IngressClass, with -f".to_owned()
-    });
-    for warning in notes.iter().chain(&warnings).chain(&unchecked) {
-        output::warning(format_args!("{object}: {warning}"));
-    }
-    all.is_empty()
-}
-
-async fn find(args: &Args, shared: &SharedFlags, connection: &Connection) -> anyhow::Result<Found> {
-    let (mut filters, mut owners) = (Vec::new(), BTreeMap::new());
-    let mut note = |object: &Object| match object.kind {
-        // Its outline must not be taken for all that it does.
-        _ if object.unreadable.is_some() => {}
-        Kind::FunctionIngress => _ = owners.insert(object.key.clone(), object.meta.owners.clone()),
-        kind if kind.has_role(KindRole::Filter) => filters.push(object.clone()),
-        _ => {}
+/// Migrates the FunctionIngresses in turn. Each is tried out beside the others as they are by then.
+fn migrate_all(
+    inventory: &mut Inventory,
+    relocation: Relocation,
+    settings: &Settings,
+) -> MigratedBatch {
+    let cluster = &mut inventory.cluster;
+    let mut batch = MigratedBatch {
+        reports: in_memory::settle_as_accepted(cluster, settings),
+        ..MigratedBatch::default()
     };
-    if !args.filename.is_empty() {
-        let mut files = files::read(&args.filename, None, shared, &mut note)?;
-        for set in files
-            .sources
-            .iter()
-            .filter(|source| source.kind == Kind::FunctionIngressSet)
-        {
-            output::warning(format_args!(
-                "{}: FunctionIngressSet {} is not converted, or printed",
-                set.file, set.key
-            ));
+    for key in &inventory.function_ingresses {
+        let Some(object) = cluster.get(Kind::FunctionIngress, key) else {
+            continue;
+        };
+        // Only an unreadable object's outline could be printed, and applying that would lose the rest.
+        if let Some(why) = object.why_unreadable() {
+            output::error(format_args!("{why}, so it is left out"));
+            batch.is_any_left_out = true;
+            continue;
         }
-        files
-            .sources
-            .retain(|source| source.kind == Kind::FunctionIngress);
-        let without_namespace = files
-            .sources
-            .iter()
-            .filter(|it| !it.has_namespace)
-            .map(|it| it.key.clone())
-            .collect();
-        let function_ingresses = files.sources.into_iter().map(|source| source.key).collect();
-        return Ok(Found {
-            cluster: files.cluster,
-            function_ingresses,
-            without_namespace,
-            filters,
-            owners,
-        });
+        let migrated = one::migrate(
+            &object,
+            relocation,
+            &inventory.uncached.filters,
+            cluster,
+            settings,
+        );
+        // A set would undo any edit to one of its FunctionIngresses.
+        if let Some(set) = record::set_of(&object) {
+            if migrated.object != object || !migrated.errors.is_empty() {
+                batch.sets_to_change.insert(set);
+            }
+            trial::edit(&object, cluster);
+            continue;
+        }
+        trial::edit(&migrated.object, cluster);
+        batch.reports.extend(in_memory::settle(cluster, settings));
+        batch.migrated.push(migrated);
     }
-    let snapshot =
-        Snapshot::take(connection, shared, shared.namespaces()?, Extent::Watched).await?;
-    if let Some(why) = snapshot.why_unlisted(Kind::FunctionIngress) {
-        bail!(why);
+    canary::merge(&mut batch.migrated, relocation, cluster, settings);
+    batch
+        .reports
+        .extend(in_memory::settle_as_accepted(cluster, settings));
+    batch
+}
+
+/// Lists what is left as it was, and what the operator would refuse in the result.
+fn errors(migrated: &Migrated, report: &Report, args: &Args) -> Vec<String> {
+    let mut errors = migrated.errors.clone();
+    for problem in report.outcomes() {
+        // Only a running cluster can accept a route, and a file need not hold its Gateway or its class.
+        if problem.reason < Reason::BackendNotFound
+            || (report.cannot_attach && args.reads_cluster())
+        {
+            errors.push(format!("the operator would say {problem}"));
+        }
     }
-    for failed in &snapshot.failed_lists {
-        output::warning(&failed.why);
+    errors
+}
+
+fn warnings(migrated: &Migrated, report: &Report, args: &Args) -> Vec<String> {
+    let mut warnings = migrated.notes.clone();
+    for warning in &report.warnings {
+        // An annotation that is left in place has an error of its own already.
+        let has_error = warning
+            .annotation()
+            .is_some_and(|key| migrated.annotations_left.contains(key));
+        if !has_error {
+            warnings.push(warning.text());
+        }
     }
-    for object in snapshot.watched() {
-        note(object);
+    if report.cannot_attach && !args.reads_cluster() {
+        warnings.push(
+            "it was not checked against its proxy; add the Gateway and its class, or the IngressClass, with -f".into(),
+        );
     }
-    let cluster = snapshot.cluster();
-    let function_ingresses: Vec<_> = cluster
-        .all(Kind::FunctionIngress)
-        .map(|object| object.key)
-        .collect();
-    if function_ingresses.is_empty() {
-        output::warning(snapshot::NONE_FOUND);
-    }
-    Ok(Found {
-        cluster,
-        function_ingresses,
-        without_namespace: Vec::new(),
-        filters,
-        owners,
-    })
+    warnings
 }

@@ -1,169 +1,173 @@
-//! What becomes of one FunctionIngress: what is converted, and whether it is moved.
+//! Decides what becomes of one FunctionIngress: what is converted, and whether it is moved.
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
-
-use super::canary::Was;
-use super::convert::{Converted, checked, convert};
-use super::{Args, Found};
-use crate::api::json::to_json;
-use crate::api::{Object, Spec, annotation};
-use crate::cluster::{Cluster, Ending, View};
-use crate::model::{Reason, Report, Settings, ValidSpec};
+use super::convert::{Converted, convert, valid_spec};
+use super::relocation::Relocation;
+use super::trial::try_out;
+use crate::api::Object;
+use crate::cluster::{Cluster, View};
+use crate::model::{Outcome, Reason, Settings, ValidSpec};
 use crate::proxy::migration::{self, Migration};
+use crate::resolve;
 use crate::served::{Profile, Purpose};
-use crate::{pipeline, resolve};
 
+/// A FunctionIngress after migration, with what there is to say about it.
 pub struct Migrated {
     pub object: Object,
-    pub was: Option<Was>,
-    /// It is a canary that has become another's variant.
+    /// What it was before, if its proxy has canaries.
+    pub original: Option<OriginalIngress>,
+    /// This is a canary that has become another FunctionIngress's variant.
     pub is_merged: bool,
     /// A sentence for each thing that is left as it is.
     pub errors: Vec<String>,
-    /// The keys of the annotations among those.
-    pub left: BTreeSet<String>,
+    /// The keys of the annotations that `errors` names.
+    pub annotations_left: BTreeSet<String>,
     pub notes: Vec<String>,
 }
 
-/// One that is invalid is left as it is.
-pub fn migrate(object: &Object, args: &Args, found: &mut Found, settings: &Settings) -> Migrated {
-    let Ok(spec) = &checked(object, settings) else {
-        return Migrated {
-            object: object.clone(),
-            was: None,
-            left: BTreeSet::new(),
+/// A FunctionIngress as it was before migration, on a proxy that has canaries.
+pub struct OriginalIngress {
+    pub object: Object,
+    pub spec: ValidSpec,
+    pub is_canary: bool,
+}
+
+impl Migrated {
+    fn new(object: Object) -> Self {
+        Self {
+            object,
+            original: None,
             is_merged: false,
             errors: Vec::new(),
+            annotations_left: BTreeSet::new(),
             notes: Vec::new(),
-        };
-    };
-    let Found {
-        cluster, filters, ..
-    } = found;
-    let proxy_of = |spec: &ValidSpec| -> Option<&'static Profile> {
-        Some(resolve::class(spec.class.as_ref()?, spec, &View::new(cluster, &spec.key)).1)
-    };
-    let (from, to) = (
-        proxy_of(spec),
-        checked(&moved(object, args), settings)
-            .ok()
-            .and_then(|spec| proxy_of(&spec)),
-    );
-    let is_leaving = from.map(|proxy| proxy.name) != to.map(|proxy| proxy.name);
+        }
+    }
 
-    let was = from
-        .filter(|proxy| proxy.has_key_for(Purpose::TakesShare))
-        .zip(checked(object, settings).ok());
-    let was = was.map(|(proxy, spec)| Was {
+    /// Takes over a conversion, with an error for each annotation that is still there. An annotation that `new_proxy`
+    /// reads is where it belongs, and is an error only if converting it failed.
+    fn of_conversion(converted: Converted, new_proxy: Option<&Profile>) -> Self {
+        let mut migrated = Self::new(converted.object);
+        migrated.notes = converted.notes;
+        for (source, why) in &converted.left {
+            migrated
+                .errors
+                .push(format!("{source} is left in place: {why}"));
+            migrated.annotations_left.insert(source.key().to_owned());
+        }
+        for key in migrated.object.meta.annotations.keys() {
+            let belongs = new_proxy.is_some_and(|proxy| proxy.purpose_of(key).is_some());
+            if belongs || migrated.annotations_left.contains(key) {
+                continue;
+            }
+            if let Some(why) = migration::why_left(key) {
+                migrated
+                    .errors
+                    .push(format!("{key} is left in place: {why}"));
+                migrated.annotations_left.insert(key.clone());
+            }
+        }
+        migrated
+    }
+}
+
+/// Converts and moves a FunctionIngress. One that is invalid is left as it is.
+pub fn migrate(
+    object: &Object,
+    relocation: Relocation,
+    filters: &[Object],
+    cluster: &mut Cluster,
+    settings: &Settings,
+) -> Migrated {
+    let Ok(spec) = valid_spec(object, settings) else {
+        return Migrated::new(object.clone());
+    };
+    let from = proxy_of(&spec, cluster);
+    let to = match valid_spec(&relocation.apply_to(object), settings) {
+        Ok(moved) => proxy_of(&moved, cluster),
+        Err(_) => None,
+    };
+    let is_leaving = from.map(|proxy| proxy.name) != to.map(|proxy| proxy.name);
+    let staying = Migration {
+        spec: &spec,
+        from,
+        is_leaving: false,
+        to: from,
+        filters,
+    };
+    let leaving = Migration {
+        is_leaving: true,
+        to,
+        ..staying
+    };
+
+    let old_problems = try_out(object, cluster, settings).outcomes();
+    let migration = if is_leaving { &leaving } else { &staying };
+    let converted = convert_for(migration, object, &old_problems, cluster, settings);
+    let guards_of_filters = try_out(&converted.object, cluster, settings).guards_of_filters;
+    let annotations = &converted.object.meta.annotations;
+
+    let mut migrated;
+    if is_leaving && let Some(key) = migration::first_lost(annotations, to, guards_of_filters) {
+        let converted = convert_for(&staying, object, &old_problems, cluster, settings);
+        migrated = Migrated::of_conversion(converted, None);
+        migrated.errors.push(format!(
+            "it is not moved, because {key} decides which requests get to the function, and would be lost; replace \
+             that first"
+        ));
+    } else {
+        let new_proxy = if relocation.is_requested() { to } else { None };
+        migrated = Migrated::of_conversion(converted, new_proxy);
+        migrated.object = relocation.apply_to(&migrated.object);
+    }
+    migrated.original = original(object, spec, from);
+    migrated
+}
+
+/// Gives the proxy of the spec's class, unless the spec wants only HTTPRoutes.
+fn proxy_of(spec: &ValidSpec, cluster: &Cluster) -> Option<&'static Profile> {
+    let (_, proxy) = resolve::class(spec.class.as_ref()?, spec, &View::new(cluster, &spec.key));
+    Some(proxy)
+}
+
+fn original(object: &Object, spec: ValidSpec, proxy: Option<&Profile>) -> Option<OriginalIngress> {
+    let proxy = proxy?;
+    if !proxy.has_key_for(Purpose::TakesShare) {
+        return None;
+    }
+    Some(OriginalIngress {
         is_canary: proxy.is_on(Purpose::TakesShare, &spec.annotations),
         spec,
         object: object.clone(),
-    });
+    })
+}
 
-    let before = try_out(object, cluster, settings).outcomes();
-    let convert = |is_leaving: bool, cluster: &mut Cluster| {
-        let to = if is_leaving { to } else { from };
-        let readings = migration::readings(&Migration {
-            spec,
-            from,
-            is_leaving,
-            to,
-            filters,
-        });
+/// Converts each annotation that would give the operator no new reason to refuse the FunctionIngress.
+fn convert_for(
+    migration: &Migration,
+    object: &Object,
+    old_problems: &[Outcome],
+    cluster: &mut Cluster,
+    settings: &Settings,
+) -> Converted {
+    let groups = migration::readings(migration);
+    convert(object, &groups, settings, |changed| {
+        for problem in try_out(changed, cluster, settings).outcomes() {
+            let is_new = old_problems.iter().all(|old| old.reason != problem.reason);
+            if is_new && prevents_conversion(problem.reason, migration) {
+                return Some(format!("as a field it would give {problem}"));
+            }
+        }
+        None
+    })
+}
+
+fn prevents_conversion(reason: Reason, migration: &Migration) -> bool {
+    match reason {
+        Reason::InvalidSpec | Reason::RouteConflict => true,
         // What the old proxy cannot express does not matter to a route that leaves it.
-        let counts = |reason| {
-            matches!(reason, Reason::InvalidSpec | Reason::RouteConflict)
-                || (reason == Reason::Unsupported && !is_leaving)
-        };
-        convert(object, &readings, settings, |changed| {
-            let mut problems = try_out(changed, cluster, settings).outcomes().into_iter();
-            let new = problems.find(|problem| {
-                counts(problem.reason) && before.iter().all(|old| old.reason != problem.reason)
-            })?;
-            Some(format!("as a field it would give {new}"))
-        })
-    };
-    let converted = convert(is_leaving, cluster);
-    let guards_of_filters = try_out(&converted.object, cluster, settings).guards_of_filters;
-    let lost = migration::first_lost(&converted.object.meta.annotations, to, guards_of_filters)
-        .filter(|_| is_leaving);
-    let stays = lost.map(|key| {
-        format!("it is not moved, because {key} decides which requests get to the function, and would be lost; replace that first")
-    });
-    let Converted {
-        object,
-        left,
-        notes,
-    } = if stays.is_some() {
-        convert(false, cluster)
-    } else {
-        converted
-    };
-
-    // What the proxy that it is moved to reads is where it belongs.
-    let is_at_home = |key: &str| {
-        args.moves() && stays.is_none() && to.is_some_and(|to| to.purpose_of(key).is_some())
-    };
-    let others = object
-        .meta
-        .annotations
-        .keys()
-        .filter(|key| !is_at_home(key) && left.iter().all(|it| it.0.key() != *key));
-    let others =
-        Vec::from_iter(others.filter_map(|key| Some((key.clone(), migration::why_left(key)?))));
-    let mut left_keys = BTreeSet::from_iter(others.iter().map(|(key, _)| key.clone()));
-    left_keys.extend(left.iter().map(|(source, _)| source.key().to_owned()));
-    let all = left
-        .iter()
-        .map(|(source, reason)| (source.to_string(), reason.clone()))
-        .chain(others);
-    let errors = all
-        .map(|(what, reason)| format!("{what} is left in place: {reason}"))
-        .chain(stays.clone())
-        .collect();
-    Migrated {
-        object: if stays.is_some() {
-            object
-        } else {
-            moved(&object, args)
-        },
-        was,
-        is_merged: false,
-        errors,
-        left: left_keys,
-        notes,
+        Reason::Unsupported => !migration.is_leaving,
+        _ => false,
     }
-}
-
-/// Puts it in the cluster as an edit would.
-pub fn edit(object: &Object, cluster: &mut Cluster) {
-    let mut object = object.clone();
-    object.meta.generation = cluster
-        .get(object.kind, &object.key)
-        .map_or(0, |old| old.meta.generation)
-        + 1;
-    cluster.put(object, 0);
-}
-
-/// What the operator would say of it, before writing anything.
-pub fn try_out(object: &Object, cluster: &mut Cluster, settings: &Settings) -> Report {
-    edit(object, cluster);
-    let pass = pipeline::begin(cluster, &object.key, settings);
-    cluster.end_pass(&object.key, Ending::Done);
-    pass.and_then(|pass| pass.report).unwrap_or_default()
-}
-
-fn moved(object: &Object, args: &Args) -> Object {
-    let mut object = object.clone();
-    if let (Spec::FunctionIngress(spec), true) = (&mut object.spec, args.moves()) {
-        object.meta.annotations.remove(annotation::CLASS);
-        (spec["ingressType"], spec["parentRefs"]) = (
-            json!(args.to_class),
-            json!(args.to_parent.as_ref().map(|it| [it])),
-        );
-        *spec = to_json(&spec);
-    }
-    object
 }

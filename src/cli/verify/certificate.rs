@@ -18,16 +18,17 @@ use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 
+/// Makes TLS connections whatever the certificate, and judges certificates apart from that.
 pub struct Judge {
     connector: TlsConnector,
     roots: RootCertStore,
     algorithms: WebPkiSupportedAlgorithms,
-    /// The user has said which authority is right.
+    /// The user has said, with --ca-file, which authority is right.
     pub has_own_roots: bool,
 }
 
-pub enum Verdict {
-    Right,
+pub enum CertificateValidity {
+    Valid,
     OtherHost,
     OutOfDate,
     Untrusted,
@@ -35,22 +36,7 @@ pub enum Verdict {
 
 impl Judge {
     pub fn new(ca_file: Option<&Path>) -> anyhow::Result<Self> {
-        let mut roots = RootCertStore::empty();
-        match ca_file {
-            None => drop(
-                roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs),
-            ),
-            Some(file) => {
-                let pem =
-                    std::fs::read(file).with_context(|| format!("--ca-file {}", file.display()))?;
-                roots.add_parsable_certificates(CertificateDer::pem_slice_iter(&pem).flatten());
-                ensure!(
-                    !roots.is_empty(),
-                    "--ca-file {}: it has no certificate in PEM",
-                    file.display()
-                );
-            }
-        }
+        let roots = trusted_roots(ca_file)?;
         #[expect(
             deprecated,
             reason = "it is the provider that kube uses, and a second would only add to the binary"
@@ -82,35 +68,56 @@ impl Judge {
             .context("the TLS handshake failed; check that this is the HTTPS port")
     }
 
-    pub fn judge(&self, host: &str, chain: &[CertificateDer]) -> anyhow::Result<Verdict> {
+    pub fn judge(
+        &self,
+        host: &str,
+        chain: &[CertificateDer],
+    ) -> anyhow::Result<CertificateValidity> {
         let (leaf, rest) = chain.split_first().context("it sent no certificate")?;
         let leaf = ParsedCertificate::try_from(leaf)?;
         if verify_server_name(&leaf, &ServerName::try_from(host)?).is_err() {
-            return Ok(Verdict::OtherHost);
+            return Ok(CertificateValidity::OtherHost);
         }
         use CertificateError::{Expired, ExpiredContext, NotValidYet, NotValidYetContext};
-        Ok(
-            match verify_server_cert_signed_by_trust_anchor(
-                &leaf,
-                &self.roots,
-                rest,
-                UnixTime::now(),
-                self.algorithms.all,
-            ) {
-                Ok(()) => Verdict::Right,
-                Err(Error::InvalidCertificate(
-                    Expired | ExpiredContext { .. } | NotValidYet | NotValidYetContext { .. },
-                )) => Verdict::OutOfDate,
-                Err(_) => Verdict::Untrusted,
-            },
-        )
+        let trust = verify_server_cert_signed_by_trust_anchor(
+            &leaf,
+            &self.roots,
+            rest,
+            UnixTime::now(),
+            self.algorithms.all,
+        );
+        Ok(match trust {
+            Ok(()) => CertificateValidity::Valid,
+            Err(Error::InvalidCertificate(
+                Expired | ExpiredContext { .. } | NotValidYet | NotValidYetContext { .. },
+            )) => CertificateValidity::OutOfDate,
+            Err(_) => CertificateValidity::Untrusted,
+        })
     }
 }
 
+/// Loads the certificate authorities in the file, or else this machine's.
+fn trusted_roots(ca_file: Option<&Path>) -> anyhow::Result<RootCertStore> {
+    let mut roots = RootCertStore::empty();
+    let Some(file) = ca_file else {
+        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+        return Ok(roots);
+    };
+    let pem = std::fs::read(file).with_context(|| format!("--ca-file {}", file.display()))?;
+    roots.add_parsable_certificates(CertificateDer::pem_slice_iter(&pem).flatten());
+    ensure!(
+        !roots.is_empty(),
+        "--ca-file {}: it has no certificate in PEM",
+        file.display()
+    );
+    Ok(roots)
+}
+
+/// A verifier that checks the handshake's signatures, and leaves the certificate to [`Judge::judge`].
 #[derive(Debug)]
 struct JudgedLater(WebPkiSupportedAlgorithms);
 
-type Signed = Result<HandshakeSignatureValid, Error>;
+type SignatureResult = Result<HandshakeSignatureValid, Error>;
 
 impl ServerCertVerifier for JudgedLater {
     fn verify_server_cert(
@@ -129,7 +136,7 @@ impl ServerCertVerifier for JudgedLater {
         message: &[u8],
         certificate: &CertificateDer,
         signed: &DigitallySignedStruct,
-    ) -> Signed {
+    ) -> SignatureResult {
         verify_tls12_signature(message, certificate, signed, &self.0)
     }
 
@@ -138,7 +145,7 @@ impl ServerCertVerifier for JudgedLater {
         message: &[u8],
         certificate: &CertificateDer,
         signed: &DigitallySignedStruct,
-    ) -> Signed {
+    ) -> SignatureResult {
         verify_tls13_signature(message, certificate, signed, &self.0)
     }
 

@@ -1,10 +1,8 @@
 //! GET requests to one address. No redirect is followed and no HTTP proxy is used, so none goes anywhere else.
 
-use std::net::IpAddr;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
-use http::HeaderMap;
 use http_body_util::{BodyExt, Empty};
 use hyper::body::Bytes;
 use hyper_util::rt::TokioIo;
@@ -12,11 +10,13 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 
-use super::certificate::{Judge, Verdict};
+use super::certificate::{CertificateValidity, Judge};
+use super::reply::Reply;
 
-/// An error page comes with its headers. This is how long one gets that does not.
+/// How long to wait for the body of an error page. It usually comes with the headers.
 const BODY_WAIT: Duration = Duration::from_secs(1);
 
+/// Where a proxy listens, and for which scheme.
 #[derive(Clone, Debug)]
 pub struct Address {
     pub host: String,
@@ -29,32 +29,14 @@ pub struct Client {
     pub timeout: Duration,
 }
 
-pub struct Reply {
-    pub status: u16,
-    headers: HeaderMap,
-    /// The start of an error's body.
-    pub body: String,
-    /// The two ends of the connection, as this machine sees them.
-    pub from: IpAddr,
-    pub to: IpAddr,
-}
-
-impl Reply {
-    pub fn header(&self, name: &str) -> &str {
-        self.headers
-            .get(name)
-            .and_then(|value| value.to_str().ok())
-            .unwrap_or_default()
-    }
-
-    /// The OpenFaaS gateway adds this header when it calls a function, and not to its own pages.
-    pub fn is_from_function(&self) -> bool {
-        self.headers.contains_key("x-start-time")
+impl Address {
+    async fn connect(&self) -> std::io::Result<TcpStream> {
+        TcpStream::connect((self.host.as_str(), self.port)).await
     }
 }
 
 impl Client {
-    /// The path is sent exactly as it is given.
+    /// Sends a GET request, with the path exactly as it is given.
     pub async fn get(
         &self,
         address: &Address,
@@ -63,20 +45,20 @@ impl Client {
         headers: &[(&str, &str)],
     ) -> Result<Reply, String> {
         self.in_time(address, async {
-            let request = http::Request::get(path)
+            let mut request = http::Request::get(path)
                 .header("host", host)
                 .header("user-agent", "ingress-operator-verify");
-            let request = headers.iter().fold(request, |request, (name, value)| {
-                request.header(*name, *value)
-            });
-            let (request, stream) = (
-                request.body(Empty::new())?,
-                TcpStream::connect((&*address.host, address.port)).await?,
-            );
-            let (from, to) = (stream.local_addr()?.ip(), stream.peer_addr()?.ip());
-            let (head, body) = match address.is_https {
-                true => send(self.judge.connect(host, stream).await?, request).await?,
-                false => send(stream, request).await?,
+            for (name, value) in headers {
+                request = request.header(*name, *value);
+            }
+            let request = request.body(Empty::new())?;
+            let stream = address.connect().await?;
+            let from = stream.local_addr()?.ip();
+            let to = stream.peer_addr()?.ip();
+            let (head, body) = if address.is_https {
+                send(self.judge.connect(host, stream).await?, request).await?
+            } else {
+                send(stream, request).await?
             };
             Ok(Reply {
                 status: head.status.as_u16(),
@@ -89,42 +71,40 @@ impl Client {
         .await
     }
 
-    pub async fn certificate(&self, address: &Address, host: &str) -> Result<Verdict, String> {
+    /// Judges the certificate that the proxy serves for a host.
+    pub async fn certificate(
+        &self,
+        address: &Address,
+        host: &str,
+    ) -> Result<CertificateValidity, String> {
         self.in_time(address, async {
-            let stream = self
-                .judge
-                .connect(
-                    host,
-                    TcpStream::connect((&*address.host, address.port)).await?,
-                )
-                .await?;
-            self.judge.judge(
-                host,
-                stream.get_ref().1.peer_certificates().unwrap_or_default(),
-            )
+            let stream = self.judge.connect(host, address.connect().await?).await?;
+            let (_, session) = stream.get_ref();
+            self.judge
+                .judge(host, session.peer_certificates().unwrap_or_default())
         })
         .await
     }
 
+    /// Does some work within the timeout, and names the address in any error.
     async fn in_time<T>(
         &self,
         address: &Address,
         work: impl Future<Output = anyhow::Result<T>>,
     ) -> Result<T, String> {
-        let late = |_| {
-            anyhow!(
+        let error = match timeout(self.timeout, work).await {
+            Ok(Ok(result)) => return Ok(result),
+            Ok(Err(error)) => error,
+            Err(_) => anyhow!(
                 "no answer came in {}",
                 humantime::format_duration(self.timeout)
-            )
+            ),
         };
-        timeout(self.timeout, work)
-            .await
-            .map_err(late)
-            .flatten()
-            .map_err(|error| format!("{address} failed: {error:#}"))
+        Err(format!("{address} failed: {error:#}"))
     }
 }
 
+/// Sends a request. Gives the head of the response and, unless that is a success, the start of its body.
 async fn send(
     stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
     request: http::Request<Empty<Bytes>>,
@@ -137,15 +117,14 @@ async fn send(
         .await
         .context("it gave no HTTP answer")?
         .into_parts();
-    let frame = if head.status.is_success() {
-        None
-    } else {
-        timeout(BODY_WAIT, body.frame()).await.ok().flatten()
-    };
-    let start = frame
-        .and_then(|frame| frame.ok()?.into_data().ok())
-        .unwrap_or_default();
-    Ok((head, String::from_utf8_lossy(&start).into_owned()))
+    let mut start_of_body = String::new();
+    if !head.status.is_success()
+        && let Ok(Some(Ok(frame))) = timeout(BODY_WAIT, body.frame()).await
+        && let Ok(bytes) = frame.into_data()
+    {
+        start_of_body = String::from_utf8_lossy(&bytes).into_owned();
+    }
+    Ok((head, start_of_body))
 }
 
 impl std::fmt::Display for Address {
