@@ -3,19 +3,21 @@
 
 use std::collections::BTreeSet;
 
-use super::kinds::{AttachedSpec, SECURITY_POLICY};
+use super::kinds::SECURITY_POLICY;
+use super::spec::AttachedSpec;
 use crate::cluster::Cluster;
 use crate::model::Cause;
 use crate::proxy::PasswordFile;
 
 const KEY: &str = ".htpasswd";
-/// `{SHA}`, and 20 bytes in Base64.
+/// The length of `{SHA}` followed by 20 bytes in Base64.
 const HASH_LENGTH: usize = 33;
-const MEANWHILE: &str = "Until that is corrected, Envoy refuses every change to its listener, and new guards are not enforced";
+const MEANWHILE: &str = "Until that is corrected, Envoy refuses every change to its listener, \
+                         and new guards are not enforced";
 
-/// It has no part of a hash, since it is printed.
+/// A line that Envoy would refuse. The message is printed, so it has no part of a hash.
 #[derive(Debug, thiserror::Error)]
-enum Mistake {
+enum HtpasswdMistake {
     #[error(
         "lists the user {user:?} twice in {KEY}; remove line {line}, or the earlier one. {MEANWHILE}"
     )]
@@ -24,10 +26,13 @@ enum Mistake {
     Damaged { line: usize },
 }
 
+/// Lists the password files that the cluster's SecurityPolicies name.
 pub fn files(cluster: &Cluster) -> Vec<PasswordFile> {
     let mut secrets = BTreeSet::new();
     for policy in cluster.all(SECURITY_POLICY) {
-        if let Some(login) = AttachedSpec::of(&policy).and_then(|spec| spec.basic_auth) {
+        if let Some(spec) = AttachedSpec::of(&policy)
+            && let Some(login) = spec.basic_auth
+        {
             secrets.insert(policy.key.sibling(&login.users.name));
         }
     }
@@ -51,13 +56,13 @@ fn check(lines: &str) -> Result<(), Cause> {
             continue;
         };
         if !users.insert(user) {
-            return Err(Cause::new(Mistake::UserTwice {
+            return Err(Cause::new(HtpasswdMistake::UserTwice {
                 user: user.into(),
                 line,
             }));
         }
         if hash.starts_with("{SHA}") && (user.is_empty() || hash.len() != HASH_LENGTH) {
-            return Err(Cause::new(Mistake::Damaged { line }));
+            return Err(Cause::new(HtpasswdMistake::Damaged { line }));
         }
     }
     Ok(())

@@ -1,7 +1,8 @@
 //! What Envoy Gateway does with the HTTPRoutes and their policies.
 
-use super::acceptance::{guarding_steps, silent_listener_set};
-use super::kinds::{AttachedSpec, ON_GATEWAYS, ON_ROUTES, SECURITY_POLICY};
+use super::acceptance::{guarding_checks, silent_listener_set};
+use super::kinds::{ON_GATEWAYS, ON_ROUTES, SECURITY_POLICY};
+use super::spec::AttachedSpec;
 use crate::api::Object;
 use crate::model::acceptance::verdict_on_policy;
 use crate::policy::Field::{AllowFrom, BasicAuth, Cors, ForwardAuth, MaxBodySize, RateLimit};
@@ -19,7 +20,7 @@ pub static ENVOY: Reader = Reader {
 
 pub static READER: Reader = Reader {
     screen: redirect_escaped_slash,
-    prepare: |sent| path::clean(&path::decode_unreserved(sent)),
+    prepare: normalise_path,
     read,
     order: &[
         Cors,
@@ -34,7 +35,11 @@ pub static READER: Reader = Reader {
     ..Reader::GATEWAY
 };
 
-/// It swaps the prefix as text, so under `/` the slash after the replacement is lost.
+fn normalise_path(sent: &str) -> String {
+    path::clean(&path::decode_unreserved(sent))
+}
+
+/// Envoy swaps the prefix as text, so under `/` the slash after the replacement is lost.
 fn replace_prefix(prefix: &str, replacement: &str, path: &str) -> String {
     path.replacen(
         prefix,
@@ -43,45 +48,48 @@ fn replace_prefix(prefix: &str, replacement: &str, path: &str) -> String {
     )
 }
 
-/// By default, it sends the client to the same path with plain slashes.
+/// By default, Envoy Gateway answers an escaped slash with a redirect to the same path with plain slashes.
 fn redirect_escaped_slash(request: &Request) -> Option<End> {
     let unescaped = path::replace_all("(?i)%2f|%5c", "/", &request.path)?;
     if unescaped == request.path {
         return None;
     }
-    Some(End::Redirect(request.with_query(&path::clean(
-        &path::decode_unreserved(&unescaped),
-    ))))
+    Some(End::Redirect(
+        request.with_query(&normalise_path(&unescaped)),
+    ))
 }
 
-/// A method counts as one more header.
+/// Ranks an entry by how many headers it matches, and then by how many query parameters. A method counts as one more
+/// header.
 fn read(entry: &mut Entry) {
     http_route::read(entry);
-    let weights = entry
-        .conditions
-        .iter()
-        .map(|condition| match condition.part {
+    let mut weight = 0;
+    for condition in &entry.conditions {
+        weight += match condition.part {
             RequestPart::Method | RequestPart::Header(_) => 100,
             RequestPart::Query(_) => 1,
-        });
-    entry.rank[2] = weights.sum();
+        };
+    }
+    entry.rank[2] = weight;
 }
 
+/// Adds the guards of the SecurityPolicies that the route's record lists.
 fn guards_beside(route: &ParsedObject, around: &dyn Surroundings, in_force: &mut InForce) {
-    for (_, name) in route
-        .record
-        .attached
-        .iter()
-        .filter(|(kind, _)| kind == SECURITY_POLICY.name())
-    {
+    for (kind, name) in &route.record.attached {
+        if kind != SECURITY_POLICY.name() {
+            continue;
+        }
         match around.get(SECURITY_POLICY, &route.object.key.sibling(name)) {
-            Lookup::Found(policy) => in_force.steps.extend(guarding_steps(&policy, route.object)),
+            Lookup::Found(policy) => in_force
+                .steps
+                .extend(guarding_checks(&policy, route.object)),
             Lookup::Missing => {}
             Lookup::Unknown(_) => in_force.is_incomplete = true,
         }
     }
 }
 
+/// Takes a request through the route's policies, then the Gateway's, and then the route's rule.
 fn pass(entry: &Entry, request: &Request, journey: &mut Journey, around: &dyn Surroundings) {
     for kind in ON_ROUTES {
         for policy in around.labelled(kind, &entry.object.key.to_string()) {
@@ -107,19 +115,20 @@ fn pass(entry: &Entry, request: &Request, journey: &mut Journey, around: &dyn Su
     http_route::pass(entry, request, journey, replace_prefix);
 }
 
-/// A setting that has been met already takes the place of this policy's.
+/// Adds a policy's checks to the journey. A setting that has been met already takes the place of this policy's.
 fn meet(policy: &Object, journey: &mut Journey) {
     if matches!(verdict_on_policy(policy), Some(Err(_))) {
-        return journey.doubts.push(format!(
+        journey.doubts.push(format!(
             "the Gateway refused {policy}, and may answer with an error"
         ));
+        return;
     }
-    for step in AttachedSpec::of(policy)
-        .map(|spec| spec.steps(policy))
-        .unwrap_or_default()
-    {
-        if journey.steps.iter().all(|met| met.field != step.field) {
-            journey.steps.push(step);
+    let Some(spec) = AttachedSpec::of(policy) else {
+        return;
+    };
+    for check in spec.checks(policy) {
+        if journey.steps.iter().all(|met| met.field != check.field) {
+            journey.steps.push(check);
         }
     }
 }

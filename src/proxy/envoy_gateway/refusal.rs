@@ -3,7 +3,7 @@
 use crate::api::Key;
 use crate::policy::Field;
 
-/// Why it cannot serve a route safely.
+/// Why Envoy Gateway cannot serve a route safely.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
     #[error(
