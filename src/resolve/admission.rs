@@ -6,15 +6,21 @@ use crate::model::{Problem, ValidSpec};
 use crate::served::listener::{self, meets};
 use crate::values::Host;
 
+/// A spec's HTTPRoutes, and the Gateway that they ask to attach to.
 #[derive(Clone, Copy)]
 pub struct Admission<'a> {
     pub gateway: &'a Key,
+    /// All of the Gateway's own listeners.
     pub listeners: &'a [Listener],
+    /// Of the listeners on one port, only the best for a host gets that host's requests.
+    pub isolates_listeners: bool,
     pub spec: &'a ValidSpec,
+    /// The HTTPRoutes' hosts.
     pub hosts: &'a [&'a Host],
 }
 
-impl Admission<'_> {
+impl<'a> Admission<'a> {
+    /// Whether a listener allows HTTPRoutes from the spec's namespace.
     pub fn allows(self, listener: &Listener) -> bool {
         listener::admits(
             listener,
@@ -23,56 +29,89 @@ impl Admission<'_> {
         )
     }
 
+    /// Whether a listener allows the routes, and gets requests for one of their hosts.
     pub fn takes(self, listener: &Listener) -> bool {
         self.allows(listener) && self.hosts.iter().any(|host| meets(listener, host))
     }
 
-    /// Why none of `asked` serves the host. If the Gateway `isolates` its listeners, only the best for a host gets its requests.
-    pub fn refusal(self, host: &Host, asked: &[&Listener], isolates: bool) -> Option<Problem> {
-        let gateway = self.gateway;
-        let meeting: Vec<_> = asked
-            .iter()
-            .filter(|listener| meets(listener, host))
-            .collect();
-        let Some(first) = meeting.first() else {
-            let hostnames = Vec::from_iter(
-                asked
-                    .iter()
-                    .map(|listener| listener.hostname.as_deref().unwrap_or_default()),
-            )
-            .join(", ");
+    /// Why the routes would get no requests for a host through any of `candidates`. Gives `None` if they would.
+    pub fn why_not_served(self, host: &Host, candidates: &[&Listener]) -> Option<Problem> {
+        if let Some(problem) = self.why_not_admitted(host, candidates) {
+            return Some(problem);
+        }
+        let better = self.listener_that_beats_all(host, candidates)?;
+        Some(Problem::HostOnAnotherListener {
+            gateway: self.gateway.clone(),
+            host: host.to_string(),
+            listener: better.name.to_string(),
+            namespace: self.spec.key.namespace().to_string(),
+        })
+    }
+
+    /// Why none of `candidates` both is for a host and allows the routes. Gives `None` if one does.
+    pub fn why_not_admitted(self, host: &Host, candidates: &[&Listener]) -> Option<Problem> {
+        let Some(first_for_host) = candidates.iter().find(|candidate| meets(candidate, host))
+        else {
             return Some(Problem::NoListenerForHost {
-                gateway: gateway.clone(),
+                gateway: self.gateway.clone(),
                 host: host.to_string(),
-                hostnames,
+                hostnames: list_hostnames(candidates),
             });
         };
-        let rank = |listener: &Listener| listener::host(listener).specificity();
-        let better_than = |listener: &Listener| {
-            let rivals = self
-                .listeners
-                .iter()
-                .filter(|other| isolates && !host.is_any() && other.port == listener.port);
-            listener::closest(rivals, host).filter(|closest| rank(closest) > rank(listener))
-        };
-        let allowing = || meeting.iter().filter(|listener| self.allows(listener));
-        let problem = match allowing()
-            .map(|listener| better_than(listener))
-            .min_by_key(Option::is_some)
+        if candidates
+            .iter()
+            .any(|candidate| self.admits_host(candidate, host))
         {
-            Some(better) => Problem::HostOnAnotherListener {
-                gateway: gateway.clone(),
-                host: host.to_string(),
-                listener: better?.name.to_string(),
-                namespace: self.spec.key.namespace().to_string(),
-            },
-            None => Problem::NamespaceNotAllowed {
-                gateway: gateway.clone(),
-                host: host.to_string(),
-                listener: first.name.to_string(),
-                namespace: self.spec.key.namespace().to_string(),
-            },
-        };
-        Some(problem)
+            return None;
+        }
+        Some(Problem::NamespaceNotAllowed {
+            gateway: self.gateway.clone(),
+            host: host.to_string(),
+            listener: first_for_host.name.to_string(),
+            namespace: self.spec.key.namespace().to_string(),
+        })
     }
+
+    fn admits_host(self, listener: &Listener, host: &Host) -> bool {
+        meets(listener, host) && self.allows(listener)
+    }
+
+    /// If every candidate that admits a host loses its requests to a better listener, the one that beats the first.
+    fn listener_that_beats_all(
+        self,
+        host: &Host,
+        candidates: &[&Listener],
+    ) -> Option<&'a Listener> {
+        if !self.isolates_listeners || host.is_any() {
+            return None;
+        }
+        let mut first_better = None;
+        for candidate in candidates {
+            if self.admits_host(candidate, host) {
+                let better = self.better_listener(candidate, host)?;
+                first_better.get_or_insert(better);
+            }
+        }
+        first_better
+    }
+
+    /// The listener on the same port whose hostname fits a host better than the candidate's does, if there is one.
+    fn better_listener(self, candidate: &Listener, host: &Host) -> Option<&'a Listener> {
+        let on_same_port = self
+            .listeners
+            .iter()
+            .filter(|other| other.port == candidate.port);
+        let closest = listener::closest(on_same_port, host)?;
+        let is_better =
+            listener::host(closest).specificity() > listener::host(candidate).specificity();
+        if is_better { Some(closest) } else { None }
+    }
+}
+
+fn list_hostnames(listeners: &[&Listener]) -> String {
+    let mut hostnames = Vec::new();
+    for listener in listeners {
+        hostnames.push(listener.hostname.as_deref().unwrap_or_default());
+    }
+    hostnames.join(", ")
 }

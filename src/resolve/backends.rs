@@ -7,72 +7,74 @@ use crate::cluster::View;
 use crate::model::{Problem, Team, ValidSpec};
 use crate::served::Lookup;
 
+/// A problem for each of the routes' Services that is missing, or lacks the port.
 pub fn missing(spec: &ValidSpec, view: &View) -> Vec<Problem> {
-    let backends: BTreeSet<_> = spec
-        .destinations()
-        .map(|route| (spec.service_of(route), &route.backend.port))
-        .collect();
-    backends
-        .into_iter()
-        .filter_map(|(key, port)| port_number(&key, port, view).err())
-        .collect()
+    let mut backends = BTreeSet::new();
+    for route in spec.destinations() {
+        backends.insert((spec.service_of(route), &route.backend.port));
+    }
+    let mut problems = Vec::new();
+    for (service, port) in backends {
+        if let Err(problem) = look_up_port(&service, port, view) {
+            problems.push(problem);
+        }
+    }
+    problems
 }
 
 /// The number of the gateway's port, for the Service that stands for it in a team's namespace.
-pub fn stand_in_port(
-    Team {
-        gateway, stand_in, ..
-    }: &Team,
-    view: &View,
-) -> Result<i32, Problem> {
-    if let Some(why) = view
-        .cannot_read(Kind::Service, view.key.namespace())
-        .filter(|_| view.namespaces().is_watched(view.key.namespace()))
+pub fn stand_in_port(team: &Team, view: &View) -> Result<i32, Problem> {
+    let namespace = view.key.namespace();
+    if let Some(why) = view.cannot_read(Kind::Service, namespace)
+        && view.namespaces().is_watched(namespace)
     {
         return Err(Problem::StandInUnreadable { why });
     }
-    number_for(None, gateway, &stand_in.port, view)
+    port_number(None, &team.gateway, &team.stand_in.port, view)
 }
 
-/// An HTTPRoute cannot name a port, and nor can a team's Service. `route` is the field of the former.
-pub fn number_for(
+/// The number of a port that may be given by name. Neither an HTTPRoute nor a team's Service can name a port.
+///
+/// `route` is the field to blame for a failure, where the number is for an HTTPRoute.
+pub fn port_number(
     route: Option<String>,
-    key: &Key,
+    service: &Key,
     port: &Port,
     view: &View,
 ) -> Result<i32, Problem> {
     match port {
         Port::Number(number) => Ok(*number),
-        Port::Name(name) => {
-            port_number(key, port, view)?.ok_or_else(|| Problem::PortNumberUnknown {
+        Port::Name(name) => match look_up_port(service, port, view)? {
+            Some(number) => Ok(number),
+            None => Err(Problem::PortNumberUnknown {
                 route,
                 port: name.clone(),
-            })
-        }
+            }),
+        },
     }
 }
 
-/// The number of a back end's port, where its Service can be seen and lists it.
-fn port_number(key: &Key, port: &Port, view: &View) -> Result<Option<i32>, Problem> {
-    let found = match view.get(Kind::Service, key) {
-        Lookup::Found(found) => found,
+/// The number that a Service lists for a port. Gives `None` if the Service cannot be seen, or need not list the port.
+fn look_up_port(service: &Key, port: &Port, view: &View) -> Result<Option<i32>, Problem> {
+    let object = match view.get(Kind::Service, service) {
+        Lookup::Found(object) => object,
         Lookup::Unknown(_) => return Ok(None),
         Lookup::Missing => {
             return Err(Problem::NoService {
-                service: key.clone(),
+                service: service.clone(),
             });
         }
     };
-    let Some(service) = found.service() else {
+    let Some(spec) = object.service() else {
         return Ok(None);
     };
-    match service.port(port) {
+    match spec.port(port) {
         Some(listed) => Ok(Some(listed.port)),
-        None if service.is_external_name() && matches!(port, Port::Number(_)) => Ok(None),
+        None if spec.is_external_name() && matches!(port, Port::Number(_)) => Ok(None),
         None => Err(Problem::NoPort {
-            service: key.clone(),
+            service: service.clone(),
             port: port.clone(),
-            ports: service.ports.clone(),
+            ports: spec.ports.clone(),
         }),
     }
 }

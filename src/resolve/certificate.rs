@@ -4,13 +4,15 @@
 
 use std::collections::BTreeSet;
 
-use super::{CertificateRequest, Requester, election};
+use super::election;
+use super::resolved::{CertificateRequest, Requester};
 use crate::api::{Key, Kind, Object, annotation};
 use crate::cluster::{Claim, View};
 use crate::model::{CertificateState, Problem, SharedObject, ValidSpec, record};
 use crate::served::Lookup;
+use crate::values::Host;
 
-/// `None` unless this FunctionIngress is the one that asks.
+/// The certificate to ask for. Gives `None` unless this FunctionIngress wants one and is elected to ask for its secret.
 pub fn request(spec: &ValidSpec, view: &View) -> Option<CertificateRequest> {
     let secret = spec.key.sibling(spec.secret()?);
     if spec.issuer().is_none() && !annotation::asks_for_certificate(&spec.annotations) {
@@ -18,113 +20,122 @@ pub fn request(spec: &ValidSpec, view: &View) -> Option<CertificateRequest> {
     }
     let existing = view.get(Kind::Certificate, &secret).found();
     // Where several ask, as the incumbent leaves them, the one that got the Certificate goes on.
-    let owner = || made_for(existing.as_ref()?, view);
-    if election::lost_to(&SharedObject::Certificate(secret.clone()), 0, owner, view).is_some() {
+    let preferred = || made_for(existing.as_ref()?, view);
+    let shared = SharedObject::Certificate(secret.clone());
+    if election::lost_to(&shared, election::NO_RANK, preferred, view).is_some() {
         return None;
     }
-    let by_operator = !spec.parents.is_empty() && spec.issuer().is_some();
-    let by = match view.cannot_read(Kind::Certificate, secret.namespace()) {
-        None if by_operator => Requester::Operator {
-            existing: existing.and_then(|found| found.certificate().cloned()),
-        },
-        Some(why) if by_operator && spec.class.is_none() => {
-            Requester::Nobody(Problem::CertificatesUnavailable { why })
-        }
-        _ => Requester::Ingress {
-            owner: existing
-                .as_ref()
-                .and_then(owning_ingress)
-                .map(|key| key.name().into()),
-        },
-    };
     Some(CertificateRequest {
+        by: choose_requester(spec, existing.as_ref(), view),
         hosts: hosts(spec, &secret, view),
         secret,
-        by,
     })
 }
 
-/// The spec's hosts, then those of everyone who shares the secret.
+/// An HTTPRoute cannot ask for a certificate, so on a Gateway the operator writes the Certificate itself. Where it
+/// cannot, an Ingress asks if the spec has any.
+fn choose_requester(spec: &ValidSpec, existing: Option<&Object>, view: &View) -> Requester {
+    let is_for_gateway = !spec.parents.is_empty() && spec.issuer().is_some();
+    if is_for_gateway {
+        let Some(why) = view.cannot_read(Kind::Certificate, spec.key.namespace()) else {
+            let existing = existing.and_then(Object::certificate).cloned();
+            return Requester::Operator { existing };
+        };
+        if spec.class.is_none() {
+            return Requester::Nobody(Problem::CertificatesUnavailable { why });
+        }
+    }
+    let owner = existing.and_then(owning_ingress);
+    Requester::Ingress {
+        owner: owner.map(|ingress| ingress.name().into()),
+    }
+}
+
+/// The hosts that a secret's certificate has to cover: the spec's, then those of everyone who shares the secret.
 pub fn hosts(spec: &ValidSpec, secret: &Key, view: &View) -> Vec<String> {
-    let own: Vec<_> = spec
-        .all_hosts()
-        .filter(|host| !host.is_any())
-        .map(|host| host.as_str())
-        .collect();
-    let shared: BTreeSet<_> = view
-        .others_details(&Claim::Covers(secret.clone()))
-        .into_iter()
-        .collect();
-    let shared = shared.into_iter().filter(|host| !own.contains(host));
-    own.iter()
-        .copied()
-        .chain(shared)
-        .map(String::from)
-        .collect()
+    let named_hosts = spec.all_hosts().filter(|host| !host.is_any());
+    let own: Vec<_> = named_hosts.map(Host::as_str).collect();
+    let mut hosts: Vec<_> = own.iter().copied().map(String::from).collect();
+    for host in BTreeSet::from_iter(view.others_details(&Claim::Covers(secret.clone()))) {
+        if !own.contains(&host) {
+            hosts.push(host.into());
+        }
+    }
+    hosts
 }
 
 /// Whether whoever asks for a Certificate now may become its owner: it was made for one of our FunctionIngresses, or
 /// for an Ingress that is gone. Until then cert-manager leaves it as it is.
 pub fn can_change_hands(certificate: &Object, view: &View) -> bool {
-    let is_gone = |ingress| matches!(view.get(Kind::Ingress, &ingress), Lookup::Missing);
-    made_for(certificate, view).is_some() || owning_ingress(certificate).is_some_and(is_gone)
+    if made_for(certificate, view).is_some() {
+        return true;
+    }
+    match owning_ingress(certificate) {
+        Some(ingress) => matches!(view.get(Kind::Ingress, &ingress), Lookup::Missing),
+        None => false,
+    }
 }
 
 /// The FunctionIngress that a Certificate was made for, by us or through one of our Ingresses.
 fn made_for(certificate: &Object, view: &View) -> Option<Key> {
-    record::owner_of(certificate).or_else(|| {
-        record::owner_of(
-            &view
-                .get(Kind::Ingress, &owning_ingress(certificate)?)
-                .found()?,
-        )
-    })
+    if let Some(function_ingress) = record::owner_of(certificate) {
+        return Some(function_ingress);
+    }
+    let ingress = view
+        .get(Kind::Ingress, &owning_ingress(certificate)?)
+        .found()?;
+    record::owner_of(&ingress)
 }
 
+/// The Ingress that a Certificate names as its controller.
 fn owning_ingress(certificate: &Object) -> Option<Key> {
-    let owner = certificate
-        .controller()
-        .filter(|owner| owner.kind == Kind::Ingress.name())?;
+    let owner = certificate.controller()?;
+    if owner.kind != Kind::Ingress.name() {
+        return None;
+    }
     Some(certificate.key.sibling(&owner.name))
 }
 
-/// What can be seen of the secret's Certificate, if there is one or should be.
+/// The name and state of the secret's Certificate, if there is one or should be.
 pub fn state(spec: &ValidSpec, view: &View) -> Option<(Key, CertificateState)> {
     let key = spec.key.sibling(spec.secret()?);
-    let certificate = match view.get(Kind::Certificate, &key) {
-        Lookup::Found(certificate) => certificate,
-        Lookup::Missing if spec.issuer().is_some() => {
-            return Some((key, CertificateState::Missing));
-        }
+    let state = match view.get(Kind::Certificate, &key) {
+        Lookup::Found(certificate) => state_of_existing(&certificate, spec, view),
+        Lookup::Missing if spec.issuer().is_some() => CertificateState::Missing,
         Lookup::Missing | Lookup::Unknown(_) => return None,
     };
-    let mut conditions = certificate
-        .reported()
-        .into_iter()
-        .flat_map(|status| &status.conditions);
-    let ready = conditions
-        .find(|found| found.r#type == "Ready" && found.is_about(certificate.meta.generation));
-    let is_covered = |host: &str| {
-        host.is_empty()
-            || certificate
-                .certificate()
-                .is_some_and(|spec| spec.covers(host))
-    };
-    let state = match (
-        ready,
-        spec.all_hosts().find(|host| !is_covered(host.as_str())),
-    ) {
-        (None, _) => CertificateState::Pending,
-        (Some(ready), Some(host)) if ready.status == "True" => {
-            let holder = view
-                .others(&Claim::Holds(SharedObject::Certificate(key.clone())))
-                .next();
-            CertificateState::Lacks {
-                host: host.to_string(),
-                holder: holder.map(|(_, key)| key.clone()),
-            }
-        }
-        (Some(ready), _) => CertificateState::Reported(ready.clone()),
-    };
     Some((key, state))
+}
+
+/// What cert-manager says of a Certificate's current generation, unless it is Ready without one of the spec's hosts.
+fn state_of_existing(certificate: &Object, spec: &ValidSpec, view: &View) -> CertificateState {
+    let Some(status) = certificate.reported() else {
+        return CertificateState::Pending;
+    };
+    let generation = certificate.meta.generation;
+    let mut conditions = status.conditions.iter();
+    let Some(ready) =
+        conditions.find(|condition| condition.r#type == "Ready" && condition.is_about(generation))
+    else {
+        return CertificateState::Pending;
+    };
+    if ready.status == "True"
+        && let Some(host) = spec.all_hosts().find(|host| !covers(certificate, host))
+    {
+        let holds = Claim::Holds(SharedObject::Certificate(certificate.key.clone()));
+        let holder = view.others(&holds).next();
+        return CertificateState::Lacks {
+            host: host.to_string(),
+            holder: holder.map(|(_, key)| key.clone()),
+        };
+    }
+    CertificateState::Reported(ready.clone())
+}
+
+/// Whether a Certificate is good for a host. A route for any host has no name that it could lack.
+fn covers(certificate: &Object, host: &Host) -> bool {
+    host.is_any()
+        || certificate
+            .certificate()
+            .is_some_and(|spec| spec.covers(host.as_str()))
 }

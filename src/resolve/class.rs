@@ -1,114 +1,146 @@
 //! From a class's name to its proxy, and to the way an Ingress names it.
 
-use super::Class;
+use super::resolved::Class;
 use crate::api::{Key, Kind, Object, annotation};
 use crate::cluster::View;
 use crate::model::{Problem, ValidSpec};
 use crate::served::{ClassEvidence, Lookup, ParsedObject, Profile};
 
-pub fn resolve(typed: &str, spec: &ValidSpec, view: &View) -> (Class, &'static Profile) {
-    let profiles = view.profiles();
-    let lower = typed.to_ascii_lowercase();
-    let is_annotated = spec.annotations.contains_key(annotation::CLASS);
-    let lookup = view.get(
-        Kind::IngressClass,
-        &Key::new("", if is_annotated { typed } else { &lower }),
-    );
-    let by_name = profiles.by_class_name(&lower);
-    // Controllers compare class annotations exactly, so a name that nothing here knows keeps its case.
-    let is_known = matches!(lookup, Lookup::Found(_)) || by_name.is_some();
-    let name = if is_known && !is_annotated {
-        lower.clone()
-    } else {
-        typed.into()
-    };
-
-    let earlier = view.own.iter().find(|object| object.class() == Some(&name));
-    let parsed = earlier.map(|object| ParsedObject::of(object, profiles));
-    let recorded = parsed
-        .as_ref()
-        .filter(|it| it.record.proxy.is_some())
-        .and_then(|it| it.proxy);
-    let is_missing = matches!(lookup, Lookup::Missing);
-    let (in_spec, controller) = match lookup {
-        Lookup::Found(class) => (true, class.class_spec().map(|spec| spec.controller.clone())),
-        Lookup::Missing => (false, None),
-        // Not being able to look is no reason to change what works.
-        Lookup::Unknown(_) => (
-            earlier
-                .and_then(Object::ingress)
-                .is_some_and(|spec| spec.class.is_some()),
-            None,
-        ),
-    };
-    // What an IngressClass once said outlasts it, and counts for more than the user's word.
-    let is_open = !is_known
-        && is_annotated
-        && (recorded.is_none() || parsed.as_ref().is_some_and(|it| it.record.is_known_by_type));
-    let by_type = spec
-        .overruled_class
-        .as_ref()
-        .filter(|_| is_open)
-        .and_then(|class| profiles.behind_class(class, view));
-    let adopted = parsed.as_ref().filter(|_| is_open).and_then(|it| it.proxy);
-    let evidence = ClassEvidence {
-        name: &lower,
-        controller: controller.as_deref(),
-        stated: by_type,
-        recorded,
-        adopted,
-    };
-    let proxy = profiles.of_class(&evidence, view.capabilities());
-    let is_known_by_type = is_open && proxy.is_some();
-    let proxy = proxy.unwrap_or(profiles.unknown);
-    let in_doubt = view
-        .failing(Kind::IngressClass)
-        .filter(|_| controller.is_none() && recorded.is_none())
-        .map(String::from);
-    (
-        Class {
-            name,
-            in_spec: in_spec && !is_annotated,
-            controller,
-            is_missing,
-            in_doubt,
-            is_known_by_type,
-        },
-        proxy,
-    )
+/// What an Ingress that the FunctionIngress already has on a class says about that class.
+#[derive(Default)]
+struct ClassHistory {
+    /// The Ingress has `spec.ingressClassName`.
+    is_in_spec: bool,
+    /// The proxy that the Ingress is written for, even if it was adopted and its record does not say.
+    proxy: Option<&'static Profile>,
+    /// That proxy, if the record names it.
+    recorded_proxy: Option<&'static Profile>,
+    /// The record's proxy was taken from `spec.ingressType`.
+    is_known_by_type: bool,
 }
 
-/// In a cluster that has IngressClasses, only an address shows that a controller serves a class that has none. So a new
-/// route is written, to find out. One that is served on another class stays there, and that is the error.
-pub fn unserved(
+impl ClassHistory {
+    fn read(class: &str, view: &View) -> Self {
+        let Some(object) = view.own.iter().find(|object| object.class() == Some(class)) else {
+            return Self::default();
+        };
+        let parsed = ParsedObject::of(object, view.profiles());
+        Self {
+            is_in_spec: object.ingress().is_some_and(|spec| spec.class.is_some()),
+            proxy: parsed.proxy,
+            recorded_proxy: if parsed.record.proxy.is_some() {
+                parsed.proxy
+            } else {
+                None
+            },
+            is_known_by_type: parsed.record.is_known_by_type,
+        }
+    }
+
+    /// What an IngressClass once said outlasts it, and counts for more than the user's word.
+    fn settles_proxy(&self) -> bool {
+        self.recorded_proxy.is_some() && !self.is_known_by_type
+    }
+}
+
+/// Finds the class that the user has typed, and the proxy that serves it.
+pub fn identify(typed: &str, spec: &ValidSpec, view: &View) -> (Class, &'static Profile) {
+    let profiles = view.profiles();
+    let lower_case = typed.to_ascii_lowercase();
+    let is_annotated = spec.annotations.contains_key(annotation::CLASS);
+    let usual_name = if is_annotated { typed } else { &lower_case };
+    let lookup = view.get(Kind::IngressClass, &Key::new("", usual_name));
+    let is_known =
+        matches!(lookup, Lookup::Found(_)) || profiles.by_class_name(&lower_case).is_some();
+    // Controllers compare class annotations exactly, so a name that nothing here knows keeps its case.
+    let name = if is_known { usual_name } else { typed };
+
+    let history = ClassHistory::read(name, view);
+    let controller = controller_of(&lookup);
+    let mut evidence = ClassEvidence {
+        name: &lower_case,
+        controller,
+        stated: None,
+        recorded: history.recorded_proxy,
+        adopted: None,
+    };
+    let goes_by_type = is_annotated && !is_known && !history.settles_proxy();
+    if goes_by_type {
+        evidence.stated = proxy_of_ingress_type(spec, view);
+        evidence.adopted = history.proxy;
+    }
+    let proxy = profiles.of_class(&evidence, view.capabilities());
+
+    let class = Class {
+        name: name.into(),
+        in_spec: !is_annotated && can_be_named_in_spec(&lookup, &history),
+        controller: controller.map(String::from),
+        is_missing: matches!(lookup, Lookup::Missing),
+        in_doubt: why_in_doubt(&evidence, view),
+        is_known_by_type: goes_by_type && proxy.is_some(),
+    };
+    (class, proxy.unwrap_or(profiles.unknown))
+}
+
+fn controller_of(ingress_class: &Lookup) -> Option<&str> {
+    let Lookup::Found(object) = ingress_class else {
+        return None;
+    };
+    Some(&object.class_spec()?.controller)
+}
+
+/// The proxy that `spec.ingressType` stands for, where the user's own class annotation overrules that field.
+fn proxy_of_ingress_type(spec: &ValidSpec, view: &View) -> Option<&'static Profile> {
+    view.profiles()
+        .behind_class(spec.overruled_class.as_ref()?, view)
+}
+
+/// Whether an Ingress can name the class in `spec.ingressClassName`, which takes an IngressClass.
+fn can_be_named_in_spec(ingress_class: &Lookup, history: &ClassHistory) -> bool {
+    match ingress_class {
+        Lookup::Found(_) => true,
+        Lookup::Missing => false,
+        // Not being able to look is no reason to change what works.
+        Lookup::Unknown(_) => history.is_in_spec,
+    }
+}
+
+/// Why IngressClasses cannot be read for now, if that leaves the class's proxy to be guessed.
+fn why_in_doubt(evidence: &ClassEvidence, view: &View) -> Option<String> {
+    if evidence.controller.is_some() || evidence.recorded.is_some() {
+        return None;
+    }
+    view.failing(Kind::IngressClass).map(String::from)
+}
+
+/// Why it seems that no controller serves a class: the cluster has IngressClasses, but none of this name.
+///
+/// Only an address on an Ingress shows that a controller serves such a class. So a new route is written, to find out,
+/// and the problem is `Ok`. A route that is served on another class stays there, and the problem is the error.
+pub fn why_unserved(
     class: &Class,
     proxy: &Profile,
     spec: &ValidSpec,
     view: &View,
 ) -> Result<Option<Problem>, Problem> {
-    let has_address = |object: &Object| {
-        object
-            .reported()
-            .is_some_and(|status| status.addresses().next().is_some())
-    };
+    if !class.is_missing || proxy.features.needs_no_class {
+        return Ok(None);
+    }
+    let existing: Vec<_> = view.ingress_classes().collect();
     let ingresses = view
         .own
         .iter()
         .filter(|object| object.kind == Kind::Ingress);
-    let (here, elsewhere): (Vec<_>, Vec<_>) =
-        ingresses.partition(|object| object.class() == Some(&class.name));
-    let existing: Vec<_> = view
-        .ingress_classes()
-        .take_while(|_| class.is_missing)
-        .collect();
-    if existing.is_empty() || proxy.features.needs_no_class || here.iter().copied().any(has_address)
-    {
+    let (on_this_class, on_other_classes): (Vec<_>, Vec<_>) =
+        ingresses.partition(|ingress| ingress.class() == Some(&class.name));
+    if existing.is_empty() || on_this_class.iter().copied().any(has_address) {
         return Ok(None);
     }
-    let is_served = |object: &&Object| {
-        has_address(object) || existing.iter().any(|name| object.class() == Some(name))
-    };
-    let would_leave = here.is_empty() && elsewhere.iter().any(is_served);
+
+    let would_stop_serving = on_this_class.is_empty()
+        && on_other_classes
+            .iter()
+            .any(|ingress| is_served(ingress, &existing));
     let field = if spec.annotations.contains_key(annotation::CLASS) {
         annotation::CLASS
     } else {
@@ -118,11 +150,25 @@ pub fn unserved(
         class: class.name.clone(),
         field,
         existing,
-        is_written: !would_leave,
+        is_written: !would_stop_serving,
     };
-    if would_leave {
+    if would_stop_serving {
         Err(problem)
     } else {
         Ok(Some(problem))
     }
+}
+
+/// An Ingress is taken to be served if it has an address, or is on one of the cluster's IngressClasses.
+fn is_served(ingress: &Object, ingress_classes: &[String]) -> bool {
+    has_address(ingress)
+        || ingress_classes
+            .iter()
+            .any(|name| ingress.class() == Some(name))
+}
+
+fn has_address(ingress: &Object) -> bool {
+    ingress
+        .reported()
+        .is_some_and(|status| status.addresses().next().is_some())
 }

@@ -3,24 +3,31 @@
 //! Whoever serves it keeps it. If nobody does, it goes to the older, as `cluster/applicants.rs` arranges. Where two
 //! already serve it, both stay, and the younger is told.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::{Placed, foreign};
+use super::foreign;
+use super::resolved::Placed;
+use super::swaps::{self, Swaps};
 use crate::api::Key;
-use crate::cluster::{Claim, View};
-use crate::model::{Location, Mount, Overlap, Problem, Report, Route, ValidSpec, Warning};
+use crate::cluster::{Claim, Contention, View};
+use crate::model::{Location, Overlap, Problem, Report, Route, ValidSpec, Warning};
 use crate::served::{Profile, Purpose};
-use crate::values::Host;
 
+/// Places one spec's routes among everyone else's, and collects the conflicts.
 pub struct Conflicts<'a, 'v> {
     spec: &'a ValidSpec,
     view: &'v View<'v>,
-    /// Every location that the routes want, whether or not they get it.
-    wanted: BTreeSet<Location>,
-    /// What [`Self::swap_with`] said of each rival.
-    swaps: BTreeMap<Key, Option<BTreeSet<Key>>>,
-    swaps_with: BTreeSet<Key>,
+    swaps: Swaps<'v>,
+    /// The FunctionIngresses with which this one swaps locations.
+    swap_partners: BTreeSet<Key>,
     problems: Vec<Problem>,
+}
+
+/// Who serves one location, or is about to.
+struct Occupants<'v> {
+    /// This FunctionIngress does.
+    includes_us: bool,
+    rivals: Vec<&'v Key>,
 }
 
 impl<'a, 'v> Conflicts<'a, 'v> {
@@ -28,44 +35,57 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         Self {
             spec,
             view,
-            wanted: BTreeSet::new(),
-            swaps: BTreeMap::new(),
-            swaps_with: BTreeSet::new(),
+            swaps: Swaps::new(view),
+            swap_partners: BTreeSet::new(),
             problems: Vec::new(),
         }
     }
 
+    /// Places each route on an ingress class, among other FunctionIngresses and then among other people's Ingresses.
     pub fn on_class(
         &mut self,
         class: &str,
         proxy: &Profile,
         report: &mut Report,
     ) -> Vec<Placed<'a>> {
-        let (spec, competes) = (
-            self.spec,
-            !proxy.is_on(Purpose::TakesShare, &self.spec.annotations),
-        );
-        let locate = |host: &Host, mount: &Mount| {
-            Vec::from_iter(competes.then(|| proxy.locate(class, host, mount)))
-        };
-        let mut all = self.place(locate);
-        for placed in &mut all {
-            let route = placed.route;
-            for location in spec
-                .hosts_of(route)
-                .into_iter()
-                .flat_map(|host| locate(host, &route.mount))
-            {
+        let spec = self.spec;
+        if proxy.is_on(Purpose::TakesShare, &spec.annotations) {
+            // A route that takes a share of another's requests is meant to have that one's path.
+            return spec.all_routes().map(Placed::uncontested).collect();
+        }
+        let mut routes = self.place_all(|route| locations_on_class(route, class, proxy, spec));
+        for placed in &mut routes {
+            for location in locations_on_class(placed.route, class, proxy, spec) {
                 if let Some(overlap) = foreign::on_same_path(&location, proxy, spec, self.view) {
-                    self.give_way(placed, location, overlap, report);
+                    self.give_way_to_ingress(placed, location, overlap, report);
                 }
             }
         }
-        all
+        routes
     }
 
-    /// A new route never takes the path of someone else's Ingress. One that already has it stays.
-    fn give_way(
+    /// Places each route on the Gateways in `parentRefs`.
+    pub fn on_gateways(&mut self) -> Vec<Placed<'a>> {
+        let spec = self.spec;
+        self.place_all(|route| locations_on_gateways(route, spec))
+    }
+
+    /// Reports the conflicts, and gives what other passes have to know of them.
+    pub fn finish(mut self, report: &mut Report) -> Contention {
+        let contested = if self.problems.is_empty() {
+            BTreeSet::new()
+        } else {
+            self.swaps.wanted
+        };
+        report.problems.append(&mut self.problems);
+        Contention {
+            contested,
+            swaps_with: self.swap_partners.into_iter().collect(),
+        }
+    }
+
+    /// A new route never takes the path of someone else's Ingress. A route that already has the path stays.
+    fn give_way_to_ingress(
         &mut self,
         placed: &mut Placed,
         location: Location,
@@ -73,11 +93,12 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         report: &mut Report,
     ) {
         let field = placed.route.field();
-        if self
+        let is_served_already = self
             .view
-            .is_made_by(&Claim::Serves(location.clone()), self.view.key)
-        {
-            return report.warn(Warning::OverlapsForeignIngress { field, overlap });
+            .is_made_by(&Claim::Serves(location.clone()), self.view.key);
+        if is_served_already {
+            report.warn(Warning::OverlapsForeignIngress { field, overlap });
+            return;
         }
         if placed.lost.is_empty() {
             self.problems
@@ -86,155 +107,159 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         placed.lost.push(location);
     }
 
-    pub fn on_gateways(&mut self) -> Vec<Placed<'a>> {
-        let spec = self.spec;
-        self.place(|host, mount| {
-            let parents = spec
-                .parents
-                .iter()
-                .map(|parent| (parent.gateway.to_string(), parent.claimed_listener(spec)));
-            parents
-                .map(|(gateway, listener)| Location::on_gateway(&gateway, listener, host, mount))
-                .collect()
-        })
+    /// Places each of the spec's routes at the locations that `locate` gives for it.
+    fn place_all(&mut self, locate: impl Fn(&Route) -> Vec<Location>) -> Vec<Placed<'a>> {
+        // To see a swap, all that the spec wants has to be known before any route is placed.
+        let mut located = Vec::new();
+        for route in self.spec.all_routes() {
+            let locations = locate(route);
+            self.swaps
+                .wanted
+                .extend(locations.iter().map(Location::on_all_listeners));
+            located.push((route, locations));
+        }
+        let mut routes = Vec::new();
+        for (route, locations) in located {
+            routes.push(self.place_route(route, locations));
+        }
+        routes
     }
 
-    /// Reports the conflicts. Gives all that the routes want if there are any, and those with whom they swap.
-    pub fn finish(mut self, report: &mut Report) -> (BTreeSet<Location>, Vec<Key>) {
-        let contested = if self.problems.is_empty() {
-            BTreeSet::new()
-        } else {
-            self.wanted
-        };
-        report.problems.append(&mut self.problems);
-        (contested, self.swaps_with.into_iter().collect())
-    }
-
-    fn place(&mut self, locate: impl Fn(&Host, &Mount) -> Vec<Location>) -> Vec<Placed<'a>> {
-        let spec = self.spec;
-        let locations = |route: &Route| {
-            spec.hosts_of(route)
-                .into_iter()
-                .flat_map(|host| locate(host, &route.mount))
-                .collect()
-        };
-        let all: Vec<(_, Vec<_>)> = spec
-            .all_routes()
-            .map(|route| (route, locations(route)))
-            .collect();
-        self.wanted.extend(
-            all.iter()
-                .flat_map(|(_, locations)| locations)
-                .map(Location::on_all_listeners),
-        );
-        all.into_iter()
-            .map(|(route, locations)| self.place_route(route, locations))
-            .collect()
-    }
-
+    /// Finds which of a route's locations it loses. The route takes part in a swap only if it loses none.
     fn place_route(&mut self, route: &'a Route, locations: Vec<Location>) -> Placed<'a> {
-        let view = self.view;
-        let mut placed = Placed {
-            route,
-            lost: Vec::new(),
-            is_lost_to_methods: false,
-
-            has_rival: false,
-            is_swapping: false,
-        };
-        let mut swaps_with = BTreeSet::new();
+        let mut placed = Placed::uncontested(route);
+        let mut swap_partners = BTreeSet::new();
         for location in locations {
-            let whole = location.on_all_listeners();
-            let overlaps = |other: &str| {
-                other == location.listener || other.is_empty() || location.listener.is_empty()
-            };
-            let holders = self
-                .holders(&whole)
-                .filter(|(listener, _)| overlaps(listener))
-                .map(|(_, holder)| holder);
-            let (own, rivals): (Vec<_>, Vec<_>) = holders.partition(|holder| *holder == view.key);
-            let is_serving = !own.is_empty();
-            placed.has_rival |= !rivals.is_empty();
-            placed.is_swapping |= rivals.iter().any(|rival| self.is_leaving(rival, &whole));
-            let rival = if is_serving {
-                rivals
-                    .into_iter()
-                    .find(|rival| view.seniority(rival) < view.seniority(view.key))
-            } else {
-                let stays = |rival: &&Key| {
-                    if !self.swaps.contains_key(*rival) {
-                        self.swaps.insert((*rival).clone(), self.swap_with(rival));
-                    }
-                    let swap = self
-                        .swaps
-                        .get(*rival)
-                        .and_then(Option::as_ref)
-                        .filter(|_| self.is_leaving(rival, &whole));
-                    swaps_with.extend(swap.into_iter().flatten().cloned());
-                    swap.is_none()
-                };
-                rivals.into_iter().find(stays).or(view.promised(&whole))
-            };
-            let Some(rival) = rival else { continue };
-            if placed.lost.is_empty() {
-                self.problems.push(Problem::PathTaken {
-                    field: route.field(),
-                    rival: rival.clone(),
-                    location: location.clone().into(),
-                    is_served_by_both: is_serving,
-                    rival_exists: view.exists(rival),
-                });
-            }
-            if !is_serving {
-                placed.is_lost_to_methods |=
-                    view.is_made_or_planned(&Claim::ServesSomeMethods(whole));
-                placed.lost.push(location);
-            }
+            self.contest(location, &mut placed, &mut swap_partners);
         }
         if placed.lost.is_empty() {
-            self.swaps_with.append(&mut swaps_with);
+            self.swap_partners.append(&mut swap_partners);
         }
         placed
     }
 
-    /// Those who serve a location or are about to, each with its listener.
-    fn holders(&self, location: &Location) -> impl Iterator<Item = (&'v str, &'v Key)> + use<'v> {
-        let claim = Claim::Serves(location.clone());
-        self.view
-            .holders(&claim)
-            .chain(self.view.reserving(&claim))
-            .chain(self.view.absent_holders(&claim))
-    }
+    /// Settles one of a route's locations, and notes the outcome in `placed`.
+    fn contest(
+        &mut self,
+        location: Location,
+        placed: &mut Placed,
+        swap_partners: &mut BTreeSet<Key>,
+    ) {
+        let view = self.view;
+        let on_all_listeners = location.on_all_listeners();
+        let Occupants {
+            includes_us,
+            rivals,
+        } = self.occupants(&on_all_listeners, &location.listener);
+        placed.has_rival |= !rivals.is_empty();
+        placed.is_swapping |= rivals
+            .iter()
+            .any(|rival| self.swaps.is_leaving(rival, &on_all_listeners));
 
-    /// Whether a FunctionIngress that serves a location is known not to want it any more.
-    fn is_leaving(&self, holder: &Key, location: &Location) -> bool {
-        let wanted = if holder == self.view.key {
-            Some(&self.wanted)
+        let winner = if includes_us {
+            self.first_older(&rivals)
         } else {
-            self.view.wanted_by(holder)
+            self.first_in_the_way(&rivals, &on_all_listeners, swap_partners)
         };
-        wanted.is_some_and(|wanted| !wanted.contains(location))
+        let Some(winner) = winner else {
+            return;
+        };
+        if placed.lost.is_empty() {
+            self.problems.push(Problem::PathTaken {
+                field: placed.route.field(),
+                rival: winner.clone(),
+                location: location.clone().into(),
+                is_served_by_both: includes_us,
+                rival_exists: view.exists(winner),
+            });
+        }
+        if !includes_us {
+            placed.is_lost_to_methods |=
+                view.is_made_or_planned(&Claim::ServesSomeMethods(on_all_listeners));
+            placed.lost.push(location);
+        }
     }
 
-    /// Everyone in the swap, if `rival` is only waiting, perhaps through others, for locations that we are leaving.
-    /// Without this, two FunctionIngresses that swap paths would wait for each other for ever.
-    fn swap_with(&self, rival: &Key) -> Option<BTreeSet<Key>> {
-        let (mut members, mut unvisited) = (BTreeSet::from([rival.clone()]), vec![rival]);
-        while let Some(member) = unvisited.pop() {
-            let wanted = self.view.wanted_by(member)?.iter();
-            let blockers =
-                wanted.flat_map(|next| self.holders(next).map(move |(_, holder)| (holder, next)));
-            let mut blockers = blockers.filter(|(holder, _)| *holder != member).peekable();
-            blockers.peek()?;
-            for (holder, location) in blockers {
-                if !self.is_leaving(holder, location) {
-                    return None;
-                }
-                unvisited.extend(
-                    (members.insert(holder.clone()) && holder != self.view.key).then_some(holder),
-                );
+    /// Who has a location on this listener. An empty name, ours or a holder's, means every listener.
+    fn occupants(&self, location: &Location, listener: &str) -> Occupants<'v> {
+        let mut occupants = Occupants {
+            includes_us: false,
+            rivals: Vec::new(),
+        };
+        for (held_listener, holder) in swaps::holders(location, self.view) {
+            let shares_listener =
+                held_listener == listener || held_listener.is_empty() || listener.is_empty();
+            if !shares_listener {
+                continue;
+            }
+            if holder == self.view.key {
+                occupants.includes_us = true;
+            } else {
+                occupants.rivals.push(holder);
             }
         }
-        members.remove(self.view.key).then_some(members)
+        occupants
     }
+
+    /// The first rival that is older than this FunctionIngress.
+    fn first_older(&self, rivals: &[&'v Key]) -> Option<&'v Key> {
+        let view = self.view;
+        rivals
+            .iter()
+            .copied()
+            .find(|rival| view.seniority(rival) < view.seniority(view.key))
+    }
+
+    /// Who keeps this FunctionIngress from a location that it does not serve yet: a rival that stays there, or one that
+    /// was promised it. A rival that gives it up in a swap is not in the way, and is added to `swap_partners`.
+    fn first_in_the_way(
+        &mut self,
+        rivals: &[&'v Key],
+        location: &Location,
+        swap_partners: &mut BTreeSet<Key>,
+    ) -> Option<&'v Key> {
+        for &rival in rivals {
+            match self.swaps.partners(rival, location) {
+                Some(partners) => swap_partners.extend(partners.iter().cloned()),
+                None => return Some(rival),
+            }
+        }
+        self.view.promised(location)
+    }
+}
+
+impl<'a> Placed<'a> {
+    fn uncontested(route: &'a Route) -> Self {
+        Self {
+            route,
+            lost: Vec::new(),
+            is_lost_to_methods: false,
+            has_rival: false,
+            is_swapping: false,
+        }
+    }
+}
+
+fn locations_on_class(
+    route: &Route,
+    class: &str,
+    proxy: &Profile,
+    spec: &ValidSpec,
+) -> Vec<Location> {
+    let hosts = spec.hosts_of(route).into_iter();
+    hosts
+        .map(|host| proxy.locate(class, host, &route.mount))
+        .collect()
+}
+
+fn locations_on_gateways(route: &Route, spec: &ValidSpec) -> Vec<Location> {
+    let mut locations = Vec::new();
+    for host in spec.hosts_of(route) {
+        for parent in &spec.parents {
+            let gateway = parent.gateway.to_string();
+            let listener = parent.claimed_listener(spec);
+            locations.push(Location::on_gateway(&gateway, listener, host, &route.mount));
+        }
+    }
+    locations
 }

@@ -1,6 +1,7 @@
-//! Who holds an object that several FunctionIngresses share: a certificate, the Ingress that has a host, or a ListenerSet.
+//! Who holds an object that several FunctionIngresses share: a certificate, the Ingress that has a host, or a
+//! ListenerSet.
 //!
-//! It goes by the objects that exist, so every member reaches the same answer, before and after a restart.
+//! The election goes by the objects that exist, so every member reaches the same answer, before and after a restart.
 
 use std::cmp::Reverse;
 
@@ -8,81 +9,157 @@ use crate::api::Key;
 use crate::cluster::{Claim, View};
 use crate::model::SharedObject;
 
+/// The lowest rank, which everyone has in an election that does not go by rank.
+pub const NO_RANK: u8 = 0;
+
 /// Another FunctionIngress that holds the object.
 #[derive(Clone, Copy)]
 pub struct Holder<'a> {
     pub key: &'a Key,
-    /// It is still writing the object.
+    /// The holder is still writing the object.
     pub is_pending: bool,
 }
 
-/// The other that wins against this FunctionIngress, if any does. In order, it goes by:
+/// A FunctionIngress that could hold the object.
+struct Contender<'a> {
+    key: &'a Key,
+    rank: u8,
+    needs_object: bool,
+    holds_object: bool,
+    /// The contender is still writing the object.
+    is_pending: bool,
+}
+
+/// What decides an election, with the weightiest first. The greater wins.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct ElectionScore<Seniority> {
+    rank: u8,
+    needs_object: bool,
+    /// This counts so that the object does not change hands for nothing.
+    holds_object: bool,
+    is_preferred: bool,
+    /// The older wins.
+    seniority: Reverse<Seniority>,
+}
+
+impl Contender<'_> {
+    fn score(&self, preferred: Option<&Key>, view: &View) -> ElectionScore<impl Ord + use<>> {
+        ElectionScore {
+            rank: self.rank,
+            needs_object: self.needs_object,
+            holds_object: self.holds_object,
+            is_preferred: preferred == Some(self.key),
+            seniority: Reverse(view.seniority(self.key)),
+        }
+    }
+}
+
+/// The other FunctionIngress that wins the object against this one, if any does. [`ElectionScore`] says who wins.
 ///
-/// 1. the higher rank, where only a holder that still needs the object keeps its own;
-/// 2. needing the object;
-/// 3. holding it already, so that it does not change hands for nothing;
-/// 4. being the one that `preferred` names, which is asked only where several hold it;
-/// 5. being the older.
+/// `preferred` names the one to favour among equals. It is asked only where this one and another both hold the object.
 pub fn lost_to<'a>(
     shared: &SharedObject,
     own_rank: u8,
     preferred: impl Fn() -> Option<Key>,
     view: &View<'a>,
 ) -> Option<Holder<'a>> {
-    let claims = [Claim::Holds(shared.clone()), Claim::Needs(shared.clone())];
-    let Some(winner) = view.unrecorded(|| count(&claims, own_rank, &preferred, view)) else {
-        return count(&claims, own_rank, &preferred, view);
+    let election = Election {
+        holds: Claim::Holds(shared.clone()),
+        needs: Claim::Needs(shared.clone()),
+        own_rank,
+        view,
     };
-    // A loser stays one until its winner changes. Waking it for every other loser would be quadratic.
-    claims
-        .iter()
-        .for_each(|claim| _ = view.is_made_by(claim, winner.key));
-    Some(winner)
+    match view.unrecorded(|| election.winning_rival(&preferred)) {
+        Some(winner) => {
+            // A loser stays one until its winner changes, so its pass depends on the winner's claims alone. Waking it
+            // for every other loser would be quadratic.
+            view.is_made_by(&election.holds, winner.key);
+            view.is_made_by(&election.needs, winner.key);
+            Some(winner)
+        }
+        // Anyone could unseat a winner, so the count is made again, this time with its lookups recorded.
+        None => election.winning_rival(&preferred),
+    }
 }
 
-fn count<'a>(
-    [holds, needs]: &[Claim; 2],
+/// The election for one shared object.
+struct Election<'a, 'v> {
+    /// The claim of those who hold the object.
+    holds: Claim,
+    /// The claim of those who need it.
+    needs: Claim,
     own_rank: u8,
-    preferred: &impl Fn() -> Option<Key>,
-    view: &View<'a>,
-) -> Option<Holder<'a>> {
-    let holder = |is_pending| {
-        move |(rank, key): (&str, _)| (rank.parse().unwrap_or(0), Holder { key, is_pending })
-    };
-    let others: Vec<(u8, _)> = view
-        .others(holds)
-        .map(holder(false))
-        .chain(view.reserving(holds).map(holder(true)))
-        .collect();
-    if others.is_empty() {
-        return None;
+    view: &'v View<'a>,
+}
+
+impl<'a> Election<'a, '_> {
+    /// The best of the other holders, if it beats this FunctionIngress.
+    fn winning_rival(&self, find_preferred: &impl Fn() -> Option<Key>) -> Option<Holder<'a>> {
+        let view = self.view;
+        let rivals = self.rivals();
+        if rivals.is_empty() {
+            return None;
+        }
+        let own = Contender {
+            key: view.key,
+            rank: self.own_rank,
+            needs_object: view.is_made_by(&self.needs, view.key),
+            holds_object: view.holders(&self.holds).any(|(_, key)| key == view.key),
+            is_pending: false,
+        };
+        let preferred = if own.holds_object {
+            find_preferred()
+        } else {
+            None
+        };
+        let preferred = preferred.as_ref();
+
+        let best = rivals
+            .iter()
+            .max_by_key(|rival| rival.score(preferred, view))?;
+        if best.score(preferred, view) <= own.score(preferred, view) {
+            return None;
+        }
+        Some(Holder {
+            key: best.key,
+            is_pending: best.is_pending,
+        })
     }
-    let is_holding = view.holders(holds).any(|(_, key)| key == view.key);
-    let preferred = is_holding.then(preferred).flatten();
-    let score = |key: &Key, rank, is_needed, is_holding| {
-        (
-            rank,
-            is_needed,
-            is_holding,
-            preferred.as_ref() == Some(key),
-            Reverse(view.seniority(key)),
-        )
-    };
-    let own = score(
-        view.key,
-        own_rank,
-        view.is_made_by(needs, view.key),
-        is_holding,
-    );
-    let scored = others.into_iter().map(|(rank, other)| {
-        let is_needed = other.is_pending || view.is_made_by(needs, other.key);
-        (
-            score(other.key, if is_needed { rank } else { 0 }, is_needed, true),
-            other,
-        )
-    });
-    scored
-        .filter(|(score, _)| *score > own)
-        .max_by(|a, b| a.0.cmp(&b.0))
-        .map(|(_, other)| other)
+
+    /// The others that hold the object, and then those that are writing it. A holder that no longer needs the object
+    /// loses its rank.
+    fn rivals(&self) -> Vec<Contender<'a>> {
+        let mut rivals = Vec::new();
+        for (rank, key) in self.view.others(&self.holds) {
+            let needs_object = self.view.is_made_by(&self.needs, key);
+            let rank = if needs_object {
+                parse_rank(rank)
+            } else {
+                NO_RANK
+            };
+            rivals.push(Contender {
+                key,
+                rank,
+                needs_object,
+                holds_object: true,
+                is_pending: false,
+            });
+        }
+        for (rank, key) in self.view.reserving(&self.holds) {
+            let rank = parse_rank(rank);
+            rivals.push(Contender {
+                key,
+                rank,
+                needs_object: true,
+                holds_object: true,
+                is_pending: true,
+            });
+        }
+        rivals
+    }
+}
+
+/// A holder's rank is the detail of its claim, which is empty where it has none.
+fn parse_rank(detail: &str) -> u8 {
+    detail.parse().unwrap_or(NO_RANK)
 }

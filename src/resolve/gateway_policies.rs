@@ -1,15 +1,16 @@
 //! The policies that a Gateway's owner has put on the Gateway itself, or on one of its listeners.
 
-use super::Attachment;
-use super::gateways::ResolvedParent;
-use crate::api::gateway::Listener;
+use super::parent::ResolvedParent;
+use super::resolved::Attachment;
+use crate::api::gateway::{Listener, ParentRef};
 use crate::api::{Key, Kind, KindRole, Object};
 use crate::cluster::View;
 use crate::model::ValidSpec;
 use crate::served::Surroundings;
 use crate::served::listener::{closest_policy, covers, policy_on};
 
-/// Those that the routes' policies are merged into. A listener's policy takes the place of the Gateway's there.
+/// The Gateways' policies that apply to the routes, and that the routes' own are merged into. A listener's policy takes
+/// the place of the Gateway's there.
 pub fn over_routes(
     spec: &ValidSpec,
     parents: &[ResolvedParent],
@@ -20,58 +21,60 @@ pub fn over_routes(
     if spec.routes.iter().all(|route| route.policy.is_empty()) {
         return policies;
     }
-    for found in parents {
-        let gateway = &found.parent.gateway;
-        for listener in serving_listeners(spec, found, attachment) {
+    for parent in parents {
+        for listener in serving_listeners(spec, parent, attachment) {
             for kind in view.profiles().kinds_with(KindRole::GatewayPolicy) {
-                let closest = closest_policy(kind, gateway, listener, view);
-                policies.extend(closest.filter(|policy| !policies.contains(policy)));
+                if let Some(policy) = closest_policy(kind, &parent.parent.gateway, listener, view)
+                    && !policies.contains(&policy)
+                {
+                    policies.push(policy);
+                }
             }
         }
     }
     policies
 }
 
-/// By name. `None` stands for those of a ListenerSet, which have only the whole Gateway's policies.
+/// The names of the listeners that serve the routes on a parent's Gateway. `None` stands for the listeners of a
+/// ListenerSet, which have only the whole Gateway's policies.
 fn serving_listeners<'a>(
     spec: &ValidSpec,
-    found: &'a ResolvedParent,
+    parent: &'a ResolvedParent,
     attachment: &Attachment,
 ) -> Vec<Option<&'a str>> {
-    let listeners = found
-        .gateway
-        .as_ref()
-        .and_then(Object::gateway)
-        .map_or(&[][..], |it| &it.listeners);
-    let mut serving = Vec::new();
-    for parent in &attachment.serving {
-        match parent.target(spec.key.namespace()) {
-            (Kind::ListenerSet, _) => serving.push(None),
-            (_, gateway) if gateway == found.parent.gateway => {
-                for listener in listeners {
-                    let is_meant = parent
-                        .section_name
-                        .as_ref()
-                        .is_none_or(|name| *name == listener.name);
-                    if is_meant
-                        && listener.protocol.starts_with("HTTP")
-                        && spec.hosts().any(|host| covers(listener, host))
-                    {
-                        serving.push(Some(listener.name.as_str()));
-                    }
+    let mut names = Vec::new();
+    for parent_ref in &attachment.serving {
+        let (kind, key) = parent_ref.target(spec.key.namespace());
+        if kind == Kind::ListenerSet {
+            names.push(None);
+        } else if key == parent.parent.gateway
+            && let Some(gateway) = parent.gateway_spec()
+        {
+            for listener in &gateway.listeners {
+                if serves_through(listener, parent_ref, spec) {
+                    names.push(Some(listener.name.as_str()));
                 }
             }
-            _ => {}
         }
     }
-    serving
+    names
+}
+
+/// Whether a `parentRef` attaches the routes to this listener of its Gateway, for one of the spec's hosts.
+fn serves_through(listener: &Listener, parent_ref: &ParentRef, spec: &ValidSpec) -> bool {
+    let is_named = parent_ref
+        .section_name
+        .as_ref()
+        .is_none_or(|name| *name == listener.name);
+    is_named
+        && listener.protocol.starts_with("HTTP")
+        && spec.hosts().any(|host| covers(listener, host))
 }
 
 /// Whether a listener has a policy that the Gateway's other listeners lack.
-pub fn listener_has_one(gateway: &Key, listener: &Listener, view: &View) -> bool {
-    view.profiles()
-        .kinds_with(KindRole::GatewayPolicy)
-        .any(|kind| policy_on(kind, gateway, Some(&listener.name), view).is_some())
+pub fn has_own_policy(gateway: &Key, listener: &Listener, view: &View) -> bool {
+    let mut kinds = view.profiles().kinds_with(KindRole::GatewayPolicy);
+    kinds.any(|kind| policy_on(kind, gateway, Some(&listener.name), view).is_some())
 }
 
 /// Whether the cluster has a kind of policy that cannot be read for this Gateway.

@@ -1,123 +1,86 @@
-//! From `parentRefs` to Gateways, and to their implementations.
+//! Everything that has to be looked up to serve a spec's routes as HTTPRoutes on the Gateways in `parentRefs`.
 
 use std::collections::BTreeMap;
 
 use super::conflicts::Conflicts;
-use super::{OnGateways, backends, gateway_policies, listeners, variants};
-use crate::api::{Key, Kind, Object};
+use super::parent::ResolvedParent;
+use super::resolved::OnGateways;
+use super::{backends, gateway_policies, listeners, variants};
+use crate::api::{Backend, Kind};
 use crate::cluster::View;
-use crate::model::{Parent, Problem, Report, UnknownGateway, ValidSpec};
-use crate::served::{Lookup, Profile};
+use crate::model::{Problem, Report, ValidSpec};
 
-/// A parent, and what can be seen of it.
-pub struct ResolvedParent<'a> {
-    pub parent: &'a Parent,
-    pub gateway: Option<Object>,
-    /// An error says why no rewrite can be written for it.
-    pub proxy: Result<&'static Profile, Problem>,
-}
-
+/// Finds the Gateways and their listeners, and places each route among the others there. An error means that no
+/// HTTPRoute can be written.
 pub fn resolve<'a>(
     spec: &'a ValidSpec,
     view: &View,
     conflicts: &mut Conflicts<'a, '_>,
     report: &mut Report,
 ) -> Result<OnGateways<'a>, Problem> {
-    report.class = report
-        .class
-        .take()
-        .or_else(|| Some(spec.parents.first()?.gateway.to_string()));
+    if report.class.is_none()
+        && let Some(first) = spec.parents.first()
+    {
+        report.class = Some(first.gateway.to_string());
+    }
     if let Some(why) = view.cannot_read(Kind::HttpRoute, spec.key.namespace()) {
         return Err(Problem::HttpRoutesUnavailable { why });
     }
-    let parents: Vec<_> = spec
-        .parents
-        .iter()
-        .map(|parent| find(parent, view))
-        .collect();
-    let statuses = parents
-        .iter()
-        .filter_map(|found| found.gateway.as_ref()?.reported());
-    report
-        .addresses
-        .extend(statuses.flat_map(|status| status.addresses()).cloned());
-    let mut ports = BTreeMap::new();
-    for route in spec.destinations() {
-        ports.entry(&route.backend).or_insert_with(|| {
-            backends::number_for(
-                Some(route.field()),
-                &spec.service_of(route),
-                &route.backend.port,
-                view,
-            )
-        });
+    let mut parents = Vec::new();
+    for parent in &spec.parents {
+        parents.push(ResolvedParent::look_up(parent, view));
     }
-    let known = Vec::from_iter(
-        parents
-            .iter()
-            .filter_map(|found| found.proxy.as_ref().ok().copied()),
-    );
-    let attach = |route| listeners::attach(spec, &spec.hosts_of(route), &parents, view);
+    report_addresses(&parents, report);
+
+    let known_proxies: Vec<_> = parents
+        .iter()
+        .filter_map(ResolvedParent::known_proxy)
+        .collect();
     let attachment = listeners::attach(spec, &Vec::from_iter(spec.hosts()), &parents, view);
+    let mut redirect_attachment = None;
+    if let Some(route) = &spec.redirect_route {
+        redirect_attachment = Some(listeners::attach(
+            spec,
+            &spec.hosts_of(route),
+            &parents,
+            view,
+        ));
+    }
     Ok(OnGateways {
         routes: conflicts.on_gateways(),
-        ports,
-        outranking: variants::outranking(spec, &known, view),
+        ports: port_numbers(spec, view),
+        outranking: variants::outranking(spec, &known_proxies, view),
         gateway_service: variants::gateway_service(spec, view),
-
-        redirect_attachment: spec.redirect_route.as_ref().map(attach),
+        redirect_attachment,
         own_policies: gateway_policies::over_routes(spec, &parents, &attachment, view),
         attachment,
-        proxies: parents.into_iter().map(|found| found.proxy).collect(),
+        proxies: parents.into_iter().map(|parent| parent.proxy).collect(),
         has_timeouts: view.capabilities().has_route_timeouts,
     })
 }
 
-fn find<'a>(parent: &'a Parent, view: &View) -> ResolvedParent<'a> {
-    let key = &parent.gateway;
-    let unknown = |cause| Problem::UnknownGateway {
-        gateway: key.clone(),
-        cause,
-    };
-    let without_gateway = |problem| ResolvedParent {
-        parent,
-        gateway: None,
-        proxy: Err(problem),
-    };
-    let gateway = match view.get(Kind::Gateway, key) {
-        Lookup::Found(gateway) => *gateway,
-        Lookup::Missing => {
-            return without_gateway(Problem::NoGateway {
-                gateway: key.clone(),
-            });
+/// An HTTPRoute has no address of its own, so those of its Gateways are reported.
+fn report_addresses(parents: &[ResolvedParent], report: &mut Report) {
+    for parent in parents {
+        if let Some(gateway) = &parent.gateway
+            && let Some(status) = gateway.reported()
+        {
+            report.addresses.extend(status.addresses().cloned());
         }
-        Lookup::Unknown(why) => return without_gateway(unknown(UnknownGateway::Unreadable(why))),
-    };
-    if let Some(why) = gateway.why_unreadable() {
-        return without_gateway(unknown(UnknownGateway::Unreadable(why)));
-    }
-    ResolvedParent {
-        parent,
-        proxy: proxy_of(&gateway, view).map_err(unknown),
-        gateway: Some(gateway),
     }
 }
 
-pub fn proxy_of(gateway: &Object, view: &View) -> Result<&'static Profile, UnknownGateway> {
-    let name = gateway
-        .gateway()
-        .map_or("", |spec| &spec.gateway_class_name);
-    let class = match view.get(Kind::GatewayClass, &Key::new("", name)) {
-        Lookup::Found(class) => class,
-        Lookup::Missing => return Err(UnknownGateway::NoClass(name.into())),
-        Lookup::Unknown(why) => return Err(UnknownGateway::Unreadable(why)),
-    };
-    let controller = class.class_spec().map_or("", |spec| &spec.controller);
-    let known = || view.profiles().of_kind(Kind::HttpRoute);
-    view.profiles()
-        .running_as(Kind::HttpRoute, controller)
-        .ok_or_else(|| UnknownGateway::Controller {
-            controller: controller.into(),
-            known: known().map(|proxy| proxy.title).collect(),
-        })
+/// The number of each back end's port. A failure names the first route that has that back end.
+fn port_numbers<'a>(
+    spec: &'a ValidSpec,
+    view: &View,
+) -> BTreeMap<&'a Backend, Result<i32, Problem>> {
+    let mut numbers = BTreeMap::new();
+    for route in spec.destinations() {
+        numbers.entry(&route.backend).or_insert_with(|| {
+            let service = spec.service_of(route);
+            backends::port_number(Some(route.field()), &service, &route.backend.port, view)
+        });
+    }
+    numbers
 }

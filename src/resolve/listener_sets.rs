@@ -1,27 +1,82 @@
-//! The ListenerSets of one secret on one Gateway. Two for one host would conflict, so those who share a secret share the
-//! sets, and one of them holds them all. A host stays in the set that it is in, and a new one goes where there is room.
+//! The ListenerSets of one secret on one Gateway.
+//!
+//! Two sets for one host would conflict, so those who share a secret share the sets, and one of them holds them all. A
+//! host stays in the set that it is in, and a new one goes where there is room.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Attachment, certificate, election, gateway_policies};
+use super::admission::Admission;
+use super::parent_listeners::is_named_by_spec;
+use super::resolved::Attachment;
+use super::{certificate, election, gateway_policies};
 use crate::api::gateway::{Listener, ListenerSetSpec, MAX_LISTENERS, ParentRef};
 use crate::api::{Key, Kind, Object, Spec};
 use crate::cluster::{Claim, View};
-use crate::model::{ListenerSet, Parent, Problem, SharedObject, Support, ValidSpec, acceptance};
+use crate::model::{ListenerSet, Problem, SharedObject, Support, acceptance};
 use crate::served::ParsedObject;
 use crate::served::listener::covers;
 use crate::values::{Host, derived_name};
 
-pub struct Request<'a> {
-    pub gateway: &'a Key,
-    /// Those of the HTTPRoutes that are to attach.
-    pub hosts: &'a [&'a Host],
-    pub secret: Key,
-    pub port: i32,
-    /// Whether a listener of the Gateway's own keeps a host.
-    pub is_taken: &'a dyn Fn(&str) -> bool,
+/// Whether a ListenerSet may have a listener for a host.
+pub fn can_have(host: &Host, admission: Admission, view: &View) -> bool {
+    !host.is_any() && !is_kept_by_gateway(host.as_str(), admission, view)
 }
 
+fn is_kept_by_gateway(host: &str, admission: Admission, view: &View) -> bool {
+    listeners_keeping(host, admission, view).next().is_some()
+}
+
+/// The Gateway's own listeners that keep a host from the ListenerSets.
+pub fn listeners_keeping<'a>(
+    host: &'a str,
+    admission: Admission<'a>,
+    view: &'a View,
+) -> impl Iterator<Item = &'a Listener> {
+    let listeners = admission.listeners.iter();
+    listeners.filter(move |listener| keeps_host(listener, host, admission, view))
+}
+
+/// Whether a listener of the Gateway's own is to get a host's HTTPS requests, so that no ListenerSet may have the host.
+///
+/// A set takes a host from every route on the Gateway, so all FunctionIngresses have to come to the same answer.
+fn keeps_host(listener: &Listener, host: &str, admission: Admission, view: &View) -> bool {
+    let Admission { gateway, spec, .. } = admission;
+    let is_https_for_host =
+        listener.protocol == "HTTPS" && Host::parse(host).is_ok_and(|host| covers(listener, &host));
+    if !is_https_for_host {
+        return false;
+    }
+    // A listener for the very host would win over a set's. A wildcard would lose, and the requests would then go round
+    // any policy that it has.
+    if listener.hostname.as_deref() == Some(host)
+        || gateway_policies::has_own_policy(gateway, listener, view)
+    {
+        return true;
+    }
+    let Some(secret) = spec.secret() else {
+        return false;
+    };
+
+    let first_set = first_set(&spec.key.sibling(secret), gateway);
+    let is_users_choice =
+        is_named_by_spec(listener, gateway, spec) && spec.hosts().any(|own| own.as_str() == host);
+    if set_with_host(&first_set, host, view).is_some() {
+        // Others' routes may be on that set's listener, and would then get this FunctionIngress's requests.
+        return is_users_choice
+            && !is_claimed_by_others(&Claim::Needs(SharedObject::ListenerSet(first_set)), view);
+    }
+    let is_needed_by_others = is_claimed_by_others(
+        &Claim::OnOwnListener(gateway.to_string(), host.into()),
+        view,
+    );
+    is_users_choice || is_needed_by_others || gateway_policies::are_unknown(gateway, view)
+}
+
+fn is_claimed_by_others(claim: &Claim, view: &View) -> bool {
+    view.others(claim).next().is_some()
+}
+
+/// The first of a secret's sets on a Gateway. The others are named after it.
 fn first_set(secret: &Key, gateway: &Key) -> Key {
     secret.sibling(&derived_name(
         secret.name(),
@@ -29,172 +84,181 @@ fn first_set(secret: &Key, gateway: &Key) -> Key {
     ))
 }
 
-/// Whether a listener of the Gateway's own is to get a host's HTTPS requests, so that no ListenerSet may have that host.
-///
-/// One for the very host would win over ours. A wildcard would lose, and the requests would go round its policies. A set
-/// takes a host from every route on it, so all FunctionIngresses have to come to the same answer.
-pub fn keeps_host(
-    listener: &Listener,
-    host: &str,
-    gateway: &Key,
-    spec: &ValidSpec,
-    view: &View,
-) -> bool {
-    if listener.protocol != "HTTPS" || !Host::parse(host).is_ok_and(|host| covers(listener, &host))
-    {
-        return false;
-    }
-    if listener.hostname.as_deref() == Some(host)
-        || gateway_policies::listener_has_one(gateway, listener, view)
-    {
-        return true;
-    }
-    let Some(secret) = spec.secret() else {
-        return false;
-    };
-    let first = first_set(&spec.key.sibling(secret), gateway);
-    let is_in_set = view
-        .detail_of(&Claim::Listens(first.clone(), host.into()))
-        .is_some();
-    let is_named = |parent: &Parent| {
-        parent.gateway == *gateway && parent.section.as_ref() == Some(&listener.name)
-    };
-    let is_own_choice =
-        spec.parents.iter().any(is_named) && spec.hosts().any(|own| own.as_str() == host);
-    if is_in_set {
-        // Others' routes may be on that set's listener, and would then get this one's requests.
-        return is_own_choice
-            && view
-                .others(&Claim::Needs(SharedObject::ListenerSet(first)))
-                .next()
-                .is_none();
-    }
-    let is_needed = view
-        .others(&Claim::OnOwnListener(gateway.to_string(), host.into()))
-        .next()
-        .is_some();
-    is_own_choice || is_needed || gateway_policies::are_unknown(gateway, view)
+/// The set that has a listener for a host now: `first_set`, or one of those that are named after it.
+fn set_with_host(first_set: &Key, host: &str, view: &View) -> Option<Key> {
+    let name = view.detail_of(&Claim::Listens(first_set.clone(), host.into()))?;
+    Some(first_set.sibling(name))
 }
 
-/// Gives the sets that the routes attach to.
-pub fn share(
-    request: &Request,
-    spec: &ValidSpec,
-    view: &View,
-    result: &mut Attachment,
-) -> BTreeSet<Key> {
-    let Request {
-        gateway,
-        secret,
-        port,
-        is_taken,
-        ..
-    } = request;
-    let first = first_set(secret, gateway);
-    let set_of = |host: &str| {
-        view.detail_of(&Claim::Listens(first.clone(), host.into()))
-            .map(|name| first.sibling(name))
-    };
-    let own_hosts = || {
-        request
-            .hosts
-            .iter()
-            .map(|host| host.as_str())
-            .filter(|host| !host.is_empty() && !is_taken(host))
-    };
+/// The sets of one secret on one Gateway, as one FunctionIngress sees them.
+pub struct SharedSets<'a> {
+    admission: Admission<'a>,
+    secret: &'a Key,
+    /// The port of each listener.
+    port: i32,
+    first_set: Key,
+    view: &'a View<'a>,
+}
 
-    if let Some(holder) =
-        election::lost_to(&SharedObject::ListenerSet(first.clone()), 0, || None, view)
-    {
-        let sets: BTreeSet<_> = own_hosts()
-            .map(|host| set_of(host).unwrap_or_else(|| first.clone()))
-            .collect();
-        // Of its spec, only the parent matters here, and that is known.
-        let parent_ref = ParentRef::new(Kind::Gateway, gateway, None);
-        let spec = Spec::ListenerSet(ListenerSetSpec {
-            parent_ref,
-            ..ListenerSetSpec::default()
-        });
-        let found = sets
-            .iter()
-            .filter_map(|key| view.get_without_spec(Kind::ListenerSet, key));
-        let found = found.map(|set| Object {
-            spec: spec.clone(),
-            ..set
-        });
-        result
-            .delays
-            .extend(match own_hosts().find(|host| set_of(host).is_none()) {
-                Some(host) => Some(Problem::NoListenerYet {
-                    set: first.clone(),
-                    host: host.to_string(),
-                    holder: holder.key.clone(),
-                }),
-                None => found
-                    .into_iter()
-                    .find_map(|set| acceptance::check(&set, Some(&set))),
-            });
-        return sets;
-    }
-
-    let mut hosts = certificate::hosts(spec, secret, view);
-    // A host keeps its listener until its routes have left it.
-    let is_ours = |need: &Support| matches!(need, Support::Shared(SharedObject::ListenerSet(key)) if ListenerSet::first_beside(key) == first);
-    let own = view
-        .own
-        .iter()
-        .map(|object| ParsedObject::of(object, view.profiles()));
-    for host in own
-        .filter(|parsed| parsed.needs().iter().any(is_ours))
-        .flat_map(|parsed| parsed.hosts())
-    {
-        if !host.is_any() && !hosts.iter().any(|listed| listed == host.as_str()) {
-            hosts.push(host.as_str().into());
+impl<'a> SharedSets<'a> {
+    pub fn new(admission: Admission<'a>, secret: &'a Key, port: i32, view: &'a View<'a>) -> Self {
+        Self {
+            admission,
+            secret,
+            port,
+            first_set: first_set(secret, admission.gateway),
+            view,
         }
     }
-    hosts.retain(|host| !is_taken(host));
 
-    let mut places: Vec<_> = view.unrecorded(|| hosts.iter().map(|host| set_of(host)).collect());
-    let mut sizes = BTreeMap::new();
-    places
-        .iter()
-        .flatten()
-        .for_each(|key| *sizes.entry(key.clone()).or_insert(0) += 1);
-    let mut keys = (1..)
-        .map(|number| ListenerSet::numbered(&first, number))
-        .peekable();
-    for place in places.iter_mut().filter(|place| place.is_none()) {
-        while keys
-            .next_if(|key| sizes.get(key) >= Some(&MAX_LISTENERS))
-            .is_some()
-        {}
-        *place = keys.peek().cloned();
-        place
-            .iter()
-            .for_each(|key| *sizes.entry(key.clone()).or_insert(0) += 1);
+    /// Gives the sets that the routes attach to. If this FunctionIngress holds the sets, they are added to
+    /// `attachment`. If another does, any reason to wait for it is.
+    pub fn join(&self, attachment: &mut Attachment) -> BTreeSet<Key> {
+        let mut own_hosts = Vec::new();
+        for host in self.admission.hosts {
+            if can_have(host, self.admission, self.view) {
+                own_hosts.push(host.as_str());
+            }
+        }
+        let shared = SharedObject::ListenerSet(self.first_set.clone());
+        match election::lost_to(&shared, election::NO_RANK, || None, self.view) {
+            Some(holder) => self.join_as_guest(&own_hosts, holder.key, attachment),
+            None => self.join_as_holder(&own_hosts, attachment),
+        }
     }
-    let mut sets: BTreeMap<Key, Vec<String>> = BTreeMap::new();
-    places
-        .into_iter()
-        .flatten()
-        .zip(hosts)
-        .for_each(|(key, host)| sets.entry(key).or_default().push(host));
 
-    let has_own_host =
-        |hosts: &[String]| own_hosts().any(|own| hosts.iter().any(|host| host == own));
-    let attached = sets
-        .iter()
-        .filter(|(_, hosts)| has_own_host(hosts))
-        .map(|(key, _)| key.clone())
-        .collect();
-    sets.retain(|key, _| result.listener_sets.iter().all(|set| set.key != *key));
-    let set = |(key, hosts)| ListenerSet {
-        key,
-        gateway: (*gateway).clone(),
-        secret: secret.clone(),
-        hosts,
-        port: *port,
-    };
-    result.listener_sets.extend(sets.into_iter().map(set));
-    attached
+    /// Attaches to the sets that `holder` writes. A host that is in none of them yet attaches to the first, and waits.
+    fn join_as_guest(
+        &self,
+        own_hosts: &[&str],
+        holder: &Key,
+        attachment: &mut Attachment,
+    ) -> BTreeSet<Key> {
+        let mut sets = BTreeSet::new();
+        let mut first_unlisted = None;
+        for &host in own_hosts {
+            if let Some(set) = set_with_host(&self.first_set, host, self.view) {
+                sets.insert(set);
+            } else {
+                sets.insert(self.first_set.clone());
+                first_unlisted.get_or_insert(host);
+            }
+        }
+        if let Some(host) = first_unlisted {
+            attachment.delays.push(Problem::NoListenerYet {
+                set: self.first_set.clone(),
+                host: host.to_string(),
+                holder: holder.clone(),
+            });
+        } else if let Some(problem) = sets.iter().find_map(|set| self.why_not_accepted(set)) {
+            attachment.delays.push(problem);
+        }
+        sets
+    }
+
+    /// Why the Gateway has not accepted a set that exists.
+    fn why_not_accepted(&self, set: &Key) -> Option<Problem> {
+        // The spec of a set that many share is slow to read. Only its parent matters here, and that is known.
+        let without_spec = self.view.get_without_spec(Kind::ListenerSet, set)?;
+        let spec = Spec::ListenerSet(ListenerSetSpec {
+            parent_ref: ParentRef::new(Kind::Gateway, self.admission.gateway, None),
+            ..ListenerSetSpec::default()
+        });
+        let set = Object {
+            spec,
+            ..without_spec
+        };
+        acceptance::check(&set, Some(&set))
+    }
+
+    /// Adds the sets for everyone's hosts to `attachment`, and gives those that have one of `own_hosts`.
+    fn join_as_holder(&self, own_hosts: &[&str], attachment: &mut Attachment) -> BTreeSet<Key> {
+        let mut attached = BTreeSet::new();
+        for (key, hosts) in self.distribute(self.everyones_hosts()) {
+            if hosts.iter().any(|host| own_hosts.contains(&host.as_str())) {
+                attached.insert(key.clone());
+            }
+            // Another parent on the same Gateway may have added the set already.
+            if attachment.listener_sets.iter().all(|set| set.key != key) {
+                attachment.listener_sets.push(ListenerSet {
+                    key,
+                    gateway: self.admission.gateway.clone(),
+                    secret: self.secret.clone(),
+                    hosts,
+                    port: self.port,
+                });
+            }
+        }
+        attached
+    }
+
+    /// The hosts that need a listener in one of the sets: those of all who share the secret, unless the Gateway keeps
+    /// them. A host that has been taken out of the spec keeps its listener until its routes have left it.
+    fn everyones_hosts(&self) -> Vec<String> {
+        let view = self.view;
+        let mut hosts = certificate::hosts(self.admission.spec, self.secret, view);
+        for object in &view.own {
+            let parsed = ParsedObject::of(object, view.profiles());
+            if !parsed.needs().iter().any(|need| self.includes(need)) {
+                continue;
+            }
+            for host in parsed.hosts() {
+                if !host.is_any() && !hosts.iter().any(|listed| listed == host.as_str()) {
+                    hosts.push(host.as_str().into());
+                }
+            }
+        }
+        hosts.retain(|host| !is_kept_by_gateway(host, self.admission, view));
+        hosts
+    }
+
+    /// Whether something that a route needs is one of these sets.
+    fn includes(&self, need: &Support) -> bool {
+        match need {
+            Support::Shared(SharedObject::ListenerSet(set)) => {
+                ListenerSet::first_beside(set) == self.first_set
+            }
+            _ => false,
+        }
+    }
+
+    /// The hosts of each set. A host stays in the set that it is in, and a new one goes in the first that has room.
+    fn distribute(&self, hosts: Vec<String>) -> BTreeMap<Key, Vec<String>> {
+        let mut current_sets = Vec::new();
+        let mut sizes: BTreeMap<Key, usize> = BTreeMap::new();
+        for host in &hosts {
+            let current = self
+                .view
+                .unrecorded(|| set_with_host(&self.first_set, host, self.view));
+            if let Some(set) = &current {
+                *sizes.entry(set.clone()).or_default() += 1;
+            }
+            current_sets.push(current);
+        }
+
+        let mut sets: BTreeMap<Key, Vec<String>> = BTreeMap::new();
+        let mut number = 1;
+        for (host, current) in hosts.into_iter().zip(current_sets) {
+            let set = match current {
+                Some(set) => set,
+                None => self.take_room(&mut number, &mut sizes),
+            };
+            sets.entry(set).or_default().push(host);
+        }
+        sets
+    }
+
+    /// Counts one more listener in the first set that has room, and gives that set. The search starts at the set with
+    /// this `number`, which is left where it ends, so that full sets are passed over only once.
+    fn take_room(&self, number: &mut u32, sizes: &mut BTreeMap<Key, usize>) -> Key {
+        loop {
+            let set = ListenerSet::numbered(&self.first_set, *number);
+            let size = sizes.entry(set.clone()).or_default();
+            if *size < MAX_LISTENERS {
+                *size += 1;
+                return set;
+            }
+            *number += 1;
+        }
+    }
 }

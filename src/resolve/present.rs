@@ -1,17 +1,18 @@
 //! What exists under the names that are wanted, and who else leans on what is no longer wanted.
 
-use std::borrow::Cow;
-
-use super::{certificate, election, gateways, grants};
-use crate::api::{Key, Kind, Object};
+use super::{certificate, election, grants};
+use crate::api::{Kind, Object};
 use crate::cluster::{Claim, View};
-use crate::model::{Present, Record, Settings, SharedObject, Support, Wanted, record};
-use crate::served::{ParsedObject, Proxies};
+use crate::model::{
+    Present, Record, Settings, SharedObject, Support, Wanted, WantedObject, record,
+};
+use crate::served::ParsedObject;
 
+/// The objects that exist and bear on the plan. `is_spec_granted` says whether the present spec passed its checks.
 pub fn present<'a>(
     function_ingress: &'a Object,
     wanted: &Wanted,
-    is_granted: bool,
+    is_spec_granted: bool,
     settings: &Settings,
     view: &'a View,
 ) -> Present<'a> {
@@ -22,105 +23,82 @@ pub fn present<'a>(
         inherited: Vec::new(),
         needed_by_others: Vec::new(),
         replaced: Vec::new(),
-        revoked: grants::revoked(is_granted, settings, view),
+        revoked: grants::revoked(is_spec_granted, settings, view),
         ingress_version: view.capabilities().api_version(Kind::Ingress),
     };
-    let is_own =
-        |object: &Object| Object::find(&view.own, object.kind, object.key.name()).is_some();
     for wanted in &wanted.objects {
-        let object = &wanted.object;
-        // Only the winner of the election wants a shared object.
-        if let Some(other) = (!is_own(object))
-            .then(|| view.get(object.kind, &object.key).found())
-            .flatten()
-        {
-            let can_change_hands = match other.kind {
-                Kind::Certificate => certificate::can_change_hands(&other, view),
-                Kind::ListenerSet => record::owner_of(&other).is_some(),
-                Kind::ReferenceGrant => Record::of(&other).is_some(),
-                _ => false,
-            };
-            if can_change_hands {
-                &mut present.inherited
+        if let Some(namesake) = others_namesake(&wanted.object, view) {
+            if can_change_hands(&namesake, view) {
+                present.inherited.push(namesake);
             } else {
-                &mut present.in_the_way
+                present.in_the_way.push(namesake);
             }
-            .push(other);
         }
-        if let Some(secret) = wanted.asks_for()
-            && let Some(found) = view.get(Kind::Certificate, &secret).found()
-            && !is_own(&found)
-            && certificate::can_change_hands(&found, view)
-        {
-            present.inherited.push(found);
+        if let Some(certificate) = certificate_to_inherit(wanted, view) {
+            present.inherited.push(certificate);
         }
     }
-
-    for object in view
-        .own
-        .iter()
-        .filter(|object| matches!(object.kind, Kind::Ingress | Kind::ListenerSet))
-    {
-        let parsed = ParsedObject::of(object, view.profiles());
-        let Some(Support::Shared(shared)) = parsed.provides() else {
-            continue;
-        };
-        let successor = election::lost_to(
-            &shared,
-            rank_as_others_see_it(&parsed, &shared, view),
-            || None,
-            view,
-        );
-        // A ListenerSet is not replaced, but changes hands.
-        if object.kind == Kind::Ingress && successor.is_some_and(|successor| !successor.is_pending)
-        {
-            present.replaced.push(object.id());
-        } else if view.others(&Claim::Needs(shared)).next().is_some() {
-            present.needed_by_others.push(object.id());
+    for object in &view.own {
+        if matches!(object.kind, Kind::Ingress | Kind::ListenerSet) {
+            note_if_shared(object, view, &mut present);
         }
     }
     present
 }
 
-/// A holder that no longer needs the object has none.
-fn rank_as_others_see_it(parsed: &ParsedObject, shared: &SharedObject, view: &View) -> u8 {
-    parsed
-        .record
-        .host_rank
-        .filter(|_| view.is_made_by(&Claim::Needs(shared.clone()), view.key))
-        .unwrap_or(0)
+/// The object that has a wanted object's kind and name, if it is not this FunctionIngress's.
+fn others_namesake(wanted: &Object, view: &View) -> Option<Object> {
+    if is_own(wanted, view) {
+        return None;
+    }
+    view.get(wanted.kind, &wanted.key).found()
 }
 
-/// The proxy of each class and each Gateway that the FunctionIngress has routes on, or is to.
-pub fn proxies(wanted: &Wanted, view: &View) -> Proxies {
-    let mut proxies = Proxies::new(view.profiles());
-    let own = view.own.iter().filter(|object| object.kind.is_route());
-    let own = own.map(|object| (object, Cow::Owned(Record::of(object).unwrap_or_default())));
-    let wanted = wanted
-        .objects
-        .iter()
-        .map(|wanted| (&wanted.object, Cow::Borrowed(&wanted.record)));
-    // What is wanted knows best, so it comes first.
-    for (object, record) in wanted.chain(own) {
-        if let (Some(class), Some(name)) = (object.class(), &record.proxy) {
-            proxies.note(class, || view.profiles().named(name));
-        }
-        for parent in object
-            .http_route()
-            .into_iter()
-            .flat_map(|spec| &spec.parent_refs)
-        {
-            let (kind, key) = parent.target(object.key.namespace());
-            proxies.note(&key.to_string(), || {
-                let (namespace, name) = record.parents.first()?.0.split_once('/')?;
-                let gateway = if kind == Kind::Gateway {
-                    key.clone()
-                } else {
-                    Key::new(namespace, name)
-                };
-                gateways::proxy_of(&view.get(Kind::Gateway, &gateway).found()?, view).ok()
-            });
-        }
+fn is_own(object: &Object, view: &View) -> bool {
+    Object::find(&view.own, object.kind, object.key.name()).is_some()
+}
+
+/// Whether an object is a shared one of ours, which passes to whoever wants it. Only the election's winner does.
+fn can_change_hands(object: &Object, view: &View) -> bool {
+    match object.kind {
+        Kind::Certificate => certificate::can_change_hands(object, view),
+        Kind::ListenerSet => record::owner_of(object).is_some(),
+        Kind::ReferenceGrant => Record::of(object).is_some(),
+        _ => false,
     }
-    proxies
+}
+
+/// The Certificate that a wanted Ingress asks for, if it exists and is to pass from an earlier owner.
+fn certificate_to_inherit(ingress: &WantedObject, view: &View) -> Option<Object> {
+    let secret = ingress.asks_for()?;
+    let certificate = view.get(Kind::Certificate, &secret).found()?;
+    if is_own(&certificate, view) || !certificate::can_change_hands(&certificate, view) {
+        return None;
+    }
+    Some(certificate)
+}
+
+/// If one of the FunctionIngress's objects is shared, notes whether another's has replaced it, or others still need it.
+fn note_if_shared(object: &Object, view: &View, present: &mut Present) {
+    let parsed = ParsedObject::of(object, view.profiles());
+    let Some(Support::Shared(shared)) = parsed.provides() else {
+        return;
+    };
+    let own_rank = rank_as_others_see_it(&parsed.record, &shared, view);
+    let successor = election::lost_to(&shared, own_rank, || None, view);
+    let is_successor_written = successor.is_some_and(|successor| !successor.is_pending);
+    // A ListenerSet is not replaced, but changes hands.
+    if object.kind == Kind::Ingress && is_successor_written {
+        present.replaced.push(object.id());
+    } else if view.others(&Claim::Needs(shared)).next().is_some() {
+        present.needed_by_others.push(object.id());
+    }
+}
+
+/// This FunctionIngress's rank in the election for an object that it holds. It has none once it no longer needs that.
+fn rank_as_others_see_it(record: &Record, shared: &SharedObject, view: &View) -> u8 {
+    match record.host_rank {
+        Some(rank) if view.is_made_by(&Claim::Needs(shared.clone()), view.key) => rank,
+        _ => election::NO_RANK,
+    }
 }

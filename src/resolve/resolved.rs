@@ -1,21 +1,23 @@
 //! A valid spec, with the answer to every question that spelling its routes could ask of the cluster.
 
-use crate::model::NoServiceToCopy;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Problem, ValidSpec, View, Warning};
 use crate::api::cert_manager::CertificateSpec;
 use crate::api::gateway::ParentRef;
 use crate::api::{Backend, Key, Object, ServiceSpec};
-use crate::cluster::Contention;
-use crate::model::{Conditions, ListenerSet, Location, Mount, Parent, Route};
+use crate::cluster::{Contention, View};
+use crate::model::{
+    Conditions, ListenerSet, Location, Mount, NoServiceToCopy, Parent, Problem, Route, ValidSpec,
+    Warning,
+};
 use crate::served::{Filters, Profile};
 
+/// What this stage hands to the proxies.
 pub struct Resolved<'a> {
     pub spec: &'a ValidSpec,
     /// The objects that belong to the FunctionIngress now. Some choices stay as they were made there.
     pub own: &'a [Object],
-    /// For the questions that only one proxy has.
+    /// The cluster, for the questions that only one proxy has.
     pub view: &'a View<'a>,
     pub filters: Filters,
     /// `None` if no Ingress is wanted.
@@ -27,7 +29,7 @@ pub struct Resolved<'a> {
     pub contention: Contention,
     /// `None` unless the spec is a team's.
     pub team: Option<ForTeam>,
-    /// For an ownerReference to an HTTPRoute.
+    /// The `apiVersion` for an ownerReference to an HTTPRoute.
     pub route_version: &'static str,
 }
 
@@ -37,7 +39,7 @@ pub struct ForTeam {
     pub port: Result<i32, Problem>,
     /// Why ReferenceGrants can be neither read nor written.
     pub no_reference_grants: Option<String>,
-    /// Its grants are for its hosts as a whole, and not only for paths on them.
+    /// The team's grants are for its hosts as a whole, and not only for paths on them.
     pub has_whole_hosts: bool,
 }
 
@@ -46,11 +48,11 @@ pub struct Placed<'a> {
     pub route: &'a Route,
     /// The locations that others hold. If there is any, the route is withheld.
     pub lost: Vec<Location>,
-    /// At one of those, the holder matches only some methods, and a shorter mount would get the others.
+    /// At a lost location, the holder matches only some methods, and a shorter mount would get the others.
     pub is_lost_to_methods: bool,
     /// Another FunctionIngress serves one of its locations too.
     pub has_rival: bool,
-    /// That one is about to leave it.
+    /// Such a rival is about to leave the location.
     pub is_swapping: bool,
 }
 
@@ -58,9 +60,9 @@ pub struct Placed<'a> {
 #[derive(Default)]
 pub struct Class {
     pub name: String,
-    /// It goes in `spec.ingressClassName`, and not in the annotation.
+    /// The name goes in `spec.ingressClassName`, and not in the annotation.
     pub in_spec: bool,
-    /// Its IngressClass's `spec.controller`.
+    /// The IngressClass's `spec.controller`.
     pub controller: Option<String>,
     /// IngressClasses can be read, and none has this name.
     pub is_missing: bool,
@@ -70,9 +72,10 @@ pub struct Class {
     pub is_known_by_type: bool,
 }
 
+/// The routes as they stand on an ingress class.
 pub struct OnClass<'a> {
     pub proxy: &'static Profile,
-    /// Each with its neighbours on each host, in the order of [`ValidSpec::hosts_of`].
+    /// Each route with its neighbours on each host, in the order of [`ValidSpec::hosts_of`].
     pub routes: Vec<(Placed<'a>, Vec<Neighbours>)>,
     pub context: Context,
     /// Why it seems that no controller would serve an Ingress.
@@ -93,7 +96,7 @@ pub struct Context {
 pub struct Neighbours {
     /// For a Prefix: another route has the same path as Exact.
     pub exact_twin: bool,
-    /// The same, even if that route is only planned or is about to go.
+    /// For a Prefix: there is such an Exact route, even if it is only planned or is about to go.
     pub has_exact: bool,
     /// For an Exact path: another route has it as a Prefix, give or take a trailing slash.
     pub prefix_twin: bool,
@@ -105,6 +108,7 @@ pub struct Neighbours {
     pub regexes: bool,
 }
 
+/// The routes as they stand on the Gateways in `parentRefs`.
 pub struct OnGateways<'a> {
     /// For each parent, its implementation, or why no rewrite can be written for it.
     pub proxies: Vec<Result<&'static Profile, Problem>>,
@@ -116,10 +120,11 @@ pub struct OnGateways<'a> {
     /// The gateway's Service, or why it cannot be copied.
     pub gateway_service: Result<ServiceSpec, NoServiceToCopy>,
     pub attachment: Attachment,
-    /// The same for the hosts in `redirectFrom`.
+    /// The listeners for the hosts in `redirectFrom`.
     pub redirect_attachment: Option<Attachment>,
     /// The policies on the Gateways themselves, into which those of the routes are merged.
     pub own_policies: Vec<Object>,
+    /// The cluster's HTTPRoutes can have timeouts.
     pub has_timeouts: bool,
 }
 
@@ -137,11 +142,13 @@ pub struct Attachment {
     /// Why others' ListenerSets do not serve the routes yet.
     pub delays: Vec<Problem>,
     pub warnings: Vec<Warning>,
+    /// Clients have to use HTTPS.
     pub https: bool,
     /// The port that clients have to name.
     pub port: Option<i32>,
 }
 
+/// The certificate that this FunctionIngress asks cert-manager for, on behalf of all who share its secret.
 pub struct CertificateRequest {
     pub secret: Key,
     /// The spec's hosts, then those of everyone who shares the secret.
@@ -149,19 +156,28 @@ pub struct CertificateRequest {
     pub by: Requester,
 }
 
+/// What does the asking for a certificate.
 pub enum Requester {
-    /// An Ingress asks with annotations. This is the one that the Certificate names as its owner.
+    /// An Ingress asks with annotations. `owner` is the Ingress that the Certificate names as its owner.
     Ingress { owner: Option<String> },
     /// An HTTPRoute cannot ask, so the operator writes the Certificate.
     Operator { existing: Option<CertificateSpec> },
-    /// It would, but cannot.
+    /// The operator would write the Certificate, but cannot.
     Nobody(Problem),
 }
 
 impl Resolved<'_> {
-    /// Whether its Ingresses may say which certificate their hosts have. Even one that names none can keep another's out.
+    /// Whether the Ingresses may say which certificate their hosts have. Even an Ingress that names no certificate can
+    /// keep another's out.
     pub fn has_say_over_tls(&self) -> bool {
         self.team.as_ref().is_none_or(|team| team.has_whole_hosts)
+    }
+}
+
+impl OnGateways<'_> {
+    /// The implementation of each parent for which that is known.
+    pub fn known_proxies(&self) -> impl Iterator<Item = &'static Profile> {
+        self.proxies.iter().flatten().copied()
     }
 }
 
@@ -183,9 +199,9 @@ impl Parent {
     /// The listener on which the routes compete with others, or nothing for all. With TLS, a route attaches to more
     /// listeners than the one that it names.
     pub fn claimed_listener(&self, spec: &ValidSpec) -> &str {
-        self.section
-            .as_deref()
-            .filter(|_| spec.tls.is_none())
-            .unwrap_or_default()
+        match &self.section {
+            Some(section) if spec.tls.is_none() => section,
+            _ => "",
+        }
     }
 }

@@ -1,179 +1,254 @@
 //! Whose a host and path are. Of all the grants' entries that cover them, the one with the most specific host decides,
 //! and then the one with the longest path. Where several grants have that very entry, all of their namespaces share it.
 
-use super::Asked;
-use super::verdict::{Verdict, own_grants, refuse_unless_mistaken};
+use super::permission::{Permission, Verdict, own_grants, refuse_unless_mistaken};
 use crate::cluster::{Heading, View};
 use crate::model::{Denial, Domain, Grant, Mount, ReservedEntry, Warning};
 use crate::values::Host;
 
-type Entry<'a> = (&'a Grant, &'a Domain);
-
-pub fn of_mount(host: &str, mount: &Mount, view: &View) -> Verdict {
-    let (team, wanted) = (view.key.namespace(), place(host, mount));
-    decide(host, mount, view, |kept| Denial::Mount {
-        team: team.into(),
-        wanted: wanted.clone(),
-        kept,
-    })
+/// One item of a grant's `domains`.
+#[derive(Clone, Copy)]
+struct GrantEntry<'a> {
+    grant: &'a Grant,
+    domain: &'a Domain,
 }
 
-pub fn of_host(host: &str, view: &View) -> Verdict {
-    let team = view.key.namespace();
+impl GrantEntry<'_> {
+    /// The entry as a denial names it.
+    fn reserved(self) -> ReservedEntry {
+        ReservedEntry {
+            grant: self.grant.name.clone(),
+            domain: self.domain.to_string(),
+        }
+    }
+}
+
+/// The part of a host that a team asks for.
+struct HostPart<'a> {
+    host: &'a str,
+    mount: &'a Mount,
+    /// The team asks for a say over the host, and not only for its root. That changes only the words of a denial.
+    is_whole_host: bool,
+}
+
+impl HostPart<'_> {
+    /// `kept` is the entry that keeps this part for other teams, if one does.
+    fn denial(&self, kept: Option<ReservedEntry>, view: &View) -> Denial {
+        let team = view.key.namespace().into();
+        if self.is_whole_host {
+            return Denial::WholeHost {
+                team,
+                host: self.host.into(),
+                kept,
+            };
+        }
+        let wanted = format!("{}{}", self.host, self.mount.path().trim_end_matches('/'));
+        Denial::Mount { team, wanted, kept }
+    }
+}
+
+/// Whether the team may serve a mount on a host.
+pub fn judge_mount(host: &str, mount: &Mount, view: &View) -> Verdict {
+    judge(
+        &HostPart {
+            host,
+            mount,
+            is_whole_host: false,
+        },
+        view,
+    )
+}
+
+/// Whether the team may have a say over a whole host.
+pub fn judge_whole_host(host: &str, view: &View) -> Verdict {
     let root = Mount::Prefix(String::new());
-    decide(host, &root, view, |kept| Denial::WholeHost {
-        team: team.into(),
-        host: host.into(),
-        kept,
+    judge(
+        &HostPart {
+            host,
+            mount: &root,
+            is_whole_host: true,
+        },
+        view,
+    )
+}
+
+/// Whether everything under a mount is the team's, with no other team's path below it.
+pub fn judge_all_under(host: &str, mount: &Mount, view: &View) -> Verdict {
+    match others_entry_below(host, mount, view) {
+        Some(entry) => Verdict::Refused(Denial::MatchAboveOthers {
+            kept: entry.reserved(),
+        }),
+        None => Verdict::Granted,
+    }
+}
+
+/// Warns of a mount above another team's path. No proxy can leave a hole in a mount, so it gets the requests under that
+/// path that the other team does not serve.
+pub fn warn_of_others_below(permission: &Permission, view: &View) -> Option<Warning> {
+    let Permission::Mount(host, mount) = permission else {
+        return None;
+    };
+    let entry = others_entry_below(host, mount, view)?;
+    Some(Warning::MountAboveOthers {
+        grant: entry.grant.name.to_string(),
+        domain: entry.domain.to_string(),
+        host: host.to_string(),
+        mount: mount.clone(),
     })
 }
 
-fn place(host: &str, mount: &Mount) -> String {
-    format!("{host}{}", mount.path().trim_end_matches('/'))
-}
-
-fn kept((grant, domain): Entry) -> ReservedEntry {
-    ReservedEntry {
-        grant: grant.name.clone(),
-        domain: domain.to_string(),
-    }
-}
-
-/// `denial` is given the entry that keeps the place for others, if one does.
-fn decide(
-    host: &str,
-    mount: &Mount,
-    view: &View,
-    denial: impl Fn(Option<ReservedEntry>) -> Denial,
-) -> Verdict {
-    let entries = deciding(host, mount, view);
+/// Grants a part of a host if the entries that decide it name the team, and no other team has a host within it.
+fn judge(part: &HostPart, view: &View) -> Verdict {
+    let entries = deciding_entries(part.host, part.mount, view);
     let Some(&first) = entries.first() else {
-        return refuse_unless_mistaken(own_grants(view), denial(None));
+        return refuse_unless_mistaken(own_grants(view), part.denial(None, view));
     };
-    let is_granted = entries
-        .iter()
-        .any(|(grant, _)| grant.namespaces.contains(view.key.namespace()));
-    let in_the_way = if is_granted {
-        within_wildcard(host, mount, view)
-    } else {
-        Some(first)
-    };
-    let Some(entry @ (grant, domain)) = in_the_way else {
-        return Verdict::Granted;
-    };
-    let theirs = grant.may_lack_a_namespace().then_some(grant);
-    if !Host::stored(&domain.host).covers(&Host::stored(host)) {
-        let denial = Denial::WildcardOverOthers {
-            host: host.into(),
-            kept: kept(entry),
-        };
-        return refuse_unless_mistaken(theirs.into_iter(), denial);
+    if !entries.iter().any(|entry| names_team(entry.grant, view)) {
+        return refuse_for_entry(part, first, view);
     }
-    let denial = denial(Some(kept(entry)));
-    // A mistyped entry falls to a wider one. But whoever names this very place for another team means it.
-    let is_explicit =
-        domain.host == host && domain.mount().path().eq_ignore_ascii_case(mount.path());
-    if is_explicit && theirs.is_none() {
+    match others_entry_within_wildcard(part.host, part.mount, view) {
+        Some(entry) => refuse_for_entry(part, entry, view),
+        None => Verdict::Granted,
+    }
+}
+
+/// Refuses a part of a host because another team's entry is in the way, unless a mistake in a grant leaves doubt.
+fn refuse_for_entry(part: &HostPart, entry: GrantEntry, view: &View) -> Verdict {
+    let GrantEntry { grant, domain } = entry;
+    // The other team's grant may have been meant to name this team too.
+    let doubtful_grant = if grant.may_lack_a_namespace() {
+        Some(grant)
+    } else {
+        None
+    };
+
+    let is_within_wildcard = !Host::stored(&domain.host).covers(&Host::stored(part.host));
+    if is_within_wildcard {
+        let denial = Denial::WildcardOverOthers {
+            host: part.host.into(),
+            kept: entry.reserved(),
+        };
+        return refuse_unless_mistaken(doubtful_grant, denial);
+    }
+
+    // Where one of the team's own entries is mistyped, a wider entry decides by accident. But whoever names this very
+    // place for another team means it.
+    let denial = part.denial(Some(entry.reserved()), view);
+    let names_very_place = domain.host == part.host
+        && domain
+            .mount()
+            .path()
+            .eq_ignore_ascii_case(part.mount.path());
+    if names_very_place && doubtful_grant.is_none() {
         return Verdict::Refused(denial);
     }
-    refuse_unless_mistaken(theirs.into_iter().chain(own_grants(view)), denial)
+    refuse_unless_mistaken(doubtful_grant.into_iter().chain(own_grants(view)), denial)
 }
 
-/// Some proxies ignore case in paths. So another team's entry counts however it is spelt, and the team's own only as it is.
-fn deciding<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Vec<Entry<'a>> {
-    let own = view.key.namespace();
-    let whole = mount.path().trim_end_matches('/');
-    for host in Domain::hosts_over(host) {
-        for path in [whole]
-            .into_iter()
-            .chain(whole.rmatch_indices('/').map(|(at, _)| &whole[..at]))
-        {
-            let mut entries = Vec::new();
-            for grant in view.grants(&Heading::Granted(host.clone(), path.to_ascii_lowercase())) {
-                let counts = |domain: &&Domain| match grant.namespaces.contains(own) {
-                    true => domain.path == path,
-                    false => domain.path.eq_ignore_ascii_case(path),
-                };
-                entries.extend(grant.on(&host).filter(counts).map(|domain| (grant, domain)));
-            }
+/// The entries that decide whose a mount is: of those that cover it, all with the closest host and the longest path.
+fn deciding_entries<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Vec<GrantEntry<'a>> {
+    for covering_host in Domain::hosts_over(host) {
+        let mut path = mount.path().trim_end_matches('/');
+        loop {
+            let entries = entries_for(&covering_host, path, view);
             if !entries.is_empty() {
                 return entries;
+            }
+            match path.rsplit_once('/') {
+                Some((parent, _)) => path = parent,
+                None => break,
             }
         }
     }
     Vec::new()
 }
 
-/// Another team's entry for a host that a wildcard's route would get requests for. On some proxies it would even take
-/// them from that team's own routes.
-fn within_wildcard<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Option<Entry<'a>> {
-    let is_within = |domain: &&Domain| {
-        domain.host != host && Host::stored(host).covers(&Host::stored(&domain.host))
-    };
-    let grants = Host::stored(host)
-        .is_wildcard()
-        .then(|| view.grants(&Heading::GrantedWithin(host.into())));
-    let mut others = grants
-        .into_iter()
-        .flatten()
-        .filter(|grant| !grant.namespaces.contains(view.key.namespace()));
-    others.find_map(|grant| {
-        let mut within = grant.domains.iter().filter(is_within);
-        let domain = within.find(|domain| {
-            shared_part(domain, mount).is_some_and(|part| !is_own(&domain.host, &part, view))
-        })?;
-        Some((grant, domain))
-    })
-}
-
-/// The mount of the requests that are under both.
-fn shared_part(domain: &Domain, mount: &Mount) -> Option<Mount> {
-    let [theirs, ours] = [&domain.mount(), mount].map(Mount::in_lower_case);
-    if theirs.covers(&ours) {
-        Some(mount.clone())
-    } else {
-        ours.covers(&theirs).then(|| domain.mount())
+/// The entries for this very host and path.
+///
+/// Some proxies ignore case in paths. So another team's entry counts in any case, and the team's own only as it is.
+fn entries_for<'a>(host: &str, path: &str, view: &View<'a>) -> Vec<GrantEntry<'a>> {
+    let mut entries = Vec::new();
+    for grant in view.grants(&Heading::Granted(host.into(), path.to_ascii_lowercase())) {
+        for domain in grant.on(host) {
+            let has_path = if names_team(grant, view) {
+                domain.path == path
+            } else {
+                domain.path.eq_ignore_ascii_case(path)
+            };
+            if has_path {
+                entries.push(GrantEntry { grant, domain });
+            }
+        }
     }
+    entries
 }
 
-fn is_own(host: &str, mount: &Mount, view: &View) -> bool {
-    deciding(host, mount, view)
-        .iter()
-        .any(|(grant, _)| grant.namespaces.contains(view.key.namespace()))
+/// Another team's entry for a host that a wildcard's route would get requests for. On some proxies the route would even
+/// take them from that team's own routes.
+fn others_entry_within_wildcard<'a>(
+    host: &str,
+    mount: &Mount,
+    view: &View<'a>,
+) -> Option<GrantEntry<'a>> {
+    let wildcard = Host::stored(host);
+    if !wildcard.is_wildcard() {
+        return None;
+    }
+    for grant in view.grants(&Heading::GrantedWithin(host.into())) {
+        if names_team(grant, view) {
+            continue;
+        }
+        for domain in &grant.domains {
+            let is_within = domain.host != host && wildcard.covers(&Host::stored(&domain.host));
+            if is_within && keeps_part_for_others(domain, mount, view) {
+                return Some(GrantEntry { grant, domain });
+            }
+        }
+    }
+    None
 }
 
 /// Another team's entry for a path under a mount.
-fn below<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Option<Entry<'a>> {
+fn others_entry_below<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Option<GrantEntry<'a>> {
     let Mount::Prefix(path) = mount else {
         return None;
     };
-    let grants = view.grants(&Heading::GrantedBelow(
+    for grant in view.grants(&Heading::GrantedBelow(
         host.into(),
         path.to_ascii_lowercase(),
-    ));
-    let mut entries = grants.flat_map(|grant| grant.on(host).map(move |domain| (grant, domain)));
-    entries.find(|(_, domain)| {
-        shared_part(domain, mount).is_some_and(|part| !is_own(host, &part, view))
-    })
+    )) {
+        for domain in grant.on(host) {
+            if keeps_part_for_others(domain, mount, view) {
+                return Some(GrantEntry { grant, domain });
+            }
+        }
+    }
+    None
 }
 
-pub fn of_all_under(host: &str, mount: &Mount, view: &View) -> Verdict {
-    match below(host, mount, view) {
-        Some(entry) => Verdict::Refused(Denial::MatchAboveOthers { kept: kept(entry) }),
-        None => Verdict::Granted,
+/// Whether some requests are under both an entry and a mount, and are not the team's to serve.
+fn keeps_part_for_others(domain: &Domain, mount: &Mount, view: &View) -> bool {
+    let Some(part) = shared_part(domain, mount) else {
+        return false;
+    };
+    let entries = deciding_entries(&domain.host, &part, view);
+    !entries.iter().any(|entry| names_team(entry.grant, view))
+}
+
+/// The requests that are under both an entry's path and a mount, in any case. That is the narrower of the two.
+fn shared_part(domain: &Domain, mount: &Mount) -> Option<Mount> {
+    let granted = domain.mount().in_lower_case();
+    let asked = mount.in_lower_case();
+    if granted.covers(&asked) {
+        Some(mount.clone())
+    } else if asked.covers(&granted) {
+        Some(domain.mount())
+    } else {
+        None
     }
 }
 
-/// No proxy can leave a hole in a mount. So it gets the requests under another team's path that that team does not serve.
-pub fn warning(asked: &Asked, view: &View) -> Option<Warning> {
-    let Asked::Mount(host, mount) = asked else {
-        return None;
-    };
-    let (grant, domain) = below(host, mount, view)?;
-    Some(Warning::MountAboveOthers {
-        grant: grant.name.to_string(),
-        domain: domain.to_string(),
-        host: host.to_string(),
-        mount: mount.clone(),
-    })
+/// Whether a grant is for the namespace of the FunctionIngress that is being planned.
+fn names_team(grant: &Grant, view: &View) -> bool {
+    grant.namespaces.contains(view.key.namespace())
 }

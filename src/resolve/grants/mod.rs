@@ -1,104 +1,129 @@
-//! What a team may publish. `verdict.rs` decides that, one thing at a time.
+//! What a team may publish. `verdict.rs` decides that, one permission at a time.
 //!
-//! A spec is held against it before anything is written, and is refused whole. The objects that exist are held against it
-//! too, so that taking a grant away withdraws a route whatever its spec says by then, and a bad edit withdraws nothing.
+//! A spec is checked before anything is written, and is refused whole. The objects that exist are checked too, so that
+//! taking a grant away withdraws a route whatever its spec says by then, and a bad edit withdraws nothing.
 
 mod domains;
+mod permission;
 mod revoked;
 mod uses;
 mod verdict;
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 
-use crate::api::Kind;
+use self::permission::Permission;
 use crate::cluster::View;
-use crate::model::{Denial, Mount, Problem, Report, Use, ValidSpec, Warning};
+use crate::model::{Denial, Problem, Report, Team, ValidSpec, Warning};
 use crate::served::ParsedObject;
 
+pub use permission::Verdict;
 pub use revoked::revoked;
-pub use verdict::{Verdict, of_functions};
+pub use verdict::may_publish;
 
+/// Once a report has this many warnings, no more mounts are checked for being above another team's path.
 const MAX_WARNINGS: usize = 5;
 
-/// Something that a spec asks for.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Asked<'a> {
-    Mount(&'a str, Mount),
-    WholeHost(&'a str),
-    Use(Use),
-}
-
 /// Refuses a spec that goes beyond its namespace's grants.
+///
+/// While it cannot be told what is granted, a FunctionIngress may keep what it has, and gets nothing more.
 pub fn check(spec: &ValidSpec, view: &View, report: &mut Report) -> Result<(), Problem> {
     let Some(team) = &spec.team else {
         return Ok(());
     };
-    let uses = team.uses(spec, view.profiles());
-    let mut all = Vec::new();
-    for (route, used) in uses.routes {
-        for host in spec.hosts_of(route) {
-            all.push(match route.redirects {
-                true => (route.field(), Asked::WholeHost(host.as_str())),
-                false => (
-                    route.field(),
-                    Asked::Mount(host.as_str(), route.mount.clone()),
-                ),
-            });
-        }
-        all.extend(
-            used.into_iter()
-                .map(|(field, used)| (format!("{}.{field}", route.field()), Asked::Use(used))),
-        );
-    }
-    all.extend(
-        uses.everywhere
-            .into_iter()
-            .map(|(field, used)| (field.into(), Asked::Use(used))),
-    );
-    for field in uses.whole_hosts.into_iter() {
-        all.extend(
-            spec.hosts()
-                .map(|host| (field.into(), Asked::WholeHost(host.as_str()))),
-        );
-    }
-
-    // While it cannot be told what is granted, a FunctionIngress may keep what it has, and gets nothing more.
-    let has = LazyCell::new(|| {
-        let own = view
-            .own
-            .iter()
-            .map(|object| ParsedObject::of(object, view.profiles()));
-        std::collections::BTreeSet::from_iter(own.flat_map(|parsed| revoked::asked_by(&parsed)))
-    });
+    let in_use = LazyCell::new(|| permissions_in_use(view));
     let mut first_doubt = None;
-    for (field, asked) in all {
-        match verdict::of(&asked, view) {
-            Verdict::Granted if report.warnings.len() >= MAX_WARNINGS => {}
-            Verdict::Granted => report.warnings.extend(domains::warning(&asked, view)),
+    for (field, permission) in permissions_needed(spec, team, view) {
+        match verdict::judge(&permission, view) {
+            Verdict::Granted => {
+                if report.warnings.len() < MAX_WARNINGS
+                    && let Some(warning) = domains::warn_of_others_below(&permission, view)
+                {
+                    report.warnings.push(warning);
+                }
+            }
             Verdict::Refused(denial) => return Err(Problem::denied(field, denial)),
-            Verdict::Unsure(denial) if !has.contains(&asked) => {
+            Verdict::Unsure(denial) if in_use.contains(&permission) => {
+                if is_worth_a_warning(&denial, view) {
+                    report.warn(Warning::StaysInDoubt { field, denial });
+                }
+            }
+            Verdict::Unsure(denial) => {
                 let denial = Box::new(denial);
                 first_doubt.get_or_insert(Problem::GrantInDoubt { field, denial });
             }
-            // An outage is logged once, and would be a Warning on every team's routes.
-            Verdict::Unsure(_) if view.cannot_read(Kind::DomainGrant, "").is_some() => {}
-            Verdict::Unsure(Denial::NoService { .. }) => {}
-            Verdict::Unsure(denial) => report.warn(Warning::StaysInDoubt { field, denial }),
         }
     }
-    first_doubt.map_or(Ok(()), Err)
+    match first_doubt {
+        Some(problem) => Err(problem),
+        None => Ok(()),
+    }
+}
+
+/// Each permission that a team's spec needs, after the field that needs it.
+fn permissions_needed<'a>(
+    spec: &'a ValidSpec,
+    team: &Team,
+    view: &View,
+) -> Vec<(String, Permission<'a>)> {
+    let uses = team.uses(spec, view.profiles());
+    let mut needed = Vec::new();
+    for (route, route_uses) in uses.routes {
+        for host in spec.hosts_of(route) {
+            let permission = if route.redirects {
+                Permission::WholeHost(host.as_str())
+            } else {
+                Permission::Mount(host.as_str(), route.mount.clone())
+            };
+            needed.push((route.field(), permission));
+        }
+        for (field, used) in route_uses {
+            needed.push((format!("{}.{field}", route.field()), Permission::Use(used)));
+        }
+    }
+    for (field, used) in uses.everywhere {
+        needed.push((field.into(), Permission::Use(used)));
+    }
+    if let Some(field) = uses.whole_hosts {
+        for host in spec.hosts() {
+            needed.push((field.into(), Permission::WholeHost(host.as_str())));
+        }
+    }
+    needed
+}
+
+/// The permissions that the FunctionIngress's objects were written with.
+fn permissions_in_use<'a>(view: &'a View) -> BTreeSet<Permission<'a>> {
+    let mut in_use = BTreeSet::new();
+    for object in &view.own {
+        in_use.extend(revoked::permissions_of(&ParsedObject::of(
+            object,
+            view.profiles(),
+        )));
+    }
+    in_use
+}
+
+/// Whether to tell the user that a route keeps a permission that is in doubt. An outage is logged once, and would
+/// otherwise be a Warning on every team's routes. A missing Service is reported as a problem of its own.
+fn is_worth_a_warning(denial: &Denial, view: &View) -> bool {
+    verdict::why_grants_are_unknown(view).is_none() && !matches!(denial, Denial::NoService { .. })
 }
 
 /// Whether all of a team's hosts are its own, and not only some paths on them.
 pub fn has_whole_hosts(spec: &ValidSpec, view: &View) -> bool {
-    spec.all_hosts().all(
-        |host| match verdict::of(&Asked::WholeHost(host.as_str()), view) {
-            Verdict::Granted => true,
-            Verdict::Refused(_) => false,
-            Verdict::Unsure(_) => view
-                .own
-                .iter()
-                .any(|object| ParsedObject::of(object, view.profiles()).record.tls),
-        },
-    )
+    spec.all_hosts()
+        .all(|host| has_whole_host(host.as_str(), view))
+}
+
+/// Where the grants leave doubt, a team keeps the say over TLS that it already has.
+fn has_whole_host(host: &str, view: &View) -> bool {
+    match verdict::judge(&Permission::WholeHost(host), view) {
+        Verdict::Granted => true,
+        Verdict::Refused(_) => false,
+        Verdict::Unsure(_) => view
+            .own
+            .iter()
+            .any(|object| ParsedObject::of(object, view.profiles()).record.tls),
+    }
 }

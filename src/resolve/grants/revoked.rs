@@ -1,116 +1,156 @@
-//! The parts of a team's objects that no grant covers any more. It goes by the objects alone.
+//! The parts of a team's objects that no grant covers any more. This goes by the objects alone, and not by the spec.
 
-use super::Asked;
-use super::verdict::{self, Verdict};
-use crate::api::{Kind, Spec};
+use super::permission::{Permission, Verdict};
+use super::verdict;
+use crate::api::Spec;
 use crate::cluster::View;
-use crate::model::{Revoked, Settings, Team};
+use crate::model::{Mount, Record, Revoked, Settings, Team, Use};
 use crate::served::ParsedObject;
 
-/// `is_granted` is whether the FunctionIngress's present spec is.
-pub fn revoked(is_granted: bool, settings: &Settings, view: &View) -> Vec<Revoked> {
-    let own = Team::of(view.key, settings)
-        .into_iter()
-        .flat_map(|_| &view.own)
-        .filter(|it| !it.meta.terminating);
-    own.filter_map(|object| part_of(&ParsedObject::of(object, view.profiles()), is_granted, view))
-        .collect()
+/// What has to be withdrawn for want of a grant. `is_spec_granted` says whether the present spec passed its check.
+pub fn revoked(is_spec_granted: bool, settings: &Settings, view: &View) -> Vec<Revoked> {
+    let mut revoked = Vec::new();
+    if Team::of(view.key, settings).is_none() {
+        return revoked;
+    }
+    for object in view.own.iter().filter(|object| !object.meta.terminating) {
+        let parsed = ParsedObject::of(object, view.profiles());
+        if let Some(part) = revoked_part(&parsed, is_spec_granted, view) {
+            revoked.push(part);
+        }
+    }
+    revoked
 }
 
-fn part_of(parsed: &ParsedObject, is_granted: bool, view: &View) -> Option<Revoked> {
-    let ParsedObject { object, record, .. } = parsed;
-    let is_refused = |asked: &Asked| matches!(verdict::of(asked, view), Verdict::Refused(_));
-    let served = parsed.object.host_names();
-    let (mut hosts, mut mounts) = (whole_hosts(parsed), Vec::new());
-    hosts.retain(|host| is_refused(&Asked::WholeHost(host)));
+/// The hosts that one object has to give up, and the mounts that it has to give up on all its hosts.
+fn revoked_part(parsed: &ParsedObject, is_spec_granted: bool, view: &View) -> Option<Revoked> {
+    let record = &parsed.record;
+    let served_hosts = parsed.object.host_names();
 
-    let is_all_refused = match &record.uses {
+    let mut lost_hosts = whole_hosts(parsed);
+    lost_hosts.retain(|host| is_refused(&Permission::WholeHost(host), view));
+    if is_refused_everywhere(record, is_spec_granted, view) {
+        lost_hosts.extend(&served_hosts);
+    }
+    for &host in &served_hosts {
+        if has_lost_every_mount(record, host, view) {
+            lost_hosts.push(host);
+        }
+    }
+
+    let mut kept_hosts = served_hosts;
+    kept_hosts.retain(|host| !lost_hosts.contains(host));
+    let mut lost_mounts = Vec::new();
+    for mount in &record.mounts {
+        // An HTTPRoute has each of its mounts on each of its hosts, so a mount that is refused on one goes from all.
+        let is_refused_on_a_host = kept_hosts
+            .iter()
+            .any(|host| is_mount_refused(host, mount, view));
+        if is_refused_on_a_host || has_refused_use_at(mount, record, view) {
+            lost_mounts.push(mount.clone());
+        }
+    }
+
+    if lost_hosts.is_empty() && lost_mounts.is_empty() {
+        return None;
+    }
+    Some(Revoked {
+        object: parsed.object.clone(),
+        hosts: lost_hosts.into_iter().map(String::from).collect(),
+        mounts: lost_mounts,
+    })
+}
+
+/// Whether something is refused that the object uses at all of its mounts, such as an annotation.
+fn is_refused_everywhere(record: &Record, is_spec_granted: bool, view: &View) -> bool {
+    match &record.uses {
         Some(uses) => uses
             .everywhere
             .iter()
-            .any(|used| is_refused(&Asked::Use(used.clone()))),
-        // It was written before grants applied, so only the spec says where it leads.
-        None => !is_granted && view.cannot_read(Kind::DomainGrant, "").is_none(),
+            .any(|used| is_use_refused(used, view)),
+        // The object was written before grants applied, so only the spec says where it leads.
+        None => !is_spec_granted && verdict::why_grants_are_unknown(view).is_none(),
+    }
+}
+
+fn has_lost_every_mount(record: &Record, host: &str, view: &View) -> bool {
+    !record.mounts.is_empty()
+        && record
+            .mounts
+            .iter()
+            .all(|mount| is_mount_refused(host, mount, view))
+}
+
+/// Whether something is refused that the object uses at this mount, such as a function.
+fn has_refused_use_at(mount: &Mount, record: &Record, view: &View) -> bool {
+    let Some(uses) = &record.uses else {
+        return false;
     };
-    if is_all_refused {
-        hosts.extend(&served);
-    }
-    let is_lost = |host, mount: &_| is_refused(&Asked::Mount(host, Clone::clone(mount)));
-    let (lost, left): (Vec<_>, Vec<_>) = served.iter().copied().partition(|host| {
-        !record.mounts.is_empty() && record.mounts.iter().all(|mount| is_lost(host, mount))
-    });
-    hosts.extend(lost);
-    for mount in &record.mounts {
-        let mut used = record
-            .uses
-            .iter()
-            .flat_map(|uses| &uses.at)
-            .filter(|(at, _)| at == mount);
-        // An HTTPRoute has each of its mounts on each of its hosts.
-        if left
-            .iter()
-            .any(|host| !hosts.contains(host) && is_lost(host, mount))
-            || used.any(|(_, used)| is_refused(&Asked::Use(used.clone())))
-        {
-            mounts.push(mount.clone());
-        }
-    }
-    let hosts: Vec<_> = hosts.into_iter().map(String::from).collect();
-    (!hosts.is_empty() || !mounts.is_empty()).then(|| Revoked {
-        object: (*object).clone(),
-        hosts,
-        mounts,
-    })
+    uses.at
+        .iter()
+        .any(|(used_at, used)| used_at == mount && is_use_refused(used, view))
+}
+
+fn is_mount_refused(host: &str, mount: &Mount, view: &View) -> bool {
+    is_refused(&Permission::Mount(host, mount.clone()), view)
+}
+
+fn is_use_refused(used: &Use, view: &View) -> bool {
+    is_refused(&Permission::Use(used.clone()), view)
+}
+
+/// Only a clear refusal counts, since doubt takes nothing from a route that is served.
+fn is_refused(permission: &Permission, view: &View) -> bool {
+    matches!(verdict::judge(permission, view), Verdict::Refused(_))
 }
 
 /// The hosts that an object has a say over, such as which certificate they have.
 fn whole_hosts<'a>(parsed: &ParsedObject<'a>) -> Vec<&'a str> {
-    let ParsedObject { object, record, .. } = parsed;
-    let mut hosts: Vec<_> = match &object.spec {
-        Spec::Ingress(spec) => spec
-            .tls
-            .iter()
-            .filter(|_| record.tls)
-            .flat_map(|entry| &entry.hosts)
-            .collect(),
-        Spec::Certificate(spec) => spec.dns_names.iter().collect(),
-        Spec::ListenerSet(spec) => spec
-            .listeners
-            .iter()
-            .filter_map(|listener| listener.hostname.as_ref())
-            .collect(),
-        _ => Vec::new(),
-    };
-    let has_say = record.redirects || record.uses.as_ref().is_some_and(|uses| uses.whole_hosts);
-    let served = parsed.object.host_names().into_iter().filter(|_| has_say);
-    hosts.drain(..).map(String::as_str).chain(served).collect()
+    let record = &parsed.record;
+    let mut hosts = Vec::new();
+    match &parsed.object.spec {
+        Spec::Ingress(ingress) if record.tls => {
+            for entry in &ingress.tls {
+                hosts.extend(entry.hosts.iter().map(String::as_str));
+            }
+        }
+        Spec::Certificate(certificate) => {
+            hosts.extend(certificate.dns_names.iter().map(String::as_str))
+        }
+        Spec::ListenerSet(set) => {
+            for listener in &set.listeners {
+                if let Some(hostname) = &listener.hostname {
+                    hosts.push(hostname.as_str());
+                }
+            }
+        }
+        _ => {}
+    }
+    if record.redirects || record.uses.as_ref().is_some_and(|uses| uses.whole_hosts) {
+        hosts.extend(parsed.object.host_names());
+    }
+    hosts
 }
 
-/// All that an object has, unless it was written before grants applied.
-pub(super) fn asked_by<'a>(parsed: &ParsedObject<'a>) -> Vec<Asked<'a>> {
+/// The permissions that an object was written with. One that was written before grants applied has none.
+pub(super) fn permissions_of<'a>(parsed: &ParsedObject<'a>) -> Vec<Permission<'a>> {
+    let mut permissions = Vec::new();
     let Some(uses) = &parsed.record.uses else {
-        return Vec::new();
+        return permissions;
     };
-    let mounts = |host| {
-        parsed
-            .record
-            .mounts
-            .iter()
-            .map(move |mount| Asked::Mount(host, mount.clone()))
-    };
-    let used = uses
-        .everywhere
-        .iter()
-        .chain(uses.at.iter().map(|(_, used)| used))
-        .cloned()
-        .map(Asked::Use);
-    let hosts = whole_hosts(parsed).into_iter().map(Asked::WholeHost);
-    parsed
-        .object
-        .host_names()
-        .into_iter()
-        .flat_map(mounts)
-        .chain(hosts)
-        .chain(used)
-        .collect()
+    for host in parsed.object.host_names() {
+        for mount in &parsed.record.mounts {
+            permissions.push(Permission::Mount(host, mount.clone()));
+        }
+    }
+    for host in whole_hosts(parsed) {
+        permissions.push(Permission::WholeHost(host));
+    }
+    for used in &uses.everywhere {
+        permissions.push(Permission::Use(used.clone()));
+    }
+    for (_, used) in &uses.at {
+        permissions.push(Permission::Use(used.clone()));
+    }
+    permissions
 }

@@ -1,41 +1,17 @@
 //! What a team's spec needs grants for.
 
-use super::Use;
-use crate::api::{Backend, annotation};
-use crate::model::{Route, SpecUses, Team};
+use crate::api::{Backend, Labels, annotation};
+use crate::model::{Route, SpecUses, Team, Tls, Use, ValidSpec};
 use crate::policy::Url;
-use crate::resolve::ValidSpec;
 use crate::served::Profiles;
 
 impl Team {
-    /// A proxy can be made to call the gateway, and some show a stranger the answer.
-    fn called_by(&self, url: &Url) -> Option<Use> {
-        let path = url.path.split('?').next().unwrap_or_default();
-        let rest = self
-            .gateway_host
-            .strip_prefix(&url.host)
-            .filter(|_| url.host.contains('.'));
-        // The gateway has other names too, so its paths count on any host.
-        let decoded = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
-        let is_its_path = ["/function/", "/async-function/"]
-            .iter()
-            .any(|start| decoded.starts_with(start));
-        if !is_its_path && !rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.')) {
-            return None;
-        }
-        let function = path
-            .strip_prefix("/function/")
-            .filter(|rest| !rest.contains("..") && !rest.contains('%'));
-        Some(match function.and_then(|rest| rest.split('/').next()) {
-            Some(name) => Use::Function(name.into()),
-            None => Use::GatewayPath(path.into()),
-        })
-    }
-
+    /// All that a spec uses, each with the field that asks for it.
+    ///
     /// Every field is named here, so that one that is added does not compile until it is clear what grant it needs.
     pub fn uses<'a>(&self, spec: &'a ValidSpec, profiles: Profiles) -> SpecUses<'a> {
         let ValidSpec {
-            // Each route is held against the grants on each of its hosts.
+            // Each route is checked against the grants on each of its hosts.
             host: _,
             aliases: _,
             redirect_from: _,
@@ -57,29 +33,26 @@ impl Team {
             rewrite,
             tls,
         } = spec;
-        let is_for_host = |key: &&String| {
-            annotation::FOR_CERTIFICATES.contains(&&***key) || profiles.may_affect_host(key)
-        };
-        let whole_hosts = (annotations.keys().find(is_for_host).map(String::as_str))
-            .or(tls.as_ref().and_then(|tls| tls.field_for_whole_host()));
-        let everywhere = (!rewrite)
-            .then_some(("spec.rewrite", Use::OwnRewrite))
-            .into_iter();
-        let annotations = annotations
-            .keys()
-            .map(|key| ("metadata.annotations", Use::Annotation(key.clone())));
-        let routes = spec
-            .all_routes()
-            .map(|route| (route, self.uses_of(route, spec)))
-            .collect();
+        let mut everywhere = Vec::new();
+        if !rewrite {
+            everywhere.push(("spec.rewrite", Use::OwnRewrite));
+        }
+        for key in annotations.keys() {
+            everywhere.push(("metadata.annotations", Use::Annotation(key.clone())));
+        }
+        let mut routes = Vec::new();
+        for route in spec.all_routes() {
+            routes.push((route, self.uses_of_route(route, spec)));
+        }
         SpecUses {
-            whole_hosts,
-            everywhere: everywhere.chain(annotations).collect(),
+            whole_hosts: setting_for_whole_hosts(annotations, tls.as_ref(), profiles),
+            everywhere,
             routes,
         }
     }
 
-    fn uses_of(&self, route: &Route, spec: &ValidSpec) -> Vec<(String, Use)> {
+    /// All that one route uses, each with the route's field that asks for it. Every field is named here too.
+    fn uses_of_route(&self, route: &Route, spec: &ValidSpec) -> Vec<(String, Use)> {
         let Route {
             index: _,
             mount,
@@ -93,28 +66,86 @@ impl Team {
             methods: _,
             variants,
         } = route;
-        let destination = |backend: &Backend, target: &Option<String>| match target
-            .as_ref()
-            .and_then(|it| it.rsplit('/').next())
-        {
-            Some(function) => Use::Function(function.into()),
-            None => Use::Service(backend.service.clone()),
-        };
-        let own = (!redirects).then(|| ("function", destination(backend, target)));
-        let variants = variants
-            .iter()
-            .map(|it| ("variants", destination(&it.route.backend, &it.route.target)));
-        let called = policy
-            .urls_called()
-            .filter_map(|(field, url)| Some((format!("{field}.url"), self.called_by(url)?)));
-        let hosts = spec.hosts().filter(|_| route.has_conditions());
-        let below = hosts.map(|host| ("path", Use::AllUnder(host.as_str().into(), mount.clone())));
-        let named = |(field, used): (&str, Use)| (field.to_owned(), used);
-        own.into_iter()
-            .chain(variants)
-            .map(named)
-            .chain(called)
-            .chain(below.map(named))
-            .collect()
+        let mut uses = Vec::new();
+        if !redirects {
+            uses.push(("function".into(), destination(backend, target.as_deref())));
+        }
+        for variant in variants {
+            let used = destination(&variant.route.backend, variant.route.target.as_deref());
+            uses.push(("variants".into(), used));
+        }
+        for (field, url) in policy.urls_called() {
+            if let Some(used) = self.use_of_gateway(url) {
+                uses.push((format!("{field}.url"), used));
+            }
+        }
+        if route.has_conditions() {
+            for host in spec.hosts() {
+                uses.push((
+                    "path".into(),
+                    Use::AllUnder(host.as_str().into(), mount.clone()),
+                ));
+            }
+        }
+        uses
     }
+
+    /// The function or other path of the gateway that a policy's URL calls, if it calls the gateway at all. That needs
+    /// a grant, because some proxies show a stranger the answer.
+    fn use_of_gateway(&self, url: &Url) -> Option<Use> {
+        let path = url.path.split('?').next().unwrap_or_default();
+        // The gateway has other names too, so its paths count on any host.
+        if !is_path_of_function(path) && !self.is_name_of_gateway(&url.host) {
+            return None;
+        }
+        match function_named_by(path) {
+            Some(name) => Some(Use::Function(name.into())),
+            None => Some(Use::GatewayPath(path.into())),
+        }
+    }
+
+    /// Whether a host is the gateway's name in the cluster's DNS, in full or cut short after its namespace or later.
+    fn is_name_of_gateway(&self, host: &str) -> bool {
+        let Some(rest) = self.gateway_host.strip_prefix(host) else {
+            return false;
+        };
+        host.contains('.') && (rest.is_empty() || rest.starts_with('.'))
+    }
+}
+
+/// The first annotation or field that is about the hosts as a whole, and not only about the routes on them.
+fn setting_for_whole_hosts<'a>(
+    annotations: &'a Labels,
+    tls: Option<&Tls>,
+    profiles: Profiles,
+) -> Option<&'a str> {
+    for key in annotations.keys() {
+        if annotation::FOR_CERTIFICATES.contains(&key.as_str()) || profiles.may_affect_host(key) {
+            return Some(key);
+        }
+    }
+    tls?.field_for_whole_host()
+}
+
+/// The function that `target` ends in, or the back end's Service for a route that bypasses the gateway.
+fn destination(backend: &Backend, target: Option<&str>) -> Use {
+    match target.and_then(|path| path.rsplit('/').next()) {
+        Some(function) => Use::Function(function.into()),
+        None => Use::Service(backend.service.clone()),
+    }
+}
+
+/// Whether a path, once it is decoded, is one at which the gateway serves functions.
+fn is_path_of_function(path: &str) -> bool {
+    let decoded = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
+    decoded.starts_with("/function/") || decoded.starts_with("/async-function/")
+}
+
+/// The function that a path is sure to reach. With `..` or an encoded character, it could reach another.
+fn function_named_by(path: &str) -> Option<&str> {
+    let rest = path.strip_prefix("/function/")?;
+    if rest.contains("..") || rest.contains('%') {
+        return None;
+    }
+    rest.split('/').next()
 }

@@ -1,171 +1,174 @@
-//! Whether a team may have one thing. Nothing else decides that.
+//! Whether a team has one permission. Nothing else decides that.
 
-use super::{Asked, domains};
-use crate::api::Kind;
-use crate::cluster::{Heading, View};
-use crate::model::{Denial, Grant, Mount, Use, record};
+use super::domains;
+use super::permission::{Permission, Verdict, own_grants, refuse_unless_mistaken};
+use crate::api::{Kind, Object};
+use crate::cluster::View;
+use crate::model::{Denial, Mount, Use, record};
 use crate::served::{Lookup, Purpose, fits};
 use crate::values::is_label;
 
-pub enum Verdict {
-    Granted,
-    Refused(Denial),
-    /// It is not given to a route that lacks it, nor taken from one that has it.
-    Unsure(Denial),
-}
-
-pub(super) fn of(asked: &Asked, view: &View) -> Verdict {
-    match asked {
-        Asked::Mount("", _) | Asked::WholeHost("") => Verdict::Refused(Denial::AnyHost),
-        Asked::Mount(_, Mount::Regex(regex)) => Verdict::Refused(Denial::Regex {
+/// Whether the team has a permission. Some things are refused whatever the grants say.
+pub(super) fn judge(permission: &Permission, view: &View) -> Verdict {
+    match permission {
+        Permission::Mount("", _) | Permission::WholeHost("") => Verdict::Refused(Denial::AnyHost),
+        Permission::Mount(_, Mount::Regex(regex)) => Verdict::Refused(Denial::Regex {
             regex: regex.to_string(),
         }),
-        Asked::Mount(_, mount)
-            if Mount::parse(mount.path(), None).is_err() || mount.plain_start() != mount.path() =>
-        {
+        Permission::Mount(_, mount) if looks_like_regex(mount) => {
             Verdict::Refused(Denial::LikeRegex {
                 mount: mount.clone(),
             })
         }
-        Asked::Mount(host, mount) => by_grants(view, || domains::of_mount(host, mount, view)),
-        Asked::WholeHost(host) => by_grants(view, || domains::of_host(host, view)),
-        Asked::Use(Use::Function(function)) => match function.split_once('.') {
-            Some((_, namespace)) if is_label(namespace) => of_functions(namespace, view),
+        Permission::Mount(host, mount) => {
+            if_grants_are_known(view, || domains::judge_mount(host, mount, view))
+        }
+        Permission::WholeHost(host) => {
+            if_grants_are_known(view, || domains::judge_whole_host(host, view))
+        }
+        Permission::Use(used) => judge_use(used, view),
+    }
+}
+
+/// Whether a plain mount has characters that a proxy could read as a regex.
+fn looks_like_regex(mount: &Mount) -> bool {
+    Mount::parse(mount.path(), None).is_err() || mount.plain_start() != mount.path()
+}
+
+fn judge_use(used: &Use, view: &View) -> Verdict {
+    match used {
+        Use::Function(function) => match function.split_once('.') {
+            Some((_, namespace)) if is_label(namespace) => may_publish(namespace, view),
             _ => Verdict::Refused(Denial::FunctionWithoutNamespace {
                 function: function.to_string(),
             }),
         },
-        Asked::Use(Use::Service(name)) => of_service(name, view),
-        Asked::Use(Use::StandIn(name, host)) => of_stand_in(name, host, view),
-        Asked::Use(Use::GatewayPath(path)) => Verdict::Refused(Denial::GatewayPath {
+        Use::Service(name) => judge_service(name, view),
+        Use::StandIn(name, gateway_host) => judge_stand_in(name, gateway_host, view),
+        Use::GatewayPath(path) => Verdict::Refused(Denial::GatewayPath {
             path: path.to_string(),
         }),
-        Asked::Use(Use::AllUnder(host, mount)) => {
-            by_grants(view, || domains::of_all_under(host, mount, view))
+        Use::AllUnder(host, mount) => {
+            if_grants_are_known(view, || domains::judge_all_under(host, mount, view))
         }
-        Asked::Use(Use::Annotation(key)) => of_annotation(key, view),
-        Asked::Use(Use::OwnRewrite) => Verdict::Refused(Denial::OwnRewrite),
+        Use::Annotation(key) => judge_annotation(key, view),
+        Use::OwnRewrite => Verdict::Refused(Denial::OwnRewrite),
     }
 }
 
-/// A refusal, unless one of these grants has a mistake, and so may have been meant to give it.
-pub(super) fn refuse_unless_mistaken<'a>(
-    mut grants: impl Iterator<Item = &'a Grant>,
-    denial: Denial,
-) -> Verdict {
-    match grants.find(|grant| !grant.mistakes.is_empty()) {
-        Some(grant) => Verdict::Unsure(Denial::GrantHasMistake {
-            denial: denial.into(),
-            grant: grant.name.clone(),
-        }),
-        None => Verdict::Refused(denial),
-    }
+/// Why DomainGrants cannot be read, if they cannot.
+pub(super) fn why_grants_are_unknown(view: &View) -> Option<String> {
+    view.cannot_read(Kind::DomainGrant, "")
 }
 
-/// The grants that name the namespace.
-pub(super) fn own_grants<'a>(view: &View<'a>) -> impl Iterator<Item = &'a Grant> + use<'a> {
-    view.grants(&Heading::GrantsTo(view.key.namespace().into()))
-}
-
-/// What was last seen of grants that cannot be read may have been taken away since, so it counts for nothing.
-fn by_grants(view: &View, decide: impl FnOnce() -> Verdict) -> Verdict {
-    match view.cannot_read(Kind::DomainGrant, "") {
+/// Asks `decide` only while DomainGrants can be read. What was last seen of them may have been taken away since, so it
+/// counts for nothing.
+fn if_grants_are_known(view: &View, decide: impl FnOnce() -> Verdict) -> Verdict {
+    match why_grants_are_unknown(view) {
         Some(why) => Verdict::Unsure(Denial::GrantsUnknown { why }),
         None => decide(),
     }
 }
 
-/// Whether the team may publish the functions in a namespace.
-pub fn of_functions(namespace: &str, view: &View) -> Verdict {
-    let own = view.key.namespace();
-    if namespace == own {
+/// Whether the team may publish the functions in a namespace. Those in its own need no grant.
+pub fn may_publish(namespace: &str, view: &View) -> Verdict {
+    let team = view.key.namespace();
+    if namespace == team {
         return Verdict::Granted;
     }
-    by_grants(view, || {
-        match own_grants(view).any(|grant| grant.function_namespaces.contains(namespace)) {
-            true => Verdict::Granted,
-            false => refuse_unless_mistaken(
-                own_grants(view),
-                Denial::Functions {
-                    team: own.to_string(),
-                    namespace: namespace.to_string(),
-                },
-            ),
-        }
-    })
+    if let Some(why) = why_grants_are_unknown(view) {
+        return Verdict::Unsure(Denial::GrantsUnknown { why });
+    }
+    if own_grants(view).any(|grant| grant.function_namespaces.contains(namespace)) {
+        return Verdict::Granted;
+    }
+    let denial = Denial::Functions {
+        team: team.to_string(),
+        namespace: namespace.to_string(),
+    };
+    refuse_unless_mistaken(own_grants(view), denial)
 }
 
-fn of_annotation(key: &str, view: &View) -> Verdict {
-    let (own, profiles) = (view.key.namespace(), view.profiles());
+/// Whether the team may set an annotation. One that can send requests elsewhere is never granted.
+fn judge_annotation(key: &str, view: &View) -> Verdict {
+    let profiles = view.profiles();
     if profiles.reroutes(key) {
         return Verdict::Refused(Denial::ReroutingAnnotation {
             key: key.to_string(),
         });
     }
-    // Of a proxy's annotation that it declares nothing about, nobody can say that it leads nowhere. It has to be meant.
-    // The same goes for one that sends a login's request somewhere.
-    let is_open = |purpose| match purpose {
+    if let Some(why) = why_grants_are_unknown(view) {
+        return Verdict::Unsure(Denial::GrantsUnknown { why });
+    }
+    let has_to_be_named = profiles.purposes(key).any(may_lead_elsewhere);
+    for grant in own_grants(view) {
+        for pattern in &grant.annotations {
+            if fits(pattern, key) && (!has_to_be_named || is_narrower_than_a_domain(pattern)) {
+                return Verdict::Granted;
+            }
+        }
+    }
+    let denial = Denial::Annotation {
+        team: view.key.namespace().to_string(),
+        key: key.to_string(),
+    };
+    refuse_unless_mistaken(own_grants(view), denial)
+}
+
+/// Whether an annotation with this purpose could lead somewhere, so that a grant for its whole domain is not enough.
+/// Nobody can rule that out for one that its proxy declares nothing about, or for one that sends a login's request on.
+fn may_lead_elsewhere(purpose: Purpose) -> bool {
+    match purpose {
         Purpose::Other | Purpose::MayGuard => true,
         Purpose::Policy(field) => field.calls_out(),
         _ => false,
-    };
-    let has_to_be_meant = profiles.purposes(key).any(is_open);
-    let covers = |pattern: &String| {
-        let names_it = pattern.split_once('/').is_some_and(|(_, name)| name != "*");
-        fits(pattern, key) && (names_it || !has_to_be_meant)
-    };
-    by_grants(view, || {
-        match own_grants(view)
-            .flat_map(|grant| &grant.annotations)
-            .any(covers)
-        {
-            true => Verdict::Granted,
-            false => refuse_unless_mistaken(
-                own_grants(view),
-                Denial::Annotation {
-                    team: own.to_string(),
-                    key: key.to_string(),
-                },
-            ),
-        }
-    })
+    }
 }
 
-fn of_service(name: &str, view: &View) -> Verdict {
-    let key = view.key.sibling(name);
-    match view.get(Kind::Service, &key) {
+/// Whether a grant's pattern says something of an annotation's name, as `example.com/*` does not.
+fn is_narrower_than_a_domain(pattern: &str) -> bool {
+    pattern.split_once('/').is_some_and(|(_, name)| name != "*")
+}
+
+/// Whether the team may route straight to one of its Services. Only one that selects pods is sure not to lead out of
+/// the namespace.
+fn judge_service(name: &str, view: &View) -> Verdict {
+    let service = view.key.sibling(name);
+    match view.get(Kind::Service, &service) {
         Lookup::Found(found) => match found.service() {
             Some(spec) if spec.selects_pods() => Verdict::Granted,
             Some(spec) if spec.is_external_name() => {
-                Verdict::Refused(Denial::ExternalName { service: key })
+                Verdict::Refused(Denial::ExternalName { service })
             }
-            _ => Verdict::Refused(Denial::NoSelector { service: key }),
+            _ => Verdict::Refused(Denial::NoSelector { service }),
         },
-        // It could be created as one that leads out.
-        Lookup::Missing => Verdict::Unsure(Denial::NoService { service: key }),
-        Lookup::Unknown(why) => Verdict::Unsure(Denial::ServiceUnknown { service: key, why }),
+        // A missing Service could be created as one that leads out.
+        Lookup::Missing => Verdict::Unsure(Denial::NoService { service }),
+        Lookup::Unknown(why) => Verdict::Unsure(Denial::ServiceUnknown { service, why }),
     }
 }
 
-/// The team may be able to edit Services, and some proxies read a rewrite off one.
-fn of_stand_in(name: &str, host: &str, view: &View) -> Verdict {
-    let Some(found) = view.get(Kind::Service, &view.key.sibling(name)).found() else {
-        return Verdict::Granted;
-    };
-    let is_as_written = record::owner_of(&found).as_ref() == Some(view.key)
-        && found.service().is_some_and(|spec| {
-            spec.is_external_name() && spec.external_name.as_deref() == Some(host)
-        })
-        && found
-            .meta
-            .annotations
-            .keys()
-            .all(|key| view.profiles().purposes(key).next().is_none());
-    if is_as_written {
-        Verdict::Granted
-    } else {
-        Verdict::Refused(Denial::StandInChanged {
-            object: found.to_string(),
-        })
+/// Refuses the Service that stands for the gateway if it has been changed. The team may be able to edit Services.
+fn judge_stand_in(name: &str, gateway_host: &str, view: &View) -> Verdict {
+    match view.get(Kind::Service, &view.key.sibling(name)).found() {
+        Some(service) if !is_as_written(&service, gateway_host, view) => {
+            Verdict::Refused(Denial::StandInChanged {
+                object: service.to_string(),
+            })
+        }
+        _ => Verdict::Granted,
     }
+}
+
+/// Whether a stand-in is still ours, still leads to the gateway, and has no annotation that a proxy reads. Some proxies
+/// read a rewrite off a Service.
+fn is_as_written(stand_in: &Object, gateway_host: &str, view: &View) -> bool {
+    let Some(spec) = stand_in.service() else {
+        return false;
+    };
+    let is_ours = record::owner_of(stand_in).as_ref() == Some(view.key);
+    let leads_to_gateway =
+        spec.is_external_name() && spec.external_name.as_deref() == Some(gateway_host);
+    let mut keys = stand_in.meta.annotations.keys();
+    is_ours && leads_to_gateway && keys.all(|key| view.profiles().purposes(key).next().is_none())
 }
