@@ -1,14 +1,16 @@
-//! Holds each Ingress against what its proxy has declared that it can express.
+//! Checks each Ingress against what its proxy has declared that it can express.
 
-use super::rewrite::Rewrite;
-use super::{Draft, Input};
+use super::input::{Draft, Input};
+use super::rewrite_types::Rewrite;
 use crate::api::{PathType, annotation};
-use crate::model::{Mount, Obstacle, Route, Warning};
+use crate::model::{Mount, Obstacle, Route, ValidSpec, Warning};
 use crate::served::Profile;
 
 /// Refuses a route that the proxy cannot serve, however it is spelt.
 pub fn check_route(profile: &Profile, input: &Input) -> Result<(), Obstacle> {
-    let (Input { spec, route, .. }, class, title) = (input, &input.context.class, profile.title);
+    let Input { spec, route, .. } = input;
+    let class = &input.context.class;
+    let proxy = profile.title;
     if let Some(why) = &class.in_doubt {
         return Err(Obstacle::ControllerInDoubt {
             class: class.name.to_string(),
@@ -16,41 +18,45 @@ pub fn check_route(profile: &Profile, input: &Input) -> Result<(), Obstacle> {
         });
     }
     if !profile.features.any_host && spec.host.is_any() {
-        return Err(Obstacle::AnyHost { proxy: title });
+        return Err(Obstacle::AnyHost { proxy });
     }
     if !profile.features.wildcard_hosts && input.hosts.iter().any(|host| host.is_wildcard()) {
-        return Err(Obstacle::WildcardHost { proxy: title });
+        return Err(Obstacle::WildcardHost { proxy });
     }
     if !profile.features.unicode_paths && !route.mount.path().is_ascii() {
-        return Err(Obstacle::UnicodePath { proxy: title });
+        return Err(Obstacle::UnicodePath { proxy });
     }
-    let is_twin = |other: &&Route| {
-        other.index != route.index && other.mount.in_lower_case() == route.mount.in_lower_case()
-    };
-    let mut alike = spec
-        .routes
-        .iter()
-        .filter(|other| other.mount.path().eq_ignore_ascii_case(route.mount.path()));
     if profile.matching.ignores_case
         && !route.redirects
-        && let Some(twin) = alike.find(is_twin)
+        && let Some(twin) = twin_in_another_case(route, spec)
     {
         return Err(Obstacle::DiffersOnlyInCase {
-            proxy: title,
+            proxy,
             mount: route.mount.clone(),
             twin: twin.mount.clone(),
             twin_field: twin.field(),
         });
     }
-    match (&route.mount, input.rewrite) {
-        (Mount::Regex(path), Rewrite::Ours(_)) if !profile.features.regex_paths => {
-            Err(Obstacle::RegexPath {
-                class: class.name.to_string(),
-                path: path.to_string(),
-            })
-        }
-        _ => Ok(()),
+    if let Mount::Regex(path) = &route.mount
+        && let Rewrite::Ours(_) = input.rewrite
+        && !profile.features.regex_paths
+    {
+        return Err(Obstacle::RegexPath {
+            class: class.name.to_string(),
+            path: path.to_string(),
+        });
     }
+    Ok(())
+}
+
+/// Another of the spec's routes whose mount differs from this one's only in case.
+fn twin_in_another_case<'a>(route: &Route, spec: &'a ValidSpec) -> Option<&'a Route> {
+    spec.routes.iter().find(|other| {
+        // Comparing the paths first saves making copies of most.
+        other.mount.path().eq_ignore_ascii_case(route.mount.path())
+            && other.index != route.index
+            && other.mount.in_lower_case() == route.mount.in_lower_case()
+    })
 }
 
 /// Refuses a spelling that would not work here, and warns of each setting that will have no effect.

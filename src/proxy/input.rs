@@ -2,16 +2,16 @@
 
 use serde_json::Value;
 
-use super::rewrite::{Earlier, Rewrite};
+use super::rewrite_types::{Earlier, Rewrite};
 use crate::api::gateway::{Filter, Rule};
 use crate::api::{Key, Kind, Labels, Object, PathType};
-use crate::model::{Mount, Route, ValidSpec, Warning};
+use crate::model::{Mount, PathRule, Route, ValidSpec, Warning, escape};
 use crate::resolve::{Context, Neighbours, Resolved};
 use crate::served::{Keys, Purpose};
 use crate::values::Host;
 
-/// In a path as it was sent: a dot, a slash or a percent sign that is encoded twice. The gateway decodes an async path
-/// once, and the queue worker's call decodes it again, so `/%252e%252e/other` would reach another function.
+/// A regex for a dot, a slash or a percent sign that is encoded twice, in a path as it was sent. The gateway decodes an
+/// async path once, and the queue worker's call decodes it again, so `/%252e%252e/other` would reach another function.
 pub const ENCODED_TWICE: &str = "%25(2|%32)([5ef]|%35|%[46][56])";
 
 /// One route on some of its hosts. For a Gateway, the last five fields are empty.
@@ -22,7 +22,7 @@ pub struct Input<'a> {
     pub rewrite: Rewrite<'a>,
     pub hosts: &'a [&'a Host],
     pub resolved: &'a Resolved<'a>,
-    /// What [`super::Proxy::policy_objects`] gave.
+    /// What the proxy's `policy_objects` gave.
     pub policy_objects: &'a [Object],
     pub earlier: Earlier,
     pub neighbours: Neighbours,
@@ -35,14 +35,15 @@ pub struct Input<'a> {
 #[derive(Default)]
 pub struct SharedHosts {
     pub all: Vec<Host>,
-    /// Those that another FunctionIngress holds.
+    /// The shared hosts that another FunctionIngress holds.
     pub of_others: Vec<Host>,
-    /// Those that this one holds, each with its rank and the annotations of the Ingress that holds it.
+    /// The shared hosts that this one holds, each with its rank and the annotations of the Ingress that holds it.
     pub own: Vec<(Host, u8, Labels)>,
     /// Another FunctionIngress that is still writing one of those Ingresses.
     pub awaited: Option<Key>,
 }
 
+/// An Ingress's paths on one host.
 pub type Paths = Vec<(String, PathType)>;
 
 /// The proxy's part of a route's objects.
@@ -84,13 +85,13 @@ impl Input<'_> {
         )]
     }
 
-    /// The same for a proxy that takes no regexes, to which `/a/(.*)` would be six literal characters.
+    /// The path as typed, for a proxy that takes no regexes, to which `/a/(.*)` would be six literal characters.
     pub fn as_typed_plain(&self) -> Paths {
         let mut paths = self.as_typed();
         if self.route.is_legacy() || self.route.path.is_none() {
-            paths
-                .iter_mut()
-                .for_each(|(path, _)| *path = self.route.mount.path().into());
+            for (path, _) in &mut paths {
+                *path = self.route.mount.path().into();
+            }
         }
         paths
     }
@@ -109,11 +110,12 @@ impl Input<'_> {
         let Mount::Prefix(path) = &self.route.mount else {
             return self.native();
         };
-        let bare = (!path.is_empty() && !self.neighbours.exact_twin)
-            .then(|| (path.clone(), PathType::Exact));
-        bare.into_iter()
-            .chain([(format!("{path}/"), PathType::Prefix)])
-            .collect()
+        let mut paths = Vec::new();
+        if !path.is_empty() && !self.neighbours.exact_twin {
+            paths.push((path.clone(), PathType::Exact));
+        }
+        paths.push((format!("{path}/"), PathType::Prefix));
+        paths
     }
 
     /// A bypass route's paths: as typed, unless a mount above it or an Exact twin could hide it.
@@ -128,8 +130,7 @@ impl Input<'_> {
     /// Warns of a regex that does not leave the rest of the path in `$1`, as `/a/*` and `/(a|b)/(.*)` do not.
     pub fn check_capture(&self, draft: &mut Draft) {
         if let Mount::Regex(regex) = &self.route.mount
-            && regex.matches('(').count()
-                != 1 + regex.matches("(?").count() + regex.matches("\\(").count()
+            && !has_one_group(regex)
         {
             draft.warnings.push(Warning::OnlyFirstGroup {
                 regex: regex.to_string(),
@@ -143,6 +144,7 @@ impl Input<'_> {
             && !matches!(self.route.mount, Mount::Exact(_))
     }
 
+    /// Warns of a route to the gateway's queue that lets [`ENCODED_TWICE`] through.
     pub fn check_encoded_twice(&self, draft: &mut Draft) {
         if self.queues_paths() && !draft.refuses_encoded_twice {
             draft.warnings.push(Warning::AsyncPathEncodedTwice {
@@ -159,6 +161,58 @@ impl Input<'_> {
             class: class.to_string(),
         });
     }
+
+    /// Our rewrite of a plain mount, as a Go regex that matches every path.
+    pub fn path_rule(&self, target: &str) -> PathRule {
+        // What the path may start with, after whatever the user's own steps have done to it.
+        let mut starts = Vec::new();
+        if self.earlier.may_be_done {
+            starts.push(as_sent_or_decoded(target));
+        }
+        if !self.earlier.has_lost_mount {
+            starts.push(as_sent_or_decoded(
+                self.route.mount.path().trim_end_matches('/'),
+            ));
+        }
+        let starts = starts.join("|");
+        if self.earlier.has_moved {
+            // The path may no longer start with a slash.
+            PathRule::replace(
+                &format!("(?s)^(?:(?:{starts})(?:/|$))?/?(.*)$"),
+                &format!("{target}/${{1}}"),
+            )
+        } else {
+            PathRule::replace(
+                &format!("(?s)^(?:{starts})?(/.*)?$"),
+                &format!("{target}${{1}}"),
+            )
+        }
+    }
+}
+
+/// A plain path as a regex. A proxy may match it against the path as it was sent, where a letter beyond ASCII is
+/// encoded.
+fn as_sent_or_decoded(path: &str) -> String {
+    let mut regex = String::new();
+    for character in escape(path).chars() {
+        if character.is_ascii() {
+            regex.push(character);
+        } else {
+            let encoded: String = character
+                .to_string()
+                .bytes()
+                .map(|byte| format!("%{byte:02X}"))
+                .collect();
+            regex.push_str(&format!("(?:{character}|(?i:{encoded}))"));
+        }
+    }
+    regex
+}
+
+/// Whether a regex has just one group that captures. A parenthesis that is escaped, or has `?` after it, opens none.
+fn has_one_group(regex: &str) -> bool {
+    let not_capturing = regex.matches("(?").count() + regex.matches("\\(").count();
+    regex.matches('(').count() == not_capturing + 1
 }
 
 impl Draft {
@@ -182,13 +236,11 @@ impl Draft {
         domains: &'static [&str],
         names: &'static [&str],
     ) {
+        if input.route.target.is_none() {
+            return;
+        }
         let shared = Keys(Purpose::Other, domains, names);
-        for key in input
-            .spec
-            .annotations
-            .keys()
-            .filter(|key| input.route.target.is_some() && shared.has(key))
-        {
+        for key in input.spec.annotations.keys().filter(|key| shared.has(key)) {
             self.warnings.push(Warning::SharedByAllFunctions {
                 key: key.to_string(),
             });

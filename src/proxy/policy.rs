@@ -1,8 +1,10 @@
-//! Holds a policy against what its proxy has declared.
+//! Checks a policy against what its proxy has declared.
 
-use super::{Draft, Input, Proxy, profiles};
+use super::input::{Draft, Input};
+use super::proxy_trait::Proxy;
+use super::registry::profiles;
 use crate::api::Object;
-use crate::model::{Obstacle, Problem, Route};
+use crate::model::{Obstacle, Problem, Route, ValidSpec};
 use crate::policy::Field;
 use crate::resolve::Resolved;
 use crate::served::{Profile, Purpose};
@@ -13,6 +15,7 @@ pub fn prepare(proxy: &dyn Proxy, input: &Input) -> Result<Vec<Object>, Obstacle
     proxy.policy_objects(input)
 }
 
+/// Adds the route's policy to the draft, if it has one.
 pub fn spell(proxy: &dyn Proxy, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
     if input.route.policy.is_empty() {
         Ok(())
@@ -21,64 +24,78 @@ pub fn spell(proxy: &dyn Proxy, input: &Input, draft: &mut Draft) -> Result<(), 
     }
 }
 
+/// Refuses the first field that the proxy does not declare, and names the proxies that do.
 fn check_fields(proxy: &Profile, route: &Route) -> Result<(), Obstacle> {
-    let Some(field) = route
-        .policy
-        .fields()
-        .find(|field| !proxy.features.policy.contains(field))
-    else {
-        return Ok(());
-    };
-    let able = profiles()
-        .of_kind(proxy.kind)
-        .filter(|other| other.features.policy.contains(&field));
-    let able = Vec::from_iter(able.map(|other| other.title)).join(", ");
-    Err(Obstacle::PolicyField {
-        field,
-        proxy: proxy.title,
-        able,
-    })
+    for field in route.policy.fields() {
+        if !proxy.features.policy.contains(&field) {
+            return Err(Obstacle::PolicyField {
+                field,
+                proxy: proxy.title,
+                able: list_able(field, proxy),
+            });
+        }
+    }
+    Ok(())
+}
+
+/// The titles of the proxies that can apply a field, and that read the same kind of route as `proxy`.
+fn list_able(field: Field, proxy: &Profile) -> String {
+    let mut titles = Vec::new();
+    for other in profiles().of_kind(proxy.kind) {
+        if other.features.policy.contains(&field) {
+            titles.push(other.title);
+        }
+    }
+    titles.join(", ")
 }
 
 /// Refuses a field that the proxy's own annotation sets too, since only one of the two could win.
 pub fn check_set_once(proxy: &Profile, resolved: &Resolved) -> Result<(), Problem> {
-    let Resolved { spec, filters, .. } = resolved;
-    let is_set = |field: &Field| spec.routes.iter().any(|route| route.policy.has(*field));
+    let spec = resolved.spec;
     for (key, value) in &spec.annotations {
         match proxy.purpose_of(key) {
             Some(Purpose::Policy(field) | Purpose::PartOf(field) | Purpose::NameOf(field))
-                if is_set(&field) =>
+                if is_set(field, spec) =>
             {
                 return Err(Problem::SetTwice {
                     field,
                     key: key.clone(),
                 });
             }
-            Some(Purpose::Filters) => {
-                for listed in &filters.listed {
-                    if let Some(field) = listed.effect.fields().into_iter().find(is_set) {
-                        return Err(Problem::SetTwice {
+            Some(Purpose::Filters) => check_filters_set_once(key, resolved)?,
+            Some(Purpose::AnyOneGuard) if value.trim() == "any" => {
+                for field in Field::ALL {
+                    if field.is_guard() && is_set(field, spec) {
+                        return Err(Problem::GuardBesideAnyOne {
                             field,
-                            key: format!("{} in {key}", listed.describe()),
+                            key: key.clone(),
                         });
                     }
-                }
-            }
-            Some(Purpose::AnyOneGuard) if value.trim() == "any" => {
-                if let Some(field) = Field::ALL
-                    .into_iter()
-                    .find(|field| field.is_guard() && is_set(field))
-                {
-                    return Err(Problem::GuardBesideAnyOne {
-                        field,
-                        key: key.clone(),
-                    });
                 }
             }
             _ => {}
         }
     }
     Ok(())
+}
+
+/// Refuses a field whose job is also done by one of the filters that the annotation `key` lists.
+fn check_filters_set_once(key: &str, resolved: &Resolved) -> Result<(), Problem> {
+    for filter in &resolved.filters.listed {
+        for field in filter.effect.fields() {
+            if is_set(field, resolved.spec) {
+                return Err(Problem::SetTwice {
+                    field,
+                    key: format!("{} in {key}", filter.describe()),
+                });
+            }
+        }
+    }
+    Ok(())
+}
+
+fn is_set(field: Field, spec: &ValidSpec) -> bool {
+    spec.routes.iter().any(|route| route.policy.has(field))
 }
 
 /// Whether each route has a guard in its policy. An allow-list of every address is none.

@@ -1,53 +1,27 @@
 //! Whether a route's path is rewritten, to what, and by whom: us or the user. Each proxy's file then spells ours.
 //!
-//! A route through the gateway with no rewrite publishes the whole gateway. So a user's own takes the place of ours only
-//! if it sends every request to a function, and where there is doubt the route is refused until `rewrite: false`.
+//! A route through the gateway with no rewrite publishes the whole gateway. So a user's own takes the place of ours
+//! only if it sends every request to a function, and where there is doubt the route is refused until `rewrite: false`.
 
+use std::collections::BTreeSet;
+
+use super::input::Input;
+use super::proxy_trait::Proxy;
 use super::reach::{self, Reach};
-use super::{Input, Proxy, unknown};
-use crate::api::{Labels, Object, Text, annotation};
-use crate::model::{
-    Obstacle, PathRule, Record, Report, RewriteFlaw, Route, ValidSpec, Warning, escape,
-};
+use super::users_rewrite::UsersRewrite;
+use crate::api::{Labels, Text};
+use crate::model::{Obstacle, PathRule, RewriteFlaw, Route, ValidSpec, Warning};
 use crate::resolve::Class;
-use crate::served::{Filter, FilterEffect, Profile, Purpose, Visibility};
+use crate::served::{Filter, FilterEffect, Purpose, Visibility};
 
-/// In bytes: of an annotation that rewrites. It is read again for each route.
+pub use super::rewrite_types::{Earlier, Rewrite, Turn};
+
+/// The most bytes in an annotation that rewrites. There is a limit because it is read again for each route.
 const MAX_TEXT: usize = 32 << 10;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Rewrite<'a> {
-    /// The route bypasses the gateway.
-    None,
-    /// The user's annotations or filters see to it.
-    Theirs,
-    /// To this prefix, such as `/function/users`.
-    Ours(&'a str),
-}
-
-/// What the user's own steps may have done to a path by the time that our rewrite sees it.
-#[derive(Clone, Copy, Default)]
-pub struct Earlier {
-    pub may_be_done: bool,
-    pub has_moved: bool,
-    pub has_lost_mount: bool,
-    /// They lead to the gateway's queue.
-    pub may_queue: bool,
-}
-
-/// How a user's own rewrite stands to ours, as the proxy's file reads it.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Turn {
-    /// The proxy runs it in place of ours.
-    Instead,
-    /// The proxy runs it, and then ours.
-    Before,
-    /// Each of its rules takes the place of ours for the requests that it matches.
-    Sometimes,
-}
-
+/// What is decided about the rewrite of one Ingress.
 #[derive(Clone)]
-pub struct Decision<'a> {
+pub struct RewriteDecision<'a> {
     pub rewrite: Rewrite<'a>,
     pub earlier: Earlier,
     /// The user's annotations that go on the route's Ingress.
@@ -55,366 +29,235 @@ pub struct Decision<'a> {
     pub warnings: Vec<Warning>,
 }
 
-/// One annotation, or one list of filters, that changes the path.
-struct Theirs<'a> {
-    /// What messages call it.
-    name: String,
-    text: &'a str,
-    rules: Result<(Turn, Vec<PathRule>), RewriteFlaw>,
-    is_for_this_route: bool,
-}
-
-pub fn warn_of_none(spec: &ValidSpec, report: &mut Report) {
-    if !spec.rewrite
-        && uses_gateway(spec)
-        && spec.annotations.keys().all(|key| key == annotation::CLASS)
-    {
-        report.warn(Warning::NothingRewrites);
-    }
-}
-
 /// The user's annotations that bear on the rewrite, on one class.
 pub struct Rewrites<'a> {
     proxy: &'static dyn Proxy,
+    /// The annotations that change the path.
     rewriting: Vec<(&'a String, &'a Text)>,
-    /// Why the proxy would skip a rewrite of ours.
+    /// Why the proxy would skip a rewrite of ours, if it would.
     flaw: Result<(), Obstacle>,
 }
 
 impl<'a> Rewrites<'a> {
     pub fn new(proxy: &'static dyn Proxy, spec: &'a ValidSpec, class: &Class) -> Self {
+        // No grant gives a team a rewrite of its own, so what only looks like one must not take the place of ours.
+        let rewriting = if spec.team.is_some() {
+            Vec::new()
+        } else {
+            proxy.rewrites(&spec.annotations, class)
+        };
         Self {
             proxy,
-            // No grant gives a team a rewrite of its own, so what only looks like one must not take the place of ours.
-            rewriting: if spec.team.is_some() {
-                Vec::new()
-            } else {
-                proxy.rewrites(&spec.annotations, class)
-            },
+            rewriting,
             flaw: proxy.check_annotations(&spec.annotations),
         }
     }
-}
 
-/// For one Ingress, whose user lists `filters`.
-pub fn decide<'a>(
-    rewrites: &Rewrites,
-    input: &Input<'a>,
-    filters: &[Filter],
-) -> Result<Decision<'a>, Obstacle> {
-    let proxy = rewrites.proxy;
-    let Input { spec, route, .. } = *input;
-    let (annotations, warnings) = (spec.annotations.clone(), Vec::new());
-    let mut decision = Decision {
-        rewrite: input.rewrite,
-        earlier: Earlier::default(),
-        annotations,
-        warnings,
-    };
-    // A user's rewrite is meant for the top-level route. On another it would send requests to the wrong function.
-    let is_for_this_route = route.index.is_none() || !spec.rewrite;
-    let mut all = Vec::new();
-    for &(key, text) in &rewrites.rewriting {
-        let is_script = matches!(proxy.profile().purpose_of(key), Some(Purpose::Script(_)));
-        if is_for_this_route || is_script || (route.target.is_none() && !text.contains("function/"))
-        {
-            let too_long = || {
+    /// Decides who rewrites the path on one Ingress, on which the user lists `filters`.
+    pub fn decide<'i>(
+        &self,
+        input: &Input<'i>,
+        filters: &[Filter],
+    ) -> Result<RewriteDecision<'i>, Obstacle> {
+        let Input { spec, route, .. } = *input;
+        let mut decision = RewriteDecision {
+            rewrite: input.rewrite,
+            earlier: Earlier::default(),
+            annotations: spec.annotations.clone(),
+            warnings: Vec::new(),
+        };
+        let effect = FilterEffect::of_all(filters);
+        let mut users_rewrites = self.read_annotations(input, filters, &mut decision.annotations);
+        if let Some(list) = read_filters(input, filters, effect.path_rules) {
+            users_rewrites.push(list);
+        }
+        for users_rewrite in &users_rewrites {
+            users_rewrite.check_function(route)?;
+        }
+        let Some(target) = &route.target else {
+            return Ok(decision);
+        };
+
+        decision.earlier.may_be_done = effect.visibility != Visibility::Seen;
+        decision.earlier.may_queue = users_rewrites
+            .iter()
+            .flat_map(UsersRewrite::rules)
+            .any(leads_to_queue);
+        let is_trusted = are_trusted(filters, input);
+        if is_trusted && let Some(filter) = filters.first() {
+            decision.warnings.push(self.warning_of_trust(filter, spec));
+        }
+        if is_trusted || !spec.rewrite {
+            decision.rewrite = Rewrite::Theirs;
+            return Ok(decision);
+        }
+        self.flaw.clone()?;
+        for users_rewrite in &users_rewrites {
+            if let Err(flaw) = decision.follow(users_rewrite, route, target) {
+                return Err(users_rewrite.refusal(flaw, input));
+            }
+        }
+        Ok(decision)
+    }
+
+    /// Reads the annotations that change this route's path. Those that are for another route alone are taken out of
+    /// `annotations`. A script stays on every route, and a rewrite that names no function stays on one that bypasses
+    /// the gateway.
+    fn read_annotations(
+        &self,
+        input: &Input,
+        filters: &[Filter],
+        annotations: &mut Labels,
+    ) -> Vec<UsersRewrite<'a>> {
+        let is_for_this_route = is_meant_by_spec(input);
+        let mut found = Vec::new();
+        for &(key, text) in &self.rewriting {
+            let is_script = matches!(
+                self.proxy.profile().purpose_of(key),
+                Some(Purpose::Script(_))
+            );
+            let stays = is_for_this_route
+                || is_script
+                || (input.route.target.is_none() && !text.contains("function/"));
+            if !stays {
+                annotations.remove(key);
+                continue;
+            }
+            let reading = if text.len() > MAX_TEXT {
                 Err(RewriteFlaw::TooLong {
                     kibibytes: MAX_TEXT >> 10,
                 })
-            };
-            let rules = if text.len() > MAX_TEXT {
-                too_long()
             } else {
-                proxy.read_rewrite(key, text, input)
+                self.proxy.read_rewrite(key, text, input)
             };
-            all.push(Theirs {
+            found.push(UsersRewrite {
                 name: key.clone(),
                 text,
-                rules,
+                reading,
                 is_for_this_route,
+                is_trusted: are_trusted(filters, input),
             });
-        } else {
-            decision.annotations.remove(key);
         }
-    }
-    let effect = FilterEffect::of_all(filters);
-    let is_for_this_route = is_for_this_route || filters.iter().any(|filter| filter.is_by_hand);
-    let is_trusted = input.resolved.filters.are_trusted && !filters.is_empty();
-    let changing = filters
-        .iter()
-        .find(|filter| is_trusted || !filter.effect.path_rules.is_empty());
-    if let Some(name) = changing.map(|filter| filter.describe()) {
-        all.push(Theirs {
-            name,
-            text: "",
-            rules: Ok((Turn::Before, effect.path_rules)),
-            is_for_this_route,
-        });
+        found
     }
 
-    for theirs in &all {
-        theirs.check_function(route, is_trusted)?;
-    }
-    let Some(target) = &route.target else {
-        return Ok(decision);
-    };
-    decision.earlier.may_be_done = effect.visibility != Visibility::Seen;
-    decision.earlier.may_queue = all
-        .iter()
-        .flat_map(Theirs::rules)
-        .any(|rule| rule.replacement.starts_with("/async-function"));
-    if let Some(filter) = filters.first()
-        && is_trusted
-    {
-        let kind = filter.kind.name();
-        decision.warnings.push(
-            match proxy.profile().find(Purpose::Filters, &spec.annotations) {
-                Some((key, _)) => Warning::ListTrusted {
-                    key: key.clone(),
-                    kind,
-                },
-                None => Warning::ListByHandTrusted { kind },
-            },
-        );
-    }
-    if is_trusted || !spec.rewrite {
-        return Ok(Decision {
-            rewrite: Rewrite::Theirs,
-            ..decision
-        });
-    }
-    rewrites.flaw.clone()?;
-    for theirs in &all {
-        decision
-            .follow(theirs, route, target)
-            .map_err(|flaw| theirs.refusal(flaw, input))?;
-    }
-    Ok(decision)
-}
-
-impl Theirs<'_> {
-    fn rules(&self) -> &[PathRule] {
-        self.rules.as_ref().map_or(&[], |(_, rules)| rules)
-    }
-
-    /// Refuses a rewrite that is for another function, even with `rewrite: false`.
-    fn check_function(&self, route: &Route, is_trusted: bool) -> Result<(), Obstacle> {
-        let rules = self.rules();
-        let texts = rules
-            .iter()
-            .map(|rule| &*rule.replacement)
-            .chain(self.rules.is_err().then_some(self.text));
-        let named: Vec<_> = texts.flat_map(reach::functions_in).collect();
-        let own = route
-            .target
-            .as_deref()
-            .and_then(|target| reach::functions_in(target).next());
-        let name = &self.name;
-        if !self.is_for_this_route
-            && (!named.is_empty()
-                || (own.is_some() && (is_trusted || rules.iter().any(reach::leads_to_functions))))
+    /// The warning that a list which starts with this filter cannot be checked.
+    fn warning_of_trust(&self, first: &Filter, spec: &ValidSpec) -> Warning {
+        let kind = first.kind.name();
+        match self
+            .proxy
+            .profile()
+            .find(Purpose::Filters, &spec.annotations)
         {
-            return Err(Obstacle::RewritesEveryRoute {
-                name: name.to_string(),
-            });
-        }
-        match (named.first(), own) {
-            (Some(other), Some(own))
-                if !named
-                    .iter()
-                    .any(|named| reach::is_same_function(named, own)) =>
-            {
-                Err(Obstacle::RewritesToAnotherFunction {
-                    name: name.clone(),
-                    other: (*other).into(),
-                    own: own.into(),
-                    is_top: route.index.is_none(),
-                })
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn refusal(&self, flaw: RewriteFlaw, input: &Input) -> Obstacle {
-        let is_on = |object: &Object| {
-            object
-                .meta
-                .annotations
-                .get(&self.name)
-                .is_some_and(|value| value == self.text)
-        };
-        Obstacle::UnsafeRewrite {
-            name: self.name.clone(),
-            flaw,
-            is_in_force: input.resolved.own.iter().any(is_on),
+            Some((key, _)) => Warning::ListTrusted {
+                key: key.clone(),
+                kind,
+            },
+            None => Warning::ListByHandTrusted { kind },
         }
     }
 }
 
-impl Decision<'_> {
-    fn follow(&mut self, theirs: &Theirs, route: &Route, target: &str) -> Result<(), RewriteFlaw> {
-        let (turn, rules) = theirs.rules.as_ref().map_err(RewriteFlaw::clone)?;
-        if *turn == Turn::Before && !theirs.is_for_this_route {
+/// Whether a rewrite in the spec's annotations is meant for this route. Unless `rewrite` is false, it is meant for the
+/// top-level route alone: on another it would send requests to the wrong function.
+fn is_meant_by_spec(input: &Input) -> bool {
+    input.route.index.is_none() || !input.spec.rewrite
+}
+
+/// Whether there are filters, and they cannot be read and so are trusted to rewrite.
+fn are_trusted(filters: &[Filter], input: &Input) -> bool {
+    input.resolved.filters.are_trusted && !filters.is_empty()
+}
+
+/// A list of filters as one rewrite with these `rules`, if any filter may change the path. It is named after the first.
+fn read_filters(
+    input: &Input,
+    filters: &[Filter],
+    rules: Vec<PathRule>,
+) -> Option<UsersRewrite<'static>> {
+    let is_trusted = are_trusted(filters, input);
+    let first = filters
+        .iter()
+        .find(|filter| is_trusted || !filter.effect.path_rules.is_empty())?;
+    Some(UsersRewrite {
+        name: first.describe(),
+        text: "",
+        reading: Ok((Turn::Before, rules)),
+        is_for_this_route: is_meant_by_spec(input)
+            || filters.iter().any(|filter| filter.is_by_hand),
+        is_trusted,
+    })
+}
+
+fn leads_to_queue(rule: &PathRule) -> bool {
+    rule.replacement.starts_with("/async-function")
+}
+
+impl RewriteDecision<'_> {
+    /// Tries a user's rewrite on the route's requests, and notes what that leaves for ours to do.
+    fn follow(
+        &mut self,
+        users_rewrite: &UsersRewrite,
+        route: &Route,
+        target: &str,
+    ) -> Result<(), RewriteFlaw> {
+        let (turn, rules) = users_rewrite.reading.as_ref().map_err(RewriteFlaw::clone)?;
+        if *turn == Turn::Before && !users_rewrite.is_for_this_route {
             self.earlier.has_moved = true;
             return Ok(());
         }
-        // Each of a few is tried alone, and more than that are too many either way.
-        let is_each_alone = *turn == Turn::Sometimes && rules.len() <= PathRule::MAX;
-        let mut reached = std::collections::BTreeSet::new();
-        for rules in rules.chunks(if is_each_alone { 1 } else { usize::MAX }) {
-            let Reach {
-                targets,
-                miss,
-                keeps_mount,
-            } = reach::of(rules, &route.mount)?;
-            match miss {
-                None if *turn != Turn::Sometimes => self.rewrite = Rewrite::Theirs,
-                None => {}
-                // Ours finishes what theirs leaves undone.
-                Some(_) if *turn == Turn::Before && targets.iter().all(|found| found == target) => {
-                    let may_be_done = self.earlier.may_be_done || !targets.is_empty();
-                    self.earlier = Earlier {
-                        may_be_done,
-                        has_moved: true,
-                        has_lost_mount: !keeps_mount,
-                        ..self.earlier
-                    };
-                }
-                Some(miss) => return Err(miss),
-            }
-            reached.extend(targets);
+        // Rules that are alternatives are tried one at a time. More than the limit are refused, so those go together.
+        let are_alternatives = *turn == Turn::Sometimes && rules.len() <= PathRule::MAX;
+        let rules_per_try = if are_alternatives { 1 } else { usize::MAX };
+        let mut reached = BTreeSet::new();
+        for steps in rules.chunks(rules_per_try) {
+            let reach = reach::try_rules(steps, &route.mount)?;
+            self.note_reach(&reach, *turn, target)?;
+            reached.extend(reach.targets);
         }
-        let is_own = |found: &String| {
-            let mut both = reach::functions_in(found).zip(reach::functions_in(target));
-            both.next()
-                .is_some_and(|(found, own)| reach::is_same_function(found, own))
-        };
-        // A rule that leaves the function's name to the request may match only paths that were not tried.
-        let is_open = |rule: &PathRule| rule.replacement.contains("function/$");
-        if !reached.iter().all(is_own) || rules.iter().any(is_open) {
+        let reaches_others = reached.iter().any(|found| !is_same_function(found, target));
+        if reaches_others || rules.iter().any(takes_name_from_request) {
             self.warnings.push(Warning::RewriteReachesOthers {
-                name: theirs.name.to_string(),
+                name: users_rewrite.name.to_string(),
                 target: target.to_string(),
             });
         }
         Ok(())
     }
-}
 
-impl Input<'_> {
-    /// Our rewrite of a plain mount, as a Go regex that matches every path.
-    pub fn path_rule(&self, target: &str) -> PathRule {
-        let Earlier {
-            may_be_done,
-            has_moved,
-            has_lost_mount,
-            ..
-        } = self.earlier;
-        let mount = self.route.mount.path().trim_end_matches('/');
-        let starts = [
-            may_be_done.then_some(target),
-            (!has_lost_mount).then_some(mount),
-        ];
-        let starts = Vec::from_iter(starts.into_iter().flatten().map(as_sent_or_decoded)).join("|");
-        if has_moved {
-            // The path may no longer start with a slash.
-            PathRule::replace(
-                &format!("(?s)^(?:(?:{starts})(?:/|$))?/?(.*)$"),
-                &format!("{target}/${{1}}"),
-            )
-        } else {
-            PathRule::replace(
-                &format!("(?s)^(?:{starts})?(/.*)?$"),
-                &format!("{target}${{1}}"),
-            )
-        }
-    }
-}
-
-/// A plain path as a regex. A proxy may match it against the path as it was sent, where a letter beyond ASCII is encoded.
-fn as_sent_or_decoded(path: &str) -> String {
-    let encoded =
-        |c: char| String::from_iter(c.to_string().bytes().map(|byte| format!("%{byte:02X}")));
-    escape(path)
-        .chars()
-        .map(|c| {
-            if c.is_ascii() {
-                c.into()
-            } else {
-                format!("(?:{c}|(?i:{}))", encoded(c))
+    /// A user's rewrite that sends every request to a function takes the place of ours. One that misses some is an
+    /// error, unless ours runs after it and can finish the job.
+    fn note_reach(&mut self, reach: &Reach, turn: Turn, target: &str) -> Result<(), RewriteFlaw> {
+        let Some(miss) = &reach.miss else {
+            if turn != Turn::Sometimes {
+                self.rewrite = Rewrite::Theirs;
             }
-        })
-        .collect()
-}
-
-/// Other people's annotations are kept, and a rewrite under another of the proxy's keys could beat ours.
-pub fn check_added_by_hand(
-    proxy: &Profile,
-    old: &Object,
-    written: &Labels,
-) -> Result<(), Obstacle> {
-    let added = Record::of(old).unwrap_or_default().added_by_hand(old);
-    match added
-        .keys()
-        .find(|key| proxy.purpose_of(key) == Some(Purpose::Rewrite) && !written.contains_key(*key))
-    {
-        Some(key) => Err(Obstacle::RewriteByHand {
-            key: key.to_string(),
-            object: old.to_string(),
-        }),
-        None => Ok(()),
-    }
-}
-
-/// On a Gateway the rewrite is always ours. This refuses a spec that has its own.
-pub fn check_for_gateway(spec: &ValidSpec, proxy: &Profile) -> Result<(), Obstacle> {
-    if !uses_gateway(spec) {
-        return Ok(());
-    }
-    if let Some((key, _)) = proxy.rewrites(&spec.annotations).next() {
-        return Err(Obstacle::SecondRewrite {
-            key: key.to_string(),
-            proxy: proxy.title,
-        });
-    }
-    match spec
-        .annotations
-        .iter()
-        .find(|(key, value)| unknown::is_rewrite(key, value))
-    {
-        Some((key, _)) => Err(Obstacle::RewriteLostOnGateway {
-            key: key.to_string(),
-        }),
-        None if !spec.rewrite => Err(Obstacle::OwnRewriteOnGateway),
-        None => Ok(()),
-    }
-}
-
-fn uses_gateway(spec: &ValidSpec) -> bool {
-    spec.routes.iter().any(|route| route.target.is_some())
-}
-
-/// A script that someone has added to an Ingress of ours may hold a guard, so none that we write may take its place.
-pub fn check_script_by_hand(
-    proxy: &Profile,
-    old: &Object,
-    written: &Labels,
-) -> Result<(), Obstacle> {
-    let Some(record) = Record::of(old) else {
-        return Ok(());
-    };
-    for (key, value) in &record.added_by_hand(old) {
-        if let Some(script @ Purpose::Script(_)) = proxy.purpose_of(key)
-            && let Some((ours, text)) = proxy.find(script, written)
-            && !text.contains(value.trim())
-        {
-            return Err(Obstacle::ScriptByHand {
-                key: key.to_string(),
-                object: old.to_string(),
-                ours: ours.to_string(),
-            });
+            return Ok(());
+        };
+        let can_ours_finish =
+            turn == Turn::Before && reach.targets.iter().all(|found| found == target);
+        if !can_ours_finish {
+            return Err(miss.clone());
         }
+        self.earlier.may_be_done |= !reach.targets.is_empty();
+        self.earlier.has_moved = true;
+        self.earlier.has_lost_mount = !reach.keeps_mount;
+        Ok(())
     }
-    Ok(())
+}
+
+/// Whether a path that a user's rewrite leads to is for the function of the route's own `target`.
+fn is_same_function(reached: &str, target: &str) -> bool {
+    match (
+        reach::functions_in(reached).next(),
+        reach::functions_in(target).next(),
+    ) {
+        (Some(reached), Some(own)) => reach::is_same_function(reached, own),
+        _ => false,
+    }
+}
+
+/// A rule that leaves the function's name to the request may reach others, by paths that were not tried.
+fn takes_name_from_request(rule: &PathRule) -> bool {
+    rule.replacement.contains("function/$")
 }

@@ -1,300 +1,181 @@
-//! The same routes as Gateway API HTTPRoutes, with their ListenerSets.
+//! The spec's routes as Gateway API HTTPRoutes, with their policies and redirects.
 
-use super::packing::Packing;
-use super::rules::{self, Spelt};
-use super::{Output, copies, variants};
-use crate::api::gateway::{Listener, ListenerSetSpec, ParentRef, Rule};
-use crate::api::{Kind, Object, Spec};
-use crate::model::{ListenerSet, Location, Problem, Record, WantedObject, Warning};
-use crate::proxy::guards::Destination;
-use crate::proxy::{proxy_of, rewrite};
-use crate::resolve::{Attachment, OnGateways};
+use super::output::Output;
+use super::packing::{self, Packed, Packing};
+use super::spelt_routes::SpeltRoutes;
+use super::{attachment, timeouts};
+use crate::api::{Kind, Object};
+use crate::model::{Obstacle, Problem, Route, ValidSpec, Warning};
+use crate::proxy::guards::{self, RouteDestination};
+use crate::proxy::proxy_trait::Proxy;
+use crate::proxy::registry::proxy_of;
+use crate::proxy::rewrite_checks;
+use crate::resolve::OnGateways;
 use crate::served::Profile;
-use crate::values::{Host, derived_name};
 
+/// Adds the HTTPRoutes and what they need, or reports why there are none.
 pub fn add(gateways: &OnGateways, out: &mut Output) {
-    let (spec, own, attachment) = (out.spec, out.resolved.own, &gateways.attachment);
-    for proxy in gateways
-        .proxies
-        .iter()
-        .map(|proxy| proxy.as_deref().unwrap_or(&Profile::GATEWAY))
-    {
-        let destination = Destination::new(out.resolved, proxy, None);
-        if let Err(cause) =
-            rewrite::check_for_gateway(spec, proxy).and_then(|()| destination.check(out.report))
-        {
-            return out.cannot_make(
-                Kind::HttpRoute,
-                Problem::unsupported("spec.parentRefs", cause),
-            );
-        }
+    if let Err(obstacle) = check_annotations(gateways, out) {
+        out.cannot_make(
+            Kind::HttpRoute,
+            Problem::unsupported("spec.parentRefs", obstacle),
+        );
+        return;
     }
-    let spelt = spell_routes(gateways, attachment, false, out);
-    let served: Vec<_> = spelt[0].iter().map(|spelt| spelt.route).collect();
+    let attachment = &gateways.attachment;
+    let routes = SpeltRoutes::forwarding(gateways, out);
+    let served: Vec<_> = routes.served.iter().map(|spelt| spelt.route).collect();
     if served.is_empty() {
         out.report.cannot_attach |= !attachment.flaws.is_empty();
         return;
     }
     if attachment.flaws.is_empty() {
-        out.set_url(&served, attachment.https, attachment.port);
+        out.set_url(&served, attachment::scheme(attachment), attachment.port);
     }
-    if !can_attach(attachment, out) {
+    if !attachment::prepare(attachment, out) {
         return;
     }
-    attachment
-        .warnings
-        .iter()
-        .for_each(|warning| out.report.warn(warning.clone()));
-
-    let ranks_low = gateways
-        .proxies
-        .iter()
-        .flatten()
-        .any(|proxy| proxy.matching.ranks_paths_before_hosts)
-        && spec.hosts().any(|host| host.is_wildcard() || host.is_any());
-    if ranks_low
-        && (!spec.aliases.is_empty()
-            || served
-                .iter()
-                .any(|route| !route.mount.is_root() || route.has_conditions()))
-    {
-        out.report.warn(Warning::WildcardOutranksHosts);
+    for warning in &attachment.warnings {
+        out.report.warn(warning.clone());
     }
-    let to_https = spelt.each_ref().map(|all| {
-        all.iter()
-            .map(|it| {
-                variants::restrict(
-                    Spelt::redirect(it.route, "https", None, attachment.port),
-                    it,
-                )
-            })
-            .collect()
-    });
-    let priority = gateways
-        .proxies
-        .iter()
-        .flatten()
-        .find_map(|proxy| proxy.matching.priority);
+
     let mut packing = Packing {
-        spec,
-        own,
-        ranks_low,
-        priority,
+        spec: out.spec,
+        own: out.resolved.own,
+        ranks_low: has_to_rank_low(gateways, out.spec),
+        priority: gateways
+            .known_proxies()
+            .find_map(|proxy| proxy.matching.priority),
         has_policy: true,
         retired: Vec::new(),
     };
-    let mut proxies = Vec::from_iter(
-        gateways
-            .proxies
+    if packing.ranks_low && may_outrank_named_hosts(&served, out.spec) {
+        out.report.warn(Warning::WildcardOutranksHosts);
+    }
+    if let Err(problem) = add_forwarding(&routes, &mut packing, gateways, out) {
+        out.report.url = None;
+        out.cannot_make(Kind::HttpRoute, problem);
+        return;
+    }
+    packing.has_policy = false;
+    add_redirects(&routes, &packing, gateways, out);
+}
+
+/// Refuses a spec whose annotations have a rewrite or a guard that one of the Gateways would not apply.
+fn check_annotations(gateways: &OnGateways, out: &mut Output) -> Result<(), Obstacle> {
+    for proxy in &gateways.proxies {
+        let proxy = proxy.as_deref().unwrap_or(&Profile::GATEWAY);
+        rewrite_checks::check_for_gateway(out.spec, proxy)?;
+        guards::check(
+            &RouteDestination::on_gateway(out.resolved, proxy),
+            out.report,
+        )?;
+    }
+    Ok(())
+}
+
+/// Whether the spec has a wildcard host, on a Gateway that ranks paths before hosts.
+fn has_to_rank_low(gateways: &OnGateways, spec: &ValidSpec) -> bool {
+    gateways
+        .known_proxies()
+        .any(|proxy| proxy.matching.ranks_paths_before_hosts)
+        && spec.hosts().any(|host| host.is_wildcard() || host.is_any())
+}
+
+/// Ranking low is sure to work only for the plain root of one host.
+fn may_outrank_named_hosts(served: &[&Route], spec: &ValidSpec) -> bool {
+    !spec.aliases.is_empty()
+        || served
             .iter()
-            .flatten()
-            .map(|profile| proxy_of(profile)),
-    );
-    proxies.sort_by_key(|proxy| proxy.profile().name);
-    proxies.dedup_by_key(|proxy| proxy.profile().name);
-    let packed = loop {
-        let mut packed = match packing.pack("httproute", &attachment.serving, spelt.clone()) {
-            Ok(packed) => packed,
-            Err(problem) => {
-                out.report.url = None;
-                return out.cannot_make(Kind::HttpRoute, problem);
-            }
-        };
-        for (route, _) in &mut packed {
-            if Object::find(own, Kind::HttpRoute, route.object.key.name())
-                .is_some_and(|old| drops_timeouts(old, route))
-            {
-                out.report.warn(Warning::TimeoutsDropped);
-            }
+            .any(|route| !route.mount.is_root() || route.has_conditions())
+}
+
+/// Adds the HTTPRoutes that lead to back ends, each followed by the policies that attach to it.
+fn add_forwarding(
+    routes: &SpeltRoutes,
+    packing: &mut Packing,
+    gateways: &OnGateways,
+    out: &mut Output,
+) -> Result<(), Problem> {
+    let proxies = distinct_proxies(gateways);
+    for mut packed in pack_forwarding(routes, packing, &proxies, gateways, out)? {
+        let mut policies = Vec::new();
+        for proxy in &proxies {
+            policies.extend(proxy.attach_policies(&mut packed, gateways, out));
         }
-        let retiring = Vec::from_iter(
-            proxies
-                .iter()
-                .flat_map(|proxy| proxy.routes_to_replace(&packed, out.resolved)),
-        );
-        if retiring.is_empty() {
-            break packed;
-        }
-        packing.retired.extend(retiring);
-    };
-    for mut route in packed {
-        let policies = Vec::from_iter(
-            proxies
-                .iter()
-                .flat_map(|proxy| proxy.attach_policies(&mut route, gateways, out)),
-        );
-        out.wanted.objects.push(route.0);
+        let (http_route, _) = packed;
+        out.wanted.objects.push(http_route);
         for policy in policies {
             out.wanted.add(policy);
         }
     }
+    Ok(())
+}
 
-    let packing = Packing {
-        has_policy: false,
-        ..packing
-    };
-    let mut redirects = Vec::new();
-    if !attachment.redirecting.is_empty() {
-        redirects.push(packing.pack("redirect", &attachment.redirecting, to_https));
+fn distinct_proxies(gateways: &OnGateways) -> Vec<&'static dyn Proxy> {
+    let mut proxies: Vec<_> = gateways.known_proxies().map(proxy_of).collect();
+    proxies.sort_by_key(|proxy| proxy.profile().name);
+    proxies.dedup_by_key(|proxy| proxy.profile().name);
+    proxies
+}
+
+/// Packs the routes. A proxy may then say that some HTTPRoutes have to be replaced instead of changed, so their names
+/// are retired and the routes are packed again, until none does.
+fn pack_forwarding(
+    routes: &SpeltRoutes,
+    packing: &mut Packing,
+    proxies: &[&dyn Proxy],
+    gateways: &OnGateways,
+    out: &mut Output,
+) -> Result<Vec<Packed>, Problem> {
+    loop {
+        let mut packed = packing.pack(
+            packing::FORWARDING,
+            &gateways.attachment.serving,
+            routes.clone(),
+        )?;
+        for (http_route, _) in &mut packed {
+            if let Some(old) = Object::find(
+                out.resolved.own,
+                Kind::HttpRoute,
+                http_route.object.key.name(),
+            ) {
+                timeouts::leave_out_if_dropped(old, http_route, out.report);
+            }
+        }
+        let mut to_replace = Vec::new();
+        for proxy in proxies {
+            to_replace.extend(proxy.routes_to_replace(&packed, out.resolved));
+        }
+        if to_replace.is_empty() {
+            return Ok(packed);
+        }
+        packing.retired.extend(to_replace);
+    }
+}
+
+/// Adds the HTTPRoutes that redirect to HTTPS, and those that redirect the hosts in `redirectFrom`.
+fn add_redirects(routes: &SpeltRoutes, packing: &Packing, gateways: &OnGateways, out: &mut Output) {
+    let mut outcomes = Vec::new();
+    let plain_listeners = &gateways.attachment.redirecting;
+    if !plain_listeners.is_empty() {
+        let to_https = routes.redirecting_to_https(gateways.attachment.port);
+        outcomes.push(packing.pack(packing::TO_HTTPS, plain_listeners, to_https));
     }
     if let Some(attachment) = &gateways.redirect_attachment {
-        let spelt = spell_routes(gateways, attachment, true, out);
-        let parents = [&attachment.serving[..], &attachment.redirecting].concat();
-        if can_attach(attachment, out) {
-            redirects.push(packing.pack("redirectFrom", &parents, spelt));
+        let to_domain = SpeltRoutes::redirecting_to_domain(gateways, attachment, out);
+        if attachment::prepare(attachment, out) {
+            let parents = [&attachment.serving[..], &attachment.redirecting].concat();
+            outcomes.push(packing.pack(packing::TO_DOMAIN, &parents, to_domain));
         }
     }
-    for packed in redirects {
-        match packed {
+    for outcome in outcomes {
+        match outcome {
             Ok(packed) => out
                 .wanted
                 .objects
-                .extend(packed.into_iter().map(|(route, _)| route)),
+                .extend(packed.into_iter().map(|(http_route, _)| http_route)),
             Err(problem) => out.cannot_make(Kind::HttpRoute, problem),
         }
     }
-}
-
-/// Reports what is wrong, and adds the ListenerSets unless nothing is to be written.
-fn can_attach(attachment: &Attachment, out: &mut Output) -> bool {
-    out.report
-        .problems
-        .extend(attachment.delays.iter().chain(&attachment.flaws).cloned());
-    out.report.cannot_attach |= !attachment.flaws.is_empty();
-    out.wanted.is_unattached |= !attachment.delays.is_empty() || !attachment.flaws.is_empty();
-    // What is known not to attach must not replace what may be serving.
-    let would_harm = !attachment.flaws.is_empty()
-        && out.resolved.own.iter().any(|it| it.kind == Kind::HttpRoute);
-    if would_harm || attachment.serving.is_empty() {
-        out.wanted.incomplete.set(Kind::HttpRoute);
-        return false;
-    }
-    attachment
-        .listener_sets
-        .iter()
-        .for_each(|set| add_listener_set(set, out));
-    true
-}
-
-/// Gateway API 1.0 and 1.1 drop timeouts without a word, and nothing but a write tells them from later releases. So the
-/// record notes each try. If the server took nothing from the last, this leaves them out of `wanted`.
-fn drops_timeouts(old: &Object, wanted: &mut WantedObject) -> bool {
-    let (Some(stored), Spec::HttpRoute(spec)) = (old.http_route(), &mut wanted.object.spec) else {
-        return false;
-    };
-    let timeout = |rules: &[Rule]| rules.iter().find_map(|rule| rule.timeouts.clone()?.request);
-    let Some(asked) = timeout(&spec.rules) else {
-        return false;
-    };
-    let last_try = Record::of(old).and_then(|record| record.timeouts_added);
-    let this_try = timeout(&stored.rules)
-        .is_none()
-        .then_some((asked, old.meta.generation));
-    let are_dropped = this_try.is_some() && this_try == last_try;
-    wanted.record.timeouts_added = this_try.or(last_try);
-    spec.rules
-        .iter_mut()
-        .filter(|_| are_dropped)
-        .for_each(|rule| rule.timeouts = None);
-    are_dropped
-}
-
-/// The routes that are to be served, and those that have lost a conflict. `redirects` says which kind of route is meant.
-fn spell_routes<'a>(
-    gateways: &OnGateways<'a>,
-    attachment: &Attachment,
-    redirects: bool,
-    out: &mut Output,
-) -> [Vec<Spelt<'a>>; 2] {
-    let spec = out.spec;
-    let parents = || attachment.serving.iter().chain(&attachment.redirecting);
-    let locate =
-        |parent, host: &Host, mount| Location::on_parent(parent, spec.key.namespace(), host, mount);
-    let (mut routes, mut withheld) = (Vec::new(), Vec::new());
-    let mut all = Vec::from_iter(
-        gateways
-            .routes
-            .iter()
-            .filter(|placed| placed.route.redirects == redirects),
-    );
-    // A mount's matches can depend on those of shorter ones.
-    if spec.routes.iter().any(|route| route.has_conditions()) {
-        all.sort_by_key(|placed| placed.route.mount.rank());
-    }
-    for placed in all {
-        let route = placed.route;
-        for lost in &placed.lost {
-            out.wanted.incomplete.set(Kind::HttpRoute);
-            let is_that_gateway = |parent: &&ParentRef| match parent.target(spec.key.namespace()) {
-                (Kind::Gateway, key) => key.to_string() == lost.entry_point,
-                _ => true,
-            };
-            let locations = parents()
-                .filter(is_that_gateway)
-                .map(|on| locate(on, &lost.host, &route.mount));
-            out.wanted
-                .lost_to_methods
-                .extend(locations.clone().filter(|_| placed.is_lost_to_methods));
-            out.wanted.lost.extend(locations);
-        }
-        let Attachment {
-            https,
-            port: url_port,
-            ..
-        } = gateways.attachment;
-        let spelt = if redirects {
-            Ok(Spelt::redirect(
-                route,
-                if https { "https" } else { "http" },
-                Some(spec.host.as_str()),
-                url_port,
-            ))
-        } else {
-            copies::check(spec, 0, out.wanted.objects.len())
-                .and_then(|()| rules::spell_one(route, gateways, out))
-                .and_then(|spelt| variants::add(spelt, &routes, gateways, out))
-                .and_then(rules::check_length)
-        };
-        match spelt {
-            Ok(spelt) => if placed.lost.is_empty() {
-                &mut routes
-            } else {
-                &mut withheld
-            }
-            .push(spelt),
-            Err(problem) => {
-                for host in spec.hosts() {
-                    out.wanted
-                        .unsupported
-                        .extend(parents().map(|on| locate(on, host, &route.mount)));
-                }
-                out.cannot_make(Kind::HttpRoute, problem);
-            }
-        }
-    }
-    [routes, withheld]
-}
-
-fn add_listener_set(
-    ListenerSet {
-        key,
-        gateway,
-        secret,
-        hosts,
-        port,
-    }: &ListenerSet,
-    out: &mut Output,
-) {
-    let listeners = hosts
-        .iter()
-        .map(|host| Listener::https(derived_name(host, &[]), host, *port, secret.name()))
-        .collect();
-    let parent_ref = ParentRef::new(Kind::Gateway, gateway, None);
-    let spec = Spec::ListenerSet(ListenerSetSpec {
-        parent_ref,
-        listeners,
-        ..ListenerSetSpec::default()
-    });
-    out.wanted
-        .add(out.spec.object(Kind::ListenerSet, key.name(), spec));
 }

@@ -1,19 +1,26 @@
 //! From what a proxy spells for each route to whole objects. Nothing here knows one proxy from another.
 
+mod attachment;
 mod certificate;
 mod copies;
 mod http_route;
 mod ingress;
+mod ingress_builder;
+mod ingress_tls;
+mod output;
 mod packing;
 mod precedence;
 mod rules;
+mod spelt_routes;
 mod team;
+mod timeouts;
 mod variants;
 
 use crate::api::Kind;
-use crate::model::{Obstacle, Problem, Report, Route, ValidSpec, Wanted};
+use crate::model::{Report, Wanted};
 use crate::resolve::Resolved;
 
+pub use output::Output;
 pub use packing::Packed;
 
 /// The objects that should exist.
@@ -37,48 +44,4 @@ pub fn objects(resolved: &Resolved, report: &mut Report) -> Wanted {
     }
     team::add(&mut out);
     out.wanted
-}
-
-/// What has been made so far.
-pub struct Output<'a> {
-    pub resolved: &'a Resolved<'a>,
-    pub spec: &'a ValidSpec,
-    pub wanted: Wanted,
-    pub report: &'a mut Report,
-}
-
-impl Output<'_> {
-    /// Reports why an object of this kind is not made.
-    fn cannot_make(&mut self, kind: Kind, problem: Problem) {
-        self.report.problems.push(problem);
-        self.wanted.incomplete.set(kind);
-    }
-
-    /// Notes where the first route is served, if it is among `served`.
-    fn set_url(&mut self, served: &[&Route], https: bool, port: Option<i32>) {
-        let Self { spec, .. } = *self;
-        let Some(route) = spec
-            .routes
-            .first()
-            .filter(|first| served.iter().any(|route| route.index == first.index))
-        else {
-            return;
-        };
-        let path = if route.mount.is_root() {
-            ""
-        } else {
-            route.mount.path()
-        };
-        let port = port.map(|port| format!(":{port}")).unwrap_or_default();
-        let url = format!(
-            "http{}://{}{port}{path}",
-            if https { "s" } else { "" },
-            spec.host
-        );
-        self.report.url = Some(url).filter(|_| !spec.host.is_any());
-    }
-}
-
-fn unsupported(route: &Route, obstacle: Obstacle) -> Problem {
-    Problem::unsupported(route.field(), obstacle)
 }

@@ -2,13 +2,22 @@
 
 use serde_json::Value;
 
-use super::copies;
+use super::copies::Copies;
 use super::rules::Spelt;
+use super::spelt_routes::SpeltRoutes;
 use crate::api::function_ingress::MAX_ROUTES;
 use crate::api::gateway::{HttpRouteSpec, MAX_MATCHES, MAX_RULES, ParentRef};
 use crate::api::{Kind, Object, Spec};
 use crate::model::{Mount, Problem, Record, ValidSpec, WantedObject};
 
+/// The role of the HTTPRoutes that lead to back ends. A role goes into its objects' names, so it can never change.
+pub const FORWARDING: &str = "httproute";
+/// The role of the HTTPRoutes that redirect to HTTPS.
+pub const TO_HTTPS: &str = "redirect";
+/// The role of the HTTPRoutes for the hosts in `redirectFrom`.
+pub const TO_DOMAIN: &str = "redirectFrom";
+
+/// How one FunctionIngress's routes are to be packed.
 pub struct Packing<'a> {
     pub spec: &'a ValidSpec,
     pub own: &'a [Object],
@@ -26,185 +35,197 @@ pub struct Packing<'a> {
 /// An HTTPRoute, and the kind and spec of each policy that is to attach to it.
 pub type Packed = (WantedObject, Vec<(Kind, Value)>);
 
-/// One numbered HTTPRoute.
+/// One numbered HTTPRoute, while it is being filled.
 #[derive(Default)]
 struct Bin<'a> {
-    /// `None` if it does not exist.
-    now: Option<Record>,
+    /// The record of the HTTPRoute as it is now, if it exists.
+    stored: Option<Record>,
     is_retired: bool,
     routes: Vec<Spelt<'a>>,
+    /// The fingerprint of those routes' policy.
     policy: Option<String>,
 }
 
+/// How well a bin suits a route. Every route is offered one kind of fit before any is offered the next.
+#[derive(Clone, Copy)]
+enum Fit {
+    /// The HTTPRoute has the route now, with the same policy.
+    SameRouteAndPolicy,
+    /// The HTTPRoute has the route now.
+    SameRoute,
+    /// Any HTTPRoute whose policy this route would not be the first to change. An HTTPRoute gets another policy only
+    /// from a route that it has, as the routes that are leaving it would get that policy too.
+    AnyWithRoom,
+}
+
+impl Bin<'_> {
+    fn suits(&self, fit: Fit, route: &Spelt, policy: &Option<String>) -> bool {
+        let has_route = self
+            .stored
+            .as_ref()
+            .is_some_and(|stored| stored.mounts.contains(&route.route.mount));
+        let keeps_policy = self
+            .stored
+            .as_ref()
+            .is_none_or(|stored| stored.policy == *policy);
+        match fit {
+            Fit::SameRouteAndPolicy => has_route && keeps_policy,
+            Fit::SameRoute => has_route,
+            Fit::AnyWithRoom => keeps_policy || !self.routes.is_empty(),
+        }
+    }
+
+    /// Whether the HTTPRoute would stay within the API's limits with one more route.
+    fn is_within_limits_with(&self, route: &Spelt) -> bool {
+        let mut rules = 0;
+        let mut matches = 0;
+        for spelt in self.routes.iter().chain([route]) {
+            for rule in &spelt.rules {
+                rules += 1;
+                matches += rule.matches.len();
+            }
+        }
+        rules <= MAX_RULES && matches <= MAX_MATCHES
+    }
+}
+
 impl Packing<'_> {
-    /// A route stays in the HTTPRoute that it is in, because a move takes two writes. Withheld routes take no room.
+    /// The HTTPRoutes of one role. A withheld route takes no room in them, and gets one of its own.
     pub fn pack(
         &self,
         role: &str,
         parents: &[ParentRef],
-        [routes, withheld]: [Vec<Spelt>; 2],
+        routes: SpeltRoutes,
     ) -> Result<Vec<Packed>, Problem> {
-        let mut bins = self.present(role);
+        let bins = self.fill_bins(role, routes.served);
+        let filled = bins.iter().filter(|bin| !bin.routes.is_empty()).count();
+        let copies = Copies {
+            routes: filled + routes.withheld.len(),
+            others: 0,
+        };
+        copies.check(self.spec)?;
+
+        let mut packed = Vec::new();
+        for (number, bin) in bins.into_iter().enumerate() {
+            if !bin.routes.is_empty() {
+                packed.push(self.http_route(&self.name(role, number), parents, bin.routes));
+            }
+        }
+        for spelt in routes.withheld {
+            let name = self.spec.name_for(&[role, &spelt.route.mount.to_string()]);
+            let (mut http_route, policies) = self.http_route(&name, parents, vec![spelt]);
+            http_route.is_withheld = true;
+            packed.push((http_route, policies));
+        }
+        Ok(packed)
+    }
+
+    /// Puts each route in a bin. A route stays in the HTTPRoute that it is in, because a move takes two writes.
+    fn fill_bins<'a>(&self, role: &str, routes: Vec<Spelt<'a>>) -> Vec<Bin<'a>> {
+        let mut bins = self.existing_bins(role);
         bins.resize_with(bins.len() + routes.len(), Bin::default);
-        let can_share = !self.ranks_low && self.priority.is_none();
-        let policy_of =
-            |spelt: &Spelt| spelt.route.policy.fingerprint().filter(|_| self.has_policy);
-        let mut unplaced: Vec<_> = routes
-            .into_iter()
-            .map(|spelt| (policy_of(&spelt), spelt))
-            .collect();
-        // Those whose policy stays have the first claim. And an HTTPRoute gets another policy only from a route that it
-        // has, as the routes that are leaving it would get that policy too.
-        for round in 0..3 {
-            for (policy, spelt) in std::mem::take(&mut unplaced) {
-                let fits = |bin: &&mut Bin| {
-                    let has_it = bin
-                        .now
-                        .as_ref()
-                        .is_some_and(|now| now.mounts.contains(&spelt.route.mount));
-                    let had_policy = bin.now.as_ref().is_none_or(|now| now.policy == policy);
-                    let rules = || bin.routes.iter().chain([&spelt]).flat_map(|it| &it.rules);
-                    let is_small = rules().count() <= MAX_RULES
-                        && rules().map(|it| it.matches.len()).sum::<usize>() <= MAX_MATCHES;
-                    let has_room =
-                        bin.routes.is_empty() || (can_share && bin.policy == policy && is_small);
-                    !bin.is_retired
-                        && has_room
-                        && [
-                            has_it && had_policy,
-                            has_it,
-                            had_policy || !bin.routes.is_empty(),
-                        ][round]
-                };
-                match bins.iter_mut().find(fits) {
+        let mut unplaced = Vec::new();
+        for route in routes {
+            let policy = if self.has_policy {
+                route.route.policy.fingerprint()
+            } else {
+                None
+            };
+            unplaced.push((route, policy));
+        }
+        for fit in [Fit::SameRouteAndPolicy, Fit::SameRoute, Fit::AnyWithRoom] {
+            for (route, policy) in std::mem::take(&mut unplaced) {
+                let mut candidates = bins.iter_mut();
+                match candidates.find(|bin| {
+                    bin.suits(fit, &route, &policy) && self.has_room(bin, &route, &policy)
+                }) {
                     Some(bin) => {
-                        bin.routes.push(spelt);
+                        bin.routes.push(route);
                         bin.policy = policy;
                     }
-                    None => unplaced.push((policy, spelt)),
+                    None => unplaced.push((route, policy)),
                 }
             }
         }
-
-        copies::check(
-            self.spec,
-            bins.iter().filter(|bin| !bin.routes.is_empty()).count() + withheld.len(),
-            0,
-        )?;
-        let used = bins
-            .into_iter()
-            .enumerate()
-            .filter(|(_, bin)| !bin.routes.is_empty());
-        let mut objects: Vec<_> = used
-            .map(|(number, bin)| self.object(&self.name(role, number), parents, bin.routes))
-            .collect();
-        for spelt in withheld {
-            let name = self.spec.name_for(&[role, &spelt.route.mount.to_string()]);
-            let (route, attached) = self.object(&name, parents, vec![spelt]);
-            objects.push((
-                WantedObject {
-                    is_withheld: true,
-                    ..route
-                },
-                attached,
-            ));
-        }
-        Ok(objects)
+        bins
     }
 
-    /// Each numbered HTTPRoute as it is now, up to the last that can exist.
-    fn present<'a>(&self, role: &str) -> Vec<Bin<'a>> {
-        let mut unmatched = self
+    fn has_room(&self, bin: &Bin, route: &Spelt, policy: &Option<String>) -> bool {
+        if bin.is_retired {
+            return false;
+        }
+        let can_share = !self.ranks_low && self.priority.is_none();
+        bin.routes.is_empty()
+            || (can_share && bin.policy == *policy && bin.is_within_limits_with(route))
+    }
+
+    /// An empty bin for each numbered HTTPRoute, up to the last that can exist.
+    fn existing_bins<'a>(&self, role: &str) -> Vec<Bin<'a>> {
+        let mut not_found_yet = self
             .own
             .iter()
             .filter(|object| object.kind == Kind::HttpRoute)
             .count();
         let mut bins = Vec::new();
-        while unmatched > 0 && bins.len() <= 2 * MAX_ROUTES {
+        while not_found_yet > 0 && bins.len() <= 2 * MAX_ROUTES {
             let name = self.name(role, bins.len());
-            let found = Object::find(self.own, Kind::HttpRoute, &name);
-            unmatched -= usize::from(found.is_some());
-            bins.push(Bin {
-                now: found.and_then(Record::of),
+            let mut bin = Bin {
                 is_retired: self.retired.contains(&name),
                 ..Bin::default()
-            });
+            };
+            if let Some(existing) = Object::find(self.own, Kind::HttpRoute, &name) {
+                bin.stored = Record::of(existing);
+                not_found_yet -= 1;
+            }
+            bins.push(bin);
         }
         bins
     }
 
     fn name(&self, role: &str, number: usize) -> String {
-        match (role, number) {
-            ("httproute", 0) => self.spec.key.name().into(),
-            _ => self.spec.name_for(&[role, &number.to_string()]),
+        if role == FORWARDING && number == 0 {
+            return self.spec.key.name().into();
         }
+        self.spec.name_for(&[role, &number.to_string()])
     }
 
-    fn object(&self, name: &str, parents: &[ParentRef], mut routes: Vec<Spelt>) -> Packed {
-        let spec = self.spec;
+    /// The HTTPRoute for some routes. They all have the same hosts and policy, so the first speaks for all.
+    fn http_route(&self, name: &str, parents: &[ParentRef], mut routes: Vec<Spelt>) -> Packed {
         routes.sort_by_key(|spelt| spelt.route.index);
-        let claimed = spec.parents.iter().map(|parent| {
-            (
-                parent.gateway.to_string(),
-                parent.claimed_listener(spec).into(),
-            )
-        });
-        let mut record = Record {
-            mounts: routes
-                .iter()
-                .map(|spelt| spelt.route.mount.clone())
-                .collect(),
-            outranking: routes
-                .iter()
-                .filter(|spelt| spelt.outranks)
-                .map(|spelt| spelt.route.mount.clone())
-                .collect(),
-            has_variants: routes
-                .iter()
-                .any(|spelt| !spelt.route.methods.is_empty() || !spelt.route.variants.is_empty()),
-            parents: claimed.collect(),
-            secret: spec.secret().map(String::from),
-            ..Record::default()
-        };
-        let (mut hosts, mut attached) = (Vec::new(), Vec::new());
-        if let Some(first) = routes.first_mut() {
-            (hosts, attached) = (
-                spec.hosts_of(first.route),
-                std::mem::take(&mut first.attached),
-            );
-            record.redirects = first.route.redirects;
-            if self.has_policy {
-                (record.policy, record.guards) = (
-                    first.route.policy.fingerprint(),
-                    first.route.policy.guards(),
-                );
-            }
-        }
-        let mut rules: Vec<_> = routes.into_iter().flat_map(|spelt| spelt.rules).collect();
-        if self.ranks_low {
-            rules.sort_by_key(|rule| !rule.backend_refs.is_empty());
-        }
-        let hostnames = hosts
-            .iter()
-            .filter(|host| !host.is_any())
-            .map(|host| host.as_str().into())
-            .collect();
-        let route = HttpRouteSpec {
+        let record = self.record(&routes);
+        let mut spec = HttpRouteSpec {
             parent_refs: parents.to_vec(),
-            hostnames,
-            rules,
             ..HttpRouteSpec::default()
         };
-        let mut object = spec.object(Kind::HttpRoute, name, Spec::HttpRoute(route));
-        object.meta.annotations = spec.annotations.clone();
-        if let Some((key, (length, is_exact))) =
-            self.priority.zip(record.mounts.first().map(Mount::rank))
+        let mut policies = Vec::new();
+        if let Some(first) = routes.first_mut() {
+            policies = std::mem::take(&mut first.attached);
+            for host in self.spec.hosts_of(first.route) {
+                if !host.is_any() {
+                    spec.hostnames.push(host.as_str().into());
+                }
+            }
+        }
+        for spelt in routes {
+            spec.rules.extend(spelt.rules);
+        }
+        if self.ranks_low {
+            // The rule that serves goes after those that turn requests away.
+            spec.rules.sort_by_key(|rule| !rule.backend_refs.is_empty());
+        }
+
+        let mut object = self
+            .spec
+            .object(Kind::HttpRoute, name, Spec::HttpRoute(spec));
+        object.meta.annotations = self.spec.annotations.clone();
+        if let Some(key) = self.priority
+            && let Some(mount) = record.mounts.first()
+            && !object.meta.annotations.contains_key(key)
         {
             object
                 .meta
                 .annotations
-                .entry(key.into())
-                .or_insert_with(|| (2 * length + usize::from(is_exact)).to_string().into());
+                .insert(key.into(), priority_of(mount).to_string().into());
         }
         (
             WantedObject {
@@ -212,7 +233,45 @@ impl Packing<'_> {
                 record,
                 is_withheld: false,
             },
-            attached,
+            policies,
         )
     }
+
+    fn record(&self, routes: &[Spelt]) -> Record {
+        let spec = self.spec;
+        let mut record = Record {
+            secret: spec.secret().map(String::from),
+            ..Record::default()
+        };
+        for parent in &spec.parents {
+            let listener = parent.claimed_listener(spec);
+            record
+                .parents
+                .push((parent.gateway.to_string(), listener.into()));
+        }
+        for Spelt {
+            route, outranks, ..
+        } in routes
+        {
+            record.mounts.push(route.mount.clone());
+            if *outranks {
+                record.outranking.push(route.mount.clone());
+            }
+            record.has_variants |= !route.methods.is_empty() || !route.variants.is_empty();
+        }
+        if let Some(Spelt { route, .. }) = routes.first() {
+            record.redirects = route.redirects;
+            if self.has_policy {
+                record.policy = route.policy.fingerprint();
+                record.guards = route.policy.guards();
+            }
+        }
+        record
+    }
+}
+
+/// The number for a proxy's priority annotation. The longer path wins, and an Exact one beats a Prefix of its length.
+fn priority_of(mount: &Mount) -> usize {
+    let (length, is_exact) = mount.rank();
+    if is_exact { 2 * length + 1 } else { 2 * length }
 }

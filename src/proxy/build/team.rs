@@ -1,133 +1,131 @@
 //! What a team's routes need besides: a way to the gateway's namespace, and a note of what they were granted.
 
-use std::collections::BTreeSet;
-
-use super::Output;
+use super::output::{Output, unsupported};
 use crate::api::gateway::ReferenceGrantSpec;
 use crate::api::{IngressBackend, Kind, Object, Port, ServicePort, ServiceSpec, ServiceType, Spec};
 use crate::model::{Obstacle, Problem, Route, SpecUses, Team, Use, Uses, WantedObject};
-use crate::proxy::profiles;
-use crate::resolve::Resolved;
-use crate::served::{ExternalNames, Profile};
+use crate::proxy::registry::profiles;
+use crate::resolve::{OnClass, Resolved};
+use crate::served::ExternalNames;
 
 /// Refuses a route that cannot get to the gateway, or would get more than its own mount, as an Ingress.
-pub fn check_ingress(
-    route: &Route,
-    proxy: &Profile,
-    has_path_type: bool,
-    resolved: &Resolved,
-) -> Result<(), Problem> {
-    let Some((team, found)) = resolved.spec.team.as_ref().zip(resolved.team.as_ref()) else {
+pub fn check_ingress(route: &Route, class: &OnClass, resolved: &Resolved) -> Result<(), Problem> {
+    let (Some(team), Some(for_team)) = (&resolved.spec.team, &resolved.team) else {
         return Ok(());
     };
-    let refuse = |cause: Obstacle| Err(super::unsupported(route, cause));
-    match proxy.features.external_names {
-        _ if route.backend != team.stand_in && !route.mount.is_root() && !has_path_type => {
-            refuse(Obstacle::TeamNeedsPathType)
+    let bypasses_gateway = route.backend != team.stand_in;
+    if bypasses_gateway {
+        if !route.mount.is_root() && !class.context.has_path_type {
+            return Err(unsupported(route, Obstacle::TeamNeedsPathType));
         }
-        _ if route.backend != team.stand_in => Ok(()),
-        ExternalNames::Refused(why) => refuse(Obstacle::ExternalNameRefused {
-            namespace: team.gateway.namespace().to_string(),
-            why,
-        }),
-        ExternalNames::Served | ExternalNames::NeedFlag(_) => found.port.clone().map(drop),
+        return Ok(());
+    }
+    match class.proxy.features.external_names {
+        ExternalNames::Refused(why) => {
+            let namespace = team.gateway.namespace().to_string();
+            Err(unsupported(
+                route,
+                Obstacle::ExternalNameRefused { namespace, why },
+            ))
+        }
+        ExternalNames::Served | ExternalNames::NeedFlag(_) => match &for_team.port {
+            Ok(_) => Ok(()),
+            Err(problem) => Err(problem.clone()),
+        },
     }
 }
 
-/// The same as a rule of an HTTPRoute.
+/// Refuses a route that cannot get to the gateway as a rule of an HTTPRoute, for want of a ReferenceGrant.
 pub fn check_rule(route: &Route, resolved: &Resolved) -> Result<(), Problem> {
-    match resolved
-        .team
-        .as_ref()
-        .and_then(|found| found.no_reference_grants.as_ref())
-        .filter(|_| route.target.is_some())
+    if route.target.is_some()
+        && let Some(for_team) = &resolved.team
+        && let Some(why) = &for_team.no_reference_grants
     {
-        Some(why) => Err(super::unsupported(
+        return Err(unsupported(
             route,
             Obstacle::ReferenceGrantsUnavailable { why: why.clone() },
-        )),
-        None => Ok(()),
+        ));
     }
+    Ok(())
 }
 
-/// It comes after the routes' objects.
+/// Notes in each route's record what it uses, and adds the Service and the ReferenceGrant through which the routes get
+/// to the gateway. The routes' objects have to be in `out` already.
 pub fn add(out: &mut Output) {
     let spec = out.spec;
-    let Some((team, found)) = spec.team.as_ref().zip(out.resolved.team.as_ref()) else {
+    let (Some(team), Some(for_team)) = (&spec.team, &out.resolved.team) else {
         return;
     };
     let uses = team.uses(spec, profiles());
-    let mut through_gateway = BTreeSet::new();
-    for wanted in out
-        .wanted
-        .objects
-        .iter_mut()
-        .filter(|it| it.object.kind.is_route())
-    {
-        through_gateway.extend(names_gateway(&wanted.object, team).then_some(wanted.object.kind));
-        wanted.record.uses = Some(uses_of(wanted, &uses, team));
+    let mut needs_stand_in = false;
+    let mut needs_reference_grant = false;
+    for wanted in &mut out.wanted.objects {
+        if wanted.object.kind.is_route() {
+            needs_stand_in |= names_stand_in(&wanted.object, team);
+            needs_reference_grant |= names_another_namespace(&wanted.object);
+            wanted.record.uses = Some(uses_of(wanted, &uses, team));
+        }
     }
-    if let (true, Ok(port)) = (through_gateway.contains(&Kind::Ingress), &found.port) {
+    if needs_stand_in && let Ok(port) = for_team.port {
         out.wanted
-            .add(spec.object(Kind::Service, &team.stand_in.service, stand_in(team, *port)));
+            .add(spec.object(Kind::Service, &team.stand_in.service, stand_in(team, port)));
     }
-    if through_gateway.contains(&Kind::HttpRoute) {
-        let namespace = spec.key.namespace();
-        let grant = Spec::ReferenceGrant(ReferenceGrantSpec::for_service(
-            team.gateway.name(),
-            namespace,
-        ));
-        out.wanted.add(Object::new(
-            Kind::ReferenceGrant,
-            Team::reference_grant(&team.gateway, namespace),
-            grant,
-        ));
+    if needs_reference_grant {
+        out.wanted.add(reference_grant(team, spec.key.namespace()));
     }
 }
 
-fn names_gateway(object: &Object, team: &Team) -> bool {
-    let mut paths = object
-        .ingress()
-        .into_iter()
-        .flat_map(|spec| &spec.rules)
-        .flat_map(|rule| &rule.paths);
-    let mut backends = object
-        .http_route()
-        .into_iter()
-        .flat_map(|spec| &spec.rules)
-        .flat_map(|it| &it.backend_refs);
+/// Whether an object is an Ingress that leads to the Service that stands for the gateway.
+fn names_stand_in(object: &Object, team: &Team) -> bool {
+    let Some(ingress) = object.ingress() else {
+        return false;
+    };
+    let mut paths = ingress.rules.iter().flat_map(|rule| &rule.paths);
     paths.any(|path| matches!(&path.backend, IngressBackend::Service(backend) if *backend == team.stand_in))
-        || backends.any(|backend| backend.namespace.is_some())
 }
 
-fn uses_of(
-    WantedObject { object, record, .. }: &WantedObject,
-    uses: &SpecUses,
-    team: &Team,
-) -> Uses {
-    let stand_in = Use::StandIn(team.stand_in.service.clone(), team.gateway_host.clone());
-    let stand_in =
-        (object.kind == Kind::Ingress && names_gateway(object, team)).then_some(stand_in);
-    let is_here =
-        |route: &Route| route.redirects == record.redirects && record.mounts.contains(&route.mount);
-    let routes = uses.routes.iter().filter(|(route, _)| is_here(route));
-    Uses {
-        whole_hosts: uses.whole_hosts.is_some(),
-        everywhere: uses
-            .everywhere
-            .iter()
-            .map(|(_, used)| used.clone())
-            .chain(stand_in)
-            .collect(),
-        at: routes
-            .flat_map(|(route, all)| {
-                all.iter()
-                    .map(|(_, used)| (route.mount.clone(), used.clone()))
-            })
-            .collect(),
+/// Whether an object is an HTTPRoute with a back end in another namespace, which can only be the gateway.
+fn names_another_namespace(object: &Object) -> bool {
+    let Some(http_route) = object.http_route() else {
+        return false;
+    };
+    let mut backends = http_route.rules.iter().flat_map(|rule| &rule.backend_refs);
+    backends.any(|backend| backend.namespace.is_some())
+}
+
+/// The part of what the spec uses that one Ingress or HTTPRoute does.
+fn uses_of(wanted: &WantedObject, spec_uses: &SpecUses, team: &Team) -> Uses {
+    let mut uses = Uses {
+        whole_hosts: spec_uses.whole_hosts.is_some(),
+        ..Uses::default()
+    };
+    for (_, used) in &spec_uses.everywhere {
+        uses.everywhere.push(used.clone());
     }
+    if names_stand_in(&wanted.object, team) {
+        let service = team.stand_in.service.clone();
+        uses.everywhere
+            .push(Use::StandIn(service, team.gateway_host.clone()));
+    }
+    let record = &wanted.record;
+    for (route, route_uses) in &spec_uses.routes {
+        if route.redirects == record.redirects && record.mounts.contains(&route.mount) {
+            for (_, used) in route_uses {
+                uses.at.push((route.mount.clone(), used.clone()));
+            }
+        }
+    }
+    uses
 }
 
+/// The ReferenceGrant that lets the HTTPRoutes in a team's namespace name the gateway's Service.
+fn reference_grant(team: &Team, namespace: &str) -> Object {
+    let key = Team::reference_grant(&team.gateway, namespace);
+    let spec = ReferenceGrantSpec::for_service(team.gateway.name(), namespace);
+    Object::new(Kind::ReferenceGrant, key, Spec::ReferenceGrant(spec))
+}
+
+/// The ExternalName Service that stands for the gateway in a team's namespace.
 fn stand_in(team: &Team, port: i32) -> Spec {
     let name = if let Port::Name(name) = &team.stand_in.port {
         name

@@ -1,118 +1,171 @@
 //! A route's methods and variants as rules of an HTTPRoute. Each rule has the route's policy, and a rewrite of its own.
 
-use super::rules::{Spelt, spell_one};
-use super::{Output, precedence, unsupported};
+use super::output::{Output, unsupported};
+use super::precedence;
+use super::rules::{self, Spelt};
+use crate::api::Object;
 use crate::api::gateway::{BackendRef, Filter, MAX_RULES, Reference, Rule};
-use crate::model::{Conditions, Excess, Obstacle, Problem, Route, Variant};
-use crate::proxy::proxy_of;
+use crate::model::{Conditions, Excess, Mount, Obstacle, Problem, Route, Variant};
+use crate::proxy::registry::proxy_of;
 use crate::resolve::OnGateways;
 use crate::served::Profile;
 
-/// `spelt` is the route with none of that. `shorter` are the spec's routes that are spelt already.
+/// Adds methods and variants to a route that is spelt without them, and whatever matches it needs to hold its own
+/// against shorter mounts. `shorter` are the spec's routes that are spelt already.
 pub fn add<'a>(
     mut spelt: Spelt<'a>,
     shorter: &[Spelt],
     gateways: &OnGateways,
     out: &mut Output,
 ) -> Result<Spelt<'a>, Problem> {
-    let (route, proxies) = (
-        spelt.route,
-        Vec::from_iter(gateways.proxies.iter().flatten().copied()),
-    );
-    spelt.above = above(route, shorter, &proxies, gateways);
+    let route = spelt.route;
+    let proxies: Vec<_> = gateways.known_proxies().collect();
+    spelt.above = conditions_above(route, shorter, &proxies, gateways);
     if route.methods.is_empty() && route.variants.is_empty() && spelt.above.is_empty() {
         return Ok(spelt);
     }
-    let is_for_shorter_path = !spelt.above.is_empty();
-    let too_many = |excess| {
-        unsupported(
-            route,
-            Obstacle::HttpRouteTooLarge {
-                excess,
-                is_for_shorter_path,
-            },
-        )
-    };
     let matches = precedence::matches(&route.variants, &route.methods, &spelt.above, &proxies)
-        .map_err(too_many)?;
-    let mut refusals = spelt.rules.split_off(1.min(spelt.rules.len()));
-    let Some(mut own) = spelt.rules.pop() else {
+        .map_err(|excess| too_large(&spelt, excess))?;
+    let Some(mut rules) = RouteRules::new(route, std::mem::take(&mut spelt.rules)) else {
         return Ok(spelt);
     };
-    let has_conditions = matches.iter().flatten().any(|it| !it.is_empty());
-    if has_conditions && refusals.iter().any(|rule| route.mount.has_rule(rule)) {
-        let cause = Obstacle::ConditionsBesideRefusal;
-        return Err(unsupported(route, cause));
+    let has_conditions = matches
+        .iter()
+        .flatten()
+        .any(|conditions| !conditions.is_empty());
+    if has_conditions && rules.refusals.iter().any(|rule| route.mount.has_rule(rule)) {
+        return Err(unsupported(route, Obstacle::ConditionsBesideRefusal));
     }
-
-    let mut rules = Vec::new();
-    let mut shares = Vec::new();
     for variant in &route.variants {
-        let mut theirs = spell_one(&variant.route, gateways, out)?.rules.into_iter();
-        let Some(rule) = theirs.next() else { continue };
-        // What is turned away for an async function includes what is for any other.
-        if variant.route.is_async() {
-            refusals.retain(|rule| route.mount.has_rule(rule));
-            refusals.extend(theirs);
-        }
-        match variant.share() {
-            Some(weight) => shares.push(share(variant, weight, rule, &proxies, gateways, out)?),
-            None => {
-                let policy = own
-                    .filters
-                    .iter()
-                    .filter(|filter| filter.url_rewrite.is_none())
-                    .cloned();
-                rules.push(Rule {
-                    filters: policy.chain(rule.filters.clone()).collect(),
-                    ..rule
-                });
-            }
-        }
+        rules.add_variant(variant, gateways, out)?;
     }
-    split(&mut own, shares);
-    rules.push(own);
-    let rules = rules
-        .into_iter()
-        .zip(&matches)
-        .flat_map(|(rule, matches)| with_matches(rule, matches, route));
-    let rules = Vec::from_iter(rules.chain(refusals));
-    if rules.len() > MAX_RULES {
-        return Err(too_many(Excess::Rules {
-            count: rules.len(),
+    spelt.rules = rules.finish(&matches);
+    if spelt.rules.len() > MAX_RULES {
+        let excess = Excess::Rules {
+            count: spelt.rules.len(),
             limit: MAX_RULES,
-        }));
+        };
+        return Err(too_large(&spelt, excess));
     }
-    let outranks = has_conditions
+    spelt.outranks = has_conditions
         && proxies
             .iter()
             .any(|proxy| (proxy.matching.conditions_outrank_paths)(&route.mount));
-    Ok(Spelt {
-        rules,
-        outranks,
-        ..spelt
-    })
+    Ok(spelt)
 }
 
-/// The API lets a rule that replaces a prefix have only one match. With no matches there is no rule, as it would match everything.
-fn with_matches(rule: Rule, matches: &[Conditions], route: &Route) -> Vec<Rule> {
-    let mut rewrites = rule
-        .filters
-        .iter()
-        .filter_map(|filter| filter.url_rewrite.as_ref());
-    let most = if rewrites.any(|rewrite| rewrite.path.replace_prefix_match.is_some()) {
+fn too_large(spelt: &Spelt, excess: Excess) -> Problem {
+    let is_for_shorter_path = !spelt.above.is_empty();
+    unsupported(
+        spelt.route,
+        Obstacle::HttpRouteTooLarge {
+            excess,
+            is_for_shorter_path,
+        },
+    )
+}
+
+/// The rules of a route and its variants, before they are given their matches.
+struct RouteRules<'a> {
+    route: &'a Route,
+    /// The rule for the route's own function.
+    own: Rule,
+    /// A rule for each variant that matches on something.
+    of_variants: Vec<Rule>,
+    /// A back end for each variant that has a weight.
+    shares: Vec<BackendRef>,
+    /// The rules that turn requests away.
+    refusals: Vec<Rule>,
+}
+
+impl<'a> RouteRules<'a> {
+    /// `plain` are the route's rules without variants, of which the first serves.
+    fn new(route: &'a Route, plain: Vec<Rule>) -> Option<Self> {
+        let mut plain = plain.into_iter();
+        let own = plain.next()?;
+        Some(Self {
+            route,
+            own,
+            of_variants: Vec::new(),
+            shares: Vec::new(),
+            refusals: plain.collect(),
+        })
+    }
+
+    /// Spells a variant as if it were a route, and takes its rule or its back end.
+    fn add_variant(
+        &mut self,
+        variant: &Variant,
+        gateways: &OnGateways,
+        out: &mut Output,
+    ) -> Result<(), Problem> {
+        let mut variants_rules = rules::spell_plain(&variant.route, gateways, out)?
+            .rules
+            .into_iter();
+        let Some(mut rule) = variants_rules.next() else {
+            return Ok(());
+        };
+        // What is turned away for an async function includes what is for any other.
+        if variant.route.is_async() {
+            self.refusals
+                .retain(|refusal| self.route.mount.has_rule(refusal));
+            self.refusals.extend(variants_rules);
+        }
+        if let Some(weight) = variant.share() {
+            self.shares
+                .push(share(variant, weight, rule, gateways, out)?);
+        } else {
+            let policy_filters = self
+                .own
+                .filters
+                .iter()
+                .filter(|filter| filter.url_rewrite.is_none());
+            rule.filters = policy_filters.cloned().chain(rule.filters).collect();
+            self.of_variants.push(rule);
+        }
+        Ok(())
+    }
+
+    /// Gives the variants' rules and then the route's own their `matches`, and puts the refusals last.
+    fn finish(mut self, matches: &[Vec<Conditions>]) -> Vec<Rule> {
+        split_requests(&mut self.own, self.shares);
+        let serving = self.of_variants.into_iter().chain([self.own]);
+        let mut rules = Vec::new();
+        for (rule, matches) in serving.zip(matches) {
+            rules.extend(with_matches(&rule, matches, &self.route.mount));
+        }
+        rules.extend(self.refusals);
+        rules
+    }
+}
+
+/// A rule with these matches, as several where it has to be: the API lets a rule that replaces a prefix have only one.
+/// With no matches there is no rule, as it would match everything.
+fn with_matches(rule: &Rule, matches: &[Conditions], mount: &Mount) -> Vec<Rule> {
+    let matches_per_rule = if rule.filters.iter().any(replaces_prefix) {
         1
     } else {
         usize::MAX
     };
-    let with = |some: &[Conditions]| Rule {
-        matches: some.iter().map(|it| it.at(&route.mount)).collect(),
-        ..rule.clone()
-    };
-    matches.chunks(most).map(with).collect()
+    let mut rules = Vec::new();
+    for some in matches.chunks(matches_per_rule) {
+        let matches = some.iter().map(|conditions| conditions.at(mount)).collect();
+        rules.push(Rule {
+            matches,
+            ..rule.clone()
+        });
+    }
+    rules
 }
 
-/// The rule that redirects a route's plain requests has to match what the route does, and to outrank what it does.
+fn replaces_prefix(filter: &Filter) -> bool {
+    match &filter.url_rewrite {
+        Some(rewrite) => rewrite.path.replace_prefix_match.is_some(),
+        None => false,
+    }
+}
+
+/// Makes the rule that redirects a route's plain requests match what the route does, and outrank what it does.
 pub fn restrict<'a>(mut redirect: Spelt<'a>, served: &Spelt) -> Spelt<'a> {
     let route = served.route;
     let matches = precedence::matches(&[], &route.methods, &served.above, &[]).unwrap_or_default();
@@ -126,95 +179,90 @@ pub fn restrict<'a>(mut redirect: Spelt<'a>, served: &Spelt) -> Spelt<'a> {
 }
 
 /// The conditions that a route has to match too, or shorter mounts would take its requests. Those may be others'.
-fn above(
+fn conditions_above(
     route: &Route,
     shorter: &[Spelt],
     proxies: &[&Profile],
     gateways: &OnGateways,
 ) -> Vec<Conditions> {
-    let own = shorter
-        .iter()
-        .filter(|it| it.outranks && it.route.mount.covers(&route.mount));
-    let own = own.flat_map(|it| {
-        it.route
-            .mount
-            .conditions_in(&it.rules)
-            .into_iter()
-            .map(|rival| (it.route.mount.clone(), rival))
-    });
-    let mut all = Vec::new();
-    for (mount, rival) in own.chain(
-        gateways
-            .outranking
-            .get(&route.mount)
-            .into_iter()
-            .flatten()
-            .cloned(),
-    ) {
-        let ranking = proxies
-            .iter()
-            .map(|proxy| proxy.matching)
-            .filter(|it| (it.conditions_outrank_paths)(&mount));
-        all.extend(
-            ranking
-                .map(|it| (it.to_outrank)(&mount, &route.mount, rival.clone()))
-                .filter(|it| !it.is_empty()),
-        );
+    let mut rivals = Vec::new();
+    for spelt in shorter {
+        let mount = &spelt.route.mount;
+        if spelt.outranks && mount.covers(&route.mount) {
+            for conditions in mount.conditions_in(&spelt.rules) {
+                rivals.push((mount.clone(), conditions));
+            }
+        }
     }
-    all.sort();
-    all.dedup();
-    all
+    if let Some(in_cluster) = gateways.outranking.get(&route.mount) {
+        rivals.extend(in_cluster.iter().cloned());
+    }
+
+    let mut needed = Vec::new();
+    for (mount, rival) in rivals {
+        for Profile { matching, .. } in proxies {
+            if (matching.conditions_outrank_paths)(&mount) {
+                needed.push((matching.to_outrank)(&mount, &route.mount, rival.clone()));
+            }
+        }
+    }
+    needed.retain(|conditions| !conditions.is_empty());
+    needed.sort();
+    needed.dedup();
+    needed
 }
 
-/// `rule` is the one that the variant would have as a route.
+/// The back end for a variant's share of the requests. `rule` is the one that the variant would have as a route.
+///
+/// A share through the gateway needs a rewrite of its own, so it gets a copy of the gateway's Service, with a filter.
 fn share(
     variant: &Variant,
     weight: i32,
     rule: Rule,
-    proxies: &[&Profile],
     gateways: &OnGateways,
     out: &mut Output,
 ) -> Result<BackendRef, Problem> {
-    let backend = BackendRef {
-        weight: Some(weight),
-        ..rule.backend_refs.into_iter().next().unwrap_or_default()
-    };
-    let Some(target) = &variant.route.target else {
-        return Ok(backend);
-    };
-    let each = proxies
-        .iter()
-        .map(|proxy| proxy_of(proxy).spell_share(target, out.resolved, &gateways.gateway_service));
-    let objects = each
-        .reduce(Result::and)
-        .unwrap_or_else(|| Err(Obstacle::NoGateway));
-    let (service, filter) = objects.map_err(|cause| unsupported(&variant.route, cause))?;
-    let reference = Reference::to(&filter);
-    let backend = BackendRef {
-        name: service.key.name().into(),
-        filters: vec![Filter::extension(reference)],
-        ..backend
-    };
-    [service, filter]
-        .into_iter()
-        .for_each(|object| out.wanted.add(object));
+    let mut backend = rule.backend_refs.into_iter().next().unwrap_or_default();
+    backend.weight = Some(weight);
+    if let Some(target) = &variant.route.target {
+        let (service, filter) = spell_share(target, gateways, out)
+            .map_err(|obstacle| unsupported(&variant.route, obstacle))?;
+        backend.name = service.key.name().into();
+        backend.filters = vec![Filter::extension(Reference::to(&filter))];
+        out.wanted.add(service);
+        out.wanted.add(filter);
+    }
     Ok(backend)
 }
 
-/// The route's own function gets the rest. Shares for one back end are added up, as some Gateways keep only one of them.
-fn split(rule: &mut Rule, shares: Vec<BackendRef>) {
+/// The Service and the filter for a share. Every proxy has to be able to spell them, and the last one's are used.
+fn spell_share(
+    target: &str,
+    gateways: &OnGateways,
+    out: &Output,
+) -> Result<(Object, Object), Obstacle> {
+    let mut objects = None;
+    for profile in gateways.known_proxies() {
+        objects =
+            Some(proxy_of(profile).spell_share(target, out.resolved, &gateways.gateway_service)?);
+    }
+    objects.ok_or(Obstacle::NoGateway)
+}
+
+/// Adds the shares to the route's own rule, whose function gets the rest. Shares for one back end are added up, as some
+/// Gateways keep only one of them.
+fn split_requests(rule: &mut Rule, shares: Vec<BackendRef>) {
+    if shares.is_empty() {
+        return;
+    }
     let given: i32 = shares.iter().filter_map(|share| share.weight).sum();
-    rule.backend_refs
-        .iter_mut()
-        .filter(|_| !shares.is_empty())
-        .for_each(|own| own.weight = Some(100 - given));
+    for own in &mut rule.backend_refs {
+        own.weight = Some(100 - given);
+    }
     for share in shares {
-        match rule
-            .backend_refs
-            .iter_mut()
-            .find(|other| (&other.name, other.port) == (&share.name, share.port))
-        {
-            Some(same) => same.weight = same.weight.zip(share.weight).map(|(a, b)| a + b),
+        let mut backends = rule.backend_refs.iter_mut();
+        match backends.find(|backend| backend.name == share.name && backend.port == share.port) {
+            Some(same) => same.weight = same.weight.zip(share.weight).map(|(had, more)| had + more),
             None => rule.backend_refs.push(share),
         }
     }

@@ -1,6 +1,6 @@
 //! What the operator has to say about routes on a controller that it does not know.
 
-/// Why it cannot serve a route safely.
+/// Why an unknown controller cannot serve a route safely.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
     #[error(
