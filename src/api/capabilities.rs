@@ -37,7 +37,7 @@ impl Capabilities {
     }
 
     /// Why `kind` is not in use, and what to do about it.
-    pub fn missing(&self, kind: Kind) -> Option<String> {
+    pub fn why_missing(&self, kind: Kind) -> Option<String> {
         self.versions.get(&kind)?.as_ref().err().cloned()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::foreign::foreign;
 use super::{Key, Kind, Labels};
-use crate::policy::Field;
+use crate::policy::PolicyField;
 
 pub const GROUP: &str = "gateway.networking.k8s.io";
 /// The most parents of one HTTPRoute.
@@ -27,7 +27,7 @@ foreign! {
     }
 
     pub struct ListenerSetSpec {
-        pub parent_ref: ParentRef,
+        pub parent_ref: ParentReference,
         pub listeners: Vec<Listener>,
     }
 
@@ -47,11 +47,11 @@ foreign! {
 
     /// A listener's `allowedRoutes`, or a Gateway's `allowedListeners`.
     pub struct Allowed {
-        pub namespaces: Namespaces,
+        pub namespaces: AllowedNamespaces,
         pub kinds: Vec<Reference>,
     }
 
-    pub struct Namespaces {
+    pub struct AllowedNamespaces {
         /// `All`, `Same`, `Selector` or `None`.
         pub from: String,
         pub selector: Option<Selector>,
@@ -76,7 +76,7 @@ foreign! {
         pub name: String,
     }
 
-    pub struct ParentRef {
+    pub struct ParentReference {
         pub group: Option<String>,
         pub kind: Option<String>,
         pub namespace: Option<String>,
@@ -97,14 +97,14 @@ foreign! {
     }
 
     pub struct HttpRouteSpec {
-        pub parent_refs: Vec<ParentRef>,
+        pub parent_refs: Vec<ParentReference>,
         pub hostnames: Vec<String>,
-        pub rules: Vec<Rule>,
+        pub rules: Vec<HttpRouteRule>,
     }
 
-    pub struct Rule {
+    pub struct HttpRouteRule {
         pub matches: Vec<Match>,
-        pub filters: Vec<Filter>,
+        pub filters: Vec<HttpRouteFilter>,
         pub backend_refs: Vec<BackendRef>,
         pub timeouts: Option<Timeouts>,
     }
@@ -127,15 +127,15 @@ foreign! {
         pub value: String,
     }
 
-    pub struct Filter {
+    pub struct HttpRouteFilter {
         pub r#type: String,
         pub url_rewrite: Option<UrlRewrite>,
         pub request_redirect: Option<RequestRedirect>,
         pub extension_ref: Option<Reference>,
-        pub cors: Option<Cors>,
+        pub cors: Option<CorsFilter>,
     }
 
-    pub struct Cors {
+    pub struct CorsFilter {
         pub allow_origins: Vec<String>,
         pub allow_methods: Vec<String>,
         pub allow_headers: Vec<String>,
@@ -169,7 +169,7 @@ foreign! {
         pub name: String,
         pub port: Option<i32>,
         pub weight: Option<i32>,
-        pub filters: Vec<Filter>,
+        pub filters: Vec<HttpRouteFilter>,
     }
 
     pub struct Timeouts {
@@ -207,7 +207,7 @@ impl Requirement {
 
 // The constructors below spell out every default, so that what is written reads back the same.
 
-impl ParentRef {
+impl ParentReference {
     pub fn new(kind: Kind, key: &Key, section: Option<&str>) -> Self {
         Self {
             group: Some(GROUP.into()),
@@ -286,9 +286,9 @@ impl BackendRef {
     }
 }
 
-impl Rule {
+impl HttpRouteRule {
     /// The rule's own filters, and those of each back end.
-    pub fn all_filters(&self) -> impl Iterator<Item = &Filter> {
+    pub fn all_filters(&self) -> impl Iterator<Item = &HttpRouteFilter> {
         let of_backends = self
             .backend_refs
             .iter()
@@ -313,7 +313,7 @@ impl Rule {
     }
 }
 
-impl Filter {
+impl HttpRouteFilter {
     pub fn replace_prefix(replacement: String) -> Self {
         Self::rewrite(PathModifier {
             r#type: "ReplacePrefixMatch".into(),
@@ -354,7 +354,7 @@ impl Filter {
         }
     }
 
-    pub fn cors(cors: Cors) -> Self {
+    pub fn cors(cors: CorsFilter) -> Self {
         Self {
             r#type: "CORS".into(),
             cors: Some(cors),
@@ -363,9 +363,9 @@ impl Filter {
     }
 
     /// The field of a policy that does the same as this filter, with its setting.
-    pub fn as_policy(&self) -> Option<(Field, String)> {
+    pub fn as_policy(&self) -> Option<(PolicyField, String)> {
         let cors = self.cors.as_ref()?;
-        Some((Field::Cors, cors.allow_origins.join(",")))
+        Some((PolicyField::Cors, cors.allow_origins.join(",")))
     }
 
     fn rewrite(path: PathModifier) -> Self {
@@ -385,9 +385,9 @@ impl Listener {
     /// An HTTPS listener for routes from its own namespace.
     pub fn https(name: String, host: &str, port: i32, secret: &str) -> Self {
         let certificate_refs = vec![Reference::new("", "Secret", secret)];
-        let namespaces = Namespaces {
+        let namespaces = AllowedNamespaces {
             from: "Same".into(),
-            ..Namespaces::default()
+            ..AllowedNamespaces::default()
         };
         Self {
             name,

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::json::{text, to_json};
 
 /// The JSON Schema for a whole manifest of the CRD's first version.
-pub fn of(crd: &CustomResourceDefinition) -> Value {
+pub fn from_crd(crd: &CustomResourceDefinition) -> Value {
     let version = to_json(crd.spec.versions.first());
     let mut schema = version["schema"]["openAPIV3Schema"].clone();
     convert(&mut schema);

@@ -36,4 +36,3 @@ impl fmt::Display for Key {
         f.write_str(&self.0)
     }
 }
-

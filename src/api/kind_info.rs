@@ -21,4 +21,3 @@ pub struct KindInfo {
     /// What users go without while the operator cannot read the kind.
     pub needed_for: &'static str,
 }
-

@@ -6,4 +6,3 @@ use super::Text;
 
 /// Labels or annotations.
 pub type Labels = BTreeMap<String, Text>;
-

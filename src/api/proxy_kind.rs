@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 
 use serde_json::Value;
 
-use super::{Kind, KindInfo, Object};
+use super::{KindInfo, Object};
 
 /// All that shared code knows about one of a proxy's own kinds.
 pub struct ProxyKind {
@@ -17,7 +17,7 @@ pub struct ProxyKind {
     /// The kind's place among the proxy's kinds of the same role, in the order of writing.
     pub position: u8,
     /// The kind that people mean by this one's name, if that is another. The operator only reads such a kind.
-    pub namesake: Option<Kind>,
+    pub namesake: Option<&'static ProxyKind>,
     /// A field of the spec that an older CRD drops without a word. Discovery asks whether the CRD has it.
     pub newer_field: Option<&'static str>,
     /// Gives a spec in the form in which the operator writes it, so that the two can be compared.

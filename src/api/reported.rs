@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::gateway::ParentRef;
+use super::gateway::ParentReference;
 
 /// The status of an object of another project's kind.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,7 +39,7 @@ struct LoadBalancerAddress {
 #[serde(default, rename_all = "camelCase")]
 pub struct ParentStatus {
     #[serde(alias = "ancestorRef")]
-    pub parent_ref: Option<ParentRef>,
+    pub parent_ref: Option<ParentReference>,
     pub conditions: Vec<ReportedCondition>,
 }
 

@@ -2,7 +2,7 @@
 
 use crate::api::{Kind, Object};
 use crate::cluster::{Cluster, View};
-use crate::model::{Member, Outcome, Problem, Reason, Settings};
+use crate::model::{MemberState, Outcome, Problem, Reason, Settings};
 use crate::{proxy, status, tasks};
 
 /// The warning for files that have grants although teams are switched off.
@@ -34,7 +34,7 @@ pub fn problems(
             Ok(()) => {}
         }
         for (function, member) in cluster.members(&set.key) {
-            if let Member::Failed(problem) = member {
+            if let MemberState::Failed(problem) = member {
                 let Outcome { reason, message } = problem.outcome();
                 let message = format!("the function {function}: {message}");
                 problems.push((set.clone(), Outcome { reason, message }));

@@ -60,15 +60,15 @@ Example:
     /// List what is served now, in the order in which it matches
     Routes(routes::RoutesArgs),
     /// Say which route gets a request, which guards it meets and which path arrives
-    Explain(explain::Args),
+    Explain(explain::ExplainArgs),
     /// Send GET requests through the proxy, to check routes, guards, redirects and certificates
-    Verify(verify::Args),
+    Verify(verify::VerifyArgs),
     /// Check the cluster, the permissions and each FunctionIngress, and say how to fix what is wrong
-    Doctor(doctor::Args),
+    Doctor(doctor::DoctorArgs),
     /// Print the FunctionIngresses with fields in place of their proxy's annotations, and moved if asked
-    Migrate(migrate::Args),
+    Migrate(migrate::MigrateArgs),
     /// Create FunctionIngresses from rules in the syntax of `kubectl create ingress`
-    Create(Box<create::Args>),
+    Create(Box<create::CreateArgs>),
     /// Print shell completions
     #[command(after_help = "Example:\n  source <(ingress-operator completion bash)")]
     Completion { shell: clap_complete::Shell },

@@ -14,7 +14,7 @@ use crate::kube::transport::words;
 
 /// A Deployment of this operator, or of openfaas/ingress-operator.
 #[derive(Clone)]
-pub struct Deployed {
+pub struct DeployedOperator {
     pub key: Key,
     /// The Deployment is of this operator, and not of the incumbent.
     pub is_ours: bool,
@@ -25,7 +25,7 @@ pub struct Deployed {
     pub flags: Vec<DeployedFlag>,
 }
 
-impl Deployed {
+impl DeployedOperator {
     /// Whether the operator has this flag, which is written as `--name` or `--name=value`.
     pub fn has_flag(&self, argument: &str) -> bool {
         self.flags.iter().any(|flag| flag.argument == argument)
@@ -41,7 +41,7 @@ impl Deployed {
 /// The Deployments of operators that could be found.
 #[derive(Clone)]
 pub struct Deployments {
-    pub all: Vec<Deployed>,
+    pub all: Vec<DeployedOperator>,
     /// Why Deployments could not be listed in every namespace. `all` then has those in the namespaces at hand.
     pub refusal: Option<String>,
 }
@@ -73,7 +73,7 @@ impl Deployments {
     }
 }
 
-async fn list_operators(lister: &Lister, url: &str) -> kube::Result<Vec<Deployed>> {
+async fn list_operators(lister: &Lister, url: &str) -> kube::Result<Vec<DeployedOperator>> {
     let mut operators = Vec::new();
     let keep = |json: &str| {
         if let Some(operator) = read_operator(json) {
@@ -86,7 +86,7 @@ async fn list_operators(lister: &Lister, url: &str) -> kube::Result<Vec<Deployed
 }
 
 /// Reads a Deployment of an operator. Gives `None` for any other Deployment, and for one that cannot be read.
-fn read_operator(json: &str) -> Option<Deployed> {
+fn read_operator(json: &str) -> Option<DeployedOperator> {
     #[derive(Deserialize)]
     struct Names {
         namespace: String,
@@ -102,7 +102,7 @@ fn read_operator(json: &str) -> Option<Deployed> {
         .iter()
         .find(|container| runs_operator(container))?;
     let key = Key::new(&namespace, &name);
-    Some(Deployed {
+    Some(DeployedOperator {
         is_ours: !text(&container["image"]).contains("openfaas/ingress-operator"),
         is_scaled_up: spec["replicas"] != 0 || status["replicas"].as_i64() > Some(0),
         is_available: status["availableReplicas"].as_i64() > Some(0),

@@ -9,7 +9,7 @@ use clap::builder::styling::Style;
 
 use super::connection::Connection;
 use super::flags::SharedFlags;
-use super::live::Live;
+use super::live::LiveRoutes;
 use super::output::{self, BOLD, GREEN, RED};
 use super::snapshot::{self, Extent, Snapshot};
 use super::unapplied::Unapplied;
@@ -74,7 +74,7 @@ pub async fn run(
         forecast.write_report(key, report, &mut text)?;
     }
     forecast.write_grants_and_sets(&settings, &mut text)?;
-    if has_files && let Some(live) = Live::for_rivals(&snapshot, shared, files) {
+    if has_files && let Some(live) = LiveRoutes::for_rivals(&snapshot, shared, files) {
         forecast.write_rivals(&live, &mut text)?;
     }
     forecast.write_changes(&snapshot.capabilities, &mut text)?;
@@ -96,12 +96,12 @@ async fn check_required_kinds(
     capabilities: &Capabilities,
     connection: &Connection,
 ) -> anyhow::Result<()> {
-    if let Some(why) = capabilities.missing(Kind::FunctionIngress)
+    if let Some(why) = capabilities.why_missing(Kind::FunctionIngress)
         && !connection.served().await?.old_crd
     {
         bail!(why);
     }
-    if let Some(why) = capabilities.missing(Kind::Ingress) {
+    if let Some(why) = capabilities.why_missing(Kind::Ingress) {
         bail!(why);
     }
     Ok(())
@@ -139,7 +139,7 @@ impl Forecast {
         for certificate in cluster.all(Kind::Certificate) {
             written::insert(&mut before, certificate);
         }
-        files.note(snapshot);
+        files.merge_with_stored(snapshot);
         let applied = files.apply(&mut cluster);
         let reports = in_memory::settle_as_accepted(&mut cluster, settings);
         Self {
@@ -219,8 +219,8 @@ impl Forecast {
         Ok(())
     }
 
-    fn write_rivals(&self, live: &Live, text: &mut String) -> std::fmt::Result {
-        for rival in rivals::of(&self.applied, live) {
+    fn write_rivals(&self, live: &LiveRoutes, text: &mut String) -> std::fmt::Result {
+        for rival in rivals::find(&self.applied, live) {
             if rival.is_certain {
                 writeln!(text, "{RED}! {}{RED:#}", rival.message)?;
             } else {

@@ -20,7 +20,7 @@ use crate::proxy;
 use crate::served::{Entrance, Listed};
 
 /// The objects that proxies route by, and what the operator makes of the FunctionIngresses among them.
-pub struct Live {
+pub struct LiveRoutes {
     objects: ObjectMap,
     /// The kinds of which there may be more objects than those above.
     unread: Vec<Kind>,
@@ -36,7 +36,7 @@ pub struct Live {
 
 /// What a Service and a path come to.
 #[derive(PartialEq)]
-pub enum Destination {
+pub enum RequestDestination {
     /// A function behind the OpenFaaS gateway.
     Function {
         name: String,
@@ -50,7 +50,7 @@ pub enum Destination {
     Service(Key),
 }
 
-impl Live {
+impl LiveRoutes {
     /// Reads the cluster as it is, or as it will be once these files are applied and the operator has acted on them.
     pub async fn read(
         connection: &Connection,
@@ -119,7 +119,7 @@ impl Live {
         if unapplied.objects().next().is_none() && routes.is_empty() {
             live.settle_as_stored(cluster);
         } else {
-            unapplied.note(snapshot);
+            unapplied.merge_with_stored(snapshot);
             live.settle_with_files(cluster, unapplied, routes);
         }
         Ok(live)
@@ -216,7 +216,7 @@ impl Live {
 
     /// The Service that this one stands for, by its external name or as our copy of the gateway's. Any other Service
     /// stands for itself.
-    pub fn behind(&self, service: &Key) -> Key {
+    pub fn service_behind(&self, service: &Key) -> Key {
         if let Some(object) = self.get(Kind::Service, service)
             && let Some(spec) = object.service()
         {
@@ -248,12 +248,12 @@ impl Live {
     }
 
     /// Where a request ends that reaches a Service with this path.
-    pub fn destination(&self, service: &Key, path: &str) -> Destination {
-        let service = self.behind(service);
+    pub fn destination(&self, service: &Key, path: &str) -> RequestDestination {
+        let service = self.service_behind(service);
         if self.is_gateway(&service) {
-            Destination::in_gateway(path)
+            RequestDestination::in_gateway(path)
         } else {
-            Destination::Service(service)
+            RequestDestination::Service(service)
         }
     }
 
@@ -271,7 +271,7 @@ impl Live {
     }
 }
 
-impl Destination {
+impl RequestDestination {
     /// Where the OpenFaaS gateway sends a request for this path.
     fn in_gateway(path: &str) -> Self {
         let queued = path.strip_prefix("/async-function/");
@@ -315,7 +315,7 @@ fn unread_kinds(snapshot: &Snapshot) -> Vec<Kind> {
     let mut unread = snapshot.unread_elsewhere.clone();
     unread.extend(snapshot.failed_lists.iter().map(FailedList::kind));
     for kind in kinds::filters() {
-        if snapshot.capabilities.missing(kind).is_some() {
+        if snapshot.capabilities.why_missing(kind).is_some() {
             unread.push(kind);
         }
     }

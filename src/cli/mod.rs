@@ -127,7 +127,7 @@ fn print_json_schema(kind: &str) -> anyhow::Result<()> {
     let crd = crds::all()
         .into_iter()
         .find(|crd| crd.spec.names.kind.eq_ignore_ascii_case(kind));
-    output::json(&crd.as_ref().map(json_schema::of))
+    output::json(&crd.as_ref().map(json_schema::from_crd))
 }
 
 fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {

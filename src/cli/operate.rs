@@ -7,7 +7,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::flags::SharedFlags;
-use crate::runtime::supervisor::{self, Options};
+use crate::runtime::supervisor::{self, OperatorOptions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Operator")]
@@ -52,7 +52,7 @@ fn parse_address(typed: &str) -> Result<SocketAddr, String> {
 pub async fn run(args: RunArgs, shared: &SharedFlags) -> anyhow::Result<()> {
     start_logging(args.log_format)?;
     let config = shared.target.config().await?;
-    supervisor::run(Options {
+    supervisor::run(OperatorOptions {
         lease: shared.lease(&config.default_namespace)?,
         others_leases: shared.others_leases(&config.default_namespace)?,
         config,

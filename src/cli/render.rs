@@ -10,7 +10,7 @@ use super::flags::SharedFlags;
 use super::output::{self, Format};
 use super::{beside, stand_ins};
 use crate::api::{Capabilities, Key, Kind, Object};
-use crate::cluster::{Cluster, Heading, View};
+use crate::cluster::{Cluster, IndexKey, View};
 use crate::kube::{encode, parse_version};
 use crate::model::{Reason, Report, Settings};
 use crate::pipeline::in_memory;
@@ -120,7 +120,7 @@ fn function_ingresses<'a>(
 /// The FunctionIngresses that a set makes. If there are none, the user is warned.
 fn made_by_set(set: &ObjectSource, cluster: &Cluster) -> Vec<Key> {
     let made: Vec<_> = View::for_task(cluster, &set.key)
-        .find(&Heading::MadeBy(set.key.clone()))
+        .find(&IndexKey::MadeBy(set.key.clone()))
         .cloned()
         .collect();
     if made.is_empty() {

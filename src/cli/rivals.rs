@@ -4,8 +4,8 @@
 
 use std::collections::BTreeSet;
 
-use super::explain::{Finding, Lost, follow};
-use super::live::Live;
+use super::explain::{LosingRoute, RequestTrace, follow};
+use super::live::LiveRoutes;
 use crate::api::{Key, Kind};
 use crate::model::{Mount, Route, ValidSpec, record};
 use crate::served::{Request, encode};
@@ -20,7 +20,7 @@ pub struct Rival {
 }
 
 /// Finds the rivals of these FunctionIngresses, by trying each route's own path on each host that someone else has too.
-pub fn of<'a>(keys: impl IntoIterator<Item = &'a Key>, live: &Live) -> Vec<Rival> {
+pub fn find<'a>(keys: impl IntoIterator<Item = &'a Key>, live: &LiveRoutes) -> Vec<Rival> {
     let foreign_hosts = foreign_hosts(live);
     let entrances = live.entrances();
     let surroundings = live.surroundings();
@@ -50,7 +50,7 @@ pub fn of<'a>(keys: impl IntoIterator<Item = &'a Key>, live: &Live) -> Vec<Rival
 }
 
 /// The hosts of the routes that belong to no FunctionIngress.
-fn foreign_hosts(live: &Live) -> BTreeSet<Host> {
+fn foreign_hosts(live: &LiveRoutes) -> BTreeSet<Host> {
     let mut hosts = BTreeSet::new();
     for route in live.routes() {
         if record::owner_of(route).is_none() {
@@ -61,7 +61,7 @@ fn foreign_hosts(live: &Live) -> BTreeSet<Host> {
 }
 
 /// The spec of a FunctionIngress that has no problem.
-fn spec_if_served(key: &Key, live: &Live) -> Option<ValidSpec> {
+fn spec_if_served(key: &Key, live: &LiveRoutes) -> Option<ValidSpec> {
     if live.problem_of(key).is_some() {
         return None;
     }
@@ -82,12 +82,12 @@ fn request_for(spec: &ValidSpec, host: &Host, route: &Route) -> Option<Request> 
 }
 
 /// The rival, if someone else's route wins or ties for a request that the FunctionIngress `key` should get.
-fn rival_in(finding: &Finding, key: &Key, location: &str) -> Option<Rival> {
+fn rival_in(finding: &RequestTrace, key: &Key, location: &str) -> Option<Rival> {
     let owner = Some(key.to_string());
     let has_lost = finding
         .lost
         .iter()
-        .any(|lost: &Lost| lost.function_ingress == owner && lost.has_matched);
+        .any(|lost: &LosingRoute| lost.function_ingress == owner && lost.has_matched);
     if has_lost
         && finding.function_ingress.is_none()
         && let Some(winner) = &finding.route

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::connection::Connection;
 use super::explain;
 use super::flags::SharedFlags;
-use super::live::{Live, owner_name};
+use super::live::{LiveRoutes, owner_name};
 use super::output::{self, Layout};
 use super::snapshot::NONE_FOUND;
 use crate::api::json::text;
@@ -43,7 +43,7 @@ pub struct RoutesArgs {
 
 /// Reads a host, which may be typed as a whole URL.
 fn parse_host(typed: &str) -> Result<Host, String> {
-    Ok(explain::request(typed)?.host)
+    Ok(explain::parse_url(typed)?.host)
 }
 
 const HEADINGS: [&str; 7] = [
@@ -72,7 +72,7 @@ pub async fn run(
     shared: &SharedFlags,
     connection: &Connection,
 ) -> anyhow::Result<bool> {
-    let live = Live::read(connection, shared, &[]).await?;
+    let live = LiveRoutes::read(connection, shared, &[]).await?;
     for gap in &live.gaps {
         output::warning(gap);
     }
@@ -114,7 +114,7 @@ fn dash_if_empty(cell: String) -> String {
 }
 
 /// The rows that can get the requests of `only_host`, or else of any host that a FunctionIngress has.
-fn rows(live: &Live, only_host: Option<&Host>) -> Vec<RouteRow> {
+fn rows(live: &LiveRoutes, only_host: Option<&Host>) -> Vec<RouteRow> {
     let mut rows = served_rows(live, only_host);
     for row in missing_rows(&rows, live) {
         if only_host.is_none_or(|host| Host::stored(&row.host).covers(host)) {
@@ -151,7 +151,7 @@ impl HostBreadth {
 }
 
 /// The hosts of the rows that belong to a FunctionIngress in the watched namespaces.
-fn watched_hosts(rows: &[RouteRow], live: &Live) -> BTreeSet<String> {
+fn watched_hosts(rows: &[RouteRow], live: &LiveRoutes) -> BTreeSet<String> {
     let watched = BTreeSet::from_iter(live.reports.keys().map(Key::to_string));
     let mut hosts = BTreeSet::new();
     for row in rows {
@@ -186,7 +186,7 @@ struct RowIdentity {
 }
 
 /// The rows for the entries in each proxy's table.
-fn served_rows(live: &Live, only_host: Option<&Host>) -> Vec<RouteRow> {
+fn served_rows(live: &LiveRoutes, only_host: Option<&Host>) -> Vec<RouteRow> {
     let surroundings = live.surroundings();
     let mut rows = Vec::new();
     for entrance in live.entrances() {
@@ -215,7 +215,7 @@ fn row_for_entry(
     entry: &Entry,
     model: &RoutingModel,
     entrance: &Entrance,
-    live: &Live,
+    live: &LiveRoutes,
 ) -> Option<RouteRow> {
     let owner = record::owner_of(&entry.object);
     // We add such a rule to keep out paths that would escape the rewrite. It is no route.
@@ -248,7 +248,7 @@ fn row_for_entry(
         Ok(functions) => row.function = Some(functions),
         Err(instead) => row.instead = Some(instead),
     }
-    for check in &first_journey.steps {
+    for check in &first_journey.checks {
         if check.may_guard() {
             row.guards.push(check.name().into());
         }
@@ -288,7 +288,7 @@ fn recorded_mount(entry: &Entry) -> Option<(Mount, String)> {
 
 /// The functions that these journeys reach, with their percentages if there are several. An error says what happens
 /// in place of a function.
-fn functions_reached(journeys: &[(i64, Journey)], live: &Live) -> Result<String, String> {
+fn functions_reached(journeys: &[(i64, Journey)], live: &LiveRoutes) -> Result<String, String> {
     if let [(_, journey)] = journeys {
         return function_reached(journey, live);
     }
@@ -300,7 +300,7 @@ fn functions_reached(journeys: &[(i64, Journey)], live: &Live) -> Result<String,
 }
 
 /// The function that a journey reaches. An error says what happens in place of one.
-fn function_reached(journey: &Journey, live: &Live) -> Result<String, String> {
+fn function_reached(journey: &Journey, live: &LiveRoutes) -> Result<String, String> {
     match &journey.end {
         End::Service(service) => match live.destination(service, &journey.path).function() {
             Some(function) => Ok(function.into()),
@@ -316,7 +316,7 @@ fn function_reached(journey: &Journey, live: &Live) -> Result<String, String> {
 }
 
 /// Why a FunctionIngress's objects are not what its spec asks for.
-fn why_differs(key: &Key, live: &Live) -> Option<String> {
+fn why_differs(key: &Key, live: &LiveRoutes) -> Option<String> {
     if live.outdated.contains(key) {
         return Some("the operator has changes to make, which `diff` shows".into());
     }
@@ -325,7 +325,7 @@ fn why_differs(key: &Key, live: &Live) -> Option<String> {
 }
 
 /// A row for each route that a FunctionIngress asks for, and that is not among those `served`.
-fn missing_rows(served: &[RouteRow], live: &Live) -> Vec<RouteRow> {
+fn missing_rows(served: &[RouteRow], live: &LiveRoutes) -> Vec<RouteRow> {
     let mut served_by_owner: BTreeMap<&str, BTreeSet<(&str, &str)>> = BTreeMap::new();
     for row in served {
         if let Some(owner) = &row.function_ingress {
@@ -366,7 +366,7 @@ fn missing_rows(served: &[RouteRow], live: &Live) -> Vec<RouteRow> {
 }
 
 /// Each host and path that a FunctionIngress asks for. An invalid spec gives only its domain, with an empty path.
-fn wanted_locations(function_ingress: &Object, live: &Live) -> Vec<(String, String)> {
+fn wanted_locations(function_ingress: &Object, live: &LiveRoutes) -> Vec<(String, String)> {
     let Ok(spec) = validate(function_ingress, &live.settings) else {
         return vec![(typed_domain(function_ingress), String::new())];
     };

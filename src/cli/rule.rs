@@ -13,7 +13,7 @@ const WRONG_SHAPE: &str = "write it as host/path[*]=function[.namespace][:port][
 
 /// `host/path[*]=function[.namespace][:port][,tls[=secret]]`, which extends `kubectl create ingress`'s rule.
 #[derive(Clone, Debug)]
-pub struct Rule {
+pub struct RuleFlag {
     pub host: Host,
     pub route: RouteSpec,
     /// With TLS, the secret, which is empty if none is named.
@@ -22,7 +22,7 @@ pub struct Rule {
     pub odd_option: Option<String>,
 }
 
-impl FromStr for Rule {
+impl FromStr for RuleFlag {
     type Err = anyhow::Error;
 
     fn from_str(typed: &str) -> anyhow::Result<Self> {

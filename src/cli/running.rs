@@ -11,7 +11,7 @@ use tokio::time::timeout;
 use super::command_line::{Cli, grammar};
 use super::connection::Connection;
 use super::container_flags::DeployedFlag;
-use super::deployments::Deployed;
+use super::deployments::DeployedOperator;
 use super::flags::SharedFlags;
 use super::{doctor, output};
 use crate::api::Kind;
@@ -67,7 +67,7 @@ async fn flags_to_take(
 async fn find_operator<'a>(
     connection: &'a Connection,
     shared: &SharedFlags,
-) -> Option<&'a Deployed> {
+) -> Option<&'a DeployedOperator> {
     let Ok(Ok(deployments)) = timeout(PATIENCE, connection.deployments(shared)).await else {
         return None;
     };
@@ -123,5 +123,5 @@ async fn contexts_namespace(connection: &Connection, shared: &SharedFlags) -> Op
 }
 
 async fn may_list(client: &Client, namespace: &str) -> bool {
-    doctor::may(client, "list", Kind::FunctionIngress, namespace).await
+    doctor::caller_may(client, "list", Kind::FunctionIngress, namespace).await
 }

@@ -149,7 +149,7 @@ impl Snapshot {
                 return Some(failed.why.clone());
             }
         }
-        self.capabilities.missing(kind)
+        self.capabilities.why_missing(kind)
     }
 
     /// The objects that the operator reads too.

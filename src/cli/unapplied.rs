@@ -60,7 +60,7 @@ impl Unapplied {
     }
 
     /// Makes each object that the cluster has too an edit of that one, and no longer a new one.
-    pub fn note(&mut self, snapshot: &Snapshot) {
+    pub fn merge_with_stored(&mut self, snapshot: &Snapshot) {
         for ((kind, key), object) in &mut self.0 {
             if let Some(stored) = snapshot.objects.get(&(key.clone(), *kind)) {
                 lay_over(object, stored);

@@ -76,7 +76,7 @@ impl Cluster {
 
     /// Notes the hosts and mounts that a spec names, so that no younger FunctionIngress takes them before its pass.
     fn note_applicant(&mut self, function_ingress: &Object) {
-        let (hosts, mounts) = validate::asked_places(function_ingress);
+        let (hosts, mounts) = validate::asked_hosts_and_mounts(function_ingress);
         let hosts = hosts.iter().map(|host| self.dependency(host)).collect();
         let mounts = mounts
             .iter()

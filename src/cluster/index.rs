@@ -6,7 +6,7 @@ use crate::served::{Profiles, Purpose};
 
 /// A key of the index: one question that a plan can ask, to which the answer is a list of objects.
 #[derive(Hash)]
-pub enum Heading {
+pub enum IndexKey {
     /// The Ingresses that have a path on this host at or below this one, which is in lower case and has no last slash.
     Paths(String, String),
     /// The Ingresses that may make every path on this host a regex.
@@ -30,18 +30,18 @@ pub enum Heading {
 }
 
 /// Gives each of the object's headings to `add`, some of them more than once.
-pub fn for_each_heading(object: &Object, profiles: Profiles, mut add: impl FnMut(Heading)) {
+pub fn for_each_heading(object: &Object, profiles: Profiles, mut add: impl FnMut(IndexKey)) {
     let namespace = object.key.namespace();
     match &object.spec {
         Spec::OfProxy(_) if let Kind::OfProxy(kind) = object.kind => {
             for label in (kind.labels)(object) {
-                add(Heading::Labelled(object.kind, label));
+                add(IndexKey::Labelled(object.kind, label));
             }
         }
         Spec::Service(spec) if spec.is_for_function(object.key.name()) => {
-            add(Heading::Functions(namespace.into()));
+            add(IndexKey::Functions(namespace.into()));
             for (key, value) in &object.meta.annotations {
-                add(Heading::AnnotatedFunctions(
+                add(IndexKey::AnnotatedFunctions(
                     namespace.into(),
                     key.clone(),
                     value.into(),
@@ -50,7 +50,7 @@ pub fn for_each_heading(object: &Object, profiles: Profiles, mut add: impl FnMut
         }
         Spec::FunctionIngress(_) => {
             if let Some(set) = record::set_of(object) {
-                add(Heading::MadeBy(set));
+                add(IndexKey::MadeBy(set));
             }
         }
         Spec::DomainGrant(_) => add_for_grant(Grant::read(object), add),
@@ -66,7 +66,7 @@ pub fn for_each_heading(object: &Object, profiles: Profiles, mut add: impl FnMut
                 }
                 add_for_rule(rule, &mut add);
                 if makes_regexes {
-                    add(Heading::Regexes(rule.host.clone()));
+                    add(IndexKey::Regexes(rule.host.clone()));
                 }
             }
         }
@@ -74,26 +74,26 @@ pub fn for_each_heading(object: &Object, profiles: Profiles, mut add: impl FnMut
     }
 }
 
-fn add_for_grant(grant: Grant, mut add: impl FnMut(Heading)) {
+fn add_for_grant(grant: Grant, mut add: impl FnMut(IndexKey)) {
     for namespace in grant.namespaces {
-        add(Heading::GrantsTo(namespace));
+        add(IndexKey::GrantsTo(namespace));
     }
     for domain in grant.domains {
         let host = &domain.host;
-        add(Heading::Granted(
+        add(IndexKey::Granted(
             host.clone(),
             domain.path.to_ascii_lowercase(),
         ));
         for path in domain.mount().in_lower_case().ancestors() {
-            add(Heading::GrantedBelow(host.clone(), path.into()));
+            add(IndexKey::GrantedBelow(host.clone(), path.into()));
         }
         for wildcard in Domain::hosts_over(host).skip(1) {
-            add(Heading::GrantedWithin(wildcard));
+            add(IndexKey::GrantedWithin(wildcard));
         }
     }
 }
 
-fn add_for_rule(rule: &Rule, mut add: impl FnMut(Heading)) {
+fn add_for_rule(rule: &Rule, mut add: impl FnMut(IndexKey)) {
     add(paths_heading(rule, ""));
     for mount in rule.paths.iter().filter_map(Mount::of_path) {
         for path in mount.ancestors().chain([mount.path()]) {
@@ -102,8 +102,8 @@ fn add_for_rule(rule: &Rule, mut add: impl FnMut(Heading)) {
     }
 }
 
-fn paths_heading(rule: &Rule, path: &str) -> Heading {
-    Heading::Paths(
+fn paths_heading(rule: &Rule, path: &str) -> IndexKey {
+    IndexKey::Paths(
         rule.host.clone(),
         path.trim_end_matches('/').to_ascii_lowercase(),
     )

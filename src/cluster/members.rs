@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Cluster, Task, WakeReason};
 use crate::api::Key;
-use crate::model::Member;
+use crate::model::MemberState;
 
 impl Cluster {
     /// Gives a function its task, unless it has one.
@@ -14,20 +14,21 @@ impl Cluster {
             self.members
                 .entry(set.clone())
                 .or_default()
-                .insert(function, Member::Changing);
+                .insert(function, MemberState::Changing);
             self.schedule.wake(task, WakeReason::Change);
         }
     }
 
     /// Notes what a function's task has found, where `None` means that the function does not count.
-    pub fn set_member(&mut self, task: &Task, member: Option<Member>) {
+    pub fn set_member(&mut self, task: &Task, member: Option<MemberState>) {
         let Task::Member(set, function) = task else {
             return;
         };
         let members = self.members.entry(set.clone()).or_default();
         match member {
             // A refusal stands while the write is tried again.
-            Some(Member::Changing) if members.get(function).is_some_and(Member::was_refused) => {}
+            Some(MemberState::Changing)
+                if members.get(function).is_some_and(MemberState::was_refused) => {}
             Some(member) => {
                 members.insert(function.clone(), member);
             }
@@ -43,7 +44,7 @@ impl Cluster {
     }
 
     /// The functions of a set, in order of name.
-    pub fn members(&self, set: &Key) -> Vec<(&str, &Member)> {
+    pub fn members(&self, set: &Key) -> Vec<(&str, &MemberState)> {
         let Some(last_found) = self.members.get(set) else {
             return Vec::new();
         };
@@ -52,7 +53,7 @@ impl Cluster {
             let task = Task::Member(set.clone(), function.clone());
             // What a task last found may no longer be true once it is due again.
             if self.schedule.is_due(task) && !member.was_refused() {
-                members.push((&**function, &Member::Changing));
+                members.push((&**function, &MemberState::Changing));
             } else {
                 members.push((&**function, member));
             }

@@ -34,18 +34,18 @@ use self::applicants::Applicants;
 use self::claim::{IndexedClaim, PlannedClaims};
 use self::store::Store;
 use crate::api::{Capabilities, Key, Kind, Object};
-use crate::model::{Grant, Location, Member};
+use crate::model::{Grant, Location, MemberState};
 use crate::served::Profiles;
 
 pub use claim::Claim;
 pub use dependency::Dependency;
-pub use index::Heading;
+pub use index::IndexKey;
 pub use list_failure::ListFailure;
 pub use namespaces::{Namespaces, Scope};
 pub use passes::{Contention, Ending, Intentions};
 pub use roster::{Memo, Pruning, Roster};
 pub use schedule::{
-    Interruption, NextRun, Priority, Run, Schedule, Slots, Subject, Task, WakeReason, backoff,
+    Interruption, NextRun, Priority, Run, Schedule, Slots, Task, WakeReason, WorkItem, backoff,
 };
 pub use sizes::{SMALL_PLAN, Sizes};
 pub use view::View;
@@ -58,7 +58,7 @@ pub struct Cluster {
     pub roster: Roster,
     sizes: Sizes,
     /// For each set, the functions that count in its status.
-    members: BTreeMap<Key, BTreeMap<Arc<str>, Member>>,
+    members: BTreeMap<Key, BTreeMap<Arc<str>, MemberState>>,
     applicants: Applicants,
     profiles: Profiles,
     capabilities: Capabilities,

@@ -205,7 +205,7 @@ fn add_for_what_it_provides(parsed: &ParsedObject, claims: &mut Claims) {
             }
         }
     }
-    if let Some(secret) = parsed.record.asks_for(object) {
+    if let Some(secret) = parsed.record.requested_secret(object) {
         claims.push(without_detail(Claim::Holds(SharedObject::Certificate(
             secret,
         ))));

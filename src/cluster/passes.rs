@@ -7,9 +7,9 @@
 use std::collections::BTreeSet;
 
 use super::roster::PassPhase;
-use super::{Claim, Cluster, Dependency, Run, Slots, Subject, Wait, WakeReason};
+use super::{Claim, Cluster, Dependency, Run, Slots, Wait, WakeReason, WorkItem};
 use crate::api::{Key, Object};
-use crate::model::{Keep, Location};
+use crate::model::{KeptKinds, Location};
 
 /// What a plan read, and what it is about to do.
 pub struct Intentions<'a> {
@@ -22,7 +22,7 @@ pub struct Intentions<'a> {
     /// The FunctionIngress that is still creating an object that the routes need.
     pub awaits: Option<Key>,
     /// Even if the plan is written whole, some route of these kinds is left out of date.
-    pub stale: Keep,
+    pub stale: KeptKinds,
     /// Some route lacks a guard or a grant.
     pub is_urgent: bool,
     /// The spec was refused as a whole, so the plan takes none of its paths.
@@ -52,7 +52,7 @@ impl Cluster {
     /// Starts the first pass or task that is due and that there is room for.
     pub fn start_next(&mut self, slots: &mut Slots) -> Option<Run> {
         let run = self.schedule.start(slots, &self.sizes)?;
-        if let Subject::Pass(key) = &run.subject {
+        if let WorkItem::Pass(key) = &run.subject {
             self.schedule
                 .wake_readers(self.next_plan_of(key), WakeReason::Change, None);
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Subject, Task};
+use super::{Task, WorkItem};
 use crate::api::{Key, Kind, Object};
 use crate::model::{record, size};
 
@@ -37,7 +37,7 @@ pub struct Sizes {
 
 impl Sizes {
     /// An estimate of the bytes that a plan for this subject takes, or zero if it is small.
-    pub fn of(&self, subject: &Subject) -> usize {
+    pub fn of(&self, subject: &WorkItem) -> usize {
         match subject.task() {
             None | Some(Task::Orphans(_)) => {
                 let key = subject.key();

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use super::sizes::RoomForSets;
-use super::{Claim, Cluster, Dependency, Heading, ListFailure, Namespaces, Pruning};
+use super::{Claim, Cluster, Dependency, IndexKey, ListFailure, Namespaces, Pruning};
 use crate::api::{Capabilities, Key, Kind, Object};
 use crate::model::{Grant, Location};
 use crate::served::{Lookup, Profiles, Surroundings};
@@ -64,12 +64,12 @@ impl<'a> View<'a> {
     pub fn cannot_read(&self, kind: Kind, namespace: &str) -> Option<String> {
         match self.cluster.list_failure(kind, namespace) {
             Some(ListFailure::Forbidden(why) | ListFailure::Failing(why)) => Some(why.clone()),
-            None => self.capabilities().missing(kind),
+            None => self.capabilities().why_missing(kind),
         }
     }
 
     /// Why this kind cannot be seen from here, if that is only an accident.
-    pub fn failing(&self, kind: Kind) -> Option<&'a str> {
+    pub fn why_failing(&self, kind: Kind) -> Option<&'a str> {
         self.cluster.failing(kind, self.key.namespace())
     }
 
@@ -91,7 +91,7 @@ impl<'a> View<'a> {
     }
 
     /// The names of the objects under a heading.
-    pub fn find(&self, heading: &Heading) -> impl Iterator<Item = &'a Key> + use<'a> {
+    pub fn find(&self, heading: &IndexKey) -> impl Iterator<Item = &'a Key> + use<'a> {
         let dependency = self.read(heading);
         self.cluster
             .index
@@ -101,7 +101,7 @@ impl<'a> View<'a> {
     }
 
     /// The DomainGrants under a heading.
-    pub fn grants(&self, heading: &Heading) -> impl Iterator<Item = &'a Grant> + use<'a> {
+    pub fn grants(&self, heading: &IndexKey) -> impl Iterator<Item = &'a Grant> + use<'a> {
         let cluster = self.cluster;
         self.find(heading)
             .filter_map(|key| Some(&**cluster.grants.get(key)?))
@@ -188,7 +188,10 @@ impl<'a> View<'a> {
     }
 
     /// The other FunctionIngresses whose objects make a claim, with the detail.
-    pub fn others(&self, claim: &Claim) -> impl Iterator<Item = (&'a str, &'a Key)> + use<'a> {
+    pub fn other_holders(
+        &self,
+        claim: &Claim,
+    ) -> impl Iterator<Item = (&'a str, &'a Key)> + use<'a> {
         let key = self.key;
         self.holders(claim)
             .filter(move |(_, holder)| *holder != key)
@@ -293,7 +296,7 @@ impl Surroundings for View<'_> {
     }
 
     fn labelled(&self, kind: Kind, label: &str) -> Vec<Object> {
-        let keys = self.find(&Heading::Labelled(kind, label.into()));
+        let keys = self.find(&IndexKey::Labelled(kind, label.into()));
         keys.filter_map(|key| View::get(self, kind, key).found())
             .collect()
     }

@@ -42,4 +42,3 @@ pub enum Change {
     Put(Object),
     Deleted(Object),
 }
-

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::api::function_ingress::MAX_ROUTES;
 use crate::api::{Kind, split};
-use crate::policy::Field;
+use crate::policy::PolicyField;
 
 /// How many levels are kept. Three reach the fields of a Service's ports.
 const LEVELS: usize = 3;
@@ -38,7 +38,7 @@ fn of_route(json: &str) -> Value {
     route
 }
 
-/// A policy's keys. However many others it has, none that names a [`Field`] is left out.
+/// A policy's keys. However many others it has, none that names a [`PolicyField`] is left out.
 fn of_policy(json: &str) -> Value {
     let mut policy = outer_levels(json, 1);
     // Text that is not well formed has no further keys, so the error is of no use.
@@ -51,7 +51,7 @@ fn of_policy(json: &str) -> Value {
 }
 
 fn names_policy_field(key: &str) -> bool {
-    Field::ALL
+    PolicyField::ALL
         .iter()
         .any(|field| key.eq_ignore_ascii_case(field.name()))
 }

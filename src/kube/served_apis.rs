@@ -135,7 +135,7 @@ impl ServedApis {
         else {
             return false;
         };
-        match self.versions_of(*namesake).next() {
+        match self.versions_of(Kind::OfProxy(namesake)).next() {
             Some(namesakes_version) => namesakes_version == version,
             None => true,
         }
@@ -209,7 +209,7 @@ mod tests {
         );
         assert!(
             capabilities_on(22, IngressPin::V1beta1)
-                .missing(Kind::Ingress)
+                .why_missing(Kind::Ingress)
                 .unwrap()
                 .contains("set it to auto")
         );

@@ -1,7 +1,7 @@
 //! What a Gateway's controller has said about an HTTPRoute, a ListenerSet or a policy.
 
 use super::{Answerer, Problem};
-use crate::api::gateway::ParentRef;
+use crate::api::gateway::ParentReference;
 use crate::api::{Kind, KindRole, Object, ReportedCondition, Spec};
 
 /// A condition's type and status.
@@ -32,7 +32,11 @@ pub fn check(wanted: &Object, present: Option<&Object>) -> Option<Problem> {
         .find_map(|parent| check_parent(wanted, present, parent))
 }
 
-fn check_parent(wanted: &Object, present: Option<&Object>, parent: &ParentRef) -> Option<Problem> {
+fn check_parent(
+    wanted: &Object,
+    present: Option<&Object>,
+    parent: &ParentReference,
+) -> Option<Problem> {
     let answers = match present {
         Some(present) => current_answers(present, parent),
         None => Vec::new(),
@@ -99,13 +103,13 @@ pub fn is_on_some_parent(route: &Object) -> bool {
 }
 
 /// Says why `parent` has not accepted a route, if the parent has said so.
-pub fn refusal_by(route: &Object, parent: &ParentRef) -> Option<String> {
+pub fn refusal_by(route: &Object, parent: &ParentReference) -> Option<String> {
     let refusal = find_answer(&current_answers(route, parent), &[NOT_ACCEPTED])?;
     Some(refusal.reason_and_message())
 }
 
 /// Collects what `parent` says about the object's current generation.
-fn current_answers<'a>(object: &'a Object, parent: &ParentRef) -> Vec<&'a ReportedCondition> {
+fn current_answers<'a>(object: &'a Object, parent: &ParentReference) -> Vec<&'a ReportedCondition> {
     let mut answers = Vec::new();
     let Some(status) = object.reported() else {
         return answers;
@@ -129,7 +133,7 @@ fn current_answers<'a>(object: &'a Object, parent: &ParentRef) -> Vec<&'a Report
 }
 
 /// Controllers may leave defaults out when they repeat a `parentRef`, so the two are compared with those filled in.
-fn is_same_parent(one: &ParentRef, other: &ParentRef, namespace: &str) -> bool {
+fn is_same_parent(one: &ParentReference, other: &ParentReference, namespace: &str) -> bool {
     one.target(namespace) == other.target(namespace) && one.section_name == other.section_name
 }
 

@@ -10,11 +10,11 @@ use crate::policy::Fields;
 pub struct AskedOfRoutes {
     /// The guards in `spec.policy`.
     pub top: Fields,
-    pub routes: Vec<AskedOfRoute>,
+    pub routes: Vec<RouteGuards>,
 }
 
 /// The guards that a spec asks for on one route.
-pub struct AskedOfRoute {
+pub struct RouteGuards {
     /// The mount is `None` if the path is invalid.
     pub mount: Option<Mount>,
     /// The function's name, without its namespace.
@@ -33,7 +33,7 @@ impl AskedOfRoutes {
     ///
     /// A mount that the spec no longer has may be the last good form of a route to the same function, or else of any
     /// route that is yet to be served.
-    pub fn of(
+    pub fn guards_for(
         &self,
         mount: &Mount,
         served: &BTreeSet<&Mount>,
@@ -52,7 +52,7 @@ impl AskedOfRoutes {
     }
 
     /// Unites the guards of the routes that `is_meant` picks. The result is `None` if it picks no route.
-    fn guards_where(&self, is_meant: impl Fn(&AskedOfRoute) -> bool) -> Option<Fields> {
+    fn guards_where(&self, is_meant: impl Fn(&RouteGuards) -> bool) -> Option<Fields> {
         let mut guards: Option<Fields> = None;
         for route in &self.routes {
             if is_meant(route) {
@@ -63,7 +63,7 @@ impl AskedOfRoutes {
     }
 }
 
-impl AskedOfRoute {
+impl RouteGuards {
     fn is_among(&self, mounts: &BTreeSet<&Mount>) -> bool {
         match &self.mount {
             Some(mount) => mounts.contains(mount),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Mount;
-use crate::api::gateway::{HeaderMatch, Match, Rule};
+use crate::api::gateway::{HeaderMatch, HttpRouteRule, Match};
 
 /// The HTTP methods that Gateway API can match.
 pub const METHODS: [&str; 9] = [
@@ -40,7 +40,7 @@ impl Conditions {
     }
 
     /// Reads an HTTPRoute's match. One with a regex for a header gives `None`, since it is there to turn requests away.
-    pub fn of(matcher: &Match) -> Option<Self> {
+    pub fn from_match(matcher: &Match) -> Option<Self> {
         let mut headers = BTreeMap::new();
         for header in &matcher.headers {
             if header.r#type != "Exact" {
@@ -55,7 +55,7 @@ impl Conditions {
     }
 
     /// Writes the HTTPRoute's match for these conditions on `mount`.
-    pub fn at(&self, mount: &Mount) -> Match {
+    pub fn to_match(&self, mount: &Mount) -> Match {
         let mut headers = Vec::with_capacity(self.headers.len());
         for (name, value) in &self.headers {
             headers.push(HeaderMatch {
@@ -104,12 +104,12 @@ impl Conditions {
 
 impl Mount {
     /// Gives an HTTPRoute's rule that matches this plain mount, and does nothing yet.
-    pub fn rule(&self) -> Rule {
+    pub fn rule(&self) -> HttpRouteRule {
         let match_type = match self {
             Self::Exact(_) => "Exact",
             Self::Prefix(_) | Self::Regex(_) => "PathPrefix",
         };
-        Rule::matching(match_type, self.path())
+        HttpRouteRule::matching(match_type, self.path())
     }
 
     /// Gives the match in [`Self::rule`].
@@ -118,7 +118,7 @@ impl Mount {
     }
 
     /// Whether a rule is one of this mount's, whatever else it asks of a request.
-    pub fn has_rule(&self, rule: &Rule) -> bool {
+    pub fn has_rule(&self, rule: &HttpRouteRule) -> bool {
         let Some(first) = rule.matches.first() else {
             return false;
         };
@@ -126,23 +126,23 @@ impl Mount {
     }
 
     /// Collects what this mount's rules ask of a request besides its path.
-    pub fn conditions_in(&self, rules: &[Rule]) -> Vec<Conditions> {
+    pub fn conditions_in(&self, rules: &[HttpRouteRule]) -> Vec<Conditions> {
         self.matches_in(rules)
             .filter(|conditions| !conditions.is_empty())
             .collect()
     }
 
     /// Whether one of this mount's rules asks nothing of a request besides its path.
-    pub fn takes_every_request_in(&self, rules: &[Rule]) -> bool {
+    pub fn takes_every_request_in(&self, rules: &[HttpRouteRule]) -> bool {
         self.matches_in(rules)
             .any(|conditions| conditions.is_empty())
     }
 
-    fn matches_in(&self, rules: &[Rule]) -> impl Iterator<Item = Conditions> {
+    fn matches_in(&self, rules: &[HttpRouteRule]) -> impl Iterator<Item = Conditions> {
         rules
             .iter()
             .filter(|rule| self.has_rule(rule))
             .flat_map(|rule| &rule.matches)
-            .filter_map(Conditions::of)
+            .filter_map(Conditions::from_match)
     }
 }

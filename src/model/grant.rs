@@ -123,7 +123,7 @@ impl Grant {
     }
 
     /// Gives the grant's entries for exactly this name or wildcard.
-    pub fn on<'a>(&'a self, host: &str) -> impl Iterator<Item = &'a Domain> + use<'a> {
+    pub fn domains_on<'a>(&'a self, host: &str) -> impl Iterator<Item = &'a Domain> + use<'a> {
         let first = Domain {
             host: host.into(),
             path: String::new(),

@@ -1,7 +1,7 @@
 //! Where a route is served.
 
 use super::Mount;
-use crate::api::gateway::ParentRef;
+use crate::api::gateway::ParentReference;
 use crate::values::Host;
 
 /// One mount on one host of one entry point.
@@ -27,7 +27,12 @@ impl Location {
     }
 
     /// Gives the location on a `parentRef` of an object in `namespace`.
-    pub fn on_parent(parent: &ParentRef, namespace: &str, host: &Host, mount: &Mount) -> Self {
+    pub fn on_parent(
+        parent: &ParentReference,
+        namespace: &str,
+        host: &Host,
+        mount: &Mount,
+    ) -> Self {
         let listener = parent.section_name.as_deref().unwrap_or_default();
         let (_kind, target) = parent.target(namespace);
         Self::on_gateway(&target.to_string(), listener, host, mount)

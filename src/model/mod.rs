@@ -23,7 +23,7 @@ mod team;
 mod uses;
 mod wanted;
 
-pub use asked::{AskedOfRoute, AskedOfRoutes};
+pub use asked::{AskedOfRoutes, RouteGuards};
 pub use conditions::{Conditions, METHODS};
 pub use grant::{Domain, Grant, GrantMistake};
 pub use location::Location;
@@ -38,10 +38,10 @@ pub use problem::{
 pub use record::Record;
 pub use report::{CertificateState, DeployedFunctions, Report};
 pub use route::{Route, Variant, When, field_of};
-pub use set::{Member, ValidSet, comparable};
+pub use set::{MemberState, ValidSet, comparable};
 pub use settings::Settings;
 pub use spec::{Issuer, Parent, Secret, Tls, ValidSpec};
 pub use support::{ListenerSet, SharedObject, Support};
 pub use team::Team;
 pub use uses::{SpecUses, Use, Uses};
-pub use wanted::{Keep, Wanted, WantedObject};
+pub use wanted::{KeptKinds, Wanted, WantedObject};

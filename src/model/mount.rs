@@ -216,11 +216,21 @@ impl Mount {
         }
     }
 
-    /// Of two mounts that match a request, the one with the greater rank gets it. The rank is the path's length, and
-    /// then whether the mount is other than a Prefix.
-    pub fn rank(&self) -> (usize, bool) {
-        (self.path().len(), !matches!(self, Self::Prefix(_)))
+    /// Of two mounts that match a request, the one with the greater rank gets it.
+    pub fn rank(&self) -> MountRank {
+        MountRank {
+            path_length: self.path().len(),
+            beats_a_prefix: !matches!(self, Self::Prefix(_)),
+        }
     }
+}
+
+/// What decides between two mounts, with the weightier first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MountRank {
+    pub path_length: usize,
+    /// An Exact path or a regex comes before a Prefix of the same length.
+    pub beats_a_prefix: bool,
 }
 
 impl fmt::Display for Mount {

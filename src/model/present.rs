@@ -2,7 +2,7 @@
 
 use super::Mount;
 use crate::api::{Id, Object};
-use crate::policy::Field;
+use crate::policy::PolicyField;
 
 /// What the planner has to know of the cluster, besides the objects that are wanted.
 pub struct Present<'a> {
@@ -29,7 +29,7 @@ pub struct UnguardedRoute {
     pub object: Object,
     pub mounts: Vec<Mount>,
     /// The first guard that is missing.
-    pub guard: Field,
+    pub guard: PolicyField,
 }
 
 /// The part of a team's object that the team's grants do not cover: all of `hosts`, and `mounts` on every host.

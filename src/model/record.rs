@@ -214,7 +214,7 @@ impl Record {
     }
 
     /// The secret for which `object`, which has this record, asks cert-manager.
-    pub fn asks_for(&self, object: &Object) -> Option<Key> {
+    pub fn requested_secret(&self, object: &Object) -> Option<Key> {
         if object.kind != Kind::Ingress
             || !annotation::asks_for_certificate(&object.meta.annotations)
         {

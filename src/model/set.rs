@@ -22,7 +22,7 @@ pub struct ValidSet {
 
 /// How one function stands in a set.
 #[derive(Clone, PartialEq)]
-pub enum Member {
+pub enum MemberState {
     /// The function is about to be looked at, or its FunctionIngress is being written.
     Changing,
     /// The function's FunctionIngress has no status for its current spec yet.
@@ -36,7 +36,7 @@ pub enum Member {
     Left(Problem),
 }
 
-impl Member {
+impl MemberState {
     /// Whether the API server refused the last write of the function's FunctionIngress.
     pub fn was_refused(&self) -> bool {
         match self {

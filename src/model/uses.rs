@@ -46,4 +46,3 @@ pub struct SpecUses<'a> {
     pub everywhere: Vec<(&'static str, Use)>,
     pub routes: Vec<(&'a Route, Vec<(String, Use)>)>,
 }
-

@@ -15,7 +15,7 @@ pub struct Wanted {
     /// rest as the spec says.
     pub lost_to_methods: Vec<Location>,
     /// Where something could not be made as the spec says.
-    pub incomplete: Keep,
+    pub incomplete: KeptKinds,
     /// The spec has moved from Ingresses to HTTPRoutes, or the other way: the kind that it no longer asks for.
     pub retired: Option<Kind>,
     /// A Gateway lacks something, or has not accepted a shared object, so the HTTPRoutes may not serve.
@@ -38,7 +38,7 @@ pub struct WantedObject {
 
 /// The kinds of route of which nothing that is served may be taken away.
 #[derive(Clone, Copy, Default)]
-pub struct Keep {
+pub struct KeptKinds {
     /// Ingresses are kept with their filters, their Services, and the Ingresses that hold their hosts.
     pub ingresses: bool,
     /// HTTPRoutes are kept with their ListenerSets, policies and Certificates.
@@ -53,7 +53,7 @@ impl Wanted {
             return Self::default();
         }
         Self {
-            incomplete: Keep::EVERYTHING,
+            incomplete: KeptKinds::EVERYTHING,
             ..Self::default()
         }
     }
@@ -88,12 +88,12 @@ impl WantedObject {
     }
 
     /// The secret for which this Ingress asks cert-manager.
-    pub fn asks_for(&self) -> Option<Key> {
-        self.record.asks_for(&self.object)
+    pub fn requested_secret(&self) -> Option<Key> {
+        self.record.requested_secret(&self.object)
     }
 }
 
-impl Keep {
+impl KeptKinds {
     pub const EVERYTHING: Self = Self {
         ingresses: true,
         http_routes: true,

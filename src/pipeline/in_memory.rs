@@ -10,7 +10,7 @@ use k8s_openapi::jiff::Timestamp;
 
 use super::{Writer, apply, begin, conclude};
 use crate::api::{Key, Kind, KindRole, Object, Reported, Status};
-use crate::cluster::{Cluster, Ending, NextRun, Slots, Subject, Task, WakeReason};
+use crate::cluster::{Cluster, Ending, NextRun, Slots, Task, WakeReason, WorkItem};
 use crate::model::{Report, Settings, acceptance};
 use crate::tasks;
 
@@ -20,12 +20,12 @@ pub fn settle(cluster: &mut Cluster, settings: &Settings) -> BTreeMap<Key, Repor
     let mut slots = Slots::new(1);
     while let Some(run) = cluster.start_next(&mut slots) {
         match &run.subject {
-            Subject::Pass(key) => {
+            WorkItem::Pass(key) => {
                 if let Some(report) = run_pass(cluster, key, settings) {
                     reports.insert(key.clone(), report);
                 }
             }
-            Subject::Task(task) => run_task(cluster, task, settings),
+            WorkItem::Task(task) => run_task(cluster, task, settings),
         }
         cluster
             .schedule
@@ -39,7 +39,7 @@ pub fn settle(cluster: &mut Cluster, settings: &Settings) -> BTreeMap<Key, Repor
 pub fn run_tasks(cluster: &mut Cluster, settings: &Settings) {
     let mut slots = Slots::new(1);
     while let Some(run) = cluster.start_next(&mut slots) {
-        if let Subject::Task(task) = &run.subject {
+        if let WorkItem::Task(task) = &run.subject {
             run_task(cluster, task, settings);
         }
         cluster

@@ -19,6 +19,8 @@ pub struct MatchedRoute {
     host: Host,
     /// The mount is in lower case.
     mount: Mount,
+    /// Only the redirect of a host in `redirectFrom` is here, and not the route that the spec has at this mount.
+    is_redirect: bool,
 }
 
 /// Something that a request may meet.
@@ -34,13 +36,15 @@ impl RoutingAnswer {
     /// Routes a request by our own objects alone.
     pub fn from_tables(tables: &Tables, listener: &ListenerId, request: &Request) -> Self {
         let mut answer = Self::default();
-        for entry in tables.route(listener, request) {
+        let entries = tables.route(listener, request);
+        for entry in &entries {
             if answer.route.is_none()
                 && let Some(mount) = &entry.mount
             {
                 answer.route = Some(MatchedRoute {
                     host: entry.host_for(&request.host),
                     mount: mount.in_lower_case(),
+                    is_redirect: entries.iter().all(|tied| tied.is_redirect_from),
                 });
             }
             answer.handlers.push(Handler::Entry(entry.effect));
@@ -56,6 +60,7 @@ impl RoutingAnswer {
             self.route = Some(MatchedRoute {
                 host: location.host.clone(),
                 mount: location.mount.in_lower_case(),
+                is_redirect: false,
             });
             self.handlers.clear();
         }

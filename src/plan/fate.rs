@@ -6,7 +6,7 @@ use super::handover::{self, CertificateAsker, Handover};
 use super::target::Target;
 use crate::api::{Id, Kind, KindRole, Object};
 use crate::model::{
-    Keep, Location, Present, Problem, Record, Report, Wanted, WantedObject, acceptance, record,
+    KeptKinds, Location, Present, Problem, Record, Report, Wanted, WantedObject, acceptance, record,
 };
 use crate::served::{ParsedObject, Profiles};
 
@@ -18,7 +18,7 @@ pub struct Fates {
     /// The objects that are no longer wanted, and may go.
     pub deletes: Vec<Arc<Object>>,
     /// The kinds of route for which something is missing, so that nothing that is served may be taken away.
-    pub keep: Keep,
+    pub keep: KeptKinds,
     /// See [`Wanted::unsupported`].
     pub unsupported: Vec<Location>,
     /// See [`Wanted::lost`].
@@ -91,7 +91,7 @@ struct Decider<'a> {
     profiles: Profiles,
     targets: Vec<Target>,
     askers: Vec<CertificateAsker>,
-    keep: Keep,
+    keep: KeptKinds,
     /// A Gateway lacks something or has not accepted something, so the HTTPRoutes may not serve.
     is_unattached: bool,
     has_closed_route: bool,
@@ -102,7 +102,7 @@ struct Decider<'a> {
 impl Decider<'_> {
     /// Makes a target of a wanted object. Reports it if someone else has its name, or if a Gateway has not accepted it.
     fn add_target(&mut self, wanted: WantedObject, report: &mut Report) {
-        let secret = wanted.asks_for();
+        let secret = wanted.requested_secret();
         let mut target = Target::new(wanted, self.present, self.profiles);
 
         let in_the_way = &self.present.in_the_way;

@@ -37,7 +37,7 @@ use self::fate::Fates;
 use crate::api::json::items;
 use crate::api::{Id, Object};
 use crate::model::{
-    Consequence, Keep, Mount, Present, Problem, Record, Report, Revoked, ValidSpec, Wanted,
+    Consequence, KeptKinds, Mount, Present, Problem, Record, Report, Revoked, ValidSpec, Wanted,
 };
 use crate::served::{Profiles, Proxies};
 
@@ -59,7 +59,7 @@ pub struct Plan {
     /// How things stand before the first step. After a refusal, it says which of the others are still safe.
     pub start: Start,
     /// The kinds of route of which some cannot be brought up to date.
-    pub stale: Keep,
+    pub stale: KeptKinds,
 }
 
 /// The objects that a plan's steps write.

@@ -12,7 +12,7 @@ use super::prerequisites::Prerequisites;
 use super::requests::Routing;
 use super::write::Write;
 use crate::api::{Id, Kind};
-use crate::model::{Keep, Location};
+use crate::model::{KeptKinds, Location};
 
 /// How things stand after the writes that have been noted so far.
 pub struct Progress {
@@ -25,7 +25,7 @@ pub struct Progress {
     /// The locations that the spec has routes for.
     pub(super) wanted: Coverage,
     /// The kinds of route of which nothing that is served may be taken away.
-    pub(super) keep: Keep,
+    pub(super) keep: KeptKinds,
 }
 
 impl Progress {

@@ -46,7 +46,7 @@ impl Routing {
         let mut empty = Tables::default();
         let mut samples = Samples::default();
         for effect in present.iter().chain(wanted) {
-            empty.add_places(&effect.loaded);
+            empty.add_listeners(&effect.loaded);
             samples.add_object(effect);
         }
         for gap in gaps.all() {

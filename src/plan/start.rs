@@ -14,7 +14,7 @@ use super::requests::Routing;
 use super::target::TargetWithEffect;
 use super::temporary;
 use crate::api::{Id, Object};
-use crate::model::{Keep, Location, Present};
+use crate::model::{KeptKinds, Location, Present};
 use crate::served::Proxies;
 
 /// All that it takes to build a [`Progress`]. A plan keeps this, and not the far larger tables that are built from it.
@@ -25,7 +25,7 @@ pub struct Start {
     /// The effect of each object that is wanted.
     wanted: Vec<Arc<Effect>>,
     gaps: Gaps,
-    keep: Keep,
+    keep: KeptKinds,
     pub(super) prerequisites: Prerequisites,
 }
 
@@ -77,7 +77,7 @@ impl Start {
     /// write would have replaced is not known, so nothing may be taken away.
     pub fn after_refusal(&self) -> Progress {
         let mut progress = self.begin();
-        progress.keep = Keep::EVERYTHING;
+        progress.keep = KeptKinds::EVERYTHING;
         progress.prerequisites.has_refusal = true;
         progress
     }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use super::target::Target;
 use super::write::Write;
-use crate::api::gateway::{HttpRouteSpec, Rule};
+use crate::api::gateway::{HttpRouteRule, HttpRouteSpec};
 use crate::api::{Id, IngressSpec, Object, Spec};
 use crate::model::{Mount, Record, Revoked, UnguardedRoute};
 use crate::served::{ParsedObject, Profiles};
@@ -175,7 +175,7 @@ impl<'a> WithdrawnPart<'a> {
 }
 
 /// Removes the rules of the `dropped` mounts from an HTTPRoute that has `all_mounts`.
-fn drop_rules(rules: &mut Vec<Rule>, all_mounts: &[Mount], dropped: &[Mount]) {
+fn drop_rules(rules: &mut Vec<HttpRouteRule>, all_mounts: &[Mount], dropped: &[Mount]) {
     let mut is_dropped = false;
     for rule in std::mem::take(rules) {
         // A rule that matches no mount turns some requests away. It belongs to the mount before it, and goes with that.

@@ -37,7 +37,7 @@ use crate::values::derived_name;
 /// The fields of `policy`, in the order in which a request meets them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Field {
+pub enum PolicyField {
     AllowFrom,
     RateLimit,
     Cors,
@@ -46,7 +46,7 @@ pub enum Field {
     MaxBodySize,
 }
 
-pub type Fields = BTreeSet<Field>;
+pub type Fields = BTreeSet<PolicyField>;
 
 // A policy as users write it. The doc comments become the schema's descriptions. The server keeps a field that it does
 // not know, so that a misspelt guard is refused and not dropped.
@@ -82,13 +82,13 @@ pub struct Policy {
 
 #[derive(Debug, thiserror::Error)]
 enum PolicyMistake {
-    #[error("{0:?} is not a field; use {names}", names = Field::ALL.map(Field::name).join(", "))]
+    #[error("{0:?} is not a field; use {names}", names = PolicyField::ALL.map(PolicyField::name).join(", "))]
     UnknownField(String),
     #[error("has no value; give one, or leave the field out")]
     GuardWithoutValue,
 }
 
-impl Field {
+impl PolicyField {
     pub const ALL: [Self; 6] = [
         Self::AllowFrom,
         Self::RateLimit,
@@ -141,7 +141,7 @@ impl Field {
     }
 }
 
-impl fmt::Display for Field {
+impl fmt::Display for PolicyField {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "policy.{}", self.name())
     }
@@ -152,23 +152,23 @@ impl Policy {
     pub fn parse(typed: &PolicySpec, stored: &Value) -> Result<Self, PolicyError> {
         check_stored_fields(stored)?;
         Ok(Self {
-            allow_from: parse_field(Field::AllowFrom, &typed.allow_from)?,
-            rate_limit: parse_field(Field::RateLimit, &typed.rate_limit)?,
-            cors: parse_field(Field::Cors, &typed.cors)?,
-            basic_auth: parse_field(Field::BasicAuth, &typed.basic_auth)?,
-            forward_auth: parse_field(Field::ForwardAuth, &typed.forward_auth)?,
-            max_body_size: parse_field(Field::MaxBodySize, &typed.max_body_size)?,
+            allow_from: parse_field(PolicyField::AllowFrom, &typed.allow_from)?,
+            rate_limit: parse_field(PolicyField::RateLimit, &typed.rate_limit)?,
+            cors: parse_field(PolicyField::Cors, &typed.cors)?,
+            basic_auth: parse_field(PolicyField::BasicAuth, &typed.basic_auth)?,
+            forward_auth: parse_field(PolicyField::ForwardAuth, &typed.forward_auth)?,
+            max_body_size: parse_field(PolicyField::MaxBodySize, &typed.max_body_size)?,
         })
     }
 
-    fn setting(&self, field: Field) -> Option<&dyn Setting> {
+    fn setting(&self, field: PolicyField) -> Option<&dyn Setting> {
         Some(match field {
-            Field::AllowFrom => self.allow_from.as_ref()?,
-            Field::RateLimit => self.rate_limit.as_ref()?,
-            Field::Cors => self.cors.as_ref()?,
-            Field::BasicAuth => self.basic_auth.as_ref()?,
-            Field::ForwardAuth => self.forward_auth.as_ref()?,
-            Field::MaxBodySize => self.max_body_size.as_ref()?,
+            PolicyField::AllowFrom => self.allow_from.as_ref()?,
+            PolicyField::RateLimit => self.rate_limit.as_ref()?,
+            PolicyField::Cors => self.cors.as_ref()?,
+            PolicyField::BasicAuth => self.basic_auth.as_ref()?,
+            PolicyField::ForwardAuth => self.forward_auth.as_ref()?,
+            PolicyField::MaxBodySize => self.max_body_size.as_ref()?,
         })
     }
 
@@ -184,19 +184,21 @@ impl Policy {
         }
     }
 
-    pub fn has(&self, field: Field) -> bool {
+    pub fn has(&self, field: PolicyField) -> bool {
         self.setting(field).is_some()
     }
 
-    pub fn fields(&self) -> impl Iterator<Item = Field> {
-        Field::ALL.into_iter().filter(|field| self.has(*field))
+    pub fn fields(&self) -> impl Iterator<Item = PolicyField> {
+        PolicyField::ALL
+            .into_iter()
+            .filter(|field| self.has(*field))
     }
 
     pub fn guards(&self) -> Fields {
         self.fields().filter(|field| field.is_guard()).collect()
     }
 
-    pub fn logins(&self) -> Vec<Field> {
+    pub fn logins(&self) -> Vec<PolicyField> {
         self.fields().filter(|field| field.is_login()).collect()
     }
 
@@ -206,7 +208,7 @@ impl Policy {
 
     /// Whether one of its guards is sure to refuse someone.
     pub fn keeps_someone_out(&self) -> bool {
-        for field in Field::ALL {
+        for field in PolicyField::ALL {
             if let Some(setting) = self.setting(field)
                 && field.guards_with(&setting.summary()) == Guarding::Yes
             {
@@ -217,7 +219,7 @@ impl Policy {
     }
 
     /// The URLs that a proxy calls for this policy, each with its field. A team's grants have to cover them.
-    pub fn urls_called(&self) -> impl Iterator<Item = (Field, &Url)> {
+    pub fn urls_called(&self) -> impl Iterator<Item = (PolicyField, &Url)> {
         self.fields()
             .filter_map(|field| Some((field, self.setting(field)?.url_called()?)))
     }
@@ -251,7 +253,10 @@ fn check_stored_fields(stored: &Value) -> Result<(), PolicyError> {
         return Ok(());
     };
     for (name, value) in fields {
-        let Some(field) = Field::ALL.into_iter().find(|field| field.name() == name) else {
+        let Some(field) = PolicyField::ALL
+            .into_iter()
+            .find(|field| field.name() == name)
+        else {
             return Err(PolicyError::new(PolicyMistake::UnknownField(name.clone())));
         };
         // A template gives null for a list with nothing in it.
@@ -263,7 +268,7 @@ fn check_stored_fields(stored: &Value) -> Result<(), PolicyError> {
 }
 
 fn parse_field<T: setting::Parse>(
-    field: Field,
+    field: PolicyField,
     typed: &Option<T::Typed>,
 ) -> Result<Option<T>, PolicyError> {
     let parsed = typed.as_ref().map(T::parse).transpose();
@@ -288,6 +293,9 @@ mod tests {
     fn every_field_that_users_can_write_is_listed() {
         let typed = serde_json::to_value(PolicySpec::default()).unwrap();
         let names = BTreeSet::from_iter(typed.as_object().unwrap().keys().map(String::as_str));
-        assert_eq!(names, BTreeSet::from(Field::ALL.map(Field::name)));
+        assert_eq!(
+            names,
+            BTreeSet::from(PolicyField::ALL.map(PolicyField::name))
+        );
     }
 }

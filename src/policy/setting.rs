@@ -46,4 +46,3 @@ pub trait Setting {
     /// The URL that a proxy calls for this field, which a team needs a grant for.
     fn url_called(&self) -> Option<&Url>;
 }
-

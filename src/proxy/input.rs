@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use super::rewrite_types::{Earlier, Rewrite};
-use crate::api::gateway::{Filter, Rule};
+use super::rewrite_types::{EarlierSteps, Rewrite};
+use crate::api::gateway::{HttpRouteFilter, HttpRouteRule};
 use crate::api::{Key, Kind, Labels, Object, PathType};
 use crate::model::{Mount, PathRule, Route, ValidSpec, Warning, escape};
-use crate::resolve::{Context, Neighbours, Resolved};
+use crate::resolve::{ClassContext, Neighbours, Resolved};
 use crate::served::{Keys, Purpose};
 use crate::values::Host;
 
@@ -24,9 +24,9 @@ pub struct Input<'a> {
     pub resolved: &'a Resolved<'a>,
     /// What the proxy's `policy_objects` gave.
     pub policy_objects: &'a [Object],
-    pub earlier: Earlier,
+    pub earlier: EarlierSteps,
     pub neighbours: Neighbours,
-    pub context: &'a Context,
+    pub context: &'a ClassContext,
     pub shared_hosts: &'a SharedHosts,
     pub ingress_name: &'a str,
 }
@@ -56,7 +56,7 @@ pub struct Draft {
     /// An Ingress's annotations, which start as the user's.
     pub annotations: Labels,
     /// An HTTPRoute's rules, which start as one that matches the mount and does not rewrite.
-    pub rules: Vec<Rule>,
+    pub rules: Vec<HttpRouteRule>,
     /// What the Ingress or the rules refer to.
     pub objects: Vec<Object>,
     /// The policies that are to attach to the HTTPRoute that has the rules.
@@ -253,8 +253,8 @@ impl Draft {
             return;
         };
         rule.filters.push(match input.route.mount {
-            Mount::Prefix(_) => Filter::replace_prefix(format!("{target}{suffix}")),
-            _ => Filter::replace_path(target.into()),
+            Mount::Prefix(_) => HttpRouteFilter::replace_prefix(format!("{target}{suffix}")),
+            _ => HttpRouteFilter::replace_path(target.into()),
         });
     }
 }

@@ -5,7 +5,7 @@ use super::proxy_trait::Proxy;
 use super::registry::profiles;
 use crate::api::Object;
 use crate::model::{Obstacle, Problem, Route, ValidSpec};
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::resolve::Resolved;
 use crate::served::{Profile, Purpose};
 
@@ -39,7 +39,7 @@ fn check_fields(proxy: &Profile, route: &Route) -> Result<(), Obstacle> {
 }
 
 /// The titles of the proxies that can apply a field, and that read the same kind of route as `proxy`.
-fn list_able(field: Field, proxy: &Profile) -> String {
+fn list_able(field: PolicyField, proxy: &Profile) -> String {
     let mut titles = Vec::new();
     for other in profiles().of_kind(proxy.kind) {
         if other.features.policy.contains(&field) {
@@ -64,7 +64,7 @@ pub fn check_set_once(proxy: &Profile, resolved: &Resolved) -> Result<(), Proble
             }
             Some(Purpose::Filters) => check_filters_set_once(key, resolved)?,
             Some(Purpose::AnyOneGuard) if value.trim() == "any" => {
-                for field in Field::ALL {
+                for field in PolicyField::ALL {
                     if field.is_guard() && is_set(field, spec) {
                         return Err(Problem::GuardBesideAnyOne {
                             field,
@@ -94,7 +94,7 @@ fn check_filters_set_once(key: &str, resolved: &Resolved) -> Result<(), Problem>
     Ok(())
 }
 
-fn is_set(field: Field, spec: &ValidSpec) -> bool {
+fn is_set(field: PolicyField, spec: &ValidSpec) -> bool {
     spec.routes.iter().any(|route| route.policy.has(field))
 }
 

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::build::{Output, Packed};
+use super::build::{Output, PackedRoute};
 use super::input::{Draft, Input, SharedHosts};
 use super::migration::{AnnotationGroup, Migration};
-use super::rewrite_types::Turn;
+use super::rewrite_types::RewriteOrder;
 use crate::api::{Key, Labels, Object, ServiceSpec, Text};
 use crate::cluster::Cluster;
 use crate::model::{
@@ -34,12 +34,12 @@ pub trait Proxy: Sync {
 
     /// The names of the HTTPRoutes that have to stay as they are until others have replaced them, for the sake of
     /// their policies.
-    fn routes_to_replace(&self, _: &[Packed], _: &Resolved) -> Vec<String> {
+    fn routes_to_replace(&self, _: &[PackedRoute], _: &Resolved) -> Vec<String> {
         Vec::new()
     }
 
     /// Gives the policies that attach to an HTTPRoute. This may close the route until the Gateway has accepted them.
-    fn attach_policies(&self, _: &mut Packed, _: &OnGateways, _: &mut Output) -> Vec<Object> {
+    fn attach_policies(&self, _: &mut PackedRoute, _: &OnGateways, _: &mut Output) -> Vec<Object> {
         Vec::new()
     }
 
@@ -116,7 +116,7 @@ pub trait Proxy: Sync {
         _key: &str,
         _value: &str,
         _: &Input,
-    ) -> Result<(Turn, Vec<PathRule>), RewriteFlaw> {
+    ) -> Result<(RewriteOrder, Vec<PathRule>), RewriteFlaw> {
         Err(RewriteFlaw::Unknown)
     }
 

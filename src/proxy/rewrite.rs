@@ -14,7 +14,7 @@ use crate::model::{Obstacle, PathRule, RewriteFlaw, Route, ValidSpec, Warning};
 use crate::resolve::Class;
 use crate::served::{Filter, FilterEffect, Purpose, Visibility};
 
-pub use super::rewrite_types::{Earlier, Rewrite, Turn};
+pub use super::rewrite_types::{EarlierSteps, Rewrite, RewriteOrder};
 
 /// The most bytes in an annotation that rewrites. There is a limit because it is read again for each route.
 const MAX_TEXT: usize = 32 << 10;
@@ -23,7 +23,7 @@ const MAX_TEXT: usize = 32 << 10;
 #[derive(Clone)]
 pub struct RewriteDecision<'a> {
     pub rewrite: Rewrite<'a>,
-    pub earlier: Earlier,
+    pub earlier: EarlierSteps,
     /// The user's annotations that go on the route's Ingress.
     pub annotations: Labels,
     pub warnings: Vec<Warning>,
@@ -62,7 +62,7 @@ impl<'a> Rewrites<'a> {
         let Input { spec, route, .. } = *input;
         let mut decision = RewriteDecision {
             rewrite: input.rewrite,
-            earlier: Earlier::default(),
+            earlier: EarlierSteps::default(),
             annotations: spec.annotations.clone(),
             warnings: Vec::new(),
         };
@@ -88,7 +88,7 @@ impl<'a> Rewrites<'a> {
             decision.warnings.push(self.warning_of_trust(filter, spec));
         }
         if is_trusted || !spec.rewrite {
-            decision.rewrite = Rewrite::Theirs;
+            decision.rewrite = Rewrite::Users;
             return Ok(decision);
         }
         self.flaw.clone()?;
@@ -147,7 +147,7 @@ impl<'a> Rewrites<'a> {
         match self
             .proxy
             .profile()
-            .find(Purpose::Filters, &spec.annotations)
+            .annotation_for(Purpose::Filters, &spec.annotations)
         {
             Some((key, _)) => Warning::ListTrusted {
                 key: key.clone(),
@@ -182,7 +182,7 @@ fn read_filters(
     Some(UsersRewrite {
         name: first.describe(),
         text: "",
-        reading: Ok((Turn::Before, rules)),
+        reading: Ok((RewriteOrder::Before, rules)),
         is_for_this_route: is_meant_by_spec(input)
             || filters.iter().any(|filter| filter.is_by_hand),
         is_trusted,
@@ -202,12 +202,12 @@ impl RewriteDecision<'_> {
         target: &str,
     ) -> Result<(), RewriteFlaw> {
         let (turn, rules) = users_rewrite.reading.as_ref().map_err(RewriteFlaw::clone)?;
-        if *turn == Turn::Before && !users_rewrite.is_for_this_route {
+        if *turn == RewriteOrder::Before && !users_rewrite.is_for_this_route {
             self.earlier.has_moved = true;
             return Ok(());
         }
         // Rules that are alternatives are tried one at a time. More than the limit are refused, so those go together.
-        let are_alternatives = *turn == Turn::Sometimes && rules.len() <= PathRule::MAX;
+        let are_alternatives = *turn == RewriteOrder::Sometimes && rules.len() <= PathRule::MAX;
         let rules_per_try = if are_alternatives { 1 } else { usize::MAX };
         let mut reached = BTreeSet::new();
         for steps in rules.chunks(rules_per_try) {
@@ -227,15 +227,20 @@ impl RewriteDecision<'_> {
 
     /// A user's rewrite that sends every request to a function takes the place of ours. One that misses some is an
     /// error, unless ours runs after it and can finish the job.
-    fn note_reach(&mut self, reach: &Reach, turn: Turn, target: &str) -> Result<(), RewriteFlaw> {
+    fn note_reach(
+        &mut self,
+        reach: &Reach,
+        turn: RewriteOrder,
+        target: &str,
+    ) -> Result<(), RewriteFlaw> {
         let Some(miss) = &reach.miss else {
-            if turn != Turn::Sometimes {
-                self.rewrite = Rewrite::Theirs;
+            if turn != RewriteOrder::Sometimes {
+                self.rewrite = Rewrite::Users;
             }
             return Ok(());
         };
         let can_ours_finish =
-            turn == Turn::Before && reach.targets.iter().all(|found| found == target);
+            turn == RewriteOrder::Before && reach.targets.iter().all(|found| found == target);
         if !can_ours_finish {
             return Err(miss.clone());
         }

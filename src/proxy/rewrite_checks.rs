@@ -46,7 +46,7 @@ pub fn check_script_by_hand(
     };
     for (key, value) in &record.added_by_hand(old) {
         if let Some(script @ Purpose::Script(_)) = proxy.purpose_of(key)
-            && let Some((our_key, our_script)) = proxy.find(script, written)
+            && let Some((our_key, our_script)) = proxy.annotation_for(script, written)
             && !our_script.contains(value.trim())
         {
             return Err(Obstacle::ScriptByHand {

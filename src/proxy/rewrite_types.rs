@@ -8,7 +8,7 @@ pub enum Rewrite<'a> {
     /// The route bypasses the gateway.
     None,
     /// The user's annotations or filters see to it.
-    Theirs,
+    Users,
     /// The operator rewrites it to this prefix, such as `/function/users`.
     Ours(&'a str),
 }
@@ -25,7 +25,7 @@ impl<'a> Rewrite<'a> {
 
 /// What the user's own steps may have done to a path by the time that our rewrite sees it.
 #[derive(Clone, Copy, Default)]
-pub struct Earlier {
+pub struct EarlierSteps {
     /// The path may be the function's already.
     pub may_be_done: bool,
     /// Some step changes the path.
@@ -38,7 +38,7 @@ pub struct Earlier {
 
 /// How a user's own rewrite stands to ours, as the proxy's file reads it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Turn {
+pub enum RewriteOrder {
     /// The proxy runs it in place of ours.
     Instead,
     /// The proxy runs it, and then ours.
@@ -46,4 +46,3 @@ pub enum Turn {
     /// Each of its rules takes the place of ours for the requests that it matches.
     Sometimes,
 }
-

@@ -2,7 +2,7 @@
 
 use super::input::Input;
 use super::reach;
-use super::rewrite_types::Turn;
+use super::rewrite_types::RewriteOrder;
 use crate::api::Object;
 use crate::model::{Obstacle, PathRule, RewriteFlaw, Route};
 
@@ -13,7 +13,7 @@ pub struct UsersRewrite<'a> {
     /// The annotation's value. For a list of filters this is empty.
     pub text: &'a str,
     /// When the proxy runs it and what it does, or why that cannot be told.
-    pub reading: Result<(Turn, Vec<PathRule>), RewriteFlaw>,
+    pub reading: Result<(RewriteOrder, Vec<PathRule>), RewriteFlaw>,
     /// The user means it for this route, as opposed to its being copied to every route's Ingress.
     pub is_for_this_route: bool,
     /// It is a list of filters that cannot be read, or stands beside one, and is trusted to rewrite.

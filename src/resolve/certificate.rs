@@ -123,7 +123,7 @@ fn state_of_existing(certificate: &Object, spec: &ValidSpec, view: &View) -> Cer
         && let Some(host) = spec.all_hosts().find(|host| !covers(certificate, host))
     {
         let holds = Claim::Holds(SharedObject::Certificate(certificate.key.clone()));
-        let holder = view.others(&holds).next();
+        let holder = view.other_holders(&holds).next();
         return CertificateState::Lacks {
             host: host.to_string(),
             holder: holder.map(|(_, key)| key.clone()),

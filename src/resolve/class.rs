@@ -110,7 +110,7 @@ fn why_in_doubt(evidence: &ClassEvidence, view: &View) -> Option<String> {
     if evidence.controller.is_some() || evidence.recorded.is_some() {
         return None;
     }
-    view.failing(Kind::IngressClass).map(String::from)
+    view.why_failing(Kind::IngressClass).map(String::from)
 }
 
 /// Why it seems that no controller serves a class: the cluster has IngressClasses, but none of this name.

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use super::foreign;
-use super::resolved::Placed;
+use super::resolved::PlacedRoute;
 use super::swaps::{self, Swaps};
 use crate::api::Key;
 use crate::cluster::{Claim, Contention, View};
@@ -47,11 +47,11 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         class: &str,
         proxy: &Profile,
         report: &mut Report,
-    ) -> Vec<Placed<'a>> {
+    ) -> Vec<PlacedRoute<'a>> {
         let spec = self.spec;
         if proxy.is_on(Purpose::TakesShare, &spec.annotations) {
             // A route that takes a share of another's requests is meant to have that one's path.
-            return spec.all_routes().map(Placed::uncontested).collect();
+            return spec.all_routes().map(PlacedRoute::uncontested).collect();
         }
         let mut routes = self.place_all(|route| locations_on_class(route, class, proxy, spec));
         for placed in &mut routes {
@@ -65,7 +65,7 @@ impl<'a, 'v> Conflicts<'a, 'v> {
     }
 
     /// Places each route on the Gateways in `parentRefs`.
-    pub fn on_gateways(&mut self) -> Vec<Placed<'a>> {
+    pub fn on_gateways(&mut self) -> Vec<PlacedRoute<'a>> {
         let spec = self.spec;
         self.place_all(|route| locations_on_gateways(route, spec))
     }
@@ -87,7 +87,7 @@ impl<'a, 'v> Conflicts<'a, 'v> {
     /// A new route never takes the path of someone else's Ingress. A route that already has the path stays.
     fn give_way_to_ingress(
         &mut self,
-        placed: &mut Placed,
+        placed: &mut PlacedRoute,
         location: Location,
         overlap: Overlap,
         report: &mut Report,
@@ -108,7 +108,7 @@ impl<'a, 'v> Conflicts<'a, 'v> {
     }
 
     /// Places each of the spec's routes at the locations that `locate` gives for it.
-    fn place_all(&mut self, locate: impl Fn(&Route) -> Vec<Location>) -> Vec<Placed<'a>> {
+    fn place_all(&mut self, locate: impl Fn(&Route) -> Vec<Location>) -> Vec<PlacedRoute<'a>> {
         // To see a swap, all that the spec wants has to be known before any route is placed.
         let mut located = Vec::new();
         for route in self.spec.all_routes() {
@@ -126,8 +126,8 @@ impl<'a, 'v> Conflicts<'a, 'v> {
     }
 
     /// Finds which of a route's locations it loses. The route takes part in a swap only if it loses none.
-    fn place_route(&mut self, route: &'a Route, locations: Vec<Location>) -> Placed<'a> {
-        let mut placed = Placed::uncontested(route);
+    fn place_route(&mut self, route: &'a Route, locations: Vec<Location>) -> PlacedRoute<'a> {
+        let mut placed = PlacedRoute::uncontested(route);
         let mut swap_partners = BTreeSet::new();
         for location in locations {
             self.contest(location, &mut placed, &mut swap_partners);
@@ -142,7 +142,7 @@ impl<'a, 'v> Conflicts<'a, 'v> {
     fn contest(
         &mut self,
         location: Location,
-        placed: &mut Placed,
+        placed: &mut PlacedRoute,
         swap_partners: &mut BTreeSet<Key>,
     ) {
         let view = self.view;
@@ -228,7 +228,7 @@ impl<'a, 'v> Conflicts<'a, 'v> {
     }
 }
 
-impl<'a> Placed<'a> {
+impl<'a> PlacedRoute<'a> {
     fn uncontested(route: &'a Route) -> Self {
         Self {
             route,

@@ -130,7 +130,7 @@ impl<'a> Election<'a, '_> {
     /// loses its rank.
     fn rivals(&self) -> Vec<Contender<'a>> {
         let mut rivals = Vec::new();
-        for (rank, key) in self.view.others(&self.holds) {
+        for (rank, key) in self.view.other_holders(&self.holds) {
             let needs_object = self.view.is_made_by(&self.needs, key);
             let rank = if needs_object {
                 parse_rank(rank)
@@ -146,13 +146,16 @@ impl<'a> Election<'a, '_> {
             });
         }
         for (rank, key) in self.view.reserving(&self.holds) {
-            let rank = parse_rank(rank);
+            // Nobody is woken when a pass ends, so an object must count as written from the moment that it exists.
+            let exists = rivals
+                .iter()
+                .any(|rival| rival.key == key && !rival.is_pending);
             rivals.push(Contender {
                 key,
-                rank,
+                rank: parse_rank(rank),
                 needs_object: true,
                 holds_object: true,
-                is_pending: true,
+                is_pending: !exists,
             });
         }
         rivals

@@ -62,7 +62,7 @@ pub fn resolve(spec: &ValidSpec, view: &View) -> Result<Filters, Problem> {
 fn is_hidden_on_purpose(kind: Kind, spec: &ValidSpec, view: &View) -> bool {
     view.cannot_read(kind, spec.key.namespace()).is_some()
         && view.capabilities().served.contains(&kind)
-        && view.failing(kind).is_none()
+        && view.why_failing(kind).is_none()
 }
 
 /// Refuses a list that is too long. `key` is its annotation, which is on `ingress` or else in the spec.

@@ -1,7 +1,7 @@
 //! Finding other people's Ingresses on a route's host.
 
 use crate::api::{IngressPath, Key, Kind, Object};
-use crate::cluster::{Heading, View};
+use crate::cluster::{IndexKey, View};
 use crate::model::{Location, Mount, Overlap, ValidSpec};
 use crate::served::{Profile, Purpose};
 use crate::values::Host;
@@ -52,7 +52,7 @@ fn path_at<'a>(
 
 /// Whether someone else's Ingress makes every path on the host a regex.
 pub fn makes_regexes(host: &str, class: &str, proxy: &Profile, view: &View) -> bool {
-    let mut suspects = ingresses_on_class(&Heading::Regexes(host.into()), class, proxy, view);
+    let mut suspects = ingresses_on_class(&IndexKey::Regexes(host.into()), class, proxy, view);
     suspects.any(|ingress| (proxy.reader.affects_host)(&ingress))
 }
 
@@ -74,9 +74,9 @@ pub fn remedy_for_whole_host(proxy: &Profile, spec: &ValidSpec) -> Option<&'stat
 }
 
 /// The heading of the index that lists the Ingresses with a path at or below a mount.
-pub fn paths_under(mount: &Mount, host: &Host) -> Heading {
+pub fn paths_under(mount: &Mount, host: &Host) -> IndexKey {
     let path = mount.path().trim_end_matches('/').to_ascii_lowercase();
-    Heading::Paths(host.as_str().into(), path)
+    IndexKey::Paths(host.as_str().into(), path)
 }
 
 /// Other people's Ingresses that have any path on a location's host and class.
@@ -103,7 +103,7 @@ fn with_paths_under<'a>(
 
 /// The Ingresses under a heading of the index that this class's proxy serves.
 fn ingresses_on_class<'a>(
-    heading: &Heading,
+    heading: &IndexKey,
     class: &'a str,
     proxy: &'a Profile,
     view: &'a View,

@@ -2,7 +2,7 @@
 
 use super::parent::ResolvedParent;
 use super::resolved::Attachment;
-use crate::api::gateway::{Listener, ParentRef};
+use crate::api::gateway::{Listener, ParentReference};
 use crate::api::{Key, Kind, KindRole, Object};
 use crate::cluster::View;
 use crate::model::ValidSpec;
@@ -61,7 +61,7 @@ fn serving_listeners<'a>(
 }
 
 /// Whether a `parentRef` attaches the routes to this listener of its Gateway, for one of the spec's hosts.
-fn serves_through(listener: &Listener, parent_ref: &ParentRef, spec: &ValidSpec) -> bool {
+fn serves_through(listener: &Listener, parent_ref: &ParentReference, spec: &ValidSpec) -> bool {
     let is_named = parent_ref
         .section_name
         .as_ref()

@@ -9,7 +9,7 @@ use super::admission::Admission;
 use super::parent_listeners::is_named_by_spec;
 use super::resolved::Attachment;
 use super::{certificate, election, gateway_policies};
-use crate::api::gateway::{Listener, ListenerSetSpec, MAX_LISTENERS, ParentRef};
+use crate::api::gateway::{Listener, ListenerSetSpec, MAX_LISTENERS, ParentReference};
 use crate::api::{Key, Kind, Object, Spec};
 use crate::cluster::{Claim, View};
 use crate::model::{ListenerSet, Problem, SharedObject, Support, acceptance};
@@ -73,7 +73,7 @@ fn keeps_host(listener: &Listener, host: &str, admission: Admission, view: &View
 }
 
 fn is_claimed_by_others(claim: &Claim, view: &View) -> bool {
-    view.others(claim).next().is_some()
+    view.other_holders(claim).next().is_some()
 }
 
 /// The first of a secret's sets on a Gateway. The others are named after it.
@@ -161,7 +161,7 @@ impl<'a> SharedSets<'a> {
         // The spec of a set that many share is slow to read. Only its parent matters here, and that is known.
         let without_spec = self.view.get_without_spec(Kind::ListenerSet, set)?;
         let spec = Spec::ListenerSet(ListenerSetSpec {
-            parent_ref: ParentRef::new(Kind::Gateway, self.admission.gateway, None),
+            parent_ref: ParentReference::new(Kind::Gateway, self.admission.gateway, None),
             ..ListenerSetSpec::default()
         });
         let set = Object {

@@ -6,7 +6,7 @@ use super::parent::ResolvedParent;
 use super::parent_listeners::ParentListeners;
 use super::resolved::Attachment;
 use super::{https, listener_sets};
-use crate::api::gateway::{Listener, ParentRef};
+use crate::api::gateway::{Listener, ParentReference};
 use crate::api::json::to_json;
 use crate::api::{Key, Kind};
 use crate::cluster::View;
@@ -87,7 +87,7 @@ impl AttachmentBuilder<'_> {
         for set in sets.unwrap_or_default() {
             self.attachment
                 .serving
-                .push(ParentRef::new(Kind::ListenerSet, &set, None));
+                .push(ParentReference::new(Kind::ListenerSet, &set, None));
         }
         self.set_scheme_and_port(&listeners, parent);
     }
@@ -231,11 +231,11 @@ impl AttachmentBuilder<'_> {
 }
 
 /// The `parentRef` that says just what the user's parent does.
-fn as_typed(parent: &Parent) -> ParentRef {
-    ParentRef::new(Kind::Gateway, &parent.gateway, parent.section.as_deref())
+fn as_typed(parent: &Parent) -> ParentReference {
+    ParentReference::new(Kind::Gateway, &parent.gateway, parent.section.as_deref())
 }
 
-fn sort_and_dedup(parent_refs: &mut Vec<ParentRef>) {
+fn sort_and_dedup(parent_refs: &mut Vec<ParentReference>) {
     parent_refs.sort_by_cached_key(|parent_ref| to_json(parent_ref).to_string());
     parent_refs.dedup();
 }

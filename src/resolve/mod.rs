@@ -30,15 +30,15 @@ mod variants;
 
 pub use class::identify as class;
 pub use functions::cannot_list as cannot_list_functions;
-pub use grants::{Verdict, check as check_grants, may_publish, revoked};
+pub use grants::{GrantVerdict, check as check_grants, may_publish, revoked};
 pub use open::{open, would_open};
 pub use overlaps::ForeignIngresses;
 pub use present::present;
 pub use proxies::proxies;
 pub use pruned::check as check_pruned;
 pub use resolved::{
-    Attachment, Class, Context, ForTeam, Neighbours, OnClass, OnGateways, Placed, Requester,
-    Resolved,
+    Attachment, Class, ClassContext, ForTeam, Neighbours, OnClass, OnGateways, PlacedRoute,
+    Requester, Resolved,
 };
 
 use self::conflicts::Conflicts;

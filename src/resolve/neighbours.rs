@@ -113,7 +113,7 @@ impl Neighbourhood<'_> {
         if self.is_in_spec(twin) {
             return true;
         }
-        let mut others = self.view.others(&Claim::Serves(self.locate(twin)));
+        let mut others = self.view.other_holders(&Claim::Serves(self.locate(twin)));
         others.next().is_some()
             && !self
                 .view
@@ -151,7 +151,7 @@ pub fn ties(class: &str, proxy: &Profile, spec: &ValidSpec, view: &View) -> Vec<
         };
         for host in spec.hosts() {
             let location = proxy.locate(class, host, &route.mount);
-            if let Some((_, other)) = view.others(&Claim::HasBarePath(location)).next() {
+            if let Some((_, other)) = view.other_holders(&Claim::HasBarePath(location)).next() {
                 problems.push(Problem::BarePathNotGivenUp {
                     field: route.field(),
                     other: other.clone(),

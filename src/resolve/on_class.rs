@@ -2,7 +2,7 @@
 
 use super::conflicts::Conflicts;
 use super::neighbours::{self, Neighbourhood};
-use super::resolved::{Class, Context, OnClass};
+use super::resolved::{Class, ClassContext, OnClass};
 use super::{class, filters};
 use crate::api::Kind;
 use crate::cluster::View;
@@ -61,8 +61,8 @@ pub fn resolve<'a>(
 }
 
 /// The class, along with what the cluster's Ingress API can do.
-fn context(class: Class, view: &View) -> Context {
-    Context {
+fn context(class: Class, view: &View) -> ClassContext {
+    ClassContext {
         class,
         has_path_type: view.capabilities().has_path_type,
         has_beta_ingress: view.capabilities().has_beta_ingress,
@@ -73,7 +73,7 @@ fn check_ingresses_are_readable(spec: &ValidSpec, view: &View) -> Result<(), Pro
     let Some(why) = view.cannot_read(Kind::Ingress, spec.key.namespace()) else {
         return Ok(());
     };
-    let cluster_has_ingresses = view.capabilities().missing(Kind::Ingress).is_none();
+    let cluster_has_ingresses = view.capabilities().why_missing(Kind::Ingress).is_none();
     if cluster_has_ingresses {
         Err(Problem::IngressesUnreadable { why })
     } else {

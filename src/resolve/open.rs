@@ -13,7 +13,7 @@ use crate::cluster::View;
 use crate::model::{
     AskedOfRoutes, Consequence, Location, Mount, Route, Support, UnguardedRoute, ValidSpec, Wanted,
 };
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::served::{LoadedRoute, ParsedObject, Tables, guards};
 
 /// The FunctionIngress's objects that forward requests without a kind of guard that is asked of them.
@@ -64,7 +64,7 @@ fn unguarded_part(
     let mut first_missing = None;
     for mount in mounts {
         let functions = LazyCell::new(|| functions_at(mount, route, view));
-        let needed = asked.of(mount, served, |function| functions.contains(function));
+        let needed = asked.guards_for(mount, served, |function| functions.contains(function));
         if let Some(&missing) = needed.difference(&in_force).next() {
             unguarded_mounts.push(mount.clone());
             first_missing.get_or_insert(missing);
@@ -125,7 +125,7 @@ fn tables_as_served(wanted: &Wanted, view: &View) -> Tables {
         }
     }
     let mut tables = Tables::default();
-    tables.add_places(&routes);
+    tables.add_listeners(&routes);
     for route in &routes {
         tables.insert(route);
     }
@@ -142,7 +142,12 @@ fn route_at<'a>(mount: &Mount, spec: &'a ValidSpec) -> Option<&'a Route> {
 
 /// A kind of guard that `longer` asks for and that `serving` has now, but that `shorter` no longer asks for. `serving`
 /// is the object that serves `shorter`.
-fn dropped_guard(serving: &Object, shorter: &Route, longer: &Route, view: &View) -> Option<Field> {
+fn dropped_guard(
+    serving: &Object,
+    shorter: &Route,
+    longer: &Route,
+    view: &View,
+) -> Option<PolicyField> {
     let in_force = guards::kinds_in_force(&ParsedObject::of(serving, view.profiles()), view);
     let dropped = &in_force - &shorter.policy.guards();
     longer

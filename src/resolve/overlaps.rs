@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::foreign;
 use crate::api::Object;
-use crate::cluster::{Claim, Heading, View};
+use crate::cluster::{Claim, IndexKey, View};
 use crate::model::{
     Conditions, Location, Mount, Overlap, Problem, Report, Route, ValidSpec, Warning,
 };
@@ -112,11 +112,11 @@ impl<'a> ForeignIngresses<'a> {
         let has_paths_below = self.lists_any(&foreign::paths_under(scope, host));
         let may_have_regex_above = self.proxy.matching.rewrites_affect_host
             && !mount.is_root()
-            && self.lists_any(&Heading::Regexes(host.as_str().into()));
+            && self.lists_any(&IndexKey::Regexes(host.as_str().into()));
         has_paths_below || may_have_regex_above
     }
 
-    fn lists_any(&self, heading: &Heading) -> bool {
+    fn lists_any(&self, heading: &IndexKey) -> bool {
         self.view.find(heading).next().is_some()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::admission::Admission;
 use super::parent::ResolvedParent;
-use crate::api::gateway::{GatewaySpec, Listener, ParentRef};
+use crate::api::gateway::{GatewaySpec, Listener, ParentReference};
 use crate::api::{Key, Kind};
 use crate::model::{Parent, ValidSpec};
 use crate::served::listener::covers;
@@ -90,8 +90,8 @@ impl<'a> ParentListeners<'a> {
     }
 
     /// The `parentRef` that attaches a route to this one listener.
-    pub fn reference_to(&self, listener: &Listener) -> ParentRef {
-        ParentRef::new(Kind::Gateway, &self.parent.gateway, Some(&listener.name))
+    pub fn reference_to(&self, listener: &Listener) -> ParentReference {
+        ParentReference::new(Kind::Gateway, &self.parent.gateway, Some(&listener.name))
     }
 }
 

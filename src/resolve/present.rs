@@ -70,7 +70,7 @@ fn can_change_hands(object: &Object, view: &View) -> bool {
 
 /// The Certificate that a wanted Ingress asks for, if it exists and is to pass from an earlier owner.
 fn certificate_to_inherit(ingress: &WantedObject, view: &View) -> Option<Object> {
-    let secret = ingress.asks_for()?;
+    let secret = ingress.requested_secret()?;
     let certificate = view.get(Kind::Certificate, &secret).found()?;
     if is_own(&certificate, view) || !certificate::can_change_hands(&certificate, view) {
         return None;
@@ -90,7 +90,7 @@ fn note_if_shared(object: &Object, view: &View, present: &mut Present) {
     // A ListenerSet is not replaced, but changes hands.
     if object.kind == Kind::Ingress && is_successor_written {
         present.replaced.push(object.id());
-    } else if view.others(&Claim::Needs(shared)).next().is_some() {
+    } else if view.other_holders(&Claim::Needs(shared)).next().is_some() {
         present.needed_by_others.push(object.id());
     }
 }

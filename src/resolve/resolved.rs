@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::api::cert_manager::CertificateSpec;
-use crate::api::gateway::ParentRef;
+use crate::api::gateway::ParentReference;
 use crate::api::{Backend, Key, Object, ServiceSpec};
 use crate::cluster::{Contention, View};
 use crate::model::{
@@ -44,7 +44,7 @@ pub struct ForTeam {
 }
 
 /// A route, and how it stands among other FunctionIngresses' routes.
-pub struct Placed<'a> {
+pub struct PlacedRoute<'a> {
     pub route: &'a Route,
     /// The locations that others hold. If there is any, the route is withheld.
     pub lost: Vec<Location>,
@@ -76,15 +76,15 @@ pub struct Class {
 pub struct OnClass<'a> {
     pub proxy: &'static Profile,
     /// Each route with its neighbours on each host, in the order of [`ValidSpec::hosts_of`].
-    pub routes: Vec<(Placed<'a>, Vec<Neighbours>)>,
-    pub context: Context,
+    pub routes: Vec<(PlacedRoute<'a>, Vec<Neighbours>)>,
+    pub context: ClassContext,
     /// Why it seems that no controller would serve an Ingress.
     pub unserved: Option<Problem>,
 }
 
 /// What spelling a route as an Ingress can depend on, apart from the route and its neighbours.
 #[derive(Default)]
-pub struct Context {
+pub struct ClassContext {
     pub class: Class,
     pub has_path_type: bool,
     /// Controllers from before Kubernetes 1.19 can still read the Ingress.
@@ -112,7 +112,7 @@ pub struct Neighbours {
 pub struct OnGateways<'a> {
     /// For each parent, its implementation, or why no rewrite can be written for it.
     pub proxies: Vec<Result<&'static Profile, Problem>>,
-    pub routes: Vec<Placed<'a>>,
+    pub routes: Vec<PlacedRoute<'a>>,
     /// The number of each back end's port.
     pub ports: BTreeMap<&'a Backend, Result<i32, Problem>>,
     /// For each mount, the shorter ones that could take its requests, and with which conditions.
@@ -132,9 +132,9 @@ pub struct OnGateways<'a> {
 #[derive(Default)]
 pub struct Attachment {
     /// The `parentRefs` of the routes that serve.
-    pub serving: Vec<ParentRef>,
+    pub serving: Vec<ParentReference>,
     /// The `parentRefs` of the routes that redirect to HTTPS.
-    pub redirecting: Vec<ParentRef>,
+    pub redirecting: Vec<ParentReference>,
     /// The ListenerSets that this FunctionIngress holds.
     pub listener_sets: Vec<ListenerSet>,
     /// Gateways and listeners that are missing, or that would refuse the routes.

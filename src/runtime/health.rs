@@ -67,7 +67,7 @@ impl OperatorState {
             if !kind.is_required() {
                 continue;
             }
-            if let Some(why) = self.cluster.capabilities().missing(kind) {
+            if let Some(why) = self.cluster.capabilities().why_missing(kind) {
                 return Some(why);
             }
             // One forbidden namespace among several is that namespace's problem.

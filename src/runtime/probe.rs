@@ -57,7 +57,7 @@ pub async fn run(
         controller.probed.send_replace(());
         controller.state.lock().pass_fights.forget_quiet();
         controller.state.lock().task_fights.forget_quiet();
-        let every = if capabilities.missing(Kind::FunctionIngress).is_some() {
+        let every = if capabilities.why_missing(Kind::FunctionIngress).is_some() {
             PROBE_IDLE_EVERY
         } else {
             PROBE_EVERY
@@ -135,15 +135,15 @@ fn log_discovered(
 fn log_newly_missing(new: &Capabilities, old: Option<&Capabilities>, restrictions: &Restrictions) {
     for &kind in proxy::kinds() {
         if kind.is_required()
-            && let Some(why) = new.missing(kind)
-            && old.is_none_or(|old| old.missing(kind).as_ref() != Some(&why))
+            && let Some(why) = new.why_missing(kind)
+            && old.is_none_or(|old| old.why_missing(kind).as_ref() != Some(&why))
         {
             error!("waiting: {why}");
         }
     }
     if restrictions.has_teams
-        && let Some(why) = new.missing(Kind::DomainGrant)
-        && old.is_none_or(|old| old.missing(Kind::DomainGrant).is_none())
+        && let Some(why) = new.why_missing(Kind::DomainGrant)
+        && old.is_none_or(|old| old.why_missing(Kind::DomainGrant).is_none())
     {
         warn!("going without teams' new routes: {why}");
     }
@@ -155,5 +155,5 @@ fn log_newly_missing(new: &Capabilities, old: Option<&Capabilities>, restriction
 }
 
 fn has_earlier_crd(capabilities: &Capabilities) -> bool {
-    capabilities.missing(Kind::FunctionIngress).is_none() && !capabilities.has_status
+    capabilities.why_missing(Kind::FunctionIngress).is_none() && !capabilities.has_status
 }

@@ -35,7 +35,7 @@ const LONG_PLAN: Duration = Duration::from_secs(5);
 const WORKER_STACK: usize = 8 << 20;
 
 /// How the operator is to run.
-pub struct Options {
+pub struct OperatorOptions {
     pub config: Config,
     pub namespaces: Namespaces,
     pub restrictions: Restrictions,
@@ -49,7 +49,7 @@ pub struct Options {
 }
 
 /// Runs the operator until a signal stops it, or until something that it cannot do without fails.
-pub async fn run(options: Options) -> anyhow::Result<()> {
+pub async fn run(options: OperatorOptions) -> anyhow::Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     panics::log_them();
@@ -115,7 +115,7 @@ fn crash_error() -> anyhow::Error {
 
 /// Shuts the fence, and starts the tasks that open it when the Leases allow.
 fn watch_leases(
-    options: &Options,
+    options: &OperatorOptions,
     controller: &Arc<Controller>,
     background: &mut JoinSet<()>,
 ) -> anyhow::Result<Option<Arc<LeaderElection>>> {
@@ -160,7 +160,7 @@ async fn warn_of_long_plans(controller: Arc<Controller>) {
 
 /// Starts the worker thread. The receiver gets the thread's result, or is closed if it panics.
 fn start_worker(
-    options: Options,
+    options: OperatorOptions,
     controller: Arc<Controller>,
     outbox: Outbox,
     stop: CancellationToken,
@@ -186,7 +186,7 @@ fn start_worker(
 /// Does all the work of the worker thread. Returns once `stop` has fired, and the passes under way and their
 /// Events are done.
 async fn work(
-    options: Options,
+    options: OperatorOptions,
     controller: Arc<Controller>,
     outbox: Outbox,
     stop: CancellationToken,

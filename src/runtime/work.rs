@@ -15,7 +15,7 @@ use super::panics::{self, Panicked};
 use super::pass_job::PassJob;
 use super::state::OperatorState;
 use super::task::TaskJob;
-use crate::cluster::{Ending, NextRun, Priority, Run, Slots, Subject, Task};
+use crate::cluster::{Ending, NextRun, Priority, Run, Slots, Task, WorkItem};
 use crate::pipeline;
 
 /// After planning for this long, the thread goes to the watches and the writes.
@@ -100,13 +100,13 @@ impl Controller {
         Some(PlannedRun { run, span, job })
     }
 
-    fn plan(&self, state: &mut OperatorState, subject: &Subject) -> AnyJob {
+    fn plan(&self, state: &mut OperatorState, subject: &WorkItem) -> AnyJob {
         match subject {
-            Subject::Pass(key) => match PassJob::begin(state, key, &self.settings) {
+            WorkItem::Pass(key) => match PassJob::begin(state, key, &self.settings) {
                 Some(job) => AnyJob::Pass(job.into()),
                 None => AnyJob::Nothing,
             },
-            Subject::Task(task) => {
+            WorkItem::Task(task) => {
                 AnyJob::Task(TaskJob::begin(state, Task::clone(task), &self.settings).into())
             }
         }
@@ -129,7 +129,7 @@ impl Controller {
             Ok(AnyJob::Nothing) => Ok(NextRun::StillOnChange),
             Err(panicked) => Err(panicked),
         };
-        if let (Err(Panicked), Subject::Pass(key)) = (&ended, &run.subject) {
+        if let (Err(Panicked), WorkItem::Pass(key)) = (&ended, &run.subject) {
             self.state.lock().cluster.end_pass(key, Ending::Failed);
             self.metrics.pass_failed(started.elapsed());
         }
@@ -166,11 +166,11 @@ async fn wait_for(timer: Option<std::time::Instant>) {
 }
 
 /// The span that makes whatever is logged during a pass or a task name its subject.
-fn span_for(subject: &Subject) -> Span {
+fn span_for(subject: &WorkItem) -> Span {
     let namespace = subject.key().namespace();
     let name = subject.key().name();
     match subject {
-        Subject::Pass(_) => info_span!("reconcile", namespace, function_ingress = name),
-        Subject::Task(_) => info_span!("task", namespace, name),
+        WorkItem::Pass(_) => info_span!("reconcile", namespace, function_ingress = name),
+        WorkItem::Task(_) => info_span!("task", namespace, name),
     }
 }

@@ -1,12 +1,12 @@
 //! A guard or a limit, whichever annotation or object it comes from.
 
-use crate::policy::{Field, Guarding};
+use crate::policy::{Guarding, PolicyField};
 
 /// A guard or a limit that a request meets.
 #[derive(Clone)]
 pub struct Check {
     /// `None` for a guard that a policy has no field for.
-    pub field: Option<Field>,
+    pub field: Option<PolicyField>,
     pub guards: Guarding,
     pub setting: String,
     /// The annotation or the object that sets it.
@@ -14,7 +14,7 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn of_field(field: Field, setting: impl Into<String>, source: impl ToString) -> Self {
+    pub fn of_field(field: PolicyField, setting: impl Into<String>, source: impl ToString) -> Self {
         let setting = setting.into();
         Self {
             field: Some(field),

@@ -6,7 +6,7 @@ use super::{
     ClassEvidence, ParsedObject, Profile, Profiles, Reader, Request, RoutingModel, Surroundings,
     listener,
 };
-use crate::api::gateway::{Listener, ParentRef};
+use crate::api::gateway::{Listener, ParentReference};
 use crate::api::{Capabilities, Key, Kind, Object};
 use crate::model::{Record, acceptance};
 use crate::values::Host;
@@ -313,7 +313,7 @@ fn proxy_of_gateway(key: &Key, by_name: &ByName, profiles: Profiles) -> Option<&
 /// The Gateway behind a parent, and either the listeners that take the route or why none does.
 fn attach<'a>(
     route: &Object,
-    parent: &ParentRef,
+    parent: &ParentReference,
     by_name: &ByName<'a>,
 ) -> (Key, Result<Vec<&'a Listener>, String>) {
     let (kind, key) = parent.target(route.key.namespace());

@@ -16,6 +16,7 @@ impl Entry {
         let mut entries = ingress::entries(object, parsed, profile);
         entries.extend(http_route::entries(object, parsed, profile));
         for entry in &mut entries {
+            entry.is_redirect_from = parsed.record.redirects;
             (reader.read)(entry);
             // A default back end gets only what no path matches.
             if entry.is_default {

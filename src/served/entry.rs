@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::path::with_regex;
 use super::{PathTest, Profile, Request};
-use crate::api::gateway::Rule;
+use crate::api::gateway::HttpRouteRule;
 use crate::api::{Key, Object, PathType, Port, annotation};
 use crate::model::Mount;
 use crate::values::Host;
@@ -22,6 +22,8 @@ pub struct Entry {
     pub path_type: Option<PathType>,
     /// The entry is an Ingress's default back end.
     pub is_default: bool,
+    /// The entry is ours, and is for a host in `redirectFrom`.
+    pub is_redirect_from: bool,
     /// How the proxy compares the path.
     pub test: PathTest,
     pub conditions: Vec<RequestCondition>,
@@ -90,6 +92,7 @@ impl Entry {
             path: path.into(),
             path_type,
             is_default: false,
+            is_redirect_from: false,
             test,
             conditions: Vec::new(),
             rank: [type_rank, path.len() as i64, 0],
@@ -111,7 +114,7 @@ impl Entry {
             .unwrap_or_default()
     }
 
-    pub fn rule(&self) -> Option<&Rule> {
+    pub fn rule(&self) -> Option<&HttpRouteRule> {
         self.object.http_route()?.rules.get(self.rule_index?)
     }
 

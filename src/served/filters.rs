@@ -43,7 +43,7 @@ pub struct Filter {
 #[derive(Clone, Default)]
 pub struct FilterEffect {
     pub visibility: Visibility,
-    pub steps: Vec<Check>,
+    pub checks: Vec<Check>,
     pub path_rules: Vec<PathRule>,
 }
 
@@ -90,13 +90,13 @@ impl FilterEffect {
         let room = (PathRule::MAX + 1).saturating_sub(self.path_rules.len());
         self.path_rules
             .extend(next.path_rules.iter().take(room).cloned());
-        for check in &next.steps {
+        for check in &next.checks {
             let is_known = self
-                .steps
+                .checks
                 .iter()
                 .any(|known| known.field == check.field && known.guards == check.guards);
             if !is_known {
-                self.steps.push(check.clone());
+                self.checks.push(check.clone());
             }
         }
         self.visibility = self.visibility.max(next.visibility);
@@ -109,7 +109,7 @@ impl FilterEffect {
         } else {
             Guarding::Maybe
         };
-        self.steps
+        self.checks
             .iter()
             .map(|check| check.guards)
             .fold(least, Guarding::max)
@@ -117,6 +117,6 @@ impl FilterEffect {
 
     /// The fields of a policy that would do the same kind of thing.
     pub fn fields(&self) -> Fields {
-        self.steps.iter().filter_map(|check| check.field).collect()
+        self.checks.iter().filter_map(|check| check.field).collect()
     }
 }

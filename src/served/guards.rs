@@ -11,7 +11,7 @@ use crate::policy::{Fields, Guarding};
 /// The guards and limits that a route has.
 #[derive(Default)]
 pub struct InForce {
-    pub steps: Vec<Check>,
+    pub checks: Vec<Check>,
     /// Something that the route refers to cannot be looked at, so it may have more.
     pub is_incomplete: bool,
 }
@@ -69,7 +69,8 @@ pub fn of_annotations(object: &Object, proxy: &Profile) -> Vec<Check> {
             // A limit of zero is no limit.
             Some(Purpose::Policy(field)) if !field.is_guard() && value.trim() == "0" => {}
             Some(Purpose::Policy(field)) => {
-                let setting = proxy.find(Purpose::NameOf(field), &object.meta.annotations);
+                let setting =
+                    proxy.annotation_for(Purpose::NameOf(field), &object.meta.annotations);
                 checks.push(Check::of_field(
                     field,
                     setting.map_or(value, |(_, name)| name).trim(),
@@ -89,18 +90,20 @@ pub fn of_annotations(object: &Object, proxy: &Profile) -> Vec<Check> {
 pub fn kinds_in_force(route: &ParsedObject, around: &dyn Surroundings) -> Fields {
     let mut in_force = InForce::default();
     if let Some(proxy) = route.proxy.or_else(|| route.proxy_of_class(around)) {
-        in_force.steps = of_annotations(route.object, proxy);
+        in_force.checks = of_annotations(route.object, proxy);
     }
     for proxy in route.possible_proxies() {
         (proxy.reader.guards_beside)(route, around, &mut in_force);
     }
-    in_force.steps.retain(|check| check.guards == Guarding::Yes);
+    in_force
+        .checks
+        .retain(|check| check.guards == Guarding::Yes);
 
-    let mut kinds = Fields::from_iter(in_force.steps.iter().filter_map(|check| check.field));
+    let mut kinds = Fields::from_iter(in_force.checks.iter().filter_map(|check| check.field));
     // A proxy may have a policy's guard as a script, which says too little to tell its kind.
     if in_force.is_incomplete
         || in_force
-            .steps
+            .checks
             .iter()
             .any(|check| is_our_script(check, route))
     {
@@ -123,7 +126,7 @@ impl InForce {
     pub fn add_filters(&mut self, effects: Vec<FilterEffect>) {
         for effect in effects {
             self.is_incomplete |= effect.visibility != Visibility::Seen;
-            self.steps.extend(effect.steps);
+            self.checks.extend(effect.checks);
         }
     }
 }

@@ -6,7 +6,7 @@ use super::{
     Check, End, Entry, Journey, ParsedObject, PathTest, Profile, Request, RequestCondition,
     RequestPart, Share,
 };
-use crate::api::gateway::{Match, Rule};
+use crate::api::gateway::{HttpRouteRule, Match};
 use crate::api::json::{items, text};
 use crate::api::{Key, Object, PathType};
 
@@ -56,7 +56,7 @@ fn path_and_type(matcher: &Match) -> (&str, Option<PathType>) {
     }
 }
 
-fn shares(rule: &Rule, route: &Object) -> Vec<Share> {
+fn shares(rule: &HttpRouteRule, route: &Object) -> Vec<Share> {
     let mut shares = Vec::new();
     for (index, backend) in rule.backend_refs.iter().enumerate() {
         let namespace = backend
@@ -147,7 +147,7 @@ pub fn pass(
     for filter in &rule.filters {
         if let Some((field, setting)) = filter.as_policy() {
             journey
-                .steps
+                .checks
                 .push(Check::of_field(field, setting, &entry.object));
         }
         if let Some(rewrite) = &filter.url_rewrite {

@@ -2,12 +2,12 @@
 
 use super::Check;
 use crate::api::Key;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 
 /// One request's way through an entry's guards and rewrite.
 pub struct Journey {
     /// The guards and limits that the request meets, in order.
-    pub steps: Vec<Check>,
+    pub checks: Vec<Check>,
     /// The path as the back end gets it.
     pub path: String,
     pub end: End,
@@ -35,8 +35,8 @@ pub enum End {
 impl Journey {
     /// Sorts the checks by their fields, into the order in which a proxy applies them. A check with no field comes
     /// first.
-    pub fn sort_steps(&mut self, order: &[Field]) {
-        self.steps
+    pub fn sort_checks(&mut self, order: &[PolicyField]) {
+        self.checks
             .sort_by_key(|check| order.iter().position(|field| Some(*field) == check.field));
     }
 

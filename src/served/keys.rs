@@ -1,6 +1,6 @@
 //! The annotations that a proxy reads, and what each is for.
 
-use crate::policy::{Field, Guarding};
+use crate::policy::{Guarding, PolicyField};
 
 /// A group of annotations: their purpose, their domains, and patterns for their names in each domain. Of a proxy's
 /// groups, the first that has an annotation counts.
@@ -18,11 +18,11 @@ pub enum Purpose {
     /// It switches on something that decides who gets through.
     Guard,
     /// It switches on what this field of a policy does.
-    Policy(Field),
+    Policy(PolicyField),
     /// It is a setting for what this field of a policy does.
-    PartOf(Field),
+    PartOf(PolicyField),
     /// It is the setting that tells one use of this field from another, such as the name of a Secret.
-    NameOf(Field),
+    NameOf(PolicyField),
     /// It answers every request with a redirect, so that none reaches the function.
     Redirect,
     /// When it is `any`, a request needs to pass only one guard.

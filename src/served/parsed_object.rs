@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use super::{Profile, Profiles, Purpose, Surroundings};
-use crate::api::gateway::{HttpRouteSpec, Rule};
+use crate::api::gateway::{HttpRouteRule, HttpRouteSpec};
 use crate::api::{Id, IngressPath, Key, Kind, Object, annotation};
 use crate::model::{Conditions, Location, Mount, Record, SharedObject, Support, Team, Use, record};
 use crate::values::Host;
@@ -114,7 +114,7 @@ impl<'a> ParsedObject<'a> {
     }
 
     /// An HTTPRoute's rules. Any other object has none.
-    fn http_rules(&self) -> &[Rule] {
+    fn http_rules(&self) -> &[HttpRouteRule] {
         match self.object.http_route() {
             Some(spec) => &spec.rules,
             None => &[],
@@ -193,7 +193,8 @@ impl<'a> ParsedObject<'a> {
         let Some(syntax) = proxy.filters else {
             return Vec::new();
         };
-        let Some((_, list)) = proxy.find(Purpose::Filters, &self.object.meta.annotations) else {
+        let Some((_, list)) = proxy.annotation_for(Purpose::Filters, &self.object.meta.annotations)
+        else {
             return Vec::new();
         };
         let owner = self
@@ -222,7 +223,7 @@ impl<'a> ParsedObject<'a> {
         }
     }
 
-    fn add_needs_of_rule(&self, rule: &Rule, needs: &mut Vec<Support>) {
+    fn add_needs_of_rule(&self, rule: &HttpRouteRule, needs: &mut Vec<Support>) {
         for filter in rule.all_filters() {
             if let Some(extension) = &filter.extension_ref
                 && let Some(support) = self.own_support(

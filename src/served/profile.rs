@@ -3,7 +3,7 @@
 use super::{FilterSyntax, Keys, Purpose, Reader, fits};
 use crate::api::{Capabilities, IngressPath, Kind, Labels, Object, Text, annotation};
 use crate::model::{Conditions, Location, Mount};
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::values::Host;
 
 /// All that shared code knows about one proxy.
@@ -54,7 +54,7 @@ pub struct Features {
     pub timeout: bool,
     pub redirect: bool,
     /// The fields of a policy that it can apply to one route alone.
-    pub policy: &'static [Field],
+    pub policy: &'static [PolicyField],
     /// The proxy can serve `redirectFrom` with an Ingress. Every Gateway can.
     pub redirect_from: bool,
     /// Paths with letters beyond ASCII. A proxy that matches the path as it was sent never sees those.
@@ -314,7 +314,7 @@ impl Profile {
     }
 
     /// The first of these annotations that has this purpose here.
-    pub fn find<'a>(
+    pub fn annotation_for<'a>(
         &self,
         purpose: Purpose,
         annotations: &'a Labels,
@@ -337,7 +337,7 @@ impl Profile {
 
     /// Whether the annotation that has this purpose here is true.
     pub fn is_on(&self, purpose: Purpose, annotations: &Labels) -> bool {
-        self.find(purpose, annotations)
+        self.annotation_for(purpose, annotations)
             .is_some_and(|(key, _)| annotation::is_true(annotations, key))
     }
 
@@ -346,7 +346,7 @@ impl Profile {
         if !self.matching.rewrites_affect_host {
             return false;
         }
-        if self.find(Purpose::Rewrite, annotations).is_some() {
+        if self.annotation_for(Purpose::Rewrite, annotations).is_some() {
             return true;
         }
         self.is_on(Purpose::Regexes, annotations) && !(self.matching.is_plain)(mount.path())

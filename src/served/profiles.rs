@@ -51,7 +51,7 @@ impl Profiles {
     ) -> Option<(&String, &Text, &'static FilterSyntax)> {
         self.known.iter().find_map(|profile| {
             let syntax = profile.filters?;
-            let (key, list) = profile.find(Purpose::Filters, annotations)?;
+            let (key, list) = profile.annotation_for(Purpose::Filters, annotations)?;
             Some((key, list, syntax))
         })
     }

@@ -7,7 +7,7 @@ use super::guards::InForce;
 use super::{End, Entry, Journey, ParsedObject, Request, Surroundings, http_route, path};
 use crate::api::{Id, Object};
 use crate::model::Support;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::values::Host;
 
 /// The objects for which a reader's `affects_host` holds, on one host.
@@ -47,7 +47,7 @@ pub struct Reader {
     /// A request that no path matches first meets the guards of the host's oldest Ingress.
     pub guards_unmatched: bool,
     /// The order in which the proxy applies the fields that annotations and attached policies set.
-    pub order: &'static [Field],
+    pub order: &'static [PolicyField],
     /// Adds the guards and limits that a route has from other objects, such as its filters.
     pub guards_beside: fn(&ParsedObject, &dyn Surroundings, &mut InForce),
     /// The proxy passes on the path that was sent, and not the one that it matched, unless `pass` says otherwise.
@@ -55,7 +55,7 @@ pub struct Reader {
     /// Takes a request through an entry's filters, its rewrite and its redirect.
     pub pass: fn(&Entry, &Request, &mut Journey, &dyn Surroundings),
     /// The annotations with a rewrite that `pass` reads. Any other leaves the path in doubt.
-    pub follows: &'static [&'static str],
+    pub followed_annotations: &'static [&'static str],
     /// Another proxy that serves the same class in its place, which the cluster does not show, and its title.
     pub twin: Option<(&'static str, &'static Reader)>,
 
@@ -114,11 +114,11 @@ impl Reader {
         shares_certificates: true,
         guards_before_redirect: false,
         guards_unmatched: false,
-        order: &Field::ALL,
+        order: &PolicyField::ALL,
         guards_beside: |_, _, _| {},
         passes_on_as_sent: false,
         pass: |_, _, _, _| {},
-        follows: &[],
+        followed_annotations: &[],
         twin: None,
         needs: |_| Vec::new(),
         exclusive_paths: |_| Vec::new(),

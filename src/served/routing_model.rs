@@ -66,7 +66,7 @@ impl<'a> RoutingModel<'a> {
             .min_by_key(|(_, entry)| entry.object.meta.created)?;
         let mut journey = self.follow(oldest, None, request);
         journey.end = End::NotFound;
-        if journey.steps.is_empty() {
+        if journey.checks.is_empty() {
             None
         } else {
             Some(journey)
@@ -91,7 +91,7 @@ impl<'a> RoutingModel<'a> {
 
     fn start(&self, path: String, end: End) -> Journey {
         Journey {
-            steps: Vec::new(),
+            checks: Vec::new(),
             path,
             end,
             doubts: Vec::new(),
@@ -125,7 +125,7 @@ impl<'a> RoutingModel<'a> {
             return journey;
         }
         self.meet_annotations(entry, &mut journey);
-        journey.sort_steps(reader.order);
+        journey.sort_checks(reader.order);
         (reader.pass)(entry, request, &mut journey, self.around);
         journey.path = path::encode(&journey.path);
         journey
@@ -135,7 +135,7 @@ impl<'a> RoutingModel<'a> {
     fn meet_annotations(&self, entry: &Entry, journey: &mut Journey) {
         for check in guards::of_annotations(&entry.object, entry.profile) {
             if !self.is_followed_by_reader(&check.source) {
-                journey.steps.push(check);
+                journey.checks.push(check);
             }
         }
         for (key, value) in &entry.object.meta.annotations {
@@ -151,7 +151,7 @@ impl<'a> RoutingModel<'a> {
 
     fn is_followed_by_reader(&self, annotation: &str) -> bool {
         let name = annotation.rsplit('/').next().unwrap_or(annotation);
-        self.table.reader.follows.contains(&name)
+        self.table.reader.followed_annotations.contains(&name)
     }
 
     /// Whether the proxy redirects an entry's HTTP requests to HTTPS, because of an annotation or by default.

@@ -200,7 +200,7 @@ fn is_at(entry: &Entry, location: &Location) -> bool {
 impl Tables {
     /// Adds an empty table for each listener that these routes are on. That has to be done for every route before the
     /// first is inserted, since a route on all listeners goes into each of their tables.
-    pub fn add_places<'a>(&mut self, routes: impl IntoIterator<Item = &'a LoadedRoute>) {
+    pub fn add_listeners<'a>(&mut self, routes: impl IntoIterator<Item = &'a LoadedRoute>) {
         for route in routes {
             for Reading {
                 listener, proxy, ..

@@ -9,7 +9,7 @@ use crate::api::Object;
 use crate::api::function_ingress::READY;
 use crate::api::function_ingress_set::FunctionIngressSetStatus;
 use crate::api::json::to_json;
-use crate::model::{Member, Outcome, Problem, Reason};
+use crate::model::{MemberState, Outcome, Problem, Reason};
 
 /// How many functions a set has, and how many of them are ready.
 #[derive(Clone, Copy, Default)]
@@ -22,7 +22,7 @@ struct MemberCounts {
 pub fn settle<'a>(
     object: &Object,
     problem: Option<Problem>,
-    members: impl Iterator<Item = (&'a str, &'a Member)> + Clone,
+    members: impl Iterator<Item = (&'a str, &'a MemberState)> + Clone,
     now: Timestamp,
 ) -> Value {
     let old: FunctionIngressSetStatus =
@@ -45,13 +45,13 @@ pub fn settle<'a>(
     })
 }
 
-fn count<'a>(members: impl Iterator<Item = (&'a str, &'a Member)>) -> MemberCounts {
+fn count<'a>(members: impl Iterator<Item = (&'a str, &'a MemberState)>) -> MemberCounts {
     let mut counts = MemberCounts::default();
     for (_, member) in members {
-        if !matches!(member, Member::Left(_)) {
+        if !matches!(member, MemberState::Left(_)) {
             counts.functions += 1;
         }
-        if *member == Member::Ready {
+        if *member == MemberState::Ready {
             counts.ready += 1;
         }
     }
@@ -68,21 +68,21 @@ fn outcome_of_set_itself(problem: &Problem) -> Outcome {
 
 /// Gives the `Ready` condition that names the first function that has failed, or else the first that is not yet ready.
 fn readiness_of_members<'a>(
-    members: impl Iterator<Item = (&'a str, &'a Member)>,
+    members: impl Iterator<Item = (&'a str, &'a MemberState)>,
     MemberCounts { functions, ready }: MemberCounts,
 ) -> ConditionState {
     let tally = format!("{ready} of {functions} functions are ready");
     let mut first_pending = None;
     for (function, member) in members {
         let (state, Outcome { reason, message }) = match member {
-            Member::Ready => continue,
-            Member::Changing | Member::Pending => {
+            MemberState::Ready => continue,
+            MemberState::Changing | MemberState::Pending => {
                 first_pending.get_or_insert(function);
                 continue;
             }
-            Member::NotReady(outcome) => ("is not", outcome.clone()),
-            Member::Failed(problem) => ("is not", problem.outcome()),
-            Member::Left(problem) => ("is gone, and is still published", problem.outcome()),
+            MemberState::NotReady(outcome) => ("is not", outcome.clone()),
+            MemberState::Failed(problem) => ("is not", problem.outcome()),
+            MemberState::Left(problem) => ("is gone, and is still published", problem.outcome()),
         };
         let message = format!("{tally}. The function {function} {state}: {message}");
         return conditions::ready(words::outcome(reason, message));

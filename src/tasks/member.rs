@@ -3,9 +3,9 @@
 use super::set;
 use super::work::Work;
 use crate::api::{Key, Kind, Object, crds, schema_version};
-use crate::cluster::{Heading, View};
+use crate::cluster::{IndexKey, View};
 use crate::model::{
-    AskedOfRoute, Member, Problem, Reason, Record, Settings, ValidSet, record, size,
+    MemberState, Problem, Reason, Record, RouteGuards, Settings, ValidSet, record, size,
 };
 use crate::plan::Plan;
 use crate::{resolve, status, validate};
@@ -18,18 +18,18 @@ const MAX_ROUTES_OF_SETS: usize = 40_000;
 pub(super) struct MemberDecision {
     pub work: Work,
     /// This is `None` if the function does not count in the set's status.
-    pub member: Option<Member>,
+    pub member: Option<MemberState>,
 }
 
 impl MemberDecision {
-    fn new(work: Work, member: Member) -> Self {
+    fn new(work: Work, member: MemberState) -> Self {
         Self {
             work,
             member: Some(member),
         }
     }
 
-    fn write_nothing(member: Member) -> Self {
+    fn write_nothing(member: MemberState) -> Self {
         Self::new(Work::default(), member)
     }
 
@@ -106,16 +106,16 @@ impl MemberTask<'_> {
             return MemberDecision::leave(self.own);
         }
         if validate::template(&self.set, self.settings).is_err() {
-            let member = self.own.map_or(Member::Pending, member_from_status);
+            let member = self.own.map_or(MemberState::Pending, member_from_status);
             return Some(MemberDecision::write_nothing(member));
         }
         if let Err(problem) = validate::member(&self.set, self.function, self.settings) {
-            return Some(MemberDecision::write_nothing(Member::Failed(problem)));
+            return Some(MemberDecision::write_nothing(MemberState::Failed(problem)));
         }
         if let Some(other) = self.in_the_way {
-            return Some(MemberDecision::write_nothing(Member::Failed(name_taken(
-                other,
-            ))));
+            return Some(MemberDecision::write_nothing(MemberState::Failed(
+                name_taken(other),
+            )));
         }
         let mut work = Work::carry_out(plan);
         if let Some(own) = self.own
@@ -123,7 +123,7 @@ impl MemberTask<'_> {
         {
             work.adopter = Some(self.owner);
         }
-        Some(MemberDecision::new(work, Member::Changing))
+        Some(MemberDecision::new(work, MemberState::Changing))
     }
 
     /// Deletes the FunctionIngress of a function that is gone, or no longer matches.
@@ -143,12 +143,15 @@ impl MemberTask<'_> {
         if self.has_moved_to_empty_namespace(own) {
             let namespace = self.set.namespace;
             let problem = Problem::NoFunctionsThere { namespace };
-            return Some(MemberDecision::write_nothing(Member::Left(problem)));
+            return Some(MemberDecision::write_nothing(MemberState::Left(problem)));
         }
         if validate::template(&self.set, self.settings).is_err() {
             return MemberDecision::leave(self.own);
         }
-        Some(MemberDecision::new(Work::delete(own), Member::Changing))
+        Some(MemberDecision::new(
+            Work::delete(own),
+            MemberState::Changing,
+        ))
     }
 
     /// Makes the FunctionIngress that the function should have, with its record and its owner.
@@ -174,7 +177,7 @@ impl MemberTask<'_> {
     }
 
     fn refuse_as_too_large(&self, wanted: &Object) -> MemberDecision {
-        let member = Member::Failed(Problem::SetsTooLarge {
+        let member = MemberState::Failed(Problem::SetsTooLarge {
             limit: MAX_ROUTES_OF_SETS,
         });
         // As anywhere, a route is withdrawn sooner than served without a guard that is asked for.
@@ -197,22 +200,22 @@ impl MemberTask<'_> {
             return false;
         }
         self.view
-            .find(&Heading::Functions(namespace.clone()))
+            .find(&IndexKey::Functions(namespace.clone()))
             .next()
             .is_none()
     }
 }
 
 /// Reads how a function stands from the status of its FunctionIngress.
-fn member_from_status(own: &Object) -> Member {
+fn member_from_status(own: &Object) -> MemberState {
     let status = status::current(own);
     if status.observed_generation != Some(own.meta.generation) || own.meta.terminating {
-        return Member::Pending;
+        return MemberState::Pending;
     }
     match status::outcome_in(&status) {
-        None => Member::Pending,
-        Some(outcome) if outcome.reason == Reason::Reconciled => Member::Ready,
-        Some(outcome) => Member::NotReady(outcome),
+        None => MemberState::Pending,
+        Some(outcome) if outcome.reason == Reason::Reconciled => MemberState::Ready,
+        Some(outcome) => MemberState::NotReady(outcome),
     }
 }
 
@@ -233,7 +236,7 @@ fn asks_for_new_guard(wanted: &Object, own: &Object) -> bool {
     false
 }
 
-fn has_guards_of(old: &AskedOfRoute, new: &AskedOfRoute) -> bool {
+fn has_guards_of(old: &RouteGuards, new: &RouteGuards) -> bool {
     old.mount == new.mount && new.guards.is_subset(&old.guards)
 }
 

@@ -16,7 +16,7 @@ pub use set::check as check_set;
 pub use work::Work;
 
 use crate::cluster::{Cluster, Task, View};
-use crate::model::{Member, Problem, Settings};
+use crate::model::{MemberState, Problem, Settings};
 use crate::plan::Plan;
 
 /// Works out what a task has to write, and notes in the cluster what the task depends on.
@@ -61,9 +61,9 @@ pub fn begin(cluster: &mut Cluster, task: &Task, settings: &Settings, now: Times
 pub fn fail(cluster: &mut Cluster, task: &Task, plan: &Plan, problem: Problem) {
     let deletes = plan.writes().any(|write| write.new.is_none());
     let member = if deletes {
-        Member::Left(problem)
+        MemberState::Left(problem)
     } else {
-        Member::Failed(problem)
+        MemberState::Failed(problem)
     };
     cluster.set_member(task, Some(member));
 }

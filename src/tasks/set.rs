@@ -4,9 +4,9 @@ use k8s_openapi::jiff::Timestamp;
 
 use super::work::Work;
 use crate::api::{Key, Kind, Object};
-use crate::cluster::{Cluster, Heading, View};
-use crate::model::{Member, Problem, Settings, Team, ValidSet};
-use crate::resolve::{self, Verdict};
+use crate::cluster::{Cluster, IndexKey, View};
+use crate::model::{MemberState, Problem, Settings, Team, ValidSet};
+use crate::resolve::{self, GrantVerdict};
 use crate::{status, validate};
 
 /// Gives the set, unless it is gone, is being deleted, or may be gone for all that can be read.
@@ -39,7 +39,7 @@ pub(super) fn resolve(
     let set = validate::set(object, settings, default_namespace)?;
     // The names of what a set makes would tell a team which functions another has.
     if Team::of(view.key, settings).is_some()
-        && let Verdict::Refused(denial) | Verdict::Unsure(denial) =
+        && let GrantVerdict::Refused(denial) | GrantVerdict::Unsure(denial) =
             resolve::may_publish(&set.namespace, view)
     {
         return Err(Problem::denied("spec.functions.namespace", denial));
@@ -81,7 +81,7 @@ fn functions(settings: &Settings, view: &View) -> Vec<String> {
         Err(_) => Vec::new(),
     };
     let prefix = format!("{}-", view.key.name());
-    for made in view.find(&Heading::MadeBy(view.key.clone())) {
+    for made in view.find(&IndexKey::MadeBy(view.key.clone())) {
         if let Some(function) = made.name().strip_prefix(&prefix) {
             functions.push(function.into());
         }
@@ -94,8 +94,8 @@ fn functions(settings: &Settings, view: &View) -> Vec<String> {
 fn matching_functions(set: &ValidSet, view: &View) -> Vec<String> {
     let namespace = set.namespace.clone();
     let candidates = match set.selector.first_key_value() {
-        Some((key, value)) => Heading::AnnotatedFunctions(namespace, key.clone(), value.into()),
-        None => Heading::Functions(namespace),
+        Some((key, value)) => IndexKey::AnnotatedFunctions(namespace, key.clone(), value.into()),
+        None => IndexKey::Functions(namespace),
     };
     let mut matching = Vec::new();
     for key in view.find(&candidates) {
@@ -119,7 +119,7 @@ fn matches_unrecorded(set: &ValidSet, service: &Key, view: &View) -> bool {
 pub(super) fn report<'a>(
     settings: &Settings,
     view: &View,
-    members: impl Iterator<Item = (&'a str, &'a Member)> + Clone,
+    members: impl Iterator<Item = (&'a str, &'a MemberState)> + Clone,
     now: Timestamp,
 ) -> Option<Work> {
     let object = live(view)?;
@@ -128,7 +128,7 @@ pub(super) fn report<'a>(
     // While writes fail, some may be under way for ever, so a refusal is reported without waiting for them.
     if members
         .clone()
-        .any(|(_, member)| *member == Member::Changing)
+        .any(|(_, member)| *member == MemberState::Changing)
         && !members.clone().any(|(_, member)| member.was_refused())
     {
         return Some(Work::default());

@@ -11,7 +11,7 @@ use super::simulator::models::{self, Answer, Request};
 use crate::api::json::{items, merge_patch, text, to_json};
 use crate::api::{Key, Kind, Object};
 use crate::cluster::{
-    Cluster, Ending, ListFailure, Namespaces, NextRun, Slots, Subject, WakeReason,
+    Cluster, Ending, ListFailure, Namespaces, NextRun, Slots, WakeReason, WorkItem,
 };
 use crate::kube::{Restrictions, ServedApis, decode, encode};
 use crate::model::{Outcome, Reason, Report, Settings};
@@ -196,7 +196,10 @@ impl FakeCluster {
     }
 
     /// Goes through all that is due, in order, with `run` in place of the operator's own work.
-    pub fn run_due(&mut self, mut run: impl FnMut(&mut Self, &Subject) -> NextRun) -> Vec<Subject> {
+    pub fn run_due(
+        &mut self,
+        mut run: impl FnMut(&mut Self, &WorkItem) -> NextRun,
+    ) -> Vec<WorkItem> {
         let (mut subjects, mut slots) = (Vec::new(), Slots::new(1));
         while let Some(started) = self.cluster.start_next(&mut slots) {
             let next = run(self, &started.subject);
@@ -209,7 +212,7 @@ impl FakeCluster {
     }
 
     /// Gives all that is due, and does none of it.
-    pub fn take_due(&mut self) -> Vec<Subject> {
+    pub fn take_due(&mut self) -> Vec<WorkItem> {
         self.run_due(|_, _| NextRun::OnChange)
     }
 

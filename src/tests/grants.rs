@@ -799,6 +799,22 @@ fn switching_teams_on_keeps_a_granted_route_that_cannot_be_moved() {
 }
 
 #[test]
+fn a_team_that_loses_its_grant_does_not_keep_an_f5_master() {
+    let mut fake = platform(ENVOY);
+    let class = yaml("spec: {controller: nginx.org/ingress-controller}");
+    fake.put(Kind::IngressClass, "/nginx", class);
+    fake.function("pay/f", "{}");
+    let route = "function: f, bypassGateway: true";
+    fake.apply(
+        "pay/api",
+        &format!("{{domain: pay.test, {route}, routes: [{{path: /a, {route}}}]}}"),
+    );
+    assert_eq!(fake.all(Kind::Ingress).len(), 3);
+    fake.remove(Kind::DomainGrant, "/pay");
+    assert_eq!(fake.cluster.owned_by(&key("pay/api")), []);
+}
+
+#[test]
 fn a_path_that_two_are_granted_at_once_goes_to_the_older() {
     for (older, younger) in [("a/api", "b/api"), ("b/api", "a/api")] {
         let mut fake = platform(ENVOY);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 
 use crate::api::Kind;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 
 /// What every stage may import.
 const COMMON: [&str; 5] = ["values", "policy", "api", "model", "served"];
@@ -207,29 +207,29 @@ fn shared_code_names_no_proxy() {
         "cli/diff.rs",
         "cli/flags.rs",
         "cli/migrate/mod.rs",
-        "cli/render.rs",
+        "cli/stand_ins.rs",
         // What the incumbent wrote.
         "model/incumbent.rs",
         // The default class.
-        "model/spec.rs",
+        "model/settings.rs",
         // The hint for a size that is written as nginx would have it.
         "policy/max_body_size.rs",
         // The list of proxies.
         "proxy/mod.rs",
         // A path that is written as ingress-nginx's manual would have it.
-        "validate/routes.rs",
+        "validate/path.rs",
     ];
     assert_eq!(shared_code_that_names(&words), expected);
 }
 
 #[test]
 fn shared_code_names_no_field_of_a_policy() {
-    let mut files = shared_code_that_names(&Field::ALL.map(Field::name));
+    let mut files = shared_code_that_names(&PolicyField::ALL.map(PolicyField::name));
     files.retain(|file| module_of(file) != "policy");
     // `verify` tries each field in a way of its own, and the other two look for a password's Secret.
     files.retain(|file| {
         !file.starts_with("cli/verify/")
-            && !["cli/doctor/routes.rs", "cli/explain/finding.rs"].contains(&file.as_str())
+            && !["cli/doctor/references.rs", "cli/explain/finding.rs"].contains(&file.as_str())
     });
     // Gateway API has a CORS filter of its own, and two messages tell the user about a field.
     assert_eq!(

@@ -11,6 +11,7 @@ mod golden;
 mod grant_property;
 mod grants;
 mod guards;
+mod imports;
 mod ingress_nginx;
 mod layers;
 mod limits;

@@ -156,6 +156,30 @@ fn a_wildcard_does_not_stand_in_for_a_named_host() {
 }
 
 #[test]
+fn a_root_does_not_take_a_redirects_place_over_a_route_that_cannot_be_served() {
+    let mut fake = FakeCluster::new();
+    let top = "domain: a.b, function: home, ingressType: traefik";
+    fake.apply("api", &format!("{{{top}, redirectFrom: [c.d]}}"));
+    let regex = "{path: '/v[12]/(.+)', function: g}";
+    fake.apply(
+        "api",
+        &format!("{{{top}, aliases: [c.d], routes: [{regex}]}}"),
+    );
+    fake.assert_outcome(
+        "api",
+        Reason::Unsupported,
+        "Not written until this is fixed",
+    );
+    assert_eq!(
+        fake.ingress("api")["spec"]["rules"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
+}
+
+#[test]
 fn anothers_route_is_no_cover_for_one_that_cannot_be_served() {
     let mut fake = FakeCluster::new();
     fake.apply(
@@ -294,6 +318,29 @@ fn a_root_waits_for_a_neighbour_whose_path_it_would_hide() {
         [fake.request("a.b", "/ws"), fake.request("a.b", "/x")],
         ["/ws", "/function/home/x"]
     );
+}
+
+#[test]
+fn a_master_goes_as_soon_as_its_successor_exists() {
+    let mut fake = FakeCluster::with_controller("nginx.org/ingress-controller");
+    let (holder, successor) = ("leaves", "stays");
+    fake.apply(
+        holder,
+        "{domain: a.b, function: f, routes: [{path: /x, function: x}]}",
+    );
+    fake.apply(holder, "{domain: a.b, function: f}");
+    fake.apply(successor, "{domain: a.b, function: g, path: /g}");
+    let moved = "{domain: c.d, function: f}";
+    for write in plan(&mut fake, holder, moved).writes() {
+        fake.cluster.put(write.new.as_deref().unwrap().clone(), 0);
+    }
+    // The successor has written its master, and its pass has not ended.
+    let pass = pipeline::begin(&mut fake.cluster, &key(successor), &fake.settings).unwrap();
+    assert_eq!(steps(&pass.plan), ["create Ingress"]);
+    for write in pass.plan.writes() {
+        fake.cluster.put(write.new.as_deref().unwrap().clone(), 0);
+    }
+    assert_eq!(steps(&plan(&mut fake, holder, moved)), ["delete Ingress"]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::gateway_api::{ENVOY, answer, answer_policies, spec, with_gateway};
 use crate::api::Kind;
 use crate::api::json::{items, text};
 use crate::model::Reason;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::proxy::envoy_gateway::kinds::{SECURITY_POLICY, TRAFFIC_POLICY};
 use crate::proxy::traefik::middleware::MIDDLEWARE;
 use crate::proxy::{self, profiles};
@@ -16,14 +16,14 @@ use crate::served::Profile;
 const TRAEFIK_GATEWAY: &str = "traefik.io/gateway-controller";
 const LIST: &str = "traefik.ingress.kubernetes.io/router.middlewares";
 
-fn sample(field: Field) -> &'static str {
+fn sample(field: PolicyField) -> &'static str {
     match field {
-        Field::AllowFrom => "allowFrom: [10.0.0.0/8]",
-        Field::RateLimit => "rateLimit: {perSecond: 5}",
-        Field::Cors => "cors: {origins: ['*']}",
-        Field::BasicAuth => "basicAuth: {secretName: users}",
-        Field::ForwardAuth => "forwardAuth: {url: 'http://auth.openfaas.svc/check'}",
-        Field::MaxBodySize => "maxBodySize: 1Mi",
+        PolicyField::AllowFrom => "allowFrom: [10.0.0.0/8]",
+        PolicyField::RateLimit => "rateLimit: {perSecond: 5}",
+        PolicyField::Cors => "cors: {origins: ['*']}",
+        PolicyField::BasicAuth => "basicAuth: {secretName: users}",
+        PolicyField::ForwardAuth => "forwardAuth: {url: 'http://auth.openfaas.svc/check'}",
+        PolicyField::MaxBodySize => "maxBodySize: 1Mi",
     }
 }
 
@@ -67,7 +67,7 @@ fn written(fake: &FakeCluster) -> Vec<Value> {
 fn each_field_changes_what_is_written_or_is_refused_by_name() {
     for proxy in profiles().known {
         let without = written(&on(proxy, ""));
-        for field in Field::ALL {
+        for field in PolicyField::ALL {
             let fake = on(proxy, &format!("policy: {{{}}}", sample(field)));
             if proxy.features.policy.contains(&field) {
                 fake.assert_ready("api");
@@ -159,10 +159,10 @@ fn routes_with_the_same_policy_share_its_objects() {
 fn traefik_redirects_then_applies_the_fields_in_order_then_rewrites() {
     let mut fake = FakeCluster::new();
     fake.put(MIDDLEWARE, "zip", yaml("spec: {compress: {}}"));
-    let all = Field::ALL
+    let all = PolicyField::ALL
         .into_iter()
         .rev()
-        .filter(|field| *field != Field::ForwardAuth)
+        .filter(|field| *field != PolicyField::ForwardAuth)
         .map(sample);
     let fields = format!(
         "tls: {{enabled: true, redirect: true}}, policy: {{{}}}",
@@ -212,37 +212,37 @@ fn a_field_that_the_proxys_own_annotation_sets_too_is_invalid() {
         (
             "nginx",
             "nginx.ingress.kubernetes.io/whitelist-source-range: 10.0.0.0/8",
-            Field::AllowFrom,
+            PolicyField::AllowFrom,
         ),
         (
             "nginx",
             "nginx.ingress.kubernetes.io/limit-rpm: '5'",
-            Field::RateLimit,
+            PolicyField::RateLimit,
         ),
         (
             "nginx",
             "nginx.ingress.kubernetes.io/cors-allow-origin: '*'",
-            Field::Cors,
+            PolicyField::Cors,
         ),
         (
             "nginx",
             "nginx.ingress.kubernetes.io/auth-secret: other",
-            Field::BasicAuth,
+            PolicyField::BasicAuth,
         ),
         (
             "nginx",
             "nginx.ingress.kubernetes.io/satisfy: any",
-            Field::ForwardAuth,
+            PolicyField::ForwardAuth,
         ),
         (
             "nginx",
             "nginx.ingress.kubernetes.io/proxy-body-size: 1m",
-            Field::MaxBodySize,
+            PolicyField::MaxBodySize,
         ),
         (
             "traefik",
             &format!("{LIST}: openfaas-chain@kubernetescrd"),
-            Field::Cors,
+            PolicyField::Cors,
         ),
     ] {
         let mut fake = FakeCluster::new();
@@ -268,10 +268,10 @@ fn a_field_that_the_proxys_own_annotation_sets_too_is_invalid() {
         fake.annotated(
             "api",
             annotation,
-            &with(if field == Field::RateLimit {
-                Field::Cors
+            &with(if field == PolicyField::RateLimit {
+                PolicyField::Cors
             } else {
-                Field::RateLimit
+                PolicyField::RateLimit
             }),
         );
         fake.assert_ready("api");
@@ -330,10 +330,10 @@ fn what_a_proxy_can_only_come_close_to_is_said() {
         ),
         (
             envoy,
-            sample(Field::BasicAuth),
+            sample(PolicyField::BasicAuth),
             Some("from the key .htpasswd of Secret users"),
         ),
-        (envoy, sample(Field::ForwardAuth), Some("only on 200")),
+        (envoy, sample(PolicyField::ForwardAuth), Some("only on 200")),
     ] {
         let fake = on(proxy, &format!("policy: {{{policy}}}"));
         let said = fake.warnings("api").concat();

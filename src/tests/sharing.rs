@@ -257,7 +257,7 @@ fn one_that_stops_asking_for_the_certificate_wakes_none_of_the_others_that_lost(
 }
 
 #[test]
-fn a_minion_that_sees_its_master_before_the_masters_pass_has_ended_is_woken_at_the_end() {
+fn a_minion_waits_for_its_master_to_exist_and_not_for_the_masters_pass_to_end() {
     let mut fake = FakeCluster::with_controller("nginx.org/ingress-controller");
     fake.apply("minion", "{domain: a.b, function: f, path: /b}");
     let spec = json!({"domain": "a.b", "function": "f", "tls": {"enabled": true}});
@@ -271,11 +271,20 @@ fn a_minion_that_sees_its_master_before_the_masters_pass_has_ended_is_woken_at_t
         pass.unwrap()
     };
     let pass = begin(&mut fake);
+    let mut before_the_write = fake.cluster.clone();
+    let early = pipeline::begin(&mut before_the_write, &key("minion"), &fake.settings);
+    assert!(early.unwrap().report.is_none(), "the minion waits");
     // The watch brings the news of each write before its answer does.
     pass.plan
         .writes()
         .for_each(|write| fake.cluster.put(write.new.as_deref().unwrap().clone(), 0));
-    assert!(begin(&mut fake).report.is_none(), "the minion waits");
+    let minion = begin(&mut fake);
+    assert!(minion.report.is_some(), "the minion goes on");
+    for write in minion.plan.writes() {
+        fake.cluster.put(write.new.as_deref().unwrap().clone(), 0);
+    }
+    fake.cluster
+        .end_pass(&minion.function_ingress.key, Ending::Done);
     fake.cluster
         .end_pass(&pass.function_ingress.key, Ending::Done);
     for run in runs {

@@ -9,8 +9,8 @@ use super::typed_route::{TypedRoute, typed_routes};
 use crate::api::Object;
 use crate::api::function_ingress::{FunctionIngressSpec, MAX_ALIASES, MAX_ROUTES};
 use crate::api::json::{items, text};
-use crate::model::{AskedOfRoute, AskedOfRoutes, Mount};
-use crate::policy::{Field, Fields, Policy, PolicySpec};
+use crate::model::{AskedOfRoutes, Mount, RouteGuards};
+use crate::policy::{Fields, Policy, PolicyField, PolicySpec};
 use crate::values::Host;
 
 /// The guards that each route asks for. A guard whose value is wrong, or whose name is in the wrong case, is asked for
@@ -32,7 +32,7 @@ pub fn asked_guards(object: &Object) -> AskedOfRoutes {
         }
     } else {
         // The routes cannot be told apart, so one with no mount stands for them all.
-        routes.push(AskedOfRoute {
+        routes.push(RouteGuards {
             mount: None,
             function: String::new(),
             guards: &top | &of_any_route,
@@ -42,7 +42,7 @@ pub fn asked_guards(object: &Object) -> AskedOfRoutes {
 }
 
 /// The hosts and the mounts that a FunctionIngress names.
-pub fn asked_places(object: &Object) -> (Vec<Host>, Vec<Mount>) {
+pub fn asked_hosts_and_mounts(object: &Object) -> (Vec<Host>, Vec<Mount>) {
     let stored = object.function_ingress().unwrap_or(&Value::Null);
     (asked_hosts(stored), asked_mounts(object, stored))
 }
@@ -73,7 +73,7 @@ fn asked_mounts(object: &Object, stored: &Value) -> Vec<Mount> {
     mounts
 }
 
-fn asked_of_route(typed: &TypedRoute, stored_spec: &Value, top: &Fields) -> AskedOfRoute {
+fn asked_of_route(typed: &TypedRoute, stored_spec: &Value, top: &Fields) -> RouteGuards {
     let stored_route = typed.stored_item(stored_spec);
     let mut guards = own_guards(stored_route);
     if typed.inherits_policy() {
@@ -87,7 +87,7 @@ fn asked_of_route(typed: &TypedRoute, stored_spec: &Value, top: &Fields) -> Aske
     }
     let function = typed.spec.function.trim();
     let without_namespace = function.split('.').next().unwrap_or_default();
-    AskedOfRoute {
+    RouteGuards {
         mount: valid_mount(typed),
         function: without_namespace.into(),
         guards,
@@ -111,7 +111,7 @@ fn own_guards(spec_or_route: &Value) -> Fields {
 }
 
 /// Whether this value of a guard is valid, and yet is not sure to refuse anyone.
-fn lets_everyone_in(field: Field, value: &Value) -> bool {
+fn lets_everyone_in(field: PolicyField, value: &Value) -> bool {
     let alone = json!({field.name(): value});
     let Ok(typed) = PolicySpec::deserialize(&alone) else {
         return false;

@@ -5,14 +5,14 @@ use serde_json::Value;
 use super::stored::typed_guards;
 use crate::api::Object;
 use crate::api::json::{items, text};
-use crate::policy::{Field, Guarding};
+use crate::policy::{Guarding, PolicyField};
 use crate::served::{Profiles, Purpose, guards};
 
 /// The guards of a spec as they were typed, whether or not they are valid.
 #[derive(PartialEq)]
 struct GuardSettings<'a> {
     /// The guards in `spec.policy`.
-    top: Vec<(Field, &'a Value)>,
+    top: Vec<(PolicyField, &'a Value)>,
     /// The routes whose guards may differ from those.
     routes: Vec<RouteGuardSettings<'a>>,
     annotations: Vec<(&'a str, &'a str)>,
@@ -21,7 +21,7 @@ struct GuardSettings<'a> {
 #[derive(PartialEq)]
 struct RouteGuardSettings<'a> {
     path: &'a Value,
-    own: Vec<(Field, &'a Value)>,
+    own: Vec<(PolicyField, &'a Value)>,
     inherits_policy: bool,
 }
 

@@ -20,7 +20,7 @@ mod tls;
 mod typed_route;
 mod variants;
 
-pub use asked::{asked_guards, asked_places};
+pub use asked::{asked_guards, asked_hosts_and_mounts};
 pub use guard_settings::guard_settings;
 pub use set::{member, set, template};
 pub use spec::validate;

@@ -7,7 +7,7 @@ use super::error::{Result, invalid};
 use crate::api::Object;
 use crate::api::json::in_plain_words;
 use crate::model::{Mistake, Problem};
-use crate::policy::Field;
+use crate::policy::PolicyField;
 
 pub fn check_readable(object: &Object) -> Result<()> {
     match &object.unreadable {
@@ -27,13 +27,13 @@ pub fn deserialize<T: DeserializeOwned>(stored: &Value) -> Result<T> {
 
 /// The guards in the policy of a stored spec or route, each with its value as it was typed. A guard's name counts in
 /// any case.
-pub fn typed_guards(spec_or_route: &Value) -> Vec<(Field, &Value)> {
+pub fn typed_guards(spec_or_route: &Value) -> Vec<(PolicyField, &Value)> {
     let Some(policy) = spec_or_route["policy"].as_object() else {
         return Vec::new();
     };
     let mut guards = Vec::new();
     for (name, value) in policy {
-        for field in Field::ALL {
+        for field in PolicyField::ALL {
             if field.is_guard() && name.eq_ignore_ascii_case(field.name()) {
                 guards.push((field, value));
             }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::api::function_ingress::{ParentRef, RouteSpec};
 use crate::api::{PathType, Text};
 use crate::cli::output::Format;
-use crate::cli::rule::{self, Rule, route_to};
+use crate::cli::rule::{self, RuleFlag, route_to};
 use crate::values::dns_name;
 
 #[derive(clap::Args)]
@@ -20,13 +20,13 @@ Examples:
       --rule 'shop.example.com/v1/orders*=orders' --rule 'shop.example.com/ws=feed:http'
   ingress-operator create api --parent infra/edge --rule 'api.example.com/*=nodeinfo' --dry-run=client -o yaml"
 )]
-pub struct Args {
+pub struct CreateArgs {
     /// The FunctionIngress's name
     #[arg(value_parser = dns_name)]
     pub(super) name: String,
     /// A host and path, and where its requests go; may be repeated
     #[arg(long, required_unless_present = "default_backend")]
-    pub(super) rule: Vec<Rule>,
+    pub(super) rule: Vec<RuleFlag>,
     /// The ingress class
     #[arg(long)]
     pub(super) class: Option<String>,
@@ -74,7 +74,7 @@ fn annotation(typed: &str) -> Result<(String, Text), String> {
     }
 }
 
-impl Args {
+impl CreateArgs {
     pub fn reads_cluster(&self) -> bool {
         self.dry_run != DryRun::Client
     }

@@ -15,10 +15,10 @@ use crate::api::function_ingress::API_VERSION;
 use crate::kube::encode;
 use crate::validate::validate;
 
-pub use self::args::Args;
+pub use self::args::CreateArgs;
 
 pub async fn run(
-    args: &Args,
+    args: &CreateArgs,
     shared: &SharedFlags,
     connection: &Connection,
 ) -> anyhow::Result<bool> {
@@ -64,7 +64,7 @@ pub async fn run(
     Ok(true)
 }
 
-fn check_flags(args: &Args, shared: &SharedFlags) -> anyhow::Result<()> {
+fn check_flags(args: &CreateArgs, shared: &SharedFlags) -> anyhow::Result<()> {
     if shared.names_namespaces() {
         let watched = shared.namespaces()?.watched.unwrap_or_default();
         ensure!(
@@ -79,7 +79,7 @@ fn check_flags(args: &Args, shared: &SharedFlags) -> anyhow::Result<()> {
 }
 
 /// Says what became of an object, as kubectl does.
-fn announce(object: &Object, verb: &str, args: &Args) -> anyhow::Result<()> {
+fn announce(object: &Object, verb: &str, args: &CreateArgs) -> anyhow::Result<()> {
     let suffix = if args.is_dry_run() { " (dry run)" } else { "" };
     let line = format!(
         "functioningress.openfaas.com/{} {verb}{suffix}",

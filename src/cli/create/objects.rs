@@ -1,17 +1,17 @@
 //! Turns the flags of `create` into FunctionIngresses.
 
-use super::args::Args;
+use super::args::CreateArgs;
 use crate::api::annotation::asks_for_certificate;
 use crate::api::function_ingress::{FunctionIngressSpec, IssuerRef, RouteSpec, TlsSpec};
 use crate::api::json::to_json;
 use crate::api::{Key, Kind, Object, PathType, Spec};
 use crate::cli::output;
-use crate::cli::rule::Rule;
+use crate::cli::rule::RuleFlag;
 use crate::model::Mount;
 use crate::values::{Host, derived_name, dns_name};
 
 /// Builds one FunctionIngress for each host, in the order of the rules.
-pub fn build(args: &Args, namespace: &str) -> anyhow::Result<Vec<Object>> {
+pub fn build(args: &CreateArgs, namespace: &str) -> anyhow::Result<Vec<Object>> {
     let mut objects = Vec::new();
     for host in hosts(&args.rule)? {
         let name = if objects.is_empty() {
@@ -28,7 +28,7 @@ pub fn build(args: &Args, namespace: &str) -> anyhow::Result<Vec<Object>> {
 }
 
 /// Lists each host of the rules once. With no rules, the default back end is for any host.
-fn hosts(rules: &[Rule]) -> anyhow::Result<Vec<Host>> {
+fn hosts(rules: &[RuleFlag]) -> anyhow::Result<Vec<Host>> {
     let mut hosts = Vec::new();
     for rule in rules {
         if let Some(word) = &rule.odd_option {
@@ -57,7 +57,7 @@ fn name_with_host(name: &str, host: &Host) -> String {
     dns_name(&long_name).unwrap_or_else(|_| derived_name(&long_name, &[]))
 }
 
-fn spec(args: &Args, host: &Host) -> FunctionIngressSpec {
+fn spec(args: &CreateArgs, host: &Host) -> FunctionIngressSpec {
     let rules: Vec<_> = args.rule.iter().filter(|rule| rule.host == *host).collect();
     let mut routes = routes(host, &rules, args.default_backend.as_ref());
     let mut spec = FunctionIngressSpec {
@@ -84,7 +84,7 @@ fn spec(args: &Args, host: &Host) -> FunctionIngressSpec {
 }
 
 /// Lists the routes of one host. Where two have the same mount, the first is used.
-fn routes(host: &Host, rules: &[&Rule], default_backend: Option<&RouteSpec>) -> Vec<RouteSpec> {
+fn routes(host: &Host, rules: &[&RuleFlag], default_backend: Option<&RouteSpec>) -> Vec<RouteSpec> {
     let mut routes = Vec::new();
     for rule in rules {
         match taken_mount(&rule.route, &routes) {
@@ -130,7 +130,7 @@ fn take_top_level_route(routes: &mut Vec<RouteSpec>) -> Option<RouteSpec> {
     Some(routes.remove(0))
 }
 
-fn tls(args: &Args, rules: &[&Rule]) -> Option<TlsSpec> {
+fn tls(args: &CreateArgs, rules: &[&RuleFlag]) -> Option<TlsSpec> {
     let issuer_ref = issuer_ref(args);
     let mut secret_name = rules.iter().find_map(|rule| rule.secret.clone());
     if secret_name.is_none() && issuer_ref.is_none() {
@@ -150,7 +150,7 @@ fn tls(args: &Args, rules: &[&Rule]) -> Option<TlsSpec> {
     })
 }
 
-fn issuer_ref(args: &Args) -> Option<IssuerRef> {
+fn issuer_ref(args: &CreateArgs) -> Option<IssuerRef> {
     let (kind, name) = match &args.issuer {
         Some(name) => ("Issuer", name),
         None => ("ClusterIssuer", args.cluster_issuer.as_ref()?),

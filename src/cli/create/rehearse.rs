@@ -7,13 +7,13 @@ use kube::api::{DynamicObject, PostParams};
 use kube::{Api, Client};
 use serde_json::Value;
 
-use super::args::Args;
+use super::args::CreateArgs;
 use super::submit::cannot_create;
 use crate::api::function_ingress::{API_VERSION, APPLY};
 use crate::api::{Key, Kind, Object};
 use crate::cli::connection::Connection;
 use crate::cli::flags::SharedFlags;
-use crate::cli::live::Live;
+use crate::cli::live::LiveRoutes;
 use crate::cli::snapshot::{Extent, Snapshot};
 use crate::cli::unapplied::Unapplied;
 use crate::cli::{output, rivals};
@@ -26,7 +26,7 @@ use crate::pipeline::in_memory;
 pub async fn rehearse(
     connection: &Connection,
     objects: &[Object],
-    args: &Args,
+    args: &CreateArgs,
     shared: &SharedFlags,
 ) -> anyhow::Result<Vec<Key>> {
     let client = connection.client().await?;
@@ -34,7 +34,7 @@ pub async fn rehearse(
         .served()
         .await?
         .capabilities(&shared.restrictions());
-    if let Some(why) = capabilities.missing(Kind::FunctionIngress) {
+    if let Some(why) = capabilities.why_missing(Kind::FunctionIngress) {
         bail!(why);
     }
     if args.wait && !capabilities.has_status {
@@ -110,7 +110,7 @@ async fn require_same_as_existing(client: &Client, object: &Object) -> anyhow::R
 async fn try_as_operator(
     connection: &Connection,
     objects: &[Object],
-    args: &Args,
+    args: &CreateArgs,
     shared: &SharedFlags,
 ) -> anyhow::Result<()> {
     let settings = shared.settings();
@@ -135,7 +135,7 @@ async fn try_as_operator(
 
     let mut cluster = snapshot.cluster();
     let mut unapplied = given.clone();
-    unapplied.note(&snapshot);
+    unapplied.merge_with_stored(&snapshot);
     let new_keys = unapplied.apply(&mut cluster);
     for (key, report) in &in_memory::settle(&mut cluster, &settings) {
         if !new_keys.contains(key) {
@@ -154,7 +154,7 @@ async fn try_as_operator(
         }
     }
     if args.is_dry_run()
-        && let Some(live) = Live::for_rivals(&snapshot, shared, given)
+        && let Some(live) = LiveRoutes::for_rivals(&snapshot, shared, given)
     {
         require_no_rivals(&new_keys, &live)?;
     }
@@ -162,8 +162,8 @@ async fn try_as_operator(
 }
 
 /// Fails if someone else's route would get the requests, and warns if one would tie.
-fn require_no_rivals(keys: &BTreeSet<Key>, live: &Live) -> anyhow::Result<()> {
-    for rival in rivals::of(keys, live) {
+fn require_no_rivals(keys: &BTreeSet<Key>, live: &LiveRoutes) -> anyhow::Result<()> {
+    for rival in rivals::find(keys, live) {
         ensure!(!rival.is_certain, rival.message);
         output::warning(rival.message);
     }

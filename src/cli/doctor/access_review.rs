@@ -20,7 +20,7 @@ pub struct ResourceAttributes {
 }
 
 /// Whether the caller may do this to a kind. If the server does not say, it is taken that they may.
-pub async fn may(client: &Client, verb: &str, kind: Kind, namespace: &str) -> bool {
+pub async fn caller_may(client: &Client, verb: &str, kind: Kind, namespace: &str) -> bool {
     let group = match versions(kind).first() {
         Some(version) => resource(kind, version).group,
         None => String::new(),

@@ -36,4 +36,3 @@ impl Findings {
         self.line(RED, "problem", cause_and_fix);
     }
 }
-

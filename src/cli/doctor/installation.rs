@@ -23,7 +23,7 @@ pub fn check_kinds(capabilities: &Capabilities, namespaces: &Namespaces, finding
         let name = kind.name();
         if let Some(version) = capabilities.api_version(kind) {
             findings.ok(format_args!("{name} as {version}"));
-        } else if let Some(why) = capabilities.missing(kind)
+        } else if let Some(why) = capabilities.why_missing(kind)
             && (kind.is_required() || kind == Kind::DomainGrant)
         {
             findings.problem(why);
@@ -37,7 +37,7 @@ pub fn check_kinds(capabilities: &Capabilities, namespaces: &Namespaces, finding
 }
 
 pub async fn check_crds(client: &Client, capabilities: &Capabilities, findings: &mut Findings) {
-    if capabilities.missing(Kind::FunctionIngress).is_none() && !capabilities.has_status {
+    if capabilities.why_missing(Kind::FunctionIngress).is_none() && !capabilities.has_status {
         findings.problem(format_args!(
             "the FunctionIngress CRD is an old one, with no status and none of the newer fields; {APPLY}"
         ));

@@ -21,7 +21,7 @@ use self::needs::Duties;
 use self::operators::Operators;
 use super::connection::Connection;
 use super::flags::SharedFlags;
-use super::live::Live;
+use super::live::LiveRoutes;
 use super::snapshot::{Extent, Snapshot};
 use super::{beside, output};
 use crate::api::{Key, Kind};
@@ -30,7 +30,7 @@ use crate::model::ValidSpec;
 use crate::pipeline::in_memory;
 use crate::values::dns_name;
 
-pub use self::access_review::may;
+pub use self::access_review::caller_may;
 
 #[derive(clap::Args)]
 #[command(after_help = "It only reads. Exits 1 if it finds a problem.
@@ -39,7 +39,7 @@ Examples:
   ingress-operator doctor
   ingress-operator doctor --service-account openfaas/ingress-operator
   ingress-operator doctor -A --target-version 1.22")]
-pub struct Args {
+pub struct DoctorArgs {
     /// Also report what an upgrade to this Kubernetes version would change
     #[arg(long, value_parser = parse_version, value_name = "VERSION")]
     target_version: Option<semver::Version>,
@@ -56,7 +56,7 @@ fn account(typed: &str) -> anyhow::Result<Key> {
 }
 
 pub async fn run(
-    args: &Args,
+    args: &DoctorArgs,
     shared: &SharedFlags,
     connection: &Connection,
 ) -> anyhow::Result<bool> {
@@ -91,7 +91,7 @@ pub async fn run(
 }
 
 async fn check_everything(
-    args: &Args,
+    args: &DoctorArgs,
     shared: &SharedFlags,
     connection: &Connection,
     findings: &mut Findings,
@@ -150,7 +150,7 @@ async fn check_what_is_served(
     operators: &Operators,
     findings: &mut Findings,
 ) {
-    if let Ok(live) = Live::of(snapshot, shared) {
+    if let Ok(live) = LiveRoutes::of(snapshot, shared) {
         if snapshot.capabilities.has_status {
             serving::check_statuses(&live, operators.is_running, findings);
         }

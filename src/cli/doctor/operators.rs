@@ -7,7 +7,7 @@ use kube::{Api, Client};
 use super::findings::Findings;
 use crate::api::Key;
 use crate::cli::connection::Connection;
-use crate::cli::deployments::{Deployed, Deployments};
+use crate::cli::deployments::{DeployedOperator, Deployments};
 use crate::cli::flags::SharedFlags;
 
 /// How far this machine's clock may be ahead of the operator's.
@@ -16,7 +16,7 @@ const CLOCK_SKEW_SECONDS: i64 = 15;
 /// What was found of our own operator.
 pub struct Operators {
     /// The Deployments that are meant to run.
-    pub deployed: Vec<Deployed>,
+    pub deployed: Vec<DeployedOperator>,
     pub is_running: bool,
 }
 
@@ -58,7 +58,7 @@ pub async fn check(
     })
 }
 
-fn check_incumbent(incumbent: &Deployed, findings: &mut Findings) {
+fn check_incumbent(incumbent: &DeployedOperator, findings: &mut Findings) {
     if incumbent.is_scaled_up {
         let key = &incumbent.key;
         findings.problem(format_args!(
@@ -73,7 +73,7 @@ fn check_incumbent(incumbent: &Deployed, findings: &mut Findings) {
 /// Reports and returns whether an operator runs, going by its Lease and its Deployments.
 async fn check_running(
     client: &Client,
-    ours: &[Deployed],
+    ours: &[DeployedOperator],
     shared: &SharedFlags,
     findings: &mut Findings,
 ) -> anyhow::Result<bool> {
@@ -91,7 +91,7 @@ async fn check_running(
         None => None,
     };
 
-    if let Some(Deployed { key, .. }) = ours.iter().find(|deployed| deployed.is_available) {
+    if let Some(DeployedOperator { key, .. }) = ours.iter().find(|deployed| deployed.is_available) {
         // A Lease can be left from a time when the operator had one, so it counts only while leaders are elected.
         if elects_leader && let Some(why) = why_no_leader {
             report_stopped(key, &why, findings);
@@ -100,7 +100,7 @@ async fn check_running(
         findings.ok(format_args!("the operator is running as Deployment {key}"));
         return Ok(true);
     }
-    if let Some(Deployed { key, .. }) = ours.first() {
+    if let Some(DeployedOperator { key, .. }) = ours.first() {
         report_stopped(
             key,
             &format!("Deployment {key} has no available pod"),

@@ -7,12 +7,12 @@ use kube::Client;
 
 use super::findings::Findings;
 use crate::api::{Key, Kind};
-use crate::cli::live::Live;
+use crate::cli::live::LiveRoutes;
 use crate::cli::{endpoints, rivals};
 use crate::model::{Outcome, Reason, ValidSpec};
 use crate::status::{self, some_of};
 
-pub fn check_statuses(live: &Live, is_operator_running: bool, findings: &mut Findings) {
+pub fn check_statuses(live: &LiveRoutes, is_operator_running: bool, findings: &mut Findings) {
     let cause = if is_operator_running {
         "the operator's logs say why"
     } else {
@@ -54,7 +54,7 @@ pub fn check_statuses(live: &Live, is_operator_running: bool, findings: &mut Fin
 }
 
 /// Finds the FunctionIngresses whose status is not about their latest spec.
-fn with_stale_status(live: &Live) -> BTreeSet<&Key> {
+fn with_stale_status(live: &LiveRoutes) -> BTreeSet<&Key> {
     let mut stale = BTreeSet::new();
     for key in live.reports.keys() {
         if let Some(object) = live.get(Kind::FunctionIngress, key)
@@ -67,7 +67,7 @@ fn with_stale_status(live: &Live) -> BTreeSet<&Key> {
 }
 
 /// Reads a failed write from the stored status, since a plan does not show that the server refuses its writes.
-fn failed_write(key: &Key, live: &Live) -> Option<Outcome> {
+fn failed_write(key: &Key, live: &LiveRoutes) -> Option<Outcome> {
     let status = status::current(live.get(Kind::FunctionIngress, key)?);
     status::outcome_in(&status).filter(|outcome| outcome.reason == Reason::WriteFailed)
 }
@@ -75,7 +75,7 @@ fn failed_write(key: &Key, live: &Live) -> Option<Outcome> {
 pub async fn check_endpoints(
     client: &Client,
     specs: &[ValidSpec],
-    live: &Live,
+    live: &LiveRoutes,
     findings: &mut Findings,
 ) {
     let mut users = BTreeMap::<_, BTreeSet<_>>::new();
@@ -106,8 +106,8 @@ pub async fn check_endpoints(
     }
 }
 
-pub fn check_rivals(live: &Live, findings: &mut Findings) {
-    for rival in rivals::of(live.reports.keys(), live) {
+pub fn check_rivals(live: &LiveRoutes, findings: &mut Findings) {
+    for rival in rivals::find(live.reports.keys(), live) {
         if rival.is_certain {
             findings.problem(rival.message);
         } else {

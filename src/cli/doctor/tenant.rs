@@ -3,7 +3,7 @@
 
 use kube::Client;
 
-use super::access_review::{may, may_write_status};
+use super::access_review::{caller_may, may_write_status};
 use super::findings::Findings;
 use super::references::ReferenceChecker;
 use crate::api::json::{items, text};
@@ -26,7 +26,7 @@ pub async fn namespaces(
         .as_ref()
         .is_some_and(|gateway| *gateway != first);
     let verb = if is_team { "list" } else { "create" };
-    let is_user = may(client, verb, Kind::FunctionIngress, &first).await;
+    let is_user = caller_may(client, verb, Kind::FunctionIngress, &first).await;
     if is_user && !is_operator(client, &namespaces, &first).await {
         Ok(Some(namespaces))
     } else {
@@ -35,7 +35,7 @@ pub async fn namespaces(
 }
 
 async fn is_operator(client: &Client, namespaces: &Namespaces, namespace: &str) -> bool {
-    if !may(client, "create", Kind::Ingress, namespace).await {
+    if !caller_may(client, "create", Kind::Ingress, namespace).await {
         return false;
     }
     // Where the gateway is, the caller may be an operator that lacks the right to report, and has to be told so.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::findings::Findings;
 use super::routes;
 use crate::api::{Capabilities, Key, Kind};
-use crate::cli::deployments::Deployed;
+use crate::cli::deployments::DeployedOperator;
 use crate::cli::flags::SharedFlags;
 use crate::cluster::Cluster;
 use crate::kube::ServedApis;
@@ -18,7 +18,7 @@ pub fn check(
     cluster: &mut Cluster,
     reports: &BTreeMap<Key, Report>,
     shared: &SharedFlags,
-    operators: &[Deployed],
+    operators: &[DeployedOperator],
     findings: &mut Findings,
 ) {
     findings.section(format_args!("On Kubernetes 1.{}", target.minor));
@@ -31,7 +31,7 @@ pub fn check(
     }
 
     let current_version = cluster.capabilities().api_version(Kind::Ingress);
-    if let Some(why) = upgraded.missing(Kind::Ingress) {
+    if let Some(why) = upgraded.why_missing(Kind::Ingress) {
         let current_version = current_version.unwrap_or("unserved");
         findings.problem(format_args!("{why} first (it is {current_version} now)"));
         return;
@@ -57,7 +57,7 @@ pub fn check(
     }
 }
 
-fn check_pinned_operators(operators: &[Deployed], findings: &mut Findings) {
+fn check_pinned_operators(operators: &[DeployedOperator], findings: &mut Findings) {
     for operator in operators {
         if operator.has_flag("--ingress-api=v1beta1") {
             findings.problem(format_args!(

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::findings::Findings;
 use crate::api::{Key, Kind, Object};
-use crate::cli::live::{Live, owner_name};
+use crate::cli::live::{LiveRoutes, owner_name};
 use crate::model::{Record, ValidSpec, record};
 use crate::proxy;
 use crate::served::guards::AskedGuards;
@@ -41,7 +41,7 @@ impl WayRound {
     }
 }
 
-pub fn check(specs: &[ValidSpec], live: &Live, findings: &mut Findings) {
+pub fn check(specs: &[ValidSpec], live: &LiveRoutes, findings: &mut Findings) {
     let guarded = guarded_functions(specs, live);
     let around = live.surroundings();
     let mut bypassed = BTreeMap::<WayRound, BTreeSet<&Key>>::new();
@@ -75,7 +75,7 @@ pub fn check(specs: &[ValidSpec], live: &Live, findings: &mut Findings) {
 /// Maps each guarded function behind a gateway to a FunctionIngress that guards it.
 fn guarded_functions<'a>(
     specs: &'a [ValidSpec],
-    live: &Live,
+    live: &LiveRoutes,
 ) -> BTreeMap<GatewayFunction<'a>, &'a Key> {
     let mut guarded = BTreeMap::new();
     for spec in specs {
@@ -97,7 +97,7 @@ fn guarded_functions<'a>(
     guarded
 }
 
-fn is_guarded_by_annotation(spec: &ValidSpec, live: &Live) -> bool {
+fn is_guarded_by_annotation(spec: &ValidSpec, live: &LiveRoutes) -> bool {
     let Some(report) = live.reports.get(&spec.key) else {
         return false;
     };
@@ -110,13 +110,13 @@ fn is_guarded_by_annotation(spec: &ValidSpec, live: &Live) -> bool {
 }
 
 /// Whether an entry could lead to any function. What we write for a function leads only to that function.
-fn may_lead_anywhere(entry: &Entry, live: &Live) -> bool {
+fn may_lead_anywhere(entry: &Entry, live: &LiveRoutes) -> bool {
     entry.left_out.is_none()
         && (Record::of(&entry.object).is_none() || passes_paths_as_they_come(entry, live))
 }
 
 /// Whether one of our routes passes paths to the gateway as they come.
-fn passes_paths_as_they_come(entry: &Entry, live: &Live) -> bool {
+fn passes_paths_as_they_come(entry: &Entry, live: &LiveRoutes) -> bool {
     let Some(owner) = record::owner_of(&entry.object) else {
         return false;
     };
@@ -135,12 +135,12 @@ fn reaches_unguarded(
     entry: &Entry,
     function: &GatewayFunction,
     served: &RoutingModel,
-    live: &Live,
+    live: &LiveRoutes,
 ) -> bool {
     let leads_to_gateway = entry
         .shares
         .iter()
-        .any(|share| live.behind(&share.service) == function.gateway);
+        .any(|share| live.service_behind(&share.service) == function.gateway);
     if !leads_to_gateway {
         return false;
     }
@@ -171,7 +171,7 @@ fn paths_to_try(entry: &Entry, function: &str) -> Vec<String> {
     paths
 }
 
-fn ends_at(journey: &Journey, function: &str, live: &Live) -> bool {
+fn ends_at(journey: &Journey, function: &str, live: &LiveRoutes) -> bool {
     let End::Service(service) = &journey.end else {
         return false;
     };
@@ -180,7 +180,7 @@ fn ends_at(journey: &Journey, function: &str, live: &Live) -> bool {
 
 fn is_open_to_strangers(journey: &Journey) -> bool {
     journey
-        .steps
+        .checks
         .iter()
         .all(|check| !check.may_guard() || check.is_open_to_strangers())
 }

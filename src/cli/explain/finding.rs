@@ -3,15 +3,15 @@
 use serde::Serialize;
 
 use crate::api::Key;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Explanation {
     /// The finding on the first proxy where a FunctionIngress gets the request, if there is one.
     #[serde(flatten)]
-    pub first: Finding,
-    pub other_proxies: Vec<Finding>,
+    pub first: RequestTrace,
+    pub other_proxies: Vec<RequestTrace>,
     /// The FunctionIngresses that ask for the host, and are not served as they are written.
     pub not_ready: Vec<String>,
 }
@@ -19,7 +19,7 @@ pub struct Explanation {
 /// What becomes of a request on one class or Gateway.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Finding {
+pub struct RequestTrace {
     /// The class or the Gateway.
     pub proxy: Option<String>,
     pub controller: Option<&'static str>,
@@ -39,9 +39,9 @@ pub struct Finding {
     pub problems: Vec<String>,
     /// What cannot be told for certain from the objects.
     pub doubts: Vec<String>,
-    pub lost: Vec<Lost>,
+    pub lost: Vec<LosingRoute>,
     /// The finding for another controller that can serve the same class, if it would do otherwise.
-    pub on_other_controller: Option<Box<Finding>>,
+    pub on_other_controller: Option<Box<RequestTrace>>,
     /// The Services that need pods for the request to be answered.
     #[serde(skip)]
     pub pods_of: Vec<Key>,
@@ -71,7 +71,7 @@ pub struct TrafficShare {
 
 /// A route for the same host that does not get the request.
 #[derive(Serialize)]
-pub struct Lost {
+pub struct LosingRoute {
     pub route: String,
     pub why: String,
     /// The route is for some other path, and so is unlikely to be what the reader is looking for.
@@ -84,7 +84,7 @@ pub struct Lost {
     pub function_ingress: Option<String>,
 }
 
-impl Finding {
+impl RequestTrace {
     /// Whether the request meets the same guards in both, and ends in the same place.
     pub(super) fn has_same_outcome(&self, other: &Self) -> bool {
         self.function_ingress == other.function_ingress
@@ -98,7 +98,7 @@ impl Finding {
     pub(super) fn login_secrets(&self, route: &Key) -> Vec<Key> {
         let mut secrets = Vec::new();
         for step in &self.steps {
-            if step.name == Field::BasicAuth.name() && !step.setting.contains('/') {
+            if step.name == PolicyField::BasicAuth.name() && !step.setting.contains('/') {
                 secrets.push(route.sibling(&step.setting));
             }
         }

@@ -14,7 +14,7 @@ use serde_json::Value;
 use self::finding::Explanation;
 use super::connection::Connection;
 use super::flags::SharedFlags;
-use super::live::Live;
+use super::live::LiveRoutes;
 use super::output::{self, Layout};
 use super::{endpoints, snapshot};
 use crate::api::json::{items, text};
@@ -22,8 +22,8 @@ use crate::api::{Kind, Object};
 use crate::served::Request;
 use crate::values::Host;
 
-pub use self::finding::{Finding, Lost};
-pub use self::parse::request;
+pub use self::finding::{LosingRoute, RequestTrace};
+pub use self::parse::parse_url;
 pub use self::trace::follow;
 
 #[derive(clap::Args)]
@@ -35,9 +35,9 @@ Examples:
   ingress-operator explain -X POST -H 'X-Beta: yes' api.example.com/orders
   ingress-operator explain -f api.yaml https://api.example.com/v2/users -o json"
 )]
-pub struct Args {
+pub struct ExplainArgs {
     /// With no scheme it is http
-    #[arg(value_parser = parse::request)]
+    #[arg(value_parser = parse::parse_url)]
     url: Request,
     /// The request's method
     #[arg(long = "request", short = 'X', default_value = "GET", value_parser = parse::method, value_name = "METHOD")]
@@ -60,7 +60,7 @@ pub struct Args {
     output: Layout,
 }
 
-impl Args {
+impl ExplainArgs {
     /// Puts the request together. A Host header takes the place of the URL's host.
     fn to_request(&self) -> anyhow::Result<Request> {
         let mut request = Request {
@@ -82,7 +82,7 @@ impl Args {
 }
 
 pub async fn run(
-    args: &Args,
+    args: &ExplainArgs,
     shared: &SharedFlags,
     connection: &Connection,
 ) -> anyhow::Result<bool> {
@@ -93,10 +93,10 @@ pub async fn run(
         None
     };
     let live = if client.is_some() {
-        Live::read(connection, shared, &args.filename).await?
+        LiveRoutes::read(connection, shared, &args.filename).await?
     } else {
         output::note("there is no kubeconfig, so this goes by the files alone");
-        Live::of_files(&args.filename, shared)?
+        LiveRoutes::of_files(&args.filename, shared)?
     };
     for gap in &live.gaps {
         output::warning(gap);
@@ -126,7 +126,7 @@ pub async fn run(
 }
 
 /// Adds a problem for each Service on the request's way that has no ready pods, and each Secret that is missing.
-async fn check_pods_and_secrets(client: &Client, finding: &mut Finding) {
+async fn check_pods_and_secrets(client: &Client, finding: &mut RequestTrace) {
     for service in &finding.pods_of {
         if endpoints::has_ready(client, service).await == Ok(false) {
             finding.problems.push(endpoints::none_ready(service));
@@ -144,7 +144,7 @@ async fn check_pods_and_secrets(client: &Client, finding: &mut Finding) {
 }
 
 /// Gives a sentence for each FunctionIngress that asks for the host, and is not served as it is written.
-fn not_ready(host: &Host, live: &Live) -> Vec<String> {
+fn not_ready(host: &Host, live: &LiveRoutes) -> Vec<String> {
     let mut sentences = Vec::new();
     for key in live.reports.keys() {
         let Some(spec) = live

@@ -6,7 +6,7 @@ use crate::served::Request;
 use crate::values::Host;
 
 /// Reads a URL as people paste it.
-pub fn request(typed: &str) -> Result<Request, String> {
+pub fn parse_url(typed: &str) -> Result<Request, String> {
     let url = typed.trim().split('#').next().unwrap_or_default();
     let (scheme, rest) = match url.split_once("://") {
         Some((scheme, rest)) if !scheme.contains(['/', '?']) => (scheme, rest),
@@ -76,7 +76,7 @@ mod tests {
     #[test]
     fn a_url_is_read_as_people_paste_it() {
         let read = |typed| {
-            request(typed)
+            parse_url(typed)
                 .map(|url| format!("{} {} {} {}", url.scheme(), url.host, url.path, url.query))
         };
         for (typed, expected) in [

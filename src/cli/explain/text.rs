@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::finding::{CheckMet, Explanation, Finding};
+use super::finding::{CheckMet, Explanation, RequestTrace};
 use crate::cli::output::{BOLD, RED, YELLOW};
 use crate::served::Request;
 
@@ -26,7 +26,7 @@ pub fn render(request: &Request, explanation: &Explanation) -> String {
     text
 }
 
-fn write_finding(text: &mut String, request: &Request, finding: &Finding) {
+fn write_finding(text: &mut String, request: &Request, finding: &RequestTrace) {
     let (Some(proxy), Some(controller)) = (&finding.proxy, finding.controller) else {
         return;
     };
@@ -47,7 +47,7 @@ fn write_finding(text: &mut String, request: &Request, finding: &Finding) {
     }
 }
 
-fn write_journey(text: &mut String, finding: &Finding) {
+fn write_journey(text: &mut String, finding: &RequestTrace) {
     let Some(route) = &finding.route else {
         line(text, "Route", "none matches, so the proxy answers 404");
         if !finding.guards.is_empty() {
@@ -100,7 +100,7 @@ fn describe_check(check: &CheckMet) -> String {
     }
 }
 
-fn write_destination(text: &mut String, finding: &Finding) {
+fn write_destination(text: &mut String, finding: &RequestTrace) {
     if let Some(location) = &finding.redirect {
         line(text, "Redirected to", location);
     }
@@ -130,7 +130,7 @@ fn write_destination(text: &mut String, finding: &Finding) {
     }
 }
 
-fn write_lost_routes(text: &mut String, finding: &Finding) {
+fn write_lost_routes(text: &mut String, finding: &RequestTrace) {
     let mut relevant = Vec::from_iter(&finding.lost);
     // Routes for other paths matter only when nothing of ours has won.
     if finding.function_ingress.is_some() {

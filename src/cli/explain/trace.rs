@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::finding::{CheckMet, Finding, Lost, TrafficShare};
+use super::finding::{CheckMet, LosingRoute, RequestTrace, TrafficShare};
 use crate::api::{Key, Object};
-use crate::cli::live::{Destination, Live};
+use crate::cli::live::{LiveRoutes, RequestDestination};
 use crate::model::record;
 use crate::served::{
     Contest, End, Entrance, Entry, Journey, Loss, Request, RoutingModel, Surroundings,
@@ -13,10 +13,10 @@ use crate::served::{
 /// Follows a request through each class and Gateway. The findings in which a FunctionIngress gets it come first.
 pub fn follow(
     request: &Request,
-    live: &Live,
+    live: &LiveRoutes,
     entrances: &[Entrance],
     around: &dyn Surroundings,
-) -> Vec<Finding> {
+) -> Vec<RequestTrace> {
     let tracer = Tracer { request, live };
     let mut findings = Vec::new();
     for entrance in entrances {
@@ -32,11 +32,11 @@ pub fn follow(
 /// Follows one request through one cluster's objects.
 struct Tracer<'a> {
     request: &'a Request,
-    live: &'a Live,
+    live: &'a LiveRoutes,
 }
 
 impl Tracer<'_> {
-    fn through_entrance(&self, entrance: &Entrance, around: &dyn Surroundings) -> Finding {
+    fn through_entrance(&self, entrance: &Entrance, around: &dyn Surroundings) -> RequestTrace {
         let served = entrance.served(Some(self.request), around);
         let mut finding = self.through_controller(entrance.profile.title, &served);
         finding.proxy = Some(entrance.name.clone());
@@ -58,11 +58,11 @@ impl Tracer<'_> {
         finding
     }
 
-    fn through_controller(&self, controller: &'static str, served: &RoutingModel) -> Finding {
+    fn through_controller(&self, controller: &'static str, served: &RoutingModel) -> RequestTrace {
         let contest = served.table.contest(self.request, served.around);
-        let mut finding = Finding {
+        let mut finding = RequestTrace {
             controller: Some(controller),
-            ..Finding::default()
+            ..RequestTrace::default()
         };
         let has_host = !contest.winners.is_empty() || !contest.losers.is_empty();
         if has_host && let Some(journey) = served.turned_away(self.request) {
@@ -81,7 +81,7 @@ impl Tracer<'_> {
     }
 
     /// Notes the other routes that match just as well as the winner.
-    fn add_ties(&self, finding: &mut Finding, contest: &Contest, served: &RoutingModel) {
+    fn add_ties(&self, finding: &mut RequestTrace, contest: &Contest, served: &RoutingModel) {
         let oldest_wins = served.table.reader.oldest_wins;
         for entry in &contest.winners {
             if !oldest_wins {
@@ -93,7 +93,7 @@ impl Tracer<'_> {
             let route = self.name_of(entry);
             if oldest_wins {
                 let why = "it matches just as well, and the older route wins".into();
-                finding.lost.push(Lost {
+                finding.lost.push(LosingRoute {
                     has_matched: true,
                     ..lost(route, &entry.object, why)
                 });
@@ -105,7 +105,7 @@ impl Tracer<'_> {
         }
     }
 
-    fn add_losers(&self, finding: &mut Finding, contest: &Contest) {
+    fn add_losers(&self, finding: &mut RequestTrace, contest: &Contest) {
         for (entry, loss) in &contest.losers {
             let is_elsewhere = *loss == Loss::Path;
             if is_elsewhere && is_in_winning_object(entry, &contest.winners) {
@@ -116,7 +116,7 @@ impl Tracer<'_> {
             if *loss == Loss::Unreadable {
                 finding.doubts.push(format!("{route} may get it: {why}"));
             } else {
-                finding.lost.push(Lost {
+                finding.lost.push(LosingRoute {
                     is_elsewhere,
                     has_matched: *loss == Loss::Outranked,
                     ..lost(route, &entry.object, why)
@@ -125,7 +125,7 @@ impl Tracer<'_> {
         }
     }
 
-    fn add_winner(&self, finding: &mut Finding, winner: &Entry, served: &RoutingModel) {
+    fn add_winner(&self, finding: &mut RequestTrace, winner: &Entry, served: &RoutingModel) {
         let owner = record::owner_of(&winner.object);
         finding.route = Some(self.name_of(winner));
         finding.function_ingress = owner.as_ref().map(Key::to_string);
@@ -138,7 +138,7 @@ impl Tracer<'_> {
             }
         }
         for (percent, journey) in journeys {
-            let mut smaller = Finding::default();
+            let mut smaller = RequestTrace::default();
             self.add_journey(&mut smaller, journey, owner.as_ref());
             add_smaller_share(finding, percent, smaller);
         }
@@ -148,9 +148,9 @@ impl Tracer<'_> {
     }
 
     /// Notes what the request meets, and where it ends. `owner` is the FunctionIngress whose route it takes.
-    fn add_journey(&self, finding: &mut Finding, journey: Journey, owner: Option<&Key>) {
+    fn add_journey(&self, finding: &mut RequestTrace, journey: Journey, owner: Option<&Key>) {
         finding.doubts.extend(journey.doubts);
-        for check in journey.steps {
+        for check in journey.checks {
             if check.may_guard() {
                 finding.guards.push(check.name().into());
             }
@@ -180,12 +180,12 @@ impl Tracer<'_> {
 
     fn add_destination(
         &self,
-        finding: &mut Finding,
+        finding: &mut RequestTrace,
         service: &Key,
         path: String,
         owner: Option<&Key>,
     ) {
-        let real_service = self.live.behind(service);
+        let real_service = self.live.service_behind(service);
         finding.service = Some(real_service.to_string());
         if self.live.needs_pods(&real_service) {
             finding.pods_of.push(real_service);
@@ -193,13 +193,13 @@ impl Tracer<'_> {
         let destination = self.live.destination(service, &path);
         finding.function = destination.function().map(String::from);
         match destination {
-            Destination::GatewayPage => {
+            RequestDestination::GatewayPage => {
                 finding
                     .problems
                     .push("it gets to the gateway's own pages, and not to a function".into());
             }
-            Destination::Service(_) => finding.function_path = Some(path.clone()),
-            Destination::Function {
+            RequestDestination::Service(_) => finding.function_path = Some(path.clone()),
+            RequestDestination::Function {
                 name,
                 path,
                 is_async,
@@ -245,7 +245,7 @@ impl Tracer<'_> {
 }
 
 /// Adds what was found for one of the smaller shares to the finding, which is about the largest.
-fn add_smaller_share(finding: &mut Finding, percent: i64, smaller: Finding) {
+fn add_smaller_share(finding: &mut RequestTrace, percent: i64, smaller: RequestTrace) {
     if percent < 100 {
         finding.shares.push(share(percent, &smaller));
     }
@@ -261,7 +261,7 @@ fn add_smaller_share(finding: &mut Finding, percent: i64, smaller: Finding) {
     }
 }
 
-fn share(percent: i64, finding: &Finding) -> TrafficShare {
+fn share(percent: i64, finding: &RequestTrace) -> TrafficShare {
     TrafficShare {
         percent,
         function: finding.function.clone(),
@@ -269,8 +269,8 @@ fn share(percent: i64, finding: &Finding) -> TrafficShare {
     }
 }
 
-fn lost(route: String, object: &Object, why: String) -> Lost {
-    Lost {
+fn lost(route: String, object: &Object, why: String) -> LosingRoute {
+    LosingRoute {
         route,
         why,
         is_elsewhere: false,

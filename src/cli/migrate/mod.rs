@@ -33,7 +33,7 @@ Examples:
   ingress-operator migrate --to-class traefik > moved.yaml && kubectl replace -f moved.yaml
   ingress-operator migrate --to-parent infra/edge"
 )]
-pub struct Args {
+pub struct MigrateArgs {
     /// A YAML or JSON file, a directory of them, or - for stdin; may be repeated [default: the cluster's FunctionIngresses]
     #[arg(long, short, value_name = "FILE")]
     filename: Vec<PathBuf>,
@@ -55,7 +55,7 @@ pub struct Args {
     output: Format,
 }
 
-impl Args {
+impl MigrateArgs {
     pub fn reads_cluster(&self) -> bool {
         self.filename.is_empty()
     }
@@ -81,7 +81,7 @@ struct MigratedBatch {
 }
 
 pub async fn run(
-    args: &Args,
+    args: &MigrateArgs,
     shared: &SharedFlags,
     connection: &Connection,
 ) -> anyhow::Result<bool> {
@@ -163,7 +163,7 @@ fn migrate_all(
 }
 
 /// Lists what is left as it was, and what the operator would refuse in the result.
-fn errors(migrated: &Migrated, report: &Report, args: &Args) -> Vec<String> {
+fn errors(migrated: &Migrated, report: &Report, args: &MigrateArgs) -> Vec<String> {
     let mut errors = migrated.errors.clone();
     for problem in report.outcomes() {
         // Only a running cluster can accept a route, and a file need not hold its Gateway or its class.
@@ -176,7 +176,7 @@ fn errors(migrated: &Migrated, report: &Report, args: &Args) -> Vec<String> {
     errors
 }
 
-fn warnings(migrated: &Migrated, report: &Report, args: &Args) -> Vec<String> {
+fn warnings(migrated: &Migrated, report: &Report, args: &MigrateArgs) -> Vec<String> {
     let mut warnings = migrated.notes.clone();
     for warning in &report.warnings {
         // An annotation that is left in place has an error of its own already.

@@ -22,4 +22,3 @@ pub fn try_out(object: &Object, cluster: &mut Cluster, settings: &Settings) -> R
     cluster.end_pass(&object.key, Ending::Done);
     pass.and_then(|pass| pass.report).unwrap_or_default()
 }
-

@@ -15,7 +15,7 @@ Examples:
   ingress-operator verify
   ingress-operator verify api --address 127.0.0.1:8443 --http-address 127.0.0.1:8080 --ca-file ca.crt"
 )]
-pub struct Args {
+pub struct VerifyArgs {
     /// The FunctionIngresses, as NAME or NAMESPACE/NAME [default: all]
     #[arg(value_name = "NAME")]
     pub(super) names: Vec<String>,

@@ -5,27 +5,31 @@ use std::collections::BTreeSet;
 use super::selection::Checkable;
 use crate::api::Key;
 use crate::cli::endpoints;
-use crate::cli::explain::{self, Finding};
-use crate::cli::live::Live;
+use crate::cli::explain::{self, RequestTrace};
+use crate::cli::live::LiveRoutes;
 use crate::served::{Entrance, Listed, Request};
 
 /// The facts that the checks use besides replies. There are none where the cluster's routes cannot be read.
 #[derive(Default)]
 pub struct ClusterFacts<'a> {
-    routes: Option<LiveRoutes<'a>>,
+    routes: Option<RequestFollower<'a>>,
     /// The Services that have no ready pods.
     pub without_pods: BTreeSet<Key>,
 }
 
 /// What it takes to follow a request, worked out once for all of them.
-struct LiveRoutes<'a> {
-    live: &'a Live,
+struct RequestFollower<'a> {
+    live: &'a LiveRoutes,
     entrances: Vec<Entrance<'a>>,
     around: Listed<'a>,
 }
 
 impl<'a> ClusterFacts<'a> {
-    pub async fn gather(live: &'a Live, checkables: &[Checkable], client: &kube::Client) -> Self {
+    pub async fn gather(
+        live: &'a LiveRoutes,
+        checkables: &[Checkable],
+        client: &kube::Client,
+    ) -> Self {
         let mut services = BTreeSet::new();
         for Checkable { spec, .. } in checkables {
             for route in &spec.routes {
@@ -40,7 +44,7 @@ impl<'a> ClusterFacts<'a> {
                 without_pods.insert(service);
             }
         }
-        let routes = LiveRoutes {
+        let routes = RequestFollower {
             live,
             entrances: live.entrances(),
             around: live.surroundings(),
@@ -52,7 +56,7 @@ impl<'a> ClusterFacts<'a> {
     }
 
     /// Says what the objects make of a request, as `explain` would.
-    pub fn predict(&self, request: &Request) -> Vec<Finding> {
+    pub fn predict(&self, request: &Request) -> Vec<RequestTrace> {
         match &self.routes {
             Some(routes) => {
                 explain::follow(request, routes.live, &routes.entrances, &routes.around)

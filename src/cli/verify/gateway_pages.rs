@@ -4,7 +4,7 @@ use super::promise::Promise;
 use super::promise::PromiseState::{Broken, Kept, Unchecked};
 use super::reply::Reply;
 use super::site::{Site, UNUSED_NAME};
-use crate::cli::explain::Finding;
+use crate::cli::explain::RequestTrace;
 use crate::model::{Mount, Route};
 use crate::served::encode;
 
@@ -84,7 +84,7 @@ async fn is_api_answering(site: &Site<'_>, page: &str, baseline: &Reply) -> Resu
 }
 
 /// Whether someone else's route takes the request straight to a Service that is not the gateway.
-fn goes_to_other_application(finding: &Finding) -> bool {
+fn goes_to_other_application(finding: &RequestTrace) -> bool {
     finding.function_ingress.is_none()
         && finding.function.is_some()
         && finding.path == finding.function_path
@@ -118,7 +118,7 @@ fn predicted_page(site: &Site, base: &str) -> Option<String> {
         .find(|page| site.predict(page).iter().any(reaches_gateway_unguarded))
 }
 
-fn reaches_gateway_unguarded(finding: &Finding) -> bool {
+fn reaches_gateway_unguarded(finding: &RequestTrace) -> bool {
     let is_gateway = finding.service.is_some()
         && matches!(finding.function.as_deref(), None | Some(UNUSED_NAME));
     is_gateway && finding.guards.is_empty() && finding.doubts.is_empty()

@@ -8,9 +8,9 @@ use super::promise::Promise;
 use super::promise::PromiseState::{Broken, Kept, Unchecked};
 use super::reply::Reply;
 use super::site::Site;
-use crate::cli::explain::Finding;
+use crate::cli::explain::RequestTrace;
 use crate::model::{Route, ValidSpec};
-use crate::policy::{Field, Guarding};
+use crate::policy::{Guarding, PolicyField};
 use crate::proxy::profiles;
 use crate::served::{Purpose, guards};
 
@@ -25,7 +25,7 @@ pub struct PromisedGuard {
     /// The name of the field, or the key of the annotation.
     name: String,
     /// The kind of guard, if it is one that can be tried.
-    field: Option<Field>,
+    field: Option<PolicyField>,
 }
 
 pub fn promised(spec: &ValidSpec, route: &Route) -> Vec<PromisedGuard> {
@@ -67,11 +67,11 @@ pub async fn check(site: &Site<'_>, route: &Route, path: &str, reply: &Reply) ->
             continue;
         }
         let promise = match guard.field {
-            None | Some(Field::RateLimit | Field::Cors | Field::MaxBodySize) => {
+            None | Some(PolicyField::RateLimit | PolicyField::Cors | PolicyField::MaxBodySize) => {
                 Unchecked.because(format!("{name}, as it is not known whom it should refuse"))
             }
-            Some(Field::AllowFrom) => check_allow_from(site, route, path, reply).await,
-            Some(Field::BasicAuth | Field::ForwardAuth) => {
+            Some(PolicyField::AllowFrom) => check_allow_from(site, route, path, reply).await,
+            Some(PolicyField::BasicAuth | PolicyField::ForwardAuth) => {
                 check_login(site, route, path, reply, &guard).await
             }
         };
@@ -91,7 +91,7 @@ async fn check_login(
     guard: &PromisedGuard,
 ) -> Promise {
     let name = &guard.name;
-    let may_redirect = guard.field == Some(Field::ForwardAuth);
+    let may_redirect = guard.field == Some(PolicyField::ForwardAuth);
     let status = reply.status;
     match status {
         _ if reply.got_through(route) => Broken.because(format!(
@@ -192,11 +192,11 @@ fn is_login_first(site: &Site, path: &str) -> bool {
             .is_some_and(has_guard_before_list)
 }
 
-fn has_guard_before_list(finding: &Finding) -> bool {
+fn has_guard_before_list(finding: &RequestTrace) -> bool {
     let position = finding
         .guards
         .iter()
-        .position(|guard| guard == Field::AllowFrom.name());
+        .position(|guard| guard == PolicyField::AllowFrom.name());
     matches!(position, Some(1..))
 }
 

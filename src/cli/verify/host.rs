@@ -56,4 +56,3 @@ async fn check_certificate(site: &Site<'_>) -> Promise {
         Err(why) => Broken.because(format!("no certificate was served: {why}")),
     }
 }
-

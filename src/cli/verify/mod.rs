@@ -27,19 +27,19 @@ use self::selection::Checkable;
 use self::site::Site;
 use super::connection::Connection;
 use super::flags::SharedFlags;
-use super::live::Live;
+use super::live::LiveRoutes;
 use super::output;
 use super::snapshot::{Extent, Snapshot};
 use crate::model::Route;
 
-pub use self::args::Args;
+pub use self::args::VerifyArgs;
 
 /// How many routes are checked at a time.
 const AT_ONCE: usize = 4;
 const PROGRESS_EVERY: Duration = Duration::from_secs(5);
 
 pub async fn run(
-    args: &Args,
+    args: &VerifyArgs,
     shared: &SharedFlags,
     connection: &Connection,
 ) -> anyhow::Result<bool> {
@@ -52,7 +52,7 @@ pub async fn run(
     let kube = connection.client().await?;
     let chosen = selection::chosen(&args.names, &snapshot)?;
     // A team may not be able to read everyone's routes, and can do without them.
-    let live = Live::of(&snapshot, shared).ok();
+    let live = LiveRoutes::of(&snapshot, shared).ok();
 
     let mut tally = Tally::default();
     let mut checkables = Vec::new();

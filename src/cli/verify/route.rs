@@ -8,7 +8,7 @@ use super::reply::Reply;
 use super::site::{Site, UNUSED_NAME};
 use super::{gateway_pages, guards, redirect};
 use crate::cli::endpoints;
-use crate::cli::explain::Finding;
+use crate::cli::explain::RequestTrace;
 use crate::model::{Mount, Route, ValidSpec};
 use crate::served::encode;
 
@@ -169,7 +169,7 @@ fn why_misrouted(site: &Site, route: &Route, path: &str) -> Option<String> {
     })
 }
 
-fn agrees_with_spec(finding: &Finding, spec: &ValidSpec, route: &Route) -> bool {
+fn agrees_with_spec(finding: &RequestTrace, spec: &ValidSpec, route: &Route) -> bool {
     if finding.function_ingress != Some(spec.key.to_string()) {
         return false;
     }
@@ -183,7 +183,7 @@ fn agrees_with_spec(finding: &Finding, spec: &ValidSpec, route: &Route) -> bool 
 }
 
 /// Whether the request ends at the route's function or, if it bypasses the gateway, at its Service.
-fn arrives_at(finding: &Finding, spec: &ValidSpec, route: &Route) -> bool {
+fn arrives_at(finding: &RequestTrace, spec: &ValidSpec, route: &Route) -> bool {
     let (Some(target), Some(path)) = (&route.target, &finding.path) else {
         return finding.service == Some(spec.service_of(route).to_string());
     };

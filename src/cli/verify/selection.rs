@@ -2,7 +2,7 @@
 
 use anyhow::{bail, ensure};
 
-use super::args::{Args, HostAndPort};
+use super::args::{HostAndPort, VerifyArgs};
 use super::client::Address;
 use super::promise::Promise;
 use super::promise::PromiseState::{Broken, Unchecked};
@@ -53,7 +53,11 @@ fn is_called(object: &Object, typed: &str) -> bool {
 }
 
 /// Prepares a FunctionIngress for checking, or gives the line that says why it cannot be checked.
-pub fn checkable(object: &Object, args: &Args, settings: &Settings) -> Result<Checkable, Promise> {
+pub fn checkable(
+    object: &Object,
+    args: &VerifyArgs,
+    settings: &Settings,
+) -> Result<Checkable, Promise> {
     let spec = match validate(object, settings) {
         Ok(spec) => spec,
         Err(problem) => {

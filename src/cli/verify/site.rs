@@ -3,7 +3,7 @@
 use super::client::{Address, Client};
 use super::facts::ClusterFacts;
 use super::reply::Reply;
-use crate::cli::explain::Finding;
+use crate::cli::explain::RequestTrace;
 use crate::model::ValidSpec;
 use crate::served::Request;
 use crate::values::Host;
@@ -42,7 +42,7 @@ impl Site<'_> {
     }
 
     /// Says what the objects make of a request for this path, without sending one.
-    pub fn predict(&self, path: &str) -> Vec<Finding> {
+    pub fn predict(&self, path: &str) -> Vec<RequestTrace> {
         self.facts
             .predict(&Request::get(self.address.is_https, &self.name(), path))
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::backoff::backoff;
 use super::priority::Priority;
 use super::queue::QueuePosition;
-use super::subject::{Subject, Task};
+use super::subject::{Task, WorkItem};
 use crate::cluster::Dependency;
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
@@ -16,7 +16,7 @@ pub type EntryId = usize;
 /// All that the schedule knows of one subject.
 #[derive(Clone)]
 pub struct ScheduleEntry {
-    pub subject: Subject,
+    pub subject: WorkItem,
     /// When the subject's FunctionIngress was created. `None` for a task, and for a pass whose FunctionIngress has
     /// gone.
     pub created: Option<i64>,
@@ -103,7 +103,7 @@ pub enum NextRun {
 }
 
 impl ScheduleEntry {
-    pub fn new(subject: Subject) -> Self {
+    pub fn new(subject: WorkItem) -> Self {
         Self {
             subject,
             created: None,
@@ -132,7 +132,7 @@ impl ScheduleEntry {
 
     /// Whether the subject is a pass whose FunctionIngress has gone.
     fn is_gone(&self) -> bool {
-        matches!(self.subject, Subject::Pass(_)) && self.created.is_none()
+        matches!(self.subject, WorkItem::Pass(_)) && self.created.is_none()
     }
 
     /// Whether nothing is left to remember, so that the entry can be dropped.
@@ -161,7 +161,7 @@ impl ScheduleEntry {
             reason,
             WakeReason::Edit | WakeReason::GrantChange | WakeReason::GuardChange
         );
-        let is_pass = matches!(self.subject, Subject::Pass(_));
+        let is_pass = matches!(self.subject, WorkItem::Pass(_));
         if self.is_gone() || (is_pass && self.state == RunState::BackingOff && !is_edit) {
             return;
         }

@@ -30,12 +30,12 @@ pub use backoff::backoff;
 pub use entry::{Interruption, NextRun, WakeReason};
 pub use priority::Priority;
 pub use slots::Slots;
-pub use subject::{Subject, Task};
+pub use subject::{Task, WorkItem};
 
 #[derive(Clone, Default)]
 pub struct Schedule {
     entries: Slab<ScheduleEntry>,
-    ids: BTreeMap<Subject, EntryId>,
+    ids: BTreeMap<WorkItem, EntryId>,
     readers: Readers,
     /// The subjects that are due, and that nothing holds back.
     queue: Queue,
@@ -46,7 +46,7 @@ pub struct Schedule {
 
 /// A run that has started. It is handed back to [`Schedule::finish`].
 pub struct Run {
-    pub subject: Subject,
+    pub subject: WorkItem,
     /// How many runs in a row have failed before this one.
     pub failures: u32,
     id: EntryId,
@@ -120,7 +120,7 @@ impl Schedule {
     }
 
     /// Whether a subject is due. A pass that is only due last has its routes as they should be, so it does not count.
-    pub(super) fn is_due(&self, subject: impl Into<Subject>) -> bool {
+    pub(super) fn is_due(&self, subject: impl Into<WorkItem>) -> bool {
         let Some(entry) = self.entry(subject) else {
             return false;
         };
@@ -146,7 +146,7 @@ impl Schedule {
     }
 
     /// Makes a subject due. A task begins to exist by being woken.
-    pub fn wake(&mut self, subject: impl Into<Subject>, reason: WakeReason) {
+    pub fn wake(&mut self, subject: impl Into<WorkItem>, reason: WakeReason) {
         let id = self.id_or_new(subject.into());
         self.wake_entry(id, reason);
     }
@@ -171,14 +171,14 @@ impl Schedule {
         except: Option<&Key>,
     ) {
         for id in self.readers.of(dependency) {
-            if !matches!(&self.entries[id].subject, Subject::Pass(key) if Some(key) == except) {
+            if !matches!(&self.entries[id].subject, WorkItem::Pass(key) if Some(key) == except) {
                 self.wake_entry(id, reason);
             }
         }
     }
 
     /// Replaces what a subject depends on. A task that reads nothing is forgotten, until something wakes it again.
-    pub fn set_reads(&mut self, subject: impl Into<Subject>, reads: Vec<Dependency>) {
+    pub fn set_reads(&mut self, subject: impl Into<WorkItem>, reads: Vec<Dependency>) {
         let Some(&id) = self.ids.get(&subject.into()) else {
             return;
         };
@@ -237,11 +237,11 @@ impl Schedule {
         }
     }
 
-    fn entry(&self, subject: impl Into<Subject>) -> Option<&ScheduleEntry> {
+    fn entry(&self, subject: impl Into<WorkItem>) -> Option<&ScheduleEntry> {
         self.entries.get(*self.ids.get(&subject.into())?)
     }
 
-    fn id_or_new(&mut self, subject: Subject) -> EntryId {
+    fn id_or_new(&mut self, subject: WorkItem) -> EntryId {
         match self.ids.entry(subject) {
             btree_map::Entry::Occupied(known) => *known.get(),
             btree_map::Entry::Vacant(unknown) => {

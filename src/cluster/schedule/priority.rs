@@ -13,4 +13,3 @@ pub enum Priority {
     /// The work takes in a change that others are likely to make too, so one run after all of them is enough.
     Last,
 }
-

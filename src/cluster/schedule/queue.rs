@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound::{Excluded, Included, Unbounded};
 
-use super::Subject;
+use super::WorkItem;
 use super::priority::Priority;
 use super::slots::Slots;
 use crate::cluster::Sizes;
@@ -15,7 +15,7 @@ pub struct QueuePosition {
     pub is_from_the_start: bool,
     /// When the subject's FunctionIngress was created. A task has the latest time that there is, so routes come first.
     pub created: i64,
-    pub subject: Subject,
+    pub subject: WorkItem,
 }
 
 /// One start in this many goes to the next namespace in turn, whatever the priority of its work. So a namespace that
@@ -47,7 +47,7 @@ struct Candidate<'a> {
     has_had_open_turn: bool,
     namespace: &'a str,
     priority: Priority,
-    subject: &'a Subject,
+    subject: &'a WorkItem,
 }
 
 impl Queue {
@@ -74,7 +74,7 @@ impl Queue {
     }
 
     /// The first subject that there is room for. Its namespace has then had its turn.
-    pub fn next(&mut self, slots: &Slots, sizes: &Sizes) -> Option<(Priority, Subject)> {
+    pub fn next(&mut self, slots: &Slots, sizes: &Sizes) -> Option<(Priority, WorkItem)> {
         let is_open_turn = (self.starts + 1).is_multiple_of(OPEN_TURN);
         let mut without_room = BTreeSet::new();
         let mut candidates = Vec::new();
@@ -122,7 +122,7 @@ impl Turns {
         slots: &Slots,
         sizes: &Sizes,
         without_room: &mut BTreeSet<&'a str>,
-    ) -> Option<&'a Subject> {
+    ) -> Option<&'a WorkItem> {
         if !slots.may_have_room(priority) {
             return None;
         }

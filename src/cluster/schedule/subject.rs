@@ -6,7 +6,7 @@ use crate::api::Key;
 
 /// What one run of work is about. There are never two runs for one subject at once.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Subject {
+pub enum WorkItem {
     /// A pass over one FunctionIngress.
     Pass(Key),
     /// The task is boxed, since most subjects are passes and the schedule has each several times.
@@ -28,7 +28,7 @@ pub enum Task {
     Grant(Key),
 }
 
-impl Subject {
+impl WorkItem {
     /// The object that the work is about.
     pub fn key(&self) -> &Key {
         match self {
@@ -57,13 +57,13 @@ impl Task {
     }
 }
 
-impl From<&Key> for Subject {
+impl From<&Key> for WorkItem {
     fn from(function_ingress: &Key) -> Self {
         Self::Pass(function_ingress.clone())
     }
 }
 
-impl From<Task> for Subject {
+impl From<Task> for WorkItem {
     fn from(task: Task) -> Self {
         Self::Task(Box::new(task))
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::obstacle::Place;
 use crate::model::Mount;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 
 /// A fact about requests that the status gives after a problem's own words.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,7 +13,7 @@ pub enum Consequence {
     EditWouldOpen {
         shorter: Mount,
         longer: Mount,
-        guard: Field,
+        guard: PolicyField,
     },
     /// These mounts are held back, so that no request goes astray.
     NotWritten(BTreeSet<Mount>),

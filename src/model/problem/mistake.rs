@@ -2,7 +2,7 @@
 
 use super::cause::Cause;
 use crate::model::Mount;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::values::Host;
 
 /// A mistake that the spec alone shows. In `status/words/mistake.rs`, each has the words that explain it.
@@ -11,8 +11,8 @@ pub enum Mistake {
     /// The error comes from the file that parses the value.
     Value(Cause),
     TwoLogins {
-        first: Field,
-        second: Field,
+        first: PolicyField,
+        second: PolicyField,
         can_inherit: bool,
     },
     WrongType {

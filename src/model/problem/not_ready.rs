@@ -9,7 +9,7 @@ use super::obstacle::Obstacle;
 use super::reason::Reason;
 use crate::api::{Key, Kind, Port, ReportedCondition, ServicePort};
 use crate::model::{Location, Mount};
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::values::Host;
 
 /// One thing that keeps `Ready` from being true. In `status/words/problem.rs`, each has the words that explain it.
@@ -192,11 +192,11 @@ pub enum Problem {
         failure: String,
     },
     SetTwice {
-        field: Field,
+        field: PolicyField,
         key: String,
     },
     GuardBesideAnyOne {
-        field: Field,
+        field: PolicyField,
         key: String,
     },
     TooManyCopies {

@@ -3,7 +3,7 @@
 use super::cause::Cause;
 use crate::api::Key;
 use crate::model::Mount;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 
 /// What makes a route `Unsupported`. In `status/words/obstacle.rs`, each has the words that explain it.
 #[derive(Clone, Debug, PartialEq)]
@@ -61,7 +61,7 @@ pub enum Obstacle {
         proxy: &'static str,
     },
     PolicyField {
-        field: Field,
+        field: PolicyField,
         proxy: &'static str,
         able: String,
     },
@@ -119,7 +119,7 @@ pub enum Obstacle {
         limit: usize,
     },
     PolicyOnUnknownGateway {
-        field: Field,
+        field: PolicyField,
     },
     BypassBelowRewrite,
     TeamNeedsPathType,

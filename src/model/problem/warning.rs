@@ -6,7 +6,7 @@ use super::not_ready::Overlap;
 use super::obstacle::Place;
 use crate::api::Key;
 use crate::model::Mount;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::values::Host;
 
 /// One thing to tell the user. In `status/words/warning.rs`, each has the words that explain it.
@@ -87,7 +87,7 @@ pub enum Warning {
         key: &'static str,
     },
     OtherBurst {
-        field: Field,
+        field: PolicyField,
         allowed: u32,
         asked: u32,
         why: &'static str,

@@ -1,7 +1,7 @@
 //! Whether HTTPRoutes can be attached to their listeners, and the ListenerSets that they need for that.
 
 use super::output::Output;
-use crate::api::gateway::{Listener, ListenerSetSpec, ParentRef};
+use crate::api::gateway::{Listener, ListenerSetSpec, ParentReference};
 use crate::api::{Kind, Object, Spec};
 use crate::model::{ListenerSet, ValidSpec};
 use crate::resolve::Attachment;
@@ -48,7 +48,7 @@ fn listener_set_object(set: &ListenerSet, spec: &ValidSpec) -> Object {
         ));
     }
     let set_spec = ListenerSetSpec {
-        parent_ref: ParentRef::new(Kind::Gateway, &set.gateway, None),
+        parent_ref: ParentReference::new(Kind::Gateway, &set.gateway, None),
         listeners,
         ..ListenerSetSpec::default()
     };

@@ -1,7 +1,7 @@
 //! The spec's routes as Gateway API HTTPRoutes, with their policies and redirects.
 
 use super::output::Output;
-use super::packing::{self, Packed, Packing};
+use super::packing::{self, PackedRoute, Packing};
 use super::spelt_routes::SpeltRoutes;
 use super::{attachment, timeouts};
 use crate::api::{Kind, Object};
@@ -127,7 +127,7 @@ fn pack_forwarding(
     proxies: &[&dyn Proxy],
     gateways: &OnGateways,
     out: &mut Output,
-) -> Result<Vec<Packed>, Problem> {
+) -> Result<Vec<PackedRoute>, Problem> {
     loop {
         let mut packed = packing.pack(
             packing::FORWARDING,

@@ -11,7 +11,7 @@ use crate::model::{Problem, Report, Route, WantedObject};
 use crate::proxy::guards::{self, RouteDestination};
 use crate::proxy::registry::proxy_of;
 use crate::proxy::{policy, rewrite_checks};
-use crate::resolve::{ForeignIngresses, Neighbours, OnClass, Placed};
+use crate::resolve::{ForeignIngresses, Neighbours, OnClass, PlacedRoute};
 
 /// What the routes that have been built so far come to.
 #[derive(Default)]
@@ -104,7 +104,7 @@ fn build_routes<'a>(
 
 /// Builds a route's Ingresses, unless one would overlap with someone else's.
 fn build_beside_foreign<'a>(
-    placed: &Placed<'a>,
+    placed: &PlacedRoute<'a>,
     neighbours: &[Neighbours],
     builder: &IngressBuilder<'a>,
     foreign: &mut ForeignIngresses,
@@ -119,7 +119,7 @@ fn build_beside_foreign<'a>(
 
 impl<'a> BuiltRoutes<'a> {
     /// Takes in one route's Ingresses, and reports the warnings of those that are to be written.
-    fn add(&mut self, placed: &Placed<'a>, ingresses: Vec<BuiltIngress>, report: &mut Report) {
+    fn add(&mut self, placed: &PlacedRoute<'a>, ingresses: Vec<BuiltIngress>, report: &mut Report) {
         if placed.lost.is_empty() && !placed.route.redirects {
             self.served.push(placed.route);
         }

@@ -9,9 +9,9 @@ use crate::model::{Obstacle, Problem, Record, Route, ValidSpec, WantedObject, Wa
 use crate::proxy::input::{Draft, Input, SharedHosts};
 use crate::proxy::proxy_trait::Proxy;
 use crate::proxy::registry::proxy_of;
-use crate::proxy::rewrite::{Earlier, Rewrite, RewriteDecision, Rewrites};
+use crate::proxy::rewrite::{EarlierSteps, Rewrite, RewriteDecision, Rewrites};
 use crate::proxy::{features, policy, rewrite_checks};
-use crate::resolve::{Neighbours, OnClass, Placed, Resolved};
+use crate::resolve::{Neighbours, OnClass, PlacedRoute, Resolved};
 use crate::served::{Filter, Profile, Purpose};
 use crate::values::Host;
 
@@ -65,7 +65,7 @@ impl<'a> IngressBuilder<'a> {
     /// All of a route's Ingresses. `neighbours` has an item for each of the route's hosts.
     pub fn build(
         &self,
-        placed: &Placed<'a>,
+        placed: &PlacedRoute<'a>,
         neighbours: &[Neighbours],
     ) -> Result<Vec<BuiltIngress>, Problem> {
         team::check_ingress(placed.route, self.class, self.resolved)?;
@@ -75,7 +75,7 @@ impl<'a> IngressBuilder<'a> {
 
     fn spell(
         &self,
-        placed: &Placed<'a>,
+        placed: &PlacedRoute<'a>,
         neighbours: &[Neighbours],
     ) -> Result<Vec<BuiltIngress>, Obstacle> {
         let route = placed.route;
@@ -87,7 +87,7 @@ impl<'a> IngressBuilder<'a> {
             hosts: &hosts,
             resolved: self.resolved,
             policy_objects: &[],
-            earlier: Earlier::default(),
+            earlier: EarlierSteps::default(),
             neighbours: combine(neighbours),
             context: &self.class.context,
             shared_hosts: self.shared_hosts,
@@ -109,7 +109,7 @@ impl<'a> IngressBuilder<'a> {
     fn spell_forwarding(
         &self,
         on_all_hosts: &Input,
-        placed: &Placed,
+        placed: &PlacedRoute,
         neighbours: &[Neighbours],
     ) -> Result<Vec<BuiltIngress>, Obstacle> {
         let route = placed.route;
@@ -198,7 +198,7 @@ impl<'a> IngressBuilder<'a> {
     fn spell_redirecting(
         &self,
         on_all_hosts: &Input,
-        placed: &Placed,
+        placed: &PlacedRoute,
     ) -> Result<Vec<BuiltIngress>, Obstacle> {
         let profile = self.class.proxy;
         if !profile.features.redirect_from {
@@ -271,7 +271,7 @@ impl<'a> IngressBuilder<'a> {
     }
 
     /// Makes a route's Ingress from a finished draft, whose annotations it takes.
-    fn assemble(&self, input: &Input, placed: &Placed, draft: &mut Draft) -> WantedObject {
+    fn assemble(&self, input: &Input, placed: &PlacedRoute, draft: &mut Draft) -> WantedObject {
         let mut rules = vec![rule_without_paths(&self.spec.host); draft.empty_rules];
         for host in input.hosts {
             rules.push(Rule {

@@ -21,7 +21,7 @@ use crate::model::{Report, Wanted};
 use crate::resolve::Resolved;
 
 pub use output::Output;
-pub use packing::Packed;
+pub use packing::PackedRoute;
 
 /// The objects that should exist.
 pub fn objects(resolved: &Resolved, report: &mut Report) -> Wanted {

@@ -6,7 +6,7 @@ use super::copies::Copies;
 use super::rules::Spelt;
 use super::spelt_routes::SpeltRoutes;
 use crate::api::function_ingress::MAX_ROUTES;
-use crate::api::gateway::{HttpRouteSpec, MAX_MATCHES, MAX_RULES, ParentRef};
+use crate::api::gateway::{HttpRouteSpec, MAX_MATCHES, MAX_RULES, ParentReference};
 use crate::api::{Kind, Object, Spec};
 use crate::model::{Mount, Problem, Record, ValidSpec, WantedObject};
 
@@ -33,7 +33,7 @@ pub struct Packing<'a> {
 }
 
 /// An HTTPRoute, and the kind and spec of each policy that is to attach to it.
-pub type Packed = (WantedObject, Vec<(Kind, Value)>);
+pub type PackedRoute = (WantedObject, Vec<(Kind, Value)>);
 
 /// One numbered HTTPRoute, while it is being filled.
 #[derive(Default)]
@@ -94,9 +94,9 @@ impl Packing<'_> {
     pub fn pack(
         &self,
         role: &str,
-        parents: &[ParentRef],
+        parents: &[ParentReference],
         routes: SpeltRoutes,
-    ) -> Result<Vec<Packed>, Problem> {
+    ) -> Result<Vec<PackedRoute>, Problem> {
         let bins = self.fill_bins(role, routes.served);
         let filled = bins.iter().filter(|bin| !bin.routes.is_empty()).count();
         let copies = Copies {
@@ -190,7 +190,12 @@ impl Packing<'_> {
     }
 
     /// The HTTPRoute for some routes. They all have the same hosts and policy, so the first speaks for all.
-    fn http_route(&self, name: &str, parents: &[ParentRef], mut routes: Vec<Spelt>) -> Packed {
+    fn http_route(
+        &self,
+        name: &str,
+        parents: &[ParentReference],
+        mut routes: Vec<Spelt>,
+    ) -> PackedRoute {
         routes.sort_by_key(|spelt| spelt.route.index);
         let record = self.record(&routes);
         let mut spec = HttpRouteSpec {
@@ -272,6 +277,10 @@ impl Packing<'_> {
 
 /// The number for a proxy's priority annotation. The longer path wins, and an Exact one beats a Prefix of its length.
 fn priority_of(mount: &Mount) -> usize {
-    let (length, is_exact) = mount.rank();
-    if is_exact { 2 * length + 1 } else { 2 * length }
+    let rank = mount.rank();
+    if rank.beats_a_prefix {
+        2 * rank.path_length + 1
+    } else {
+        2 * rank.path_length
+    }
 }

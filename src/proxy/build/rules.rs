@@ -5,21 +5,21 @@ use serde_json::Value;
 use super::output::{Output, unsupported};
 use super::team;
 use crate::api::Kind;
-use crate::api::gateway::{BackendRef, Filter, MAX_PATH, Rule, Timeouts};
+use crate::api::gateway::{BackendRef, HttpRouteFilter, HttpRouteRule, MAX_PATH, Timeouts};
 use crate::model::{Conditions, Mount, Obstacle, Problem, Reason, Route, ValidSpec, Warning};
 use crate::proxy::input::{Draft, Input, SharedHosts};
 use crate::proxy::policy;
 use crate::proxy::proxy_trait::Proxy;
 use crate::proxy::registry::proxy_of;
-use crate::proxy::rewrite::{Earlier, Rewrite};
-use crate::resolve::{Context, Neighbours, OnGateways};
+use crate::proxy::rewrite::{EarlierSteps, Rewrite};
+use crate::resolve::{ClassContext, Neighbours, OnGateways};
 use crate::served::Profile;
 
 /// A route, and the rules that spell it.
 #[derive(Clone)]
 pub struct Spelt<'a> {
     pub route: &'a Route,
-    pub rules: Vec<Rule>,
+    pub rules: Vec<HttpRouteRule>,
     /// The policies for the HTTPRoute that gets the rules.
     pub attached: Vec<(Kind, Value)>,
     /// The route's matches on methods and headers would beat a longer path.
@@ -29,7 +29,7 @@ pub struct Spelt<'a> {
 }
 
 impl<'a> Spelt<'a> {
-    fn new(route: &'a Route, rules: Vec<Rule>) -> Self {
+    fn new(route: &'a Route, rules: Vec<HttpRouteRule>) -> Self {
         Self {
             route,
             rules,
@@ -41,8 +41,8 @@ impl<'a> Spelt<'a> {
 
     /// One rule that redirects the route's requests, to `host` or else to their own.
     pub fn redirect(route: &'a Route, scheme: &str, host: Option<&str>, port: Option<i32>) -> Self {
-        let rule = Rule {
-            filters: vec![Filter::redirect(scheme, host, port)],
+        let rule = HttpRouteRule {
+            filters: vec![HttpRouteFilter::redirect(scheme, host, port)],
             ..route.mount.rule()
         };
         Self::new(route, vec![rule])
@@ -115,7 +115,7 @@ fn backend_ref(
 }
 
 /// Gives a rule the spec's timeout, or warns that the cluster or one of the Gateways has no such setting.
-fn set_timeout(rule: &mut Rule, gateways: &OnGateways, out: &mut Output) {
+fn set_timeout(rule: &mut HttpRouteRule, gateways: &OnGateways, out: &mut Output) {
     let Some(seconds) = out.spec.timeout_seconds else {
         return;
     };
@@ -133,7 +133,7 @@ fn set_timeout(rule: &mut Rule, gateways: &OnGateways, out: &mut Output) {
 /// form of a rewrite or a policy is safe on every implementation.
 fn common_draft(
     route: &Route,
-    rule: &Rule,
+    rule: &HttpRouteRule,
     gateways: &OnGateways,
     out: &mut Output,
 ) -> Result<Draft, Problem> {
@@ -180,7 +180,7 @@ fn require_proxy(
 fn draft_on(
     proxy: &dyn Proxy,
     route: &Route,
-    rule: &Rule,
+    rule: &HttpRouteRule,
     out: &mut Output,
 ) -> Result<Draft, Obstacle> {
     let input = Input {
@@ -190,9 +190,9 @@ fn draft_on(
         hosts: &out.spec.hosts_of(route),
         resolved: out.resolved,
         policy_objects: &[],
-        earlier: Earlier::default(),
+        earlier: EarlierSteps::default(),
         neighbours: Neighbours::default(),
-        context: &Context::default(),
+        context: &ClassContext::default(),
         shared_hosts: &SharedHosts::default(),
         ingress_name: "",
     };

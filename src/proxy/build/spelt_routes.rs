@@ -5,9 +5,9 @@ use super::output::Output;
 use super::rules::{self, Spelt};
 use super::{attachment, variants};
 use crate::api::Kind;
-use crate::api::gateway::ParentRef;
+use crate::api::gateway::ParentReference;
 use crate::model::{Location, Problem, Route};
-use crate::resolve::{Attachment, OnGateways, Placed};
+use crate::resolve::{Attachment, OnGateways, PlacedRoute};
 
 /// The routes that could be spelt.
 #[derive(Clone, Default)]
@@ -75,7 +75,7 @@ impl<'a> SpeltRoutes<'a> {
         }
     }
 
-    fn push(&mut self, spelt: Spelt<'a>, placed: &Placed) {
+    fn push(&mut self, spelt: Spelt<'a>, placed: &PlacedRoute) {
         if placed.lost.is_empty() {
             self.served.push(spelt);
         } else {
@@ -112,7 +112,7 @@ fn redirects_to_https<'a>(routes: &[Spelt<'a>], port: Option<i32>) -> Vec<Spelt<
 }
 
 /// Tells the planner where another FunctionIngress serves a route's mount, on each listener that the route would have.
-fn note_lost(placed: &Placed, attachment: &Attachment, out: &mut Output) {
+fn note_lost(placed: &PlacedRoute, attachment: &Attachment, out: &mut Output) {
     let namespace = out.spec.key.namespace();
     for lost in &placed.lost {
         out.wanted.incomplete.set(Kind::HttpRoute);
@@ -144,6 +144,6 @@ fn note_unsupported(route: &Route, attachment: &Attachment, out: &mut Output) {
     }
 }
 
-fn parent_refs(attachment: &Attachment) -> impl Iterator<Item = &ParentRef> {
+fn parent_refs(attachment: &Attachment) -> impl Iterator<Item = &ParentReference> {
     attachment.serving.iter().chain(&attachment.redirecting)
 }

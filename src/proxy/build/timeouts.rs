@@ -3,7 +3,7 @@
 //! Gateway API 1.0 and 1.1 drop them without a word, and nothing but a write tells those from later releases. So the
 //! record notes each try.
 
-use crate::api::gateway::Rule;
+use crate::api::gateway::HttpRouteRule;
 use crate::api::{Object, Spec};
 use crate::model::{Record, Report, WantedObject, Warning};
 
@@ -31,6 +31,6 @@ pub fn leave_out_if_dropped(old: &Object, wanted: &mut WantedObject, report: &mu
     wanted.record.timeouts_added = this_try;
 }
 
-fn first_timeout(rules: &[Rule]) -> Option<String> {
+fn first_timeout(rules: &[HttpRouteRule]) -> Option<String> {
     rules.iter().find_map(|rule| rule.timeouts.clone()?.request)
 }

@@ -4,7 +4,7 @@ use super::output::{Output, unsupported};
 use super::precedence;
 use super::rules::{self, Spelt};
 use crate::api::Object;
-use crate::api::gateway::{BackendRef, Filter, MAX_RULES, Reference, Rule};
+use crate::api::gateway::{BackendRef, HttpRouteFilter, HttpRouteRule, MAX_RULES, Reference};
 use crate::model::{Conditions, Excess, Mount, Obstacle, Problem, Route, Variant};
 use crate::proxy::registry::proxy_of;
 use crate::resolve::OnGateways;
@@ -69,18 +69,18 @@ fn too_large(spelt: &Spelt, excess: Excess) -> Problem {
 struct RouteRules<'a> {
     route: &'a Route,
     /// The rule for the route's own function.
-    own: Rule,
+    own: HttpRouteRule,
     /// A rule for each variant that matches on something.
-    of_variants: Vec<Rule>,
+    of_variants: Vec<HttpRouteRule>,
     /// A back end for each variant that has a weight.
     shares: Vec<BackendRef>,
     /// The rules that turn requests away.
-    refusals: Vec<Rule>,
+    refusals: Vec<HttpRouteRule>,
 }
 
 impl<'a> RouteRules<'a> {
     /// `plain` are the route's rules without variants, of which the first serves.
-    fn new(route: &'a Route, plain: Vec<Rule>) -> Option<Self> {
+    fn new(route: &'a Route, plain: Vec<HttpRouteRule>) -> Option<Self> {
         let mut plain = plain.into_iter();
         let own = plain.next()?;
         Some(Self {
@@ -127,7 +127,7 @@ impl<'a> RouteRules<'a> {
     }
 
     /// Gives the variants' rules and then the route's own their `matches`, and puts the refusals last.
-    fn finish(mut self, matches: &[Vec<Conditions>]) -> Vec<Rule> {
+    fn finish(mut self, matches: &[Vec<Conditions>]) -> Vec<HttpRouteRule> {
         split_requests(&mut self.own, self.shares);
         let serving = self.of_variants.into_iter().chain([self.own]);
         let mut rules = Vec::new();
@@ -141,7 +141,7 @@ impl<'a> RouteRules<'a> {
 
 /// A rule with these matches, as several where it has to be: the API lets a rule that replaces a prefix have only one.
 /// With no matches there is no rule, as it would match everything.
-fn with_matches(rule: &Rule, matches: &[Conditions], mount: &Mount) -> Vec<Rule> {
+fn with_matches(rule: &HttpRouteRule, matches: &[Conditions], mount: &Mount) -> Vec<HttpRouteRule> {
     let matches_per_rule = if rule.filters.iter().any(replaces_prefix) {
         1
     } else {
@@ -149,8 +149,11 @@ fn with_matches(rule: &Rule, matches: &[Conditions], mount: &Mount) -> Vec<Rule>
     };
     let mut rules = Vec::new();
     for some in matches.chunks(matches_per_rule) {
-        let matches = some.iter().map(|conditions| conditions.at(mount)).collect();
-        rules.push(Rule {
+        let matches = some
+            .iter()
+            .map(|conditions| conditions.to_match(mount))
+            .collect();
+        rules.push(HttpRouteRule {
             matches,
             ..rule.clone()
         });
@@ -158,7 +161,7 @@ fn with_matches(rule: &Rule, matches: &[Conditions], mount: &Mount) -> Vec<Rule>
     rules
 }
 
-fn replaces_prefix(filter: &Filter) -> bool {
+fn replaces_prefix(filter: &HttpRouteFilter) -> bool {
     match &filter.url_rewrite {
         Some(rewrite) => rewrite.path.replace_prefix_match.is_some(),
         None => false,
@@ -172,7 +175,7 @@ pub fn restrict<'a>(mut redirect: Spelt<'a>, served: &Spelt) -> Spelt<'a> {
     for (rule, matches) in redirect.rules.iter_mut().zip(matches) {
         rule.matches = matches
             .iter()
-            .map(|conditions| conditions.at(&route.mount))
+            .map(|conditions| conditions.to_match(&route.mount))
             .collect();
     }
     redirect
@@ -218,7 +221,7 @@ fn conditions_above(
 fn share(
     variant: &Variant,
     weight: i32,
-    rule: Rule,
+    rule: HttpRouteRule,
     gateways: &OnGateways,
     out: &mut Output,
 ) -> Result<BackendRef, Problem> {
@@ -228,7 +231,7 @@ fn share(
         let (service, filter) = spell_share(target, gateways, out)
             .map_err(|obstacle| unsupported(&variant.route, obstacle))?;
         backend.name = service.key.name().into();
-        backend.filters = vec![Filter::extension(Reference::to(&filter))];
+        backend.filters = vec![HttpRouteFilter::extension(Reference::to(&filter))];
         out.wanted.add(service);
         out.wanted.add(filter);
     }
@@ -251,7 +254,7 @@ fn spell_share(
 
 /// Adds the shares to the route's own rule, whose function gets the rest. Shares for one back end are added up, as some
 /// Gateways keep only one of them.
-fn split_requests(rule: &mut Rule, shares: Vec<BackendRef>) {
+fn split_requests(rule: &mut HttpRouteRule, shares: Vec<BackendRef>) {
     if shares.is_empty() {
         return;
     }

@@ -5,7 +5,7 @@ use super::spec::AttachedSpec;
 use crate::api::{Key, Kind, Object, ReportedCondition};
 use crate::model::acceptance::verdict_on_policy;
 use crate::model::{Answerer, Cause, Problem, Reason};
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::served::Check;
 
 /// Lists the guards that a policy puts on an HTTPRoute, on every one of the route's parents.
@@ -23,7 +23,7 @@ pub fn guarding_checks(policy: &Object, route: &Object) -> Vec<Check> {
         return Vec::new();
     }
     let mut checks = spec.checks(policy);
-    checks.retain(|check| check.field.is_some_and(Field::is_guard));
+    checks.retain(|check| check.field.is_some_and(PolicyField::is_guard));
     checks
 }
 

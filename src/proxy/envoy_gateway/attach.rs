@@ -14,12 +14,12 @@ use crate::api::json::to_json;
 use crate::api::{Kind, Object, Owner, Spec};
 use crate::model::{Problem, Record, WantedObject, acceptance};
 use crate::policy::Fields;
-use crate::proxy::build::{Output, Packed};
+use crate::proxy::build::{Output, PackedRoute};
 use crate::resolve::{OnGateways, Resolved};
 
 /// Gives the HTTPRoute's policies, and closes it if it has to wait for a guard.
 pub fn policies(
-    (route, specs): &mut Packed,
+    (route, specs): &mut PackedRoute,
     gateways: &OnGateways,
     out: &mut Output,
 ) -> Vec<Object> {

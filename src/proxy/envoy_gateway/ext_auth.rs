@@ -3,7 +3,7 @@
 use super::kinds::GATEWAY_SECURITY_POLICY;
 use super::refusal::{Caveat, Refusal};
 use super::spec::{ExtAuth, HttpAuth};
-use crate::api::gateway::{BackendRef, HeaderMatch, Match, Rule};
+use crate::api::gateway::{BackendRef, HeaderMatch, HttpRouteRule, Match};
 use crate::model::{Mount, Obstacle};
 use crate::policy::ForwardAuth;
 use crate::proxy::{Draft, Input};
@@ -41,9 +41,9 @@ pub fn spell(login: &ForwardAuth, input: &Input, draft: &mut Draft) -> Result<Ex
     if !matches.is_empty() {
         // Envoy leaves a client's own header in place unless the answer has one too. So a request that brings one gets
         // a rule with no back end, which outranks the route's.
-        draft.rules.push(Rule {
+        draft.rules.push(HttpRouteRule {
             matches,
-            ..Rule::default()
+            ..HttpRouteRule::default()
         });
     }
     draft.warnings.push(Caveat::LoginServiceDiffers.into());

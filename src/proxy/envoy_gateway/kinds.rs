@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::spec::AttachedSpec;
-use crate::api::gateway::ParentRef;
+use crate::api::gateway::ParentReference;
 use crate::api::json::{items, text, to_json};
 use crate::api::{Feature, Kind, KindInfo, KindRole, Object, ProxyKind, Spec};
 use crate::served::listener;
@@ -54,7 +54,7 @@ static GATEWAYS_SECURITY: ProxyKind = ProxyKind {
         ..SECURITY.about
     },
     role: KindRole::GatewayPolicy,
-    namesake: Some(SECURITY_POLICY),
+    namesake: Some(&SECURITY),
     newer_field: None,
     labels: gateway_labels,
     ..SECURITY
@@ -66,7 +66,7 @@ static GATEWAYS_TRAFFIC: ProxyKind = ProxyKind {
         ..TRAFFIC.about
     },
     position: 1,
-    namesake: Some(TRAFFIC_POLICY),
+    namesake: Some(&TRAFFIC),
     ..GATEWAYS_SECURITY
 };
 
@@ -88,7 +88,7 @@ fn gateway_labels(policy: &Object) -> Vec<String> {
 }
 
 /// Lists the Gateways that a policy names or selects.
-fn gateway_targets(policy: &Object) -> Vec<ParentRef> {
+fn gateway_targets(policy: &Object) -> Vec<ParentReference> {
     let Some(spec) = policy.proxy_spec() else {
         return Vec::new();
     };
@@ -98,7 +98,7 @@ fn gateway_targets(policy: &Object) -> Vec<ParentRef> {
         .chain([&spec["targetRef"]])
     {
         if is_for_gateways(named)
-            && let Ok(target) = ParentRef::deserialize(named)
+            && let Ok(target) = ParentReference::deserialize(named)
         {
             targets.push(target);
         }

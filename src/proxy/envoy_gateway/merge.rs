@@ -9,7 +9,7 @@ use super::spec::AttachedSpec;
 use crate::api::Object;
 use crate::cluster::View;
 use crate::model::{Obstacle, Warning};
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::resolve::OnGateways;
 
 /// Gives a remark for each of the Gateway's settings that the policy replaces, or says why the policy must not exist.
@@ -31,7 +31,7 @@ pub fn check(
             continue;
         };
         check_login_services(route_spec, gateway_spec, gateway_policy)?;
-        for field in Field::ALL {
+        for field in PolicyField::ALL {
             if route_spec.has(field) && gateway_spec.has(field) {
                 let policy = gateway_policy.to_string();
                 remarks.push(Caveat::ReplacesGatewaysSetting { field, policy }.into());
@@ -48,7 +48,7 @@ fn check_crd_can_merge(
     view: &View,
 ) -> Result<(), Obstacle> {
     // A guarded route stays closed unless its policy is stored just as it was written.
-    let is_guard = Field::ALL
+    let is_guard = PolicyField::ALL
         .into_iter()
         .any(|field| field.is_guard() && spec.has(field));
     let has_kept_merge_type = stored
@@ -80,7 +80,7 @@ fn check_login_services(
         return Ok(());
     };
     Err(Refusal::LoginsClash {
-        field: Field::ForwardAuth,
+        field: PolicyField::ForwardAuth,
         clashing,
         policy: gateway_policy.to_string(),
     }

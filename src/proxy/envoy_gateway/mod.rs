@@ -16,12 +16,12 @@ mod refusal;
 mod replace;
 mod spec;
 
-use super::build::{Output, Packed};
+use super::build::{Output, PackedRoute};
 use super::{Draft, Input, PasswordFile, Proxy};
 use crate::api::Object;
 use crate::cluster::Cluster;
 use crate::model::Obstacle;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::resolve::{OnGateways, Resolved};
 use crate::served::{Features, MatchOrder, Matching, Profile};
 
@@ -33,12 +33,12 @@ static PROFILE: Profile = Profile {
     controllers: &["gateway.envoyproxy.io/gatewayclass-controller"],
     features: Features {
         policy: &[
-            Field::AllowFrom,
-            Field::RateLimit,
-            Field::Cors,
-            Field::BasicAuth,
-            Field::ForwardAuth,
-            Field::MaxBodySize,
+            PolicyField::AllowFrom,
+            PolicyField::RateLimit,
+            PolicyField::Cors,
+            PolicyField::BasicAuth,
+            PolicyField::ForwardAuth,
+            PolicyField::MaxBodySize,
         ],
         ..Features::USUAL
     },
@@ -76,13 +76,13 @@ impl Proxy for EnvoyGateway {
         passwords::files(cluster)
     }
 
-    fn routes_to_replace(&self, all: &[Packed], resolved: &Resolved) -> Vec<String> {
+    fn routes_to_replace(&self, all: &[PackedRoute], resolved: &Resolved) -> Vec<String> {
         replace::routes_to_replace(all, resolved)
     }
 
     fn attach_policies(
         &self,
-        route: &mut Packed,
+        route: &mut PackedRoute,
         gateways: &OnGateways,
         out: &mut Output,
     ) -> Vec<Object> {

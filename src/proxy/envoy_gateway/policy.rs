@@ -10,7 +10,7 @@ use super::spec::{
 use crate::api::gateway::{self, Reference};
 use crate::api::json::to_json;
 use crate::model::Obstacle;
-use crate::policy::{self, Field, Period};
+use crate::policy::{self, Period, PolicyField};
 use crate::proxy::standard::gateway_cors;
 use crate::proxy::{Draft, Input};
 
@@ -61,7 +61,7 @@ fn traffic_spec(policy: &policy::Policy, draft: &mut Draft) -> Result<AttachedSp
     if let Some(size) = policy.max_body_size {
         if size.bytes > u32::MAX.into() {
             return Err(Refusal::BodySize {
-                field: Field::MaxBodySize,
+                field: PolicyField::MaxBodySize,
             }
             .into());
         }
@@ -85,7 +85,7 @@ fn check_lengths(policy: &policy::Policy) -> Result<(), Obstacle> {
     {
         return Err(Refusal::OriginTooLong {
             limit: LONGEST_ORIGIN,
-            field: Field::Cors,
+            field: PolicyField::Cors,
         }
         .into());
     }
@@ -97,14 +97,14 @@ fn check_lengths(policy: &policy::Policy) -> Result<(), Obstacle> {
     {
         return Err(Refusal::HeaderNameTooLong {
             limit: LONGEST_HEADER_NAME,
-            field: Field::ForwardAuth,
+            field: PolicyField::ForwardAuth,
         }
         .into());
     }
     Ok(())
 }
 
-fn cors(cors: &policy::Cors) -> gateway::Cors {
+fn cors(cors: &policy::Cors) -> gateway::CorsFilter {
     let seconds = cors.max_age_seconds;
     let max_age = format!("{}h{}m{}s", seconds / 3600, seconds / 60 % 60, seconds % 60);
     let mut written = gateway_cors(cors, max_age.into());
@@ -136,7 +136,7 @@ fn allow_only(client_cidrs: Vec<String>) -> Authorization {
 fn basic_auth(secret: &str, draft: &mut Draft) -> BasicAuth {
     draft.warnings.push(
         Caveat::PasswordFormat {
-            field: Field::BasicAuth,
+            field: PolicyField::BasicAuth,
             secret: secret.to_string(),
         }
         .into(),

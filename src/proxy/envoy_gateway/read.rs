@@ -5,7 +5,7 @@ use super::kinds::{ON_GATEWAYS, ON_ROUTES, SECURITY_POLICY};
 use super::spec::AttachedSpec;
 use crate::api::Object;
 use crate::model::acceptance::verdict_on_policy;
-use crate::policy::Field::{AllowFrom, BasicAuth, Cors, ForwardAuth, MaxBodySize, RateLimit};
+use crate::policy::PolicyField::{AllowFrom, BasicAuth, Cors, ForwardAuth, MaxBodySize, RateLimit};
 use crate::served::guards::InForce;
 use crate::served::{
     End, Entry, Journey, Lookup, ParsedObject, Reader, Request, RequestPart, Surroundings,
@@ -81,7 +81,7 @@ fn guards_beside(route: &ParsedObject, around: &dyn Surroundings, in_force: &mut
         }
         match around.get(SECURITY_POLICY, &route.object.key.sibling(name)) {
             Lookup::Found(policy) => in_force
-                .steps
+                .checks
                 .extend(guarding_checks(&policy, route.object)),
             Lookup::Missing => {}
             Lookup::Unknown(_) => in_force.is_incomplete = true,
@@ -111,7 +111,7 @@ fn pass(entry: &Entry, request: &Request, journey: &mut Journey, around: &dyn Su
             }
         }
     }
-    journey.sort_steps(READER.order);
+    journey.sort_checks(READER.order);
     http_route::pass(entry, request, journey, replace_prefix);
 }
 
@@ -127,8 +127,8 @@ fn meet(policy: &Object, journey: &mut Journey) {
         return;
     };
     for check in spec.checks(policy) {
-        if journey.steps.iter().all(|met| met.field != check.field) {
-            journey.steps.push(check);
+        if journey.checks.iter().all(|met| met.field != check.field) {
+            journey.checks.push(check);
         }
     }
 }

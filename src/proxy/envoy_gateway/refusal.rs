@@ -1,7 +1,7 @@
 //! What the operator has to say about routes on Envoy Gateway.
 
 use crate::api::Key;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 
 /// Why Envoy Gateway cannot serve a route safely.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -18,16 +18,16 @@ pub enum Refusal {
     )]
     ListenerSetSilent { set: Key, policy: String },
     #[error("Envoy Gateway takes a {field} only below 4Gi; lower it")]
-    BodySize { field: Field },
+    BodySize { field: PolicyField },
     #[error(
         "Envoy Gateway takes at most {limit} characters in an origin of {field}; remove the longer one"
     )]
-    OriginTooLong { limit: usize, field: Field },
+    OriginTooLong { limit: usize, field: PolicyField },
     #[error(
         "Envoy Gateway takes at most {limit} characters in one of the responseHeaders of {field}; \
          shorten it"
     )]
-    HeaderNameTooLong { limit: usize, field: Field },
+    HeaderNameTooLong { limit: usize, field: PolicyField },
     #[error(
         "Envoy Gateway asks only a Service for policy.forwardAuth; write its url as \
          http://NAME.NAMESPACE.svc:PORT/PATH"
@@ -61,7 +61,7 @@ pub enum Refusal {
          it, or have the Gateway's policy use extAuth.http.pathOverride"
     )]
     LoginsClash {
-        field: Field,
+        field: PolicyField,
         clashing: &'static str,
         policy: String,
     },
@@ -74,12 +74,12 @@ pub enum Caveat {
         "Envoy Gateway reads {field} from the key .htpasswd of Secret {secret}, and only SHA hashes; \
          fill that key with `htpasswd -s`"
     )]
-    PasswordFormat { field: Field, secret: String },
+    PasswordFormat { field: PolicyField, secret: String },
     #[error(
         "on Envoy Gateway, policy.forwardAuth lets a request through only on 200, and is told its \
          Authorization and Cookie headers, but not its path; check that the service works with that"
     )]
     LoginServiceDiffers,
     #[error("{field} replaces the same setting of {policy}, and does not add to it")]
-    ReplacesGatewaysSetting { field: Field, policy: String },
+    ReplacesGatewaysSetting { field: PolicyField, policy: String },
 }

@@ -14,7 +14,7 @@ use super::attach::{has_same_guards, policy_for, stored_policy};
 use super::kinds::SECURITY_POLICY;
 use crate::api::{Kind, Object};
 use crate::model::{Mount, Record, WantedObject};
-use crate::proxy::build::Packed;
+use crate::proxy::build::PackedRoute;
 use crate::resolve::Resolved;
 
 /// A guarded mount that is wanted, and is not served yet.
@@ -25,7 +25,7 @@ struct ArrivingMount<'a> {
 }
 
 /// Gives the names of the HTTPRoutes that have to stay as they are now, until others have replaced them.
-pub fn routes_to_replace(all: &[Packed], resolved: &Resolved) -> Vec<String> {
+pub fn routes_to_replace(all: &[PackedRoute], resolved: &Resolved) -> Vec<String> {
     let arriving = LazyCell::new(|| arriving_mounts(all, resolved));
     let mut names = Vec::new();
     for (route, specs) in all {
@@ -47,7 +47,7 @@ pub fn routes_to_replace(all: &[Packed], resolved: &Resolved) -> Vec<String> {
     names
 }
 
-fn arriving_mounts<'a>(all: &'a [Packed], resolved: &Resolved) -> Vec<ArrivingMount<'a>> {
+fn arriving_mounts<'a>(all: &'a [PackedRoute], resolved: &Resolved) -> Vec<ArrivingMount<'a>> {
     let mut served = BTreeSet::new();
     for object in resolved.own {
         if object.kind == Kind::HttpRoute

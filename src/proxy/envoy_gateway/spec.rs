@@ -4,8 +4,8 @@ use serde::Deserialize;
 
 use crate::api::Object;
 use crate::api::foreign::foreign;
-use crate::api::gateway::{BackendRef, Cors, Reference};
-use crate::policy::Field;
+use crate::api::gateway::{BackendRef, CorsFilter, Reference};
+use crate::policy::PolicyField;
 use crate::served::Check;
 
 foreign! {
@@ -14,7 +14,7 @@ foreign! {
         pub target_refs: Vec<Reference>,
         pub merge_type: Option<String>,
         pub authorization: Option<Authorization>,
-        pub cors: Option<Cors>,
+        pub cors: Option<CorsFilter>,
         pub basic_auth: Option<BasicAuth>,
         pub ext_auth: Option<ExtAuth>,
         pub rate_limit: Option<RateLimit>,
@@ -93,28 +93,28 @@ impl AttachedSpec {
     }
 
     /// Gives the setting that a field of our policy is written as, if this spec has it.
-    pub fn setting(&self, field: Field) -> Option<String> {
+    pub fn setting(&self, field: PolicyField) -> Option<String> {
         Some(match field {
-            Field::AllowFrom => {
+            PolicyField::AllowFrom => {
                 let rules = self.authorization.as_ref()?.rules.iter();
                 Vec::from_iter(rules.flat_map(|rule| rule.principal.client_cidrs.clone())).join(",")
             }
-            Field::RateLimit => self.rate_limit.as_ref().map(|_| String::new())?,
-            Field::Cors => self.cors.as_ref()?.allow_origins.join(","),
-            Field::BasicAuth => self.basic_auth.as_ref()?.users.name.clone(),
-            Field::ForwardAuth => self.ext_auth.as_ref()?.http.path_override.clone(),
-            Field::MaxBodySize => self.request_buffer.as_ref()?.limit.clone(),
+            PolicyField::RateLimit => self.rate_limit.as_ref().map(|_| String::new())?,
+            PolicyField::Cors => self.cors.as_ref()?.allow_origins.join(","),
+            PolicyField::BasicAuth => self.basic_auth.as_ref()?.users.name.clone(),
+            PolicyField::ForwardAuth => self.ext_auth.as_ref()?.http.path_override.clone(),
+            PolicyField::MaxBodySize => self.request_buffer.as_ref()?.limit.clone(),
         })
     }
 
-    pub fn has(&self, field: Field) -> bool {
+    pub fn has(&self, field: PolicyField) -> bool {
         self.setting(field).is_some()
     }
 
     /// Lists what a request meets in this spec. `policy` is the object that has it.
     pub fn checks(&self, policy: &Object) -> Vec<Check> {
         let mut checks = Vec::new();
-        for field in Field::ALL {
+        for field in PolicyField::ALL {
             if let Some(setting) = self.setting(field) {
                 checks.push(Check::of_field(field, setting, policy));
             }

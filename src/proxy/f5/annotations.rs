@@ -1,6 +1,6 @@
 //! The annotations that F5 NGINX reads, and what each is for.
 
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::proxy::nginx::snippet::{SERVER_SNIPPET, SNIPPET};
 use crate::served::{Keys, Profile, Purpose};
 
@@ -47,17 +47,17 @@ pub static ANNOTATIONS: Profile = Profile {
             &["ssl-redirect", "redirect-to-https"],
         ),
         Keys(
-            Purpose::Policy(Field::RateLimit),
+            Purpose::Policy(PolicyField::RateLimit),
             &[DOMAIN],
             &["limit-req-rate"],
         ),
         Keys(
-            Purpose::PartOf(Field::RateLimit),
+            Purpose::PartOf(PolicyField::RateLimit),
             &[DOMAIN],
             &["limit-req-burst", "limit-req-key", "limit-req-delay"],
         ),
         Keys(
-            Purpose::Policy(Field::MaxBodySize),
+            Purpose::Policy(PolicyField::MaxBodySize),
             &[DOMAIN],
             &["client-max-body-size"],
         ),

@@ -124,7 +124,7 @@ fn is_in_use(master: &SharedObject, view: &View) -> bool {
 
 /// The first other FunctionIngress that makes this claim.
 fn other_claimant<'a>(claim: &Claim, view: &View<'a>) -> Option<&'a Key> {
-    let (_, other) = view.others(claim).next()?;
+    let (_, other) = view.other_holders(claim).next()?;
     Some(other)
 }
 

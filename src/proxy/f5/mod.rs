@@ -10,11 +10,11 @@ use self::annotations::{ANNOTATIONS, DOMAIN, PATH_REGEX, ROLE};
 use self::refusal::Refusal;
 use super::input::{Paths, SharedHosts};
 use super::nginx::rewrite::{read_snippet, read_target};
-use super::rewrite::{Rewrite, Turn};
+use super::rewrite::{Rewrite, RewriteOrder};
 use super::{Draft, Input, Proxy};
 use crate::api::{Object, PathType};
 use crate::model::{Obstacle, PathRule, Report, RewriteFlaw};
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::resolve::{OnClass, Resolved};
 use crate::served::{ExternalNames, Features, HostSharing, Matching, Profile, Purpose};
 
@@ -29,7 +29,7 @@ static PROFILE: Profile = Profile {
         any_host: false,
         external_names: ExternalNames::Refused("F5 NGINX follows one only with NGINX Plus"),
         spares_challenges: true,
-        policy: &[Field::RateLimit, Field::MaxBodySize],
+        policy: &[PolicyField::RateLimit, PolicyField::MaxBodySize],
         ..Features::USUAL
     },
     matching: Matching {
@@ -54,7 +54,7 @@ impl Proxy for F5 {
         key: &str,
         value: &str,
         input: &Input,
-    ) -> Result<(Turn, Vec<PathRule>), RewriteFlaw> {
+    ) -> Result<(RewriteOrder, Vec<PathRule>), RewriteFlaw> {
         if PROFILE.purpose_of(key) != Some(Purpose::Rewrite) {
             return read_snippet(value, input);
         }
@@ -63,7 +63,7 @@ impl Proxy for F5 {
         } else {
             read_rewrites(value.trim(), input)?
         };
-        Ok((Turn::Instead, vec![rule]))
+        Ok((RewriteOrder::Instead, vec![rule]))
     }
 
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
@@ -161,12 +161,12 @@ fn spell_paths(input: &Input, draft: &mut Draft) -> Result<Paths, Refusal> {
             );
             input.segments()
         }
-        Rewrite::Theirs if has_path_regex => input.as_typed(),
+        Rewrite::Users if has_path_regex => input.as_typed(),
         Rewrite::None if is_typed_prefix => input.segments(),
         Rewrite::None if route.path_type.is_some() || input.neighbours.has_exact => {
             input.bypass_segments()
         }
-        Rewrite::None | Rewrite::Theirs => input.as_typed_plain(),
+        Rewrite::None | Rewrite::Users => input.as_typed_plain(),
     };
     Ok(paths)
 }

@@ -19,7 +19,7 @@ pub static READER: Reader = Reader {
     affects_host: |ingress| Role::of(ingress) != Role::Minion,
     check,
     pass,
-    follows: &["rewrites"],
+    followed_annotations: &["rewrites"],
     needs,
     marks,
     ..Reader::INGRESS

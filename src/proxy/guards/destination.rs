@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::api::{Kind, Object};
 use crate::model::{Place, Replacement};
-use crate::policy::{Field, Guarding};
+use crate::policy::{Guarding, PolicyField};
 use crate::proxy::registry::profiles;
 use crate::proxy::{policy, unknown};
 use crate::resolve::{Class, Resolved};
@@ -73,7 +73,7 @@ impl<'a> RouteDestination<'a> {
         let has_trusted_list = filters.are_trusted
             && self
                 .proxy
-                .find(Purpose::Filters, &spec.annotations)
+                .annotation_for(Purpose::Filters, &spec.annotations)
                 .is_some();
         if has_trusted_list || policy::guards_every_route(self.resolved) {
             return true;
@@ -163,7 +163,7 @@ impl<'a> RouteDestination<'a> {
             }
             None => return None,
         };
-        for field in Field::ALL {
+        for field in PolicyField::ALL {
             if field.path() == path && !self.proxy.features.policy.contains(&field) {
                 return None;
             }

@@ -8,11 +8,11 @@ mod refusal;
 
 use self::refusal::{Caveat, Refusal};
 use super::haproxy_tech::{SCRIPT, read_script, source_ranges};
-use super::rewrite::{Rewrite, Turn};
+use super::rewrite::{Rewrite, RewriteOrder};
 use super::{Draft, Input, Proxy};
 use crate::api::PathType;
 use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw};
-use crate::policy::{Cors, Field};
+use crate::policy::{Cors, PolicyField};
 use crate::served::{Features, Keys, Matching, Profile, Purpose, RespellTrigger};
 
 /// The domains of the controller's annotations. Its release 0.12 reads only the second.
@@ -43,12 +43,16 @@ static PROFILE: Profile = Profile {
         Keys(Purpose::Rewrite, DOMAINS, &["rewrite-target"]),
         Keys(Purpose::Script(&SCRIPT), DOMAINS, &["config-backend*"]),
         Keys(
-            Purpose::Policy(Field::AllowFrom),
+            Purpose::Policy(PolicyField::AllowFrom),
             DOMAINS,
             &["allowlist-source-range", "whitelist-source-range"],
         ),
-        Keys(Purpose::Policy(Field::Cors), DOMAINS, &["cors-enable"]),
-        Keys(Purpose::PartOf(Field::Cors), DOMAINS, &["cors-*"]),
+        Keys(
+            Purpose::Policy(PolicyField::Cors),
+            DOMAINS,
+            &["cors-enable"],
+        ),
+        Keys(Purpose::PartOf(PolicyField::Cors), DOMAINS, &["cors-*"]),
         Keys(
             Purpose::Guard,
             DOMAINS,
@@ -87,7 +91,7 @@ static PROFILE: Profile = Profile {
     // what `auth-url` passes on, and limits are shared.
     features: Features {
         unicode_paths: false,
-        policy: &[Field::AllowFrom, Field::Cors],
+        policy: &[PolicyField::AllowFrom, PolicyField::Cors],
         ..Features::USUAL
     },
     matching: Matching {
@@ -119,7 +123,7 @@ impl Proxy for HaproxyIngress {
         key: &str,
         value: &str,
         input: &Input,
-    ) -> Result<(Turn, Vec<PathRule>), RewriteFlaw> {
+    ) -> Result<(RewriteOrder, Vec<PathRule>), RewriteFlaw> {
         if PROFILE.purpose_of(key) != Some(Purpose::Rewrite) {
             return read_script();
         }
@@ -129,7 +133,7 @@ impl Proxy for HaproxyIngress {
         let target = value.replace('\\', "$");
         let slash = if keeps_slash(input) { "/" } else { "" };
         let rule = PathRule::set(input.route.mount.path(), &format!("{target}{slash}${{1}}"));
-        Ok((Turn::Instead, vec![rule]))
+        Ok((RewriteOrder::Instead, vec![rule]))
     }
 
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
@@ -144,8 +148,8 @@ impl Proxy for HaproxyIngress {
                 input.native()
             }
             Rewrite::None => input.bypass_segments(),
-            Rewrite::Theirs if is_set_by_user(input, "path-type") => input.as_typed(),
-            Rewrite::Theirs => input.as_typed_plain(),
+            Rewrite::Users if is_set_by_user(input, "path-type") => input.as_typed(),
+            Rewrite::Users => input.as_typed_plain(),
         };
         if let Some(seconds) = input.spec.timeout_seconds {
             if !is_set_by_user(input, "timeout-server") {

@@ -9,7 +9,7 @@ pub static READER: Reader = Reader {
     redirects_with_tls: true,
     read,
     pass,
-    follows: &["rewrite-target"],
+    followed_annotations: &["rewrite-target"],
     ..Reader::INGRESS
 };
 

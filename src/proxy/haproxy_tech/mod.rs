@@ -11,11 +11,11 @@ mod refusal;
 mod snippet;
 
 use self::refusal::Refusal;
-use super::rewrite::{Rewrite, Turn};
+use super::rewrite::{Rewrite, RewriteOrder};
 use super::{Draft, Input, Proxy};
 use crate::api::annotation;
 use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw, escape};
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::served::{Features, Keys, Profile, Purpose};
 
 pub use ranges::source_ranges;
@@ -51,7 +51,7 @@ static PROFILE: Profile = Profile {
             &["backend-config-snippet"],
         ),
         Keys(
-            Purpose::Policy(Field::AllowFrom),
+            Purpose::Policy(PolicyField::AllowFrom),
             DOMAINS,
             &["allow-list", "whitelist"],
         ),
@@ -78,7 +78,7 @@ static PROFILE: Profile = Profile {
     // headers, and its login takes another kind of Secret.
     features: Features {
         unicode_paths: false,
-        policy: &[Field::AllowFrom],
+        policy: &[PolicyField::AllowFrom],
         ..Features::USUAL
     },
     reader: &read::READER,
@@ -100,7 +100,7 @@ impl Proxy for HaproxyTech {
         key: &str,
         value: &str,
         input: &Input,
-    ) -> Result<(Turn, Vec<PathRule>), RewriteFlaw> {
+    ) -> Result<(RewriteOrder, Vec<PathRule>), RewriteFlaw> {
         if PROFILE.purpose_of(key) != Some(Purpose::Rewrite) {
             return read_script();
         }
@@ -108,7 +108,7 @@ impl Proxy for HaproxyTech {
         for line in value.trim().split('\n') {
             rules.push(read_rewrite_line(line, &input.route.mount)?);
         }
-        Ok((Turn::Instead, rules))
+        Ok((RewriteOrder::Instead, rules))
     }
 
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
@@ -122,15 +122,15 @@ impl Proxy for HaproxyTech {
                 input.native()
             }
             // As text, `/s` would also match `/system`, which the user's rule may leave as it is.
-            Rewrite::Theirs
+            Rewrite::Users
                 if input.spec.rewrite && !matches!(input.route.mount, Mount::Regex(_)) =>
             {
                 input.native()
             }
-            Rewrite::None | Rewrite::Theirs => input.as_typed_plain(),
+            Rewrite::None | Rewrite::Users => input.as_typed_plain(),
         };
         if input.route.target.is_some()
-            && let Some((_, rules)) = PROFILE.find(Purpose::Rewrite, &draft.annotations)
+            && let Some((_, rules)) = PROFILE.annotation_for(Purpose::Rewrite, &draft.annotations)
         {
             repeat_in_back_end(&snippet::rewrite_lines(rules), draft)?;
         }

@@ -9,7 +9,7 @@ pub static READER: Reader = Reader {
     shares_certificates: false,
     guards_before_redirect: true,
     pass,
-    follows: &["path-rewrite", "backend-config-snippet"],
+    followed_annotations: &["path-rewrite", "backend-config-snippet"],
     ..Reader::INGRESS
 };
 
@@ -43,7 +43,7 @@ fn pass_snippet(entry: &Entry, journey: &mut Journey) {
         }
         match guards::with_purpose(purpose, line, Guarding::No) {
             Guarding::No => {}
-            guarding => journey.steps.push(Check::other(guarding, line, key)),
+            guarding => journey.checks.push(Check::other(guarding, line, key)),
         }
     }
 }

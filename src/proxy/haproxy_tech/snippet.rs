@@ -2,7 +2,7 @@
 
 use super::refusal::Refusal;
 use crate::model::{PathRule, RewriteFlaw};
-use crate::proxy::rewrite::Turn;
+use crate::proxy::rewrite::RewriteOrder;
 use crate::served::Script;
 
 /// The name of the ACL in our snippet.
@@ -41,7 +41,7 @@ pub static SCRIPT: Script = Script {
 
 /// Refuses a user's snippet that changes the path. A back end's snippet runs for every route to the gateway, each line
 /// under its own conditions.
-pub fn read_script() -> Result<(Turn, Vec<PathRule>), RewriteFlaw> {
+pub fn read_script() -> Result<(RewriteOrder, Vec<PathRule>), RewriteFlaw> {
     Err(Refusal::SnippetChangesPath.into())
 }
 

@@ -3,7 +3,7 @@
 use super::envoy_gateway::{self, EnvoyGateway};
 use super::{Draft, Input, Proxy};
 use crate::model::Obstacle;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::served::{Features, Matching, Profile};
 
 pub struct Istio;
@@ -13,7 +13,7 @@ static PROFILE: Profile = Profile {
     title: "Istio",
     controllers: &["istio.io/gateway-controller"],
     features: Features {
-        policy: &[Field::Cors],
+        policy: &[PolicyField::Cors],
         ..Features::USUAL
     },
     matching: Matching {

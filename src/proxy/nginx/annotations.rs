@@ -2,7 +2,7 @@
 
 use super::snippet::{SERVER_SNIPPET, SNIPPET};
 use crate::api::Labels;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::served::{Keys, Profile, Purpose};
 
 pub const DOMAIN: &str = "nginx.ingress.kubernetes.io";
@@ -23,37 +23,53 @@ pub static ANNOTATIONS: Profile = Profile {
             &["server-snippet"],
         ),
         Keys(
-            Purpose::Policy(Field::AllowFrom),
+            Purpose::Policy(PolicyField::AllowFrom),
             DOMAINS,
             &["allowlist-source-range", "whitelist-source-range"],
         ),
         Keys(
-            Purpose::Policy(Field::RateLimit),
+            Purpose::Policy(PolicyField::RateLimit),
             DOMAINS,
             &["limit-rps", "limit-rpm"],
         ),
         Keys(
-            Purpose::PartOf(Field::RateLimit),
+            Purpose::PartOf(PolicyField::RateLimit),
             DOMAINS,
             &["limit-burst-multiplier"],
         ),
-        Keys(Purpose::Policy(Field::Cors), DOMAINS, &["enable-cors"]),
-        Keys(Purpose::PartOf(Field::Cors), DOMAINS, &["cors-*"]),
-        Keys(Purpose::Policy(Field::BasicAuth), DOMAINS, &["auth-type"]),
-        Keys(Purpose::NameOf(Field::BasicAuth), DOMAINS, &["auth-secret"]),
         Keys(
-            Purpose::PartOf(Field::BasicAuth),
+            Purpose::Policy(PolicyField::Cors),
+            DOMAINS,
+            &["enable-cors"],
+        ),
+        Keys(Purpose::PartOf(PolicyField::Cors), DOMAINS, &["cors-*"]),
+        Keys(
+            Purpose::Policy(PolicyField::BasicAuth),
+            DOMAINS,
+            &["auth-type"],
+        ),
+        Keys(
+            Purpose::NameOf(PolicyField::BasicAuth),
+            DOMAINS,
+            &["auth-secret"],
+        ),
+        Keys(
+            Purpose::PartOf(PolicyField::BasicAuth),
             DOMAINS,
             &["auth-secret-type"],
         ),
-        Keys(Purpose::Policy(Field::ForwardAuth), DOMAINS, &["auth-url"]),
         Keys(
-            Purpose::PartOf(Field::ForwardAuth),
+            Purpose::Policy(PolicyField::ForwardAuth),
+            DOMAINS,
+            &["auth-url"],
+        ),
+        Keys(
+            Purpose::PartOf(PolicyField::ForwardAuth),
             DOMAINS,
             &["auth-response-headers"],
         ),
         Keys(
-            Purpose::Policy(Field::MaxBodySize),
+            Purpose::Policy(PolicyField::MaxBodySize),
             DOMAINS,
             &["proxy-body-size"],
         ),

@@ -15,7 +15,7 @@ use crate::values::derived_name;
 /// Refuses a route that its user has made a canary, where that cannot work.
 pub fn check_users_own(input: &Input) -> Result<(), Obstacle> {
     let annotations = &input.spec.annotations;
-    let Some((key, _)) = PROFILE.find(Purpose::TakesShare, annotations) else {
+    let Some((key, _)) = PROFILE.annotation_for(Purpose::TakesShare, annotations) else {
         return Ok(());
     };
     if !annotation::is_true(annotations, key) {
@@ -174,6 +174,10 @@ fn has_canary_already(input: &Input) -> bool {
 
 /// The first other FunctionIngress that has an Ingress with this mark.
 fn neighbour_with(mark: Mark, input: &Input) -> Option<Key> {
-    let (_, neighbour) = input.resolved.view.others(&Claim::Marked(mark)).next()?;
+    let (_, neighbour) = input
+        .resolved
+        .view
+        .other_holders(&Claim::Marked(mark))
+        .next()?;
     Some(neighbour.clone())
 }

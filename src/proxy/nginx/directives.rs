@@ -259,4 +259,3 @@ fn bytes(size: &str) -> Option<i64> {
         .ok()?
         .checked_mul(unit)
 }
-

@@ -9,7 +9,7 @@ use super::refusal::{Refusal, TooLong};
 use super::{directives, values};
 use crate::api::{IngressPath, Labels, Object};
 use crate::model::Obstacle;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::served::fits;
 
 /// nginx reads its configuration in pieces of 4,096 bytes, and one word has to fit in a piece. The rest is for what
@@ -157,9 +157,9 @@ fn check_name_length(ingress: &Object) -> Result<(), Obstacle> {
 /// Names an annotation for a message, with the field that it may come from.
 fn source_of(name: &str) -> String {
     let field = match name {
-        "auth-response-headers" => Field::ForwardAuth,
-        "limit-rps" | "limit-rpm" => Field::RateLimit,
-        _ if name.starts_with("cors-") => Field::Cors,
+        "auth-response-headers" => PolicyField::ForwardAuth,
+        "limit-rps" | "limit-rpm" => PolicyField::RateLimit,
+        _ if name.starts_with("cors-") => PolicyField::Cors,
         _ => return format!("{DOMAIN}/{name}"),
     };
     format!("{field} ({DOMAIN}/{name})")

@@ -30,7 +30,11 @@ pub fn marks(ingress: &ParsedObject) -> Vec<Mark> {
         if ingress.record.follows.is_none() {
             return ingress.locations().iter().map(is_canary_at).collect();
         }
-    } else if ingress.forwards() && ANNOTATIONS.find(Purpose::Rewrite, annotations).is_none() {
+    } else if ingress.forwards()
+        && ANNOTATIONS
+            .annotation_for(Purpose::Rewrite, annotations)
+            .is_none()
+    {
         return service_marks(ingress);
     }
     Vec::new()

@@ -24,7 +24,7 @@ use serde_json::Value;
 use self::annotations::{DOMAIN, setting};
 use self::profile::PROFILE;
 use super::migration::{AnnotationGroup, Migration};
-use super::rewrite::Turn;
+use super::rewrite::RewriteOrder;
 use super::{Draft, Input, Proxy};
 use crate::api::{Kind, Object};
 use crate::model::{Obstacle, PathRule, RewriteFlaw, ValidSpec, WantedObject};
@@ -43,7 +43,7 @@ impl Proxy for Nginx {
         key: &str,
         value: &str,
         input: &Input,
-    ) -> Result<(Turn, Vec<PathRule>), RewriteFlaw> {
+    ) -> Result<(RewriteOrder, Vec<PathRule>), RewriteFlaw> {
         if PROFILE.purpose_of(key) == Some(Purpose::Rewrite) {
             rewrite::read_annotation(value, input)
         } else {

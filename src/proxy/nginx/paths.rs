@@ -20,7 +20,7 @@ pub fn spell(input: &Input, draft: &mut Draft) -> Paths {
         Some(_) if !spec.rewrite => input.as_typed(),
         // A user's rewrite keeps our paths, which are made to suit it. If theirs is in a snippet, ours stays too.
         Some(target) => {
-            if input.rewrite != Rewrite::Theirs {
+            if input.rewrite != Rewrite::Users {
                 input.check_capture(draft);
             }
             draft.suggest(DOMAIN, "rewrite-target", format!("{target}/$1"));

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::annotations::{DOMAIN, setting};
 use super::refusal::Refusal;
 use crate::model::{Mount, Obstacle};
-use crate::policy::{Cors, Field, ForwardAuth, Period, RateLimit, Url};
+use crate::policy::{Cors, ForwardAuth, Period, PolicyField, RateLimit, Url};
 use crate::proxy::{Draft, Input};
 
 pub fn spell(input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
@@ -78,7 +78,7 @@ fn spell_forward_auth(
     draft: &mut Draft,
 ) -> Result<(), Refusal> {
     if let Some(character) = login.url.path.chars().find(|c| "%+@".contains(*c)) {
-        let field = Field::ForwardAuth;
+        let field = PolicyField::ForwardAuth;
         return Err(Refusal::OddLoginUrl { character, field });
     }
     draft.set(
@@ -98,9 +98,14 @@ fn spell_forward_auth(
 }
 
 /// ingress-nginx asks for no login under the path of ACME's challenges.
-fn check_no_login_is_skipped(guards: &BTreeSet<Field>, mount: &Mount) -> Result<(), Obstacle> {
+fn check_no_login_is_skipped(
+    guards: &BTreeSet<PolicyField>,
+    mount: &Mount,
+) -> Result<(), Obstacle> {
     if mount.path().starts_with("/.well-known/acme-challenge")
-        && let Some(login) = guards.iter().find(|guard| **guard != Field::AllowFrom)
+        && let Some(login) = guards
+            .iter()
+            .find(|guard| **guard != PolicyField::AllowFrom)
     {
         let login = login.to_string();
         return Err(Refusal::LoginUnderChallenge { login }.into());

@@ -4,7 +4,7 @@ use super::annotations::ANNOTATIONS;
 use super::paths::respell_triggers;
 use super::read;
 use super::webhook::is_plain;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::served::{Features, Matching, Profile};
 
 pub static PROFILE: Profile = Profile {
@@ -19,12 +19,12 @@ pub static PROFILE: Profile = Profile {
     features: Features {
         regex_paths: true,
         policy: &[
-            Field::AllowFrom,
-            Field::RateLimit,
-            Field::Cors,
-            Field::BasicAuth,
-            Field::ForwardAuth,
-            Field::MaxBodySize,
+            PolicyField::AllowFrom,
+            PolicyField::RateLimit,
+            PolicyField::Cors,
+            PolicyField::BasicAuth,
+            PolicyField::ForwardAuth,
+            PolicyField::MaxBodySize,
         ],
         redirect_from: true,
         ..Features::USUAL
@@ -39,4 +39,3 @@ pub static PROFILE: Profile = Profile {
     reader: &read::READER,
     ..ANNOTATIONS
 };
-

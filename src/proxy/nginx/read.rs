@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::annotations::ANNOTATIONS;
 use super::{marks, order, webhook};
 use crate::api::{Object, PathType, annotation};
-use crate::policy::Field::{AllowFrom, BasicAuth, Cors, ForwardAuth, MaxBodySize, RateLimit};
+use crate::policy::PolicyField::{AllowFrom, BasicAuth, Cors, ForwardAuth, MaxBodySize, RateLimit};
 use crate::proxy::traefik::read::rule_length;
 use crate::served::{
     End, Entry, Journey, PathTest, Reader, Request, RequestCondition, RequestPart, Share,
@@ -30,7 +30,7 @@ pub static READER: Reader = Reader {
         ForwardAuth,
     ],
     pass,
-    follows: &["rewrite-target"],
+    followed_annotations: &["rewrite-target"],
     twin: Some(("Traefik's ingress-nginx provider", &ON_TRAEFIK)),
     exclusive_paths: webhook::exclusive_paths,
     share_paths: webhook::share_paths,
@@ -57,7 +57,7 @@ static ON_TRAEFIK: Reader = Reader {
         ForwardAuth,
     ],
     pass: pass_on_traefik,
-    follows: &["rewrite-target"],
+    followed_annotations: &["rewrite-target"],
     ..Reader::INGRESS
 };
 

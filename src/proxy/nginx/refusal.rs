@@ -3,7 +3,7 @@
 use super::annotations::DOMAIN;
 use super::form::Form;
 use crate::api::Key;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 
 /// Why ingress-nginx cannot serve a route safely.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -16,7 +16,7 @@ pub enum Refusal {
     #[error(
         "with {key}, ingress-nginx ignores {field} and goes by the other Ingress; set it there"
     )]
-    CanaryWithPolicy { key: String, field: Field },
+    CanaryWithPolicy { key: String, field: PolicyField },
     #[error(transparent)]
     NeighbourHasService(SharedService),
     #[error("{what} would take {bytes} bytes in nginx's configuration, and past {limit} nginx refuses that for every host; {}", what.remedy())]
@@ -48,7 +48,7 @@ pub enum Refusal {
     #[error("has {statement:?}, which cannot be checked")]
     UnknownStatement { statement: String },
     #[error("ingress-nginx refuses {character:?} in the url of {field}; remove it")]
-    OddLoginUrl { character: char, field: Field },
+    OddLoginUrl { character: char, field: PolicyField },
     #[error("ingress-nginx skips {login} under this path; choose another")]
     LoginUnderChallenge { login: String },
     #[error("has a variable other than $1 to $9, so it cannot be checked")]

@@ -4,22 +4,28 @@ use super::refusal::Refusal;
 use super::snippet::SNIPPET;
 use crate::model::{Mount, PathRule, RewriteFlaw};
 use crate::proxy::Input;
-use crate::proxy::rewrite::Turn;
+use crate::proxy::rewrite::RewriteOrder;
 
 /// Reads the value of ingress-nginx's `rewrite-target`.
-pub fn read_annotation(value: &str, input: &Input) -> Result<(Turn, Vec<PathRule>), RewriteFlaw> {
+pub fn read_annotation(
+    value: &str,
+    input: &Input,
+) -> Result<(RewriteOrder, Vec<PathRule>), RewriteFlaw> {
     let target = value.trim();
     for character in target.chars() {
         if !character.is_ascii_alphanumeric() && !"-._~/:$".contains(character) {
             return Err(Refusal::OddRewriteTarget { character }.into());
         }
     }
-    Ok((Turn::Instead, vec![read_target(target, input)?]))
+    Ok((RewriteOrder::Instead, vec![read_target(target, input)?]))
 }
 
 /// Reads the `rewrite` statements of a snippet. Only one with `break` keeps our rewrite from running. After any other,
 /// nginx redirects or looks for a location again.
-pub fn read_snippet(snippet: &str, input: &Input) -> Result<(Turn, Vec<PathRule>), RewriteFlaw> {
+pub fn read_snippet(
+    snippet: &str,
+    input: &Input,
+) -> Result<(RewriteOrder, Vec<PathRule>), RewriteFlaw> {
     let mut rules = Vec::new();
     for statement in SNIPPET.rewriting(snippet) {
         let words: Vec<_> = statement.split_whitespace().map(unquote).collect();
@@ -34,7 +40,7 @@ pub fn read_snippet(snippet: &str, input: &Input) -> Result<(Turn, Vec<PathRule>
             }
         }
     }
-    Ok((Turn::Sometimes, rules))
+    Ok((RewriteOrder::Sometimes, rules))
 }
 
 fn unquote(word: &str) -> &str {

@@ -42,4 +42,3 @@ pub static SERVER_SNIPPET: Script = Script {
     rewrites: &[],
     ..SNIPPET
 };
-

@@ -84,4 +84,3 @@ pub fn check_forms(annotations: &Labels) -> Result<(), Obstacle> {
     }
     Ok(())
 }
-

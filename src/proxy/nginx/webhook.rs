@@ -18,7 +18,7 @@ pub fn exclusive_paths(ingress: &Object) -> Vec<(String, String)> {
         return Vec::new();
     };
     if ANNOTATIONS
-        .find(Purpose::TakesShare, &ingress.meta.annotations)
+        .annotation_for(Purpose::TakesShare, &ingress.meta.annotations)
         .is_some()
     {
         return Vec::new();

@@ -4,7 +4,7 @@ mod read;
 
 use super::{Draft, Input, Proxy};
 use crate::model::Obstacle;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::served::{Features, Matching, Profile};
 
 pub struct NginxGatewayFabric;
@@ -15,7 +15,7 @@ static PROFILE: Profile = Profile {
     controllers: &["gateway.nginx.org/nginx-gateway-controller"],
     features: Features {
         timeout: false,
-        policy: &[Field::Cors],
+        policy: &[PolicyField::Cors],
         ..Features::USUAL
     },
     matching: Matching {

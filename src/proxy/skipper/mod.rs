@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use self::refusal::Refusal;
-use super::rewrite::{Rewrite, Turn};
+use super::rewrite::{Rewrite, RewriteOrder};
 use super::{Draft, Input, Proxy};
 use crate::api::{Labels, PathType};
 use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw};
@@ -147,10 +147,10 @@ impl Proxy for Skipper {
         _: &str,
         chain: &str,
         input: &Input,
-    ) -> Result<(Turn, Vec<PathRule>), RewriteFlaw> {
+    ) -> Result<(RewriteOrder, Vec<PathRule>), RewriteFlaw> {
         let rewriting = FILTERS.rewriting(chain).take(PathRule::MAX + 1);
         let rules = filters::read_rewrites(rewriting, &input.route.mount)?;
-        Ok((Turn::Before, rules))
+        Ok((RewriteOrder::Before, rules))
     }
 
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
@@ -211,8 +211,8 @@ fn spell_paths(input: &Input, draft: &mut Draft) {
     draft.paths = match input.rewrite {
         Rewrite::Ours(_) => input.native(),
         Rewrite::None if input.neighbours.above.is_some() => input.native(),
-        Rewrite::Theirs if input.spec.rewrite => input.native(),
-        Rewrite::None | Rewrite::Theirs => input.as_typed(),
+        Rewrite::Users if input.spec.rewrite => input.native(),
+        Rewrite::None | Rewrite::Users => input.as_typed(),
     };
 }
 

@@ -1,6 +1,6 @@
 //! What Skipper does with the Ingresses.
 
-use crate::policy::{Field, Guarding};
+use crate::policy::{Guarding, PolicyField};
 use crate::served::{Check, Entry, Journey, PathTest, Reader, Request, Surroundings, guards, path};
 
 pub static READER: Reader = Reader {
@@ -8,7 +8,7 @@ pub static READER: Reader = Reader {
     passes_on_as_sent: true,
     read,
     pass,
-    follows: &["skipper-filter"],
+    followed_annotations: &["skipper-filter"],
     ..Reader::INGRESS
 };
 
@@ -36,12 +36,12 @@ fn pass(entry: &Entry, _: &Request, journey: &mut Journey, _: &dyn Surroundings)
             ("setPath", [whole]) => journey.path = whole.clone(),
             ("modPath" | "setPath", _) => journey.rewrite(None),
             ("webhook", [url, ..]) => {
-                let check = Check::of_field(Field::ForwardAuth, url, key);
-                journey.steps.push(check);
+                let check = Check::of_field(PolicyField::ForwardAuth, url, key);
+                journey.checks.push(check);
             }
             _ => match guards::on_proxy(entry.profile, key, filter) {
                 Guarding::No => {}
-                guarding => journey.steps.push(Check::other(guarding, filter, key)),
+                guarding => journey.checks.push(Check::other(guarding, filter, key)),
             },
         }
     }

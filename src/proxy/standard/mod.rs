@@ -2,21 +2,21 @@
 
 use serde_json::Value;
 
-use crate::api::gateway::{self, Filter};
+use crate::api::gateway::{self, HttpRouteFilter};
 use crate::model::Warning;
-use crate::policy::{Cors, Field, RateLimit};
+use crate::policy::{Cors, PolicyField, RateLimit};
 use crate::proxy::{Draft, Input};
 
 /// CORS as Gateway API spells it.
-pub fn gateway_cors(cors: &Cors, max_age: Value) -> gateway::Cors {
-    gateway::Cors {
+pub fn gateway_cors(cors: &Cors, max_age: Value) -> gateway::CorsFilter {
+    gateway::CorsFilter {
         allow_origins: cors.origins.clone(),
         allow_methods: cors.methods.clone(),
         allow_headers: cors.headers.clone(),
         expose_headers: cors.expose_headers.clone(),
         allow_credentials: if cors.credentials { Some(true) } else { None },
         max_age,
-        ..gateway::Cors::default()
+        ..gateway::CorsFilter::default()
     }
 }
 
@@ -28,7 +28,7 @@ impl Draft {
         {
             let max_age = cors.max_age_seconds.max(1).into();
             rule.filters
-                .insert(0, Filter::cors(gateway_cors(cors, max_age)));
+                .insert(0, HttpRouteFilter::cors(gateway_cors(cors, max_age)));
         }
     }
 
@@ -36,7 +36,7 @@ impl Draft {
     pub fn check_burst(&mut self, limit: &RateLimit, allowed: u32, why: &'static str) {
         if allowed != limit.burst {
             self.warnings.push(Warning::OtherBurst {
-                field: Field::RateLimit,
+                field: PolicyField::RateLimit,
                 allowed,
                 asked: limit.burst,
                 why,

@@ -238,7 +238,7 @@ pub fn look_up(references: &[&str], around: &dyn Surroundings) -> Vec<FilterEffe
         for middleware in chain.loaded {
             effect.add(&FilterEffect {
                 visibility,
-                steps: middleware.spec.checks(&middleware.describe()),
+                checks: middleware.spec.checks(&middleware.describe()),
                 path_rules: middleware.spec.path_rules(),
             });
         }

@@ -7,7 +7,7 @@ use crate::api::foreign::foreign;
 use crate::api::json::to_json;
 use crate::api::{Feature, Key, Kind, KindInfo, KindRole, Object, ProxyKind, Spec};
 use crate::model::PathRule;
-use crate::policy::{Field, Guarding};
+use crate::policy::{Guarding, PolicyField};
 use crate::resolve::Resolved;
 use crate::served::Check;
 use crate::values::collapse;
@@ -60,7 +60,7 @@ static FORMER: ProxyKind = ProxyKind {
     },
     versions: &["traefik.containo.us/v1alpha1"],
     position: 1,
-    namesake: Some(MIDDLEWARE),
+    namesake: Some(&CURRENT),
     ..CURRENT
 };
 
@@ -256,7 +256,7 @@ impl MiddlewareSpec {
     /// The guards and limits that the Middleware stands for, apart from those that it chains. `source` is its object.
     pub fn checks(&self, source: &str) -> Vec<Check> {
         let mut checks = Vec::new();
-        for field in Field::ALL {
+        for field in PolicyField::ALL {
             if let Some(setting) = self.setting(field) {
                 checks.push(Check::of_field(field, setting, source));
             }
@@ -272,11 +272,11 @@ impl MiddlewareSpec {
     }
 
     /// The setting that this field of a policy is written as, if the Middleware has it.
-    fn setting(&self, field: Field) -> Option<String> {
+    fn setting(&self, field: PolicyField) -> Option<String> {
         match field {
-            Field::AllowFrom => Some(self.allow_list()?.source_range.join(",")),
-            Field::RateLimit => Some(self.rate_limit.as_ref()?.average.to_string()),
-            Field::Cors => {
+            PolicyField::AllowFrom => Some(self.allow_list()?.source_range.join(",")),
+            PolicyField::RateLimit => Some(self.rate_limit.as_ref()?.average.to_string()),
+            PolicyField::Cors => {
                 let headers = self.headers.as_ref()?;
                 let origins = headers.access_control_allow_origin_list.join(",");
                 if origins.is_empty() {
@@ -285,9 +285,9 @@ impl MiddlewareSpec {
                     Some(origins)
                 }
             }
-            Field::BasicAuth => Some(self.basic_auth.as_ref()?.secret.clone()),
-            Field::ForwardAuth => Some(self.forward_auth.as_ref()?.address.clone()),
-            Field::MaxBodySize => match self.buffering.as_ref()?.max_request_body_bytes {
+            PolicyField::BasicAuth => Some(self.basic_auth.as_ref()?.secret.clone()),
+            PolicyField::ForwardAuth => Some(self.forward_auth.as_ref()?.address.clone()),
+            PolicyField::MaxBodySize => match self.buffering.as_ref()?.max_request_body_bytes {
                 0 => None,
                 bytes => Some(bytes.to_string()),
             },

@@ -24,7 +24,7 @@ use super::{Draft, Input, Proxy, traefik1};
 use crate::api::Object;
 use crate::api::json::to_json;
 use crate::model::{Obstacle, PathRule};
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::served::{
     ExternalNames, Features, Filter, FilterEffect, Matching, Profile, Purpose, Visibility,
 };
@@ -45,12 +45,12 @@ pub static PROFILE: Profile = Profile {
         timeout: false,
         takes_misspelt_rest: true,
         policy: &[
-            Field::AllowFrom,
-            Field::RateLimit,
-            Field::Cors,
-            Field::BasicAuth,
-            Field::ForwardAuth,
-            Field::MaxBodySize,
+            PolicyField::AllowFrom,
+            PolicyField::RateLimit,
+            PolicyField::Cors,
+            PolicyField::BasicAuth,
+            PolicyField::ForwardAuth,
+            PolicyField::MaxBodySize,
         ],
         redirect_from: true,
         external_names: ExternalNames::NeedFlag(
@@ -86,7 +86,7 @@ impl Proxy for Traefik {
         if input.context.has_beta_ingress {
             traefik1::spelling::guards(input, draft);
         }
-        let is_left_to_user = input.rewrite == Rewrite::Theirs
+        let is_left_to_user = input.rewrite == Rewrite::Users
             && input.route.path_type.is_none()
             && !paths::is_segmented(input);
         if needs_priority(input) && !is_left_to_user {
@@ -173,7 +173,7 @@ fn add_early_middlewares(input: &Input, draft: &mut Draft) -> Vec<String> {
             MiddlewareSpec::redirecting_to_https(),
         ));
     }
-    if input.queues_paths() && input.rewrite != Rewrite::Theirs {
+    if input.queues_paths() && input.rewrite != Rewrite::Users {
         // Traefik has no Middleware that refuses by path, but answers 500 for a path that it cannot decode.
         let rule = PathRule::replace(&format!("(?is)^.*{ENCODED_TWICE}.*$"), "/%");
         let name = input.spec.name_for(&["encoded twice"]);

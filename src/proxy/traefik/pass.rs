@@ -47,7 +47,7 @@ pub fn pass(
             return;
         }
         journey
-            .steps
+            .checks
             .extend(middleware.spec.checks(&middleware.describe()));
         journey.rewrite(rewrite(&middleware.spec, &journey.path));
     }

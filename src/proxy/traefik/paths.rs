@@ -20,7 +20,7 @@ fn needs_whole_segments(input: &Input) -> bool {
     match input.rewrite {
         Rewrite::Ours(_) => true,
         // As text, `/s` would also match `/system`, which the user's Middleware may leave as it is.
-        Rewrite::Theirs => is_segmented(input),
+        Rewrite::Users => is_segmented(input),
         Rewrite::None => match input.route.path_type {
             Some(PathType::Exact) => true,
             Some(PathType::Prefix) => input.neighbours.above.is_some(),
@@ -54,4 +54,3 @@ pub fn template(mount: &Mount) -> String {
         other => other.path().into(),
     }
 }
-

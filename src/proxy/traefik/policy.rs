@@ -8,7 +8,9 @@ use super::refusal::Refusal;
 use crate::api::Object;
 use crate::api::json::to_json;
 use crate::model::Obstacle;
-use crate::policy::{AllowFrom, BasicAuth, BodySize, Cors, Field, ForwardAuth, Policy, RateLimit};
+use crate::policy::{
+    AllowFrom, BasicAuth, BodySize, Cors, ForwardAuth, Policy, PolicyField, RateLimit,
+};
 use crate::proxy::Input;
 
 /// The API group in which Middlewares are written.
@@ -42,10 +44,10 @@ pub fn middlewares(input: &Input) -> Result<Vec<Object>, Obstacle> {
     Ok(objects)
 }
 
-fn middleware(policy: &Policy, field: Field, group: MiddlewareGroup) -> MiddlewareSpec {
+fn middleware(policy: &Policy, field: PolicyField, group: MiddlewareGroup) -> MiddlewareSpec {
     let mut spec = MiddlewareSpec::default();
     match field {
-        Field::AllowFrom => {
+        PolicyField::AllowFrom => {
             let list = policy.allow_from.clone().map(ip_list);
             match group {
                 MiddlewareGroup::Current => spec.ip_allow_list = list,
@@ -53,11 +55,13 @@ fn middleware(policy: &Policy, field: Field, group: MiddlewareGroup) -> Middlewa
                 MiddlewareGroup::Former => spec.ip_white_list = list,
             }
         }
-        Field::RateLimit => spec.rate_limit = policy.rate_limit.map(rate_limit),
-        Field::Cors => spec.headers = policy.cors.clone().map(cors_headers),
-        Field::BasicAuth => spec.basic_auth = policy.basic_auth.clone().map(basic_auth),
-        Field::ForwardAuth => spec.forward_auth = policy.forward_auth.as_ref().map(forward_auth),
-        Field::MaxBodySize => spec.buffering = policy.max_body_size.map(buffering),
+        PolicyField::RateLimit => spec.rate_limit = policy.rate_limit.map(rate_limit),
+        PolicyField::Cors => spec.headers = policy.cors.clone().map(cors_headers),
+        PolicyField::BasicAuth => spec.basic_auth = policy.basic_auth.clone().map(basic_auth),
+        PolicyField::ForwardAuth => {
+            spec.forward_auth = policy.forward_auth.as_ref().map(forward_auth)
+        }
+        PolicyField::MaxBodySize => spec.buffering = policy.max_body_size.map(buffering),
     }
     spec
 }

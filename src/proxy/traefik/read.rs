@@ -135,7 +135,9 @@ fn only_scheme(entry: &Entry) -> Option<&'static str> {
 fn guards_beside(route: &ParsedObject, around: &dyn Surroundings, in_force: &mut InForce) {
     /// The limit leaves room for the user's list, and for the operator's own Middlewares.
     const MAX_LISTED: usize = 200;
-    if let Some((_, list)) = ANNOTATIONS.find(Purpose::Filters, &route.object.meta.annotations) {
+    if let Some((_, list)) =
+        ANNOTATIONS.annotation_for(Purpose::Filters, &route.object.meta.annotations)
+    {
         let references = Vec::from_iter(annotation::items(list).take(MAX_LISTED));
         in_force.add_filters(chain::look_up(&references, around));
     }

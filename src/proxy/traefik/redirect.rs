@@ -16,4 +16,3 @@ pub fn redirect_rule(input: &Input) -> PathRule {
         &format!("{scheme}://{}${{2}}", input.spec.host),
     )
 }
-

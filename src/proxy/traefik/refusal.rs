@@ -1,6 +1,6 @@
 //! What the operator has to say about routes on Traefik 2 and 3.
 
-use crate::policy::Field;
+use crate::policy::PolicyField;
 
 /// Why Traefik cannot serve a route safely.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -18,7 +18,7 @@ pub enum Refusal {
     #[error("Traefik redirects through a Middleware, but {why}")]
     RedirectNeedsMiddleware { why: String },
     #[error("Traefik applies {field} through a Middleware, but {why}")]
-    PolicyNeedsMiddleware { field: Field, why: String },
+    PolicyNeedsMiddleware { field: PolicyField, why: String },
     #[error(
         "without a named host, Traefik has no priority left for a path of more than {most_segments} segments; \
          shorten the path, or name the host"

@@ -1,6 +1,6 @@
 //! The annotations that Traefik 1.7 reads, and what each is for.
 
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::proxy::traefik::annotations::{DOMAIN, PUBLIC_ENTRY_POINTS};
 use crate::served::{Keys, Profile, Purpose};
 
@@ -18,13 +18,25 @@ pub static ANNOTATIONS: Profile = Profile {
         ),
         Keys(Purpose::Guard, DOMAINS, &["auth-type"]),
         Keys(
-            Purpose::Policy(Field::AllowFrom),
+            Purpose::Policy(PolicyField::AllowFrom),
             DOMAINS,
             &["whitelist-source-range"],
         ),
-        Keys(Purpose::Policy(Field::RateLimit), DOMAINS, &["rate-limit"]),
-        Keys(Purpose::Policy(Field::BasicAuth), DOMAINS, &["auth-secret"]),
-        Keys(Purpose::Policy(Field::ForwardAuth), DOMAINS, &["auth-url"]),
+        Keys(
+            Purpose::Policy(PolicyField::RateLimit),
+            DOMAINS,
+            &["rate-limit"],
+        ),
+        Keys(
+            Purpose::Policy(PolicyField::BasicAuth),
+            DOMAINS,
+            &["auth-secret"],
+        ),
+        Keys(
+            Purpose::Policy(PolicyField::ForwardAuth),
+            DOMAINS,
+            &["auth-url"],
+        ),
         Keys(
             Purpose::PrivateUnless(PUBLIC_ENTRY_POINTS),
             DOMAINS,

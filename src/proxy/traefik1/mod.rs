@@ -10,7 +10,7 @@ pub(super) mod spelling;
 
 use self::annotations::{ANNOTATIONS, DOMAINS, GENERIC_DOMAIN};
 use self::refusal::Refusal;
-use super::rewrite::{Rewrite, Turn};
+use super::rewrite::{Rewrite, RewriteOrder};
 use super::traefik::annotations::DOMAIN;
 use super::traefik::middleware::MIDDLEWARE;
 use super::traefik::paths::template;
@@ -18,7 +18,7 @@ use super::traefik::priority::{Priorities, has_only_named_hosts};
 use super::{Draft, Input, Proxy, traefik};
 use crate::api::{Capabilities, Labels, PathType};
 use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw};
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::served::{Features, Matching, OlderThan, Profile};
 
 /// The default priority counts the modifier too, so a long function name would outrank a longer mount.
@@ -40,10 +40,10 @@ static PROFILE: Profile = Profile {
         timeout: false,
         takes_misspelt_rest: true,
         policy: &[
-            Field::AllowFrom,
-            Field::RateLimit,
-            Field::BasicAuth,
-            Field::ForwardAuth,
+            PolicyField::AllowFrom,
+            PolicyField::RateLimit,
+            PolicyField::BasicAuth,
+            PolicyField::ForwardAuth,
         ],
         redirect_from: true,
         ..Features::USUAL
@@ -77,7 +77,7 @@ impl Proxy for Traefik1 {
         key: &str,
         value: &str,
         input: &Input,
-    ) -> Result<(Turn, Vec<PathRule>), RewriteFlaw> {
+    ) -> Result<(RewriteOrder, Vec<PathRule>), RewriteFlaw> {
         let mount = input.route.mount.path();
         let rule = if key.ends_with("target") {
             let target = value.trim().trim_end_matches('/');
@@ -85,7 +85,7 @@ impl Proxy for Traefik1 {
         } else {
             read_modifier(value, mount)?
         };
-        Ok((Turn::Instead, vec![rule]))
+        Ok((RewriteOrder::Instead, vec![rule]))
     }
 
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
@@ -107,10 +107,10 @@ impl Proxy for Traefik1 {
             {
                 whole_segments(input, draft)?;
             }
-            Rewrite::None | Rewrite::Theirs => draft.paths = input.as_typed_plain(),
+            Rewrite::None | Rewrite::Users => draft.paths = input.as_typed_plain(),
         }
         // By default a bypass route would come before every route on a wildcard that has a priority.
-        if input.rewrite == Rewrite::Theirs || !has_only_named_hosts(input) {
+        if input.rewrite == Rewrite::Users || !has_only_named_hosts(input) {
             PRIORITIES.set(input, draft)?;
         }
         if input.spec.redirect() == Some(true) {
@@ -122,7 +122,7 @@ impl Proxy for Traefik1 {
 
     fn spell_policy(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
         let guards = input.route.policy.guards();
-        let has_login = guards.iter().any(|guard| *guard != Field::AllowFrom);
+        let has_login = guards.iter().any(|guard| *guard != PolicyField::AllowFrom);
         if has_login && has_annotated_login(&input.spec.annotations) {
             return Err(Refusal::TwoLogins.into());
         }

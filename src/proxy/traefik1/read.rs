@@ -12,7 +12,7 @@ pub static READER: Reader = Reader {
     passes_on_as_sent: true,
     read,
     pass,
-    follows: &["request-modifier"],
+    followed_annotations: &["request-modifier"],
     ..Reader::INGRESS
 };
 

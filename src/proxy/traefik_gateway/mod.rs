@@ -6,10 +6,10 @@ mod refusal;
 use self::refusal::Refusal;
 use super::input::ENCODED_TWICE;
 use super::{Draft, Input, Proxy, traefik};
-use crate::api::gateway::{Filter, Reference, Rule};
+use crate::api::gateway::{HttpRouteFilter, HttpRouteRule, Reference};
 use crate::api::{Kind, Object, ServiceSpec, Spec};
 use crate::model::{Conditions, Mount, NoServiceToCopy, Obstacle, PathRule, escape};
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::proxy::traefik::middleware::{MIDDLEWARE, MiddlewareSpec, why_unavailable};
 use crate::resolve::Resolved;
 use crate::served::{Features, Matching, Profile};
@@ -24,12 +24,12 @@ static PROFILE: Profile = Profile {
     features: Features {
         timeout: false,
         policy: &[
-            Field::AllowFrom,
-            Field::RateLimit,
-            Field::Cors,
-            Field::BasicAuth,
-            Field::ForwardAuth,
-            Field::MaxBodySize,
+            PolicyField::AllowFrom,
+            PolicyField::RateLimit,
+            PolicyField::Cors,
+            PolicyField::BasicAuth,
+            PolicyField::ForwardAuth,
+            PolicyField::MaxBodySize,
         ],
         ..Features::USUAL
     },
@@ -88,7 +88,7 @@ impl Proxy for TraefikGateway {
                 refused += &format!("|/.*{ENCODED_TWICE}");
                 draft.refuses_encoded_twice = true;
             }
-            draft.rules.push(Rule::matching(
+            draft.rules.push(HttpRouteRule::matching(
                 "RegularExpression",
                 &format!("(?s)^{}(?i:{refused})", escape(prefix)),
             ));
@@ -141,7 +141,7 @@ impl Proxy for TraefikGateway {
         let filters = input
             .policy_objects
             .iter()
-            .map(|middleware| Filter::extension(Reference::to(middleware)));
+            .map(|middleware| HttpRouteFilter::extension(Reference::to(middleware)));
         if let Some(rule) = draft.rules.first_mut() {
             rule.filters.splice(..0, filters);
         }

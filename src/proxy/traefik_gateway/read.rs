@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::api::gateway::Filter;
+use crate::api::gateway::HttpRouteFilter;
 use crate::api::{Object, PathType};
 use crate::proxy::traefik::chain::{self, ChainWalker};
 use crate::proxy::traefik::middleware::reference_to;
@@ -58,7 +58,7 @@ fn priority(entry: &Entry) -> i64 {
 }
 
 /// The references to the Middlewares among these filters of `route`.
-fn middlewares(filters: &[Filter], route: &Object) -> Vec<String> {
+fn middlewares(filters: &[HttpRouteFilter], route: &Object) -> Vec<String> {
     let mut references = Vec::new();
     for filter in filters {
         if let Some(extension) = &filter.extension_ref {

@@ -9,7 +9,7 @@ mod refusal;
 use self::refusal::{Caveat, Refusal};
 use super::input::{Draft, Input};
 use super::proxy_trait::Proxy;
-use super::rewrite_types::{Rewrite, Turn};
+use super::rewrite_types::{Rewrite, RewriteOrder};
 use crate::api::{Labels, Text};
 use crate::model::{Mount, Obstacle, PathRule, RewriteFlaw};
 use crate::resolve::Class;
@@ -57,14 +57,14 @@ impl Proxy for Unknown {
         key: &str,
         value: &str,
         input: &Input,
-    ) -> Result<(Turn, Vec<PathRule>), RewriteFlaw> {
+    ) -> Result<(RewriteOrder, Vec<PathRule>), RewriteFlaw> {
         if let Some(proxy) = guess::declaring_proxy(key) {
             let (_, rules) = proxy.read_rewrite(key, value, input)?;
-            return Ok((Turn::Instead, rules));
+            return Ok((RewriteOrder::Instead, rules));
         }
         let replacement = path_in(value).replace('\\', "$");
         let rule = PathRule::set(input.route.mount.path(), &replacement);
-        Ok((Turn::Instead, vec![rule]))
+        Ok((RewriteOrder::Instead, vec![rule]))
     }
 
     fn spell(&self, input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {

@@ -1,8 +1,8 @@
 //! Whose a host and path are. Of all the grants' entries that cover them, the one with the most specific host decides,
 //! and then the one with the longest path. Where several grants have that very entry, all of their namespaces share it.
 
-use super::permission::{Permission, Verdict, own_grants, refuse_unless_mistaken};
-use crate::cluster::{Heading, View};
+use super::permission::{GrantVerdict, Permission, own_grants, refuse_unless_mistaken};
+use crate::cluster::{IndexKey, View};
 use crate::model::{Denial, Domain, Grant, Mount, ReservedEntry, Warning};
 use crate::values::Host;
 
@@ -48,7 +48,7 @@ impl HostPart<'_> {
 }
 
 /// Whether the team may serve a mount on a host.
-pub fn judge_mount(host: &str, mount: &Mount, view: &View) -> Verdict {
+pub fn judge_mount(host: &str, mount: &Mount, view: &View) -> GrantVerdict {
     judge(
         &HostPart {
             host,
@@ -60,7 +60,7 @@ pub fn judge_mount(host: &str, mount: &Mount, view: &View) -> Verdict {
 }
 
 /// Whether the team may have a say over a whole host.
-pub fn judge_whole_host(host: &str, view: &View) -> Verdict {
+pub fn judge_whole_host(host: &str, view: &View) -> GrantVerdict {
     let root = Mount::Prefix(String::new());
     judge(
         &HostPart {
@@ -73,12 +73,12 @@ pub fn judge_whole_host(host: &str, view: &View) -> Verdict {
 }
 
 /// Whether everything under a mount is the team's, with no other team's path below it.
-pub fn judge_all_under(host: &str, mount: &Mount, view: &View) -> Verdict {
+pub fn judge_all_under(host: &str, mount: &Mount, view: &View) -> GrantVerdict {
     match others_entry_below(host, mount, view) {
-        Some(entry) => Verdict::Refused(Denial::MatchAboveOthers {
+        Some(entry) => GrantVerdict::Refused(Denial::MatchAboveOthers {
             kept: entry.reserved(),
         }),
-        None => Verdict::Granted,
+        None => GrantVerdict::Granted,
     }
 }
 
@@ -98,7 +98,7 @@ pub fn warn_of_others_below(permission: &Permission, view: &View) -> Option<Warn
 }
 
 /// Grants a part of a host if the entries that decide it name the team, and no other team has a host within it.
-fn judge(part: &HostPart, view: &View) -> Verdict {
+fn judge(part: &HostPart, view: &View) -> GrantVerdict {
     let entries = deciding_entries(part.host, part.mount, view);
     let Some(&first) = entries.first() else {
         return refuse_unless_mistaken(own_grants(view), part.denial(None, view));
@@ -108,12 +108,12 @@ fn judge(part: &HostPart, view: &View) -> Verdict {
     }
     match others_entry_within_wildcard(part.host, part.mount, view) {
         Some(entry) => refuse_for_entry(part, entry, view),
-        None => Verdict::Granted,
+        None => GrantVerdict::Granted,
     }
 }
 
 /// Refuses a part of a host because another team's entry is in the way, unless a mistake in a grant leaves doubt.
-fn refuse_for_entry(part: &HostPart, entry: GrantEntry, view: &View) -> Verdict {
+fn refuse_for_entry(part: &HostPart, entry: GrantEntry, view: &View) -> GrantVerdict {
     let GrantEntry { grant, domain } = entry;
     // The other team's grant may have been meant to name this team too.
     let doubtful_grant = if grant.may_lack_a_namespace() {
@@ -140,7 +140,7 @@ fn refuse_for_entry(part: &HostPart, entry: GrantEntry, view: &View) -> Verdict 
             .path()
             .eq_ignore_ascii_case(part.mount.path());
     if names_very_place && doubtful_grant.is_none() {
-        return Verdict::Refused(denial);
+        return GrantVerdict::Refused(denial);
     }
     refuse_unless_mistaken(doubtful_grant.into_iter().chain(own_grants(view)), denial)
 }
@@ -168,8 +168,8 @@ fn deciding_entries<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Vec<Grant
 /// Some proxies ignore case in paths. So another team's entry counts in any case, and the team's own only as it is.
 fn entries_for<'a>(host: &str, path: &str, view: &View<'a>) -> Vec<GrantEntry<'a>> {
     let mut entries = Vec::new();
-    for grant in view.grants(&Heading::Granted(host.into(), path.to_ascii_lowercase())) {
-        for domain in grant.on(host) {
+    for grant in view.grants(&IndexKey::Granted(host.into(), path.to_ascii_lowercase())) {
+        for domain in grant.domains_on(host) {
             let has_path = if names_team(grant, view) {
                 domain.path == path
             } else {
@@ -194,7 +194,7 @@ fn others_entry_within_wildcard<'a>(
     if !wildcard.is_wildcard() {
         return None;
     }
-    for grant in view.grants(&Heading::GrantedWithin(host.into())) {
+    for grant in view.grants(&IndexKey::GrantedWithin(host.into())) {
         if names_team(grant, view) {
             continue;
         }
@@ -213,11 +213,11 @@ fn others_entry_below<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Option<
     let Mount::Prefix(path) = mount else {
         return None;
     };
-    for grant in view.grants(&Heading::GrantedBelow(
+    for grant in view.grants(&IndexKey::GrantedBelow(
         host.into(),
         path.to_ascii_lowercase(),
     )) {
-        for domain in grant.on(host) {
+        for domain in grant.domains_on(host) {
             if keeps_part_for_others(domain, mount, view) {
                 return Some(GrantEntry { grant, domain });
             }

@@ -17,7 +17,7 @@ use crate::cluster::View;
 use crate::model::{Denial, Problem, Report, Team, ValidSpec, Warning};
 use crate::served::ParsedObject;
 
-pub use permission::Verdict;
+pub use permission::GrantVerdict;
 pub use revoked::revoked;
 pub use verdict::may_publish;
 
@@ -35,20 +35,20 @@ pub fn check(spec: &ValidSpec, view: &View, report: &mut Report) -> Result<(), P
     let mut first_doubt = None;
     for (field, permission) in permissions_needed(spec, team, view) {
         match verdict::judge(&permission, view) {
-            Verdict::Granted => {
+            GrantVerdict::Granted => {
                 if report.warnings.len() < MAX_WARNINGS
                     && let Some(warning) = domains::warn_of_others_below(&permission, view)
                 {
                     report.warnings.push(warning);
                 }
             }
-            Verdict::Refused(denial) => return Err(Problem::denied(field, denial)),
-            Verdict::Unsure(denial) if in_use.contains(&permission) => {
+            GrantVerdict::Refused(denial) => return Err(Problem::denied(field, denial)),
+            GrantVerdict::Unsure(denial) if in_use.contains(&permission) => {
                 if is_worth_a_warning(&denial, view) {
                     report.warn(Warning::StaysInDoubt { field, denial });
                 }
             }
-            Verdict::Unsure(denial) => {
+            GrantVerdict::Unsure(denial) => {
                 let denial = Box::new(denial);
                 first_doubt.get_or_insert(Problem::GrantInDoubt { field, denial });
             }
@@ -119,9 +119,9 @@ pub fn has_whole_hosts(spec: &ValidSpec, view: &View) -> bool {
 /// Where the grants leave doubt, a team keeps the say over TLS that it already has.
 fn has_whole_host(host: &str, view: &View) -> bool {
     match verdict::judge(&Permission::WholeHost(host), view) {
-        Verdict::Granted => true,
-        Verdict::Refused(_) => false,
-        Verdict::Unsure(_) => view
+        GrantVerdict::Granted => true,
+        GrantVerdict::Refused(_) => false,
+        GrantVerdict::Unsure(_) => view
             .own
             .iter()
             .any(|object| ParsedObject::of(object, view.profiles()).record.tls),

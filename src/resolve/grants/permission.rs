@@ -1,6 +1,6 @@
 //! The things that a team can ask for, and the answers that it can get.
 
-use crate::cluster::{Heading, View};
+use crate::cluster::{IndexKey, View};
 use crate::model::{Denial, Grant, Mount, Use};
 
 /// One thing that a team's spec or object needs a grant for.
@@ -14,7 +14,7 @@ pub enum Permission<'a> {
 }
 
 /// Whether a team has a permission.
-pub enum Verdict {
+pub enum GrantVerdict {
     Granted,
     Refused(Denial),
     /// The permission is not given to a route that lacks it, nor taken from one that has it.
@@ -25,19 +25,19 @@ pub enum Verdict {
 pub fn refuse_unless_mistaken<'a>(
     grants: impl IntoIterator<Item = &'a Grant>,
     denial: Denial,
-) -> Verdict {
+) -> GrantVerdict {
     for grant in grants {
         if !grant.mistakes.is_empty() {
-            return Verdict::Unsure(Denial::GrantHasMistake {
+            return GrantVerdict::Unsure(Denial::GrantHasMistake {
                 denial: denial.into(),
                 grant: grant.name.clone(),
             });
         }
     }
-    Verdict::Refused(denial)
+    GrantVerdict::Refused(denial)
 }
 
 /// The grants that name the team's namespace.
 pub fn own_grants<'a>(view: &View<'a>) -> impl Iterator<Item = &'a Grant> + use<'a> {
-    view.grants(&Heading::GrantsTo(view.key.namespace().into()))
+    view.grants(&IndexKey::GrantsTo(view.key.namespace().into()))
 }

@@ -1,10 +1,10 @@
 //! The parts of a team's objects that no grant covers any more. This goes by the objects alone, and not by the spec.
 
-use super::permission::{Permission, Verdict};
+use super::permission::{GrantVerdict, Permission};
 use super::verdict;
 use crate::api::Spec;
-use crate::cluster::View;
-use crate::model::{Mount, Record, Revoked, Settings, Team, Use};
+use crate::cluster::{Claim, View};
+use crate::model::{Mount, Record, Revoked, Settings, SharedObject, Support, Team, Use};
 use crate::served::ParsedObject;
 
 /// What has to be withdrawn for want of a grant. `is_spec_granted` says whether the present spec passed its check.
@@ -29,7 +29,9 @@ fn revoked_part(parsed: &ParsedObject, is_spec_granted: bool, view: &View) -> Op
 
     let mut lost_hosts = whole_hosts(parsed);
     lost_hosts.retain(|host| is_refused(&Permission::WholeHost(host), view));
-    if is_refused_everywhere(record, is_spec_granted, view) {
+    if is_refused_everywhere(record, is_spec_granted, view)
+        || (!is_spec_granted && holds_a_host_for_nobody(parsed, view))
+    {
         lost_hosts.extend(&served_hosts);
     }
     for &host in &served_hosts {
@@ -73,6 +75,17 @@ fn is_refused_everywhere(record: &Record, is_spec_granted: bool, view: &View) ->
     }
 }
 
+/// An Ingress that only holds a host has no mount or certificate to be refused. It stays while any route needs it, and
+/// after that it would only keep the host from other people's Ingresses.
+fn holds_a_host_for_nobody(parsed: &ParsedObject, view: &View) -> bool {
+    match parsed.provides() {
+        Some(Support::Shared(host @ SharedObject::Host(..))) if !parsed.record.tls => {
+            view.holders(&Claim::Needs(host)).next().is_none()
+        }
+        _ => false,
+    }
+}
+
 fn has_lost_every_mount(record: &Record, host: &str, view: &View) -> bool {
     !record.mounts.is_empty()
         && record
@@ -101,7 +114,7 @@ fn is_use_refused(used: &Use, view: &View) -> bool {
 
 /// Only a clear refusal counts, since doubt takes nothing from a route that is served.
 fn is_refused(permission: &Permission, view: &View) -> bool {
-    matches!(verdict::judge(permission, view), Verdict::Refused(_))
+    matches!(verdict::judge(permission, view), GrantVerdict::Refused(_))
 }
 
 /// The hosts that an object has a say over, such as which certificate they have.

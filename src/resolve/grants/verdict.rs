@@ -1,7 +1,7 @@
 //! Whether a team has one permission. Nothing else decides that.
 
 use super::domains;
-use super::permission::{Permission, Verdict, own_grants, refuse_unless_mistaken};
+use super::permission::{GrantVerdict, Permission, own_grants, refuse_unless_mistaken};
 use crate::api::{Kind, Object};
 use crate::cluster::View;
 use crate::model::{Denial, Mount, Use, record};
@@ -9,14 +9,16 @@ use crate::served::{Lookup, Purpose, fits};
 use crate::values::is_label;
 
 /// Whether the team has a permission. Some things are refused whatever the grants say.
-pub(super) fn judge(permission: &Permission, view: &View) -> Verdict {
+pub(super) fn judge(permission: &Permission, view: &View) -> GrantVerdict {
     match permission {
-        Permission::Mount("", _) | Permission::WholeHost("") => Verdict::Refused(Denial::AnyHost),
-        Permission::Mount(_, Mount::Regex(regex)) => Verdict::Refused(Denial::Regex {
+        Permission::Mount("", _) | Permission::WholeHost("") => {
+            GrantVerdict::Refused(Denial::AnyHost)
+        }
+        Permission::Mount(_, Mount::Regex(regex)) => GrantVerdict::Refused(Denial::Regex {
             regex: regex.to_string(),
         }),
         Permission::Mount(_, mount) if looks_like_regex(mount) => {
-            Verdict::Refused(Denial::LikeRegex {
+            GrantVerdict::Refused(Denial::LikeRegex {
                 mount: mount.clone(),
             })
         }
@@ -35,24 +37,24 @@ fn looks_like_regex(mount: &Mount) -> bool {
     Mount::parse(mount.path(), None).is_err() || mount.plain_start() != mount.path()
 }
 
-fn judge_use(used: &Use, view: &View) -> Verdict {
+fn judge_use(used: &Use, view: &View) -> GrantVerdict {
     match used {
         Use::Function(function) => match function.split_once('.') {
             Some((_, namespace)) if is_label(namespace) => may_publish(namespace, view),
-            _ => Verdict::Refused(Denial::FunctionWithoutNamespace {
+            _ => GrantVerdict::Refused(Denial::FunctionWithoutNamespace {
                 function: function.to_string(),
             }),
         },
         Use::Service(name) => judge_service(name, view),
         Use::StandIn(name, gateway_host) => judge_stand_in(name, gateway_host, view),
-        Use::GatewayPath(path) => Verdict::Refused(Denial::GatewayPath {
+        Use::GatewayPath(path) => GrantVerdict::Refused(Denial::GatewayPath {
             path: path.to_string(),
         }),
         Use::AllUnder(host, mount) => {
             if_grants_are_known(view, || domains::judge_all_under(host, mount, view))
         }
         Use::Annotation(key) => judge_annotation(key, view),
-        Use::OwnRewrite => Verdict::Refused(Denial::OwnRewrite),
+        Use::OwnRewrite => GrantVerdict::Refused(Denial::OwnRewrite),
     }
 }
 
@@ -63,24 +65,24 @@ pub(super) fn why_grants_are_unknown(view: &View) -> Option<String> {
 
 /// Asks `decide` only while DomainGrants can be read. What was last seen of them may have been taken away since, so it
 /// counts for nothing.
-fn if_grants_are_known(view: &View, decide: impl FnOnce() -> Verdict) -> Verdict {
+fn if_grants_are_known(view: &View, decide: impl FnOnce() -> GrantVerdict) -> GrantVerdict {
     match why_grants_are_unknown(view) {
-        Some(why) => Verdict::Unsure(Denial::GrantsUnknown { why }),
+        Some(why) => GrantVerdict::Unsure(Denial::GrantsUnknown { why }),
         None => decide(),
     }
 }
 
 /// Whether the team may publish the functions in a namespace. Those in its own need no grant.
-pub fn may_publish(namespace: &str, view: &View) -> Verdict {
+pub fn may_publish(namespace: &str, view: &View) -> GrantVerdict {
     let team = view.key.namespace();
     if namespace == team {
-        return Verdict::Granted;
+        return GrantVerdict::Granted;
     }
     if let Some(why) = why_grants_are_unknown(view) {
-        return Verdict::Unsure(Denial::GrantsUnknown { why });
+        return GrantVerdict::Unsure(Denial::GrantsUnknown { why });
     }
     if own_grants(view).any(|grant| grant.function_namespaces.contains(namespace)) {
-        return Verdict::Granted;
+        return GrantVerdict::Granted;
     }
     let denial = Denial::Functions {
         team: team.to_string(),
@@ -90,21 +92,21 @@ pub fn may_publish(namespace: &str, view: &View) -> Verdict {
 }
 
 /// Whether the team may set an annotation. One that can send requests elsewhere is never granted.
-fn judge_annotation(key: &str, view: &View) -> Verdict {
+fn judge_annotation(key: &str, view: &View) -> GrantVerdict {
     let profiles = view.profiles();
     if profiles.reroutes(key) {
-        return Verdict::Refused(Denial::ReroutingAnnotation {
+        return GrantVerdict::Refused(Denial::ReroutingAnnotation {
             key: key.to_string(),
         });
     }
     if let Some(why) = why_grants_are_unknown(view) {
-        return Verdict::Unsure(Denial::GrantsUnknown { why });
+        return GrantVerdict::Unsure(Denial::GrantsUnknown { why });
     }
     let has_to_be_named = profiles.purposes(key).any(may_lead_elsewhere);
     for grant in own_grants(view) {
         for pattern in &grant.annotations {
             if fits(pattern, key) && (!has_to_be_named || is_narrower_than_a_domain(pattern)) {
-                return Verdict::Granted;
+                return GrantVerdict::Granted;
             }
         }
     }
@@ -132,31 +134,31 @@ fn is_narrower_than_a_domain(pattern: &str) -> bool {
 
 /// Whether the team may route straight to one of its Services. Only one that selects pods is sure not to lead out of
 /// the namespace.
-fn judge_service(name: &str, view: &View) -> Verdict {
+fn judge_service(name: &str, view: &View) -> GrantVerdict {
     let service = view.key.sibling(name);
     match view.get(Kind::Service, &service) {
         Lookup::Found(found) => match found.service() {
-            Some(spec) if spec.selects_pods() => Verdict::Granted,
+            Some(spec) if spec.selects_pods() => GrantVerdict::Granted,
             Some(spec) if spec.is_external_name() => {
-                Verdict::Refused(Denial::ExternalName { service })
+                GrantVerdict::Refused(Denial::ExternalName { service })
             }
-            _ => Verdict::Refused(Denial::NoSelector { service }),
+            _ => GrantVerdict::Refused(Denial::NoSelector { service }),
         },
         // A missing Service could be created as one that leads out.
-        Lookup::Missing => Verdict::Unsure(Denial::NoService { service }),
-        Lookup::Unknown(why) => Verdict::Unsure(Denial::ServiceUnknown { service, why }),
+        Lookup::Missing => GrantVerdict::Unsure(Denial::NoService { service }),
+        Lookup::Unknown(why) => GrantVerdict::Unsure(Denial::ServiceUnknown { service, why }),
     }
 }
 
 /// Refuses the Service that stands for the gateway if it has been changed. The team may be able to edit Services.
-fn judge_stand_in(name: &str, gateway_host: &str, view: &View) -> Verdict {
+fn judge_stand_in(name: &str, gateway_host: &str, view: &View) -> GrantVerdict {
     match view.get(Kind::Service, &view.key.sibling(name)).found() {
         Some(service) if !is_as_written(&service, gateway_host, view) => {
-            Verdict::Refused(Denial::StandInChanged {
+            GrantVerdict::Refused(Denial::StandInChanged {
                 object: service.to_string(),
             })
         }
-        _ => Verdict::Granted,
+        _ => GrantVerdict::Granted,
     }
 }
 

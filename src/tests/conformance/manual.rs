@@ -8,7 +8,7 @@ use super::report::Outcome;
 use super::table::Template;
 use super::{CASES, KnownFailure, RUNS, Run, path, read_yaml, replay};
 use crate::api::Kind;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::proxy::profiles;
 use crate::served::Profile;
 
@@ -140,8 +140,8 @@ fn assert_in_manual(page: &str, table: &str) {
 
 fn policy_table() -> String {
     let topics = Vec::from_iter(
-        Field::ALL
-            .map(Field::name)
+        PolicyField::ALL
+            .map(PolicyField::name)
             .into_iter()
             .chain(["redirectFrom"]),
     );
@@ -152,7 +152,7 @@ fn policy_table() -> String {
     );
     let row = |proxy: &&Profile| {
         let redirects = proxy.features.redirect_from || proxy.kind == Kind::HttpRoute;
-        let offered = Field::ALL
+        let offered = PolicyField::ALL
             .map(|field| proxy.features.policy.contains(&field))
             .into_iter()
             .chain([redirects]);

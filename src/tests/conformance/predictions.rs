@@ -7,7 +7,7 @@ use ipnet::IpNet;
 use super::report::{Answer, Line, Sent};
 use super::{RUNS, Run, applied, object};
 use crate::api::Object;
-use crate::policy::Field;
+use crate::policy::PolicyField;
 use crate::proxy::profiles;
 use crate::served::{Check, End, Entrance, Journey, Listed, Request};
 
@@ -121,8 +121,8 @@ impl Run {
 
 fn follow(journey: &Journey, sent: &Sent, run: &Run) -> Vec<Prediction> {
     let mut predictions = Vec::new();
-    for step in &journey.steps {
-        if step.field == Some(Field::RateLimit) {
+    for step in &journey.checks {
+        if step.field == Some(PolicyField::RateLimit) {
             predictions.extend([Prediction::Status(429), Prediction::Status(503)]);
         }
         if let Some(answer) = answer_of(step, sent, run.setting.client.parse().unwrap()) {
@@ -148,20 +148,22 @@ fn answer_of(step: &Check, sent: &Sent, client: IpAddr) -> Option<Prediction> {
     let header = |name: &str| sent.headers.get(name).map_or("", String::as_str);
     let has_client = |range: &str| range.parse::<IpNet>().unwrap().contains(&client);
     match step.field? {
-        Field::AllowFrom if !step.setting.split(',').any(has_client) => {
+        PolicyField::AllowFrom if !step.setting.split(',').any(has_client) => {
             Some(Prediction::Status(403))
         }
-        Field::Cors if !header("access-control-request-method").is_empty() => {
+        PolicyField::Cors if !header("access-control-request-method").is_empty() => {
             Some(Prediction::Preflight)
         }
-        Field::BasicAuth if header("authorization") != "Basic YTpzZWNyZXQ=" => {
+        PolicyField::BasicAuth if header("authorization") != "Basic YTpzZWNyZXQ=" => {
             Some(Prediction::Status(401))
         }
-        Field::ForwardAuth if header("cookie").is_empty() && step.setting.ends_with("redirect") => {
+        PolicyField::ForwardAuth
+            if header("cookie").is_empty() && step.setting.ends_with("redirect") =>
+        {
             Some(Prediction::Error)
         }
-        Field::ForwardAuth if header("cookie").is_empty() => Some(Prediction::Status(401)),
-        Field::MaxBodySize if sent.body_size > step.setting.parse().unwrap() => {
+        PolicyField::ForwardAuth if header("cookie").is_empty() => Some(Prediction::Status(401)),
+        PolicyField::MaxBodySize if sent.body_size > step.setting.parse().unwrap() => {
             Some(Prediction::Status(413))
         }
         _ => None,

@@ -2,34 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::server::{Server, is_owned_by};
-use crate::api::{Key, Kind, Object, Status};
+use super::reluctance::is_policy;
+use super::server::Server;
+use crate::api::{Kind, Object, Status};
 use crate::kube::{encode, versions};
-
-/// What the Gateway refuses, for the time of one edit.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Reluctance {
-    #[default]
-    None,
-    /// Every HTTPRoute of this FunctionIngress, which has none yet.
-    RoutesOf(Key),
-    /// Every policy that is created after this `resourceVersion`.
-    PoliciesAfter(i64),
-}
-
-impl Reluctance {
-    pub fn refuses(&self, object: &Object) -> bool {
-        match self {
-            Self::None => false,
-            Self::RoutesOf(owner) => object.kind == Kind::HttpRoute && is_owned_by(object, owner),
-            Self::PoliciesAfter(version) => is_policy(object) && object.meta.created > *version,
-        }
-    }
-}
-
-fn is_policy(object: &Object) -> bool {
-    object.kind.name().ends_with("Policy")
-}
 
 /// Says whether any answer was new.
 pub fn answer_all(server: &mut Server) -> bool {

@@ -9,6 +9,7 @@ mod guards;
 pub mod models;
 mod promises;
 mod refusals;
+mod reluctance;
 mod scenario;
 mod server;
 mod setup;

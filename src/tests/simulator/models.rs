@@ -136,7 +136,7 @@ impl Model {
                     service: service.name().into(),
                     path: journey.path,
                     is_guarded: guard.is_some_and(|value| value.contains(self.guard.1)),
-                    guards: guards::in_force(&journey.steps),
+                    guards: guards::in_force(&journey.checks),
                 },
                 _ if entry.path_type.is_some() => Answer::Closed,
                 _ => Answer::Nowhere,

@@ -1,8 +1,8 @@
 //! Why a spec may not become Ready, worked out from the specs alone. A spec with none of these has to.
 
-use super::gateway::Reluctance;
 use super::models::{Model, host_matches};
 use super::promises::Promises;
+use super::reluctance::Reluctance;
 use super::scenario::{FOREIGN_HOST, Route, Spec};
 use super::setup::Setup;
 use crate::model::Reason;

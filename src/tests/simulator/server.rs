@@ -7,7 +7,7 @@ use std::sync::Arc;
 use kube::core::Status as ApiStatus;
 use serde_json::{Value, json};
 
-use super::gateway::Reluctance;
+use super::reluctance::{Reluctance, is_owned_by};
 use crate::api::{Key, Kind, Object, Status};
 use crate::kube::{Change, decode, versions};
 use crate::proxy::profiles;
@@ -237,11 +237,6 @@ fn paths_checked_by_webhook(object: &Object) -> Vec<(&str, &str)> {
         }
     }
     paths
-}
-
-pub fn is_owned_by(object: &Object, owner: &Key) -> bool {
-    let controller = object.controller();
-    controller.is_some_and(|controller| object.key.sibling(&controller.name) == *owner)
 }
 
 pub fn error(code: u16, message: &str) -> kube::Error {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use fastrand::Rng;
 use serde_json::json;
 
-use super::gateway::Reluctance;
 use super::models::Request;
 use super::promises::Promises;
+use super::reluctance::Reluctance;
 use super::scenario::{self, Spec};
 use super::setup::Setup;
 use super::trial::Trial;

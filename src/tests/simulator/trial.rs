@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::gateway::Reluctance;
 use super::models::{Answer, Request};
 use super::promises::Promises;
 use super::refusals;
+use super::reluctance::Reluctance;
 use super::scenario::Route;
 use super::server::{Interruption, LoggedWrite};
 use super::setup::Setup;
@@ -185,8 +185,11 @@ impl<'a> Trial<'a> {
                 );
             }
         }
-        let is_teams_route =
-            |object: &Object| object.key.namespace() != "openfaas" && object.kind.is_route();
+        let is_teams_route = |object: &Object| {
+            object.key.namespace() != "openfaas"
+                && object.kind.is_route()
+                && !only_holds_a_host_for_others(object, world)
+        };
         if self.promises.is_revoked && world.server.objects().any(is_teams_route) {
             self.fail(world, "a team has a route with no grant".into());
         }
@@ -382,10 +385,23 @@ fn describe_state(served: &[Arc<Object>]) -> String {
     serde_json::to_string(&Vec::from_iter(parts)).unwrap()
 }
 
+/// Whether an object is an F5 master with no certificate, on a host where the platform has routes that need one.
+fn only_holds_a_host_for_others(object: &Object, world: &World) -> bool {
+    let is_bare_master =
+        Record::of(object).is_some_and(|record| record.host_rank.is_some() && !record.tls);
+    let needs_it = |other: &Object| {
+        other.kind == Kind::Ingress
+            && other.key.namespace() == "openfaas"
+            && other.host_names().contains(&object.host_names()[0])
+    };
+    is_bare_master && world.server.objects().any(needs_it)
+}
+
 fn is_reached(route: &Route, answers: &Answers) -> bool {
     answers.iter().flatten().any(|answer| match answer {
         Answer::Reached { service, path, .. } => {
-            *service == route.function || path.contains(&route.function)
+            // A team's function has its namespace after a dot.
+            *service == route.function || path.split(['/', '.']).any(|part| part == route.function)
         }
         _ => false,
     })

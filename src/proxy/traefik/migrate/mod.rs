@@ -15,7 +15,9 @@ const MAX_LISTED: usize = 100;
 const MAX_CHAINED: usize = 32;
 
 pub fn read(migration: &Migration) -> Vec<AnnotationGroup> {
-    let Some((key, list)) = ANNOTATIONS.find(Purpose::Filters, &migration.spec.annotations) else {
+    let Some((key, list)) =
+        ANNOTATIONS.annotation_for(Purpose::Filters, &migration.spec.annotations)
+    else {
         return Vec::new();
     };
     let names: Vec<_> = annotation::items(list).take(MAX_LISTED).collect();
