@@ -15,15 +15,16 @@ use crate::api::json::text;
 use crate::api::{Key, Kind, Object, Spec, bounded, split};
 use crate::cluster::Cluster;
 use crate::kube::{ServedApis, decode, encode, versions};
-use crate::model::{Reason, record};
+use crate::model::{Reason, Settings, record};
 use crate::pipeline::{self, in_memory};
 use crate::served::{Entrance, Listed, Request};
 use crate::{proxy, status};
 
 const QUICK_SEEDS: Range<u64> = 0..300;
+/// The FunctionIngress in another namespace, which is never damaged.
 const BYSTANDER: &str = "apart/bystander";
 
-/// The examples, and other people's objects that routes lean on.
+/// The files in `examples/` whose objects are damaged.
 const EXAMPLES: [&str; 12] = [
     "api",
     "browser",
@@ -38,6 +39,8 @@ const EXAMPLES: [&str; 12] = [
     "tls",
     "traefik",
 ];
+
+/// Other people's objects that routes lean on, and FunctionIngresses that use them.
 const SURROUNDINGS: &str = r#"
 - {kind: IngressClass, metadata: {name: nginx}, spec: {controller: k8s.io/ingress-nginx}}
 - {kind: IngressClass, metadata: {name: traefik}, spec: {controller: traefik.io/ingress-controller}}
@@ -77,6 +80,7 @@ const SURROUNDINGS: &str = r#"
   spec: {rules: [{host: api.example.com, http: {paths: [{path: /shop, pathType: Prefix, backend: {service: {name: shop, port: {number: 80}}}}]}}]}
 "#;
 
+/// Returns the seeds that `FUZZ_SEEDS` names, or else the quick ones.
 fn seeds() -> Range<u64> {
     let Ok(typed) = std::env::var("FUZZ_SEEDS") else {
         return QUICK_SEEDS;
@@ -87,9 +91,8 @@ fn seeds() -> Range<u64> {
     from.parse().unwrap()..to.parse().unwrap()
 }
 
-/// A cluster in which the operator has settled, and the manifest of each object in it but the bystander's.
-fn settled_cluster() -> (FakeCluster, Vec<(Kind, Value)>) {
-    let mut fake = FakeCluster::with_teams(ServedApis::assumed(34));
+/// Returns the manifests of the surroundings and the examples.
+fn given_manifests() -> Vec<Value> {
     let mut given: Vec<Value> = serde_json::from_value(yaml(SURROUNDINGS)).unwrap();
     for name in EXAMPLES {
         let path = format!("{}/examples/{name}.yaml", env!("CARGO_MANIFEST_DIR"));
@@ -97,8 +100,15 @@ fn settled_cluster() -> (FakeCluster, Vec<(Kind, Value)>) {
             serde_saphyr::from_multiple::<Value>(&std::fs::read_to_string(path).unwrap()).unwrap(),
         );
     }
+    given
+}
+
+/// Returns a cluster in which the operator has settled, and the manifest of each object in it but the bystander's.
+fn settled_cluster() -> (FakeCluster, Vec<(Kind, Value)>) {
+    let mut fake = FakeCluster::with_teams(ServedApis::assumed(34));
+
     let mut manifests = Vec::new();
-    for mut manifest in given {
+    for mut manifest in given_manifests() {
         let Some(kind) = proxy::kinds()
             .iter()
             .copied()
@@ -139,6 +149,7 @@ fn all_objects(cluster: &Cluster) -> Vec<Object> {
         .collect()
 }
 
+/// Makes text from pieces that parsers treat specially. Now and then it is very long.
 fn odd_text(rng: &mut Rng) -> String {
     const PIECES: [&str; 24] = [
         "",
@@ -177,32 +188,38 @@ fn odd_text(rng: &mut Rng) -> String {
     }
 }
 
+/// Makes a JSON value of any type, which may be extreme in size or depth.
 fn odd_value(rng: &mut Rng) -> Value {
     match rng.u8(..12) {
         0 => Value::Null,
         1 => json!(rng.bool()),
-        2 => [
-            json!(0),
-            json!(-1),
-            json!(i64::MIN),
-            json!(u64::MAX),
-            json!(1e300),
-        ][rng.usize(..5)]
-        .clone(),
+        2 => {
+            let numbers = [
+                json!(0),
+                json!(-1),
+                json!(i64::MIN),
+                json!(u64::MAX),
+                json!(1e300),
+            ];
+            numbers[rng.usize(..numbers.len())].clone()
+        }
         3 => json!([]),
         4 => json!({}),
         5 => json!([odd_value(rng), odd_value(rng)]),
         6 => json!({odd_text(rng): odd_value(rng)}),
-        7 => {
-            let mut nested = json!(1);
-            for _ in 0..rng.usize(50..200) {
-                nested = Value::Array(vec![nested]);
-            }
-            nested
-        }
+        7 => nested_arrays(rng.usize(50..200)),
         8 => json!(vec![json!({"": 0}); rng.usize(9000..11_000)]),
         _ => json!(odd_text(rng)),
     }
+}
+
+/// Returns a number inside this many arrays.
+fn nested_arrays(depth: usize) -> Value {
+    let mut nested = json!(1);
+    for _ in 0..depth {
+        nested = Value::Array(vec![nested]);
+    }
+    nested
 }
 
 /// Changes one place in `value`. Text that holds JSON, as a record does, is changed within.
@@ -240,7 +257,7 @@ fn damage(value: &mut Value, rng: &mut Rng) {
 
 /// Damages only what an API server could store: annotations stay text, and the name stays as it is.
 fn damage_manifest(manifest: &mut Value, rng: &mut Rng) {
-    let annotations = manifest["metadata"]["annotations"]
+    let annotation_count = manifest["metadata"]["annotations"]
         .as_object()
         .map_or(0, |all| all.len());
     match rng.u8(..10) {
@@ -250,9 +267,9 @@ fn damage_manifest(manifest: &mut Value, rng: &mut Rng) {
             );
             damage(&mut manifest["status"], rng);
         }
-        1..5 if annotations > 0 => {
+        1..5 if annotation_count > 0 => {
             let all = manifest["metadata"]["annotations"].as_object_mut().unwrap();
-            let value = all.values_mut().nth(rng.usize(..annotations)).unwrap();
+            let value = all.values_mut().nth(rng.usize(..annotation_count)).unwrap();
             damage(value, rng);
             if !value.is_string() {
                 *value = json!(value.to_string());
@@ -278,6 +295,24 @@ fn follow_requests(cluster: &Cluster) {
     }
 }
 
+/// Runs the operator and works out each status. An unreadable FunctionIngress has to be reported as invalid.
+fn settle_with_statuses(cluster: &mut Cluster, settings: &Settings) {
+    for (name, report) in in_memory::settle(cluster, settings) {
+        let object = cluster.get(Kind::FunctionIngress, &name).unwrap();
+        let owned = cluster.owned_by(&name);
+        status::settle(
+            &object,
+            &report,
+            &owned,
+            cluster.capabilities(),
+            Timestamp::UNIX_EPOCH,
+        );
+        if object.unreadable.is_some() {
+            assert_eq!(report.reason(), Reason::InvalidSpec);
+        }
+    }
+}
+
 #[test]
 fn no_damaged_object_stops_the_operator_or_touches_another_namespace() {
     let (fake, manifests) = settled_cluster();
@@ -286,7 +321,8 @@ fn no_damaged_object_stops_the_operator_or_touches_another_namespace() {
     for seed in seeds() {
         // The test's output is shown only if it fails, and this is then its last line.
         println!("seed {seed}");
-        let (mut rng, mut cluster) = (Rng::with_seed(seed), fake.cluster.clone());
+        let mut rng = Rng::with_seed(seed);
+        let mut cluster = fake.cluster.clone();
         let mut is_shared_damaged = false;
         for _ in 0..rng.usize(1..4) {
             let (kind, mut manifest) = manifests[rng.usize(..manifests.len())].clone();
@@ -294,28 +330,18 @@ fn no_damaged_object_stops_the_operator_or_touches_another_namespace() {
                 damage_manifest(&mut manifest, &mut rng);
             }
             let object = decode(kind, versions(kind)[0], &manifest.to_string()).unwrap();
-            let (name, why_unreadable) = (object.key.clone(), object.unreadable.clone());
-            unreadable += usize::from(why_unreadable.is_some());
+            let name = object.key.clone();
+            let why_unreadable = object.unreadable.clone();
+            if why_unreadable.is_some() {
+                unreadable += 1;
+            }
             is_shared_damaged |= !kind.is_namespaced();
             cluster.put(object, 0);
             assert_eq!(cluster.get(kind, &name).unwrap().unreadable, why_unreadable);
         }
 
         follow_requests(&cluster);
-        for (name, report) in in_memory::settle(&mut cluster, &fake.settings) {
-            let object = cluster.get(Kind::FunctionIngress, &name).unwrap();
-            let owned = cluster.owned_by(&name);
-            status::settle(
-                &object,
-                &report,
-                &owned,
-                cluster.capabilities(),
-                Timestamp::UNIX_EPOCH,
-            );
-            if object.unreadable.is_some() {
-                assert_eq!(report.reason(), Reason::InvalidSpec);
-            }
-        }
+        settle_with_statuses(&mut cluster, &fake.settings);
         // A class or a grant is the administrator's, and bears on everyone.
         if !is_shared_damaged {
             assert_eq!(cluster.owned_by(&key(BYSTANDER)), bystanders);
@@ -327,6 +353,14 @@ fn no_damaged_object_stops_the_operator_or_touches_another_namespace() {
     );
 }
 
+/// Replaces a few bytes of JSON text with one character, which most often has a meaning in JSON.
+fn damage_syntax(json: &mut String, rng: &mut Rng) {
+    const MARKS: [&str; 11] = ["\"", "{", "}", "[", "]", ",", ":", " ", "\\", "é", "1"];
+    let start = json.floor_char_boundary(rng.usize(..json.len()));
+    let end = json.ceil_char_boundary(start + rng.usize(..3));
+    json.replace_range(start..end, MARKS[rng.usize(..MARKS.len())]);
+}
+
 #[test]
 fn damaged_text_is_read_as_serde_json_reads_it_or_is_refused() {
     let (_, manifests) = settled_cluster();
@@ -336,12 +370,7 @@ fn damaged_text_is_read_as_serde_json_reads_it_or_is_refused() {
         let (kind, manifest) = &manifests[rng.usize(..manifests.len())];
         let mut json = manifest.to_string();
         for _ in 0..rng.usize(..3) {
-            let at = json.floor_char_boundary(rng.usize(..json.len()));
-            let end = json.ceil_char_boundary(at + rng.usize(..3));
-            json.replace_range(
-                at..end,
-                ["\"", "{", "}", "[", "]", ",", ":", " ", "\\", "é", "1"][rng.usize(..11)],
-            );
+            damage_syntax(&mut json, &mut rng);
         }
 
         let whole = serde_json::from_str::<Value>(&json).ok();
@@ -363,11 +392,9 @@ fn an_object_that_the_cache_cannot_unpack_is_unreadable_and_not_absent() {
     // MessagePack is written to any depth, and read to 1,024 levels.
     let on_large_stack = std::thread::Builder::new().stack_size(64 << 20);
     let test = on_large_stack.spawn(|| {
-        let mut spec = json!(1);
-        for _ in 0..1100 {
-            spec = Value::Array(vec![spec]);
-        }
-        let (mut cluster, name) = (pipeline::empty_cluster(), Key::new("a", "b"));
+        let spec = nested_arrays(1100);
+        let mut cluster = pipeline::empty_cluster();
+        let name = Key::new("a", "b");
         cluster.put(
             Object::new(
                 Kind::FunctionIngress,

@@ -8,7 +8,9 @@ use crate::api::Kind;
 use crate::model::Reason;
 use crate::proxy::traefik::middleware::MIDDLEWARE;
 
+/// The annotation that lists an Ingress's Middlewares on Traefik.
 const LIST: &str = "traefik.ingress.kubernetes.io/router.middlewares";
+/// A guard that only ingress-nginx reads.
 const LOGIN: &str = "nginx.ingress.kubernetes.io/auth-type: basic";
 
 /// A class, its controller, and guards that only it reads.
@@ -65,19 +67,13 @@ const PROXIES: [(&str, &str, &[&str]); 6] = [
     ),
 ];
 
+/// Returns a cluster with a Gateway, a class for each of [`PROXIES`] and for Contour, and two Middlewares.
 fn with_every_proxy() -> FakeCluster {
     let mut fake = with_gateway(ENVOY, "{}");
-    for (class, controller, _) in
-        PROXIES
-            .into_iter()
-            .chain([("contour", "projectcontour.io/ingress-controller", &[][..])])
-    {
-        fake.insert(
-            Kind::IngressClass,
-            &format!("/{class}"),
-            json!({"spec": {"controller": controller}}),
-        );
+    for (class, controller, _) in PROXIES {
+        add_class(&mut fake, class, controller);
     }
+    add_class(&mut fake, "contour", "projectcontour.io/ingress-controller");
     fake.insert(
         MIDDLEWARE,
         "login",
@@ -87,13 +83,29 @@ fn with_every_proxy() -> FakeCluster {
     fake
 }
 
-fn on(class: &str) -> String {
+/// Adds an IngressClass, without letting the operator run.
+fn add_class(fake: &mut FakeCluster, class: &str, controller: &str) {
+    fake.insert(
+        Kind::IngressClass,
+        &format!("/{class}"),
+        json!({"spec": {"controller": controller}}),
+    );
+}
+
+/// Returns the key of an annotation that is written as `key: value`.
+fn key_of(annotation: &str) -> &str {
+    annotation.split(':').next().unwrap()
+}
+
+/// Returns a spec for this class. On Contour it bypasses the gateway, so that it needs no rewrite.
+fn spec_on(class: &str) -> String {
     format!(
         "{{domain: a.b, function: f, ingressType: {class}, bypassGateway: {}}}",
         class == "contour"
     )
 }
 
+/// Sets an annotation on an Ingress itself, and not through its FunctionIngress.
 fn add_by_hand(fake: &mut FakeCluster, name: &str, annotation: &str) {
     let added: crate::api::Labels = serde_json::from_value(yaml(annotation)).unwrap();
     fake.edit(Kind::Ingress, name, |ingress| {
@@ -101,38 +113,37 @@ fn add_by_hand(fake: &mut FakeCluster, name: &str, annotation: &str) {
     });
 }
 
-fn list(fake: &FakeCluster) -> Vec<String> {
-    let list = annotations(&fake.ingress("api"))[LIST]
-        .as_str()
-        .unwrap()
-        .to_owned();
-    let name = |item: &str| {
-        item.trim_start_matches("openfaas-")
-            .split(['-', '@'])
-            .next()
-            .unwrap()
-            .replace("api", "ours")
-    };
-    list.split(',').map(name).collect()
+/// Returns the first word of each Middleware's name in the Ingress's list, with `ours` for the operator's own.
+fn listed_middlewares(fake: &FakeCluster) -> Vec<String> {
+    let annotations = annotations(&fake.ingress("api"));
+    let mut names = Vec::new();
+    for reference in annotations[LIST].as_str().unwrap().split(',') {
+        let name = reference.trim_start_matches("openfaas-");
+        let first_word = name.split(['-', '@']).next().unwrap();
+        names.push(first_word.replace("api", "ours"));
+    }
+    names
 }
 
 #[test]
 fn a_guarded_route_stays_until_the_next_proxy_has_a_guard_too() {
     for (from, _, guards) in PROXIES {
         for guard in guards {
-            let (mut fake, key) = (with_every_proxy(), guard.split(':').next().unwrap());
-            fake.annotated("api", guard, &on(from));
+            let mut fake = with_every_proxy();
+            let key = key_of(guard);
+            fake.annotated("api", guard, &spec_on(from));
             assert_eq!(
                 (fake.outcome("api").reason, fake.warnings("api")),
                 (Reason::Reconciled, vec![]),
                 "{guard}"
             );
             let guarded = fake.all(Kind::Ingress);
-            let others = || PROXIES.into_iter().filter(|(to, ..)| *to != from);
-            for edit in others()
-                .map(|(to, ..)| on(to))
-                .chain([on("contour"), spec("")])
-            {
+            let others = Vec::from_iter(PROXIES.into_iter().filter(|(to, ..)| *to != from));
+
+            // A move to a proxy that does not read the guard is refused, and the route stays as it is.
+            let mut moves = Vec::from_iter(others.iter().map(|(to, ..)| spec_on(to)));
+            moves.extend([spec_on("contour"), spec("")]);
+            for edit in moves {
                 fake.annotated("api", guard, &edit);
                 fake.assert_outcome(
                     "api",
@@ -151,8 +162,10 @@ fn a_guarded_route_stays_until_the_next_proxy_has_a_guard_too() {
                     "{guard}, {edit}"
                 );
             }
-            for (to, _, own) in others() {
-                fake.annotated("api", &format!("{guard}\n{}", own[0]), &on(to));
+
+            // With a guard of the next proxy beside it, the route moves.
+            for (to, _, own) in others {
+                fake.annotated("api", &format!("{guard}\n{}", own[0]), &spec_on(to));
                 fake.assert_ready("api");
                 assert_eq!(fake.ingress("api")["spec"]["ingressClassName"], to);
             }
@@ -176,7 +189,7 @@ fn what_only_may_guard_is_not_dropped_and_takes_no_guards_place() {
         (format!("{LOGIN}\ntraefik.ingress.kubernetes.io/router.entrypoints: 'web, websecure'"), "traefik"),
         (format!("{LOGIN}\nzalando.org/skipper-filter: 'setRequestHeader(\"a\", \"b -> basicAuth\")'"), "skipper"),
     ] {
-        fake.annotated("api", &annotations, &on(class));
+        fake.annotated("api", &annotations, &spec_on(class));
         fake.assert_outcome("api", Reason::Unsupported, "would be lost");
         assert_eq!(fake.ingress("api"), Value::Null, "{annotations}");
     }
@@ -234,14 +247,14 @@ fn any_other_annotation_of_another_proxy_gets_a_warning_with_the_field_that_repl
         ("konghq.com/read-timeout: '1000'", "Kong", own_way),
     ] {
         for (spec, place) in [
-            (on("f5"), "class f5 (F5 NGINX)"),
+            (spec_on("f5"), "class f5 (F5 NGINX)"),
             (spec(""), "an HTTPRoute"),
         ] {
             let mut fake = with_every_proxy();
             fake.annotated("api", annotation, &spec);
             answer(&mut fake, "True");
             fake.assert_ready("api");
-            let key = annotation.split(':').next().unwrap();
+            let key = key_of(annotation);
             assert_eq!(
                 fake.report("api").warning_texts(),
                 [format!(
@@ -299,7 +312,7 @@ example.com/auth-owner: team-a";
         fake.annotated(
             "api",
             &format!("{}{everywhere}", own.join("\n")),
-            &on(class),
+            &spec_on(class),
         );
         assert_eq!(
             (fake.outcome("api").reason, fake.warnings("api")),
@@ -314,10 +327,20 @@ fn the_status_says_that_a_route_is_open_while_its_guard_cannot_be_applied() {
     let missing = format!("{LIST}: openfaas-logon@kubernetescrd");
     for (served, guard, edit, place) in [
         (spec(""), LOGIN, spec(""), "Gateway infra/edge"),
-        (on("traefik"), LOGIN, on("traefik"), "class traefik"),
-        (on("traefik"), &missing, on("traefik"), "class traefik"),
         (
-            on("nginx"),
+            spec_on("traefik"),
+            LOGIN,
+            spec_on("traefik"),
+            "class traefik",
+        ),
+        (
+            spec_on("traefik"),
+            &missing,
+            spec_on("traefik"),
+            "class traefik",
+        ),
+        (
+            spec_on("nginx"),
             LOGIN,
             "{domain: 'https://a.b', function: f}".into(),
             "class nginx",
@@ -328,7 +351,7 @@ fn the_status_says_that_a_route_is_open_while_its_guard_cannot_be_applied() {
         answer(&mut fake, "True");
         let before = [Kind::Ingress, Kind::HttpRoute].map(|kind| fake.all(kind));
         fake.annotated("api", guard, &edit);
-        let key = guard.split(':').next().unwrap();
+        let key = key_of(guard);
         let ending = format!(
             "meanwhile: a.b/ on {place}. It is open now on {place}, where {key} is not in force"
         );
@@ -347,7 +370,7 @@ fn the_status_says_that_a_route_is_open_while_its_guard_cannot_be_applied() {
 #[test]
 fn a_middleware_that_is_added_by_hand_stays_first_through_every_edit() {
     let mut fake = with_every_proxy();
-    fake.apply("api", &on("traefik"));
+    fake.apply("api", &spec_on("traefik"));
     let ours = annotations(&fake.ingress("api"))[LIST]
         .as_str()
         .unwrap()
@@ -357,24 +380,28 @@ fn a_middleware_that_is_added_by_hand_stays_first_through_every_edit() {
         "api",
         &format!("{LIST}: '{ours}, openfaas-login@kubernetescrd,'"),
     );
-    assert_eq!(list(&fake), ["login", "ours"]);
+    assert_eq!(listed_middlewares(&fake), ["login", "ours"]);
+
+    // The added Middleware comes before those that the FunctionIngress lists, and outlasts them.
     fake.annotated(
         "api",
         &format!("{LIST}: openfaas-zip@kubernetescrd"),
-        &on("traefik"),
+        &spec_on("traefik"),
     );
-    assert_eq!(list(&fake), ["login", "zip", "ours"]);
+    assert_eq!(listed_middlewares(&fake), ["login", "zip", "ours"]);
     fake.apply(
         "api",
         "{domain: c.d, function: g, path: /v1, ingressType: traefik}",
     );
     assert_eq!(
-        list(&fake),
+        listed_middlewares(&fake),
         ["login", "ours"],
         "one that the FunctionIngress listed goes with its annotation"
     );
+
+    // Emptying the list by hand removes the added Middleware, and our own comes back.
     add_by_hand(&mut fake, "api", &format!("{LIST}: ''"));
-    assert_eq!(list(&fake), ["ours"]);
+    assert_eq!(listed_middlewares(&fake), ["ours"]);
 }
 
 #[test]
@@ -400,7 +427,7 @@ fn a_guard_that_is_added_by_hand_stops_an_edit_that_would_leave_it_behind() {
         fake.assert_ready("api");
         let before = fake.all(Kind::Ingress);
         fake.apply("api", &edit);
-        fake.assert_outcome("api", Reason::Unsupported, guard.split(':').next().unwrap());
+        fake.assert_outcome("api", Reason::Unsupported, key_of(guard));
         assert_eq!(
             (fake.all(Kind::Ingress), fake.all(Kind::HttpRoute)),
             (before, vec![]),
@@ -409,23 +436,31 @@ fn a_guard_that_is_added_by_hand_stops_an_edit_that_would_leave_it_behind() {
     }
 }
 
+/// A guard that F5 NGINX reads only on the master of a host.
+const MASTER_GUARD: &str = "nginx.org/server-snippets: 'deny all;'";
+/// A second spec for the host, whose TLS gives it a claim to the master.
+const F5_WITH_TLS: &str =
+    "{domain: a.b, function: g, path: /b, ingressType: f5, tls: {enabled: true}}";
+
 #[test]
 fn a_guard_that_f5_reads_only_on_a_master_never_ends_up_on_a_minion() {
-    let guard = "nginx.org/server-snippets: 'deny all;'";
-    let with_tls = "{domain: a.b, function: g, path: /b, ingressType: f5, tls: {enabled: true}}";
     for routes in ["[]", "[{path: /c, function: c}]"] {
         let mut fake = with_every_proxy();
         fake.annotated(
             "api",
-            guard,
+            MASTER_GUARD,
             &format!("{{domain: a.b, function: f, ingressType: f5, routes: {routes}}}"),
         );
         let before = fake.all(Kind::Ingress);
-        fake.apply("other", with_tls);
+        fake.apply("other", F5_WITH_TLS);
         assert_eq!(fake.all(Kind::Ingress)[..before.len()], before);
     }
+}
+
+#[test]
+fn on_an_f5_minion_a_masters_setting_gets_a_warning_and_its_guard_is_refused() {
     let mut fake = with_every_proxy();
-    fake.apply("other", with_tls);
+    fake.apply("other", F5_WITH_TLS);
     fake.annotated(
         "plain",
         "nginx.org/hsts: 'true'",
@@ -436,6 +471,6 @@ fn a_guard_that_f5_reads_only_on_a_master_never_ends_up_on_a_minion() {
         fake.warnings("plain"),
         [format!("nginx.org/hsts is not applied, because {cause}")]
     );
-    fake.annotated("api", guard, &on("f5"));
+    fake.annotated("api", MASTER_GUARD, &spec_on("f5"));
     fake.assert_outcome("api", Reason::Unsupported, cause);
 }

@@ -1,6 +1,6 @@
 //! The shape of the code, as `docs/architecture.md` describes it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use regex_lite::Regex;
 
@@ -49,15 +49,14 @@ const LAYERS: [(&str, &[&str]); 16] = [
     ),
 ];
 
-/// Each file's path below `src`, and its text.
+/// Returns the path below `src` and the text of each file of the product's modules.
 fn sources() -> Vec<(String, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let (mut folders, mut files): (Vec<PathBuf>, _) = (vec![root.clone()], Vec::new());
+    let mut folders = vec![root.clone()];
+    let mut files = Vec::new();
     while let Some(folder) = folders.pop() {
-        for path in std::fs::read_dir(folder)
-            .unwrap()
-            .map(|entry| entry.unwrap().path())
-        {
+        for entry in std::fs::read_dir(folder).unwrap() {
+            let path = entry.unwrap().path();
             let name = path
                 .strip_prefix(&root)
                 .unwrap()
@@ -74,6 +73,12 @@ fn sources() -> Vec<(String, String)> {
     files
 }
 
+/// Returns the text of a file up to its unit tests.
+fn without_tests(text: &str) -> &str {
+    text.split("#[cfg(test)]\nmod tests").next().unwrap()
+}
+
+/// Returns the top-level module that a file is in.
 fn module_of(file: &str) -> &str {
     file.split(['/', '.']).next().unwrap()
 }
@@ -91,31 +96,31 @@ fn imports_go_one_way() {
             .unwrap_or_else(|| panic!("{file} is in no layer"));
         let allowed = [&COMMON[..place.min(COMMON.len())], LAYERS[place].1].concat();
         for found in imports.captures_iter(&text) {
-            let names = found[1]
-                .trim_matches(['{', '}'])
-                .split(',')
-                .map(|path| path.trim().split("::").next().unwrap());
-            wrong.extend(
-                names
-                    .filter(|name| *name != own && !allowed.contains(name))
-                    .map(|name| format!("{file}: {name}")),
-            );
+            for path in found[1].trim_matches(['{', '}']).split(',') {
+                let name = path.trim().split("::").next().unwrap();
+                if name != own && !allowed.contains(&name) {
+                    wrong.push(format!("{file}: {name}"));
+                }
+            }
         }
         let is_top = file == format!("{own}/mod.rs") || file == format!("{own}.rs");
-        let code = text.split("#[cfg(test)]\nmod tests").next().unwrap();
-        wrong.extend(
-            (code.contains("super::super") || (is_top && code.contains("super::")))
-                .then(|| format!("{file}: super")),
-        );
+        let code = without_tests(&text);
+        if code.contains("super::super") || (is_top && code.contains("super::")) {
+            wrong.push(format!("{file}: super"));
+        }
     }
     assert_eq!(wrong, [] as [&str; 0]);
 }
 
+/// Returns the files that have one of these words anywhere, even in a comment or a test.
 fn files_that_have(words: &[&str]) -> Vec<String> {
-    let found = sources()
-        .into_iter()
-        .filter(|(_, text)| words.iter().any(|word| text.contains(word)));
-    found.map(|(file, _)| file).collect()
+    let mut files = Vec::new();
+    for (file, text) in sources() {
+        if words.iter().any(|word| text.contains(word)) {
+            files.push(file);
+        }
+    }
+    files
 }
 
 #[test]
@@ -149,16 +154,17 @@ fn only_a_proxys_file_knows_its_annotations() {
     );
 }
 
+/// Whether a file belongs to one proxy, and is not shared by all.
 fn is_in_a_proxys_folder(file: &str) -> bool {
     let is_shared = file.starts_with("proxy/build/") || file.starts_with("proxy/guards/");
     file.starts_with("proxy/") && file.matches('/').count() > 1 && !is_shared
 }
 
-/// The shared files whose code has one of these words, in any case. A comment may give one as an example.
+/// Returns the shared files whose code has one of these words, in any case. A comment may give one as an example.
 fn shared_code_that_names(words: &[&str]) -> Vec<String> {
     let mut files = Vec::new();
     for (file, text) in sources() {
-        let code = text.split("#[cfg(test)]\nmod tests").next().unwrap();
+        let code = without_tests(&text);
         let lines = code.lines().filter(|line| !line.trim().starts_with("//"));
         let code = lines.collect::<String>().to_lowercase().replace('_', "");
         if !is_in_a_proxys_folder(&file)

@@ -12,9 +12,11 @@ use crate::proxy::envoy_gateway::kinds::SECURITY_POLICY;
 use crate::proxy::traefik::middleware::MIDDLEWARE;
 
 const GUARD: &str = "policy: {allowFrom: [10.0.0.0/8]}";
+/// A second route, which asks for no guard.
 const HOOK: &str = "routes: [{path: /hook, function: hook, inheritPolicy: false}]";
 
-fn on(class: &str, fields: &str) -> String {
+/// Returns a spec that mounts `/admin` on this class, with these fields too.
+fn admin_on(class: &str, fields: &str) -> String {
     format!("{{domain: a.b, function: f, path: /admin, ingressType: {class}, {fields}}}")
 }
 
@@ -22,51 +24,51 @@ fn on(class: &str, fields: &str) -> String {
 fn an_open_route_whose_guard_cannot_be_written_is_withdrawn_and_the_others_stay() {
     for (edit, reason) in [
         (
-            on(
+            admin_on(
                 "nginx",
                 &format!("policy: {{allowFrom: [10.0.0.0/33]}}, {HOOK}"),
             ),
             Reason::InvalidSpec,
         ),
         (
-            on("nginx", &format!("policy: {{allowFrom: []}}, {HOOK}")),
+            admin_on("nginx", &format!("policy: {{allowFrom: []}}, {HOOK}")),
             Reason::InvalidSpec,
         ),
         (
-            on(
+            admin_on(
                 "nginx",
                 &format!("policy: {{allowfrom: [10.0.0.0/8]}}, {HOOK}"),
             ),
             Reason::InvalidSpec,
         ),
         (
-            on("nginx", &format!("{GUARD}, timeout: soon, {HOOK}")),
+            admin_on("nginx", &format!("{GUARD}, timeout: soon, {HOOK}")),
             Reason::InvalidSpec,
         ),
         (
-            on("nginx", &format!("{GUARD}, port: 3000000000, {HOOK}")),
+            admin_on("nginx", &format!("{GUARD}, port: 3000000000, {HOOK}")),
             Reason::InvalidSpec,
         ),
         (
-            on("nginx", &format!("policy: {{allowFrom: ~}}, {HOOK}")),
+            admin_on("nginx", &format!("policy: {{allowFrom: ~}}, {HOOK}")),
             Reason::InvalidSpec,
         ),
         (
-            on("nginx", &format!("{GUARD}, {HOOK}")).replace("/admin", "/admin//x"),
+            admin_on("nginx", &format!("{GUARD}, {HOOK}")).replace("/admin", "/admin//x"),
             Reason::InvalidSpec,
         ),
         (
-            on("nginx", &format!("{GUARD}, {HOOK}")).replace("/admin", "/taken"),
+            admin_on("nginx", &format!("{GUARD}, {HOOK}")).replace("/admin", "/taken"),
             Reason::RouteConflict,
         ),
         (
-            on("skipper", &format!("{GUARD}, {HOOK}")),
+            admin_on("skipper", &format!("{GUARD}, {HOOK}")),
             Reason::Unsupported,
         ),
     ] {
         let mut fake = FakeCluster::new();
         fake.apply("other", "{domain: a.b, function: g, path: /taken}");
-        fake.apply("api", &on("nginx", HOOK));
+        fake.apply("api", &admin_on("nginx", HOOK));
         fake.apply("api", &edit);
         assert_eq!(fake.outcome("api").reason, reason, "{edit}");
         assert_eq!(
@@ -78,14 +80,33 @@ fn an_open_route_whose_guard_cannot_be_written_is_withdrawn_and_the_others_stay(
             "{edit}"
         );
     }
+}
+
+#[test]
+fn the_status_names_the_route_that_is_withdrawn_and_the_one_that_stays() {
     let mut fake = FakeCluster::new();
-    fake.apply("api", &on("nginx", HOOK));
+    fake.apply("api", &admin_on("nginx", HOOK));
     fake.apply(
         "api",
-        &on("nginx", &format!("policy: {{basicAuth: {{}}}}, {HOOK}")),
+        &admin_on("nginx", &format!("policy: {{basicAuth: {{}}}}, {HOOK}")),
     );
     let ending = "Served meanwhile: a.b/hook on class nginx. Not served without the guards of its policy: /admin";
     fake.assert_outcome("api", Reason::InvalidSpec, ending);
+}
+
+/// Applies these routes beside one for `/taken`, and returns where requests below `/old` and `/hook` then go.
+fn edit_and_request(fake: &mut FakeCluster, class: &str, routes: &str) -> [String; 2] {
+    let routes = format!("[{{path: /taken, function: t}}, {routes}]");
+    fake.apply(
+        "api",
+        &format!("{{domain: a.b, ingressType: {class}, routes: {routes}}}"),
+    );
+    let paths = ["/old/x", "/hook/x"];
+    if class == "nginx" {
+        paths.map(|path| fake.request("a.b", path))
+    } else {
+        paths.map(|path| fake.request_traefik("a.b", path))
+    }
 }
 
 #[test]
@@ -96,69 +117,92 @@ fn a_path_that_is_left_over_needs_the_guards_of_the_function_that_it_reaches() {
             "other",
             &format!("{{domain: a.b, function: g, path: /taken, ingressType: {class}}}"),
         );
-        let mut edit = |routes: &str| {
-            fake.apply(
-                "api",
-                &format!("{{domain: a.b, ingressType: {class}, routes: [{{path: /taken, function: t}}, {routes}]}}"),
-            );
-            let request = |path| {
-                if class == "nginx" {
-                    fake.request("a.b", path)
-                } else {
-                    fake.request_traefik("a.b", path)
-                }
-            };
-            ["/old/x", "/hook/x"].map(request)
-        };
-        edit("{path: /old, function: admin}, {path: /hook, function: hook}");
+
+        edit_and_request(
+            &mut fake,
+            class,
+            "{path: /old, function: admin}, {path: /hook, function: hook}",
+        );
         assert_eq!(
-            edit("{path: /new, function: admin}, {path: /h, function: hook}"),
+            edit_and_request(
+                &mut fake,
+                class,
+                "{path: /new, function: admin}, {path: /h, function: hook}"
+            ),
             ["/function/admin/x", "/function/hook/x"]
         );
         assert_eq!(
-            edit(&format!(
-                "{{path: /new, function: admin, {GUARD}}}, {{path: /h, function: hook}}"
-            )),
+            edit_and_request(
+                &mut fake,
+                class,
+                &format!("{{path: /new, function: admin, {GUARD}}}, {{path: /h, function: hook}}")
+            ),
             ["[Nowhere]", "/function/hook/x"]
         );
     }
 }
 
+/// A cluster with one route, whose guard is an object of its own.
+struct GuardedRoute {
+    fake: FakeCluster,
+    guard_kind: Kind,
+    route_kind: Kind,
+}
+
+/// Returns a guarded route on Traefik, and one on Envoy Gateway.
+fn guarded_routes() -> [GuardedRoute; 2] {
+    let mut traefik = FakeCluster::new();
+    traefik.apply("api", &admin_on("traefik", GUARD));
+    answer_policies(&mut traefik, "True");
+    let mut envoy = with_gateway(ENVOY, "{}");
+    envoy.apply("api", &spec(GUARD));
+    answer_policies(&mut envoy, "True");
+    [
+        GuardedRoute {
+            fake: traefik,
+            guard_kind: MIDDLEWARE,
+            route_kind: Kind::Ingress,
+        },
+        GuardedRoute {
+            fake: envoy,
+            guard_kind: SECURITY_POLICY,
+            route_kind: Kind::HttpRoute,
+        },
+    ]
+}
+
 #[test]
 fn a_guard_that_is_emptied_by_hand_takes_its_route_down_unless_it_can_be_put_back() {
-    for (mut fake, kind, route, spec) in [
-        (
-            FakeCluster::new(),
-            MIDDLEWARE,
-            Kind::Ingress,
-            on("traefik", GUARD),
-        ),
-        (
-            with_gateway(ENVOY, "{}"),
-            SECURITY_POLICY,
-            Kind::HttpRoute,
-            spec(GUARD),
-        ),
-    ] {
-        fake.apply("api", &spec);
-        answer_policies(&mut fake, "True");
+    for GuardedRoute {
+        mut fake,
+        guard_kind,
+        route_kind,
+    } in guarded_routes()
+    {
         let mut guard = fake
-            .all(kind)
+            .all(guard_kind)
             .into_iter()
-            .find(|it| it["spec"].to_string().contains("10.0.0.0/8"))
+            .find(|object| object["spec"].to_string().contains("10.0.0.0/8"))
             .unwrap();
         guard["spec"] = json!({"compress": {}});
-        fake.insert(kind, text(&guard["metadata"]["name"].clone()), guard);
+        fake.insert(guard_kind, text(&guard["metadata"]["name"].clone()), guard);
         let plan = crate::pipeline::begin(&mut fake.cluster, &key("api"), &fake.settings)
             .unwrap()
             .plan;
         let mended_by: Vec<_> = plan
             .withdrawals
             .iter()
-            .flat_map(|it| &it.mended_by)
+            .flat_map(|withdrawal| &withdrawal.mended_by)
             .map(|id| id.0)
             .collect();
-        assert_eq!(mended_by, [if kind == MIDDLEWARE { kind } else { route }]);
+        assert_eq!(
+            mended_by,
+            [if guard_kind == MIDDLEWARE {
+                guard_kind
+            } else {
+                route_kind
+            }]
+        );
     }
 }
 
@@ -178,9 +222,9 @@ fn a_route_that_has_that_kind_of_guard_keeps_its_last_good_one() {
             "office",
             yaml("spec: {ipWhiteList: {sourceRange: [10.0.0.0/8]}}"),
         );
-        fake.annotated("api", annotation, &on(class, policy));
+        fake.annotated("api", annotation, &admin_on(class, policy));
         let before = fake.ingress("api");
-        fake.apply("api", &on(class, "policy: {allowFrom: [nonsense]}"));
+        fake.apply("api", &admin_on(class, "policy: {allowFrom: [nonsense]}"));
         assert_eq!(
             (fake.outcome("api").reason, fake.ingress("api")),
             (Reason::InvalidSpec, before),
@@ -188,7 +232,7 @@ fn a_route_that_has_that_kind_of_guard_keeps_its_last_good_one() {
         );
         fake.apply(
             "api",
-            &on(
+            &admin_on(
                 class,
                 "policy: {allowFrom: [nonsense], basicAuth: {secretName: users}}",
             ),
@@ -198,81 +242,78 @@ fn a_route_that_has_that_kind_of_guard_keeps_its_last_good_one() {
 }
 
 #[test]
-fn a_mistake_in_a_limit_or_a_guard_that_cannot_be_looked_at_withdraws_nothing() {
+fn a_mistake_in_a_limit_withdraws_nothing() {
     let mut fake = FakeCluster::new();
-    fake.apply("api", &on("nginx", ""));
-    fake.apply("api", &on("nginx", "policy: {maxBodySize: 10m}"));
+    fake.apply("api", &admin_on("nginx", ""));
+    fake.apply("api", &admin_on("nginx", "policy: {maxBodySize: 10m}"));
     assert_eq!(fake.request("a.b", "/admin/x"), "/function/f/x");
+}
 
-    for (mut fake, kind, route, spec) in [
-        (
-            FakeCluster::new(),
-            MIDDLEWARE,
-            Kind::Ingress,
-            on("traefik", GUARD),
-        ),
-        (
-            with_gateway(ENVOY, "{}"),
-            SECURITY_POLICY,
-            Kind::HttpRoute,
-            spec(GUARD),
-        ),
-    ] {
-        fake.apply("api", &spec);
-        answer_policies(&mut fake, "True");
-        let before = fake.all(route);
+#[test]
+fn a_guard_that_cannot_be_looked_at_withdraws_nothing() {
+    for GuardedRoute {
+        mut fake,
+        guard_kind,
+        route_kind,
+    } in guarded_routes()
+    {
+        let before = fake.all(route_kind);
         // As after a restart with no right to list them.
         fake.cluster.set_list_failure(
-            &(kind, None),
+            &(guard_kind, None),
             Some(ListFailure::Forbidden("forbidden".into())),
         );
-        fake.cluster.sweep(&(kind, None), None);
+        fake.cluster.sweep(&(guard_kind, None), None);
         fake.settle();
         assert_eq!(
-            (fake.outcome("api").reason, fake.all(route)),
+            (fake.outcome("api").reason, fake.all(route_kind)),
             (Reason::Unsupported, before)
         );
     }
 }
 
-/// Each mount that reaches a back end, and where it is rewritten to.
-fn reachable(fake: &FakeCluster) -> Vec<String> {
-    let routes = fake.all(Kind::HttpRoute);
-    let rules = routes
-        .iter()
-        .flat_map(|route| items(&route["spec"]["rules"]))
-        .filter(|rule| rule["backendRefs"].is_array());
-    let mut all: Vec<_> = rules
-        .map(|rule| {
-            text(&rule["filters"][0]["urlRewrite"]["path"]["replacePrefixMatch"]).to_owned()
-        })
-        .collect();
-    all.sort();
-    all
+/// Returns the rewritten path of each HTTPRoute rule that has a back end, in sorted order.
+fn reachable_rewrites(fake: &FakeCluster) -> Vec<String> {
+    let mut rewrites = Vec::new();
+    for route in fake.all(Kind::HttpRoute) {
+        for rule in items(&route["spec"]["rules"]) {
+            if rule["backendRefs"].is_array() {
+                let path = &rule["filters"][0]["urlRewrite"]["path"];
+                rewrites.push(text(&path["replacePrefixMatch"]).to_owned());
+            }
+        }
+    }
+    rewrites.sort();
+    rewrites
+}
+
+/// Applies `/admin` with these fields beside the hook, and has the Gateway accept the routes, but not the policies.
+fn edit_on_gateway(fake: &mut FakeCluster, fields: &str) {
+    fake.apply("api", &spec(&format!("path: /admin, {HOOK}, {fields}")));
+    answer(fake, "True");
 }
 
 #[test]
 fn on_envoy_gateway_a_route_gets_its_back_end_only_once_its_guard_is_accepted() {
     let mut fake = with_gateway(ENVOY, "{}");
-    let edit = |fake: &mut FakeCluster, fields: &str| {
-        fake.apply("api", &spec(&format!("path: /admin, {HOOK}, {fields}")));
-        answer(fake, "True");
-    };
-    edit(&mut fake, "");
-    edit(&mut fake, GUARD);
+
+    edit_on_gateway(&mut fake, "");
+
+    // A new guard takes the back end away until the Gateway accepts the policy.
+    edit_on_gateway(&mut fake, GUARD);
     fake.assert_outcome(
         "api",
         Reason::NotAccepted,
         "has not answered SecurityPolicy",
     );
-    assert_eq!(reachable(&fake), ["/function/hook"]);
+    assert_eq!(reachable_rewrites(&fake), ["/function/hook"]);
     answer_policies(&mut fake, "False");
     fake.assert_outcome("api", Reason::NotAccepted, "refused SecurityPolicy");
-    assert_eq!(reachable(&fake), ["/function/hook"]);
+    assert_eq!(reachable_rewrites(&fake), ["/function/hook"]);
     answer_policies(&mut fake, "True");
     answer(&mut fake, "True");
     fake.assert_ready("api");
-    assert_eq!(reachable(&fake), ["/function/f", "/function/hook"]);
+    assert_eq!(reachable_rewrites(&fake), ["/function/f", "/function/hook"]);
     let owners = fake.all(SECURITY_POLICY)[0]["metadata"]["ownerReferences"].clone();
     assert_eq!(
         json!([owners[0]["kind"], owners[1]["kind"]]),
@@ -280,33 +321,36 @@ fn on_envoy_gateway_a_route_gets_its_back_end_only_once_its_guard_is_accepted() 
         "so it is collected last"
     );
 
-    edit(
+    // A route that is already guarded keeps serving through an edit.
+    edit_on_gateway(
         &mut fake,
         "policy: {allowFrom: [10.1.0.0/16], rateLimit: {perSecond: 1}}",
     );
     fake.assert_outcome("api", Reason::NotAccepted, "has not answered");
     assert_eq!(
-        reachable(&fake),
+        reachable_rewrites(&fake),
         ["/function/f", "/function/hook"],
         "a change of the guard alone is made in place"
     );
     answer_policies(&mut fake, "True");
-    edit(&mut fake, "async: true, policy: {allowFrom: [10.2.0.0/16]}");
+    edit_on_gateway(&mut fake, "async: true, policy: {allowFrom: [10.2.0.0/16]}");
     assert_eq!(
-        reachable(&fake),
+        reachable_rewrites(&fake),
         ["/function/f", "/function/hook"],
         "when both change, the old route stays meanwhile"
     );
     answer_policies(&mut fake, "True");
     assert_eq!(
-        (reachable(&fake), fake.all(SECURITY_POLICY).len()),
+        (reachable_rewrites(&fake), fake.all(SECURITY_POLICY).len()),
         (vec!["/async-function/f".into(), "/function/hook".into()], 1)
     );
+
+    // A later refusal takes the back end away again, until the guard is no longer asked for.
     answer_policies(&mut fake, "False");
-    assert_eq!(reachable(&fake), ["/function/hook"]);
-    edit(&mut fake, "");
+    assert_eq!(reachable_rewrites(&fake), ["/function/hook"]);
+    edit_on_gateway(&mut fake, "");
     assert_eq!(
-        (reachable(&fake).len(), fake.all(SECURITY_POLICY)),
+        (reachable_rewrites(&fake).len(), fake.all(SECURITY_POLICY)),
         (2, vec![])
     );
 }
@@ -323,8 +367,8 @@ fn one_gateways_answer_to_a_policy_does_not_speak_for_another() {
             "ancestors: [{{ancestorRef: {{namespace: infra, name: {gateway}}}, conditions: [{{type: Accepted, status: 'True'}}]}}]"
         ));
         let name = text(&fake.all(SECURITY_POLICY)[0]["metadata"]["name"]).to_owned();
-        fake.edit(SECURITY_POLICY, &name, |it| {
-            it.status = Status::Reported(serde_json::from_value(status).unwrap())
+        fake.edit(SECURITY_POLICY, &name, |policy| {
+            policy.status = Status::Reported(serde_json::from_value(status).unwrap())
         });
         answer(&mut fake, "True");
         assert_eq!(fake.outcome("api").reason, reason);
@@ -332,14 +376,14 @@ fn one_gateways_answer_to_a_policy_does_not_speak_for_another() {
 }
 
 #[test]
-fn no_annotation_switches_a_login_or_a_redirect_off() {
+fn no_annotation_switches_a_login_off() {
     let mut fake = FakeCluster::new();
     for annotation in [
         "auth-request-redirect: https://$host",
         "auth-always-set-cookie: 'yes'",
         "auth-cache-duration: '200;'",
     ] {
-        let login = on("nginx", "policy: {forwardAuth: {url: 'http://sso'}}");
+        let login = admin_on("nginx", "policy: {forwardAuth: {url: 'http://sso'}}");
         fake.annotated(
             "api",
             &format!("nginx.ingress.kubernetes.io/{annotation}"),
@@ -351,39 +395,52 @@ fn no_annotation_switches_a_login_or_a_redirect_off() {
             "would then skip this Ingress or its guards",
         );
     }
+}
+
+#[test]
+fn no_annotation_switches_a_redirect_off() {
     let mut fake = FakeCluster::without_middlewares(20);
     fake.annotated(
         "api",
         "traefik.ingress.kubernetes.io/redirect-entry-point: https",
-        &on("traefik", "redirectFrom: [c.d]"),
+        &admin_on("traefik", "redirectFrom: [c.d]"),
     );
     let redirect = fake
         .all(Kind::Ingress)
         .into_iter()
-        .find(|it| it["spec"]["rules"][0]["host"] == "c.d")
+        .find(|ingress| ingress["spec"]["rules"][0]["host"] == "c.d")
         .unwrap();
     assert!(!redirect.to_string().contains("entry-point"), "{redirect}");
 }
 
+/// Whether the Ingress has the range of [`GUARD`].
+fn is_guarded(fake: &FakeCluster) -> bool {
+    fake.ingress("api").to_string().contains("10.0.0.0/8")
+}
+
 #[test]
 fn a_guard_stays_where_it_is_if_the_longer_route_that_it_moves_to_is_unsupported() {
-    let with =
+    let bypassing =
         |fields: &str| format!("{{domain: a.b, function: f, bypassGateway: true, {fields}}}");
     let admin = |fields: &str| {
         format!("routes: [{{path: /admin, function: f, bypassGateway: true, {fields}}}]")
     };
-    let is_guarded = |fake: &FakeCluster| fake.ingress("api").to_string().contains("10.0.0.0/8");
+
     for by_annotation in [false, true] {
         let mut fake = FakeCluster::new();
-        match by_annotation {
-            true => fake.annotated(
+        if by_annotation {
+            fake.annotated(
                 "api",
                 "nginx.ingress.kubernetes.io/whitelist-source-range: 10.0.0.0/8",
-                &with(""),
-            ),
-            false => fake.apply("api", &with(GUARD)),
+                &bypassing(""),
+            );
+        } else {
+            fake.apply("api", &bypassing(GUARD));
         }
-        fake.apply("api", &with(&admin(&format!("methods: [POST], {GUARD}"))));
+        fake.apply(
+            "api",
+            &bypassing(&admin(&format!("methods: [POST], {GUARD}"))),
+        );
         fake.assert_outcome(
             "api",
             Reason::Unsupported,
@@ -391,8 +448,8 @@ fn a_guard_stays_where_it_is_if_the_longer_route_that_it_moves_to_is_unsupported
         );
         assert!(is_guarded(&fake));
 
-        // It goes once the longer route does not ask for it.
-        fake.apply("api", &with(&admin("methods: [POST]")));
+        // The guard goes once the longer route does not ask for it.
+        fake.apply("api", &bypassing(&admin("methods: [POST]")));
         assert!(!is_guarded(&fake));
     }
 }
@@ -404,10 +461,7 @@ fn a_guard_stays_for_a_longer_route_that_only_one_of_two_proxies_can_serve() {
     for fields in [GUARD.into(), format!("{GUARD}, {admin}"), admin] {
         fake.apply("api", &spec(&format!("ingressType: nginx, {fields}")));
         answer_policies(&mut fake, "True");
-        assert!(
-            fake.ingress("api").to_string().contains("10.0.0.0/8"),
-            "{fields}"
-        );
+        assert!(is_guarded(&fake), "{fields}");
     }
 }
 
@@ -417,15 +471,15 @@ fn a_list_of_every_address_is_not_the_guard_that_a_policy_asks_for() {
         for everyone in ["[0.0.0.0/0]", "[' 10.0.0.0/0', '::/0']"] {
             let mut fake = FakeCluster::new();
             let open = format!("policy: {{allowFrom: {everyone}}}");
-            fake.apply("api", &on(class, &open));
+            fake.apply("api", &admin_on(class, &open));
             fake.assert_ready("api");
-            fake.apply("api", &on(class, &format!("{open}, timeout: soon")));
+            fake.apply("api", &admin_on(class, &format!("{open}, timeout: soon")));
             assert_eq!(
                 fake.all(Kind::Ingress).len(),
                 1,
                 "it has all that it asks for"
             );
-            fake.apply("api", &on(class, &format!("{GUARD}, timeout: soon")));
+            fake.apply("api", &admin_on(class, &format!("{GUARD}, timeout: soon")));
             assert_eq!(
                 fake.all(Kind::Ingress),
                 [] as [Value; 0],

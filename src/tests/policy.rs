@@ -14,8 +14,10 @@ use crate::proxy::{self, profiles};
 use crate::served::Profile;
 
 const TRAEFIK_GATEWAY: &str = "traefik.io/gateway-controller";
+/// The annotation that lists an Ingress's Middlewares on Traefik.
 const LIST: &str = "traefik.ingress.kubernetes.io/router.middlewares";
 
+/// Returns a valid setting of a field, as it is typed in a policy.
 fn sample(field: PolicyField) -> &'static str {
     match field {
         PolicyField::AllowFrom => "allowFrom: [10.0.0.0/8]",
@@ -27,8 +29,8 @@ fn sample(field: PolicyField) -> &'static str {
     }
 }
 
-/// With a FunctionIngress that has these fields, and a proxy that has accepted whatever was written.
-fn on(proxy: &Profile, fields: &str) -> FakeCluster {
+/// Returns a cluster where a FunctionIngress has these fields, and the proxy has accepted whatever was written.
+fn applied_on(proxy: &Profile, fields: &str) -> FakeCluster {
     let (mut fake, how) = match (proxy.kind, proxy.controllers.first()) {
         (Kind::HttpRoute, Some(controller)) => (
             with_gateway(controller, "{}"),
@@ -49,26 +51,25 @@ fn on(proxy: &Profile, fields: &str) -> FakeCluster {
     fake
 }
 
+/// Returns the spec and the annotations of every object that the operator has written.
 fn written(fake: &FakeCluster) -> Vec<Value> {
-    let specs = |kind| {
-        fake.all(kind)
-            .into_iter()
-            .map(|object| json!([object["spec"], annotations(&object)]))
-    };
-    proxy::kinds()
-        .iter()
-        .copied()
-        .filter(|kind| kind.is_owned())
-        .flat_map(specs)
-        .collect()
+    let mut written = Vec::new();
+    for &kind in proxy::kinds().iter() {
+        if kind.is_owned() {
+            for object in fake.all(kind) {
+                written.push(json!([object["spec"], annotations(&object)]));
+            }
+        }
+    }
+    written
 }
 
 #[test]
 fn each_field_changes_what_is_written_or_is_refused_by_name() {
     for proxy in profiles().known {
-        let without = written(&on(proxy, ""));
+        let without = written(&applied_on(proxy, ""));
         for field in PolicyField::ALL {
-            let fake = on(proxy, &format!("policy: {{{}}}", sample(field)));
+            let fake = applied_on(proxy, &format!("policy: {{{}}}", sample(field)));
             if proxy.features.policy.contains(&field) {
                 fake.assert_ready("api");
                 assert!(
@@ -82,9 +83,15 @@ fn each_field_changes_what_is_written_or_is_refused_by_name() {
                 assert_eq!(written(&fake), [] as [Value; 0]);
             }
         }
-        let fake = on(proxy, "redirectFrom: [c.d]");
-        let can = proxy.features.redirect_from || proxy.kind == Kind::HttpRoute;
-        let expected = if can {
+    }
+}
+
+#[test]
+fn redirect_from_is_written_or_is_unsupported() {
+    for proxy in profiles().known {
+        let fake = applied_on(proxy, "redirectFrom: [c.d]");
+        let can_redirect = proxy.features.redirect_from || proxy.kind == Kind::HttpRoute;
+        let expected = if can_redirect {
             Reason::Reconciled
         } else {
             Reason::Unsupported
@@ -94,11 +101,25 @@ fn each_field_changes_what_is_written_or_is_refused_by_name() {
                 fake.outcome("api").reason,
                 json!(written(&fake)).to_string().contains("c.d")
             ),
-            (expected, can),
+            (expected, can_redirect),
             "{}",
             proxy.title
         );
     }
+}
+
+/// Returns an Ingress's rewrite, allowed ranges and body size on ingress-nginx, with spaces between them.
+fn nginx_settings(ingress: &Value) -> String {
+    let annotations = annotations(ingress);
+    let mut settings = Vec::new();
+    for name in [
+        "rewrite-target",
+        "whitelist-source-range",
+        "proxy-body-size",
+    ] {
+        settings.push(text(&annotations[format!("nginx.ingress.kubernetes.io/{name}")]).to_owned());
+    }
+    settings.join(" ")
 }
 
 #[test]
@@ -112,18 +133,8 @@ fn a_routes_own_field_replaces_the_top_level_one_and_the_rest_are_inherited() {
             {path: /c, function: c, inheritPolicy: false, policy: {maxBodySize: 2k}},
             {path: /d, function: d, inheritPolicy: false}]}",
     );
-    let settings = |ingress: &Value| {
-        let note =
-            |name| annotations(ingress)[format!("nginx.ingress.kubernetes.io/{name}")].clone();
-        [
-            "rewrite-target",
-            "whitelist-source-range",
-            "proxy-body-size",
-        ]
-        .map(|name| text(&note(name)).to_owned())
-        .join(" ")
-    };
-    let mut all: Vec<_> = fake.all(Kind::Ingress).iter().map(settings).collect();
+
+    let mut all: Vec<_> = fake.all(Kind::Ingress).iter().map(nginx_settings).collect();
     all.sort();
     assert_eq!(
         all,
@@ -141,18 +152,37 @@ fn routes_with_the_same_policy_share_its_objects() {
     let routes = "routes: [{path: /b, function: b}, {path: /c, function: c}, {path: /d, function: d, inheritPolicy: false}]";
     let fields =
         format!("policy: {{allowFrom: [10.0.0.0/8], rateLimit: {{perSecond: 5}}}}, {routes}");
+
+    // Traefik has one Middleware for each field.
     let mut fake = with_gateway(TRAEFIK_GATEWAY, "{}");
     fake.apply("api", &spec(&format!("ingressType: traefik, {fields}")));
     let is_policy = |object: &&Value| {
         object["spec"]["ipAllowList"].is_object() || object["spec"]["rateLimit"].is_object()
     };
     assert_eq!(fake.all(MIDDLEWARE).iter().filter(is_policy).count(), 2);
+
+    // Envoy Gateway has one policy of each kind, and a second HTTPRoute for the route that has no policy.
     let mut fake = with_gateway(ENVOY, "{}");
     fake.apply("api", &spec(&fields));
     assert_eq!(
         [Kind::HttpRoute, SECURITY_POLICY, TRAFFIC_POLICY].map(|kind| fake.all(kind).len()),
         [2, 1, 1]
     );
+}
+
+/// Returns the type of each Middleware that the Ingress lists, in order.
+fn middleware_types(fake: &FakeCluster) -> Vec<String> {
+    let annotations = annotations(&fake.ingress("api"));
+    let mut types = Vec::new();
+    for reference in text(&annotations[LIST]).split(',') {
+        let name = reference
+            .trim_start_matches("openfaas-")
+            .trim_end_matches("@kubernetescrd");
+        let middleware = fake.get(MIDDLEWARE, name);
+        let spec = middleware["spec"].as_object().unwrap();
+        types.push(spec.keys().next().unwrap().clone());
+    }
+    types
 }
 
 #[test]
@@ -173,26 +203,8 @@ fn traefik_redirects_then_applies_the_fields_in_order_then_rewrites() {
         &format!("{LIST}: openfaas-zip@kubernetescrd"),
         &format!("{{domain: a.b, function: f, ingressType: traefik, {fields}}}"),
     );
-    let kind = |name: &str| {
-        let middleware = fake.get(
-            MIDDLEWARE,
-            name.trim_start_matches("openfaas-")
-                .trim_end_matches("@kubernetescrd"),
-        );
-        middleware["spec"]
-            .as_object()
-            .unwrap()
-            .keys()
-            .next()
-            .unwrap()
-            .clone()
-    };
     assert_eq!(
-        Vec::from_iter(
-            text(&annotations(&fake.ingress("api"))[LIST])
-                .split(',')
-                .map(kind)
-        ),
+        middleware_types(&fake),
         [
             "compress",
             "redirectScheme",
@@ -256,24 +268,23 @@ fn a_field_that_the_proxys_own_annotation_sets_too_is_invalid() {
             "chain",
             yaml("spec: {chain: {middlewares: [{name: cors}]}}"),
         );
-        let with = |field| {
+        let spec_with = |field| {
             format!(
                 "{{domain: a.b, function: f, ingressType: {class}, policy: {{{}}}}}",
                 sample(field)
             )
         };
-        fake.annotated("api", annotation, &with(field));
+        fake.annotated("api", annotation, &spec_with(field));
         fake.assert_outcome("api", Reason::InvalidSpec, &format!("{field} and "));
         assert_eq!(fake.ingress("api"), Value::Null);
-        fake.annotated(
-            "api",
-            annotation,
-            &with(if field == PolicyField::RateLimit {
-                PolicyField::Cors
-            } else {
-                PolicyField::RateLimit
-            }),
-        );
+
+        // The same annotation is fine beside another field.
+        let other_field = if field == PolicyField::RateLimit {
+            PolicyField::Cors
+        } else {
+            PolicyField::RateLimit
+        };
+        fake.annotated("api", annotation, &spec_with(other_field));
         fake.assert_ready("api");
     }
 }
@@ -335,13 +346,19 @@ fn what_a_proxy_can_only_come_close_to_is_said() {
         ),
         (envoy, sample(PolicyField::ForwardAuth), Some("only on 200")),
     ] {
-        let fake = on(proxy, &format!("policy: {{{policy}}}"));
+        let fake = applied_on(proxy, &format!("policy: {{{policy}}}"));
         let said = fake.warnings("api").concat();
         assert!(
             warning.map_or(said.is_empty(), |words| said.contains(words)),
             "{policy}: {said}"
         );
     }
+}
+
+#[test]
+fn a_setting_that_a_proxy_cannot_come_close_to_is_unsupported() {
+    let nginx = profiles().named("nginx").unwrap();
+    let envoy = profiles().named("envoy-gateway").unwrap();
     for (proxy, policy, words) in [
         (nginx, "forwardAuth: {url: 'http://a/b%20c'}", "refuses '%'"),
         (
@@ -356,7 +373,7 @@ fn what_a_proxy_can_only_come_close_to_is_said() {
         ),
         (envoy, "maxBodySize: 4Gi", "only below 4Gi"),
     ] {
-        on(proxy, &format!("policy: {{{policy}}}")).assert_outcome(
+        applied_on(proxy, &format!("policy: {{{policy}}}")).assert_outcome(
             "api",
             Reason::Unsupported,
             words,
@@ -380,6 +397,8 @@ fn hosts_that_redirect_are_claimed_and_certified_like_aliases() {
         [fake.request("c.d", "/x"), fake.request("a.b", "/x")],
         ["[Redirected]", "[Nowhere]"]
     );
+
+    // No other FunctionIngress can serve the host, or redirect it.
     fake.apply("other", "{domain: c.d, function: g}");
     fake.assert_outcome(
         "other",
@@ -393,7 +412,17 @@ fn hosts_that_redirect_are_claimed_and_certified_like_aliases() {
         "spec.redirectFrom: FunctionIngress openfaas/api already has c.d/",
     );
     assert_eq!(fake.request("e.f", "/x"), "/function/g/x");
+}
 
+/// Returns an HTTPRoute's hosts, and the names of the listeners that it attaches to.
+fn hosts_and_listeners(route: &Value) -> Value {
+    let parents = items(&route["spec"]["parentRefs"]);
+    let listeners = Vec::from_iter(parents.iter().map(|parent| &parent["sectionName"]));
+    json!([route["spec"]["hostnames"], listeners])
+}
+
+#[test]
+fn on_a_gateway_a_host_that_redirects_gets_its_own_listener_and_is_certified() {
     let listener =
         |name, host| format!("{{name: {name}, protocol: HTTPS, port: 443, hostname: {host}}}");
     let mut fake = with_gateway(
@@ -408,18 +437,11 @@ fn hosts_that_redirect_are_claimed_and_certified_like_aliases() {
         "api",
         &spec("redirectFrom: [c.d], tls: {enabled: true, redirect: true, issuerRef: {name: ca}}"),
     );
-    let place = |route: &Value| {
-        json!([
-            route["spec"]["hostnames"],
-            Vec::from_iter(
-                items(&route["spec"]["parentRefs"])
-                    .iter()
-                    .map(|it| &it["sectionName"])
-            )
-        ])
-    };
+
     assert_eq!(
-        json!(Vec::from_iter(fake.all(Kind::HttpRoute).iter().map(place))),
+        json!(Vec::from_iter(
+            fake.all(Kind::HttpRoute).iter().map(hosts_and_listeners)
+        )),
         yaml("[[[a.b], [main]], [[c.d], [old]]]")
     );
     assert_eq!(

@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::fake_cluster::{FakeCluster, yaml};
+use super::fake_cluster::{FakeCluster, annotations, yaml};
 use crate::api::Kind;
 use crate::model::Reason;
 
-fn with(fields: &str) -> FakeCluster {
+/// Returns a cluster where the FunctionIngress `api` has these fields, besides a domain and a function.
+fn applied_with(fields: &str) -> FakeCluster {
     let mut fake = FakeCluster::new();
     fake.apply("api", &format!("{{domain: a.b, function: f, {fields}}}"));
     fake
@@ -56,26 +57,38 @@ fn untidy_values_give_the_same_objects_as_clean_ones() {
         ("maxBodySize: 1.5Ki", "maxBodySize: 1536"),
         ("maxBodySize: ' 2 M'", "maxBodySize: '2e6'"),
     ] {
-        let [untidy_sim, clean_sim] =
-            [untidy, clean].map(|policy| with(&format!("policy: {{{policy}}}")));
-        clean_sim.assert_ready("api");
+        let [untidy_cluster, clean_cluster] =
+            [untidy, clean].map(|policy| applied_with(&format!("policy: {{{policy}}}")));
+        clean_cluster.assert_ready("api");
         assert_eq!(
-            untidy_sim.all(Kind::Ingress),
-            clean_sim.all(Kind::Ingress),
+            untidy_cluster.all(Kind::Ingress),
+            clean_cluster.all(Kind::Ingress),
             "{untidy}"
         );
     }
+}
+
+#[test]
+fn a_range_that_is_wider_than_its_address_suggests_gets_a_warning() {
     assert_eq!(
-        with("policy: {allowFrom: [192.0.2.7/3]}").warnings("api"),
+        applied_with("policy: {allowFrom: [192.0.2.7/3]}").warnings("api"),
         ["policy.allowFrom: 192.0.2.7/3 lets in all of 192.0.0.0/3"]
     );
+}
+
+#[test]
+fn an_empty_policy_and_no_redirects_change_nothing() {
     assert_eq!(
-        with("policy: {}, redirectFrom: []").all(Kind::Ingress),
-        with("").all(Kind::Ingress)
+        applied_with("policy: {}, redirectFrom: []").all(Kind::Ingress),
+        applied_with("").all(Kind::Ingress)
     );
+}
+
+#[test]
+fn untidy_hosts_that_redirect_give_the_same_objects_as_clean_ones() {
     assert_eq!(
-        with("redirectFrom: [C.d., c.d]").all(Kind::Ingress),
-        with("redirectFrom: [c.d]").all(Kind::Ingress)
+        applied_with("redirectFrom: [C.d., c.d]").all(Kind::Ingress),
+        applied_with("redirectFrom: [c.d]").all(Kind::Ingress)
     );
 }
 
@@ -192,18 +205,22 @@ fn a_wrong_value_names_its_field_and_cause_and_writes_nothing() {
         ("maxBodySize: NaN", ".maxBodySize: \"NaN\" is not a size"),
     ] {
         let policy = policy.replace("NaN", "'NaN'");
-        for (fields, at) in [
+        for (fields, location) in [
             (format!("policy: {{{policy}}}"), "spec.policy"),
             (
                 format!("routes: [{{path: /b, function: b, policy: {{{policy}}}}}]"),
                 "spec.routes[0].policy",
             ),
         ] {
-            let fake = with(&fields);
-            fake.assert_outcome("api", Reason::InvalidSpec, &format!("{at}{message}"));
+            let fake = applied_with(&fields);
+            fake.assert_outcome("api", Reason::InvalidSpec, &format!("{location}{message}"));
             assert_eq!(fake.ingress("api"), Value::Null);
         }
     }
+}
+
+#[test]
+fn a_wrong_redirect_or_timeout_names_its_cause() {
     for (fields, message) in [
         (
             "redirectFrom: [a.b]",
@@ -223,8 +240,13 @@ fn a_wrong_value_names_its_field_and_cause_and_writes_nothing() {
         ),
         ("redirectFrom: ['']", "already means every host"),
     ] {
-        with(fields).assert_outcome("api", Reason::InvalidSpec, message);
+        applied_with(fields).assert_outcome("api", Reason::InvalidSpec, message);
     }
+}
+
+/// Whether a character is one that cannot end or escape a value in a proxy's configuration.
+fn is_plain_text(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "-._~/:,?&=* ".contains(character)
 }
 
 #[test]
@@ -259,13 +281,10 @@ fn no_value_can_bring_more_than_text_into_an_annotation() {
             "api",
             json!({"spec": {"domain": "a.b", "function": "f", "bypassGateway": true, "policy": policy}}),
         );
-        for (key, written) in super::fake_cluster::annotations(&fake.ingress("api"))
-            .as_object()
-            .unwrap()
-        {
-            let is_text = |c: char| c.is_ascii_alphanumeric() || "-._~/:,?&=* ".contains(c);
+        let annotations = annotations(&fake.ingress("api"));
+        for (key, written) in annotations.as_object().unwrap() {
             assert!(
-                written.as_str().unwrap().chars().all(is_text),
+                written.as_str().unwrap().chars().all(is_plain_text),
                 "{value:?} gives {key}: {written}"
             );
             accepted += 1;

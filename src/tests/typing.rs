@@ -1,12 +1,13 @@
 //! Input as people type it.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::fake_cluster::{FakeCluster, annotations, paths, yaml};
 use crate::api::Kind;
 use crate::model::Reason;
 
-fn rendered(spec: &str) -> Vec<serde_json::Value> {
+/// Returns the Ingresses that are written for a spec, which has to become ready.
+fn rendered(spec: &str) -> Vec<Value> {
     let mut fake = FakeCluster::new();
     fake.apply("a", spec);
     fake.assert_ready("a");
@@ -101,14 +102,10 @@ fn untidy_input_gives_the_same_objects_as_clean_input() {
 
 #[test]
 fn a_wrong_spec_names_its_field_and_cause_and_writes_nothing() {
-    let many = |count: usize, item: fn(usize) -> String| {
-        (0..count).map(item).collect::<Vec<_>>().join(",")
-    };
-    let aliases = format!("aliases: [{}]", many(16, |n| format!("h{n}.b")));
-    let routes = format!(
-        "routes: [{}]",
-        many(101, |n| format!("{{path: /{n}, function: f}}"))
-    );
+    let aliases = Vec::from_iter((0..16).map(|n| format!("h{n}.b")));
+    let aliases = format!("aliases: [{}]", aliases.join(","));
+    let routes = Vec::from_iter((0..101).map(|n| format!("{{path: /{n}, function: f}}")));
+    let routes = format!("routes: [{}]", routes.join(","));
     for (fields, words) in [
         (
             "domain: 'https://a.b'",
@@ -185,23 +182,29 @@ fn a_wrong_spec_names_its_field_and_cause_and_writes_nothing() {
     }
 }
 
-#[test]
-fn no_text_in_any_field_makes_the_operator_panic() {
-    let mut rng = fastrand::Rng::with_seed(7);
+/// Makes text from up to five pieces that have a meaning in a host, a path or a regex, or are not ASCII.
+fn junk(rng: &mut fastrand::Rng) -> String {
     let pieces = [
         "/", ".", "*", "(.*)", "(", ")", "é", "𝔞", "a", "-", "$", "\\", " ", "\n", ":", "%", "1",
         "{", "[",
     ];
-    let mut junk = || {
-        (0..rng.usize(0..6))
-            .map(|_| pieces[rng.usize(..pieces.len())])
-            .collect::<String>()
-    };
+    let mut junk = String::new();
+    for _ in 0..rng.usize(0..6) {
+        junk += pieces[rng.usize(..pieces.len())];
+    }
+    junk
+}
+
+#[test]
+fn no_text_in_any_field_makes_the_operator_panic() {
+    let mut rng = fastrand::Rng::with_seed(7);
+
     let mut ready = 0;
     for round in 0..3000 {
         let class = ["nginx", "traefik", "skipper"][round % 3];
-        let mut spec = json!({"domain": "a.b", "function": "f", "ingressType": class, "path": junk(), "bypassGateway": round % 2 == 0});
-        spec[["domain", "function", "timeout", "pathType", "ignored"][round % 5]] = json!(junk());
+        let mut spec = json!({"domain": "a.b", "function": "f", "ingressType": class, "path": junk(&mut rng), "bypassGateway": round % 2 == 0});
+        let field = ["domain", "function", "timeout", "pathType", "ignored"][round % 5];
+        spec[field] = json!(junk(&mut rng));
         let mut fake = FakeCluster::new();
         fake.put(Kind::FunctionIngress, "a", json!({"spec": spec}));
         let is_ready = fake.outcome("a").reason == Reason::Reconciled;
@@ -210,9 +213,19 @@ fn no_text_in_any_field_makes_the_operator_panic() {
             usize::from(is_ready),
             "{spec}"
         );
-        ready += usize::from(is_ready);
+        if is_ready {
+            ready += 1;
+        }
     }
     assert!(ready > 100, "only {ready} specs got past validation");
+}
+
+/// Finds the Ingress whose first path starts with `start`.
+fn ingress_for<'a>(ingresses: &'a [Value], start: &str) -> &'a Value {
+    ingresses
+        .iter()
+        .find(|ingress| paths(ingress)[0].starts_with(start))
+        .unwrap()
 }
 
 #[test]
@@ -221,13 +234,11 @@ fn routes_inherit_the_namespace_and_choose_their_own_way_in() {
         "{domain: a.b, functionNamespace: fn, routes: [{path: /a, function: a}, {path: /b, function: b, functionNamespace: x, async: true},
           {path: /websocket, function: c, bypassGateway: true, port: http}]}",
     );
-    let of = |path: &str| {
-        ingresses
-            .iter()
-            .find(|ingress| paths(ingress)[0].starts_with(path))
-            .unwrap()
+
+    let target = |path| {
+        annotations(ingress_for(&ingresses, path))["nginx.ingress.kubernetes.io/rewrite-target"]
+            .clone()
     };
-    let target = |path| annotations(of(path))["nginx.ingress.kubernetes.io/rewrite-target"].clone();
     assert_eq!(
         [target("/a"), target("/b"), target("/w")],
         [
@@ -237,7 +248,7 @@ fn routes_inherit_the_namespace_and_choose_their_own_way_in() {
         ]
     );
     assert_eq!(
-        of("/w")["spec"]["rules"][0]["http"]["paths"][0]["backend"],
+        ingress_for(&ingresses, "/w")["spec"]["rules"][0]["http"]["paths"][0]["backend"],
         yaml("service: {name: c, port: {name: http}}")
     );
 }

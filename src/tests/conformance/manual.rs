@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::sync::LazyLock;
 
+use super::replay;
 use super::report::Outcome;
+use super::runs::{CASES, RUNS, Run, known_failures};
 use super::table::Template;
-use super::{CASES, KnownFailure, RUNS, Run, path, read_yaml, replay};
 use crate::api::Kind;
 use crate::policy::PolicyField;
 use crate::proxy::profiles;
@@ -45,6 +46,7 @@ static OUTDATED: LazyLock<BTreeMap<&str, BTreeSet<&str>>> = LazyLock::new(|| {
     all
 });
 
+/// Returns the cases that apply to a run's proxy.
 fn cases_for(run: &Run) -> impl Iterator<Item = &'static Template> {
     CASES.iter().filter(|case| {
         case.text["only"]
@@ -53,6 +55,7 @@ fn cases_for(run: &Run) -> impl Iterator<Item = &'static Template> {
     })
 }
 
+/// Says why a run no longer speaks for a case, or returns `None` if it still does.
 fn why_outdated(run: &Run, case: &Template) -> Option<String> {
     match (run.report.cases.get(&case.name), run.cases.get(&case.name)) {
         (Some(report), Some(lines)) if report.digest == case.digest() => {
@@ -62,11 +65,14 @@ fn why_outdated(run: &Run, case: &Template) -> Option<String> {
     }
 }
 
-/// The outcome of each case on a topic, on each of these runs. One that is outdated counts as not run.
+/// Returns the outcome of each case on a topic, on each of these runs. An outdated case counts as not run.
 fn outcomes(runs: &[&Run], topic: Option<&str>) -> Vec<Outcome> {
     let mut outcomes = Vec::new();
     for run in runs {
-        for case in cases_for(run).filter(|case| topic.is_none_or(|topic| case.topic == topic)) {
+        for case in cases_for(run) {
+            if topic.is_some_and(|topic| case.topic != topic) {
+                continue;
+            }
             let is_outdated = OUTDATED[&*run.name].contains(&*case.name);
             outcomes.push(if is_outdated {
                 Outcome::NotRun
@@ -78,6 +84,7 @@ fn outcomes(runs: &[&Run], topic: Option<&str>) -> Vec<Outcome> {
     outcomes
 }
 
+/// Returns the manual's word for how a proxy did on a topic.
 fn cell(profile: &Profile, topic: &str) -> &'static str {
     let outcomes = outcomes(&runs_of(profile), Some(topic));
     let has = |outcome| outcomes.contains(&outcome);
@@ -94,17 +101,21 @@ fn cell(profile: &Profile, topic: &str) -> &'static str {
     }
 }
 
+/// Returns the runs that stand for a proxy.
 fn runs_of(profile: &Profile) -> Vec<&'static Run> {
-    let names = STANDING_FOR
-        .iter()
-        .filter(|(name, _)| *name == profile.name)
-        .flat_map(|(_, runs)| *runs);
-    names
-        .map(|name| RUNS.iter().find(|run| run.name == *name).unwrap())
-        .collect()
+    let mut runs = Vec::new();
+    for (profile_name, run_names) in STANDING_FOR {
+        if profile_name != profile.name {
+            continue;
+        }
+        for name in run_names {
+            runs.push(RUNS.iter().find(|run| run.name == *name).unwrap());
+        }
+    }
+    runs
 }
 
-fn table(heads: &[String], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+fn markdown_table(heads: &[String], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut table = format!(
         "| {} |\n{}|\n",
         heads.join(" | "),
@@ -138,33 +149,35 @@ fn assert_in_manual(page: &str, table: &str) {
     }
 }
 
+/// Makes the table of which proxy applies which field of a policy.
 fn policy_table() -> String {
-    let topics = Vec::from_iter(
-        PolicyField::ALL
-            .map(PolicyField::name)
-            .into_iter()
-            .chain(["redirectFrom"]),
-    );
-    let heads = Vec::from_iter(
-        ["Proxy".into()]
-            .into_iter()
-            .chain(topics.iter().map(|topic| format!("`{topic}`"))),
-    );
-    let row = |proxy: &&Profile| {
-        let redirects = proxy.features.redirect_from || proxy.kind == Kind::HttpRoute;
-        let offered = PolicyField::ALL
-            .map(|field| proxy.features.policy.contains(&field))
-            .into_iter()
-            .chain([redirects]);
+    let mut heads = vec!["Proxy".to_owned()];
+    for field in PolicyField::ALL {
+        heads.push(format!("`{}`", field.name()));
+    }
+    heads.push("`redirectFrom`".into());
+
+    let mut rows = Vec::new();
+    for proxy in profiles().known {
         let mut row = vec![proxy.title.to_owned()];
-        for (topic, is_offered) in topics.iter().zip(offered) {
-            row.push(if is_offered { cell(proxy, topic) } else { "No" }.into());
+        for field in PolicyField::ALL {
+            if proxy.features.policy.contains(&field) {
+                row.push(cell(proxy, field.name()).into());
+            } else {
+                row.push("No".into());
+            }
         }
-        row
-    };
-    table(&heads, profiles().known.iter().map(row))
+        if proxy.features.redirect_from || proxy.kind == Kind::HttpRoute {
+            row.push(cell(proxy, "redirectFrom").into());
+        } else {
+            row.push("No".into());
+        }
+        rows.push(row);
+    }
+    markdown_table(&heads, rows)
 }
 
+/// Makes the table that counts the outcomes of each run.
 fn runs_table() -> String {
     let heads = [
         "Report",
@@ -174,77 +187,77 @@ fn runs_table() -> String {
         "Unsupported",
         "Failed",
         "To run again",
-    ]
-    .map(String::from);
-    let row = |run: &Run| {
-        let outcomes = outcomes(&[run], None);
-        let count = |outcome| {
-            outcomes
-                .iter()
-                .filter(|other| **other == outcome)
-                .count()
-                .to_string()
-        };
+    ];
+    let mut rows = Vec::new();
+    for run in RUNS.iter() {
         let link = format!("[{0}](../tests/conformance/reports/{0}.yaml)", run.name);
-        let about = [
+        let mut row = vec![
             link,
             run.report.proxy.clone(),
             format!("1.{}", run.setting.minor),
         ];
-        let counts = [
+        let outcomes = outcomes(&[run], None);
+        for column in [
             Outcome::Passed,
             Outcome::Unsupported,
             Outcome::Failed,
             Outcome::NotRun,
-        ]
-        .map(count);
-        about.into_iter().chain(counts).collect()
-    };
-    table(&heads, RUNS.iter().map(row))
+        ] {
+            let count = outcomes
+                .iter()
+                .filter(|outcome| **outcome == column)
+                .count();
+            row.push(count.to_string());
+        }
+        rows.push(row);
+    }
+    markdown_table(&heads.map(String::from), rows)
 }
 
+/// Makes the table of how each proxy that has a run did on each topic.
 fn topics_table() -> String {
-    let proxies = Vec::from_iter(
-        profiles()
-            .known
-            .iter()
-            .filter(|proxy| !runs_of(proxy).is_empty()),
-    );
-    let heads = Vec::from_iter(
-        ["Topic"]
-            .into_iter()
-            .chain(proxies.iter().map(|proxy| proxy.title))
-            .map(String::from),
-    );
+    let mut proxies = Vec::new();
+    let mut heads = vec!["Topic".to_owned()];
+    for proxy in profiles().known {
+        if !runs_of(proxy).is_empty() {
+            proxies.push(proxy);
+            heads.push(proxy.title.into());
+        }
+    }
+
     let mut topics = Vec::new();
-    for case in CASES.iter().filter(|case| case.text["only"].is_null()) {
-        if !topics.contains(&case.topic) {
+    for case in CASES.iter() {
+        if case.text["only"].is_null() && !topics.contains(&case.topic) {
             topics.push(case.topic.clone());
         }
     }
-    let row = |topic: &String| {
-        let cells = proxies.iter().map(|proxy| cell(proxy, topic).into());
-        [topic.clone()].into_iter().chain(cells).collect()
-    };
-    table(&heads, topics.iter().map(row))
+
+    let mut rows = Vec::new();
+    for topic in topics {
+        let mut row = vec![topic.clone()];
+        for proxy in &proxies {
+            row.push(cell(proxy, &topic).into());
+        }
+        rows.push(row);
+    }
+    markdown_table(&heads, rows)
 }
 
+/// Makes the table of known failures.
 fn failures_table() -> String {
-    let known: Vec<KnownFailure> = read_yaml(&path("known-failures.yaml"));
-    let row = |failure: KnownFailure| {
-        vec![
+    let heads = ["Case", "What happens", "In the reports"];
+    let mut rows = Vec::new();
+    for failure in known_failures() {
+        rows.push(vec![
             format!("`{}`", failure.case),
             failure.what,
             Vec::from_iter(failure.on).join(", "),
-        ]
-    };
-    table(
-        &["Case", "What happens", "In the reports"].map(String::from),
-        known.into_iter().map(row),
-    )
+        ]);
+    }
+    markdown_table(&heads.map(String::from), rows)
 }
 
-/// One test writes them all, since two would overwrite each other's part of a page.
+/// One test writes all the tables, since two would overwrite each other's part of a page.
 #[test]
 fn the_manuals_tables_are_what_the_reports_show() {
     assert_in_manual("docs/policy.md", &policy_table());
@@ -253,22 +266,29 @@ fn the_manuals_tables_are_what_the_reports_show() {
     }
 }
 
+/// Returns the outcomes that a proxy's reports give on a topic, even for outdated cases.
+fn reported_outcomes(proxy: &Profile, topic: &str) -> Vec<Outcome> {
+    let mut outcomes = Vec::new();
+    for run in runs_of(proxy) {
+        for case in cases_for(run) {
+            if case.topic == topic
+                && let Some(report) = run.report.cases.get(&case.name)
+            {
+                outcomes.push(report.outcome);
+            }
+        }
+    }
+    outcomes
+}
+
 #[test]
 fn a_guard_is_offered_only_where_requests_have_shown_that_it_holds() {
     for proxy in profiles().known {
-        for guard in proxy
-            .features
-            .policy
-            .iter()
-            .filter(|field| field.is_guard())
-        {
-            let mut outcomes = Vec::new();
-            for run in runs_of(proxy) {
-                let cases = cases_for(run).filter(|case| case.topic == guard.name());
-                outcomes.extend(
-                    cases.filter_map(|case| Some(run.report.cases.get(&case.name)?.outcome)),
-                );
+        for guard in proxy.features.policy {
+            if !guard.is_guard() {
+                continue;
             }
+            let outcomes = reported_outcomes(proxy, guard.name());
             assert!(
                 outcomes.contains(&Outcome::Passed) && !outcomes.contains(&Outcome::Failed),
                 "{guard} on {}: {outcomes:?}",

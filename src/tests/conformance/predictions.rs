@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use super::report::{Answer, Line, Sent};
-use super::{RUNS, Run, applied, object};
+use super::runs::{RUNS, Run, decode_applied, decode_manifest};
 use crate::api::Object;
 use crate::policy::PolicyField;
 use crate::proxy::profiles;
@@ -29,34 +29,7 @@ fn each_model_predicts_what_its_proxy_answered() {
     for run in RUNS.iter() {
         let mut count = 0;
         for (case, lines) in &run.cases {
-            let mut given = Vec::from_iter(run.shared.iter().filter_map(applied));
-            let mut written = Vec::new();
-            for line in lines {
-                match line {
-                    Line::Applied(manifest) => given.extend(applied(manifest)),
-                    Line::Written(manifests) => {
-                        written = manifests.iter().filter_map(object).collect()
-                    }
-                    // No model knows what is in a Secret, or whether it exists.
-                    Line::Exchange(..) if case.ends_with("no-secret") => {}
-                    Line::Exchange(sent, answer) => {
-                        count += 1;
-                        let predictions =
-                            predict(run, &Vec::from_iter(given.iter().chain(&written)), sent);
-                        if !predictions
-                            .iter()
-                            .any(|prediction| prediction.is_met_by(answer))
-                        {
-                            wrong.push(format!(
-                                "{} {case}: {sent} got {}, and not {predictions:?}",
-                                run.name,
-                                answer.brief()
-                            ));
-                        }
-                    }
-                    Line::Setting(_) | Line::Case(_) | Line::Deleted { .. } => {}
-                }
-            }
+            count += check_exchanges(run, case, lines, &mut wrong);
         }
         assert!(count > 150, "{} has only {count} exchanges", run.name);
     }
@@ -68,7 +41,46 @@ fn each_model_predicts_what_its_proxy_answered() {
     );
 }
 
-/// There are several where routes tie, where a weight shares requests out, and where a rate may be used up.
+/// Adds to `wrong` each exchange of a case that the model does not predict. Returns how many exchanges it checked.
+fn check_exchanges(run: &Run, case: &str, lines: &[Line], wrong: &mut Vec<String>) -> usize {
+    let mut count = 0;
+    let mut given = Vec::from_iter(run.shared.iter().filter_map(decode_applied));
+    let mut written = Vec::new();
+    for line in lines {
+        match line {
+            Line::Applied(manifest) => {
+                if let Some(object) = decode_applied(manifest) {
+                    given.push(object);
+                }
+            }
+            Line::Written(manifests) => {
+                written = manifests.iter().filter_map(decode_manifest).collect()
+            }
+            // No model knows what is in a Secret, or whether it exists.
+            Line::Exchange(..) if case.ends_with("no-secret") => {}
+            Line::Exchange(sent, answer) => {
+                count += 1;
+                let objects = Vec::from_iter(given.iter().chain(&written));
+                let predictions = predict(run, &objects, sent);
+                if !predictions
+                    .iter()
+                    .any(|prediction| prediction.is_met_by(answer))
+                {
+                    wrong.push(format!(
+                        "{} {case}: {sent} got {}, and not {predictions:?}",
+                        run.name,
+                        answer.brief()
+                    ));
+                }
+            }
+            Line::Setting(_) | Line::Case(_) | Line::Deleted { .. } => {}
+        }
+    }
+    count
+}
+
+/// Returns every answer that the model allows for a request. There are several where routes tie, where a weight shares
+/// requests out, and where a rate may be used up.
 fn predict(run: &Run, objects: &[&Object], sent: &Sent) -> Vec<Prediction> {
     let (path, query) = sent.path.split_once('?').unwrap_or((&sent.path, ""));
     let request = Request {
@@ -83,7 +95,7 @@ fn predict(run: &Run, objects: &[&Object], sent: &Sent) -> Vec<Prediction> {
         return vec![Prediction::Status(404), Prediction::Status(0)];
     };
     let mut served = entrance.served(Some(&request), &around);
-    if run.is_of_twin() {
+    if is_of_twin(run) {
         served = entrance.twin(&request, &around).unwrap().1;
     }
     if let Some(journey) = served.turned_away(&request) {
@@ -112,20 +124,19 @@ fn predict(run: &Run, objects: &[&Object], sent: &Sent) -> Vec<Prediction> {
     predictions
 }
 
-impl Run {
-    /// Whether the proxy is not the usual one for its class, but the one that `explain` names beside it.
-    fn is_of_twin(&self) -> bool {
-        self.name == "traefik-3.7-for-ingress-nginx" || self.name.starts_with("traefik-2")
-    }
+/// Whether a run's proxy is not the usual one for its class, but the one that `explain` names beside it.
+fn is_of_twin(run: &Run) -> bool {
+    run.name == "traefik-3.7-for-ingress-nginx" || run.name.starts_with("traefik-2")
 }
 
+/// Returns the answers that a request may get from a journey's checks, or at its end.
 fn follow(journey: &Journey, sent: &Sent, run: &Run) -> Vec<Prediction> {
     let mut predictions = Vec::new();
-    for step in &journey.checks {
-        if step.field == Some(PolicyField::RateLimit) {
+    for check in &journey.checks {
+        if check.field == Some(PolicyField::RateLimit) {
             predictions.extend([Prediction::Status(429), Prediction::Status(503)]);
         }
-        if let Some(answer) = answer_of(step, sent, run.setting.client.parse().unwrap()) {
+        if let Some(answer) = answer_of(check, sent, run.setting.client.parse().unwrap()) {
             predictions.push(answer);
             return predictions;
         }
@@ -143,12 +154,12 @@ fn follow(journey: &Journey, sent: &Sent, run: &Run) -> Vec<Prediction> {
     predictions
 }
 
-/// What a step answers in the function's place, given the cases' one password and their login service.
-fn answer_of(step: &Check, sent: &Sent, client: IpAddr) -> Option<Prediction> {
+/// Returns what a check answers in the function's place, given the cases' one password and their login service.
+fn answer_of(check: &Check, sent: &Sent, client: IpAddr) -> Option<Prediction> {
     let header = |name: &str| sent.headers.get(name).map_or("", String::as_str);
     let has_client = |range: &str| range.parse::<IpNet>().unwrap().contains(&client);
-    match step.field? {
-        PolicyField::AllowFrom if !step.setting.split(',').any(has_client) => {
+    match check.field? {
+        PolicyField::AllowFrom if !check.setting.split(',').any(has_client) => {
             Some(Prediction::Status(403))
         }
         PolicyField::Cors if !header("access-control-request-method").is_empty() => {
@@ -158,12 +169,12 @@ fn answer_of(step: &Check, sent: &Sent, client: IpAddr) -> Option<Prediction> {
             Some(Prediction::Status(401))
         }
         PolicyField::ForwardAuth
-            if header("cookie").is_empty() && step.setting.ends_with("redirect") =>
+            if header("cookie").is_empty() && check.setting.ends_with("redirect") =>
         {
             Some(Prediction::Error)
         }
         PolicyField::ForwardAuth if header("cookie").is_empty() => Some(Prediction::Status(401)),
-        PolicyField::MaxBodySize if sent.body_size > step.setting.parse().unwrap() => {
+        PolicyField::MaxBodySize if sent.body_size > check.setting.parse().unwrap() => {
             Some(Prediction::Status(413))
         }
         _ => None,
@@ -187,7 +198,7 @@ impl Prediction {
     }
 }
 
-/// A recording leaves the proxy's own port out.
+/// Removes the port from a URL, since a recording leaves the proxy's own port out.
 fn without_port(url: &str) -> String {
     regex_lite::Regex::new(r":\d+/")
         .unwrap()

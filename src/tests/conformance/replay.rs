@@ -5,23 +5,24 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::report::Line;
-use super::{RUNS, Run, applied, object};
-use crate::api::{Capabilities, Id, Key, Kind, KindRole, Object, Port, Reported, Status};
+use super::runs::{RUNS, Run, decode_applied, decode_manifest};
+use crate::api::{Id, Key, Kind, KindRole, Object, Port, Reported, Status};
 use crate::cluster::{Cluster, Namespaces};
-use crate::kube::{Restrictions, ServedApis, encode};
+use crate::kube::encode;
 use crate::model::{Settings, Support};
 use crate::pipeline::{self, in_memory};
 use crate::proxy;
-use crate::proxy::envoy_gateway::kinds::SECURITY_POLICY;
 use crate::served::ParsedObject;
 
+/// A cluster in memory, to which the writes of a recorded case are made again.
 struct Replay {
     cluster: Cluster,
     settings: Settings,
+    /// The number of writes so far, which serves as a new object's creation time.
     clock: i64,
 }
 
-/// The first object that the operator would now write otherwise for a case, if there is one.
+/// Describes the first object that the operator would now write otherwise for a case, if there is one.
 pub fn difference(run: &Run, lines: &[Line]) -> Option<String> {
     let mut replay = Replay::new(run);
     for manifest in &run.shared {
@@ -32,22 +33,18 @@ pub fn difference(run: &Run, lines: &[Line]) -> Option<String> {
             Line::Applied(manifest) => replay.apply(manifest),
             Line::Deleted { namespace, name } => replay.delete(&Key::new(namespace, name)),
             Line::Written(manifests) => {
-                let recorded = Vec::from_iter(manifests.iter().filter_map(object));
+                let recorded = Vec::from_iter(manifests.iter().filter_map(decode_manifest));
                 replay.answer_policies(&recorded);
-                let (then, now) = (
-                    replay.comparable(recorded),
-                    replay.comparable(replay.written()),
-                );
-                if let Some(id) = then
-                    .keys()
-                    .chain(now.keys())
-                    .find(|id| then.get(id) != now.get(id))
-                {
-                    return Some(format!(
-                        "{id:?} was {}, and is {}",
-                        json!(then.get(id)),
-                        json!(now.get(id))
-                    ));
+                let then = replay.comparable(recorded);
+                let now = replay.comparable(replay.written());
+                for id in then.keys().chain(now.keys()) {
+                    if then.get(id) != now.get(id) {
+                        return Some(format!(
+                            "{id:?} was {}, and is {}",
+                            json!(then.get(id)),
+                            json!(now.get(id))
+                        ));
+                    }
                 }
             }
             Line::Setting(_) | Line::Case(_) | Line::Exchange(..) => {}
@@ -56,30 +53,8 @@ pub fn difference(run: &Run, lines: &[Line]) -> Option<String> {
     None
 }
 
-impl Run {
-    /// What the operator found in the cluster of this run.
-    pub(super) fn capabilities(&self) -> Capabilities {
-        let setting = &self.setting;
-        let mut served = ServedApis::assumed(setting.minor);
-        served.kinds.retain(|(kind, _)| {
-            setting
-                .absent_kinds
-                .iter()
-                .all(|absent| absent != kind.name())
-        });
-        let mut capabilities = served.capabilities(&Restrictions {
-            has_teams: true,
-            ..Restrictions::default()
-        });
-        capabilities
-            .has_newer_field
-            .insert(SECURITY_POLICY, !setting.drops_merge_type);
-        capabilities
-    }
-}
-
 impl Replay {
-    /// With the flags that `hack/conformance` gives its operator.
+    /// Starts an empty cluster, with the flags that `hack/conformance` gives its operator.
     fn new(run: &Run) -> Self {
         let setting = &run.setting;
         let mut cluster = pipeline::empty_cluster();
@@ -101,8 +76,9 @@ impl Replay {
         }
     }
 
+    /// Creates or replaces an object, and lets the operator settle.
     fn apply(&mut self, manifest: &Value) {
-        let Some(mut object) = applied(manifest) else {
+        let Some(mut object) = decode_applied(manifest) else {
             return;
         };
         self.clock += 1;
@@ -113,6 +89,7 @@ impl Replay {
         in_memory::settle(&mut self.cluster, &self.settings);
     }
 
+    /// Deletes a FunctionIngress with its objects, and lets the operator settle.
     fn delete(&mut self, function_ingress: &Key) {
         for object in self.cluster.owned_by(function_ingress) {
             self.cluster.remove(object.kind, &object.key);
@@ -123,11 +100,10 @@ impl Replay {
 
     /// Each policy gets the answer that the real Gateway gave it.
     fn answer_policies(&mut self, recorded: &[Object]) {
-        for mut policy in self
-            .written()
-            .into_iter()
-            .filter(|object| object.kind.has_role(KindRole::RoutePolicy))
-        {
+        for mut policy in self.written() {
+            if !policy.kind.has_role(KindRole::RoutePolicy) {
+                continue;
+            }
             policy.status = match recorded.iter().find(|other| other.id() == policy.id()) {
                 Some(answered) => answered.status.clone(),
                 None => Status::Reported(Reported::accepted().into()),
@@ -137,6 +113,7 @@ impl Replay {
         in_memory::settle(&mut self.cluster, &self.settings);
     }
 
+    /// Returns every object that a FunctionIngress owns.
     fn written(&self) -> Vec<Object> {
         self.cluster
             .roster
@@ -145,7 +122,8 @@ impl Replay {
             .collect()
     }
 
-    /// What a proxy reads of each. One that no route needs any more is left out, since it is deleted only after a wait.
+    /// Returns what a proxy reads of each object. A support that no route needs any more is left out, since it is
+    /// deleted only after a wait.
     fn comparable(&self, objects: Vec<Object>) -> BTreeMap<Id, Value> {
         let mut needed = Vec::new();
         for object in &objects {
@@ -163,13 +141,12 @@ impl Replay {
                 .meta
                 .annotations
                 .remove(crate::model::record::ANNOTATION);
-            let manifest = encode(
-                &object,
-                self.cluster
-                    .capabilities()
-                    .api_version(object.kind)
-                    .unwrap(),
-            );
+            let version = self
+                .cluster
+                .capabilities()
+                .api_version(object.kind)
+                .unwrap();
+            let manifest = encode(&object, version);
             all.insert(
                 object.id(),
                 json!([manifest["metadata"]["annotations"], manifest["spec"]]),
