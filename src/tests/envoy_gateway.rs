@@ -16,15 +16,30 @@ use crate::proxy::envoy_gateway::kinds::{
 const PASSWORD: &str = "policy: {basicAuth: {secretName: users}}";
 const SSO: &str = "policy: {forwardAuth: {url: 'http://sso.openfaas.svc/check'}}";
 const CORS: &str = "policy: {cors: {origins: ['*']}}";
-const SETS: &str = "allowedListeners: {namespaces: {from: All}}";
-const ON_GATEWAY: &str = "{ancestorRef: {kind: Gateway, namespace: infra, name: edge}, conditions: [{type: Accepted, status: 'True'}]}";
+const ALLOWS_LISTENER_SETS: &str = "allowedListeners: {namespaces: {from: All}}";
 
-fn gateway_policy(fake: &mut FakeCluster, kind: Kind, section: Option<&str>, fields: &str) {
+/// An ancestor in a policy's status, which says that the Gateway has accepted the policy.
+const ACCEPTED_ON_GATEWAY: &str = "{ancestorRef: {kind: Gateway, namespace: infra, name: edge}, \
+    conditions: [{type: Accepted, status: 'True'}]}";
+
+/// Makes a cluster whose Gateway allows ListenerSets, and has an HTTPS listener for `*.b`.
+fn with_wildcard_listener() -> FakeCluster {
+    let listener = "{name: https, protocol: HTTPS, port: 443, hostname: '*.b', \
+        allowedRoutes: {namespaces: {from: All}}}";
+    with_gateway(
+        ENVOY,
+        &format!("{{listeners: [{listener}], {ALLOWS_LISTENER_SETS}}}"),
+    )
+}
+
+/// Attaches the policy `infra/own` to the Gateway, or to the listener that `section` names.
+fn put_gateway_policy(fake: &mut FakeCluster, kind: Kind, section: Option<&str>, fields: &str) {
     let mut spec = yaml(&format!("{{{fields}}}"));
     spec["targetRefs"] = json!([{"kind": "Gateway", "name": "edge", "sectionName": section}]);
     fake.put(kind, "infra/own", json!({"spec": spec}));
 }
 
+/// Applies a spec as `api`, and has the Gateway accept its policies and routes.
 fn serve(fake: &mut FakeCluster, fields: &str) {
     fake.apply("api", &spec(fields));
     answer_policies(fake, "True");
@@ -32,7 +47,7 @@ fn serve(fake: &mut FakeCluster, fields: &str) {
 }
 
 /// Gives every SecurityPolicy of ours this list of ancestors.
-fn report(fake: &mut FakeCluster, ancestors: &str) {
+fn report_ancestors(fake: &mut FakeCluster, ancestors: &str) {
     for mut policy in Vec::from_iter(fake.cluster.all(SECURITY_POLICY)) {
         let status = yaml(&format!("ancestors: [{ancestors}]"));
         policy.status = Status::Reported(serde_json::from_value(status).unwrap());
@@ -42,53 +57,60 @@ fn report(fake: &mut FakeCluster, ancestors: &str) {
     answer(fake, "True");
 }
 
-/// The kinds of parent on which some rule has a back end.
-fn open_on(fake: &FakeCluster) -> Vec<Value> {
+/// Gives the kinds of parent on which some rule has a back end.
+fn open_parents(fake: &FakeCluster) -> Vec<Value> {
     let mut kinds = Vec::new();
     for route in fake.all(Kind::HttpRoute) {
-        if items(&route["spec"]["rules"])
-            .iter()
-            .any(|rule| rule["backendRefs"].is_array())
-        {
-            kinds.extend(
-                items(&route["spec"]["parentRefs"])
-                    .iter()
-                    .map(|parent| parent["kind"].clone()),
-            );
+        let rules = items(&route["spec"]["rules"]);
+        if !rules.iter().any(|rule| rule["backendRefs"].is_array()) {
+            continue;
+        }
+        for parent in items(&route["spec"]["parentRefs"]) {
+            kinds.push(parent["kind"].clone());
         }
     }
     kinds
 }
 
-fn on_listener_set(fake: &FakeCluster) -> String {
+/// Gives an ancestor which says that the first ListenerSet has accepted a policy.
+fn accepted_on_listener_set(fake: &FakeCluster) -> String {
     let name = &fake.all(Kind::ListenerSet)[0]["metadata"]["name"];
     format!(
-        "{{ancestorRef: {{kind: ListenerSet, namespace: openfaas, name: {name}}}, conditions: [{{type: Accepted, status: 'True'}}]}}"
+        "{{ancestorRef: {{kind: ListenerSet, namespace: openfaas, name: {name}}}, \
+         conditions: [{{type: Accepted, status: 'True'}}]}}"
     )
+}
+
+/// Checks that there is no ListenerSet, and that the route is served on the Gateway's own listeners.
+#[track_caller]
+fn assert_open_without_a_listener_set(fake: &FakeCluster) {
+    assert_eq!(fake.all(Kind::ListenerSet), [""; 0]);
+    assert_eq!(open_parents(fake), ["Gateway"]);
 }
 
 #[test]
 fn a_guarded_route_is_closed_on_a_listener_set_until_that_has_accepted_the_guard() {
-    let mut fake = with_gateway(ENVOY, &format!("{{{SETS}}}"));
+    let mut fake = with_gateway(ENVOY, &format!("{{{ALLOWS_LISTENER_SETS}}}"));
     fake.apply("api", &spec(PASSWORD));
-    report(&mut fake, ON_GATEWAY);
+    report_ancestors(&mut fake, ACCEPTED_ON_GATEWAY);
     fake.apply("api", &spec(&format!("{PASSWORD}, tls: {{enabled: true}}")));
-    report(&mut fake, ON_GATEWAY);
+    report_ancestors(&mut fake, ACCEPTED_ON_GATEWAY);
     fake.assert_outcome(
         "api",
         Reason::NotAccepted,
         "through a ListenerSet only from 1.9",
     );
-    assert_eq!(open_on(&fake), ["Gateway"], "what was served stays");
+    assert_eq!(open_parents(&fake), ["Gateway"], "what was served stays");
 
-    let both = format!("{ON_GATEWAY}, {}", on_listener_set(&fake));
-    report(&mut fake, &both);
+    // The route opens on the ListenerSet once that has accepted the guard.
+    let both = format!("{ACCEPTED_ON_GATEWAY}, {}", accepted_on_listener_set(&fake));
+    report_ancestors(&mut fake, &both);
     fake.assert_ready("api");
-    assert_eq!(open_on(&fake), ["Gateway", "ListenerSet"]);
+    assert_eq!(open_parents(&fake), ["Gateway", "ListenerSet"]);
 
     // An earlier release has left it like this on 1.8, where it is open over HTTPS.
-    report(&mut fake, ON_GATEWAY);
-    assert_eq!(open_on(&fake), [""; 0]);
+    report_ancestors(&mut fake, ACCEPTED_ON_GATEWAY);
+    assert_eq!(open_parents(&fake), [""; 0]);
 }
 
 #[test]
@@ -96,47 +118,51 @@ fn merged_counts_as_accepted_in_a_status_that_is_cut_short() {
     let mut fake = with_gateway(ENVOY, "{}");
     fake.apply("api", &spec(PASSWORD));
     let listener = "{kind: Gateway, namespace: infra, name: edge, sectionName: http}";
-    report(
+    report_ancestors(
         &mut fake,
         &format!(
-            "{{ancestorRef: {listener}, conditions: [{{type: Merged, status: 'True'}}, {{type: Aggregated, status: 'True'}}]}}"
+            "{{ancestorRef: {listener}, \
+             conditions: [{{type: Merged, status: 'True'}}, {{type: Aggregated, status: 'True'}}]}}"
         ),
     );
     fake.assert_ready("api");
-    assert_eq!(open_on(&fake), ["Gateway"]);
+    assert_eq!(open_parents(&fake), ["Gateway"]);
+}
+
+/// Gives an ancestor which says that the Gateway has refused a policy.
+fn refused_on_gateway(reason: &str, message: &str) -> String {
+    let condition =
+        json!({"type": "Accepted", "status": "False", "reason": reason, "message": message});
+    format!("{{ancestorRef: {{namespace: infra, name: edge}}, conditions: [{condition}]}}")
 }
 
 #[test]
 fn a_route_keeps_its_back_end_while_the_gateway_itself_answers_500() {
     let mut fake = with_gateway(ENVOY, "{}");
     serve(&mut fake, SSO);
-    let refusal = |reason, message| {
-        let condition =
-            json!({"type": "Accepted", "status": "False", "reason": reason, "message": message});
-        format!("{{ancestorRef: {{namespace: infra, name: edge}}, conditions: [{condition}]}}")
-    };
-    report(
+    report_ancestors(
         &mut fake,
-        &refusal(
+        &refused_on_gateway(
             "Invalid",
             "ExtAuth: no ready endpoints for the related Service openfaas/sso.",
         ),
     );
     fake.assert_outcome("api", Reason::NotAccepted, "no ready endpoints");
     assert_eq!(
-        open_on(&fake),
+        open_parents(&fake),
         ["Gateway"],
         "so that it recovers with no operator"
     );
 
-    report(
+    // A policy that has lost to another is not in force, so the route is closed.
+    report_ancestors(
         &mut fake,
-        &refusal(
+        &refused_on_gateway(
             "Conflicted",
             "Unable to target HTTPRoute api, another SecurityPolicy has already attached to it",
         ),
     );
-    assert_eq!(open_on(&fake), [""; 0]);
+    assert_eq!(open_parents(&fake), [""; 0]);
 }
 
 #[test]
@@ -150,12 +176,12 @@ fn no_security_policy_stays_where_the_crd_would_drop_its_merge_type() {
         fake.settle();
         fake.assert_outcome("api", Reason::Unsupported, "upgrade it and its CRDs to 1.8");
         assert_eq!(fake.all(SECURITY_POLICY), [""; 0]);
-        assert_eq!(!open_on(&fake).is_empty(), stays_open);
+        assert_eq!(!open_parents(&fake).is_empty(), stays_open);
 
         fake.delete_and_collect("api");
         serve(&mut fake, policy);
         assert_eq!(
-            open_on(&fake),
+            open_parents(&fake),
             [""; 0],
             "a new route is not published without its policy"
         );
@@ -181,13 +207,13 @@ fn the_status_says_which_of_the_gateways_settings_are_replaced() {
         "policy: {basicAuth: {secretName: users}, rateLimit: {perSecond: 1}}",
     );
     assert_eq!(fake.outcome("api").message, "Every route is written");
-    gateway_policy(
+    put_gateway_policy(
         &mut fake,
         GATEWAY_SECURITY_POLICY,
         None,
         "basicAuth: {users: {name: staff}}, cors: {}",
     );
-    gateway_policy(
+    put_gateway_policy(
         &mut fake,
         GATEWAY_TRAFFIC_POLICY,
         Some("http"),
@@ -205,23 +231,23 @@ fn the_status_says_which_of_the_gateways_settings_are_replaced() {
 fn forward_auth_goes_while_the_gateway_has_a_login_service_that_it_cannot_be_merged_with() {
     let mut fake = with_gateway(ENVOY, "{}");
     serve(&mut fake, SSO);
-    for (theirs, words) in [
+    for (ext_auth, words) in [
         ("http: {path: /check}", "extAuth.http.path"),
         ("grpc: {}", "extAuth.grpc"),
     ] {
-        gateway_policy(
+        put_gateway_policy(
             &mut fake,
             GATEWAY_SECURITY_POLICY,
             None,
-            &format!("extAuth: {{{theirs}}}"),
+            &format!("extAuth: {{{ext_auth}}}"),
         );
         fake.assert_outcome("api", Reason::Unsupported, words);
-        assert_eq!(
-            (open_on(&fake), fake.all(SECURITY_POLICY)),
-            (vec![], vec![])
-        );
+        assert_eq!(open_parents(&fake), [""; 0]);
+        assert_eq!(fake.all(SECURITY_POLICY), [""; 0]);
     }
-    gateway_policy(
+
+    // The route returns beside a login service that can be merged.
+    put_gateway_policy(
         &mut fake,
         GATEWAY_SECURITY_POLICY,
         None,
@@ -230,6 +256,7 @@ fn forward_auth_goes_while_the_gateway_has_a_login_service_that_it_cannot_be_mer
     serve(&mut fake, SSO);
     fake.assert_ready("api");
 
+    // While the Gateway's policies cannot be read, the clash is only possible, and the route stays.
     let forbidden = ListFailure::Forbidden("securitypolicies cannot be read".into());
     fake.cluster
         .set_list_failure(&(GATEWAY_SECURITY_POLICY, None), Some(forbidden));
@@ -239,7 +266,7 @@ fn forward_auth_goes_while_the_gateway_has_a_login_service_that_it_cannot_be_mer
         Reason::Unsupported,
         "could clash with a SecurityPolicy of the Gateway's own",
     );
-    assert_eq!(open_on(&fake), ["Gateway"]);
+    assert_eq!(open_parents(&fake), ["Gateway"]);
 }
 
 #[test]
@@ -251,7 +278,7 @@ fn a_policy_that_chooses_its_gateway_by_labels_is_found_by_its_status() {
     fake.put(
         GATEWAY_SECURITY_POLICY,
         "infra/own",
-        json!({"spec": spec, "status": yaml(&format!("ancestors: [{ON_GATEWAY}]"))}),
+        json!({"spec": spec, "status": yaml(&format!("ancestors: [{ACCEPTED_ON_GATEWAY}]"))}),
     );
     serve(&mut fake, SSO);
     fake.assert_outcome(
@@ -268,26 +295,22 @@ fn no_listener_set_takes_a_host_from_a_listener_that_is_named_or_has_a_policy() 
     fake.apply("api", &whole);
     assert_eq!(fake.all(Kind::ListenerSet).len(), 1);
 
+    // The route names the listener.
     fake.apply(
         "api",
         &whole.replace("name: edge", "name: edge, sectionName: https"),
     );
-    assert_eq!(
-        (fake.all(Kind::ListenerSet), open_on(&fake)),
-        (vec![], vec![json!("Gateway")])
-    );
+    assert_open_without_a_listener_set(&fake);
 
+    // The listener has a policy.
     fake.apply("api", &whole);
-    gateway_policy(
+    put_gateway_policy(
         &mut fake,
         GATEWAY_SECURITY_POLICY,
         Some("https"),
         "basicAuth: {users: {name: staff}}",
     );
-    assert_eq!(
-        (fake.all(Kind::ListenerSet), open_on(&fake)),
-        (vec![], vec![json!("Gateway")])
-    );
+    assert_open_without_a_listener_set(&fake);
 }
 
 #[test]
@@ -322,6 +345,7 @@ fn no_cors_policy_is_created_while_the_crd_is_not_known() {
     fake.settle();
     fake.assert_ready("api");
 
+    // A policy that exists has stayed, but a new one is not made.
     fake.delete_and_collect("api");
     serve(&mut fake, CORS);
     fake.assert_outcome("api", Reason::Unsupported, "it is not known yet");
@@ -332,11 +356,11 @@ fn no_cors_policy_is_created_while_the_crd_is_not_known() {
 fn only_the_policy_that_is_merged_into_a_routes_can_clash_with_it() {
     let mut fake = with_gateway(ENVOY, "{}");
     let clashing = "extAuth: {http: {path: /check}}";
-    // Its status names the Gateway only because its route is on that.
+    // This policy's status names the Gateway only because its route is on that.
     let teams = yaml(&format!(
         "{{targetSelectors: [{{kind: Gateway}}], {clashing}}}"
     ));
-    let status = yaml(&format!("ancestors: [{ON_GATEWAY}]"));
+    let status = yaml(&format!("ancestors: [{ACCEPTED_ON_GATEWAY}]"));
     fake.put(
         GATEWAY_SECURITY_POLICY,
         "team/own",
@@ -345,7 +369,8 @@ fn only_the_policy_that_is_merged_into_a_routes_can_clash_with_it() {
     serve(&mut fake, SSO);
     fake.assert_ready("api");
 
-    gateway_policy(&mut fake, GATEWAY_SECURITY_POLICY, Some("http"), "cors: {}");
+    // The listener's policy takes the place of the whole Gateway's, until it is removed.
+    put_gateway_policy(&mut fake, GATEWAY_SECURITY_POLICY, Some("http"), "cors: {}");
     let whole = yaml(&format!(
         "{{targetRefs: [{{kind: Gateway, name: edge}}], {clashing}}}"
     ));
@@ -357,11 +382,6 @@ fn only_the_policy_that_is_merged_into_a_routes_can_clash_with_it() {
     fake.assert_ready("api");
     fake.remove(GATEWAY_SECURITY_POLICY, "infra/own");
     fake.assert_outcome("api", Reason::Unsupported, "SecurityPolicy infra/whole");
-}
-
-fn with_wildcard_listener() -> FakeCluster {
-    let listener = "{name: https, protocol: HTTPS, port: 443, hostname: '*.b', allowedRoutes: {namespaces: {from: All}}}";
-    with_gateway(ENVOY, &format!("{{listeners: [{listener}], {SETS}}}"))
 }
 
 #[test]
@@ -399,14 +419,11 @@ fn no_listener_set_takes_a_new_host_while_the_listeners_policies_are_not_known()
     fake.cluster
         .set_list_failure(&(GATEWAY_SECURITY_POLICY, None), Some(forbidden));
     fake.apply("api", &spec("tls: {enabled: true}"));
-    assert_eq!(
-        (fake.all(Kind::ListenerSet), open_on(&fake)),
-        (vec![], vec![json!("Gateway")])
-    );
+    assert_open_without_a_listener_set(&fake);
 }
 
 #[test]
-fn a_value_that_its_crds_would_refuse_is_unsupported() {
+fn a_value_that_envoy_gateways_crds_would_refuse_is_unsupported() {
     let label = "a".repeat(60);
     let origin = CORS.replace(
         '*',

@@ -4,14 +4,18 @@ use serde_json::{Value, json};
 
 use super::fake_cluster::{FakeCluster, annotations, yaml};
 use crate::api::json::{items, text};
-use crate::api::{Kind, Status};
+use crate::api::{Kind, Object, Status};
 use crate::model::Reason;
 use crate::proxy::envoy_gateway::kinds::ON_ROUTES;
 
 pub const ENVOY: &str = "gateway.envoyproxy.io/gatewayclass-controller";
 const ISSUER: &str = "tls: {enabled: true, issuerRef: {name: ca}}";
-const HTTPS: &str = "{listeners: [{name: http, protocol: HTTP, port: 80}, {name: https, protocol: HTTPS, port: 443, hostname: '*.b'}]}";
 
+/// A Gateway's spec, with an HTTP listener for any host and an HTTPS one for `*.b`.
+const HTTPS: &str = "{listeners: [{name: http, protocol: HTTP, port: 80}, \
+    {name: https, protocol: HTTPS, port: 443, hostname: '*.b'}]}";
+
+/// Makes a cluster with the Gateway `infra/edge`, which has one HTTP listener unless its spec gives others.
 pub fn with_gateway(controller: &str, spec: &str) -> FakeCluster {
     let mut fake = FakeCluster::new();
     let mut spec = yaml(spec);
@@ -28,42 +32,62 @@ pub fn with_gateway(controller: &str, spec: &str) -> FakeCluster {
     fake
 }
 
+/// Gives a spec for the function `f` on `a.b`, through that Gateway, with these further fields.
 pub fn spec(fields: &str) -> String {
     format!(
         "{{domain: a.b, function: f, parentRefs: [{{name: edge, namespace: infra}}], {fields}}}"
     )
 }
 
-/// Answers for every parent, as a Gateway's controller would.
+/// Gives the conditions in which a controller says whether it accepts the current generation of an object.
+fn accepted_conditions(object: &Object, status: &str) -> Value {
+    json!([{
+        "type": "Accepted",
+        "status": status,
+        "reason": "Because",
+        "observedGeneration": object.meta.generation,
+    }])
+}
+
+/// Answers for every ListenerSet, and for every parent of every HTTPRoute, as a Gateway's controller would.
 pub fn answer(fake: &mut FakeCluster, status: &str) {
     for kind in [Kind::ListenerSet, Kind::HttpRoute] {
         for manifest in fake.all(kind) {
+            let parent_refs = items(&manifest["spec"]["parentRefs"]);
             fake.edit(kind, text(&manifest["metadata"]["name"]), |object| {
-                let conditions = json!([{"type": "Accepted", "status": status, "reason": "Because", "observedGeneration": object.meta.generation}]);
-                let parents: Vec<_> = items(&manifest["spec"]["parentRefs"]).iter().map(|parent| json!({"parentRef": parent, "conditions": conditions})).collect();
-                let status = json!({"parents": parents, "conditions": conditions});
-                object.status = Status::Reported(serde_json::from_value(status).unwrap());
-                object.meta.uid = "made".into();
+                answer_for_parents(object, parent_refs, status);
             });
         }
     }
+}
+
+/// Gives an object the same answer for itself and for each parent, and a UID, as the API server would have.
+fn answer_for_parents(object: &mut Object, parent_refs: &[Value], status: &str) {
+    let conditions = accepted_conditions(object, status);
+    let mut parents = Vec::new();
+    for parent_ref in parent_refs {
+        parents.push(json!({"parentRef": parent_ref, "conditions": conditions}));
+    }
+    let reported = json!({"parents": parents, "conditions": conditions});
+    object.status = Status::Reported(serde_json::from_value(reported).unwrap());
+    object.meta.uid = "made".into();
 }
 
 /// Answers for every policy, as Envoy Gateway would.
 pub fn answer_policies(fake: &mut FakeCluster, status: &str) {
     for kind in ON_ROUTES {
         for mut object in Vec::from_iter(fake.cluster.all(kind)) {
-            let conditions = json!([{"type": "Accepted", "status": status, "reason": "Because", "observedGeneration": object.meta.generation}]);
-            object.status = Status::Reported(
-                serde_json::from_value(json!({"ancestors": [{"conditions": conditions}]})).unwrap(),
-            );
+            let conditions = accepted_conditions(&object, status);
+            let reported = json!({"ancestors": [{"conditions": conditions}]});
+            object.status = Status::Reported(serde_json::from_value(reported).unwrap());
             fake.cluster.put(object, 0);
         }
     }
     fake.settle();
 }
 
-fn sections(route: &Value) -> Value {
+/// Gives the kind and the section's name of each of a route's parents.
+fn parent_sections(route: &Value) -> Value {
     items(&route["spec"]["parentRefs"])
         .iter()
         .map(|parent| json!([parent["kind"], parent["sectionName"]]))
@@ -147,54 +171,50 @@ fn access_control_is_never_silently_lost() {
         "alb.ingress.kubernetes.io/inbound-cidrs",
         "ingress.pomerium.io/policy",
     ] {
+        // The guard is an annotation of the FunctionIngress.
         let mut fake = with_gateway(ENVOY, "{}");
         fake.annotated("api", &format!("{key}: x"), &spec("ingressType: nginx"));
         fake.assert_outcome("api", Reason::Unsupported, key);
-        assert_eq!(
-            (
-                fake.all(Kind::Ingress).len(),
-                fake.all(Kind::HttpRoute).len()
-            ),
-            (key.starts_with("nginx").into(), 0)
-        );
+        let ingresses = if key.starts_with("nginx") { 1 } else { 0 };
+        assert_eq!(fake.all(Kind::Ingress).len(), ingresses);
+        assert_eq!(fake.all(Kind::HttpRoute).len(), 0);
 
+        // The guard was added to the Ingress by hand.
         fake.apply("api", "{domain: a.b, function: f}");
         fake.edit(Kind::Ingress, "api", |ingress| {
-            drop(
-                ingress
-                    .meta
-                    .annotations
-                    .insert(key.into(), "by hand".into()),
-            )
+            ingress
+                .meta
+                .annotations
+                .insert(key.into(), "by hand".into());
         });
         fake.apply("api", &spec(""));
         fake.assert_outcome("api", Reason::Unsupported, key);
     }
 }
 
+/// Gives the field `routes`, with a path for each number from `first` to 99.
+fn numbered_routes(first: usize) -> String {
+    let mut routes = Vec::new();
+    for number in first..100 {
+        routes.push(format!("{{path: /{number}, function: f}}"));
+    }
+    format!("routes: [{}]", routes.join(","))
+}
+
 #[test]
 fn routes_are_split_at_the_limit_and_stay_where_they_are() {
     let mut fake = with_gateway("traefik.io/gateway-controller", "{}");
-    let routes = |from: usize| {
-        format!(
-            "routes: [{}]",
-            (from..100)
-                .map(|n| format!("{{path: /{n}, function: f}}"))
-                .collect::<Vec<_>>()
-                .join(",")
-        )
-    };
-    fake.apply("api", &spec(&routes(0)));
+    fake.apply("api", &spec(&numbered_routes(0)));
     let before = fake.all(Kind::HttpRoute);
     let sizes: Vec<_> = before
         .iter()
         .map(|route| items(&route["spec"]["rules"]).len())
         .collect();
-    assert!(
-        sizes.iter().all(|&size| size <= 16) && sizes.iter().sum::<usize>() == 202,
-        "{sizes:?}"
-    );
-    fake.apply("api", &spec(&routes(1)));
+    assert!(sizes.iter().all(|&size| size <= 16), "{sizes:?}");
+    assert_eq!(sizes.iter().sum::<usize>(), 202, "{sizes:?}");
+
+    // Removing a route changes only the HTTPRoute that had it.
+    fake.apply("api", &spec(&numbered_routes(1)));
     assert_eq!(fake.all(Kind::HttpRoute)[1..], before[1..]);
 }
 
@@ -202,8 +222,11 @@ fn routes_are_split_at_the_limit_and_stay_where_they_are() {
 fn conflicts_are_for_one_parent_and_a_blocked_edit_loses_no_route() {
     let mut fake = with_gateway(ENVOY, "{}");
     fake.apply("first", &spec("path: /a"));
+    // An Ingress may have the same host and path.
     fake.apply("ingress", "{domain: a.b, function: f, path: /a}");
     fake.assert_ready("ingress");
+
+    // Another route on the Gateway may not, and keeps what it had.
     fake.apply(
         "second",
         &spec("path: /b, routes: [{path: /c, function: c}]"),
@@ -227,7 +250,7 @@ fn a_redirect_takes_the_http_listeners_and_leaves_the_route_the_https_ones() {
     fake.apply("api", &spec("tls: {enabled: true, redirect: true}"));
     let routes = fake.all(Kind::HttpRoute);
     assert_eq!(
-        [sections(&routes[0]), sections(&routes[1])],
+        [parent_sections(&routes[0]), parent_sections(&routes[1])],
         [yaml("[[Gateway, https]]"), yaml("[[Gateway, http]]")]
     );
     assert_eq!(
@@ -251,6 +274,22 @@ fn a_missing_listener_is_named_and_keeps_the_ingress() {
     assert_eq!(fake.all(Kind::Ingress).len(), 1);
 }
 
+/// Gives our one object of a kind, and fails if there are more or none.
+#[track_caller]
+fn only_object(fake: &FakeCluster, kind: Kind) -> Value {
+    let [object] = <[_; 1]>::try_from(fake.all(kind)).unwrap();
+    object
+}
+
+/// Gives the host of each listener of a ListenerSet.
+pub fn listener_hosts(set: &Value) -> Vec<&str> {
+    let listeners = items(&set["spec"]["listeners"]);
+    listeners
+        .iter()
+        .map(|listener| text(&listener["hostname"]))
+        .collect()
+}
+
 #[test]
 fn those_who_share_a_domain_share_one_certificate_and_one_listener_set() {
     let mut fake = with_gateway(ENVOY, "{allowedListeners: {namespaces: {from: All}}}");
@@ -263,27 +302,21 @@ fn those_who_share_a_domain_share_one_certificate_and_one_listener_set() {
     fake.edit(Kind::Certificate, "a.b-cert", |certificate| {
         certificate.meta.uid = "made".into()
     });
+
+    // The first owns both objects, and the second takes them over once the first is deleted.
     for owner in ["first", "second"] {
         fake.assert_ready(owner);
         assert_eq!(
-            sections(&fake.get(Kind::HttpRoute, owner)),
+            parent_sections(&fake.get(Kind::HttpRoute, owner)),
             yaml("[[Gateway, ~], [ListenerSet, ~]]")
         );
-        let [set, certificate] = [Kind::ListenerSet, Kind::Certificate]
-            .map(|kind| <[_; 1]>::try_from(fake.all(kind)).unwrap()[0].clone());
-        assert_eq!(
-            items(&set["spec"]["listeners"])
-                .iter()
-                .map(|listener| text(&listener["hostname"]))
-                .collect::<Vec<_>>(),
-            ["a.b", "c.d"]
-        );
+        let set = only_object(&fake, Kind::ListenerSet);
+        let certificate = only_object(&fake, Kind::Certificate);
+        assert_eq!(listener_hosts(&set), ["a.b", "c.d"]);
         assert_eq!(certificate["spec"]["dnsNames"], json!(["a.b", "c.d"]));
-        assert_eq!(
-            [&set, &certificate]
-                .map(|object| object["metadata"]["ownerReferences"][0]["name"].clone()),
-            [owner, owner]
-        );
+        for object in [&set, &certificate] {
+            assert_eq!(object["metadata"]["ownerReferences"][0]["name"], owner);
+        }
         fake.delete(owner);
     }
 }
@@ -294,11 +327,12 @@ fn a_certificate_changes_hands_both_ways_with_its_spec_untouched() {
     let on_ingress = format!("{{domain: a.b, function: f, {ISSUER}}}");
     fake.apply("api", &on_ingress);
     let made = yaml(
-        "metadata: {ownerReferences: [{apiVersion: networking.k8s.io/v1, kind: Ingress, name: api, uid: '1', controller: true}]}
+        "metadata: {ownerReferences: [{apiVersion: networking.k8s.io/v1, kind: Ingress, \
+         name: api, uid: '1', controller: true}]}
 spec: {secretName: a.b-cert, dnsNames: [a.b], issuerRef: {name: ca}, usages: [server auth]}",
     );
     fake.put(Kind::Certificate, "a.b-cert", made.clone());
-    for (spec, owner, asks) in [
+    for (spec, owner, ingress_asks_for_it) in [
         (
             spec(&format!("ingressType: nginx, {ISSUER}")),
             "FunctionIngress",
@@ -308,18 +342,15 @@ spec: {secretName: a.b-cert, dnsNames: [a.b], issuerRef: {name: ca}, usages: [se
     ] {
         fake.apply("api", &spec);
         let certificate = fake.get(Kind::Certificate, "a.b-cert");
+        assert_eq!(certificate["spec"], made["spec"]);
         assert_eq!(
-            (
-                &certificate["spec"],
-                text(&certificate["metadata"]["ownerReferences"][0]["kind"])
-            ),
-            (&made["spec"], owner)
+            text(&certificate["metadata"]["ownerReferences"][0]["kind"]),
+            owner
         );
+        let written = annotations(&fake.ingress("api"));
         assert_eq!(
-            annotations(&fake.ingress("api"))
-                .get("cert-manager.io/issuer")
-                .is_some(),
-            asks
+            written.get("cert-manager.io/issuer").is_some(),
+            ingress_asks_for_it
         );
     }
 }
@@ -355,25 +386,24 @@ fn an_edit_that_cannot_attach_leaves_the_route_that_does() {
             &format!("{{domain: a.b, function: f, bypassGateway: true, {edit}}}"),
         );
         fake.assert_outcome("api", reason, words);
-        assert_eq!(
-            (fake.all(Kind::HttpRoute), before.len()),
-            (before.clone(), 1)
-        );
+        assert_eq!(before.len(), 1);
+        assert_eq!(fake.all(Kind::HttpRoute), before);
     }
 }
 
 #[test]
 fn routes_conflict_on_the_listeners_that_they_end_up_on() {
     let mut fake = with_gateway(ENVOY, HTTPS);
-    let on = |section, more| {
+    let on_section = |section, more| {
         format!(
-            "{{domain: a.b, function: f, parentRefs: [{{name: edge, namespace: infra, sectionName: {section}}}], {more}}}"
+            "{{domain: a.b, function: f, \
+             parentRefs: [{{name: edge, namespace: infra, sectionName: {section}}}], {more}}}"
         )
     };
-    fake.apply("first", &on("https", ""));
-    fake.apply("second", &on("http", "tls: {enabled: true}"));
+    fake.apply("first", &on_section("https", ""));
+    fake.apply("second", &on_section("http", "tls: {enabled: true}"));
     fake.assert_outcome("second", Reason::RouteConflict, "first");
-    fake.apply("second", &on("http", ""));
+    fake.apply("second", &on_section("http", ""));
     fake.assert_outcome("second", Reason::NotAccepted, "has not answered");
 }
 

@@ -13,11 +13,12 @@ use crate::model::Reason;
 const HAPROXY: &str = "haproxy.org/ingress-controller";
 const SKIPPER: &str = "zalando.org/skipper";
 
-fn written(controller: &str, own: &str, fields: &str) -> FakeCluster {
+/// Makes a cluster with this controller, and a FunctionIngress `api` with these annotations and fields.
+fn cluster_with(controller: &str, own_annotations: &str, fields: &str) -> FakeCluster {
     let mut fake = FakeCluster::with_controller(controller);
     fake.annotated(
         "api",
-        &format!("{{{own}}}"),
+        &format!("{{{own_annotations}}}"),
         &format!("{{function: f, {fields}}}"),
     );
     fake
@@ -25,15 +26,15 @@ fn written(controller: &str, own: &str, fields: &str) -> FakeCluster {
 
 #[test]
 fn haproxys_back_end_guards_and_rewrites_before_the_users_own_snippet() {
-    let own = "haproxy.com/backend-config-snippet: option forwardfor";
-    let fake = written(
+    let own_annotations = "haproxy.com/backend-config-snippet: option forwardfor";
+    let fake = cluster_with(
         HAPROXY,
-        own,
+        own_annotations,
         "domain: a.b, policy: {allowFrom: [10.0.0.0/8]}",
     );
-    let all = annotations(&fake.ingress("api"));
+    let written = annotations(&fake.ingress("api"));
     assert_eq!(
-        Vec::from_iter(text(&all["haproxy.org/backend-config-snippet"]).lines()),
+        Vec::from_iter(text(&written["haproxy.org/backend-config-snippet"]).lines()),
         [
             "acl ingress_operator_allowed src 10.0.0.0/8",
             "http-request deny unless ingress_operator_allowed",
@@ -42,11 +43,14 @@ fn haproxys_back_end_guards_and_rewrites_before_the_users_own_snippet() {
             "option forwardfor",
         ]
     );
-    assert_eq!(all["haproxy.com/backend-config-snippet"], Value::Null);
-    assert_eq!(all["haproxy.org/standalone-backend"], "true");
+    assert_eq!(written["haproxy.com/backend-config-snippet"], Value::Null);
+    assert_eq!(written["haproxy.org/standalone-backend"], "true");
+}
 
-    // On the back end that all routes share, that snippet would send every request to this function.
-    written(
+#[test]
+fn on_haproxy_a_route_that_is_rewritten_cannot_give_up_its_own_back_end() {
+    // On the back end that all routes share, our snippet would send every request to this function.
+    cluster_with(
         HAPROXY,
         "haproxy.org/standalone-backend: 'false'",
         "domain: a.b",
@@ -60,18 +64,17 @@ fn haproxys_back_end_guards_and_rewrites_before_the_users_own_snippet() {
 
 #[test]
 fn haproxys_snippet_does_not_replace_one_that_was_added_by_hand() {
-    let (key, deny) = (
-        "haproxy.org/backend-config-snippet",
-        "http-request deny unless { src 10.0.0.0/8 }",
-    );
-    let mut fake = written(HAPROXY, "", "domain: a.b, bypassGateway: true");
+    let key = "haproxy.org/backend-config-snippet";
+    let deny = "http-request deny unless { src 10.0.0.0/8 }";
+    let mut fake = cluster_with(HAPROXY, "", "domain: a.b, bypassGateway: true");
     fake.edit(Kind::Ingress, "api", |ingress| {
-        _ = ingress.meta.annotations.insert(key.into(), deny.into())
+        ingress.meta.annotations.insert(key.into(), deny.into());
     });
     fake.apply("api", "{domain: a.b, function: f}");
     fake.assert_outcome("api", Reason::Unsupported, "would replace it");
     assert_eq!(annotations(&fake.ingress("api"))[key], deny);
 
+    // Once the FunctionIngress has that snippet, it follows ours.
     fake.annotated(
         "api",
         &format!("{{{key}: '{deny}'}}"),
@@ -92,9 +95,15 @@ fn on_haproxy_an_ingress_with_a_dot_in_its_name_is_replaced() {
     );
     fake.assert_ready("x.y");
     let [ingress] = &fake.all(Kind::Ingress)[..] else {
-        panic!()
+        panic!("there is not exactly one Ingress")
     };
     assert!(text(&ingress["metadata"]["name"]).starts_with("x-y-"));
+}
+
+/// Whether an address is in any of a list of ranges, which has commas between them.
+fn is_in_ranges(address: IpAddr, list: &str) -> bool {
+    let ranges = Vec::from_iter(list.split(',').map(|range| range.parse::<IpNet>().unwrap()));
+    ranges.iter().any(|range| range.contains(&address))
 }
 
 #[test]
@@ -106,14 +115,9 @@ fn on_haproxy_a_range_of_ipv6_leaves_ipv4_clients_out() {
             "haproxy-ingress.github.io/allowlist-source-range",
         ),
     ] {
-        let fake = written(controller, "", "domain: a.b, policy: {allowFrom: ['::/0']}");
-        let all = annotations(&fake.ingress("api"));
-        let ranges = Vec::from_iter(
-            text(&all[key])
-                .split(',')
-                .map(|range| range.parse::<IpNet>().unwrap()),
-        );
-        let is_allowed = |address: IpAddr| ranges.iter().any(|range| range.contains(&address));
+        let fake = cluster_with(controller, "", "domain: a.b, policy: {allowFrom: ['::/0']}");
+        let written = annotations(&fake.ingress("api"));
+        let allowed = text(&written[key]);
         for address in [
             "::1",
             "::fffe:ffff:ffff",
@@ -121,17 +125,18 @@ fn on_haproxy_a_range_of_ipv6_leaves_ipv4_clients_out() {
             "2001:db8::1",
             "ffff::",
         ] {
-            assert!(is_allowed(address.parse().unwrap()), "{address}");
+            assert!(is_in_ranges(address.parse().unwrap(), allowed), "{address}");
         }
         for address in [Ipv4Addr::UNSPECIFIED, Ipv4Addr::BROADCAST] {
-            assert!(!is_allowed(address.to_ipv6_mapped().into()), "{address}");
+            let mapped = address.to_ipv6_mapped().into();
+            assert!(!is_in_ranges(mapped, allowed), "{address}");
         }
     }
 }
 
 #[test]
-fn skipper_has_no_login_and_redirects_only_for_those_who_vouch_for_their_load_balancer() {
-    let fake = written(
+fn skipper_cannot_apply_forward_auth() {
+    let fake = cluster_with(
         SKIPPER,
         "",
         "domain: a.b, policy: {forwardAuth: {url: 'http://sso'}}",
@@ -141,10 +146,17 @@ fn skipper_has_no_login_and_redirects_only_for_those_who_vouch_for_their_load_ba
         Reason::Unsupported,
         "policy.forwardAuth cannot be applied to one route on Skipper",
     );
+}
 
+#[test]
+fn skipper_redirects_only_for_those_who_vouch_for_their_load_balancer() {
     let redirect = "domain: a.b, tls: {enabled: true, redirect: true}";
-    written(SKIPPER, "", redirect).assert_outcome("api", Reason::Unsupported, "X-Forwarded-Proto");
-    written(
+    cluster_with(SKIPPER, "", redirect).assert_outcome(
+        "api",
+        Reason::Unsupported,
+        "X-Forwarded-Proto",
+    );
+    cluster_with(
         SKIPPER,
         "zalando.org/skipper-ingress-redirect: 'true'",
         redirect,
@@ -153,13 +165,17 @@ fn skipper_has_no_login_and_redirects_only_for_those_who_vouch_for_their_load_ba
 }
 
 #[test]
-fn on_skipper_any_host_comes_last_and_similar_hosts_are_kept_apart() {
+fn on_skipper_a_route_for_any_host_is_spelt_to_come_last() {
     assert_eq!(
-        paths(&written(SKIPPER, "", "domain: ''").ingress("api")),
+        paths(&cluster_with(SKIPPER, "", "domain: ''").ingress("api")),
         ["/"]
     );
+}
+
+#[test]
+fn on_skipper_similar_hosts_are_kept_apart() {
     for (alias, count) in [("c.d.test", 2), ("e.test", 1)] {
-        let fake = written(
+        let fake = cluster_with(
             SKIPPER,
             "",
             &format!("domain: c-d.test, aliases: [{alias}]"),
@@ -170,7 +186,7 @@ fn on_skipper_any_host_comes_last_and_similar_hosts_are_kept_apart() {
 
 #[test]
 fn f5s_burst_does_not_count_the_first_request() {
-    let fake = written(
+    let fake = cluster_with(
         "nginx.org/ingress-controller",
         "",
         "domain: a.b, policy: {rateLimit: {perMinute: 1, burst: 3}}",
@@ -185,7 +201,7 @@ fn f5s_burst_does_not_count_the_first_request() {
 fn on_aws_a_path_is_a_prefix_unless_it_is_written_as_a_glob() {
     let transform =
         r#"alb.ingress.kubernetes.io/transforms.gateway: '[{"replace": "/function/f/$1"}]'"#;
-    for (own, fields, expected) in [
+    for (own_annotations, fields, expected) in [
         ("", "bypassGateway: true", "Prefix /"),
         ("", "bypassGateway: true, path: /ws", "Prefix /ws"),
         ("", "bypassGateway: true, path: /ws/*", "/ws/*"),
@@ -200,7 +216,7 @@ fn on_aws_a_path_is_a_prefix_unless_it_is_written_as_a_glob() {
         );
         fake.annotated(
             "api",
-            &format!("{{{own}}}"),
+            &format!("{{{own_annotations}}}"),
             &format!("{{domain: a.b, function: f, ingressType: aws, {fields}}}"),
         );
         assert_eq!(paths(&fake.ingress("api")), [expected], "{fields}");

@@ -8,69 +8,80 @@ use crate::model::Reason;
 
 const NGINX: &str = "k8s.io/ingress-nginx";
 const TRAEFIK: &str = "traefik.io/ingress-controller";
+const SKIPPER: &str = "zalando.org/skipper";
+const UNTYPED: &str = "ImplementationSpecific";
 
-fn put_theirs(fake: &mut FakeCluster, class: &str, notes: &str, path_type: &str, path: &str) {
-    let paths = json!([{"path": path, "pathType": path_type, "backend": yaml("service: {name: shop, port: {number: 80}}")}]);
+/// Adds or replaces someone else's Ingress, `web/shop`, which has one path on `a.b`.
+fn put_theirs(
+    fake: &mut FakeCluster,
+    class: &str,
+    their_annotations: &str,
+    path_type: &str,
+    path: &str,
+) {
+    let backend = yaml("service: {name: shop, port: {number: 80}}");
+    let paths = json!([{"path": path, "pathType": path_type, "backend": backend}]);
     let spec =
         json!({"ingressClassName": class, "rules": [{"host": "a.b", "http": {"paths": paths}}]});
     fake.put(
         Kind::Ingress,
         "web/shop",
-        json!({"metadata": {"annotations": yaml(notes)}, "spec": spec}),
+        json!({"metadata": {"annotations": yaml(their_annotations)}, "spec": spec}),
     );
 }
 
+/// Each row has a controller, the type and text of someone else's path, our path, and whether ours would take their
+/// requests.
+const OVERLAPS: &[(&str, &str, &str, &str, bool)] = &[
+    (NGINX, "Prefix", "/api", "/", true),
+    (NGINX, "Prefix", "/apis", "/", false),
+    (NGINX, "Exact", "/V1/x", "/v1", true),
+    (NGINX, "Exact", "/v1", "/v1", true),
+    (NGINX, UNTYPED, "/v1(/|$)(.*)", "/v1", true),
+    (NGINX, UNTYPED, "/v1(/|$)(.*)", "/v1/a", true),
+    (NGINX, UNTYPED, "/v1(/|$)(.*)", "/v1/orders", false),
+    (NGINX, "Prefix", "/", "/v1", false),
+    (NGINX, "Prefix", "/v1x", "/v1", false),
+    (NGINX, "Prefix", "/v1/orders", "/v1/(a|b|orders)", true),
+    (TRAEFIK, "Prefix", "/api", "/", false),
+    (TRAEFIK, "Exact", "/health", "/", true),
+    (TRAEFIK, "Exact", "/healthz", "/", false),
+    (TRAEFIK, "Prefix", "/", "/", true),
+    ("zalando.org/skipper", UNTYPED, "/shop/cart", "/", true),
+    (
+        "haproxy-ingress.github.io/controller",
+        UNTYPED,
+        "/shop/cart",
+        "/shop",
+        true,
+    ),
+    (
+        "haproxy.org/ingress-controller",
+        UNTYPED,
+        "/shop/cart",
+        "/shop",
+        false,
+    ),
+    (
+        "nginx.org/ingress-controller",
+        "Prefix",
+        "/shop",
+        "/v1",
+        true,
+    ),
+];
+
 #[test]
 fn a_new_route_never_takes_the_requests_of_someone_elses_ingress() {
-    const UNTYPED: &str = "ImplementationSpecific";
-    for (controller, path_type, theirs, ours, takes) in [
-        (NGINX, "Prefix", "/api", "/", true),
-        (NGINX, "Prefix", "/apis", "/", false),
-        (NGINX, "Exact", "/V1/x", "/v1", true),
-        (NGINX, "Exact", "/v1", "/v1", true),
-        (NGINX, UNTYPED, "/v1(/|$)(.*)", "/v1", true),
-        (NGINX, UNTYPED, "/v1(/|$)(.*)", "/v1/a", true),
-        (NGINX, UNTYPED, "/v1(/|$)(.*)", "/v1/orders", false),
-        (NGINX, "Prefix", "/", "/v1", false),
-        (NGINX, "Prefix", "/v1x", "/v1", false),
-        (NGINX, "Prefix", "/v1/orders", "/v1/(a|b|orders)", true),
-        (TRAEFIK, "Prefix", "/api", "/", false),
-        (TRAEFIK, "Exact", "/health", "/", true),
-        (TRAEFIK, "Exact", "/healthz", "/", false),
-        (TRAEFIK, "Prefix", "/", "/", true),
-        ("zalando.org/skipper", UNTYPED, "/shop/cart", "/", true),
-        (
-            "haproxy-ingress.github.io/controller",
-            UNTYPED,
-            "/shop/cart",
-            "/shop",
-            true,
-        ),
-        (
-            "haproxy.org/ingress-controller",
-            UNTYPED,
-            "/shop/cart",
-            "/shop",
-            false,
-        ),
-        (
-            "nginx.org/ingress-controller",
-            "Prefix",
-            "/shop",
-            "/v1",
-            true,
-        ),
-    ] {
-        let (mut fake, spec) = (
-            FakeCluster::with_controller(controller),
-            format!("{{domain: a.b, function: f, path: '{ours}'}}"),
-        );
-        let notes = if theirs.contains('(') {
+    for &(controller, path_type, their_path, our_path, takes) in OVERLAPS {
+        let mut fake = FakeCluster::with_controller(controller);
+        let spec = format!("{{domain: a.b, function: f, path: '{our_path}'}}");
+        let their_annotations = if their_path.contains('(') {
             "nginx.ingress.kubernetes.io/use-regex: 'true'"
         } else {
             "{}"
         };
-        put_theirs(&mut fake, "nginx", notes, path_type, theirs);
+        put_theirs(&mut fake, "nginx", their_annotations, path_type, their_path);
         fake.apply("api", &spec);
         let expected = if takes {
             (Reason::RouteConflict, 0)
@@ -80,16 +91,25 @@ fn a_new_route_never_takes_the_requests_of_someone_elses_ingress() {
         assert_eq!(
             (fake.outcome("api").reason, fake.all(Kind::Ingress).len()),
             expected,
-            "{controller}: {theirs}, {ours}"
+            "{controller}: {their_path}, {our_path}"
         );
         assert_eq!(
             fake.outcome("api").message.contains("Ingress web/shop"),
             takes
         );
 
-        put_theirs(&mut fake, "another-class", notes, path_type, theirs);
+        // An Ingress of another class is not in the way.
+        put_theirs(
+            &mut fake,
+            "another-class",
+            their_annotations,
+            path_type,
+            their_path,
+        );
         fake.assert_ready("api");
-        put_theirs(&mut fake, "nginx", notes, path_type, theirs);
+
+        // An overlap that arises once ours is served is only a warning.
+        put_theirs(&mut fake, "nginx", their_annotations, path_type, their_path);
         assert_eq!(
             (fake.outcome("api").reason, fake.warnings("api").len()),
             (Reason::Reconciled, takes.into()),
@@ -122,12 +142,12 @@ fn an_acme_solver_and_a_canary_hold_no_path() {
         "{}",
         "/.well-known/acme-challenge/token",
     );
-    for (controller, notes, path) in [
+    for (controller, their_annotations, path) in [
         solver,
         (NGINX, "nginx.ingress.kubernetes.io/canary: 'true'", "/"),
     ] {
         let mut fake = FakeCluster::with_controller(controller);
-        put_theirs(&mut fake, "nginx", notes, "Prefix", path);
+        put_theirs(&mut fake, "nginx", their_annotations, "Prefix", path);
         fake.apply("api", "{domain: a.b, function: f}");
         fake.assert_ready("api");
     }
@@ -150,8 +170,12 @@ fn an_exact_bypass_path_stays_exact_when_anything_makes_regexes_of_its_host() {
         ["/ping", "/ping/x"].map(|path| fake.request("a.b", path)),
         ["/ping", "[Nowhere]"]
     );
+
+    // The path is plain again once the host has no regex.
     fake.delete_and_collect("keys");
     assert_eq!(paths(&fake.ingress("ping")), ["Exact /ping"]);
+
+    // Someone else's rewrite makes regexes of the host too.
     put_theirs(
         &mut fake,
         "nginx",
@@ -162,17 +186,19 @@ fn an_exact_bypass_path_stays_exact_when_anything_makes_regexes_of_its_host() {
     assert_eq!(fake.request("a.b", "/ping/x"), "[Nowhere]");
 }
 
+/// Gives the reason that a FunctionIngress with this path gets on ingress-nginx.
+fn reason_for_path(path: &str) -> Reason {
+    let mut fake = FakeCluster::new();
+    fake.put(
+        Kind::FunctionIngress,
+        "api",
+        json!({"spec": {"domain": "a.b", "function": "f", "path": path}}),
+    );
+    fake.outcome("api").reason
+}
+
 #[test]
-fn a_regex_keeps_to_what_both_pcre_and_go_compile() {
-    let outcome = |path: &str| {
-        let mut fake = FakeCluster::new();
-        fake.put(
-            Kind::FunctionIngress,
-            "api",
-            json!({"spec": {"domain": "a.b", "function": "f", "path": path}}),
-        );
-        fake.outcome("api").reason
-    };
+fn a_regex_that_both_pcre_and_go_compile_is_written() {
     for path in [
         r"/v\d+/(.*)",
         "/(?:a|b)/(.+?)",
@@ -180,8 +206,12 @@ fn a_regex_keeps_to_what_both_pcre_and_go_compile() {
         r"/[[:alpha:]_.-]\.x(.*)",
         "/(?i)a(.*)",
     ] {
-        assert_eq!(outcome(path), Reason::Reconciled, "{path}");
+        assert_eq!(reason_for_path(path), Reason::Reconciled, "{path}");
     }
+}
+
+#[test]
+fn a_regex_beyond_what_both_pcre_and_go_compile_is_invalid() {
     for path in [
         "/a/x{2}{3}(.*)",
         "/a+{2}(.*)",
@@ -202,89 +232,89 @@ fn a_regex_keeps_to_what_both_pcre_and_go_compile() {
         "/[é-ü](.*)",
         "/(?u)a(.*)",
     ] {
-        assert_eq!(outcome(path), Reason::InvalidSpec, "{path}");
+        assert_eq!(reason_for_path(path), Reason::InvalidSpec, "{path}");
     }
 }
 
+/// Each row has a controller, annotations and fields that it would serve wrongly, and words from their refusal.
+const SERVED_WRONGLY: &[(&str, &str, &str, &str)] = &[
+    (
+        NGINX,
+        "nginx.ingress.kubernetes.io/canary: '1'",
+        "",
+        "set bypassGateway: true on both",
+    ),
+    (
+        NGINX,
+        "{}",
+        "path: /Users, routes: [{path: /users, function: g}]",
+        "ignores case",
+    ),
+    (
+        "webapprouting.kubernetes.azure.com/nginx",
+        "{}",
+        "function: location",
+        "with \"location\" in an annotation",
+    ),
+    (
+        "approuting.kubernetes.azure.com/x",
+        "nginx.ingress.kubernetes.io/app-root: /root",
+        "",
+        "with \"root\"",
+    ),
+    (
+        "nginx.org/ingress-controller",
+        "nginx.org/path-regex: case_sensitive",
+        "",
+        "cannot rewrite under",
+    ),
+    (
+        "nginx.org/ingress-controller",
+        "{}",
+        "path: /v1/variants",
+        "has /var or /root",
+    ),
+    (
+        "haproxy.org/ingress-controller",
+        "{}",
+        "path: /bücher",
+        "beyond ASCII",
+    ),
+    (
+        "haproxy-ingress.github.io/controller",
+        "{}",
+        "path: /bücher",
+        "beyond ASCII",
+    ),
+    (
+        SKIPPER,
+        "{}",
+        "domain: '', path: /v1",
+        "would take requests from every host",
+    ),
+    (
+        SKIPPER,
+        "{}",
+        "path: '/v1/(a|b)', routes: [{path: /, function: g}]",
+        "only after the Prefix /",
+    ),
+    (
+        SKIPPER,
+        "zalando.org/ratelimit: '10 a second'",
+        "",
+        "not a chain of filters",
+    ),
+];
+
 #[test]
 fn what_a_proxy_would_serve_wrongly_is_not_published() {
-    const SKIPPER: &str = "zalando.org/skipper";
-    for (controller, notes, fields, words) in [
-        (
-            NGINX,
-            "nginx.ingress.kubernetes.io/canary: '1'",
-            "",
-            "set bypassGateway: true on both",
-        ),
-        (
-            NGINX,
-            "{}",
-            "path: /Users, routes: [{path: /users, function: g}]",
-            "ignores case",
-        ),
-        (
-            "webapprouting.kubernetes.azure.com/nginx",
-            "{}",
-            "function: location",
-            "with \"location\" in an annotation",
-        ),
-        (
-            "approuting.kubernetes.azure.com/x",
-            "nginx.ingress.kubernetes.io/app-root: /root",
-            "",
-            "with \"root\"",
-        ),
-        (
-            "nginx.org/ingress-controller",
-            "nginx.org/path-regex: case_sensitive",
-            "",
-            "cannot rewrite under",
-        ),
-        (
-            "nginx.org/ingress-controller",
-            "{}",
-            "path: /v1/variants",
-            "has /var or /root",
-        ),
-        (
-            "haproxy.org/ingress-controller",
-            "{}",
-            "path: /bücher",
-            "beyond ASCII",
-        ),
-        (
-            "haproxy-ingress.github.io/controller",
-            "{}",
-            "path: /bücher",
-            "beyond ASCII",
-        ),
-        (
-            SKIPPER,
-            "{}",
-            "domain: '', path: /v1",
-            "would take requests from every host",
-        ),
-        (
-            SKIPPER,
-            "{}",
-            "path: '/v1/(a|b)', routes: [{path: /, function: g}]",
-            "only after the Prefix /",
-        ),
-        (
-            SKIPPER,
-            "zalando.org/ratelimit: '10 a second'",
-            "",
-            "not a chain of filters",
-        ),
-    ] {
-        let (mut fake, mut spec) = (
-            FakeCluster::with_controller(controller),
-            json!({"domain": "a.b", "function": "f"}),
-        );
+    for &(controller, own_annotations, fields, words) in SERVED_WRONGLY {
+        let mut fake = FakeCluster::with_controller(controller);
+        let mut spec = json!({"domain": "a.b", "function": "f"});
         spec.as_object_mut()
             .unwrap()
             .extend(yaml(&format!("{{{fields}}}")).as_object().unwrap().clone());
-        fake.annotated("api", notes, &spec.to_string());
+        fake.annotated("api", own_annotations, &spec.to_string());
         fake.assert_outcome("api", Reason::Unsupported, words);
         assert_eq!(fake.all(Kind::Ingress), [] as [Value; 0], "{fields}");
     }
@@ -292,7 +322,7 @@ fn what_a_proxy_would_serve_wrongly_is_not_published() {
 
 #[test]
 fn a_setting_that_reaches_every_function_gets_a_warning() {
-    let tech = "haproxy.org/ingress-controller";
+    let haproxy_tech = "haproxy.org/ingress-controller";
     for (controller, key, fields, warns) in [
         (
             "haproxy-ingress.github.io/controller",
@@ -313,7 +343,12 @@ fn a_setting_that_reaches_every_function_gets_a_warning() {
             false,
         ),
         // Each route has a back end of its own there.
-        (tech, "haproxy.org/backend-config-snippet", "", false),
+        (
+            haproxy_tech,
+            "haproxy.org/backend-config-snippet",
+            "",
+            false,
+        ),
     ] {
         let mut fake = FakeCluster::with_controller(controller);
         fake.annotated(
@@ -321,13 +356,14 @@ fn a_setting_that_reaches_every_function_gets_a_warning() {
             &format!("{key}: x"),
             &format!("{{domain: a.b, function: f, {fields}}}"),
         );
-        let warning = format!(
-            "{key} applies to the gateway's whole Service, and so to every function, unless another Ingress sets it first"
-        );
-        assert_eq!(
-            fake.warnings("api"),
-            Vec::from_iter(warns.then_some(warning))
-        );
+        let mut expected = Vec::new();
+        if warns {
+            expected.push(format!(
+                "{key} applies to the gateway's whole Service, and so to every function, \
+                 unless another Ingress sets it first"
+            ));
+        }
+        assert_eq!(fake.warnings("api"), expected);
     }
 }
 
@@ -347,18 +383,16 @@ fn cert_manager_is_kept_from_adding_a_challenge_that_would_be_rewritten() {
             &format!("{{domain: a.b, function: f, bypassGateway: {bypasses}}}"),
         );
         assert_eq!(
-            (
-                annotations(&fake.ingress("api")).get(key).is_some(),
-                fake.warnings("api").is_empty()
-            ),
-            (is_kept, is_kept)
+            annotations(&fake.ingress("api")).get(key).is_some(),
+            is_kept
         );
+        assert_eq!(fake.warnings("api").is_empty(), is_kept);
     }
 }
 
 #[test]
 fn an_async_route_warns_wherever_the_proxy_cannot_refuse_a_path_that_is_encoded_twice() {
-    for (controller, path_type, warnings) in [
+    for (controller, path_type, expected) in [
         (NGINX, "Prefix", 1),
         (NGINX, "Exact", 0),
         (TRAEFIK, "Prefix", 0),
@@ -368,13 +402,10 @@ fn an_async_route_warns_wherever_the_proxy_cannot_refuse_a_path_that_is_encoded_
             "api",
             &format!("{{domain: a.b, function: f, path: /q, async: true, pathType: {path_type}}}"),
         );
-        assert_eq!(
-            fake.report("api")
-                .warning_texts()
-                .iter()
-                .filter(|it| it.contains("%252e%252e"))
-                .count(),
-            warnings
-        );
+        let warnings = fake.report("api").warning_texts();
+        let about_encoding = warnings
+            .iter()
+            .filter(|warning| warning.contains("%252e%252e"));
+        assert_eq!(about_encoding.count(), expected);
     }
 }

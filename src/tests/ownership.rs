@@ -14,8 +14,10 @@ const REWRITE: &str = "nginx.ingress.kubernetes.io/rewrite-target";
 fn metadata_is_copied_and_removed_but_bookkeeping_and_other_writers_keys_are_left() {
     let mut fake = FakeCluster::new();
     let metadata = yaml(
-        "annotations: {a: '1', kubectl.kubernetes.io/last-applied-configuration: x, meta.helm.sh/release-name: x, argocd.argoproj.io/tracking-id: x}
-labels: {team: blue, app.kubernetes.io/instance: x, kustomize.toolkit.fluxcd.io/name: x, applyset.kubernetes.io/part-of: x}",
+        "annotations: {a: '1', kubectl.kubernetes.io/last-applied-configuration: x, \
+         meta.helm.sh/release-name: x, argocd.argoproj.io/tracking-id: x}
+labels: {team: blue, app.kubernetes.io/instance: x, kustomize.toolkit.fluxcd.io/name: x, \
+         applyset.kubernetes.io/part-of: x}",
     );
     fake.put(
         Kind::FunctionIngress,
@@ -31,6 +33,7 @@ labels: {team: blue, app.kubernetes.io/instance: x, kustomize.toolkit.fluxcd.io/
         json!({"team": "blue"})
     );
 
+    // After the metadata is taken off the spec, someone else's keys stay, and a key of ours is put right.
     fake.edit(Kind::Ingress, "api", |ingress| {
         ingress
             .meta
@@ -55,7 +58,7 @@ fn a_challenge_path_and_someone_elses_tls_outlast_an_edit() {
     fake.apply("api", PLAIN);
     fake.edit(Kind::Ingress, "api", |ingress| {
         let Spec::Ingress(spec) = &mut ingress.spec else {
-            panic!()
+            panic!("not an Ingress")
         };
         spec.tls.push(TlsEntry {
             hosts: vec![],
@@ -82,6 +85,7 @@ fn a_challenge_path_and_someone_elses_tls_outlast_an_edit() {
 
 #[test]
 fn an_ingress_is_not_written_while_its_middlewares_name_is_taken() {
+    // A first cluster shows what the Middleware will be called.
     let mut fake = FakeCluster::new();
     let spec = "{domain: a.b, function: f, ingressType: traefik}";
     fake.apply("api", spec);
@@ -89,6 +93,8 @@ fn an_ingress_is_not_written_while_its_middlewares_name_is_taken() {
         .as_str()
         .unwrap()
         .to_owned();
+
+    // In a second, someone else has that name.
     let mut fake = FakeCluster::new();
     fake.put(MIDDLEWARE, &name, yaml("spec: {compress: {}}"));
     fake.apply("api", spec);
@@ -112,6 +118,8 @@ fn restored_objects_are_adopted_and_a_copy_under_another_name_is_left_alone() {
         });
     }
     assert_eq!(fake.all(Kind::Ingress), before);
+
+    // The copy's record names the original, so the copy is not taken for ours.
     fake.put(Kind::Ingress, "copy", before[0].clone());
     assert_eq!(paths(&fake.ingress("copy")), ["/(.*)"]);
 }
@@ -120,7 +128,8 @@ fn restored_objects_are_adopted_and_a_copy_under_another_name_is_left_alone() {
 fn the_incumbents_leftovers_go_only_where_its_record_shows_them_to_be_its_own() {
     let mut fake = FakeCluster::new();
     let spec = yaml(
-        "{domain: a.b, function: f, bypassGateway: true, tls: {enabled: true, issuerRef: {name: ca, kind: ClusterIssuer}}}",
+        "{domain: a.b, function: f, bypassGateway: true, \
+         tls: {enabled: true, issuerRef: {name: ca, kind: ClusterIssuer}}}",
     );
     let copy =
         json!({"metadata": {"name": "api", "annotations": {"removed-since": "1"}}, "spec": spec});
@@ -134,12 +143,13 @@ fn the_incumbents_leftovers_go_only_where_its_record_shows_them_to_be_its_own() 
         json!({"metadata": {"annotations": left}, "spec": {}}),
     );
     fake.put(Kind::FunctionIngress, "api", json!({"spec": spec}));
-    let expected = "{by-hand: '1', zalando.org/skipper-filter: compress(), cert-manager.io/cluster-issuer: ca, kubernetes.io/ingress.class: nginx,
+    let expected = "{by-hand: '1', zalando.org/skipper-filter: compress(), cert-manager.io/cluster-issuer: ca, \
+        kubernetes.io/ingress.class: nginx,
         nginx.ingress.kubernetes.io/preserve-trailing-slash: 'true'}";
     assert_eq!(annotations(&fake.ingress("api")), yaml(expected));
 }
 
-/// Clusters hold these. A later release has to go on reading them.
+/// Clusters hold this record and these names, so a later release has to go on reading them.
 #[test]
 fn the_stored_record_and_derived_names_are_format_1() {
     let mut fake = FakeCluster::new();
@@ -153,12 +163,21 @@ fn the_stored_record_and_derived_names_are_format_1() {
     .unwrap();
     let expected = "
         {v: 1, name: api-db5c706d4e, owner: api, mounts: [{prefix: /a}], dialect: traefik, tls: true, secret: a.b-cert,
-         annotations: [kubernetes.io/ingress.class, traefik.ingress.kubernetes.io/router.middlewares, traefik.ingress.kubernetes.io/router.priority]}";
+         annotations: [kubernetes.io/ingress.class, traefik.ingress.kubernetes.io/router.middlewares, \
+         traefik.ingress.kubernetes.io/router.priority]}";
     assert_eq!(stored, yaml(expected));
     assert_eq!(
         fake.all(MIDDLEWARE)[0]["metadata"]["name"],
         "api-7030711414"
     );
+}
+
+fn middleware_names(fake: &FakeCluster) -> Value {
+    let middlewares = fake.all(MIDDLEWARE);
+    middlewares
+        .iter()
+        .map(|middleware| middleware["metadata"]["name"].clone())
+        .collect()
 }
 
 #[test]
@@ -167,12 +186,6 @@ fn a_middleware_that_is_named_after_its_route_stays_until_it_would_change() {
         format!(
             "{{domain: a.b, ingressType: traefik, routes: [{{path: /a, function: {function}}}]}}"
         )
-    };
-    let names = |fake: &FakeCluster| {
-        fake.all(MIDDLEWARE)
-            .iter()
-            .map(|found| found["metadata"]["name"].clone())
-            .collect::<Value>()
     };
     let mut fake = FakeCluster::new();
     let record = json!({record::ANNOTATION: r#"{"v":1,"name":"api-a29b5817e9","owner":"api"}"#});
@@ -183,8 +196,8 @@ fn a_middleware_that_is_named_after_its_route_stays_until_it_would_change() {
         json!({"metadata": {"annotations": record}, "spec": rewrite}),
     );
     fake.apply("api", &spec("f"));
-    assert_eq!(names(&fake), json!(["api-a29b5817e9"]));
+    assert_eq!(middleware_names(&fake), json!(["api-a29b5817e9"]));
     fake.apply("api", &spec("g"));
     fake.apply("api", &spec("f"));
-    assert_eq!(names(&fake), json!(["api-7030711414"]));
+    assert_eq!(middleware_names(&fake), json!(["api-7030711414"]));
 }

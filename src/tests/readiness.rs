@@ -3,13 +3,12 @@
 use serde_json::{Value, json};
 
 use super::fake_cluster::{FakeCluster, annotations, key, yaml};
-use super::gateway_api::{ENVOY, answer, spec, with_gateway};
-use crate::api::json::{items, text};
-use crate::api::{Kind, Spec, Status};
+use super::gateway_api::{ENVOY, answer, listener_hosts, spec, with_gateway};
+use crate::api::{Capabilities, Kind, Spec, Status};
 use crate::model::Reason;
 use crate::proxy::traefik::middleware::MIDDLEWARE;
 
-const LIST: &str = "traefik.ingress.kubernetes.io/router.middlewares";
+const MIDDLEWARE_LIST: &str = "traefik.ingress.kubernetes.io/router.middlewares";
 const REWRITE: &str = "nginx.ingress.kubernetes.io/rewrite-target";
 
 #[test]
@@ -21,6 +20,8 @@ fn a_class_that_no_ingress_class_has_is_ready_only_once_it_has_an_address() {
         "{domain: a.b, function: f, ingressType: skipper}",
     );
     fake.assert_ready("api");
+
+    // Once the cluster has an IngressClass, a class that has none is in doubt.
     fake.put(
         Kind::IngressClass,
         "/traefik",
@@ -32,6 +33,8 @@ fn a_class_that_no_ingress_class_has_is_ready_only_once_it_has_an_address() {
         "one of: traefik. Written, and perhaps not served, meanwhile: a.b/",
     );
     fake.assert_ready("skipper");
+
+    // An address shows that something serves it.
     let status =
         serde_json::from_value(yaml("loadBalancer: {ingress: [{ip: 192.0.2.1}]}")).unwrap();
     fake.edit(Kind::Ingress, "api", |ingress| {
@@ -83,7 +86,7 @@ fn a_middleware_is_missing_only_where_it_could_be_seen() {
         );
         fake.annotated(
             "api",
-            &format!("{LIST}: {name}"),
+            &format!("{MIDDLEWARE_LIST}: {name}"),
             "{domain: a.b, function: f, ingressType: traefik}",
         );
         fake.put(MIDDLEWARE, "x.y", yaml("spec: {compress: {}}"));
@@ -99,8 +102,11 @@ fn a_middleware_is_missing_only_where_it_could_be_seen() {
 fn a_class_annotation_that_nothing_knows_goes_by_the_ingress_type_or_by_the_adopted_rewrite() {
     let public = "kubernetes.io/ingress.class: public";
     let mut fake = FakeCluster::new();
+    // The annotation alone does not say which proxy this is.
     fake.annotated("api", public, "{domain: a.b, function: f}");
     fake.assert_outcome("api", Reason::Unsupported, "no rewrite is known");
+
+    // The proxy is taken from `ingressType`, and changes with it.
     fake.annotated(
         "api",
         public,
@@ -115,14 +121,10 @@ fn a_class_annotation_that_nothing_knows_goes_by_the_ingress_type_or_by_the_adop
         public,
         "{domain: a.b, function: f, ingressType: traefik}",
     );
-    assert_eq!(
-        (
-            fake.all(MIDDLEWARE).len(),
-            annotations(&fake.ingress("api")).get(REWRITE)
-        ),
-        (1, None)
-    );
+    assert_eq!(fake.all(MIDDLEWARE).len(), 1);
+    assert_eq!(annotations(&fake.ingress("api")).get(REWRITE), None);
 
+    // An IngressClass overrules `ingressType`.
     fake.put(
         Kind::IngressClass,
         "/public",
@@ -136,15 +138,43 @@ fn a_class_annotation_that_nothing_knows_goes_by_the_ingress_type_or_by_the_adop
         "an IngressClass's word outlasts it"
     );
 
-    let copy = json!({"metadata": {"name": "old", "annotations": yaml(public)}, "spec": {"domain": "c.d", "function": "f"}});
-    let notes = json!({"com.openfaas.spec": copy.to_string(), "kubernetes.io/ingress.class": "public", REWRITE: "/function/f/$1"});
+    // On an Ingress that the incumbent wrote, the rewrite shows the proxy.
+    let copy = json!({
+        "metadata": {"name": "old", "annotations": yaml(public)},
+        "spec": {"domain": "c.d", "function": "f"},
+    });
+    let incumbents = json!({
+        "com.openfaas.spec": copy.to_string(),
+        "kubernetes.io/ingress.class": "public",
+        REWRITE: "/function/f/$1",
+    });
     fake.insert(
         Kind::Ingress,
         "old",
-        json!({"metadata": {"annotations": notes}, "spec": {"rules": [{"host": "c.d"}]}}),
+        json!({"metadata": {"annotations": incumbents}, "spec": {"rules": [{"host": "c.d"}]}}),
     );
     fake.annotated("old", public, "{domain: c.d, function: g}");
     assert_eq!(annotations(&fake.ingress("old"))[REWRITE], "/function/g/$1");
+}
+
+/// Shows the operator this generation of `api` with these further fields, and gives its Ingresses and HTTPRoutes.
+fn show_generation(fake: &mut FakeCluster, generation: i64, fields: &str) -> [Vec<Value>; 2] {
+    let spec = yaml(&format!("{{domain: a.b, function: f, path: /a, {fields}}}"));
+    fake.put(
+        Kind::FunctionIngress,
+        "api",
+        json!({"metadata": {"generation": generation}, "spec": spec}),
+    );
+    answer(fake, "True");
+    [fake.all(Kind::Ingress), fake.all(Kind::HttpRoute)]
+}
+
+/// Says whether discovery finds a status on the CRD. An older CRD has none.
+fn set_crd_has_status(fake: &mut FakeCluster, has_status: bool) {
+    fake.cluster.set_capabilities(Capabilities {
+        has_status,
+        ..fake.cluster.capabilities().clone()
+    });
 }
 
 #[test]
@@ -159,36 +189,24 @@ fn an_older_crd_that_hides_fields_changes_nothing_that_was_written_from_them() {
     ] {
         for is_noticed_first in [false, true] {
             let mut fake = with_gateway(ENVOY, "{}");
-            let show = |fake: &mut FakeCluster, generation: i64, fields: &str| {
-                let spec = yaml(&format!("{{domain: a.b, function: f, path: /a, {fields}}}"));
-                fake.put(
-                    Kind::FunctionIngress,
-                    "api",
-                    json!({"metadata": {"generation": generation}, "spec": spec}),
-                );
-                answer(fake, "True");
-                [Kind::Ingress, Kind::HttpRoute].map(|kind| fake.all(kind))
-            };
-            let set_status = |fake: &mut FakeCluster, has_status| {
-                fake.cluster.set_capabilities(crate::api::Capabilities {
-                    has_status,
-                    ..fake.cluster.capabilities().clone()
-                });
-            };
-            let whole = show(&mut fake, 1, fields);
-            set_status(&mut fake, !is_noticed_first);
-            assert_eq!(show(&mut fake, 1, ""), whole, "{fields}");
+            let whole = show_generation(&mut fake, 1, fields);
+
+            // The fields vanish with no new generation, before or after discovery notices the older CRD.
+            set_crd_has_status(&mut fake, !is_noticed_first);
+            assert_eq!(show_generation(&mut fake, 1, ""), whole, "{fields}");
             fake.assert_outcome("api", Reason::Unsupported, "older");
-            set_status(&mut fake, true);
+
+            // The current CRD is back.
+            set_crd_has_status(&mut fake, true);
             assert_eq!(
-                show(&mut fake, 1, ""),
+                show_generation(&mut fake, 1, ""),
                 whole,
                 "until the fields are seen again"
             );
-            assert_eq!(show(&mut fake, 1, fields), whole);
+            assert_eq!(show_generation(&mut fake, 1, fields), whole);
             fake.assert_ready("api");
             assert_ne!(
-                show(&mut fake, 2, ""),
+                show_generation(&mut fake, 2, ""),
                 whole,
                 "an edit still takes them away"
             );
@@ -215,6 +233,8 @@ fn objects_that_are_restored_before_their_function_ingress_keep_its_path() {
             Reason::RouteConflict,
             "only its objects exist, as after a restore",
         );
+
+        // Its FunctionIngress is restored, and takes the object back.
         fake.apply("winner", &spec);
         answer(&mut fake, "True");
         fake.assert_ready("winner");
@@ -226,51 +246,53 @@ fn objects_that_are_restored_before_their_function_ingress_keep_its_path() {
     }
 }
 
-#[test]
-fn an_edit_that_a_gateway_can_be_seen_to_refuse_is_not_written() {
-    let listeners = "listeners: [
+/// A Gateway's listeners, of which only `http` admits routes from the FunctionIngress's namespace.
+const CHOOSY_LISTENERS: &str = "listeners: [
         {name: http, protocol: HTTP, port: 80, hostname: '*.b', allowedRoutes: {namespaces: {from: All}}},
         {name: own, protocol: HTTP, port: 80, hostname: own.b, allowedRoutes: {namespaces: {from: Same}}},
         {name: grpc, protocol: HTTP, port: 81, hostname: a.b, allowedRoutes: {kinds: [{kind: GRPCRoute}]}},
         {name: web, protocol: HTTP, port: 82, hostname: a.b, allowedRoutes: {namespaces: {
             from: Selector, selector: {matchLabels: {kubernetes.io/metadata.name: web}}}}},
         {name: https, protocol: HTTPS, port: 443, hostname: a.b, allowedRoutes: {namespaces: {from: Same}}}]";
-    let on = |fields: &str, section: &str| {
+
+#[test]
+fn an_edit_that_a_gateway_can_be_seen_to_refuse_is_not_written() {
+    let on_gateway = |fields: &str, section: &str| {
         format!(
             "{{function: f, {fields}, parentRefs: [{{name: edge, namespace: infra, {section}}}]}}"
         )
     };
     for (edit, words) in [
         (
-            on("domain: c.d", ""),
+            on_gateway("domain: c.d", ""),
             "refuses c.d: NoMatchingListenerHostname",
         ),
         (
-            on("domain: a.b, aliases: [c.d]", ""),
+            on_gateway("domain: a.b, aliases: [c.d]", ""),
             "refuses c.d: NoMatchingListenerHostname",
         ),
         (
-            on("domain: own.b", "sectionName: own"),
+            on_gateway("domain: own.b", "sectionName: own"),
             "NotAllowedByListeners: its listener own",
         ),
         (
-            on("domain: a.b", "sectionName: web"),
+            on_gateway("domain: a.b", "sectionName: web"),
             "NotAllowedByListeners: its listener web",
         ),
         (
-            on("domain: a.b", "sectionName: grpc"),
+            on_gateway("domain: a.b", "sectionName: grpc"),
             "NotAllowedByListeners: its listener grpc",
         ),
         (
-            on("domain: a.b, tls: {enabled: true}", ""),
+            on_gateway("domain: a.b, tls: {enabled: true}", ""),
             "NotAllowedByListeners: its listener https",
         ),
         (
-            on("domain: own.b", ""),
+            on_gateway("domain: own.b", ""),
             "gives own.b to its listener own, which the route is not on",
         ),
     ] {
-        let mut fake = with_gateway(ENVOY, listeners);
+        let mut fake = with_gateway(ENVOY, CHOOSY_LISTENERS);
         fake.apply("api", &spec(""));
         answer(&mut fake, "True");
         fake.assert_ready("api");
@@ -299,56 +321,51 @@ fn each_host_may_have_a_listener_of_its_own() {
     fake.assert_ready("api");
 }
 
+/// Adds a FunctionIngress for these hosts that uses the secret `shared`, and has the Gateway accept it.
+fn share_secret(fake: &mut FakeCluster, name: &str, hosts: &[String]) {
+    let spec = json!({
+        "domain": hosts[0],
+        "aliases": hosts[1..],
+        "function": "f",
+        "tls": {"enabled": true, "secretName": "shared"},
+        "parentRefs": [{"name": "edge", "namespace": "infra"}],
+    });
+    fake.put(Kind::FunctionIngress, name, json!({"spec": spec}));
+    answer(fake, "True");
+}
+
 #[test]
 fn a_host_that_does_not_fit_in_the_listener_set_gets_another_and_pushes_nobody_out() {
     let mut fake = with_gateway(ENVOY, "{allowedListeners: {namespaces: {from: All}}}");
-    let join = |fake: &mut FakeCluster, name: &str, hosts: &[String]| {
-        let parents = json!([{"name": "edge", "namespace": "infra"}]);
-        let tls = json!({"enabled": true, "secretName": "shared"});
-        let spec = json!({"domain": hosts[0], "aliases": hosts[1..], "function": "f", "tls": tls, "parentRefs": parents});
-        fake.put(Kind::FunctionIngress, name, json!({"spec": spec}));
-        answer(fake, "True");
-    };
-    let hosts = |set: &Value| {
-        Vec::from_iter(
-            items(&set["spec"]["listeners"])
-                .iter()
-                .map(|it| text(&it["hostname"]).to_owned()),
-        )
-    };
+
+    // Four FunctionIngresses of 16 hosts fill a ListenerSet.
     for name in ["m", "n", "o", "p"] {
-        join(
-            &mut fake,
-            name,
-            &Vec::from_iter((0..16).map(|n| format!("{name}{n}.b"))),
-        );
+        let hosts = Vec::from_iter((0..16).map(|number| format!("{name}{number}.b")));
+        share_secret(&mut fake, name, &hosts);
     }
     let full = fake.all(Kind::ListenerSet).remove(0);
-    join(&mut fake, "a", &["a.b".into()]);
+    share_secret(&mut fake, "a", &["a.b".into()]);
     let sets = fake.all(Kind::ListenerSet);
-    assert_eq!((&sets[0], hosts(&sets[1])), (&full, vec!["a.b".to_owned()]));
+    assert_eq!(sets[0], full);
+    assert_eq!(listener_hosts(&sets[1]), ["a.b"]);
     assert_eq!(
         fake.get(Kind::HttpRoute, "a")["spec"]["parentRefs"][1]["name"],
         sets[1]["metadata"]["name"]
     );
-    ["a", "m", "n", "o", "p"]
-        .into_iter()
-        .for_each(|name| fake.assert_ready(name));
+    for name in ["a", "m", "n", "o", "p"] {
+        fake.assert_ready(name);
+    }
 
     fake.delete("m");
     answer(&mut fake, "True");
-    assert_eq!(
-        Vec::from_iter(
-            fake.all(Kind::ListenerSet)
-                .iter()
-                .map(|set| hosts(set).len())
-        ),
-        [48, 1],
-        "another takes both over"
-    );
-    ["a", "n", "o", "p"]
-        .into_iter()
-        .for_each(|name| fake.assert_ready(name));
+    let sets = fake.all(Kind::ListenerSet);
+    let sizes = Vec::from_iter(sets.iter().map(|set| listener_hosts(set).len()));
+    assert_eq!(sizes, [48, 1], "another takes both over");
+    for name in ["a", "n", "o", "p"] {
+        fake.assert_ready(name);
+    }
+
+    // The second ListenerSet goes with its last host.
     fake.delete_and_collect("a");
     assert_eq!(fake.all(Kind::ListenerSet).len(), 1);
 }
@@ -360,9 +377,10 @@ fn a_timeout_that_is_removed_by_hand_comes_back() {
     for _ in 0..2 {
         fake.edit(Kind::HttpRoute, "api", |route| {
             let Spec::HttpRoute(spec) = &mut route.spec else {
-                panic!()
+                panic!("not an HTTPRoute")
             };
-            (spec.rules[0].timeouts, route.meta.generation) = (None, route.meta.generation + 1);
+            spec.rules[0].timeouts = None;
+            route.meta.generation += 1;
         });
         assert_eq!(
             fake.get(Kind::HttpRoute, "api")["spec"]["rules"][0]["timeouts"],

@@ -1,23 +1,26 @@
-//! Users' own rewrites. One takes the place of ours only if no request can leave the functions.
+//! Users' own rewrites. Such a rewrite takes the place of ours only if no request can leave the functions.
 
 use serde_json::{Value, json};
 
 use super::fake_cluster::{FakeCluster, annotations, yaml};
 use crate::api::Kind;
+use crate::kube::ServedApis;
 use crate::model::Reason;
 use crate::proxy::traefik::middleware::MIDDLEWARE;
 
-const LIST: &str = "traefik.ingress.kubernetes.io/router.middlewares";
+const MIDDLEWARE_LIST: &str = "traefik.ingress.kubernetes.io/router.middlewares";
 const NGINX: &str = "k8s.io/ingress-nginx";
 const F5: &str = "nginx.org/ingress-controller";
 const HAPROXY: &str = "haproxy.org/ingress-controller";
 const HAPROXY_INGRESS: &str = "haproxy-ingress.github.io/controller";
 const SKIPPER: &str = "zalando.org/skipper";
 const CONTOUR: &str = "projectcontour.io/ingress-controller";
+/// Stands for Traefik 1, which has no IngressClass and so no name for its controller.
 const TRAEFIK_1: &str = "";
 
-/// With a FunctionIngress for `fn` at `/a`.
-fn written(controller: &str, annotation: &str, fields: &str) -> FakeCluster {
+/// Makes a cluster with this controller, and a FunctionIngress `api` for `fn` at `/a`. That has one annotation, given
+/// as `KEY: VALUE`, and these further fields.
+fn cluster_with(controller: &str, annotation: &str, fields: &str) -> FakeCluster {
     let (mut fake, class) = if controller == TRAEFIK_1 {
         (FakeCluster::without_middlewares(20), "traefik")
     } else {
@@ -38,122 +41,125 @@ fn written(controller: &str, annotation: &str, fields: &str) -> FakeCluster {
     fake
 }
 
+/// Each row has a controller, a rewrite that could publish the gateway, and words from its refusal.
+const UNSAFE: &[(&str, &str, &str)] = &[
+    (
+        NGINX,
+        "nginx.ingress.kubernetes.io/rewrite-target: /$1",
+        "sends /a to /, which is under no function",
+    ),
+    (
+        NGINX,
+        "nginx.ingress.kubernetes.io/rewrite-target: /function/fn/$1?x=1",
+        "has '?', so ingress-nginx ignores it",
+    ),
+    (
+        NGINX,
+        "nginx.ingress.kubernetes.io/rewrite-target: /x/function/fn/$1",
+        "under no function",
+    ),
+    (
+        NGINX,
+        "nginx.ingress.kubernetes.io/rewrite-target: /function/fn/../../$1",
+        "under no function",
+    ),
+    (
+        NGINX,
+        "nginx.ingress.kubernetes.io/rewrite-target: /function/fn/$rest",
+        "a variable",
+    ),
+    (
+        NGINX,
+        "nginx.ingress.kubernetes.io/rewrite-target: ",
+        "under no function",
+    ),
+    (
+        NGINX,
+        "nginx.ingress.kubernetes.io/configuration-snippet: rewrite ^/a/(.*) /$1 break;",
+        "under no function",
+    ),
+    (
+        NGINX,
+        "nginx.ingress.kubernetes.io/configuration-snippet: break;",
+        "cannot be checked",
+    ),
+    (
+        F5,
+        "nginx.org/rewrites: serviceName=gateway rewrite=/",
+        "under no function",
+    ),
+    (
+        F5,
+        "nginx.org/rewrites: serviceName=other rewrite=/function/fn/",
+        "not of the form serviceName=gateway",
+    ),
+    (F5, "nginx.org/rewrite-target: /$1", "under no function"),
+    (
+        F5,
+        "nginx.org/location-snippets: if ($a) {\n\trewrite\t^ /system/ break;\n}",
+        "under no function",
+    ),
+    (
+        HAPROXY,
+        r"ingress.kubernetes.io/path-rewrite: /a(.*) \1",
+        "under no function",
+    ),
+    (
+        HAPROXY,
+        r"haproxy.com/path-rewrite: /a/x(.*) /function/fn\1",
+        "sends /a to /a",
+    ),
+    (
+        HAPROXY,
+        r"haproxy.org/path-rewrite: a b /function/fn",
+        "not one or two words",
+    ),
+    (
+        HAPROXY,
+        "haproxy.org/backend-config-snippet: http-request set-path /function/fn",
+        "cannot be checked",
+    ),
+    (
+        HAPROXY_INGRESS,
+        "ingress.kubernetes.io/rewrite-target: /",
+        "under no function",
+    ),
+    (
+        TRAEFIK_1,
+        "ingress.kubernetes.io/request-modifier: AddPrefix: /v1",
+        "under no function",
+    ),
+    (
+        TRAEFIK_1,
+        "ingress.kubernetes.io/rewrite-target: /",
+        "under no function",
+    ),
+    (
+        SKIPPER,
+        r#"zalando.org/skipper-filter: modPath("^/a/x", "/async-function/fn")"#,
+        "sends /a to /a",
+    ),
+    (
+        CONTOUR,
+        "example.com/note: see /function/fn",
+        "no rewrite is known",
+    ),
+    (CONTOUR, "example.com/rewrite: /$1", "no rewrite is known"),
+    (
+        CONTOUR,
+        "nginx.ingress.kubernetes.io/rewrite-target: /function/fn/$1",
+        "no rewrite is known",
+    ),
+];
+
 #[test]
-fn one_that_could_publish_the_gateway_is_refused_until_rewrite_is_false() {
-    for (controller, annotation, words) in [
-        (
-            NGINX,
-            "nginx.ingress.kubernetes.io/rewrite-target: /$1",
-            "sends /a to /, which is under no function",
-        ),
-        (
-            NGINX,
-            "nginx.ingress.kubernetes.io/rewrite-target: /function/fn/$1?x=1",
-            "has '?', so ingress-nginx ignores it",
-        ),
-        (
-            NGINX,
-            "nginx.ingress.kubernetes.io/rewrite-target: /x/function/fn/$1",
-            "under no function",
-        ),
-        (
-            NGINX,
-            "nginx.ingress.kubernetes.io/rewrite-target: /function/fn/../../$1",
-            "under no function",
-        ),
-        (
-            NGINX,
-            "nginx.ingress.kubernetes.io/rewrite-target: /function/fn/$rest",
-            "a variable",
-        ),
-        (
-            NGINX,
-            "nginx.ingress.kubernetes.io/rewrite-target: ",
-            "under no function",
-        ),
-        (
-            NGINX,
-            "nginx.ingress.kubernetes.io/configuration-snippet: rewrite ^/a/(.*) /$1 break;",
-            "under no function",
-        ),
-        (
-            NGINX,
-            "nginx.ingress.kubernetes.io/configuration-snippet: break;",
-            "cannot be checked",
-        ),
-        (
-            F5,
-            "nginx.org/rewrites: serviceName=gateway rewrite=/",
-            "under no function",
-        ),
-        (
-            F5,
-            "nginx.org/rewrites: serviceName=other rewrite=/function/fn/",
-            "not of the form serviceName=gateway",
-        ),
-        (F5, "nginx.org/rewrite-target: /$1", "under no function"),
-        (
-            F5,
-            "nginx.org/location-snippets: if ($a) {\n\trewrite\t^ /system/ break;\n}",
-            "under no function",
-        ),
-        (
-            HAPROXY,
-            r"ingress.kubernetes.io/path-rewrite: /a(.*) \1",
-            "under no function",
-        ),
-        (
-            HAPROXY,
-            r"haproxy.com/path-rewrite: /a/x(.*) /function/fn\1",
-            "sends /a to /a",
-        ),
-        (
-            HAPROXY,
-            r"haproxy.org/path-rewrite: a b /function/fn",
-            "not one or two words",
-        ),
-        (
-            HAPROXY,
-            "haproxy.org/backend-config-snippet: http-request set-path /function/fn",
-            "cannot be checked",
-        ),
-        (
-            HAPROXY_INGRESS,
-            "ingress.kubernetes.io/rewrite-target: /",
-            "under no function",
-        ),
-        (
-            TRAEFIK_1,
-            "ingress.kubernetes.io/request-modifier: AddPrefix: /v1",
-            "under no function",
-        ),
-        (
-            TRAEFIK_1,
-            "ingress.kubernetes.io/rewrite-target: /",
-            "under no function",
-        ),
-        (
-            SKIPPER,
-            r#"zalando.org/skipper-filter: modPath("^/a/x", "/async-function/fn")"#,
-            "sends /a to /a",
-        ),
-        (
-            CONTOUR,
-            "example.com/note: see /function/fn",
-            "no rewrite is known",
-        ),
-        (CONTOUR, "example.com/rewrite: /$1", "no rewrite is known"),
-        (
-            CONTOUR,
-            "nginx.ingress.kubernetes.io/rewrite-target: /function/fn/$1",
-            "no rewrite is known",
-        ),
-    ] {
-        let fake = written(controller, annotation, "");
+fn a_rewrite_that_could_publish_the_gateway_is_refused_until_rewrite_is_false() {
+    for &(controller, annotation, words) in UNSAFE {
+        let fake = cluster_with(controller, annotation, "");
         fake.assert_outcome("api", Reason::Unsupported, words);
         assert!(fake.outcome("api").message.contains("set rewrite: false"));
         assert_eq!(fake.ingress("api"), Value::Null, "{annotation}");
-        let as_typed = written(controller, annotation, "rewrite: false");
+        let as_typed = cluster_with(controller, annotation, "rewrite: false");
         if annotation.contains("$rest") {
             as_typed.assert_outcome("api", Reason::Unsupported, "$rest is not a variable");
         } else {
@@ -162,7 +168,7 @@ fn one_that_could_publish_the_gateway_is_refused_until_rewrite_is_false() {
     }
 }
 
-/// Each leads to `fn` alone.
+/// Each row has a controller, and a rewrite that leads to `fn` alone.
 const SAFE: [(&str, &str); 9] = [
     (
         NGINX,
@@ -196,34 +202,36 @@ const SAFE: [(&str, &str); 9] = [
     (CONTOUR, "example.com/rewrite: /function/fn/$1"),
 ];
 
+/// Gives each annotation of the Ingress `api` that mentions a function's path, as `KEY: VALUE`.
+fn annotations_to_functions(fake: &FakeCluster) -> Vec<String> {
+    let written = annotations(&fake.ingress("api"));
+    let mut found = Vec::new();
+    for (key, value) in written.as_object().unwrap() {
+        // On HAProxy, the snippet is the same rewrite again.
+        if value.to_string().contains("function/") && !key.ends_with("backend-config-snippet") {
+            found.push(format!("{key}: {}", value.as_str().unwrap()));
+        }
+    }
+    found
+}
+
 #[test]
-fn one_that_always_reaches_the_function_takes_the_place_of_ours() {
+fn a_rewrite_that_always_reaches_the_function_takes_the_place_of_ours() {
     for (controller, annotation) in SAFE {
-        let fake = written(controller, annotation, "");
+        let fake = cluster_with(controller, annotation, "");
         assert_eq!(
             (fake.outcome("api").reason, fake.warnings("api")),
             (Reason::Reconciled, vec![]),
             "{annotation}"
         );
-        let all = annotations(&fake.ingress("api"));
-        let to_functions = all
-            .as_object()
-            .unwrap()
-            .iter()
-            .filter(|(_, value)| value.to_string().contains("function/"))
-            // On HAProxy, that is the same rewrite again.
-            .filter(|(key, _)| !key.ends_with("backend-config-snippet"));
-        let to_functions: Vec<_> = to_functions
-            .map(|(key, value)| format!("{key}: {}", value.as_str().unwrap()))
-            .collect();
-        assert_eq!(to_functions, [annotation]);
+        assert_eq!(annotations_to_functions(&fake), [annotation]);
     }
 }
 
 #[test]
-fn one_that_names_a_function_is_never_applied_to_a_route_to_another() {
+fn a_rewrite_that_names_a_function_is_never_applied_to_a_route_to_another() {
     for (controller, annotation) in SAFE {
-        let fake = written(
+        let fake = cluster_with(
             controller,
             annotation,
             "rewrite: false, routes: [{path: /b, function: b}]",
@@ -235,13 +243,15 @@ fn one_that_names_a_function_is_never_applied_to_a_route_to_another() {
                 .all(|ingress| !ingress["spec"].to_string().contains("/b\"")),
             "{annotation}"
         );
-        let fake = written(controller, &annotation.replace("/fn", "/other"), "");
+
+        // The top-level route is refused too, if the rewrite names another function.
+        let fake = cluster_with(controller, &annotation.replace("/fn", "/other"), "");
         fake.assert_outcome("api", Reason::Unsupported, "to the function other");
     }
 }
 
 #[test]
-fn one_that_names_the_function_in_another_namespace_is_for_another_function() {
+fn a_rewrite_that_names_the_function_in_another_namespace_is_for_another_function() {
     for (target, namespace, reason) in [
         ("fn", "openfaas-fn", Reason::Reconciled),
         ("fn.staging", "staging", Reason::Reconciled),
@@ -250,7 +260,7 @@ fn one_that_names_the_function_in_another_namespace_is_for_another_function() {
     ] {
         let annotation =
             format!("nginx.ingress.kubernetes.io/rewrite-target: /function/{target}/$1");
-        let fake = written(
+        let fake = cluster_with(
             NGINX,
             &annotation,
             &format!("functionNamespace: {namespace}"),
@@ -264,7 +274,7 @@ fn one_that_names_the_function_in_another_namespace_is_for_another_function() {
 }
 
 #[test]
-fn one_that_can_reach_several_functions_gets_a_warning() {
+fn a_rewrite_that_can_reach_several_functions_gets_a_warning() {
     for (controller, annotation) in [
         (
             NGINX,
@@ -288,7 +298,7 @@ fn one_that_can_reach_several_functions_gets_a_warning() {
             "traefik.ingress.kubernetes.io/rewrite-target: /function/fn",
         ),
     ] {
-        let fake = written(controller, annotation, "");
+        let fake = cluster_with(controller, annotation, "");
         fake.assert_ready("api");
         let key = annotation.split(':').next().unwrap();
         assert_eq!(
@@ -302,7 +312,8 @@ fn one_that_can_reach_several_functions_gets_a_warning() {
 
 #[test]
 fn a_snippet_that_only_redirects_leaves_ours_in_place() {
-    let snippet = "nginx.ingress.kubernetes.io/configuration-snippet: rewrite ^/a$ /a/ redirect; rewrite ^/a/old https://c.d;";
+    let snippet = "nginx.ingress.kubernetes.io/configuration-snippet: rewrite ^/a$ /a/ redirect; \
+        rewrite ^/a/old https://c.d;";
     let mut fake = FakeCluster::new();
     fake.annotated(
         "api",
@@ -364,7 +375,7 @@ fn ours_finishes_what_a_users_middleware_leaves_undone() {
         fake.put(MIDDLEWARE, "mine", yaml(&format!("spec: {{{middleware}}}")));
         fake.annotated(
             "api",
-            &format!("{LIST}: openfaas-mine@kubernetescrd"),
+            &format!("{MIDDLEWARE_LIST}: openfaas-mine@kubernetescrd"),
             "{domain: a.b, function: fn, path: /a, ingressType: traefik}",
         );
         fake.assert_ready("api");
@@ -378,10 +389,10 @@ fn ours_finishes_what_a_users_middleware_leaves_undone() {
 
 #[test]
 fn a_rewrite_that_is_added_by_hand_under_another_key_is_not_left_to_beat_ours_in_silence() {
-    let mut fake = written(HAPROXY, "a: b", "");
+    let mut fake = cluster_with(HAPROXY, "a: b", "");
     let key = "ingress.kubernetes.io/path-rewrite";
     fake.edit(Kind::Ingress, "api", |ingress| {
-        drop(ingress.meta.annotations.insert(key.into(), "/".into()))
+        ingress.meta.annotations.insert(key.into(), "/".into());
     });
     fake.assert_outcome(
         "api",
@@ -391,8 +402,8 @@ fn a_rewrite_that_is_added_by_hand_under_another_key_is_not_left_to_beat_ours_in
 }
 
 #[test]
-fn one_that_is_served_already_stays_and_the_status_says_what_it_does() {
-    let mut fake = written(
+fn an_unsafe_rewrite_that_is_served_already_stays_and_the_status_says_what_it_does() {
+    let mut fake = cluster_with(
         NGINX,
         "nginx.ingress.kubernetes.io/rewrite-target: /$1",
         "rewrite: false",
@@ -409,24 +420,21 @@ fn one_that_is_served_already_stays_and_the_status_says_what_it_does() {
     );
 }
 
+/// Gives the annotation with which Traefik 1 rewrites the paths of the Ingress `api`.
+fn request_modifier(fake: &FakeCluster) -> Value {
+    annotations(&fake.ingress("api"))["traefik.ingress.kubernetes.io/request-modifier"].clone()
+}
+
 #[test]
 fn while_traefik_1_may_still_run_its_successors_ingress_rewrites_on_both() {
-    let mut fake = written(TRAEFIK_1, "a: b", "");
-    let modifier = |fake: &FakeCluster| {
-        annotations(&fake.ingress("api"))["traefik.ingress.kubernetes.io/request-modifier"].clone()
-    };
-    let before = modifier(&fake);
+    let mut fake = cluster_with(TRAEFIK_1, "a: b", "");
+    let before = request_modifier(&fake);
     for minor in [20, 22] {
-        fake.cluster.set_capabilities(
-            FakeCluster::serving(crate::kube::ServedApis::assumed(minor))
-                .cluster
-                .capabilities()
-                .clone(),
-        );
+        let upgraded = FakeCluster::serving(ServedApis::assumed(minor));
+        fake.cluster
+            .set_capabilities(upgraded.cluster.capabilities().clone());
         fake.settle();
-        assert_eq!(
-            (modifier(&fake), fake.request_traefik("a.b", "/a/x")),
-            (before.clone(), "/function/fn/x".into())
-        );
+        assert_eq!(request_modifier(&fake), before);
+        assert_eq!(fake.request_traefik("a.b", "/a/x"), "/function/fn/x");
     }
 }
