@@ -4,11 +4,12 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::fake_cluster::{FakeCluster, annotations, key, yaml};
-use crate::api::json::to_json;
+use crate::api::json::{items, text, to_json};
 use crate::api::{Kind, Status};
 use crate::status;
 
-fn tls(fake: &FakeCluster, name: &str) -> Value {
+/// A pair of an Ingress's `spec.tls` and its annotations for cert-manager.
+fn tls_and_annotations(fake: &FakeCluster, name: &str) -> Value {
     let mut asking = annotations(&fake.ingress(name));
     asking
         .as_object_mut()
@@ -54,15 +55,17 @@ fn each_way_to_a_certificate_leaves_just_its_own_annotations() {
             "api",
             &format!("{{domain: a.b, function: f, tls: {{{spec}}}}}"),
         );
-        assert_eq!(tls(&fake, "api"), yaml(&expected), "{spec}");
+        assert_eq!(tls_and_annotations(&fake, "api"), yaml(&expected), "{spec}");
     }
+
+    // The user's own annotation is used in place of `issuerRef`.
     fake.annotated(
         "api",
         "cert-manager.io/cluster-issuer: mine",
         "{domain: a.b, function: f, tls: {enabled: true, issuerRef: {name: ca}}}",
     );
     assert_eq!(
-        tls(&fake, "api")[1],
+        tls_and_annotations(&fake, "api")[1],
         yaml("cert-manager.io/cluster-issuer: mine")
     );
 }
@@ -81,8 +84,16 @@ fn every_domain_gets_a_valid_secret_name() {
             "api",
             &format!("{{domain: '{domain}', function: f, tls: {{enabled: true}}}}"),
         );
-        assert_eq!(tls(&fake, "api")[0][0]["secretName"], name);
+        assert_eq!(tls_and_annotations(&fake, "api")[0][0]["secretName"], name);
     }
+}
+
+/// How many Ingresses ask cert-manager for a certificate.
+fn askers(fake: &FakeCluster) -> usize {
+    fake.all(Kind::Ingress)
+        .iter()
+        .filter(|ingress| annotations(ingress).get("cert-manager.io/issuer").is_some())
+        .count()
 }
 
 #[test]
@@ -97,17 +108,14 @@ fn exactly_one_ingress_asks_for_all_who_share_a_secret_and_another_takes_over() 
         "second",
         &format!("{{domain: a.b, aliases: [c.d], path: /b, function: f, {shared}}}"),
     );
-    let askers = |fake: &FakeCluster| {
-        fake.all(Kind::Ingress)
-            .iter()
-            .filter(|ingress| annotations(ingress).get("cert-manager.io/issuer").is_some())
-            .count()
-    };
     let asking =
         yaml("[[{hosts: [a.b, c.d], secretName: a.b-cert}], {cert-manager.io/issuer: ca}]");
-    assert_eq!((askers(&fake), tls(&fake, "first")), (1, asking.clone()));
+    assert_eq!(askers(&fake), 1);
+    assert_eq!(tls_and_annotations(&fake, "first"), asking);
+
     fake.delete("first");
-    assert_eq!((askers(&fake), tls(&fake, "second")), (1, asking));
+    assert_eq!(askers(&fake), 1);
+    assert_eq!(tls_and_annotations(&fake, "second"), asking);
 }
 
 #[test]
@@ -120,19 +128,54 @@ fn key_vault_tls_is_what_aks_would_write() {
         fake.warnings("api"),
         ["kubernetes.azure.com/tls-cert-keyvault-managed does nothing alone"]
     );
+
+    // With both annotations, the secret is named after the Ingress.
     let both = format!(
         "{managed}\nkubernetes.azure.com/tls-cert-keyvault-uri: https://vault.example/certificates/a"
     );
     fake.annotated("api", &both, spec);
     assert_eq!(
-        tls(&fake, "api"),
+        tls_and_annotations(&fake, "api"),
         yaml("[[{hosts: [z.b, a.b], secretName: keyvault-api}], {}]")
     );
+
+    // A name that would be too long is cut short.
     fake.annotated(&"a".repeat(253), &both, "{domain: c.d, function: f}");
     assert_eq!(
-        tls(&fake, &"a".repeat(253))[0][0]["secretName"],
+        tls_and_annotations(&fake, &"a".repeat(253))[0][0]["secretName"],
         format!("keyvault-{}", "a".repeat(244))
     );
+}
+
+/// Writes the status of `api` at this second. Gives each condition's type, status and reason, and the seconds of its
+/// last transition.
+fn write_status_at(fake: &mut FakeCluster, second: i64) -> Value {
+    let function_ingress = fake
+        .cluster
+        .get(Kind::FunctionIngress, &key("api"))
+        .unwrap();
+    let owned = fake.cluster.owned_by(&key("api"));
+    let status = to_json(status::settle(
+        &function_ingress,
+        fake.report("api"),
+        &owned,
+        fake.cluster.capabilities(),
+        Timestamp::from_second(second).unwrap(),
+    ));
+    fake.edit(Kind::FunctionIngress, "api", |object| {
+        object.status = Status::Own(status.clone())
+    });
+    let mut conditions = Vec::new();
+    for condition in items(&status["conditions"]) {
+        let seconds = &text(&condition["lastTransitionTime"])[17..];
+        conditions.push(json!([
+            condition["type"],
+            condition["status"],
+            condition["reason"],
+            seconds
+        ]));
+    }
+    Value::Array(conditions)
 }
 
 #[test]
@@ -142,40 +185,8 @@ fn certificate_ready_mirrors_the_certificate_and_conditions_keep_their_time() {
         "api",
         "{domain: a.b, function: f, tls: {enabled: true, issuerRef: {name: ca}}}",
     );
-    let conditions = |fake: &mut FakeCluster, second| {
-        let (subject, owned) = (
-            fake.cluster
-                .get(Kind::FunctionIngress, &key("api"))
-                .unwrap(),
-            fake.cluster.owned_by(&key("api")),
-        );
-        let status = to_json(status::settle(
-            &subject,
-            fake.report("api"),
-            &owned,
-            fake.cluster.capabilities(),
-            Timestamp::from_second(second).unwrap(),
-        ));
-        fake.edit(Kind::FunctionIngress, "api", |object| {
-            object.status = Status::Own(status.clone())
-        });
-        let brief = |found: &Value| {
-            json!([
-                found["type"],
-                found["status"],
-                found["reason"],
-                found["lastTransitionTime"].as_str().unwrap()[17..]
-            ])
-        };
-        status["conditions"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(brief)
-            .collect::<Value>()
-    };
     assert_eq!(
-        conditions(&mut fake, 1),
+        write_status_at(&mut fake, 1),
         yaml("[[Ready, 'True', Reconciled, 01Z], [CertificateReady, Unknown, Pending, 01Z]]")
     );
     fake.put(
@@ -184,7 +195,7 @@ fn certificate_ready_mirrors_the_certificate_and_conditions_keep_their_time() {
         yaml("status: {conditions: [{type: Ready, status: 'False', reason: Failed, message: no luck}]}"),
     );
     assert_eq!(
-        conditions(&mut fake, 2),
+        write_status_at(&mut fake, 2),
         yaml("[[Ready, 'True', Reconciled, 01Z], [CertificateReady, 'False', Failed, 02Z]]")
     );
 }

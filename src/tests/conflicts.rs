@@ -1,15 +1,18 @@
 //! Two FunctionIngresses that want one path.
 
-use crate::cluster::NextRun;
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
 use super::fake_cluster::{FakeCluster, annotations, key, paths, yaml};
+use super::simulator::seeds;
 use crate::api::Kind;
+use crate::cluster::NextRun;
 use crate::model::Reason;
+use crate::pipeline::in_memory;
 
-fn at(path: &str) -> String {
+/// A spec for this path of the host `a.b`.
+fn spec_at(path: &str) -> String {
     format!("{{domain: a.b, function: f, path: '{path}'}}")
 }
 
@@ -24,7 +27,7 @@ fn the_older_gets_a_free_path_and_the_other_takes_over_when_it_goes() {
         fake.insert(
             Kind::FunctionIngress,
             name,
-            json!({"spec": yaml(&at(path))}),
+            json!({"spec": yaml(&spec_at(path))}),
         );
     }
     fake.settle();
@@ -43,24 +46,19 @@ fn the_older_gets_a_free_path_and_the_other_takes_over_when_it_goes() {
 #[test]
 fn a_served_path_is_kept_against_an_older_claim_and_through_a_bad_edit() {
     let mut fake = FakeCluster::new();
-    fake.apply("old", &at("/old"));
-    fake.apply("young", &at("/a"));
-    fake.apply("young", &at("/a/(*.)"));
-    fake.apply("old", &at("/a"));
+    fake.apply("old", &spec_at("/old"));
+    fake.apply("young", &spec_at("/a"));
+    fake.apply("young", &spec_at("/a/(*.)"));
+    fake.apply("old", &spec_at("/a"));
     fake.assert_outcome("old", Reason::RouteConflict, "young");
-    assert_eq!(
-        (
-            paths(&fake.ingress("old"))[0].as_str(),
-            paths(&fake.ingress("young"))[0].as_str()
-        ),
-        ("/old/(.*)", "/a/(.*)")
-    );
+    assert_eq!(paths(&fake.ingress("old"))[0], "/old/(.*)");
+    assert_eq!(paths(&fake.ingress("young"))[0], "/a/(.*)");
 }
 
 #[test]
 fn other_classes_hosts_and_path_types_and_canaries_do_not_conflict() {
     let mut fake = FakeCluster::new();
-    fake.apply("first", &at("/a"));
+    fake.apply("first", &spec_at("/a"));
     fake.apply(
         "class",
         "{domain: a.b, function: f, path: /a, ingressType: traefik}",
@@ -75,15 +73,15 @@ fn other_classes_hosts_and_path_types_and_canaries_do_not_conflict() {
         "nginx.ingress.kubernetes.io/canary: 'true'",
         "{domain: a.b, function: f, path: /a, bypassGateway: true}",
     );
-    ["first", "class", "host", "exact", "canary"]
-        .into_iter()
-        .for_each(|name| fake.assert_ready(name));
+    for name in ["first", "class", "host", "exact", "canary"] {
+        fake.assert_ready(name);
+    }
 }
 
 #[test]
 fn one_route_in_conflict_through_an_alias_does_not_hold_up_the_others() {
     let mut fake = FakeCluster::new();
-    fake.apply("first", &at("/a"));
+    fake.apply("first", &spec_at("/a"));
     fake.apply(
         "api",
         "{domain: c.d, aliases: [a.b], function: home, routes: [{path: /a, function: g}]}",
@@ -119,7 +117,11 @@ fn duplicates_that_exist_are_reported_and_kept() {
             name,
             json!({"metadata": {"annotations": notes}, "spec": {"rules": [{"host": "a.b"}]}}),
         );
-        fake.insert(Kind::FunctionIngress, name, json!({"spec": yaml(&at("/"))}));
+        fake.insert(
+            Kind::FunctionIngress,
+            name,
+            json!({"spec": yaml(&spec_at("/"))}),
+        );
     }
     fake.settle();
     fake.assert_ready("old");
@@ -137,9 +139,9 @@ fn paths_can_be_traded_round_a_circle() {
         [("a", "/1"), ("b", "/2"), ("c", "/3")],
         [("a", "/2"), ("b", "/3"), ("c", "/1")],
     ] {
-        edits
-            .into_iter()
-            .for_each(|(name, path)| fake.apply(name, &at(path)));
+        for (name, path) in edits {
+            fake.apply(name, &spec_at(path));
+        }
         for (name, path) in edits {
             fake.assert_ready(name);
             assert_eq!(paths(&fake.ingress(name))[0], format!("{path}/(.*)"));
@@ -151,10 +153,10 @@ fn paths_can_be_traded_round_a_circle() {
 fn a_path_that_is_promised_in_a_swap_does_not_go_to_an_older_outsider() {
     let mut fake = FakeCluster::new();
     for (name, path) in [("outsider", "/0"), ("a", "/1"), ("b", "/2")] {
-        fake.apply(name, &at(path));
+        fake.apply(name, &spec_at(path));
     }
     for (name, path) in [("outsider", "/1"), ("b", "/1"), ("a", "/2")] {
-        fake.apply(name, &at(path));
+        fake.apply(name, &spec_at(path));
     }
     for (name, path) in [("outsider", "/0"), ("a", "/2"), ("b", "/1")] {
         assert_eq!(paths(&fake.ingress(name))[0], format!("{path}/(.*)"));
@@ -170,11 +172,12 @@ fn one_more_path_on_a_crowded_host_wakes_no_crowd() {
             "bypassGateway": number % 2 == 1, "tls": {"enabled": true, "issuerRef": {"name": "ca"}},
         }})
     };
-    (0..50)
-        .for_each(|number| fake.insert(Kind::FunctionIngress, &format!("f{number}"), spec(number)));
+    for number in 0..50 {
+        fake.insert(Kind::FunctionIngress, &format!("f{number}"), spec(number));
+    }
     fake.settle();
     fake.insert(Kind::FunctionIngress, "more", spec(50));
-    let planned = crate::pipeline::in_memory::settle(&mut fake.cluster, &fake.settings);
+    let planned = in_memory::settle(&mut fake.cluster, &fake.settings);
     assert_eq!(
         planned.keys().map(|key| key.name()).collect::<Vec<_>>(),
         ["f0", "more"],
@@ -182,7 +185,8 @@ fn one_more_path_on_a_crowded_host_wakes_no_crowd() {
     );
 }
 
-/// Calls `check` after each edit. `FakeCluster::settle` checks that everyone who was affected was woken, and that writes stop.
+/// Calls `check` after each edit, with every Ingress and a description of the step. `FakeCluster::settle` checks that
+/// everyone who was affected was woken, and that writes stop.
 fn make_random_edits(seed: u64, check: impl Fn(&[Value], &str)) {
     for controller in [
         "k8s.io/ingress-nginx",
@@ -197,13 +201,13 @@ fn make_random_edits(seed: u64, check: impl Fn(&[Value], &str)) {
                 fake.delete_and_collect(&name);
                 continue;
             }
-            let tls = rng.bool().then(
-                || json!({"enabled": true, "secretName": "shared", "issuerRef": {"name": "ca"}}),
-            );
-            let (domain, path) = (
-                rng.choice(["a.b", "c.d"]),
-                rng.choice(["/", "/a", "/a/b", "/c"]),
-            );
+            let tls = if rng.bool() {
+                json!({"enabled": true, "secretName": "shared", "issuerRef": {"name": "ca"}})
+            } else {
+                Value::Null
+            };
+            let domain = rng.choice(["a.b", "c.d"]);
+            let path = rng.choice(["/", "/a", "/a/b", "/c"]);
             let spec = json!({"domain": domain, "function": "f", "path": path, "bypassGateway": rng.bool(), "tls": tls});
             fake.put(Kind::FunctionIngress, &name, json!({"spec": spec}));
             check(
@@ -216,7 +220,7 @@ fn make_random_edits(seed: u64, check: impl Fn(&[Value], &str)) {
 
 #[test]
 fn after_any_edits_no_path_is_served_twice() {
-    for seed in super::simulator::seeds(3..5) {
+    for seed in seeds(3..5) {
         make_random_edits(seed, |ingresses, moment| {
             let mut served = BTreeSet::new();
             for ingress in ingresses {
@@ -230,7 +234,7 @@ fn after_any_edits_no_path_is_served_twice() {
 }
 
 #[test]
-fn after_these_edits_each_secret_has_one_asker() {
+fn after_one_series_of_random_edits_each_secret_has_one_asker() {
     make_random_edits(3, |ingresses, moment| {
         let askers = ingresses
             .iter()
@@ -269,7 +273,7 @@ fn case_and_canaries_count_as_each_controller_counts_them() {
 #[test]
 fn a_path_that_is_kept_during_a_conflict_is_named_and_goes_afterwards() {
     let mut fake = FakeCluster::new();
-    fake.apply("first", &at("/a"));
+    fake.apply("first", &spec_at("/a"));
     fake.apply(
         "api",
         "{domain: a.b, routes: [{path: /admin, function: f}]}",
@@ -293,22 +297,23 @@ fn a_path_that_is_kept_during_a_conflict_is_named_and_goes_afterwards() {
 #[test]
 fn one_that_is_backing_off_is_woken_by_its_own_edit_and_not_by_a_neighbours() {
     let mut fake = FakeCluster::new();
-    fake.apply("holder", &at("/a"));
-    fake.apply("failing", &at("/a"));
+    fake.apply("holder", &spec_at("/a"));
+    fake.apply("failing", &spec_at("/a"));
     fake.back_off("failing");
     fake.cluster.remove(Kind::FunctionIngress, &key("holder"));
     assert_eq!(fake.take_due(), []);
 
+    // An edit of its own spec does wake it.
     fake.insert(
         Kind::FunctionIngress,
         "failing",
-        json!({"spec": yaml(&at("/b"))}),
+        json!({"spec": yaml(&spec_at("/b"))}),
     );
     let passes = fake.run_due(|fake, _| {
         fake.insert(
             Kind::FunctionIngress,
             "failing",
-            json!({"spec": yaml(&at("/c"))}),
+            json!({"spec": yaml(&spec_at("/c"))}),
         );
         NextRun::Backoff
     });
