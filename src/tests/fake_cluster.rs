@@ -1,7 +1,10 @@
 //! A cluster in memory, for tests of everything that needs no server.
+//!
+//! `FakeCluster` puts objects straight into the operator's cache and calls the pipeline until nothing is due, so a test
+//! sees what one chosen spec comes to. The simulator instead runs the real main loop against an API server in memory,
+//! with random edits, refused writes and restarts, and looks at every moment in between.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::Instant;
 
 use k8s_openapi::jiff::Timestamp;
@@ -22,7 +25,9 @@ use crate::status;
 pub struct FakeCluster {
     pub cluster: Cluster,
     pub settings: Settings,
+    /// The report of the last pass over each FunctionIngress.
     reports: BTreeMap<Key, Report>,
+    /// A count of insertions, which stands in for the time of creation.
     clock: i64,
 }
 
@@ -30,6 +35,7 @@ pub fn yaml(text: &str) -> Value {
     serde_saphyr::from_str(text).unwrap()
 }
 
+/// The key for `NAMESPACE/NAME`. A bare name is in `openfaas`, and `/NAME` is in no namespace.
 pub fn key(name: &str) -> Key {
     let (namespace, name) = name.split_once('/').unwrap_or(("openfaas", name));
     Key::new(namespace, name)
@@ -41,6 +47,7 @@ impl FakeCluster {
         Self::serving(ServedApis::assumed(34))
     }
 
+    /// A cluster that serves these APIs, where Services are out of sight.
     pub fn serving(served: ServedApis) -> Self {
         let mut cluster = pipeline::empty_cluster();
         cluster.set_capabilities(served.capabilities(&Restrictions::default()));
@@ -57,7 +64,7 @@ impl FakeCluster {
         }
     }
 
-    /// With one gateway, in `openfaas`, for every namespace. Services can be read.
+    /// A cluster with one gateway, in `openfaas`, for every namespace. Services can be read.
     pub fn with_teams(served: ServedApis) -> Self {
         let mut fake = Self::serving(served.clone());
         let gateway = Some("openfaas".to_owned());
@@ -77,7 +84,7 @@ impl FakeCluster {
         fake
     }
 
-    /// A function's Service.
+    /// Deploys a function's Service.
     pub fn function(&mut self, name: &str, annotations: &str) {
         let spec = json!({"selector": {"faas_function": key(name).name()}, "ports": [{"name": "http", "port": 8080}]});
         self.put(
@@ -87,6 +94,7 @@ impl FakeCluster {
         );
     }
 
+    /// Applies a DomainGrant. `spec` is YAML without its outer braces.
     pub fn grant(&mut self, name: &str, spec: &str) {
         self.put(
             Kind::DomainGrant,
@@ -95,18 +103,20 @@ impl FakeCluster {
         );
     }
 
+    /// Deletes an object, and runs the operator.
     pub fn remove(&mut self, kind: Kind, name: &str) {
         self.cluster.remove(kind, &key(name));
         self.settle();
     }
 
+    /// A cluster of this minor version of Kubernetes, without Traefik's CRD.
     pub fn without_middlewares(minor: u64) -> Self {
         let mut served = ServedApis::assumed(minor);
         served.kinds.retain(|(kind, _)| *kind != MIDDLEWARE);
         Self::serving(served)
     }
 
-    /// With the class `nginx` belonging to this controller.
+    /// A cluster whose class `nginx` belongs to this controller.
     pub fn with_controller(controller: &str) -> Self {
         let mut fake = Self::new();
         fake.put(
@@ -134,15 +144,18 @@ impl FakeCluster {
         self.cluster.put(object, 0);
     }
 
+    /// Adds or replaces an object, and runs the operator.
     pub fn put(&mut self, kind: Kind, name: &str, manifest: Value) {
         self.insert(kind, name, manifest);
         self.settle();
     }
 
+    /// Applies a FunctionIngress with this YAML as its spec, and runs the operator.
     pub fn apply(&mut self, name: &str, spec: &str) {
         self.annotated(name, "{}", spec);
     }
 
+    /// Applies a FunctionIngress that has annotations, and runs the operator.
     pub fn annotated(&mut self, name: &str, annotations: &str, spec: &str) {
         self.put(
             Kind::FunctionIngress,
@@ -172,14 +185,12 @@ impl FakeCluster {
         for key in self.cluster.roster.keys().cloned().collect::<Vec<_>>() {
             let pass = pipeline::begin(&mut self.cluster, &key, &self.settings).unwrap();
             self.cluster.end_pass(&key, Ending::Done);
-            let wire = |object: &Option<Arc<Object>>| {
-                json!(object.as_ref().map(|object| self.wire(object)))
-            };
-            let writes: Vec<_> = pass
-                .plan
-                .writes()
-                .map(|write| merge_patch(&wire(&write.old), &wire(&write.new)))
-                .collect();
+            let mut writes = Vec::new();
+            for write in pass.plan.writes() {
+                let old = self.manifest_or_null(write.old.as_deref());
+                let new = self.manifest_or_null(write.new.as_deref());
+                writes.push(merge_patch(&old, &new));
+            }
             assert!(writes.is_empty(), "{key} was not woken for {writes:?}");
             let mut report = pass.report.unwrap();
             pipeline::conclude(
@@ -200,7 +211,8 @@ impl FakeCluster {
         &mut self,
         mut run: impl FnMut(&mut Self, &WorkItem) -> NextRun,
     ) -> Vec<WorkItem> {
-        let (mut subjects, mut slots) = (Vec::new(), Slots::new(1));
+        let mut subjects = Vec::new();
+        let mut slots = Slots::new(1);
         while let Some(started) = self.cluster.start_next(&mut slots) {
             let next = run(self, &started.subject);
             subjects.push(started.subject.clone());
@@ -224,10 +236,9 @@ impl FakeCluster {
 
     /// Deletes a FunctionIngress, and collects its objects.
     pub fn delete_and_collect(&mut self, name: &str) {
-        self.cluster
-            .owned_by(&key(name))
-            .iter()
-            .for_each(|object| self.cluster.remove(object.kind, &object.key));
+        for object in self.cluster.owned_by(&key(name)) {
+            self.cluster.remove(object.kind, &object.key);
+        }
         self.delete(name);
     }
 
@@ -236,10 +247,12 @@ impl FakeCluster {
         self.request_through(&models::NGINX, &Request::new("nginx", host, path))
     }
 
+    /// What the gateway or a Service gets for a request to the class `traefik`.
     pub fn request_traefik(&self, host: &str, path: &str) -> String {
         self.request_through(&models::TRAEFIK, &Request::new("traefik", host, path))
     }
 
+    /// The path that a request arrives with, or else a description of its answers.
     fn request_through(&self, model: &models::Model, request: &Request) -> String {
         let objects: Vec<_> = self
             .cluster
@@ -282,6 +295,7 @@ impl FakeCluster {
         self.report(name).outcome()
     }
 
+    /// Checks a FunctionIngress's reason, and that its message has these words.
     #[track_caller]
     pub fn assert_outcome(&self, name: &str, reason: Reason, words: &str) {
         let outcome = self.outcome(name);
@@ -298,9 +312,7 @@ impl FakeCluster {
 
     /// An object's manifest, or null.
     pub fn get(&self, kind: Kind, name: &str) -> Value {
-        self.cluster
-            .get(kind, &key(name))
-            .map_or(Value::Null, |object| self.wire(&object))
+        self.manifest_or_null(self.cluster.get(kind, &key(name)).as_ref())
     }
 
     pub fn ingress(&self, name: &str) -> Value {
@@ -309,22 +321,30 @@ impl FakeCluster {
 
     /// The manifests of a kind that living FunctionIngresses own.
     pub fn all(&self, kind: Kind) -> Vec<Value> {
-        let owned = self
-            .cluster
-            .roster
-            .keys()
-            .flat_map(|key| self.cluster.owned_by(key));
-        owned
-            .filter(|object| object.kind == kind)
-            .map(|object| self.wire(&object))
-            .collect()
+        let mut manifests = Vec::new();
+        for key in self.cluster.roster.keys() {
+            for object in self.cluster.owned_by(key) {
+                if object.kind == kind {
+                    manifests.push(self.manifest(&object));
+                }
+            }
+        }
+        manifests
     }
 
     fn version(&self, kind: Kind) -> &'static str {
         self.cluster.capabilities().api_version(kind).unwrap()
     }
 
-    fn wire(&self, object: &Object) -> Value {
+    fn manifest_or_null(&self, object: Option<&Object>) -> Value {
+        match object {
+            Some(object) => self.manifest(object),
+            None => Value::Null,
+        }
+    }
+
+    /// An object as the API server would send it.
+    fn manifest(&self, object: &Object) -> Value {
         encode(object, self.version(object.kind))
     }
 }
@@ -343,15 +363,11 @@ pub fn annotations(manifest: &Value) -> Value {
 
 /// The first rule's paths, such as `Exact /a`.
 pub fn paths(ingress: &Value) -> Vec<String> {
-    let describe = |path: &Value| {
-        format!(
-            "{} {}",
-            text(&path["pathType"]).replace("ImplementationSpecific", ""),
-            text(&path["path"])
-        )
-    };
-    items(&ingress["spec"]["rules"][0]["http"]["paths"])
-        .iter()
-        .map(|path| describe(path).trim().to_owned())
-        .collect()
+    let mut paths = Vec::new();
+    for path in items(&ingress["spec"]["rules"][0]["http"]["paths"]) {
+        let path_type = text(&path["pathType"]).replace("ImplementationSpecific", "");
+        let described = format!("{path_type} {}", text(&path["path"]));
+        paths.push(described.trim().to_owned());
+    }
+    paths
 }

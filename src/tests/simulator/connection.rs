@@ -23,13 +23,14 @@ pub enum Delays {
     Fixed(Duration),
 }
 
+/// The namespace in which every create and update hangs, and then fails.
 pub const HANGS: &str = "hangs";
 const WEBHOOK_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What the connections of one run of the operator share.
 pub struct Network {
     pub server: Mutex<Server>,
-    /// It ticks after each change on the server.
+    /// This channel ticks after each change on the server.
     pub changed: watch::Sender<()>,
     pub delays: Delays,
     /// The operator is about to be given its memory back, so it needs no list.
@@ -46,7 +47,8 @@ impl Network {
 
     /// Waits until something is true of the server, and gives how long that took on the simulator's clock.
     pub async fn time_until(&self, is_true: impl Fn(&Server) -> bool) -> Duration {
-        let (started, mut changed) = (Instant::now(), self.changed.subscribe());
+        let started = Instant::now();
+        let mut changed = self.changed.subscribe();
         let wait = changed.wait_for(|()| is_true(&self.server.lock()));
         assert!(
             timeout(Duration::from_secs(3600), wait).await.is_ok(),

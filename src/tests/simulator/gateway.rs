@@ -7,7 +7,7 @@ use super::server::Server;
 use crate::api::{Kind, Object, Status};
 use crate::kube::{encode, versions};
 
-/// Says whether any answer was new.
+/// Answers every HTTPRoute and policy, and says whether any answer was new.
 pub fn answer_all(server: &mut Server) -> bool {
     let mut answered = Vec::new();
     for object in server.objects() {
@@ -29,6 +29,7 @@ pub fn answer_all(server: &mut Server) -> bool {
     has_news
 }
 
+/// The status that the Gateway gives an object, if it gives one.
 fn answer(object: &Object, server: &Server) -> Option<Value> {
     if object.kind != Kind::HttpRoute && !is_policy(object) {
         return None;

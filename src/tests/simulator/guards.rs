@@ -25,7 +25,7 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// It has only `fields`. Of the two logins it has one at most.
+    /// A random policy with no fields but `fields`. Of the two logins it has one at most.
     pub fn random(rng: &mut Rng, fields: &[&'static str]) -> Self {
         let mut policy = Self::default();
         let number = rng.u8(1..3);
@@ -55,7 +55,7 @@ impl Policy {
         self.guards.keys().chain(&self.others).copied()
     }
 
-    /// Each field that this lacks is taken from `top`.
+    /// This policy, with each field that it lacks taken from `top`.
     pub fn over(&self, top: &Self) -> Self {
         let mut both = top.clone();
         both.guards.extend(self.guards.clone());
@@ -84,12 +84,13 @@ impl Policy {
     }
 }
 
-/// Of two guards of one kind, the first counts. A login that a user's annotation asks for names no Secret, and is left out.
-pub fn in_force(steps: &[Check]) -> Guards {
+/// The guards among a request's checks. Of two of one kind, the first counts. A login that a user's annotation asks
+/// for names no Secret, and is left out.
+pub fn in_force(checks: &[Check]) -> Guards {
     let mut guards = Guards::new();
-    for step in steps.iter().rev() {
-        let setting = &step.setting;
-        match step.name() {
+    for check in checks.iter().rev() {
+        let setting = &check.setting;
+        match check.name() {
             ALLOW_FROM => guards.insert(ALLOW_FROM, setting.clone()),
             BASIC_AUTH if setting.starts_with("users") => {
                 guards.insert(BASIC_AUTH, setting.clone())

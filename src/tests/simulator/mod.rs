@@ -2,6 +2,10 @@
 //!
 //! Each edit is run as it comes; then with its k-th write refused for good, for every k; then with the operator
 //! restarted before that write. `SIMULATOR_SEEDS=FROM..TO` chooses the seeds, as `hack/simulate` does for a longer run.
+//!
+//! The simulator runs the operator's real main loop, with its watches and timers, against an API server in memory, and
+//! looks at every moment of an edit. `FakeCluster` has no server and no main loop: it calls the pipeline on the cache,
+//! for tests that look at what one chosen spec comes to.
 
 mod connection;
 mod gateway;
@@ -26,31 +30,33 @@ use self::setup::Setup;
 use self::story::Story;
 use crate::proxy::profiles;
 
+/// The seeds that `SIMULATOR_SEEDS` names, or else the usual ones.
 pub fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
     let Ok(chosen) = std::env::var("SIMULATOR_SEEDS") else {
         return usual;
     };
-    chosen
-        .split_once("..")
-        .map(|(from, to)| from.parse().unwrap()..to.parse().unwrap())
-        .unwrap()
+    let (from, to) = chosen.split_once("..").unwrap();
+    from.parse().unwrap()..to.parse().unwrap()
 }
 
-/// Each setup has seeds of its own, so that the quick run sees as many stories as it can.
+/// Tells a story for each seed. Each setup has seeds of its own, so that the quick run sees as many stories as it can.
 fn check(setup: &Setup, number: u64) {
-    let (seeds, requests) = (seeds(4 * number..4 * number + 4), scenario::requests(setup));
-    let requests = if setup.has_variants {
-        requests.iter().flat_map(variants::and_its_like).collect()
-    } else {
-        requests
-    };
-    let writes: usize = seeds
-        .clone()
-        .map(|seed| Story::new(setup, &requests, seed).tell())
-        .sum();
+    let seeds = seeds(4 * number..4 * number + 4);
+    let mut requests = scenario::requests(setup);
+    if setup.has_variants {
+        requests = requests
+            .iter()
+            .flat_map(variants::with_each_method_and_header)
+            .collect();
+    }
+    let mut writes = 0;
+    for seed in seeds.clone() {
+        writes += Story::new(setup, &requests, seed).tell();
+    }
     assert!(writes >= seeds.count(), "only {writes} writes");
 }
 
+/// Makes a test of each setup. A setup's place in the list decides its seeds.
 macro_rules! setups {
     ($($test:ident: $setup:expr,)*) => {
         const TESTS: &[&str] = &[$(stringify!($test)),*];

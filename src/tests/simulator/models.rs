@@ -27,13 +27,14 @@ pub enum Answer {
         guards: Guards,
     },
     Redirected,
-    /// By a rule that has no back end.
+    /// The request meets a rule that has no back end.
     Closed,
     Nowhere,
 }
 
+/// What the simulator knows of one proxy.
 pub struct Model {
-    /// As its profile names it.
+    /// The name of the proxy's profile.
     pub name: &'static str,
     pub controller: &'static str,
     /// An annotation that guards on this proxy, and its value.
@@ -75,6 +76,7 @@ pub fn host_matches(pattern: &str, host: &str) -> bool {
             .is_some_and(|end| host.ends_with(end))
 }
 
+/// Whether a Prefix matches a path, by whole segments.
 pub fn is_under(path: &str, prefix: &str) -> bool {
     path.strip_prefix(prefix.trim_end_matches('/'))
         .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
@@ -91,7 +93,7 @@ impl Model {
             .concat()
     }
 
-    /// The same for many requests to one entry point.
+    /// Every answer that each of many requests to one entry point may get.
     pub fn serve_all(
         &self,
         objects: &[&Object],
@@ -123,33 +125,11 @@ impl Model {
             headers: request.headers.clone(),
             ..served::Request::get(request.entry_point != "http", &request.host, &request.path)
         };
-        let answer = |entry: &Entry, journey: Journey| {
-            let guard = entry
-                .object
-                .meta
-                .annotations
-                .get(self.guard.0)
-                .filter(|_| entry.rule_index.is_none());
-            match journey.end {
-                End::Redirect(_) => Answer::Redirected,
-                End::Service(service) => Answer::Reached {
-                    service: service.name().into(),
-                    path: journey.path,
-                    is_guarded: guard.is_some_and(|value| value.contains(self.guard.1)),
-                    guards: guards::in_force(&journey.checks),
-                },
-                _ if entry.path_type.is_some() => Answer::Closed,
-                _ => Answer::Nowhere,
-            }
-        };
         let mut answers = Vec::new();
         for entry in &served.table.route(&request, Some(served.around)) {
-            answers.extend(
-                served
-                    .journeys(entry, &request)
-                    .into_iter()
-                    .map(|(_, journey)| answer(entry, journey)),
-            );
+            for (_, journey) in served.journeys(entry, &request) {
+                answers.push(self.answer_at_end_of(entry, journey));
+            }
         }
         answers.dedup();
         if answers.is_empty() {
@@ -158,17 +138,47 @@ impl Model {
             answers
         }
     }
+
+    fn answer_at_end_of(&self, entry: &Entry, journey: Journey) -> Answer {
+        match journey.end {
+            End::Redirect(_) => Answer::Redirected,
+            End::Service(service) => Answer::Reached {
+                service: service.name().into(),
+                path: journey.path,
+                is_guarded: self.has_users_guard(entry),
+                guards: guards::in_force(&journey.checks),
+            },
+            _ if entry.path_type.is_some() => Answer::Closed,
+            _ => Answer::Nowhere,
+        }
+    }
+
+    /// Whether an entry has the annotation that guards on this proxy. It has no effect on the rule of an HTTPRoute.
+    fn has_users_guard(&self, entry: &Entry) -> bool {
+        let (key, guard) = self.guard;
+        let annotation = entry.object.meta.annotations.get(key);
+        entry.rule_index.is_none() && annotation.is_some_and(|value| value.contains(guard))
+    }
 }
 
+/// Whether an object is an Ingress of this class, or an HTTPRoute on this listener.
 fn is_served_at(object: &Object, entry_point: &str) -> bool {
-    let parents = object
-        .http_route()
-        .filter(|_| entry_point.starts_with("http"))
-        .into_iter()
-        .flat_map(|it| &it.parent_refs);
-    let mut listeners = parents.map(|parent| parent.section_name.as_deref());
-    object.class() == Some(entry_point)
-        || listeners.any(|listener| listener.is_none_or(|name| name == entry_point))
+    if object.class() == Some(entry_point) {
+        return true;
+    }
+    let Some(route) = object.http_route() else {
+        return false;
+    };
+    if !entry_point.starts_with("http") {
+        return false;
+    }
+    for parent in &route.parent_refs {
+        let listener = parent.section_name.as_deref();
+        if listener.is_none() || listener == Some(entry_point) {
+            return true;
+        }
+    }
+    false
 }
 
 const USUAL: Model = Model {

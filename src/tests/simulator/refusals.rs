@@ -54,7 +54,7 @@ impl Refusal {
         }
     }
 
-    /// Whether a spec that has it must not be Ready.
+    /// Whether a spec with this refusal must not be Ready. With any other, it may be Ready or not.
     pub fn is_certain(self) -> bool {
         matches!(
             self,
@@ -72,14 +72,14 @@ impl Refusal {
     }
 }
 
-/// Those of one FunctionIngress's latest spec.
+/// The refusals that one FunctionIngress's latest spec may meet.
 pub fn predict(
     name: &str,
     promises: &Promises,
     setup: &Setup,
     reluctance: &Reluctance,
 ) -> Vec<Refusal> {
-    let mut refusals = of_its_own(name, promises, setup, reluctance);
+    let mut refusals = own_refusals(name, promises, setup, reluctance);
     let Some(spec) = &promises.latest[name] else {
         return refusals;
     };
@@ -87,15 +87,17 @@ pub fn predict(
         let is_near = specs
             .iter()
             .flatten()
-            .any(|theirs| share_a_host(spec, theirs));
-        if *other != name && is_near && !of_its_own(other, promises, setup, reluctance).is_empty() {
+            .any(|rival| share_a_host(spec, rival));
+        if *other != name && is_near && !own_refusals(other, promises, setup, reluctance).is_empty()
+        {
             refusals.push(Refusal::StuckNeighbour);
         }
     }
     refusals
 }
 
-fn of_its_own(
+/// The refusals that a FunctionIngress may meet even if no neighbour is stuck.
+fn own_refusals(
     name: &str,
     promises: &Promises,
     setup: &Setup,
@@ -112,11 +114,9 @@ fn of_its_own(
         refusals.push(Refusal::NoGrant);
     }
     if let Some(class) = spec.class {
-        on_proxy(spec, setup.model_at(class), setup, &mut refusals);
-        if promises
-            .foreign
-            .as_ref()
-            .is_some_and(|request| request.entry_point == class)
+        add_proxy_refusals(spec, setup.model_at(class), setup, &mut refusals);
+        if let Some(foreign) = &promises.foreign
+            && foreign.entry_point == class
             && spec
                 .all_hosts()
                 .any(|host| host_matches(host, FOREIGN_HOST))
@@ -125,7 +125,7 @@ fn of_its_own(
         }
     }
     if spec.has_parent {
-        on_proxy(spec, setup.model_at("http"), setup, &mut refusals);
+        add_proxy_refusals(spec, setup.model_at("http"), setup, &mut refusals);
         if *reluctance != Reluctance::None {
             refusals.push(Refusal::GatewayRefuses);
         }
@@ -135,7 +135,7 @@ fn of_its_own(
             && specs
                 .iter()
                 .flatten()
-                .any(|theirs| share_a_path(spec, theirs))
+                .any(|rival| share_a_path(spec, rival))
         {
             refusals.push(Refusal::SamePath);
         }
@@ -143,86 +143,96 @@ fn of_its_own(
     refusals
 }
 
-fn on_proxy(spec: &Spec, model: &Model, setup: &Setup, refusals: &mut Vec<Refusal>) {
-    let has_route = |is_it: &dyn Fn(&Route) -> bool| spec.routes.iter().any(is_it);
-    let is_rewritten_above = |route: &Route| {
-        has_route(&|above| {
-            !above.bypasses
-                && !above.is_exact
-                && route.path.starts_with(&format!("{}/", above.path))
-        })
-    };
+/// Adds the refusals that come from what one proxy cannot do.
+fn add_proxy_refusals(spec: &Spec, model: &Model, setup: &Setup, refusals: &mut Vec<Refusal>) {
+    let routes = &spec.routes;
     let has_wildcard = spec.hosts.iter().any(|host| host.starts_with('*'));
-    let checks = [
-        (
-            Refusal::PolicyField,
-            has_route(&|route| !model.applies(&spec.policy_of(route))),
-        ),
-        (
-            Refusal::RedirectFrom,
-            spec.redirect_from().is_some() && !model.has_redirect_from,
-        ),
-        (
-            Refusal::RedirectToHttps,
-            model.name == "skipper" && spec.redirects,
-        ),
-        (
-            Refusal::WildcardHost,
-            model.name == "skipper" && has_wildcard,
-        ),
-        (
-            Refusal::DeepPathOnWildcard,
-            model.name == "traefik1"
-                && has_wildcard
-                && has_route(&|route| route.path.matches('/').count() > 1),
-        ),
-        (
-            Refusal::RootMount,
-            model.name == "cilium" && has_route(&|route| route.path.is_empty() && !route.bypasses),
-        ),
-        (
-            Refusal::NoPathType,
-            setup.kubernetes < 18
-                && has_route(&|route| route.bypasses && !route.path.is_empty() && spec.is_teams),
-        ),
-        (
-            Refusal::ExternalName,
-            spec.is_teams
-                && matches!(model.name, "f5" | "skipper")
-                && has_route(&|route| !route.bypasses),
-        ),
-        (
-            Refusal::BypassBelowRewrite,
-            model.name == "kong"
-                && has_route(&|route| {
-                    route.bypasses && !route.is_exact && is_rewritten_above(route)
-                }),
-        ),
-        (
-            Refusal::Variants,
-            has_route(&|route| {
-                route
-                    .variants
-                    .may_be_refused(route.bypasses, spec.is_teams, model)
-            }),
-        ),
-        (
-            Refusal::GuardForAnotherProxy,
-            spec.has_guard_unknown_to(model),
-        ),
-        (Refusal::UsersRewrite, spec.users_rewrite().is_some()),
-    ];
-    for (refusal, applies) in checks {
-        if applies {
-            refusals.push(refusal);
-        }
+    if routes
+        .iter()
+        .any(|route| !model.applies(&spec.policy_of(route)))
+    {
+        refusals.push(Refusal::PolicyField);
+    }
+    if spec.redirect_from().is_some() && !model.has_redirect_from {
+        refusals.push(Refusal::RedirectFrom);
+    }
+    if model.name == "skipper" && spec.redirects {
+        refusals.push(Refusal::RedirectToHttps);
+    }
+    if model.name == "skipper" && has_wildcard {
+        refusals.push(Refusal::WildcardHost);
+    }
+    if model.name == "traefik1" && has_wildcard && routes.iter().any(is_deep) {
+        refusals.push(Refusal::DeepPathOnWildcard);
+    }
+    if model.name == "cilium" && routes.iter().any(is_rewritten_root) {
+        refusals.push(Refusal::RootMount);
+    }
+    if setup.kubernetes < 18 && spec.is_teams && routes.iter().any(is_bypass_below_root) {
+        refusals.push(Refusal::NoPathType);
+    }
+    let uses_gateway = routes.iter().any(|route| !route.bypasses);
+    if spec.is_teams && matches!(model.name, "f5" | "skipper") && uses_gateway {
+        refusals.push(Refusal::ExternalName);
+    }
+    if model.name == "kong" && has_bypass_below_rewrite(spec) {
+        refusals.push(Refusal::BypassBelowRewrite);
+    }
+    if may_refuse_variants(spec, model) {
+        refusals.push(Refusal::Variants);
+    }
+    if spec.has_guard_unknown_to(model) {
+        refusals.push(Refusal::GuardForAnotherProxy);
+    }
+    if spec.users_rewrite().is_some() {
+        refusals.push(Refusal::UsersRewrite);
     }
 }
 
+/// Whether a route's path has more than one segment.
+fn is_deep(route: &Route) -> bool {
+    route.path.matches('/').count() > 1
+}
+
+fn is_rewritten_root(route: &Route) -> bool {
+    route.path.is_empty() && !route.bypasses
+}
+
+fn is_bypass_below_root(route: &Route) -> bool {
+    route.bypasses && !route.path.is_empty()
+}
+
+/// Whether a Prefix that bypasses the gateway is below a Prefix that is rewritten.
+fn has_bypass_below_rewrite(spec: &Spec) -> bool {
+    for below in &spec.routes {
+        if !below.bypasses || below.is_exact {
+            continue;
+        }
+        for above in &spec.routes {
+            if !above.bypasses
+                && !above.is_exact
+                && below.path.starts_with(&format!("{}/", above.path))
+            {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+fn may_refuse_variants(spec: &Spec, model: &Model) -> bool {
+    spec.routes.iter().any(|route| {
+        route
+            .variants
+            .may_be_refused(route.bypasses, spec.is_teams, model)
+    })
+}
+
+/// The hosts that two specs both name on one proxy.
 fn common_hosts<'a>(a: &'a Spec, b: &'a Spec) -> impl Iterator<Item = &'static str> {
     let share_a_proxy = (a.class.is_some() && a.class == b.class) || (a.has_parent && b.has_parent);
     a.all_hosts()
-        .filter(move |host| share_a_proxy && b.all_hosts().any(|theirs| theirs == *host))
+        .filter(move |host| share_a_proxy && b.all_hosts().any(|other| other == *host))
 }
 
 fn share_a_host(a: &Spec, b: &Spec) -> bool {
@@ -230,8 +240,11 @@ fn share_a_host(a: &Spec, b: &Spec) -> bool {
 }
 
 fn share_a_path(a: &Spec, b: &Spec) -> bool {
-    common_hosts(a, b).any(|host| {
-        let theirs = b.mounts_on(host);
-        a.mounts_on(host).iter().any(|mount| theirs.contains(mount))
-    })
+    for host in common_hosts(a, b) {
+        let taken = b.mounts_on(host);
+        if a.mounts_on(host).iter().any(|mount| taken.contains(mount)) {
+            return true;
+        }
+    }
+    false
 }

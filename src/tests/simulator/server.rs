@@ -25,7 +25,7 @@ pub enum Interruption {
 #[derive(Clone)]
 pub struct LoggedWrite {
     pub description: String,
-    /// As it was stored, or as it was before it was deleted.
+    /// The object as it was stored, or as it was before it was deleted.
     object: Arc<Object>,
     pub served: Vec<Arc<Object>>,
 }
@@ -37,19 +37,25 @@ impl fmt::Display for LoggedWrite {
         if parsed.record.temporary {
             write!(f, " (temporary)")?;
         }
-        for at in parsed.locations() {
-            write!(f, " {}{}", at.host, at.mount)?;
+        for location in parsed.locations() {
+            write!(f, " {}{}", location.host, location.mount)?;
         }
         Ok(())
     }
+}
+
+#[derive(Clone)]
+struct UndeliveredChange {
+    object: Arc<Object>,
+    is_deletion: bool,
 }
 
 #[derive(Clone, Default)]
 pub struct Server {
     objects: BTreeMap<(Kind, Key), Arc<Object>>,
     last_version: i64,
-    /// The changes that no watch has delivered yet, each with whether it is a deletion.
-    undelivered: Vec<(Arc<Object>, bool)>,
+    /// The changes that no watch has delivered yet.
+    undelivered: Vec<UndeliveredChange>,
     pub log: Vec<LoggedWrite>,
     pub interruption: Option<Interruption>,
     /// The description of the write that is refused for good.
@@ -69,12 +75,16 @@ impl Server {
 
     /// The routes and what they refer to, less those that the Gateway refuses.
     pub fn served(&self) -> Vec<Arc<Object>> {
-        let is_served = |object: &&Arc<Object>| {
-            object.kind.is_owned()
+        let mut served = Vec::new();
+        for object in self.objects.values() {
+            if object.kind.is_owned()
                 && object.kind != Kind::Service
                 && !self.reluctance.refuses(object)
-        };
-        self.objects.values().filter(is_served).cloned().collect()
+            {
+                served.push(object.clone());
+            }
+        }
+        served
     }
 
     /// A user creates or replaces an object.
@@ -104,6 +114,7 @@ impl Server {
             .filter(move |object| is_owned_by(object, owner))
     }
 
+    /// Stores an object, with the metadata that an API server would give it.
     pub fn store(&mut self, mut object: Object) -> Object {
         self.last_version += 1;
         (object.meta.created, object.meta.generation) = match self.get(object.kind, &object.key) {
@@ -114,7 +125,10 @@ impl Server {
         object.meta.uid = format!("uid-{}", object.meta.created);
         object.meta.resource_version = self.last_version.to_string();
         let shared = Arc::new(object.clone());
-        self.undelivered.push((shared.clone(), false));
+        self.undelivered.push(UndeliveredChange {
+            object: shared.clone(),
+            is_deletion: false,
+        });
         self.objects
             .insert((object.kind, object.key.clone()), shared);
         object
@@ -125,19 +139,22 @@ impl Server {
             self.last_version += 1;
             let mut last = Arc::unwrap_or_clone(old);
             last.meta.resource_version = self.last_version.to_string();
-            self.undelivered.push((last.into(), true));
+            self.undelivered.push(UndeliveredChange {
+                object: last.into(),
+                is_deletion: true,
+            });
         }
     }
 
     /// Gives the changes to one kind that its watch has yet to deliver.
     pub fn take_changes(&mut self, kind: Kind) -> Vec<Change> {
         let mut changes = Vec::new();
-        for (object, is_deleted) in self
+        for change in self
             .undelivered
-            .extract_if(.., |(object, _)| object.kind == kind)
+            .extract_if(.., |change| change.object.kind == kind)
         {
-            let object = Arc::unwrap_or_clone(object);
-            changes.push(if is_deleted {
+            let object = Arc::unwrap_or_clone(change.object);
+            changes.push(if change.is_deletion {
                 Change::Deleted(object)
             } else {
                 Change::Put(object)
@@ -192,6 +209,7 @@ impl Server {
         }
     }
 
+    /// Fails a write if it is the one to interrupt, or one that is refused for good.
     fn interrupt(&mut self, write: &str) -> kube::Result<()> {
         let number = self.log.len();
         if self.interruption == Some(Interruption::Restart(number)) {
@@ -209,7 +227,8 @@ impl Server {
         Ok(())
     }
 
-    /// ingress-nginx's webhook refuses a host and path that another Ingress has, unless either has the canary annotation.
+    /// ingress-nginx's webhook refuses a host and path that another Ingress has, unless either has the canary
+    /// annotation.
     fn has_duplicate_path(&self, new: &Object) -> bool {
         let wanted = paths_checked_by_webhook(new);
         let others = self.objects().filter(|other| other.key != new.key);
@@ -229,11 +248,9 @@ fn paths_checked_by_webhook(object: &Object) -> Vec<(&str, &str)> {
             .contains_key("nginx.ingress.kubernetes.io/canary")
     {
         for rule in &spec.rules {
-            paths.extend(
-                rule.paths
-                    .iter()
-                    .map(|path| (rule.host.as_str(), path.text())),
-            );
+            for path in &rule.paths {
+                paths.push((rule.host.as_str(), path.text()));
+            }
         }
     }
     paths

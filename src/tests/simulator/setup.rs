@@ -7,13 +7,14 @@ use crate::kube::ServedApis;
 pub struct Setup {
     pub classes: Vec<(&'static str, &'static Model)>,
     pub gateway: Option<&'static Model>,
-    /// The minor version.
+    /// The minor version of Kubernetes.
     pub kubernetes: u64,
     /// Routes get methods and variants.
     pub has_variants: bool,
 }
 
 impl Setup {
+    /// A cluster with one ingress class.
     pub fn class(name: &'static str, model: &'static Model) -> Self {
         Self {
             classes: vec![(name, model)],
@@ -23,6 +24,7 @@ impl Setup {
         }
     }
 
+    /// A cluster with one Gateway.
     pub fn gateway(model: &'static Model) -> Self {
         Self {
             classes: Vec::new(),
@@ -62,6 +64,7 @@ impl Setup {
         class.map(|(_, model)| *model).or(self.gateway).unwrap()
     }
 
+    /// The APIs that the cluster serves.
     pub fn served(&self) -> ServedApis {
         let mut served = ServedApis::assumed(self.kubernetes);
         if self.has("traefik1") {

@@ -13,7 +13,7 @@ use super::scenario::{self, Spec};
 use super::setup::Setup;
 use super::trial::Trial;
 use super::waivers::Waiver;
-use super::world::World;
+use super::world::{Tenancy, World};
 use crate::api::json::to_json;
 use crate::api::{Key, Kind, Object};
 use crate::model::Record;
@@ -34,19 +34,32 @@ pub struct Story<'a> {
 }
 
 impl<'a> Story<'a> {
-    /// Any four seeds in a row have each ingredient at least once.
+    /// Chooses the story's ingredients by its seed. Any four seeds in a row have each ingredient at least once.
     pub fn new(setup: &'a Setup, requests: &'a [Request], seed: u64) -> Self {
         // The runtime's backoffs take their random numbers from the thread.
         fastrand::seed(seed);
         let mut rng = Rng::with_seed(seed);
-        let team = (seed.is_multiple_of(3)).then_some(NAMES[rng.usize(..2)]);
-        let delays = (seed % 2 == 1).then(|| rng.fork());
+        let possible_team = NAMES[rng.usize(..2)];
+        let team = if seed.is_multiple_of(3) {
+            Some(possible_team)
+        } else {
+            None
+        };
+        let delays = if seed % 2 == 1 {
+            Some(rng.fork())
+        } else {
+            None
+        };
+        let tenancy = match team {
+            Some(_) => Tenancy::Teams,
+            None => Tenancy::NoTeams,
+        };
         let mut story = Self {
             setup,
             requests,
             has_policies: seed % 4 >= 2 || seed % 8 == 1,
             has_reluctant_gateway: setup.gateway.is_some() && seed % 3 != 1,
-            world: World::new(setup, team.is_some(), delays),
+            world: World::new(setup, tenancy, delays),
             promises: Promises::new(setup, team),
             text: format!("SIMULATOR_SEEDS={seed}..{}, after these edits:", seed + 1),
             rng,
@@ -69,12 +82,13 @@ impl<'a> Story<'a> {
         story
     }
 
-    /// Gives the number of writes that the edits took.
+    /// Makes and checks each edit, and gives the number of writes that they took.
     pub fn tell(mut self) -> usize {
         let mut writes = 0;
         for _ in 0..EDITS {
             let server = &mut self.world.server;
-            (server.refused, server.reluctance) = (None, Reluctance::None);
+            server.refused = None;
+            server.reluctance = Reluctance::None;
             server.log.clear();
             self.world.wait_for_retries();
             let before = self.world.server.served();
@@ -96,9 +110,14 @@ impl<'a> Story<'a> {
 
     /// Creates, edits or deletes one FunctionIngress, and gives its name.
     fn edit(&mut self) -> &'static str {
-        let (rng, setup) = (&mut self.rng, self.setup);
+        let rng = &mut self.rng;
+        let setup = self.setup;
         // The first gets most of the edits, so that its history grows long.
-        let name = NAMES[rng.usize(..5).saturating_sub(2)];
+        let name = match rng.usize(..5) {
+            0..=2 => NAMES[0],
+            3 => NAMES[1],
+            _ => NAMES[2],
+        };
         let key = self.promises.key_of(name);
         let mut spec = match self.promises.latest.get(name).cloned().flatten() {
             Some(_) if rng.u8(0..12) == 0 => {
@@ -134,19 +153,15 @@ impl<'a> Story<'a> {
         name
     }
 
+    /// Has the Gateway refuse a FunctionIngress's first routes, or any new policy if it has routes already.
     fn make_gateway_refuse(&mut self, edited: &Key) {
         let server = &mut self.world.server;
-        server.reluctance = if server
+        let has_routes = server
             .owned_by(edited)
-            .any(|object| object.kind == Kind::HttpRoute)
-        {
-            Reluctance::PoliciesAfter(
-                server
-                    .objects()
-                    .map(|object| object.meta.created)
-                    .max()
-                    .unwrap(),
-            )
+            .any(|object| object.kind == Kind::HttpRoute);
+        server.reluctance = if has_routes {
+            let newest = server.objects().map(|object| object.meta.created).max();
+            Reluctance::PoliciesAfter(newest.unwrap())
         } else {
             Reluctance::RoutesOf(edited.clone())
         };
@@ -175,7 +190,7 @@ impl<'a> Story<'a> {
         );
     }
 
-    /// `before` is what was served before the user's change.
+    /// Checks the user's change to `name`, and goes on from where that ends. `before` is what was served before it.
     fn run_trial(&mut self, name: &'static str, before: &[Arc<Object>]) {
         let mut trial = Trial {
             setup: self.setup,
@@ -189,26 +204,28 @@ impl<'a> Story<'a> {
         };
         let mut served = self.world.server.served();
         trial.at_first = trial.answers(&served);
-        let is_its_master = |object: &Arc<Object>| {
-            Record::of(object).is_some_and(|record| {
-                record.host_rank.is_some() && record.owner.as_deref() == Some(name)
-            })
-        };
         if self.promises.latest[name].is_none() && Waiver::DeletionHasNoOrder.applies() {
-            served.extend(
-                before
-                    .iter()
-                    .filter(|object| is_its_master(object))
-                    .cloned(),
-            );
+            for object in before {
+                if is_master_of(object, name) {
+                    served.push(object.clone());
+                }
+            }
             trial.allow_answers_of(&served);
         } else if self.promises.is_revoked
             && self.promises.team == Some(name)
             && Waiver::RevokedMasterGoesAtOnce.applies()
         {
-            served.retain(|object| !is_its_master(object));
+            served.retain(|object| !is_master_of(object, name));
             trial.allow_answers_of(&served);
         }
         (self.world, self.promises) = trial.run(&self.world, &mut self.rng);
     }
+}
+
+/// Whether an object is an F5 master that the FunctionIngress `name` owns.
+fn is_master_of(object: &Object, name: &str) -> bool {
+    let Some(record) = Record::of(object) else {
+        return false;
+    };
+    record.host_rank.is_some() && record.owner.as_deref() == Some(name)
 }

@@ -1,6 +1,5 @@
 //! One edit, run as it comes and then with each of its writes interrupted, and what has to hold meanwhile.
 
-use crate::model::Problem;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
@@ -8,7 +7,7 @@ use fastrand::Rng;
 
 use super::models::{Answer, Request};
 use super::promises::Promises;
-use super::refusals;
+use super::refusals::{self, Refusal};
 use super::reluctance::Reluctance;
 use super::scenario::Route;
 use super::server::{Interruption, LoggedWrite};
@@ -16,13 +15,21 @@ use super::setup::Setup;
 use super::waivers::Waiver;
 use super::world::World;
 use crate::api::{Kind, Object, annotation};
-use crate::model::{Location, Reason, Record};
+use crate::model::{Location, Problem, Reason, Record};
 use crate::proxy::profiles;
 use crate::served::ParsedObject;
 
 /// For each request, every answer that it may get.
 type Answers = Vec<Vec<Answer>>;
 
+/// An answer that a request did not get at first, with those that it did.
+struct NewAnswer<'a> {
+    request: &'a Request,
+    answer: &'a Answer,
+    at_first: &'a [Answer],
+}
+
+/// The check of one edit.
 pub struct Trial<'a> {
     pub setup: &'a Setup,
     pub requests: &'a [Request],
@@ -39,7 +46,8 @@ pub struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    /// Gives the world and the promises to go on with, which now and then are those of an edit that was cut short.
+    /// Checks the edit in every way that it can go. Gives the world and the promises to go on with, which now and then
+    /// are those of an edit that was cut short.
     pub fn run(mut self, edited: &World<'a>, rng: &mut Rng) -> (World<'a>, Promises) {
         let mut whole = edited.clone();
         whole.run();
@@ -81,6 +89,7 @@ impl<'a> Trial<'a> {
         next
     }
 
+    /// Runs the edit on a copy of the world, with one write interrupted.
     fn run_with(&mut self, interruption: Interruption, edited: &World<'a>) -> World<'a> {
         self.interruption = Some(interruption);
         let mut world = edited.clone();
@@ -104,6 +113,7 @@ impl<'a> Trial<'a> {
         }
     }
 
+    /// Fails the test, with the story, the writes and the outcomes.
     #[track_caller]
     fn fail(&self, world: &World, complaint: String) -> ! {
         let writes = Vec::from_iter(world.server.log.iter().map(LoggedWrite::to_string));
@@ -130,7 +140,12 @@ impl<'a> Trial<'a> {
             }
             let moment = format!("after write {number} ({})", write.description);
             let answers = self.answers(&write.served);
-            for (request, answer, at_first) in self.new_answers(&answers) {
+            for NewAnswer {
+                request,
+                answer,
+                at_first,
+            } in self.new_answers(&answers)
+            {
                 if !self.promises.allow_meanwhile(self.name, request, answer) {
                     self.fail(
                         world,
@@ -138,7 +153,7 @@ impl<'a> Trial<'a> {
                     );
                 }
             }
-            for route in self.promises.lasting(self.name) {
+            for route in self.promises.lasting_routes(self.name) {
                 if keeps_routes && is_reached(route, &self.at_first) && !is_reached(route, &answers)
                 {
                     self.fail(world, format!("{moment}, nothing reaches {route:?}"));
@@ -147,12 +162,16 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// Each answer that its request did not get at first, with those that it did.
-    fn new_answers<'b>(&'b self, all: &'b Answers) -> Vec<(&'b Request, &'b Answer, &'b [Answer])> {
+    /// Each answer that its request did not get at first.
+    fn new_answers<'b>(&'b self, all: &'b Answers) -> Vec<NewAnswer<'b>> {
         let mut new = Vec::new();
         for ((request, answers), at_first) in self.requests.iter().zip(all).zip(&self.at_first) {
             for answer in answers.iter().filter(|answer| !at_first.contains(answer)) {
-                new.push((request, answer, at_first.as_slice()));
+                new.push(NewAnswer {
+                    request,
+                    answer,
+                    at_first,
+                });
             }
         }
         new
@@ -170,11 +189,8 @@ impl<'a> Trial<'a> {
         {
             return;
         }
-        for (request, answers) in self
-            .requests
-            .iter()
-            .zip(self.answers(&world.server.served()))
-        {
+        let all = self.answers(&world.server.served());
+        for (request, answers) in self.requests.iter().zip(all) {
             if answers
                 .iter()
                 .any(|answer| self.promises.is_open(request, answer))
@@ -185,12 +201,7 @@ impl<'a> Trial<'a> {
                 );
             }
         }
-        let is_teams_route = |object: &Object| {
-            object.key.namespace() != "openfaas"
-                && object.kind.is_route()
-                && !only_holds_a_host_for_others(object, world)
-        };
-        if self.promises.is_revoked && world.server.objects().any(is_teams_route) {
+        if self.promises.is_revoked && team_has_route(world) {
             self.fail(world, "a team has a route with no grant".into());
         }
     }
@@ -207,7 +218,7 @@ impl<'a> Trial<'a> {
             }
         }
         self.check_closed(world);
-        let is_held_up = self.check_outcomes(world, &promises);
+        self.check_outcomes(world, &promises);
 
         let all = self.answers(&world.server.served());
         for ((request, answers), at_first) in self.requests.iter().zip(&all).zip(&self.at_first) {
@@ -227,58 +238,47 @@ impl<'a> Trial<'a> {
         again.restart();
         again.run();
         // Neighbours make room for a plan that is held up, and a restart forgets that plan until its next pass.
-        if again.server.log.len() != world.server.log.len() && !is_held_up {
+        if again.server.log.len() != world.server.log.len() && !world.waits_for_a_neighbour() {
             self.fail(&again, "a restart writes more".into());
         }
         promises
     }
 
-    /// Each spec is Ready, unless the story predicts why not. Says whether one is waiting for a neighbour.
-    fn check_outcomes(&self, world: &World, promises: &Promises) -> bool {
-        let mut outcomes = Vec::new();
+    /// Each spec is Ready, unless the story predicts why not.
+    fn check_outcomes(&self, world: &World, promises: &Promises) {
+        let mut reasons = Vec::new();
         for name in promises.latest.keys() {
-            outcomes.extend(
-                world
-                    .outcome(&promises.key_of(name))
-                    .map(|outcome| (name, outcome)),
-            );
+            if let Some(outcome) = world.outcome(&promises.key_of(name)) {
+                reasons.push((name, outcome.reason));
+            }
         }
-        let is_held_up = world.waits_for_a_neighbour();
-        for (name, outcome) in &outcomes {
+        let unready = reasons
+            .iter()
+            .filter(|(_, reason)| *reason != Reason::Reconciled)
+            .count();
+        let may_wait_for_each_other = world.waits_for_a_neighbour() && unready > 1;
+        for (name, reason) in reasons {
             let predicted = refusals::predict(name, promises, self.setup, &world.server.reluctance);
-            let is_expected = match outcome.reason {
-                Reason::Reconciled => !predicted.iter().any(|refusal| refusal.is_certain()),
-                Reason::RouteConflict | Reason::WriteFailed
-                    if is_held_up
-                        && outcomes
-                            .iter()
-                            .filter(|(_, other)| other.reason != Reason::Reconciled)
-                            .count()
-                            > 1 =>
-                {
-                    Waiver::EditsWaitForEachOther.applies()
-                        || predicted
-                            .iter()
-                            .any(|refusal| refusal.reasons().contains(&outcome.reason))
+            let is_predicted = predicted
+                .iter()
+                .any(|refusal| refusal.reasons().contains(&reason));
+            let is_expected = match reason {
+                Reason::Reconciled => !predicted.iter().copied().any(Refusal::is_certain),
+                Reason::RouteConflict | Reason::WriteFailed if may_wait_for_each_other => {
+                    Waiver::EditsWaitForEachOther.applies() || is_predicted
                 }
-                _ if world.has_no_safe_order(&promises.key_of(name)) => false,
-                reason => predicted
-                    .iter()
-                    .any(|refusal| refusal.reasons().contains(&reason)),
+                _ => !world.has_no_safe_order(&promises.key_of(name)) && is_predicted,
             };
             if !is_expected {
                 self.fail(
                     world,
-                    format!(
-                        "{name} is {}, and the story predicts {predicted:?}",
-                        outcome.reason
-                    ),
+                    format!("{name} is {reason}, and the story predicts {predicted:?}"),
                 );
             }
         }
-        is_held_up
     }
 
+    /// A FunctionIngress that is Ready or gone has no temporary object.
     fn check_nothing_is_left_over(&self, world: &World) {
         for name in self.promises.latest.keys() {
             let key = self.promises.key_of(name);
@@ -291,7 +291,8 @@ impl<'a> Trial<'a> {
 
     /// In each namespace that uses the shared secret, exactly one object asks for its certificate.
     fn check_certificates(&self, world: &World) {
-        let (mut askers, mut users) = (Vec::new(), BTreeSet::new());
+        let mut askers = Vec::new();
+        let mut users = BTreeSet::new();
         for object in world.server.objects() {
             let Some(record) = Record::of(object) else {
                 continue;
@@ -319,39 +320,32 @@ impl<'a> Trial<'a> {
             return;
         };
         let is_bad = matches!(outcome.reason, Reason::InvalidSpec | Reason::Unsupported)
-            || after.problems(&key).iter().any(|problem| {
-                matches!(
-                    problem,
-                    Problem::PathTaken {
-                        is_served_by_both: false,
-                        ..
-                    }
-                )
-            });
+            || after.problems(&key).iter().any(is_lost_path);
         if !is_bad
             || (self.setup.models().count() > 1 && Waiver::BadEditMovesBetweenProxies.applies())
             || self.promises.may_withdraw.contains(self.name)
         {
             return;
         }
-        let locations = |object| ParsedObject::of(object, profiles()).locations();
         let left: BTreeSet<Location> = after.server.owned_by(&key).flat_map(locations).collect();
-        let mounts = |object: &Object| Record::of(object).map(|record| record.mounts);
         for old in before.server.owned_by(&key) {
-            let new = after.server.get(old.kind, &old.key);
-            let has_moved =
-                old.kind == Kind::Ingress && new.is_some_and(|new| mounts(new) != mounts(old));
-            if !has_moved
-                && !locations(old)
-                    .iter()
-                    .all(|location| left.contains(location))
+            if old.kind == Kind::Ingress
+                && let Some(new) = after.server.get(old.kind, &old.key)
+                && have_different_mounts(old, new)
+            {
+                continue;
+            }
+            if !locations(old)
+                .iter()
+                .all(|location| left.contains(location))
             {
                 self.fail(after, format!("a bad edit takes {old} down"));
             }
         }
     }
 
-    /// A write that is refused for good is tried again and again, with and without a restart. Soon nothing else is written.
+    /// A write that is refused for good is tried again and again, with and without a restart. Soon nothing else is
+    /// written.
     fn retry_while_refused(&self, world: &mut World) {
         self.retry_until_nothing_is_written(world);
         world.restart();
@@ -375,34 +369,77 @@ impl<'a> Trial<'a> {
 fn describe_state(served: &[Arc<Object>]) -> String {
     let mut by_age = Vec::from_iter(served);
     by_age.sort_by_key(|object| object.meta.created);
-    let parts = by_age.iter().map(|object| {
-        (
+    let mut parts = Vec::new();
+    for object in by_age {
+        parts.push((
             object.key.to_string(),
             &object.spec,
             &object.meta.annotations,
-        )
-    });
-    serde_json::to_string(&Vec::from_iter(parts)).unwrap()
+        ));
+    }
+    serde_json::to_string(&parts).unwrap()
+}
+
+/// Whether a problem is a path that is taken, unless both rivals serve it.
+fn is_lost_path(problem: &Problem) -> bool {
+    matches!(
+        problem,
+        Problem::PathTaken {
+            is_served_by_both: false,
+            ..
+        }
+    )
+}
+
+fn locations(object: &Object) -> Vec<Location> {
+    ParsedObject::of(object, profiles()).locations()
+}
+
+fn have_different_mounts(old: &Object, new: &Object) -> bool {
+    Record::of(old).map(|record| record.mounts) != Record::of(new).map(|record| record.mounts)
+}
+
+fn team_has_route(world: &World) -> bool {
+    for object in world.server.objects() {
+        if object.key.namespace() != "openfaas"
+            && object.kind.is_route()
+            && !only_holds_a_host_for_others(object, world)
+        {
+            return true;
+        }
+    }
+    false
 }
 
 /// Whether an object is an F5 master with no certificate, on a host where the platform has routes that need one.
 fn only_holds_a_host_for_others(object: &Object, world: &World) -> bool {
-    let is_bare_master =
-        Record::of(object).is_some_and(|record| record.host_rank.is_some() && !record.tls);
-    let needs_it = |other: &Object| {
-        other.kind == Kind::Ingress
+    let Some(record) = Record::of(object) else {
+        return false;
+    };
+    if record.host_rank.is_none() || record.tls {
+        return false;
+    }
+    for other in world.server.objects() {
+        if other.kind == Kind::Ingress
             && other.key.namespace() == "openfaas"
             && other.host_names().contains(&object.host_names()[0])
-    };
-    is_bare_master && world.server.objects().any(needs_it)
+        {
+            return true;
+        }
+    }
+    false
 }
 
+/// Whether any request reaches a route's function.
 fn is_reached(route: &Route, answers: &Answers) -> bool {
-    answers.iter().flatten().any(|answer| match answer {
-        Answer::Reached { service, path, .. } => {
-            // A team's function has its namespace after a dot.
-            *service == route.function || path.split(['/', '.']).any(|part| part == route.function)
+    for answer in answers.iter().flatten() {
+        let Answer::Reached { service, path, .. } = answer else {
+            continue;
+        };
+        // A team's function has its namespace after a dot.
+        if *service == route.function || path.split(['/', '.']).any(|part| part == route.function) {
+            return true;
         }
-        _ => false,
-    })
+    }
+    false
 }

@@ -7,8 +7,9 @@ use super::models::{Model, Request};
 
 const HEADER: (&str, &str) = ("x-beta", "1");
 
+/// Which requests a variant gets.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum When {
+enum Selector {
     Header,
     Put,
     Share(u8),
@@ -16,12 +17,12 @@ enum When {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Variants {
-    all: Vec<(String, When)>,
+    all: Vec<(String, Selector)>,
     is_only_for_get: bool,
 }
 
 /// The request, and those that only a method or a header tells from it.
-pub fn and_its_like(request: &Request) -> [Request; 4] {
+pub fn with_each_method_and_header(request: &Request) -> [Request; 4] {
     let headers = vec![(HEADER.0.into(), HEADER.1.into())];
     let with_header = Request {
         headers,
@@ -40,20 +41,23 @@ pub fn and_its_like(request: &Request) -> [Request; 4] {
 }
 
 impl Variants {
-    /// What an Ingress can have is a single canary.
+    /// Random methods and variants. An Ingress can have only a single canary.
     pub fn random(rng: &mut Rng, is_canary: bool) -> Self {
-        let share = When::Share(rng.choice([0, 30, 100]).unwrap());
+        let share = Selector::Share(rng.choice([0, 30, 100]).unwrap());
         let is_only_for_get = !is_canary && rng.u8(..5) == 0;
-        let mut whens = vec![When::Header, share];
-        whens.extend((!is_canary && !is_only_for_get).then_some(When::Put));
-        rng.shuffle(&mut whens);
-        whens.truncate(rng.usize(1..=if is_canary { 1 } else { 3 }));
-        // Few names, so that a variant often stays while its route changes.
+        let mut selectors = vec![Selector::Header, share];
+        if !is_canary && !is_only_for_get {
+            selectors.push(Selector::Put);
+        }
+        rng.shuffle(&mut selectors);
+        selectors.truncate(rng.usize(1..=if is_canary { 1 } else { 3 }));
+        let mut all = Vec::new();
+        for selector in selectors {
+            // There are few names, so that a variant often stays while its route changes.
+            all.push((format!("v{}", rng.u8(..4)), selector));
+        }
         Self {
-            all: whens
-                .into_iter()
-                .map(|when| (format!("v{}", rng.u8(..4)), when))
-                .collect(),
+            all,
             is_only_for_get,
         }
     }
@@ -68,7 +72,7 @@ impl Variants {
         let has_share = self
             .all
             .iter()
-            .any(|(_, when)| matches!(when, When::Share(_)));
+            .any(|(_, selector)| matches!(selector, Selector::Share(_)));
         match model.name {
             "nginx" => !self.all.is_empty(),
             "traefik-gateway" => has_share && !bypasses && is_teams,
@@ -78,8 +82,8 @@ impl Variants {
 
     /// Whether any of its matches asks for a method or a header.
     pub fn has_conditions(&self) -> bool {
-        let mut whens = self.all.iter().map(|(_, when)| when);
-        self.is_only_for_get || whens.any(|when| !matches!(when, When::Share(_)))
+        let mut selectors = self.all.iter().map(|(_, selector)| selector);
+        self.is_only_for_get || selectors.any(|selector| !matches!(selector, Selector::Share(_)))
     }
 
     pub fn lets_in(&self, request: &Request) -> bool {
@@ -90,32 +94,45 @@ impl Variants {
         self.is_only_for_get |= other.is_only_for_get;
     }
 
-    /// `own` is the route's function.
+    /// The functions that may get a request. `own` is the route's.
     pub fn functions<'a>(&'a self, own: &'a str, request: &Request) -> Vec<&'a str> {
-        let (mut shares, mut rest) = (Vec::new(), 100);
-        for (function, when) in &self.all {
-            match *when {
-                When::Header if !request.headers.is_empty() => return vec![function],
-                When::Put if request.method == "PUT" => return vec![function],
-                When::Share(weight @ 1..) => {
-                    (shares, rest) = (vec![function.as_str()], 100 - weight)
+        let mut shares = Vec::new();
+        let mut rest = 100;
+        for (function, selector) in &self.all {
+            match *selector {
+                Selector::Header if !request.headers.is_empty() => return vec![function],
+                Selector::Put if request.method == "PUT" => return vec![function],
+                Selector::Share(weight @ 1..) => {
+                    shares = vec![function.as_str()];
+                    rest = 100 - weight;
                 }
                 _ => {}
             }
         }
-        shares.extend((rest > 0).then_some(own));
+        if rest > 0 {
+            shares.push(own);
+        }
         shares
     }
 
+    /// Adds `variants` and `methods` to a route's fields, if it has either.
     pub fn add_to(&self, route: &mut Value) {
-        let variant = |(function, when): &(String, When)| match when {
-            When::Header => json!({"function": function, "headers": {HEADER.0: HEADER.1}}),
-            When::Put => json!({"function": function, "methods": ["PUT"]}),
-            When::Share(weight) => json!({"function": function, "weight": weight}),
-        };
-        if *self != Self::default() {
-            route["variants"] = self.all.iter().map(variant).collect();
-            route["methods"] = json!(self.is_only_for_get.then_some(["GET"]));
+        if *self == Self::default() {
+            return;
         }
+        let mut variants = Vec::new();
+        for (function, selector) in &self.all {
+            variants.push(match selector {
+                Selector::Header => json!({"function": function, "headers": {HEADER.0: HEADER.1}}),
+                Selector::Put => json!({"function": function, "methods": ["PUT"]}),
+                Selector::Share(weight) => json!({"function": function, "weight": weight}),
+            });
+        }
+        route["variants"] = json!(variants);
+        route["methods"] = if self.is_only_for_get {
+            json!(["GET"])
+        } else {
+            Value::Null
+        };
     }
 }

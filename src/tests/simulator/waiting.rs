@@ -9,7 +9,7 @@ use super::connection::{Delays, HANGS, Network};
 use super::models;
 use super::server::Server;
 use super::setup::Setup;
-use super::world::World;
+use super::world::{Tenancy, World};
 use crate::api::json::to_json;
 use crate::api::{Kind, Object};
 use crate::model::Reason;
@@ -24,12 +24,13 @@ fn traefik() -> Setup {
     Setup::class("traefik", &models::TRAEFIK)
 }
 
+/// Creates or replaces a FunctionIngress on Traefik.
 fn apply(server: &mut Server, name: &str, fields: &str) {
     let spec = yaml(&format!("{{ingressType: traefik, {fields}}}"));
     server.apply(Kind::FunctionIngress, &key(name), json!({"spec": spec}));
 }
 
-/// Each has a host of its own.
+/// Creates or replaces many FunctionIngresses, each with a host of its own.
 fn apply_many(server: &mut Server, namespace: &str, count: usize, fields: &str) {
     for number in 0..count {
         apply(
@@ -40,6 +41,7 @@ fn apply_many(server: &mut Server, namespace: &str, count: usize, fields: &str) 
     }
 }
 
+/// Grants a team the hosts under `TEAM.test`.
 fn grant(server: &mut Server, team: &str) {
     let spec = json!({"namespaces": [team], "domains": [format!("*.{team}.test")]});
     server.apply(
@@ -49,6 +51,7 @@ fn grant(server: &mut Server, team: &str) {
     );
 }
 
+/// Whether an object is the Middleware that applies [`GUARD`].
 fn is_guard(object: &Object) -> bool {
     MiddlewareSpec::of(object).is_some_and(|spec| to_json(spec).to_string().contains("10.0.0.0/8"))
 }
@@ -64,8 +67,15 @@ fn ingresses_in(server: &Server, namespace: &str) -> usize {
         .count()
 }
 
-/// How long a new guard takes to be written, and then a new route.
-async fn guard_and_publish(network: &Network) -> [Duration; 2] {
+/// How long a new guard took to be written, and then a new route.
+#[derive(Debug)]
+struct WriteTimes {
+    guard: Duration,
+    route: Duration,
+}
+
+/// Adds a guard and then a route, and times each.
+async fn guard_and_publish(network: &Network) -> WriteTimes {
     network.change(|server| {
         apply(
             server,
@@ -78,13 +88,13 @@ async fn guard_and_publish(network: &Network) -> [Duration; 2] {
     let route = network
         .time_until(|server| server.get(Kind::Ingress, &key("new")).is_some())
         .await;
-    [guard, route]
+    WriteTimes { guard, route }
 }
 
 #[test]
 fn a_namespace_whose_webhook_times_out_slows_no_other() {
     let setup = traefik();
-    let mut world = World::new(&setup, false, None);
+    let mut world = World::new(&setup, Tenancy::NoTeams, None);
     world.deploy(&key(&format!("{HANGS}/gateway")));
     apply(
         &mut world.server,
@@ -106,7 +116,7 @@ fn a_namespace_whose_webhook_times_out_slows_no_other() {
                 guard_and_publish(network).await
             });
         assert!(
-            times[0] <= usual[0] + LATENCY && times[1] <= usual[1] + LATENCY,
+            times.guard <= usual.guard + LATENCY && times.route <= usual.route + LATENCY,
             "{times:?} against {usual:?}"
         );
     }
@@ -115,7 +125,7 @@ fn a_namespace_whose_webhook_times_out_slows_no_other() {
 #[test]
 fn a_new_guard_goes_before_edits_that_are_waiting() {
     let setup = traefik();
-    let mut world = World::new(&setup, false, None);
+    let mut world = World::new(&setup, Tenancy::NoTeams, None);
     apply_many(&mut world.server, "openfaas", 200, "function: old");
     apply(
         &mut world.server,
@@ -138,21 +148,23 @@ fn a_new_guard_goes_before_edits_that_are_waiting() {
     assert!(time <= 3 * LATENCY, "{time:?}");
 }
 
+/// Creates or replaces a set that gives each function a host of its own.
+fn apply_set(server: &mut Server, fields: &str) {
+    let spec = yaml(&format!(
+        "{{domain: '{{function}}.test', ingressType: traefik, {fields}}}"
+    ));
+    server.apply(
+        Kind::FunctionIngressSet,
+        &key("all"),
+        json!({"spec": {"template": {"spec": spec}}}),
+    );
+}
+
 #[test]
 fn a_guard_on_a_set_arrives_while_its_members_are_still_being_edited() {
     const FUNCTIONS: usize = 200;
-    let set = |server: &mut Server, fields: &str| {
-        let spec = yaml(&format!(
-            "{{domain: '{{function}}.test', ingressType: traefik, {fields}}}"
-        ));
-        server.apply(
-            Kind::FunctionIngressSet,
-            &key("all"),
-            json!({"spec": {"template": {"spec": spec}}}),
-        );
-    };
     let setup = traefik();
-    let mut world = World::new(&setup, false, None);
+    let mut world = World::new(&setup, Tenancy::NoTeams, None);
     for number in 0..FUNCTIONS {
         let spec =
             json!({"selector": {"faas_function": format!("f{number}")}, "ports": [{"port": 8080}]});
@@ -162,12 +174,12 @@ fn a_guard_on_a_set_arrives_while_its_members_are_still_being_edited() {
             json!({"spec": spec}),
         );
     }
-    set(&mut world.server, "");
+    apply_set(&mut world.server, "");
     world.run();
     assert_eq!(ingresses_in(&world.server, "openfaas"), FUNCTIONS);
 
     world.run_beside(Delays::Fixed(LATENCY), async |network| {
-        network.change(|server| set(server, GUARD));
+        network.change(|server| apply_set(server, GUARD));
         let time = network.time_until(has_guard).await;
         assert!(time <= 5 * LATENCY, "{time:?}");
     });
@@ -176,7 +188,7 @@ fn a_guard_on_a_set_arrives_while_its_members_are_still_being_edited() {
 #[test]
 fn after_a_restart_a_revocation_and_a_guard_go_before_edits_that_are_waiting() {
     let setup = traefik();
-    let mut world = World::new(&setup, true, None);
+    let mut world = World::new(&setup, Tenancy::Teams, None);
     apply_many(&mut world.server, "openfaas", 200, "function: old");
     apply(
         &mut world.server,
@@ -199,10 +211,13 @@ fn after_a_restart_a_revocation_and_a_guard_go_before_edits_that_are_waiting() {
     );
     world.server.remove(Kind::DomainGrant, &key("/early"));
     world.run_beside(Delays::Fixed(LATENCY), async |network| {
+        // What changed while the operator was away goes first.
         let time = network
             .time_until(|server| has_guard(server) && ingresses_in(server, "early") == 0)
             .await;
         assert!(time <= 3 * LATENCY, "{time:?}");
+
+        // So does a revocation that comes while the edits are being written.
         network.change(|server| server.remove(Kind::DomainGrant, &key("/late")));
         let time = network
             .time_until(|server| ingresses_in(server, "late") == 0)
@@ -214,7 +229,7 @@ fn after_a_restart_a_revocation_and_a_guard_go_before_edits_that_are_waiting() {
 #[test]
 fn a_pass_whose_grant_is_deleted_stops_at_its_next_write() {
     let setup = traefik();
-    let mut world = World::new(&setup, true, None);
+    let mut world = World::new(&setup, Tenancy::Teams, None);
     grant(&mut world.server, "team");
     let routes =
         Vec::from_iter((0..100).map(|number| format!("{{path: /r{number}, function: f{number}}}")));
@@ -253,7 +268,7 @@ fn a_pass_whose_grant_is_deleted_stops_at_its_next_write() {
 #[test]
 fn the_older_gets_a_free_path_even_if_the_youngers_namespace_has_its_turn_first() {
     let setup = traefik();
-    let mut world = World::new(&setup, false, Some(fastrand::Rng::with_seed(1)));
+    let mut world = World::new(&setup, Tenancy::NoTeams, Some(fastrand::Rng::with_seed(1)));
     world.deploy(&key("other/gateway"));
     apply_many(&mut world.server, "openfaas", 40, "function: f");
     apply(
@@ -279,21 +294,50 @@ fn routes(version: usize) -> String {
     format!("routes: [{}]", all.join(", "))
 }
 
+fn serves_lost_host(server: &Server) -> bool {
+    for object in server.objects() {
+        if object.kind == Kind::Ingress
+            && object
+                .hosts()
+                .iter()
+                .any(|host| host.as_str() == "a.lost.test")
+        {
+            return true;
+        }
+    }
+    false
+}
+
+/// What a team changes in each of its edits.
+#[derive(Clone, Copy, Debug)]
+enum TeamEdit {
+    /// New guards keep interrupting its passes.
+    Guards,
+    /// New functions keep its passes in a pause.
+    Function,
+}
+
+/// Applies one version of the team's spec, on a host that it is granted.
+fn edit_as_team(server: &mut Server, edit: TeamEdit, version: usize) {
+    let fields = match edit {
+        TeamEdit::Guards => format!(
+            "policy: {{allowFrom: [10.0.0.{version}]}}, {}",
+            routes(version)
+        ),
+        TeamEdit::Function => format!("function: f{version}"),
+    };
+    apply(
+        server,
+        "team/api",
+        &format!("domain: a.team.test, {fields}"),
+    );
+}
+
 #[test]
 fn a_team_cannot_put_off_a_revocation_by_editing() {
-    let serves_it = |server: &Server| {
-        server.objects().any(|object| {
-            object.kind == Kind::Ingress
-                && object
-                    .hosts()
-                    .iter()
-                    .any(|host| host.as_str() == "a.lost.test")
-        })
-    };
-    // The first keeps interrupting its passes, and the second keeps them in a pause.
-    for changes_guards in [true, false] {
+    for edit in [TeamEdit::Guards, TeamEdit::Function] {
         let setup = traefik();
-        let mut world = World::new(&setup, true, None);
+        let mut world = World::new(&setup, Tenancy::Teams, None);
         grant(&mut world.server, "team");
         let lost = json!({"spec": {"namespaces": ["team"], "domains": ["a.lost.test"]}});
         world.server.apply(Kind::DomainGrant, &key("/lost"), lost);
@@ -303,31 +347,16 @@ fn a_team_cannot_put_off_a_revocation_by_editing() {
             "domain: a.lost.test, function: f",
         );
         world.run();
-        assert!(serves_it(&world.server));
+        assert!(serves_lost_host(&world.server));
 
         world.server.remove(Kind::DomainGrant, &key("/lost"));
-        let edit = |server: &mut Server, version: usize| {
-            let fields = if changes_guards {
-                format!(
-                    "policy: {{allowFrom: [10.0.0.{version}]}}, {}",
-                    routes(version)
-                )
-            } else {
-                format!("function: f{version}")
-            };
-            apply(
-                server,
-                "team/api",
-                &format!("domain: a.team.test, {fields}"),
-            );
-        };
-        edit(&mut world.server, 0);
+        edit_as_team(&mut world.server, edit, 0);
         world.run_beside(Delays::Fixed(LATENCY), async |network| {
             for version in 1..4 {
                 sleep(SECOND).await;
-                network.change(|server| edit(server, version));
+                network.change(|server| edit_as_team(server, edit, version));
             }
-            assert!(!serves_it(&network.server.lock()), "{changes_guards}");
+            assert!(!serves_lost_host(&network.server.lock()), "{edit:?}");
         });
     }
 }
@@ -335,7 +364,7 @@ fn a_team_cannot_put_off_a_revocation_by_editing() {
 #[test]
 fn a_pass_that_hangs_holds_up_nobody_by_naming_their_path() {
     let setup = traefik();
-    let mut world = World::new(&setup, false, None);
+    let mut world = World::new(&setup, Tenancy::NoTeams, None);
     world.deploy(&key(&format!("{HANGS}/gateway")));
     apply(
         &mut world.server,

@@ -29,7 +29,8 @@ pub enum Waiver {
     AttachedGuardTakesItsOwnWrite,
     /// On most proxies, one route on a named host keeps all of that host's requests from a wildcard's routes.
     NamedHostHidesWildcard,
-    /// Traefik's Gateway ranks paths and conditions before hosts, so a wildcard's route can take a named host's requests.
+    /// Traefik's Gateway ranks paths and conditions before hosts, so a wildcard's route can take a named host's
+    /// requests.
     WildcardPathOutranksNamedHost,
     /// An edit that only one of two proxies can serve is still written for that one.
     BadEditMovesBetweenProxies,
@@ -37,7 +38,8 @@ pub enum Waiver {
     EditsWaitForEachOther,
     /// A path that bypasses the gateway may match as text, so no story has a request that only starts with one.
     BypassMatchesAsText,
-    /// On ingress-nginx, a plain Exact path matches more while its host changes to regexes or back, so no story has one.
+    /// On ingress-nginx, a plain Exact path matches more while its host changes to regexes or back, so no story has
+    /// one.
     PlainExactPathOnNginx,
 }
 

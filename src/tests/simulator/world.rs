@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use parking_lot::Mutex;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::watch;
 use tokio::time::sleep;
@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::connection::{Connection, Delays, Network};
 use super::gateway;
+use super::models::Model;
 use super::server::Server;
 use super::setup::Setup;
 use crate::api::{Key, Kind};
@@ -25,11 +26,18 @@ use crate::{pipeline, status};
 
 /// The operator has done what it can once it has written nothing for this long, which is longer than a pause.
 const QUIET: Duration = Duration::from_secs(3);
-/// An operator that has not gone quiet after this many of those never will.
+/// An operator that has not gone quiet after this many waits of [`QUIET`] never will.
 const MOST_ROUNDS: usize = 40;
 
 thread_local! {
     static RUNTIME: Runtime = Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
+}
+
+/// Whether one gateway serves other namespaces, which are then teams.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tenancy {
+    Teams,
+    NoTeams,
 }
 
 #[derive(Clone)]
@@ -44,15 +52,16 @@ pub struct World<'a> {
 }
 
 impl<'a> World<'a> {
-    pub fn new(setup: &'a Setup, has_teams: bool, delays: Option<Rng>) -> Self {
+    /// A cluster with the setup's proxies, the gateway's Service, and the Middlewares that users' annotations name.
+    pub fn new(setup: &'a Setup, tenancy: Tenancy, delays: Option<Rng>) -> Self {
         let mut world = Self {
             setup,
             server: Server::default(),
             memory: None,
-            has_teams,
+            has_teams: tenancy == Tenancy::Teams,
             delays,
         };
-        let (server, at_home) = (&mut world.server, |name| Key::new("openfaas", name));
+        let server = &mut world.server;
         for (class, model) in &setup.classes {
             if !model.controller.is_empty() && setup.kubernetes >= 18 {
                 server.apply(
@@ -63,28 +72,21 @@ impl<'a> World<'a> {
             }
         }
         if let Some(model) = setup.gateway {
-            let listener = |name: &str, port| json!({"name": name, "protocol": name.to_uppercase(), "port": port, "allowedRoutes": {"namespaces": {"from": "All"}}});
-            let gateway = json!({"gatewayClassName": "edge", "listeners": [listener("http", 80), listener("https", 443)]});
-            server.apply(
-                Kind::GatewayClass,
-                &Key::new("", "edge"),
-                json!({"spec": {"controllerName": model.controller}}),
-            );
-            server.apply(Kind::Gateway, &at_home("edge"), json!({"spec": gateway}));
+            add_gateway(server, model);
         }
         if !setup.has("traefik1") {
             server.apply(
                 MIDDLEWARE,
-                &at_home("login"),
+                &Key::new("openfaas", "login"),
                 json!({"spec": {"digestAuth": {"secret": "users"}}}),
             );
             server.apply(
                 MIDDLEWARE,
-                &at_home("strip"),
+                &Key::new("openfaas", "strip"),
                 json!({"spec": {"stripPrefix": {"prefixes": ["/unused"]}}}),
             );
         }
-        world.deploy(&at_home("gateway"));
+        world.deploy(&Key::new("openfaas", "gateway"));
         world
     }
 
@@ -109,7 +111,7 @@ impl<'a> World<'a> {
         status::outcome_in(&status)
     }
 
-    /// What a pass over one that is not Ready would find now. The status has these only as a sentence.
+    /// What a pass over a FunctionIngress that is not Ready would find now. Its status has only a sentence.
     pub fn problems(&self, key: &Key) -> Vec<Problem> {
         if self.is_ready_or_gone(key) {
             return Vec::new();
@@ -127,10 +129,11 @@ impl<'a> World<'a> {
     }
 
     fn settings(&self) -> Settings {
-        Settings {
-            gateway_namespace: self.has_teams.then(|| "openfaas".to_owned()),
-            ..Settings::default()
+        let mut settings = Settings::default();
+        if self.has_teams {
+            settings.gateway_namespace = Some("openfaas".to_owned());
         }
+        settings
     }
 
     pub fn is_ready_or_gone(&self, key: &Key) -> bool {
@@ -233,7 +236,23 @@ impl<'a> World<'a> {
     }
 }
 
-/// The Gateway answers only once the operator is quiet, so that nothing can count on a quick answer.
+/// Creates the Gateway `edge`, and its class.
+fn add_gateway(server: &mut Server, model: &Model) {
+    let class = json!({"spec": {"controllerName": model.controller}});
+    server.apply(Kind::GatewayClass, &Key::new("", "edge"), class);
+    let listeners = [listener("http", 80), listener("https", 443)];
+    let gateway = json!({"spec": {"gatewayClassName": "edge", "listeners": listeners}});
+    server.apply(Kind::Gateway, &Key::new("openfaas", "edge"), gateway);
+}
+
+/// A listener that is named after its protocol, and admits routes from every namespace.
+fn listener(name: &str, port: u16) -> Value {
+    let allowed = json!({"namespaces": {"from": "All"}});
+    json!({"name": name, "protocol": name.to_uppercase(), "port": port, "allowedRoutes": allowed})
+}
+
+/// Waits until the operator has done what it can. The Gateway answers only once the operator is quiet, so that nothing
+/// can count on a quick answer.
 pub async fn wait_until_quiet(network: &Network) {
     for _ in 0..MOST_ROUNDS {
         let writes = network.server.lock().log.len();
