@@ -188,7 +188,8 @@ fn admit(
     Ok(spec)
 }
 
-/// Adds to a report that nothing is written until a neighbour, which has a problem of its own, has respelt a path.
+/// Adds to a report that only withdrawals are written until a neighbour, which has a problem of its own, has respelt a
+/// path.
 fn held_up(mut report: Report, neighbour: &Key) -> Report {
     report.url = None;
     report.problems.push(Problem::NeighbourIsStuck {

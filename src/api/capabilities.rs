@@ -16,7 +16,7 @@ pub struct Capabilities {
     /// Whether an Ingress can have `pathType` and `ingressClassName`. Older servers drop them silently.
     pub has_path_type: bool,
     /// Whether controllers from before Kubernetes 1.19 can still read Ingresses.
-    pub has_beta_ingress: bool,
+    pub serves_beta_ingress: bool,
     /// Whether an HTTPRoute can have `timeouts`.
     pub has_route_timeouts: bool,
     /// For each proxy's kind that declares a newer field, whether its CRD has that field. A kind is missing here

@@ -198,40 +198,40 @@ impl Cluster {
         }
     }
 
-    /// Moves an object from its old headings to its new ones, and wakes the readers of both.
+    /// Moves an object from its old index keys to its new ones, and wakes the readers of both.
     fn reindex(&mut self, old: Option<&Object>, new: Option<&Object>) {
         if let Some(old) = old {
-            for heading in self.headings_of(old) {
-                self.wake_readers_of_heading(heading, old.kind);
-                self.index.remove(&(heading, old.key.clone()));
+            for index_key in self.index_keys_of(old) {
+                self.wake_readers_of_index_key(index_key, old.kind);
+                self.index.remove(&(index_key, old.key.clone()));
             }
         }
         if let Some(new) = new {
-            for heading in self.headings_of(new) {
-                self.wake_readers_of_heading(heading, new.kind);
-                self.index.insert((heading, new.key.clone()));
+            for index_key in self.index_keys_of(new) {
+                self.wake_readers_of_index_key(index_key, new.kind);
+                self.index.insert((index_key, new.key.clone()));
             }
         }
     }
 
-    /// The headings under which an object is indexed. An object that belongs to a FunctionIngress has none.
-    fn headings_of(&self, object: &Object) -> BTreeSet<Dependency> {
-        // Only the hashes are kept, since the headings of one large Ingress can take 100 MB.
-        let mut headings = BTreeSet::new();
+    /// The index keys under which an object is indexed. An object that belongs to a FunctionIngress has none.
+    fn index_keys_of(&self, object: &Object) -> BTreeSet<Dependency> {
+        // Only the hashes are kept, since the index keys of one large Ingress can take 100 MB.
+        let mut index_keys = BTreeSet::new();
         if record::owner_of(object).is_none() {
-            index::for_each_heading(object, self.profiles, |heading| {
-                headings.insert(self.dependency(&heading));
+            index::for_each_index_key(object, self.profiles, |index_key| {
+                index_keys.insert(self.dependency(&index_key));
             });
         }
-        headings
+        index_keys
     }
 
-    fn wake_readers_of_heading(&mut self, heading: Dependency, changed_kind: Kind) {
+    fn wake_readers_of_index_key(&mut self, index_key: Dependency, changed_kind: Kind) {
         let reason = match changed_kind {
             Kind::DomainGrant => WakeReason::GrantChange,
             _ => WakeReason::Change,
         };
-        self.schedule.wake_readers(heading, reason, None);
+        self.schedule.wake_readers(index_key, reason, None);
     }
 }
 

@@ -46,7 +46,8 @@ pub enum Claim {
 }
 
 impl Claim {
-    /// Whether others ask only if anyone makes the claim, and not who or how many do.
+    /// Whether those who read all of a claim's holders care only that there is one. Asking about one holder is a
+    /// dependency of its own.
     pub fn only_presence_matters(&self) -> bool {
         matches!(
             self,

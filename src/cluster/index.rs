@@ -29,8 +29,8 @@ pub enum IndexKey {
     GrantedWithin(String),
 }
 
-/// Gives each of the object's headings to `add`, some of them more than once.
-pub fn for_each_heading(object: &Object, profiles: Profiles, mut add: impl FnMut(IndexKey)) {
+/// Gives each of the object's index keys to `add`, some of them more than once.
+pub fn for_each_index_key(object: &Object, profiles: Profiles, mut add: impl FnMut(IndexKey)) {
     let namespace = object.key.namespace();
     match &object.spec {
         Spec::OfProxy(_) if let Kind::OfProxy(kind) = object.kind => {
@@ -94,15 +94,15 @@ fn add_for_grant(grant: Grant, mut add: impl FnMut(IndexKey)) {
 }
 
 fn add_for_rule(rule: &Rule, mut add: impl FnMut(IndexKey)) {
-    add(paths_heading(rule, ""));
+    add(paths_index_key(rule, ""));
     for mount in rule.paths.iter().filter_map(Mount::of_path) {
         for path in mount.ancestors().chain([mount.path()]) {
-            add(paths_heading(rule, path));
+            add(paths_index_key(rule, path));
         }
     }
 }
 
-fn paths_heading(rule: &Rule, path: &str) -> IndexKey {
+fn paths_index_key(rule: &Rule, path: &str) -> IndexKey {
     IndexKey::Paths(
         rule.host.clone(),
         path.trim_end_matches('/').to_ascii_lowercase(),

@@ -67,7 +67,7 @@ pub struct Cluster {
     namespaces: Namespaces,
     /// Each DomainGrant as it has been read, since every one of a team's passes asks about them.
     grants: BTreeMap<Key, Arc<Grant>>,
-    /// The objects that belong to no FunctionIngress, under each of their headings.
+    /// The objects that belong to no FunctionIngress, under each of their index keys.
     index: BTreeSet<(Dependency, Key)>,
     /// Each owner's objects, in order.
     owned: BTreeMap<Key, Vec<(Kind, Key)>>,

@@ -13,6 +13,7 @@ use crate::served::{Lookup, Profiles, Surroundings};
 /// A reader of the cluster that notes each lookup, so that its subject is due again when an answer changes.
 pub struct View<'a> {
     cluster: &'a Cluster,
+    /// The FunctionIngress that is being planned, or the object that the task is about.
     pub key: &'a Key,
     /// The objects that belong to the FunctionIngress now.
     pub own: Vec<Object>,
@@ -44,8 +45,9 @@ impl<'a> View<'a> {
         self.reads.borrow().iter().copied().collect()
     }
 
-    /// Looks without depending on what is seen. The caller then reads the little that its answer does depend on.
-    pub fn unrecorded<T>(&self, look: impl FnOnce() -> T) -> T {
+    /// Runs `look` without noting its lookups, so that a change to what it saw wakes nobody. The caller has to make
+    /// another lookup, before or afterwards, that covers what its answer does depend on.
+    pub fn untracked<T>(&self, look: impl FnOnce() -> T) -> T {
         let reads = self.reads.take();
         let seen = look();
         self.reads.replace(reads);
@@ -90,9 +92,9 @@ impl<'a> View<'a> {
         self.cluster.stores.get(&kind)?.get_without_spec(key)
     }
 
-    /// The names of the objects under a heading.
-    pub fn find(&self, heading: &IndexKey) -> impl Iterator<Item = &'a Key> + use<'a> {
-        let dependency = self.read(heading);
+    /// The names of the objects under an index key.
+    pub fn find(&self, index_key: &IndexKey) -> impl Iterator<Item = &'a Key> + use<'a> {
+        let dependency = self.read(index_key);
         self.cluster
             .index
             .range((dependency, Key::default())..)
@@ -100,10 +102,10 @@ impl<'a> View<'a> {
             .map(|(_, key)| key)
     }
 
-    /// The DomainGrants under a heading.
-    pub fn grants(&self, heading: &IndexKey) -> impl Iterator<Item = &'a Grant> + use<'a> {
+    /// The DomainGrants under an index key.
+    pub fn grants(&self, index_key: &IndexKey) -> impl Iterator<Item = &'a Grant> + use<'a> {
         let cluster = self.cluster;
-        self.find(heading)
+        self.find(index_key)
             .filter_map(|key| Some(&**cluster.grants.get(key)?))
     }
 
@@ -203,6 +205,11 @@ impl<'a> View<'a> {
         cluster
             .planners(self.read(claim))
             .filter(move |(_, other)| *other != key && cluster.roster.is_reserving(other))
+    }
+
+    /// Whether one of this FunctionIngress's own objects serves a location already.
+    pub fn already_serves(&self, location: &Location) -> bool {
+        self.is_made_by(&Claim::Serves(location.clone()), self.key)
     }
 
     /// Whether one FunctionIngress makes a claim that has no detail. Others' doing so is not noted as read.

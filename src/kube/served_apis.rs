@@ -85,7 +85,7 @@ impl ServedApis {
         let mut chosen = BTreeMap::new();
         let mut served = BTreeSet::new();
         for &kind in proxy::kinds() {
-            let version = self.choose_version(kind, restrictions);
+            let version = self.version_for_kind(kind, restrictions);
             chosen.insert(kind, version.ok_or_else(|| self.why_unused(kind)));
             if self.serves(kind) {
                 served.insert(kind);
@@ -101,18 +101,18 @@ impl ServedApis {
             has_status: self.status_subresource,
             // `pathType` and `ingressClassName` came in the same release as IngressClass.
             has_path_type: self.serves(Kind::IngressClass),
-            has_beta_ingress: self.kinds.contains(&(Kind::Ingress, V1beta1::API_VERSION)),
-            has_route_timeouts: self.choose_version(Kind::HttpRoute, restrictions)
+            serves_beta_ingress: self.kinds.contains(&(Kind::Ingress, V1beta1::API_VERSION)),
+            has_route_timeouts: self.version_for_kind(Kind::HttpRoute, restrictions)
                 == Some(GATEWAY_V1),
             has_newer_field,
         }
     }
 
     /// The most preferred version of a kind that is both served and allowed.
-    fn choose_version(&self, kind: Kind, restrictions: &Restrictions) -> Option<&'static str> {
+    fn version_for_kind(&self, kind: Kind, restrictions: &Restrictions) -> Option<&'static str> {
         let mut served = self.versions_of(kind);
         if kind == Kind::Ingress {
-            return ingress::choose_version(served, restrictions.pin);
+            return ingress::choose_version(&Vec::from_iter(served), restrictions.pin);
         }
         if kind.is_for_teams() && !restrictions.has_teams {
             return None;

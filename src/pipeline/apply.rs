@@ -104,14 +104,14 @@ fn can_wait<W: Writer>(
     }
 }
 
-/// Takes down what still lacks a guard or a grant, in the first of its ways that is not refused.
+/// Takes down what still lacks a guard or a grant, with the first of its attempts that is not refused.
 async fn withdraw<W: Writer>(
     withdrawal: &Withdrawal,
     writer: &mut W,
     made: &WritesMade<'_>,
 ) -> Result<(), W::Error> {
     let mut result = Ok(());
-    for write in &withdrawal.ways {
+    for write in &withdrawal.attempts {
         match make(write, made.stored.get(&write.id), writer).await {
             Ok(_) => return Ok(()),
             Err(error) if writer.is_lasting(&error) => result = Err(error),

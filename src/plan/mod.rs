@@ -130,7 +130,7 @@ fn report_waiting(waiting: BTreeSet<Mount>, spec: &ValidSpec, fates: &Fates, rep
 
 /// The mounts that the spec does not have, and that objects which the plan leaves alone go on serving.
 fn mounts_left_behind(plan: &Plan, spec: &ValidSpec, present: &Present) -> BTreeSet<Mount> {
-    let written = BTreeSet::from_iter(plan.writes_and_withdrawals().map(|write| &write.id));
+    let written = BTreeSet::from_iter(plan.possible_writes().map(|write| &write.id));
     let mut left = BTreeSet::new();
     for object in present.own {
         if !written.contains(&object.id())
@@ -193,20 +193,20 @@ impl Plan {
         self.steps.iter().filter_map(Step::as_write)
     }
 
-    /// Every write that the plan may make: the steps', and then each way of each withdrawal.
-    pub fn writes_and_withdrawals(&self) -> impl Iterator<Item = &Write> {
+    /// Every write that the plan may make: those of its steps, and then all that each withdrawal may attempt.
+    pub fn possible_writes(&self) -> impl Iterator<Item = &Write> {
         let withdrawing = self
             .withdrawals
             .iter()
-            .flat_map(|withdrawal| &withdrawal.ways);
+            .flat_map(|withdrawal| &withdrawal.attempts);
         self.writes().chain(withdrawing)
     }
 
-    /// The objects that several steps or withdrawals are for.
+    /// The objects that more than one of the [possible writes](Self::possible_writes) is for.
     pub fn written_twice(&self) -> BTreeSet<&Id> {
         let mut seen = BTreeSet::new();
         let mut twice = BTreeSet::new();
-        for write in self.writes_and_withdrawals() {
+        for write in self.possible_writes() {
             if !seen.insert(&write.id) {
                 twice.insert(&write.id);
             }

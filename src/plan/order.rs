@@ -41,8 +41,8 @@ pub fn order(fates: &Fates, present: &Present, proxies: &Proxies) -> Order {
 
     let mut puts = SplitWrites::new(creates_and_updates(&targets, &start), &progress);
     let mut deletes = SplitWrites::new(deletes_in_reverse(fates), &progress);
-    sort_longest_first(&mut puts.routes, &progress);
-    sort_longest_last(&mut deletes.routes, &progress);
+    sort_most_specific_first(&mut puts.routes, &progress);
+    sort_most_specific_last(&mut deletes.routes, &progress);
 
     // The supports come first, so the routes are ordered as if those were written already.
     for write in &puts.supports {
@@ -132,6 +132,8 @@ fn made_anew(object: &Object) -> Object {
     }
 }
 
+/// The objects are listed by kind, each after those that it can refer to. In reverse, none goes while another refers
+/// to it.
 fn deletes_in_reverse(fates: &Fates) -> Vec<Write> {
     fates
         .deletes
@@ -143,12 +145,13 @@ fn deletes_in_reverse(fates: &Fates) -> Vec<Write> {
 }
 
 /// Sorts the routes' creates and updates for the search: those that the proxy wants first, and then from the most
-/// specific location to the least, so `/admin` before `/`.
+/// specific to the least. So a named host comes before a wildcard, and on one host `/admin` before `/`. An object with
+/// many locations goes by its least specific one, as that is the one that could catch other routes' requests.
 ///
 /// Safety does not depend on sorting by specificity. The rule in `requests.rs` would refuse `/` until `/admin` is
 /// there, and the search would find its way from any order. This order saves time, as it is right at the first try for
 /// most edits.
-fn sort_longest_first(puts: &mut [Write], progress: &Progress) {
+fn sort_most_specific_first(puts: &mut [Write], progress: &Progress) {
     puts.sort_by_cached_key(|write| {
         let is_first_step = progress.prerequisites.first_steps.write.contains(&write.id);
         Reverse((is_first_step, write.effect.least_specificity()))
@@ -156,8 +159,8 @@ fn sort_longest_first(puts: &mut [Write], progress: &Progress) {
 }
 
 /// Sorts the routes' deletes for the search: `/` before `/admin`, and temporary objects after all others. As with
-/// [`sort_longest_first`], this is the order that the rules are most likely to allow.
-fn sort_longest_last(deletes: &mut [Write], progress: &Progress) {
+/// [`sort_most_specific_first`], this is the order that the rules are most likely to allow.
+fn sort_most_specific_last(deletes: &mut [Write], progress: &Progress) {
     deletes.sort_by_cached_key(|write| {
         let effect = progress.effect_of(write);
         (effect.is_temporary, effect.least_specificity())

@@ -11,8 +11,8 @@
 //! For the same reason a longer path is the last to go: if `/admin` were deleted first, `/` would get its requests.
 //!
 //! The rule itself compares no lengths. [`Routing::allows`] tries a write on a copy of the routing tables, and sends
-//! sample requests through them. It looks only at the objects that exist and those that are wanted, so it holds across
-//! a refusal, a restart and a further edit.
+//! sample requests through them, and [`is_old_or_wanted`] judges each answer. The rule looks only at the objects that
+//! exist and those that are wanted, so it holds across a refusal, a restart and a further edit.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -33,6 +33,7 @@ pub struct Routing {
     trial: Tables,
     /// The routes as they should be in the end.
     wanted: Tables,
+    /// The routes of the spec that our objects will not serve, and that are therefore in none of those tables.
     gaps: Gaps,
     samples: Samples,
 }

@@ -16,7 +16,7 @@ pub struct Withdrawal {
     /// The withdrawal is not needed once all of these objects are written.
     pub mended_by: Vec<Id>,
     /// The writes to try until one works: an object's other hosts and mounts stay if they can.
-    pub ways: Vec<Write>,
+    pub attempts: Vec<Write>,
     /// The withdrawal is for want of a grant. The team that it is about must not be able to put it off.
     pub is_revocation: bool,
 }
@@ -55,7 +55,7 @@ pub fn withdrawals(
     let mut withdrawals = Vec::new();
     for part in parts.into_values() {
         withdrawals.push(Withdrawal {
-            ways: part.ways(),
+            attempts: part.attempts(),
             mended_by: mended_by(part.object, targets, profiles),
             is_revocation: part.is_revocation,
         });
@@ -96,13 +96,13 @@ impl<'a> WithdrawnPart<'a> {
     }
 
     /// An update that leaves the rest of the object, if there is any rest, and then a delete in case that is refused.
-    fn ways(&self) -> Vec<Write> {
-        let mut ways = Vec::new();
+    fn attempts(&self) -> Vec<Write> {
+        let mut attempts = Vec::new();
         if let Some(rest) = self.rest_of_object() {
-            ways.push(Write::unordered(Some(self.object), rest));
+            attempts.push(Write::unordered(Some(self.object), rest));
         }
-        ways.push(Write::delete(self.object.clone()));
-        ways
+        attempts.push(Write::delete(self.object.clone()));
+        attempts
     }
 
     /// The object without this part. Gives `None` if nothing would be left, or if the part cannot be cut out.

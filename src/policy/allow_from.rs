@@ -11,7 +11,9 @@ use super::syntax::{self, Url};
 
 pub const ABOUT: FieldInfo = FieldInfo {
     path: "spec.policy.allowFrom",
-    guard: Some(GuardKind::Addresses),
+    guard: Some(GuardKind::Addresses {
+        guards: AllowFrom::guards,
+    }),
     calls_out: false,
 };
 

@@ -1,5 +1,5 @@
 //! A route's guards and limits. Each field has a file, with its type, its validation, whether it guards, and what a
-//! team needs a grant for. This file only lists them.
+//! team needs a grant for. This file lists the fields, and puts them together as a [`Policy`].
 //!
 //! A value that has been parsed is safe to write into an annotation, a regex or a filter as it is.
 
@@ -34,7 +34,7 @@ pub use syntax::Url;
 use self::setting::{FieldInfo, Setting};
 use crate::values::derived_name;
 
-/// The fields of `policy`, in the order in which a request meets them.
+/// The fields of `policy`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum PolicyField {
@@ -89,6 +89,7 @@ enum PolicyMistake {
 }
 
 impl PolicyField {
+    /// Every field, in the order in which a request meets them on a proxy that lets us choose, such as Traefik.
     pub const ALL: [Self; 6] = [
         Self::AllowFrom,
         Self::RateLimit,
@@ -123,7 +124,7 @@ impl PolicyField {
     }
 
     pub fn is_login(self) -> bool {
-        self.about().guard == Some(GuardKind::Login)
+        matches!(self.about().guard, Some(GuardKind::Login))
     }
 
     /// Whether the proxy sends requests of its own for this field, to a place that the user names.
@@ -135,7 +136,7 @@ impl PolicyField {
     pub fn guards_with(self, setting: &str) -> Guarding {
         match self.about().guard {
             None => Guarding::No,
-            Some(GuardKind::Addresses) => AllowFrom::guards(setting),
+            Some(GuardKind::Addresses { guards }) => guards(setting),
             Some(GuardKind::Login) => Guarding::Yes,
         }
     }

@@ -14,9 +14,12 @@ pub struct FieldInfo {
 }
 
 /// The kinds of guard. A route has one login at most.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum GuardKind {
-    Addresses,
+    Addresses {
+        /// Tells from a setting whether it keeps anyone out, since a list can let everyone in.
+        guards: fn(&str) -> Guarding,
+    },
     Login,
 }
 

@@ -20,6 +20,7 @@ pub struct Conflicts<'a, 'v> {
     swaps: Swaps<'v>,
     /// The FunctionIngresses with which this one swaps locations.
     swap_partners: BTreeSet<Key>,
+    /// The conflicts so far. They are kept apart from the report's other problems, since only a conflict can start a swap.
     problems: Vec<Problem>,
 }
 
@@ -57,7 +58,7 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         for placed in &mut routes {
             for location in locations_on_class(placed.route, class, proxy, spec) {
                 if let Some(overlap) = foreign::on_same_path(&location, proxy, spec, self.view) {
-                    self.give_way_to_ingress(placed, location, overlap, report);
+                    self.settle_with_foreign_ingress(placed, location, overlap, report);
                 }
             }
         }
@@ -84,8 +85,9 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         }
     }
 
-    /// A new route never takes the path of someone else's Ingress. A route that already has the path stays.
-    fn give_way_to_ingress(
+    /// Settles a location that someone else's Ingress has too. A route that already serves it stays, with a warning. A
+    /// new route loses it.
+    fn settle_with_foreign_ingress(
         &mut self,
         placed: &mut PlacedRoute,
         location: Location,
@@ -93,18 +95,19 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         report: &mut Report,
     ) {
         let field = placed.route.field();
-        let is_served_already = self
-            .view
-            .is_made_by(&Claim::Serves(location.clone()), self.view.key);
-        if is_served_already {
+        if self.view.already_serves(&location) {
             report.warn(Warning::OverlapsForeignIngress { field, overlap });
             return;
         }
-        if placed.lost.is_empty() {
-            self.problems
-                .push(Problem::OverlapsForeignIngress { field, overlap });
-        }
+        self.report_first_loss(placed, Problem::OverlapsForeignIngress { field, overlap });
         placed.lost.push(location);
+    }
+
+    /// A route that loses many locations is reported once, for the first.
+    fn report_first_loss(&mut self, placed: &PlacedRoute, problem: Problem) {
+        if placed.lost.is_empty() {
+            self.problems.push(problem);
+        }
     }
 
     /// Places each of the spec's routes at the locations that `locate` gives for it.
@@ -164,15 +167,14 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         let Some(winner) = winner else {
             return;
         };
-        if placed.lost.is_empty() {
-            self.problems.push(Problem::PathTaken {
-                field: placed.route.field(),
-                rival: winner.clone(),
-                location: location.clone().into(),
-                is_served_by_both: includes_us,
-                rival_exists: view.exists(winner),
-            });
-        }
+        let problem = Problem::PathTaken {
+            field: placed.route.field(),
+            rival: winner.clone(),
+            location: location.clone().into(),
+            is_served_by_both: includes_us,
+            rival_exists: view.exists(winner),
+        };
+        self.report_first_loss(placed, problem);
         if !includes_us {
             placed.is_lost_to_methods |=
                 view.is_made_or_planned(&Claim::ServesSomeMethods(on_all_listeners));

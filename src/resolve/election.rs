@@ -69,7 +69,7 @@ pub fn lost_to<'a>(
         own_rank,
         view,
     };
-    match view.unrecorded(|| election.winning_rival(&preferred)) {
+    match view.untracked(|| election.winning_rival(&preferred)) {
         Some(winner) => {
             // A loser stays one until its winner changes, so its pass depends on the winner's claims alone. Waking it
             // for every other loser would be quadratic.

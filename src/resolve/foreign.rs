@@ -73,7 +73,7 @@ pub fn remedy_for_whole_host(proxy: &Profile, spec: &ValidSpec) -> Option<&'stat
     Some(sharing.remedy)
 }
 
-/// The heading of the index that lists the Ingresses with a path at or below a mount.
+/// The key of the index that lists the Ingresses with a path at or below a mount.
 pub fn paths_under(mount: &Mount, host: &Host) -> IndexKey {
     let path = mount.path().trim_end_matches('/').to_ascii_lowercase();
     IndexKey::Paths(host.as_str().into(), path)
@@ -96,25 +96,27 @@ fn with_paths_under<'a>(
     proxy: &'a Profile,
     view: &'a View,
 ) -> impl Iterator<Item = Object> + use<'a> {
-    let heading = paths_under(mount, &location.host);
-    let ingresses = ingresses_on_class(&heading, &location.entry_point, proxy, view);
+    let index_key = paths_under(mount, &location.host);
+    let ingresses = ingresses_on_class(&index_key, &location.entry_point, proxy, view);
     ingresses.filter(|ingress| !proxy.is_on(Purpose::TakesShare, &ingress.meta.annotations))
 }
 
-/// The Ingresses under a heading of the index that this class's proxy serves.
+/// The Ingresses under an index key that this class's proxy serves. The index has only other people's.
 fn ingresses_on_class<'a>(
-    heading: &IndexKey,
+    index_key: &IndexKey,
     class: &'a str,
     proxy: &'a Profile,
     view: &'a View,
 ) -> impl Iterator<Item = Object> + use<'a> {
-    view.find(heading)
+    view.find(index_key)
         .filter_map(move |key| read_if_on_class(key, class, proxy, view))
 }
 
+/// Reads an Ingress from the cache, and gives it if this class's proxy would serve it.
 fn read_if_on_class(key: &Key, class: &str, proxy: &Profile, view: &View) -> Option<Object> {
-    // Any change to an Ingress is a change under its headings, and the pass depends on the heading already.
-    let ingress = view.unrecorded(|| view.get(Kind::Ingress, key).found())?;
+    // This lookup need not be tracked: `View::find` has already arranged for the pass to run again when any Ingress that
+    // it listed changes.
+    let ingress = view.untracked(|| view.get(Kind::Ingress, key).found())?;
     let is_served = match ingress.class() {
         Some(named) => named == class,
         None => proxy.matching.serves_classless,

@@ -229,7 +229,7 @@ impl<'a> SharedSets<'a> {
         for host in &hosts {
             let current = self
                 .view
-                .unrecorded(|| set_with_host(&self.first_set, host, self.view));
+                .untracked(|| set_with_host(&self.first_set, host, self.view));
             if let Some(set) = &current {
                 *sizes.entry(set.clone()).or_default() += 1;
             }

@@ -65,7 +65,7 @@ fn context(class: Class, view: &View) -> ClassContext {
     ClassContext {
         class,
         has_path_type: view.capabilities().has_path_type,
-        has_beta_ingress: view.capabilities().has_beta_ingress,
+        serves_beta_ingress: view.capabilities().serves_beta_ingress,
     }
 }
 

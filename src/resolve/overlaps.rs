@@ -116,8 +116,8 @@ impl<'a> ForeignIngresses<'a> {
         has_paths_below || may_have_regex_above
     }
 
-    fn lists_any(&self, heading: &IndexKey) -> bool {
-        self.view.find(heading).next().is_some()
+    fn lists_any(&self, index_key: &IndexKey) -> bool {
+        self.view.find(index_key).next().is_some()
     }
 }
 
@@ -129,10 +129,10 @@ struct ForeignTable {
 
 impl ForeignTable {
     /// Reads all the Ingresses on a location's host. The pass does not come to depend on them all, because
-    /// [`ForeignIngresses::could_overlap`] has read the headings that the answer depends on.
+    /// [`ForeignIngresses::could_overlap`] has read the index keys that the answer depends on.
     fn read(location: &Location, proxy: &'static Profile, view: &View) -> Self {
         let ingresses: Vec<_> =
-            view.unrecorded(|| foreign::on_host(location, proxy, view).collect());
+            view.untracked(|| foreign::on_host(location, proxy, view).collect());
         let mut table = Table::new(proxy.reader);
         let mut entries = Vec::new();
         for ingress in ingresses.into_iter().map(Arc::new) {

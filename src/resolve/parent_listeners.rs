@@ -80,7 +80,8 @@ impl<'a> ParentListeners<'a> {
             .find(|listener| is_named(listener, self.parent))
     }
 
-    /// The HTTP listeners that are to redirect to HTTPS: all the usable ones, unless the parent names only one of them.
+    /// The HTTP listeners that are to redirect to HTTPS: all the usable ones if the parent names a usable HTTPS
+    /// listener, and otherwise those that it names.
     pub fn redirecting(&self) -> Vec<&'a Listener> {
         let mut listeners = self.http.clone();
         if !self.names_https {

@@ -43,7 +43,7 @@ pub struct ForTeam {
     pub has_whole_hosts: bool,
 }
 
-/// A route, and how it stands among other FunctionIngresses' routes.
+/// A route, and how it stands among other FunctionIngresses' routes and other people's Ingresses.
 pub struct PlacedRoute<'a> {
     pub route: &'a Route,
     /// The locations that others hold. If there is any, the route is withheld.
@@ -88,7 +88,7 @@ pub struct ClassContext {
     pub class: Class,
     pub has_path_type: bool,
     /// Controllers from before Kubernetes 1.19 can still read the Ingress.
-    pub has_beta_ingress: bool,
+    pub serves_beta_ingress: bool,
 }
 
 /// The other routes on a host, as far as they change how a route has to be spelt.

@@ -72,7 +72,8 @@ impl<'a> Calls<'a> {
         }
     }
 
-    /// Notes the time of a write unless it was refused. A write that got no answer may have been made.
+    /// Notes the time of a write that a proxy has to see, unless it was refused. A write that got no answer may have
+    /// been made.
     fn note_write<T>(&mut self, object: &Object, result: &Result<T, CallFailure>) {
         if object.kind != Kind::Certificate && !result.as_ref().is_err_and(Self::is_refusal) {
             self.last_write = Instant::now();

@@ -254,7 +254,8 @@ impl Table {
         }
     }
 
-    /// Whether a winner has a greater rank than `entry`, or is an earlier rule of the same object.
+    /// Whether a winner has a greater rank than `entry`. On a proxy where the oldest wins, an earlier rule of the same
+    /// object outranks it too.
     fn is_outranked(&self, entry: &Entry, winners: &[Arc<Entry>]) -> bool {
         if let Some(best) = winners.first()
             && self.rank(best) > self.rank(entry)

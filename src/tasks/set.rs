@@ -89,8 +89,8 @@ fn functions(settings: &Settings, view: &View) -> Vec<String> {
     functions
 }
 
-/// Names the functions that match the set. Any change to a function is a change under its headings in the cluster's
-/// index, so the set depends on the heading alone.
+/// Names the functions that match the set. Any change to a function is a change under its index keys in the cluster's
+/// index, so the set depends on the index key alone.
 fn matching_functions(set: &ValidSet, view: &View) -> Vec<String> {
     let namespace = set.namespace.clone();
     let candidates = match set.selector.first_key_value() {
@@ -99,7 +99,7 @@ fn matching_functions(set: &ValidSet, view: &View) -> Vec<String> {
     };
     let mut matching = Vec::new();
     for key in view.find(&candidates) {
-        // The heading has already matched the selector's first annotation.
+        // The index key has already matched the selector's first annotation.
         if set.selector.len() <= 1 || matches_unrecorded(set, key, view) {
             matching.push(key.name().into());
         }
@@ -109,7 +109,7 @@ fn matching_functions(set: &ValidSet, view: &View) -> Vec<String> {
 
 /// Whether a Service matches the set, without making the task depend on that Service.
 fn matches_unrecorded(set: &ValidSet, service: &Key, view: &View) -> bool {
-    match view.unrecorded(|| view.get(Kind::Service, service).found()) {
+    match view.untracked(|| view.get(Kind::Service, service).found()) {
         Some(service) => set.matches(&service),
         None => false,
     }

@@ -59,7 +59,7 @@ fn each_way_to_a_certificate_leaves_just_its_own_annotations() {
     }
 
     // The user's own annotation is used in place of `issuerRef`.
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         "cert-manager.io/cluster-issuer: mine",
         "{domain: a.b, function: f, tls: {enabled: true, issuerRef: {name: ca}}}",
@@ -123,7 +123,7 @@ fn key_vault_tls_is_what_aks_would_write() {
     let mut fake = FakeCluster::new();
     let managed = "kubernetes.azure.com/tls-cert-keyvault-managed: 'true'";
     let spec = "{domain: z.b, aliases: [a.b], function: f}";
-    fake.annotated("api", managed, spec);
+    fake.apply_annotated("api", managed, spec);
     assert_eq!(
         fake.warnings("api"),
         ["kubernetes.azure.com/tls-cert-keyvault-managed does nothing alone"]
@@ -133,14 +133,14 @@ fn key_vault_tls_is_what_aks_would_write() {
     let both = format!(
         "{managed}\nkubernetes.azure.com/tls-cert-keyvault-uri: https://vault.example/certificates/a"
     );
-    fake.annotated("api", &both, spec);
+    fake.apply_annotated("api", &both, spec);
     assert_eq!(
         tls_and_annotations(&fake, "api"),
         yaml("[[{hosts: [z.b, a.b], secretName: keyvault-api}], {}]")
     );
 
     // A name that would be too long is cut short.
-    fake.annotated(&"a".repeat(253), &both, "{domain: c.d, function: f}");
+    fake.apply_annotated(&"a".repeat(253), &both, "{domain: c.d, function: f}");
     assert_eq!(
         tls_and_annotations(&fake, &"a".repeat(253))[0][0]["secretName"],
         format!("keyvault-{}", "a".repeat(244))

@@ -68,7 +68,7 @@ fn other_classes_hosts_and_path_types_and_canaries_do_not_conflict() {
         "exact",
         "{domain: a.b, function: f, path: /a, pathType: Exact}",
     );
-    fake.annotated(
+    fake.apply_annotated(
         "canary",
         "nginx.ingress.kubernetes.io/canary: 'true'",
         "{domain: a.b, function: f, path: /a, bypassGateway: true}",
@@ -89,10 +89,10 @@ fn one_route_in_conflict_through_an_alias_does_not_hold_up_the_others() {
     fake.assert_outcome("api", Reason::RouteConflict, "spec.routes[0]");
     assert_eq!(
         [
-            fake.request("a.b", "/a/1"),
-            fake.request("a.b", "/x"),
-            fake.request("c.d", "/a/1"),
-            fake.request("c.d", "/x")
+            fake.request_nginx("a.b", "/a/1"),
+            fake.request_nginx("a.b", "/x"),
+            fake.request_nginx("c.d", "/a/1"),
+            fake.request_nginx("c.d", "/x")
         ],
         [
             "/function/f/1",
@@ -261,7 +261,7 @@ fn case_and_canaries_count_as_each_controller_counts_them() {
             "first",
             &format!("{{domain: a.b, function: f, path: /api, ingressType: {class}}}"),
         );
-        fake.annotated(
+        fake.apply_annotated(
             "second",
             annotations,
             &format!("{{domain: a.b, function: f, path: {path}, ingressType: {class}}}"),

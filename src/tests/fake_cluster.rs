@@ -80,12 +80,12 @@ impl FakeCluster {
                 ..Restrictions::default()
             }));
         fake.cluster.set_list_failure(&(Kind::Service, None), None);
-        fake.function("openfaas/gateway", "{}");
+        fake.deploy_function("openfaas/gateway", "{}");
         fake
     }
 
     /// Deploys a function's Service.
-    pub fn function(&mut self, name: &str, annotations: &str) {
+    pub fn deploy_function(&mut self, name: &str, annotations: &str) {
         let spec = json!({"selector": {"faas_function": key(name).name()}, "ports": [{"name": "http", "port": 8080}]});
         self.put(
             Kind::Service,
@@ -152,11 +152,11 @@ impl FakeCluster {
 
     /// Applies a FunctionIngress with this YAML as its spec, and runs the operator.
     pub fn apply(&mut self, name: &str, spec: &str) {
-        self.annotated(name, "{}", spec);
+        self.apply_annotated(name, "{}", spec);
     }
 
     /// Applies a FunctionIngress that has annotations, and runs the operator.
-    pub fn annotated(&mut self, name: &str, annotations: &str, spec: &str) {
+    pub fn apply_annotated(&mut self, name: &str, annotations: &str, spec: &str) {
         self.put(
             Kind::FunctionIngress,
             name,
@@ -243,7 +243,7 @@ impl FakeCluster {
     }
 
     /// What the gateway or a Service gets for a request to the class `nginx`, if that is ingress-nginx.
-    pub fn request(&self, host: &str, path: &str) -> String {
+    pub fn request_nginx(&self, host: &str, path: &str) -> String {
         self.request_through(&models::NGINX, &Request::new("nginx", host, path))
     }
 

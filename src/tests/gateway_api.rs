@@ -173,7 +173,7 @@ fn access_control_is_never_silently_lost() {
     ] {
         // The guard is an annotation of the FunctionIngress.
         let mut fake = with_gateway(ENVOY, "{}");
-        fake.annotated("api", &format!("{key}: x"), &spec("ingressType: nginx"));
+        fake.apply_annotated("api", &format!("{key}: x"), &spec("ingressType: nginx"));
         fake.assert_outcome("api", Reason::Unsupported, key);
         let ingresses = if key.starts_with("nginx") { 1 } else { 0 };
         assert_eq!(fake.all(Kind::Ingress).len(), ingresses);
@@ -375,7 +375,7 @@ fn an_edit_that_cannot_attach_leaves_the_route_that_does() {
         ),
     ] {
         let mut fake = with_gateway(ENVOY, HTTPS);
-        fake.annotated(
+        fake.apply_annotated(
             "api",
             "example.com/author: me",
             &spec("bypassGateway: true"),
@@ -411,11 +411,11 @@ fn routes_conflict_on_the_listeners_that_they_end_up_on() {
 fn a_route_removed_from_the_ingresses_goes_although_the_httproute_is_refused() {
     let mut fake = with_gateway(ENVOY, "{}");
     let auth = "nginx.ingress.kubernetes.io/auth-type: basic";
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         auth,
         &spec("ingressType: nginx, routes: [{path: /admin, function: a}]"),
     );
-    fake.annotated("api", auth, &spec("ingressType: nginx"));
+    fake.apply_annotated("api", auth, &spec("ingressType: nginx"));
     assert_eq!(fake.all(Kind::Ingress).len(), 1);
 }

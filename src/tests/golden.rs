@@ -45,91 +45,101 @@ fn inputs(folder: &str) -> Vec<PathBuf> {
     files
 }
 
+/// What the operator makes of a case, in the form of its golden file.
 fn output(input: &Path) -> String {
-    let mut own = documents(input);
-    let case = Case::deserialize(own.remove(0)).unwrap();
-    let mut served = ServedApis::assumed(case.kubernetes.unwrap_or(34));
-    served
-        .kinds
-        .retain(|(kind, _)| !case.without.iter().any(|name| name == kind.name()));
-    let mut fake = if case.teams {
-        FakeCluster::with_teams(served)
-    } else {
-        FakeCluster::serving(served)
-    };
-    let mut names = Vec::new();
-    for mut object in case
-        .include
-        .iter()
-        .flat_map(|file| documents(&input.with_file_name(file)))
-        .chain(own)
-    {
-        let Some(kind) = proxy::kinds()
-            .iter()
-            .copied()
-            .find(|kind| object["kind"] == kind.name())
-        else {
-            continue;
-        };
-        let namespace = object["metadata"]["namespace"]
-            .as_str()
-            .unwrap_or("openfaas");
-        let name = format!(
-            "{}/{}",
-            if kind.is_namespaced() { namespace } else { "" },
-            text(&object["metadata"]["name"])
-        );
-        if kind == Kind::FunctionIngress {
-            object["spec"]
-                .as_object_mut()
-                .unwrap()
-                .extend(case.spec.clone());
-            names.push(name.clone());
-        }
-        fake.insert(kind, &name, object);
+    let mut own_objects = documents(input);
+    let case = Case::deserialize(own_objects.remove(0)).unwrap();
+    let mut objects = Vec::new();
+    for file in &case.include {
+        objects.extend(documents(&input.with_file_name(file)));
     }
+    objects.extend(own_objects);
+
+    let mut fake = case.empty_cluster();
+    let mut names = case.insert(objects, &mut fake);
     fake.settle();
     super::gateway_api::answer_policies(&mut fake, "True");
-
-    let made = fake
-        .cluster
-        .all(Kind::FunctionIngress)
-        .filter(|object| object.controller().is_some());
-    names.extend(made.map(|object| object.key.to_string()));
+    for function_ingress in fake.cluster.all(Kind::FunctionIngress) {
+        let is_made_by_a_set = function_ingress.controller().is_some();
+        if is_made_by_a_set {
+            names.push(function_ingress.key.to_string());
+        }
+    }
 
     let mut out = String::new();
     for name in names {
-        let report = fake.report(&name);
-        writeln!(out, "# FunctionIngress {name}\n# {}", report.outcome()).unwrap();
-        report
-            .url
-            .iter()
-            .for_each(|url| writeln!(out, "# URL: {url}").unwrap());
-        report
-            .warning_texts()
-            .iter()
-            .for_each(|warning| writeln!(out, "# Warning: {warning}").unwrap());
-        for object in fake.cluster.owned_by(&key(&name)) {
-            let mut manifest = fake.get(object.kind, &object.key.to_string());
-            let owners = manifest["metadata"]
-                .as_object_mut()
-                .unwrap()
-                .remove("ownerReferences")
-                .unwrap();
-            assert_eq!(owners[0]["name"], key(&name).name());
-            let options = serde_saphyr::ser_options! { prefer_block_scalars: false };
-            write!(
-                out,
-                "---\n{}",
-                serde_saphyr::to_string_with_options(&manifest, options).unwrap()
-            )
-            .unwrap();
-        }
-        out.push('\n');
+        describe(&name, &fake, &mut out);
     }
     out.trim_end().to_owned() + "\n"
 }
 
+impl Case {
+    fn empty_cluster(&self) -> FakeCluster {
+        let mut served = ServedApis::assumed(self.kubernetes.unwrap_or(34));
+        served
+            .kinds
+            .retain(|(kind, _)| !self.without.iter().any(|name| name == kind.name()));
+        if self.teams {
+            FakeCluster::with_teams(served)
+        } else {
+            FakeCluster::serving(served)
+        }
+    }
+
+    /// Adds the objects of the kinds that the operator knows, and gives the FunctionIngresses' names.
+    fn insert(&self, objects: Vec<Value>, fake: &mut FakeCluster) -> Vec<String> {
+        let mut names = Vec::new();
+        for mut object in objects {
+            let Some(&kind) = proxy::kinds()
+                .iter()
+                .find(|kind| object["kind"] == kind.name())
+            else {
+                continue;
+            };
+            let namespace = if kind.is_namespaced() {
+                object["metadata"]["namespace"]
+                    .as_str()
+                    .unwrap_or("openfaas")
+            } else {
+                ""
+            };
+            let name = format!("{namespace}/{}", text(&object["metadata"]["name"]));
+            if kind == Kind::FunctionIngress {
+                object["spec"]
+                    .as_object_mut()
+                    .unwrap()
+                    .extend(self.spec.clone());
+                names.push(name.clone());
+            }
+            fake.insert(kind, &name, object);
+        }
+        names
+    }
+}
+
+/// Adds one FunctionIngress's outcome, as comments, and then its objects.
+fn describe(name: &str, fake: &FakeCluster, out: &mut String) {
+    let report = fake.report(name);
+    writeln!(out, "# FunctionIngress {name}\n# {}", report.outcome()).unwrap();
+    if let Some(url) = &report.url {
+        writeln!(out, "# URL: {url}").unwrap();
+    }
+    for warning in report.warning_texts() {
+        writeln!(out, "# Warning: {warning}").unwrap();
+    }
+    for object in fake.cluster.owned_by(&key(name)) {
+        let mut manifest = fake.get(object.kind, &object.key.to_string());
+        let metadata = manifest["metadata"].as_object_mut().unwrap();
+        let owners = metadata.remove("ownerReferences").unwrap();
+        assert_eq!(owners[0]["name"], key(name).name());
+        let options = serde_saphyr::ser_options! { prefer_block_scalars: false };
+        let yaml = serde_saphyr::to_string_with_options(&manifest, options).unwrap();
+        write!(out, "---\n{yaml}").unwrap();
+    }
+    out.push('\n');
+}
+
+/// Compares the output of each case in a folder with its golden file.
 fn check(folder: &str) {
     let mut differences = String::new();
     for input in inputs(folder) {

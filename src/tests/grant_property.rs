@@ -266,7 +266,7 @@ impl<'a> Trial<'a> {
             yaml("spec: {addPrefix: {prefix: /function/f.secret}}"),
         );
         for team in TEAMS {
-            fake.function(&format!("{team}/ws"), "{}");
+            fake.deploy_function(&format!("{team}/ws"), "{}");
             fake.put(Kind::Service, &format!("{team}/out"), external_name());
         }
         Self {

@@ -131,7 +131,7 @@ fn a_guarded_route_stays_until_the_next_proxy_has_a_guard_too() {
         for guard in guards {
             let mut fake = with_every_proxy();
             let key = key_of(guard);
-            fake.annotated("api", guard, &spec_on(from));
+            fake.apply_annotated("api", guard, &spec_on(from));
             assert_eq!(
                 (fake.outcome("api").reason, fake.warnings("api")),
                 (Reason::Reconciled, vec![]),
@@ -144,7 +144,7 @@ fn a_guarded_route_stays_until_the_next_proxy_has_a_guard_too() {
             let mut moves = Vec::from_iter(others.iter().map(|(to, ..)| spec_on(to)));
             moves.extend([spec_on("contour"), spec("")]);
             for edit in moves {
-                fake.annotated("api", guard, &edit);
+                fake.apply_annotated("api", guard, &edit);
                 fake.assert_outcome(
                     "api",
                     Reason::Unsupported,
@@ -165,7 +165,7 @@ fn a_guarded_route_stays_until_the_next_proxy_has_a_guard_too() {
 
             // With a guard of the next proxy beside it, the route moves.
             for (to, _, own) in others {
-                fake.annotated("api", &format!("{guard}\n{}", own[0]), &spec_on(to));
+                fake.apply_annotated("api", &format!("{guard}\n{}", own[0]), &spec_on(to));
                 fake.assert_ready("api");
                 assert_eq!(fake.ingress("api")["spec"]["ingressClassName"], to);
             }
@@ -189,7 +189,7 @@ fn what_only_may_guard_is_not_dropped_and_takes_no_guards_place() {
         (format!("{LOGIN}\ntraefik.ingress.kubernetes.io/router.entrypoints: 'web, websecure'"), "traefik"),
         (format!("{LOGIN}\nzalando.org/skipper-filter: 'setRequestHeader(\"a\", \"b -> basicAuth\")'"), "skipper"),
     ] {
-        fake.annotated("api", &annotations, &spec_on(class));
+        fake.apply_annotated("api", &annotations, &spec_on(class));
         fake.assert_outcome("api", Reason::Unsupported, "would be lost");
         assert_eq!(fake.ingress("api"), Value::Null, "{annotations}");
     }
@@ -251,7 +251,7 @@ fn any_other_annotation_of_another_proxy_gets_a_warning_with_the_field_that_repl
             (spec(""), "an HTTPRoute"),
         ] {
             let mut fake = with_every_proxy();
-            fake.annotated("api", annotation, &spec);
+            fake.apply_annotated("api", annotation, &spec);
             answer(&mut fake, "True");
             fake.assert_ready("api");
             let key = key_of(annotation);
@@ -309,7 +309,7 @@ example.com/auth-owner: team-a";
             .map(|name| format!("{domain}/{name}: '1'"))
             .collect();
         let mut fake = with_every_proxy();
-        fake.annotated(
+        fake.apply_annotated(
             "api",
             &format!("{}{everywhere}", own.join("\n")),
             &spec_on(class),
@@ -350,7 +350,7 @@ fn the_status_says_that_a_route_is_open_while_its_guard_cannot_be_applied() {
         fake.apply("api", &served);
         answer(&mut fake, "True");
         let before = [Kind::Ingress, Kind::HttpRoute].map(|kind| fake.all(kind));
-        fake.annotated("api", guard, &edit);
+        fake.apply_annotated("api", guard, &edit);
         let key = key_of(guard);
         let ending = format!(
             "meanwhile: a.b/ on {place}. It is open now on {place}, where {key} is not in force"
@@ -383,7 +383,7 @@ fn a_middleware_that_is_added_by_hand_stays_first_through_every_edit() {
     assert_eq!(listed_middlewares(&fake), ["login", "ours"]);
 
     // The added Middleware comes before those that the FunctionIngress lists, and outlasts them.
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         &format!("{LIST}: openfaas-zip@kubernetescrd"),
         &spec_on("traefik"),
@@ -446,7 +446,7 @@ const F5_WITH_TLS: &str =
 fn a_guard_that_f5_reads_only_on_a_master_never_ends_up_on_a_minion() {
     for routes in ["[]", "[{path: /c, function: c}]"] {
         let mut fake = with_every_proxy();
-        fake.annotated(
+        fake.apply_annotated(
             "api",
             MASTER_GUARD,
             &format!("{{domain: a.b, function: f, ingressType: f5, routes: {routes}}}"),
@@ -461,7 +461,7 @@ fn a_guard_that_f5_reads_only_on_a_master_never_ends_up_on_a_minion() {
 fn on_an_f5_minion_a_masters_setting_gets_a_warning_and_its_guard_is_refused() {
     let mut fake = with_every_proxy();
     fake.apply("other", F5_WITH_TLS);
-    fake.annotated(
+    fake.apply_annotated(
         "plain",
         "nginx.org/hsts: 'true'",
         "{domain: a.b, function: f, path: /c, ingressType: f5}",
@@ -471,6 +471,6 @@ fn on_an_f5_minion_a_masters_setting_gets_a_warning_and_its_guard_is_refused() {
         fake.warnings("plain"),
         [format!("nginx.org/hsts is not applied, because {cause}")]
     );
-    fake.annotated("api", MASTER_GUARD, &spec_on("f5"));
+    fake.apply_annotated("api", MASTER_GUARD, &spec_on("f5"));
     fake.assert_outcome("api", Reason::Unsupported, cause);
 }

@@ -33,7 +33,7 @@ fn with_settings(settings: &BTreeMap<String, String>) -> FakeCluster {
         .iter()
         .map(|(name, value)| (format!("{PREFIX}/{name}"), value));
     let mut fake = FakeCluster::new();
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         &json!(BTreeMap::from_iter(keys)).to_string(),
         "{domain: a.b, function: f, bypassGateway: true}",
@@ -181,7 +181,7 @@ fn a_served_route_does_not_stay_open_behind_an_edit_that_the_controller_would_sk
     let mut fake = FakeCluster::new();
     fake.apply("api", "{domain: a.b, function: f}");
     let realm = format!("{{{PREFIX}/auth-realm: 'Ops, prod'}}");
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         &realm,
         "{domain: a.b, function: f, policy: {basicAuth: {secretName: users}}}",
@@ -215,7 +215,7 @@ fn no_canary_has_an_empty_rule() {
     ] {
         let mut fake = FakeCluster::new();
         fake.apply("x-y", "{domain: c.d, function: f}");
-        fake.annotated("x.y", annotations, &format!("{{{bypass}, {variants}}}"));
+        fake.apply_annotated("x.y", annotations, &format!("{{{bypass}, {variants}}}"));
         let canary = fake.all(Kind::Ingress).into_iter().find(is_canary).unwrap();
         assert!(
             items(&canary["spec"]["rules"])
@@ -239,7 +239,7 @@ fn a_login_service_gets_its_full_name_and_room_for_its_cookies() {
     assert_eq!(setting(&fake, "proxy-buffer-size"), "64k");
 
     // nginx would refuse our busy buffers beside the user's larger buffer.
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         &format!("{{{PREFIX}/proxy-buffer-size: 256k}}"),
         &spec,

@@ -29,7 +29,7 @@ fn a_chain_that_names_itself_counts_as_a_middleware_that_is_missing() {
         .take(50)
         .map(String::from);
     fake.put(MIDDLEWARE, "loop", chain(itself));
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         &format!("{LIST}: openfaas-loop@kubernetescrd"),
         ON_TRAEFIK,
@@ -56,7 +56,7 @@ fn rewrites_are_found_at_the_end_of_chains_that_fan_out() {
         "m15",
         json!({"spec": {"addPrefix": {"prefix": "/function/f"}}}),
     );
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         &format!("{LIST}: openfaas-m0@kubernetescrd"),
         ON_TRAEFIK,
@@ -71,7 +71,7 @@ fn rewrites_are_found_at_the_end_of_chains_that_fan_out() {
 #[test]
 fn a_name_that_no_middleware_can_have_is_not_looked_for() {
     let mut fake = FakeCluster::new();
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         &format!("{LIST}: a{}a@kubernetescrd", "-".repeat(200_000)),
         ON_TRAEFIK,
@@ -376,7 +376,7 @@ fn a_class_that_is_too_long_to_be_one_is_refused() {
 #[test]
 fn a_function_whose_service_cannot_be_read_keeps_its_route() {
     let mut fake = super::teams::platform(gateway_api::ENVOY);
-    fake.function("openfaas-fn/a", "{}");
+    fake.deploy_function("openfaas-fn/a", "{}");
     fake.put(
         Kind::FunctionIngressSet,
         "all",

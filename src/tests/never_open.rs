@@ -73,8 +73,8 @@ fn an_open_route_whose_guard_cannot_be_written_is_withdrawn_and_the_others_stay(
         assert_eq!(fake.outcome("api").reason, reason, "{edit}");
         assert_eq!(
             [
-                fake.request("a.b", "/admin/x"),
-                fake.request("a.b", "/hook/x")
+                fake.request_nginx("a.b", "/admin/x"),
+                fake.request_nginx("a.b", "/hook/x")
             ],
             ["[Nowhere]", "/function/hook/x"],
             "{edit}"
@@ -103,7 +103,7 @@ fn edit_and_request(fake: &mut FakeCluster, class: &str, routes: &str) -> [Strin
     );
     let paths = ["/old/x", "/hook/x"];
     if class == "nginx" {
-        paths.map(|path| fake.request("a.b", path))
+        paths.map(|path| fake.request_nginx("a.b", path))
     } else {
         paths.map(|path| fake.request_traefik("a.b", path))
     }
@@ -222,7 +222,7 @@ fn a_route_that_has_that_kind_of_guard_keeps_its_last_good_one() {
             "office",
             yaml("spec: {ipWhiteList: {sourceRange: [10.0.0.0/8]}}"),
         );
-        fake.annotated("api", annotation, &admin_on(class, policy));
+        fake.apply_annotated("api", annotation, &admin_on(class, policy));
         let before = fake.ingress("api");
         fake.apply("api", &admin_on(class, "policy: {allowFrom: [nonsense]}"));
         assert_eq!(
@@ -246,7 +246,7 @@ fn a_mistake_in_a_limit_withdraws_nothing() {
     let mut fake = FakeCluster::new();
     fake.apply("api", &admin_on("nginx", ""));
     fake.apply("api", &admin_on("nginx", "policy: {maxBodySize: 10m}"));
-    assert_eq!(fake.request("a.b", "/admin/x"), "/function/f/x");
+    assert_eq!(fake.request_nginx("a.b", "/admin/x"), "/function/f/x");
 }
 
 #[test]
@@ -384,7 +384,7 @@ fn no_annotation_switches_a_login_off() {
         "auth-cache-duration: '200;'",
     ] {
         let login = admin_on("nginx", "policy: {forwardAuth: {url: 'http://sso'}}");
-        fake.annotated(
+        fake.apply_annotated(
             "api",
             &format!("nginx.ingress.kubernetes.io/{annotation}"),
             &login,
@@ -400,7 +400,7 @@ fn no_annotation_switches_a_login_off() {
 #[test]
 fn no_annotation_switches_a_redirect_off() {
     let mut fake = FakeCluster::without_middlewares(20);
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         "traefik.ingress.kubernetes.io/redirect-entry-point: https",
         &admin_on("traefik", "redirectFrom: [c.d]"),
@@ -429,7 +429,7 @@ fn a_guard_stays_where_it_is_if_the_longer_route_that_it_moves_to_is_unsupported
     for by_annotation in [false, true] {
         let mut fake = FakeCluster::new();
         if by_annotation {
-            fake.annotated(
+            fake.apply_annotated(
                 "api",
                 "nginx.ingress.kubernetes.io/whitelist-source-range: 10.0.0.0/8",
                 &bypassing(""),

@@ -16,7 +16,7 @@ const SKIPPER: &str = "zalando.org/skipper";
 /// Makes a cluster with this controller, and a FunctionIngress `api` with these annotations and fields.
 fn cluster_with(controller: &str, own_annotations: &str, fields: &str) -> FakeCluster {
     let mut fake = FakeCluster::with_controller(controller);
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         &format!("{{{own_annotations}}}"),
         &format!("{{function: f, {fields}}}"),
@@ -75,7 +75,7 @@ fn haproxys_snippet_does_not_replace_one_that_was_added_by_hand() {
     assert_eq!(annotations(&fake.ingress("api"))[key], deny);
 
     // Once the FunctionIngress has that snippet, it follows ours.
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         &format!("{{{key}: '{deny}'}}"),
         "{domain: a.b, function: f}",
@@ -214,7 +214,7 @@ fn on_aws_a_path_is_a_prefix_unless_it_is_written_as_a_glob() {
             "/aws",
             serde_json::json!({"spec": {"controller": "ingress.k8s.aws/alb"}}),
         );
-        fake.annotated(
+        fake.apply_annotated(
             "api",
             &format!("{{{own_annotations}}}"),
             &format!("{{domain: a.b, function: f, ingressType: aws, {fields}}}"),

@@ -129,10 +129,10 @@ fn an_edit_that_would_start_to_hide_someone_elses_path_is_not_written() {
         Reason::RouteConflict,
         "Ingress web/shop serves a.b/api",
     );
-    assert_eq!(fake.request("a.b", "/api/1"), "/api/1");
+    assert_eq!(fake.request_nginx("a.b", "/api/1"), "/api/1");
     fake.cluster.remove(Kind::Ingress, &key("web/shop"));
     fake.settle();
-    assert_eq!(fake.request("a.b", "/api/1"), "/function/f/api/1");
+    assert_eq!(fake.request_nginx("a.b", "/api/1"), "/function/f/api/1");
 }
 
 #[test]
@@ -167,7 +167,7 @@ fn an_exact_bypass_path_stays_exact_when_anything_makes_regexes_of_its_host() {
         "the webhook refuses a dot in an Exact path"
     );
     assert_eq!(
-        ["/ping", "/ping/x"].map(|path| fake.request("a.b", path)),
+        ["/ping", "/ping/x"].map(|path| fake.request_nginx("a.b", path)),
         ["/ping", "[Nowhere]"]
     );
 
@@ -183,7 +183,7 @@ fn an_exact_bypass_path_stays_exact_when_anything_makes_regexes_of_its_host() {
         "Prefix",
         "/shop",
     );
-    assert_eq!(fake.request("a.b", "/ping/x"), "[Nowhere]");
+    assert_eq!(fake.request_nginx("a.b", "/ping/x"), "[Nowhere]");
 }
 
 /// Gives the reason that a FunctionIngress with this path gets on ingress-nginx.
@@ -314,7 +314,7 @@ fn what_a_proxy_would_serve_wrongly_is_not_published() {
         spec.as_object_mut()
             .unwrap()
             .extend(yaml(&format!("{{{fields}}}")).as_object().unwrap().clone());
-        fake.annotated("api", own_annotations, &spec.to_string());
+        fake.apply_annotated("api", own_annotations, &spec.to_string());
         fake.assert_outcome("api", Reason::Unsupported, words);
         assert_eq!(fake.all(Kind::Ingress), [] as [Value; 0], "{fields}");
     }
@@ -351,7 +351,7 @@ fn a_setting_that_reaches_every_function_gets_a_warning() {
         ),
     ] {
         let mut fake = FakeCluster::with_controller(controller);
-        fake.annotated(
+        fake.apply_annotated(
             "api",
             &format!("{key}: x"),
             &format!("{{domain: a.b, function: f, {fields}}}"),
@@ -377,7 +377,7 @@ fn cert_manager_is_kept_from_adding_a_challenge_that_would_be_rewritten() {
         ("nginx.org/ingress-controller", false, true),
     ] {
         let mut fake = FakeCluster::with_controller(controller);
-        fake.annotated(
+        fake.apply_annotated(
             "api",
             &format!("{key}: 'true'"),
             &format!("{{domain: a.b, function: f, bypassGateway: {bypasses}}}"),

@@ -198,7 +198,7 @@ fn traefik_redirects_then_applies_the_fields_in_order_then_rewrites() {
         "tls: {{enabled: true, redirect: true}}, policy: {{{}}}",
         Vec::from_iter(all).join(", ")
     );
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         &format!("{LIST}: openfaas-zip@kubernetescrd"),
         &format!("{{domain: a.b, function: f, ingressType: traefik, {fields}}}"),
@@ -274,7 +274,7 @@ fn a_field_that_the_proxys_own_annotation_sets_too_is_invalid() {
                 sample(field)
             )
         };
-        fake.annotated("api", annotation, &spec_with(field));
+        fake.apply_annotated("api", annotation, &spec_with(field));
         fake.assert_outcome("api", Reason::InvalidSpec, &format!("{field} and "));
         assert_eq!(fake.ingress("api"), Value::Null);
 
@@ -284,7 +284,7 @@ fn a_field_that_the_proxys_own_annotation_sets_too_is_invalid() {
         } else {
             PolicyField::RateLimit
         };
-        fake.annotated("api", annotation, &spec_with(other_field));
+        fake.apply_annotated("api", annotation, &spec_with(other_field));
         fake.assert_ready("api");
     }
 }
@@ -305,7 +305,7 @@ fn a_guard_in_every_routes_policy_stands_in_for_another_proxys() {
         ),
     ] {
         let mut fake = FakeCluster::new();
-        fake.annotated(
+        fake.apply_annotated(
             "api",
             login,
             &format!("{{domain: a.b, function: f, ingressType: traefik, {fields}}}"),
@@ -394,7 +394,10 @@ fn hosts_that_redirect_are_claimed_and_certified_like_aliases() {
         json!(["a.b", "c.d"])
     );
     assert_eq!(
-        [fake.request("c.d", "/x"), fake.request("a.b", "/x")],
+        [
+            fake.request_nginx("c.d", "/x"),
+            fake.request_nginx("a.b", "/x")
+        ],
         ["[Redirected]", "[Nowhere]"]
     );
 
@@ -411,7 +414,7 @@ fn hosts_that_redirect_are_claimed_and_certified_like_aliases() {
         Reason::RouteConflict,
         "spec.redirectFrom: FunctionIngress openfaas/api already has c.d/",
     );
-    assert_eq!(fake.request("e.f", "/x"), "/function/g/x");
+    assert_eq!(fake.request_nginx("e.f", "/x"), "/function/g/x");
 }
 
 /// Returns an HTTPRoute's hosts, and the names of the listeners that it attaches to.

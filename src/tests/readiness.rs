@@ -84,7 +84,7 @@ fn a_middleware_is_missing_only_where_it_could_be_seen() {
             "chain",
             yaml("spec: {chain: {middlewares: [{name: gone}]}}"),
         );
-        fake.annotated(
+        fake.apply_annotated(
             "api",
             &format!("{MIDDLEWARE_LIST}: {name}"),
             "{domain: a.b, function: f, ingressType: traefik}",
@@ -103,11 +103,11 @@ fn a_class_annotation_that_nothing_knows_goes_by_the_ingress_type_or_by_the_adop
     let public = "kubernetes.io/ingress.class: public";
     let mut fake = FakeCluster::new();
     // The annotation alone does not say which proxy this is.
-    fake.annotated("api", public, "{domain: a.b, function: f}");
+    fake.apply_annotated("api", public, "{domain: a.b, function: f}");
     fake.assert_outcome("api", Reason::Unsupported, "no rewrite is known");
 
     // The proxy is taken from `ingressType`, and changes with it.
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         public,
         "{domain: a.b, function: f, ingressType: nginx}",
@@ -116,7 +116,7 @@ fn a_class_annotation_that_nothing_knows_goes_by_the_ingress_type_or_by_the_adop
         annotations(&fake.ingress("api")),
         yaml(&format!("{public}\n{REWRITE}: /function/f/$1"))
     );
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         public,
         "{domain: a.b, function: f, ingressType: traefik}",
@@ -153,7 +153,7 @@ fn a_class_annotation_that_nothing_knows_goes_by_the_ingress_type_or_by_the_adop
         "old",
         json!({"metadata": {"annotations": incumbents}, "spec": {"rules": [{"host": "c.d"}]}}),
     );
-    fake.annotated("old", public, "{domain: c.d, function: g}");
+    fake.apply_annotated("old", public, "{domain: c.d, function: g}");
     assert_eq!(annotations(&fake.ingress("old"))[REWRITE], "/function/g/$1");
 }
 

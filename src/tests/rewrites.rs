@@ -37,7 +37,7 @@ fn cluster_with(controller: &str, annotation: &str, fields: &str) -> FakeCluster
     }
     let (key, value) = annotation.split_once(": ").unwrap();
     let spec = format!("{{domain: a.b, function: fn, path: /a, ingressType: {class}, {fields}}}");
-    fake.annotated("api", &json!({key: value}).to_string(), &spec);
+    fake.apply_annotated("api", &json!({key: value}).to_string(), &spec);
     fake
 }
 
@@ -315,14 +315,17 @@ fn a_snippet_that_only_redirects_leaves_ours_in_place() {
     let snippet = "nginx.ingress.kubernetes.io/configuration-snippet: rewrite ^/a$ /a/ redirect; \
         rewrite ^/a/old https://c.d;";
     let mut fake = FakeCluster::new();
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         snippet,
         "{domain: a.b, function: fn, path: /a, routes: [{path: /b, function: b}]}",
     );
     fake.assert_ready("api");
     assert_eq!(
-        [fake.request("a.b", "/a/x"), fake.request("a.b", "/b/x")],
+        [
+            fake.request_nginx("a.b", "/a/x"),
+            fake.request_nginx("a.b", "/b/x")
+        ],
         ["/function/fn/x", "/function/b/x"]
     );
 }
@@ -373,7 +376,7 @@ fn ours_finishes_what_a_users_middleware_leaves_undone() {
     ] {
         let mut fake = FakeCluster::new();
         fake.put(MIDDLEWARE, "mine", yaml(&format!("spec: {{{middleware}}}")));
-        fake.annotated(
+        fake.apply_annotated(
             "api",
             &format!("{MIDDLEWARE_LIST}: openfaas-mine@kubernetescrd"),
             "{domain: a.b, function: fn, path: /a, ingressType: traefik}",
@@ -408,7 +411,7 @@ fn an_unsafe_rewrite_that_is_served_already_stays_and_the_status_says_what_it_do
         "nginx.ingress.kubernetes.io/rewrite-target: /$1",
         "rewrite: false",
     );
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         "nginx.ingress.kubernetes.io/rewrite-target: /$1",
         "{domain: a.b, function: fn, path: /a, ingressType: edge}",

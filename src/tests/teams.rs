@@ -91,7 +91,7 @@ fn an_ingress_gets_to_the_gateway_through_a_service_that_goes_when_it_is_not_nee
     fake.settings.gateway = "gateway:http".parse().unwrap();
     fake.apply("pay/api", "{domain: pay.test, function: f}");
     fake.assert_ready("pay/api");
-    assert_eq!(fake.request("pay.test", "/x"), "/function/f.pay/x");
+    assert_eq!(fake.request_nginx("pay.test", "/x"), "/function/f.pay/x");
     let service = fake.get(Kind::Service, &stand_in(&fake));
     let spec = "{type: ExternalName, externalName: gateway.openfaas.svc.corp.internal, ports: [{name: http, port: 8080, targetPort: 8080}]}";
     assert_eq!(service["spec"], yaml(spec));
@@ -103,7 +103,7 @@ fn an_ingress_gets_to_the_gateway_through_a_service_that_goes_when_it_is_not_nee
     );
 
     // A route that bypasses the gateway needs no such Service.
-    fake.function("pay/f", "{}");
+    fake.deploy_function("pay/f", "{}");
     fake.apply(
         "pay/api",
         "{domain: pay.test, function: f, bypassGateway: true}",
@@ -118,8 +118,8 @@ fn the_gateways_own_namespace_is_served_as_without_teams() {
     let mut without = FakeCluster::new();
     let spec =
         "{domain: anything.test, function: f, routes: [{path: '/r/(a|b)', function: g.other}]}";
-    with.annotated("api", "{a.test/b: c}", spec);
-    without.annotated("api", "{a.test/b: c}", spec);
+    with.apply_annotated("api", "{a.test/b: c}", spec);
+    without.apply_annotated("api", "{a.test/b: c}", spec);
     with.assert_ready("api");
     let written = with.cluster.owned_by(&key("api"));
     let expected = without.cluster.owned_by(&key("api"));
@@ -159,7 +159,7 @@ fn a_proxy_that_cannot_follow_an_external_name_is_unsupported() {
         assert_eq!(fake.cluster.owned_by(&key("pay/api")), []);
 
         // A route that bypasses the gateway needs no ExternalName.
-        fake.function("pay/f", "{}");
+        fake.deploy_function("pay/f", "{}");
         fake.apply(
             "pay/api",
             "{domain: pay.test, function: f, bypassGateway: true}",
@@ -276,7 +276,7 @@ fn without_reference_grants_a_teams_http_route_is_not_written() {
 #[test]
 fn a_teams_bypass_path_matches_whole_segments() {
     let mut fake = platform(ENVOY);
-    fake.function("pay/ws", "{}");
+    fake.deploy_function("pay/ws", "{}");
     fake.apply(
         "pay/api",
         "{domain: pay.test, path: /pay, function: ws, bypassGateway: true, ingressType: traefik}",
@@ -291,7 +291,7 @@ fn a_teams_bypass_path_matches_whole_segments() {
 fn a_teams_bypass_path_is_unsupported_where_kubernetes_cannot_match_whole_segments() {
     let mut old = FakeCluster::with_teams(ServedApis::assumed(17));
     old.grant("pay", "namespaces: [pay], domains: [pay.test]");
-    old.function("pay/ws", "{}");
+    old.deploy_function("pay/ws", "{}");
     old.apply(
         "pay/api",
         "{domain: pay.test, path: /pay, function: ws, bypassGateway: true}",

@@ -275,13 +275,13 @@ fn the_largest_spec_is_written() {
 fn a_prefix_in_nginxs_spelling_stays_as_typed_for_a_rewrite_that_uses_its_groups() {
     let mut fake = FakeCluster::new();
     let rewrite = "nginx.ingress.kubernetes.io/rewrite-target: /function/f/$2";
-    fake.annotated(
+    fake.apply_annotated(
         "a",
         rewrite,
         "{domain: a.b, function: f, path: '/api(/|$)(.*)'}",
     );
     assert_eq!(
-        (fake.request("a.b", "/api/1"), fake.warnings("a")),
+        (fake.request_nginx("a.b", "/api/1"), fake.warnings("a")),
         ("/function/f/1".into(), vec![])
     );
 }

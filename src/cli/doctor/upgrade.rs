@@ -26,7 +26,7 @@ pub fn check(
     let upgraded = served
         .upgraded_to(target.minor)
         .capabilities(&shared.restrictions());
-    if !upgraded.has_beta_ingress {
+    if !upgraded.serves_beta_ingress {
         check_pinned_operators(operators, findings);
     }
 

@@ -18,18 +18,19 @@ pub enum IngressPin {
     V1beta1,
 }
 
-/// Chooses the Ingress version from those that are `served`, which come in the order of [`VERSIONS`].
+/// Chooses the Ingress version: `v1` if it is among those that are `served`, and otherwise `v1beta1`.
 ///
 /// There is none if the user has pinned a version that the cluster does not serve.
-pub fn choose_version(
-    mut served: impl Iterator<Item = &'static str>,
-    pin: IngressPin,
-) -> Option<&'static str> {
-    match pin {
-        IngressPin::Auto => served.next(),
-        IngressPin::V1 => served.find(|version| *version == V1::API_VERSION),
-        IngressPin::V1beta1 => served.find(|version| *version == V1beta1::API_VERSION),
-    }
+pub fn choose_version(served: &[&str], pin: IngressPin) -> Option<&'static str> {
+    let allowed = match pin {
+        IngressPin::Auto => VERSIONS,
+        IngressPin::V1 => &[V1::API_VERSION],
+        IngressPin::V1beta1 => &[V1beta1::API_VERSION],
+    };
+    allowed
+        .iter()
+        .copied()
+        .find(|version| served.contains(version))
 }
 
 /// The shape in which an Ingress of this API version is read and written.

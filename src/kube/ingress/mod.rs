@@ -1,4 +1,4 @@
-//! The two shapes of an Ingress, behind one trait. Nothing outside `kube/` knows that there are two.
+//! The two shapes of an Ingress, behind one trait. Nothing outside `kube/` sees either shape.
 //!
 //! [`choose_version`], in `choice.rs`, picks one of the versions that the server has. [`shape_of`] gives the
 //! [`IngressShape`] for that version, and every read and write of an Ingress goes through it. So the operator follows a

@@ -83,7 +83,7 @@ impl Proxy for Traefik {
         draft.paths = paths::spell(input, draft);
         set_middlewares(&middlewares, draft);
         traefik1::spelling::rewrite_beside_successor(input, draft);
-        if input.context.has_beta_ingress {
+        if input.context.serves_beta_ingress {
             traefik1::spelling::guards(input, draft);
         }
         let is_left_to_user = input.rewrite == Rewrite::Users
@@ -115,7 +115,7 @@ impl Proxy for Traefik {
         if needs_priority(input) {
             PRIORITIES.set(input, draft)?;
         }
-        if input.context.has_beta_ingress {
+        if input.context.serves_beta_ingress {
             traefik1::spelling::redirect(input, draft);
         }
         Ok(())

@@ -58,7 +58,7 @@ static PROFILE: Profile = Profile {
 
 /// Traefik 1.7 has no CRDs, and cannot run once the beta Ingress is gone.
 fn is_meant(cluster: &Capabilities) -> bool {
-    !cluster.served.contains(&MIDDLEWARE) && cluster.has_beta_ingress
+    !cluster.served.contains(&MIDDLEWARE) && cluster.serves_beta_ingress
 }
 
 impl Proxy for Traefik1 {

@@ -62,7 +62,7 @@ pub fn modifier(mount: &Mount, target: &str) -> String {
 pub fn rewrite_beside_successor(input: &Input, draft: &mut Draft) {
     let key = format!("{DOMAIN}/request-modifier");
     let old = Object::find(input.resolved.own, Kind::Ingress, input.ingress_name);
-    let may_run = input.context.has_beta_ingress
+    let may_run = input.context.serves_beta_ingress
         || old.is_some_and(|old| old.meta.annotations.contains_key(&key));
     if let Some(target) = &input.route.target
         && may_run

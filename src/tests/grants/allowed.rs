@@ -62,7 +62,7 @@ fn what_is_granted_is_served() {
     ] {
         let mut fake = with_grants();
         let name = format!("{namespace}/api");
-        fake.annotated(&name, &format!("{{{annotations}}}"), &format!("{{{spec}}}"));
+        fake.apply_annotated(&name, &format!("{{{annotations}}}"), &format!("{{{spec}}}"));
         assert_eq!(
             fake.outcome(&name).reason,
             Reason::Reconciled,

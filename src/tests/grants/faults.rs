@@ -15,7 +15,7 @@ fn while_grants_cannot_be_read_a_team_keeps_what_it_has_and_gets_no_more() {
     ] {
         let mut fake = with_grants();
         let spec = "{domain: pay.test, function: f.shared, tls: {enabled: true}}";
-        fake.annotated(
+        fake.apply_annotated(
             "pay/api",
             "{external-dns.alpha.kubernetes.io/ttl: '60'}",
             spec,

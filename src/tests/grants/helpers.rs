@@ -23,7 +23,7 @@ pub fn with_grants() -> FakeCluster {
         &format!("namespaces: [pay], domains: {domains}, functionNamespaces: [shared], annotations: {annotations}"),
     );
     fake.grant("wide", "namespaces: [wide], domains: ['*.test']");
-    fake.function("pay/ws", "{}");
+    fake.deploy_function("pay/ws", "{}");
     fake.put(
         Kind::Service,
         "pay/out",

@@ -216,7 +216,7 @@ fn what_is_not_granted_is_refused_with_the_grant_that_it_needs() {
     ] {
         let mut fake = with_grants();
         let name = format!("{namespace}/api");
-        fake.annotated(&name, &format!("{{{annotations}}}"), &format!("{{{spec}}}"));
+        fake.apply_annotated(&name, &format!("{{{annotations}}}"), &format!("{{{spec}}}"));
         fake.assert_outcome(&name, Reason::NotAllowed, words);
         assert_eq!(fake.cluster.owned_by(&key(&name)), [], "{spec}");
     }
@@ -231,7 +231,7 @@ fn a_granted_annotation_is_never_taken_for_a_rewrite() {
         yaml("spec: {controller: projectcontour.io/ingress-controller}"),
     );
     let made_up = "external-dns.alpha.kubernetes.io/rewrite: /function/f.pay/";
-    fake.annotated(
+    fake.apply_annotated(
         "pay/api",
         made_up,
         "{domain: pay.test, function: f, path: /, pathType: Prefix, ingressType: contour}",
@@ -260,7 +260,7 @@ fn a_login_asks_only_a_granted_function_whatever_it_calls_the_gateway() {
 #[test]
 fn a_team_may_not_set_a_login_by_annotation() {
     let mut fake = with_grants();
-    fake.annotated(
+    fake.apply_annotated(
         "pay/api",
         &format!("{NGINX}/auth-url: http://a.test"),
         "{domain: pay.test, function: f}",
@@ -268,7 +268,7 @@ fn a_team_may_not_set_a_login_by_annotation() {
     fake.assert_outcome("pay/api", Reason::NotAllowed, "may not set");
 
     // Nor may a team that has only a path set an annotation that is about the whole host.
-    fake.annotated(
+    fake.apply_annotated(
         "pay/api",
         "external-dns.alpha.kubernetes.io/target: x",
         "{domain: api.test, path: /pay, function: f}",

@@ -119,7 +119,7 @@ fn a_revoked_host_leaves_the_certificate_and_the_listeners() {
 #[test]
 fn a_revoked_annotation_or_a_service_that_comes_to_lead_out_withdraws_the_route() {
     let mut fake = with_grants();
-    fake.annotated(
+    fake.apply_annotated(
         "pay/noted",
         "{external-dns.alpha.kubernetes.io/ttl: '60'}",
         "{domain: pay.test, function: f}",
@@ -173,7 +173,7 @@ fn a_more_specific_grant_takes_its_host_from_a_wider_one() {
     fake.apply("shop/shop", "{domain: shop.test, function: f}");
     fake.grant("shop", "namespaces: [shop], domains: [shop.test]");
     fake.assert_outcome("wide/shop", Reason::NotAllowed, "Nothing is served");
-    assert_eq!(fake.request("shop.test", "/x"), "/function/f.shop/x");
+    assert_eq!(fake.request_nginx("shop.test", "/x"), "/function/f.shop/x");
 }
 
 #[test]
@@ -199,7 +199,7 @@ fn a_team_that_loses_its_grant_does_not_keep_an_f5_master() {
     let mut fake = platform(ENVOY);
     let class = yaml("spec: {controller: nginx.org/ingress-controller}");
     fake.put(Kind::IngressClass, "/nginx", class);
-    fake.function("pay/f", "{}");
+    fake.deploy_function("pay/f", "{}");
     let route = "function: f, bypassGateway: true";
     fake.apply(
         "pay/api",

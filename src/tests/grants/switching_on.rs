@@ -23,8 +23,8 @@ fn switching_teams_on_moves_what_is_granted_and_withdraws_the_rest() {
     fake.settle();
     assert_eq!(
         [
-            fake.request("pay.test", "/x"),
-            fake.request("other.test", "/x")
+            fake.request_nginx("pay.test", "/x"),
+            fake.request_nginx("other.test", "/x")
         ],
         ["/function/f.pay/x", "[Nowhere]"]
     );

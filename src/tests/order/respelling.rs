@@ -49,14 +49,20 @@ fn a_root_waits_for_a_neighbour_whose_path_it_would_hide() {
         "FunctionIngress openfaas/socket has to update its route on the same host first",
     );
     assert_eq!(
-        [fake.request("a.b", "/ws"), fake.request("a.b", "/x")],
+        [
+            fake.request_nginx("a.b", "/ws"),
+            fake.request_nginx("a.b", "/x")
+        ],
         ["/ws", "[Nowhere]"]
     );
 
     // Once the neighbour is mended, both are served.
     fake.apply("socket", socket);
     assert_eq!(
-        [fake.request("a.b", "/ws"), fake.request("a.b", "/x")],
+        [
+            fake.request_nginx("a.b", "/ws"),
+            fake.request_nginx("a.b", "/x")
+        ],
         ["/ws", "/function/home/x"]
     );
 }
@@ -71,7 +77,10 @@ fn a_neighbour_that_is_stuck_holds_up_no_route_that_leaves_its_path_alone() {
     fake.apply("socket", "{domain: a.b}");
     fake.apply("api", "{domain: a.b, function: api, path: /api}");
     assert_eq!(
-        [fake.request("a.b", "/ws"), fake.request("a.b", "/api/1")],
+        [
+            fake.request_nginx("a.b", "/ws"),
+            fake.request_nginx("a.b", "/api/1")
+        ],
         ["/ws", "/function/api/1"]
     );
 }

@@ -58,6 +58,6 @@ fn a_root_is_not_published_over_a_route_that_cannot_be() {
 
     // A root that has those requests already can still be edited.
     fake.apply("api", &api(""));
-    fake.annotated("api", "note: new", &api(regex));
+    fake.apply_annotated("api", "note: new", &api(regex));
     assert_eq!(annotations(&fake.ingress("api"))["note"], "new");
 }

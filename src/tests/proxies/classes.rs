@@ -40,7 +40,7 @@ fn the_class_goes_in_the_field_only_while_its_ingress_class_exists_and_no_annota
         "/nginx",
         yaml("spec: {controller: k8s.io/ingress-nginx}"),
     );
-    fake.annotated("api", "kubernetes.io/ingress.class: nginx", spec);
+    fake.apply_annotated("api", "kubernetes.io/ingress.class: nginx", spec);
     assert_eq!(class_field_and_annotation(&fake), json!([null, "nginx"]));
 }
 

@@ -16,13 +16,13 @@ fn an_unknown_proxy_gets_no_route_unless_the_user_rewrites_or_does_without() {
         "{description: 'see https://wiki.test/function/a'}",
         "{example.com/auth-url: 'http://gateway:8080/function/auth'}",
     ] {
-        fake.annotated("api", not_a_rewrite, spec);
+        fake.apply_annotated("api", not_a_rewrite, spec);
         fake.assert_outcome("api", Reason::Unsupported, "set rewrite: false");
         assert_eq!(fake.ingress("api"), Value::Null);
     }
 
     // The user's own rewrite is enough.
-    fake.annotated("api", "{konghq.com/rewrite: /function/fn/$1}", spec);
+    fake.apply_annotated("api", "{konghq.com/rewrite: /function/fn/$1}", spec);
     assert_eq!(paths(&fake.ingress("api")), ["/(.*)"]);
 
     // So is `rewrite: false`, with warnings.
@@ -60,7 +60,7 @@ fn rewrite_targets(fake: &FakeCluster) -> Vec<Value> {
 #[test]
 fn a_users_rewrite_is_for_the_top_level_route_alone() {
     let mut fake = FakeCluster::new();
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         &format!("{REWRITE_TARGET}: /async-function/a/$1"),
         "{domain: a.b, function: a, routes: [{path: /b, function: b}]}",
@@ -103,7 +103,7 @@ fn a_mention_of_a_function_is_not_taken_for_a_rewrite() {
         ),
     ] {
         let mut fake = FakeCluster::with_controller(controller);
-        fake.annotated("api", mention, "{domain: a.b, function: fn}");
+        fake.apply_annotated("api", mention, "{domain: a.b, function: fn}");
         assert_eq!(annotations(&fake.ingress("api"))[key], ours, "{mention}");
     }
 }
@@ -113,6 +113,6 @@ fn a_rewrite_for_a_bypass_route_does_not_replace_another_routes() {
     let mut fake = FakeCluster::new();
     let spec = "{domain: a.b, function: app, bypassGateway: true, path: '/app/(.*)', \
         routes: [{path: /b, function: b}]}";
-    fake.annotated("api", &format!("{REWRITE_TARGET}: /$1"), spec);
+    fake.apply_annotated("api", &format!("{REWRITE_TARGET}: /$1"), spec);
     assert_eq!(rewrite_targets(&fake), ["/$1", "/function/b/$1"]);
 }

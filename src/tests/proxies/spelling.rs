@@ -84,7 +84,7 @@ fn skipper_keeps_a_users_filters_and_refuses_ones_that_would_cancel_the_rewrite(
 
     // The user's filters come before our rewrite.
     let spec = "{domain: a.b, function: fn, ingressType: skipper}";
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         r#"{zalando.org/skipper-filter: 'clientRatelimit(3, "1m") -> compress()'}"#,
         spec,
@@ -96,6 +96,6 @@ fn skipper_keeps_a_users_filters_and_refuses_ones_that_would_cancel_the_rewrite(
     );
 
     // A chain that does not parse is refused.
-    fake.annotated("api", "{zalando.org/skipper-filter: 'compress('}", spec);
+    fake.apply_annotated("api", "{zalando.org/skipper-filter: 'compress('}", spec);
     fake.assert_outcome("api", Reason::Unsupported, "not a chain of filters");
 }

@@ -114,7 +114,7 @@ fn a_traefik_users_middlewares_stay_first_and_ours_is_left_out_if_theirs_rewrite
     let mut fake = with_users_middlewares();
 
     // Ours follows a Middleware that does not rewrite.
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         &format!("{MIDDLEWARE_LIST}: openfaas-basic-auth@kubernetescrd"),
         ON_TRAEFIK,
@@ -130,7 +130,7 @@ fn a_traefik_users_middlewares_stay_first_and_ours_is_left_out_if_theirs_rewrite
         "openfaas-prefix@kubernetescrd",
         "openfaas-both@kubernetescrd",
     ] {
-        fake.annotated("api", &format!("{MIDDLEWARE_LIST}: {theirs}"), ON_TRAEFIK);
+        fake.apply_annotated("api", &format!("{MIDDLEWARE_LIST}: {theirs}"), ON_TRAEFIK);
         assert_eq!(listed_middlewares(&fake), theirs);
         assert_eq!(paths(&fake.ingress("api")), ["Exact /v1", "Prefix /v1/"]);
         assert!(fake.all(MIDDLEWARE).is_empty());
@@ -143,7 +143,7 @@ fn a_traefik_users_middlewares_stay_first_and_ours_is_left_out_if_theirs_rewrite
     );
 
     // Ours also follows a Middleware that cannot be found, which gets a warning.
-    fake.annotated("api", &format!("{MIDDLEWARE_LIST}: mine@file"), ON_TRAEFIK);
+    fake.apply_annotated("api", &format!("{MIDDLEWARE_LIST}: mine@file"), ON_TRAEFIK);
     let ours = our_middleware(&fake);
     assert_eq!(
         listed_middlewares(&fake),
@@ -164,7 +164,7 @@ fn without_permission_on_middlewares_only_a_users_list_is_trusted() {
     );
     fake.apply("api", ON_TRAEFIK);
     fake.assert_outcome("api", Reason::Unsupported, "forbidden");
-    fake.annotated(
+    fake.apply_annotated(
         "api",
         &format!("{MIDDLEWARE_LIST}: openfaas-x@kubernetescrd"),
         ON_TRAEFIK,
@@ -187,7 +187,7 @@ fn losing_sight_of_middlewares_leaves_a_served_ingress_as_it_is() {
         "auth",
         yaml("spec: {basicAuth: {secret: users}}"),
     );
-    fake.annotated("api", &auth, ON_TRAEFIK);
+    fake.apply_annotated("api", &auth, ON_TRAEFIK);
     let before = fake.ingress("api");
     fake.cluster.set_list_failure(
         &(MIDDLEWARE, None),
@@ -207,7 +207,7 @@ fn losing_sight_of_middlewares_or_classes_publishes_nothing_unrewritten() {
         let mut fake = FakeCluster::new();
         fake.cluster
             .set_list_failure(&(kind, None), Some(ListFailure::Failing("HTTP 503".into())));
-        fake.annotated("api", own_annotations, spec);
+        fake.apply_annotated("api", own_annotations, spec);
         fake.assert_outcome("api", Reason::Unsupported, "HTTP 503");
         assert_eq!(fake.ingress("api"), Value::Null);
     }

@@ -41,6 +41,6 @@ fn functions_deployed_says_what_can_be_seen_and_leaves_ready_alone() {
         let condition = functions_deployed(&fake);
         assert!(condition.starts_with(start), "{condition}");
     }
-    fake.function("openfaas-fn/z", "{}");
+    fake.deploy_function("openfaas-fn/z", "{}");
     assert!(functions_deployed(&fake).starts_with("FunctionsDeployed True"));
 }

@@ -17,7 +17,7 @@ fn one_function_that_cannot_be_published_is_named_and_stops_no_other() {
     let mut fake = platform(ENVOY);
     fake.apply("public-taken", "{domain: mine.test, function: mine}");
     fake.apply("first", "{domain: fn-clash.test, function: mine}");
-    fake.function("openfaas-fn/fine", "{}");
+    fake.deploy_function("openfaas-fn/fine", "{}");
     apply_set(
         &mut fake,
         "public",
@@ -41,10 +41,10 @@ fn one_function_that_cannot_be_published_is_named_and_stops_no_other() {
             "The function clash is not: spec: FunctionIngress openfaas/first already has",
         ),
     ] {
-        fake.function(&format!("openfaas-fn/{function}"), "{}");
+        fake.deploy_function(&format!("openfaas-fn/{function}"), "{}");
         assert_summary(&mut fake, "public", start, words);
     }
-    assert_eq!(fake.request("mine.test", "/"), "/function/mine/");
+    assert_eq!(fake.request_nginx("mine.test", "/"), "/function/mine/");
 
     // A name that comes free is used.
     fake.delete_and_collect("public-taken");
@@ -119,7 +119,7 @@ fn a_bad_edit_of_the_set_removes_and_changes_nothing() {
 
         // Functions that come and go meanwhile are followed only once the set is mended.
         fake.remove(Kind::Service, "openfaas-fn/b");
-        fake.function("openfaas-fn/c", EXPOSED);
+        fake.deploy_function("openfaas-fn/c", EXPOSED);
         assert_eq!(fake.all(Kind::Ingress), before, "{spec}");
         apply_set(&mut fake, "public", "", &format!("spec: {{{HOST}}}"));
         assert_eq!(function_ingress_names(&fake), ["public-a", "public-c"]);
@@ -198,7 +198,7 @@ fn a_set_goes_on_once_sets_can_be_read_again() {
             .set_list_failure(&(Kind::FunctionIngressSet, None), failure);
         fake.settle();
     }
-    fake.function("openfaas-fn/c", EXPOSED);
+    fake.deploy_function("openfaas-fn/c", EXPOSED);
     fake.remove(Kind::Service, "openfaas-fn/a");
     assert_eq!(function_ingress_names(&fake), ["public-b", "public-c"]);
 }

@@ -16,26 +16,29 @@ fn a_set_follows_deploys_removals_and_its_template() {
     let mut fake = published();
 
     // Only a function's Service with the annotation, in the functions' namespace, is published.
-    fake.function("openfaas-fn/private", "{expose: 'false'}");
-    fake.function("elsewhere/c", EXPOSED);
+    fake.deploy_function("openfaas-fn/private", "{expose: 'false'}");
+    fake.deploy_function("elsewhere/c", EXPOSED);
     fake.put(
         Kind::Service,
         "openfaas-fn/redis",
         json!({"metadata": {"annotations": yaml(EXPOSED)}, "spec": {"selector": {"app": "redis"}}}),
     );
     assert_eq!(function_ingress_names(&fake), ["public-a", "public-b"]);
-    assert_eq!(fake.request("a.fn.test", "/x"), "/function/a.openfaas-fn/x");
+    assert_eq!(
+        fake.request_nginx("a.fn.test", "/x"),
+        "/function/a.openfaas-fn/x"
+    );
     assert_eq!(
         summary(&mut fake, "public"),
         "2/2 Reconciled: Every function is published"
     );
 
     // The set follows functions that gain the annotation, lose it or go.
-    fake.function("openfaas-fn/private", EXPOSED);
-    fake.function("openfaas-fn/a", "{}");
+    fake.deploy_function("openfaas-fn/private", EXPOSED);
+    fake.deploy_function("openfaas-fn/a", "{}");
     fake.remove(Kind::Service, "openfaas-fn/b");
     assert_eq!(function_ingress_names(&fake), ["public-private"]);
-    fake.function("openfaas-fn/b", EXPOSED);
+    fake.deploy_function("openfaas-fn/b", EXPOSED);
 
     // A new template reaches every function, with its labels and annotations.
     let spec = "spec: {domain: fn.test, path: '/{function}', routes: [{path: '/later/{function}', function: '{function}', async: true}]}";
@@ -49,8 +52,8 @@ fn a_set_follows_deploys_removals_and_its_template() {
     );
     assert_eq!(
         [
-            fake.request("fn.test", "/a/x"),
-            fake.request("fn.test", "/later/b/x")
+            fake.request_nginx("fn.test", "/a/x"),
+            fake.request_nginx("fn.test", "/later/b/x")
         ],
         [
             "/function/a.openfaas-fn/x",
@@ -80,7 +83,7 @@ fn long_annotations_are_compared_whole() {
     let mut fake = platform(ENVOY);
     let long = |end: &str| format!("{{tier: {}{end}}}", "x".repeat(500));
     for name in ["a", "b"] {
-        fake.function(&format!("openfaas-fn/{name}"), &long(name));
+        fake.deploy_function(&format!("openfaas-fn/{name}"), &long(name));
     }
     apply_set(
         &mut fake,
@@ -139,9 +142,9 @@ fn a_templates_annotations_get_the_functions_name_and_lose_what_kubectl_left() {
 #[test]
 fn a_set_has_work_only_for_the_functions_that_match() {
     let mut fake = platform(ENVOY);
-    fake.function("openfaas-fn/both", "{expose: 'true', tier: web}");
-    fake.function("openfaas-fn/one", EXPOSED);
-    fake.function("openfaas-fn/none", "{}");
+    fake.deploy_function("openfaas-fn/both", "{expose: 'true', tier: web}");
+    fake.deploy_function("openfaas-fn/one", EXPOSED);
+    fake.deploy_function("openfaas-fn/none", "{}");
     apply_set(
         &mut fake,
         "public",
@@ -159,7 +162,7 @@ fn a_set_has_work_only_for_the_functions_that_match() {
     }
     assert_eq!(functions, ["both"]);
 
-    fake.function("openfaas-fn/one", "{expose: 'true', tier: web}");
-    fake.function("openfaas-fn/both", "{expose: 'true', tier: batch}");
+    fake.deploy_function("openfaas-fn/one", "{expose: 'true', tier: web}");
+    fake.deploy_function("openfaas-fn/both", "{expose: 'true', tier: batch}");
     assert_eq!(function_ingress_names(&fake), ["public-one"]);
 }

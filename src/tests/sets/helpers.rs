@@ -31,7 +31,7 @@ pub fn apply_set(fake: &mut FakeCluster, name: &str, functions: &str, template: 
 pub fn published() -> FakeCluster {
     let mut fake = platform(ENVOY);
     for name in ["a", "b"] {
-        fake.function(&format!("openfaas-fn/{name}"), EXPOSED);
+        fake.deploy_function(&format!("openfaas-fn/{name}"), EXPOSED);
     }
     apply_set(
         &mut fake,

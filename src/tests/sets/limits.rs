@@ -14,14 +14,17 @@ use crate::tests::teams::platform;
 #[test]
 fn a_teams_set_keeps_to_its_grants() {
     let mut fake = published();
-    fake.function("pay/charge", "{}");
+    fake.deploy_function("pay/charge", "{}");
     apply_set(
         &mut fake,
         "pay/all",
         "",
         "spec: {domain: pay.test, path: '/{function}'}",
     );
-    assert_eq!(fake.request("pay.test", "/charge"), "/function/charge.pay/");
+    assert_eq!(
+        fake.request_nginx("pay.test", "/charge"),
+        "/function/charge.pay/"
+    );
 
     // The template moves to hosts that are not granted.
     apply_set(&mut fake, "pay/all", "", &format!("spec: {{{HOST}}}"));
@@ -66,7 +69,7 @@ fn the_sets_of_a_namespace_stop_growing_at_their_limit() {
     let mut fake = platform(ENVOY);
     // Only 24 of these functions fit. Only tasks are run, as the passes would take long.
     for number in 10..40 {
-        fake.function(&format!("openfaas-fn/f{number}"), "{}");
+        fake.deploy_function(&format!("openfaas-fn/f{number}"), "{}");
     }
     fake.insert(Kind::FunctionIngressSet, "large", large_set("1s"));
     in_memory::run_tasks(&mut fake.cluster, &fake.settings);

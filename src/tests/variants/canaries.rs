@@ -68,7 +68,7 @@ fn a_canary_does_not_begin_to_take_the_requests_of_another_function_ingress() {
     fake.assert_ready("api");
 
     // A second canary for the route is named.
-    fake.annotated(
+    fake.apply_annotated(
         "other",
         "nginx.ingress.kubernetes.io/canary: 'true'",
         "{domain: a.test, function: v1, bypassGateway: true}",

@@ -15,9 +15,9 @@ pub fn on_gateway(controller: &str) -> FakeCluster {
         "spec: {selector: {app: gateway}, ports: [{name: http, port: 8080, targetPort: web}]}";
     fake.put(Kind::Service, "gateway", yaml(gateway));
     for number in 0..8 {
-        fake.function(&format!("v{number}"), "{}");
+        fake.deploy_function(&format!("v{number}"), "{}");
     }
-    fake.function("f", "{}");
+    fake.deploy_function("f", "{}");
     fake
 }
 

@@ -46,4 +46,3 @@ pub fn requests(setup: &Setup) -> Vec<Request> {
     }
     requests
 }
-
