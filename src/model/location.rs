@@ -1,8 +1,8 @@
 //! Where a route is served.
 
-use super::Mount;
+use super::mount::{Mount, MountRank};
 use crate::api::gateway::ParentReference;
-use crate::values::Host;
+use crate::values::{Host, HostSpecificity};
 
 /// One mount on one host of one entry point.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -63,7 +63,23 @@ impl Location {
     }
 
     /// Of two locations that a spec has for a request, the one with the greater specificity is meant to get it.
-    pub fn specificity(&self) -> impl Ord + Copy + use<> {
-        (self.host.specificity(), self.mount.rank())
+    pub fn specificity(&self) -> Specificity {
+        Specificity::of(&self.host, &self.mount)
+    }
+}
+
+/// What decides which of two routes is meant to get a request: the closer host, and then the mount.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Specificity {
+    host: HostSpecificity,
+    mount: MountRank,
+}
+
+impl Specificity {
+    pub fn of(host: &Host, mount: &Mount) -> Self {
+        Self {
+            host: host.specificity(),
+            mount: mount.rank(),
+        }
     }
 }

@@ -26,14 +26,14 @@ mod wanted;
 pub use asked::{AskedOfRoutes, RouteGuards};
 pub use conditions::{Conditions, METHODS};
 pub use grant::{Domain, Grant, GrantMistake};
-pub use location::Location;
+pub use location::{Location, Specificity};
 pub use mount::{MISSPELT_REST, Mount, PathError, escape};
 pub use path_rule::PathRule;
 pub use present::{Present, Revoked, UnguardedRoute};
 pub use problem::{
-    Answerer, Cause, Consequence, CopyLimit, Denial, Excess, Mistake, NoServiceToCopy, Obstacle,
-    Outcome, Overlap, Place, Problem, Pruned, Reason, Replacement, ReservedEntry, RewriteFlaw,
-    UnknownGateway, Unlisted, Warning,
+    Answerer, Cause, Consequence, CopyLimit, Denial, Excess, Mistake, NoServiceToCopy,
+    NumberNeededBy, Obstacle, Outcome, Overlap, Place, Problem, Pruned, Reason, Replacement,
+    ReservedEntry, RewriteFlaw, UnknownGateway, Unlisted, Warning,
 };
 pub use record::Record;
 pub use report::{CertificateState, DeployedFunctions, Report};

@@ -216,7 +216,8 @@ impl Mount {
         }
     }
 
-    /// Of two mounts that match a request, the one with the greater rank gets it.
+    /// Of two mounts that match a request, the one with the greater rank is meant to get it. How a regex really
+    /// ranks is up to each proxy, and its reader knows.
     pub fn rank(&self) -> MountRank {
         MountRank {
             path_length: self.path().len(),

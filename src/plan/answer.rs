@@ -1,7 +1,7 @@
 //! What becomes of one request, in a form that can be compared before and after a write.
 
 use super::gaps::{Gap, GapCause};
-use crate::model::{Location, Mount};
+use crate::model::{Location, Mount, Specificity};
 use crate::served::{ListenerId, Request, Tables};
 use crate::values::Host;
 
@@ -69,13 +69,13 @@ impl RoutingAnswer {
         }
     }
 
-    /// Whether a route at `location` would take the request away. The closer host decides, and then the longer path.
+    /// Whether a route at `location`, which covers the request, would get it in place of the route that has it, if any
+    /// has. This goes by what the spec means, as [`Location::specificity`] does, and not by any one proxy's ranking.
     fn is_less_specific_than(&self, location: &Location) -> bool {
         let Some(route) = &self.route else {
             return true;
         };
-        (route.host.specificity(), route.mount.rank())
-            < (location.host.specificity(), location.mount.rank())
+        Specificity::of(&route.host, &route.mount) < location.specificity()
     }
 
     /// Whether the route that gets the request has this location's host and mount.

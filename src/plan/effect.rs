@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::api::{Id, Kind, Object};
-use crate::model::{Conditions, Location, Mount, Support};
+use crate::model::{Conditions, Location, Mount, Specificity, Support};
 use crate::served::{LoadedRoute, ParsedObject, Proxies};
 
 /// What one object serves, needs and provides. The default is the effect of an object that does not exist.
@@ -57,19 +57,19 @@ impl Effect {
     /// Reads an object's effect. With `wanted_hash`, each entry has that hash in place of its own.
     fn read(object: &Arc<Object>, wanted_hash: Option<u64>, proxies: &Proxies) -> Self {
         let parsed = ParsedObject::of(object, proxies.profiles);
-        let leader = parsed.record.follows.clone();
+        let main = parsed.record.follows.clone();
         let mut effect = Self {
             redirects: parsed.redirects(),
             outranking: parsed.outranking(),
             exclusive_paths: exclusive_paths(&parsed),
             needs: parsed.needs(),
             provides: parsed.provides(),
-            follows: leader.map(|name| (Kind::Ingress, name)),
+            follows: main.map(|name| (Kind::Ingress, name)),
             is_temporary: parsed.record.temporary,
             ..Self::default()
         };
-        // A support serves no location. Nor does an Ingress that follows another: it does nothing until its leader is
-        // there, so it cannot stand in for the leader.
+        // A support serves no location. Nor does an Ingress that follows another: it does nothing until that one is
+        // there, so it cannot stand in for it.
         if !object.kind.is_route() || effect.follows.is_some() {
             return effect;
         }
@@ -93,7 +93,7 @@ impl Effect {
     }
 
     /// The specificity of the object's least specific location, such as that of `/` if it serves `/` and `/admin`.
-    pub fn least_specificity(&self) -> Option<impl Ord + Copy + use<>> {
+    pub fn least_specificity(&self) -> Option<Specificity> {
         self.locations().map(Location::specificity).min()
     }
 }

@@ -37,7 +37,7 @@ impl Progress {
             None => Arc::default(),
         };
         self.prerequisites.allows(write, &old)
-            && self.is_leader_ready(write)
+            && self.is_main_ingress_ready(write)
             && self.takes_nothing_down(write, &old)
             && self.routing.allows(&old, &write.effect)
     }
@@ -63,22 +63,22 @@ impl Progress {
 
     /// Whether a write need not wait for the Ingress that its object follows, if it follows one.
     ///
-    /// A follower, such as a canary, takes a part of all that its leader gets. So it is written or deleted only once
-    /// the leader is up to date, and gets no longer route's requests.
-    fn is_leader_ready(&self, write: &Write) -> bool {
-        let Some(leader_id) = &self.effect_of(write).follows else {
+    /// A follower, such as a canary, takes a part of all that the main Ingress gets. So it is written or deleted only
+    /// once that one is up to date, and gets no requests that are meant for a longer path.
+    fn is_main_ingress_ready(&self, write: &Write) -> bool {
+        let Some(main_id) = &self.effect_of(write).follows else {
             return true;
         };
-        // What the proxy wants deleted first cannot wait for the leader, since the leader waits for it.
+        // What the proxy wants deleted first cannot wait for the main Ingress, which waits for it.
         if self.prerequisites.first_steps.delete.contains(&write.id) {
             return true;
         }
-        // With no leader, a follower may go but not come.
-        let Some(leader) = self.effects.get(leader_id) else {
+        // With no main Ingress, a follower may go but not come.
+        let Some(main) = self.effects.get(main_id) else {
             return write.is_delete();
         };
-        self.prerequisites.is_finished(leader_id)
-            && !leader
+        self.prerequisites.is_finished(main_id)
+            && !main
                 .locations()
                 .any(|location| self.routing.catches_others(location))
     }

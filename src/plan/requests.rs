@@ -10,7 +10,7 @@
 //!
 //! For the same reason a longer path is the last to go: if `/admin` were deleted first, `/` would get its requests.
 //!
-//! The rule itself compares no lengths. [`Routing::allows`] tries a write on a copy of the routing tables, and sends
+//! The rule does not sort writes by length. [`Routing::allows`] tries a write on a copy of the routing tables, and sends
 //! sample requests through them, and [`is_old_or_wanted`] judges each answer. The rule looks only at the objects that
 //! exist and those that are wanted, so it holds across a refusal, a restart and a further edit.
 
@@ -182,6 +182,12 @@ impl Routing {
             self.lay_others_over(&mut before, listener, request);
             self.lay_others_over(&mut after, listener, request);
         }
+        // On most proxies a host that has any route gets none of a wildcard's, so those cannot stand in for its own.
+        let is_left_to_wildcard =
+            after.is_from_wider_host_than(&before) && after.is_from_wider_host_than(&wanted);
+        if is_left_to_wildcard && !self.now.falls_through(listener) {
+            return false;
+        }
         is_old_or_wanted(&after, &before, &wanted)
     }
 
@@ -231,11 +237,10 @@ impl Routing {
 }
 
 /// The rule itself: whether what a request meets `after` a write is what it met `before`, or what is `wanted`.
+///
+/// There are two refinements. A request that has reached its wanted entry may not go back. And the request of an
+/// unsupported route has no wanted entry, so it follows the edits of whichever mount has it.
 fn is_old_or_wanted(after: &RoutingAnswer, before: &RoutingAnswer, wanted: &RoutingAnswer) -> bool {
-    // On most proxies a host that has any route gets none of a wildcard's, so those cannot stand in for its own.
-    if after.is_from_wider_host_than(before) && after.is_from_wider_host_than(wanted) {
-        return false;
-    }
     if after.handlers == before.handlers {
         return true;
     }

@@ -69,7 +69,8 @@ pub struct PolicySpec {
     pub max_body_size: Option<Value>,
 }
 
-/// A valid policy. Its JSON goes into the names of objects, so the names and the order of these fields never change.
+/// A valid policy. Its JSON goes into the names of objects, so no field is ever renamed or moved. A new one goes last,
+/// and changes no name while it is unset.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Policy {
     pub allow_from: Option<AllowFrom>,

@@ -13,7 +13,7 @@ pub struct FieldInfo {
     pub calls_out: bool,
 }
 
-/// The kinds of guard. A route has one login at most.
+/// The kinds of guard. A route has one login at most. A guard that goes by neither of these needs a variant of its own.
 #[derive(Clone, Copy)]
 pub enum GuardKind {
     Addresses {

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use crate::api::{Key, Kind, Port};
 use crate::cluster::View;
-use crate::model::{Problem, Team, ValidSpec};
+use crate::model::{NumberNeededBy, Problem, Team, ValidSpec};
 use crate::served::Lookup;
 
-/// A problem for each of the routes' Services that is missing, or lacks the port.
-pub fn missing(spec: &ValidSpec, view: &View) -> Vec<Problem> {
+/// A problem for each pair of a Service and a port that the routes lead to, and that does not exist. A Service that
+/// cannot be read is taken to be right. These problems hold no write back, since a function may be deployed later.
+pub fn service_problems(spec: &ValidSpec, view: &View) -> Vec<Problem> {
     let mut backends = BTreeSet::new();
     for route in spec.destinations() {
         backends.insert((spec.service_of(route), &route.backend.port));
@@ -22,7 +23,7 @@ pub fn missing(spec: &ValidSpec, view: &View) -> Vec<Problem> {
     problems
 }
 
-/// The number of the gateway's port, for the Service that stands for it in a team's namespace.
+/// The number of the gateway's port, for a team's stand-in: the ExternalName Service that leads to the gateway.
 pub fn stand_in_port(team: &Team, view: &View) -> Result<i32, Problem> {
     let namespace = view.key.namespace();
     if let Some(why) = view.cannot_read(Kind::Service, namespace)
@@ -30,14 +31,19 @@ pub fn stand_in_port(team: &Team, view: &View) -> Result<i32, Problem> {
     {
         return Err(Problem::StandInUnreadable { why });
     }
-    port_number(None, &team.gateway, &team.stand_in.port, view)
+    port_number(
+        NumberNeededBy::StandIn,
+        &team.gateway,
+        &team.stand_in.port,
+        view,
+    )
 }
 
-/// The number of a port that may be given by name. Neither an HTTPRoute nor a team's Service can name a port.
+/// The number of a port that may be given by name. Neither an HTTPRoute nor a stand-in can name a port.
 ///
-/// `route` is the field to blame for a failure, where the number is for an HTTPRoute.
+/// A number is given back as it is. [`service_problems`] checks that the Service has it.
 pub fn port_number(
-    route: Option<String>,
+    needed_by: NumberNeededBy,
     service: &Key,
     port: &Port,
     view: &View,
@@ -47,14 +53,15 @@ pub fn port_number(
         Port::Name(name) => match look_up_port(service, port, view)? {
             Some(number) => Ok(number),
             None => Err(Problem::PortNumberUnknown {
-                route,
+                needed_by,
                 port: name.clone(),
             }),
         },
     }
 }
 
-/// The number that a Service lists for a port. Gives `None` if the Service cannot be seen, or need not list the port.
+/// The number that a Service lists for a port. Gives `None` if the Service cannot be read, or is an ExternalName
+/// Service, which passes on any numbered port without listing it.
 fn look_up_port(service: &Key, port: &Port, view: &View) -> Result<Option<i32>, Problem> {
     let object = match view.get(Kind::Service, service) {
         Lookup::Found(object) => object,

@@ -8,7 +8,7 @@ use super::resolved::OnGateways;
 use super::{backends, gateway_policies, listeners, variants};
 use crate::api::{Backend, Kind};
 use crate::cluster::View;
-use crate::model::{Problem, Report, ValidSpec};
+use crate::model::{NumberNeededBy, Problem, Report, ValidSpec};
 
 /// Finds the Gateways and their listeners, and places each route among the others there. An error means that no
 /// HTTPRoute can be written.
@@ -79,7 +79,10 @@ fn port_numbers<'a>(
     for route in spec.destinations() {
         numbers.entry(&route.backend).or_insert_with(|| {
             let service = spec.service_of(route);
-            backends::port_number(Some(route.field()), &service, &route.backend.port, view)
+            let needed_by = NumberNeededBy::HttpRoute {
+                field: route.field(),
+            };
+            backends::port_number(needed_by, &service, &route.backend.port, view)
         });
     }
     numbers

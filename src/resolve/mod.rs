@@ -78,7 +78,9 @@ pub fn resolve<'a>(
 
     report.certificate = certificate::state(spec, view);
     report.functions = functions::deployed(spec, view);
-    report.problems.extend(backends::missing(spec, view));
+    report
+        .problems
+        .extend(backends::service_problems(spec, view));
     let contention = conflicts.finish(report);
     let route_version = view.capabilities().api_version(Kind::HttpRoute);
     Ok(Resolved {

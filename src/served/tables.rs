@@ -247,6 +247,13 @@ impl Tables {
         }
     }
 
+    /// Whether a request that no route of its own host matches goes on to a wildcard's routes.
+    pub fn falls_through(&self, listener: &ListenerId) -> bool {
+        self.by_listener
+            .get(listener)
+            .is_some_and(|known| known.table.reader.falls_through)
+    }
+
     pub fn ignores_case(&self, listener: &ListenerId) -> bool {
         self.by_listener
             .get(listener)

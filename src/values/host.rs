@@ -43,7 +43,7 @@ pub enum HostFault {
 
 /// How closely a host names the requests that it covers. A named host beats any wildcard, and then the longer wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct HostSpecificity {
+pub struct HostSpecificity {
     is_named: bool,
     length: usize,
 }
@@ -143,7 +143,7 @@ impl Host {
     }
 
     /// Of two hosts that cover a request, the one with the greater specificity is the closer.
-    pub fn specificity(&self) -> impl Ord + Copy + use<> {
+    pub fn specificity(&self) -> HostSpecificity {
         HostSpecificity {
             is_named: self.is_named(),
             length: self.0.len(),

@@ -4,7 +4,7 @@ pub mod duration;
 mod host;
 mod names;
 
-pub use host::{Host, HostError, HostFault};
+pub use host::{Host, HostError, HostFault, HostSpecificity};
 pub use names::{
     NameError, collapse, derived_name, dns_label, dns_name, is_derived_from, is_label,
     is_plain_word,

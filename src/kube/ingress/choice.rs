@@ -9,7 +9,8 @@ use super::v1beta1::V1beta1;
 /// The API versions that can serve Ingress and IngressClass, with the preferred one first.
 pub const VERSIONS: &[&str] = &[V1::API_VERSION, V1beta1::API_VERSION];
 
-/// The value of `--ingress-api`, with which the user can insist on one version.
+/// The value of `--ingress-api`, with which the user can insist on one version of Ingress. IngressClasses are
+/// only read, so they always use the preferred one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum IngressPin {
     #[default]
@@ -33,7 +34,7 @@ pub fn choose_version(served: &[&str], pin: IngressPin) -> Option<&'static str> 
         .find(|version| served.contains(version))
 }
 
-/// The shape in which an Ingress of this API version is read and written.
+/// The shape in which an Ingress of this API version is read and written. The version is one of [`VERSIONS`].
 pub fn shape_of(api_version: &str) -> &'static dyn IngressShape {
     if api_version == V1.api_version() {
         &V1

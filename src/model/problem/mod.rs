@@ -13,7 +13,9 @@ pub use cause::Cause;
 pub use consequence::Consequence;
 pub use denial::{Denial, ReservedEntry};
 pub use mistake::Mistake;
-pub use not_ready::{Answerer, CopyLimit, Overlap, Problem, Pruned, UnknownGateway, Unlisted};
+pub use not_ready::{
+    Answerer, CopyLimit, NumberNeededBy, Overlap, Problem, Pruned, UnknownGateway, Unlisted,
+};
 pub use obstacle::{Excess, NoServiceToCopy, Obstacle, Place, Replacement, RewriteFlaw};
 pub use reason::{Outcome, Reason};
 pub use warning::Warning;

@@ -71,10 +71,9 @@ pub enum Problem {
     NoSafeOrder {
         mounts: BTreeSet<Mount>,
     },
-    /// A named port is needed as a number. `route` is the field of the route whose HTTPRoute needs it, and is `None`
-    /// where a team's Service does.
+    /// A named port is needed as a number, and its Service cannot be read.
     PortNumberUnknown {
-        route: Option<String>,
+        needed_by: NumberNeededBy,
         port: String,
     },
     NoPort {
@@ -202,6 +201,15 @@ pub enum Problem {
     TooManyCopies {
         limit: CopyLimit,
     },
+}
+
+/// An object that can give a port only by its number.
+#[derive(Clone, Debug, PartialEq)]
+pub enum NumberNeededBy {
+    /// The HTTPRoute of the route in this field of the spec.
+    HttpRoute { field: String },
+    /// The ExternalName Service by which a team's Ingresses reach the gateway.
+    StandIn,
 }
 
 /// How an older CRD has hidden a part of the spec.

@@ -316,7 +316,8 @@ impl MiddlewareSpec {
         rules
     }
 
-    /// Drops the settings of whatever does not change the path, and keeps only what shows its kind.
+    /// Makes someone else's Middleware small enough to cache. Whatever does not change the path loses its settings,
+    /// apart from those by which [`Self::setting`] tells its kind. `buffering` is only numbers, so it stays whole.
     fn keep_only_kinds(&mut self) {
         for settings in self.other.values_mut() {
             *settings = true.into();

@@ -5,7 +5,9 @@ use std::fmt;
 use super::lists::list;
 use crate::api::function_ingress::APPLY;
 use crate::api::{Key, Kind, ServicePort};
-use crate::model::{Answerer, CopyLimit, Overlap, Problem, Pruned, UnknownGateway, Unlisted};
+use crate::model::{
+    Answerer, CopyLimit, NumberNeededBy, Overlap, Problem, Pruned, UnknownGateway, Unlisted,
+};
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -77,10 +79,10 @@ impl fmt::Display for Problem {
                 "no order of writes keeps every request on its own function for {}; make the edit in smaller steps",
                 list(mounts)
             ),
-            Self::PortNumberUnknown { route, port } => {
-                match route {
-                    Some(field) => write!(f, "{field}: an HTTPRoute")?,
-                    None => f.write_str("an ExternalName Service")?,
+            Self::PortNumberUnknown { needed_by, port } => {
+                match needed_by {
+                    NumberNeededBy::HttpRoute { field } => write!(f, "{field}: an HTTPRoute")?,
+                    NumberNeededBy::StandIn => f.write_str("an ExternalName Service")?,
                 }
                 write!(
                     f,
