@@ -69,7 +69,7 @@ fn run_stages(
         written: change.after,
         contention: draft.contention,
         awaits: draft.awaits,
-        stale: plan.stale,
+        incomplete: plan.incomplete,
         is_urgent: !plan.withdrawals.is_empty(),
         is_refused: draft.is_refused,
     };

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use super::roster::PassPhase;
 use super::{Claim, Cluster, Dependency, Run, Slots, Wait, WakeReason, WorkItem};
 use crate::api::{Key, Object};
-use crate::model::{KeptKinds, Location};
+use crate::model::{IncompleteKinds, Location};
 
 /// What a plan read, and what it is about to do.
 pub struct Intentions<'a> {
@@ -22,7 +22,7 @@ pub struct Intentions<'a> {
     /// The FunctionIngress that is still creating an object that the routes need.
     pub awaits: Option<Key>,
     /// Even if the plan is written whole, some route of these kinds is left out of date.
-    pub stale: KeptKinds,
+    pub incomplete: IncompleteKinds,
     /// Some route lacks a guard or a grant.
     pub is_urgent: bool,
     /// The spec was refused as a whole, so the plan takes none of its paths.
@@ -67,7 +67,7 @@ impl Cluster {
             replaced,
             contention,
             awaits,
-            stale,
+            incomplete,
             is_urgent,
             is_refused,
         } = intentions;
@@ -76,7 +76,7 @@ impl Cluster {
         }
         self.set_planned(key, self.additions(key, &written, &replaced));
         if let Some(entry) = self.roster.get_mut(key) {
-            entry.stale = stale;
+            entry.incomplete = incomplete;
         }
         let wait = self.find_wait(key, awaits, &mut reads);
         self.schedule.set_reads(key, reads);

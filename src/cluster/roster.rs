@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use crate::api::Key;
-use crate::model::{KeptKinds, Reason};
+use crate::model::{IncompleteKinds, Reason};
 
 /// When a FunctionIngress was created, then its name: the order in which ties are settled.
 pub type Seniority = (i64, Key);
@@ -25,7 +25,7 @@ pub(super) struct RosterEntry {
     /// A write of its last pass failed.
     pub is_failing: bool,
     /// The kinds of which its last plan left some route out of date.
-    pub stale: KeptKinds,
+    pub incomplete: IncompleteKinds,
     pub pruning: Pruning,
 }
 

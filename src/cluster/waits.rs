@@ -154,7 +154,7 @@ impl Cluster {
         let Some(entry) = self.roster.get(key) else {
             return false;
         };
-        let has_given_up = entry.stale.covers(kind)
+        let has_given_up = entry.incomplete.covers(kind)
             && entry.phase == PassPhase::Idle
             && !self.schedule.is_due(key);
         entry.is_failing || entry.phase == PassPhase::Blocked || has_given_up

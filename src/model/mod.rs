@@ -44,4 +44,4 @@ pub use spec::{Issuer, Parent, Secret, Tls, ValidSpec};
 pub use support::{ListenerSet, SharedObject, Support};
 pub use team::Team;
 pub use uses::{SpecUses, Use, Uses};
-pub use wanted::{KeptKinds, Wanted, WantedObject};
+pub use wanted::{IncompleteKinds, Wanted, WantedObject};

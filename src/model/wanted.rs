@@ -15,7 +15,7 @@ pub struct Wanted {
     /// rest as the spec says.
     pub lost_to_methods: Vec<Location>,
     /// Where something could not be made as the spec says.
-    pub incomplete: KeptKinds,
+    pub incomplete: IncompleteKinds,
     /// The spec has moved from Ingresses to HTTPRoutes, or the other way: the kind that it no longer asks for.
     pub retired: Option<Kind>,
     /// A Gateway lacks something, or has not accepted a shared object, so the HTTPRoutes may not serve.
@@ -36,12 +36,12 @@ pub struct WantedObject {
     pub is_withheld: bool,
 }
 
-/// The kinds of route of which nothing that is served may be taken away.
+/// The kinds of route for which something is missing. Nothing that they serve may be taken away meanwhile.
 #[derive(Clone, Copy, Default)]
-pub struct KeptKinds {
-    /// Ingresses are kept with their filters, their Services, and the Ingresses that hold their hosts.
+pub struct IncompleteKinds {
+    /// Ingresses go together with their filters, their Services, and the Ingresses that hold their hosts.
     pub ingresses: bool,
-    /// HTTPRoutes are kept with their ListenerSets, policies and Certificates.
+    /// HTTPRoutes go together with their ListenerSets, policies and Certificates.
     pub http_routes: bool,
 }
 
@@ -53,7 +53,7 @@ impl Wanted {
             return Self::default();
         }
         Self {
-            incomplete: KeptKinds::EVERYTHING,
+            incomplete: IncompleteKinds::EVERYTHING,
             ..Self::default()
         }
     }
@@ -93,13 +93,13 @@ impl WantedObject {
     }
 }
 
-impl KeptKinds {
+impl IncompleteKinds {
     pub const EVERYTHING: Self = Self {
         ingresses: true,
         http_routes: true,
     };
 
-    /// Whether objects of this kind are kept.
+    /// Whether objects of this kind go together with routes that are incomplete.
     pub fn covers(self, kind: Kind) -> bool {
         if Self::is_for_ingresses(kind) {
             self.ingresses
@@ -108,7 +108,7 @@ impl KeptKinds {
         }
     }
 
-    /// Keeps objects of this kind, and all that go with them.
+    /// Notes that something of this kind is missing.
     pub fn set(&mut self, kind: Kind) {
         if Self::is_for_ingresses(kind) {
             self.ingresses = true;

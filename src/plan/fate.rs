@@ -6,7 +6,8 @@ use super::handover::{self, CertificateAsker, Handover};
 use super::target::Target;
 use crate::api::{Id, Kind, KindRole, Object};
 use crate::model::{
-    KeptKinds, Location, Present, Problem, Record, Report, Wanted, WantedObject, acceptance, record,
+    IncompleteKinds, Location, Present, Problem, Record, Report, Wanted, WantedObject, acceptance,
+    record,
 };
 use crate::served::{ParsedObject, Profiles};
 
@@ -18,7 +19,7 @@ pub struct Fates {
     /// The objects that are no longer wanted, and may go.
     pub deletes: Vec<Arc<Object>>,
     /// The kinds of route for which something is missing, so that nothing that is served may be taken away.
-    pub keep: KeptKinds,
+    pub incomplete: IncompleteKinds,
     /// See [`Wanted::unsupported`].
     pub unsupported: Vec<Location>,
     /// See [`Wanted::lost`].
@@ -32,7 +33,7 @@ pub struct Fates {
 impl Fates {
     /// Whether something is missing for either kind of route.
     pub fn are_incomplete(&self) -> bool {
-        self.keep.ingresses || self.keep.http_routes
+        self.incomplete.ingresses || self.incomplete.http_routes
     }
 
     /// Whether every object is as it should be already.
@@ -44,6 +45,9 @@ impl Fates {
 }
 
 /// Decides the fate of each object that is wanted or that exists, and reports what stands in a wanted one's way.
+///
+/// The wanted objects come first, since they may show that something is missing. Only then is it known which of the
+/// unwanted ones can go.
 pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mut Report) -> Fates {
     let Wanted {
         objects,
@@ -55,6 +59,7 @@ pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mu
         is_unattached,
         has_closed_route,
         harmful,
+        // Waiting for another FunctionIngress is the scheduler's business.
         awaits: _,
     } = wanted;
     let mut decider = Decider {
@@ -62,7 +67,7 @@ pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mu
         profiles,
         targets: Vec::new(),
         askers: Vec::new(),
-        keep: incomplete,
+        incomplete,
         is_unattached,
         has_closed_route,
         harmful,
@@ -71,13 +76,13 @@ pub fn decide(wanted: Wanted, present: &Present, profiles: Profiles, report: &mu
         decider.add_target(object, report);
     }
     if let Some(retired) = retired {
-        decider.keep_until_replaced(retired, report);
+        decider.keep_until_replaced(retired, report.is_class_unserved);
     }
     Fates {
         handovers: decider.handovers(),
         deletes: decider.deletes(),
         targets: decider.targets,
-        keep: decider.keep,
+        incomplete: decider.incomplete,
         unsupported,
         lost,
         lost_to_methods,
@@ -91,11 +96,11 @@ struct Decider<'a> {
     profiles: Profiles,
     targets: Vec<Target>,
     askers: Vec<CertificateAsker>,
-    keep: KeptKinds,
+    incomplete: IncompleteKinds,
     /// A Gateway lacks something or has not accepted something, so the HTTPRoutes may not serve.
     is_unattached: bool,
     has_closed_route: bool,
-    /// The objects that do harm while they exist, and so go whatever `keep` says.
+    /// The objects that do harm while they exist, and so go whatever `incomplete` says.
     harmful: Vec<Id>,
 }
 
@@ -116,7 +121,7 @@ impl Decider<'_> {
                 report.url = None;
             }
             target.is_withheld = true;
-            self.keep.set(other.kind);
+            self.incomplete.set(other.kind);
         }
 
         if !target.is_withheld {
@@ -133,11 +138,11 @@ impl Decider<'_> {
     }
 
     /// When a spec moves between Ingresses and HTTPRoutes, keeps the `retired` kind until the other kind serves.
-    fn keep_until_replaced(&mut self, retired: Kind, report: &Report) {
+    fn keep_until_replaced(&mut self, retired: Kind, is_class_unserved: bool) {
         if retired == Kind::Ingress {
-            self.keep.ingresses |= self.keep.http_routes || self.is_unattached;
+            self.incomplete.ingresses |= self.incomplete.http_routes || self.is_unattached;
         } else {
-            self.keep.http_routes |= self.keep.ingresses || report.is_class_unserved;
+            self.incomplete.http_routes |= self.incomplete.ingresses || is_class_unserved;
         }
     }
 
@@ -149,7 +154,7 @@ impl Decider<'_> {
                 handovers.push(handover);
             }
         }
-        if self.keep.ingresses {
+        if self.incomplete.ingresses {
             return handovers;
         }
         for object in self.present.own {
@@ -207,7 +212,7 @@ impl Decider<'_> {
         if !is_ours || object.meta.terminating || present.needed_by_others.contains(&object.id()) {
             return false;
         }
-        if !self.keep.covers(object.kind) || present.replaced.contains(&object.id()) {
+        if !self.incomplete.covers(object.kind) || present.replaced.contains(&object.id()) {
             return true;
         }
 

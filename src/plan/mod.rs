@@ -37,7 +37,8 @@ use self::fate::Fates;
 use crate::api::json::items;
 use crate::api::{Id, Object};
 use crate::model::{
-    Consequence, KeptKinds, Mount, Present, Problem, Record, Report, Revoked, ValidSpec, Wanted,
+    Consequence, IncompleteKinds, Mount, Present, Problem, Record, Report, Revoked, ValidSpec,
+    Wanted,
 };
 use crate::served::{Profiles, Proxies};
 
@@ -59,7 +60,7 @@ pub struct Plan {
     /// How things stand before the first step. After a refusal, it says which of the others are still safe.
     pub start: Start,
     /// The kinds of route of which some cannot be brought up to date.
-    pub stale: KeptKinds,
+    pub incomplete: IncompleteKinds,
 }
 
 /// The objects that a plan's steps write.
@@ -91,7 +92,7 @@ pub fn plan(
         steps: order.steps,
         withdrawals,
         start: order.start,
-        stale: fates.keep,
+        incomplete: fates.incomplete,
     };
     let Some(spec) = spec else { return plan };
 

@@ -26,7 +26,7 @@ use crate::served::Proxies;
 pub struct Order {
     pub steps: Vec<Step>,
     pub start: Start,
-    /// The mounts that have to wait for a route that is withheld.
+    /// The mounts that cannot be written yet, mostly because they would get the requests of a route that is not served.
     pub waiting: BTreeSet<Mount>,
 }
 
@@ -251,17 +251,22 @@ fn needs_pause_before_delete(support: &Write) -> bool {
     is_looked_up_by_route(support.kind()) || support.kind().has_role(KindRole::RoutePolicy)
 }
 
-/// The mounts of the writes that found no place. A redirect's do not count while the Ingresses are incomplete.
+/// The mounts of the writes that found no place in the order, for the status to name.
+///
+/// The status names paths without their hosts, so a redirect's `/` would be taken for the spec's own route at `/`.
+/// Redirects are therefore left out, unless nothing else would show that the spec is not fully served.
 fn waiting_mounts(waiting: &[Write], fates: &Fates) -> BTreeSet<Mount> {
     let mut mounts = BTreeSet::new();
     for write in waiting {
-        let Some(record) = write.new.as_deref().and_then(Record::of) else {
-            continue;
-        };
-        if record.redirects && fates.keep.ingresses {
-            continue;
+        let record = write
+            .new
+            .as_deref()
+            .and_then(Record::of)
+            .unwrap_or_default();
+        let has_other_problem = fates.incomplete.covers(write.kind());
+        if !(record.redirects && has_other_problem) {
+            mounts.extend(record.mounts);
         }
-        mounts.extend(record.mounts);
     }
     mounts
 }

@@ -12,7 +12,7 @@ use super::prerequisites::Prerequisites;
 use super::requests::Routing;
 use super::write::Write;
 use crate::api::{Id, Kind};
-use crate::model::{KeptKinds, Location};
+use crate::model::{IncompleteKinds, Location};
 
 /// How things stand after the writes that have been noted so far.
 pub struct Progress {
@@ -25,7 +25,7 @@ pub struct Progress {
     /// The locations that the spec has routes for.
     pub(super) wanted: Coverage,
     /// The kinds of route of which nothing that is served may be taken away.
-    pub(super) keep: KeptKinds,
+    pub(super) incomplete: IncompleteKinds,
 }
 
 impl Progress {
@@ -95,7 +95,7 @@ impl Progress {
 
     /// Whether a write may leave a location unserved. `served` already counts the write as made.
     fn may_drop(&self, location: &Location, write: &Write) -> bool {
-        if self.keep.covers(write.kind()) {
+        if self.incomplete.covers(write.kind()) {
             // The edit has a problem, so no route may go. But an Ingress is one route, so when it stays on its hosts, a
             // new path is that route's own edit.
             return write.kind() == Kind::Ingress

@@ -238,8 +238,9 @@ impl Routing {
 
 /// The rule itself: whether what a request meets `after` a write is what it met `before`, or what is `wanted`.
 ///
-/// There are two refinements. A request that has reached its wanted entry may not go back. And the request of an
-/// unsupported route has no wanted entry, so it follows the edits of whichever mount has it.
+/// An answer's handlers are the entries that the request may meet. There are two refinements, besides the one for
+/// wildcards in [`Routing::request_keeps_rule`]. A request that has reached its wanted entry may not go back. And the
+/// request of an unsupported route has no wanted entry, so it follows the edits of whichever mount has it.
 fn is_old_or_wanted(after: &RoutingAnswer, before: &RoutingAnswer, wanted: &RoutingAnswer) -> bool {
     if after.handlers == before.handlers {
         return true;

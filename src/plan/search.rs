@@ -212,7 +212,7 @@ impl<'a> Search<'a> {
 
         // While something is missing, a move cannot finish, so none is begun. But a withheld route is served on the
         // hosts where it can be, if a shorter mount would otherwise get its requests there.
-        if old.is_none() && self.progress.keep.covers(copy.kind) {
+        if old.is_none() && self.progress.incomplete.covers(copy.kind) {
             let is_needed_anyway = target.is_withheld && self.would_be_caught(location);
             if !is_needed_anyway {
                 return;
@@ -257,7 +257,7 @@ impl<'a> Search<'a> {
         for write in self.puts.iter().chain(&self.deletes) {
             if let Some(old) = &write.old
                 && let Some(effect) = self.progress.effects.get(&write.id)
-                && !self.progress.keep.covers(write.kind())
+                && !self.progress.incomplete.covers(write.kind())
             {
                 stuck.push((effect.least_specificity(), old.clone()));
             }

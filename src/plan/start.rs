@@ -14,7 +14,7 @@ use super::requests::Routing;
 use super::target::TargetWithEffect;
 use super::temporary;
 use crate::api::{Id, Object};
-use crate::model::{KeptKinds, Location, Present};
+use crate::model::{IncompleteKinds, Location, Present};
 use crate::served::Proxies;
 
 /// All that it takes to build a [`Progress`]. A plan keeps this, and not the far larger tables that are built from it.
@@ -25,7 +25,7 @@ pub struct Start {
     /// The effect of each object that is wanted.
     wanted: Vec<Arc<Effect>>,
     gaps: Gaps,
-    keep: KeptKinds,
+    incomplete: IncompleteKinds,
     pub(super) prerequisites: Prerequisites,
 }
 
@@ -42,7 +42,7 @@ impl Start {
             present: effects,
             wanted: targets.iter().map(|target| target.effect.clone()).collect(),
             gaps: Gaps::of(fates),
-            keep: fates.keep,
+            incomplete: fates.incomplete,
         }
     }
 
@@ -56,7 +56,7 @@ impl Start {
             prerequisites: self.prerequisites.clone(),
             served: Coverage::default(),
             wanted: Coverage::default(),
-            keep: self.keep,
+            incomplete: self.incomplete,
         };
         for effect in present {
             progress.served.add(effect);
@@ -77,7 +77,7 @@ impl Start {
     /// write would have replaced is not known, so nothing may be taken away.
     pub fn after_refusal(&self) -> Progress {
         let mut progress = self.begin();
-        progress.keep = KeptKinds::EVERYTHING;
+        progress.incomplete = IncompleteKinds::EVERYTHING;
         progress.prerequisites.has_refusal = true;
         progress
     }

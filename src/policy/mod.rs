@@ -34,7 +34,7 @@ pub use syntax::Url;
 use self::setting::{FieldInfo, Setting};
 use crate::values::derived_name;
 
-/// The fields of `policy`.
+/// The fields of `policy`. Keep them in the order of [`Self::ALL`], since sets of them are listed in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum PolicyField {
@@ -69,8 +69,8 @@ pub struct PolicySpec {
     pub max_body_size: Option<Value>,
 }
 
-/// A valid policy. Its JSON goes into the names of objects, so no field is ever renamed or moved. A new one goes last,
-/// and changes no name while it is unset.
+/// A valid policy. Its JSON goes into the names of objects, so no field is ever renamed or moved. A new one goes last
+/// in this struct, and changes no name while it is unset.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Policy {
     pub allow_from: Option<AllowFrom>,

@@ -21,7 +21,8 @@ impl<'a> ResolvedParent<'a> {
         match read_gateway(key, view) {
             Ok(gateway) => Self {
                 parent,
-                proxy: proxy_of(&gateway, view).map_err(|cause| unknown_gateway(key, cause)),
+                proxy: profile_of_gateway(&gateway, view)
+                    .map_err(|cause| unknown_gateway(key, cause)),
                 gateway: Some(gateway),
             },
             Err(problem) => Self {
@@ -66,7 +67,10 @@ fn unknown_gateway(key: &Key, cause: UnknownGateway) -> Problem {
 }
 
 /// A Gateway's implementation, by the controller that its GatewayClass names.
-pub fn proxy_of(gateway: &Object, view: &View) -> Result<&'static Profile, UnknownGateway> {
+pub fn profile_of_gateway(
+    gateway: &Object,
+    view: &View,
+) -> Result<&'static Profile, UnknownGateway> {
     let class_name = gateway
         .gateway()
         .map_or("", |spec| &spec.gateway_class_name);

@@ -52,5 +52,5 @@ fn proxy_of_parent(
         Key::new(namespace, name)
     };
     let gateway = view.get(Kind::Gateway, &gateway_key).found()?;
-    parent::proxy_of(&gateway, view).ok()
+    parent::profile_of_gateway(&gateway, view).ok()
 }

@@ -83,9 +83,9 @@ pub fn migrate(
     let Ok(spec) = valid_spec(object, settings) else {
         return Migrated::new(object.clone());
     };
-    let from = proxy_of(&spec, cluster);
+    let from = profile_of_class(&spec, cluster);
     let to = match valid_spec(&relocation.apply_to(object), settings) {
-        Ok(moved) => proxy_of(&moved, cluster),
+        Ok(moved) => profile_of_class(&moved, cluster),
         Err(_) => None,
     };
     let is_leaving = from.map(|proxy| proxy.name) != to.map(|proxy| proxy.name);
@@ -126,7 +126,7 @@ pub fn migrate(
 }
 
 /// Gives the proxy of the spec's class, unless the spec wants only HTTPRoutes.
-fn proxy_of(spec: &ValidSpec, cluster: &Cluster) -> Option<&'static Profile> {
+fn profile_of_class(spec: &ValidSpec, cluster: &Cluster) -> Option<&'static Profile> {
     let (_, proxy) = resolve::class(spec.class.as_ref()?, spec, &View::new(cluster, &spec.key));
     Some(proxy)
 }

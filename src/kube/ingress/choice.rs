@@ -1,6 +1,7 @@
 //! Chooses the version of Ingress that the operator reads and writes.
 //!
 //! The choice goes by what the API server says that it serves, and never by its version number.
+//! `served_apis.rs` makes it again after each discovery.
 
 use super::IngressShape;
 use super::v1::V1;
@@ -19,9 +20,9 @@ pub enum IngressPin {
     V1beta1,
 }
 
-/// Chooses the Ingress version: `v1` if it is among those that are `served`, and otherwise `v1beta1`.
+/// Chooses the Ingress version: `v1` if discovery found it among those that are `served`, and else `v1beta1`.
 ///
-/// There is none if the user has pinned a version that the cluster does not serve.
+/// There is none if neither is served, or if the user has pinned the one that is not.
 pub fn choose_version(served: &[&str], pin: IngressPin) -> Option<&'static str> {
     let allowed = match pin {
         IngressPin::Auto => VERSIONS,

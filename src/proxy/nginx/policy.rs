@@ -6,30 +6,39 @@ use std::collections::BTreeSet;
 use super::annotations::{DOMAIN, setting};
 use super::refusal::Refusal;
 use crate::model::{Mount, Obstacle};
-use crate::policy::{Cors, ForwardAuth, Period, PolicyField, RateLimit, Url};
+use crate::policy::{Cors, ForwardAuth, Period, Policy, PolicyField, RateLimit, Url};
 use crate::proxy::{Draft, Input};
 
 pub fn spell(input: &Input, draft: &mut Draft) -> Result<(), Obstacle> {
     let policy = &input.route.policy;
-    if let Some(ranges) = &policy.allow_from {
+    // Every field is named here, so that a new one does not compile until it is spelt.
+    let Policy {
+        allow_from,
+        rate_limit,
+        cors,
+        basic_auth,
+        forward_auth,
+        max_body_size,
+    } = policy;
+    if let Some(ranges) = allow_from {
         // Every release reads the first name. From 1.9 the second beats it, so one added by hand must not stand.
         draft.set(DOMAIN, "whitelist-source-range", ranges.0.join(","));
         draft.set(DOMAIN, "allowlist-source-range", ranges.0.join(","));
     }
-    if let Some(limit) = &policy.rate_limit {
+    if let Some(limit) = rate_limit {
         spell_rate_limit(limit, draft);
     }
-    if let Some(cors) = &policy.cors {
+    if let Some(cors) = cors {
         spell_cors(cors, draft);
     }
-    if let Some(login) = &policy.basic_auth {
+    if let Some(login) = basic_auth {
         draft.set(DOMAIN, "auth-type", "basic");
         draft.set(DOMAIN, "auth-secret", &login.secret);
     }
-    if let Some(login) = &policy.forward_auth {
+    if let Some(login) = forward_auth {
         spell_forward_auth(login, &input.spec.cluster_domain, draft)?;
     }
-    if let Some(size) = &policy.max_body_size {
+    if let Some(size) = max_body_size {
         draft.set(DOMAIN, "proxy-body-size", size.bytes);
         // Buffering is nginx's default, but Traefik's provider for these Ingresses has a limit only if it is set.
         draft.suggest(DOMAIN, "proxy-request-buffering", "on");

@@ -195,7 +195,7 @@ fn routes_that_have_outlived_their_function_ingress_are_withdrawn_too() {
 }
 
 #[test]
-fn a_team_that_loses_its_grant_does_not_keep_an_f5_master() {
+fn an_invalid_spec_does_not_keep_an_f5_master_once_its_grant_has_gone() {
     let mut fake = platform(ENVOY);
     let class = yaml("spec: {controller: nginx.org/ingress-controller}");
     fake.put(Kind::IngressClass, "/nginx", class);
@@ -205,6 +205,7 @@ fn a_team_that_loses_its_grant_does_not_keep_an_f5_master() {
         "pay/api",
         &format!("{{domain: pay.test, {route}, routes: [{{path: /a, {route}}}]}}"),
     );
+    fake.apply("pay/api", "{domain: pay.test}");
     assert_eq!(fake.all(Kind::Ingress).len(), 3);
     fake.remove(Kind::DomainGrant, "/pay");
     assert_eq!(fake.cluster.owned_by(&key("pay/api")), []);
