@@ -6,6 +6,8 @@
 //! |---|---|
 //! | Where the Ingress version, `v1` or `v1beta1`, is chosen | `choose_version`, in `kube/ingress/choice.rs` |
 //! | How each Ingress version is read and written | `trait IngressShape`, in `kube/ingress/mod.rs` |
+//! | Why a longer path is written first | `plan/requests.rs` |
+//! | How to add a proxy, or a field of a policy | The steps in `docs/architecture.md` |
 //! | What the program does with its arguments | `cli/mod.rs` |
 //! | The operator's watches and main loop | `runtime/` |
 //!

@@ -1,6 +1,8 @@
 //! A route's guards and limits. Each field has a file, with its type, its validation, whether it guards, and what a
 //! team needs a grant for. This file lists the fields, and puts them together as a [`Policy`].
 //!
+//! `docs/architecture.md` has the steps for adding a field.
+//!
 //! A value that has been parsed is safe to write into an annotation, a regex or a filter as it is.
 
 mod allow_from;
@@ -69,8 +71,8 @@ pub struct PolicySpec {
     pub max_body_size: Option<Value>,
 }
 
-/// A valid policy. Its JSON goes into the names of objects, so no field is ever renamed or moved. A new one goes last
-/// in this struct, and changes no name while it is unset.
+/// A valid policy. Its JSON goes into the names of objects, so no field is ever renamed. A new one changes no
+/// name while it is unset.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Policy {
     pub allow_from: Option<AllowFrom>,

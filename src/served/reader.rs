@@ -46,8 +46,9 @@ pub struct Reader {
     pub guards_before_redirect: bool,
     /// A request that no path matches first meets the guards of the host's oldest Ingress.
     pub guards_unmatched: bool,
-    /// The order in which the proxy applies the fields that annotations and attached policies set.
-    pub order: &'static [PolicyField],
+    /// The order in which the proxy applies the fields that annotations and attached policies set. It has every field,
+    /// so that a new one does not compile until it has a place.
+    pub order: &'static [PolicyField; PolicyField::ALL.len()],
     /// Adds the guards and limits that a route has from other objects, such as its filters.
     pub guards_beside: fn(&ParsedObject, &dyn Surroundings, &mut InForce),
     /// The proxy passes on the path that was sent, and not the one that it matched, unless `pass` says otherwise.
