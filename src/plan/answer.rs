@@ -1,4 +1,7 @@
 //! What becomes of one request, in a form that can be compared before and after a write.
+//!
+//! A *gap* is a route of the spec that our objects do not serve, because it is unsupported or another FunctionIngress
+//! has it. Gaps are in no routing table, so they are laid over a table's answer afterwards.
 
 use super::gaps::{Gap, GapCause};
 use crate::model::{Location, Mount, Specificity};
@@ -33,7 +36,8 @@ pub enum Handler {
 }
 
 impl RoutingAnswer {
-    /// Routes a request by our own objects alone.
+    /// Routes a request by our own objects alone, with no regard to gaps. Each entry that ties for the request becomes
+    /// a handler, and the first that has a mount names the route.
     pub fn from_tables(tables: &Tables, listener: &ListenerId, request: &Request) -> Self {
         let mut answer = Self::default();
         let entries = tables.route(listener, request);
@@ -43,6 +47,7 @@ impl RoutingAnswer {
             {
                 answer.route = Some(MatchedRoute {
                     host: entry.host_for(&request.host),
+                    // Some proxies ignore case, so answers compare mounts without it.
                     mount: mount.in_lower_case(),
                     is_redirect: entries.iter().all(|tied| tied.is_redirect_from),
                 });
@@ -54,6 +59,8 @@ impl RoutingAnswer {
 
     /// Takes in a gap that covers the request. The gap gets the request if it is more specific than the route that has
     /// it, and ties with that route if it has the same host and mount.
+    ///
+    /// So a gap at `/admin` takes `/admin/users` from `/`, but leaves it with a route at `/admin/users`.
     pub fn lay_over(&mut self, gap: &Gap) {
         let location = &gap.location;
         if self.is_less_specific_than(location) {
@@ -64,6 +71,7 @@ impl RoutingAnswer {
             });
             self.handlers.clear();
         }
+        // This holds both for a gap that has just taken the request, and for one that ties.
         if self.is_from(location) {
             self.handlers.push(Handler::Gap(gap.cause));
         }
@@ -87,6 +95,8 @@ impl RoutingAnswer {
     }
 
     /// Whether both answers have a route, and this one's host is the wider, as `*.example.com` is than `a.example.com`.
+    ///
+    /// This shows that a write has left a named host's request to a wildcard, which most proxies would not use for it.
     pub fn is_from_wider_host_than(&self, other: &Self) -> bool {
         match (&self.route, &other.route) {
             (Some(route), Some(other)) => route.host.specificity() < other.host.specificity(),
@@ -94,11 +104,12 @@ impl RoutingAnswer {
         }
     }
 
-    /// Whether the request is for a route that cannot be served.
+    /// Whether the request is for a route that cannot be served. Only an answer with gaps laid over it can say so.
     pub fn is_unsupported(&self) -> bool {
         self.may_meet(&Handler::Gap(GapCause::Unsupported))
     }
 
+    /// Whether this handler gets the request, or is one of those that tie for it.
     pub fn may_meet(&self, handler: &Handler) -> bool {
         self.handlers.contains(handler)
     }

@@ -19,11 +19,13 @@ pub struct Effect {
     /// The object's matches on methods and headers that would beat a longer path.
     pub outranking: Vec<(Mount, Conditions)>,
     pub exclusive_paths: Vec<ExclusivePath>,
+    /// The objects without which this one does not work, such as the Middlewares that an Ingress lists.
     pub needs: Vec<Support>,
     /// The support that the object is to routes, unless it is a route itself.
     pub provides: Option<Support>,
-    /// The Ingress whose requests it takes a part of, if it has no route of its own.
+    /// On an ingress-nginx canary, the main Ingress, whose requests it takes a part of.
     pub follows: Option<Id>,
+    /// The object serves one location only until the route's own object can.
     pub is_temporary: bool,
 }
 
@@ -44,12 +46,15 @@ pub struct ExclusivePath {
 }
 
 impl Effect {
+    /// Reads what an object does from the object alone, so that existing and wanted ones can be compared.
     pub fn of(object: &Arc<Object>, proxies: &Proxies) -> Self {
         Self::read(object, None, proxies)
     }
 
     /// Reads a temporary copy. However it is spelt, it does what the wanted object will do, so its entries get the hash
     /// of that object's.
+    ///
+    /// Otherwise a request that meets the copy would seem to meet an entry that is neither old nor wanted.
     pub fn of_copy(copy: &Arc<Object>, hash: u64, proxies: &Proxies) -> Self {
         Self::read(copy, Some(hash), proxies)
     }
@@ -68,8 +73,8 @@ impl Effect {
             is_temporary: parsed.record.temporary,
             ..Self::default()
         };
-        // A support serves no location. Nor does an Ingress that follows another: it does nothing until that one is
-        // there, so it cannot stand in for it.
+        // A support, such as a Middleware, serves no location. Nor does a canary: it does nothing until the Ingress
+        // that it follows is there, so it cannot stand in for that one.
         if !object.kind.is_route() || effect.follows.is_some() {
             return effect;
         }
@@ -93,12 +98,16 @@ impl Effect {
     }
 
     /// The specificity of the object's least specific location, such as that of `/` if it serves `/` and `/admin`.
+    ///
+    /// Writes are sorted by this, since that location is the one that could catch other routes' requests. It is `None`
+    /// for an object that serves nothing.
     pub fn least_specificity(&self) -> Option<Specificity> {
         self.locations().map(Location::specificity).min()
     }
 }
 
-/// The paths of an Ingress that its proxy's webhook lets no other Ingress have.
+/// The paths of an Ingress that its proxy's webhook lets no other Ingress have. Only ingress-nginx declares any. The
+/// order of writes has to free such a path before another Ingress takes it, or that write would be refused.
 fn exclusive_paths(parsed: &ParsedObject) -> Vec<ExclusivePath> {
     let Some(proxy) = parsed.proxy else {
         return Vec::new();

@@ -1,4 +1,8 @@
 //! What becomes of each object: it is written, withheld, kept, handed over or deleted.
+//!
+//! A *target* is a wanted object, beside the one that has its name now. It is *withheld* if it may not be written for
+//! now. A kind of route is *incomplete* if some of it cannot be made as the spec says. What exists may then be the last
+//! good form of a route, so little may be deleted.
 
 use std::sync::Arc;
 
@@ -31,12 +35,13 @@ pub struct Fates {
 }
 
 impl Fates {
-    /// Whether something is missing for either kind of route.
+    /// Whether something is missing for either Ingresses or HTTPRoutes, which explains why writes wait or old paths
+    /// stay.
     pub fn are_incomplete(&self) -> bool {
         self.incomplete.ingresses || self.incomplete.http_routes
     }
 
-    /// Whether every object is as it should be already.
+    /// Whether every object is as it should be already, so that no routing tables need to be built.
     pub fn are_settled(&self) -> bool {
         self.targets.iter().all(Target::is_settled)
             && self.handovers.is_empty()
@@ -120,10 +125,12 @@ impl Decider<'_> {
             if other.key == self.present.function_ingress.key {
                 report.url = None;
             }
+            // Someone else's object is never overwritten. The old objects stay, since this one cannot replace them.
             target.is_withheld = true;
             self.incomplete.set(other.kind);
         }
 
+        // A withheld object will not be written, so no Gateway has to accept it, and it gets no Certificate.
         if !target.is_withheld {
             if let Some(problem) = acceptance::check(&target.new, target.old.as_deref()) {
                 report.problems.push(problem);
@@ -138,6 +145,9 @@ impl Decider<'_> {
     }
 
     /// When a spec moves between Ingresses and HTTPRoutes, keeps the `retired` kind until the other kind serves.
+    ///
+    /// It does so by marking the retired kind as incomplete. Ingresses stay while an HTTPRoute is missing or a Gateway
+    /// has not accepted one. HTTPRoutes stay while an Ingress is missing or no controller is known to serve the class.
     fn keep_until_replaced(&mut self, retired: Kind, is_class_unserved: bool) {
         if retired == Kind::Ingress {
             self.incomplete.ingresses |= self.incomplete.http_routes || self.is_unattached;
@@ -154,6 +164,7 @@ impl Decider<'_> {
                 handovers.push(handover);
             }
         }
+        // While an Ingress is missing, the last good ones stay as they are, and so go on asking.
         if self.incomplete.ingresses {
             return handovers;
         }
@@ -167,14 +178,15 @@ impl Decider<'_> {
         handovers
     }
 
-    /// Whether an object is one that this FunctionIngress no longer wants, and that others still need.
+    /// Whether an object is one that this FunctionIngress no longer wants, and that others still need, such as the F5
+    /// NGINX master of a host that it has left.
     fn stays_only_for_others(&self, object: &Object) -> bool {
         let id = object.id();
         self.present.needed_by_others.contains(&id)
             && self.targets.iter().all(|target| target.new.id() != id)
     }
 
-    /// The objects that exist, are not wanted, and may go.
+    /// The objects that exist, are not wanted, and may go. A harmful one goes even if the last good objects stay.
     fn deletes(&self) -> Vec<Arc<Object>> {
         let wanted_ids = self.sorted_wanted_ids();
         let mut deletes = Vec::new();
@@ -194,7 +206,8 @@ impl Decider<'_> {
         deletes
     }
 
-    /// The ids of the targets, and of the Certificates that those ask for.
+    /// The ids of the objects to keep, sorted for a binary search. Besides the targets, those are the Certificates that
+    /// they ask cert-manager for: one that is ours has to stay until it is handed over.
     fn sorted_wanted_ids(&self) -> Vec<Id> {
         let mut ids: Vec<Id> = self.targets.iter().map(|target| target.new.id()).collect();
         for asker in &self.askers {
@@ -212,6 +225,8 @@ impl Decider<'_> {
         if !is_ours || object.meta.terminating || present.needed_by_others.contains(&object.id()) {
             return false;
         }
+        // With nothing missing, the spec is served without the object. A shared one that another FunctionIngress's has
+        // replaced is of no use either way.
         if !self.incomplete.covers(object.kind) || present.replaced.contains(&object.id()) {
             return true;
         }
@@ -225,6 +240,7 @@ impl Decider<'_> {
         is_route && self.has_writable_target(object.kind)
     }
 
+    /// Whether any wanted object of this kind may be written, and so could take the place of one that goes.
     fn has_writable_target(&self, kind: Kind) -> bool {
         self.targets
             .iter()

@@ -1,4 +1,7 @@
 //! The locations that a spec has routes for, and that its own objects will not serve.
+//!
+//! A *location* is a mount, such as the Prefix `/admin`, on one host of one class or Gateway. The planner keeps track
+//! of these so that a shorter mount, such as `/`, does not come to get their requests.
 
 use std::collections::BTreeMap;
 
@@ -25,12 +28,16 @@ pub enum GapCause {
 /// All of one FunctionIngress's gaps.
 #[derive(Clone, Default)]
 pub struct Gaps {
-    /// The keys are in lower case.
+    /// The keys are in lower case, so that one look-up does for proxies that ignore case and for those that do not.
     by_mount: BTreeMap<Mount, Vec<Gap>>,
 }
 
 impl Gaps {
-    /// Gathers the unsupported and the lost locations. For one that is in several lists, the last list gives the cause.
+    /// Gathers the locations that are unsupported, or lost to another FunctionIngress.
+    ///
+    /// For one that is in several lists, the last list gives the cause. One that another serves is served, even if we
+    /// could not have served it. But if the other takes only some methods, such as GET, nothing serves the rest, so it
+    /// counts as unsupported.
     pub fn of(fates: &Fates) -> Self {
         let mut causes = BTreeMap::new();
         for location in &fates.unsupported {
@@ -67,6 +74,9 @@ impl Gaps {
 
     /// The gaps that cover a mount's requests to one host and listener. `ignores_case` is how that listener's proxy
     /// compares paths.
+    ///
+    /// For the mount `/admin/users`, those may be gaps at `/admin/users`, `/admin` and `/`, on the host or on a
+    /// wildcard that covers it.
     pub fn covering(
         &self,
         listener: &ListenerId,
@@ -74,6 +84,7 @@ impl Gaps {
         mount: &Mount,
         ignores_case: bool,
     ) -> Vec<&Gap> {
+        // This is asked for every sample request, and most specs have no gaps.
         if self.is_empty() {
             return Vec::new();
         }

@@ -25,6 +25,7 @@ pub struct Handover {
 /// Gives `None` if there is nothing to hand over, or if it is too early.
 pub fn give_certificate(asker: &CertificateAsker, present: &Present) -> Option<Handover> {
     let certificate = find_certificate(&asker.secret, present)?;
+    // An ownerReference needs the Ingress's uid and API version, so a new Ingress has to wait for a later pass.
     let ingress = asker.ingress.as_deref()?;
     let api_version = present.ingress_version?;
 
@@ -41,6 +42,7 @@ pub fn give_certificate(asker: &CertificateAsker, present: &Present) -> Option<H
     }
 
     let mut new = certificate.clone();
+    // The record is the annotation that marks an object as the operator's. From now on this one is cert-manager's.
     new.meta.annotations.remove(record::ANNOTATION);
     new.meta.owners = vec![ingress.as_owner(api_version)];
     Some(Handover {
@@ -64,12 +66,16 @@ pub fn stop_asking(holder: &Object) -> Option<Handover> {
     })
 }
 
+/// Finds the Certificate that has a secret's name, among the FunctionIngress's own objects and the shared ones that it
+/// has been elected to hold. No other is ours to hand over.
 fn find_certificate<'a>(secret: &Key, present: &'a Present) -> Option<&'a Object> {
     let mut objects = present.own.iter().chain(&present.inherited);
     objects.find(|object| object.kind == Kind::Certificate && object.key == *secret)
 }
 
 /// Whether a Certificate has an owner that is neither this FunctionIngress nor one of its Ingresses.
+///
+/// One with no owner belongs to nobody, so it can be taken at once.
 fn belongs_to_another(certificate: &Object, present: &Present) -> bool {
     let Some(owner) = certificate.controller() else {
         return false;
@@ -79,6 +85,7 @@ fn belongs_to_another(certificate: &Object, present: &Present) -> bool {
     !is_own_ingress && owner.uid != present.function_ingress.meta.uid
 }
 
+/// Whether an Ingress has this secret in its `tls`, which cert-manager requires of a Certificate's owner.
 fn names_secret(ingress: &Object, secret: &str) -> bool {
     let Some(spec) = ingress.ingress() else {
         return false;
@@ -88,6 +95,7 @@ fn names_secret(ingress: &Object, secret: &str) -> bool {
         .any(|tls| tls.secret.as_deref() == Some(secret))
 }
 
+/// Whether the handover has been made already. The uid tells this Ingress from an earlier one of the same name.
 fn is_owned_by(certificate: &Object, ingress: &Object) -> bool {
     let Some(owner) = certificate.controller() else {
         return false;

@@ -6,6 +6,9 @@ use crate::api::{IngressSpec, Labels, Object, Owner, Rule, Spec, annotation};
 use crate::model::Record;
 
 /// Gives `old` with our part replaced by `wanted`. The record on `old` says which part is ours.
+///
+/// The *record* is the annotation in which the operator notes which keys it wrote. So an annotation that the spec has
+/// dropped goes, and one that was added by hand stays. With no record, no key is known to be ours.
 pub fn merge(old: &Object, wanted: Object) -> Object {
     let mut ours = Record::of(old).unwrap_or_default();
     if wanted.ingress().is_some() {
@@ -36,14 +39,18 @@ pub fn merge(old: &Object, wanted: Object) -> Object {
     new
 }
 
-/// Removes the keys that were ours from some labels or annotations, and adds the wanted ones.
+/// Removes the keys that were ours from some labels or annotations, and adds the wanted ones. Other writers' keys stay,
+/// unless we want the same key.
 fn replace_keys(map: &mut Labels, were_ours: &BTreeSet<String>, wanted: Labels) {
     map.retain(|key, _| !were_ours.contains(key));
     map.extend(wanted);
 }
 
 /// Adds the wanted ownerReferences if any is missing. They replace the controller, and other references to themselves.
+///
+/// An object can have only one controller, so an earlier one has to go. Other owners stay.
 fn take_ownership(owners: &mut Vec<Owner>, wanted: Vec<Owner>) {
+    // Removing them and adding them again could change their order, which would cause a needless write.
     if wanted.iter().all(|owner| owners.contains(owner)) {
         return;
     }
@@ -55,6 +62,8 @@ fn take_ownership(owners: &mut Vec<Owner>, wanted: Vec<Owner>) {
 }
 
 /// Gives the wanted spec, with what others have added to the old one: `tls` if we set none, and ACME challenges.
+///
+/// If the record says that the old `tls` was ours, the spec has dropped it, and so it goes.
 fn merge_ingress(old: &IngressSpec, mut wanted: IngressSpec, old_record: &Record) -> IngressSpec {
     let was_tls_ours = old_record.tls;
     if wanted.tls.is_empty() && !was_tls_ours {
@@ -65,6 +74,9 @@ fn merge_ingress(old: &IngressSpec, mut wanted: IngressSpec, old_record: &Record
 }
 
 /// Gives the wanted rules, with the ACME challenge paths that cert-manager has put among the old ones.
+///
+/// cert-manager can answer a challenge by adding `/.well-known/acme-challenge/TOKEN` to our Ingress. If a write dropped
+/// that path, the challenge would fail.
 fn with_challenges(mut wanted: Vec<Rule>, old: &[Rule]) -> Vec<Rule> {
     let SplitRules { challenges, ours } = split_off_challenges(old, &wanted);
     // If our part has not changed, cert-manager's paths stay just where they are, so that there is nothing to write.
@@ -93,7 +105,8 @@ struct SplitRules {
     ours: Vec<Rule>,
 }
 
-/// Splits the old rules. A path that looks like a challenge is ours if the wanted rules have it too.
+/// Splits the old rules into cert-manager's challenges and the rest, so that the rest can be compared with the wanted
+/// rules. A path that looks like a challenge is ours if the wanted rules have it too.
 fn split_off_challenges(old: &[Rule], wanted: &[Rule]) -> SplitRules {
     let mut split = SplitRules::default();
     for Rule { host, paths } in old {

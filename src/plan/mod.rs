@@ -1,4 +1,4 @@
-//! From the objects that should exist, and those that do, to the writes that close the gap.
+//! From the objects that should exist, and those that do, to the writes that make them the same.
 //!
 //! `fate.rs` decides what becomes of each object, and `order.rs` lays the writes out. Two rules decide their order:
 //!
@@ -94,6 +94,7 @@ pub fn plan(
         start: order.start,
         incomplete: fates.incomplete,
     };
+    // The rest compares the plan with the spec's routes, and an invalid spec has none.
     let Some(spec) = spec else { return plan };
 
     report_waiting(order.waiting, spec, &fates, report);
@@ -108,12 +109,13 @@ pub fn plan(
     plan
 }
 
-/// Reports the mounts whose writes found no safe place in the plan.
+/// Reports the mounts whose writes found no safe place in the plan, such as a new `/` that would catch the requests of
+/// an unsupported `/admin`. If another problem explains the wait, it is only a consequence of that one.
 fn report_waiting(waiting: BTreeSet<Mount>, spec: &ValidSpec, fates: &Fates, report: &mut Report) {
     if waiting.is_empty() {
         return;
     }
-    // The status has the URL of the first route.
+    // The status has the URL of the first route, and must not offer it while that route waits.
     if let Some(first) = spec.routes.first()
         && waiting.contains(&first.mount)
     {
@@ -130,6 +132,9 @@ fn report_waiting(waiting: BTreeSet<Mount>, spec: &ValidSpec, fates: &Fates, rep
 }
 
 /// The mounts that the spec does not have, and that objects which the plan leaves alone go on serving.
+///
+/// The status names them, so that whoever took `/old` out of the spec learns that it is still up. Objects that only
+/// redirect the hosts in `redirectFrom` are left out, since their `/` is no route of the spec.
 fn mounts_left_behind(plan: &Plan, spec: &ValidSpec, present: &Present) -> BTreeSet<Mount> {
     let written = BTreeSet::from_iter(plan.possible_writes().map(|write| &write.id));
     let mut left = BTreeSet::new();
@@ -147,6 +152,8 @@ fn mounts_left_behind(plan: &Plan, spec: &ValidSpec, present: &Present) -> BTree
 
 impl Plan {
     /// Plans the write, if it takes any, that makes one object as it is wanted, or deletes it if it is not wanted.
+    ///
+    /// This is for work outside a pass, such as writing a set's FunctionIngress, so the rules of order do not apply.
     pub fn for_one(old: Option<&Object>, wanted: Option<Object>) -> Self {
         let write = match (old, wanted) {
             (None, None) => return Self::default(),
@@ -183,6 +190,9 @@ impl Plan {
     }
 
     /// Moves the withdrawals that are for want of a grant into a plan of their own, and drops the others.
+    ///
+    /// This is for a pass that waits briefly for another. A missing guard is left for the writes that follow to mend,
+    /// but a team must not be able to put off the loss of a grant.
     pub fn only_revocations(&mut self) -> Self {
         self.withdrawals
             .retain(|withdrawal| withdrawal.is_revocation);
@@ -204,6 +214,9 @@ impl Plan {
     }
 
     /// The objects that more than one of the [possible writes](Self::possible_writes) is for.
+    ///
+    /// A temporary object, for one, is created and then deleted. The later write needs the object as the server stored
+    /// it, so the caller keeps the server's answer for these.
     pub fn written_twice(&self) -> BTreeSet<&Id> {
         let mut seen = BTreeSet::new();
         let mut twice = BTreeSet::new();
@@ -216,6 +229,8 @@ impl Plan {
     }
 
     /// What the steps change in all, without the forms that an object has in between.
+    ///
+    /// The scheduler is told this, so that other FunctionIngresses' passes keep out of this one's way.
     pub fn net_change(&self) -> NetChange<'_> {
         let mut first_and_last = BTreeMap::new();
         for write in self.writes() {
@@ -235,6 +250,9 @@ impl Plan {
     }
 
     /// Whether a write puts our ownerReference on an object that lacks it, or brings back an object that has gone.
+    ///
+    /// If so, the caller first reads the FunctionIngress from the server. It may have been deleted without the cache
+    /// knowing, and the garbage collector's work then looks just like a lost reference or a lost object.
     pub fn needs_live_owner(&self, function_ingress: &Object) -> bool {
         self.writes().any(|write| match (&write.old, &write.new) {
             (None, Some(new)) => is_listed_in_status(new, function_ingress),
@@ -252,6 +270,7 @@ fn is_listed_in_status(object: &Object, function_ingress: &Object) -> bool {
         .any(|listed| listed["kind"] == object.kind.name() && listed["name"] == object.key.name())
 }
 
+/// Whether an object's controller ownerReference is to this FunctionIngress, and not to an earlier one of its name.
 fn is_controlled_by(object: &Object, function_ingress: &Object) -> bool {
     object
         .controller()

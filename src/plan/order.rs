@@ -32,6 +32,7 @@ pub struct Order {
 
 /// Turns the objects' fates into steps, after each of which it is safe to stop.
 pub fn order(fates: &Fates, present: &Present, proxies: &Proxies) -> Order {
+    // With nothing to write, the routing tables need not be built.
     if fates.are_settled() {
         return Order::default();
     }
@@ -54,11 +55,13 @@ pub fn order(fates: &Fates, present: &Present, proxies: &Proxies) -> Order {
     // From here on, `progress` is how things stand after the routes' writes.
     drop_unneeded(&mut puts.supports, &progress);
     sort_by_first_need(&mut puts.supports, &routes.writes);
+    // A support stays if a route that could not be changed still needs it.
     deletes.supports.retain(|write| progress.allows(write));
 
     let mut steps = Vec::new();
     add_steps(&mut steps, handover_writes(fates, proxies));
     add_steps(&mut steps, puts.supports);
+    // A proxy such as Traefik drops a route whose filter it has not seen yet, so it is given time to see a new one.
     if switches_support(&routes.writes, &targets, &start, &progress) {
         steps.push(Step::Pause);
     }
@@ -81,6 +84,7 @@ struct SplitWrites {
 }
 
 impl SplitWrites {
+    /// Splits the writes, and keeps their order. Only the routes' writes go through the search.
     fn new(writes: Vec<Write>, progress: &Progress) -> Self {
         let (supports, routes) = writes
             .into_iter()
@@ -89,7 +93,7 @@ impl SplitWrites {
     }
 }
 
-/// Reads what each wanted object will do.
+/// Reads what each wanted object will do, once, for all the later stages to share.
 fn read_targets<'a>(fates: &'a Fates, proxies: &Proxies) -> Vec<TargetWithEffect<'a>> {
     let mut targets = Vec::new();
     for target in &fates.targets {
@@ -99,7 +103,7 @@ fn read_targets<'a>(fates: &'a Fates, proxies: &Proxies) -> Vec<TargetWithEffect
     targets
 }
 
-/// Makes a write for each target that needs one.
+/// Makes a write for each wanted object that is missing or out of date, and is not withheld.
 fn creates_and_updates(targets: &[TargetWithEffect], start: &Start) -> Vec<Write> {
     let deleted_first = &start.prerequisites.first_steps.delete;
     let mut writes = Vec::new();
@@ -107,6 +111,8 @@ fn creates_and_updates(targets: &[TargetWithEffect], start: &Start) -> Vec<Write
         if !target.needs_writing() {
             continue;
         }
+        // The proxy wants this object deleted before all else, as ingress-nginx does a canary that is in the way. By
+        // the time of this write there is nothing to update, so it is a create.
         let write = if deleted_first.contains(&target.new.id()) {
             Write::put(None, Arc::new(made_anew(&target.new)), effect.clone())
         } else {
@@ -132,8 +138,8 @@ fn made_anew(object: &Object) -> Object {
     }
 }
 
-/// The objects are listed by kind, each after those that it can refer to. In reverse, none goes while another refers
-/// to it.
+/// Makes a delete for each object that is to go. `fates` lists them by kind, each after those that it can refer to. In
+/// reverse, none goes while another refers to it.
 fn deletes_in_reverse(fates: &Fates) -> Vec<Write> {
     fates
         .deletes
@@ -168,6 +174,8 @@ fn sort_most_specific_last(deletes: &mut [Write], progress: &Progress) {
 }
 
 /// Leaves out each filter, Service and ReferenceGrant that is only for routes that have to wait.
+///
+/// Nothing would use it yet. Supports of other kinds, such as Certificates and ListenerSets, are written regardless.
 fn drop_unneeded(supports: &mut Vec<Write>, after_routes: &Progress) {
     supports.retain(|write| {
         if !is_looked_up_by_route(write.kind()) && write.kind() != Kind::ReferenceGrant {
@@ -195,7 +203,10 @@ fn sort_by_first_need(supports: &mut [Write], routes: &[Write]) {
     });
 }
 
-/// Makes a write of each handover. One for an object that the operator did not write is optional.
+/// Makes a write of each update that passes a Certificate to the Ingress that now asks for it.
+///
+/// An object without our record annotation, such as cert-manager's own Certificate, was not written by the operator.
+/// The routes work without that write, so it is optional, and its failure holds nothing up.
 fn handover_writes(fates: &Fates, proxies: &Proxies) -> Vec<Write> {
     let mut writes = Vec::new();
     for Handover { old, new } in &fates.handovers {
@@ -221,6 +232,10 @@ fn is_looked_up_by_route(kind: Kind) -> bool {
 }
 
 /// Whether a route that exists may be moved to a filter or a Service that no route has needed so far.
+///
+/// If so, the plan pauses before the routes' writes, or the proxy could drop a working route for want of a Middleware
+/// that it has not seen yet. This over-estimates: it does not check that the route with the new need is one that
+/// exists.
 fn switches_support(
     routes: &[Write],
     targets: &[TargetWithEffect],
@@ -228,6 +243,7 @@ fn switches_support(
     after_routes: &Progress,
 ) -> bool {
     let only_creates_routes = routes.iter().all(|write| write.old.is_none());
+    // A new route has served nothing yet, so there is nothing for a pause to protect.
     if only_creates_routes {
         return false;
     }

@@ -2,6 +2,10 @@
 //!
 //! A route waits for the objects that it needs, and those stay for as long as it needs them. An Ingress waits for a
 //! path that only one may have, and for the writes that its proxy wants before all others.
+//!
+//! A *support* is an object that a route needs, such as a Middleware. It is *shared* if several FunctionIngresses use
+//! it and one holds it, as with a ListenerSet. Only ingress-nginx has exclusive paths, which its admission webhook lets
+//! one Ingress have, and *first steps*, which are the writes that it wants before all others.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -56,6 +60,7 @@ impl Prerequisites {
             }
         }
         for TargetWithEffect { target, effect } in targets {
+            // A withheld support is never settled or written, so the routes that need it wait for the whole plan.
             if target.is_settled() {
                 prerequisites.finished.insert(target.new.id());
             } else if let Some(support) = &effect.provides {
@@ -88,11 +93,12 @@ impl Prerequisites {
         !lacks_support && !self.is_path_taken(&write.id, &write.effect)
     }
 
-    /// Notes that a write has been made. `old` is what its object did before.
+    /// Notes that a write has been made, so that what waited for it can follow. `old` is what its object did before.
     pub fn note(&mut self, write: &Write, old: &Effect) {
         self.recount(&write.id, old, &write.effect);
         self.first_steps.write.remove(&write.id);
         self.first_steps.delete.remove(&write.id);
+        // A partial write only takes some rules away, and the object's real update or delete is still to come.
         if !write.is_delete() && !write.is_partial {
             self.finished.insert(write.id.clone());
         }
@@ -101,17 +107,19 @@ impl Prerequisites {
         }
     }
 
-    /// Whether an object is as it is wanted.
+    /// Whether an object is as it is wanted. A canary waits until its main Ingress is.
     pub fn is_finished(&self, id: &Id) -> bool {
         self.finished.contains(id)
     }
 
-    /// Whether any object that exists needs a support.
+    /// Whether any object that exists needs a support, counting the writes so far as made.
     pub fn is_needed(&self, support: &Support) -> bool {
         self.needed.get(support).is_some_and(|count| *count > 0)
     }
 
     /// Whether a webhook would refuse the object, because another has one of the paths that it is to get.
+    ///
+    /// A path that the object has already is not in its way, even if another has it too.
     pub fn is_path_taken(&self, id: &Id, new: &Effect) -> bool {
         for path in &new.exclusive_paths {
             if let Some(holders) = self.holders.get(path)
@@ -162,6 +170,8 @@ impl Prerequisites {
 }
 
 /// The shared supports that the wanted objects need, and that none of them provides.
+///
+/// Another FunctionIngress holds these now. So our old object for one can go, although our routes still need it.
 fn shared_supports_of_others(targets: &[TargetWithEffect]) -> BTreeSet<Support> {
     let provided = BTreeSet::from_iter(
         targets
@@ -180,13 +190,17 @@ fn shared_supports_of_others(targets: &[TargetWithEffect]) -> BTreeSet<Support> 
 }
 
 /// Asks the proxy of each Ingress that is about to change or go which writes have to come before all others.
+///
+/// ingress-nginx, for one, wants a path respelt before a rewrite on its host changes what that path matches.
 fn first_steps(fates: &Fates, present: &Present, profiles: Profiles) -> FirstSteps {
     let mut steps = FirstSteps::default();
+    // First steps are about Ingresses that exist, and a new FunctionIngress has none.
     if present.own.is_empty() {
         return steps;
     }
     let edit = edit_of_ingresses(fates, present, profiles);
     let updated = edit.written.iter().filter_map(|(old, _)| old.as_ref());
+    // Each proxy is asked once, about the whole edit.
     let mut proxies = BTreeMap::new();
     for ingress in updated.chain(&edit.deleted) {
         if let Some(proxy) = ingress.proxy {

@@ -33,6 +33,7 @@ impl Progress {
     pub fn allows(&mut self, write: &Write) -> bool {
         let old = match self.effects.get(&write.id) {
             Some(old) => old.clone(),
+            // The object is being deleted already, or was never created, so there is nothing to delete.
             None if write.is_delete() => return false,
             None => Arc::default(),
         };
@@ -42,7 +43,7 @@ impl Progress {
             && self.routing.allows(&old, &write.effect)
     }
 
-    /// Notes that a write has been made.
+    /// Notes that a write has been made, so that later writes are judged from there. This does not check the write.
     pub fn note(&mut self, write: &Write) {
         let old = self.effects.remove(&write.id).unwrap_or_default();
         self.routing.note(&old, &write.effect);
@@ -54,6 +55,8 @@ impl Progress {
     }
 
     /// What a write's object will do, or for a delete, what it does now.
+    ///
+    /// A delete's own effect is empty, so it could not show whether the object is a route, a support or a canary.
     pub(super) fn effect_of<'a>(&'a self, write: &'a Write) -> &'a Effect {
         match self.effects.get(&write.id) {
             Some(now) if write.is_delete() => now,
@@ -84,6 +87,9 @@ impl Progress {
     }
 
     /// Whether each location that an object served as `old` is still served after the write, or may be dropped.
+    ///
+    /// The rule for requests is not enough here. When `domain` changes, a 404 on the old host is just what is wanted,
+    /// but it must not come before the new host works.
     fn takes_nothing_down(&mut self, write: &Write, old: &Effect) -> bool {
         self.served.replace(old, &write.effect);
         let is_harmless = old
@@ -97,7 +103,7 @@ impl Progress {
     fn may_drop(&self, location: &Location, write: &Write) -> bool {
         if self.incomplete.covers(write.kind()) {
             // The edit has a problem, so no route may go. But an Ingress is one route, so when it stays on its hosts, a
-            // new path is that route's own edit.
+            // new path is that route's own edit. After a refusal, not even that may take a path away.
             return write.kind() == Kind::Ingress
                 && !self.prerequisites.has_refusal
                 && write
@@ -105,11 +111,13 @@ impl Progress {
                     .locations()
                     .any(|new| is_same_but_for_mount(location, new));
         }
-        // A mount that moves to another host or proxy has to be served there before it leaves here.
+        // A mount that moves to another host or proxy has to be served there before it leaves here. One that the spec
+        // no longer has can simply go.
         self.served.has_mount(&location.mount) || !self.wanted.has_mount(&location.mount)
     }
 }
 
+/// Whether two locations have the same class or Gateway, listener and host, whatever their paths.
 fn is_same_but_for_mount(old: &Location, new: &Location) -> bool {
     old.with_mount(new.mount.clone()) == *new
 }

@@ -10,9 +10,13 @@
 //!
 //! For the same reason a longer path is the last to go: if `/admin` were deleted first, `/` would get its requests.
 //!
-//! The rule does not sort writes by length. [`Routing::allows`] tries a write on a copy of the routing tables, and sends
-//! sample requests through them, and [`is_old_or_wanted`] judges each answer. The rule looks only at the objects that
-//! exist and those that are wanted, so it holds across a refusal, a restart and a further edit.
+//! The rule does not sort writes by length. [`Routing::allows`] tries a write on a copy of the routing tables, and
+//! sends sample requests through them, and [`is_old_or_wanted`] judges each answer. The rule looks only at the objects
+//! that exist and those that are wanted, so it holds across a refusal, a restart and a further edit.
+//!
+//! An *entry* is one line of a proxy's routing table. A *mount* is the part of a host that a route claims, such as the
+//! Prefix `/admin`, and a *location* is a mount on one host of one class or Gateway. A *gap* is a location of the spec
+//! that our objects will not serve, because the route is unsupported or another FunctionIngress has it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -43,6 +47,9 @@ type MountsByHost<'a> = BTreeMap<(&'a ListenerId, &'a Host), BTreeSet<&'a Mount>
 
 impl Routing {
     /// Builds the tables and the samples from the effects of the objects that exist, and of those that are wanted.
+    ///
+    /// All the tables get the listeners of both, so that a request can be tried on a listener that the edit adds or
+    /// leaves. Gaps are sampled too, since a shorter mount must not come to catch their requests.
     pub fn new(present: &[&Arc<Effect>], wanted: &[&Arc<Effect>], gaps: Gaps) -> Self {
         let mut empty = Tables::default();
         let mut samples = Samples::default();
@@ -64,6 +71,8 @@ impl Routing {
     }
 
     /// Whether the rule lets one object go from `old` to `new`. This tries the change, and then undoes it.
+    ///
+    /// `old` has to be what the object does now. An object that does not exist, before or after, has an empty effect.
     pub fn allows(&mut self, old: &Effect, new: &Effect) -> bool {
         replace_route(&mut self.trial, old, new);
         let is_allowed = self.trial_keeps_rule(old, new);
@@ -71,13 +80,16 @@ impl Routing {
         is_allowed
     }
 
-    /// Notes that one object has gone from `old` to `new`.
+    /// Notes that one object has gone from `old` to `new`, so that later writes are judged from there. `trial` changes
+    /// too, as it has to equal `now` between trials.
     pub fn note(&mut self, old: &Effect, new: &Effect) {
         replace_route(&mut self.now, old, new);
         replace_route(&mut self.trial, old, new);
     }
 
     /// Whether a route at another location gets this location's requests now, as `/` does while `/admin` is missing.
+    ///
+    /// The search asks this of a route that may not be written yet, to see whether it needs a temporary object.
     pub fn is_caught(&self, location: &Location) -> bool {
         for listener in self.now.listeners_at(location) {
             for request in self.samples.requests_to(&location.host, &location.mount) {
@@ -91,12 +103,17 @@ impl Routing {
     }
 
     /// Whether the route at this location gets requests now that another route is meant to get.
+    ///
+    /// `/` does so while a wanted `/admin` has yet to be written. A canary of `/` waits until then, or it would take a
+    /// part of those requests too.
     pub fn catches_others(&self, location: &Location) -> bool {
-        for ((listener, host), mounts) in self.mounts_under([location]) {
+        for ((listener, host), mounts) in self.affected_mounts([location]) {
             for mount in mounts {
                 for request in self.samples.requests_to(host, mount) {
                     let now = self.answer_now(listener, &request);
                     let wanted = self.wanted_answer(listener, &request);
+                    // An unsupported route will never take its requests over, so there is nothing to wait for. A
+                    // request that is meant to have no route at all does count.
                     let is_for_another = !wanted.is_from(location) && !wanted.is_unsupported();
                     if now.is_from(location) && is_for_another {
                         return true;
@@ -117,7 +134,7 @@ impl Routing {
             .map(|served| &served.location);
 
         let mut checked = BTreeSet::new();
-        for ((listener, host), mounts) in self.mounts_under(changed) {
+        for ((listener, host), mounts) in self.affected_mounts(changed) {
             // Most of a FunctionIngress's hosts have the same routes, and then checking one of them is enough. Gaps are
             // in no table, so the digests tell that only if there are none.
             if self.gaps.is_empty() {
@@ -148,7 +165,10 @@ impl Routing {
     }
 
     /// The mounts whose requests routes at these locations could get, on each listener and host.
-    fn mounts_under<'a>(
+    ///
+    /// For `/a` on `*.example.com`, those may be `/a` and `/a/b`, on the wildcard and on `www.example.com`. A write at
+    /// the locations can affect no other request, so only these need to be tried.
+    fn affected_mounts<'a>(
         &self,
         locations: impl IntoIterator<Item = &'a Location>,
     ) -> MountsByHost<'_> {
@@ -173,16 +193,23 @@ impl Routing {
     fn request_keeps_rule(&self, listener: &ListenerId, request: &Request) -> bool {
         let mut before = RoutingAnswer::from_tables(&self.now, listener, request);
         let mut after = RoutingAnswer::from_tables(&self.trial, listener, request);
+        // The write changes nothing for this request, so it does not matter what is wanted.
         if after == before {
             return true;
         }
         let wanted = self.wanted_answer(listener, request);
-        // Another FunctionIngress's route can go at any time, so it is no cover for a route that cannot be served.
+        // Where another FunctionIngress has a more specific route, that gets the request both before and after, so a
+        // change to our shorter mount does no harm. Both answers are corrected to show that.
+        //
+        // The request of an unsupported route is judged by our tables alone. The other's route can go at any time, and
+        // our shorter mount would then get the request without the guards that the unsupported route asks for.
         if !wanted.is_unsupported() {
             self.lay_others_over(&mut before, listener, request);
             self.lay_others_over(&mut after, listener, request);
         }
-        // On most proxies a host that has any route gets none of a wildcard's, so those cannot stand in for its own.
+        // Say that a request for `a.example.com` had a route on that host, is meant to have one, and is now left to
+        // `*.example.com`. On most proxies a host that has any route, even someone else's, gets none of a wildcard's.
+        // So the wildcard can stand in only where the proxy falls through to it, as Traefik and HAProxy Ingress do.
         let is_left_to_wildcard =
             after.is_from_wider_host_than(&before) && after.is_from_wider_host_than(&wanted);
         if is_left_to_wildcard && !self.now.falls_through(listener) {
@@ -199,6 +226,9 @@ impl Routing {
     }
 
     /// Corrects an answer for the routes that other FunctionIngresses serve, which are in no table here.
+    ///
+    /// If another serves `/admin`, our tables say that our `/` gets `/admin/users`, though it does not. Unsupported
+    /// gaps are skipped, since nothing serves them and their requests really do go where the tables say.
     fn lay_others_over(
         &self,
         answer: &mut RoutingAnswer,
@@ -212,7 +242,8 @@ impl Routing {
         }
     }
 
-    /// What is meant to become of a request once all is written.
+    /// What the spec means to become of a request. Gaps of both causes count, so the request of an unsupported `/admin`
+    /// is meant for that gap, and never for `/`.
     fn wanted_answer(&self, listener: &ListenerId, request: &Request) -> RoutingAnswer {
         let mut answer = RoutingAnswer::from_tables(&self.wanted, listener, request);
         for gap in self.gaps_over(listener, request) {
@@ -225,8 +256,9 @@ impl Routing {
         answer
     }
 
-    /// The gaps that cover a sample request.
+    /// The gaps whose routes would match a sample request, as one at `/admin` does a sample of `/admin/users`.
     fn gaps_over(&self, listener: &ListenerId, request: &Request) -> Vec<&Gap> {
+        // Gaps are matched by mount. Every sample names the one that it stands for, and only samples are routed here.
         let Some(mount) = &request.stands_for else {
             return Vec::new();
         };
@@ -238,22 +270,29 @@ impl Routing {
 
 /// The rule itself: whether what a request meets `after` a write is what it met `before`, or what is `wanted`.
 ///
-/// An answer's handlers are the entries that the request may meet. There are two refinements, besides the one for
-/// wildcards in [`Routing::request_keeps_rule`]. A request that has reached its wanted entry may not go back. And the
-/// request of an unsupported route has no wanted entry, so it follows the edits of whichever mount has it.
+/// An answer's handlers are the entries or gaps that the request may meet: none for a 404, and several if they tie. The
+/// first of these cases that applies decides:
+///
+/// 1. The request meets just what it did, which is allowed.
+/// 2. It loses its route, which is allowed only if it is meant to have none.
+/// 3. It is for an unsupported route, and stays with the mount that has it, which is allowed.
+/// 4. It could meet its wanted entry and no longer can, which is refused.
+/// 5. Otherwise, each handler that it may meet has to be an old one or a wanted one.
 fn is_old_or_wanted(after: &RoutingAnswer, before: &RoutingAnswer, wanted: &RoutingAnswer) -> bool {
     if after.handlers == before.handlers {
         return true;
     }
-    // The request may lose its route only if it is meant to have none.
+    // This needs a case of its own, since the last test would pass with no handlers to look at.
     if after.handlers.is_empty() {
         return wanted.handlers.is_empty();
     }
-    // A mount that already gets an unsupported route's requests may go on getting them, or it could never be edited.
+    // If `/` already gets the requests of an unsupported `/admin`, they follow its edits. They have no wanted entry, so
+    // `/` could otherwise never be edited.
     if wanted.is_unsupported() && after.route == before.route {
         return true;
     }
-    // A request that can already meet its wanted entry must not go back to meeting only an old one.
+    // An old entry and the wanted one tie, and the write takes the wanted one away. The last test would let that step
+    // back pass, since what is left is old.
     if before.overlaps(wanted) && !after.overlaps(wanted) {
         return false;
     }
@@ -264,7 +303,8 @@ fn is_old_or_wanted(after: &RoutingAnswer, before: &RoutingAnswer, wanted: &Rout
         .all(|handler| before.may_meet(handler) || wanted.may_meet(handler))
 }
 
-/// A copy of the `empty` tables, with the routes of these objects in it.
+/// A copy of the `empty` tables, which have only listeners, with the routes of these objects in it. An object that is
+/// not a route, such as a Middleware, adds nothing.
 fn with_routes(empty: &Tables, effects: &[&Arc<Effect>]) -> Tables {
     let mut tables = empty.clone();
     for effect in effects {

@@ -1,4 +1,7 @@
 //! One request of every kind that a FunctionIngress's routes, old and new, can tell apart.
+//!
+//! A *mount* is the part of a host that a route claims, such as the Prefix `/admin`. Each write is tried on these
+//! samples, in place of all the requests that could be sent.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,7 +23,7 @@ pub struct Samples {
 }
 
 impl Samples {
-    /// Adds all that one object routes by.
+    /// Adds the hosts, mounts, methods and headers that one object routes by, so that each is tried.
     pub fn add_object(&mut self, effect: &Effect) {
         for location in effect.locations() {
             self.hosts.insert(location.host.clone());
@@ -39,18 +42,23 @@ impl Samples {
         }
     }
 
+    /// Adds a location that the spec has and no object serves, so that a write that would catch its requests is
+    /// noticed.
     pub fn add_location(&mut self, location: &Location) {
         self.hosts.insert(location.host.clone());
         self.add_mount(&location.mount);
     }
 
+    /// Adds a mount to those that are sampled. A Prefix `/a` adds the Exact path `/a` too, since its own sample is a
+    /// path below `/a/`.
     fn add_mount(&mut self, mount: &Mount) {
         let mounts = self
             .mounts
             .entry(mount.path().to_ascii_lowercase())
             .or_default();
         mounts.insert(mount.clone());
-        // Some proxies need a path of its own for `/a`, beside the one for `/a/`.
+        // Some proxies need one entry for `/a` and another for `/a/`, so the two can go different ways. The root has
+        // only one form.
         if let Mount::Prefix(path) = mount
             && !mount.is_root()
         {
@@ -58,8 +66,8 @@ impl Samples {
         }
     }
 
-    /// The hosts whose requests a route for `host` could get: the host itself, and all that it covers if it is not a
-    /// plain name.
+    /// The sampled hosts whose requests a route for `host` could get. For `a.example.com` that is only itself, and for
+    /// `*.example.com` it is also `a.example.com`.
     pub fn hosts_under(&self, host: &Host) -> Vec<&Host> {
         if host.is_named() {
             return Vec::from_iter(self.hosts.get(host));
@@ -72,6 +80,8 @@ impl Samples {
 
     /// The mounts whose requests a route at `mount` could get. For the Prefix `/a`, those are `/a` and `/a/b`, but not
     /// `/ab`.
+    ///
+    /// Case is ignored, since some proxies ignore it. On the others, that only costs a few needless samples.
     pub fn mounts_under(&self, mount: &Mount) -> Vec<&Mount> {
         let start = mount.path().to_ascii_lowercase();
         let mut under = Vec::new();
@@ -109,6 +119,9 @@ impl Samples {
     }
 
     /// First no conditions at all, and then each set with which a shorter Prefix would take a request from `mount`.
+    ///
+    /// On some Gateways, `/` with a match on a header beats `/admin` without one. Only a request with that header shows
+    /// it.
     fn conditions_to_try(&self, mount: &Mount) -> Vec<Conditions> {
         let mut to_try = vec![Conditions::default()];
         for path in mount.ancestors() {

@@ -5,6 +5,10 @@
 //! temporary object serves one location ahead of it, and narrowing takes some of its rules away early.
 //!
 //! Nothing is sent from here. To *take* a write is to append it to the sequence, and to go on as if it had been made.
+//!
+//! A *put* is a create or an update. A *location* is a mount, such as the Prefix `/admin`, on one host of one class or
+//! Gateway. The two rules are that each request meets its old entry or its wanted one, and that a write waits for its
+//! prerequisites.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -49,6 +53,8 @@ enum PutRound {
 }
 
 impl<'a> Search<'a> {
+    /// Begins a search, which notes each write that it takes in `progress`. The order of `puts` and `deletes` is the
+    /// one in which they are tried, and safety does not depend on it.
     pub fn new(
         progress: &'a mut Progress,
         puts: Vec<Write>,
@@ -67,6 +73,8 @@ impl<'a> Search<'a> {
     }
 
     /// Takes writes until the rules allow no more. `lost` has the locations that other FunctionIngresses serve.
+    ///
+    /// A delete that is never allowed is left out, so its object stays.
     pub fn run(mut self, targets: &[TargetWithEffect], lost: &[Location]) -> RouteSequence {
         self.take_first_deletes();
         // Each write that is taken may allow others, so the rest are tried again until a round takes none.
@@ -91,10 +99,13 @@ impl<'a> Search<'a> {
     }
 
     /// Takes the deletes that the proxy wants before all other writes. Any that is not allowed yet joins the others.
+    ///
+    /// On ingress-nginx, those are canaries that would otherwise take a part of another route's requests.
     fn take_first_deletes(&mut self) {
         let ids = self.progress.prerequisites.first_steps.delete.clone();
         self.deletes.retain(|write| !ids.contains(&write.id));
         for (kind, name) in &ids {
+            // The delete is made afresh, since an object that is to be created again is not among `deletes`.
             let Some(object) = Object::find(self.present.own, *kind, name) else {
                 continue;
             };
@@ -110,7 +121,8 @@ impl<'a> Search<'a> {
         self.take_round(PutRound::OnlyAdditions) || self.take_round(PutRound::All)
     }
 
-    /// Tries each create and update of the round once, and says whether it took any.
+    /// Tries each create and update of the round once, and says whether it took any. The rest keep their order, for the
+    /// next round.
     fn take_round(&mut self, round: PutRound) -> bool {
         let taken_before = self.taken.len();
         for write in std::mem::take(&mut self.puts) {
@@ -124,6 +136,8 @@ impl<'a> Search<'a> {
     }
 
     /// Whether a write's object will still serve every location that it serves now.
+    ///
+    /// A create always does. The write may still change what happens at those locations.
     fn only_adds(&self, write: &Write) -> bool {
         let Some(old) = self.progress.effects.get(&write.id) else {
             return true;
@@ -154,6 +168,9 @@ impl<'a> Search<'a> {
 
     /// Serves each wanted location that is not served as it should be yet, the most specific first. Where the route's
     /// own object cannot be written yet, a temporary one does it.
+    ///
+    /// When `domain` changes, for example, `/users` has to reach the new host before `/` and leave the old host after
+    /// it. One write to its Ingress cannot do both.
     fn serve_remaining_locations(&mut self, targets: &[TargetWithEffect], lost: &[Location]) {
         let lost = BTreeSet::from_iter(
             lost.iter()
@@ -163,6 +180,7 @@ impl<'a> Search<'a> {
         for (TargetWithEffect { target, effect }, served) in most_specific_first(targets) {
             let id = target.new.id();
             let Location { host, mount, .. } = &served.location;
+            // A lost location is another FunctionIngress's, so not even a temporary object may serve it.
             if self.is_served_as_wanted(served, &id, effect) || lost.contains(&(host, mount)) {
                 continue;
             }
@@ -223,6 +241,7 @@ impl<'a> Search<'a> {
             Some(old) => merge(old, copy),
             None => copy,
         });
+        // An earlier pass has left just this copy, so there is nothing to write.
         if old == Some(&new) {
             return;
         }
@@ -236,6 +255,9 @@ impl<'a> Search<'a> {
     }
 
     /// Whether a shorter mount gets a location's requests, or will once it is written.
+    ///
+    /// If `/` does so for a withheld `/admin`, then `/admin` gets a temporary object, although no move is begun
+    /// otherwise while something is missing.
     fn would_be_caught(&self, location: &Location) -> bool {
         if self.progress.routing.is_caught(location) {
             return true;
@@ -254,6 +276,7 @@ impl<'a> Search<'a> {
     /// objects that each wait for a part of the other to go.
     fn narrow_one(&mut self) -> bool {
         let mut stuck = Vec::new();
+        // Only an object that exists has rules to remove, and none may be removed while the edit has a problem.
         for write in self.puts.iter().chain(&self.deletes) {
             if let Some(old) = &write.old
                 && let Some(effect) = self.progress.effects.get(&write.id)
@@ -278,6 +301,7 @@ impl<'a> Search<'a> {
         let Some(effect_before) = self.progress.effects.get(&old.id()).cloned() else {
             return false;
         };
+        // A canary has no entries of its own, so narrowing it would free nothing.
         let Some(route) = &effect_before.loaded else {
             return false;
         };
@@ -286,12 +310,15 @@ impl<'a> Search<'a> {
         let mut object = route.object.clone();
         let mut last_write = None;
         for location in effect_before.locations() {
+            // An object's last rule can go only with its own update or delete.
             let Some(narrower) = temporary::without(&object, location).map(Arc::new) else {
                 continue;
             };
             let effect = Arc::new(Effect::of(&narrower, self.proxies));
             let mut write = Write::put(Some(old.clone()), narrower.clone(), effect);
             write.is_partial = true;
+            // Locations can share a rule, which may have gone already. A write that changes nothing must not count as
+            // progress, or the search would never end.
             if narrower != object && self.progress.allows(&write) {
                 self.progress.note(&write);
                 object = narrower;
@@ -307,6 +334,8 @@ impl<'a> Search<'a> {
 }
 
 /// Every wanted location with its target, from the most specific to the least.
+///
+/// So `/admin` is seen to before `/`, which would otherwise catch its requests and not be allowed.
 fn most_specific_first<'a>(
     targets: &'a [TargetWithEffect<'a>],
 ) -> Vec<(&'a TargetWithEffect<'a>, &'a ServedLocation)> {

@@ -30,6 +30,8 @@ pub struct Start {
 }
 
 impl Start {
+    /// Reads what the existing objects do, and keeps that with what the wanted ones will. The search begins from this,
+    /// and so does the check of the remaining writes after a refusal.
     pub(super) fn new(
         fates: &Fates,
         targets: &[TargetWithEffect],
@@ -64,6 +66,8 @@ impl Start {
         for effect in wanted {
             progress.wanted.add(effect);
         }
+        // A gap is a location of the spec that our objects will not serve. Its mount is still wanted, so it must not be
+        // dropped as if the spec had lost it. It is served only if another FunctionIngress has it.
         for gap in self.gaps.all() {
             progress.wanted.add_gap(&gap.location);
             if gap.cause == GapCause::ServedByAnother {
@@ -91,6 +95,9 @@ struct WantedAtLocation<'a> {
 }
 
 /// Reads the effect of each object that exists and is not being deleted already.
+///
+/// A temporary object that is up to date counts as doing just what the wanted object will. So a pass can go on from
+/// where an earlier one stopped.
 fn present_effects(
     fates: &Fates,
     targets: &[TargetWithEffect],
@@ -151,6 +158,7 @@ fn settled_effects<'a>(targets: &'a [TargetWithEffect]) -> BTreeMap<Id, &'a Arc<
     effects
 }
 
+/// The wanted object at each location, for finding the one that a temporary object stands in for.
 fn wanted_by_location<'a>(
     targets: &'a [TargetWithEffect],
 ) -> BTreeMap<&'a Location, WantedAtLocation<'a>> {
@@ -169,6 +177,8 @@ fn wanted_by_location<'a>(
 
 /// If a temporary object from an earlier pass is just the copy that would be made now, it does what the wanted object
 /// will. This then gives the wanted object's hash, so that the two count as the same entry.
+///
+/// Gives `None` if the spec has since changed or dropped the route. The object is then an old entry like any other.
 fn hash_if_up_to_date(
     object: &Object,
     effect: &Effect,
@@ -176,6 +186,7 @@ fn hash_if_up_to_date(
     present: &Present,
     proxies: &Proxies,
 ) -> Option<u64> {
+    // A temporary object serves one mount on one host, so its first location tells what it is a copy of.
     let location = effect.locations().next()?;
     let wanted = wanted.get(location)?;
     let fresh_copy = temporary::copy(

@@ -1,4 +1,6 @@
 //! An object that is wanted, as it would be stored, beside the object that has its name now.
+//!
+//! Our objects carry a *record*: the annotation in which the operator notes what it owns on each.
 
 use std::sync::Arc;
 
@@ -48,17 +50,19 @@ impl Target {
         }
     }
 
+    /// Whether the object is missing or out of date, and may be written.
     pub fn needs_writing(&self) -> bool {
         !self.is_withheld && self.old.as_ref() != Some(&self.new)
     }
 
-    /// Whether the object is as it should be already.
+    /// Whether the object is as it should be already. A withheld one never counts, so what needs it goes on waiting.
     pub fn is_settled(&self) -> bool {
         !self.is_withheld && !self.needs_writing()
     }
 }
 
-/// Adds the record to an object, and an ownerReference if its kind has one.
+/// Adds the record to an object, so that a later pass knows which parts are ours. If its kind can be owned, this adds
+/// an ownerReference too, so that it is deleted with the FunctionIngress.
 fn mark_as_ours(object: &mut Object, record: Record, function_ingress: &Object) {
     if object.kind.is_owned() {
         record.stamp(object, &function_ingress.key);
@@ -72,6 +76,9 @@ fn mark_as_ours(object: &mut Object, record: Record, function_ingress: &Object) 
 }
 
 /// Finds the object with a wanted one's name, among those that the FunctionIngress owns or has inherited.
+///
+/// An inherited object is a shared one, such as a ListenerSet, that this FunctionIngress has been elected to hold and
+/// that still names an earlier owner. Anyone else's object is not ours to change, and so is not found.
 fn find_existing<'a>(wanted: &Object, present: &'a Present) -> Option<&'a Object> {
     if let Some(own) = Object::find(present.own, wanted.kind, wanted.key.name()) {
         return Some(own);

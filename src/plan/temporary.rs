@@ -1,4 +1,7 @@
 //! The in-between forms of a route's object, for an edit that no order of whole objects makes safe.
+//!
+//! A *location* is a mount, such as the Prefix `/admin`, on one host of one class or Gateway. An object's *record* is
+//! the annotation in which the operator notes, among other things, which mounts it serves.
 
 use crate::api::function_ingress::API_VERSION;
 use crate::api::gateway::HttpRouteSpec;
@@ -15,6 +18,7 @@ pub fn copy(wanted: &Object, location: &Location, owner: &Object, profiles: Prof
         mut record, proxy, ..
     } = ParsedObject::of(wanted, profiles);
     let mut annotations = wanted.meta.annotations.clone();
+    // Annotations about the owner or the certificate are for the real object alone, and do not affect requests.
     annotations.retain(|key, _| !is_bookkeeping(key));
     let mut spec = wanted.spec.clone();
     match &mut spec {
@@ -36,7 +40,8 @@ pub fn copy(wanted: &Object, location: &Location, owner: &Object, profiles: Prof
         status: Status::None,
         unreadable: None,
     };
-    // The copy has to exist beside an object with the same path, which a webhook may refuse unless it is respelt.
+    // The copy has to exist beside an object with the same path, which ingress-nginx's webhook refuses unless the copy
+    // is exempted from it.
     if let Some(proxy) = proxy {
         (proxy.reader.share_paths)(&mut copy);
     }
@@ -45,7 +50,8 @@ pub fn copy(wanted: &Object, location: &Location, owner: &Object, profiles: Prof
     copy
 }
 
-/// Cuts an Ingress down to one location's host, and leaves out cert-manager's challenges. It has only one mount anyway.
+/// Cuts an Ingress down to one location's host. It has only one mount anyway. The paths that cert-manager has added for
+/// ACME challenges are left out, since they are no part of the route.
 fn limit_ingress(spec: &mut IngressSpec, location: &Location) {
     spec.rules
         .retain(|rule| rule.host == location.host.as_str() && !rule.paths.is_empty());
@@ -75,6 +81,7 @@ fn limit_http_route(spec: &mut HttpRouteSpec, record: &mut Record, location: &Lo
 
 /// Names a copy after its FunctionIngress and where it serves, so that a later pass finds it again.
 fn key_of_copy(spec: &Spec, location: &Location, owner: &Key) -> Key {
+    // A copy of an HTTPRoute keeps all of its parents, so it is named after them all, and not after one Gateway.
     let entry_points = match spec {
         Spec::HttpRoute(spec) => serde_json::to_string(&spec.parent_refs).unwrap_or_default(),
         _ => location.entry_point.clone(),
@@ -91,6 +98,9 @@ fn key_of_copy(spec: &Spec, location: &Location, owner: &Key) -> Key {
 
 /// Gives the object without the rule that serves `location`: an Ingress has a rule for each host, and an HTTPRoute one
 /// for each mount. Gives `None` if that rule is its last.
+///
+/// This lets an object give up one location early, when two objects each wait for a part of the other to go. It is also
+/// `None` for another kind, and for an HTTPRoute with no record to say which mounts it has.
 pub fn without(object: &Object, location: &Location) -> Option<Object> {
     let mut narrowed = object.clone();
     match &mut narrowed.spec {

@@ -1,6 +1,9 @@
 //! A route is withdrawn if it lacks a guard that its policy asks for, or a grant, and the plan leaves it so.
 //!
 //! These writes do not keep to the rules of order: a guard and a grant come before keeping a route up.
+//!
+//! A *guard* decides who gets through, as a login does, and a *grant* is a DomainGrant. An object's *record* is the
+//! annotation in which the operator notes which mounts, such as the Prefix `/admin`, it serves.
 
 use std::collections::BTreeMap;
 
@@ -30,6 +33,9 @@ struct WithdrawnPart<'a> {
 }
 
 /// Makes one withdrawal for each object that lacks a guard, a grant or both.
+///
+/// The two lists are merged by object, since each withdrawal is made from the object as it is now, and a second would
+/// not know what the first had cut. The caller skips those that the plan's own writes have mended.
 pub fn withdrawals(
     unguarded: &[UnguardedRoute],
     revoked: &[Revoked],
@@ -65,6 +71,8 @@ pub fn withdrawals(
 
 /// The objects that have to be written for `object` to lack nothing. That is usually the object itself. If it is as it
 /// should be already, the fault is in the supports that it refers to.
+///
+/// A support is an object that a route needs, such as the Middleware that asks for the password.
 fn mended_by(object: &Object, targets: &[Target], profiles: Profiles) -> Vec<Id> {
     let is_as_wanted = targets
         .iter()
@@ -86,6 +94,7 @@ fn mended_by(object: &Object, targets: &[Target], profiles: Profiles) -> Vec<Id>
 }
 
 impl<'a> WithdrawnPart<'a> {
+    /// A part with nothing in it yet, to which hosts and mounts are added.
     fn empty(object: &'a Object) -> Self {
         Self {
             object,
@@ -106,6 +115,8 @@ impl<'a> WithdrawnPart<'a> {
     }
 
     /// The object without this part. Gives `None` if nothing would be left, or if the part cannot be cut out.
+    ///
+    /// The caller then deletes the whole object, which is always enough to stop its requests.
     fn rest_of_object(&self) -> Option<Object> {
         let mut rest = self.object.clone();
         let is_anything_left = match &mut rest.spec {
@@ -129,6 +140,7 @@ impl<'a> WithdrawnPart<'a> {
             }
             _ => false,
         };
+        // An update that cuts nothing would succeed, and so be taken for a withdrawal while the route stays up.
         if is_anything_left && rest.spec != self.object.spec {
             Some(rest)
         } else {
@@ -148,6 +160,7 @@ impl<'a> WithdrawnPart<'a> {
         }
         spec.tls.retain(|tls| !tls.hosts.is_empty());
 
+        // An F5 NGINX master has a host and no paths. It holds that host for other Ingresses, so it is still of use.
         let holds_host = Record::of(self.object).is_some_and(|record| record.host_rank.is_some());
         spec.rules
             .iter()
@@ -155,6 +168,8 @@ impl<'a> WithdrawnPart<'a> {
     }
 
     /// Takes this part out of an HTTPRoute and its record, and says whether any mount and host are left.
+    ///
+    /// The record also forgets which grants the dropped mounts used, since grants are checked against what it says.
     fn cut_from_http_route(&self, spec: &mut HttpRouteSpec, record: &mut Record) -> bool {
         drop_rules(&mut spec.rules, &record.mounts, &self.mounts);
         record.mounts.retain(|mount| !self.mounts.contains(mount));

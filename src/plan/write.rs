@@ -36,6 +36,7 @@ impl Write {
         Self::put(old.cloned().map(Arc::new), new.into(), Arc::default())
     }
 
+    /// Makes a delete. Its effect is empty, since the object does nothing afterwards.
     pub(super) fn delete(old: impl Into<Arc<Object>>) -> Self {
         let old = old.into();
         Self {
@@ -65,6 +66,7 @@ pub enum Step {
 }
 
 impl Step {
+    /// The step's write, or `None` for a pause.
     pub(super) fn as_write(&self) -> Option<&Write> {
         match self {
             Self::Write(write) => Some(write),
