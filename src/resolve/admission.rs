@@ -1,4 +1,9 @@
 //! Which of a Gateway's listeners would take a route, as far as the Gateway's spec shows.
+//!
+//! A listener *allows* routes by its `allowedRoutes`, and *admits* them for a host if its hostname also *meets* that
+//! host, which means that they have some requests in common: `*.example.com` and `shop.example.com` meet, whichever of
+//! them is the listener's. Knowing this beforehand keeps a route that serves from being replaced by one that is
+//! refused.
 
 use crate::api::Key;
 use crate::api::gateway::Listener;
@@ -34,7 +39,9 @@ impl<'a> Admission<'a> {
         self.allows(listener) && self.hosts.iter().any(|host| meets(listener, host))
     }
 
-    /// Why the routes would get no requests for a host through any of `candidates`. Gives `None` if they would.
+    /// Why the routes would get no requests for a host through any of `candidates`, the listeners that they would
+    /// attach to. Either none admits them, or each that does loses the host to a more specific listener. Gives `None`
+    /// if they would get requests.
     pub fn why_not_served(self, host: &Host, candidates: &[&Listener]) -> Option<Problem> {
         if let Some(problem) = self.why_not_admitted(host, candidates) {
             return Some(problem);
@@ -48,7 +55,8 @@ impl<'a> Admission<'a> {
         })
     }
 
-    /// Why none of `candidates` both is for a host and allows the routes. Gives `None` if one does.
+    /// Why none of `candidates` both is for a host and allows the routes. Gives `None` if one does. The two causes are
+    /// told apart because the user mends one in a listener's `hostname`, and the other in its `allowedRoutes`.
     pub fn why_not_admitted(self, host: &Host, candidates: &[&Listener]) -> Option<Problem> {
         let Some(first_for_host) = candidates.iter().find(|candidate| meets(candidate, host))
         else {
@@ -72,22 +80,29 @@ impl<'a> Admission<'a> {
         })
     }
 
+    /// Whether the Gateway would accept the routes on this listener for a host. Another listener may still get the
+    /// requests.
     fn admits_host(self, listener: &Listener, host: &Host) -> bool {
         meets(listener, host) && self.allows(listener)
     }
 
-    /// If every candidate that admits a host loses its requests to a better listener, the one that beats the first.
+    /// The listener to blame if every candidate that admits a host loses its requests to a more specific one. It is the
+    /// one that beats the first candidate. A route for `shop.example.com` on the listener `*.example.com` is accepted,
+    /// but gets nothing if that port also has a listener for `shop.example.com`.
     fn listener_that_beats_all(
         self,
         host: &Host,
         candidates: &[&Listener],
     ) -> Option<&'a Listener> {
+        // On Traefik and Kong, a more specific listener takes nothing away. A route for any host takes its listener's
+        // own hostname, so it has no one host that it could lose.
         if !self.isolates_listeners || host.is_any() {
             return None;
         }
         let mut first_better = None;
         for candidate in candidates {
             if self.admits_host(candidate, host) {
+                // One candidate that keeps its requests is enough to serve the host, so that ends the search.
                 let better = self.better_listener(candidate, host)?;
                 first_better.get_or_insert(better);
             }
@@ -95,7 +110,8 @@ impl<'a> Admission<'a> {
         first_better
     }
 
-    /// The listener on the same port whose hostname fits a host better than the candidate's does, if there is one.
+    /// The listener that gets a host's requests in place of the candidate, because its hostname is more specific. Only
+    /// listeners on one port compete for a request.
     fn better_listener(self, candidate: &Listener, host: &Host) -> Option<&'a Listener> {
         let on_same_port = self
             .listeners
@@ -108,6 +124,7 @@ impl<'a> Admission<'a> {
     }
 }
 
+/// The listeners' hostnames, such as `a.example.com, *.example.org`, to show the user what the Gateway does serve.
 fn list_hostnames(listeners: &[&Listener]) -> String {
     let mut hostnames = Vec::new();
     for listener in listeners {

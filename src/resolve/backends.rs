@@ -23,9 +23,11 @@ pub fn service_problems(spec: &ValidSpec, view: &View) -> Vec<Problem> {
     problems
 }
 
-/// The number of the gateway's port, for a team's stand-in: the ExternalName Service that leads to the gateway.
+/// The number of the OpenFaaS gateway's port, for a team's stand-in: the ExternalName Service by which Ingresses in the
+/// team's namespace reach the gateway in another. An error says why the stand-in cannot be written.
 pub fn stand_in_port(team: &Team, view: &View) -> Result<i32, Problem> {
     let namespace = view.key.namespace();
+    // The stand-in is itself a Service in this namespace, so it cannot be kept right where Services cannot be read.
     if let Some(why) = view.cannot_read(Kind::Service, namespace)
         && view.namespaces().is_watched(namespace)
     {
@@ -60,7 +62,8 @@ pub fn port_number(
     }
 }
 
-/// The number that a Service lists for a port. Gives `None` if the Service cannot be read, or is an ExternalName
+/// The number that a Service lists for a port, such as 8080 for `http`. It is an error only if the Service or the port
+/// is sure to be missing. Gives `None` where nothing can be said: the Service cannot be read, or is an ExternalName
 /// Service, which passes on any numbered port without listing it.
 fn look_up_port(service: &Key, port: &Port, view: &View) -> Result<Option<i32>, Problem> {
     let object = match view.get(Kind::Service, service) {

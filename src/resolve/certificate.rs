@@ -18,8 +18,9 @@ pub fn request(spec: &ValidSpec, view: &View) -> Option<CertificateRequest> {
     if spec.issuer().is_none() && !annotation::asks_for_certificate(&spec.annotations) {
         return None;
     }
+    // cert-manager names a Certificate after its secret.
     let existing = view.get(Kind::Certificate, &secret).found();
-    // Where several ask, as the incumbent leaves them, the one that got the Certificate goes on.
+    // Where several ask, as openfaas/ingress-operator leaves them, the one that got the Certificate goes on.
     let preferred = || made_for(existing.as_ref()?, view);
     let shared = SharedObject::Certificate(secret.clone());
     if election::lost_to(&shared, election::NO_RANK, preferred, view).is_some() {
@@ -32,8 +33,9 @@ pub fn request(spec: &ValidSpec, view: &View) -> Option<CertificateRequest> {
     })
 }
 
-/// An HTTPRoute cannot ask for a certificate, so on a Gateway the operator writes the Certificate itself. Where it
-/// cannot, an Ingress asks if the spec has any.
+/// What asks cert-manager for the certificate. Usually an Ingress does, by its annotations. An HTTPRoute cannot, so on
+/// a Gateway the operator writes the Certificate itself, from the spec's `issuerRef`. Where it cannot read
+/// Certificates, an Ingress asks after all, if the spec has a class as well as `parentRefs`.
 fn choose_requester(spec: &ValidSpec, existing: Option<&Object>, view: &View) -> Requester {
     let is_for_gateway = !spec.parents.is_empty() && spec.issuer().is_some();
     if is_for_gateway {
@@ -45,13 +47,15 @@ fn choose_requester(spec: &ValidSpec, existing: Option<&Object>, view: &View) ->
             return Requester::Nobody(Problem::CertificatesUnavailable { why });
         }
     }
+    // The owner matters because cert-manager updates a Certificate only for the Ingress that owns it.
     let owner = existing.and_then(owning_ingress);
     Requester::Ingress {
         owner: owner.map(|ingress| ingress.name().into()),
     }
 }
 
-/// The hosts that a secret's certificate has to cover: the spec's, then those of everyone who shares the secret.
+/// The hosts that a secret's certificate has to cover, each once: the spec's, then those of everyone who shares the
+/// secret. The others' are sorted, so that the list is the same on each pass. `domain: ""` has no name to add.
 pub fn hosts(spec: &ValidSpec, secret: &Key, view: &View) -> Vec<String> {
     let named_hosts = spec.all_hosts().filter(|host| !host.is_any());
     let own: Vec<_> = named_hosts.map(Host::as_str).collect();
@@ -65,7 +69,8 @@ pub fn hosts(spec: &ValidSpec, secret: &Key, view: &View) -> Vec<String> {
 }
 
 /// Whether whoever asks for a Certificate now may become its owner: it was made for one of our FunctionIngresses, or
-/// for an Ingress that is gone. Until then cert-manager leaves it as it is.
+/// for an Ingress that is gone. cert-manager updates a Certificate only for its owner, so a new host would otherwise
+/// never be added. Any other Certificate is someone else's, and is left alone.
 pub fn can_change_hands(certificate: &Object, view: &View) -> bool {
     if made_for(certificate, view).is_some() {
         return true;
@@ -76,7 +81,8 @@ pub fn can_change_hands(certificate: &Object, view: &View) -> bool {
     }
 }
 
-/// The FunctionIngress that a Certificate was made for, by us or through one of our Ingresses.
+/// The FunctionIngress that a Certificate was made for, either by the operator or by cert-manager for one of our
+/// Ingresses. Gives `None` if it is someone else's, or that Ingress cannot be found.
 fn made_for(certificate: &Object, view: &View) -> Option<Key> {
     if let Some(function_ingress) = record::owner_of(certificate) {
         return Some(function_ingress);
@@ -87,7 +93,7 @@ fn made_for(certificate: &Object, view: &View) -> Option<Key> {
     record::owner_of(&ingress)
 }
 
-/// The Ingress that a Certificate names as its controller.
+/// The Ingress for which cert-manager made a Certificate, going by the Certificate's controller ownerReference.
 fn owning_ingress(certificate: &Object) -> Option<Key> {
     let owner = certificate.controller()?;
     if owner.kind != Kind::Ingress.name() {
@@ -96,7 +102,9 @@ fn owning_ingress(certificate: &Object) -> Option<Key> {
     Some(certificate.key.sibling(&owner.name))
 }
 
-/// The name and state of the secret's Certificate, if there is one or should be.
+/// The name and state of the secret's Certificate, for the `CertificateReady` condition. Gives `None` if there is
+/// nothing to report: Certificates cannot be read, or there is none and no issuer is named, as when the user fills the
+/// secret.
 pub fn state(spec: &ValidSpec, view: &View) -> Option<(Key, CertificateState)> {
     let key = spec.key.sibling(spec.secret()?);
     let state = match view.get(Kind::Certificate, &key) {
@@ -107,7 +115,8 @@ pub fn state(spec: &ValidSpec, view: &View) -> Option<(Key, CertificateState)> {
     Some((key, state))
 }
 
-/// What cert-manager says of a Certificate's current generation, unless it is Ready without one of the spec's hosts.
+/// What cert-manager says of a Certificate's current generation, or `Pending` until it has said something. If it is
+/// Ready without one of the spec's hosts, that is given instead, since clients of that host would still get an error.
 fn state_of_existing(certificate: &Object, spec: &ValidSpec, view: &View) -> CertificateState {
     let Some(status) = certificate.reported() else {
         return CertificateState::Pending;
@@ -120,8 +129,12 @@ fn state_of_existing(certificate: &Object, spec: &ValidSpec, view: &View) -> Cer
         return CertificateState::Pending;
     };
     if ready.status == "True"
-        && let Some(host) = spec.all_hosts().find(|host| !covers(certificate, host))
+        && let Some(host) = spec
+            .all_hosts()
+            .find(|host| !is_good_for(certificate, host))
     {
+        // The message names the FunctionIngress that asks for the shared certificate, since that one has to add the
+        // host.
         let holds = Claim::Holds(SharedObject::Certificate(certificate.key.clone()));
         let holder = view.other_holders(&holds).next();
         return CertificateState::Lacks {
@@ -133,7 +146,7 @@ fn state_of_existing(certificate: &Object, spec: &ValidSpec, view: &View) -> Cer
 }
 
 /// Whether a Certificate is good for a host. A route for any host has no name that it could lack.
-fn covers(certificate: &Object, host: &Host) -> bool {
+fn is_good_for(certificate: &Object, host: &Host) -> bool {
     host.is_any()
         || certificate
             .certificate()

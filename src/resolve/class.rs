@@ -20,6 +20,10 @@ struct ClassHistory {
 }
 
 impl ClassHistory {
+    /// Reads the FunctionIngress's first Ingress on the class, and is empty if there is none. It lets a route stay as
+    /// it was written once its IngressClass is deleted or cannot be read. The *record* is the annotation in which the
+    /// operator notes how it wrote an object, and an Ingress that was adopted from openfaas/ingress-operator names no
+    /// proxy there.
     fn read(class: &str, view: &View) -> Self {
         let Some(object) = view.own.iter().find(|object| object.class() == Some(class)) else {
             return Self::default();
@@ -37,17 +41,24 @@ impl ClassHistory {
         }
     }
 
-    /// What an IngressClass once said outlasts it, and counts for more than the user's word.
+    /// Whether the record's proxy is to be kept whatever `spec.ingressType` says. What an IngressClass once said
+    /// outlasts it, and counts for more than the user's word. A proxy that was only taken from `ingressType` changes
+    /// with that field.
     fn settles_proxy(&self) -> bool {
         self.recorded_proxy.is_some() && !self.is_known_by_type
     }
 }
 
-/// Finds the class that the user has typed, and the proxy that serves it.
+/// Finds the class that the user has typed, and the proxy that serves it, since each proxy needs a different rewrite.
+/// `typed` is the `kubernetes.io/ingress.class` annotation if there is one, and otherwise `spec.ingressType`.
+///
+/// The proxy is known by the IngressClass's controller, or else by an existing Ingress or by a name such as `nginx`.
+/// Failing all that, it is the profile for unknown proxies.
 pub fn identify(typed: &str, spec: &ValidSpec, view: &View) -> (Class, &'static Profile) {
     let profiles = view.profiles();
     let lower_case = typed.to_ascii_lowercase();
     let is_annotated = spec.annotations.contains_key(annotation::CLASS);
+    // `ingressType: Nginx` means the class `nginx`. The user's own annotation is taken as it is typed.
     let usual_name = if is_annotated { typed } else { &lower_case };
     let lookup = view.get(Kind::IngressClass, &Key::new("", usual_name));
     let is_known =
@@ -64,6 +75,8 @@ pub fn identify(typed: &str, spec: &ValidSpec, view: &View) -> (Class, &'static 
         recorded: history.recorded_proxy,
         adopted: None,
     };
+    // With the annotation `internal` and `ingressType: nginx`, the class is `internal`. If nothing else says which
+    // proxy that is, `ingressType` does, or else the rewrite that an adopted Ingress already has.
     let goes_by_type = is_annotated && !is_known && !history.settles_proxy();
     if goes_by_type {
         evidence.stated = proxy_of_ingress_type(spec, view);
@@ -82,6 +95,7 @@ pub fn identify(typed: &str, spec: &ValidSpec, view: &View) -> (Class, &'static 
     (class, proxy.unwrap_or(profiles.unknown))
 }
 
+/// The IngressClass's `spec.controller`, such as `k8s.io/ingress-nginx`, which is the best evidence of its proxy.
 fn controller_of(ingress_class: &Lookup) -> Option<&str> {
     let Lookup::Found(object) = ingress_class else {
         return None;
@@ -95,7 +109,8 @@ fn proxy_of_ingress_type(spec: &ValidSpec, view: &View) -> Option<&'static Profi
         .behind_class(spec.overruled_class.as_ref()?, view)
 }
 
-/// Whether an Ingress can name the class in `spec.ingressClassName`, which takes an IngressClass.
+/// Whether an Ingress can name the class in `spec.ingressClassName`, which has to be the name of an IngressClass.
+/// Otherwise the class goes in the `kubernetes.io/ingress.class` annotation.
 fn can_be_named_in_spec(ingress_class: &Lookup, history: &ClassHistory) -> bool {
     match ingress_class {
         Lookup::Found(_) => true,
@@ -105,7 +120,9 @@ fn can_be_named_in_spec(ingress_class: &Lookup, history: &ClassHistory) -> bool 
     }
 }
 
-/// Why IngressClasses cannot be read for now, if that leaves the class's proxy to be guessed.
+/// Why IngressClasses cannot be read for now, if that leaves the class's proxy to be guessed from its name. A wrong
+/// guess could write a rewrite that the real proxy ignores, which would publish the whole OpenFaaS gateway. There is no
+/// doubt if the IngressClass was seen, or one of our Ingresses records the proxy.
 fn why_in_doubt(evidence: &ClassEvidence, view: &View) -> Option<String> {
     if evidence.controller.is_some() || evidence.recorded.is_some() {
         return None;
@@ -113,16 +130,19 @@ fn why_in_doubt(evidence: &ClassEvidence, view: &View) -> Option<String> {
     view.why_failing(Kind::IngressClass).map(String::from)
 }
 
-/// Why it seems that no controller serves a class: the cluster has IngressClasses, but none of this name.
+/// Why it seems that no controller serves a class: the cluster has IngressClasses, but none of this name. A controller
+/// can serve such a class all the same, and only an address on an Ingress shows that it does.
 ///
-/// Only an address on an Ingress shows that a controller serves such a class. So a new route is written, to find out,
-/// and the problem is `Ok`. A route that is served on another class stays there, and the problem is the error.
+/// `Ok(None)` means that nothing seems wrong. `Ok(Some(_))` means that the Ingress is to be written, to find out, and
+/// the problem reported. `Err` means that nothing is to be written, because that would move a route off a class where
+/// it is served, perhaps for a mere typo.
 pub fn why_unserved(
     class: &Class,
     proxy: &Profile,
     spec: &ValidSpec,
     view: &View,
 ) -> Result<Option<Problem>, Problem> {
+    // Skipper needs no IngressClass: it goes by the class's name alone.
     if !class.is_missing || proxy.features.needs_no_class {
         return Ok(None);
     }
@@ -133,6 +153,7 @@ pub fn why_unserved(
         .filter(|object| object.kind == Kind::Ingress);
     let (on_this_class, on_other_classes): (Vec<_>, Vec<_>) =
         ingresses.partition(|ingress| ingress.class() == Some(&class.name));
+    // Where the cluster has no IngressClass at all, the lack of this one says nothing.
     if existing.is_empty() || on_this_class.iter().copied().any(has_address) {
         return Ok(None);
     }
@@ -140,7 +161,8 @@ pub fn why_unserved(
     let would_stop_serving = on_this_class.is_empty()
         && on_other_classes
             .iter()
-            .any(|ingress| is_served(ingress, &existing));
+            .any(|ingress| seems_served(ingress, &existing));
+    // The message points at whichever of the two the class's name came from.
     let field = if spec.annotations.contains_key(annotation::CLASS) {
         annotation::CLASS
     } else {
@@ -159,14 +181,16 @@ pub fn why_unserved(
     }
 }
 
-/// An Ingress is taken to be served if it has an address, or is on one of the cluster's IngressClasses.
-fn is_served(ingress: &Object, ingress_classes: &[String]) -> bool {
+/// Whether an Ingress may be getting requests, so that moving it could cause an outage. It is taken to if it has an
+/// address, or is on one of the cluster's IngressClasses.
+fn seems_served(ingress: &Object, ingress_classes: &[String]) -> bool {
     has_address(ingress)
         || ingress_classes
             .iter()
             .any(|name| ingress.class() == Some(name))
 }
 
+/// Whether a controller has put an address in the Ingress's status, which shows that one serves it.
 fn has_address(ingress: &Object) -> bool {
     ingress
         .reported()

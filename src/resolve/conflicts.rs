@@ -2,6 +2,10 @@
 //!
 //! Whoever serves it keeps it. If nobody does, it goes to the older, as `cluster/applicants.rs` arranges. Where two
 //! already serve it, both stay, and the younger is told.
+//!
+//! A *location* is a path on one host of one class or Gateway. To *place* a route is to find which of its locations it
+//! loses. A *rival* is another FunctionIngress at one of them. In a *swap*, each FunctionIngress wants a location that
+//! another is leaving, as when two exchange `/a` and `/b`. They are let through together, or they would wait for ever.
 
 use std::collections::BTreeSet;
 
@@ -20,7 +24,7 @@ pub struct Conflicts<'a, 'v> {
     swaps: Swaps<'v>,
     /// The FunctionIngresses with which this one swaps locations.
     swap_partners: BTreeSet<Key>,
-    /// The conflicts so far. They are kept apart from the report's other problems, since only a conflict can start a swap.
+    /// The conflicts so far. They are kept apart from other problems, since only a conflict can start a swap.
     problems: Vec<Problem>,
 }
 
@@ -42,7 +46,8 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         }
     }
 
-    /// Places each route on an ingress class, among other FunctionIngresses and then among other people's Ingresses.
+    /// Places each route on an ingress class, among other FunctionIngresses and then among other people's Ingresses. Of
+    /// the latter, only one with the very same path counts here.
     pub fn on_class(
         &mut self,
         class: &str,
@@ -51,7 +56,7 @@ impl<'a, 'v> Conflicts<'a, 'v> {
     ) -> Vec<PlacedRoute<'a>> {
         let spec = self.spec;
         if proxy.is_on(Purpose::TakesShare, &spec.annotations) {
-            // A route that takes a share of another's requests is meant to have that one's path.
+            // An ingress-nginx canary takes a share of another route's requests, so it is meant to have its path.
             return spec.all_routes().map(PlacedRoute::uncontested).collect();
         }
         let mut routes = self.place_all(|route| locations_on_class(route, class, proxy, spec));
@@ -65,14 +70,17 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         routes
     }
 
-    /// Places each route on the Gateways in `parentRefs`.
+    /// Places each route on the Gateways in `parentRefs`, among other FunctionIngresses. Other people's HTTPRoutes are
+    /// not checked.
     pub fn on_gateways(&mut self) -> Vec<PlacedRoute<'a>> {
         let spec = self.spec;
         self.place_all(|route| locations_on_gateways(route, spec))
     }
 
-    /// Reports the conflicts, and gives what other passes have to know of them.
+    /// Reports the conflicts, and gives what other FunctionIngresses need to recognise a swap: the locations that this
+    /// one wants, and whom it swaps with. Call it once, after the routes are placed on both the class and the Gateways.
     pub fn finish(mut self, report: &mut Report) -> Contention {
+        // Without a conflict, this one waits for nobody, so nobody needs to know what it wants.
         let contested = if self.problems.is_empty() {
             BTreeSet::new()
         } else {
@@ -85,8 +93,8 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         }
     }
 
-    /// Settles a location that someone else's Ingress has too. A route that already serves it stays, with a warning. A
-    /// new route loses it.
+    /// Settles a location that someone else's Ingress has too. A route that already serves it stays, with a warning, so
+    /// that creating an Ingress cannot take a live route down. A new route loses it.
     fn settle_with_foreign_ingress(
         &mut self,
         placed: &mut PlacedRoute,
@@ -103,7 +111,8 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         placed.lost.push(location);
     }
 
-    /// A route that loses many locations is reported once, for the first.
+    /// Reports a problem unless the route has lost a location already, so that a path that is taken on ten hosts gives
+    /// one message. Call it before adding the location to `placed.lost`.
     fn report_first_loss(&mut self, placed: &PlacedRoute, problem: Problem) {
         if placed.lost.is_empty() {
             self.problems.push(problem);
@@ -128,7 +137,8 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         routes
     }
 
-    /// Finds which of a route's locations it loses. The route takes part in a swap only if it loses none.
+    /// Finds which of a route's locations it loses. The route takes part in a swap only if it loses none, since a route
+    /// that loses one is withheld, and so would not move to the others.
     fn place_route(&mut self, route: &'a Route, locations: Vec<Location>) -> PlacedRoute<'a> {
         let mut placed = PlacedRoute::uncontested(route);
         let mut swap_partners = BTreeSet::new();
@@ -141,7 +151,11 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         placed
     }
 
-    /// Settles one of a route's locations, and notes the outcome in `placed`.
+    /// Settles one of a route's locations against other FunctionIngresses, and notes the outcome in `placed`.
+    ///
+    /// If this one serves the location already, it keeps it, and only reports an older rival that serves it too. If it
+    /// does not, it loses to any rival, except one that is leaving in a swap. That swap's members are added to
+    /// `swap_partners`.
     fn contest(
         &mut self,
         location: Location,
@@ -149,11 +163,14 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         swap_partners: &mut BTreeSet<Key>,
     ) {
         let view = self.view;
+        // Claims and swaps go by the location without its listener, so that routes on any listener find each other.
         let on_all_listeners = location.on_all_listeners();
         let Occupants {
             includes_us,
             rivals,
         } = self.occupants(&on_all_listeners, &location.listener);
+        // During a swap, two Ingresses briefly have one path. These flags have ours written so that ingress-nginx's
+        // webhook allows that.
         placed.has_rival |= !rivals.is_empty();
         placed.is_swapping |= rivals
             .iter()
@@ -176,13 +193,17 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         };
         self.report_first_loss(placed, problem);
         if !includes_us {
+            // If the winner matches only GET, say, a POST falls to a shorter path, without this route's guards. The
+            // flag keeps such a path of ours from being newly published.
             placed.is_lost_to_methods |=
                 view.is_made_or_planned(&Claim::ServesSomeMethods(on_all_listeners));
             placed.lost.push(location);
         }
     }
 
-    /// Who has a location on this listener. An empty name, ours or a holder's, means every listener.
+    /// Who has a location on this listener of a Gateway. Routes on different listeners never get the same request, so
+    /// they are no rivals. An empty name, ours or a holder's, means every listener, as it always does on an ingress
+    /// class. `location` itself has to name no listener.
     fn occupants(&self, location: &Location, listener: &str) -> Occupants<'v> {
         let mut occupants = Occupants {
             includes_us: false,
@@ -203,7 +224,8 @@ impl<'a, 'v> Conflicts<'a, 'v> {
         occupants
     }
 
-    /// The first rival that is older than this FunctionIngress.
+    /// The first rival that is older than this FunctionIngress. Of two that both serve a location, only the younger
+    /// reports the conflict.
     fn first_older(&self, rivals: &[&'v Key]) -> Option<&'v Key> {
         let view = self.view;
         rivals
@@ -212,8 +234,9 @@ impl<'a, 'v> Conflicts<'a, 'v> {
             .find(|rival| view.seniority(rival) < view.seniority(view.key))
     }
 
-    /// Who keeps this FunctionIngress from a location that it does not serve yet: a rival that stays there, or one that
-    /// was promised it. A rival that gives it up in a swap is not in the way, and is added to `swap_partners`.
+    /// Who keeps this FunctionIngress from a location that it does not serve yet: a rival that stays there, or else one
+    /// that was promised it in a swap and has yet to move in. A rival that gives it up in a swap with this one is not
+    /// in the way, and that swap's members are added to `swap_partners`.
     fn first_in_the_way(
         &mut self,
         rivals: &[&'v Key],
@@ -231,6 +254,7 @@ impl<'a, 'v> Conflicts<'a, 'v> {
 }
 
 impl<'a> PlacedRoute<'a> {
+    /// A route that has lost nothing and has no rival, as each is before its locations are settled.
     fn uncontested(route: &'a Route) -> Self {
         Self {
             route,
@@ -242,6 +266,8 @@ impl<'a> PlacedRoute<'a> {
     }
 }
 
+/// A route's location on each of its hosts. The proxy makes them, because it decides which paths are the same: on
+/// ingress-nginx, `/API` is `/api`.
 fn locations_on_class(
     route: &Route,
     class: &str,
@@ -254,6 +280,8 @@ fn locations_on_class(
         .collect()
 }
 
+/// A route's location for each pair of a host and a parent. It is on all of the Gateway's listeners unless the parent
+/// names one and the spec has no TLS, since with TLS a route attaches to more listeners than the one that is named.
 fn locations_on_gateways(route: &Route, spec: &ValidSpec) -> Vec<Location> {
     let mut locations = Vec::new();
     for host in spec.hosts_of(route) {

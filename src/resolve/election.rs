@@ -2,6 +2,10 @@
 //! ListenerSet.
 //!
 //! The election goes by the objects that exist, so every member reaches the same answer, before and after a restart.
+//!
+//! To *hold* the object is to own and write it, and to *need* it is to have a route that depends on it. A *claim* is
+//! such a fact about one FunctionIngress. Only the election for F5 NGINX's master Ingress, which has a host, goes by
+//! *rank*.
 
 use std::cmp::Reverse;
 
@@ -43,6 +47,8 @@ struct ElectionScore<Seniority> {
 }
 
 impl Contender<'_> {
+    /// The contender's standing, to compare with others'. `preferred` is the one to favour where only age is left to
+    /// decide.
     fn score(&self, preferred: Option<&Key>, view: &View) -> ElectionScore<impl Ord + use<>> {
         ElectionScore {
             rank: self.rank,
@@ -54,9 +60,11 @@ impl Contender<'_> {
     }
 }
 
-/// The other FunctionIngress that wins the object against this one, if any does. [`ElectionScore`] says who wins.
+/// The other FunctionIngress that wins the object against this one. `None` means that this one is to write it.
+/// [`ElectionScore`] says who wins.
 ///
-/// `preferred` names the one to favour among equals. It is asked only where this one and another both hold the object.
+/// `preferred` names the one to favour among equals, such as the one that a Certificate was made for. It is asked only
+/// where this one and another both hold the object.
 pub fn lost_to<'a>(
     shared: &SharedObject,
     own_rank: u8,
@@ -69,15 +77,17 @@ pub fn lost_to<'a>(
         own_rank,
         view,
     };
+    // A tracked lookup makes this FunctionIngress be planned again when its answer changes. Which lookups should do
+    // that depends on the result, so the first count tracks none.
     match view.untracked(|| election.winning_rival(&preferred)) {
         Some(winner) => {
             // A loser stays one until its winner changes, so its pass depends on the winner's claims alone. Waking it
-            // for every other loser would be quadratic.
+            // for every other loser would be quadratic. These two calls are made only to have them tracked.
             view.is_made_by(&election.holds, winner.key);
             view.is_made_by(&election.needs, winner.key);
             Some(winner)
         }
-        // Anyone could unseat a winner, so the count is made again, this time with its lookups recorded.
+        // Anyone could unseat a winner, so the count is made again, this time with its lookups tracked.
         None => election.winning_rival(&preferred),
     }
 }
@@ -93,7 +103,8 @@ struct Election<'a, 'v> {
 }
 
 impl<'a> Election<'a, '_> {
-    /// The best of the other holders, if it beats this FunctionIngress.
+    /// The best of the other holders, if it beats this FunctionIngress. Those that only need the object are no rivals,
+    /// so an object that nobody holds goes to the first that asks.
     fn winning_rival(&self, find_preferred: &impl Fn() -> Option<Key>) -> Option<Holder<'a>> {
         let view = self.view;
         let rivals = self.rivals();
@@ -107,6 +118,7 @@ impl<'a> Election<'a, '_> {
             holds_object: view.holders(&self.holds).any(|(_, key)| key == view.key),
             is_pending: false,
         };
+        // Every rival holds the object. Unless this one does too, its own fate is decided before the preference counts.
         let preferred = if own.holds_object {
             find_preferred()
         } else {
@@ -126,8 +138,9 @@ impl<'a> Election<'a, '_> {
         })
     }
 
-    /// The others that hold the object, and then those that are writing it. A holder that no longer needs the object
-    /// loses its rank.
+    /// The others that hold the object, and then those that are writing it, which count as holders so that two do not
+    /// create it at once. One FunctionIngress can be listed as both. A holder that no longer needs the object loses its
+    /// rank, so that one that does need it can take over.
     fn rivals(&self) -> Vec<Contender<'a>> {
         let mut rivals = Vec::new();
         for (rank, key) in self.view.other_holders(&self.holds) {
@@ -146,7 +159,8 @@ impl<'a> Election<'a, '_> {
             });
         }
         for (rank, key) in self.view.reserving(&self.holds) {
-            // Nobody is woken when a pass ends, so an object must count as written from the moment that it exists.
+            // The caller may wait for a pending holder. It is woken when the object appears, but not when the holder's
+            // pass ends, so the holder must stop being pending from the moment that the object exists.
             let exists = rivals
                 .iter()
                 .any(|rival| rival.key == key && !rival.is_pending);
@@ -162,7 +176,7 @@ impl<'a> Election<'a, '_> {
     }
 }
 
-/// A holder's rank is the detail of its claim, which is empty where it has none.
+/// A holder's rank, from the text that goes with its claim, such as `2`. That is empty in an election with no ranks.
 fn parse_rank(detail: &str) -> u8 {
     detail.parse().unwrap_or(NO_RANK)
 }

@@ -6,9 +6,12 @@ use crate::api::{Key, Kind};
 use crate::cluster::View;
 use crate::model::{DeployedFunctions, Route, Unlisted, ValidSpec};
 
-/// Which of the spec's functions are missing, and which cannot be looked for. Gives `None` if none can be looked for.
+/// Which of the spec's functions are missing, and which cannot be looked for, so that the status can explain a route
+/// that leads to no function. Gives `None` if none can be looked for, or the spec has none, as there is then nothing to
+/// say.
 pub fn deployed(spec: &ValidSpec, view: &View) -> Option<DeployedFunctions> {
     let functions: BTreeSet<_> = spec.destinations().filter_map(Route::function).collect();
+    // The first of the namespaces in which functions are read is the OpenFaaS gateway's default.
     let default_namespace = view.namespaces().functions.first().map(String::as_str);
     let mut deployed = DeployedFunctions::default();
     for &(name, typed_namespace) in &functions {
@@ -31,7 +34,8 @@ pub fn deployed(spec: &ValidSpec, view: &View) -> Option<DeployedFunctions> {
     Some(deployed)
 }
 
-/// A function is deployed if the Service of its name is there, and is that function's.
+/// Whether a function is deployed. OpenFaaS gives each a Service of its name, with the selector `faas_function: NAME`.
+/// Any other Service of that name does not count. The caller has checked that the namespace's Services can be read.
 fn is_deployed(function: &Key, view: &View) -> bool {
     let Some(service) = view.get(Kind::Service, function).found() else {
         return false;
@@ -41,7 +45,8 @@ fn is_deployed(function: &Key, view: &View) -> bool {
         .is_some_and(|spec| spec.is_for_function(function.name()))
 }
 
-/// Why it is not known which functions a namespace has.
+/// Why it is not known which functions a namespace has: the operator was not told to read functions there, or cannot
+/// read its Services. Only with `None` does a missing Service mean a missing function.
 pub fn cannot_list(namespace: &str, view: &View) -> Option<Unlisted> {
     if !view.namespaces().has_functions(namespace) {
         return Some(Unlisted::NamespaceNotRead(namespace.into()));

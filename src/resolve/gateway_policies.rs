@@ -1,4 +1,6 @@
 //! The policies that a Gateway's owner has put on the Gateway itself, or on one of its listeners.
+//!
+//! Only Envoy Gateway has such policies, for example a SecurityPolicy with an allow-list for the whole Gateway.
 
 use super::parent::ResolvedParent;
 use super::resolved::Attachment;
@@ -9,8 +11,9 @@ use crate::model::ValidSpec;
 use crate::served::Surroundings;
 use crate::served::listener::{closest_policy, covers, policy_on};
 
-/// The Gateways' policies that apply to the routes, and that the routes' own are merged into. A listener's policy takes
-/// the place of the Gateway's there.
+/// The Gateways' policies that apply to the routes, each once. The routes' own policies are merged into these, so the
+/// proxy's code checks them for what such a merge would break or override. On a listener that has a policy, that one
+/// takes the place of the Gateway's.
 pub fn over_routes(
     spec: &ValidSpec,
     parents: &[ResolvedParent],
@@ -18,6 +21,7 @@ pub fn over_routes(
     view: &View,
 ) -> Vec<Object> {
     let mut policies = Vec::new();
+    // With no policy of the routes' own, nothing is merged.
     if spec.routes.iter().all(|route| route.policy.is_empty()) {
         return policies;
     }
@@ -35,8 +39,8 @@ pub fn over_routes(
     policies
 }
 
-/// The names of the listeners that serve the routes on a parent's Gateway. `None` stands for the listeners of a
-/// ListenerSet, which have only the whole Gateway's policies.
+/// The names of the listeners that serve the routes on a parent's Gateway, by which to look up their policies. `None`
+/// stands for the listeners of a ListenerSet, which have only the whole Gateway's policies.
 fn serving_listeners<'a>(
     spec: &ValidSpec,
     parent: &'a ResolvedParent,
@@ -60,7 +64,8 @@ fn serving_listeners<'a>(
     names
 }
 
-/// Whether a `parentRef` attaches the routes to this listener of its Gateway, for one of the spec's hosts.
+/// Whether a `parentRef` attaches the routes to this listener of its Gateway, for one of the spec's hosts. One with no
+/// `sectionName` names every listener, but only those for HTTP and HTTPS take an HTTPRoute.
 fn serves_through(listener: &Listener, parent_ref: &ParentReference, spec: &ValidSpec) -> bool {
     let is_named = parent_ref
         .section_name
@@ -71,13 +76,15 @@ fn serves_through(listener: &Listener, parent_ref: &ParentReference, spec: &Vali
         && spec.hosts().any(|host| covers(listener, host))
 }
 
-/// Whether a listener has a policy that the Gateway's other listeners lack.
+/// Whether a listener has a policy that the Gateway's other listeners lack. A ListenerSet must not take a host from
+/// such a listener, because the host's requests would then go round that policy.
 pub fn has_own_policy(gateway: &Key, listener: &Listener, view: &View) -> bool {
     let mut kinds = view.profiles().kinds_with(KindRole::GatewayPolicy);
     kinds.any(|kind| policy_on(kind, gateway, Some(&listener.name), view).is_some())
 }
 
-/// Whether the cluster has a kind of policy that cannot be read for this Gateway.
+/// Whether the cluster has a kind of policy that cannot be read in this Gateway's namespace. Any listener may then have
+/// a policy that cannot be seen.
 pub fn are_unknown(gateway: &Key, view: &View) -> bool {
     let mut kinds = view.profiles().kinds_with(KindRole::GatewayPolicy);
     kinds.any(|kind| view.has_kind(kind) && view.cannot_read(kind, gateway.namespace()).is_some())

@@ -18,6 +18,7 @@ pub fn resolve<'a>(
     conflicts: &mut Conflicts<'a, '_>,
     report: &mut Report,
 ) -> Result<OnGateways<'a>, Problem> {
+    // The status shows the first Gateway in place of a class, unless the spec has an ingress class too.
     if report.class.is_none()
         && let Some(first) = spec.parents.first()
     {
@@ -37,6 +38,7 @@ pub fn resolve<'a>(
         .filter_map(ResolvedParent::known_proxy)
         .collect();
     let attachment = listeners::attach(spec, &Vec::from_iter(spec.hosts()), &parents, view);
+    // The hosts in `redirectFrom` have their own HTTPRoute, and may belong to other listeners than the spec's hosts.
     let mut redirect_attachment = None;
     if let Some(route) = &spec.redirect_route {
         redirect_attachment = Some(listeners::attach(
@@ -70,7 +72,9 @@ fn report_addresses(parents: &[ResolvedParent], report: &mut Report) {
     }
 }
 
-/// The number of each back end's port. A failure names the first route that has that back end.
+/// The number of each back end's port, since an HTTPRoute cannot give a port by a name such as `http`. Each back end
+/// has its own result, so that one failure does not hold up the other routes. A failure names the first route that has
+/// that back end.
 fn port_numbers<'a>(
     spec: &'a ValidSpec,
     view: &View,

@@ -1,4 +1,7 @@
 //! Where the certificate goes on a Gateway: on an HTTPS listener that the Gateway has, or in a ListenerSet.
+//!
+//! A ListenerSet adds listeners to a Gateway without editing it, which the operator never does. A listener is *usable*
+//! if it allows the routes and its hostname covers one of their hosts. `listeners.https` has only usable ones.
 
 use std::collections::BTreeSet;
 
@@ -12,8 +15,13 @@ use crate::model::{Problem, Warning};
 use crate::served::listener::covers;
 use crate::values::Host;
 
-/// Sees that each host has an HTTPS listener with the spec's certificate. Gives the ListenerSets to attach to, if that
-/// takes any. Where neither the Gateway nor a ListenerSet will do, it adds a flaw or a warning to `attachment`.
+const USUAL_HTTPS_PORT: i32 = 443;
+
+/// Sees that each host has an HTTPS listener with the spec's certificate, for a spec that has `tls`. Gives the
+/// ListenerSets to attach to, if the Gateway's own listeners lack the certificate and a set can bring it.
+///
+/// Otherwise it gives `None`. A host with no HTTPS listener at all is then added to `attachment` as a flaw, which means
+/// that the route would not be served. A host that is served with another certificate is at most a warning.
 pub fn provide(
     listeners: &ParentListeners,
     view: &View,
@@ -24,15 +32,17 @@ pub fn provide(
     let secret = spec.secret().map(|name| spec.key.sibling(name));
     let mut lacking_certificate = admission.hosts.to_vec();
     lacking_certificate.retain(|host| !has_certificate(host, secret.as_ref(), listeners));
+    // If no host lacks the certificate, the Gateway's own listeners will do.
     let &first_lacking = lacking_certificate.first()?;
 
     if can_listener_set_help(&lacking_certificate, listeners, view)
         && let Some(secret) = &secret
     {
+        // The Gateway's own HTTPS listener shows which port the proxy serves, such as 8443 with Traefik's chart.
         let port = listeners
             .https
             .first()
-            .map_or(443, |listener| listener.port);
+            .map_or(USUAL_HTTPS_PORT, |listener| listener.port);
         return Some(SharedSets::new(admission, secret, port, view).join(attachment));
     }
 
@@ -41,6 +51,7 @@ pub fn provide(
             attachment.flaws.push(problem);
         }
     } else if spec.issuer().is_some() {
+        // HTTPS works, but the certificate that the user is having issued goes unused.
         attachment.warnings.push(Warning::OtherCertificate {
             gateway: admission.gateway.clone(),
             host: first_lacking.clone(),
@@ -58,13 +69,14 @@ fn has_certificate(host: &Host, secret: Option<&Key>, listeners: &ParentListener
         .filter(|listener| covers(listener, host));
     match secret {
         Some(secret) => {
-            covering.any(|listener| holds_secret(listener, secret, listeners.admission.gateway))
+            covering.any(|listener| refers_to_secret(listener, secret, listeners.admission.gateway))
         }
         None => covering.next().is_some(),
     }
 }
 
-fn holds_secret(listener: &Listener, secret: &Key, gateway: &Key) -> bool {
+/// Whether a listener has this secret among its certificates. A reference with no namespace means the Gateway's.
+fn refers_to_secret(listener: &Listener, secret: &Key, gateway: &Key) -> bool {
     let Some(tls) = &listener.tls else {
         return false;
     };
@@ -80,7 +92,8 @@ fn holds_secret(listener: &Listener, secret: &Key, gateway: &Key) -> bool {
     false
 }
 
-/// The first host that no usable HTTPS listener covers, with whatever certificate.
+/// The first host that no usable HTTPS listener covers, with whatever certificate. Without a ListenerSet, that host
+/// cannot be served over HTTPS at all.
 fn first_host_without_https<'a>(listeners: &ParentListeners<'a>) -> Option<&'a Host> {
     let mut hosts = listeners.admission.hosts.iter().copied();
     hosts.find(|host| {
@@ -91,7 +104,8 @@ fn first_host_without_https<'a>(listeners: &ParentListeners<'a>) -> Option<&'a H
     })
 }
 
-/// Whether a ListenerSet can be written on this Gateway, and could have one of these hosts.
+/// Whether it is worth writing a ListenerSet for these hosts: the Gateway allows one, at least one host is free to go
+/// in it, and the operator can read that kind, as it cannot before Gateway API 1.5.
 fn can_listener_set_help(hosts: &[&Host], listeners: &ParentListeners, view: &View) -> bool {
     let admission = listeners.admission;
     allows_listener_sets(listeners)
@@ -103,7 +117,8 @@ fn can_listener_set_help(hosts: &[&Host], listeners: &ParentListeners, view: &Vi
             .is_none()
 }
 
-/// Whether the Gateway's `allowedListeners` takes a ListenerSet from the spec's namespace.
+/// Whether the Gateway's `allowedListeners` takes a ListenerSet from the spec's namespace. Without that field, it takes
+/// none.
 fn allows_listener_sets(listeners: &ParentListeners) -> bool {
     let Some(allowed) = &listeners.gateway.allowed_listeners else {
         return false;
@@ -112,7 +127,8 @@ fn allows_listener_sets(listeners: &ParentListeners) -> bool {
     match allowed.namespaces.from.as_str() {
         "All" => true,
         "Same" => admission.gateway.namespace() == admission.spec.key.namespace(),
-        // Namespaces' labels cannot be read, so this is tried only where there is no other way.
+        // Namespaces' labels cannot be read, so the set may be refused. That is risked only where a host would
+        // otherwise have no HTTPS at all.
         "Selector" => first_host_without_https(listeners).is_some(),
         _ => false,
     }
@@ -122,6 +138,7 @@ fn allows_listener_sets(listeners: &ParentListeners) -> bool {
 /// has no listener for the host at all, or it has none for HTTPS.
 fn why_no_https(host: &Host, secret: Option<Key>, listeners: &ParentListeners) -> Option<Problem> {
     let admission = listeners.admission;
+    // This looks at all of the Gateway's listeners, since the reason lies with those that are not usable.
     let mut https_for_host = Vec::from_iter(admission.listeners);
     https_for_host.retain(|listener| listener.protocol == "HTTPS" && covers(listener, host));
     if https_for_host

@@ -2,6 +2,10 @@
 //!
 //! Two sets for one host would conflict, so those who share a secret share the sets, and one of them holds them all. A
 //! host stays in the set that it is in, and a new one goes where there is room.
+//!
+//! A *set* here is always a ListenerSet, which adds HTTPS listeners to a Gateway. The *holder* is the FunctionIngress
+//! that is elected to write the sets, and the others are *guests*. A listener of the Gateway's own *keeps* a host if it
+//! has to go on getting that host's requests, which a set's listener would take from it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,16 +21,19 @@ use crate::served::ParsedObject;
 use crate::served::listener::covers;
 use crate::values::{Host, derived_name};
 
-/// Whether a ListenerSet may have a listener for a host.
+/// Whether a ListenerSet may have a listener for a host. Each of its listeners is for one hostname, so `domain: ""`
+/// gets none, and nor does a host that the Gateway keeps.
 pub fn can_have(host: &Host, admission: Admission, view: &View) -> bool {
     !host.is_any() && !is_kept_by_gateway(host.as_str(), admission, view)
 }
 
+/// Whether a host has to stay on one of the Gateway's own listeners, and so out of every set.
 fn is_kept_by_gateway(host: &str, admission: Admission, view: &View) -> bool {
     listeners_keeping(host, admission, view).next().is_some()
 }
 
-/// The Gateway's own listeners that keep a host from the ListenerSets.
+/// The Gateway's own listeners that keep a host from the ListenerSets. If there are any, the host is served through
+/// these or not at all.
 pub fn listeners_keeping<'a>(
     host: &'a str,
     admission: Admission<'a>,
@@ -37,8 +44,10 @@ pub fn listeners_keeping<'a>(
 }
 
 /// Whether a listener of the Gateway's own is to get a host's HTTPS requests, so that no ListenerSet may have the host.
+/// The usual question is whether `shop.example.com` stays on a listener for `*.example.com`.
 ///
-/// A set takes a host from every route on the Gateway, so all FunctionIngresses have to come to the same answer.
+/// A set takes a host from every route on the Gateway, so all FunctionIngresses have to come to the same answer. That
+/// is why this asks what the others rely on, and not only what this spec wants.
 fn keeps_host(listener: &Listener, host: &str, admission: Admission, view: &View) -> bool {
     let Admission { gateway, spec, .. } = admission;
     let is_https_for_host =
@@ -53,18 +62,24 @@ fn keeps_host(listener: &Listener, host: &str, admission: Admission, view: &View
     {
         return true;
     }
+    // Sets belong to a secret, so a spec that names none has no set to keep the host from.
     let Some(secret) = spec.secret() else {
         return false;
     };
 
     let first_set = first_set(&spec.key.sibling(secret), gateway);
+    // The user chose this listener by `sectionName`. That counts only for the spec's own hosts, and not for those of
+    // others who share the secret.
     let is_users_choice =
         is_named_by_spec(listener, gateway, spec) && spec.hosts().any(|own| own.as_str() == host);
     if set_with_host(&first_set, host, view).is_some() {
-        // Others' routes may be on that set's listener, and would then get this FunctionIngress's requests.
+        // The host is in a set already, and leaves it only if nobody else uses the sets. Others' routes may be on that
+        // set's listener, and would get this FunctionIngress's requests if its routes alone moved off it.
         return is_users_choice
             && !is_claimed_by_others(&Claim::Needs(SharedObject::ListenerSet(first_set)), view);
     }
+    // The host is in no set yet. It stays out if another FunctionIngress serves it on the Gateway's own listener, or if
+    // this listener may have a policy that cannot be read.
     let is_needed_by_others = is_claimed_by_others(
         &Claim::OnOwnListener(gateway.to_string(), host.into()),
         view,
@@ -72,11 +87,13 @@ fn keeps_host(listener: &Listener, host: &str, admission: Admission, view: &View
     is_users_choice || is_needed_by_others || gateway_policies::are_unknown(gateway, view)
 }
 
+/// Whether the objects of any other FunctionIngress make this claim, such as that they need a set.
 fn is_claimed_by_others(claim: &Claim, view: &View) -> bool {
     view.other_holders(claim).next().is_some()
 }
 
-/// The first of a secret's sets on a Gateway. The others are named after it.
+/// The name of the first of a secret's sets on a Gateway, whether or not it exists. It depends on those two alone, so
+/// all who share the secret arrive at it. Further sets add `-2`, `-3` and so on.
 fn first_set(secret: &Key, gateway: &Key) -> Key {
     secret.sibling(&derived_name(
         secret.name(),
@@ -111,8 +128,8 @@ impl<'a> SharedSets<'a> {
         }
     }
 
-    /// Gives the sets that the routes attach to. If this FunctionIngress holds the sets, they are added to
-    /// `attachment`. If another does, any reason to wait for it is.
+    /// Gives the sets that the routes attach to, after electing who writes them. If this FunctionIngress does, the sets
+    /// are added to `attachment` to be written. If another does, any reason to wait for it is added.
     pub fn join(&self, attachment: &mut Attachment) -> BTreeSet<Key> {
         let mut own_hosts = Vec::new();
         for host in self.admission.hosts {
@@ -127,7 +144,9 @@ impl<'a> SharedSets<'a> {
         }
     }
 
-    /// Attaches to the sets that `holder` writes. A host that is in none of them yet attaches to the first, and waits.
+    /// Gives the sets, written by `holder`, that have `own_hosts`. A host that is in none of them yet attaches to the
+    /// first, until the holder adds it. That wait, or a set that the Gateway has not accepted, is added to `attachment`
+    /// as a delay, which keeps the FunctionIngress from being Ready.
     fn join_as_guest(
         &self,
         own_hosts: &[&str],
@@ -156,7 +175,8 @@ impl<'a> SharedSets<'a> {
         sets
     }
 
-    /// Why the Gateway has not accepted a set that exists.
+    /// Why the Gateway has not accepted a set that exists. A guest has to look for itself, because the set is not among
+    /// its own objects.
     fn why_not_accepted(&self, set: &Key) -> Option<Problem> {
         // The spec of a set that many share is slow to read. Only its parent matters here, and that is known.
         let without_spec = self.view.get_without_spec(Kind::ListenerSet, set)?;
@@ -168,10 +188,13 @@ impl<'a> SharedSets<'a> {
             spec,
             ..without_spec
         };
+        // This compares a wanted object with the present one, and then reads its status. A guest wants the set as it
+        // is.
         acceptance::check(&set, Some(&set))
     }
 
-    /// Adds the sets for everyone's hosts to `attachment`, and gives those that have one of `own_hosts`.
+    /// Adds the sets for everyone's hosts to `attachment`, since the holder writes them for its guests too. Gives only
+    /// those that have one of `own_hosts`, for its own routes to attach to.
     fn join_as_holder(&self, own_hosts: &[&str], attachment: &mut Attachment) -> BTreeSet<Key> {
         let mut attached = BTreeSet::new();
         for (key, hosts) in self.distribute(self.everyones_hosts()) {
@@ -197,6 +220,7 @@ impl<'a> SharedSets<'a> {
     fn everyones_hosts(&self) -> Vec<String> {
         let view = self.view;
         let mut hosts = certificate::hosts(self.admission.spec, self.secret, view);
+        // Add the hosts that our existing routes still serve through these sets.
         for object in &view.own {
             let parsed = ParsedObject::of(object, view.profiles());
             if !parsed.needs().iter().any(|need| self.includes(need)) {
@@ -212,7 +236,8 @@ impl<'a> SharedSets<'a> {
         hosts
     }
 
-    /// Whether something that a route needs is one of these sets.
+    /// Whether something that an existing route depends on is one of these sets: the first, or one that is numbered
+    /// after it.
     fn includes(&self, need: &Support) -> bool {
         match need {
             Support::Shared(SharedObject::ListenerSet(set)) => {
@@ -222,8 +247,11 @@ impl<'a> SharedSets<'a> {
         }
     }
 
-    /// The hosts of each set. A host stays in the set that it is in, and a new one goes in the first that has room.
+    /// The hosts of each set, since a set has room for only 64 listeners. A host stays in the set that it is in,
+    /// because its routes attach to that set by name. A new one goes in the first that has room.
     fn distribute(&self, hosts: Vec<String>) -> BTreeMap<Key, Vec<String>> {
+        // Count the hosts that stay first, so that a new host cannot take the place of one that comes later in the
+        // list.
         let mut current_sets = Vec::new();
         let mut sizes: BTreeMap<Key, usize> = BTreeMap::new();
         for host in &hosts {

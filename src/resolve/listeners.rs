@@ -1,4 +1,8 @@
 //! Which listeners the routes attach to. A Gateway is never edited.
+//!
+//! A *parent* is one item of the spec's `parentRefs`. It *names* the listener in its `sectionName`, or all of them if
+//! it has none. A *flaw* is a sign that the Gateway would not serve the routes, and keeps them from replacing any that
+//! may be serving. A listener is *usable* if it allows the routes and covers one of their hosts.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,7 +17,9 @@ use crate::cluster::View;
 use crate::model::{Parent, Problem, Reason, ValidSpec, Warning};
 use crate::values::Host;
 
-/// Chooses the listeners for HTTPRoutes that have these hosts, and finds what would keep them from being served.
+/// Chooses the listeners for HTTPRoutes that have these hosts, and finds what would keep them from being served. The
+/// result may differ from the `parentRefs` that the user typed: with TLS it adds HTTPS listeners or ListenerSets, and
+/// with `tls.redirect` the HTTP listeners only redirect.
 pub fn attach(
     spec: &ValidSpec,
     hosts: &[&Host],
@@ -28,6 +34,8 @@ pub fn attach(
         attachment: Attachment::default(),
     };
     for parent in parents {
+        // A Gateway that does not exist is a flaw. One whose proxy is unknown is not, since routes that need no rewrite
+        // can still attach to it.
         if let Err(problem) = &parent.proxy
             && problem.reason() == Reason::NotAccepted
         {
@@ -52,7 +60,9 @@ struct AttachmentBuilder<'a> {
 }
 
 impl AttachmentBuilder<'_> {
-    /// Attaches the routes to one parent's listeners, or to ListenerSets on its Gateway.
+    /// Attaches the routes to one parent's listeners, or to ListenerSets on its Gateway. With `sectionName: http` and
+    /// TLS, for example, they serve on `http` and on the usable HTTPS listeners. With a redirect too, they serve only
+    /// on the latter, and `http` redirects.
     fn add_parent(&mut self, parent: &ResolvedParent) {
         let redirects = self.decide_redirect(parent);
         let Some(listeners) = ParentListeners::new(parent, self.spec, self.hosts) else {
@@ -77,9 +87,11 @@ impl AttachmentBuilder<'_> {
             self.serve_on_https(&listeners);
             self.redirect_on_http(&listeners);
         } else {
+            // A parent that would refuse the routes is left out, unless they would then have none on this Gateway.
             if named_takes_routes || !has_other_way {
                 self.attachment.serving.push(as_typed(parent.parent));
             }
+            // If the parent names an HTTPS listener, the reference as it was typed has attached the routes to that.
             if !listeners.names_https {
                 self.serve_on_https(&listeners);
             }
@@ -92,7 +104,8 @@ impl AttachmentBuilder<'_> {
         self.set_scheme_and_port(&listeners, parent);
     }
 
-    /// Whether HTTP is to redirect to HTTPS on this parent. Warns if the spec asks for that and the proxy cannot do it.
+    /// Whether HTTP is to redirect to HTTPS on this parent. Warns if the spec asks for that and the proxy cannot do it,
+    /// as Kong cannot. An unknown proxy is taken to be able to, since the redirect is a standard filter of Gateway API.
     fn decide_redirect(&mut self, parent: &ResolvedParent) -> bool {
         if self.spec.redirect() != Some(true) {
             return false;
@@ -109,7 +122,8 @@ impl AttachmentBuilder<'_> {
         can_redirect
     }
 
-    /// Attaches the routes as typed to a Gateway that cannot be seen. With no listeners to choose from, none redirects.
+    /// Attaches the routes as typed to a Gateway that is missing or cannot be read. A redirect needs the HTTP listeners
+    /// to be told from the HTTPS ones, so here it gives only a warning.
     fn add_unseen_parent(&mut self, parent: &Parent, should_redirect: bool) {
         self.attachment.https = self.spec.tls.is_some();
         if should_redirect {
@@ -121,7 +135,7 @@ impl AttachmentBuilder<'_> {
         self.attachment.serving.push(as_typed(parent));
     }
 
-    /// Reports a `sectionName` that is none of the Gateway's listeners.
+    /// Reports a `sectionName` that is none of the Gateway's listeners, with the names that the user could have meant.
     fn check_named_exists(&mut self, listeners: &ParentListeners) {
         if let Some(section) = &listeners.parent.section
             && listeners.named.is_empty()
@@ -136,7 +150,8 @@ impl AttachmentBuilder<'_> {
         }
     }
 
-    /// Reports why the named listeners do not take the routes, with the first host as the example.
+    /// Reports why the named listeners do not take the routes. The caller has found that they take no host at all, so
+    /// the first will do as the example. A name that matches no listener is left to [`Self::check_named_exists`].
     fn report_refusal_by_named(&mut self, listeners: &ParentListeners) {
         if !listeners.named.is_empty()
             && let Some(host) = self.hosts.first()
@@ -146,7 +161,8 @@ impl AttachmentBuilder<'_> {
         }
     }
 
-    /// Notes each host that this parent does not serve. That is no flaw yet, since another parent may serve it.
+    /// Notes each host that this parent does not serve. That is no flaw yet, since another parent may serve it. `sets`
+    /// is `Some` if the routes attach to ListenerSets on this parent.
     fn note_refusals(&mut self, listeners: &ParentListeners, sets: Option<&BTreeSet<Key>>) {
         for &host in self.hosts {
             let candidates: Vec<&Listener> = if sets.is_some() {
@@ -158,6 +174,7 @@ impl AttachmentBuilder<'_> {
             } else {
                 listeners.named.clone()
             };
+            // With no candidate, either a ListenerSet serves the host, or the lack of a listener is reported already.
             if !candidates.is_empty()
                 && let Some(problem) = listeners.admission.why_not_served(host, &candidates)
             {
@@ -166,6 +183,8 @@ impl AttachmentBuilder<'_> {
         }
     }
 
+    /// Attaches the routes to each usable HTTPS listener by its name. A reference to the whole Gateway would attach
+    /// them to its HTTP listeners too, which may have to redirect instead.
     fn serve_on_https(&mut self, listeners: &ParentListeners) {
         for listener in &listeners.https {
             self.attachment
@@ -174,6 +193,8 @@ impl AttachmentBuilder<'_> {
         }
     }
 
+    /// Notes the HTTP listeners on which a separate HTTPRoute is to redirect to HTTPS. Warns if the Gateway has no
+    /// usable one, since the redirect that the user asked for then never happens.
     fn redirect_on_http(&mut self, listeners: &ParentListeners) {
         for listener in listeners.redirecting() {
             self.attachment
@@ -188,10 +209,11 @@ impl AttachmentBuilder<'_> {
         }
     }
 
-    /// Notes how clients reach the routes on this parent. They name no port where the listener has its scheme's usual
-    /// one, or one that the proxy's chart publishes as that.
+    /// Notes how clients reach the routes on this parent, for `status.url`. They name no port where the listener has
+    /// its scheme's usual one, or one that the proxy's chart publishes as that, as Traefik's does with 8000 and 8443.
     fn set_scheme_and_port(&mut self, listeners: &ParentListeners, parent: &ResolvedParent) {
         let http = listeners.named_http();
+        // A spec with no `tls` is still reached over HTTPS if the parent names only HTTPS listeners.
         let is_https = self.spec.tls.is_some() || (http.is_none() && listeners.names_https);
         let listener = if is_https {
             listeners.https.first().copied()
@@ -212,7 +234,8 @@ impl AttachmentBuilder<'_> {
         };
     }
 
-    /// Reports the first host that every parent refuses, unless there is a flaw already, and tidies the `parentRefs`.
+    /// Gives the attachment, with a flaw for the first host that every parent refuses. That is left out if there is a
+    /// flaw already, which is likely to be its cause.
     fn finish(self, parent_count: usize) -> Attachment {
         let mut attachment = self.attachment;
         if attachment.flaws.is_empty()
@@ -235,6 +258,8 @@ fn as_typed(parent: &Parent) -> ParentReference {
     ParentReference::new(Kind::Gateway, &parent.gateway, parent.section.as_deref())
 }
 
+/// Puts the references in a fixed order, each once. Two parents on one Gateway can add the same listener, and a change
+/// of order alone would make the HTTPRoute be written again. Their JSON serves only as something to sort by.
 fn sort_and_dedup(parent_refs: &mut Vec<ParentReference>) {
     parent_refs.sort_by_cached_key(|parent_ref| to_json(parent_ref).to_string());
     parent_refs.dedup();

@@ -1,5 +1,8 @@
 //! Whose a host and path are. Of all the grants' entries that cover them, the one with the most specific host decides,
 //! and then the one with the longest path. Where several grants have that very entry, all of their namespaces share it.
+//!
+//! An *entry* is one item of a grant's `domains`, such as `api.example.com/payments`. The *team* is the namespace of
+//! the FunctionIngress that is being planned, and a *mount* is the path that one of its routes claims.
 
 use super::permission::{GrantVerdict, Permission, own_grants, refuse_unless_mistaken};
 use crate::cluster::{IndexKey, View};
@@ -32,7 +35,8 @@ struct HostPart<'a> {
 }
 
 impl HostPart<'_> {
-    /// `kept` is the entry that keeps this part for other teams, if one does.
+    /// The reason to give the user for refusing this part, such as `api.example.com/payments`. `kept` is the entry that
+    /// keeps it for other teams, or `None` if no grant covers it at all.
     fn denial(&self, kept: Option<ReservedEntry>, view: &View) -> Denial {
         let team = view.key.namespace().into();
         if self.is_whole_host {
@@ -49,7 +53,7 @@ impl HostPart<'_> {
 
 /// Whether the team may serve a mount on a host.
 pub fn judge_mount(host: &str, mount: &Mount, view: &View) -> GrantVerdict {
-    judge(
+    judge_part(
         &HostPart {
             host,
             mount,
@@ -59,10 +63,11 @@ pub fn judge_mount(host: &str, mount: &Mount, view: &View) -> GrantVerdict {
     )
 }
 
-/// Whether the team may have a say over a whole host.
+/// Whether the team may have a say over a whole host, such as which certificate it has. That goes to whoever has the
+/// host's root, even if others have paths below it.
 pub fn judge_whole_host(host: &str, view: &View) -> GrantVerdict {
     let root = Mount::Prefix(String::new());
-    judge(
+    judge_part(
         &HostPart {
             host,
             mount: &root,
@@ -72,7 +77,9 @@ pub fn judge_whole_host(host: &str, view: &View) -> GrantVerdict {
     )
 }
 
-/// Whether everything under a mount is the team's, with no other team's path below it.
+/// Whether no other team has a path below a mount. A route that matches on methods or headers needs that, since on some
+/// Gateways such a match at `/` takes requests from `/payments`. Whether the mount itself is granted is asked
+/// separately.
 pub fn judge_all_under(host: &str, mount: &Mount, view: &View) -> GrantVerdict {
     match others_entry_below(host, mount, view) {
         Some(entry) => GrantVerdict::Refused(Denial::MatchAboveOthers {
@@ -97,9 +104,11 @@ pub fn warn_of_others_below(permission: &Permission, view: &View) -> Option<Warn
     })
 }
 
-/// Grants a part of a host if the entries that decide it name the team, and no other team has a host within it.
-fn judge(part: &HostPart, view: &View) -> GrantVerdict {
+/// Grants a part of a host if one of the entries that decide it names the team. A wildcard host is also refused if
+/// another team has a host within it, since the route would get that host's requests.
+fn judge_part(part: &HostPart, view: &View) -> GrantVerdict {
     let entries = deciding_entries(part.host, part.mount, view);
+    // No entry covers the part, unless one of the team's own was meant to and is mistyped.
     let Some(&first) = entries.first() else {
         return refuse_unless_mistaken(own_grants(view), part.denial(None, view));
     };
@@ -112,7 +121,8 @@ fn judge(part: &HostPart, view: &View) -> GrantVerdict {
     }
 }
 
-/// Refuses a part of a host because another team's entry is in the way, unless a mistake in a grant leaves doubt.
+/// Refuses a part of a host because another team's entry is in the way. The verdict is only `Unsure` where a mistake in
+/// a grant could be the cause, so that a typo takes no live route down.
 fn refuse_for_entry(part: &HostPart, entry: GrantEntry, view: &View) -> GrantVerdict {
     let GrantEntry { grant, domain } = entry;
     // The other team's grant may have been meant to name this team too.
@@ -122,6 +132,8 @@ fn refuse_for_entry(part: &HostPart, entry: GrantEntry, view: &View) -> GrantVer
         None
     };
 
+    // An entry that is in the way either covers the host, or lies within it, as `pay.example.com` does within a route's
+    // `*.example.com`. No entry of the team's own could mend the latter, so its mistakes leave no doubt.
     let is_within_wildcard = !Host::stored(&domain.host).covers(&Host::stored(part.host));
     if is_within_wildcard {
         let denial = Denial::WildcardOverOthers {
@@ -146,6 +158,8 @@ fn refuse_for_entry(part: &HostPart, entry: GrantEntry, view: &View) -> GrantVer
 }
 
 /// The entries that decide whose a mount is: of those that cover it, all with the closest host and the longest path.
+/// For `a.example.com/x/y`, it tries `/x/y`, `/x` and the root on that host, and then the same on `*.example.com` and
+/// each wider wildcard. It is empty if no grant covers the mount.
 fn deciding_entries<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Vec<GrantEntry<'a>> {
     for covering_host in Domain::hosts_over(host) {
         let mut path = mount.path().trim_end_matches('/');
@@ -163,9 +177,10 @@ fn deciding_entries<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Vec<Grant
     Vec::new()
 }
 
-/// The entries for this very host and path.
+/// The entries for this very host and path, from every team's grants. The root's path is empty.
 ///
-/// Some proxies ignore case in paths. So another team's entry counts in any case, and the team's own only as it is.
+/// ingress-nginx ignores case in paths, and other proxies do not. To be safe on both, another team's `/pay` also keeps
+/// `/Pay` from this team, while its own `/pay` does not give it `/Pay`.
 fn entries_for<'a>(host: &str, path: &str, view: &View<'a>) -> Vec<GrantEntry<'a>> {
     let mut entries = Vec::new();
     for grant in view.grants(&IndexKey::Granted(host.into(), path.to_ascii_lowercase())) {
@@ -183,8 +198,9 @@ fn entries_for<'a>(host: &str, path: &str, view: &View<'a>) -> Vec<GrantEntry<'a
     entries
 }
 
-/// Another team's entry for a host that a wildcard's route would get requests for. On some proxies the route would even
-/// take them from that team's own routes.
+/// Another team's entry for a host that a wildcard's route would get requests for, such as `pay.example.com` for a
+/// route on `*.example.com`. On some proxies the route would even take them from that team's own routes. Gives `None`
+/// for a host that is no wildcard.
 fn others_entry_within_wildcard<'a>(
     host: &str,
     mount: &Mount,
@@ -195,6 +211,7 @@ fn others_entry_within_wildcard<'a>(
         return None;
     }
     for grant in view.grants(&IndexKey::GrantedWithin(host.into())) {
+        // What a grant gives to this team is not kept from it, whoever else shares the grant.
         if names_team(grant, view) {
             continue;
         }
@@ -208,8 +225,9 @@ fn others_entry_within_wildcard<'a>(
     None
 }
 
-/// Another team's entry for a path under a mount.
+/// Another team's entry for a path under a mount, such as `api.example.com/payments` under the Prefix `/`.
 fn others_entry_below<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Option<GrantEntry<'a>> {
+    // An Exact path has nothing under it, and a team is refused any regex.
     let Mount::Prefix(path) = mount else {
         return None;
     };
@@ -226,7 +244,8 @@ fn others_entry_below<'a>(host: &str, mount: &Mount, view: &View<'a>) -> Option<
     None
 }
 
-/// Whether some requests are under both an entry and a mount, and are not the team's to serve.
+/// Whether some requests are under both an entry and a mount, and are not the team's to serve. The entry alone does not
+/// settle that, since the team may have the same entry, or a more specific one, in another grant.
 fn keeps_part_for_others(domain: &Domain, mount: &Mount, view: &View) -> bool {
     let Some(part) = shared_part(domain, mount) else {
         return false;
@@ -235,7 +254,8 @@ fn keeps_part_for_others(domain: &Domain, mount: &Mount, view: &View) -> bool {
     !entries.iter().any(|entry| names_team(entry.grant, view))
 }
 
-/// The requests that are under both an entry's path and a mount, in any case. That is the narrower of the two.
+/// The requests that are under both an entry's path and a mount, whatever their letter case. That is the narrower of
+/// the two: `/a` and `/a/b` give `/a/b`, while `/a` and `/b` give `None`.
 fn shared_part(domain: &Domain, mount: &Mount) -> Option<Mount> {
     let granted = domain.mount().in_lower_case();
     let asked = mount.in_lower_case();

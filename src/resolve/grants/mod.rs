@@ -2,6 +2,10 @@
 //!
 //! A spec is checked before anything is written, and is refused whole. The objects that exist are checked too, so that
 //! taking a grant away withdraws a route whatever its spec says by then, and a bad edit withdraws nothing.
+//!
+//! A *team* is a namespace that publishes through an OpenFaaS gateway in another. A DomainGrant gives it hosts, paths,
+//! functions and annotations. A permission is *in doubt* when it is neither clearly granted nor clearly refused, as
+//! while grants cannot be read or one has a mistake.
 
 mod domains;
 mod permission;
@@ -24,13 +28,16 @@ pub use verdict::may_publish;
 /// Once a report has this many warnings, no more mounts are checked for being above another team's path.
 const MAX_WARNINGS: usize = 5;
 
-/// Refuses a spec that goes beyond its namespace's grants.
+/// Refuses a spec that goes beyond its namespace's grants, and names the first field that does. A spec that is not a
+/// team's needs no grant.
 ///
-/// While it cannot be told what is granted, a FunctionIngress may keep what it has, and gets nothing more.
+/// A permission in doubt is allowed only if the FunctionIngress's objects use it already. So an outage takes no route
+/// down, and publishes nothing new.
 pub fn check(spec: &ValidSpec, view: &View, report: &mut Report) -> Result<(), Problem> {
     let Some(team) = &spec.team else {
         return Ok(());
     };
+    // This reads every object, and is needed only where there is doubt.
     let in_use = LazyCell::new(|| permissions_in_use(view));
     let mut first_doubt = None;
     for (field, permission) in permissions_needed(spec, team, view) {
@@ -49,6 +56,7 @@ pub fn check(spec: &ValidSpec, view: &View, report: &mut Report) -> Result<(), P
                 }
             }
             GrantVerdict::Unsure(denial) => {
+                // The search goes on, since a clear refusal of a later field tells the user more than this doubt.
                 let denial = Box::new(denial);
                 first_doubt.get_or_insert(Problem::GrantInDoubt { field, denial });
             }
@@ -60,7 +68,7 @@ pub fn check(spec: &ValidSpec, view: &View, report: &mut Report) -> Result<(), P
     }
 }
 
-/// Each permission that a team's spec needs, after the field that needs it.
+/// Each permission that a team's spec needs, paired with the field that a refusal is to name.
 fn permissions_needed<'a>(
     spec: &'a ValidSpec,
     team: &Team,
@@ -70,6 +78,7 @@ fn permissions_needed<'a>(
     let mut needed = Vec::new();
     for (route, route_uses) in uses.routes {
         for host in spec.hosts_of(route) {
+            // A host in `redirectFrom` is redirected as a whole, so a grant for a path on it is not enough.
             let permission = if route.redirects {
                 Permission::WholeHost(host.as_str())
             } else {
@@ -92,7 +101,7 @@ fn permissions_needed<'a>(
     needed
 }
 
-/// The permissions that the FunctionIngress's objects were written with.
+/// The permissions that the FunctionIngress's objects were written with. These are what it may keep while in doubt.
 fn permissions_in_use<'a>(view: &'a View) -> BTreeSet<Permission<'a>> {
     let mut in_use = BTreeSet::new();
     for object in &view.own {
@@ -110,13 +119,15 @@ fn is_worth_a_warning(denial: &Denial, view: &View) -> bool {
     verdict::why_grants_are_unknown(view).is_none() && !matches!(denial, Denial::NoService { .. })
 }
 
-/// Whether all of a team's hosts are its own, and not only some paths on them.
+/// Whether all of a team's hosts are its own, and not only some paths on them. Only then may its Ingresses say which
+/// certificate the hosts have, since that affects every other team on them.
 pub fn has_whole_hosts(spec: &ValidSpec, view: &View) -> bool {
     spec.all_hosts()
         .all(|host| has_whole_host(host.as_str(), view))
 }
 
-/// Where the grants leave doubt, a team keeps the say over TLS that it already has.
+/// Whether the team may say which certificate this host has. Where the grants leave doubt, it keeps the say that it
+/// already has, which is so if the operator has written `spec.tls` on any of its objects.
 fn has_whole_host(host: &str, view: &View) -> bool {
     match verdict::judge(&Permission::WholeHost(host), view) {
         GrantVerdict::Granted => true,

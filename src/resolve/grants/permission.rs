@@ -21,7 +21,8 @@ pub enum GrantVerdict {
     Unsure(Denial),
 }
 
-/// Refuses, unless one of these grants has a mistake, and so may have been meant to give the permission.
+/// The verdict on a permission that no grant gives. It is refused, unless one of these grants has a mistake, and so may
+/// have been meant to give it. It is then only `Unsure`, so that a typo in a grant takes no live route down.
 pub fn refuse_unless_mistaken<'a>(
     grants: impl IntoIterator<Item = &'a Grant>,
     denial: Denial,
@@ -37,7 +38,7 @@ pub fn refuse_unless_mistaken<'a>(
     GrantVerdict::Refused(denial)
 }
 
-/// The grants that name the team's namespace.
+/// The grants that name the team's namespace, which is that of the FunctionIngress being planned.
 pub fn own_grants<'a>(view: &View<'a>) -> impl Iterator<Item = &'a Grant> + use<'a> {
     view.grants(&IndexKey::GrantsTo(view.key.namespace().into()))
 }

@@ -1,4 +1,7 @@
 //! The parts of a team's objects that no grant covers any more. This goes by the objects alone, and not by the spec.
+//!
+//! An object's *record* is the annotation in which the operator notes its *mounts*, which are the paths that it serves,
+//! and its *uses*, which are the functions, Services and annotations that it needs grants for.
 
 use super::permission::{GrantVerdict, Permission};
 use super::verdict;
@@ -7,7 +10,10 @@ use crate::cluster::{Claim, View};
 use crate::model::{Mount, Record, Revoked, Settings, SharedObject, Support, Team, Use};
 use crate::served::ParsedObject;
 
-/// What has to be withdrawn for want of a grant. `is_spec_granted` says whether the present spec passed its check.
+/// What has to be withdrawn for want of a grant, object by object. It is empty outside a team's namespace, where no
+/// grant is needed. An object that is being deleted is going anyway.
+///
+/// `is_spec_granted` says whether the present spec passed its check. It decides only for objects whose record cannot.
 pub fn revoked(is_spec_granted: bool, settings: &Settings, view: &View) -> Vec<Revoked> {
     let mut revoked = Vec::new();
     if Team::of(view.key, settings).is_none() {
@@ -22,7 +28,8 @@ pub fn revoked(is_spec_granted: bool, settings: &Settings, view: &View) -> Vec<R
     revoked
 }
 
-/// The hosts that one object has to give up, and the mounts that it has to give up on all its hosts.
+/// The hosts that one object has to give up, and the mounts that it has to give up on all its hosts. Gives `None` if it
+/// may keep everything. As little as possible is taken: a route that loses an alias goes on serving its other hosts.
 fn revoked_part(parsed: &ParsedObject, is_spec_granted: bool, view: &View) -> Option<Revoked> {
     let record = &parsed.record;
     let served_hosts = parsed.object.host_names();
@@ -40,6 +47,7 @@ fn revoked_part(parsed: &ParsedObject, is_spec_granted: bool, view: &View) -> Op
         }
     }
 
+    // Mounts are judged only on the hosts that stay, or the loss of one host would take every mount from the others.
     let mut kept_hosts = served_hosts;
     kept_hosts.retain(|host| !lost_hosts.contains(host));
     let mut lost_mounts = Vec::new();
@@ -63,20 +71,23 @@ fn revoked_part(parsed: &ParsedObject, is_spec_granted: bool, view: &View) -> Op
     })
 }
 
-/// Whether something is refused that the object uses at all of its mounts, such as an annotation.
+/// Whether something is refused that the object uses at all of its mounts, such as an annotation, so that the whole
+/// object has to go.
 fn is_refused_everywhere(record: &Record, is_spec_granted: bool, view: &View) -> bool {
     match &record.uses {
         Some(uses) => uses
             .everywhere
             .iter()
             .any(|used| is_use_refused(used, view)),
-        // The object was written before grants applied, so only the spec says where it leads.
+        // The object was written before grants applied, so only the spec says where it leads. While grants cannot be
+        // read, a spec that fails its check proves nothing.
         None => !is_spec_granted && verdict::why_grants_are_unknown(view).is_none(),
     }
 }
 
-/// An Ingress that only holds a host has no mount or certificate to be refused. It stays while any route needs it, and
-/// after that it would only keep the host from other people's Ingresses.
+/// Whether this is an F5 NGINX master Ingress that no route needs any more. A master only holds a host for the
+/// Ingresses that have the paths. Without TLS, it has no mount or certificate to be refused, so no other check would
+/// withdraw it, and it would keep the host from other people's Ingresses.
 fn holds_a_host_for_nobody(parsed: &ParsedObject, view: &View) -> bool {
     match parsed.provides() {
         Some(Support::Shared(host @ SharedObject::Host(..))) if !parsed.record.tls => {
@@ -86,6 +97,8 @@ fn holds_a_host_for_nobody(parsed: &ParsedObject, view: &View) -> bool {
     }
 }
 
+/// Whether none of the object's mounts is granted on this host, so that the host itself is to go. An object with no
+/// mounts, such as a Certificate, has lost nothing by this test.
 fn has_lost_every_mount(record: &Record, host: &str, view: &View) -> bool {
     !record.mounts.is_empty()
         && record
@@ -94,7 +107,8 @@ fn has_lost_every_mount(record: &Record, host: &str, view: &View) -> bool {
             .all(|mount| is_mount_refused(host, mount, view))
 }
 
-/// Whether something is refused that the object uses at this mount, such as a function.
+/// Whether something is refused that the object uses at this mount, such as a function. An object that was written
+/// before grants applied lists no uses, and is left to [`is_refused_everywhere`].
 fn has_refused_use_at(mount: &Mount, record: &Record, view: &View) -> bool {
     let Some(uses) = &record.uses else {
         return false;
@@ -112,16 +126,20 @@ fn is_use_refused(used: &Use, view: &View) -> bool {
     is_refused(&Permission::Use(used.clone()), view)
 }
 
-/// Only a clear refusal counts, since doubt takes nothing from a route that is served.
+/// Whether a permission is clearly refused. Doubt, as while grants cannot be read, takes nothing from a route that is
+/// served.
 fn is_refused(permission: &Permission, view: &View) -> bool {
     matches!(verdict::judge(permission, view), GrantVerdict::Refused(_))
 }
 
-/// The hosts that an object has a say over, such as which certificate they have.
+/// The hosts that an object affects as a whole, so that a grant for a path on them is not enough. They are those for
+/// which it sets a certificate or a listener, and all of its hosts if it is for `redirectFrom` or has a setting that
+/// applies to a whole host.
 fn whole_hosts<'a>(parsed: &ParsedObject<'a>) -> Vec<&'a str> {
     let record = &parsed.record;
     let mut hosts = Vec::new();
     match &parsed.object.spec {
+        // `record.tls` says that the operator wrote `spec.tls`. One that someone else added is not the team's doing.
         Spec::Ingress(ingress) if record.tls => {
             for entry in &ingress.tls {
                 hosts.extend(entry.hosts.iter().map(String::as_str));
@@ -145,7 +163,8 @@ fn whole_hosts<'a>(parsed: &ParsedObject<'a>) -> Vec<&'a str> {
     hosts
 }
 
-/// The permissions that an object was written with. One that was written before grants applied has none.
+/// The permissions that an object was written with, which its FunctionIngress may keep while the grants are in doubt.
+/// One that was written before grants applied has none, since it was never checked.
 pub(super) fn permissions_of<'a>(parsed: &ParsedObject<'a>) -> Vec<Permission<'a>> {
     let mut permissions = Vec::new();
     let Some(uses) = &parsed.record.uses else {

@@ -6,7 +6,8 @@ use crate::policy::Url;
 use crate::served::Profiles;
 
 impl Team {
-    /// All that a spec uses, each with the field that asks for it.
+    /// All that a spec uses besides its hosts and paths, such as functions and annotations. Each comes with the field
+    /// that asks for it, for a refusal to name.
     ///
     /// Every field is named here, so that one that is added does not compile until it is clear what grant it needs.
     pub fn uses<'a>(&self, spec: &'a ValidSpec, profiles: Profiles) -> SpecUses<'a> {
@@ -34,6 +35,7 @@ impl Team {
             tls,
         } = spec;
         let mut everywhere = Vec::new();
+        // Without the operator's rewrite, a request could reach any function.
         if !rewrite {
             everywhere.push(("spec.rewrite", Use::OwnRewrite));
         }
@@ -51,7 +53,8 @@ impl Team {
         }
     }
 
-    /// All that one route uses, each with the route's field that asks for it. Every field is named here too.
+    /// All that one route uses, each with the route's field that asks for it. Every field of a route is named, so that
+    /// a new one does not compile until it is clear what grant it needs.
     fn uses_of_route(&self, route: &Route, spec: &ValidSpec) -> Vec<(String, Use)> {
         let Route {
             index: _,
@@ -67,11 +70,15 @@ impl Team {
             variants,
         } = route;
         let mut uses = Vec::new();
+        // The route for `redirectFrom` answers by itself, and reaches no function.
         if !redirects {
-            uses.push(("function".into(), destination(backend, target.as_deref())));
+            uses.push((
+                "function".into(),
+                use_of_backend(backend, target.as_deref()),
+            ));
         }
         for variant in variants {
-            let used = destination(&variant.route.backend, variant.route.target.as_deref());
+            let used = use_of_backend(&variant.route.backend, variant.route.target.as_deref());
             uses.push(("variants".into(), used));
         }
         for (field, url) in policy.urls_called() {
@@ -79,6 +86,8 @@ impl Team {
                 uses.push((format!("{field}.url"), used));
             }
         }
+        // On some Gateways, a match on a method or a header takes requests from longer paths. So all that is under this
+        // path has to be the team's.
         if route.has_conditions() {
             for host in spec.hosts() {
                 uses.push((
@@ -90,14 +99,16 @@ impl Team {
         uses
     }
 
-    /// The function or other path of the gateway that a policy's URL calls, if it calls the gateway at all. That needs
-    /// a grant, because some proxies show a stranger the answer.
+    /// The function or other path of the OpenFaaS gateway that a policy's URL calls, such as a `forwardAuth` URL that
+    /// ends in `/function/login.team-a`. That needs a grant, because some proxies show a stranger the answer. Gives
+    /// `None` for a URL that does not call the gateway, which needs none.
     fn use_of_gateway(&self, url: &Url) -> Option<Use> {
         let path = url.path.split('?').next().unwrap_or_default();
         // The gateway has other names too, so its paths count on any host.
         if !is_path_of_function(path) && !self.is_name_of_gateway(&url.host) {
             return None;
         }
+        // A path that is not sure to reach one function, such as `/system/functions`, is a use that no grant allows.
         match function_named_by(path) {
             Some(name) => Some(Use::Function(name.into())),
             None => Some(Use::GatewayPath(path.into())),
@@ -105,6 +116,8 @@ impl Team {
     }
 
     /// Whether a host is the gateway's name in the cluster's DNS, in full or cut short after its namespace or later.
+    /// For `gateway.openfaas.svc.cluster.local`, `gateway.openfaas` is, and `gateway.open` is not. Nor is a bare
+    /// `gateway`, which names no namespace.
     fn is_name_of_gateway(&self, host: &str) -> bool {
         let Some(rest) = self.gateway_host.strip_prefix(host) else {
             return false;
@@ -113,7 +126,8 @@ impl Team {
     }
 }
 
-/// The first annotation or field that is about the hosts as a whole, and not only about the routes on them.
+/// The name of the first annotation or field that is about the hosts as a whole, such as `cert-manager.io/issuer` or
+/// `spec.tls.redirect`. It would affect other teams' routes there, so a grant for a path is not enough.
 fn setting_for_whole_hosts<'a>(
     annotations: &'a Labels,
     tls: Option<&Tls>,
@@ -127,21 +141,24 @@ fn setting_for_whole_hosts<'a>(
     tls?.field_for_whole_host()
 }
 
-/// The function that `target` ends in, or the back end's Service for a route that bypasses the gateway.
-fn destination(backend: &Backend, target: Option<&str>) -> Use {
+/// What a route needs leave to reach. `target` is the path that it is rewritten to, so `/function/shop.team-a` gives
+/// the function `shop.team-a`. A route that bypasses the gateway has no target, and uses its back end's Service.
+fn use_of_backend(backend: &Backend, target: Option<&str>) -> Use {
     match target.and_then(|path| path.rsplit('/').next()) {
         Some(function) => Use::Function(function.into()),
         None => Use::Service(backend.service.clone()),
     }
 }
 
-/// Whether a path, once it is decoded, is one at which the gateway serves functions.
+/// Whether a path is one at which the gateway serves functions. It is decoded first, so that `/%66unction/x` does not
+/// get past the check.
 fn is_path_of_function(path: &str) -> bool {
     let decoded = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
     decoded.starts_with("/function/") || decoded.starts_with("/async-function/")
 }
 
-/// The function that a path is sure to reach. With `..` or an encoded character, it could reach another.
+/// The function that a path is sure to reach, such as `login.team-a` for `/function/login.team-a/check`. With `..` or
+/// an encoded character, it could reach another, so it gives `None`, as it does for any path outside `/function/`.
 fn function_named_by(path: &str) -> Option<&str> {
     let rest = path.strip_prefix("/function/")?;
     if rest.contains("..") || rest.contains('%') {

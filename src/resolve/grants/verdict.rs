@@ -1,4 +1,7 @@
 //! Whether a team has one permission. Nothing else decides that.
+//!
+//! The *team* is the namespace of the FunctionIngress that is being planned. An `Unsure` verdict lets a route keep a
+//! permission that it has, and gives none that is new.
 
 use super::domains;
 use super::permission::{GrantVerdict, Permission, own_grants, refuse_unless_mistaken};
@@ -8,12 +11,15 @@ use crate::model::{Denial, Mount, Use, record};
 use crate::served::{Lookup, Purpose, fits};
 use crate::values::is_label;
 
-/// Whether the team has a permission. Some things are refused whatever the grants say.
+/// Whether the team has a permission. Some things are refused whatever the grants say, and so even while grants cannot
+/// be read.
 pub(super) fn judge(permission: &Permission, view: &View) -> GrantVerdict {
     match permission {
+        // The empty host would serve every host, other teams' included.
         Permission::Mount("", _) | Permission::WholeHost("") => {
             GrantVerdict::Refused(Denial::AnyHost)
         }
+        // A regex could match outside the path that is granted.
         Permission::Mount(_, Mount::Regex(regex)) => GrantVerdict::Refused(Denial::Regex {
             regex: regex.to_string(),
         }),
@@ -32,13 +38,17 @@ pub(super) fn judge(permission: &Permission, view: &View) -> GrantVerdict {
     }
 }
 
-/// Whether a plain mount has characters that a proxy could read as a regex.
+/// Whether a Prefix or Exact mount has characters that a proxy could read as a regex, as in `/a|/b`, or is no valid
+/// path at all. On ingress-nginx, one rewrite makes every path on its host a regex, so such a mount could match outside
+/// the grant.
 fn looks_like_regex(mount: &Mount) -> bool {
     Mount::parse(mount.path(), None).is_err() || mount.plain_start() != mount.path()
 }
 
+/// Whether the team may use something other than a host or a path, such as a function or an annotation.
 fn judge_use(used: &Use, view: &View) -> GrantVerdict {
     match used {
+        // A function is `NAME.NAMESPACE`, and is granted by its namespace. Without one, the gateway would choose.
         Use::Function(function) => match function.split_once('.') {
             Some((_, namespace)) if is_label(namespace) => may_publish(namespace, view),
             _ => GrantVerdict::Refused(Denial::FunctionWithoutNamespace {
@@ -47,6 +57,7 @@ fn judge_use(used: &Use, view: &View) -> GrantVerdict {
         },
         Use::Service(name) => judge_service(name, view),
         Use::StandIn(name, gateway_host) => judge_stand_in(name, gateway_host, view),
+        // Grants give only functions, and never the gateway's other paths, such as `/system/`.
         Use::GatewayPath(path) => GrantVerdict::Refused(Denial::GatewayPath {
             path: path.to_string(),
         }),
@@ -54,6 +65,7 @@ fn judge_use(used: &Use, view: &View) -> GrantVerdict {
             if_grants_are_known(view, || domains::judge_all_under(host, mount, view))
         }
         Use::Annotation(key) => judge_annotation(key, view),
+        // With `rewrite: false`, a request could reach any function.
         Use::OwnRewrite => GrantVerdict::Refused(Denial::OwnRewrite),
     }
 }
@@ -91,7 +103,9 @@ pub fn may_publish(namespace: &str, view: &View) -> GrantVerdict {
     refuse_unless_mistaken(own_grants(view), denial)
 }
 
-/// Whether the team may set an annotation. One that can send requests elsewhere is never granted.
+/// Whether the team may set an annotation. One that is known to send requests elsewhere, such as a rewrite or a
+/// snippet, is never granted. Any other needs a grant whose pattern fits it. If it merely might lead elsewhere, as
+/// `auth-url` might, a pattern for a whole domain such as `nginx.ingress.kubernetes.io/*` is not enough.
 fn judge_annotation(key: &str, view: &View) -> GrantVerdict {
     let profiles = view.profiles();
     if profiles.reroutes(key) {
@@ -127,13 +141,14 @@ fn may_lead_elsewhere(purpose: Purpose) -> bool {
     }
 }
 
-/// Whether a grant's pattern says something of an annotation's name, as `example.com/*` does not.
+/// Whether a grant's pattern says something of an annotation's name, as `example.com/proxy-*` does and `example.com/*`
+/// does not. That shows that the grant's author meant to allow such an annotation.
 fn is_narrower_than_a_domain(pattern: &str) -> bool {
     pattern.split_once('/').is_some_and(|(_, name)| name != "*")
 }
 
-/// Whether the team may route straight to one of its Services. Only one that selects pods is sure not to lead out of
-/// the namespace.
+/// Whether the team may route straight to one of its Services, with `bypassGateway`. That takes no grant, but only a
+/// Service that selects pods is sure not to lead out of the namespace, to the gateway for example.
 fn judge_service(name: &str, view: &View) -> GrantVerdict {
     let service = view.key.sibling(name);
     match view.get(Kind::Service, &service) {
@@ -150,7 +165,9 @@ fn judge_service(name: &str, view: &View) -> GrantVerdict {
     }
 }
 
-/// Refuses the Service that stands for the gateway if it has been changed. The team may be able to edit Services.
+/// Whether a route may go on using its stand-in: the ExternalName Service in the team's namespace that leads to the
+/// gateway. The team may be able to edit Services, so one that has been changed is refused. One that cannot be found is
+/// not, since the operator writes it itself.
 fn judge_stand_in(name: &str, gateway_host: &str, view: &View) -> GrantVerdict {
     match view.get(Kind::Service, &view.key.sibling(name)).found() {
         Some(service) if !is_as_written(&service, gateway_host, view) => {
