@@ -89,6 +89,7 @@ impl Gaps {
             return Vec::new();
         }
         let in_lower_case = mount.in_lower_case();
+        // On a proxy that ignores case, as ingress-nginx does, the locations of the gaps are in lower case already.
         let as_compared = if ignores_case { &in_lower_case } else { mount };
         let requested =
             Location::on_gateway(&listener.entry_point, &listener.name, host, as_compared);
