@@ -9,8 +9,8 @@ use crate::cluster::View;
 use crate::model::{Problem, Report, ValidSpec};
 use crate::served::Filters;
 
-/// Finds the class's proxy, and places each route among the others on that class. An error means that no Ingress can
-/// be written.
+/// Finds the proxy of the class `name`, and gives each route with what decides its Ingress: whether another holds its
+/// path, and its neighbours on each host. An error means that no Ingress can be written.
 pub fn resolve<'a>(
     name: &str,
     spec: &'a ValidSpec,
@@ -20,11 +20,15 @@ pub fn resolve<'a>(
     report: &mut Report,
 ) -> Result<OnClass<'a>, Problem> {
     let (class, proxy) = class::identify(name, spec, view);
+    // This comes first, so that the status names the class even after an error.
     report.class = Some(class.name.clone());
     check_ingresses_are_readable(spec, view)?;
+    // Only some proxies have filters, which are objects that an Ingress lists, such as Traefik's Middlewares.
     if let Some(syntax) = proxy.filters {
         filters::check_missing(filters, syntax, &class.name, view, report)?;
     }
+    // The class may have no IngressClass. `Ok(Some(_))` is a problem that still lets the Ingresses be written, and
+    // `Err` is one that does not.
     let unserved = match class::why_unserved(&class, proxy, spec, view) {
         Ok(unserved) => unserved,
         Err(problem) => {
@@ -60,7 +64,8 @@ pub fn resolve<'a>(
     })
 }
 
-/// The class, along with what the cluster's Ingress API can do.
+/// The class, along with what the cluster's Ingress API can do. A spelling depends on that: without `pathType`, for
+/// example, an Exact path on ingress-nginx has to be a regex.
 fn context(class: Class, view: &View) -> ClassContext {
     ClassContext {
         class,
@@ -69,6 +74,8 @@ fn context(class: Class, view: &View) -> ClassContext {
     }
 }
 
+/// Fails if the namespace's Ingresses cannot be read, since a plan could then see neither its own nor those in its way.
+/// The problem tells a cluster that serves no Ingresses from one in which the operator cannot list them.
 fn check_ingresses_are_readable(spec: &ValidSpec, view: &View) -> Result<(), Problem> {
     let Some(why) = view.cannot_read(Kind::Ingress, spec.key.namespace()) else {
         return Ok(());

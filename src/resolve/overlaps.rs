@@ -1,4 +1,8 @@
 //! Whether a route would take the requests of someone else's Ingress at another path, or lose its own to one.
+//!
+//! *Someone else's*, or *foreign*, Ingresses are those of no FunctionIngress, which the operator cannot rewrite to make
+//! room. A *mount* is the part of a host that a route claims. Its *scope* is the Exact path or Prefix that has all its
+//! requests: the mount itself, or for a regex the Prefix of its literal start.
 
 use std::collections::BTreeMap;
 use std::slice;
@@ -24,6 +28,8 @@ pub struct ForeignIngresses<'a> {
 }
 
 impl<'a> ForeignIngresses<'a> {
+    /// Starts the checks for one spec on one class. Each host's table is built when first needed, and kept for the
+    /// spec's other routes.
     pub fn new(
         class: &'a str,
         proxy: &'static Profile,
@@ -39,14 +45,18 @@ impl<'a> ForeignIngresses<'a> {
         }
     }
 
-    /// Refuses a route's Ingress that would start to overlap with someone else's. A route that overlaps already stays,
-    /// with a warning.
+    /// Refuses a route whose `ingress`, which is yet to be written, would start to overlap with someone else's. For
+    /// example, on ingress-nginx our `/a/(.*)` would take the requests of their `/a/b`, as the longer text is tried
+    /// first.
+    ///
+    /// A route that is served already stays, with a warning, unless `has_yet_to_rewrite` holds.
     pub fn check(
         &mut self,
         route: &Route,
         ingress: &Object,
         report: &mut Report,
     ) -> Result<(), Problem> {
+        // A canary on ingress-nginx is meant to share another Ingress's requests, and has no paths of its own.
         if self
             .proxy
             .is_on(Purpose::TakesShare, &ingress.meta.annotations)
@@ -59,7 +69,7 @@ impl<'a> ForeignIngresses<'a> {
                 continue;
             };
             let field = route.field();
-            if self.starts_rewriting(&host) || !self.has_claim(&Claim::Serves(location)) {
+            if self.has_yet_to_rewrite(&host) || !self.has_claim(&Claim::Serves(location)) {
                 return Err(Problem::OverlapsForeignIngress { field, overlap });
             }
             report.warn(Warning::OverlapsForeignIngress { field, overlap });
@@ -67,17 +77,21 @@ impl<'a> ForeignIngresses<'a> {
         Ok(())
     }
 
-    /// Whether a rewrite affects every path on a host here, and this FunctionIngress has none on the host yet.
-    fn starts_rewriting(&self, host: &Host) -> bool {
+    /// Whether this is ingress-nginx, where one rewrite turns every path on a host into a regex, and this
+    /// FunctionIngress has none on the host yet. Its first rewrite can cause an overlap at a path that it serves
+    /// already, so that overlap is taken to be new. This does not check that the Ingress to be written has a rewrite.
+    fn has_yet_to_rewrite(&self, host: &Host) -> bool {
         self.proxy.matching.rewrites_affect_host
             && !self.has_claim(&Claim::Rewrites(self.class.into(), host.as_str().into()))
     }
 
+    /// Whether this FunctionIngress's existing objects already do what the claim says, such as serving a location.
     fn has_claim(&self, claim: &Claim) -> bool {
         self.view.is_made_by(claim, self.view.key)
     }
 
-    /// How our Ingress for a mount would overlap with someone else's, on the location's host.
+    /// How our Ingress for a mount would overlap with someone else's on the location's host, if it would. `mount` is
+    /// the route's own, whereas the location's is in lower case on a proxy that ignores case.
     fn find_overlap(
         &mut self,
         location: &Location,
@@ -86,6 +100,8 @@ impl<'a> ForeignIngresses<'a> {
     ) -> Option<Overlap> {
         let Self { proxy, view, .. } = *self;
         let host = &location.host;
+        // F5 NGINX gives a host to one Ingress unless they arrange to share it, so any other there is in the way,
+        // whatever its paths.
         if let Some(remedy) = foreign::remedy_for_whole_host(proxy, self.spec) {
             let other = foreign::on_host(location, proxy, view).next()?;
             return Some(Overlap::WholeHost {
@@ -106,8 +122,11 @@ impl<'a> ForeignIngresses<'a> {
         table.try_out(&ours, &our_entries, host, &scope)
     }
 
-    /// Asks the index whether a table is worth building. Only the paths below a route's can lose to it, and only a
-    /// regex above can beat it.
+    /// Whether any foreign Ingress is placed so that it could overlap, and so a table is worth building. Only paths at
+    /// or below the scope can lose to ours. Only a regex above can beat ours, on ingress-nginx, and nothing is above
+    /// the root.
+    ///
+    /// These lookups also make the pass run again when such an Ingress changes.
     fn could_overlap(&self, host: &Host, mount: &Mount, scope: &Mount) -> bool {
         let has_paths_below = self.lists_any(&foreign::paths_under(scope, host));
         let may_have_regex_above = self.proxy.matching.rewrites_affect_host
@@ -116,6 +135,7 @@ impl<'a> ForeignIngresses<'a> {
         has_paths_below || may_have_regex_above
     }
 
+    /// Whether the cache's index of foreign Ingresses has any under this key, on any class.
     fn lists_any(&self, index_key: &IndexKey) -> bool {
         self.view.find(index_key).next().is_some()
     }
@@ -143,7 +163,8 @@ impl ForeignTable {
         Self { table, entries }
     }
 
-    /// Puts our Ingress in the table, looks for an overlap within `scope`, and takes the Ingress out again.
+    /// Puts our Ingress in the table and looks for an overlap within `scope`, in either direction. It then takes the
+    /// Ingress out again, so that the table can be used for the next route.
     fn try_out(
         &mut self,
         ours: &Arc<Object>,
@@ -153,14 +174,18 @@ impl ForeignTable {
     ) -> Option<Overlap> {
         self.table.insert(ours, slice::from_ref(host), our_entries);
         let overlap = self
-            .hidden_by(ours, host, scope)
-            .or_else(|| self.tried_before(ours, host, scope));
+            .path_that_we_hide(ours, host, scope)
+            .or_else(|| self.path_that_hides_us(ours, host, scope));
         self.table.remove(ours, slice::from_ref(host), our_entries);
         overlap
     }
 
-    /// Someone else's longer path whose requests our Ingress would get.
-    fn hidden_by(&self, ours: &Arc<Object>, host: &Host, scope: &Mount) -> Option<Overlap> {
+    /// The first foreign path strictly below `scope` whose requests our Ingress would get, such as their `/a/b` below
+    /// our `/a`. Our Ingress has to be in the table.
+    ///
+    /// The very same path is left to the check for conflicts. An entry with no known mount is skipped, as no sample
+    /// request can be made for it.
+    fn path_that_we_hide(&self, ours: &Arc<Object>, host: &Host, scope: &Mount) -> Option<Overlap> {
         for entry in &self.entries {
             if let Some(mount) = &entry.mount
                 && scope.covers_in_any_case(mount)
@@ -179,8 +204,17 @@ impl ForeignTable {
         None
     }
 
-    /// Someone else's shorter path that would get our requests, where our Ingress makes every path a regex.
-    fn tried_before(&self, ours: &Arc<Object>, host: &Host, scope: &Mount) -> Option<Overlap> {
+    /// A foreign path, other than the scope itself, that would get our requests. Our Ingress has to be in the table.
+    ///
+    /// This is for ingress-nginx, where our rewrite makes every path a regex and the longest text is tried first. So
+    /// their `/(api|docs)/(.*)` would beat our `/api/(.*)`.
+    fn path_that_hides_us(
+        &self,
+        ours: &Arc<Object>,
+        host: &Host,
+        scope: &Mount,
+    ) -> Option<Overlap> {
+        // Only an Ingress of ours that makes every path on its host a regex is checked in this direction.
         if !(self.table.reader.affects_host)(ours) {
             return None;
         }
@@ -198,18 +232,24 @@ impl ForeignTable {
         None
     }
 
-    /// The entries that would get a typical request for a mount.
+    /// The entries that would get a typical request for a mount, with no particular method or header. There can be
+    /// several if the proxy does not rank them.
     fn winners(&self, host: &Host, mount: &Mount) -> Vec<Arc<Entry>> {
         let request = Request::sample(host, mount, &Conditions::default());
         self.table.route(&request, None)
     }
 }
 
+/// Whether two mounts have the same requests if letter case is ignored, as ingress-nginx's regexes ignore it.
 fn is_same_in_any_case(mount: &Mount, other: &Mount) -> bool {
     other.covers_in_any_case(mount) && mount.covers_in_any_case(other)
 }
 
-/// An Ingress's entries on one host, apart from its default back end. `mount` is what they are meant for, if known.
+/// The lines that an Ingress adds to the proxy's routing table on one host. Its default back end is left out, since
+/// that gets only what no path wants.
+///
+/// For our own Ingress, `mount` says what its paths stand for, such as the Prefix `/a` for `/a/(.*)`. For a foreign one
+/// it is `None`, and each entry keeps the mount that was read from the Ingress.
 fn entries_on(
     host: &Host,
     ingress: &Arc<Object>,

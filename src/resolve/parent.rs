@@ -16,6 +16,8 @@ pub struct ResolvedParent<'a> {
 }
 
 impl<'a> ResolvedParent<'a> {
+    /// Finds a parent's Gateway and its implementation. This never fails: a route may need no rewrite, and so no known
+    /// implementation, which is why the problem is kept in `proxy` for whoever needs one.
     pub fn look_up(parent: &'a Parent, view: &View) -> Self {
         let key = &parent.gateway;
         match read_gateway(key, view) {
@@ -33,16 +35,19 @@ impl<'a> ResolvedParent<'a> {
         }
     }
 
+    /// The Gateway's class and listeners, or `None` if it is missing or cannot be read.
     pub fn gateway_spec(&self) -> Option<&GatewaySpec> {
         self.gateway.as_ref()?.gateway()
     }
 
+    /// The Gateway's implementation, for callers that do not need to say why it is unknown.
     pub fn known_proxy(&self) -> Option<&'static Profile> {
         self.proxy.as_ref().ok().copied()
     }
 }
 
-/// Gives a Gateway only if it exists and can be read whole.
+/// Gives a Gateway only if it exists and can be read whole. The problem tells one that is known to be missing from one
+/// that the operator cannot see.
 fn read_gateway(key: &Key, view: &View) -> Result<Object, Problem> {
     let gateway = match view.get(Kind::Gateway, key) {
         Lookup::Found(gateway) => *gateway,
@@ -53,12 +58,14 @@ fn read_gateway(key: &Key, view: &View) -> Result<Object, Problem> {
         }
         Lookup::Unknown(why) => return Err(unknown_gateway(key, UnknownGateway::Unreadable(why))),
     };
+    // The cache keeps only an outline of an object that it could not read, such as one that is too large.
     match gateway.why_unreadable() {
         Some(why) => Err(unknown_gateway(key, UnknownGateway::Unreadable(why))),
         None => Ok(gateway),
     }
 }
 
+/// The problem for a Gateway that may well exist, but whose implementation cannot be told.
 fn unknown_gateway(key: &Key, cause: UnknownGateway) -> Problem {
     Problem::UnknownGateway {
         gateway: key.clone(),
@@ -66,7 +73,8 @@ fn unknown_gateway(key: &Key, cause: UnknownGateway) -> Problem {
     }
 }
 
-/// A Gateway's implementation, by the controller that its GatewayClass names.
+/// A Gateway's implementation, such as Envoy Gateway, by the controller that its GatewayClass names. It decides how a
+/// rewrite is written. The error for an unknown controller lists the known implementations, for the status.
 pub fn profile_of_gateway(
     gateway: &Object,
     view: &View,
@@ -74,6 +82,7 @@ pub fn profile_of_gateway(
     let class_name = gateway
         .gateway()
         .map_or("", |spec| &spec.gateway_class_name);
+    // A GatewayClass has no namespace.
     let class = match view.get(Kind::GatewayClass, &Key::new("", class_name)) {
         Lookup::Found(class) => class,
         Lookup::Missing => return Err(UnknownGateway::NoClass(class_name.into())),

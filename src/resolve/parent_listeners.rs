@@ -1,4 +1,7 @@
 //! The listeners of one parent's Gateway, sorted by what they can do for the routes.
+//!
+//! A *parent* is one of the spec's `parentRefs`. It *names* the listener in its `sectionName`, or every listener if it
+//! has no `sectionName`.
 
 use super::admission::Admission;
 use super::parent::ResolvedParent;
@@ -13,7 +16,7 @@ pub struct ParentListeners<'a> {
     pub admission: Admission<'a>,
     pub gateway: &'a GatewaySpec,
     pub parent: &'a Parent,
-    /// The listener that the parent names, or all of them if it names none.
+    /// The listeners that the parent names, whether or not they are usable.
     pub named: Vec<&'a Listener>,
     /// The usable HTTP listeners, whether or not they are named.
     pub http: Vec<&'a Listener>,
@@ -24,7 +27,8 @@ pub struct ParentListeners<'a> {
 }
 
 impl<'a> ParentListeners<'a> {
-    /// Sorts the listeners for HTTPRoutes that have these hosts. Gives `None` if the Gateway cannot be seen.
+    /// Sorts the listeners for HTTPRoutes that have these hosts, so that the caller can choose which serve the routes
+    /// and which redirect to HTTPS. Gives `None` if the Gateway cannot be seen.
     pub fn new(
         resolved: &'a ResolvedParent,
         spec: &'a ValidSpec,
@@ -43,7 +47,8 @@ impl<'a> ParentListeners<'a> {
         };
         let mut https = usable_listeners("HTTPS", admission);
         let names_https = https.iter().any(|listener| is_named(listener, parent));
-        // When TLS is asked for, a parent that names the HTTP listener means the whole Gateway.
+        // With TLS, a parent that names no usable HTTPS listener, as with `sectionName: http`, still has to be served
+        // over HTTPS. So it is taken to mean all of the Gateway's usable HTTPS listeners.
         let means_whole_gateway = spec.tls.is_some() && !names_https;
         if !means_whole_gateway {
             https.retain(|listener| {
@@ -65,14 +70,15 @@ impl<'a> ParentListeners<'a> {
         })
     }
 
-    /// Whether a listener that the parent names takes the routes.
+    /// Whether a listener that the parent names takes the routes. If none does, the Gateway would refuse an HTTPRoute
+    /// with the `parentRef` as the user wrote it.
     pub fn named_takes_routes(&self) -> bool {
         self.named
             .iter()
             .any(|listener| self.admission.takes(listener))
     }
 
-    /// The first usable HTTP listener that the parent names.
+    /// The first usable HTTP listener that the parent names. It decides the scheme and port for a spec without TLS.
     pub fn named_http(&self) -> Option<&'a Listener> {
         self.http
             .iter()
@@ -80,8 +86,8 @@ impl<'a> ParentListeners<'a> {
             .find(|listener| is_named(listener, self.parent))
     }
 
-    /// The HTTP listeners that are to redirect to HTTPS: all the usable ones if the parent names a usable HTTPS
-    /// listener, and otherwise those that it names.
+    /// The HTTP listeners that are to redirect to HTTPS. A parent with `sectionName: https` says nothing of HTTP, so
+    /// all the usable ones do. One with `sectionName: http` has chosen, so only that one does.
     pub fn redirecting(&self) -> Vec<&'a Listener> {
         let mut listeners = self.http.clone();
         if !self.names_https {
@@ -90,12 +96,14 @@ impl<'a> ParentListeners<'a> {
         listeners
     }
 
-    /// The `parentRef` that attaches a route to this one listener.
+    /// The `parentRef` that attaches a route to this one listener, so that HTTP can redirect while HTTPS serves.
     pub fn reference_to(&self, listener: &Listener) -> ParentReference {
         ParentReference::new(Kind::Gateway, &self.parent.gateway, Some(&listener.name))
     }
 }
 
+/// The listeners of a protocol, `HTTP` or `HTTPS`, whose `allowedRoutes` admit the routes and whose hostname covers at
+/// least one of their hosts. One is enough, since other listeners may have the other hosts.
 fn usable_listeners<'a>(protocol: &str, admission: Admission<'a>) -> Vec<&'a Listener> {
     let mut usable = Vec::new();
     for listener in admission.listeners {
@@ -109,7 +117,7 @@ fn usable_listeners<'a>(protocol: &str, admission: Admission<'a>) -> Vec<&'a Lis
     usable
 }
 
-/// A parent with no `sectionName` names every listener.
+/// Whether a parent means this listener. As in Gateway API, one with no `sectionName` means every listener.
 fn is_named(listener: &Listener, parent: &Parent) -> bool {
     match &parent.section {
         Some(section) => listener.name == *section,
@@ -117,12 +125,15 @@ fn is_named(listener: &Listener, parent: &Parent) -> bool {
     }
 }
 
-/// With TLS, the hosts may be spread over all the listeners that the spec's parents name on this parent's Gateway.
+/// Whether the spec has TLS, and any of its parents names this listener on this parent's Gateway. With one parent for
+/// the listener of `a.example.com` and another for that of `b.example.com`, each parent then counts both, and neither
+/// finds a host without HTTPS.
 fn is_named_for_tls(listener: &Listener, parent: &Parent, spec: &ValidSpec) -> bool {
     spec.tls.is_some() && is_named_by_spec(listener, &parent.gateway, spec)
 }
 
-/// Whether one of the spec's parents has this listener as its `sectionName`.
+/// Whether one of the spec's parents has this listener as its `sectionName`. Unlike in `is_named`, a parent with no
+/// `sectionName` does not count.
 pub fn is_named_by_spec(listener: &Listener, gateway: &Key, spec: &ValidSpec) -> bool {
     let mut parents = spec.parents.iter();
     parents

@@ -1,4 +1,8 @@
 //! A valid spec, with the answer to every question that spelling its routes could ask of the cluster.
+//!
+//! To *spell* a route is to write it in the form that one proxy understands. Its *mount* is the part of a host that it
+//! claims, and a *location* is a mount on one host of one class or Gateway. A *team* is a watched namespace other than
+//! the OpenFaaS gateway's.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -100,11 +104,16 @@ pub struct Neighbours {
     pub has_exact: bool,
     /// For an Exact path: another route has it as a Prefix, give or take a trailing slash.
     pub prefix_twin: bool,
-    /// For an Exact path, a regex or a route that bypasses the gateway: the length of the longest Prefix above it.
+    /// For an Exact path, a regex or a route that bypasses the gateway: the length of the longest Prefix above it,
+    /// which is 0 for the root. A team's bypass route has at least 0, even with nothing above it.
     pub above: Option<usize>,
-    /// For a route that bypasses the gateway: some route on the host is rewritten.
+    /// For a route that bypasses the gateway, on ingress-nginx: its path may be read as a regex. That is so if a
+    /// FunctionIngress's route on the host is rewritten, or is written as a regex because the webhook would refuse its
+    /// path, such as `/v1.0`. Any route of this spec through the gateway counts, even with `rewrite: false`. If the
+    /// route has `pathType: Exact` or `Prefix`, so does someone else's Ingress with a rewrite or `use-regex`.
     pub rewrites: bool,
-    /// For a route that bypasses the gateway: some route on the host has a regex of the user's own.
+    /// For a route that bypasses the gateway, on ingress-nginx: a FunctionIngress's route on the host has a regex of
+    /// the user's own.
     pub regexes: bool,
 }
 
@@ -167,22 +176,25 @@ pub enum Requester {
 }
 
 impl Resolved<'_> {
-    /// Whether the Ingresses may say which certificate their hosts have. Even an Ingress that names no certificate can
-    /// keep another's out.
+    /// Whether the Ingresses may say which certificate their hosts have. A certificate is for a whole host, so a team
+    /// that is granted only `example.com/shop` may not. Even an Ingress that names no certificate can keep another's
+    /// out.
     pub fn has_say_over_tls(&self) -> bool {
         self.team.as_ref().is_none_or(|team| team.has_whole_hosts)
     }
 }
 
 impl OnGateways<'_> {
-    /// The implementation of each parent for which that is known.
+    /// The implementation of each parent for which that is known. One HTTPRoute goes to all the parents, so what it
+    /// uses has to suit each of these.
     pub fn known_proxies(&self) -> impl Iterator<Item = &'static Profile> {
         self.proxies.iter().flatten().copied()
     }
 }
 
 impl Neighbours {
-    /// The neighbours of a route that is on both hosts.
+    /// Combines a route's neighbours on two hosts. One Ingress has the same paths for all its hosts, so it has to allow
+    /// for a neighbour on any of them, and for the longest Prefix above.
     pub fn and(self, other: Self) -> Self {
         Self {
             exact_twin: self.exact_twin || other.exact_twin,
@@ -196,8 +208,9 @@ impl Neighbours {
 }
 
 impl Parent {
-    /// The listener on which the routes compete with others, or nothing for all. With TLS, a route attaches to more
-    /// listeners than the one that it names.
+    /// The name of the listener on which the routes compete with others for their paths, or the empty name for all of
+    /// the Gateway's. With TLS, a route attaches to more listeners than its `sectionName`, such as the HTTP one that
+    /// redirects, so it claims them all.
     pub fn claimed_listener(&self, spec: &ValidSpec) -> &str {
         match &self.section {
             Some(section) if spec.tls.is_none() => section,

@@ -1,5 +1,9 @@
 //! FunctionIngresses that swap paths. Whoever serves a location keeps it, so without this they would wait for each
 //! other for ever.
+//!
+//! Say that A moves from `/a` to `/b`, and B from `/b` to `/a`. Each waits only for a path that the other is leaving,
+//! so both may go ahead. A longer ring works too. A *location* is a path on one host of one class or Gateway, and a
+//! *rival* is another FunctionIngress that holds a location that this one wants.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,6 +21,8 @@ pub struct Swaps<'v> {
 }
 
 impl<'v> Swaps<'v> {
+    /// Starts with nothing wanted. The caller has to fill in `wanted` before it asks anything, or this FunctionIngress
+    /// would seem to be leaving all its locations.
     pub fn new(view: &'v View) -> Self {
         Self {
             view,
@@ -25,7 +31,8 @@ impl<'v> Swaps<'v> {
         }
     }
 
-    /// Whether a FunctionIngress that serves a location is known not to want it any more.
+    /// Whether a FunctionIngress that serves a location is known not to want it any more. What another wants is known
+    /// only while a conflict holds it up. Otherwise it is taken to stay.
     pub fn is_leaving(&self, holder: &Key, location: &Location) -> bool {
         if holder == self.view.key {
             return !self.wanted.contains(location);
@@ -36,8 +43,11 @@ impl<'v> Swaps<'v> {
         }
     }
 
-    /// The others in the swap in which `rival` gives up a location, if there is such a swap.
+    /// The others in the swap in which `rival` gives up a location, including `rival`. This FunctionIngress may then
+    /// take the location although it is still served. Gives `None` if the rival stays there, or is in no swap with this
+    /// one.
     pub fn partners(&mut self, rival: &Key, location: &Location) -> Option<&BTreeSet<Key>> {
+        // The search does not depend on the location, so it is made once for each rival.
         if !self.partners_by_rival.contains_key(rival) {
             let partners = self.find_partners(rival);
             self.partners_by_rival.insert(rival.clone(), partners);
@@ -56,6 +66,7 @@ impl<'v> Swaps<'v> {
         while let Some(member) = unvisited.pop() {
             for awaited in self.awaited_leavers(member)? {
                 let is_new = members.insert(awaited.clone());
+                // The way ends at this FunctionIngress. The caller judges what it waits for, one location at a time.
                 if is_new && awaited != self.view.key {
                     unvisited.push(awaited);
                 }
@@ -65,11 +76,13 @@ impl<'v> Swaps<'v> {
         if leads_back { Some(members) } else { None }
     }
 
-    /// Those who hold the locations that `waiter` wants. Gives `None` if it waits for nobody, or for someone who stays.
+    /// Those who hold the locations that `waiter` wants, if all of them are leaving. Gives `None`, which rules out a
+    /// swap, if no conflict holds it up, if it waits for nobody, or if it waits for someone who stays.
     fn awaited_leavers(&self, waiter: &Key) -> Option<Vec<&'v Key>> {
         let mut leavers = Vec::new();
         for location in self.view.wanted_by(waiter)? {
             for (_, holder) in holders(location, self.view) {
+                // It already has this location and keeps it, so it does not wait for itself.
                 if holder == waiter {
                     continue;
                 }
@@ -87,7 +100,11 @@ impl<'v> Swaps<'v> {
     }
 }
 
-/// Those who serve a location or are about to, each after the listener on which it does. An empty name means all.
+/// Everyone who could keep a FunctionIngress from a location, as pairs of a Gateway's listener and a FunctionIngress.
+/// The listener's name is empty if all are meant.
+///
+/// They are those whose objects serve it, those that are writing such an object, and those whose objects serve it but
+/// who are not in the cache themselves for now. The asking FunctionIngress may be among them.
 pub fn holders<'v>(
     location: &Location,
     view: &View<'v>,
