@@ -70,7 +70,8 @@ impl<'a> View<'a> {
         }
     }
 
-    /// Why this kind cannot be seen from here, if that is only an accident.
+    /// The error with which listing this kind is failing, unless it is a 403. That one is a choice of whoever wrote our
+    /// Role, and will not pass by itself.
     pub fn why_failing(&self, kind: Kind) -> Option<&'a str> {
         self.cluster.failing(kind, self.key.namespace())
     }

@@ -33,10 +33,10 @@ pub fn urgency(cluster: &Cluster, key: &Key, settings: &Settings) -> Priority {
         route.forwards() && by_annotation.missing_on(&route).is_some()
     });
     // Only a pass checks the spec against its grants, so here it is taken to have them.
-    let is_spec_granted = true;
+    let is_spec_admitted = true;
     if lacks_annotation
         || !resolve::open(&by_policy, &view).is_empty()
-        || !resolve::revoked(is_spec_granted, settings, &view).is_empty()
+        || !resolve::revoked(is_spec_admitted, settings, &view).is_empty()
     {
         return Priority::Urgent;
     }

@@ -10,9 +10,10 @@
 //!
 //! For the same reason a longer path is the last to go: if `/admin` were deleted first, `/` would get its requests.
 //!
-//! The rule does not sort writes by length. [`Routing::allows`] tries a write on a copy of the routing tables, and
-//! sends sample requests through them, and [`is_old_or_wanted`] judges each answer. The rule looks only at the objects
-//! that exist and those that are wanted, so it holds across a refusal, a restart and a further edit.
+//! [`Routing::allows`] tries a write on a copy of the routing tables and sends sample requests through them, and
+//! [`is_old_or_wanted`] judges each answer. The rule looks only at the objects that exist and those that are wanted, so
+//! it holds across a refusal, a restart and a further edit. `sort_most_specific_first`, in `order.rs`, offers it the
+//! longer paths first, but only to save time.
 //!
 //! An *entry* is one line of a proxy's routing table. A *mount* is the part of a host that a route claims, such as the
 //! Prefix `/admin`, and a *location* is a mount on one host of one class or Gateway. A *gap* is a location of the spec

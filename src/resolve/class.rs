@@ -120,9 +120,13 @@ fn can_be_named_in_spec(ingress_class: &Lookup, history: &ClassHistory) -> bool 
     }
 }
 
-/// Why IngressClasses cannot be read for now, if that leaves the class's proxy to be guessed from its name. A wrong
-/// guess could write a rewrite that the real proxy ignores, which would publish the whole OpenFaaS gateway. There is no
-/// doubt if the IngressClass was seen, or one of our Ingresses records the proxy.
+/// The error with which listing IngressClasses is failing, if that leaves the class's proxy to be guessed. The routes are
+/// then refused until the list works: a wrong guess could write a rewrite that the real proxy ignores, which would
+/// publish the whole OpenFaaS gateway.
+///
+/// Only two things settle the proxy: its IngressClass, or the record on one of our Ingresses. `ingressType`, an adopted
+/// Ingress and the class's name are all guesses. A 403 is no failure here, since it lasts: an operator that has only
+/// the incumbent's Role has to work from those guesses.
 fn why_in_doubt(evidence: &ClassEvidence, view: &View) -> Option<String> {
     if evidence.controller.is_some() || evidence.recorded.is_some() {
         return None;

@@ -254,7 +254,8 @@ impl<'a, 'v> Conflicts<'a, 'v> {
 }
 
 impl<'a> PlacedRoute<'a> {
-    /// A route that has lost nothing and has no rival, as each is before its locations are settled.
+    /// A route that has lost nothing and has no rival. Each starts so before its locations are settled. A canary stays
+    /// so, since it is meant to have another route's path.
     fn uncontested(route: &'a Route) -> Self {
         Self {
             route,

@@ -15,11 +15,11 @@ use crate::served::ParsedObject;
 /// The existing objects that the planner has to know of: the FunctionIngress's own, those that have a name that it
 /// wants, and which of its own are still needed by others, replaced, or no longer granted.
 ///
-/// `is_spec_granted` says whether the present spec passed its checks, including that of a team's DomainGrants.
+/// `is_spec_admitted` says whether the present spec passed its checks, including that of a team's DomainGrants.
 pub fn present<'a>(
     function_ingress: &'a Object,
     wanted: &Wanted,
-    is_spec_granted: bool,
+    is_spec_admitted: bool,
     settings: &Settings,
     view: &'a View,
 ) -> Present<'a> {
@@ -30,7 +30,7 @@ pub fn present<'a>(
         inherited: Vec::new(),
         needed_by_others: Vec::new(),
         replaced: Vec::new(),
-        revoked: grants::revoked(is_spec_granted, settings, view),
+        revoked: grants::revoked(is_spec_admitted, settings, view),
         ingress_version: view.capabilities().api_version(Kind::Ingress),
     };
     for wanted in &wanted.objects {

@@ -70,7 +70,7 @@ pub struct Class {
     pub controller: Option<String>,
     /// IngressClasses can be read, and none has this name.
     pub is_missing: bool,
-    /// Why the IngressClass cannot be read for now. A guess from the name could be no rewrite at all.
+    /// Why the IngressClass cannot be read for now. The routes are refused meanwhile, as the proxy would be a guess.
     pub in_doubt: Option<String>,
     /// Only `spec.ingressType` says which proxy serves it.
     pub is_known_by_type: bool,

@@ -43,8 +43,8 @@ pub(super) fn withdraw_orphans(settings: &Settings, view: &View) -> Option<Work>
     }
     // This lookup makes the task due again when the FunctionIngress comes back, or what can be read changes.
     view.get(Kind::FunctionIngress, view.key);
-    let has_granted_spec = false;
-    let mut revoked = resolve::revoked(has_granted_spec, settings, view);
+    let is_spec_admitted = false;
+    let mut revoked = resolve::revoked(is_spec_admitted, settings, view);
     // A route that was left behind before grants applied is no longer ours to judge.
     revoked.retain(|part| !predates_grants(&part.object));
     Some(Work::carry_out(Plan::withdrawing(

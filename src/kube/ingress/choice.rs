@@ -1,6 +1,6 @@
 //! Chooses the version of Ingress that the operator reads and writes.
 //!
-//! The choice goes by what the API server says that it serves, and never by its version number.
+//! In a live cluster, the choice goes by what the API server says that it serves, and never by its version number.
 //! `served_apis.rs` makes it again after each discovery.
 
 use super::IngressShape;

@@ -41,16 +41,25 @@ fn empty_spec() -> AttachedSpec {
 }
 
 fn security_spec(input: &Input, draft: &mut Draft) -> Result<AttachedSpec, Obstacle> {
-    let policy = &input.route.policy;
+    // Every field is named here, so that a new one does not compile until it is in one of the two kinds of policy.
+    let policy::Policy {
+        allow_from,
+        cors: cross_origin,
+        basic_auth: password,
+        forward_auth,
+        // These two are in `traffic_spec`.
+        rate_limit: _,
+        max_body_size: _,
+    } = &input.route.policy;
     let mut spec = empty_spec();
-    if let Some(ranges) = &policy.allow_from {
+    if let Some(ranges) = allow_from {
         spec.authorization = Some(allow_only(ranges.0.clone()));
     }
-    spec.cors = policy.cors.as_ref().map(cors);
-    if let Some(login) = &policy.basic_auth {
+    spec.cors = cross_origin.as_ref().map(cors);
+    if let Some(login) = password {
         spec.basic_auth = Some(basic_auth(&login.secret, draft));
     }
-    if let Some(login) = &policy.forward_auth {
+    if let Some(login) = forward_auth {
         spec.ext_auth = Some(ext_auth::spell(login, input, draft)?);
     }
     Ok(spec)

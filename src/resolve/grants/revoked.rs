@@ -1,4 +1,5 @@
-//! The parts of a team's objects that no grant covers any more. This goes by the objects alone, and not by the spec.
+//! The parts of a team's objects that no grant covers any more. It goes by what the objects do, and never by what the
+//! spec asks for, so that it works while the spec is invalid.
 //!
 //! An object's *record* is the annotation in which the operator notes its *mounts*, which are the paths that it serves,
 //! and its *uses*, which are the functions, Services and annotations that it needs grants for.
@@ -13,15 +14,16 @@ use crate::served::ParsedObject;
 /// What has to be withdrawn for want of a grant, object by object. It is empty outside a team's namespace, where no
 /// grant is needed. An object that is being deleted is going anyway.
 ///
-/// `is_spec_granted` says whether the present spec passed its check. It decides only for objects whose record cannot.
-pub fn revoked(is_spec_granted: bool, settings: &Settings, view: &View) -> Vec<Revoked> {
+/// `is_spec_admitted` says whether the present spec is both valid and granted. It matters only for objects whose
+/// record names nothing that could be refused.
+pub fn revoked(is_spec_admitted: bool, settings: &Settings, view: &View) -> Vec<Revoked> {
     let mut revoked = Vec::new();
     if Team::of(view.key, settings).is_none() {
         return revoked;
     }
     for object in view.own.iter().filter(|object| !object.meta.terminating) {
         let parsed = ParsedObject::of(object, view.profiles());
-        if let Some(part) = revoked_part(&parsed, is_spec_granted, view) {
+        if let Some(part) = revoked_part(&parsed, is_spec_admitted, view) {
             revoked.push(part);
         }
     }
@@ -30,15 +32,16 @@ pub fn revoked(is_spec_granted: bool, settings: &Settings, view: &View) -> Vec<R
 
 /// The hosts that one object has to give up, and the mounts that it has to give up on all its hosts. Gives `None` if it
 /// may keep everything. As little as possible is taken: a route that loses an alias goes on serving its other hosts.
-fn revoked_part(parsed: &ParsedObject, is_spec_granted: bool, view: &View) -> Option<Revoked> {
+fn revoked_part(parsed: &ParsedObject, is_spec_admitted: bool, view: &View) -> Option<Revoked> {
     let record = &parsed.record;
     let served_hosts = parsed.object.host_names();
 
     let mut lost_hosts = whole_hosts(parsed);
     lost_hosts.retain(|host| is_refused(&Permission::WholeHost(host), view));
-    if is_refused_everywhere(record, is_spec_granted, view)
-        || (!is_spec_granted && holds_a_host_for_nobody(parsed, view))
-    {
+    // With an admitted spec, the plan itself deletes a master that is not needed, or is about to write its routes.
+    // Without one nothing would, and deleting it takes no route down, so that is safe even if the grants are in doubt.
+    let is_left_over = !is_spec_admitted && holds_a_host_for_nobody(parsed, view);
+    if is_left_over || is_refused_everywhere(record, is_spec_admitted, view) {
         lost_hosts.extend(&served_hosts);
     }
     for &host in &served_hosts {
@@ -73,7 +76,7 @@ fn revoked_part(parsed: &ParsedObject, is_spec_granted: bool, view: &View) -> Op
 
 /// Whether something is refused that the object uses at all of its mounts, such as an annotation, so that the whole
 /// object has to go.
-fn is_refused_everywhere(record: &Record, is_spec_granted: bool, view: &View) -> bool {
+fn is_refused_everywhere(record: &Record, is_spec_admitted: bool, view: &View) -> bool {
     match &record.uses {
         Some(uses) => uses
             .everywhere
@@ -81,7 +84,7 @@ fn is_refused_everywhere(record: &Record, is_spec_granted: bool, view: &View) ->
             .any(|used| is_use_refused(used, view)),
         // The object was written before grants applied, so only the spec says where it leads. While grants cannot be
         // read, a spec that fails its check proves nothing.
-        None => !is_spec_granted && verdict::why_grants_are_unknown(view).is_none(),
+        None => !is_spec_admitted && verdict::why_grants_are_unknown(view).is_none(),
     }
 }
 
@@ -89,12 +92,11 @@ fn is_refused_everywhere(record: &Record, is_spec_granted: bool, view: &View) ->
 /// Ingresses that have the paths. Without TLS, it has no mount or certificate to be refused, so no other check would
 /// withdraw it, and it would keep the host from other people's Ingresses.
 fn holds_a_host_for_nobody(parsed: &ParsedObject, view: &View) -> bool {
-    match parsed.provides() {
-        Some(Support::Shared(host @ SharedObject::Host(..))) if !parsed.record.tls => {
-            view.holders(&Claim::Needs(host)).next().is_none()
-        }
-        _ => false,
-    }
+    let Some(Support::Shared(held_host @ SharedObject::Host(..))) = parsed.provides() else {
+        return false;
+    };
+    let needed_by_a_route = Claim::Needs(held_host);
+    !parsed.record.tls && view.holders(&needed_by_a_route).next().is_none()
 }
 
 /// Whether none of the object's mounts is granted on this host, so that the host itself is to go. An object with no
