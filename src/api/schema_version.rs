@@ -14,7 +14,8 @@ pub const CURRENT: i64 = WITH_POLICY;
 /// Every field of a spec, under the version that brought it. A policy's fields are left out, since the server keeps
 /// whatever is in a policy.
 ///
-/// A new field needs a new version. The tests fail until it is here, and until a CRD that hides it changes no route.
+/// Any other new field needs a new version. The tests fail until it is here, and until a CRD that hides it changes no
+/// route.
 pub const FIELDS: [(i64, &[&str]); 3] = [
     (
         INCUMBENTS,

@@ -42,7 +42,10 @@ pub struct Uses {
 
 /// What a spec uses, each with the field that asks for it.
 pub struct SpecUses<'a> {
-    pub whole_hosts: Option<&'a str>,
+    /// The first field or annotation that affects the hosts as a whole, such as `spec.tls.redirect`, if there is one.
+    pub field_for_whole_hosts: Option<&'a str>,
+    /// What all of the routes use, such as an annotation.
     pub everywhere: Vec<(&'static str, Use)>,
+    /// Each route, with what it alone uses, such as its function.
     pub routes: Vec<(&'a Route, Vec<(String, Use)>)>,
 }

@@ -1,4 +1,5 @@
 //! The first rule of order: **after each write, a request meets its old entry or its wanted one.**
+//! An *entry* is one line of a proxy's routing table.
 //!
 //! This rule is why a longer path is written first. Say that an edit adds `/admin`, which asks for a password, and `/`,
 //! which does not. A request for `/admin/users` gets a 404 now, and is meant to meet `/admin`:
@@ -15,9 +16,9 @@
 //! it holds across a refusal, a restart and a further edit. `sort_most_specific_first`, in `order.rs`, offers it the
 //! longer paths first, but only to save time.
 //!
-//! An *entry* is one line of a proxy's routing table. A *mount* is the part of a host that a route claims, such as the
-//! Prefix `/admin`, and a *location* is a mount on one host of one class or Gateway. A *gap* is a location of the spec
-//! that our objects will not serve, because the route is unsupported or another FunctionIngress has it.
+//! A *mount* is the part of a host that a route claims, such as the Prefix `/admin`, and a *location* is a mount on one
+//! host of one class or Gateway. A *gap* is a location of the spec that our objects will not serve, because the route
+//! is unsupported or another FunctionIngress has it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

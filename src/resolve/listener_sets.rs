@@ -10,7 +10,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::admission::Admission;
-use super::parent_listeners::is_named_by_spec;
+use super::parent_listeners::is_explicitly_named;
 use super::resolved::Attachment;
 use super::{certificate, election, gateway_policies};
 use crate::api::gateway::{Listener, ListenerSetSpec, MAX_LISTENERS, ParentReference};
@@ -70,8 +70,8 @@ fn keeps_host(listener: &Listener, host: &str, admission: Admission, view: &View
     let first_set = first_set(&spec.key.sibling(secret), gateway);
     // The user chose this listener by `sectionName`. That counts only for the spec's own hosts, and not for those of
     // others who share the secret.
-    let is_users_choice =
-        is_named_by_spec(listener, gateway, spec) && spec.hosts().any(|own| own.as_str() == host);
+    let is_users_choice = is_explicitly_named(listener, gateway, spec)
+        && spec.hosts().any(|own| own.as_str() == host);
     if set_with_host(&first_set, host, view).is_some() {
         // The host is in a set already, and leaves it only if nobody else uses the sets. Others' routes may be on that
         // set's listener, and would get this FunctionIngress's requests if its routes alone moved off it.

@@ -46,19 +46,21 @@ impl<'a> ParentListeners<'a> {
             hosts,
         };
         let mut https = usable_listeners("HTTPS", admission);
-        let names_https = https.iter().any(|listener| is_named(listener, parent));
+        let names_https = https
+            .iter()
+            .any(|listener| is_selected_by(listener, parent));
         // With TLS, a parent that names no usable HTTPS listener, as with `sectionName: http`, still has to be served
         // over HTTPS. So it is taken to mean all of the Gateway's usable HTTPS listeners.
         let means_whole_gateway = spec.tls.is_some() && !names_https;
         if !means_whole_gateway {
             https.retain(|listener| {
-                is_named(listener, parent) || is_named_for_tls(listener, parent, spec)
+                is_selected_by(listener, parent) || is_named_for_tls(listener, parent, spec)
             });
         }
         let named = gateway
             .listeners
             .iter()
-            .filter(|listener| is_named(listener, parent));
+            .filter(|listener| is_selected_by(listener, parent));
         Some(Self {
             admission,
             gateway,
@@ -83,7 +85,7 @@ impl<'a> ParentListeners<'a> {
         self.http
             .iter()
             .copied()
-            .find(|listener| is_named(listener, self.parent))
+            .find(|listener| is_selected_by(listener, self.parent))
     }
 
     /// The HTTP listeners that are to redirect to HTTPS. A parent with `sectionName: https` says nothing of HTTP, so
@@ -91,7 +93,7 @@ impl<'a> ParentListeners<'a> {
     pub fn redirecting(&self) -> Vec<&'a Listener> {
         let mut listeners = self.http.clone();
         if !self.names_https {
-            listeners.retain(|listener| is_named(listener, self.parent));
+            listeners.retain(|listener| is_selected_by(listener, self.parent));
         }
         listeners
     }
@@ -118,7 +120,7 @@ fn usable_listeners<'a>(protocol: &str, admission: Admission<'a>) -> Vec<&'a Lis
 }
 
 /// Whether a parent means this listener. As in Gateway API, one with no `sectionName` means every listener.
-fn is_named(listener: &Listener, parent: &Parent) -> bool {
+fn is_selected_by(listener: &Listener, parent: &Parent) -> bool {
     match &parent.section {
         Some(section) => listener.name == *section,
         None => true,
@@ -129,12 +131,12 @@ fn is_named(listener: &Listener, parent: &Parent) -> bool {
 /// the listener of `a.example.com` and another for that of `b.example.com`, each parent then counts both, and neither
 /// finds a host without HTTPS.
 fn is_named_for_tls(listener: &Listener, parent: &Parent, spec: &ValidSpec) -> bool {
-    spec.tls.is_some() && is_named_by_spec(listener, &parent.gateway, spec)
+    spec.tls.is_some() && is_explicitly_named(listener, &parent.gateway, spec)
 }
 
-/// Whether one of the spec's parents has this listener as its `sectionName`. Unlike in `is_named`, a parent with no
+/// Whether one of the spec's parents has this listener as its `sectionName`. Unlike in `is_selected_by`, a parent with no
 /// `sectionName` does not count.
-pub fn is_named_by_spec(listener: &Listener, gateway: &Key, spec: &ValidSpec) -> bool {
+pub fn is_explicitly_named(listener: &Listener, gateway: &Key, spec: &ValidSpec) -> bool {
     let mut parents = spec.parents.iter();
     parents
         .any(|parent| parent.gateway == *gateway && parent.section.as_ref() == Some(&listener.name))

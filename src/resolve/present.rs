@@ -1,8 +1,9 @@
 //! What exists under the names that are wanted, and who else leans on what is no longer wanted.
 //!
 //! A *shared* object is one that several FunctionIngresses need and one of them owns, chosen by an *election*: a
-//! Certificate, a ListenerSet, a ReferenceGrant, or the *master* Ingress that holds a host on F5 NGINX. An object's
-//! *record* is the annotation that shows that the operator wrote it.
+//! Certificate, a ListenerSet, or the *master* Ingress that holds a host on F5 NGINX. A team's ReferenceGrant is shared
+//! too, but it is in the gateway's namespace and has no owner, so any of the team's FunctionIngresses may write it. An
+//! object's *record* is the annotation that shows that the operator wrote it.
 
 use super::{certificate, election, grants};
 use crate::api::{Kind, Object};
@@ -34,11 +35,11 @@ pub fn present<'a>(
         ingress_version: view.capabilities().api_version(Kind::Ingress),
     };
     for wanted in &wanted.objects {
-        if let Some(namesake) = others_namesake(&wanted.object, view) {
-            if can_change_hands(&namesake, view) {
-                present.inherited.push(namesake);
+        if let Some(other) = existing_if_not_ours(&wanted.object, view) {
+            if can_change_hands(&other, view) {
+                present.inherited.push(other);
             } else {
-                present.in_the_way.push(namesake);
+                present.in_the_way.push(other);
             }
         }
         if let Some(certificate) = certificate_to_inherit(wanted, view) {
@@ -54,15 +55,18 @@ pub fn present<'a>(
 }
 
 /// The object that has a wanted object's kind and name, if it is not this FunctionIngress's. The wanted one cannot be
-/// created then, so the namesake is either taken over or reported as in the way.
-fn others_namesake(wanted: &Object, view: &View) -> Option<Object> {
+/// created then, so that object is either taken over or reported as in the way.
+///
+/// If the kind cannot be listed, the name is taken to be free. That overwrites nothing, since the API server refuses to
+/// create an object whose name is taken.
+fn existing_if_not_ours(wanted: &Object, view: &View) -> Option<Object> {
     if is_own(wanted, view) {
         return None;
     }
     view.get(wanted.kind, &wanted.key).found()
 }
 
-/// Whether this FunctionIngress owns an object of this kind and name.
+/// Whether this FunctionIngress owns an object of this kind and name. All that it owns is in its own namespace.
 fn is_own(object: &Object, view: &View) -> bool {
     Object::find(&view.own, object.kind, object.key.name()).is_some()
 }

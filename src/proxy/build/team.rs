@@ -56,7 +56,7 @@ pub fn add(out: &mut Output) {
     let (Some(team), Some(for_team)) = (&spec.team, &out.resolved.team) else {
         return;
     };
-    let uses = team.uses(spec, profiles());
+    let uses = team.list_uses(spec, profiles());
     let mut needs_stand_in = false;
     let mut needs_reference_grant = false;
     for wanted in &mut out.wanted.objects {
@@ -96,7 +96,7 @@ fn names_another_namespace(object: &Object) -> bool {
 /// The part of what the spec uses that one Ingress or HTTPRoute does.
 fn uses_of(wanted: &WantedObject, spec_uses: &SpecUses, team: &Team) -> Uses {
     let mut uses = Uses {
-        whole_hosts: spec_uses.whole_hosts.is_some(),
+        whole_hosts: spec_uses.field_for_whole_hosts.is_some(),
         ..Uses::default()
     };
     for (_, used) in &spec_uses.everywhere {

@@ -74,7 +74,7 @@ fn permissions_needed<'a>(
     team: &Team,
     view: &View,
 ) -> Vec<(String, Permission<'a>)> {
-    let uses = team.uses(spec, view.profiles());
+    let uses = team.list_uses(spec, view.profiles());
     let mut needed = Vec::new();
     for (route, route_uses) in uses.routes {
         for host in spec.hosts_of(route) {
@@ -93,7 +93,7 @@ fn permissions_needed<'a>(
     for (field, used) in uses.everywhere {
         needed.push((field.into(), Permission::Use(used)));
     }
-    if let Some(field) = uses.whole_hosts {
+    if let Some(field) = uses.field_for_whole_hosts {
         for host in spec.hosts() {
             needed.push((field.into(), Permission::WholeHost(host.as_str())));
         }

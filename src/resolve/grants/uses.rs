@@ -6,11 +6,12 @@ use crate::policy::Url;
 use crate::served::Profiles;
 
 impl Team {
-    /// All that a spec uses besides its hosts and paths, such as functions and annotations. Each comes with the field
-    /// that asks for it, for a refusal to name.
+    /// Lists what a spec needs grants for, beyond having each of its paths on each of its hosts: functions, Services,
+    /// annotations, and any wider say over a host. Each comes with the field that asks for it, for a refusal to name.
+    /// Nothing is judged here.
     ///
     /// Every field is named here, so that one that is added does not compile until it is clear what grant it needs.
-    pub fn uses<'a>(&self, spec: &'a ValidSpec, profiles: Profiles) -> SpecUses<'a> {
+    pub fn list_uses<'a>(&self, spec: &'a ValidSpec, profiles: Profiles) -> SpecUses<'a> {
         let ValidSpec {
             // Each route is checked against the grants on each of its hosts.
             host: _,
@@ -22,7 +23,7 @@ impl Team {
             class: _,
             overruled_class: _,
             parents: _,
-            // These lead nowhere.
+            // None of these changes where a request goes. Proxies take no settings from labels.
             key: _,
             team: _,
             timeout_seconds: _,
@@ -30,6 +31,7 @@ impl Team {
             has_newer_fields: _,
             labels: _,
             warnings: _,
+            // These three can need a grant, as follows.
             annotations,
             rewrite,
             tls,
@@ -47,7 +49,7 @@ impl Team {
             routes.push((route, self.uses_of_route(route, spec)));
         }
         SpecUses {
-            whole_hosts: setting_for_whole_hosts(annotations, tls.as_ref(), profiles),
+            field_for_whole_hosts: setting_for_whole_hosts(annotations, tls.as_ref(), profiles),
             everywhere,
             routes,
         }
@@ -141,7 +143,7 @@ fn setting_for_whole_hosts<'a>(
     tls?.field_for_whole_host()
 }
 
-/// What a route needs leave to reach. `target` is the path that it is rewritten to, so `/function/shop.team-a` gives
+/// What a route needs permission to reach. `target` is the path that it is rewritten to, so `/function/shop.team-a` gives
 /// the function `shop.team-a`. A route that bypasses the gateway has no target, and uses its back end's Service.
 fn use_of_backend(backend: &Backend, target: Option<&str>) -> Use {
     match target.and_then(|path| path.rsplit('/').next()) {
