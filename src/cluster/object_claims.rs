@@ -200,7 +200,7 @@ fn add_for_what_it_provides(parsed: &ParsedObject, claims: &mut Claims) {
     if let Some(spec) = object.listener_set() {
         for listener in &spec.listeners {
             if let Some(host) = &listener.hostname {
-                let claim = Claim::Listens(ListenerSet::first_beside(&object.key), host.clone());
+                let claim = Claim::Listens(ListenerSet::first_of_family(&object.key), host.clone());
                 claims.push((claim, object.key.name().into()));
             }
         }
@@ -242,7 +242,7 @@ fn first_set_beside(shared: &SharedObject) -> Option<SharedObject> {
     let SharedObject::ListenerSet(key) = shared else {
         return None;
     };
-    let first = ListenerSet::first_beside(key);
+    let first = ListenerSet::first_of_family(key);
     if first == *key {
         return None;
     }

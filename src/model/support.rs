@@ -41,7 +41,7 @@ impl ListenerSet {
     }
 
     /// Undoes [`Self::numbered`]. The first set's name ends in a hash, which is longer than any number.
-    pub fn first_beside(key: &Key) -> Key {
+    pub fn first_of_family(key: &Key) -> Key {
         match key.name().rsplit_once('-') {
             Some((first, number)) if number.len() < 5 => key.sibling(first),
             _ => key.clone(),

@@ -176,15 +176,15 @@ impl Policy {
         })
     }
 
-    /// Lays this policy over `top`, which supplies each field that this one lacks.
-    pub fn over(self, top: &Self) -> Self {
+    /// Lays this policy over `fallback`, which supplies each field that this one lacks.
+    pub fn over(self, fallback: &Self) -> Self {
         Self {
-            allow_from: self.allow_from.or_else(|| top.allow_from.clone()),
-            rate_limit: self.rate_limit.or(top.rate_limit),
-            cors: self.cors.or_else(|| top.cors.clone()),
-            basic_auth: self.basic_auth.or_else(|| top.basic_auth.clone()),
-            forward_auth: self.forward_auth.or_else(|| top.forward_auth.clone()),
-            max_body_size: self.max_body_size.or(top.max_body_size),
+            allow_from: self.allow_from.or_else(|| fallback.allow_from.clone()),
+            rate_limit: self.rate_limit.or(fallback.rate_limit),
+            cors: self.cors.or_else(|| fallback.cors.clone()),
+            basic_auth: self.basic_auth.or_else(|| fallback.basic_auth.clone()),
+            forward_auth: self.forward_auth.or_else(|| fallback.forward_auth.clone()),
+            max_body_size: self.max_body_size.or(fallback.max_body_size),
         }
     }
 

@@ -27,15 +27,15 @@ pub struct Admission<'a> {
 impl<'a> Admission<'a> {
     /// Whether a listener allows HTTPRoutes from the spec's namespace.
     pub fn allows(self, listener: &Listener) -> bool {
-        listener::admits(
+        listener::allows(
             listener,
             self.gateway.namespace(),
             self.spec.key.namespace(),
         )
     }
 
-    /// Whether a listener allows the routes, and gets requests for one of their hosts.
-    pub fn takes(self, listener: &Listener) -> bool {
+    /// Whether a listener admits the routes for at least one of their hosts.
+    pub fn admits(self, listener: &Listener) -> bool {
         self.allows(listener) && self.hosts.iter().any(|host| meets(listener, host))
     }
 

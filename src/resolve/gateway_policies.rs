@@ -9,7 +9,7 @@ use crate::api::{Key, Kind, KindRole, Object};
 use crate::cluster::View;
 use crate::model::ValidSpec;
 use crate::served::Surroundings;
-use crate::served::listener::{closest_policy, covers, policy_on};
+use crate::served::listener::{closest_policy, is_selected_by, meets, policy_on, speaks_http};
 
 /// The Gateways' policies that apply to the routes, each once. The routes' own policies are merged into these, so the
 /// proxy's code checks them for what such a merge would break or override. On a listener that has a policy, that one
@@ -64,16 +64,15 @@ fn serving_listeners<'a>(
     names
 }
 
-/// Whether a `parentRef` attaches the routes to this listener of its Gateway, for one of the spec's hosts. One with no
-/// `sectionName` names every listener, but only those for HTTP and HTTPS take an HTTPRoute.
+/// Whether a `parentRef` may attach the routes to this listener of its Gateway. That needs only some requests in common,
+/// so a route for `*.example.com` attaches to a listener for `shop.example.com`.
+///
+/// This ignores `allowedRoutes` on purpose. Those can change after the routes are written, and it is safer to check one
+/// policy too many.
 fn serves_through(listener: &Listener, parent_ref: &ParentReference, spec: &ValidSpec) -> bool {
-    let is_named = parent_ref
-        .section_name
-        .as_ref()
-        .is_none_or(|name| *name == listener.name);
-    is_named
-        && listener.protocol.starts_with("HTTP")
-        && spec.hosts().any(|host| covers(listener, host))
+    is_selected_by(listener, parent_ref.section_name.as_deref())
+        && speaks_http(listener)
+        && spec.hosts().any(|host| meets(listener, host))
 }
 
 /// Whether a listener has a policy that the Gateway's other listeners lack. A ListenerSet must not take a host from

@@ -54,7 +54,7 @@ pub fn resolve<'a>(
         outranking: variants::outranking(spec, &known_proxies, view),
         gateway_service: variants::gateway_service(spec, view),
         redirect_attachment,
-        own_policies: gateway_policies::over_routes(spec, &parents, &attachment, view),
+        gateways_policies: gateway_policies::over_routes(spec, &parents, &attachment, view),
         attachment,
         proxies: parents.into_iter().map(|parent| parent.proxy).collect(),
         has_timeouts: view.capabilities().has_route_timeouts,

@@ -67,7 +67,7 @@ fn keeps_host(listener: &Listener, host: &str, admission: Admission, view: &View
         return false;
     };
 
-    let first_set = first_set(&spec.key.sibling(secret), gateway);
+    let first_set = first_set_key(&spec.key.sibling(secret), gateway);
     // The user chose this listener by `sectionName`. That counts only for the spec's own hosts, and not for those of
     // others who share the secret.
     let is_users_choice = is_explicitly_named(listener, gateway, spec)
@@ -92,9 +92,10 @@ fn is_claimed_by_others(claim: &Claim, view: &View) -> bool {
     view.other_holders(claim).next().is_some()
 }
 
-/// The name of the first of a secret's sets on a Gateway, whether or not it exists. It depends on those two alone, so
-/// all who share the secret arrive at it. Further sets add `-2`, `-3` and so on.
-fn first_set(secret: &Key, gateway: &Key) -> Key {
+/// The key of a secret's first ListenerSet on a Gateway, in the secret's namespace, whether or not it exists. It depends
+/// on those two alone, so all who share the secret arrive at it, and their election goes by it. Further ones add `-2`,
+/// `-3` and so on. Clusters have these names, so what goes into the hash can never change.
+fn first_set_key(secret: &Key, gateway: &Key) -> Key {
     secret.sibling(&derived_name(
         secret.name(),
         &["listeners", &gateway.to_string()],
@@ -123,7 +124,7 @@ impl<'a> SharedSets<'a> {
             admission,
             secret,
             port,
-            first_set: first_set(secret, admission.gateway),
+            first_set: first_set_key(secret, admission.gateway),
             view,
         }
     }
@@ -241,7 +242,7 @@ impl<'a> SharedSets<'a> {
     fn includes(&self, need: &Support) -> bool {
         match need {
             Support::Shared(SharedObject::ListenerSet(set)) => {
-                ListenerSet::first_beside(set) == self.first_set
+                ListenerSet::first_of_family(set) == self.first_set
             }
             _ => false,
         }

@@ -75,10 +75,10 @@ impl AttachmentBuilder<'_> {
         }
         // The named listener is needed only if nothing else serves the routes.
         let has_other_way = sets.is_some() || !listeners.https.is_empty();
-        let named_takes_routes = listeners.named_takes_routes();
+        let any_selected_admits_routes = listeners.any_selected_admits_routes();
 
         self.check_named_exists(&listeners);
-        if !named_takes_routes && !has_other_way {
+        if !any_selected_admits_routes && !has_other_way {
             self.report_refusal_by_named(&listeners);
         }
         self.note_refusals(&listeners, sets.as_ref());
@@ -88,7 +88,7 @@ impl AttachmentBuilder<'_> {
             self.redirect_on_http(&listeners);
         } else {
             // A parent that would refuse the routes is left out, unless they would then have none on this Gateway.
-            if named_takes_routes || !has_other_way {
+            if any_selected_admits_routes || !has_other_way {
                 self.attachment.serving.push(as_typed(parent.parent));
             }
             // If the parent names an HTTPS listener, the reference as it was typed has attached the routes to that.

@@ -8,10 +8,11 @@ use super::parent::ResolvedParent;
 use crate::api::gateway::{GatewaySpec, Listener, ParentReference};
 use crate::api::{Key, Kind};
 use crate::model::{Parent, ValidSpec};
-use crate::served::listener::covers;
+use crate::served::listener::{self, covers};
 use crate::values::Host;
 
-/// One parent's listeners. A listener is *usable* if it allows the routes and covers one of their hosts.
+/// One parent's listeners. A listener is *usable* if it allows the routes and covers one of their hosts. That is more
+/// than admitting them, because the operator picks a listener by itself only if it can serve a whole host.
 pub struct ParentListeners<'a> {
     pub admission: Admission<'a>,
     pub gateway: &'a GatewaySpec,
@@ -72,12 +73,12 @@ impl<'a> ParentListeners<'a> {
         })
     }
 
-    /// Whether a listener that the parent names takes the routes. If none does, the Gateway would refuse an HTTPRoute
+    /// Whether a listener that the parent names admits the routes. If none does, the Gateway would refuse an HTTPRoute
     /// with the `parentRef` as the user wrote it.
-    pub fn named_takes_routes(&self) -> bool {
+    pub fn any_selected_admits_routes(&self) -> bool {
         self.named
             .iter()
-            .any(|listener| self.admission.takes(listener))
+            .any(|listener| self.admission.admits(listener))
     }
 
     /// The first usable HTTP listener that the parent names. It decides the scheme and port for a spec without TLS.
@@ -121,10 +122,7 @@ fn usable_listeners<'a>(protocol: &str, admission: Admission<'a>) -> Vec<&'a Lis
 
 /// Whether a parent means this listener. As in Gateway API, one with no `sectionName` means every listener.
 fn is_selected_by(listener: &Listener, parent: &Parent) -> bool {
-    match &parent.section {
-        Some(section) => listener.name == *section,
-        None => true,
-    }
+    listener::is_selected_by(listener, parent.section.as_deref())
 }
 
 /// Whether the spec has TLS, and any of its parents names this listener on this parent's Gateway. With one parent for

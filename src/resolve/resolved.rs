@@ -132,7 +132,7 @@ pub struct OnGateways<'a> {
     /// The listeners for the hosts in `redirectFrom`.
     pub redirect_attachment: Option<Attachment>,
     /// The policies on the Gateways themselves, into which those of the routes are merged.
-    pub own_policies: Vec<Object>,
+    pub gateways_policies: Vec<Object>,
     /// The cluster's HTTPRoutes can have timeouts.
     pub has_timeouts: bool,
 }

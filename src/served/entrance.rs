@@ -328,11 +328,9 @@ fn attach<'a>(
 
     let mut admitting = Vec::new();
     for listener in listeners {
-        let is_named = parent
-            .section_name
-            .as_ref()
-            .is_none_or(|name| *name == listener.name);
-        if is_named && listener::admits(listener, key.namespace(), route.key.namespace()) {
+        if listener::is_selected_by(listener, parent.section_name.as_deref())
+            && listener::allows(listener, key.namespace(), route.key.namespace())
+        {
             admitting.push(listener);
         }
     }

@@ -1,4 +1,14 @@
 //! Which routes and which hosts a Gateway's listener takes, as far as the Gateway's spec shows.
+//!
+//! A route attaches to a listener if three things hold:
+//!
+//! | The listener | Which goes by |
+//! |---|---|
+//! | [`is_selected_by`] the route | The `sectionName` in the route's `parentRefs` |
+//! | [`allows`] the route | The listener's protocol and `allowedRoutes` |
+//! | [`meets`] one of the route's hosts | The listener's `hostname` |
+//!
+//! A listener that [`covers`] a host does more than meet it: all of that host's requests are for it.
 
 use super::Surroundings;
 use crate::api::gateway::Listener;
@@ -7,6 +17,16 @@ use crate::values::Host;
 
 pub fn host(listener: &Listener) -> Host {
     Host::stored(listener.hostname.as_deref().unwrap_or_default())
+}
+
+/// Whether a `parentRef` with this `sectionName` means the listener. One that has none means every listener.
+pub fn is_selected_by(listener: &Listener, section_name: Option<&str>) -> bool {
+    section_name.is_none_or(|name| name == listener.name)
+}
+
+/// Whether the listener has a protocol that an HTTPRoute can be served by.
+pub fn speaks_http(listener: &Listener) -> bool {
+    matches!(listener.protocol.as_str(), "HTTP" | "HTTPS")
 }
 
 /// Whether every request to a route's host is for the listener. A route for any host takes the listener's.
@@ -29,10 +49,10 @@ pub fn closest<'a>(
         .max_by_key(|listener| host(listener).specificity())
 }
 
-/// Whether a listener in the namespace `own` takes HTTPRoutes from the namespace `from`.
+/// Whether a listener in the namespace `own` allows HTTPRoutes from the namespace `from`.
 ///
 /// Namespaces' labels cannot be read, so a selector is taken to allow the route unless it goes by their names.
-pub fn admits(listener: &Listener, own: &str, from: &str) -> bool {
+pub fn allows(listener: &Listener, own: &str, from: &str) -> bool {
     let allowed = listener.allowed_routes.clone().unwrap_or_default();
     let is_namespace_allowed = match allowed.namespaces.from.as_str() {
         "Selector" => !allowed
@@ -49,7 +69,7 @@ pub fn admits(listener: &Listener, own: &str, from: &str) -> bool {
             .kinds
             .iter()
             .any(|kind| kind.kind.as_deref() == Some(Kind::HttpRoute.name()));
-    is_namespace_allowed && takes_kind && matches!(listener.protocol.as_str(), "HTTP" | "HTTPS")
+    is_namespace_allowed && takes_kind && speaks_http(listener)
 }
 
 /// The label of each policy that attaches to this whole Gateway, or to this one of its listeners.

@@ -270,6 +270,16 @@ fn forward_auth_goes_while_the_gateway_has_a_login_service_that_it_cannot_be_mer
 }
 
 #[test]
+fn a_wildcard_route_is_checked_against_the_policy_of_a_listener_for_one_of_its_hosts() {
+    let listener = "{name: shop, protocol: HTTP, port: 80, hostname: shop.b}";
+    let mut fake = with_gateway(ENVOY, &format!("{{listeners: [{listener}]}}"));
+    let login = "extAuth: {http: {path: /check}}";
+    put_gateway_policy(&mut fake, GATEWAY_SECURITY_POLICY, Some("shop"), login);
+    fake.apply("api", &spec(SSO).replace("domain: a.b", "domain: '*.b'"));
+    fake.assert_outcome("api", Reason::Unsupported, "extAuth.http.path");
+}
+
+#[test]
 fn a_policy_that_chooses_its_gateway_by_labels_is_found_by_its_status() {
     let mut fake = with_gateway(ENVOY, "{}");
     let spec = yaml(

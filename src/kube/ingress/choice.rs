@@ -1,7 +1,8 @@
 //! Chooses the version of Ingress that the operator reads and writes.
 //!
 //! In a live cluster, the choice goes by what the API server says that it serves, and never by its version number.
-//! `served_apis.rs` makes it again after each discovery.
+//! `served_apis.rs` makes it again after each discovery. For a command with no cluster, `ServedApis::assumed` says
+//! what is served.
 
 use super::IngressShape;
 use super::v1::V1;

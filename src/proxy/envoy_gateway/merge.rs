@@ -26,7 +26,7 @@ pub fn check(
         check_crd_can_merge(route_spec, stored, view)?;
     }
     let mut remarks = Vec::new();
-    for gateway_policy in &gateways.own_policies {
+    for gateway_policy in &gateways.gateways_policies {
         let Some(gateway_spec) = &AttachedSpec::of(gateway_policy) else {
             continue;
         };
