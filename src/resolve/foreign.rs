@@ -80,7 +80,7 @@ pub fn scope_of(mount: &Mount) -> Mount {
 }
 
 /// If the spec's Ingresses would take their whole host from all others, the advice on how to share it. That is so on F5
-/// NGINX, which gives each host to one Ingress, unless the spec sets `nginx.org/mergeable-ingress-type`. `None` means
+/// NGINX, which gives each host to one Ingress, unless the spec sets its `mergeable-ingress-type`. `None` means
 /// that only paths can conflict.
 pub fn remedy_for_whole_host(proxy: &Profile, spec: &ValidSpec) -> Option<&'static str> {
     let sharing = proxy.matching.host_sharing?;

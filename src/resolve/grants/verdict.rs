@@ -105,7 +105,7 @@ pub fn may_publish(namespace: &str, view: &View) -> GrantVerdict {
 
 /// Whether the team may set an annotation. One that is known to send requests elsewhere, such as a rewrite or a
 /// snippet, is never granted. Any other needs a grant whose pattern fits it. If it merely might lead elsewhere, as
-/// `auth-url` might, a pattern for a whole domain such as `nginx.ingress.kubernetes.io/*` is not enough.
+/// `auth-url` might, a pattern for all of a proxy's annotations, which ends in `/*`, is not enough.
 fn judge_annotation(key: &str, view: &View) -> GrantVerdict {
     let profiles = view.profiles();
     if profiles.reroutes(key) {
