@@ -24,7 +24,6 @@ use super::{Draft, Input, Proxy, traefik1};
 use crate::api::Object;
 use crate::api::json::to_json;
 use crate::model::{Obstacle, PathRule};
-use crate::policy::PolicyField;
 use crate::served::{
     ExternalNames, Features, Filter, FilterEffect, Matching, Profile, Purpose, Visibility,
 };
@@ -44,14 +43,7 @@ pub static PROFILE: Profile = Profile {
     features: Features {
         timeout: false,
         takes_misspelt_rest: true,
-        policy: &[
-            PolicyField::AllowFrom,
-            PolicyField::RateLimit,
-            PolicyField::Cors,
-            PolicyField::BasicAuth,
-            PolicyField::ForwardAuth,
-            PolicyField::MaxBodySize,
-        ],
+        policy: policy::FIELDS,
         redirect_from: true,
         external_names: ExternalNames::NeedFlag(
             "--providers.kubernetesingress.allowExternalNameServices",

@@ -13,6 +13,16 @@ use crate::policy::{
 };
 use crate::proxy::Input;
 
+/// The fields that a Middleware can apply, on an Ingress or on an HTTPRoute.
+pub const FIELDS: &[PolicyField] = &[
+    PolicyField::AllowFrom,
+    PolicyField::RateLimit,
+    PolicyField::Cors,
+    PolicyField::BasicAuth,
+    PolicyField::ForwardAuth,
+    PolicyField::MaxBodySize,
+];
+
 /// The API group in which Middlewares are written.
 #[derive(Clone, Copy)]
 enum MiddlewareGroup {

@@ -47,7 +47,7 @@ impl Priorities {
             Some(host) if host.is_wildcard() => {
                 (LOWEST_ON_A_WILDCARD, self.rule_length + host.as_str().len())
             }
-            Some(host) if !host.is_any() => {
+            Some(host) if host.is_named() => {
                 let prefix_length = path.len() + "/".len();
                 return Ok(self.rule_length + host.as_str().len() + prefix_length + exactness);
             }
@@ -66,8 +66,5 @@ impl Priorities {
 
 /// Whether the route is neither for a wildcard nor for any host.
 pub fn has_only_named_hosts(input: &Input) -> bool {
-    input
-        .hosts
-        .iter()
-        .all(|host| !host.is_any() && !host.is_wildcard())
+    input.hosts.iter().all(|host| host.is_named())
 }

@@ -9,7 +9,6 @@ use super::{Draft, Input, Proxy, traefik};
 use crate::api::gateway::{HttpRouteFilter, HttpRouteRule, Reference};
 use crate::api::{Kind, Object, ServiceSpec, Spec};
 use crate::model::{Conditions, Mount, NoServiceToCopy, Obstacle, PathRule, escape};
-use crate::policy::PolicyField;
 use crate::proxy::traefik::middleware::{MIDDLEWARE, MiddlewareSpec, why_unavailable};
 use crate::resolve::Resolved;
 use crate::served::{Features, Matching, Profile};
@@ -23,14 +22,7 @@ static PROFILE: Profile = Profile {
     controllers: &["traefik.io/gateway-controller"],
     features: Features {
         timeout: false,
-        policy: &[
-            PolicyField::AllowFrom,
-            PolicyField::RateLimit,
-            PolicyField::Cors,
-            PolicyField::BasicAuth,
-            PolicyField::ForwardAuth,
-            PolicyField::MaxBodySize,
-        ],
+        policy: traefik::policy::FIELDS,
         ..Features::USUAL
     },
     matching: Matching {
